@@ -1,0 +1,65 @@
+/* A profile is the template that characters are made from. */
+#ifndef SINEW_PROFILE_H
+#define SINEW_PROFILE_H
+
+#include "event.h"
+
+SINEW_BEGIN_DECLARATIONS
+
+/* Declares a variable. It keeps the kind of its first value: a bool, a number, a vector or a
+ * rotation. One declared without a value is a vector. */
+typedef struct sinew_variable_def {
+    size_t size;
+    const char *name;
+    sinew_value value;
+} sinew_variable_def;
+
+/* What happens when the game enters and leaves a state: set, bind, tween, reset and play events. */
+typedef struct sinew_state_def {
+    size_t size;
+    const char *name;
+    const sinew_event *enter;
+    size_t enter_count;
+    const sinew_event *leave;
+    size_t leave_count;
+} sinew_state_def;
+
+/* A capsule that rides on a bone of the output pose. */
+typedef struct sinew_hitbox_def {
+    size_t size;
+    const char *name; /* NULL: the bone's. */
+    const char *bone;
+    sinew_vec3 from, to; /* Along the bone's rotated, unscaled axes, in character metres. */
+    float radius;
+} sinew_hitbox_def;
+
+typedef struct sinew_profile_def {
+    size_t size;
+    const char *name;
+    const char *rig;        /* The rig of the output pose, as it was last put. */
+    const char *source_rig; /* If given, frames pose this rig, and a retarget carries that over. */
+    const sinew_variable_def *variables;
+    size_t variable_count;
+    const sinew_modifier_def *stack;
+    size_t modifier_count;
+    const sinew_state_def *states;
+    size_t state_count;
+    const sinew_hitbox_def *hitboxes;
+    size_t hitbox_count;
+    const char *const *presets; /* Ready-made parts: "head_tracking", "shared_gaze", "dialogue". */
+    size_t preset_count;
+} sinew_profile_def;
+
+/* Live settings that many modifiers of one type share, by naming the set in their "property_set".
+ * A modifier's own settings win over it. Putting it again reaches them all on their next tick. */
+typedef struct sinew_property_set_def {
+    size_t size;
+    const char *name;
+    const char *type;
+    const sinew_setting *settings;
+    size_t setting_count;
+} sinew_property_set_def;
+
+SINEW_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,55 @@
+/* Rays, sweeps and overlaps against where the output poses put the hitboxes, now or up to a
+ * second ago. */
+#ifndef SINEW_QUERY_H
+#define SINEW_QUERY_H
+
+#include "base.h"
+
+SINEW_BEGIN_DECLARATIONS
+
+enum { SINEW_MAX_CONTACTS = 256 };
+
+typedef enum sinew_query_kind {
+    SINEW_QUERY_RAY = 0,     /* From origin along direction. */
+    SINEW_QUERY_SWEEP = 1,   /* The same with a sphere of radius. */
+    SINEW_QUERY_OVERLAP = 2, /* A sphere of radius at origin. */
+} sinew_query_kind;
+
+/* Lengths are the world's metres, not a character's. */
+typedef struct sinew_query {
+    size_t size;
+    sinew_query_kind kind;
+    sinew_point origin;
+    sinew_vec3 direction; /* Any length but zero. An overlap needs none. */
+    float radius;
+    double max_distance; /* 0: no end. */
+    bool has_time;       /* Without one, each character's newest tick. */
+    double time;         /* Seconds, between ticks too. */
+    uint32_t mask;       /* Layers to meet. 0: any. */
+    const sinew_character_id *ignore;
+    size_t ignore_count;
+    uint32_t max_contacts; /* The nearest so many, one for each character at most. 0: one. */
+    float strength;        /* In a batch: each bone found takes a hit of so many degrees. */
+} sinew_query;
+
+typedef struct sinew_contact {
+    sinew_character_id character;
+    uint64_t tag; /* The character's, at the query's time. */
+    const char *hitbox;
+    const char *bone;
+    sinew_point point; /* On the hitbox's surface. */
+    sinew_vec3 normal; /* Out of the hitbox. */
+    double distance;   /* Along the ray or sweep; for an overlap, from origin to the hitbox. */
+} sinew_contact;
+
+/* The answer to one shot of a batch. */
+typedef struct sinew_verdict {
+    sinew_status status; /* SINEW_OK, or SINEW_EXPIRED for a time that the history lacks. */
+    const char *message; /* Why not; NULL with SINEW_OK. */
+    const sinew_contact *contacts; /* Nearest first. None for a miss. */
+    size_t contact_count;
+} sinew_verdict;
+
+SINEW_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,8 @@
+/* libsinew: skeleton modifiers that give the same bits on every machine. Start at world.h. */
+#ifndef SINEW_SINEW_H
+#define SINEW_SINEW_H
+
+#include "math.h"
+#include "world.h"
+
+#endif

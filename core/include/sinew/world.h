@@ -1,0 +1,130 @@
+/* A world holds definitions and characters, and is a pure function of its ordered commands.
+ *
+ * One thread at a time may use a world; different worlds need no lock. What a call returns by
+ * pointer belongs to the world, and is good until that world next changes. */
+#ifndef SINEW_WORLD_H
+#define SINEW_WORLD_H
+
+#include "command.h"
+#include "modifier.h"
+
+SINEW_BEGIN_DECLARATIONS
+
+typedef struct sinew_world sinew_world;
+
+typedef struct sinew_world_def {
+    size_t size;
+    uint32_t tick_rate; /* Ticks a second, up to SINEW_MAX_TICK_RATE. 0: 60. */
+    /* "scalar", "sse2", "avx2", "avx512" or "neon"; all give the same bits. NULL or empty: the best
+     * that this machine has. Sinew's programs pass the variable SINEW_SIMD here. */
+    const char *simd;
+    const sinew_modifier_type *const *types; /* Beside the built-in ones. They must outlive it. */
+    size_t type_count;
+    sinew_allocator allocator;
+} sinew_world_def;
+
+/* def may be NULL. */
+SINEW_API sinew_status sinew_world_create(const sinew_world_def *def, sinew_world **world,
+                                          sinew_error *error);
+SINEW_API void sinew_world_destroy(sinew_world *world);
+
+/* ---- Changing it ---- */
+
+/* Checks the command and reserves its memory, then carries it out: a refusal changes nothing.
+ * Copies what it keeps. Ticks never allocate, nor does a batch that edits no stack, once the world
+ * has seen one as large. */
+SINEW_API sinew_status sinew_world_apply(sinew_world *world, const sinew_command *command,
+                                         sinew_error *error);
+
+/* Shorthands for the commonest commands. spawn takes sinew_world_unused_id(). */
+SINEW_API sinew_status sinew_world_put_rig(sinew_world *world, const sinew_rig_def *rig,
+                                           sinew_error *error);
+SINEW_API sinew_status sinew_world_put_profile(sinew_world *world, const sinew_profile_def *profile,
+                                               sinew_error *error);
+SINEW_API sinew_status sinew_world_spawn(sinew_world *world, const char *profile,
+                                         sinew_character_id *character, sinew_error *error);
+SINEW_API sinew_status sinew_world_despawn(sinew_world *world, sinew_character_id character,
+                                           sinew_error *error);
+SINEW_API sinew_status sinew_world_step(sinew_world *world, const sinew_frame *frames, size_t count,
+                                        sinew_error *error);
+SINEW_API sinew_status sinew_world_send(sinew_world *world, sinew_character_id character,
+                                        const sinew_event *events, size_t count,
+                                        sinew_error *error);
+
+/* ---- Reading it ---- */
+
+SINEW_API uint32_t sinew_world_tick_rate(const sinew_world *world);
+
+/* The name of the widest kernels that it uses. */
+SINEW_API const char *sinew_world_simd(const sinew_world *world);
+
+/* Its modifier types, the built-in ones first. sinew_describe() takes their rows. */
+SINEW_API const sinew_modifier_type *const *sinew_world_types(const sinew_world *world,
+                                                              size_t *count);
+
+/* Its characters, by rising id. */
+SINEW_API const sinew_character_id *sinew_world_characters(const sinew_world *world, size_t *count);
+
+/* An id that no character has; one that none ever had, until ids wrap round. */
+SINEW_API sinew_character_id sinew_world_unused_id(const sinew_world *world);
+
+/* The answers to the last batch's shots, in their order. */
+SINEW_API const sinew_verdict *sinew_world_verdicts(const sinew_world *world, size_t *count);
+
+/* Asks without dealing a hit. contacts has room for the query's max_contacts. A time that the
+ * history lacks is SINEW_EXPIRED. */
+SINEW_API sinew_status sinew_world_query(const sinew_world *world, const sinew_query *query,
+                                         sinew_contact *contacts, size_t *count,
+                                         sinew_error *error);
+
+/* The rest pose until its first frame. NULL if there is no such character. */
+SINEW_API const sinew_output *sinew_character_output(const sinew_world *world,
+                                                     sinew_character_id character);
+
+/* The rig of its output, and the one that its frames pose. NULL if there is no such character. */
+SINEW_API const sinew_rig *sinew_character_rig(const sinew_world *world,
+                                               sinew_character_id character);
+SINEW_API const sinew_rig *sinew_character_input_rig(const sinew_world *world,
+                                                     sinew_character_id character);
+
+/* A bone's final world transform, to attach a weapon or an effect. */
+SINEW_API sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id character,
+                                            sinew_bone bone, sinew_placement *placement,
+                                            sinew_error *error);
+
+/* The name and type of the modifier at an index of the stack; false past its end. */
+SINEW_API bool sinew_character_modifier(const sinew_world *world, sinew_character_id character,
+                                        size_t index, const char **name, const char **type);
+
+/* Reads a setting as the last tick saw it, or a readout such as look_at's "time_left". A list
+ * gives its length. With modifier NULL, path names a variable. */
+SINEW_API sinew_status sinew_character_get(const sinew_world *world, sinew_character_id character,
+                                           const char *modifier, const char *path,
+                                           sinew_value *value, sinew_error *error);
+
+/* Visits the shapes of one modifier, as of the last tick. */
+SINEW_API sinew_status sinew_character_gizmos(sinew_world *world, sinew_character_id character,
+                                              const char *modifier, sinew_gizmo_visitor *visit,
+                                              void *context, sinew_error *error);
+
+/* ---- Comparing and rolling back ---- */
+
+/* A hash of all that decides a character's future poses, the same on every machine. It leaves out
+ * the id, so twins compare equal. 0 if there is no such character. */
+SINEW_API uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id character);
+
+/* The same over every definition and character. */
+SINEW_API uint64_t sinew_world_hash(const sinew_world *world);
+
+/* Makes to's character of that id the same as from's, creating it if need be. The worlds must have
+ * one tick rate. Copying over an earlier copy of the same stack allocates nothing. */
+SINEW_API sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
+                                            sinew_character_id character, sinew_error *error);
+
+/* The same for a whole world. */
+SINEW_API sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from,
+                                        sinew_error *error);
+
+SINEW_END_DECLARATIONS
+
+#endif

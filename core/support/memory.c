@@ -1,0 +1,178 @@
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _WIN32
+#include <malloc.h>
+#endif
+
+enum { PLAIN_ALIGNMENT = 16, FIRST_CHUNK = 1024, LARGEST_CHUNK = 1 << 20 };
+
+struct sinew_chunk {
+    struct sinew_chunk *next;
+    size_t size, used; /* Both count this header. */
+};
+
+static bool too_large(size_t count, size_t size)
+{
+    return size != 0 && count > (SIZE_MAX / 2) / size;
+}
+
+static size_t block_size(size_t count, size_t size)
+{
+    return sinew_align(count * size == 0 ? 1 : count * size, SINEW_ALIGNMENT);
+}
+
+static void *take(const sinew_allocator *allocator, size_t bytes)
+{
+    if (allocator && allocator->allocate) {
+        return allocator->allocate(allocator->context, bytes);
+    }
+#ifdef _WIN32
+    return _aligned_malloc(bytes, SINEW_ALIGNMENT);
+#else
+    return aligned_alloc(SINEW_ALIGNMENT, bytes);
+#endif
+}
+
+void *sinew_allocate(const sinew_allocator *allocator, size_t count, size_t size)
+{
+    if (too_large(count, size)) {
+        return NULL;
+    }
+    void *block = take(allocator, block_size(count, size));
+    return block ? memset(block, 0, block_size(count, size)) : NULL;
+}
+
+void sinew_release(const sinew_allocator *allocator, void *block, size_t count, size_t size)
+{
+    if (!block) {
+        return;
+    }
+    if (allocator && allocator->allocate) {
+        allocator->release(allocator->context, block, block_size(count, size));
+        return;
+    }
+#ifdef _WIN32
+    _aligned_free(block);
+#else
+    free(block);
+#endif
+}
+
+bool sinew_reserve(const sinew_allocator *allocator, void *items, size_t *capacity, size_t count,
+                   size_t size)
+{
+    if (count <= *capacity) {
+        return true;
+    }
+    size_t grown = count > 2 * *capacity ? count : 2 * *capacity;
+    void *block = sinew_allocate(allocator, grown, size);
+    if (!block) {
+        return false;
+    }
+    void *old;
+    memcpy(&old, items, sizeof old);
+    if (old) {
+        memcpy(block, old, *capacity * size);
+        sinew_release(allocator, old, *capacity, size);
+    }
+    memcpy(items, &block, sizeof block);
+    *capacity = grown;
+    return true;
+}
+
+static struct sinew_chunk *add_chunk(sinew_arena *arena, size_t bytes)
+{
+    size_t needed = SINEW_ALIGNMENT + sinew_align(bytes, SINEW_ALIGNMENT);
+    size_t size = arena->taken < FIRST_CHUNK     ? FIRST_CHUNK
+                  : arena->taken < LARGEST_CHUNK ? arena->taken
+                                                 : LARGEST_CHUNK;
+    if (size < needed || (arena->limit && arena->taken + size > arena->limit)) {
+        size = needed;
+    }
+    if (arena->limit && arena->taken + size > arena->limit) {
+        return NULL;
+    }
+    struct sinew_chunk *chunk = take(&arena->allocator, size);
+    if (chunk) {
+        *chunk = (struct sinew_chunk){arena->chunks, size, sizeof *chunk};
+        arena->chunks = chunk;
+        arena->taken += size;
+    }
+    return chunk;
+}
+
+static void *carve(sinew_arena *arena, size_t count, size_t size, size_t alignment)
+{
+    if (too_large(count, size)) {
+        return NULL;
+    }
+    size_t bytes = count * size;
+    struct sinew_chunk *chunk = arena->chunks;
+    if (!chunk || sinew_align(chunk->used, alignment) + bytes > chunk->size) {
+        chunk = add_chunk(arena, bytes);
+        if (!chunk) {
+            return NULL;
+        }
+    }
+    size_t start = sinew_align(chunk->used, alignment);
+    chunk->used = start + bytes;
+    return memset((char *)chunk + start, 0, bytes);
+}
+
+void *sinew_arena_allocate(sinew_arena *arena, size_t count, size_t size)
+{
+    return carve(arena, count, size, PLAIN_ALIGNMENT);
+}
+
+void *sinew_arena_allocate_aligned(sinew_arena *arena, size_t count, size_t size)
+{
+    return carve(arena, count, size, SINEW_ALIGNMENT);
+}
+
+void *sinew_arena_copy(sinew_arena *arena, const void *items, size_t count, size_t size)
+{
+    void *copy = sinew_arena_allocate(arena, count, size);
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *sinew_arena_text(sinew_arena *arena, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = carve(arena, size, 1, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+static void free_chunks(sinew_allocator allocator, struct sinew_chunk *chunk,
+                        const struct sinew_chunk *kept)
+{
+    while (chunk) {
+        struct sinew_chunk *next = chunk->next;
+        if (chunk != kept) {
+            sinew_release(&allocator, chunk, 1, chunk->size);
+        }
+        chunk = next;
+    }
+}
+
+void sinew_arena_clear(sinew_arena *arena)
+{
+    struct sinew_chunk *largest = arena->chunks;
+    if (!largest) {
+        return;
+    }
+    for (struct sinew_chunk *chunk = largest; chunk; chunk = chunk->next) {
+        largest = chunk->size > largest->size ? chunk : largest;
+    }
+    free_chunks(arena->allocator, arena->chunks, largest);
+    *largest = (struct sinew_chunk){NULL, largest->size, sizeof *largest};
+    arena->chunks = largest;
+    arena->taken = largest->size;
+}
+
+void sinew_arena_free(const sinew_arena *arena)
+{
+    free_chunks(arena->allocator, arena->chunks, NULL);
+}

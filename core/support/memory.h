@@ -1,0 +1,44 @@
+/* Allocation through a sinew_allocator, singly or from an arena. */
+#ifndef SINEW_SUPPORT_MEMORY_H
+#define SINEW_SUPPORT_MEMORY_H
+
+#include <sinew/base.h>
+
+enum { SINEW_ALIGNMENT = 64 };
+
+#define SINEW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline size_t sinew_align(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+/* A zeroed, aligned block, or NULL. A NULL allocator is the C library's heap. */
+void *sinew_allocate(const sinew_allocator *allocator, size_t count, size_t size);
+void sinew_release(const sinew_allocator *allocator, void *block, size_t count, size_t size);
+
+/* Makes room for count items in the array that items points to, keeping what it holds. */
+bool sinew_reserve(const sinew_allocator *allocator, void *items, size_t *capacity, size_t count,
+                   size_t size);
+
+/* Many blocks that are freed together. All zero is an empty arena on the heap. */
+typedef struct sinew_arena {
+    sinew_allocator allocator;
+    size_t limit; /* The most bytes that it may take from its allocator. 0: any number. */
+    size_t taken;
+    struct sinew_chunk *chunks;
+} sinew_arena;
+
+/* Zeroed and aligned for any plain type. NULL only if memory or the limit runs out. */
+void *sinew_arena_allocate(sinew_arena *arena, size_t count, size_t size);
+/* The same, aligned to SINEW_ALIGNMENT. */
+void *sinew_arena_allocate_aligned(sinew_arena *arena, size_t count, size_t size);
+void *sinew_arena_copy(sinew_arena *arena, const void *items, size_t count, size_t size);
+char *sinew_arena_text(sinew_arena *arena, const char *text);
+
+/* Forgets every block but keeps the largest chunk, so that steady use stops allocating. */
+void sinew_arena_clear(sinew_arena *arena);
+/* Safe even if the arena itself lives in one of its blocks. It is not left usable. */
+void sinew_arena_free(const sinew_arena *arena);
+
+#endif

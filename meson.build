@@ -1,0 +1,43 @@
+project(
+  'sinew',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+)
+
+cc = meson.get_compiler('c')
+pkgconfig = import('pkgconfig')
+windows = host_machine.system() == 'windows'
+
+# The same bits everywhere: no fused multiply-add, and a square root is one instruction.
+exact_math_args = ['-ffp-contract=off', '-fno-math-errno']
+if host_machine.cpu_family() == 'x86'
+  exact_math_args += ['-msse2', '-mfpmath=sse']
+endif
+
+add_project_arguments(
+  exact_math_args,
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wdouble-promotion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wno-missing-field-initializers',
+    '-fno-semantic-interposition',
+  ),
+  windows ? [] : ['-D_POSIX_C_SOURCE=200809L'],
+  language: 'c',
+)
+
+subdir('core')
+
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if cmocka_dep.found()
+  subdir('tests')
+endif
