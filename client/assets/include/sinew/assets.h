@@ -1,0 +1,121 @@
+/* libsinew-assets turns files into the core's structs: characters, clips and frames files.
+ *
+ * A file's format is told from its content, never from its name. An error's field is the whole
+ * place, as in "hero.json: stack.hair.bindings" or "walk.jsonl:12: root.scale". */
+#ifndef SINEW_ASSETS_H
+#define SINEW_ASSETS_H
+
+#include <sinew/command.h>
+
+#if defined(_WIN32) && !defined(SINEW_BUILDING_ASSETS)
+#define SINEW_ASSETS_API
+#else
+#define SINEW_ASSETS_API SINEW_EXPORT
+#endif
+
+SINEW_BEGIN_DECLARATIONS
+
+/* Hears of a guess or a likely mistake: one line of clean UTF-8 that begins with the file. */
+typedef void sinew_warning_handler(void *context, const char *warning);
+
+/* ---- Characters ---- */
+
+typedef struct sinew_asset_options {
+    size_t size;
+    const char *name;  /* Of the main profile and of the rig. NULL: "default". */
+    double unit;       /* Metres per unit of an imported file. 0: 1 for glTF, a guess for BVH. */
+    bool fit_hitboxes; /* Fits capsules to the humanoid map, unless the file has hitboxes. */
+    sinew_warning_handler *warn; /* NULL: warnings are dropped. */
+    void *context;
+} sinew_asset_options;
+
+/* A loaded character. The library owns it, and may add members at the end. */
+typedef struct sinew_asset {
+    const char *name; /* The profile to spawn. */
+    uint32_t tick_rate;
+
+    /* Put its rigs, property sets, profiles and wind. Apply or send them in this order. It is the
+     * world that checks modifiers' settings, since only it knows their types. */
+    const sinew_command *commands;
+    size_t command_count;
+
+    const sinew_rig *rig;             /* Of the output pose. */
+    const sinew_rig *input_rig;       /* What frames pose: the source rig, or else rig itself. */
+    const sinew_profile_def *profile; /* The main one. */
+} sinew_asset;
+
+/* Reads a character file, or imports a glTF, GLB, VRM, VRMA or BVH file. options may be NULL. */
+SINEW_ASSETS_API sinew_status sinew_asset_load(const char *path, const sinew_asset_options *options,
+                                               sinew_asset **asset, sinew_error *error);
+SINEW_ASSETS_API void sinew_asset_destroy(sinew_asset *asset);
+
+/* The asset as a character file that needs no other, and loads to the same bits. The text ends with
+ * a newline, and is good until the next call that is given this asset without const. */
+SINEW_ASSETS_API sinew_status sinew_asset_to_json(sinew_asset *asset, const char **text,
+                                                  sinew_error *error);
+
+/* ---- Clips ---- */
+
+typedef struct sinew_clip sinew_clip;
+
+typedef struct sinew_clip_options {
+    size_t size;
+    const char *animation; /* Its name. NULL: the file's first. */
+    double unit;           /* As for an asset; if 0, the asset's own file keeps the asset's unit. */
+    sinew_warning_handler *warn;
+    void *context;
+} sinew_clip_options;
+
+/* Loads an animation from a glTF, GLB, VRMA or BVH file, to play on an asset. options may be NULL.
+ *
+ * If its skeleton is not the asset's input rig, it becomes the asset's source rig, and a retarget
+ * goes first in each stack that has none. That replaces all that the asset points to, so load the
+ * clip before you use the asset. The clip does not need the asset afterwards. */
+SINEW_ASSETS_API sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
+                                              const sinew_clip_options *options, sinew_clip **clip,
+                                              sinew_error *error);
+SINEW_ASSETS_API void sinew_clip_destroy(sinew_clip *clip);
+
+/* The time of its last key, in seconds; and the last of the asset's ticks at or before that. */
+SINEW_ASSETS_API double sinew_clip_duration(const sinew_clip *clip);
+SINEW_ASSETS_API int64_t sinew_clip_last_tick(const sinew_clip *clip);
+
+/* The frame for any tick; the first and last keys hold outside the clip. Set its character. It
+ * points into the clip, and is good until the next call. */
+SINEW_ASSETS_API sinew_frame sinew_clip_frame(sinew_clip *clip, int64_t tick);
+
+/* ---- Frames files ---- */
+
+typedef struct sinew_frames sinew_frames;
+
+typedef struct sinew_frames_options {
+    size_t size;
+    bool keep_lines; /* Every line stays good until the file is closed, to play it again. */
+} sinew_frames_options;
+
+/* One line of a frames file. The library owns it, and may add members at the end. */
+typedef struct sinew_frames_line {
+    size_t number;                 /* From 1, blank lines included. */
+    const sinew_command *commands; /* Changes to the whole world, to apply before the frame. */
+    size_t command_count;
+    sinew_frame frame;        /* Its character is 0: copy it and set that. */
+    const sinew_query *shots; /* For the batch that holds the frame. */
+    size_t shot_count;
+} sinew_frames_line;
+
+/* The path "-" is standard input. rig is the one that the frames pose, such as an asset's
+ * input_rig, and must outlive the reader. options may be NULL. */
+SINEW_ASSETS_API sinew_status sinew_frames_open(const char *path, const sinew_rig *rig,
+                                                const sinew_frames_options *options,
+                                                sinew_frames **frames, sinew_error *error);
+SINEW_ASSETS_API void sinew_frames_close(sinew_frames *frames);
+
+/* Reads one line and no further, so a pipe is answered as it is written. The line is good until the
+ * next call, and NULL at the end of the file. After SINEW_INVALID or SINEW_NOT_FOUND, reading may
+ * go on with the next line. */
+SINEW_ASSETS_API sinew_status sinew_frames_read(sinew_frames *frames,
+                                                const sinew_frames_line **line, sinew_error *error);
+
+SINEW_END_DECLARATIONS
+
+#endif
