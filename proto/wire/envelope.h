@@ -1,0 +1,42 @@
+/* The two envelopes, to and from bytes. */
+#ifndef SINEW_WIRE_ENVELOPE_H
+#define SINEW_WIRE_ENVELOPE_H
+
+#include "link/bytes.h"
+#include "sinew/v1/session.pb-c.h"
+#include "support/memory.h"
+
+enum {
+    SINEW_PROTOCOL_VERSION = 1,
+    SINEW_DEFAULT_MESSAGE_BYTES = 4 << 20,
+    SINEW_DEFAULT_BATCH_BYTES = 64 << 20,
+    SINEW_DEFAULT_QUEUED_BYTES = 8 << 20,
+};
+
+/* What both envelopes begin with. */
+typedef struct sinew_heading {
+    uint64_t sequence;
+    bool more;
+} sinew_heading;
+
+/* Checks what protobuf-c does not: that text is UTF-8 without NUL, that no field comes twice, and
+ * that a ClientMessage has no field that we would drop for not knowing it. Only a hello may.
+ *
+ * SINEW_PROTOCOL means that the bytes are not that envelope. After any other failure the heading
+ * is good, so that the request can be refused. */
+sinew_status sinew_envelope_check(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
+                                  size_t size, sinew_heading *heading, sinew_error *error);
+
+/* Unpacks bytes that have passed that check. The message lives in the arena alone. */
+sinew_status sinew_envelope_unpack(const ProtobufCMessageDescriptor *descriptor,
+                                   const uint8_t *data, size_t size, sinew_arena *arena,
+                                   ProtobufCMessage **envelope, sinew_error *error);
+
+/* Adds an envelope that packs to size bytes to a stream. False if out of memory. */
+bool sinew_envelope_write(const ProtobufCMessage *envelope, size_t size, sinew_bytes *output);
+
+/* Empties an arena, and leaves it with one chunk that holds as much again, so that a steady stream
+ * of messages stops allocating however large they are. */
+void sinew_arena_recycle(sinew_arena *arena);
+
+#endif
