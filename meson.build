@@ -37,6 +37,15 @@ add_project_arguments(
 
 subdir('core')
 
+# libsinew needs no protobuf-c, and libsinew-client no libuv.
+client_option = get_option('client')
+server_option = get_option('server').disable_auto_if(windows)
+subdir('proto')
+has_client = client_option.require(has_proto, error_message: proto_needs).allowed()
+if has_client
+  subdir('client/c')
+endif
+
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
   subdir('tests')

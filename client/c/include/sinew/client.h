@@ -35,7 +35,7 @@ typedef struct sinew_client_def {
 
 /* ---- Requests ---- */
 
-/* What to send back of each character. NULL or all zero: every bone, in local space. */
+/* What to send back of each character. By default: every bone, in local space. */
 typedef struct sinew_view {
     size_t size;
     sinew_space space;        /* Skeleton-space transforms drop any shear. */

@@ -1,0 +1,60 @@
+/* The client's side of the protocol: requests to bytes, and bytes to replies. It has no socket and
+ * no clock. */
+#ifndef SINEW_CLIENT_EXCHANGE_H
+#define SINEW_CLIENT_EXCHANGE_H
+
+#include "link/bytes.h"
+#include "requests.h"
+#include "wire/parts.h"
+
+/* A reply and the memory that it lives in. */
+typedef struct sinew_answer {
+    sinew_reply reply;
+    sinew_arena arena;
+    struct sinew_answer *next;
+} sinew_answer;
+
+typedef struct sinew_exchange {
+    sinew_allocator allocator;
+    size_t max_queued;
+
+    sinew_bytes hello;
+    sinew_bytes requests;     /* Held back until the welcome. */
+    sinew_bytes expectations; /* A sinew_expectation for each request that has no reply yet. */
+    uint64_t sequence;        /* The newest request's. */
+    sinew_arena scratch;      /* For one request at a time. */
+
+    sinew_bytes input;
+    sinew_answer *growing; /* The reply whose parts are coming, or memory for the next. */
+    sinew_parts parts;
+    sinew_answer *spare;
+
+    bool welcomed;
+    sinew_welcome welcome; /* Until then, the limits that servers have by default. */
+    char server_version[SINEW_MAX_NAME + 1], room[SINEW_MAX_NAME + 1];
+} sinew_exchange;
+
+/* Close it even after a failure. */
+sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *def,
+                                 sinew_error *error);
+void sinew_exchange_close(sinew_exchange *self);
+
+/* Whether the queue is too long for size more bytes. */
+bool sinew_exchange_is_full(const sinew_exchange *self, size_t size);
+
+/* Queues a request as number self->sequence, or changes nothing. size gets its bytes. */
+sinew_status sinew_exchange_ask(sinew_exchange *self, const sinew_request *request, size_t *size,
+                                sinew_error *error);
+
+/* What may be written now, and how much of it was. */
+const sinew_bytes *sinew_exchange_output(const sinew_exchange *self);
+void sinew_exchange_wrote(sinew_exchange *self, size_t size);
+
+/* Works through the input as far as the next whole reply, or gives NULL. A failure is final, and
+ * error must be given to hold it. */
+sinew_status sinew_exchange_next(sinew_exchange *self, sinew_answer **answer, sinew_error *error);
+
+/* Takes back an answer that has been used. It may be NULL. */
+void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer);
+
+#endif

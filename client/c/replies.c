@@ -1,0 +1,104 @@
+#include "replies.h"
+
+static void decode_results(sinew_codec *codec, const Sinew__V1__Results *message,
+                           const sinew_expectation *expected, sinew_reply *reply)
+{
+    if (message->n_poses != expected->poses || message->n_verdicts != expected->verdicts) {
+        sinew_codec_fail(codec, SINEW_PROTOCOL, "results",
+                         "must have a pose for each character and a verdict for each shot");
+    }
+    reply->output_count = message->n_poses;
+    reply->outputs =
+        sinew_decode_pointers(codec, &sinew_wire_pose, "poses", message->poses, message->n_poses);
+    uint64_t *hashes = sinew_codec_allocate(codec, message->n_poses, sizeof *hashes);
+    for (size_t i = 0; hashes && i < message->n_poses; i++) {
+        hashes[i] = message->poses[i]->hash;
+    }
+    reply->hashes = hashes;
+    reply->verdicts =
+        SINEW_TAKE_LIST(codec, message, verdicts, &sinew_wire_verdict, &reply->verdict_count);
+}
+
+static void decode_entry(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const Sinew__V1__StackEntry *message = source;
+    *(sinew_stack_entry *)target =
+        (sinew_stack_entry){sinew_or_empty(message->name), sinew_or_empty(message->type)};
+}
+
+static const sinew_mapping wire_entry = {&sinew__v1__stack_entry__descriptor,
+                                         sizeof(sinew_stack_entry), false, NULL, decode_entry};
+
+static void decode_type(sinew_codec *codec, const void *source, void *target)
+{
+    const Sinew__V1__ModifierType *message = source;
+    sinew_type_info *type = target;
+    type->name = sinew_or_empty(message->name);
+    type->meaning = sinew_or_empty(message->meaning);
+    type->example = sinew_or_empty(message->example);
+    type->row_count = message->n_rows;
+    type->rows =
+        sinew_decode_pointers(codec, &sinew_wire_row, "rows", message->rows, message->n_rows);
+}
+
+static const sinew_mapping wire_type = {&sinew__v1__modifier_type__descriptor,
+                                        sizeof(sinew_type_info), false, NULL, decode_type};
+
+static void decode_description(sinew_codec *codec, const Sinew__V1__Description *message,
+                               sinew_reply *reply)
+{
+    reply->type_count = message->n_types;
+    reply->types =
+        sinew_decode_pointers(codec, &wire_type, "types", message->types, message->n_types);
+    reply->common_row_count = message->n_common_rows;
+    reply->common_rows = sinew_decode_pointers(codec, &sinew_wire_row, "common_rows",
+                                               message->common_rows, message->n_common_rows);
+}
+
+void sinew_reply_decode(sinew_codec *codec, const Sinew__V1__ServerMessage *message,
+                        const sinew_expectation *expected, sinew_reply *reply)
+{
+    reply->kind = expected->kind;
+    reply->sequence = expected->sequence;
+    if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL) {
+        sinew_decode_into(codec, &sinew_wire_failure, "refusal", message->refusal, &reply->error);
+        return;
+    }
+    if (message->body_case != expected->body) {
+        sinew_codec_fail(codec, SINEW_PROTOCOL, "body", "does not answer its request");
+        return;
+    }
+    switch (message->body_case) {
+    case SINEW__V1__SERVER_MESSAGE__BODY_RESULTS:
+        decode_results(codec, message->results, expected, reply);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED:
+        reply->character = message->spawned;
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_PLACEMENT:
+        sinew_decode_into(codec, &sinew_wire_placement, "placement", message->placement,
+                          &reply->placement);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_VALUE:
+        sinew_decode_into(codec, &sinew_wire_value, "value", message->value, &reply->value);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_STACK:
+        reply->stack =
+            SINEW_TAKE_LIST(codec, message->stack, modifiers, &wire_entry, &reply->modifier_count);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_GIZMOS:
+        reply->gizmo_count = message->gizmos->n_gizmos;
+        reply->gizmos = sinew_decode_pointers(codec, &sinew_wire_gizmo, "gizmos",
+                                              message->gizmos->gizmos, reply->gizmo_count);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_DESCRIPTION:
+        decode_description(codec, message->description, reply);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_PONG:
+        reply->room_time = message->pong->room_time;
+        break;
+    default:
+        break;
+    }
+}

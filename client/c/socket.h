@@ -1,0 +1,50 @@
+/* Non-blocking sockets and a clock: all that differs between POSIX and Windows. */
+#ifndef SINEW_CLIENT_SOCKET_H
+#define SINEW_CLIENT_SOCKET_H
+
+#include "link/url.h"
+
+enum { SINEW_MAX_ADDRESSES = 8 };
+
+/* A struct sockaddr of any kind. */
+typedef struct sinew_address {
+    uint64_t storage[16];
+    size_t size;
+} sinew_address;
+
+/* A connection to the first of a host's addresses that takes it. Failures leave the bare cause in
+ * their error, such as "connection refused". */
+typedef struct sinew_socket {
+    intptr_t handle; /* -1 for none. */
+    bool connected;
+    bool holds_system; /* Winsock counts its users. */
+    sinew_address addresses[SINEW_MAX_ADDRESSES];
+    size_t address_count, next_address;
+    int first_failure; /* The system's code. */
+} sinew_socket;
+
+/* Starts to connect. It blocks only if may_look_up lets it look up a name. Close it either way. */
+sinew_status sinew_socket_open(sinew_socket *self, const sinew_url *url, bool may_look_up,
+                               sinew_error *error);
+
+/* Closing twice is harmless. */
+void sinew_socket_close(sinew_socket *self);
+
+/* Sets connected once it is, and moves on to the next address if this one has failed. */
+sinew_status sinew_socket_keep_connecting(sinew_socket *self, sinew_error *error);
+
+/* Each moves what it can without blocking, which may be nothing. The stream's end is
+ * SINEW_CLOSED. */
+sinew_status sinew_socket_read(sinew_socket *self, uint8_t *data, size_t size, size_t *moved,
+                               sinew_error *error);
+sinew_status sinew_socket_write(sinew_socket *self, const uint8_t *data, size_t size, size_t *moved,
+                                sinew_error *error);
+
+/* Waits up to seconds for any of the SINEW_POLL_ events or a failure, and says whether one came. A
+ * signal may end it early. */
+bool sinew_socket_wait(const sinew_socket *self, unsigned events, double seconds);
+
+/* Seconds on a clock that never runs back. */
+double sinew_seconds(void);
+
+#endif
