@@ -97,7 +97,8 @@ SINEW_API bool sinew_character_modifier(const sinew_world *world, sinew_characte
                                         size_t index, const char **name, const char **type);
 
 /* Reads a setting as the last tick saw it, or a readout such as look_at's "time_left". A list
- * gives its length. With modifier NULL, path names a variable. */
+ * gives its length; a choice's text is good until the next call. With modifier NULL, path names a
+ * variable. */
 SINEW_API sinew_status sinew_character_get(const sinew_world *world, sinew_character_id character,
                                            const char *modifier, const char *path,
                                            sinew_value *value, sinew_error *error);

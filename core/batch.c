@@ -1,0 +1,221 @@
+/* A batch: check everything, look at other characters, step, shoot, deal the hits. */
+
+#include "check.h"
+#include "intake.h"
+#include "placement.h"
+#include "prepare.h"
+#include "query.h"
+#include "support/sized.h"
+#include "timeline.h"
+
+enum { MAX_BATCH_ITEMS = 1 << 20 };
+
+static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
+{
+    sinew_character *character = sinew_roster_find(&world->roster, frame->character, error);
+    if (!character) {
+        return SINEW_NOT_FOUND;
+    }
+    if (character->batch == world->batches) {
+        return sinew_fail(error, SINEW_INVALID, "character", "%lu has another frame in this batch",
+                          (unsigned long)frame->character);
+    }
+    character->batch = world->batches;
+    sinew_status status = sinew_timeline_check(world, character, frame, error);
+    if (status == SINEW_OK) {
+        status = sinew_intake_check(character->input_rig, frame, error);
+    }
+    return status == SINEW_OK ? sinew_prepare_frame(world, character, frame, error) : status;
+}
+
+/* ---- Tracks ---- */
+
+static sinew_value look_up(const sinew_world *world, const sinew_track *track,
+                           sinew_value_kind kind)
+{
+    const sinew_character *other = sinew_roster_find(&world->roster, track->character, NULL);
+    if (!other || !other->started || other->rig->shared.hash != track->rig_hash ||
+        (size_t)track->bone >= other->rig->count) {
+        return (sinew_value)SINEW_NONE;
+    }
+    sinew_affine global = sinew_character_global(other, track->bone);
+    if (kind == SINEW_VALUE_ROTATION) {
+        sinew_quat q = sinew_place(&other->output.root, &global).rotation;
+        return (sinew_value)SINEW_ROTATION((double)q.x, (double)q.y, (double)q.z, (double)q.w);
+    }
+    sinew_affine rigid = sinew_affine_rigid(&global);
+    sinew_point p = sinew_to_world(&other->output.root, sinew_affine_point(&rigid, track->offset));
+    return isfinite(p.x + p.y + p.z) ? (sinew_value)SINEW_VECTOR(p.x, p.y, p.z)
+                                     : (sinew_value)SINEW_NONE;
+}
+
+/* Done before anyone steps, so that the order of a batch's frames cannot matter. */
+static void look_up_tracks(const sinew_world *world, sinew_character *character)
+{
+    sinew_variable *variables = character->variables.items;
+    for (size_t i = 0; i < character->variables.count; i++) {
+        if (variables[i].track.character) {
+            variables[i].track.seen = look_up(world, &variables[i].track, variables[i].kind);
+        }
+    }
+    for (size_t i = 0; i < character->queue.count; i++) {
+        sinew_change *change = &character->queue.changes[i];
+        if (change->kind == SINEW_CHANGE_TRACK) {
+            change->track.seen = look_up(world, &change->track, variables[change->index].kind);
+        }
+    }
+}
+
+static sinew_status prepare_frames(sinew_world *world, const sinew_batch *batch, sinew_error *error)
+{
+    for (size_t i = 0; i < batch->frame_count; i++) {
+        sinew_frame frame;
+        sinew_status status = SINEW_READ_SIZED(&frame, batch->frames, i, error);
+        if (status == SINEW_OK) {
+            status = prepare_frame(world, &frame, error);
+        }
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "frames.%zu", i);
+        }
+        look_up_tracks(world, sinew_roster_find(&world->roster, frame.character, NULL));
+    }
+    return SINEW_OK;
+}
+
+static void revert_frames(sinew_world *world, const sinew_batch *batch)
+{
+    sinew_frame frame;
+    for (size_t i = 0;
+         i < batch->frame_count && SINEW_READ_SIZED(&frame, batch->frames, i, NULL) == SINEW_OK;
+         i++) {
+        sinew_character *character = sinew_roster_find(&world->roster, frame.character, NULL);
+        if (character) {
+            sinew_character_revert(world, character);
+        }
+    }
+}
+
+/* ---- Shots ---- */
+
+static sinew_status prepare_shots(sinew_world *world, const sinew_batch *batch, sinew_error *error)
+{
+    size_t contacts = 0;
+    for (size_t i = 0; i < batch->shot_count; i++) {
+        sinew_query shot;
+        sinew_status status = sinew_query_read(&shot, batch->shots, i, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "shots.%zu", i);
+        }
+        contacts += shot.max_contacts;
+    }
+    /* Growing may move the last batch's contacts from under its verdicts. */
+    sinew_answers *answers = &world->answers;
+    answers->count = contacts > answers->contact_capacity ? 0 : answers->count;
+    bool reserved = sinew_reserve(&world->allocator, &answers->verdicts, &answers->verdict_capacity,
+                                  batch->shot_count, sizeof *answers->verdicts) &&
+                    sinew_reserve(&world->allocator, &answers->contacts, &answers->contact_capacity,
+                                  contacts, sizeof *answers->contacts);
+    return reserved ? SINEW_OK : sinew_out_of_memory(error);
+}
+
+/* The contact is where the bone was; the lever must be taken on the bone as it is now. */
+static void deal(sinew_world *world, const sinew_query *shot, const sinew_contact *contact,
+                 const sinew_struck *struck, sinew_verdict *verdict)
+{
+    sinew_character *character = sinew_roster_find(&world->roster, contact->character, NULL);
+    if (!character || character->history != struck->history) {
+        return;
+    }
+    sinew_vec3 inward = sinew_vec3_scale(contact->normal, -1);
+    sinew_event event = {
+        SINEW_EVENT(HIT),
+        .hit = {.direction = shot->kind == SINEW_QUERY_OVERLAP ? inward : shot->direction,
+                .strength = shot->strength,
+                .bone = contact->bone,
+                .has_point = true,
+                .point = struck->point_now},
+    };
+    sinew_status status = sinew_prepare_events(world, character, &event, 1, NULL);
+    sinew_character_commit(character);
+    if (status != SINEW_OK) {
+        verdict->status = status;
+        verdict->message = "the shot was judged, but a character had no room for its hit";
+    }
+}
+
+static void run_shots(sinew_world *world, const sinew_batch *batch)
+{
+    sinew_answers *answers = &world->answers;
+    sinew_contact *contacts = answers->contacts;
+    answers->count = batch->shot_count;
+    for (size_t i = 0; i < batch->shot_count; i++) {
+        sinew_query shot;
+        sinew_struck struck[SINEW_MAX_CONTACTS];
+        sinew_verdict *verdict = &answers->verdicts[i];
+        sinew_query_read(&shot, batch->shots, i, NULL);
+        *verdict = (sinew_verdict){.contacts = contacts};
+        if (sinew_query_has_expired(&world->histories, &shot, answers->expired,
+                                    sizeof answers->expired)) {
+            *verdict = (sinew_verdict){SINEW_EXPIRED, answers->expired, contacts, 0};
+            continue;
+        }
+        verdict->contact_count = sinew_query_run(&world->histories, &shot, contacts, struck);
+        /* A hit waits in a queue, so later shots of this batch cannot see it. */
+        for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
+            deal(world, &shot, &contacts[k], &struck[k], verdict);
+        }
+        contacts += verdict->contact_count;
+    }
+}
+
+/* The newest tick may have been a despawned character's, on a clock that others do not share. */
+static void recount_time(sinew_world *world)
+{
+    sinew_histories *histories = &world->histories;
+    bool first = true;
+    for (size_t i = 0; i < world->roster.count; i++) {
+        const sinew_character *character = world->roster.characters[i];
+        if (character->started && (first || character->output.tick > histories->newest)) {
+            histories->newest = character->output.tick;
+            histories->newest_is_stale = first = false;
+        }
+    }
+}
+
+sinew_status sinew_world_run_batch(sinew_world *world, const sinew_batch *given, sinew_error *error)
+{
+    sinew_batch batch;
+    sinew_status status = SINEW_READ_SIZED(&batch, given, 0, error);
+    if (status == SINEW_OK) {
+        status =
+            sinew_check_count(batch.frame_count, batch.frames, MAX_BATCH_ITEMS, "frames", error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_count(batch.shot_count, batch.shots, MAX_BATCH_ITEMS, "shots", error);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    world->batches++;
+    status = prepare_frames(world, &batch, error);
+    if (status == SINEW_OK) {
+        status = prepare_shots(world, &batch, error);
+    }
+    if (status != SINEW_OK) {
+        revert_frames(world, &batch);
+        return status;
+    }
+
+    for (size_t i = 0; i < batch.frame_count; i++) {
+        sinew_frame frame;
+        SINEW_READ_SIZED(&frame, batch.frames, i, NULL);
+        sinew_timeline_advance(world, sinew_roster_find(&world->roster, frame.character, NULL),
+                               &frame);
+    }
+    if (world->histories.newest_is_stale && batch.frame_count > 0) {
+        recount_time(world);
+    }
+    sinew_histories_expire(&world->histories, &world->allocator);
+    run_shots(world, &batch);
+    return SINEW_OK;
+}

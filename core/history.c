@@ -1,0 +1,253 @@
+#include "history.h"
+
+#include "placement.h"
+
+#include <string.h>
+
+#define NOWHERE ((sinew_box){{1e300, 1e300, 1e300}, {-1e300, -1e300, -1e300}})
+
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static sinew_box unite(const sinew_box *a, const sinew_box *b)
+{
+    return (sinew_box){
+        {lesser(a->low.x, b->low.x), lesser(a->low.y, b->low.y), lesser(a->low.z, b->low.z)},
+        {greater(a->high.x, b->high.x), greater(a->high.y, b->high.y),
+         greater(a->high.z, b->high.z)},
+    };
+}
+
+static void publish_bound(sinew_histories *histories, sinew_history *history)
+{
+    sinew_box all = unite(&history->epochs[0], &history->closed);
+    sinew_bound *bound = &histories->bounds[history->place];
+    *bound = (sinew_bound){.radius = -1, .history = history};
+    if (all.low.x <= all.high.x) {
+        double x = all.high.x - all.low.x, y = all.high.y - all.low.y, z = all.high.z - all.low.z;
+        bound->centre = sinew_point_lerp(all.low, all.high, 0.5);
+        bound->radius = __builtin_sqrt(x * x + y * y + z * z) / 2;
+    }
+}
+
+static void clear(sinew_histories *histories, sinew_history *history)
+{
+    history->count = history->epoch_ticks = 0;
+    history->closed = NOWHERE;
+    for (size_t i = 0; i < SINEW_EPOCHS; i++) {
+        history->epochs[i] = NOWHERE;
+    }
+    publish_bound(histories, history);
+}
+
+static size_t block_size(uint32_t length)
+{
+    return sizeof(sinew_history) + length * sizeof(sinew_moment);
+}
+
+static sinew_history *create(sinew_histories *histories, const sinew_allocator *allocator,
+                             sinew_character_id character)
+{
+    if (!sinew_reserve(allocator, &histories->bounds, &histories->capacity, histories->count + 1,
+                       sizeof *histories->bounds)) {
+        return NULL;
+    }
+    sinew_history *history = sinew_allocate(allocator, block_size(histories->tick_rate + 1), 1);
+    if (history) {
+        history->character = character;
+        history->place = histories->count++;
+        history->length = histories->tick_rate + 1;
+        history->moments = (sinew_moment *)(history + 1);
+        clear(histories, history);
+    }
+    return history;
+}
+
+static void copy_capsules(sinew_capsule *to, size_t stride, const sinew_history *from)
+{
+    if (stride == from->stride) {
+        memcpy(to, from->capsules, from->length * stride * sizeof *to);
+        return;
+    }
+    for (size_t i = 0; from->stride > 0 && i < from->length; i++) {
+        memcpy(&to[i * stride], &from->capsules[i * from->stride], from->stride * sizeof *to);
+    }
+}
+
+bool sinew_history_reserve(sinew_histories *histories, const sinew_allocator *allocator,
+                           sinew_history **history, sinew_character_id character, size_t hitboxes)
+{
+    if (hitboxes <= (*history ? (*history)->stride : 0)) {
+        return true;
+    }
+    size_t length = histories->tick_rate + 1;
+    sinew_capsule *capsules = sinew_allocate(allocator, length * hitboxes, sizeof *capsules);
+    if (capsules && !*history) {
+        *history = create(histories, allocator, character);
+    }
+    sinew_history *ring = *history;
+    if (!capsules || !ring) {
+        sinew_release(allocator, capsules, length * hitboxes, sizeof *capsules);
+        return false;
+    }
+    copy_capsules(capsules, hitboxes, ring);
+    sinew_release(allocator, ring->capsules, length * ring->stride, sizeof *capsules);
+    ring->capsules = capsules;
+    ring->stride = hitboxes;
+    return true;
+}
+
+void sinew_history_destroy(sinew_histories *histories, const sinew_allocator *allocator,
+                           sinew_history *history)
+{
+    if (!history) {
+        return;
+    }
+    histories->departed -= history->departed;
+    histories->bounds[history->place] = histories->bounds[--histories->count];
+    histories->bounds[history->place].history->place = history->place;
+    for (size_t i = 0; i < history->length; i++) {
+        sinew_drop(history->moments[i].profile);
+    }
+    sinew_release(allocator, history->capsules, history->length * history->stride,
+                  sizeof(sinew_capsule));
+    sinew_release(allocator, history, block_size(history->length), 1);
+}
+
+/* ---- Recording ---- */
+
+static sinew_vec3 least_parts(sinew_vec3 a, sinew_vec3 b)
+{
+    return (sinew_vec3){sinew_min(a.x, b.x), sinew_min(a.y, b.y), sinew_min(a.z, b.z)};
+}
+
+static sinew_vec3 greatest_parts(sinew_vec3 a, sinew_vec3 b)
+{
+    return (sinew_vec3){sinew_max(a.x, b.x), sinew_max(a.y, b.y), sinew_max(a.z, b.z)};
+}
+
+/* Fills the capsules and the moment's origin and reach, and returns a box round them. */
+static sinew_box place_hitboxes(sinew_moment *moment, sinew_capsule *capsules,
+                                const sinew_placement *root, sinew_pose *pose)
+{
+    const sinew_profile *profile = moment->profile;
+    sinew_affine to_world = sinew_placement_linear(root);
+    sinew_vec3 low = {1e30f, 1e30f, 1e30f}, high = {-1e30f, -1e30f, -1e30f};
+    float thickest = 0;
+    for (size_t i = 0; i < profile->hitbox_count; i++) {
+        const sinew_hitbox *hitbox = &profile->hitboxes[i];
+        sinew_affine bone = sinew_affine_rigid(sinew_pose_global(pose, hitbox->bone));
+        sinew_vec3 from = sinew_affine_vector(&to_world, sinew_affine_point(&bone, hitbox->from));
+        sinew_vec3 to = sinew_affine_vector(&to_world, sinew_affine_point(&bone, hitbox->to));
+        capsules[i] = (sinew_capsule){from, to};
+        low = least_parts(least_parts(from, to), low);
+        high = greatest_parts(greatest_parts(from, to), high);
+        thickest = sinew_max(thickest, hitbox->radius * moment->size);
+    }
+    sinew_vec3 middle = sinew_vec3_scale(sinew_vec3_add(low, high), 0.5f);
+    for (size_t i = 0; i < profile->hitbox_count; i++) {
+        capsules[i].from = sinew_vec3_sub(capsules[i].from, middle);
+        capsules[i].to = sinew_vec3_sub(capsules[i].to, middle);
+    }
+    moment->origin = sinew_point_add(root->translation, middle);
+    moment->reach = sinew_vec3_length(sinew_vec3_sub(high, middle)) + thickest;
+    sinew_vec3 skin = {thickest, thickest, thickest};
+    return (sinew_box){sinew_point_add(root->translation, sinew_vec3_sub(low, skin)),
+                       sinew_point_add(root->translation, sinew_vec3_add(high, skin))};
+}
+
+static void close_epoch(sinew_history *history)
+{
+    history->closed = NOWHERE;
+    for (size_t i = SINEW_EPOCHS - 1; i > 0; i--) {
+        history->epochs[i] = history->epochs[i - 1];
+        history->closed = unite(&history->closed, &history->epochs[i]);
+    }
+    history->epochs[0] = NOWHERE;
+    history->epoch_ticks = 0;
+}
+
+void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
+                          sinew_moment moment, const sinew_placement *root, sinew_pose *pose)
+{
+    /* After skipped ticks, the last moment stands for the one just before these. */
+    if (history->count > 1 && tick != history->newest + 1) {
+        history->count = 1;
+    }
+    history->newest = tick;
+    history->head = history->head + 1 < history->length ? history->head + 1 : 0;
+    history->count += history->count < history->length;
+    if ((history->epoch_ticks++) * (SINEW_EPOCHS - 1) >= history->length) {
+        close_epoch(history);
+        history->epoch_ticks = 1;
+    }
+
+    moment.size = sinew_placement_size(root);
+    if (moment.profile->hitbox_count > 0) {
+        sinew_box box = place_hitboxes(&moment, &history->capsules[history->head * history->stride],
+                                       root, pose);
+        history->epochs[0] = unite(&box, &history->epochs[0]);
+    }
+    sinew_moment *slot = &history->moments[history->head];
+    sinew_assign(&slot->profile, moment.profile);
+    *slot = moment;
+    publish_bound(histories, history);
+}
+
+void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sinew_history *from)
+{
+    if (!from) {
+        clear(histories, to);
+        return;
+    }
+    for (size_t i = 0; i < from->length; i++) {
+        if (to->moments[i].profile != from->moments[i].profile) {
+            sinew_assign(&to->moments[i].profile, from->moments[i].profile);
+        }
+    }
+    memcpy(to->moments, from->moments, from->length * sizeof *to->moments);
+    copy_capsules(to->capsules, to->stride, from);
+    sinew_history own = *to;
+    *to = *from;
+    to->departed = own.departed;
+    to->place = own.place;
+    to->moments = own.moments;
+    to->capsules = own.capsules;
+    to->stride = own.stride;
+    publish_bound(histories, to);
+}
+
+/* ---- After a despawn ---- */
+
+void sinew_history_depart(sinew_histories *histories, sinew_history *history)
+{
+    history->departed = true;
+    histories->departed++;
+}
+
+void sinew_histories_expire(sinew_histories *histories, const sinew_allocator *allocator)
+{
+    for (size_t i = histories->count; histories->departed > 0 && i-- > 0;) {
+        sinew_history *history = histories->bounds[i].history;
+        int64_t age = histories->newest - history->newest;
+        if (history->departed && (age > histories->tick_rate || -age > histories->tick_rate)) {
+            sinew_history_destroy(histories, allocator, history);
+        }
+    }
+}
+
+void sinew_histories_close(sinew_histories *histories, const sinew_allocator *allocator)
+{
+    while (histories->count > 0) {
+        sinew_history_destroy(histories, allocator,
+                              histories->bounds[histories->count - 1].history);
+    }
+    sinew_release(allocator, histories->bounds, histories->capacity, sizeof *histories->bounds);
+}

@@ -1,0 +1,197 @@
+/* Makes struck bones give way and recover.
+ *
+ * Each bone has a critically damped spring on a rotation vector, x'' + 2k x' + k^2 x = 0. From rest
+ * with rate v, x peaks at v / (k e) after 1 / k seconds, so a hit adds strength * k * e to the
+ * rate. The spring is linear, so hits add up. */
+
+#include "algebra.h"
+#include "modifiers/types.h"
+
+#define EULERS_NUMBER 2.71828182846f
+#define AT_REST 1e-6f /* Radians. */
+
+typedef struct hit_settings {
+    sinew_bone bone;
+    float recovery_speed;
+    int32_t parents;
+    float falloff;
+    float max_angle;
+} hit_settings;
+
+typedef struct hit_plan {
+    sinew_bone usual_bone;
+} hit_plan;
+
+/* In the bone's own axes. */
+typedef struct flinch {
+    sinew_vec3 turn, rate;
+} flinch;
+
+/* The state is a bit for each bone that is not at rest, and then a flinch for every bone. */
+enum { BITS = 32 };
+
+static size_t words_for(const sinew_rig *rig)
+{
+    return (sinew_rig_bone_count(rig) + BITS - 1) / BITS;
+}
+
+static const sinew_row rows[] = {
+    {SINEW_ROW(BONE, hit_settings, bone),
+     .meaning = "Takes a hit that names no bone. Spine, if not given."},
+    {SINEW_ROW(NUMBER, hit_settings, recovery_speed), .unit = "1/s", .initial = {5}, .min = 0.01,
+     .max = 1000, .live = true, .meaning = "The reaction peaks one over this after the hit."},
+    {SINEW_ROW(INTEGER, hit_settings, parents), .max = 64, .live = true,
+     .meaning = "How many of the struck bone's ancestors react too."},
+    {SINEW_ROW(NUMBER, hit_settings, falloff), .initial = {0.5}, .max = 1, .live = true,
+     .meaning = "Each ancestor's share of what its child takes."},
+    {SINEW_ROW(NUMBER, hit_settings, max_angle), .unit = "degrees", .initial = {60}, .max = 180,
+     .live = true, .meaning = "The most that one bone is seen to turn."},
+    {0},
+};
+
+static sinew_status build(sinew_build *build)
+{
+    const hit_settings *hit = build->settings;
+    hit_plan *plan = sinew_build_allocate(build, 1, sizeof *plan);
+    if (!plan) {
+        return SINEW_NO_MEMORY;
+    }
+    build->plan = plan;
+    plan->usual_bone = hit->bone != SINEW_NO_BONE ? hit->bone : sinew_rig_find(build->rig, "Spine");
+    if (plan->usual_bone == SINEW_NO_BONE) {
+        return sinew_fail(build->error, SINEW_INVALID, "bone",
+                          "is required, as the rig has no Spine");
+    }
+    build->state_key = 0; /* A flinch outlives a change of bone. */
+    size_t words = words_for(build->rig);
+    sinew_status status =
+        sinew_build_state(build, (sinew_state_field){"moving", SINEW_STATE_INTEGERS, 0, words});
+    if (status != SINEW_OK) {
+        return status;
+    }
+    size_t floats = sinew_rig_bone_count(build->rig) * (sizeof(flinch) / sizeof(float));
+    return sinew_build_state(build, (sinew_state_field){"flinches", SINEW_STATE_FLOATS,
+                                                        words * sizeof(uint32_t), floats});
+}
+
+static sinew_vec3 reach_to(sinew_pose *pose, sinew_bone from, sinew_bone to)
+{
+    sinew_vec3 start = sinew_pose_global(pose, from)->origin;
+    return sinew_vec3_sub(sinew_pose_global(pose, to)->origin, start);
+}
+
+static bool is_negligible(sinew_vec3 v)
+{
+    return !(sinew_vec3_dot(v, v) > 1e-10f);
+}
+
+/* Toward the next humanoid bone, else the farthest child, else on from the parent. */
+static sinew_vec3 length_of(const sinew_rig *rig, sinew_pose *pose, sinew_bone bone)
+{
+    int role = sinew_rig_bone_role(rig, bone);
+    while (role >= 0 && (role = sinew_humanoid_roles()[role].next) >= 0) {
+        sinew_bone next = sinew_rig_role_bone(rig, role);
+        if (next != SINEW_NO_BONE && !is_negligible(reach_to(pose, bone, next))) {
+            return reach_to(pose, bone, next);
+        }
+    }
+    sinew_vec3 longest = {0, 0, 0};
+    size_t count, below;
+    const sinew_bone *subtree = sinew_rig_subtree(rig, bone, &count);
+    for (size_t i = 1; i < count; i += below) {
+        sinew_rig_subtree(rig, subtree[i], &below);
+        sinew_vec3 reach = reach_to(pose, bone, subtree[i]);
+        longest = sinew_vec3_dot(reach, reach) > sinew_vec3_dot(longest, longest) ? reach : longest;
+    }
+    if (is_negligible(longest)) {
+        longest = reach_to(pose, sinew_rig_parent(rig, bone), bone);
+    }
+    return is_negligible(longest) ? sinew_axis(1) : longest;
+}
+
+/* The axis that the blow turns a bone about, in the bone's own axes. */
+static sinew_vec3 axis_of_blow(const sinew_rig *rig, sinew_pose *pose, sinew_bone bone,
+                               const sinew_cue *hit)
+{
+    sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, bone));
+    sinew_vec3 blow = sinew_affine_unrotate(&frame, hit->force);
+    if (hit->has_point) {
+        sinew_vec3 lever = sinew_affine_unrotate(&frame, sinew_vec3_sub(hit->point, frame.origin));
+        sinew_vec3 moment = sinew_vec3_cross(lever, blow);
+        if (sinew_vec3_length(moment) > 1e-4f * sinew_max(1, sinew_vec3_length(lever))) {
+            return sinew_vec3_unit(moment);
+        }
+    }
+    sinew_vec3 along = sinew_vec3_unit(sinew_affine_unrotate(&frame, length_of(rig, pose, bone)));
+    sinew_vec3 moment = sinew_vec3_cross(along, blow);
+    return sinew_vec3_length(moment) > 1e-3f ? sinew_vec3_unit(moment)
+                                             : sinew_vec3_perpendicular(along);
+}
+
+static void take_hit(const sinew_step *step, sinew_pose *pose, const sinew_cue *cue,
+                     uint32_t *moving, flinch *flinches)
+{
+    const hit_settings *hit = step->settings;
+    const hit_plan *plan = step->plan;
+    float kick = cue->strength * hit->recovery_speed * EULERS_NUMBER;
+    sinew_bone bone = cue->bone != SINEW_NO_BONE ? cue->bone : plan->usual_bone;
+    for (int32_t i = 0; i <= hit->parents && bone != SINEW_NO_BONE; i++) {
+        flinches[bone].rate = sinew_vec3_add_scaled(flinches[bone].rate,
+                                                    axis_of_blow(step->rig, pose, bone, cue), kick);
+        moving[bone / BITS] |= 1U << bone % BITS;
+        bone = sinew_rig_parent(step->rig, bone);
+        kick *= hit->falloff;
+    }
+}
+
+/* The exact solution over one tick. False once it has come to rest. */
+static bool advance(flinch *f, float k, float seconds)
+{
+    float decay = sinew_exp(-k * seconds);
+    sinew_vec3 drift = sinew_vec3_scale(sinew_vec3_add_scaled(f->rate, f->turn, k), seconds);
+    f->turn = sinew_vec3_scale(sinew_vec3_add(f->turn, drift), decay);
+    f->rate = sinew_vec3_scale(sinew_vec3_add_scaled(f->rate, drift, -k), decay);
+    return sinew_vec3_length(f->turn) > AT_REST || sinew_vec3_length(f->rate) > AT_REST * k;
+}
+
+static void step(const sinew_step *step, sinew_pose *pose)
+{
+    const hit_settings *hit = step->settings;
+    size_t words = words_for(step->rig);
+    uint32_t *moving = step->state;
+    flinch *flinches = (flinch *)(moving + words);
+
+    sinew_cue cue;
+    for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &cue);) {
+        take_hit(step, pose, &cue, moving, flinches);
+    }
+    for (size_t word = 0; word < words; word++) {
+        for (uint32_t bits = moving[word]; bits != 0; bits &= bits - 1) {
+            sinew_bone bone = (sinew_bone)word * BITS + __builtin_ctz(bits);
+            if (!advance(&flinches[bone], hit->recovery_speed, step->seconds)) {
+                flinches[bone] = (flinch){{0, 0, 0}, {0, 0, 0}};
+                moving[word] &= ~(1U << bone % BITS);
+                continue;
+            }
+            sinew_vec3 turn =
+                sinew_vec3_limit(flinches[bone].turn, hit->max_angle * SINEW_RADIANS_PER_DEGREE);
+            sinew_pose_set_rotation(pose, bone,
+                                    sinew_quat_mul(sinew_pose_locals(pose)[bone].rotation,
+                                                   sinew_quat_from_vector(turn)));
+        }
+    }
+}
+
+const sinew_modifier_type sinew_hit_reaction_type = {
+    .version = SINEW_MODIFIER_VERSION,
+    .name = "hit_reaction",
+    .meaning =
+        "Makes the bone that a hit or a shot strikes give way with the blow and recover. Hits "
+        "add up, and one off the centre twists the bone.",
+    .example = "{\"bone\": \"Spine\", \"parents\": 1}",
+    .rows = rows,
+    .settings_size = sizeof(hit_settings),
+    .cues = SINEW_CUE_HIT,
+    .build = build,
+    .step = step,
+};

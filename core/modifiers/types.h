@@ -1,0 +1,17 @@
+/* The built-in modifier types, in the order of the manual. Each is defined in its own file. */
+#ifndef SINEW_CORE_MODIFIERS_TYPES_H
+#define SINEW_CORE_MODIFIERS_TYPES_H
+
+#include <sinew/modifier.h>
+
+/* clang-format off */
+#define SINEW_BUILT_IN_TYPES(TYPE)                                                                 \
+    TYPE(retarget)                                                                                 \
+    TYPE(look_at)                                                                                  \
+    TYPE(hit_reaction)
+/* clang-format on */
+
+#define SINEW_DECLARE_TYPE(name) extern const sinew_modifier_type sinew_##name##_type;
+SINEW_BUILT_IN_TYPES(SINEW_DECLARE_TYPE)
+
+#endif

@@ -1,0 +1,37 @@
+#ifndef SINEW_CORE_POSE_H
+#define SINEW_CORE_POSE_H
+
+#include <sinew/modifier.h>
+
+#include "rig.h"
+
+/* A view of someone's local transforms, with working memory that any rig up to capacity can use. */
+struct sinew_pose {
+    const sinew_rig *rig;
+    sinew_transform *locals;
+
+    /* A bone's global is known only if its parent's is. known goes by rank. */
+    sinew_affine *globals;
+    bool *known;
+    sinew_bone *climb;
+
+    /* While logging, each bone's transform from before its first write. */
+    bool logging;
+    sinew_transform *before;
+    bool *logged;
+    sinew_bone *log;
+    size_t log_count;
+
+    bool faulted; /* A write was dropped for not being finite. */
+    size_t capacity;
+};
+
+bool sinew_pose_reserve(sinew_pose *pose, const sinew_allocator *allocator, size_t bones);
+void sinew_pose_release(sinew_pose *pose, const sinew_allocator *allocator);
+
+void sinew_pose_open(sinew_pose *pose, const sinew_rig *rig, sinew_transform *locals);
+
+/* Ends logging, and keeps the share weight of each logged change. */
+void sinew_pose_blend(sinew_pose *pose, float weight);
+
+#endif

@@ -1,0 +1,43 @@
+/* Turns events into changes at the end of a character's queue. Whether or not these succeed, the
+ * caller then commits or reverts the character. */
+#ifndef SINEW_CORE_PREPARE_H
+#define SINEW_CORE_PREPARE_H
+
+#include "world.h"
+
+/* An error's field begins with the event's index. */
+sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character,
+                                  const sinew_event *events, size_t count, sinew_error *error);
+
+/* A frame's variables, then its events. */
+sinew_status sinew_prepare_frame(sinew_world *world, sinew_character *character,
+                                 const sinew_frame *frame, sinew_error *error);
+
+/* A new character's first stack. */
+sinew_status sinew_prepare_profile(sinew_world *world, sinew_character *character,
+                                   const sinew_profile *profile, sinew_error *error);
+
+/* ---- Between prepare.c and prepare_stack.c ---- */
+
+typedef struct sinew_preparer {
+    sinew_world *world;
+    sinew_character *character;
+    sinew_error *error;
+    sinew_lineup lineup; /* After all that is in the queue. */
+} sinew_preparer;
+
+sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change);
+
+sinew_status sinew_prepare_declarations(sinew_world *world, sinew_character *character,
+                                        const sinew_profile *profile, sinew_error *error);
+sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile, double fade);
+sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *insert);
+
+/* A set that needs the modifier compiled again. */
+sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set_event *set);
+
+/* Finds a live setting's control, and a variable that can drive it. */
+sinew_status sinew_prepare_binding(sinew_preparer *p, sinew_instance *instance,
+                                   sinew_binding binding, sinew_control **control, int *variable);
+
+#endif

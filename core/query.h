@@ -1,0 +1,26 @@
+#ifndef SINEW_CORE_QUERY_H
+#define SINEW_CORE_QUERY_H
+
+#include <sinew/query.h>
+
+#include "history.h"
+
+/* What dealing a hit needs beside the contact. */
+typedef struct sinew_struck {
+    const sinew_history *history;
+    sinew_point point_now; /* The contact's point, moved with its hitbox to the newest tick. */
+} sinew_struck;
+
+/* Reads and checks queries[index], and fills in its defaults. */
+sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
+                              sinew_error *error);
+
+/* If its time is older than the history, says so in message. */
+bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query *query,
+                             char *message, size_t size);
+
+/* Returns the number of contacts. Both arrays have room for max_contacts. */
+size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
+                       sinew_contact *contacts, sinew_struck *struck);
+
+#endif

@@ -1,0 +1,26 @@
+/* A modifier's state, seen through its named fields: never padding, never the order of lanes. */
+#ifndef SINEW_CORE_STATE_H
+#define SINEW_CORE_STATE_H
+
+#include <sinew/modifier.h>
+
+typedef struct sinew_state_shape {
+    const sinew_state_field *fields;
+    size_t field_count;
+    size_t size;
+    uint64_t key; /* See sinew_build.state_key. */
+} sinew_state_shape;
+
+/* The offset just past the field's last value. */
+size_t sinew_state_end(const sinew_state_field *field);
+
+double sinew_state_read(const sinew_state_field *field, const void *state, size_t index);
+
+/* Whether state of one shape means the same in the other; and, if so, moving it there. */
+bool sinew_state_fits(const sinew_state_shape *a, const sinew_state_shape *b);
+void sinew_state_transfer(const sinew_state_shape *to_shape, void *to,
+                          const sinew_state_shape *from_shape, const void *from);
+
+void sinew_state_hash(uint64_t *hash, const sinew_state_shape *shape, const void *state);
+
+#endif

@@ -1,0 +1,156 @@
+#include "timeline.h"
+
+#include "check.h"
+#include "elementary.h"
+#include "intake.h"
+#include "placement.h"
+#include "tick.h"
+
+#include <string.h>
+
+/* No wider: snapping moves the root in time, which makes hair shiver. */
+#define SNAP_SECONDS 1e-6
+
+double sinew_tick_position(double time, uint32_t tick_rate)
+{
+    double position = time * tick_rate;
+    double nearest = sinew_floor(position + 0.5);
+    return fabs(time - nearest / tick_rate) <= SNAP_SECONDS ? nearest : position;
+}
+
+static double time_of(const sinew_frame *frame, uint32_t tick_rate)
+{
+    return frame->by_tick ? (double)frame->tick / tick_rate : frame->time;
+}
+
+sinew_status sinew_timeline_check(const sinew_world *world, const sinew_character *character,
+                                  const sinew_frame *frame, sinew_error *error)
+{
+    double time = time_of(frame, world->tick_rate);
+    const char *field = frame->by_tick ? "tick" : "time";
+    sinew_status status = sinew_check_range(time, -SINEW_MAX_TIME, SINEW_MAX_TIME, field, error);
+    if (status == SINEW_OK && character->started && time <= character->timeline.time) {
+        return sinew_fail(error, SINEW_INVALID, field,
+                          "the time must increase, but %.15g follows %.15g", time,
+                          character->timeline.time);
+    }
+    return status;
+}
+
+/* Whether a teleport in the queue is still waiting for its frame. */
+static bool take_jumps(sinew_queue *queue)
+{
+    bool jumps = false;
+    for (size_t i = 0; i < queue->count; i++) {
+        if (queue->changes[i].kind == SINEW_CHANGE_JUMP && !queue->changes[i].number) {
+            queue->changes[i].number = true;
+            jumps = true;
+        }
+    }
+    return jumps;
+}
+
+static void jump_to(sinew_timeline *timeline, const sinew_placement *root)
+{
+    timeline->before_jump = sinew_timeline_carry(timeline, &timeline->root);
+    timeline->felt_root = *root;
+    timeline->jumped = true;
+}
+
+/* What a frame leads to from the one before. */
+typedef struct span {
+    double from, to; /* Positions. */
+    sinew_placement root;
+    bool jumps;
+} span;
+
+/* Nothing is interpolated across a jump: until then, the earlier frame holds. */
+static double share_at(const span *s, int64_t tick)
+{
+    return s->jumps ? 0 : ((double)tick - s->from) / (s->to - s->from);
+}
+
+static void skip(sinew_character *character, const span *s, int64_t ticks)
+{
+    sinew_timeline *timeline = &character->timeline;
+    character->output.skipped_ticks = ticks;
+    character->output.tick += ticks;
+    timeline->felt_root =
+        sinew_placement_between(&timeline->root, &s->root, share_at(s, character->output.tick));
+    timeline->before_jump = sinew_affine_identity();
+    timeline->jumped = true;
+    sinew_tick_skip(character, ticks);
+}
+
+static void interpolate(sinew_transform *between, const sinew_transform *a,
+                        const sinew_transform *b, size_t count, float share)
+{
+    memcpy(between, a, count * sizeof *a);
+    for (size_t i = 0; share > 0 && i < count; i++) {
+        if (memcmp(&a[i], &b[i], sizeof *a) != 0) {
+            between[i].translation = sinew_vec3_lerp(a[i].translation, b[i].translation, share);
+            between[i].scale = sinew_vec3_lerp(a[i].scale, b[i].scale, share);
+            between[i].rotation = sinew_quat_nlerp(a[i].rotation, b[i].rotation, share);
+        }
+    }
+}
+
+/* Runs the ticks that fall before the frame, up to last, and then takes its bones in. */
+static void run_between(sinew_world *world, sinew_character *character, const sinew_frame *frame,
+                        const span *s, int64_t last)
+{
+    size_t count = character->input_rig->count;
+    sinew_transform *next = world->workspace.next_input;
+    memcpy(next, character->input, count * sizeof *next);
+    sinew_intake_bones(&world->workspace, character->input_rig, frame, next);
+    for (int64_t tick = character->output.tick + 1; tick <= last; tick++) {
+        double share = share_at(s, tick);
+        sinew_placement root = sinew_placement_between(&character->timeline.root, &s->root, share);
+        interpolate(sinew_tick_input(world, character), character->input, next, count,
+                    (float)share);
+        sinew_tick_run(world, character, tick, s->jumps ? &character->timeline.root : &root);
+    }
+    memcpy(character->input, next, count * sizeof *next);
+}
+
+void sinew_timeline_advance(sinew_world *world, sinew_character *character,
+                            const sinew_frame *frame)
+{
+    sinew_timeline *timeline = &character->timeline;
+    double time = time_of(frame, world->tick_rate);
+    span s = {
+        .from = timeline->position,
+        .to = frame->by_tick ? (double)frame->tick : sinew_tick_position(time, world->tick_rate),
+        .root = sinew_intake_root(&timeline->root, frame),
+        .jumps = take_jumps(&character->queue),
+    };
+    int64_t last = (int64_t)sinew_floor(s.to);
+    bool ends_on_tick = (double)last == s.to || !character->started;
+    character->output.skipped_ticks = 0;
+    sinew_character_clear_notices(character);
+
+    if (!character->started) {
+        character->output.tick = last - 1;
+        timeline->root = timeline->felt_root = s.root;
+    } else if (last - character->output.tick > world->tick_rate) {
+        skip(character, &s, last - character->output.tick - world->tick_rate);
+    }
+    if (character->output.tick < last - ends_on_tick) {
+        run_between(world, character, frame, &s, last - ends_on_tick);
+    } else {
+        sinew_intake_bones(&world->workspace, character->input_rig, frame, character->input);
+    }
+
+    if (s.jumps) {
+        jump_to(timeline, &s.root);
+    }
+    timeline->time = time;
+    timeline->position = s.to;
+    timeline->root = s.root;
+    sinew_character_commit(character);
+    if (character->output.tick < last) {
+        memcpy(sinew_tick_input(world, character), character->input,
+               character->input_rig->count * sizeof *character->input);
+        sinew_tick_run(world, character, last, &s.root);
+    }
+}

@@ -1,0 +1,17 @@
+libscene = static_library(
+  'scene',
+  files('mannequin.c', 'scene.c'),
+  dependencies: [sinew_dep, cmocka_dep, libm_dep],
+)
+scene_dep = declare_dependency(
+  link_with: libscene,
+  include_directories: include_directories('.'),
+  dependencies: [sinew_dep, cmocka_dep, libm_dep],
+)
+
+foreach name : [
+  'look_at',
+]
+  program = executable('test_' + name, 'modifiers/test_' + name + '.c', dependencies: scene_dep)
+  test(name, program, suite: 'modifiers')
+endforeach
