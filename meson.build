@@ -45,6 +45,13 @@ has_client = client_option.require(has_proto, error_message: proto_needs).allowe
 if has_client
   subdir('client/c')
 endif
+libuv_dep = dependency('libuv', version: '>=1.44', required: server_option)
+server_option = server_option.require(has_proto, error_message: proto_needs)
+has_server = server_option.allowed() and libuv_dep.found()
+if has_server
+  subdir('server')
+  sinewd = executable('sinewd', sinewd_sources, dependencies: sinewd_deps, install: true)
+endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()

@@ -1,0 +1,157 @@
+#include "results.h"
+
+/* Generous sizes on the wire, bones aside. */
+enum { POSE_BYTES = 256, VERDICT_BYTES = 256, CONTACT_BYTES = 2 * SINEW_MAX_NAME + 128 };
+
+sinew_status sinew_results_begin(sinew_results *results, const sinew_room *room,
+                                 const Sinew__V1__View *view, sinew_error *error)
+{
+    static const Sinew__V1__View whole = SINEW__V1__VIEW__INIT;
+    view = view ? view : &whole;
+    *results = (sinew_results){.room = room, .view = view};
+    if (view->space != SINEW__V1__SPACE__SPACE_LOCAL &&
+        view->space != SINEW__V1__SPACE__SPACE_SKELETON) {
+        return sinew_fail(error, SINEW_INVALID, "view.space", "must be local or skeleton, not %d",
+                          (int)view->space);
+    }
+    if (view->n_bones > SINEW_MAX_BONES) {
+        return sinew_fail(error, SINEW_LIMIT, "view.bones", "%zu is over the limit of %d",
+                          view->n_bones, SINEW_MAX_BONES);
+    }
+    if (view->n_bones > 0 && view->no_bones) {
+        return sinew_fail(error, SINEW_INVALID, "view.bones", "must be empty with no_bones");
+    }
+    return SINEW_OK;
+}
+
+static size_t bones_wanted(const Sinew__V1__View *view, const sinew_rig *rig)
+{
+    return view->no_bones ? 0 : view->n_bones ? view->n_bones : sinew_rig_bone_count(rig);
+}
+
+static sinew_status expect(sinew_results *results, size_t bytes, sinew_error *error)
+{
+    results->bytes += bytes;
+    if (results->bytes > results->room->limits->batch_bytes) {
+        return sinew_fail(error, SINEW_LIMIT, NULL,
+                          "the reply could be over the limit of %zu bytes; ask for less at a time",
+                          results->room->limits->batch_bytes);
+    }
+    return SINEW_OK;
+}
+
+sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,
+                                       sinew_error *error)
+{
+    const Sinew__V1__View *view = results->view;
+    const sinew_rig *rig = sinew_character_rig(results->room->world, character);
+    if (!rig) {
+        return SINEW_OK;
+    }
+    for (size_t i = 0; rig != results->checked_rig && i < view->n_bones; i++) {
+        sinew_bone bone;
+        sinew_status status = sinew_rig_require(rig, view->bones[i], &bone, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "view.bones.%zu", i);
+        }
+    }
+    results->checked_rig = rig;
+    results->pose_count++;
+    if (view->space == SINEW__V1__SPACE__SPACE_SKELETON &&
+        sinew_rig_bone_count(rig) > results->skeleton_capacity) {
+        results->skeleton_capacity = sinew_rig_bone_count(rig);
+    }
+    return expect(results,
+                  POSE_BYTES + bones_wanted(view, rig) * sizeof(sinew_transform) +
+                      view->n_bones * sizeof(sinew_bone),
+                  error);
+}
+
+sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
+                                          sinew_error *error)
+{
+    size_t contacts = query->max_contacts ? query->max_contacts : 1;
+    contacts = contacts < SINEW_MAX_CONTACTS ? contacts : SINEW_MAX_CONTACTS;
+    return expect(results, VERDICT_BYTES + contacts * CONTACT_BYTES, error);
+}
+
+void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, size_t count,
+                         sinew_codec *codec, Sinew__V1__ServerMessage *reply)
+{
+    Sinew__V1__Results *message = sinew_codec_message(codec, &sinew__v1__results__descriptor);
+    if (message) {
+        message->poses = sinew_codec_allocate(codec, results->pose_count, sizeof *message->poses);
+        SINEW_PUT_LIST(codec, message, verdicts, &sinew_wire_verdict, verdicts, count);
+    }
+    results->skeleton =
+        sinew_codec_allocate(codec, results->skeleton_capacity, sizeof *results->skeleton);
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_RESULTS;
+    reply->results = results->message = message;
+}
+
+static void find_bones(sinew_results *results, const sinew_rig *rig, sinew_codec *codec)
+{
+    const Sinew__V1__View *view = results->view;
+    if (view->n_bones == 0 || rig == results->posed_rig) {
+        return;
+    }
+    results->posed_rig = rig;
+    results->bones = sinew_codec_allocate(codec, view->n_bones, sizeof *results->bones);
+    for (size_t i = 0; results->bones && i < view->n_bones; i++) {
+        results->bones[i] = sinew_rig_find(rig, view->bones[i]);
+    }
+}
+
+static sinew_transform without_shear(const sinew_affine *matrix)
+{
+    sinew_placement placed = sinew_place(&(sinew_placement)SINEW_IDENTITY, matrix);
+    return (sinew_transform){matrix->origin, placed.rotation, placed.scale};
+}
+
+/* A whole local pose goes out straight from the world's memory. */
+static const sinew_transform *view_bones(sinew_results *results, const sinew_rig *rig,
+                                         const sinew_transform *locals, sinew_codec *codec)
+{
+    bool in_skeleton = results->view->space == SINEW__V1__SPACE__SPACE_SKELETON;
+    size_t count = bones_wanted(results->view, rig);
+    if (count == 0 || (!in_skeleton && results->view->n_bones == 0)) {
+        return locals;
+    }
+    find_bones(results, rig, codec);
+    sinew_transform *viewed = sinew_codec_allocate(codec, count, sizeof *viewed);
+    if (viewed && in_skeleton) {
+        sinew_rig_to_skeleton(rig, locals, results->skeleton);
+    }
+    for (size_t i = 0; viewed && i < count; i++) {
+        size_t bone = results->bones ? (size_t)results->bones[i] : i;
+        viewed[i] = in_skeleton ? without_shear(&results->skeleton[bone]) : locals[bone];
+    }
+    return viewed;
+}
+
+void sinew_results_add_pose(sinew_results *results, sinew_character_id character,
+                            sinew_codec *codec)
+{
+    const Sinew__V1__View *view = results->view;
+    const sinew_world *world = results->room->world;
+    const sinew_rig *rig = sinew_character_rig(world, character);
+    sinew_output *output =
+        sinew_codec_copy(codec, sinew_character_output(world, character), 1, sizeof *output);
+    if (!output) {
+        return;
+    }
+    output->bones = view_bones(results, rig, output->bones, codec);
+    output->bone_count = bones_wanted(view, rig);
+    Sinew__V1__Pose *pose = sinew_encode(codec, &sinew_wire_pose, NULL, output);
+    if (codec->status != SINEW_OK) {
+        return;
+    }
+    SINEW_PUT_NONZERO(pose, space, view->space);
+    if (view->n_bones > 0) {
+        SINEW_PUT_ARRAY(codec, pose->transforms, bones, results->bones, view->n_bones);
+    }
+    if (view->hash) {
+        SINEW_PUT(pose, hash, sinew_character_hash(world, character));
+    }
+    results->message->poses[results->message->n_poses++] = pose;
+}

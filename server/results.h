@@ -1,0 +1,38 @@
+/* Builds a reply of poses and verdicts. Whatever could refuse it is found first, through the
+ * "expect" calls, while the world has not yet changed. */
+#ifndef SINEW_SERVER_RESULTS_H
+#define SINEW_SERVER_RESULTS_H
+
+#include "room.h"
+
+typedef struct sinew_results {
+    const sinew_room *room;
+    const Sinew__V1__View *view;
+    size_t pose_count;
+    size_t bytes; /* About the most that the reply can take. */
+    Sinew__V1__Results *message;
+
+    /* Neighbours mostly share a rig, so the work for the last one is kept. */
+    const sinew_rig *checked_rig, *posed_rig;
+    sinew_bone *bones;      /* The view's, in posed_rig. */
+    sinew_affine *skeleton; /* Room for skeleton_capacity bones. */
+    size_t skeleton_capacity;
+} sinew_results;
+
+/* view may be NULL. */
+sinew_status sinew_results_begin(sinew_results *results, const sinew_room *room,
+                                 const Sinew__V1__View *view, sinew_error *error);
+
+/* A character that does not exist passes: that is for the caller or the world to refuse. */
+sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,
+                                       sinew_error *error);
+sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
+                                          sinew_error *error);
+
+/* Makes the reply's body. Add each expected pose after this. */
+void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, size_t count,
+                         sinew_codec *codec, Sinew__V1__ServerMessage *reply);
+void sinew_results_add_pose(sinew_results *results, sinew_character_id character,
+                            sinew_codec *codec);
+
+#endif
