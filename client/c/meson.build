@@ -1,15 +1,26 @@
 client_public = include_directories('include')
-client_private = include_directories('.')
 
-client_sources = files('client.c', 'exchange.c', 'replies.c', 'requests.c', 'socket.c')
-sockets_dep = windows ? cc.find_library('ws2_32') : []
+# The protocol without a socket, which tests also join to a room directly.
+libexchange = static_library(
+  'sinew-exchange',
+  files('exchange.c', 'replies.c', 'requests.c'),
+  include_directories: client_public,
+  dependencies: proto_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+exchange_dep = declare_dependency(
+  link_with: libexchange,
+  include_directories: include_directories('.'),
+  dependencies: proto_dep,
+)
 
 libsinew_client = library(
   'sinew-client',
-  client_sources,
+  files('client.c', 'socket.c'),
   c_args: '-DSINEW_BUILDING_CLIENT',
   include_directories: client_public,
-  dependencies: [proto_dep, sockets_dep],
+  dependencies: [exchange_dep, windows ? cc.find_library('ws2_32') : []],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

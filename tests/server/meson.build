@@ -1,0 +1,33 @@
+trail_plugin = shared_module('trail', 'trail.c', dependencies: sinew_dep)
+not_a_plugin = shared_module(
+  'misnamed',
+  'trail.c',
+  c_args: '-Dsinew_plugin_types=plugin_types',
+  dependencies: sinew_dep,
+)
+
+server_checks_deps = [wire_checks_dep, rooms_dep, exchange_dep, client_dep]
+server_checks_dep = declare_dependency(
+  link_with: static_library(
+    'server-checks',
+    files('crowd.c', 'daemon.c', 'trail.c', 'visitor.c'),
+    dependencies: server_checks_deps,
+  ),
+  include_directories: include_directories('.'),
+  dependencies: server_checks_deps,
+)
+
+server_test = {
+  'env': {
+    'SINEWD': sinewd.full_path(),
+    'TRAIL_PLUGIN': trail_plugin.full_path(),
+    'NOT_A_PLUGIN': not_a_plugin.full_path(),
+  },
+  'depends': [sinewd, trail_plugin, not_a_plugin],
+  'timeout': 120,
+}
+
+foreach name : ['connections', 'requests', 'rooms', 'startup']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: server_checks_dep)
+  test('server/' + name, program, suite: 'server', kwargs: server_test)
+endforeach
