@@ -53,6 +53,12 @@ if has_server
   sinewd = executable('sinewd', sinewd_sources, dependencies: sinewd_deps, install: true)
 endif
 
+jansson_dep = dependency('jansson', version: '>=2.14', required: get_option('assets'))
+has_assets = jansson_dep.found()
+if has_assets
+  subdir('client/assets')
+endif
+
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
   subdir('tests')

@@ -1,0 +1,203 @@
+/* An asset is the JSON of a character file, and the definitions read from it. Importers and edits
+ * make JSON too, so what is written out is exactly what was loaded. */
+
+#include "asset.h"
+
+#include "character_json.h"
+#include "file.h"
+#include "hitbox_fit.h"
+#include "import.h"
+#include "json_build.h"
+#include "json_print.h"
+#include "rig_json.h"
+#include "support/sized.h"
+#include "support/text.h"
+
+#include <string.h>
+
+typedef struct whole_asset {
+    sinew_definitions definitions; /* First, since it begins with the public struct. */
+    json_t *document;
+    const char *path;
+    const char *input_path; /* The file that the input rig was imported from, if any. */
+    double input_unit;
+    sinew_arena arena, printed;
+} whole_asset;
+
+static void define(sinew_reader *reader, whole_asset *whole, json_t *document, const char *name)
+{
+    sinew_definitions fresh = {0};
+    if (sinew_reader_ok(reader)) {
+        sinew_definitions_read(reader, document, name, &fresh);
+    }
+    if (sinew_reader_ok(reader)) {
+        sinew_definitions old = whole->definitions;
+        whole->definitions = fresh;
+        fresh = old;
+    }
+    sinew_definitions_free(&fresh);
+}
+
+static void remember_input(sinew_reader *reader, whole_asset *whole, double unit)
+{
+    whole->input_path = sinew_reader_keep(reader, sinew_arena_text(&whole->arena, reader->path));
+    whole->input_unit = unit;
+}
+
+/* Replaces {"file": ...} by the rig that it names, under the humanoid map's corrections. */
+static void write_out_rig(sinew_reader *reader, whole_asset *whole, const char *key)
+{
+    sinew_field top = {reader, whole->document};
+    sinew_field given = sinew_member(&top, key);
+    const char *name = sinew_as_view(sinew_member(&given, "file"));
+    if (!name) {
+        whole->input_path = sinew_given(given) ? NULL : whole->input_path;
+        return;
+    }
+    sinew_check_keys(given, "file unit humanoid");
+    sinew_model model = {.unit = sinew_as_number(sinew_member(&given, "unit"), 0)};
+    sinew_field corrections = sinew_member(&given, "humanoid");
+    sinew_first_member(&corrections);
+    sinew_reader inner = *reader;
+    inner.path = sinew_path_beside(reader, name);
+    if (!inner.path) {
+        return;
+    }
+    sinew_import(&inner, &model);
+    remember_input(&inner, whole, model.unit);
+    reader->error = inner.error;
+    if (sinew_reader_ok(reader)) {
+        json_t *kept = json_incref(corrections.json);
+        json_t *rig = sinew_put_rig(reader, whole->document, key, model.rig);
+        json_t *humanoid = json_object_get(rig, "humanoid");
+        for (void *at = json_object_iter(kept); at; at = json_object_iter_next(kept, at)) {
+            humanoid = humanoid ? humanoid : sinew_put(reader, rig, "humanoid", json_object());
+            sinew_put(reader, humanoid, json_object_iter_key(at),
+                      json_incref(json_object_iter_value(at)));
+        }
+        json_decref(kept);
+    }
+    sinew_model_free(&model);
+}
+
+static void read_document(sinew_reader *reader, whole_asset *whole, double unit)
+{
+    sinew_model model = {.unit = unit};
+    whole->document = sinew_import_or_parse(reader, &model);
+    if (whole->document) {
+        write_out_rig(reader, whole, "rig");
+        write_out_rig(reader, whole, "source_rig");
+    } else if (sinew_reader_ok(reader)) {
+        remember_input(reader, whole, model.unit);
+        whole->document = json_object();
+        sinew_put_rig(reader, whole->document, "rig", model.rig);
+        if (model.stack) {
+            sinew_put(reader, whole->document, "stack", json_incref(model.stack));
+        }
+    }
+    sinew_model_free(&model);
+}
+
+static void load(sinew_reader *reader, whole_asset *whole, const sinew_asset_options *options)
+{
+    const sinew_asset *asset = &whole->definitions.asset;
+    const char *name = options->name ? options->name : "default";
+    whole->path = sinew_reader_keep(reader, sinew_arena_text(&whole->arena, reader->path));
+    read_document(reader, whole, options->unit);
+    define(reader, whole, whole->document, name);
+    if (!sinew_reader_ok(reader)) {
+        return;
+    }
+    if (asset->profile->source_rig && !sinew_has_retarget(whole->document)) {
+        sinew_reader_warn(reader, "it has a source_rig but no retarget, so frames move nothing");
+    }
+    if (options->fit_hitboxes && asset->profile->hitbox_count == 0) {
+        sinew_fit_hitboxes(reader, asset->rig, whole->document);
+        define(reader, whole, whole->document, name);
+    }
+}
+
+sinew_status sinew_asset_load(const char *path, const sinew_asset_options *options,
+                              sinew_asset **asset, sinew_error *error)
+{
+    *asset = NULL;
+    sinew_asset_options chosen = {0};
+    sinew_status status = options ? SINEW_READ_SIZED(&chosen, options, 0, error) : SINEW_OK;
+    if (status == SINEW_OK && chosen.name) {
+        status = sinew_check_name(chosen.name, SINEW_MAX_NAME - strlen(SINEW_SOURCE_SUFFIX), "name",
+                                  error);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_arena scratch = {0};
+    sinew_reader reader = {path, 0, &scratch, chosen.warn, chosen.context};
+    whole_asset *whole = sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *whole));
+    if (whole) {
+        load(&reader, whole, &chosen);
+    }
+    sinew_arena_free(&scratch);
+    if (sinew_reader_ok(&reader)) {
+        *asset = (sinew_asset *)whole;
+    } else {
+        sinew_asset_destroy((sinew_asset *)whole);
+    }
+    return sinew_reader_finish(&reader, error);
+}
+
+void sinew_asset_destroy(sinew_asset *asset)
+{
+    whole_asset *whole = (whole_asset *)asset;
+    if (whole) {
+        sinew_definitions_free(&whole->definitions);
+        json_decref(whole->document);
+        sinew_arena_free(&whole->arena);
+        sinew_arena_free(&whole->printed);
+        sinew_release(NULL, whole, 1, sizeof *whole);
+    }
+}
+
+sinew_status sinew_asset_to_json(sinew_asset *asset, const char **text, sinew_error *error)
+{
+    whole_asset *whole = (whole_asset *)asset;
+    sinew_arena_clear(&whole->printed);
+    sinew_reader reader = {.path = whole->path, .arena = &whole->printed};
+    *text = sinew_json_print(&reader, whole->document);
+    return sinew_reader_finish(&reader, error);
+}
+
+double sinew_asset_unit_of(const sinew_asset *asset, const char *path)
+{
+    const whole_asset *whole = (const whole_asset *)asset;
+    return whole->input_path && sinew_same_file(whole->input_path, path) ? whole->input_unit : 0;
+}
+
+static void add_retarget(sinew_reader *reader, json_t *profile)
+{
+    if (!json_is_object(profile) || sinew_has_retarget(profile)) {
+        return;
+    }
+    json_t *stack = json_object_get(profile, "stack");
+    stack = json_is_array(stack) ? stack : sinew_put(reader, profile, "stack", json_array());
+    json_t *entry = json_pack("{s:{}}", "retarget");
+    sinew_reader_keep(reader, json_array_insert_new(stack, 0, entry) == 0 ? entry : NULL);
+}
+
+void sinew_asset_set_source(sinew_reader *reader, sinew_asset *asset, const sinew_rig *rig)
+{
+    whole_asset *whole = (whole_asset *)asset;
+    json_t *document = sinew_reader_keep(reader, json_deep_copy(whole->document));
+    sinew_put_rig(reader, document, "source_rig", rig);
+    add_retarget(reader, document);
+    json_t *profiles = json_object_get(document, "profiles");
+    for (void *at = json_object_iter(profiles); at; at = json_object_iter_next(profiles, at)) {
+        add_retarget(reader, json_object_iter_value(at));
+    }
+    define(reader, whole, document, asset->name);
+    if (sinew_reader_ok(reader)) {
+        json_decref(whole->document);
+        whole->document = json_incref(document);
+        whole->input_path = NULL;
+    }
+    json_decref(document);
+}

@@ -1,0 +1,13 @@
+/* What clips need of an asset, beyond its public face. */
+#ifndef SINEW_ASSETS_ASSET_H
+#define SINEW_ASSETS_ASSET_H
+
+#include "reader.h"
+
+/* If the asset's input rig was imported from this very file, the unit that it got. Else 0. */
+double sinew_asset_unit_of(const sinew_asset *asset, const char *path);
+
+/* Makes rig the asset's source rig, with a retarget in each stack. A failure changes nothing. */
+void sinew_asset_set_source(sinew_reader *reader, sinew_asset *asset, const sinew_rig *rig);
+
+#endif

@@ -1,0 +1,10 @@
+/* Biovision motion capture files. */
+#ifndef SINEW_ASSETS_BVH_H
+#define SINEW_ASSETS_BVH_H
+
+#include "model.h"
+
+bool sinew_is_bvh(const char *text);
+void sinew_bvh_import(sinew_reader *reader, const char *text, sinew_model *model);
+
+#endif

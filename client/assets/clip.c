@@ -1,0 +1,147 @@
+/* Clips: an imported animation, sampled as frames for one asset. */
+
+#include "asset.h"
+#include "import.h"
+#include "support/sized.h"
+
+#include <sinew/math.h>
+
+#include <string.h>
+
+static const double longest_duration = 1e9;
+
+struct sinew_clip {
+    sinew_arena arena;
+    sinew_animation animation;
+    double unit;
+    uint32_t tick_rate;
+    size_t bone_count;
+    sinew_transform *pose; /* Parts that no track moves stay at rest. */
+    sinew_bone *bones;     /* What each of the clip's bones is in the asset's input rig. */
+};
+
+static bool same_vector(sinew_vec3 a, sinew_vec3 b)
+{
+    return sinew_vec3_length(sinew_vec3_sub(a, b)) <= 1e-5f * (1 + sinew_vec3_length(a));
+}
+
+/* To within what exporting the same skeleton twice can change. */
+static bool same_rest(const sinew_transform *a, const sinew_transform *b)
+{
+    sinew_quat between = sinew_quat_mul(sinew_quat_inverse(a->rotation), b->rotation);
+    return same_vector(a->translation, b->translation) && same_vector(a->scale, b->scale) &&
+           sinew_quat_angle(between) <= 1e-4f;
+}
+
+/* Whether rig holds every bone of own, by the same name, under the same parent and at the same
+ * rest. If so, bones says where. */
+static bool find_skeleton(const sinew_rig *own, const sinew_rig *rig, sinew_bone *bones)
+{
+    for (size_t rank = 0; rank < sinew_rig_bone_count(own); rank++) {
+        sinew_bone bone = sinew_rig_order(own)[rank], parent = sinew_rig_parent(own, bone);
+        const char *name = sinew_rig_bone_name(own, bone);
+        sinew_bone found = bones[bone] = sinew_rig_find(rig, name);
+        if (found == SINEW_NO_BONE || strcmp(sinew_rig_bone_name(rig, found), name) != 0 ||
+            sinew_rig_parent(rig, found) != (parent == SINEW_NO_BONE ? parent : bones[parent]) ||
+            !same_rest(&sinew_rig_rest(own)[bone], &sinew_rig_rest(rig)[found])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_humanoid(const sinew_rig *rig)
+{
+    return sinew_rig_definition(rig)->humanoid_count > 0;
+}
+
+static void fit(sinew_reader *reader, sinew_clip *clip, const sinew_model *model,
+                sinew_asset *asset)
+{
+    if (model->animation.duration > longest_duration) {
+        sinew_reader_fail(reader, SINEW_LIMIT, NULL, "the clip lasts %g s, over the limit of %g",
+                          model->animation.duration, longest_duration);
+    }
+    clip->animation = model->animation;
+    clip->unit = model->unit;
+    clip->tick_rate = asset->tick_rate;
+    clip->bone_count = model->bone_count;
+    clip->pose = sinew_reader_allocate(reader, clip->bone_count, sizeof *clip->pose);
+    clip->bones = sinew_reader_allocate(reader, clip->bone_count, sizeof *clip->bones);
+    if (!clip->pose || !clip->bones) {
+        return;
+    }
+    memcpy(clip->pose, sinew_rig_rest(model->rig), clip->bone_count * sizeof *clip->pose);
+    if (find_skeleton(model->rig, asset->input_rig, clip->bones)) {
+        return;
+    }
+    if (!is_humanoid(model->rig) || !is_humanoid(asset->rig)) {
+        sinew_reader_warn(reader, "the %s has no humanoid map, so bones are matched by name alone",
+                          is_humanoid(model->rig) ? "character" : "clip");
+    }
+    clip->bones = NULL;
+    sinew_asset_set_source(reader, asset, model->rig);
+}
+
+sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
+                             const sinew_clip_options *options, sinew_clip **clip,
+                             sinew_error *error)
+{
+    *clip = NULL;
+    sinew_clip_options chosen = {0};
+    sinew_status status = options ? SINEW_READ_SIZED(&chosen, options, 0, error) : SINEW_OK;
+    if (status != SINEW_OK) {
+        return status;
+    }
+    double known_unit = sinew_asset_unit_of(asset, path);
+    sinew_reader reader = {.path = path, .context = chosen.context};
+    sinew_clip *loaded = sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
+    sinew_model model = {chosen.unit != 0 ? chosen.unit : known_unit, true, chosen.animation};
+    if (loaded) {
+        /* The asset's own file has given its warnings already. */
+        reader.warn = known_unit != 0 ? NULL : chosen.warn;
+        reader.arena = &loaded->arena;
+        sinew_import(&reader, &model);
+    }
+    if (loaded && sinew_reader_ok(&reader)) {
+        fit(&reader, loaded, &model, asset);
+    }
+    sinew_model_free(&model);
+    if (sinew_reader_ok(&reader)) {
+        *clip = loaded;
+    } else {
+        sinew_clip_destroy(loaded);
+    }
+    return sinew_reader_finish(&reader, error);
+}
+
+void sinew_clip_destroy(sinew_clip *clip)
+{
+    if (clip) {
+        sinew_arena_free(&clip->arena);
+        sinew_release(NULL, clip, 1, sizeof *clip);
+    }
+}
+
+double sinew_clip_duration(const sinew_clip *clip)
+{
+    return clip->animation.duration;
+}
+
+int64_t sinew_clip_last_tick(const sinew_clip *clip)
+{
+    /* A microsecond, as for any frame, and what a glTF time loses by being a float. */
+    double duration = clip->animation.duration;
+    return (int64_t)((duration + 1e-6 + duration * 0x1p-24) * clip->tick_rate);
+}
+
+sinew_frame sinew_clip_frame(sinew_clip *clip, int64_t tick)
+{
+    double time = (double)tick / clip->tick_rate;
+    sinew_animation_sample(&clip->animation, time, clip->unit, clip->pose);
+    return (sinew_frame){.size = sizeof(sinew_frame),
+                         .by_tick = true,
+                         .time = time,
+                         .tick = tick,
+                         .transforms = {clip->pose, clip->bone_count, clip->bones}};
+}

@@ -1,0 +1,26 @@
+/* Text as editors save it, turned into UTF-8 with "\n" line ends. */
+#ifndef SINEW_ASSETS_ENCODING_H
+#define SINEW_ASSETS_ENCODING_H
+
+#include "file.h"
+
+typedef enum sinew_encoding {
+    SINEW_UTF8,
+    SINEW_UTF16_LITTLE,
+    SINEW_UTF16_BIG,
+} sinew_encoding;
+
+/* Tells by a byte-order mark, or else by where the zero of an ASCII character falls. */
+sinew_encoding sinew_encoding_of(sinew_bytes start);
+
+/* The bytes in one code unit, and the unit at data. */
+size_t sinew_unit_size(sinew_encoding encoding);
+uint32_t sinew_unit_at(const unsigned char *data, sinew_encoding encoding);
+
+/* Drops a byte-order mark, and any padding of zeros. NULL on failure. */
+char *sinew_decode_text(sinew_reader *reader, sinew_bytes bytes, sinew_encoding encoding);
+
+/* Lowers the ASCII letters, whatever the locale. */
+char sinew_lower(char c);
+
+#endif

@@ -1,0 +1,192 @@
+#include "gltf_accessor.h"
+
+#include "gltf_uri.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, INT, UNSIGNED_INT, FLOAT };
+
+/* Counts buffers and decoded floats, which a small file can ask for without end. */
+enum { MOST_BYTES = 2 * SINEW_MAX_FILE };
+
+typedef struct layout {
+    int component;
+    bool normalised;
+    size_t width;
+} layout;
+
+/* Elements in a buffer. data is NULL on failure. */
+typedef struct elements {
+    const unsigned char *data;
+    size_t stride;
+} elements;
+
+static size_t as_size(sinew_field field)
+{
+    return (size_t)sinew_as_integer(field, 0, INT32_MAX, 0);
+}
+
+static void take_bytes(sinew_gltf_store *store, sinew_field field, uint64_t bytes)
+{
+    if (bytes > MOST_BYTES - store->bytes_taken) {
+        sinew_field_fail(field, SINEW_LIMIT, "the animation's data is over the limit of %d MiB",
+                         MOST_BYTES / SINEW_MEBIBYTE);
+    } else {
+        store->bytes_taken += (size_t)bytes;
+    }
+}
+
+static sinew_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
+{
+    sinew_field list, buffer = sinew_gltf_follow(store->gltf, index, "buffers", &list);
+    if (!store->buffers) {
+        store->buffers =
+            sinew_reader_allocate(index.reader, sinew_as_count(list), sizeof *store->buffers);
+    }
+    if (!store->buffers || !buffer.json) {
+        return (sinew_bytes){0};
+    }
+    sinew_bytes *bytes = &store->buffers[buffer.index];
+    if (!bytes->data) {
+        bool own = buffer.index == 0 && store->gltf->binary.data &&
+                   !sinew_given(sinew_member(&buffer, "uri"));
+        *bytes = own ? store->gltf->binary : sinew_gltf_read_uri(sinew_required(&buffer, "uri"));
+        take_bytes(store, buffer, bytes->size);
+    }
+    return *bytes;
+}
+
+static size_t component_size(int component)
+{
+    return component <= UNSIGNED_BYTE ? 1 : component <= UNSIGNED_SHORT ? 2 : 4;
+}
+
+/* owner has a bufferView and a byteOffset. */
+static elements locate(sinew_gltf_store *store, const sinew_field *owner, size_t count, layout form)
+{
+    sinew_field list;
+    sinew_field view =
+        sinew_gltf_follow(store->gltf, sinew_member(owner, "bufferView"), "bufferViews", &list);
+    if (sinew_given(sinew_member(&view, "extensions.EXT_meshopt_compression")) ||
+        sinew_given(sinew_member(&view, "extensions.KHR_meshopt_compression"))) {
+        sinew_field_fail(view, SINEW_UNSUPPORTED,
+                         "the animation is compressed with meshopt; export it without");
+    }
+    sinew_bytes buffer = load_buffer(store, sinew_member(&view, "buffer"));
+    size_t start = as_size(sinew_member(&view, "byteOffset"));
+    size_t length = as_size(sinew_required(&view, "byteLength"));
+    size_t offset = as_size(sinew_member(owner, "byteOffset"));
+    size_t size = form.width * component_size(form.component);
+    size_t stride = as_size(sinew_member(&view, "byteStride"));
+    stride = stride ? stride : size;
+    if (start + length > buffer.size) {
+        sinew_field_fail(view, SINEW_INVALID, "ends at byte %zu, but its buffer has %zu",
+                         start + length, buffer.size);
+    } else if (stride < size) {
+        sinew_field_fail(view, SINEW_INVALID, "its byteStride is less than an element's size");
+    } else if (offset + (uint64_t)(count - 1) * stride + size > length) {
+        sinew_field_fail(*owner, SINEW_INVALID, "runs past the end of its buffer view");
+    }
+    return (elements){sinew_reader_ok(owner->reader) ? buffer.data + start + offset : NULL, stride};
+}
+
+static float decode(const unsigned char *data, layout form)
+{
+    size_t size = component_size(form.component);
+    uint32_t bits = sinew_little_endian(data, size);
+    if (form.component == FLOAT) {
+        float number;
+        memcpy(&number, &bits, sizeof number);
+        return number;
+    }
+    bool is_signed = form.component == BYTE || form.component == SHORT || form.component == INT;
+    double range = (double)(UINT64_C(1) << 8 * size);
+    double largest = (is_signed ? range / 2 : range) - 1;
+    double number = bits > largest ? bits - range : bits;
+    return (float)(!form.normalised ? number : number < -largest ? -1 : number / largest);
+}
+
+static void decode_element(elements from, size_t index, layout form, float *values)
+{
+    for (size_t i = 0; i < form.width; i++) {
+        values[i] =
+            decode(from.data + index * from.stride + i * component_size(form.component), form);
+    }
+}
+
+static int as_component(const sinew_field *owner)
+{
+    return (int)sinew_as_integer(sinew_required(owner, "componentType"), BYTE, FLOAT, FLOAT);
+}
+
+static void apply_sparse(sinew_gltf_store *store, sinew_field sparse, layout form, float *values,
+                         size_t count)
+{
+    size_t changes =
+        (size_t)sinew_as_integer(sinew_required(&sparse, "count"), 1, (int64_t)count, 1);
+    sinew_field places = sinew_required(&sparse, "indices");
+    sinew_field replacements = sinew_required(&sparse, "values");
+    layout index_form = {as_component(&places), false, 1};
+    elements indices = locate(store, &places, changes, index_form);
+    elements from = locate(store, &replacements, changes, form);
+    for (size_t i = 0; indices.data && from.data && i < changes; i++) {
+        size_t index = sinew_little_endian(indices.data + i * indices.stride,
+                                           component_size(index_form.component));
+        if (index >= count) {
+            sinew_field_fail(places, SINEW_INVALID, "holds %zu, but the accessor has %zu elements",
+                             index, count);
+            return;
+        }
+        decode_element(from, i, form, values + index * form.width);
+    }
+}
+
+static sinew_floats decode_accessor(sinew_gltf_store *store, const sinew_field *accessor,
+                                    size_t width)
+{
+    layout form = {as_component(accessor), false, width};
+    form.normalised = sinew_as_bool(sinew_member(accessor, "normalized"), false);
+    size_t count = (size_t)sinew_as_integer(sinew_required(accessor, "count"), 1, INT32_MAX, 1);
+    elements from = {0};
+    if (sinew_given(sinew_member(accessor, "bufferView"))) {
+        from = locate(store, accessor, count, form);
+    }
+    take_bytes(store, *accessor, (uint64_t)count * width * sizeof(float));
+    float *values = sinew_reader_allocate(accessor->reader, count, width * sizeof(float));
+    if (!values) {
+        return (sinew_floats){0};
+    }
+    for (size_t i = 0; from.data && i < count; i++) {
+        decode_element(from, i, form, values + i * width);
+    }
+    if (sinew_given(sinew_member(accessor, "sparse"))) {
+        apply_sparse(store, sinew_member(accessor, "sparse"), form, values, count);
+    }
+    for (size_t i = 0; i < count * width; i++) {
+        if (!isfinite(values[i])) {
+            sinew_field_fail(*accessor, SINEW_INVALID, "element %zu is not finite", i / width);
+            break;
+        }
+    }
+    return sinew_reader_ok(accessor->reader) ? (sinew_floats){values, count} : (sinew_floats){0};
+}
+
+sinew_floats sinew_gltf_read_accessor(sinew_gltf_store *store, sinew_field index, size_t width)
+{
+    sinew_field list, accessor = sinew_gltf_follow(store->gltf, index, "accessors", &list);
+    sinew_as_choice(sinew_required(&accessor, "type"),
+                    width == 1 ? "SCALAR" : (width == 3 ? "VEC3" : "VEC4"));
+    if (!store->accessors) {
+        store->accessors =
+            sinew_reader_allocate(index.reader, sinew_as_count(list), sizeof *store->accessors);
+    }
+    if (!store->accessors || !sinew_reader_ok(index.reader)) {
+        return (sinew_floats){0};
+    }
+    sinew_floats *floats = &store->accessors[accessor.index];
+    if (!floats->values) {
+        *floats = decode_accessor(store, &accessor, width);
+    }
+    return *floats;
+}

@@ -1,0 +1,23 @@
+/* The numbers that a glTF file keeps in buffers. A buffer is loaded only when it is needed. */
+#ifndef SINEW_ASSETS_GLTF_ACCESSOR_H
+#define SINEW_ASSETS_GLTF_ACCESSOR_H
+
+#include "gltf.h"
+
+typedef struct sinew_floats {
+    const float *values; /* All finite. NULL on failure. */
+    size_t count;        /* Of elements, each of several floats. */
+} sinew_floats;
+
+/* What has been loaded so far. Start one as {gltf}. */
+typedef struct sinew_gltf_store {
+    const sinew_gltf *gltf;
+    sinew_bytes *buffers;
+    sinew_floats *accessors;
+    size_t bytes_taken;
+} sinew_gltf_store;
+
+/* The accessor at an index, whose elements must have width numbers: 1, 3 or 4. */
+sinew_floats sinew_gltf_read_accessor(sinew_gltf_store *store, sinew_field index, size_t width);
+
+#endif

@@ -1,0 +1,108 @@
+#include "gltf_animation.h"
+
+#include "gltf_accessor.h"
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* 0 for a channel that moves no node, such as one of morph weights. */
+static sinew_part part_moved(const sinew_field *channel)
+{
+    const char *path = sinew_as_view(sinew_member(channel, "target.path"));
+    int index = path ? sinew_words_find("translation rotation scale", path) : -1;
+    return (sinew_part)(index < 0 ? 0 : 1 << index);
+}
+
+void sinew_gltf_include_animated(sinew_gltf *gltf)
+{
+    sinew_field list = sinew_member(&gltf->top, "animations");
+    for (sinew_field item = sinew_first_item(&list); item.json; item = sinew_next(item)) {
+        sinew_field channels = sinew_member(&item, "channels");
+        for (sinew_field channel = sinew_first_item(&channels); channel.json;
+             channel = sinew_next(channel)) {
+            if (part_moved(&channel)) {
+                sinew_gltf_include(gltf, sinew_member(&channel, "target.node"));
+            }
+        }
+    }
+}
+
+static sinew_field find_animation(const sinew_field *list, const char *wanted)
+{
+    sinew_guess guess = {.wanted = wanted};
+    for (sinew_field item = sinew_first_item(list); item.json; item = sinew_next(item)) {
+        char numbered[40];
+        snprintf(numbered, sizeof numbered, "animation_%zu", item.index);
+        const char *name = sinew_as_view(sinew_member(&item, "name"));
+        if (!wanted || strcmp(wanted, numbered) == 0 || (name && strcmp(wanted, name) == 0)) {
+            return item;
+        }
+        sinew_guess_offer(&guess, name && *name ? name : numbered);
+    }
+    if (guess.best[0]) {
+        sinew_error error;
+        sinew_fail_unknown(&error, SINEW_NOT_FOUND, NULL, "animation", &guess);
+        sinew_reader_adopt(list->reader, &error);
+    }
+    sinew_reader_fail(list->reader, SINEW_NOT_FOUND, NULL, "the file has no animation");
+    return sinew_item(list, 0);
+}
+
+static void read_track(sinew_gltf_store *store, const sinew_field *sampler, sinew_floats times,
+                       sinew_track *track)
+{
+    for (size_t i = 1; i < times.count; i++) {
+        if (times.values[i] < times.values[i - 1]) {
+            sinew_field_fail(*sampler, SINEW_INVALID, "its time falls at key %zu", i);
+            return;
+        }
+    }
+    track->interpolation = (sinew_interpolation)sinew_as_choice(
+        sinew_member(sampler, "interpolation"), "LINEAR STEP CUBICSPLINE");
+    sinew_floats values = sinew_gltf_read_accessor(store, sinew_member(sampler, "output"),
+                                                   track->part == SINEW_PART_ROTATION ? 4 : 3);
+    size_t needed = times.count * (track->interpolation == SINEW_INTERPOLATION_CUBIC ? 3 : 1);
+    if (values.count != needed) {
+        sinew_field_fail(*sampler, SINEW_INVALID, "has %zu values, but its %zu times need %zu",
+                         values.count, times.count, needed);
+    }
+    track->key_count = times.count;
+    track->times = times.values;
+    track->values = values.values;
+}
+
+void sinew_gltf_read_animation(const sinew_gltf *gltf)
+{
+    sinew_field list = sinew_member(&gltf->top, "animations");
+    sinew_field chosen = find_animation(&list, gltf->model->animation_name);
+    sinew_field channels = sinew_member(&chosen, "channels");
+    sinew_field samplers = sinew_member(&chosen, "samplers");
+    int64_t last_sampler = (int64_t)sinew_as_count(samplers) - 1;
+
+    sinew_gltf_store store = {gltf};
+    sinew_animation *animation = &gltf->model->animation;
+    animation->tracks =
+        sinew_reader_allocate(gltf->reader, sinew_as_count(channels), sizeof *animation->tracks);
+    uint8_t *parts_done = sinew_reader_allocate(gltf->reader, gltf->model->bone_count, 1);
+    for (sinew_field item = sinew_first_item(&channels); item.json; item = sinew_next(item)) {
+        int64_t index = sinew_as_integer(sinew_required(&item, "sampler"), 0, last_sampler, 0);
+        sinew_field sampler = sinew_item(&samplers, (size_t)index);
+        sinew_floats times = sinew_gltf_read_accessor(&store, sinew_member(&sampler, "input"), 1);
+        if (times.values && (double)times.values[times.count - 1] > animation->duration) {
+            animation->duration = (double)times.values[times.count - 1];
+        }
+        sinew_track track = {sinew_gltf_bone_at(gltf, sinew_member(&item, "target.node")),
+                             part_moved(&item)};
+        if (!times.values || track.bone == SINEW_NO_BONE || !track.part) {
+            continue;
+        }
+        if (parts_done[track.bone] & track.part) {
+            sinew_field_warn(item, "an earlier channel has the same target, so it is left out");
+            continue;
+        }
+        parts_done[track.bone] |= (uint8_t)track.part;
+        read_track(&store, &sampler, times, &track);
+        animation->tracks[animation->track_count++] = track;
+    }
+}

@@ -1,0 +1,13 @@
+/* A glTF file's animations. */
+#ifndef SINEW_ASSETS_GLTF_ANIMATION_H
+#define SINEW_ASSETS_GLTF_ANIMATION_H
+
+#include "gltf.h"
+
+/* Puts in the rig each node that any of them moves. */
+void sinew_gltf_include_animated(sinew_gltf *gltf);
+
+/* Reads the one that the model asks for. */
+void sinew_gltf_read_animation(const sinew_gltf *gltf);
+
+#endif

@@ -1,0 +1,10 @@
+/* Where a glTF buffer's bytes are: in its URI, or in a file within the glTF file's folder. */
+#ifndef SINEW_ASSETS_GLTF_URI_H
+#define SINEW_ASSETS_GLTF_URI_H
+
+#include "field.h"
+#include "file.h"
+
+sinew_bytes sinew_gltf_read_uri(sinew_field uri);
+
+#endif

@@ -1,0 +1,148 @@
+#include "hitbox_fit.h"
+
+#include "json_build.h"
+
+#include <sinew/math.h>
+
+#include <stdio.h>
+
+/* Sizes below are shares of the figure's height. */
+typedef struct fitter {
+    sinew_reader *reader;
+    const sinew_rig *rig;
+    json_t *list;
+    float height;
+    sinew_vec3 up;
+} fitter;
+
+static sinew_bone bone_of(const fitter *fit, const char *side, const char *name)
+{
+    char role[64];
+    snprintf(role, sizeof role, "%s%s", side, name);
+    return sinew_rig_role_bone(fit->rig, sinew_humanoid_find(role));
+}
+
+static sinew_bone either(sinew_bone first, sinew_bone second)
+{
+    return first != SINEW_NO_BONE ? first : second;
+}
+
+static sinew_vec3 place_of(const fitter *fit, sinew_bone bone)
+{
+    return sinew_rig_rest_in_skeleton(fit->rig)[bone].origin;
+}
+
+static sinew_vec3 way(const fitter *fit, sinew_bone from, sinew_bone to)
+{
+    if (from == SINEW_NO_BONE || to == SINEW_NO_BONE) {
+        return (sinew_vec3){0};
+    }
+    return sinew_vec3_sub(place_of(fit, to), place_of(fit, from));
+}
+
+/* To the millimetre, or as finely in proportion for a tiny figure. */
+static float rounded(const fitter *fit, float length)
+{
+    float steps = fit->height > 0.5f ? 1e3f : 1e6f;
+    return roundf(length * steps) / steps;
+}
+
+static void put_offset(const fitter *fit, json_t *hitbox, const char *key, sinew_bone bone,
+                       sinew_vec3 offset)
+{
+    sinew_affine axes = sinew_affine_rigid(&sinew_rig_rest_in_skeleton(fit->rig)[bone]);
+    sinew_vec3 local = sinew_affine_unrotate(&axes, offset);
+    local = (sinew_vec3){rounded(fit, local.x), rounded(fit, local.y), rounded(fit, local.z)};
+    sinew_put_vector(fit->reader, hitbox, key, local, (sinew_vec3){0});
+}
+
+/* from and to are offsets from the bone, along the skeleton's axes. */
+static void add_hitbox(const fitter *fit, const char *side, const char *name, sinew_bone bone,
+                       sinew_vec3 from, sinew_vec3 to, float radius)
+{
+    if (bone == SINEW_NO_BONE) {
+        return;
+    }
+    char whole_name[64];
+    snprintf(whole_name, sizeof whole_name, "%s%s", side, name);
+    json_t *hitbox = sinew_append(fit->reader, fit->list, json_object());
+    sinew_put_text(fit->reader, hitbox, "name", whole_name);
+    sinew_put_text(fit->reader, hitbox, "bone", sinew_rig_bone_name(fit->rig, bone));
+    put_offset(fit, hitbox, "from", bone, from);
+    put_offset(fit, hitbox, "to", bone, to);
+    sinew_put_float(fit->reader, hitbox, "radius", rounded(fit, radius * fit->height),
+                    SINEW_NO_DEFAULT);
+}
+
+static sinew_vec3 along(const fitter *fit, sinew_vec3 direction, float share)
+{
+    return sinew_vec3_scale(sinew_vec3_unit(direction), share * fit->height);
+}
+
+static void fit_trunk(const fitter *fit, sinew_bone hips, sinew_bone head)
+{
+    const float girth = 0.08f;
+    add_hitbox(fit, "", "head", head, along(fit, fit->up, 0.035f), along(fit, fit->up, 0.06f),
+               0.058f);
+
+    /* The chest stops short of the neck, so that it takes no shot that was meant for the head. */
+    sinew_bone belly = either(bone_of(fit, "", "Spine"), hips);
+    sinew_bone chest =
+        either(bone_of(fit, "", "Chest"), either(bone_of(fit, "", "UpperChest"), belly));
+    sinew_vec3 torso = way(fit, hips, either(bone_of(fit, "", "Neck"), head));
+    torso = sinew_vec3_sub(torso, along(fit, torso, girth));
+    sinew_vec3 from_chest = way(fit, chest, hips), from_belly = way(fit, belly, hips);
+    add_hitbox(fit, "", "chest", chest, sinew_vec3_add_scaled(from_chest, torso, 0.6f),
+               sinew_vec3_add(from_chest, torso), girth);
+    add_hitbox(fit, "", "belly", belly, from_belly, sinew_vec3_add_scaled(from_belly, torso, 0.4f),
+               0.075f);
+}
+
+static void fit_side(const fitter *fit, const char *side, const char *prefix)
+{
+    static const sinew_vec3 joint = {0, 0, 0};
+    static const struct {
+        const char *name, *role, *next;
+        float radius;
+    } segments[] = {
+        {"upper_arm", "UpperArm", "LowerArm", 0.03f},
+        {"lower_arm", "LowerArm", "Hand", 0.025f},
+        {"upper_leg", "UpperLeg", "LowerLeg", 0.045f},
+        {"lower_leg", "LowerLeg", "Foot", 0.033f},
+    };
+    for (size_t i = 0; i < SINEW_COUNT(segments); i++) {
+        sinew_bone bone = bone_of(fit, side, segments[i].role);
+        add_hitbox(fit, prefix, segments[i].name, bone, joint,
+                   way(fit, bone, bone_of(fit, side, segments[i].next)), segments[i].radius);
+    }
+    sinew_bone hand = bone_of(fit, side, "Hand"), foot = bone_of(fit, side, "Foot");
+    sinew_vec3 forearm = way(fit, bone_of(fit, side, "LowerArm"), hand);
+    add_hitbox(fit, prefix, "hand", hand, along(fit, forearm, 0.025f), along(fit, forearm, 0.07f),
+               0.025f);
+    sinew_bone toes = bone_of(fit, side, "Toes");
+    sinew_vec3 forward = sinew_quat_rotate(sinew_rig_facing(fit->rig), (sinew_vec3){0, 0, 1});
+    add_hitbox(fit, prefix, "foot", foot, joint,
+               toes != SINEW_NO_BONE ? way(fit, foot, toes) : along(fit, forward, 0.08f), 0.028f);
+}
+
+void sinew_fit_hitboxes(sinew_reader *reader, const sinew_rig *rig, json_t *document)
+{
+    /* A leg from hip to ankle, and the trunk from hips to head, make this much of a person. */
+    const float measured_share = 0.83f;
+    fitter fit = {reader, rig};
+    sinew_bone hips = bone_of(&fit, "", "Hips"), head = bone_of(&fit, "", "Head");
+    sinew_bone knee = bone_of(&fit, "Left", "LowerLeg");
+    float leg = sinew_vec3_length(way(&fit, bone_of(&fit, "Left", "UpperLeg"), knee)) +
+                sinew_vec3_length(way(&fit, knee, bone_of(&fit, "Left", "Foot")));
+    fit.up = way(&fit, hips, head);
+    if (leg == 0 || sinew_vec3_is_zero(fit.up)) {
+        sinew_reader_fail(reader, SINEW_NOT_FOUND, "rig.humanoid",
+                          "fitting hitboxes needs a humanoid's hips, head and legs");
+        return;
+    }
+    fit.height = (leg + sinew_vec3_length(fit.up)) / measured_share;
+    fit.list = sinew_put(reader, document, "hitboxes", json_array());
+    fit_trunk(&fit, hips, head);
+    fit_side(&fit, "Left", "left_");
+    fit_side(&fit, "Right", "right_");
+}

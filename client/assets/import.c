@@ -1,0 +1,134 @@
+#include "import.h"
+
+#include "bvh.h"
+#include "encoding.h"
+#include "gltf.h"
+#include "json_parse.h"
+
+#include <string.h>
+
+enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
+
+static bool starts_with(sinew_bytes bytes, const char *text)
+{
+    return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
+}
+
+/* Exporters repeat keys and write huge integers in the parts of a glTF file that we never read. */
+static json_t *parse_leniently(const char *text)
+{
+    return json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+}
+
+static void split_glb(sinew_reader *reader, sinew_bytes file, sinew_bytes *json,
+                      sinew_bytes *binary)
+{
+    uint32_t version = file.size >= GLB_HEADER ? sinew_little_endian(file.data + 4, 4) : 2;
+    size_t size = file.size >= GLB_HEADER ? sinew_little_endian(file.data + 8, 4) : GLB_HEADER;
+    if (version != 2) {
+        sinew_reader_fail(reader, SINEW_UNSUPPORTED, NULL, "only GLB version 2 is read, not %u",
+                          (unsigned)version);
+    } else if (size > file.size) {
+        sinew_reader_fail(reader, SINEW_INVALID, NULL, "the file is cut short: %zu bytes of %zu",
+                          file.size, size);
+    }
+    for (size_t at = GLB_HEADER; sinew_reader_ok(reader) && at + CHUNK_HEADER <= size;) {
+        sinew_bytes chunk = {file.data + at + CHUNK_HEADER, sinew_little_endian(file.data + at, 4)};
+        if (chunk.size > size - at - CHUNK_HEADER) {
+            sinew_reader_fail(reader, SINEW_INVALID, NULL,
+                              "the chunk at byte %zu runs past the end of the file", at);
+        } else if (!json->data && memcmp(file.data + at + 4, "JSON", 4) == 0) {
+            *json = chunk;
+        } else if (!binary->data && memcmp(file.data + at + 4, "BIN", 4) == 0) {
+            *binary = chunk;
+        }
+        at += CHUNK_HEADER + chunk.size;
+    }
+    if (!json->data) {
+        sinew_reader_fail(reader, SINEW_INVALID, NULL, "the file has no JSON chunk");
+    }
+}
+
+static void import_glb(sinew_reader *reader, sinew_bytes file, sinew_model *model)
+{
+    sinew_bytes chunk = {0}, binary = {0};
+    split_glb(reader, file, &chunk, &binary);
+    char *text = sinew_decode_text(reader, chunk, SINEW_UTF8);
+    if (!text) {
+        return;
+    }
+    json_t *json = parse_leniently(text);
+    json = json ? json : sinew_json_parse(reader, text);
+    if (json) {
+        sinew_gltf_import(reader, json, binary, model);
+    }
+    json_decref(json);
+}
+
+static json_t *import_json(sinew_reader *reader, const char *text, sinew_model *model)
+{
+    json_t *json = parse_leniently(text);
+    bool is_gltf = !json_object_get(json, "rig") &&
+                   (json_object_get(json, "asset") || json_object_get(json, "nodes"));
+    if (is_gltf) {
+        sinew_gltf_import(reader, json, (sinew_bytes){0}, model);
+    }
+    json_decref(json);
+    return is_gltf ? NULL : sinew_json_parse(reader, text);
+}
+
+static void refuse_lookalikes(sinew_reader *reader, sinew_bytes file)
+{
+    static const char *const known[][2] = {
+        {"Kaydara FBX", "FBX is not read; convert it to glTF"},
+        {"; FBX", "FBX is not read; convert it to glTF"},
+        {"version https://git-lfs",
+         "this is a Git LFS pointer, not the file; run \"git lfs pull\""},
+        {"PK\3\4", "this is a zip archive; unpack it first"},
+    };
+    for (size_t i = 0; i < SINEW_COUNT(known); i++) {
+        if (starts_with(file, known[i][0])) {
+            sinew_reader_fail(reader, SINEW_UNSUPPORTED, NULL, "%s", known[i][1]);
+        }
+    }
+}
+
+json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
+{
+    if (!(model->unit >= 0 && model->unit <= 1e6)) {
+        sinew_reader_fail(reader, SINEW_INVALID, "unit", "must be from 0 to 1e6 metres, not %g",
+                          model->unit);
+    }
+    sinew_bytes file = sinew_file_read(reader, reader->path);
+    if (starts_with(file, "glTF")) {
+        import_glb(reader, file, model);
+        return NULL;
+    }
+    refuse_lookalikes(reader, file);
+    char *text = sinew_decode_text(reader, file, sinew_encoding_of(file));
+    if (!text) {
+        return NULL;
+    }
+    if (sinew_is_bvh(text)) {
+        sinew_bvh_import(reader, text, model);
+        return NULL;
+    }
+    char first = sinew_json_tidy(text);
+    if (first == '{') {
+        return import_json(reader, text, model);
+    }
+    sinew_reader_fail(reader, SINEW_INVALID, NULL, "%s",
+                      first ? "this is not a character file, nor glTF, VRM or BVH: it begins with "
+                              "none of \"{\", \"glTF\" and \"HIERARCHY\""
+                            : "the file is empty");
+    return NULL;
+}
+
+void sinew_import(sinew_reader *reader, sinew_model *model)
+{
+    json_t *character = sinew_import_or_parse(reader, model);
+    if (character) {
+        sinew_reader_fail(reader, SINEW_INVALID, NULL, "this JSON file is not glTF");
+    }
+    json_decref(character);
+}

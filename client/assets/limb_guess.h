@@ -1,0 +1,21 @@
+/* Finds a rig's arms and legs: from the names of their ends, else from their shape. */
+#ifndef SINEW_ASSETS_LIMB_GUESS_H
+#define SINEW_ASSETS_LIMB_GUESS_H
+
+#include "anatomy.h"
+
+typedef struct sinew_limb {
+    sinew_bone upper, lower, end;
+} sinew_limb;
+
+typedef struct sinew_limb_pair {
+    bool found;
+    bool by_name;
+    sinew_bone fork; /* Where the two part. */
+    sinew_limb sides[2];
+} sinew_limb_pair;
+
+sinew_limb_pair sinew_guess_legs(const sinew_anatomy *body);
+sinew_limb_pair sinew_guess_arms(const sinew_anatomy *body, const sinew_limb_pair *legs);
+
+#endif

@@ -1,0 +1,106 @@
+#include "model.h"
+
+#include "humanoid_guess.h"
+#include "json_build.h"
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *unique_name(sinew_reader *reader, sinew_model *model, const char *wanted,
+                               size_t number)
+{
+    char name[SINEW_MAX_NAME + 1];
+    sinew_text_clean(name, sizeof name, wanted);
+    if (strcmp(name, wanted) != 0) {
+        sinew_reader_warn(reader, "a name is too long or has control characters; it becomes \"%s\"",
+                          name);
+    }
+    char stem[SINEW_MAX_NAME - 48];
+    sinew_text_clean(stem, sizeof stem, name);
+    for (int tries = 1; json_object_get(model->names, name); tries++) {
+        if (tries == 1) {
+            snprintf(name, sizeof name, "%s_%zu", stem, number);
+        } else {
+            snprintf(name, sizeof name, "%s_%zu_%d", stem, number, tries);
+        }
+    }
+    sinew_put(reader, model->names, name, json_true());
+    return sinew_reader_copy(reader, name);
+}
+
+sinew_bone_def *sinew_model_add_bone(sinew_reader *reader, sinew_model *model, const char *name,
+                                     size_t number, sinew_bone parent)
+{
+    if (model->bone_count == SINEW_MAX_BONES) {
+        sinew_reader_fail(reader, SINEW_LIMIT, NULL, "the rig is over the limit of %d bones",
+                          SINEW_MAX_BONES);
+    }
+    if (!model->bones && !model->names) {
+        model->bones = sinew_reader_allocate(reader, SINEW_MAX_BONES, sizeof *model->bones);
+        model->names = json_object();
+    }
+    const char *unique = unique_name(reader, model, name, number);
+    if (!unique || !model->bones) {
+        return NULL;
+    }
+    model->bones[model->bone_count] = (sinew_bone_def){unique, parent, SINEW_IDENTITY};
+    return &model->bones[model->bone_count++];
+}
+
+static void create_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles)
+{
+    sinew_humanoid_bone humanoid[SINEW_HUMANOID_ROLES];
+    sinew_rig_def def = {sizeof def, NULL, model->bones, model->bone_count, humanoid, 0};
+    for (int role = 0; roles && role < SINEW_HUMANOID_ROLES; role++) {
+        if (roles[role] != SINEW_NO_BONE) {
+            humanoid[def.humanoid_count++] = (sinew_humanoid_bone){
+                sinew_humanoid_roles()[role].name, model->bones[roles[role]].name};
+        }
+    }
+    sinew_rig_destroy(model->rig);
+    sinew_error error;
+    if (sinew_rig_create(&def, &model->rig, &error) != SINEW_OK) {
+        sinew_reader_adopt(reader, &error);
+    }
+}
+
+static void warn_of_missing_roles(const sinew_reader *reader, const sinew_rig *rig)
+{
+    char missing[512] = "";
+    for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
+        const sinew_role *about = &sinew_humanoid_roles()[role];
+        if (about->required && sinew_rig_role_bone(rig, role) == SINEW_NO_BONE) {
+            size_t used = strlen(missing);
+            snprintf(missing + used, sizeof missing - used, "%s%s", used ? ", " : "", about->name);
+        }
+    }
+    if (missing[0] && sinew_rig_definition(rig)->humanoid_count > 0) {
+        sinew_reader_warn(reader, "required humanoid bones were not found: %s", missing);
+    }
+}
+
+void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles)
+{
+    for (size_t i = 0; i < model->bone_count; i++) {
+        sinew_vec3 *translation = &model->bones[i].rest.translation;
+        *translation = sinew_vector_in_metres(*translation, model->unit);
+    }
+    if (sinew_reader_ok(reader)) {
+        create_rig(reader, model, roles);
+    }
+    sinew_bone guessed[SINEW_HUMANOID_ROLES];
+    if (!roles && sinew_reader_ok(reader) && sinew_guess_humanoid(reader, model->rig, guessed)) {
+        create_rig(reader, model, guessed);
+    }
+    if (sinew_reader_ok(reader)) {
+        warn_of_missing_roles(reader, model->rig);
+    }
+}
+
+void sinew_model_free(sinew_model *model)
+{
+    sinew_rig_destroy(model->rig);
+    json_decref(model->stack);
+    json_decref(model->names);
+}

@@ -1,0 +1,37 @@
+/* What is imported from a glTF, VRM or BVH file: a rig, its stack and perhaps one animation. */
+#ifndef SINEW_ASSETS_MODEL_H
+#define SINEW_ASSETS_MODEL_H
+
+#include "animation.h"
+#include "reader.h"
+
+#include <jansson.h>
+
+/* The caller sets the first three members, and leaves the rest zero. */
+typedef struct sinew_model {
+    double unit; /* Metres per file unit. 0 is replaced by the format's, or by a guess. */
+    bool wants_animation;
+    const char *animation_name; /* NULL: the first. */
+
+    sinew_rig *rig;
+    json_t *stack;             /* As a character file has it. NULL if it is empty. */
+    sinew_animation animation; /* In the reader's arena. */
+
+    /* Bones on their way into the rig, in the file's unit. */
+    sinew_bone_def *bones;
+    size_t bone_count;
+    json_t *names; /* The set of those that are taken. */
+} sinew_model;
+
+/* Adds a bone at its parent's origin. A name that is taken gets number appended. NULL on failure.
+ */
+sinew_bone_def *sinew_model_add_bone(sinew_reader *reader, sinew_model *model, const char *name,
+                                     size_t number, sinew_bone parent);
+
+/* Makes the rig from the bones, in metres. roles holds a bone for each humanoid role, or is NULL to
+ * have them guessed. */
+void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles);
+
+void sinew_model_free(sinew_model *model);
+
+#endif
