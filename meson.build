@@ -37,6 +37,9 @@ add_project_arguments(
 
 subdir('core')
 
+# Installed programs find their libraries under any prefix.
+installed_program = {'install': true, 'install_rpath': '$ORIGIN/..' / get_option('libdir')}
+
 # libsinew needs no protobuf-c, and libsinew-client no libuv.
 client_option = get_option('client')
 server_option = get_option('server').disable_auto_if(windows)
@@ -50,13 +53,20 @@ server_option = server_option.require(has_proto, error_message: proto_needs)
 has_server = server_option.allowed() and libuv_dep.found()
 if has_server
   subdir('server')
-  sinewd = executable('sinewd', sinewd_sources, dependencies: sinewd_deps, install: true)
+  sinewd = executable('sinewd', sinewd_sources, dependencies: sinewd_deps, kwargs: installed_program)
 endif
 
 jansson_dep = dependency('jansson', version: '>=2.14', required: get_option('assets'))
 has_assets = jansson_dep.found()
 if has_assets
   subdir('client/assets')
+endif
+
+has_cli = has_client and has_assets and not windows
+if has_cli
+  subdir('client/cli')
+  sinew = executable('sinew', cli_sources, dependencies: cli_deps, kwargs: installed_program)
+  subdir('client/examples')
 endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))

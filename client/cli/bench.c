@@ -1,0 +1,278 @@
+#include "commands.h"
+#include "console.h"
+#include "line.h"
+#include "stage.h"
+#include "stopwatch.h"
+#include "support/memory.h"
+
+#include <sinew/assets.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+/* Which modifiers a trial leaves active, if not the one at an index. */
+enum { AS_WRITTEN = -2, NONE_ACTIVE = -1 };
+
+typedef struct bench_options {
+    const char *character, *frames;
+    int64_t characters, ticks, rounds;
+    double unit;
+    bool each;
+    sinew_stage_options stage;
+} bench_options;
+
+typedef struct bench {
+    const bench_options *options;
+    sinew_asset *asset;
+    sinew_frames *file;
+    sinew_frames_line *lines;
+    size_t line_count, line_capacity;
+    sinew_frame *batch; /* One frame for each character. */
+    size_t character_count;
+    sinew_stage stage; /* As the last trial left it. */
+    sinew_line report;
+} bench;
+
+static sinew_status read_lines(bench *b, sinew_error *error)
+{
+    bool warned = false;
+    const sinew_frames_line *line;
+    sinew_status status;
+    while ((status = sinew_frames_read(b->file, &line, error)) == SINEW_OK && line) {
+        if (!sinew_reserve(NULL, &b->lines, &b->line_capacity, b->line_count + 1, sizeof *line)) {
+            return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        }
+        b->lines[b->line_count++] = *line;
+        if (!warned && line->shot_count + line->command_count > 0) {
+            sinew_console_warn(NULL, "bench leaves out shots and changes to the whole world");
+            warned = true;
+        }
+    }
+    if (status == SINEW_OK && b->line_count == 0) {
+        return sinew_fail(error, SINEW_INVALID, b->options->frames, "holds no frames");
+    }
+    return status;
+}
+
+static sinew_status load(bench *b, sinew_error *error)
+{
+    b->batch = sinew_allocate(NULL, b->character_count, sizeof(sinew_frame));
+    if (!b->batch) {
+        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    }
+    sinew_asset_options asset = {
+        .size = sizeof asset, .unit = b->options->unit, .warn = sinew_console_warn};
+    sinew_status status = sinew_asset_load(b->options->character, &asset, &b->asset, error);
+    if (status == SINEW_OK) {
+        sinew_frames_options keep = {sizeof keep, .keep_lines = true};
+        status = sinew_frames_open(b->options->frames, b->asset->input_rig, &keep, &b->file, error);
+    }
+    return status == SINEW_OK ? read_lines(b, error) : status;
+}
+
+static sinew_status isolate(sinew_world *world, sinew_character_id character, int active,
+                            sinew_error *error)
+{
+    sinew_status status = SINEW_OK;
+    const char *name, *type;
+    for (int i = 0;
+         status == SINEW_OK && sinew_character_modifier(world, character, (size_t)i, &name, &type);
+         i++) {
+        sinew_setting setting = {"active", SINEW_BOOL(i == active)};
+        sinew_event set = {SINEW_EVENT(SET), .set = {name, &setting, 1}};
+        status = sinew_world_send(world, character, &set, 1, error);
+    }
+    return status;
+}
+
+static sinew_status populate(bench *b, int active, sinew_error *error)
+{
+    sinew_stage_close(&b->stage);
+    sinew_status status =
+        sinew_stage_open(&b->stage, &b->options->stage, b->asset->tick_rate, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    status = sinew_stage_apply(&b->stage, b->asset->commands, b->asset->command_count, error);
+    for (size_t i = 0; i < b->character_count && status == SINEW_OK; i++) {
+        status = sinew_stage_spawn(&b->stage, b->asset->name, &b->batch[i].character, error);
+        if (status == SINEW_OK && active != AS_WRITTEN) {
+            status = isolate(b->stage.world, b->batch[i].character, active, error);
+        }
+    }
+    return sinew_fail_at(error, status, "%s", b->options->character);
+}
+
+static const sinew_frames_line *line_for(const bench *b, size_t member, int64_t tick)
+{
+    size_t phase = member * b->line_count / b->character_count;
+    return &b->lines[(phase + (size_t)tick) % b->line_count];
+}
+
+/* The refused batch changed nothing, so its frames can be tried singly to find the line. */
+static sinew_status blame_line(bench *b, int64_t tick, sinew_status refusal, sinew_error *error)
+{
+    for (size_t i = 0; i < b->character_count; i++) {
+        sinew_status status = sinew_world_step(b->stage.world, &b->batch[i], 1, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_in_frames(error, status, b->options->frames,
+                                        line_for(b, i, tick)->number);
+        }
+    }
+    return refusal;
+}
+
+static sinew_status step_crowd(bench *b, sinew_error *error)
+{
+    for (int64_t tick = 0; tick < b->options->ticks; tick++) {
+        for (size_t i = 0; i < b->character_count; i++) {
+            sinew_frame *frame = &b->batch[i];
+            sinew_character_id character = frame->character;
+            *frame = line_for(b, i, tick)->frame;
+            frame->character = character;
+            frame->by_tick = true;
+            frame->tick = tick;
+        }
+        sinew_status status = sinew_world_step(b->stage.world, b->batch, b->character_count, error);
+        if (status != SINEW_OK) {
+            return blame_line(b, tick, status, error);
+        }
+    }
+    return SINEW_OK;
+}
+
+/* Nanoseconds for each character and tick in the best round. Every round starts afresh. */
+static sinew_status time_trial(bench *b, int active, double *cost, sinew_error *error)
+{
+    double best = HUGE_VAL;
+    sinew_status status = SINEW_OK;
+    for (int64_t round = 0; round < b->options->rounds && status == SINEW_OK; round++) {
+        status = populate(b, active, error);
+        if (status == SINEW_OK) {
+            double start = sinew_processor_seconds();
+            status = step_crowd(b, error);
+            best = fmin(best, sinew_processor_seconds() - start);
+        }
+    }
+    *cost = best * 1e9 / ((double)b->character_count * (double)b->options->ticks);
+    return status;
+}
+
+static void put_cost(bench *b, const char *key, double nanoseconds)
+{
+    sinew_line_double(&b->report, key, round(nanoseconds * 10) / 10);
+}
+
+/* FNV-1a over the bits of every character's pose. */
+static void put_checksum(bench *b)
+{
+    uint64_t sum = 0xcbf29ce484222325;
+    for (size_t i = 0; i < b->character_count; i++) {
+        const sinew_output *output = sinew_character_output(b->stage.world, b->batch[i].character);
+        const unsigned char *bytes = (const unsigned char *)output->bones;
+        for (size_t at = 0; at < output->bone_count * sizeof(sinew_transform); at++) {
+            sum = (sum ^ bytes[at]) * 0x100000001b3;
+        }
+    }
+    char text[17];
+    snprintf(text, sizeof text, "%016" PRIx64, sum);
+    sinew_line_text(&b->report, "checksum", text);
+}
+
+static sinew_status put_each_cost(bench *b, sinew_error *error)
+{
+    double bare;
+    sinew_status status = time_trial(b, NONE_ACTIVE, &bare, error);
+    put_cost(b, "ns_with_none_active", bare);
+    sinew_line_open(&b->report, "modifiers", '[');
+    for (int i = 0; status == SINEW_OK; i++) {
+        /* The names come from a fresh stack, since frames may edit it. */
+        const char *name, *type;
+        status = populate(b, AS_WRITTEN, error);
+        if (status != SINEW_OK || !sinew_character_modifier(b->stage.world, b->batch[0].character,
+                                                            (size_t)i, &name, &type)) {
+            break;
+        }
+        sinew_line_open(&b->report, NULL, '{');
+        sinew_line_text(&b->report, "name", name);
+        sinew_line_text(&b->report, "type", type);
+        double alone;
+        status = time_trial(b, i, &alone, error);
+        put_cost(b, "ns_per_character_tick", alone - bare);
+        sinew_line_close(&b->report, '}');
+    }
+    sinew_line_close(&b->report, ']');
+    return status;
+}
+
+static sinew_status measure(bench *b, sinew_error *error)
+{
+    double cost;
+    sinew_status status = time_trial(b, AS_WRITTEN, &cost, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_line_open(&b->report, NULL, '{');
+    sinew_line_integer(&b->report, "characters", b->options->characters);
+    sinew_line_integer(&b->report, "ticks", b->options->ticks);
+    sinew_line_integer(&b->report, "rounds", b->options->rounds);
+    sinew_line_text(&b->report, "simd", sinew_world_simd(b->stage.world));
+    put_cost(b, "ns_per_character_tick", cost);
+    put_checksum(b);
+    if (b->options->each) {
+        status = put_each_cost(b, error);
+    }
+    sinew_line_close(&b->report, '}');
+    return status == SINEW_OK ? sinew_line_print(&b->report, error) : status;
+}
+
+static sinew_status run_bench(const bench_options *options, sinew_error *error)
+{
+    bench b = {.options = options, .character_count = (size_t)options->characters};
+    sinew_status status = load(&b, error);
+    if (status == SINEW_OK) {
+        status = measure(&b, error);
+    }
+    sinew_line_free(&b.report);
+    sinew_stage_close(&b.stage);
+    sinew_release(NULL, b.batch, b.character_count, sizeof *b.batch);
+    sinew_release(NULL, b.lines, b.line_capacity, sizeof *b.lines);
+    sinew_frames_close(b.file);
+    sinew_asset_destroy(b.asset);
+    return status;
+}
+
+static int run(char *const *arguments)
+{
+    bench_options given = {.characters = 100, .ticks = 1000, .rounds = 1};
+    const sinew_option options[] = {
+        sinew_character_operand(&given.character),
+        {"--frames", "FILE", "Each character loops these, one a tick, from its own phase.",
+         .text = &given.frames, .required = true},
+        {"--characters", "N", "How many characters (100).", .integer = &given.characters, .min = 1,
+         .max = 100000},
+        {"--ticks", "N", "How many ticks (1000).", .integer = &given.ticks, .min = 1, .max = 1e9},
+        {"--rounds", "N", "Report the best of this many runs (1).", .integer = &given.rounds,
+         .min = 1, .max = 1000},
+        {"--each", NULL, "Add each modifier's cost: it alone active, less none active.",
+         .flag = &given.each},
+        sinew_unit_option("--unit", &given.unit, SINEW_UNIT_MEANING),
+        sinew_plugin_option(&given.stage.plugins),
+        {0},
+    };
+    int exit_status;
+    if (!sinew_parse_options(&sinew_bench_subcommand, options, arguments, &exit_status)) {
+        return exit_status;
+    }
+    sinew_error error;
+    return sinew_console_finish(run_bench(&given, &error), &error);
+}
+
+const sinew_subcommand sinew_bench_subcommand = {
+    .name = "bench",
+    .summary = "Time a crowd of one character on one thread.",
+    .usage = "CHARACTER --frames FILE [OPTIONS]",
+    .example = "hero.json --frames walk.jsonl --characters 100 --ticks 2000 --each",
+    .run = run,
+};

@@ -1,0 +1,223 @@
+#include "line.h"
+
+#include "console.h"
+#include "decimal.h"
+#include "support/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+void sinew_line_free(sinew_line *line)
+{
+    sinew_release(NULL, line->text, line->capacity, 1);
+    *line = (sinew_line){0};
+}
+
+static void append(sinew_line *line, const char *bytes, size_t count)
+{
+    if (line->fault != SINEW_OK || count == 0) {
+        return;
+    }
+    if (!sinew_reserve(NULL, &line->text, &line->capacity, line->length + count, 1)) {
+        line->fault = SINEW_NO_MEMORY;
+        return;
+    }
+    memcpy(line->text + line->length, bytes, count);
+    line->length += count;
+}
+
+static void append_quoted(sinew_line *line, const char *text)
+{
+    append(line, "\"", 1);
+    while (*text) {
+        size_t plain = 0;
+        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\') {
+            plain++;
+        }
+        append(line, text, plain);
+        text += plain;
+        if (*text) {
+            char escape[8];
+            unsigned char byte = (unsigned char)*text++;
+            int length = byte < ' ' ? snprintf(escape, sizeof escape, "\\u%04x", byte)
+                                    : snprintf(escape, sizeof escape, "\\%c", byte);
+            append(line, escape, (size_t)length);
+        }
+    }
+    append(line, "\"", 1);
+}
+
+static void begin_value(sinew_line *line, const char *key)
+{
+    if (line->length > 0 && !strchr("[{", line->text[line->length - 1])) {
+        append(line, ",", 1);
+    }
+    for (size_t i = 0; line->wrap && i < line->depth; i++) {
+        append(line, i == 0 ? "\n  " : "  ", i == 0 ? 3 : 2);
+    }
+    line->wrap = false;
+    if (key) {
+        append_quoted(line, key);
+        append(line, ":", 1);
+    }
+}
+
+static void put_word(sinew_line *line, const char *key, const char *word)
+{
+    begin_value(line, key);
+    append(line, word, strlen(word));
+}
+
+static bool admit_number(sinew_line *line, const char *key, double number)
+{
+    if (!isfinite(number) && line->fault == SINEW_OK) {
+        line->fault = SINEW_INVALID;
+    }
+    begin_value(line, key);
+    return line->fault == SINEW_OK;
+}
+
+static void put_floats(sinew_line *line, const char *key, const float *numbers, size_t count)
+{
+    sinew_line_open(line, key, '[');
+    for (size_t i = 0; i < count; i++) {
+        sinew_line_float(line, NULL, numbers[i]);
+    }
+    sinew_line_close(line, ']');
+}
+
+static void put_doubles(sinew_line *line, const char *key, const double *numbers, size_t count)
+{
+    sinew_line_open(line, key, '[');
+    for (size_t i = 0; i < count; i++) {
+        sinew_line_double(line, NULL, numbers[i]);
+    }
+    sinew_line_close(line, ']');
+}
+
+void sinew_line_open(sinew_line *line, const char *key, char bracket)
+{
+    begin_value(line, key);
+    append(line, &bracket, 1);
+    line->depth++;
+}
+
+void sinew_line_close(sinew_line *line, char bracket)
+{
+    append(line, &bracket, 1);
+    line->depth--;
+}
+
+void sinew_line_wrap(sinew_line *line)
+{
+    line->wrap = true;
+}
+
+void sinew_line_null(sinew_line *line, const char *key)
+{
+    put_word(line, key, "null");
+}
+
+void sinew_line_bool(sinew_line *line, const char *key, bool value)
+{
+    put_word(line, key, value ? "true" : "false");
+}
+
+void sinew_line_integer(sinew_line *line, const char *key, int64_t value)
+{
+    char text[SINEW_DECIMAL_SIZE];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    put_word(line, key, text);
+}
+
+void sinew_line_unsigned(sinew_line *line, const char *key, uint64_t value)
+{
+    char text[SINEW_DECIMAL_SIZE];
+    snprintf(text, sizeof text, "%" PRIu64, value);
+    put_word(line, key, text);
+}
+
+void sinew_line_float(sinew_line *line, const char *key, float value)
+{
+    if (admit_number(line, key, (double)value)) {
+        char text[SINEW_DECIMAL_SIZE];
+        append(line, text, sinew_decimal_float(text, value));
+    }
+}
+
+void sinew_line_double(sinew_line *line, const char *key, double value)
+{
+    if (admit_number(line, key, value)) {
+        char text[SINEW_DECIMAL_SIZE];
+        append(line, text, sinew_decimal_double(text, value));
+    }
+}
+
+void sinew_line_text(sinew_line *line, const char *key, const char *text)
+{
+    begin_value(line, key);
+    append_quoted(line, text);
+}
+
+void sinew_line_vec3(sinew_line *line, const char *key, sinew_vec3 value)
+{
+    put_floats(line, key, (float[]){value.x, value.y, value.z}, 3);
+}
+
+void sinew_line_quat(sinew_line *line, const char *key, sinew_quat value)
+{
+    put_floats(line, key, (float[]){value.x, value.y, value.z, value.w}, 4);
+}
+
+void sinew_line_point(sinew_line *line, const char *key, sinew_point value)
+{
+    put_doubles(line, key, (double[]){value.x, value.y, value.z}, 3);
+}
+
+void sinew_line_value(sinew_line *line, const char *key, const sinew_value *value)
+{
+    switch (value->kind) {
+    case SINEW_VALUE_BOOL:
+        sinew_line_bool(line, key, value->boolean);
+        break;
+    case SINEW_VALUE_NUMBER:
+        sinew_line_double(line, key, value->number);
+        break;
+    case SINEW_VALUE_VECTOR:
+        put_doubles(line, key, value->numbers, 3);
+        break;
+    case SINEW_VALUE_ROTATION:
+        put_doubles(line, key, value->numbers, 4);
+        break;
+    case SINEW_VALUE_TEXT:
+        sinew_line_text(line, key, value->text);
+        break;
+    default: /* Curves, lists and groups are never a default or a variable. */
+        sinew_line_null(line, key);
+        break;
+    }
+}
+
+sinew_status sinew_line_check(const sinew_line *line, sinew_error *error)
+{
+    if (line->fault == SINEW_OK) {
+        return SINEW_OK;
+    }
+    return sinew_fail(error, line->fault, NULL, "%s",
+                      line->fault == SINEW_INVALID ? "the result is too large for a float"
+                                                   : "out of memory");
+}
+
+sinew_status sinew_line_print(sinew_line *line, sinew_error *error)
+{
+    append(line, "\n", 1);
+    sinew_status status = sinew_line_check(line, error);
+    if (status == SINEW_OK) {
+        status = sinew_console_write(line->text, line->length, error);
+    }
+    line->fault = SINEW_OK;
+    line->length = 0;
+    return status;
+}

@@ -1,0 +1,38 @@
+/* The built-in character: a humanoid with hair, a tail and a walk. It needs only libsinew. */
+#ifndef SINEW_MANNEQUIN_H
+#define SINEW_MANNEQUIN_H
+
+#include <sinew/command.h>
+
+/* Its bones, in the rig's order. It rests in a T-pose without rotations, facing +Z. */
+typedef enum sinew_mannequin_bone {
+    SINEW_MANNEQUIN_HIPS,
+    SINEW_MANNEQUIN_SPINE,
+    SINEW_MANNEQUIN_CHEST,
+    SINEW_MANNEQUIN_NECK,
+    SINEW_MANNEQUIN_HEAD,
+    /* Four bones each: shoulder to hand, and thigh to toes. */
+    SINEW_MANNEQUIN_LEFT_ARM,
+    SINEW_MANNEQUIN_RIGHT_ARM = SINEW_MANNEQUIN_LEFT_ARM + 4,
+    SINEW_MANNEQUIN_LEFT_LEG = SINEW_MANNEQUIN_RIGHT_ARM + 4,
+    SINEW_MANNEQUIN_RIGHT_LEG = SINEW_MANNEQUIN_LEFT_LEG + 4,
+    /* Five bones each, which only the springs move. */
+    SINEW_MANNEQUIN_HAIR = SINEW_MANNEQUIN_RIGHT_LEG + 4,
+    SINEW_MANNEQUIN_TAIL = SINEW_MANNEQUIN_HAIR + 5,
+    SINEW_MANNEQUIN_BONES = SINEW_MANNEQUIN_TAIL + 5,
+} sinew_mannequin_bone;
+
+/* Both are named "mannequin". The variable "gaze" is the world point that it looks at. */
+extern const sinew_rig_def sinew_mannequin_rig;
+extern const sinew_profile_def sinew_mannequin_profile;
+
+/* What a frame of the walk points to. */
+typedef struct sinew_stride {
+    sinew_transform bones[SINEW_MANNEQUIN_HAIR];
+} sinew_stride;
+
+/* Walks round a circle about the origin. The frame is good as long as stride; set its character.
+ * head_start, in seconds, spreads several walkers out. */
+sinew_frame sinew_mannequin_walk(double time, double head_start, sinew_stride *stride);
+
+#endif

@@ -1,0 +1,38 @@
+# The built-in character, for the demo and the examples.
+mannequin_dep = declare_dependency(
+  link_with: static_library(
+    'sinew-mannequin',
+    files('mannequin/mannequin.c', 'mannequin/walk.c'),
+    dependencies: [sinew_dep, libm_dep],
+  ),
+  include_directories: 'mannequin',
+)
+
+# The top meson.build declares the program, so that it is build/sinew.
+cli_include = include_directories('.')
+cli_decimal = files('decimal.c')
+cli_sources = cli_decimal + files(
+  'bench.c',
+  'console.c',
+  'demo.c',
+  'demo_files.c',
+  'describe.c',
+  'import.c',
+  'line.c',
+  'main.c',
+  'manual.c',
+  'options.c',
+  'plugins.c',
+  'pose_line.c',
+  'run.c',
+  'stage.c',
+)
+cli_deps = [
+  assets_dep,
+  client_dep,
+  dependency('dl'),
+  libm_dep,
+  mannequin_dep,
+  sinew_dep,
+  support_dep,
+]

@@ -1,0 +1,88 @@
+#include "pose_line.h"
+
+static void put_bones(sinew_line *line, const sinew_rig *rig, const sinew_output *output,
+                      const sinew_affine *skeleton)
+{
+    sinew_line_open(line, "bones", '{');
+    for (size_t i = 0; i < output->bone_count; i++) {
+        sinew_line_open(line, sinew_rig_bone_name(rig, (sinew_bone)i), '{');
+        if (skeleton) {
+            sinew_placement world = sinew_place(&output->root, &skeleton[i]);
+            sinew_line_point(line, "translation", world.translation);
+            sinew_line_quat(line, "rotation", world.rotation);
+            sinew_line_vec3(line, "scale", world.scale);
+        } else {
+            sinew_line_vec3(line, "translation", output->bones[i].translation);
+            sinew_line_quat(line, "rotation", output->bones[i].rotation);
+            sinew_line_vec3(line, "scale", output->bones[i].scale);
+        }
+        sinew_line_close(line, '}');
+    }
+    sinew_line_close(line, '}');
+}
+
+static void put_notices(sinew_line *line, const sinew_notice *notices, size_t count)
+{
+    sinew_line_open(line, "notices", '[');
+    for (size_t i = 0; i < count; i++) {
+        sinew_line_open(line, NULL, '{');
+        sinew_line_text(line, "modifier", notices[i].modifier);
+        sinew_line_text(line, "name", notices[i].name);
+        sinew_line_integer(line, "tick", notices[i].tick);
+        sinew_line_double(line, "value", notices[i].value);
+        sinew_line_close(line, '}');
+    }
+    sinew_line_close(line, ']');
+}
+
+void sinew_line_pose(sinew_line *line, const sinew_rig *rig, const sinew_output *output,
+                     sinew_affine *world_scratch)
+{
+    sinew_line_double(line, "time", output->time);
+    sinew_line_integer(line, "tick", output->tick);
+    if (output->skipped_ticks > 0) {
+        sinew_line_integer(line, "skipped_ticks", output->skipped_ticks);
+    }
+    if (world_scratch) {
+        sinew_rig_to_skeleton(rig, output->bones, world_scratch);
+    }
+    put_bones(line, rig, output, world_scratch);
+    if (output->notice_count > 0) {
+        put_notices(line, output->notices, output->notice_count);
+    }
+}
+
+/* The character's id is left out: it is the one thing that depends on who else is in the room. */
+static void put_contact(sinew_line *line, const sinew_contact *contact)
+{
+    sinew_line_open(line, NULL, '{');
+    sinew_line_text(line, "hitbox", contact->hitbox);
+    sinew_line_text(line, "bone", contact->bone);
+    sinew_line_point(line, "point", contact->point);
+    sinew_line_vec3(line, "normal", contact->normal);
+    sinew_line_double(line, "distance", contact->distance);
+    if (contact->tag != 0) {
+        sinew_line_unsigned(line, "tag", contact->tag);
+    }
+    sinew_line_close(line, '}');
+}
+
+void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t count)
+{
+    if (count == 0) {
+        return;
+    }
+    sinew_line_open(line, "hits", '[');
+    for (size_t i = 0; i < count; i++) {
+        if (verdicts[i].status != SINEW_OK) {
+            sinew_line_open(line, NULL, '{');
+            sinew_line_text(line, "error", verdicts[i].message);
+            sinew_line_close(line, '}');
+        } else if (verdicts[i].contact_count == 0) {
+            sinew_line_null(line, NULL);
+        } else {
+            put_contact(line, &verdicts[i].contacts[0]);
+        }
+    }
+    sinew_line_close(line, ']');
+}

@@ -1,0 +1,255 @@
+#include "commands.h"
+#include "console.h"
+#include "pose_line.h"
+#include "stage.h"
+#include "stopwatch.h"
+#include "support/memory.h"
+
+#include <sinew/assets.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define WHOLE_CLIP (-1.0)
+
+typedef struct run_options {
+    const char *character, *frames, *clip, *animation, *space;
+    double duration, unit, character_unit;
+    sinew_stage_options stage;
+} run_options;
+
+typedef struct player {
+    sinew_asset *asset;
+    sinew_clip *clip;
+    sinew_frames *frames;
+    sinew_stage stage;
+    sinew_character_id character;
+    sinew_affine *world_scratch; /* NULL for local space. */
+    sinew_line line;
+} player;
+
+static const char *extension_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : "";
+}
+
+/* Files of one kind most likely share a unit, but a BVH clip's must not shrink a VRM avatar. */
+static double unit_of_character(const run_options *options)
+{
+    if (options->character_unit > 0) {
+        return options->character_unit;
+    }
+    bool shared = !options->clip ||
+                  strcasecmp(extension_of(options->character), extension_of(options->clip)) == 0;
+    return shared ? options->unit : 0;
+}
+
+static sinew_status load(player *p, const run_options *options, sinew_error *error)
+{
+    /* A room's names are shared, and another run may be putting its own rig at this moment. */
+    char own_name[64];
+    snprintf(own_name, sizeof own_name, "run-%ld-%.0f", (long)getpid(), sinew_wall_seconds() * 1e6);
+    sinew_asset_options asset = {.size = sizeof asset,
+                                 .name = options->stage.room ? own_name : NULL,
+                                 .unit = unit_of_character(options),
+                                 .warn = sinew_console_warn};
+    sinew_status status = sinew_asset_load(options->character, &asset, &p->asset, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    if (options->frames) {
+        return sinew_frames_open(options->frames, p->asset->input_rig, NULL, &p->frames, error);
+    }
+    sinew_clip_options clip = {.size = sizeof clip,
+                               .animation = options->animation,
+                               .unit = options->unit,
+                               .warn = sinew_console_warn};
+    return sinew_clip_load(options->clip, p->asset, &clip, &p->clip, error);
+}
+
+/* Frees the names that were made up for a shared room, so that runs do not pile up in it. A file
+ * with other profiles may swap back to its main one, which therefore gets its usual name. */
+static sinew_status drop_own_names(player *p, sinew_error *error)
+{
+    sinew_profile_def usual = *p->asset->profile;
+    usual.name = "default";
+    sinew_command commands[4];
+    size_t count = 0;
+    for (size_t i = 0; i < p->asset->command_count && count == 0; i++) {
+        const sinew_command *put = &p->asset->commands[i];
+        if (put->kind == SINEW_COMMAND_PUT_PROFILE && put->put_profile != p->asset->profile) {
+            commands[count++] = (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &usual};
+        }
+    }
+    commands[count++] = (sinew_command){SINEW_COMMAND_DROP_PROFILE, .drop = p->asset->name};
+    commands[count++] = (sinew_command){SINEW_COMMAND_DROP_RIG, .drop = usual.rig};
+    if (usual.source_rig) {
+        commands[count++] = (sinew_command){SINEW_COMMAND_DROP_RIG, .drop = usual.source_rig};
+    }
+    return sinew_stage_apply(&p->stage, commands, count, error);
+}
+
+static sinew_status take_stage(player *p, const run_options *options, sinew_error *error)
+{
+    if (strcmp(options->space, "world") == 0) {
+        size_t bones = sinew_rig_bone_count(p->asset->rig);
+        p->world_scratch = sinew_allocate(NULL, bones, sizeof(sinew_affine));
+        if (!p->world_scratch) {
+            return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        }
+    }
+    sinew_status status = sinew_stage_open(&p->stage, &options->stage, p->asset->tick_rate, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    status = sinew_stage_apply(&p->stage, p->asset->commands, p->asset->command_count, error);
+    if (status == SINEW_OK) {
+        status = sinew_stage_spawn(&p->stage, p->asset->name, &p->character, error);
+    }
+    if (status == SINEW_OK && options->stage.room) {
+        status = drop_own_names(p, error);
+    }
+    return sinew_fail_at(error, status, "%s", options->character);
+}
+
+/* Leaves the answer in the player's line. */
+static sinew_status play(player *p, const sinew_frames_line *input, sinew_error *error)
+{
+    sinew_frame frame = input->frame;
+    frame.character = p->character;
+    sinew_batch batch = {sizeof batch, &frame, 1, input->shots, input->shot_count};
+    sinew_stage_answer answer;
+    sinew_status status =
+        sinew_stage_apply(&p->stage, input->commands, input->command_count, error);
+    if (status == SINEW_OK) {
+        status = sinew_stage_step(&p->stage, &batch, sinew_rig_bone_count(p->asset->rig), &answer,
+                                  error);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_line_open(&p->line, NULL, '{');
+    sinew_line_pose(&p->line, p->asset->rig, answer.output, p->world_scratch);
+    sinew_line_hits(&p->line, answer.verdicts, answer.verdict_count);
+    sinew_line_close(&p->line, '}');
+    return sinew_line_check(&p->line, error);
+}
+
+static sinew_status play_frames(player *p, const char *path, sinew_error *error)
+{
+    for (;;) {
+        const sinew_frames_line *input;
+        sinew_status status = sinew_frames_read(p->frames, &input, error);
+        if (status != SINEW_OK || !input) {
+            return status;
+        }
+        status = play(p, input, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_in_frames(error, status, path, input->number);
+        }
+        status = sinew_line_print(&p->line, error);
+        if (status != SINEW_OK) {
+            return status;
+        }
+    }
+}
+
+static sinew_status play_clip(player *p, const run_options *options, sinew_error *error)
+{
+    /* As for any time, a duration within a microsecond of a tick is on it. */
+    int64_t last = options->duration == WHOLE_CLIP
+                       ? sinew_clip_last_tick(p->clip)
+                       : (int64_t)floor((options->duration + 1e-6) * p->asset->tick_rate);
+    sinew_status status = SINEW_OK;
+    for (int64_t tick = 0; tick <= last && status == SINEW_OK; tick++) {
+        status = play(p, &(sinew_frames_line){.frame = sinew_clip_frame(p->clip, tick)}, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_at(error, status, "%s: tick %" PRId64, options->clip, tick);
+        }
+        status = sinew_line_print(&p->line, error);
+    }
+    return status;
+}
+
+static sinew_status run_player(const run_options *options, sinew_error *error)
+{
+    player p = {0};
+    sinew_status status = load(&p, options, error);
+    if (status == SINEW_OK) {
+        status = take_stage(&p, options, error);
+    }
+    if (status == SINEW_OK) {
+        status = p.clip ? play_clip(&p, options, error) : play_frames(&p, options->frames, error);
+    }
+    if (p.world_scratch) {
+        sinew_release(NULL, p.world_scratch, sinew_rig_bone_count(p.asset->rig),
+                      sizeof(sinew_affine));
+    }
+    sinew_line_free(&p.line);
+    sinew_stage_close(&p.stage);
+    sinew_frames_close(p.frames);
+    sinew_clip_destroy(p.clip);
+    sinew_asset_destroy(p.asset);
+    return status;
+}
+
+static const char *conflict_in(const run_options *options)
+{
+    if (!options->frames == !options->clip) {
+        return "give either --frames or --clip";
+    }
+    if (options->frames && (options->animation || options->duration != WHOLE_CLIP)) {
+        return "--animation and --duration need --clip";
+    }
+    return sinew_stage_conflict(&options->stage);
+}
+
+static int run(char *const *arguments)
+{
+    run_options given = {.space = "local", .duration = WHOLE_CLIP};
+    const sinew_option options[] = {
+        sinew_character_operand(&given.character),
+        {"--frames", "FILE", "Play a frames file, line by line; - is standard input.",
+         .text = &given.frames},
+        {"--clip", "FILE", "Play a glTF, VRMA or BVH clip, retargeted if need be.",
+         .text = &given.clip},
+        {"--animation", "NAME", "Which of the clip's animations (its first).",
+         .text = &given.animation},
+        {"--duration", "SECONDS", "How long to play the clip (to its end).",
+         .number = &given.duration, .max = 1e9},
+        sinew_unit_option("--unit", &given.unit,
+                          SINEW_UNIT_MEANING
+                          "\nWith --clip it is the clip's, and CHARACTER's too if\n"
+                          "their file names have the same extension."),
+        sinew_unit_option("--character-unit", &given.character_unit,
+                          "The same for CHARACTER alone."),
+        {"--space", "local|world", "The space of the printed transforms (local).",
+         .text = &given.space, .choices = "local world"},
+        sinew_server_option(&given.stage.server),
+        sinew_room_option(&given.stage.room),
+        sinew_plugin_option(&given.stage.plugins),
+        {0},
+    };
+    int exit_status;
+    if (!sinew_parse_options(&sinew_run_subcommand, options, arguments, &exit_status)) {
+        return exit_status;
+    }
+    if (conflict_in(&given)) {
+        return sinew_misuse(&sinew_run_subcommand, "%s", conflict_in(&given));
+    }
+    sinew_error error;
+    return sinew_console_finish(run_player(&given, &error), &error);
+}
+
+const sinew_subcommand sinew_run_subcommand = {
+    .name = "run",
+    .summary = "Play frames or a clip through a character, and print its poses.",
+    .usage = "CHARACTER (--frames FILE | --clip FILE) [OPTIONS]",
+    .example = "avatar.vrm --clip dance.bvh --server tcp://127.0.0.1:7400",
+    .run = run,
+};

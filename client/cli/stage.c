@@ -1,0 +1,107 @@
+#include "stage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *sinew_stage_conflict(const sinew_stage_options *options)
+{
+    if (options->room && !options->server) {
+        return "--room needs --server";
+    }
+    if (options->server && options->plugins.count > 0) {
+        return "--plugin cannot reach a server; give it to sinewd";
+    }
+    return NULL;
+}
+
+static sinew_status open_world(sinew_stage *stage, const sinew_words *plugins, uint32_t tick_rate,
+                               sinew_error *error)
+{
+    for (size_t i = 0; i < plugins->count; i++) {
+        sinew_status status = sinew_plugins_load(&stage->plugins, plugins->items[i], error);
+        if (status != SINEW_OK) {
+            return status;
+        }
+    }
+    sinew_world_def def = {.size = sizeof def,
+                           .tick_rate = tick_rate,
+                           .simd = getenv("SINEW_SIMD"),
+                           .types = stage->plugins.types,
+                           .type_count = stage->plugins.type_count};
+    sinew_status status = sinew_world_create(&def, &stage->world, error);
+    if (status != SINEW_OK && strcmp(error->field, "simd") == 0) {
+        return sinew_fail(error, status, "SINEW_SIMD", "%s", error->message);
+    }
+    return status;
+}
+
+sinew_status sinew_stage_open(sinew_stage *stage, const sinew_stage_options *options,
+                              uint32_t tick_rate, sinew_error *error)
+{
+    *stage = (sinew_stage){0};
+    if (!options->server) {
+        return open_world(stage, &options->plugins, tick_rate, error);
+    }
+    sinew_client_def def = {
+        .size = sizeof def, .url = options->server, .room = options->room, .tick_rate = tick_rate};
+    return sinew_client_connect(&def, &stage->client, error);
+}
+
+void sinew_stage_close(sinew_stage *stage)
+{
+    sinew_client_close(stage->client);
+    sinew_world_destroy(stage->world);
+    *stage = (sinew_stage){0};
+}
+
+sinew_status sinew_stage_apply(sinew_stage *stage, const sinew_command *commands, size_t count,
+                               sinew_error *error)
+{
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; i < count && status == SINEW_OK; i++) {
+        status = stage->world ? sinew_world_apply(stage->world, &commands[i], error)
+                              : sinew_client_apply(stage->client, &commands[i], NULL, error);
+    }
+    return status;
+}
+
+sinew_status sinew_stage_spawn(sinew_stage *stage, const char *profile,
+                               sinew_character_id *character, sinew_error *error)
+{
+    return stage->world ? sinew_world_spawn(stage->world, profile, character, error)
+                        : sinew_client_spawn(stage->client, profile, character, error);
+}
+
+static sinew_status step_world(sinew_world *world, const sinew_command *step,
+                               sinew_stage_answer *answer, sinew_error *error)
+{
+    sinew_status status = sinew_world_apply(world, step, error);
+    if (status == SINEW_OK) {
+        answer->output = sinew_character_output(world, step->step->frames[0].character);
+        answer->verdicts = sinew_world_verdicts(world, &answer->verdict_count);
+    }
+    return status;
+}
+
+static sinew_status step_room(sinew_client *client, const sinew_command *step, size_t bone_count,
+                              sinew_stage_answer *answer, sinew_error *error)
+{
+    const sinew_reply *reply;
+    sinew_status status = sinew_client_apply(client, step, &reply, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    if (reply->output_count != 1 || reply->outputs[0]->bone_count != bone_count) {
+        return sinew_fail(error, SINEW_PROTOCOL, NULL, "the server's pose does not fit the rig");
+    }
+    *answer = (sinew_stage_answer){reply->outputs[0], reply->verdicts, reply->verdict_count};
+    return SINEW_OK;
+}
+
+sinew_status sinew_stage_step(sinew_stage *stage, const sinew_batch *batch, size_t bone_count,
+                              sinew_stage_answer *answer, sinew_error *error)
+{
+    sinew_command step = {SINEW_COMMAND_STEP, .step = batch};
+    return stage->world ? step_world(stage->world, &step, answer, error)
+                        : step_room(stage->client, &step, bone_count, answer, error);
+}

@@ -1,0 +1,1 @@
+hello = executable('hello', 'hello.c', dependencies: [assets_dep, client_dep])
