@@ -6,3 +6,6 @@ if has_client and has_server
   subdir('server')
   subdir('client')
 endif
+if has_cli and has_server
+  subdir('cli')
+endif
