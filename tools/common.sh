@@ -1,0 +1,200 @@
+# shellcheck shell=bash
+# What every command of ./dev shares: packages, builds, a server, cleaning up and counting.
+
+[[ $(type -t say) != function ]] || return 0 # Already loaded.
+
+say() {
+    printf 'dev: %s\n' "$*" >&2
+}
+
+die() {
+    say "$@"
+    exit 1
+}
+
+# ---- Cleaning up ----
+
+scratch=$(mktemp -d)
+server_pid=
+
+clean_up() {
+    stop_server || true
+    rm -rf "$scratch"
+}
+trap clean_up EXIT
+trap 'exit 129' HUP
+trap 'exit 130' INT
+trap 'exit 143' TERM
+
+# ---- Packages ----
+
+build_packages=(cc:gcc libc6-dev meson:meson ninja:ninja-build pkg-config:pkgconf libcglm-dev
+    libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler)
+test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 nm:binutils)
+
+# Each argument is a Debian package, or PROGRAM:PACKAGE if any PROGRAM on the path will do.
+need() {
+    local wanted missing=() as_root=()
+    for wanted in "$@"; do
+        if [[ $wanted == *:* ]]; then
+            command -v "${wanted%:*}" >/dev/null && continue
+        elif [[ $(dpkg-query -W -f '${db:Status-Status}' "$wanted" 2>/dev/null) == installed* ]]; then
+            continue
+        fi
+        [[ " ${missing[*]-} " == *" ${wanted#*:} "* ]] || missing+=("${wanted#*:}")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ! command -v apt-get >/dev/null; then
+        say "this system has no apt-get, so nothing is installed for you. If what follows fails,"
+        say "install its equivalents of these Debian packages: ${missing[*]}"
+        return 0
+    fi
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null ||
+            die "there is no sudo here; as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "installing ${as_root[*]:+with sudo: }${missing[*]}"
+    # One stale source fails the update, yet the packages may well come from the others.
+    "${as_root[@]}" apt-get update -qq || true
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y --no-install-recommends "${missing[@]}" ||
+        die "could not install ${missing[*]}"
+}
+
+# Installs what a folder's lock file names, unless that has been done since it changed.
+need_node_modules() {
+    need node:nodejs npm:npm
+    [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] && return
+    say "installing the npm packages of $1"
+    quietly npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund
+}
+
+# ---- Building ----
+
+# Shows a command's output only if it fails.
+quietly() {
+    local log status=0
+    log=$(mktemp -p "$scratch")
+    "$@" >"$log" 2>&1 || status=$?
+    ((status == 0)) || cat "$log" >&2
+    return "$status"
+}
+
+# configure FOLDER [MESON_OPTION...] sets a build up, or changes those options of it.
+configure() {
+    local folder=$1
+    shift
+    if [[ ! -f $folder/build.ninja ]]; then
+        quietly meson setup "$folder" "$@"
+    elif (($# > 0)); then
+        quietly meson setup --reconfigure "$folder" "$@"
+    fi
+}
+
+# compile FOLDER [TARGET...] shows progress on a terminal, and elsewhere only faults.
+compile() {
+    local folder=$1
+    shift
+    if [[ -t 2 ]]; then
+        ninja -C "$folder" "$@" >&2
+    else
+        quietly ninja -C "$folder" "$@"
+    fi
+}
+
+# Once in each run, since most checks start from it. Nothing can be checked if it fails.
+build_strictly() {
+    [[ -z ${built_strictly-} ]] || return 0
+    need "${test_packages[@]}"
+    if configure build -Dwerror=true -Dtests=enabled && compile build; then
+        built_strictly=true
+        tally "build, with warnings as errors" 1 0
+    else
+        tally "build, with warnings as errors" 0 1
+        finish_tally || exit 1
+    fi
+}
+
+dev_build() {
+    need "${build_packages[@]}"
+    say "building in $PWD/build"
+    configure build && compile build sinew sinewd
+}
+
+dev_docs() {
+    dev_build
+    build/sinew describe --markdown >"$scratch/modifiers.md"
+    cp "$scratch/modifiers.md" docs/modifiers.md
+}
+
+# ---- A server ----
+
+# start_server PROGRAM runs that sinewd on a free loopback port, and sets server_url.
+start_server() {
+    local ready=$scratch/ready line
+    rm -f "$ready" && mkfifo "$ready" || return
+    "$1" --listen tcp://127.0.0.1:0 >"$ready" 2>"$scratch/sinewd.log" &
+    server_pid=$!
+    exec {server_output}<"$ready"
+    if ! read -r -t 30 -u "$server_output" line || [[ $line != "listening on "* ]]; then
+        say "$1 did not start"
+        stop_server
+        return 1
+    fi
+    # shellcheck disable=SC2034 # For the other files.
+    server_url=${line#listening on }
+}
+
+# Fails, and shows the server's log, unless it ends cleanly.
+stop_server() {
+    [[ -n $server_pid ]] || return 0
+    local pid=$server_pid status=0
+    server_pid=
+    kill "$pid" 2>/dev/null || true
+    wait "$pid" || status=$?
+    exec {server_output}<&-
+    ((status == 0)) || cat "$scratch/sinewd.log" >&2
+    return "$status"
+}
+
+# ---- Counting ----
+
+passed=0
+failed=0
+summary=()
+tallied_at=$SECONDS
+
+# tally NAME PASSED FAILED [SKIPPED]
+tally() {
+    local line
+    printf -v line '%-46s %4d ok %3d not ok %3d skipped %4d s' "$1" "$2" "$3" "${4:-0}" \
+        $((SECONDS - tallied_at))
+    printf '%s\n' "$line"
+    summary+=("$line")
+    passed=$((passed + $2))
+    failed=$((failed + $3))
+    tallied_at=$SECONDS
+}
+
+# check NAME COMMAND... counts as one result. set -e does not reach inside, so chain steps with &&.
+check() {
+    local name=$1
+    shift
+    if "$@"; then
+        tally "$name" 1 0
+    else
+        tally "$name" 0 1
+    fi
+}
+
+finish_tally() {
+    ((${#summary[@]} > 0)) || return 0
+    if ((failed > 0)); then
+        printf '\nFailed:\n'
+        printf '%s\n' "${summary[@]}" | grep -v ' 0 not ok'
+    fi
+    printf '\n%d passed, %d failed\n' "$passed" "$failed"
+    ((failed == 0))
+}

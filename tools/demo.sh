@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+
+source tools/common.sh
+
+dev_demo() {
+    dev_build
+    start_server build/sinewd
+    say "sinewd is listening on $server_url"
+    build/sinew demo --server "$server_url" "$@"
+    stop_server
+}

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Formatting and static checks, for every language in the tree.
+
+source tools/common.sh
+
+lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8 mypy)
+
+# each_source PATTERN COMMAND... passes xargs the files of ours whose names match.
+each_source() {
+    local pattern=$1
+    shift
+    find core proto server client tests tools -name node_modules -prune -o -name "$pattern" \
+        -print0 | xargs -0 "$@"
+}
+
+dev_format() {
+    need clang-format:clang-format
+    each_source '*.[ch]' clang-format -i
+}
+
+tidy() {
+    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+        sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
+}
+
+lint_javascript() {
+    need_node_modules "$1" && (cd "$1" && node_modules/.bin/eslint --max-warnings 0 .)
+}
+
+manual_is_fresh() {
+    build/sinew describe --markdown | diff -u docs/modifiers.md - ||
+        { say "docs/modifiers.md is stale: run ./dev docs" && false; }
+}
+
+dev_lint() {
+    need "${lint_packages[@]}"
+    build_strictly
+    check "docs/modifiers.md matches the tables" manual_is_fresh
+    check "clang-format" each_source '*.[ch]' clang-format --dry-run --Werror
+    check "ShellCheck" each_source '*.sh' shellcheck dev .ci/run
+    check "flake8" each_source '*.py' flake8
+    check "mypy" each_source '*.py' mypy --strict --cache-dir build/mypy --no-error-summary
+    check "ESLint" lint_javascript tests/bench/three-vrm
+    check "clang-tidy" tidy
+}

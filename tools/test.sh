@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+# The test programs, and checks on what the build makes.
+
+source tools/common.sh
+
+# Meson counts programs; this counts the cases within them.
+dev_unit() {
+    build_strictly
+    local log=build/meson-logs/testlog.json counts
+    rm -f "$log"
+    meson test -C build --no-rebuild --print-errorlogs "$@" >"$scratch/unit.log" ||
+        cat "$scratch/unit.log"
+    read -r -a counts < <(python3 tools/count_cases.py "$log") || counts=(0 1 0)
+    tally "test cases" "${counts[@]}"
+}
+
+run_sanitized() {
+    local folder=build-checks/sanitize
+    configure "$folder" -Dwerror=true -Dtests=enabled -Db_sanitize=address,undefined \
+        -Dbuildtype=debugoptimized -Doptimization=1 -Db_ndebug=false \
+        -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all' &&
+        compile "$folder" &&
+        # A report must not pass for the exit status 1 that a test of bad input expects.
+        ASAN_OPTIONS=exitcode=99:detect_stack_use_after_return=1 \
+            UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+            quietly meson test -C "$folder" --no-rebuild --print-errorlogs -t 4 "$@"
+}
+
+dev_sanitize() {
+    need "${test_packages[@]}"
+    check "the test cases again, under ASan and UBSan" run_sanitized "$@"
+}
+
+# Prints its input under a heading, and fails if there is any.
+refuse_any() {
+    local found
+    found=$(cat)
+    [[ -z $found ]] || printf '%s:\n%s\n' "$1" "$found" >&2
+    [[ -z $found ]]
+}
+
+# libm's results differ between machines, and files and clocks are for the caller. Listing what is
+# allowed also catches the functions that nobody thought to forbid.
+core_imports_only_pure_functions() {
+    local pure='aligned_alloc|free|qsort|bsearch|v?snprintf|mem(chr|cmp|cpy|move|set)'
+    pure+='|str(chr|cmp|cpy|cspn|len|ncmp|nlen|rchr|spn|str)'
+    local exact='(sqrt|fabs|floor|ceil|trunc|copysign)f?'
+    local runtime='__stack_chk_fail|__assert_fail'
+    nm -D --undefined-only --without-symbol-versions build/core/libsinew.so |
+        awk -v allowed="^((__)?($pure)(_chk)?|$exact|$runtime)\$" \
+            '$1 == "U" && $2 !~ allowed { print $2 }' |
+        refuse_any "libsinew imports"
+}
+
+# Tables of pointers are in .data.rel.ro, which is read-only once the library is loaded.
+core_has_no_writable_globals() {
+    find build/core -name '*.o' -exec nm -A --format=sysv {} + |
+        awk -F '|' '$7 ~ /^(\.t?data|\.t?bss|\*COM\*)/ && $7 !~ /^\.data\.rel\.ro/ { print $1 }' |
+        refuse_any "libsinew can write to"
+}
+
+libraries_export_only_our_names() {
+    nm -A -D --defined-only build/core/libsinew.so build/client/assets/libsinew-assets.so \
+        build/client/c/libsinew-client.so |
+        awk '$NF !~ /^sinew_/' | refuse_any "exported without the prefix sinew_"
+}
+
+dev_symbols() {
+    build_strictly
+    check "libsinew imports only exact, pure functions" core_imports_only_pure_functions
+    check "libsinew has no writable global" core_has_no_writable_globals
+    check "the libraries export only sinew_ names" libraries_export_only_our_names
+}
+
+installation_works() {
+    local root=$scratch/installed pc_file programs flags
+    quietly meson install -C build --no-rebuild --destdir "$root" || return
+    pc_file=$(find "$root" -name sinew.pc)
+    programs=$(dirname "$(find "$root" -type f -name sinewd)")
+
+    flags=$(PKG_CONFIG_PATH=${pc_file%/*} PKG_CONFIG_SYSROOT_DIR=$root \
+        pkg-config --cflags --libs sinew-client sinew-assets) &&
+        read -r -a flags <<<"$flags" &&
+        cc -std=c11 -Wall -Werror client/examples/hello.c "${flags[@]}" -o "$root/hello" &&
+        "$programs/sinew" demo --print-character >"$root/mannequin.json" &&
+        start_server "$programs/sinewd" || return
+    local status=0
+    LD_LIBRARY_PATH=${pc_file%/pkgconfig/*} \
+        quietly "$root/hello" "$root/mannequin.json" "$server_url" || status=1
+    stop_server && return "$status"
+}
+
+dev_package() {
+    build_strictly
+    check "the README's program, against an installation" installation_works
+}
