@@ -71,8 +71,12 @@ core_sources = files(
   'world.c',
   'modifiers/hit_reaction.c',
   'modifiers/look_at.c',
+  'modifiers/motion.c',
   'modifiers/retarget.c',
   'modifiers/rows.c',
+  'modifiers/wiggle.c',
+  'modifiers/wiggle_position.c',
+  'modifiers/wiggle_rotation.c',
 )
 
 libsinew = library(

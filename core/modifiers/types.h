@@ -8,6 +8,8 @@
 #define SINEW_BUILT_IN_TYPES(TYPE)                                                                 \
     TYPE(retarget)                                                                                 \
     TYPE(look_at)                                                                                  \
+    TYPE(wiggle_rotation)                                                                          \
+    TYPE(wiggle_position)                                                                          \
     TYPE(hit_reaction)
 /* clang-format on */
 

@@ -1,6 +1,6 @@
 libscene = static_library(
   'scene',
-  files('mannequin.c', 'scene.c'),
+  files('journey.c', 'mannequin.c', 'scene.c'),
   dependencies: [sinew_dep, cmocka_dep, libm_dep],
 )
 scene_dep = declare_dependency(
@@ -11,6 +11,8 @@ scene_dep = declare_dependency(
 
 foreach name : [
   'look_at',
+  'wiggle_position',
+  'wiggle_rotation',
 ]
   program = executable('test_' + name, 'modifiers/test_' + name + '.c', dependencies: scene_dep)
   test(name, program, suite: 'modifiers')
