@@ -8,6 +8,7 @@
 #define SINEW_BUILT_IN_TYPES(TYPE)                                                                 \
     TYPE(retarget)                                                                                 \
     TYPE(look_at)                                                                                  \
+    TYPE(two_bone_ik)                                                                              \
     TYPE(wiggle_rotation)                                                                          \
     TYPE(wiggle_position)                                                                          \
     TYPE(hit_reaction)

@@ -11,6 +11,7 @@ scene_dep = declare_dependency(
 
 foreach name : [
   'look_at',
+  'two_bone_ik',
   'wiggle_position',
   'wiggle_rotation',
 ]
