@@ -2,8 +2,10 @@
 
 #include "listener.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { SWEEP_MILLISECONDS = 100 };
 
@@ -80,10 +82,22 @@ static void close_handle(uv_handle_t *handle, void *context)
     }
 }
 
+/* If we were started without one, a socket would take its number: our log would go to a client, and
+ * libuv would abort on closing it. */
+static void fill_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) == -1) {
+            open("/dev/null", O_RDWR);
+        }
+    }
+}
+
 sinew_status sinew_serve(sinew_lobby *lobby, sinew_url *urls, size_t url_count, sinew_error *error)
 {
     /* libuv writes with write(), so a client that has gone would otherwise kill us. */
     signal(SIGPIPE, SIG_IGN);
+    fill_standard_streams();
 
     server self = {.connections = {lobby}, .listeners = {&self.loop, &self.connections}};
     int result = uv_loop_init(&self.loop);

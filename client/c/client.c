@@ -303,14 +303,13 @@ sinew_status sinew_client_connect(const sinew_client_def *def, sinew_client **cl
     return status;
 }
 
-/* Queues a request, waiting for room if need be. */
+/* Queues a request, waiting for room if need be. Any other limit refuses it a second time. */
 static sinew_status ask_patiently(sinew_client *client, const sinew_request *request,
                                   double deadline, sinew_error *error)
 {
     size_t size;
     sinew_error cause = {SINEW_OK};
-    bool might_be_full = sinew_bytes_size(&client->exchange.requests) > 0;
-    if (ask(client, request, &size, &cause) != SINEW_LIMIT || !might_be_full) {
+    if (ask(client, request, &size, &cause) != SINEW_LIMIT) {
         return fail_as(&cause, error);
     }
     sinew_status status = wait_for(client, has_room, size, deadline, error);

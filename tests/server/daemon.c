@@ -28,6 +28,7 @@ void daemon_launch(daemon_process *self, const char *const *arguments)
         alarm(LIFETIME_SECONDS); /* Ends it even if the test crashes. */
         dup2(ends[1], STDOUT_FILENO);
         dup2(fileno(self->log), STDERR_FILENO);
+        close(STDIN_FILENO); /* As some supervisors do. */
         execv(argv[0], argv);
         _exit(EXIT_FAILURE);
     }
@@ -98,10 +99,10 @@ sinew_client *client_of(const char *url, const char *room)
     return client;
 }
 
-int raw_connect(const char *text)
+int raw_connect(const char *address)
 {
     sinew_url url;
-    assert_int_equal(sinew_url_parse(text, &url, NULL), SINEW_OK);
+    assert_int_equal(sinew_url_parse(address, &url, NULL), SINEW_OK);
     struct sockaddr_in inet = {.sin_family = AF_INET,
                                .sin_port = htons(url.port),
                                .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};

@@ -34,7 +34,7 @@ int daemon_tear_down(void **state);
 sinew_client *client_of(const char *url, const char *room);
 
 /* A blocking socket, for a URL of 127.0.0.1 or of a path. */
-int raw_connect(const char *url);
+int raw_connect(const char *address);
 
 /* Reads until the stream ends, and gives the reason in the go_away that must come last. */
 sinew_error raw_last_words(int socket);

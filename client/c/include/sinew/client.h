@@ -62,12 +62,12 @@ typedef enum sinew_request_kind {
 typedef struct sinew_request {
     size_t size;
     sinew_request_kind kind;
+    sinew_character_id character;
     const sinew_command *command;
     const sinew_view *view;
     const sinew_query *query;
     const sinew_character_id *characters;
     size_t character_count;
-    sinew_character_id character;
     const char *bone;     /* A name or a humanoid role. */
     const char *modifier; /* For a get, NULL if path names a variable. */
     const char *path;
@@ -175,7 +175,7 @@ SINEW_CLIENT_API const sinew_welcome *sinew_client_welcome(const sinew_client *c
  *
  * Each of these blocks for at most the client's timeout, and returns a refusal as its own status
  * and error. reply may be NULL. Replies to other requests, and one that comes too late, are kept
- * for sinew_client_receive(). */
+ * for sinew_client_receive(); the socket will not signal them. */
 
 /* Opens a client and waits to be let in. The timeout does not cover the system's name lookup. */
 SINEW_CLIENT_API sinew_status sinew_client_connect(const sinew_client_def *def,
