@@ -7,9 +7,7 @@ static const ProtobufCMessageDescriptor *const request_type =
 
 static void forget_step(sinew_session *session)
 {
-    const sinew_arena *scratch = &session->lobby->scratch;
-    sinew_arena_free(&session->step_arena);
-    session->step_arena = (sinew_arena){.allocator = scratch->allocator, .limit = scratch->limit};
+    sinew_arena_recycle(&session->step_arena);
     session->step_parts = (sinew_parts){0};
     session->step_bytes = 0;
 }
@@ -31,14 +29,14 @@ static Sinew__V1__Failure failure_of(const sinew_error *error)
 
 void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_sink sink, double now)
 {
-    *session = (sinew_session){.lobby = lobby, .sink = sink, .opened = now};
-    forget_step(session);
+    sinew_arena arena = {.allocator = lobby->scratch.allocator, .limit = lobby->scratch.limit};
+    *session = (sinew_session){.lobby = lobby, .sink = sink, .opened = now, .step_arena = arena};
 }
 
 void sinew_session_close(sinew_session *session, const sinew_error *reason)
 {
     sinew_lobby_leave(session->lobby, &session->member);
-    forget_step(session);
+    sinew_arena_free(&session->step_arena);
     if (reason) {
         Sinew__V1__Failure failure = failure_of(reason);
         Sinew__V1__GoAway go_away = SINEW__V1__GO_AWAY__INIT;

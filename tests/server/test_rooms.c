@@ -176,18 +176,23 @@ static void a_step_in_parts_is_applied_whole_or_not_at_all(void **state)
     visitor_leave(&f->ann);
 }
 
-static void steady_steps_allocate_nothing(void **state)
+static void steady_steps_allocate_nothing_whole_or_in_parts(void **state)
 {
     fixture *f = *state;
-    visitor_join(&f->ann, &f->lobby, NULL, 0);
-    visitor_bring(&f->ann, f->people);
-    size_t calls = 0;
-    for (int tick = 0; tick < 10; tick++) {
-        calls = tick == 2 ? f->book.calls : calls;
-        crowd_expect(f->people, visitor_apply(&f->ann, crowd_move(f->people, tick)));
+    static const size_t limits[] = {SINEW_DEFAULT_MESSAGE_BYTES, 1000};
+    for (size_t i = 0; i < SINEW_COUNT(limits); i++) {
+        f->lobby.limits.message_bytes = limits[i];
+        visitor_join(&f->ann, &f->lobby, NULL, 0);
+        visitor_bring(&f->ann, f->people);
+        size_t calls = 0;
+        for (int tick = 0; tick < 10; tick++) {
+            calls = tick == 2 ? f->book.calls : calls;
+            sinew_command step = crowd_move(f->people, tick);
+            assert_int_equal(error_of(visitor_apply(&f->ann, step))->status, SINEW_OK);
+        }
+        assert_int_equal(f->book.calls, calls);
+        visitor_leave(&f->ann);
     }
-    assert_int_equal(f->book.calls, calls);
-    visitor_leave(&f->ann);
 }
 
 static void expect_fine_or_short_of_memory(const visitor *guest, const sinew_reply *reply,
@@ -365,7 +370,7 @@ int main(void)
         TEST(a_full_room_refuses_a_spawn_until_one_goes),
         TEST(a_room_is_held_to_its_memory_and_can_still_be_left),
         TEST(a_step_in_parts_is_applied_whole_or_not_at_all),
-        TEST(steady_steps_allocate_nothing),
+        TEST(steady_steps_allocate_nothing_whole_or_in_parts),
         TEST(every_failed_allocation_is_told_and_leaks_nothing),
         TEST(a_connection_must_open_with_a_good_hello_in_time),
         TEST(a_request_that_makes_no_sense_is_refused_by_its_number),
