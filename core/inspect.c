@@ -82,6 +82,38 @@ const sinew_rig *sinew_character_input_rig(const sinew_world *world, sinew_chara
     return found ? found->input_rig : NULL;
 }
 
+const char *sinew_character_profile(const sinew_world *world, sinew_character_id character)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    return found ? found->profile->shared.name : NULL;
+}
+
+const sinew_bounds_def *sinew_character_bounds(const sinew_world *world,
+                                               sinew_character_id character)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    return found ? &found->profile->bounds : NULL;
+}
+
+bool sinew_character_input(const sinew_world *world, sinew_character_id character,
+                           sinew_frame *frame)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    if (!found || !found->started) {
+        return false;
+    }
+    sinew_frame whole = {
+        .size = frame->size,
+        .character = character,
+        .time = found->timeline.time,
+        .root_parts = SINEW_PART_ALL,
+        .root = found->timeline.root,
+        .transforms = {found->input, found->input_rig->count},
+    };
+    memcpy(frame, &whole, frame->size < sizeof whole ? frame->size : sizeof whole);
+    return true;
+}
+
 sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id character,
                                   sinew_bone bone, sinew_placement *placement, sinew_error *error)
 {

@@ -77,10 +77,35 @@ core_sources = files(
   'modifiers/retarget.c',
   'modifiers/rows.c',
   'modifiers/two_bone_ik.c',
+  'modifiers/spring_chain/colliders.c',
+  'modifiers/spring_chain/kernel.c',
+  'modifiers/spring_chain/links.c',
+  'modifiers/spring_chain/plan.c',
+  'modifiers/spring_chain/settings.c',
+  'modifiers/spring_chain/spring_chain.c',
   'modifiers/wiggle.c',
   'modifiers/wiggle_position.c',
   'modifiers/wiggle_rotation.c',
 )
+
+# Kernels are built once more for each instruction set; core_sources has their scalar form.
+instruction_sets = {
+  'x86_64': {'sse2': [], 'avx2': ['-mavx2'], 'avx512': ['-mavx512f']},
+  'aarch64': {'neon': []},
+}.get(host_machine.cpu_family(), {})
+# GCC spills wide registers as if the Windows stack were aligned for them, and it is not.
+spill_args = windows ? cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move') : []
+libkernels = []
+foreach name, flags : instruction_sets
+  libkernels += static_library(
+    'sinew-kernels-' + name,
+    files('modifiers/spring_chain/kernel.c'),
+    c_args: [core_args, flags, spill_args, '-DSINEW_LANES_' + name.to_upper()],
+    include_directories: core_public,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endforeach
 
 libsinew = library(
   'sinew',
@@ -88,7 +113,7 @@ libsinew = library(
   c_args: core_args,
   include_directories: core_public,
   dependencies: [cglm_dep, libm_dep],
-  link_whole: libsupport,
+  link_whole: [libsupport, libkernels],
   link_args: windows ? [] : cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),

@@ -209,6 +209,28 @@ static sinew_status make_room(sinew_profile *profile, const sinew_profile_def *d
     return made ? SINEW_OK : sinew_out_of_memory(error);
 }
 
+static sinew_status set_bounds(sinew_profile *profile, const sinew_bounds_def *given,
+                               sinew_error *error)
+{
+    sinew_bounds_def *bounds = &profile->bounds;
+    *bounds = (sinew_bounds_def)SINEW_DEFAULT_BOUNDS;
+    sinew_status status = given ? SINEW_READ_SIZED(bounds, given, 0, error) : SINEW_OK;
+    const struct {
+        const char *field;
+        float number, least;
+    } ranges[] = {
+        {"max_bone_offset", bounds->max_bone_offset, 0},
+        {"max_hips_offset", bounds->max_hips_offset, 0},
+        {"max_scale", bounds->max_scale, 1},
+        {"max_root_speed", bounds->max_root_speed, 0},
+    };
+    for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(ranges); i++) {
+        status = sinew_check_range((double)ranges[i].number, (double)ranges[i].least,
+                                   (double)SINEW_MAX_LENGTH, ranges[i].field, error);
+    }
+    return sinew_fail_within(error, status, "bounds");
+}
+
 static void finish_hash(sinew_profile *profile)
 {
     uint64_t *hash = &profile->shared.hash;
@@ -278,6 +300,9 @@ sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_r
     }
     if (status == SINEW_OK) {
         status = add_presets(&b, &def);
+    }
+    if (status == SINEW_OK) {
+        status = set_bounds(b.profile, def.bounds, error);
     }
     if (status != SINEW_OK) {
         sinew_drop(b.profile);

@@ -27,6 +27,7 @@ typedef struct sinew_profile {
     sinew_hitbox *hitboxes;
     size_t hitbox_count;
     uint64_t hitbox_hash;
+    sinew_bounds_def bounds;
 } sinew_profile;
 
 /* Checks each part by itself. Whether they fit together shows when a character is made of it.

@@ -9,6 +9,7 @@
     TYPE(retarget)                                                                                 \
     TYPE(look_at)                                                                                  \
     TYPE(two_bone_ik)                                                                              \
+    TYPE(spring_chain)                                                                             \
     TYPE(wiggle_rotation)                                                                          \
     TYPE(wiggle_position)                                                                          \
     TYPE(hit_reaction)

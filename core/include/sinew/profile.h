@@ -33,6 +33,22 @@ typedef struct sinew_hitbox_def {
     float radius;
 } sinew_hitbox_def;
 
+/* What a server lets a player stream into a character that an authority made for it, so that it
+ * cannot move its hitboxes out of harm's way. A world keeps these, but does not apply them. */
+typedef struct sinew_bounds_def {
+    size_t size;
+    float max_bone_offset; /* Metres that a bone's translation may be from its rest. */
+    float max_hips_offset; /* The same for the humanoid's hips, or else for root bones. */
+    float max_scale;       /* A factor of 1 or more, either way, on bones' rests and on the root. */
+    float max_root_speed;  /* World metres a second. */
+    bool may_teleport;
+} sinew_bounds_def;
+
+/* The bounds of a profile that gives none. */
+/* clang-format off */
+#define SINEW_DEFAULT_BOUNDS {sizeof(sinew_bounds_def), 0.05f, 1.5f, 1.1f, 20, false}
+/* clang-format on */
+
 typedef struct sinew_profile_def {
     size_t size;
     const char *name;
@@ -48,6 +64,7 @@ typedef struct sinew_profile_def {
     size_t hitbox_count;
     const char *const *presets; /* Ready-made parts: "head_tracking", "shared_gaze", "dialogue". */
     size_t preset_count;
+    const sinew_bounds_def *bounds; /* NULL: SINEW_DEFAULT_BOUNDS. */
 } sinew_profile_def;
 
 /* Live settings that many modifiers of one type share, by naming the set in their "property_set".

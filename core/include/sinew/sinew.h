@@ -3,6 +3,7 @@
 #define SINEW_SINEW_H
 
 #include "math.h"
+#include "snapshot.h"
 #include "world.h"
 
 #endif

@@ -87,6 +87,17 @@ SINEW_API const sinew_rig *sinew_character_rig(const sinew_world *world,
 SINEW_API const sinew_rig *sinew_character_input_rig(const sinew_world *world,
                                                      sinew_character_id character);
 
+/* The name of its profile, and that profile's bounds. NULL if there is no such character. */
+SINEW_API const char *sinew_character_profile(const sinew_world *world,
+                                              sinew_character_id character);
+SINEW_API const sinew_bounds_def *sinew_character_bounds(const sinew_world *world,
+                                                         sinew_character_id character);
+
+/* Its last frame, whole: the time, the root and every bone. Set frame->size first. False before it
+ * has had one. */
+SINEW_API bool sinew_character_input(const sinew_world *world, sinew_character_id character,
+                                     sinew_frame *frame);
+
 /* A bone's final world transform, to attach a weapon or an effect. */
 SINEW_API sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id character,
                                             sinew_bone bone, sinew_placement *placement,

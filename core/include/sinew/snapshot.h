@@ -1,0 +1,40 @@
+/* Snapshots: a character or a world as bytes, to send or to store.
+ *
+ * They hold named values in little-endian order, with a version and a checksum, so any machine and
+ * any later release can restore them. Within one process, sinew_character_copy() is faster. */
+#ifndef SINEW_SNAPSHOT_H
+#define SINEW_SNAPSHOT_H
+
+#include "world.h"
+
+SINEW_BEGIN_DECLARATIONS
+
+/* Both set *size to the snapshot's length. If that is more than capacity they give SINEW_LIMIT, so
+ * a call with a capacity of 0 measures it. */
+
+/* All that its state hash covers: its input, variables, edits, tweens, pending events and every
+ * modifier's state. It names its profile, and leaves out the hit history. */
+SINEW_API sinew_status sinew_character_snapshot(const sinew_world *world,
+                                                sinew_character_id character, void *bytes,
+                                                size_t capacity, size_t *size, sinew_error *error);
+
+/* Everything: definitions, wind, characters and their hit histories. */
+SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *bytes, size_t capacity,
+                                            size_t *size, sinew_error *error);
+
+/* A snapshot that is damaged, is of a later version, or needs a modifier type or a tick rate that
+ * the world lacks is refused, and nothing changes. */
+
+/* Makes the character of that id what the snapshot's was, creating it if need be; its hit history
+ * starts afresh. The world must hold the snapshot's profile, under any name, and a character that
+ * is there must be of that profile's rig. */
+SINEW_API sinew_status sinew_character_restore(sinew_world *world, sinew_character_id character,
+                                               const void *bytes, size_t size, sinew_error *error);
+
+/* Replaces all that the world holds. */
+SINEW_API sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
+                                           sinew_error *error);
+
+SINEW_END_DECLARATIONS
+
+#endif

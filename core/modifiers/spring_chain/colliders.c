@@ -1,0 +1,180 @@
+/* spring_chain's colliders: which chain meets which, and where they stand on a tick. */
+
+#include "modifiers/spring_chain/plan.h"
+#include "modifiers/spring_chain/settings.h"
+#include "placement.h"
+#include "support/text.h"
+
+#include <string.h>
+
+/* The collider's index, or the number of colliders. */
+static uint32_t collider_named(const spring_settings *springs, const char *name)
+{
+    uint32_t i = 0;
+    while (i < springs->colliders.count && !(springs->colliders.items[i].name &&
+                                             strcmp(springs->colliders.items[i].name, name) == 0)) {
+        i++;
+    }
+    return i;
+}
+
+static sinew_status check_collider(const sinew_build *build, size_t index)
+{
+    const spring_settings *springs = build->settings;
+    const spring_collider *collider = &springs->colliders.items[index];
+    if (collider->is_sphere + collider->is_capsule + collider->is_plane != 1) {
+        return sinew_fail(build->error, SINEW_INVALID, NULL,
+                          "needs exactly one of sphere, capsule and plane");
+    }
+    if (collider->is_capsule && collider->capsule.height < 1.9999f * collider->capsule.radius) {
+        return sinew_fail(build->error, SINEW_INVALID, "capsule.height",
+                          "must be at least twice the radius, not %g",
+                          (double)collider->capsule.height);
+    }
+    if (collider->name && collider_named(springs, collider->name) != index) {
+        return sinew_fail(build->error, SINEW_EXISTS, "name", "two colliders are named \"%s\"",
+                          collider->name);
+    }
+    return SINEW_OK;
+}
+
+static sinew_status check_names(const sinew_build *build, const spring_name *names, size_t count,
+                                const char *field)
+{
+    const spring_settings *springs = build->settings;
+    for (size_t i = 0; i < count; i++) {
+        if (collider_named(springs, names[i]) < springs->colliders.count) {
+            continue;
+        }
+        sinew_guess guess = {.wanted = names[i]};
+        for (size_t k = 0; k < springs->colliders.count; k++) {
+            if (springs->colliders.items[k].name) {
+                sinew_guess_offer(&guess, springs->colliders.items[k].name);
+            }
+        }
+        return sinew_fail_unknown(build->error, SINEW_NOT_FOUND, field, "collider", &guess);
+    }
+    return SINEW_OK;
+}
+
+sinew_status sinew_spring_check_colliders(const sinew_build *build)
+{
+    const spring_settings *springs = build->settings;
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; status == SINEW_OK && i < springs->colliders.count; i++) {
+        status = sinew_fail_within(build->error, check_collider(build, i), "colliders.%zu", i);
+    }
+    for (size_t i = 0; status == SINEW_OK && i < springs->chains.count; i++) {
+        const spring_chain *chain = &springs->chains.items[i];
+        status = check_names(build, chain->colliders.items, chain->colliders.count, "colliders");
+        if (status == SINEW_OK) {
+            status = check_names(build, chain->exclude_colliders.items,
+                                 chain->exclude_colliders.count, "exclude_colliders");
+        }
+        sinew_fail_within(build->error, status, "chains.%zu", i);
+    }
+    return status;
+}
+
+/* The colliders that a chain meets, in its order. */
+static size_t list_met(const spring_settings *springs, const spring_chain *chain, uint32_t *met)
+{
+    bool excluded[SINEW_MAX_COLLIDERS] = {0};
+    for (size_t i = 0; i < chain->exclude_colliders.count; i++) {
+        excluded[collider_named(springs, chain->exclude_colliders.items[i])] = true;
+    }
+    size_t count = 0;
+    for (uint32_t i = 0;
+         i < (chain->has_colliders ? chain->colliders.count : springs->colliders.count); i++) {
+        uint32_t collider =
+            chain->has_colliders ? collider_named(springs, chain->colliders.items[i]) : i;
+        if (!excluded[collider]) {
+            met[count++] = collider;
+        }
+    }
+    return count;
+}
+
+/* Merges the chains' lists into one that keeps the order of each. */
+sinew_status sinew_spring_plan_contacts(sinew_build *build, spring_bundle *bundle,
+                                        const uint32_t *chains, size_t count)
+{
+    const spring_settings *springs = build->settings;
+    spring_contact merged[SPRING_MAX_LANES * SINEW_MAX_COLLIDERS];
+    size_t length = 0;
+    for (size_t lane = 0; lane < count; lane++) {
+        uint32_t met[SINEW_MAX_COLLIDERS];
+        size_t met_count = list_met(springs, &springs->chains.items[chains[lane]], met);
+        for (size_t i = 0, place = 0; i < met_count; i++, place++) {
+            while (place < length && merged[place].collider != met[i]) {
+                place++;
+            }
+            if (place == length) {
+                merged[length++] = (spring_contact){met[i], 0};
+            }
+            merged[place].lanes |= 1U << lane;
+        }
+    }
+    spring_contact *contacts = sinew_build_allocate(build, length, sizeof *contacts);
+    if (!contacts) {
+        return SINEW_NO_MEMORY;
+    }
+    bundle->contacts = memcpy(contacts, merged, length * sizeof *contacts);
+    bundle->contact_count = length;
+    return SINEW_OK;
+}
+
+/* ---- Placing ---- */
+
+/* Of a plane in the world, the point nearest the root: a far one would cost a float its digits. */
+static sinew_point nearest_on_plane(sinew_point root, sinew_point on_plane, sinew_vec3 normal)
+{
+    sinew_point n = {(double)normal.x, (double)normal.y, (double)normal.z};
+    double height =
+        (root.x - on_plane.x) * n.x + (root.y - on_plane.y) * n.y + (root.z - on_plane.z) * n.z;
+    return (sinew_point){root.x - n.x * height, root.y - n.y * height, root.z - n.z * height};
+}
+
+static spring_shape place_shape(const sinew_step *step, sinew_pose *pose,
+                                const spring_collider *collider)
+{
+    sinew_vec3 centre, up = {0, 1, 0};
+    if (!collider->is_sphere) {
+        up = sinew_quat_rotate(collider->rotation_offset, up);
+    }
+    if (collider->bone != SINEW_NO_BONE) {
+        sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, collider->bone));
+        centre = sinew_affine_point(
+            &frame, sinew_point_sub(collider->position_offset, (sinew_point){0, 0, 0}));
+        up = sinew_affine_vector(&frame, up);
+    } else {
+        sinew_point place = collider->position_offset;
+        centre = sinew_step_point(
+            step, collider->is_plane ? nearest_on_plane(step->root.translation, place, up) : place);
+        up = sinew_step_vector(step, up);
+    }
+    if (collider->is_plane) {
+        return (spring_shape){SPRING_PLANE, .start = centre, .span = up};
+    }
+    const spring_solid *solid = collider->is_sphere ? &collider->sphere : &collider->capsule;
+    float length = collider->is_sphere ? 0 : solid->height - 2 * solid->radius;
+    if (length < 1e-6f) {
+        return (spring_shape){SPRING_BALL, solid->inside, solid->radius, centre};
+    }
+    return (spring_shape){SPRING_ROD,
+                          solid->inside,
+                          solid->radius,
+                          sinew_vec3_add_scaled(centre, up, -length / 2),
+                          sinew_vec3_scale(up, length),
+                          sinew_vec3_scale(up, 1 / length)};
+}
+
+void sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, spring_shape *shapes)
+{
+    const spring_settings *springs = step->settings;
+    for (size_t i = 0; i < springs->colliders.count; i++) {
+        const spring_collider *collider = &springs->colliders.items[i];
+        shapes[i] =
+            collider->enabled ? place_shape(step, pose, collider) : (spring_shape){SPRING_ABSENT};
+    }
+}

@@ -1,0 +1,204 @@
+/* How spring_chain lays its joints out for a kernel.
+ *
+ * A chain is sequential, so each lane takes a whole chain. Chains that do not hang from one another
+ * form a wave; a wave is sorted by length and cut into bundles as wide as the kernel. A tier is the
+ * joints at one depth of a bundle. What is kept for a tier is rows of one float a lane. */
+#ifndef SINEW_CORE_SPRING_PLAN_H
+#define SINEW_CORE_SPRING_PLAN_H
+
+#include <sinew/modifier.h>
+
+enum { SPRING_MAX_LANES = 16 };
+
+/* The rows of a tier. */
+enum { /* In the plan. */
+       SPRING_REST_ROTATION = 0,
+       SPRING_REST_TAIL = 4, /* In the joint's space; for an extension, a direction. */
+       SPRING_EXTENSION = 7, /* Its length. */
+       SPRING_AXIS = 8,
+       SPRING_PLAN_ROWS = 11,
+};
+enum { /* In the tuning. Forces are steps in metres. */
+       SPRING_KEEP = 0,
+       SPRING_STIFFNESS = 1,
+       SPRING_GRAVITY = 2, /* Along the world's axes. */
+       SPRING_RADIUS = 5,
+       SPRING_WIND = 6,
+       SPRING_TUNING_ROWS = 7,
+       /* These follow only in a plan with limits. */
+       SPRING_LIMIT_FRAME = 7,
+       SPRING_LIMIT_COSINE = 11,
+       SPRING_LIMIT_SINE = 12,
+       SPRING_LIMIT_SIDEWAYS = 13, /* The sine of the yaw. */
+       SPRING_LIMITED_TUNING_ROWS = 14,
+};
+enum { /* In the state, in skeleton space. */
+       SPRING_TAIL = 0,
+       SPRING_TRAVEL = 3, /* How far the tail went on the last tick. */
+       SPRING_SWING = 6,
+       SPRING_STATE_ROWS = 10,
+};
+enum {                         /* In the scratch, for each of a joint's two links. */
+       SPRING_LINK_OFFSET = 0, /* To the neighbour's tail, as of the last tick. */
+       SPRING_LINK_LENGTH = 3, /* Beyond which it pulls. */
+       SPRING_LINK_ROWS = 4,
+};
+
+/* Each set of lanes below has a bit for each. */
+typedef struct spring_tier {
+    uint32_t count;     /* Lanes with a joint, which come first. */
+    uint32_t swinging;  /* Those whose joint has a length. */
+    uint32_t rest_tail; /* Not the child's animated translation. */
+    uint32_t own_tail;  /* Extended from_parent, by the animated translation. */
+    uint32_t extended, hinged;
+    uint32_t cone, spherical;
+    uint32_t linked[2];
+    const sinew_bone *bones, *children; /* Valid bones in every lane. */
+    const float *rows;
+} spring_tier;
+
+/* One collider's turn with some of a bundle's chains. */
+typedef struct spring_contact {
+    uint32_t collider, lanes;
+} spring_contact;
+
+typedef struct spring_bundle {
+    uint32_t wave;
+    uint32_t first_tier, tier_count;
+    uint32_t toward_rest, along_bones;
+    const spring_contact *contacts;
+    size_t contact_count;
+    sinew_bone parents[SPRING_MAX_LANES];
+    uint16_t centers[SPRING_MAX_LANES];
+} spring_bundle;
+
+/* A joint as the settings see it, and where it is kept. */
+typedef struct spring_place {
+    uint32_t chain, depth;
+    uint32_t tier, lane;
+    bool swinging;
+    sinew_bone bone;
+    sinew_vec3 rest_tail;
+    float extension;
+    float radius, stiffness, drag, gravity; /* The curves' factors. */
+} spring_place;
+
+typedef struct spring_link {
+    uint32_t from, to; /* Places. */
+    uint32_t side;     /* Which of from's two links it is. */
+    uint32_t ring;
+    float rest_length;
+} spring_link;
+
+/* Centre 0 is the world. */
+typedef struct spring_center {
+    uint32_t chain; /* The first that has it. */
+} spring_center;
+
+/* A centre as the last tick left it. */
+typedef struct spring_center_state {
+    sinew_point translation; /* A node's, in the world. */
+    sinew_quat rotation;
+    sinew_affine frame; /* A bone's, in skeleton space. */
+    int32_t known;
+} spring_center_state;
+
+typedef enum spring_shape_kind {
+    SPRING_ABSENT,
+    SPRING_BALL,
+    SPRING_ROD,
+    SPRING_PLANE
+} spring_shape_kind;
+
+/* A collider in skeleton space. */
+typedef struct spring_shape {
+    spring_shape_kind kind;
+    bool inside;
+    float radius;
+    sinew_vec3 start;
+    sinew_vec3 span;    /* A rod's, to its other end; or a plane's normal. */
+    sinew_vec3 measure; /* A rod's span over its squared length. */
+} spring_shape;
+
+typedef struct spring_plan spring_plan;
+
+/* All that a kernel needs for one tick. */
+typedef struct spring_job {
+    const spring_plan *plan;
+    const float *tuning;
+    float *state;
+    const float *links;
+    const spring_shape *shapes;
+    const sinew_affine *carries; /* By centre. */
+    sinew_affine world_axes;     /* In skeleton space. */
+    sinew_vec3 force, wind;      /* Steps in metres, in skeleton space. */
+    sinew_vec3 kick;             /* Added to each tail's travel. */
+    sinew_pose *pose;
+    bool rehearsing; /* Moves the tails, but not the pose. */
+} spring_job;
+
+typedef void spring_kernel(const spring_job *job, const spring_bundle *bundle);
+spring_kernel sinew_spring_kernel_scalar, sinew_spring_kernel_sse2, sinew_spring_kernel_avx2,
+    sinew_spring_kernel_avx512, sinew_spring_kernel_neon;
+
+struct spring_plan {
+    spring_kernel *kernel;
+    uint32_t width;
+    uint32_t tuning_rows;
+
+    spring_bundle *bundles; /* By wave. */
+    spring_tier *tiers;
+    spring_place *places; /* By chain, then depth. */
+    spring_link *links;
+    spring_center *centers;
+    size_t bundle_count, tier_count, place_count, link_count, center_count;
+
+    size_t center_state;                 /* An offset into the state. */
+    size_t shape_scratch, carry_scratch; /* Offsets into the scratch, after the links. */
+};
+
+sinew_status sinew_spring_build(sinew_build *build);
+
+/* Which collider each chain meets when, for one bundle. chains has one for each of count lanes. */
+sinew_status sinew_spring_plan_contacts(sinew_build *build, spring_bundle *bundle,
+                                        const uint32_t *chains, size_t count);
+sinew_status sinew_spring_check_colliders(const sinew_build *build);
+void sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, spring_shape *shapes);
+
+/* first_places has the index of each chain's first place, and one past the last. */
+sinew_status sinew_spring_plan_links(sinew_build *build, spring_plan *plan,
+                                     const uint32_t *first_places);
+void sinew_spring_measure_links(const sinew_step *step, float *links);
+
+/* The index of one of a joint's floats, in an array of so many rows a tier. */
+static inline size_t spring_index(const spring_plan *plan, const spring_place *place, size_t rows,
+                                  size_t row)
+{
+    return (place->tier * rows + row) * plan->width + place->lane;
+}
+
+static inline sinew_vec3 spring_read(const spring_plan *plan, const float *first)
+{
+    return (sinew_vec3){first[0], first[plan->width], first[(size_t)2 * plan->width]};
+}
+
+static inline void spring_write(const spring_plan *plan, float *first, sinew_vec3 v)
+{
+    first[0] = v.x;
+    first[plan->width] = v.y;
+    first[(size_t)2 * plan->width] = v.z;
+}
+
+static inline void spring_write_rotation(const spring_plan *plan, float *first, sinew_quat q)
+{
+    spring_write(plan, first, (sinew_vec3){q.x, q.y, q.z});
+    first[(size_t)3 * plan->width] = q.w;
+}
+
+static inline sinew_vec3 spring_tail(const spring_plan *plan, const float *state,
+                                     const spring_place *place)
+{
+    return spring_read(plan, &state[spring_index(plan, place, SPRING_STATE_ROWS, SPRING_TAIL)]);
+}
+
+#endif
