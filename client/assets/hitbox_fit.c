@@ -79,11 +79,24 @@ static sinew_vec3 along(const fitter *fit, sinew_vec3 direction, float share)
     return sinew_vec3_scale(sinew_vec3_unit(direction), share * fit->height);
 }
 
+/* A cartoon's head is far larger than a person's, which shows in how high its bones reach. */
+static void fit_head(const fitter *fit, sinew_bone head)
+{
+    size_t count;
+    const sinew_bone *bones = sinew_rig_subtree(fit->rig, head, &count);
+    float crown = 0;
+    for (size_t i = 0; i < count; i++) {
+        crown =
+            sinew_max(crown, sinew_vec3_dot(way(fit, head, bones[i]), sinew_vec3_unit(fit->up)));
+    }
+    float size = sinew_clamp(crown / fit->height, 0.12f, 0.5f);
+    add_hitbox(fit, "", "head", head, along(fit, fit->up, 0.35f * size),
+               along(fit, fit->up, 0.52f * size), 0.48f * size);
+}
+
 static void fit_trunk(const fitter *fit, sinew_bone hips, sinew_bone head)
 {
     const float girth = 0.08f;
-    add_hitbox(fit, "", "head", head, along(fit, fit->up, 0.035f), along(fit, fit->up, 0.06f),
-               0.058f);
 
     /* The chest stops short of the neck, so that it takes no shot that was meant for the head. */
     sinew_bone belly = either(bone_of(fit, "", "Spine"), hips);
@@ -142,6 +155,7 @@ void sinew_fit_hitboxes(sinew_reader *reader, const sinew_rig *rig, json_t *docu
     }
     fit.height = (leg + sinew_vec3_length(fit.up)) / measured_share;
     fit.list = sinew_put(reader, document, "hitboxes", json_array());
+    fit_head(&fit, head);
     fit_trunk(&fit, hips, head);
     fit_side(&fit, "Left", "left_");
     fit_side(&fit, "Right", "right_");

@@ -141,7 +141,9 @@ static bool is_humanoid(const figure *f)
 {
     const sinew_limb *leg = f->legs.sides, *arm = f->arms.sides;
     if (!f->legs.found) {
-        return f->arms.found;
+        return f->arms.found ||
+               (is_below(f, f->head, f->hips) &&
+                sinew_vec3_unit(sinew_way_between(&f->body, f->hips, f->head)).y > 0.7f);
     }
     sinew_bone top = f->arms.found ? f->arms.fork : f->head;
     if (top == SINEW_NO_BONE) {
@@ -225,7 +227,8 @@ static void cast_arm(figure *f, sinew_side side)
 {
     const sinew_limb *arm = &f->arms.sides[side];
     sinew_bone shoulder = sinew_usable_parent(&f->body, arm->upper);
-    if (is_below(f, shoulder, f->arms.fork)) {
+    if (is_below(f, shoulder, f->arms.fork) ||
+        (shoulder != SINEW_NO_BONE && f->body.joints[shoulder].hint.side == side)) {
         cast(f, side, "Shoulder", shoulder);
     }
     cast(f, side, "UpperArm", arm->upper);
@@ -264,10 +267,10 @@ bool sinew_guess_humanoid(sinew_reader *reader, const sinew_rig *rig, sinew_bone
         return false;
     }
     for (sinew_side side = SINEW_LEFT; side <= SINEW_RIGHT; side++) {
-        if (f.legs.found) {
+        if (f.legs.sides[side].end != SINEW_NO_BONE) {
             cast_leg(&f, side);
         }
-        if (f.arms.found) {
+        if (f.arms.sides[side].end != SINEW_NO_BONE) {
             cast_arm(&f, side);
         }
     }

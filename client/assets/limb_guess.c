@@ -147,18 +147,22 @@ static bool is_backward(const sinew_anatomy *body, const sinew_limb *sides,
 }
 
 /* Legs are the mirrored branches that reach lowest; arms, those above them that reach widest. */
-static sinew_limb_pair pair_by_shape(const sinew_anatomy *body, const sinew_limb_pair *legs)
+static sinew_limb_pair pair_by_shape(const sinew_anatomy *body, const sinew_limb_pair *legs,
+                                     sinew_limb_pair fallback)
 {
     twins best = {SINEW_NO_BONE, .score = -INFINITY};
     for (sinew_bone fork = 0; (size_t)fork < sinew_rig_bone_count(body->rig); fork++) {
         try_fork(body, fork, legs, &best);
     }
     if (best.fork == SINEW_NO_BONE) {
-        return pair_up(body, no_limb, no_limb);
+        return fallback;
     }
     sinew_limb_pair pair = pair_up(body, limb_by_shape(body, &best, best.roots[0]),
                                    limb_by_shape(body, &best, best.roots[1]));
-    if (pair.found && is_backward(body, pair.sides, legs)) {
+    if (!pair.found) {
+        return fallback;
+    }
+    if (is_backward(body, pair.sides, legs)) {
         return pair_up(body, pair.sides[SINEW_RIGHT], pair.sides[SINEW_LEFT]);
     }
     return pair;
@@ -167,11 +171,11 @@ static sinew_limb_pair pair_by_shape(const sinew_anatomy *body, const sinew_limb
 sinew_limb_pair sinew_guess_legs(const sinew_anatomy *body)
 {
     sinew_limb_pair legs = pair_by_name(body, SINEW_BODY_FOOT);
-    return legs.found ? legs : pair_by_shape(body, NULL);
+    return legs.found ? legs : pair_by_shape(body, NULL, legs);
 }
 
 sinew_limb_pair sinew_guess_arms(const sinew_anatomy *body, const sinew_limb_pair *legs)
 {
     sinew_limb_pair arms = pair_by_name(body, SINEW_BODY_HAND);
-    return arms.found || !legs->found ? arms : pair_by_shape(body, legs);
+    return arms.found || !legs->found ? arms : pair_by_shape(body, legs, arms);
 }

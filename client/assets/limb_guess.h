@@ -5,11 +5,11 @@
 #include "anatomy.h"
 
 typedef struct sinew_limb {
-    sinew_bone upper, lower, end;
+    sinew_bone upper, lower, end; /* All SINEW_NO_BONE for none. */
 } sinew_limb;
 
 typedef struct sinew_limb_pair {
-    bool found;
+    bool found; /* If not, one side may still have been found by name. */
     bool by_name;
     sinew_bone fork; /* Where the two part. */
     sinew_limb sides[2];

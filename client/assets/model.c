@@ -68,15 +68,20 @@ static void create_rig(sinew_reader *reader, sinew_model *model, const sinew_bon
 static void warn_of_missing_roles(const sinew_reader *reader, const sinew_rig *rig)
 {
     char missing[512] = "";
+    size_t count = 0;
     for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
         const sinew_role *about = &sinew_humanoid_roles()[role];
         if (about->required && sinew_rig_role_bone(rig, role) == SINEW_NO_BONE) {
             size_t used = strlen(missing);
             snprintf(missing + used, sizeof missing - used, "%s%s", used ? ", " : "", about->name);
+            count++;
         }
     }
-    if (missing[0] && sinew_rig_definition(rig)->humanoid_count > 0) {
+    if (count > 0 && sinew_rig_definition(rig)->humanoid_count > 0) {
         sinew_reader_warn(reader, "required humanoid bones were not found: %s", missing);
+    } else if (count > 0 && sinew_rig_bone_count(rig) >= count) {
+        /* With fewer bones than that, nobody expects a humanoid. */
+        sinew_reader_warn(reader, "no humanoid was recognised, so the rig has no humanoid map");
     }
 }
 
