@@ -9,3 +9,6 @@ endif
 if has_cli and has_server
   subdir('cli')
 endif
+if has_assets and not windows
+  subdir('assets')
+endif

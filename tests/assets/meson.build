@@ -1,0 +1,27 @@
+assets_test_deps = [assets_dep, cmocka_dep, jansson_dep, libm_dep]
+libscratch = static_library(
+  'scratch',
+  'scratch.c',
+  c_args: '-D_XOPEN_SOURCE=700',
+  dependencies: assets_test_deps,
+)
+
+foreach name : [
+  'bvh',
+  'character',
+  'clip',
+  'damage',
+  'frames',
+  'gltf',
+  'humanoid',
+  'real_files',
+  'vrm',
+]
+  program = executable(
+    'test_' + name,
+    'test_' + name + '.c',
+    link_with: libscratch,
+    dependencies: assets_test_deps,
+  )
+  test(name, program, args: meson.project_source_root() / '../shared/data', suite: 'assets')
+endforeach
