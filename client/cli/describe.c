@@ -61,8 +61,11 @@ typedef struct entry {
 
 /* A world's types, or else a server's. */
 typedef struct catalogue {
-    const sinew_modifier_type *const *types;
-    const sinew_type_info *const *listed;
+    bool from_server;
+    union {
+        const sinew_modifier_type *const *types;
+        const sinew_type_info *const *listed;
+    };
     size_t count;
     table common;
 } catalogue;
@@ -78,6 +81,7 @@ static sinew_status fetch_catalogue(sinew_stage *stage, catalogue *all, sinew_er
     sinew_status status =
         sinew_client_call(stage->client, &(sinew_request){SINEW_REQUEST(DESCRIBE)}, &reply, error);
     if (status == SINEW_OK) {
+        all->from_server = true;
         all->listed = reply->types;
         all->count = reply->type_count;
         all->common = (table){NULL, reply->common_rows, reply->common_row_count};
@@ -87,7 +91,7 @@ static sinew_status fetch_catalogue(sinew_stage *stage, catalogue *all, sinew_er
 
 static entry entry_at(const catalogue *all, size_t index)
 {
-    if (all->listed) {
+    if (all->from_server) {
         const sinew_type_info *type = all->listed[index];
         return (entry){
             type->name, type->meaning, type->example, {NULL, type->rows, type->row_count}};
