@@ -23,18 +23,6 @@ SINEW_BEGIN_DECLARATIONS
 
 typedef struct sinew_client sinew_client;
 
-typedef struct sinew_client_def {
-    size_t size;
-    const char *url;    /* "tcp://HOST:PORT" or "unix://PATH". NULL: SINEW_DEFAULT_URL. */
-    const char *room;   /* Joins or makes it. NULL or empty: a private room. */
-    uint32_t tick_rate; /* Ticks a second. 0: the room's own, or 60 for a new room. */
-    double timeout;     /* Seconds that each call under "Waiting" may take. 0: thirty. */
-    size_t max_queued;  /* Bytes of requests that may wait to be written. 0: 8 MiB. */
-    sinew_allocator allocator;
-} sinew_client_def;
-
-/* ---- Requests ---- */
-
 /* What to send back of each character. By default: every bone, in local space. */
 typedef struct sinew_view {
     size_t size;
@@ -45,10 +33,73 @@ typedef struct sinew_view {
     bool hash;     /* Also sinew_character_hash(). */
 } sinew_view;
 
+/* What to watch. By default: every pose of every character. The watcher gets a spawn for each
+ * character that it did not watch before, then their present poses, then news as it happens. */
+typedef struct sinew_subscription {
+    size_t size;
+    const sinew_character_id *characters; /* Only these, which need not exist yet. */
+    size_t character_count;
+    const sinew_view *view; /* Bones that a character lacks are left out. */
+    uint32_t rate;          /* The most poses a second of each character. 0: one for each frame. */
+    bool paused;            /* No poses for now; all other news goes on. */
+    bool verdicts;          /* Also the verdict of every shot and query in the room. */
+    size_t backlog;         /* Bytes of poses that may wait at the server before they are dropped
+                             * for the newest. 0: 1 MiB. */
+} sinew_subscription;
+
+typedef enum sinew_member_role {
+    SINEW_ROLE_DEFAULT = 0,   /* The most that the server grants. */
+    SINEW_ROLE_AUTHORITY = 1, /* May do everything in its room. */
+    SINEW_ROLE_PLAYER = 2,    /* May stream and steer its own characters, watch and query. */
+    SINEW_ROLE_VIEWER = 3,    /* May watch. It neither makes a room nor keeps one alive. */
+} sinew_member_role;
+
+typedef enum sinew_clock {
+    SINEW_CLOCK_DEFAULT = 0, /* The room's own, or driven for a new room. */
+    SINEW_CLOCK_DRIVEN = 1,  /* The room's time is that of its authorities' newest frame. */
+    SINEW_CLOCK_LIVE = 2,    /* It is the seconds since the room began. */
+} sinew_clock;
+
+typedef struct sinew_client_def {
+    size_t size;
+    const char *url;    /* "tcp://HOST:PORT" or "unix://PATH". NULL: SINEW_DEFAULT_URL. */
+    const char *room;   /* Joins or makes it. NULL or empty: a private room. */
+    uint32_t tick_rate; /* Ticks a second. 0: the room's own, or 60 for a new room. */
+    double timeout;     /* Seconds that each call under "Waiting" may take. 0: thirty. */
+    size_t max_queued;  /* Bytes of requests that may wait to be written. 0: 8 MiB. */
+    sinew_allocator allocator;
+
+    sinew_member_role role;
+    sinew_clock clock;
+    const sinew_subscription *subscription; /* Watches from the moment that it is let in. */
+    bool waits;     /* If the room is not there, waits until someone else makes it. */
+    bool predicts;  /* Asks for SINEW_NEWS_COMMAND. */
+    bool no_resume; /* A lost connection is final. Otherwise the library reconnects, within the
+                     * server's grace time, and no request, reply or event is lost or doubled. */
+} sinew_client_def;
+
+/* ---- Requests ---- */
+
+/* Names a client within its room. Zero is no member. */
+typedef uint32_t sinew_member_id;
+
+enum { SINEW_MAX_METADATA = 4096 };
+
+/* What a room knows of a character beside what its world does. */
+typedef struct sinew_spawn_options {
+    size_t size;
+    sinew_member_id owner; /* 0: the sender. A player who is given a character may stream it, within
+                            * its profile's bounds. */
+    const void *metadata;  /* For watchers, such as a display name. The server does not read it. */
+    size_t metadata_size;
+    const char *const *shared; /* The variables that watchers get with each pose. */
+    size_t shared_count;
+} sinew_spawn_options;
+
 /* Each names the members of sinew_request that it reads, then those of sinew_reply that it sets. */
 typedef enum sinew_request_kind {
-    SINEW_REQUEST_COMMAND = 1,  /* command, and view for a step. A spawn may give id 0, and gets
-                                 * character; a step gets outputs and verdicts. */
+    SINEW_REQUEST_COMMAND = 1,  /* command; view for a step, spawn for a spawn. A spawn may give id
+                                 * 0, and gets character; a step gets outputs and verdicts. */
     SINEW_REQUEST_POSES = 2,    /* characters, view. Gets outputs, without stepping. */
     SINEW_REQUEST_QUERY = 3,    /* query. Gets one verdict, and deals no hit. */
     SINEW_REQUEST_BONE = 4,     /* character, bone. Gets placement. */
@@ -57,6 +108,10 @@ typedef enum sinew_request_kind {
     SINEW_REQUEST_GIZMOS = 7,   /* character, modifier. Gets gizmos. */
     SINEW_REQUEST_DESCRIBE = 8, /* Gets types and common_rows. */
     SINEW_REQUEST_PING = 9,     /* Gets room_time. */
+    SINEW_REQUEST_SUBSCRIBE = 10,   /* subscription, which replaces the last. NULL: everything. */
+    SINEW_REQUEST_UNSUBSCRIBE = 11, /* Ends it. */
+    SINEW_REQUEST_SNAPSHOT = 12,    /* character. Gets snapshot, for sinew_character_restore(). */
+    SINEW_REQUEST_ADVANCE = 13,     /* time. Moves a driven room's time on without a frame. */
 } sinew_request_kind;
 
 typedef struct sinew_request {
@@ -71,6 +126,9 @@ typedef struct sinew_request {
     const char *bone;     /* A name or a humanoid role. */
     const char *modifier; /* For a get, NULL if path names a variable. */
     const char *path;
+    const sinew_spawn_options *spawn;
+    const sinew_subscription *subscription;
+    double time;
 } sinew_request;
 
 /* Begins an initialiser: {SINEW_REQUEST(COMMAND), .command = &command}. */
@@ -92,10 +150,46 @@ typedef struct sinew_type_info {
     size_t row_count;
 } sinew_type_info;
 
-/* The answer to one request. It and all that it points to belong to the client, and are good until
- * that next receives, waits or closes. The library may add members at the end. */
+/* What comes beside a pose. The library may add members at the end. */
+typedef struct sinew_pose_details {
+    const sinew_bone *bones;           /* Whose the output's bones are. NULL: 0, 1, 2 and so on. */
+    const sinew_assignment *variables; /* For a watcher, those that the spawn shared. */
+    size_t variable_count;
+    const sinew_error *correction; /* For a step, why the room changed the frame; else NULL. */
+} sinew_pose_details;
+
+/* A character as a watcher first meets it. The library may add members at the end. */
+typedef struct sinew_newcomer {
+    sinew_member_id owner;
+    const sinew_rig_def *rig; /* That of its poses. */
+    const sinew_profile_def *profile;
+    const void *metadata;
+    size_t metadata_size;
+} sinew_newcomer;
+
+/* What a server says unasked. Each names the members of sinew_reply that it sets. Only poses are
+ * ever dropped; all else comes once, in the order in which it happened. */
+typedef enum sinew_news_kind {
+    SINEW_NEWS_NONE = 0, /* The reply answers a request. */
+
+    /* For watchers. */
+    SINEW_NEWS_POSES = 1,   /* outputs, and verdicts if they were asked for. */
+    SINEW_NEWS_SPAWN = 2,   /* character, newcomer. */
+    SINEW_NEWS_DESPAWN = 3, /* character. */
+    SINEW_NEWS_EVENT = 4,   /* character, event, and the tick on which it starts: a hit (a shot's
+                             * too), a teleport, a change of state or an edit of the stack. */
+    SINEW_NEWS_NOTICE = 5,  /* character, notice. It is in its pose too, if that arrives. */
+
+    /* For a client that predicts: command, after, replaces. The room applied a command that this
+     * client did not write, and that bears on its characters. For one on a single character, also
+     * character and the first tick that it can change. A shot's hit comes as an event. */
+    SINEW_NEWS_COMMAND = 6,
+} sinew_news_kind;
+
+/* The answer to one request, or news. It and all that it points to belong to the client, and are
+ * good until that next receives, waits or closes. The library may add members at the end. */
 typedef struct sinew_reply {
-    sinew_request_kind kind;
+    sinew_request_kind kind; /* This and sequence are 0 for news. */
     uint64_t sequence;
     sinew_error error; /* A status other than SINEW_OK is a refusal: nothing has changed, and
                         * nothing below is set. */
@@ -105,7 +199,8 @@ typedef struct sinew_reply {
     /* One for each frame or character, in the request's order, with the bones that its view asked
      * for. Check bone_count before indexing the bones of a server that you do not trust. */
     const sinew_output *const *outputs;
-    const uint64_t *hashes; /* Beside outputs; zeros unless the view asked. */
+    const uint64_t *hashes;                   /* Beside outputs; zeros unless the view asked. */
+    const sinew_pose_details *const *details; /* Beside outputs. */
     size_t output_count;
 
     const sinew_verdict *verdicts; /* One for each shot. */
@@ -121,7 +216,19 @@ typedef struct sinew_reply {
     size_t type_count;
     const sinew_row_info *const *common_rows;
     size_t common_row_count;
-    double room_time; /* Seconds since the room began, by the server's clock. */
+    double room_time;
+    const void *snapshot;
+    size_t snapshot_size;
+
+    sinew_news_kind news;
+    int64_t tick;
+    const sinew_newcomer *newcomer;
+    const sinew_event *event;
+    const sinew_notice *notice;
+    const sinew_command *command;
+    uint64_t after; /* The sequence of this client's last request before the command. */
+    bool replaces;  /* The command is a step, whose one frame ran in place of that character's frame
+                     * in request after + 1. */
 } sinew_reply;
 
 /* What the server said on joining. The library may add members at the end. */
@@ -132,6 +239,10 @@ typedef struct sinew_welcome {
     size_t max_message_bytes; /* Of any request but a step, which the library splits. */
     size_t max_batch_bytes;   /* Of a whole step, and of a whole reply. */
     size_t max_characters;    /* In the room. */
+    sinew_member_id member;
+    sinew_member_role role;
+    sinew_clock clock;
+    double grace; /* Seconds for which the server keeps a lost client's characters. */
 } sinew_welcome;
 
 /* ---- Without waiting ---- */
@@ -141,8 +252,8 @@ typedef struct sinew_welcome {
 SINEW_CLIENT_API sinew_status sinew_client_open(const sinew_client_def *def, sinew_client **client,
                                                 sinew_error *error);
 
-/* Hangs up, which despawns its characters. Requests that have no reply yet may or may not have been
- * applied. client may be NULL. */
+/* Leaves the room, which despawns its characters. Requests that have no reply yet may or may not
+ * have been applied. client may be NULL. */
 SINEW_CLIENT_API void sinew_client_close(sinew_client *client);
 
 /* Copies a request into the queue, and writes what the socket takes. Each gets one reply, in order.
@@ -154,7 +265,7 @@ SINEW_CLIENT_API void sinew_client_close(sinew_client *client);
 SINEW_CLIENT_API sinew_status sinew_client_send(sinew_client *client, const sinew_request *request,
                                                 uint64_t *sequence, sinew_error *error);
 
-/* Writes and reads what it can, and gives the next reply, which may be a refusal. It waits up to
+/* Writes and reads what it can, and gives the next reply, refusal or news. It waits up to
  * seconds for one; 0 never blocks. SINEW_TIMEOUT means that there is none yet. Any other failure
  * has ended the connection, and every later call repeats it.
  *
@@ -165,8 +276,18 @@ SINEW_CLIENT_API sinew_status sinew_client_receive(sinew_client *client, double 
 enum { SINEW_POLL_READ = 1, SINEW_POLL_WRITE = 2 };
 
 /* For the host's own poll: a file descriptor or a Winsock SOCKET, and the SINEW_POLL_ bits to wait
- * for. Both can change with any call, so ask before each wait. -1 once the connection has ended. */
+ * for. Both can change with any call, so ask before each wait. -1 while there is none. */
 SINEW_CLIENT_API intptr_t sinew_client_socket(const sinew_client *client, unsigned *events);
+
+/* The most seconds that such a poll should wait: the client pings and reconnects as it receives. */
+SINEW_CLIENT_API double sinew_client_poll_seconds(const sinew_client *client);
+
+/* The room's time now, in seconds; 0 until the welcome. In a live room it is an estimate that never
+ * runs back, to put in frames. In a driven room it is what the last ping found. */
+SINEW_CLIENT_API double sinew_client_room_time(sinew_client *client);
+
+/* The smoothed round trip of its pings, in seconds; 0 until one has come back. */
+SINEW_CLIENT_API double sinew_client_round_trip(const sinew_client *client);
 
 /* NULL until the server has let it in. Good until the client closes. */
 SINEW_CLIENT_API const sinew_welcome *sinew_client_welcome(const sinew_client *client);
@@ -174,8 +295,8 @@ SINEW_CLIENT_API const sinew_welcome *sinew_client_welcome(const sinew_client *c
 /* ---- Waiting ----
  *
  * Each of these blocks for at most the client's timeout, and returns a refusal as its own status
- * and error. reply may be NULL. Replies to other requests, and one that comes too late, are kept
- * for sinew_client_receive(); the socket will not signal them. */
+ * and error. reply may be NULL. News, replies to other requests, and one that comes too late are
+ * kept for sinew_client_receive(); the socket will not signal them. */
 
 /* Opens a client and waits to be let in. The timeout does not cover the system's name lookup. */
 SINEW_CLIENT_API sinew_status sinew_client_connect(const sinew_client_def *def,
