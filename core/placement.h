@@ -35,8 +35,4 @@ sinew_vec3 sinew_to_skeleton(const sinew_placement *root, sinew_point point);
 /* See sinew_step.carry. It is rigid, so that a change of scale is not felt as motion. */
 sinew_affine sinew_placement_carry(const sinew_placement *from, const sinew_placement *to);
 
-/* Lerp, and shortest-way normalised lerp. */
-sinew_placement sinew_placement_between(const sinew_placement *a, const sinew_placement *b,
-                                        double t);
-
 #endif

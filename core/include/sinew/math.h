@@ -115,6 +115,9 @@ SINEW_API sinew_transform sinew_affine_split(const sinew_affine *m);
 /* Lerps translation and scale, and slerps rotation. */
 SINEW_API sinew_transform sinew_transform_mix(const sinew_transform *a, const sinew_transform *b,
                                               float t);
+/* A root between two frames, for t from 0 to below 1: lerp, and shortest-way normalised lerp. */
+SINEW_API sinew_placement sinew_placement_between(const sinew_placement *a,
+                                                  const sinew_placement *b, double t);
 
 SINEW_END_DECLARATIONS
 
