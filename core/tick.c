@@ -146,6 +146,9 @@ void sinew_tick_run(sinew_world *world, sinew_character *character, int64_t tick
     character->output.tick = tick;
     character->output.time = (double)tick / world->tick_rate;
     character->output.root = *root;
+    if (timeline->jumped || !character->started) {
+        character->output.jump_tick = tick;
+    }
 
     sinew_turn turn = sinew_turn_begin(world, character);
     turn.step.carry = sinew_timeline_carry(timeline, root);

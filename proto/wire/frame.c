@@ -185,6 +185,7 @@ static void encode_pose(sinew_codec *codec, const void *source, void *target)
     SINEW_PUT(message, tick, output->tick);
     SINEW_PUT(message, time, output->time);
     SINEW_PUT_NONZERO(message, skipped_ticks, output->skipped_ticks);
+    SINEW_PUT_NONZERO(message, jump_tick, output->jump_tick);
     message->root = sinew_encode(codec, &sinew_wire_placement, "root", &output->root);
     sinew_channel bones = {output->bones, output->bone_count, NULL};
     message->transforms = encode_channel(codec, "transforms", bones, TRANSFORM_FLOATS);
@@ -199,6 +200,7 @@ static void decode_pose(sinew_codec *codec, const void *source, void *target)
     output->tick = message->tick;
     output->time = message->time;
     output->skipped_ticks = message->skipped_ticks;
+    output->jump_tick = message->jump_tick;
     sinew_decode_into(codec, &sinew_wire_placement, "root", message->root, &output->root);
     sinew_channel bones =
         decode_channel(codec, "transforms", message->transforms, TRANSFORM_FLOATS);

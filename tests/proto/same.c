@@ -255,7 +255,7 @@ static void same_notice(const sinew_notice *a, const sinew_notice *b)
 
 void same_output(const sinew_output *a, const sinew_output *b)
 {
-    BITS(character), BITS(tick), BITS(time), BITS(skipped_ticks), BITS(bone_count);
+    BITS(character), BITS(tick), BITS(time), BITS(skipped_ticks), BITS(jump_tick), BITS(bone_count);
     same_placement(&a->root, &b->root);
     same_bytes(a->bones, b->bones, a->bone_count * sizeof *a->bones);
     EACH(notices, notice_count, same_notice);

@@ -50,7 +50,7 @@ static void every_answer_keeps_its_bits(void **state)
     sinew_transform bones[] = {{{0.1f, -0.0f, 3}, {4, 5, 6, 7}, {8, 9, 10}}, SINEW_IDENTITY};
     sinew_notice notices[] = {{"look", "turn_left", -5, 0.1}};
     sinew_output output = {7,     -3, -0.05,   90, {{1e9, 0.1, 3}, {4, 5, 6, 7}, {8, 9, 10}},
-                           bones, 2,  notices, 1};
+                           bones, 2,  notices, 1,  -5};
     same_output(&output, through_bytes(&sinew_wire_pose, &output));
 
     sinew_contact contacts[] = {{7, UINT64_MAX, "head", "Head", {0.1, 2, 3}, {4, 5, 6}, 0.7}};

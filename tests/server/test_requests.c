@@ -64,6 +64,7 @@ static void notices_and_skipped_ticks_come_back(void **state)
     const sinew_reply *reply = present(visitor_apply(&f->guest, step));
     crowd_expect(f->people, reply);
     assert_int_equal(reply->outputs[1]->skipped_ticks, 199 - 60);
+    assert_int_equal(reply->outputs[1]->jump_tick, 200 - 59);
     assert_string_equal(reply->outputs[1]->notices[0].name, "started");
 }
 

@@ -75,6 +75,8 @@ typedef struct sinew_output {
     size_t bone_count;
     const sinew_notice *notices; /* From the last frame's ticks. */
     size_t notice_count;
+    int64_t jump_tick; /* Its latest teleport or gap, else its first tick. No path leads from a pose
+                        * to one that differs in this, however many were lost between them. */
 } sinew_output;
 
 SINEW_END_DECLARATIONS
