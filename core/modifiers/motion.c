@@ -9,6 +9,15 @@ void sinew_shift_bone(sinew_pose *pose, sinew_bone bone, sinew_vec3 offset)
     }
 }
 
+void sinew_place_bone(sinew_pose *pose, const sinew_rig *rig, sinew_bone bone, sinew_affine place)
+{
+    sinew_affine inverse;
+    if (sinew_affine_invert(sinew_pose_global(pose, sinew_rig_parent(rig, bone)), &inverse)) {
+        sinew_affine local = sinew_affine_mul(&inverse, &place);
+        sinew_pose_set(pose, bone, sinew_affine_split(&local));
+    }
+}
+
 /* With a = drag / 2 and w^2 = stiffness - a^2, every solution is a mix of even = e^-at cos wt and
  * odd = e^-at sin(wt) / w. Past critical damping those become cosh and sinh, and close to it their
  * common series avoids dividing by w. */

@@ -1,4 +1,4 @@
-/* What the modifiers that lag, swing and settle have in common. */
+/* Moving bones, and what the modifiers that lag, swing and settle have in common. */
 #ifndef SINEW_CORE_MODIFIERS_MOTION_H
 #define SINEW_CORE_MODIFIERS_MOTION_H
 
@@ -36,6 +36,10 @@ static inline sinew_vec3 sinew_root_velocity(const sinew_step *step)
 
 /* Moves a bone by a skeleton-space offset. */
 void sinew_shift_bone(sinew_pose *pose, sinew_bone bone, sinew_vec3 offset);
+
+/* Gives a bone a whole skeleton-space transform, less any shear. Under a parent that flattens
+ * space there is no way to, and the bone stays. */
+void sinew_place_bone(sinew_pose *pose, const sinew_rig *rig, sinew_bone bone, sinew_affine place);
 
 /* One tick of x'' + drag x' + stiffness x = 0, solved exactly: a matrix on (x, x'). */
 typedef struct sinew_oscillator {

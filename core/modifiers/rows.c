@@ -21,3 +21,19 @@ sinew_affine sinew_anchor_frame(const sinew_step *step, const sinew_anchor *anch
         sinew_step_point(step, anchor->translation),
     };
 }
+
+sinew_status sinew_plan_bone(sinew_build *build, sinew_bone given, const char *field,
+                             const char *role)
+{
+    sinew_bone *bone = sinew_build_allocate(build, 1, sizeof *bone);
+    if (!bone) {
+        return SINEW_NO_MEMORY;
+    }
+    build->plan = bone;
+    *bone = given != SINEW_NO_BONE ? given : sinew_rig_find(build->rig, role);
+    if (*bone == SINEW_NO_BONE) {
+        return sinew_fail(build->error, SINEW_INVALID, field, "is required, as the rig has no %s",
+                          role);
+    }
+    return SINEW_OK;
+}

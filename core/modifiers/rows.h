@@ -22,4 +22,8 @@ static inline bool sinew_anchor_is_given(const sinew_anchor *anchor)
 /* In skeleton space, and rigid. */
 sinew_affine sinew_anchor_frame(const sinew_step *step, const sinew_anchor *anchor);
 
+/* Makes the plan a single sinew_bone: the one given at field, else the one that plays role. */
+sinew_status sinew_plan_bone(sinew_build *build, sinew_bone given, const char *field,
+                             const char *role);
+
 #endif

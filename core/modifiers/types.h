@@ -8,10 +8,18 @@
 #define SINEW_BUILT_IN_TYPES(TYPE)                                                                 \
     TYPE(retarget)                                                                                 \
     TYPE(look_at)                                                                                  \
+    TYPE(look)                                                                                     \
     TYPE(two_bone_ik)                                                                              \
+    TYPE(copy_bone)                                                                                \
+    TYPE(modify_bone)                                                                              \
+    TYPE(dynamic_bone)                                                                             \
     TYPE(spring_chain)                                                                             \
+    TYPE(spring_tree)                                                                              \
     TYPE(wiggle_rotation)                                                                          \
     TYPE(wiggle_position)                                                                          \
+    TYPE(breathing)                                                                                \
+    TYPE(weapon_sway)                                                                              \
+    TYPE(step)                                                                                     \
     TYPE(hit_reaction)
 /* clang-format on */
 

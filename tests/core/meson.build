@@ -10,8 +10,16 @@ scene_dep = declare_dependency(
 )
 
 foreach name : [
+  'breathing',
+  'copy_bone',
+  'dynamic_bone',
+  'look',
   'look_at',
+  'modify_bone',
+  'spring_tree',
+  'step',
   'two_bone_ik',
+  'weapon_sway',
   'wiggle_position',
   'wiggle_rotation',
 ]
