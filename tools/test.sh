@@ -90,7 +90,17 @@ installation_works() {
     stop_server && return "$status"
 }
 
+plugin_builds_against_the_installation() {
+    local root=$scratch/installed pc_file
+    pc_file=$(find "$root" -name sinew.pc)
+    PKG_CONFIG_PATH=${pc_file%/*} PKG_CONFIG_SYSROOT_DIR=$root \
+        quietly meson setup "$root/recoil" client/examples/recoil -Dwerror=true &&
+        quietly ninja -C "$root/recoil" &&
+        quietly "$(find "$root" -type f -name sinew)" describe recoil --plugin "$root/recoil/recoil.so"
+}
+
 dev_package() {
     build_strictly
     check "the README's program, against an installation" installation_works
+    check "the example plugin, against it too" plugin_builds_against_the_installation
 }

@@ -67,9 +67,10 @@ class Case(unittest.TestCase):
         return (self.write("mannequin.json", self.output("demo", "--print-character")),
                 self.write("walk.jsonl", self.output("demo", "--print-frames")))
 
-    def serve(self, url: str = "tcp://127.0.0.1:0") -> str:
+    def serve(self, url: str = "tcp://127.0.0.1:0", *options: str) -> str:
         """Starts a sinewd that lasts as long as the test, and returns its URL."""
-        server = subprocess.Popen([SINEWD, "--listen", url], stdout=subprocess.PIPE, text=True)
+        server = subprocess.Popen([SINEWD, "--listen", url, *options], stdout=subprocess.PIPE,
+                                  text=True)
         self.addCleanup(self.stop, server)
         assert server.stdout
         return server.stdout.readline().removeprefix("listening on ").strip()

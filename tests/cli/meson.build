@@ -14,7 +14,8 @@ test(
 python = find_program('python3', version: '>=3.11', required: get_option('tests'))
 lift_plugin = shared_module('lift', 'lift_plugin.c', dependencies: sinew_dep)
 
-foreach name : python.found() ? ['bench', 'demo', 'describe', 'recordings', 'run', 'usage'] : []
+scripts = ['bench', 'demo', 'describe', 'recoil', 'recordings', 'run', 'usage']
+foreach name : python.found() ? scripts : []
   test(
     'cli/' + name,
     python,
@@ -24,9 +25,10 @@ foreach name : python.found() ? ['bench', 'demo', 'describe', 'recordings', 'run
       'SINEWD': sinewd.full_path(),
       'SINEW_HELLO': hello.full_path(),
       'SINEW_LIBRARY': libsinew.full_path(),
+      'SINEW_RECOIL': recoil_plugin.full_path(),
       'SINEW_TEST_PLUGIN': lift_plugin.full_path(),
     },
-    depends: [sinew, sinewd, hello, lift_plugin],
+    depends: [sinew, sinewd, hello, lift_plugin, recoil_plugin],
     protocol: 'tap',
     suite: 'cli',
     timeout: 300,

@@ -26,3 +26,13 @@ foreach name : [
   program = executable('test_' + name, 'modifiers/test_' + name + '.c', dependencies: scene_dep)
   test(name, program, suite: 'modifiers')
 endforeach
+
+test(
+  'custom_types',
+  executable(
+    'test_custom_types',
+    files('test_custom_types.c', '../../client/examples/recoil/recoil.c'),
+    dependencies: scene_dep,
+  ),
+  suite: 'modifiers',
+)
