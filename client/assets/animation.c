@@ -8,6 +8,14 @@ typedef struct span {
     double share, seconds;
 } span;
 
+void *sinew_animation_allocate(sinew_reader *reader, sinew_animation *animation, size_t count,
+                               size_t size)
+{
+    return sinew_reader_ok(reader)
+               ? sinew_reader_keep(reader, sinew_arena_allocate(&animation->arena, count, size))
+               : NULL;
+}
+
 float sinew_length_in_metres(float length, double unit)
 {
     return (float)((double)length * unit);

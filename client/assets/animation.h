@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_ANIMATION_H
 #define SINEW_ASSETS_ANIMATION_H
 
-#include <sinew/frame.h>
+#include "reader.h"
 
 typedef enum sinew_interpolation {
     SINEW_INTERPOLATION_LINEAR,
@@ -25,7 +25,12 @@ typedef struct sinew_animation {
     size_t track_count;
     double interval;
     double duration;
+    sinew_arena arena; /* Of its own, so that a clip need not keep the rest of its file. */
 } sinew_animation;
+
+/* As sinew_reader_allocate(), but from the animation's arena. */
+void *sinew_animation_allocate(sinew_reader *reader, sinew_animation *animation, size_t count,
+                               size_t size);
 
 /* Sets the animated parts of pose, which has one entry a bone. */
 void sinew_animation_sample(const sinew_animation *animation, double time, double unit,

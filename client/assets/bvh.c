@@ -192,15 +192,15 @@ static void add_tracks(bvh *file, size_t rows)
 {
     sinew_reader *reader = file->in.reader;
     sinew_animation *animation = &file->model->animation;
-    animation->tracks =
-        sinew_reader_allocate(reader, PARTS * file->group_count, sizeof *animation->tracks);
+    animation->tracks = sinew_animation_allocate(reader, animation, PARTS * file->group_count,
+                                                 sizeof *animation->tracks);
     for (size_t g = 0; g < file->group_count && animation->tracks; g++) {
         channel_group *group = &file->groups[g];
         for (size_t i = 0; i < group->count; i++) {
             size_t part = group->channels[i] / 3;
             if (!group->values[part]) {
                 group->values[part] =
-                    sinew_reader_allocate(reader, rows * widths[part], sizeof(float));
+                    sinew_animation_allocate(reader, animation, rows * widths[part], sizeof(float));
                 animation->tracks[animation->track_count++] = (sinew_track){
                     group->bone, parts[part], .key_count = rows, .values = group->values[part]};
             }
@@ -285,8 +285,9 @@ void sinew_bvh_import(sinew_reader *reader, const char *text, sinew_model *model
 
     if (model->wants_animation && rows == 0) {
         sinew_reader_fail(reader, SINEW_NOT_FOUND, NULL, "the file has no motion");
-    } else if (model->animation_name) {
-        sinew_reader_warn(reader, "a BVH file has one animation, so the name \"%.64s\" is ignored",
+    } else if (model->animation_name && strcmp(model->animation_name, "animation_0") != 0) {
+        sinew_reader_fail(reader, SINEW_NOT_FOUND, NULL,
+                          "no animation \"%.64s\"; a BVH file has just one, which needs no name",
                           model->animation_name);
     }
     if (model->unit == 0) {

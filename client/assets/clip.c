@@ -11,8 +11,7 @@
 static const double longest_duration = 1e9;
 
 struct sinew_clip {
-    sinew_arena arena;
-    sinew_animation animation;
+    sinew_animation animation; /* Its arena also holds the arrays below. */
     double unit;
     uint32_t tick_rate;
     size_t bone_count;
@@ -55,19 +54,21 @@ static bool is_humanoid(const sinew_rig *rig)
     return sinew_rig_definition(rig)->humanoid_count > 0;
 }
 
-static void fit(sinew_reader *reader, sinew_clip *clip, const sinew_model *model,
-                sinew_asset *asset)
+static void fit(sinew_reader *reader, sinew_clip *clip, sinew_model *model, sinew_asset *asset)
 {
     if (model->animation.duration > longest_duration) {
         sinew_reader_fail(reader, SINEW_LIMIT, NULL, "the clip lasts %g s, over the limit of %g",
                           model->animation.duration, longest_duration);
     }
     clip->animation = model->animation;
+    model->animation = (sinew_animation){0};
     clip->unit = model->unit;
     clip->tick_rate = asset->tick_rate;
     clip->bone_count = model->bone_count;
-    clip->pose = sinew_reader_allocate(reader, clip->bone_count, sizeof *clip->pose);
-    clip->bones = sinew_reader_allocate(reader, clip->bone_count, sizeof *clip->bones);
+    clip->pose =
+        sinew_animation_allocate(reader, &clip->animation, clip->bone_count, sizeof *clip->pose);
+    clip->bones =
+        sinew_animation_allocate(reader, &clip->animation, clip->bone_count, sizeof *clip->bones);
     if (!clip->pose || !clip->bones) {
         return;
     }
@@ -93,20 +94,18 @@ sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
     if (status != SINEW_OK) {
         return status;
     }
+    /* The asset's own file has given its warnings already. */
     double known_unit = sinew_asset_unit_of(asset, path);
-    sinew_reader reader = {.path = path, .context = chosen.context};
-    sinew_clip *loaded = sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
+    sinew_arena scratch = {0};
+    sinew_reader reader = {path, 0, &scratch, known_unit != 0 ? NULL : chosen.warn, chosen.context};
     sinew_model model = {chosen.unit != 0 ? chosen.unit : known_unit, true, chosen.animation};
-    if (loaded) {
-        /* The asset's own file has given its warnings already. */
-        reader.warn = known_unit != 0 ? NULL : chosen.warn;
-        reader.arena = &loaded->arena;
-        sinew_import(&reader, &model);
-    }
+    sinew_import(&reader, &model);
+    sinew_clip *loaded = sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
     if (loaded && sinew_reader_ok(&reader)) {
         fit(&reader, loaded, &model, asset);
     }
     sinew_model_free(&model);
+    sinew_arena_free(&scratch);
     if (sinew_reader_ok(&reader)) {
         *clip = loaded;
     } else {
@@ -118,7 +117,7 @@ sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
 void sinew_clip_destroy(sinew_clip *clip)
 {
     if (clip) {
-        sinew_arena_free(&clip->arena);
+        sinew_arena_free(&clip->animation.arena);
         sinew_release(NULL, clip, 1, sizeof *clip);
     }
 }

@@ -153,7 +153,8 @@ static sinew_floats decode_accessor(sinew_gltf_store *store, const sinew_field *
         from = locate(store, accessor, count, form);
     }
     take_bytes(store, *accessor, (uint64_t)count * width * sizeof(float));
-    float *values = sinew_reader_allocate(accessor->reader, count, width * sizeof(float));
+    float *values = sinew_animation_allocate(accessor->reader, &store->gltf->model->animation,
+                                             count, width * sizeof(float));
     if (!values) {
         return (sinew_floats){0};
     }

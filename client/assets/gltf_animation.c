@@ -82,8 +82,8 @@ void sinew_gltf_read_animation(const sinew_gltf *gltf)
 
     sinew_gltf_store store = {gltf};
     sinew_animation *animation = &gltf->model->animation;
-    animation->tracks =
-        sinew_reader_allocate(gltf->reader, sinew_as_count(channels), sizeof *animation->tracks);
+    animation->tracks = sinew_animation_allocate(gltf->reader, animation, sinew_as_count(channels),
+                                                 sizeof *animation->tracks);
     uint8_t *parts_done = sinew_reader_allocate(gltf->reader, gltf->model->bone_count, 1);
     for (sinew_field item = sinew_first_item(&channels); item.json; item = sinew_next(item)) {
         int64_t index = sinew_as_integer(sinew_required(&item, "sampler"), 0, last_sampler, 0);

@@ -167,7 +167,8 @@ static bool is_neck(const figure *f, sinew_bone bone)
            (f->arms.found && is_below(f, bone, f->arms.fork));
 }
 
-/* Lists the bones of the neck or of the torso from the top down, and returns their number. */
+/* Lists the bones of the neck or of the torso from the top down, and returns their number. Those
+ * that repeat a joint count only if there would be too few for a neck, or a spine and a chest. */
 static size_t list_spine(const figure *f, bool neck, bool with_repeats, sinew_bone *bones)
 {
     size_t count = 0;
@@ -179,7 +180,7 @@ static size_t list_spine(const figure *f, bool neck, bool with_repeats, sinew_bo
             bones[count++] = bone;
         }
     }
-    return count > 0 || with_repeats ? count : list_spine(f, neck, true, bones);
+    return count >= (neck ? 1U : 2U) || with_repeats ? count : list_spine(f, neck, true, bones);
 }
 
 /* bones has room for the whole rig. */

@@ -62,12 +62,15 @@ json_t *sinew_json_parse(sinew_reader *reader, const char *text)
     const char *hint = "";
     if (code == json_error_invalid_utf8) {
         hint = "; save the file as UTF-8";
+    } else if (strstr(problem.text, "'NaN'") || strstr(problem.text, "'Infinity'")) {
+        hint = "; every number must be finite";
     } else if (one_line && (code == json_error_premature_end_of_input ||
                             code == json_error_end_of_input_expected)) {
         hint = "; each line must hold one whole object";
     }
     reader->line = one_line ? reader->line : (size_t)problem.line;
-    sinew_reader_fail(reader, SINEW_INVALID, NULL, "bad JSON at column %d: %s%s", problem.column,
-                      problem.text, hint);
+    sinew_reader_fail(
+        reader, SINEW_INVALID, NULL, "bad JSON at column %d: %s%s", problem.column,
+        code == json_error_null_character ? "text must not hold \\u0000" : problem.text, hint);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "json_build.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -46,7 +47,7 @@ static void print_string(printer *out, const char *text)
 
 static void print_real(printer *out, double number)
 {
-    if (number == 0 && signbit(number)) {
+    if (number == 0 && copysign(1, number) < 0) {
         print(out, "-0.0"); /* "-0" would be read as an integer, which has no sign. */
         return;
     }
@@ -124,7 +125,7 @@ static void print_value(printer *out, json_t *json, int depth, bool within_line)
         print_real(out, json_real_value(json));
     } else if (json_is_integer(json)) {
         char text[24];
-        snprintf(text, sizeof text, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
+        snprintf(text, sizeof text, "%" PRId64, (int64_t)json_integer_value(json));
         print(out, text);
     } else {
         print(out, json_is_null(json) ? "null" : json_is_true(json) ? "true" : "false");

@@ -108,4 +108,5 @@ void sinew_model_free(sinew_model *model)
     sinew_rig_destroy(model->rig);
     json_decref(model->stack);
     json_decref(model->names);
+    sinew_arena_free(&model->animation.arena);
 }

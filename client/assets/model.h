@@ -14,8 +14,8 @@ typedef struct sinew_model {
     const char *animation_name; /* NULL: the first. */
 
     sinew_rig *rig;
-    json_t *stack;             /* As a character file has it. NULL if it is empty. */
-    sinew_animation animation; /* In the reader's arena. */
+    json_t *stack; /* As a character file has it. NULL if it is empty. */
+    sinew_animation animation;
 
     /* Bones on their way into the rig, in the file's unit. */
     sinew_bone_def *bones;

@@ -33,7 +33,7 @@ double sinew_guess_unit(sinew_reader *reader, const sinew_bone_def *bones, size_
     };
     sinew_vec3 *places = sinew_reader_allocate(reader, count, sizeof *places);
     double size = places ? measure(bones, count, places) : 0;
-    bool measurable = size > 1e-6 && isfinite(size);
+    bool measurable = size > 1e-6 && size < 1e30;
     double unit = measurable ? sinew_round_digits(person / size, 3) : 1;
     const char *name = measurable ? "to make it human-sized" : "metres";
     for (size_t i = 0; i < SINEW_COUNT(units); i++) {

@@ -11,6 +11,7 @@
 enum { LEFT_OUT = -1 };
 
 static const sinew_vec3 zero = {0, 0, 0}, up = {0, 1, 0};
+static const float largest_radius = 1e4f; /* That spring_chain takes. */
 
 /* A collider in the making. */
 typedef struct collider {
@@ -57,7 +58,7 @@ static void place(const collider *made, sinew_vec3 centre, sinew_vec3 axis)
 static void put_round_shape(const collider *made, const sinew_field *given, float length)
 {
     float radius = sinew_length_in_metres(
-        sinew_vrm_clamped(sinew_member(given, "radius"), 0, 0, INFINITY), made->unit);
+        sinew_vrm_clamped(sinew_member(given, "radius"), 0, 0, largest_radius), made->unit);
     json_t *shape =
         sinew_put(made->reader, made->json, length > 0 ? "capsule" : "sphere", json_object());
     sinew_put_float(made->reader, shape, "radius", radius, SINEW_NO_DEFAULT);

@@ -89,24 +89,29 @@ static void write_constraint(constraint_writer *writer, sinew_bone bone)
     sinew_put_float(reader, item, "weight", own->weight, 1);
 }
 
-/* A bone comes after its parent and its source, so that an aim sees where both end up. */
+/* A constraint comes after its source's. An aim also comes after all that moves either bone. */
 static void write_in_order(constraint_writer *writer, sinew_bone bone)
 {
-    if (bone == SINEW_NO_BONE || writer->bones[bone] != UNSEEN) {
+    const sinew_rig *rig = writer->gltf->model->rig;
+    const constraint *own = &writer->constraints[bone];
+    if (!own->given || writer->bones[bone] != UNSEEN) {
         return;
     }
-    const constraint *own = &writer->constraints[bone];
     writer->bones[bone] = WAITING;
-    write_in_order(writer, sinew_rig_parent(writer->gltf->model->rig, bone));
-    if (own->given) {
-        write_in_order(writer, own->source);
-        if (writer->constraints[own->source].given && writer->bones[own->source] == WAITING) {
-            sinew_reader_warn(writer->gltf->reader,
-                              "the constraint on \"%s\" depends on itself, so it is left out",
-                              sinew_rig_bone_name(writer->gltf->model->rig, bone));
-        } else {
-            write_constraint(writer, bone);
+    write_in_order(writer, own->source);
+    const sinew_bone ends[] = {bone, own->source};
+    for (size_t i = 0; own->kind == AIM && i < SINEW_COUNT(ends); i++) {
+        for (sinew_bone above = ends[i]; above != SINEW_NO_BONE;
+             above = sinew_rig_parent(rig, above)) {
+            write_in_order(writer, above);
         }
+    }
+    if (writer->bones[own->source] == WAITING) {
+        sinew_reader_warn(writer->gltf->reader,
+                          "the constraint on \"%s\" depends on itself, so it is left out",
+                          sinew_rig_bone_name(rig, bone));
+    } else {
+        write_constraint(writer, bone);
     }
     writer->bones[bone] = WRITTEN;
 }

@@ -8,6 +8,9 @@
 
 static const sinew_vec3 down = {0, -1, 0};
 
+/* The most that spring_chain takes, in metres and m/s. */
+static const float largest_radius = 1e3f, largest_pull = 1e4f;
+
 /* The file's spring extension. One of VRM 1.0 wins over one of VRM 0.x. */
 static sinew_field find_extension(const sinew_gltf *gltf, bool *old)
 {
@@ -86,7 +89,8 @@ static void read_gravity(const sinew_field *joint, double unit, sinew_vrm_physic
 {
     sinew_field given = sinew_member(joint, "gravityDir");
     sinew_vec3 direction = sinew_vrm_vector(given, down);
-    float power = sinew_as_float(sinew_member(joint, "gravityPower"), 0);
+    float power =
+        sinew_vrm_clamped(sinew_member(joint, "gravityPower"), 0, -largest_pull, largest_pull);
     float length = sinew_vec3_length(direction);
     if (sinew_vec3_is_zero(sinew_vec3_unit(direction))) {
         if (power != 0) {
@@ -107,8 +111,9 @@ static sinew_vrm_physics read_physics(const sinew_field *joint, double unit, boo
     sinew_field stiffness = sinew_given(misspelt) ? misspelt : sinew_member(joint, "stiffness");
     sinew_vrm_physics physics = {0};
     physics.radius = sinew_length_in_metres(
-        sinew_vrm_clamped(sinew_member(joint, "hitRadius"), 0, 0, INFINITY), unit);
-    physics.stiffness = sinew_length_in_metres(sinew_vrm_clamped(stiffness, 1, 0, INFINITY), unit);
+        sinew_vrm_clamped(sinew_member(joint, "hitRadius"), 0, 0, largest_radius), unit);
+    physics.stiffness =
+        sinew_length_in_metres(sinew_vrm_clamped(stiffness, 1, 0, largest_pull), unit);
     physics.drag = sinew_vrm_clamped(sinew_member(joint, "dragForce"), old ? 0.4f : 0.5f, 0, 1);
     read_gravity(joint, unit, &physics);
     read_limit(sinew_member(joint, "extensions.VRMC_springBone_limit.limit"), &physics);

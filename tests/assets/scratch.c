@@ -158,6 +158,17 @@ void load_clip(scratch *s, const char *path, const char *animation)
     require(s, try_clip(s, path, animation));
 }
 
+sinew_world *world_of(scratch *s)
+{
+    sinew_world *world;
+    sinew_world_def def = {sizeof def, s->asset->tick_rate};
+    require(s, sinew_world_create(&def, &world, &s->error));
+    for (size_t i = 0; i < s->asset->command_count; i++) {
+        require(s, sinew_world_apply(world, &s->asset->commands[i], &s->error));
+    }
+    return world;
+}
+
 const char *printed(scratch *s)
 {
     const char *text;

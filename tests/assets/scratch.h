@@ -5,6 +5,7 @@
 
 #include <sinew/assets.h>
 #include <sinew/math.h>
+#include <sinew/world.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -45,6 +46,8 @@ void load_text(scratch *s, const char *text); /* As the file "file". */
 sinew_status try_clip(scratch *s, const char *path, const char *animation);
 void load_clip(scratch *s, const char *path, const char *animation);
 
+/* A world that has taken all the asset's commands. The caller destroys it. */
+sinew_world *world_of(scratch *s);
 /* The asset as a character file. */
 const char *printed(scratch *s);
 sinew_bone bone_named(const scratch *s, const char *name);

@@ -1,7 +1,5 @@
 #include "scratch.h"
 
-#include <sinew/world.h>
-
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,12 +33,8 @@ static void gives_commands_in_an_order_that_a_world_takes(void **state)
     assert_int_equal(sinew_rig_bone_count(s->asset->input_rig), 1);
     assert_int_equal(sinew_rig_parent(s->asset->rig, 0), 1);
 
-    sinew_world *world;
+    sinew_world *world = world_of(s);
     sinew_character_id id;
-    assert_int_equal(sinew_world_create(NULL, &world, NULL), SINEW_OK);
-    for (size_t i = 0; i < s->asset->command_count; i++) {
-        assert_int_equal(sinew_world_apply(world, &commands[i], NULL), SINEW_OK);
-    }
     assert_int_equal(sinew_world_spawn(world, s->asset->name, &id, NULL), SINEW_OK);
     sinew_world_destroy(world);
 }

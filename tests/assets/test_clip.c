@@ -1,7 +1,5 @@
 #include "scratch.h"
 
-#include <sinew/world.h>
-
 static void write_clip(void)
 {
     write_text("clip", "HIERARCHY\nROOT Hips { OFFSET 0 1 0\nJOINT Head { OFFSET 0 0.5 0\n"
@@ -11,12 +9,7 @@ static void write_clip(void)
 /* The head's local rotation that a world gives for the clip's tick. */
 static sinew_quat played(scratch *s, int64_t tick)
 {
-    sinew_world *world;
-    sinew_world_def def = {sizeof def, s->asset->tick_rate};
-    assert_int_equal(sinew_world_create(&def, &world, NULL), SINEW_OK);
-    for (size_t i = 0; i < s->asset->command_count; i++) {
-        assert_int_equal(sinew_world_apply(world, &s->asset->commands[i], NULL), SINEW_OK);
-    }
+    sinew_world *world = world_of(s);
     sinew_frame frame = sinew_clip_frame(s->clip, tick);
     assert_int_equal(sinew_world_spawn(world, s->asset->name, &frame.character, NULL), SINEW_OK);
     assert_int_equal(sinew_world_step(world, &frame, 1, NULL), SINEW_OK);

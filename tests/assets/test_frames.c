@@ -121,7 +121,8 @@ static void names_the_line_of_a_fault_and_goes_on(void **state)
         {"{'time': 0, 'events': [{'teleport': {'mode': 'x'}}]}", "is not one of: keep reset"},
         {"{'time': 0, 'events': [{'tag': {'value': '-1'}}]}", "digits of a 64-bit number"},
         {"{'time': 0,", "each line must hold one whole object"},
-        {"null", "f:12: must be an object"},
+        {"{'time': NaN}", "every number must be finite"},
+        {"null", "f:13: must be an object"},
     };
     char text[2048] = "";
     for (size_t i = 0; i < COUNT(faults); i++) {

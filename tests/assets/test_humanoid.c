@@ -174,6 +174,20 @@ static void knows_each_naming_scheme(void **state)
     }
 }
 
+static void passes_over_a_bone_on_its_parent_unless_it_is_needed(void **state)
+{
+    scheme names = schemes[3];
+    figure f = figure_of(&names);
+    f.offsets[1] = (sinew_vec3){0};
+    assert_mapped(*state, &f, "");
+
+    names.trunk = "Hips=Hips LowerBack Spine=Spine Spine1=Chest Neck Neck1=Neck Head=Head";
+    names.arms_from = 3;
+    f = figure_of(&names);
+    f.offsets[1] = f.offsets[4] = (sinew_vec3){0};
+    assert_mapped(*state, &f, "");
+}
+
 static void tells_left_from_right_by_the_toes(void **state)
 {
     figure f = figure_of(&schemes[COUNT(schemes) - 1]);
@@ -257,6 +271,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(knows_each_naming_scheme),
+        SCRATCH_TEST(passes_over_a_bone_on_its_parent_unless_it_is_needed),
         SCRATCH_TEST(tells_left_from_right_by_the_toes),
         SCRATCH_TEST(believes_names_whichever_way_is_up),
         SCRATCH_TEST(passes_over_controls_hair_and_a_tail),

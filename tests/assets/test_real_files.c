@@ -26,6 +26,7 @@ static void each_imports_and_prints_what_loads_the_same(void **state)
     assert_int_equal(glob(data_file("*/*.[bgv][vlr]*"), 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         load(s, found.gl_pathv[i]);
+        sinew_world_destroy(world_of(s));
         sinew_asset *imported = s->asset;
         const char *text = printed(s);
         write_bytes("printed", text, strlen(text));

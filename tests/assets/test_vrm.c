@@ -17,6 +17,13 @@ static const char *settings_of(scratch *s, size_t index)
     return listed(def->settings, def->setting_count);
 }
 
+/* Loads springs, which a world must then take. */
+static void load_springs(scratch *s, const char *text)
+{
+    load_text(s, text);
+    sinew_world_destroy(world_of(s));
+}
+
 static const char *player_of(scratch *s, const char *role)
 {
     return sinew_rig_bone_name(s->asset->rig, bone_named(s, role));
@@ -25,8 +32,8 @@ static const char *player_of(scratch *s, const char *role)
 static void a_spring_ends_at_its_last_listed_node(void **state)
 {
     scratch *s = *state;
-    load_text(s, SPRINGS("'springs': [{'joints': []}, {}, {'center': 5, 'joints': [{'node': 0},"
-                         " {'node': 1}, {'node': -1}, {'node': 2, 'stiffness': 9}]}]"));
+    load_springs(s, SPRINGS("'springs': [{'joints': []}, {}, {'center': 5, 'joints': [{'node': 0},"
+                            " {'node': 1}, {'node': -1}, {'node': 2, 'stiffness': 9}]}]"));
     assert_string_equal(settings_of(s, 0),
                         "chains.0.root_bone=a chains.0.end_bone=c chains.0.center_from=bone "
                         "chains.0.center_bone=ball chains.0.stiffness_toward=rest "
@@ -52,8 +59,8 @@ static void joints_that_differ_get_their_own_settings(void **state)
 static void a_gap_splits_a_spring_and_ancestors_come_first(void **state)
 {
     scratch *s = *state;
-    load_text(s, SPRINGS("'springs': [{'joints': [{'node': 2}, {'node': 3}]},"
-                         " {'joints': [{'node': 0}, {'node': 4}]}]"));
+    load_springs(s, SPRINGS("'springs': [{'joints': [{'node': 2}, {'node': 3}]},"
+                            " {'joints': [{'node': 0}, {'node': 4}]}]"));
     assert_holds(settings_of(s, 0),
                  "chains.0.root_bone=a chains.0.end_bone=a chains.0.extend_end_bone=true "
                  "chains.0.end_bone_direction=custom chains.0.end_bone_vector=(0.7071,-0.7071,0) "
@@ -61,18 +68,27 @@ static void a_gap_splits_a_spring_and_ancestors_come_first(void **state)
     assert_holds(settings_of(s, 0), "chains.1.root_bone=c chains.1.end_bone=d");
 }
 
+static void one_spring_may_start_at_the_tail_of_another(void **state)
+{
+    scratch *s = *state;
+    load_springs(s, SPRINGS("'springs': [{'joints': [{'node': 0}, {'node': 1}]},"
+                            " {'joints': [{'node': 1}, {'node': 2}]}]"));
+    assert_holds(settings_of(s, 0), "chains.0.root_bone=a chains.0.end_bone=b");
+    assert_holds(settings_of(s, 0), "chains.1.root_bone=b chains.1.end_bone=c");
+}
+
 static void colliders_take_on_their_nodes_scale_but_radii_do_not(void **state)
 {
     scratch *s = *state;
-    load_text(s, SPRINGS("'colliders': [{'node': -1}, {'node': 5, 'shape': {'capsule': "
-                         "{'offset': [1, 0, 0], 'tail': [1, 0, 2], 'radius': 0.5}}},"
-                         "{'node': 5, 'shape': {'sphere': {}}, 'extensions': {"
-                         " 'VRMC_springBone_extended_collider': {'shape': {'plane': {}}}}},"
-                         "{'node': 0, 'extensions': {'VRMC_springBone_extended_collider': "
-                         " {'shape': {'sphere': {'radius': 3, 'inside': true}}}}}],"
-                         "'colliderGroups': [{'colliders': [2, 0]}, {'colliders': [1, 2]}],"
-                         "'springs': [{'colliderGroups': [0, 1, 7], 'joints': [{'node': 0}, "
-                         "{'node': 1}]}]"));
+    load_springs(s, SPRINGS("'colliders': [{'node': -1}, {'node': 5, 'shape': {'capsule': "
+                            "{'offset': [1, 0, 0], 'tail': [1, 0, 2], 'radius': 0.5}}},"
+                            "{'node': 5, 'shape': {'sphere': {}}, 'extensions': {"
+                            " 'VRMC_springBone_extended_collider': {'shape': {'plane': {}}}}},"
+                            "{'node': 0, 'extensions': {'VRMC_springBone_extended_collider': "
+                            " {'shape': {'sphere': {'radius': 3, 'inside': true}}}}}],"
+                            "'colliderGroups': [{'colliders': [2, 0]}, {'colliders': [1, 2]}],"
+                            "'springs': [{'colliderGroups': [0, 1, 7], 'joints': [{'node': 0}, "
+                            "{'node': 1}]}]"));
     const char *settings = settings_of(s, 0);
     assert_holds(settings,
                  "chains.0.colliders.0=ball_1 chains.0.colliders.1=ball_0 chains.0.radius");
@@ -88,10 +104,10 @@ static void version_0_swings_all_below_a_root(void **state)
 {
     scratch *s = *state;
     s->options.unit = 2;
-    load_text(s, OLD("'secondaryAnimation': {'boneGroups': [{'bones': []}, {'bones': [1, -1], "
-                     "'center': -1, 'stiffiness': 2, 'hitRadius': 0.01, 'colliderGroups': [],"
-                     "'gravityDir': {'x': 0, 'y': 0, 'z': 0}}], 'colliderGroups': [{'node': 0, "
-                     "'colliders': [{'offset': {'x': 1, 'y': 2, 'z': 3}, 'radius': 1}]}]}"));
+    load_springs(s, OLD("'secondaryAnimation': {'boneGroups': [{'bones': []}, {'bones': [1, -1], "
+                        "'center': -1, 'stiffiness': 2, 'hitRadius': 0.01, 'colliderGroups': [],"
+                        "'gravityDir': {'x': 0, 'y': 0, 'z': 0}}], 'colliderGroups': [{'node': 0, "
+                        "'colliders': [{'offset': {'x': 1, 'y': 2, 'z': 3}, 'radius': 1}]}]}"));
     const char *settings = settings_of(s, 0);
     assert_holds(settings, "chains.0.root_bone=b chains.0.end_bone=d chains.0.extend_end_bone=true "
                            "chains.0.end_bone_length=0.14 chains.0.stiffness_toward=rest "
@@ -104,14 +120,15 @@ static void version_0_swings_all_below_a_root(void **state)
 static void mends_what_is_out_of_range_and_says_so(void **state)
 {
     scratch *s = *state;
-    load_text(s, SPRINGS("'springs': [{'joints': [{'node': 0, 'dragForce': 1.5, 'stiffness': -1},"
+    load_springs(s,
+                 SPRINGS("'springs': [{'joints': [{'node': 0, 'dragForce': 1.5, 'stiffness': -1},"
                          " {'node': 1}, {'node': 5}]}, {'joints': [{'node': 0}, {'node': 1}]}]"));
     assert_holds(settings_of(s, 0), "chains.0.stiffness=0 chains.0.drag=1");
     assert_holds(s->warnings, "springs.0.joints.0.dragForce: 1.5 is out of range, so it becomes 1");
     assert_holds(s->warnings, "springs.0.joints.1: the next joint does not hang below it");
     assert_holds(s->warnings, "springs.1.joints.0: its node is already in a spring");
 
-    load_text(s, OLD("'secondaryAnimation': {'boneGroups': [{'bones': []}]}"));
+    load_springs(s, OLD("'secondaryAnimation': {'boneGroups': [{'bones': []}]}"));
     assert_int_equal(s->asset->profile->modifier_count, 0);
 }
 
@@ -161,6 +178,7 @@ int main(void)
         SCRATCH_TEST(a_spring_ends_at_its_last_listed_node),
         SCRATCH_TEST(joints_that_differ_get_their_own_settings),
         SCRATCH_TEST(a_gap_splits_a_spring_and_ancestors_come_first),
+        SCRATCH_TEST(one_spring_may_start_at_the_tail_of_another),
         SCRATCH_TEST(colliders_take_on_their_nodes_scale_but_radii_do_not),
         SCRATCH_TEST(version_0_swings_all_below_a_root),
         SCRATCH_TEST(mends_what_is_out_of_range_and_says_so),
