@@ -35,16 +35,17 @@ static const sinew_row rows[] = {
      .meaning = "An offset or a place, in the character's metres. Only with replace in the world "
                 "is it a world point."},
     {SINEW_ROW(CHOICE, modify_settings, position_mode), .choices = MODES,
-     .meaning = "What position does. Until this is given, nothing."},
+     .meaning = "Whether position is ignored, added to the pose, or replaces it."},
     {SINEW_ROW(CHOICE, modify_settings, position_space), .choices = SPACES, .initial = {SKELETON},
      .meaning =
          "Whose axes position follows. To replace in bone space is to add to the rest pose."},
     {SINEW_ROW(ROTATION, modify_settings, rotation), .live = true,
      .meaning = "A turn, or a whole rotation."},
     {SINEW_ROW(CHOICE, modify_settings, rotation_mode), .choices = MODES,
-     .meaning = "Likewise for rotation."},
+     .meaning = "Whether rotation is ignored, added to the pose, or replaces it."},
     {SINEW_ROW(CHOICE, modify_settings, rotation_space), .choices = SPACES, .initial = {SKELETON},
-     .meaning = "Likewise for rotation."},
+     .meaning =
+         "Whose axes rotation follows. To replace in bone space is to add to the rest pose."},
     {SINEW_ROW(VECTOR, modify_settings, scale), .initial = {1, 1, 1}, .min = -1000, .max = 1000,
      .live = true, .meaning = "Along the bone's own axes."},
     {SINEW_ROW(CHOICE, modify_settings, scale_mode), .choices = MODES,

@@ -45,6 +45,30 @@ static void a_bone_follows_the_damped_oscillator_at_any_damping_and_tick_rate(vo
     }
 }
 
+static double lag_in_a_steady_turn(uint32_t tick_rate)
+{
+    scene *s = scene_create();
+    s->world_def.tick_rate = tick_rate;
+    scene_add(s, "spring_tree", TEXT("root", "Hips"));
+    for (uint32_t tick = 0; tick < 3 * tick_rate; tick++) {
+        s->root.rotation = turn_about(0, 1, 0, 200.0 * tick / tick_rate);
+        scene_step(s, 1);
+    }
+    double lag = scene_angle(s, "Hips");
+    scene_destroy(s);
+    return lag;
+}
+
+/* The goal is that of the tick's end all through it, which is half a tick ahead on average. */
+static void a_steady_turn_is_lagged_by_drag_over_force(void **state)
+{
+    (void)state;
+    double at_sixty = lag_in_a_steady_turn(60);
+    assert_near(at_sixty, 200 * (12.0 / 150 - 0.5 / 60), 0.01);
+    assert_near(lag_in_a_steady_turn(30) / at_sixty, 1, 0.12);
+    assert_near(lag_in_a_steady_turn(240) / at_sixty, 1, 0.12);
+}
+
 static void run(scene *s, double speed)
 {
     for (int tick = 0; tick < 300; tick++) {
@@ -181,6 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bone_follows_the_damped_oscillator_at_any_damping_and_tick_rate),
+        cmocka_unit_test(a_steady_turn_is_lagged_by_drag_over_force),
         SCENE_TEST(on_a_straight_run_each_bone_trails_by_its_inertia),
         SCENE_TEST(it_trails_backward_through_mirrored_and_turned_bones),
         SCENE_TEST(branches_swing_but_excluded_ones_do_not),
