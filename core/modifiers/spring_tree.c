@@ -106,9 +106,10 @@ static const sinew_row rows[] = {
      .meaning = "The way that each bone points, in its own axes. With toward_child, a fork points "
                 "between its children, and a tip goes on from its parent."},
     GRADED_ROWS(force, "1/s^2", 150, 1e5, "How hard each bone is pulled to its pose."),
-    GRADED_ROWS(drag, "1/s", 12, 1000,
-                "How fast a swing dies away. From twice the square root of force, a bone no "
-                "longer overshoots."),
+    GRADED_ROWS(
+        drag, "1/s", 12, 1000,
+        "How fast a swing dies away. Below the square root of twice the force, each bone swings "
+        "wider than its parent, and a long chain whips: give twenty bones about 30."),
     {SINEW_ROW(BOOL, tree_settings, motion_inertia_enabled), .initial = {1}, .live = true,
      .meaning = "Whether travel turns the bones, so that hair trails on a straight run."},
     GRADED_ROWS(motion_inertia, "degrees/(m/s)", 5.73, 3600,
@@ -290,11 +291,6 @@ static axes axes_of(const sinew_affine *global)
                   {sinew_affine_determinant(&rigid) < 0 ? -1.0f : 1.0f, 1, 1}};
 }
 
-static sinew_vec3 signs_of(sinew_vec3 v)
-{
-    return (sinew_vec3){v.x < 0 ? -1.0f : 1.0f, v.y < 0 ? -1.0f : 1.0f, v.z < 0 ? -1.0f : 1.0f};
-}
-
 /* A rotation as it looks through flipped axes. Doing it twice undoes it. */
 static sinew_quat flipped(sinew_quat q, sinew_vec3 signs)
 {
@@ -310,7 +306,7 @@ static sinew_vec3 along_axes(axes frame, sinew_vec3 local)
 static axes axes_below(axes above, const sinew_transform *local)
 {
     return (axes){sinew_quat_mul(above.rotation, flipped(local->rotation, above.signs)),
-                  sinew_vec3_mul(above.signs, signs_of(local->scale))};
+                  sinew_vec3_mul(above.signs, sinew_vec3_signs(local->scale))};
 }
 
 static void start(const sinew_step *step, const sinew_transform *locals, axes base)

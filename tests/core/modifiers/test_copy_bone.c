@@ -38,6 +38,22 @@ static void a_mirrored_scale_is_copied_across_another_mirror(void **state)
     assert_vector(scene_local(s, "Ear").translation, 0.05, 0.1, 0, 1e-5);
 }
 
+static void the_rotation_is_exact_under_uneven_and_mirrored_scales(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "copy_bone", TEXT("copy_from", "RightHand"), TEXT("copy_to", "Ear"));
+    pose_the_arm(s);
+    for (int flips = 0; flips < 16; flips++) {
+        scene_input(s, "Head")->scale = (sinew_vec3){1, flips & 8 ? -2.0f : 2.0f, 0.5f};
+        scene_input(s, "Ear")->scale = (sinew_vec3){
+            flips & 1 ? -3.0f : 3.0f, flips & 2 ? -1.0f : 1.0f, flips & 4 ? -2.0f : 2.0f};
+        scene_step(s, 1);
+        assert_near(degrees_between(scene_placement(s, "Ear").rotation,
+                                    scene_placement(s, "RightHand").rotation),
+                    0, 1e-3);
+    }
+}
+
 static void add_sums_positions_and_multiplies_the_rest(void **state)
 {
     scene *s = *state;
@@ -79,6 +95,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(the_copy_lands_on_the_source_and_keeps_its_own_scale),
         SCENE_TEST(a_mirrored_scale_is_copied_across_another_mirror),
+        SCENE_TEST(the_rotation_is_exact_under_uneven_and_mirrored_scales),
         SCENE_TEST(add_sums_positions_and_multiplies_the_rest),
         SCENE_TEST(a_channel_that_is_off_is_left_alone),
         SCENE_TEST(a_copy_onto_itself_is_refused),
