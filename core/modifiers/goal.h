@@ -19,6 +19,9 @@ static inline sinew_vec3 sinew_within_range(sinew_vec3 v)
     return sinew_bounded(v, 1e15f);
 }
 
+/* The length of the line that shows a direction or a limit, in metres. */
+#define SINEW_POINTER_LENGTH 0.25f
+
 /* A handle on the goal, which drags the setting at path if there is one, and a line to it. */
 static inline void sinew_draw_goal(const sinew_step *step, const char *role, const char *path,
                                    sinew_vec3 from, sinew_vec3 goal)

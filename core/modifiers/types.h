@@ -8,8 +8,21 @@
 #define SINEW_BUILT_IN_TYPES(TYPE)                                                                 \
     TYPE(retarget)                                                                                 \
     TYPE(look_at)                                                                                  \
+    TYPE(aim_at)                                                                                   \
     TYPE(look)                                                                                     \
     TYPE(two_bone_ik)                                                                              \
+    TYPE(full_body_ik)                                                                             \
+    TYPE(foot_ik)                                                                                  \
+    TYPE(fabrik_ik)                                                                                \
+    TYPE(ccd_ik)                                                                                   \
+    TYPE(jacobian_ik)                                                                              \
+    TYPE(spline_ik)                                                                                \
+    TYPE(aim_constraint)                                                                           \
+    TYPE(copy_constraint)                                                                          \
+    TYPE(convert_constraint)                                                                       \
+    TYPE(node_constraint)                                                                          \
+    TYPE(twist_disperser)                                                                          \
+    TYPE(angular_velocity_limit)                                                                   \
     TYPE(copy_bone)                                                                                \
     TYPE(modify_bone)                                                                              \
     TYPE(dynamic_bone)                                                                             \

@@ -1,6 +1,6 @@
 libscene = static_library(
   'scene',
-  files('journey.c', 'mannequin.c', 'scene.c'),
+  files('journey.c', 'mannequin.c', 'reaching.c', 'scene.c'),
   dependencies: [sinew_dep, cmocka_dep, libm_dep],
 )
 scene_dep = declare_dependency(
@@ -10,14 +10,27 @@ scene_dep = declare_dependency(
 )
 
 foreach name : [
+  'aim_at',
+  'aim_constraint',
+  'angular_velocity_limit',
   'breathing',
+  'ccd_ik',
+  'convert_constraint',
   'copy_bone',
+  'copy_constraint',
   'dynamic_bone',
+  'fabrik_ik',
+  'foot_ik',
+  'full_body_ik',
+  'jacobian_ik',
   'look',
   'look_at',
   'modify_bone',
+  'node_constraint',
+  'spline_ik',
   'spring_tree',
   'step',
+  'twist_disperser',
   'two_bone_ik',
   'weapon_sway',
   'wiggle_position',
