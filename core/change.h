@@ -7,6 +7,7 @@
 #include "instance.h"
 #include "profile.h"
 
+/* Snapshots store these numbers. */
 typedef enum sinew_change_kind {
     /* index is a variable's. */
     SINEW_CHANGE_ASSIGN,

@@ -72,12 +72,18 @@ sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
     sinew_queue_discard_due(queue);
     for (size_t i = 0; i < character->stack.count; i++) {
         sinew_instance *instance = character->stack.items[i];
-        sinew_instance_advance(instance, 0);
-        sinew_instance_read_bindings(instance, &character->variables);
+        sinew_instance_refresh(instance, &character->variables);
         instance->deaf_until = 0;
     }
     *created = character;
     return SINEW_OK;
+}
+
+bool sinew_character_reserve_stacks(sinew_world *world, sinew_character *character, size_t count)
+{
+    sinew_stack *a = &character->stack, *b = &character->outgoing;
+    return sinew_reserve(&world->allocator, &a->items, &a->capacity, count, sizeof *a->items) &&
+           sinew_reserve(&world->allocator, &b->items, &b->capacity, count, sizeof *b->items);
 }
 
 static void close_stack(sinew_world *world, sinew_stack *stack)

@@ -58,6 +58,9 @@ sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
                                     sinew_error *error);
 void sinew_character_destroy(sinew_world *world, sinew_character *character);
 
+/* A swap makes its two stacks trade places, so both need the same room. */
+bool sinew_character_reserve_stacks(sinew_world *world, sinew_character *character, size_t count);
+
 /* Accepts or takes back what the present command has prepared. */
 void sinew_character_commit(sinew_character *character);
 void sinew_character_revert(sinew_world *world, sinew_character *character);

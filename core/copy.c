@@ -163,14 +163,7 @@ static void overwrite(sinew_world *world, sinew_character *to, const sinew_chara
         sinew_history_copy(&world->histories, to->history, from->history);
     }
 
-    sinew_character *there = sinew_roster_find(&world->roster, from->output.character, NULL);
-    if (there != to) {
-        if (there) {
-            sinew_roster_remove(&world->roster, from->output.character);
-            sinew_character_destroy(world, there);
-        }
-        sinew_roster_add(&world->roster, to);
-    }
+    sinew_world_admit(world, to);
 }
 
 static sinew_status check_worlds(const sinew_world *to, const sinew_world *from, sinew_error *error)
@@ -200,11 +193,6 @@ sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
         return sinew_out_of_memory(error);
     }
     overwrite(to, twin, original);
-    if (twin->started) {
-        sinew_histories_reach(&to->histories, twin->output.tick);
-    }
-    to->histories.newest_is_stale = true;
-    to->answers.count = 0;
     return SINEW_OK;
 }
 

@@ -32,15 +32,6 @@ void sinew_hash_text(uint64_t *hash, const char *text)
     sinew_hash_integer(hash, text ? 0 : 256);
 }
 
-void sinew_hash_placement(uint64_t *hash, const sinew_placement *placement)
-{
-    sinew_hash_double(hash, placement->translation.x);
-    sinew_hash_double(hash, placement->translation.y);
-    sinew_hash_double(hash, placement->translation.z);
-    sinew_hash_floats(hash, &placement->rotation, 4);
-    sinew_hash_floats(hash, &placement->scale, 3);
-}
-
 void sinew_hash_value(uint64_t *hash, const sinew_value *value)
 {
     sinew_hash_integer(hash, value->kind);

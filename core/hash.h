@@ -16,7 +16,6 @@ static inline void sinew_hash_integer(uint64_t *hash, uint64_t integer)
 void sinew_hash_floats(uint64_t *hash, const void *floats, size_t count);
 void sinew_hash_double(uint64_t *hash, double number);
 void sinew_hash_text(uint64_t *hash, const char *text); /* NULL differs from "". */
-void sinew_hash_placement(uint64_t *hash, const sinew_placement *placement);
 void sinew_hash_value(uint64_t *hash, const sinew_value *value);
 void sinew_hash_settings(uint64_t *hash, const sinew_setting *settings, size_t count);
 

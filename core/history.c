@@ -224,6 +224,21 @@ void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sin
     publish_bound(histories, to);
 }
 
+void sinew_history_restore(sinew_histories *histories, sinew_history *history, uint32_t count)
+{
+    history->count = count;
+    for (uint32_t back = 0; back < count; back++) {
+        const sinew_moment *moment =
+            &history->moments[sinew_history_slot(history, history->newest - back)];
+        sinew_vec3 corner = {moment->reach, moment->reach, moment->reach};
+        sinew_box box = {sinew_point_add(moment->origin, sinew_vec3_scale(corner, -1)),
+                         sinew_point_add(moment->origin, corner)};
+        history->epochs[0] = moment->profile->hitbox_count > 0 ? unite(&box, &history->epochs[0])
+                                                               : history->epochs[0];
+    }
+    publish_bound(histories, history);
+}
+
 /* ---- After a despawn ---- */
 
 void sinew_history_depart(sinew_histories *histories, sinew_history *history)

@@ -89,6 +89,9 @@ static inline uint32_t sinew_history_slot(const sinew_history *history, int64_t 
 /* to must have been reserved for from's stride. from may be NULL, for an empty history. */
 void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sinew_history *from);
 
+/* For an empty history whose newest count moments have been filled in. */
+void sinew_history_restore(sinew_histories *histories, sinew_history *history, uint32_t count);
+
 /* Leaves a history to the world, until it is too old to be asked about. */
 void sinew_history_depart(sinew_histories *histories, sinew_history *history);
 void sinew_histories_expire(sinew_histories *histories, const sinew_allocator *allocator);

@@ -293,9 +293,8 @@ void sinew_instance_advance(sinew_instance *instance, double ticks)
         }
         put_value(instance, control,
                   &(sinew_value)SINEW_NUMBER(sinew_tween_advance(&control->tween, ticks)));
-        if (!control->tween.running && control->tween.then_deactivate) {
-            sinew_control *active =
-                sinew_instance_control_at(instance, offsetof(sinew_common, active));
+        sinew_control *active = sinew_instance_control_at(instance, offsetof(sinew_common, active));
+        if (!control->tween.running && control->tween.then_deactivate && active) {
             sinew_instance_set(instance, active, &(sinew_value)SINEW_BOOL(false));
         }
     }
@@ -332,7 +331,15 @@ void sinew_instance_read_bindings(sinew_instance *instance, const sinew_variable
     instance->detuned = false;
 }
 
-/* ---- Copying and hashing ---- */
+void sinew_instance_refresh(sinew_instance *instance, const sinew_variables *variables)
+{
+    if (instance->stale) {
+        derive_settings(instance);
+    }
+    sinew_instance_read_bindings(instance, variables);
+}
+
+/* ---- Copying ---- */
 
 bool sinew_instance_reserve_copy(sinew_instance *to, const sinew_instance *from,
                                  const sinew_allocator *allocator)
@@ -360,26 +367,4 @@ void sinew_instance_copy(sinew_instance *to, const sinew_instance *from)
     to->running = from->running;
     to->fading = from->fading;
     memcpy(to->state, from->state, from->modifier->state.size);
-}
-
-void sinew_instance_hash(uint64_t *hash, const sinew_instance *instance)
-{
-    const sinew_modifier *modifier = instance->modifier;
-    sinew_hash_integer(hash, modifier->key);
-    sinew_hash_integer(hash, modifier->shared.hash);
-    sinew_hash_integer(hash, instance->properties ? instance->properties->shared.hash : 0);
-    for (size_t i = 0; i < instance->control_count; i++) {
-        const sinew_control *control = &instance->controls[i];
-        if (control->variable != SINEW_NO_VARIABLE || control->value.kind != SINEW_VALUE_NONE) {
-            sinew_hash_text(hash, control->path);
-            sinew_hash_integer(hash, (uint32_t)control->variable);
-            sinew_hash_value(hash, &control->value);
-            sinew_tween_hash(hash, &control->tween);
-        }
-    }
-    sinew_hash_integer(hash, instance->fading);
-    sinew_hash_integer(hash, instance->running);
-    if (instance->running) {
-        sinew_state_hash(hash, &modifier->state, instance->state);
-    }
 }

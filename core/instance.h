@@ -86,7 +86,8 @@ bool sinew_instance_reserve_copy(sinew_instance *to, const sinew_instance *from,
                                  const sinew_allocator *allocator);
 void sinew_instance_copy(sinew_instance *to, const sinew_instance *from);
 
-void sinew_instance_hash(uint64_t *hash, const sinew_instance *instance);
+/* Brings its settings up to date outside a tick, so that they can be read. */
+void sinew_instance_refresh(sinew_instance *instance, const sinew_variables *variables);
 
 static inline const sinew_common *sinew_instance_common(const sinew_instance *instance)
 {

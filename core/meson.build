@@ -13,7 +13,7 @@ core_args = ['-DSINEW_BUILDING_CORE', '-DSINEW_VERSION="@0@"'.format(meson.proje
 # Helpers that each of our libraries and programs links privately: #include "support/text.h".
 libsupport = static_library(
   'sinew-support',
-  files('support/memory.c', 'support/sized.c', 'support/text.c'),
+  files('support/crc32.c', 'support/memory.c', 'support/sized.c', 'support/text.c'),
   include_directories: [core_public, core_private],
   gnu_symbol_visibility: 'hidden',
   implicit_include_directories: false,
@@ -32,7 +32,6 @@ core_sources = files(
   'common.c',
   'copy.c',
   'describe.c',
-  'digest.c',
   'document.c',
   'easing.c',
   'elementary.c',
@@ -60,6 +59,10 @@ core_sources = files(
   'shared.c',
   'shorthand.c',
   'simd.c',
+  'snapshot/archive.c',
+  'snapshot/characters.c',
+  'snapshot/definitions.c',
+  'snapshot/snapshot.c',
   'state.c',
   'state_def.c',
   'step.c',

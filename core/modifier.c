@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "hash.h"
+#include "rig.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -14,6 +15,16 @@ typedef struct builder {
     sinew_state_field *fields;
     size_t field_capacity;
 } builder;
+
+static bool same_rig(const sinew_rig *a, const sinew_rig *b)
+{
+    return a == b || (a && b && a->count == b->count && a->shared.hash == b->shared.hash);
+}
+
+bool sinew_same_rigs(const sinew_target *a, const sinew_target *b)
+{
+    return same_rig(a->rig, b->rig) && same_rig(a->source_rig, b->source_rig);
+}
 
 void *sinew_build_allocate(sinew_build *build, size_t count, size_t size)
 {

@@ -16,6 +16,9 @@ typedef struct sinew_target {
     sinew_simd simd;
 } sinew_target;
 
+/* Whether the rigs are alike, though they may be different objects. */
+bool sinew_same_rigs(const sinew_target *a, const sinew_target *b);
+
 typedef struct sinew_modifier {
     sinew_shared shared;
     const sinew_modifier_type *type;

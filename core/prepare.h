@@ -33,6 +33,11 @@ sinew_status sinew_prepare_declarations(sinew_world *world, sinew_character *cha
 sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile, double fade);
 sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *insert);
 
+/* A new instance with its bindings, overrides and property set. had is the set of an instance that
+ * it replaces, whose name may have been dropped since. */
+sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *modifier,
+                                    const sinew_property_set *had, sinew_instance **created);
+
 /* A set that needs the modifier compiled again. */
 sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set_event *set);
 

@@ -71,7 +71,6 @@ static sinew_status attach_overrides(sinew_preparer *p, sinew_instance *instance
     return SINEW_OK;
 }
 
-/* had is the set of the instance that this one replaces: it may have been dropped since. */
 static sinew_status attach_properties(sinew_preparer *p, sinew_instance *instance,
                                       const sinew_property_set *had)
 {
@@ -96,9 +95,8 @@ static sinew_status attach_properties(sinew_preparer *p, sinew_instance *instanc
                                                               : sinew_out_of_memory(p->error);
 }
 
-/* On failure nothing is left to retire. */
-static sinew_status instantiate(sinew_preparer *p, const sinew_modifier *modifier,
-                                const sinew_property_set *had, sinew_instance **created)
+sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *modifier,
+                                    const sinew_property_set *had, sinew_instance **created)
 {
     sinew_world *world = p->world;
     sinew_instance *instance = NULL;
@@ -123,11 +121,6 @@ static sinew_status instantiate(sinew_preparer *p, const sinew_modifier *modifie
     return SINEW_OK;
 }
 
-static bool reserve_stack(sinew_stack *stack, const sinew_allocator *allocator, size_t count)
-{
-    return sinew_reserve(allocator, &stack->items, &stack->capacity, count, sizeof *stack->items);
-}
-
 static sinew_status add(sinew_preparer *p, sinew_change change, const sinew_modifier *modifier)
 {
     const sinew_stack *stack = &p->lineup.stack;
@@ -139,12 +132,10 @@ static sinew_status add(sinew_preparer *p, sinew_change change, const sinew_modi
     if (sinew_stack_find(stack, name, NULL) >= 0) {
         return sinew_fail(p->error, SINEW_EXISTS, NULL, "two modifiers are named \"%s\"", name);
     }
-    /* A swap makes the two stacks trade places, so both need the room. */
-    if (!reserve_stack(&p->character->stack, &p->world->allocator, stack->count + 1) ||
-        !reserve_stack(&p->character->outgoing, &p->world->allocator, stack->count + 1)) {
+    if (!sinew_character_reserve_stacks(p->world, p->character, stack->count + 1)) {
         return sinew_out_of_memory(p->error);
     }
-    sinew_status status = instantiate(p, modifier, NULL, &change.instance);
+    sinew_status status = sinew_prepare_instance(p, modifier, NULL, &change.instance);
     return status == SINEW_OK ? sinew_prepare_push(p, &change)
                               : sinew_fail_within(p->error, status, "%s", name);
 }
@@ -171,11 +162,6 @@ sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *i
     return status;
 }
 
-static bool same_rig(const sinew_rig *a, const sinew_rig *b)
-{
-    return a == b || (a && b && a->count == b->count && a->shared.hash == b->shared.hash);
-}
-
 sinew_status sinew_prepare_declarations(sinew_world *world, sinew_character *character,
                                         const sinew_profile *profile, sinew_error *error)
 {
@@ -191,9 +177,7 @@ sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile,
 {
     sinew_world *world = p->world;
     sinew_character *character = p->character;
-    const sinew_target *now = &character->profile->target;
-    if (!same_rig(profile->target.rig, now->rig) ||
-        !same_rig(profile->target.source_rig, now->source_rig)) {
+    if (!sinew_same_rigs(&profile->target, &character->profile->target)) {
         return sinew_fail(p->error, SINEW_INVALID, "profile", "\"%s\" is for another rig",
                           profile->shared.name);
     }
@@ -247,7 +231,7 @@ sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set
             sinew_modifier_edit(&p->world->allocator, old->modifier, edits, &modifier, p->error);
     }
     if (status == SINEW_OK) {
-        status = instantiate(p, modifier, old->properties, &instance);
+        status = sinew_prepare_instance(p, modifier, old->properties, &instance);
     }
     if (status == SINEW_OK) {
         status = mirror_controls(p, instance, old, edits);

@@ -44,8 +44,6 @@ static sinew_status add_variable(building *b, const sinew_variable_def *defs, si
     sinew_variable *variable = &profile->variables[profile->variable_count++];
     *variable = (sinew_variable){.value = def.value, .kind = kind};
     memcpy(variable->name, def.name, strlen(def.name) + 1);
-    sinew_hash_text(&profile->shared.hash, def.name);
-    sinew_hash_value(&profile->shared.hash, &def.value);
     return SINEW_OK;
 }
 
@@ -84,7 +82,10 @@ static sinew_status add_state(building *b, const sinew_state_def *defs, size_t i
             return sinew_fail(b->error, SINEW_EXISTS, "states", "two are named \"%s\"", name);
         }
     }
-    profile->state_count++;
+    status = sinew_check_count(++profile->state_count, defs, SINEW_MAX_STATES, "states", b->error);
+    if (status != SINEW_OK) {
+        return status;
+    }
     status = sinew_state_def_copy(state, &profile->shared.arena, &profile->shared.hash, b->error);
     return sinew_fail_within(b->error, status, "states.%s", name);
 }
@@ -238,6 +239,10 @@ static void finish_hash(sinew_profile *profile)
     sinew_hash_integer(hash,
                        profile->target.source_rig ? profile->target.source_rig->shared.hash : 0);
     sinew_hash_integer(hash, profile->hitbox_hash);
+    for (size_t i = 0; i < profile->variable_count; i++) {
+        sinew_hash_text(hash, profile->variables[i].name);
+        sinew_hash_value(hash, &profile->variables[i].value);
+    }
     for (size_t i = 0; i < profile->modifier_count; i++) {
         const sinew_modifier *modifier = profile->stack[i];
         sinew_hash_integer(hash, modifier->key);
@@ -279,7 +284,7 @@ sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_r
     if (status == SINEW_OK) {
         status = sinew_check_name(def.name, SINEW_MAX_NAME, "name", error);
     }
-    if (status == SINEW_OK) {
+    if (status == SINEW_OK && rigs) {
         status = find_rigs(&target, rigs, &def, error);
     }
     if (status != SINEW_OK) {

@@ -5,6 +5,7 @@
 #include <sinew/profile.h>
 
 #include "catalog.h"
+#include "hash.h"
 #include "modifier.h"
 #include "variables.h"
 
@@ -31,7 +32,7 @@ typedef struct sinew_profile {
 } sinew_profile;
 
 /* Checks each part by itself. Whether they fit together shows when a character is made of it.
- * target gives all but the rigs. */
+ * target gives all but the rigs; or those too, if rigs is NULL. */
 sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
                                  const sinew_catalog *rigs, sinew_target target,
                                  const sinew_profile_def *given, const sinew_profile **profile,

@@ -132,6 +132,13 @@ void sinew_registry_close(sinew_registry *registry, const sinew_allocator *alloc
     sinew_release(allocator, registry->types, registry->count, sizeof *registry->types);
 }
 
+const sinew_modifier_type *const *sinew_registry_custom(const sinew_registry *registry,
+                                                        size_t *count)
+{
+    *count = registry->count - SINEW_COUNT(built_in);
+    return registry->types + SINEW_COUNT(built_in);
+}
+
 sinew_status sinew_registry_find(const sinew_registry *registry, const char *name,
                                  const sinew_modifier_type **type, sinew_error *error)
 {

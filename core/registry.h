@@ -15,6 +15,9 @@ sinew_status sinew_registry_open(sinew_registry *registry, const sinew_allocator
                                  sinew_error *error);
 void sinew_registry_close(sinew_registry *registry, const sinew_allocator *allocator);
 
+const sinew_modifier_type *const *sinew_registry_custom(const sinew_registry *registry,
+                                                        size_t *count);
+
 sinew_status sinew_registry_find(const sinew_registry *registry, const char *name,
                                  const sinew_modifier_type **type, sinew_error *error);
 

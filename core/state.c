@@ -1,7 +1,5 @@
 #include "state.h"
 
-#include "hash.h"
-
 #include <string.h>
 
 static size_t value_size(const sinew_state_field *field)
@@ -9,7 +7,7 @@ static size_t value_size(const sinew_state_field *field)
     return field->kind == SINEW_STATE_DOUBLES ? sizeof(double) : sizeof(float);
 }
 
-static size_t offset_of_value(const sinew_state_field *field, size_t index)
+size_t sinew_state_offset(const sinew_state_field *field, size_t index)
 {
     return field->offset + (field->places ? field->places[index] : index) * value_size(field);
 }
@@ -18,7 +16,7 @@ size_t sinew_state_end(const sinew_state_field *field)
 {
     size_t end = field->offset;
     for (size_t i = 0; i < field->count; i++) {
-        size_t past = offset_of_value(field, i) + value_size(field);
+        size_t past = sinew_state_offset(field, i) + value_size(field);
         end = past > end ? past : end;
     }
     return end;
@@ -31,7 +29,7 @@ double sinew_state_read(const sinew_state_field *field, const void *state, size_
         int32_t integer;
         double wide;
     } value = {.wide = 0};
-    memcpy(&value, (const char *)state + offset_of_value(field, index), value_size(field));
+    memcpy(&value, (const char *)state + sinew_state_offset(field, index), value_size(field));
     return field->kind == SINEW_STATE_FLOATS     ? (double)value.single
            : field->kind == SINEW_STATE_INTEGERS ? value.integer
                                                  : value.wide;
@@ -54,20 +52,9 @@ void sinew_state_transfer(const sinew_state_shape *to_shape, void *to,
     for (size_t f = 0; f < to_shape->field_count; f++) {
         const sinew_state_field *field = &to_shape->fields[f];
         for (size_t i = 0; i < field->count; i++) {
-            memcpy((char *)to + offset_of_value(field, i),
-                   (const char *)from + offset_of_value(&from_shape->fields[f], i),
+            memcpy((char *)to + sinew_state_offset(field, i),
+                   (const char *)from + sinew_state_offset(&from_shape->fields[f], i),
                    value_size(field));
-        }
-    }
-}
-
-void sinew_state_hash(uint64_t *hash, const sinew_state_shape *shape, const void *state)
-{
-    for (size_t f = 0; f < shape->field_count; f++) {
-        const sinew_state_field *field = &shape->fields[f];
-        sinew_hash_text(hash, field->name);
-        for (size_t i = 0; i < field->count; i++) {
-            sinew_hash_double(hash, sinew_state_read(field, state, i));
         }
     }
 }

@@ -11,7 +11,8 @@ typedef struct sinew_state_shape {
     uint64_t key; /* See sinew_build.state_key. */
 } sinew_state_shape;
 
-/* The offset just past the field's last value. */
+/* The offset of one of the field's values, and that just past them all. */
+size_t sinew_state_offset(const sinew_state_field *field, size_t index);
 size_t sinew_state_end(const sinew_state_field *field);
 
 double sinew_state_read(const sinew_state_field *field, const void *state, size_t index);
@@ -20,7 +21,5 @@ double sinew_state_read(const sinew_state_field *field, const void *state, size_
 bool sinew_state_fits(const sinew_state_shape *a, const sinew_state_shape *b);
 void sinew_state_transfer(const sinew_state_shape *to_shape, void *to,
                           const sinew_state_shape *from_shape, const void *from);
-
-void sinew_state_hash(uint64_t *hash, const sinew_state_shape *shape, const void *state);
 
 #endif

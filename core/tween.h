@@ -3,8 +3,6 @@
 
 #include <sinew/easing.h>
 
-#include "hash.h"
-
 typedef struct sinew_tween {
     bool running;
     bool then_deactivate;
@@ -25,20 +23,6 @@ static inline double sinew_tween_advance(sinew_tween *tween, double ticks)
     float share = sinew_easing((sinew_transition)tween->transition, (sinew_ease)tween->ease,
                                (float)(tween->elapsed / tween->duration));
     return tween->from + (tween->to - tween->from) * (double)share;
-}
-
-static inline void sinew_tween_hash(uint64_t *hash, const sinew_tween *tween)
-{
-    sinew_hash_integer(hash, tween->running);
-    if (tween->running) {
-        sinew_hash_integer(hash, tween->then_deactivate);
-        sinew_hash_integer(hash, tween->transition);
-        sinew_hash_integer(hash, tween->ease);
-        sinew_hash_double(hash, tween->from);
-        sinew_hash_double(hash, tween->to);
-        sinew_hash_double(hash, tween->elapsed);
-        sinew_hash_double(hash, tween->duration);
-    }
 }
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef SINEW_CORE_VARIABLES_H
 #define SINEW_CORE_VARIABLES_H
 
+#include <sinew/value.h>
+
 #include "tween.h"
 
 enum { SINEW_NO_VARIABLE = -1 };

@@ -178,6 +178,23 @@ static sinew_status set_wind(sinew_world *world, const sinew_wind *given, sinew_
 
 /* ---- Characters ---- */
 
+void sinew_world_admit(sinew_world *world, sinew_character *character)
+{
+    sinew_character *there = sinew_roster_find(&world->roster, character->output.character, NULL);
+    if (there && there != character) {
+        sinew_roster_remove(&world->roster, character->output.character);
+        sinew_character_destroy(world, there);
+    }
+    if (there != character) {
+        sinew_roster_add(&world->roster, character);
+    }
+    if (character->started) {
+        sinew_histories_reach(&world->histories, character->output.tick);
+    }
+    world->histories.newest_is_stale = true;
+    world->answers.count = 0;
+}
+
 static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sinew_error *error)
 {
     sinew_spawn_def def;

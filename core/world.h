@@ -40,6 +40,9 @@ struct sinew_world {
 sinew_status sinew_world_run_batch(sinew_world *world, const sinew_batch *given,
                                    sinew_error *error);
 
+/* Puts a copied or restored character in the place of any with its id. The roster has room. */
+void sinew_world_admit(sinew_world *world, sinew_character *character);
+
 /* The wind at a place and time, along the world's axes. */
 sinew_vec3 sinew_wind_at(const sinew_wind *wind, sinew_point place, double time);
 sinew_status sinew_wind_check(const sinew_wind *wind, sinew_error *error);

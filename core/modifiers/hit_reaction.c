@@ -168,6 +168,9 @@ static void step(const sinew_step *step, sinew_pose *pose)
     for (size_t word = 0; word < words; word++) {
         for (uint32_t bits = moving[word]; bits != 0; bits &= bits - 1) {
             sinew_bone bone = (sinew_bone)word * BITS + __builtin_ctz(bits);
+            if ((size_t)bone >= sinew_rig_bone_count(step->rig)) {
+                break; /* Only a forged snapshot sets such a bit. */
+            }
             if (!advance(&flinches[bone], hit->recovery_speed, step->seconds)) {
                 flinches[bone] = (flinch){{0, 0, 0}, {0, 0, 0}};
                 moving[word] &= ~(1U << bone % BITS);

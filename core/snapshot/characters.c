@@ -1,0 +1,472 @@
+/* The walk over a character. It sees values by name, so padding, lanes and spare room do not show.
+ * What is read is checked as far as later ticks rely on it. */
+
+#include "snapshot/archive.h"
+
+#include "check.h"
+#include "prepare.h"
+#include "row.h"
+#include "timeline.h"
+
+#include <string.h>
+
+typedef struct walk {
+    sinew_archive *a;
+    sinew_character *character;
+    sinew_preparer preparer; /* Its lineup follows the queue. */
+} walk;
+
+/* ---- Plain parts ---- */
+
+static void walk_tween(sinew_archive *a, sinew_tween *stored)
+{
+    sinew_tween tween = *stored;
+    sinew_archive_bool(a, &tween.running);
+    if (tween.running) {
+        sinew_archive_bool(a, &tween.then_deactivate);
+        tween.transition =
+            (uint8_t)sinew_archive_number(a, tween.transition, 0, SINEW_TRANSITION_SPRING);
+        tween.ease = (uint8_t)sinew_archive_number(a, tween.ease, 0, SINEW_EASE_OUT_IN);
+        sinew_archive_doubles(a, &tween.from, 1);
+        sinew_archive_doubles(a, &tween.to, 1);
+        sinew_archive_doubles(a, &tween.elapsed, 1);
+        sinew_archive_doubles(a, &tween.duration, 1);
+        sinew_archive_expect(a, isfinite(tween.from + tween.to + tween.elapsed + tween.duration),
+                             "a tween");
+    }
+    if (a->mode == SINEW_READING) {
+        *stored = tween;
+    }
+}
+
+static void walk_track(sinew_archive *a, sinew_track *track)
+{
+    sinew_archive_words(a, &track->character, 1);
+    if (track->character) {
+        sinew_archive_words(a, &track->bone, 1);
+        sinew_archive_long(a, &track->rig_hash);
+        sinew_archive_floats(a, &track->offset, 3);
+    }
+}
+
+/* Variables and live settings hold nothing that points elsewhere. */
+static void walk_plain_value(sinew_archive *a, sinew_value *value)
+{
+    sinew_archive_value(a, value);
+    sinew_archive_expect(a, value->kind <= SINEW_VALUE_ROTATION, "a value");
+}
+
+static void walk_root(sinew_archive *a, sinew_placement *root)
+{
+    sinew_archive_doubles(a, &root->translation, 3);
+    sinew_archive_floats(a, &root->rotation, 4);
+    sinew_archive_floats(a, &root->scale, 3);
+    sinew_vec3 scale = root->scale;
+    sinew_archive_expect(a,
+                         sinew_check_point(root->translation, NULL, NULL) == SINEW_OK &&
+                             sinew_rotation_fits(root->rotation) && sinew_vector_fits(scale) &&
+                             fabsf(scale.x * scale.y * scale.z) > 1e-19f,
+                         "a root");
+}
+
+static void walk_bones(sinew_archive *a, sinew_transform *bones, size_t count)
+{
+    sinew_archive_floats(a, bones, 10 * count);
+    for (size_t i = 0; sinew_archive_reads(a) && i < count; i++) {
+        sinew_vec3 sum = sinew_vec3_add(bones[i].translation, bones[i].scale);
+        sinew_archive_expect(
+            a, isfinite(sum.x + sum.y + sum.z) && sinew_rotation_fits(bones[i].rotation), "a pose");
+    }
+}
+
+static void walk_timeline(sinew_archive *a, sinew_character *character)
+{
+    sinew_timeline *timeline = &character->timeline;
+    sinew_archive_bool(a, &character->started);
+    sinew_archive_long(a, &character->output.tick);
+    sinew_archive_doubles(a, &timeline->time, 1);
+    sinew_archive_doubles(a, &timeline->position, 1);
+    walk_root(a, &timeline->root);
+    walk_root(a, &timeline->felt_root);
+    walk_root(a, &character->output.root);
+    sinew_archive_bool(a, &timeline->jumped);
+    if (timeline->jumped) {
+        sinew_archive_floats(a, &timeline->before_jump, 12);
+    }
+    if (a->mode == SINEW_READING) {
+        double tick = (double)character->output.tick, rate = a->world->tick_rate;
+        sinew_archive_expect(a,
+                             fabs(timeline->time) <= SINEW_MAX_TIME &&
+                                 fabs(timeline->time * rate - timeline->position) < 1 &&
+                                 tick <= timeline->position && timeline->position < tick + 1,
+                             "a time");
+        character->output.time = tick / rate;
+    }
+}
+
+static void walk_variable(sinew_archive *a, sinew_variable *variable)
+{
+    const char *name = variable->name;
+    sinew_archive_text(a, &name);
+    int32_t kind =
+        sinew_archive_number(a, (int32_t)variable->kind, SINEW_VALUE_BOOL, SINEW_VALUE_ROTATION);
+    walk_plain_value(a, &variable->value);
+    walk_tween(a, &variable->tween);
+    walk_track(a, &variable->track);
+    if (sinew_archive_expect(a, name && strlen(name) <= SINEW_MAX_VARIABLE_NAME, "a variable") &&
+        name && a->mode == SINEW_READING) {
+        memcpy(variable->name, name, strlen(name) + 1);
+        variable->kind = (sinew_value_kind)kind;
+    }
+}
+
+static void walk_variables(sinew_archive *a, sinew_character *character)
+{
+    sinew_variables *variables = &character->variables;
+    size_t count = sinew_archive_count(a, variables->count, SINEW_MAX_VARIABLES);
+    if (sinew_archive_reads(a) &&
+        sinew_archive_has(a,
+                          sinew_reserve(&a->world->allocator, &variables->items,
+                                        &variables->capacity, count, sizeof *variables->items))) {
+        character->settled_variables = variables->count = count;
+    }
+    for (size_t i = 0; i < variables->count; i++) {
+        walk_variable(a, &variables->items[i]);
+    }
+}
+
+/* ---- Instances ---- */
+
+/* When reading, it finds or adds the control; NULL after a fault. */
+static sinew_control *walk_path(sinew_archive *a, sinew_instance *instance, sinew_control *control)
+{
+    const char *path = control ? control->path : NULL;
+    sinew_archive_text(a, &path);
+    if (sinew_archive_reads(a)) {
+        sinew_archive_check(
+            a, sinew_instance_control(instance, &a->world->allocator, path, &control, a->error));
+    }
+    return sinew_archive_ok(a) ? control : NULL;
+}
+
+static int walk_variable_index(walk *w, int variable)
+{
+    return sinew_archive_number(w->a, variable, SINEW_NO_VARIABLE,
+                                (int32_t)w->character->variables.count - 1);
+}
+
+/* A refused command can leave idle controls behind, so they must not show in a hash. A snapshot
+ * keeps them: pending changes may count on them. */
+static bool is_walked(const sinew_archive *a, const sinew_control *control)
+{
+    return a->mode != SINEW_HASHING || control->variable != SINEW_NO_VARIABLE ||
+           control->value.kind != SINEW_VALUE_NONE;
+}
+
+static void walk_controls(walk *w, sinew_instance *instance)
+{
+    sinew_archive *a = w->a;
+    bool reading = a->mode == SINEW_READING;
+    size_t count = a->mode == SINEW_HASHING
+                       ? instance->control_count
+                       : sinew_archive_count(a, instance->control_count, SIZE_MAX);
+    for (size_t i = 0; i < count; i++) {
+        if (!reading && !is_walked(a, &instance->controls[i])) {
+            continue;
+        }
+        sinew_control *control = walk_path(a, instance, reading ? NULL : &instance->controls[i]);
+        if (!control) {
+            return;
+        }
+        int variable = walk_variable_index(w, control->variable);
+        walk_plain_value(a, &control->value);
+        walk_tween(a, &control->tween);
+        sinew_archive_bool(a, &control->edited);
+        if (reading) {
+            control->variable = variable;
+            instance->stale = true;
+        }
+    }
+}
+
+static void walk_state(sinew_archive *a, const sinew_state_shape *shape, char *state)
+{
+    bool fits = sinew_archive_count(a, shape->field_count, SIZE_MAX) == shape->field_count;
+    for (size_t f = 0;
+         sinew_archive_expect(a, fits, "a modifier's state") && f < shape->field_count; f++) {
+        const sinew_state_field *field = &shape->fields[f];
+        const char *name = field->name;
+        sinew_archive_text(a, &name);
+        fits = sinew_archive_count(a, field->count, SIZE_MAX) == field->count && name &&
+               strcmp(name, field->name) == 0;
+        for (size_t i = 0; fits && i < field->count; i++) {
+            (field->kind == SINEW_STATE_FLOATS ? sinew_archive_floats
+             : field->kind == SINEW_STATE_INTEGERS
+                 ? sinew_archive_words
+                 : sinew_archive_doubles)(a, state + sinew_state_offset(field, i), 1);
+        }
+    }
+}
+
+/* When reading, *slot gets a new instance, which is then the character's to free. */
+static void walk_instance(walk *w, sinew_instance **slot)
+{
+    sinew_archive *a = w->a;
+    const sinew_modifier *modifier =
+        sinew_archive_modifier(a, *slot ? (*slot)->modifier : NULL, &w->character->profile->target);
+    const sinew_property_set *set =
+        sinew_archive_property_set(a, *slot ? (*slot)->properties : NULL);
+    if (sinew_archive_reads(a) &&
+        sinew_archive_check(a, sinew_prepare_instance(&w->preparer, modifier, set, slot))) {
+        (*slot)->control_count = 0;
+        memset((*slot)->state, 0, modifier->state.size);
+    }
+    sinew_instance *instance = *slot;
+    if (!sinew_archive_ok(a) || !instance) {
+        return;
+    }
+    if (a->mode == SINEW_HASHING) {
+        sinew_hash_integer(&a->hash, instance->modifier->key);
+    }
+    walk_controls(w, instance);
+    sinew_archive_words(a, &instance->fading, 1);
+    sinew_archive_bool(a, &instance->running);
+    if (instance->running) {
+        walk_state(a, &instance->modifier->state, instance->state);
+    }
+    if (sinew_archive_reads(a)) {
+        sinew_instance_refresh(instance, &w->character->variables);
+    }
+}
+
+static void walk_stack(walk *w, sinew_stack *stack)
+{
+    sinew_archive *a = w->a;
+    size_t count = sinew_archive_count(a, stack->count, SINEW_MAX_MODIFIERS);
+    if (sinew_archive_reads(a) &&
+        sinew_archive_has(a, sinew_character_reserve_stacks(a->world, w->character, count))) {
+        stack->count = count;
+    }
+    for (size_t i = 0; i < stack->count && sinew_archive_ok(a); i++) {
+        walk_instance(w, &stack->items[i]);
+    }
+}
+
+/* ---- The queue ---- */
+
+static void walk_cue(sinew_archive *a, sinew_world_cue *sent, const sinew_rig *rig)
+{
+    sent->cue.kind = (sinew_cue_kind)sinew_archive_number(a, (int32_t)sent->cue.kind, SINEW_CUE_HIT,
+                                                          SINEW_CUE_PLAY);
+    sent->cue.bone =
+        sinew_archive_number(a, sent->cue.bone, SINEW_NO_BONE, (int32_t)rig->count - 1);
+    sinew_archive_long(a, &sent->listener);
+    sinew_archive_floats(a, &sent->cue.force, 3);
+    sinew_archive_floats(a, &sent->cue.torque, 3);
+    sinew_archive_floats(a, &sent->cue.strength, 1);
+    sinew_archive_bool(a, &sent->cue.has_point);
+    sinew_archive_doubles(a, &sent->point, 3);
+}
+
+static void walk_index(walk *w, sinew_change *change)
+{
+    sinew_archive *a = w->a;
+    const sinew_stack *stack = &w->preparer.lineup.stack;
+    bool adds = change->kind == SINEW_CHANGE_INSERT || change->kind == SINEW_CHANGE_SUCCEED;
+    size_t count =
+        change->kind <= SINEW_CHANGE_TRACK ? w->character->variables.count : stack->count + adds;
+    change->index = sinew_archive_number(
+        a, change->index, change->kind == SINEW_CHANGE_RESET ? -1 : 0, (int32_t)count - 1);
+    if (adds && sinew_archive_expect(a, count <= SINEW_MAX_MODIFIERS, "a stack") &&
+        a->mode == SINEW_READING) {
+        sinew_archive_has(a, sinew_character_reserve_stacks(a->world, w->character, count));
+    }
+    if (change->kind >= SINEW_CHANGE_SET && change->kind <= SINEW_CHANGE_TWEEN &&
+        sinew_archive_ok(a)) {
+        sinew_instance *instance = stack->items[change->index];
+        const sinew_control *control = walk_path(
+            a, instance,
+            a->mode == SINEW_READING ? NULL : sinew_instance_control_at(instance, change->offset));
+        change->offset = control ? sinew_slot_offset(control->slot) : 0;
+    }
+}
+
+static void make_room_for_hitboxes(walk *w, const sinew_profile *profile)
+{
+    sinew_world *world = w->a->world;
+    sinew_archive_has(
+        w->a, sinew_history_reserve(&world->histories, &world->allocator, &w->character->history,
+                                    w->character->output.character, profile->hitbox_count));
+}
+
+static void walk_swap(walk *w, sinew_change *change)
+{
+    sinew_archive *a = w->a;
+    const sinew_profile *profile = sinew_archive_profile(a, change->profile);
+    sinew_archive_doubles(a, &change->fade_ticks, 1);
+    if (sinew_archive_reads(a) &&
+        sinew_archive_expect(a, sinew_same_rigs(&profile->target, &w->character->profile->target),
+                             "a swap")) {
+        change->profile = sinew_retain(profile);
+        make_room_for_hitboxes(w, profile);
+    }
+}
+
+static void walk_change(walk *w, sinew_change *change)
+{
+    sinew_archive *a = w->a;
+    change->kind =
+        (sinew_change_kind)sinew_archive_number(a, (int32_t)change->kind, 0, SINEW_CHANGE_TAG);
+    if (change->kind < SINEW_CHANGE_SWAP) {
+        walk_index(w, change);
+    }
+    switch (change->kind) {
+    case SINEW_CHANGE_ASSIGN:
+    case SINEW_CHANGE_SET:
+        walk_plain_value(a, &change->value);
+        break;
+    case SINEW_CHANGE_TWEEN_VARIABLE:
+    case SINEW_CHANGE_TWEEN:
+        walk_tween(a, &change->tween);
+        break;
+    case SINEW_CHANGE_TRACK:
+        walk_track(a, &change->track);
+        break;
+    case SINEW_CHANGE_BIND:
+        change->other = walk_variable_index(w, change->other);
+        break;
+    case SINEW_CHANGE_MOVE:
+        change->other =
+            sinew_archive_number(a, change->other, 0, (int32_t)w->preparer.lineup.stack.count - 1);
+        break;
+    case SINEW_CHANGE_INSERT:
+    case SINEW_CHANGE_SUCCEED:
+    case SINEW_CHANGE_REPLACE:
+        walk_instance(w, &change->instance);
+        break;
+    case SINEW_CHANGE_SWAP:
+        walk_swap(w, change);
+        break;
+    case SINEW_CHANGE_CUE:
+        walk_cue(a, &change->cue, w->character->rig);
+        break;
+    case SINEW_CHANGE_JUMP:
+    case SINEW_CHANGE_LOD:
+    case SINEW_CHANGE_LAYERS:
+    case SINEW_CHANGE_TAG:
+        sinew_archive_long(a, &change->number);
+        break;
+    case SINEW_CHANGE_RESET:
+    case SINEW_CHANGE_REMOVE:
+        break;
+    }
+}
+
+static void walk_queue(walk *w)
+{
+    sinew_archive *a = w->a;
+    sinew_queue *queue = &w->character->queue;
+    size_t count = sinew_archive_count(a, queue->count, SINEW_MAX_PENDING);
+    sinew_lineup_start(&w->preparer.lineup, w->character);
+    for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
+        sinew_change change = a->mode == SINEW_READING ? (sinew_change){0} : queue->changes[i];
+        walk_change(w, &change);
+        if (a->mode == SINEW_READING) {
+            /* Even after a fault, so that the queue frees what the change has got. */
+            sinew_archive_check(
+                a, sinew_queue_push(queue, &a->world->pool, &change, sinew_archive_error(a)));
+            queue->due = queue->count;
+        }
+        if (sinew_archive_ok(a)) {
+            sinew_lineup_apply(&w->preparer.lineup, &change);
+        }
+    }
+}
+
+sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *character,
+                                         sinew_character_id id)
+{
+    const sinew_profile *profile = sinew_archive_profile(a, character ? character->profile : NULL);
+    if (sinew_archive_reads(a)) {
+        character = sinew_character_allocate(a->world, id, profile);
+        sinew_archive_has(a, character != NULL);
+    }
+    if (!character || !sinew_archive_ok(a)) {
+        return NULL;
+    }
+    walk w = {a, character, {a->world, character, a->error}};
+    if (a->mode == SINEW_READING) {
+        make_room_for_hitboxes(&w, profile);
+    }
+    walk_timeline(a, character);
+    walk_bones(a, character->input, character->input_rig->count);
+    walk_bones(a, character->pose, character->rig->count);
+    sinew_archive_words(a, &character->lod, 1);
+    sinew_archive_words(a, &character->layers, 1);
+    sinew_archive_long(a, &character->tag);
+    walk_variables(a, character);
+    walk_stack(&w, &character->stack);
+    walk_stack(&w, &character->outgoing);
+    walk_tween(a, &character->cross_fade);
+    walk_queue(&w);
+    if (a->whole_world) {
+        sinew_archive_history(a, &character->history, id);
+    }
+    if (a->mode == SINEW_READING && !sinew_archive_ok(a)) {
+        sinew_character_destroy(a->world, character);
+        return NULL;
+    }
+    return character;
+}
+
+/* ---- Histories ---- */
+
+static void walk_moment(sinew_archive *a, sinew_history *history, uint32_t slot)
+{
+    sinew_moment *moment = &history->moments[slot];
+    const sinew_profile *profile =
+        sinew_archive_profile(a, a->mode == SINEW_READING ? NULL : moment->profile);
+    if (!profile ||
+        !sinew_archive_expect(a, profile->hitbox_count <= history->stride, "a history")) {
+        return;
+    }
+    sinew_archive_doubles(a, &moment->origin, 3);
+    sinew_archive_long(a, &moment->tag);
+    sinew_archive_words(a, &moment->layers, 1);
+    sinew_archive_floats(a, &moment->size, 1);
+    sinew_archive_floats(a, &moment->reach, 1);
+    sinew_archive_bool(a, &moment->jumped);
+    sinew_archive_floats(a, &history->capsules[slot * history->stride], 6 * profile->hitbox_count);
+    if (a->mode == SINEW_READING) {
+        sinew_assign(&moment->profile, profile);
+    }
+}
+
+void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_character_id id)
+{
+    sinew_world *world = a->world;
+    uint32_t count =
+        (uint32_t)sinew_archive_count(a, *stored ? (*stored)->count : 0, world->tick_rate + 1);
+    if (count == 0) {
+        return;
+    }
+    size_t stride = (size_t)sinew_archive_number(a, *stored ? (int32_t)(*stored)->stride : 0, 1,
+                                                 SINEW_MAX_HITBOXES);
+    if (sinew_archive_reads(a)) {
+        sinew_archive_has(
+            a, sinew_history_reserve(&world->histories, &world->allocator, stored, id, stride));
+    }
+    sinew_history *history = *stored;
+    if (!history || !sinew_archive_ok(a)) {
+        return;
+    }
+    sinew_archive_long(a, &history->newest);
+    sinew_archive_expect(a, fabs((double)history->newest) <= SINEW_MAX_TIME * world->tick_rate,
+                         "a history");
+    for (uint32_t back = count; sinew_archive_ok(a) && back-- > 0;) {
+        walk_moment(a, history, sinew_history_slot(history, history->newest - back));
+    }
+    if (sinew_archive_reads(a)) {
+        sinew_history_restore(&world->histories, history, count);
+    }
+}

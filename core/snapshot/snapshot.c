@@ -1,0 +1,284 @@
+/* Snapshots and state hashes, as callers see them. */
+
+#include <sinew/snapshot.h>
+
+#include "check.h"
+#include "float_mode.h"
+#include "snapshot/archive.h"
+#include "support/crc32.h"
+
+#include <string.h>
+
+enum { VERSION = 1, OF_CHARACTER = 1, OF_WORLD = 2, CHECKSUM_SIZE = 4 };
+enum { MAGIC = 'S' | 'N' << 8 | 'W' << 16 | 'S' << 24 };
+
+/* Writing and hashing change nothing, though the walk that they share with reading could. */
+static sinew_archive archive_of(const sinew_world *world, sinew_archive_mode mode,
+                                sinew_error *error)
+{
+    return (sinew_archive){.mode = mode,
+                           .world = (sinew_world *)world,
+                           .hash = SINEW_HASH_START,
+                           .error = error,
+                           .arena = {.allocator = world->allocator}};
+}
+
+/* ---- The walk over a world ---- */
+
+static void walk_catalog(sinew_archive *a, sinew_catalog *catalog)
+{
+    sinew_world *world = a->world;
+    size_t count = sinew_archive_count(a, catalog->count, SIZE_MAX);
+    for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
+        const void *item = a->mode == SINEW_READING ? NULL : catalog->items[i];
+        if (a->mode == SINEW_HASHING) {
+            sinew_hash_text(&a->hash, catalog->items[i]->name);
+        }
+        item = catalog == &world->rigs       ? (const void *)sinew_archive_rig(a, item)
+               : catalog == &world->profiles ? (const void *)sinew_archive_profile(a, item)
+                                             : (const void *)sinew_archive_property_set(a, item);
+        if (sinew_archive_expect(a, item != NULL, "its definitions") && a->mode == SINEW_READING) {
+            sinew_archive_check(a, sinew_catalog_put(catalog, &world->allocator, item, a->error));
+        }
+    }
+}
+
+static void walk_characters(sinew_archive *a)
+{
+    sinew_roster *roster = &a->world->roster;
+    size_t count = sinew_archive_count(a, roster->count, SIZE_MAX);
+    for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
+        bool reading = a->mode == SINEW_READING;
+        sinew_character_id id = reading ? 0 : roster->ids[i];
+        sinew_archive_words(a, &id, 1);
+        if (sinew_archive_expect(a, id > (i ? roster->ids[i - 1] : 0), "its characters") &&
+            reading) {
+            sinew_archive_has(a, sinew_roster_reserve(roster, &a->world->allocator, i + 1));
+        }
+        sinew_character *character =
+            sinew_archive_character(a, reading ? NULL : roster->characters[i], id);
+        if (character && reading) {
+            sinew_roster_add(roster, character);
+        }
+    }
+}
+
+static void walk_departed(sinew_archive *a)
+{
+    sinew_histories *histories = &a->world->histories;
+    size_t count = sinew_archive_count(a, histories->departed, SIZE_MAX);
+    for (size_t i = 0, place = 0; i < count && sinew_archive_ok(a); i++) {
+        sinew_history *history = NULL;
+        while (a->mode == SINEW_WRITING && !(history && history->departed)) {
+            history = histories->bounds[place++].history;
+        }
+        sinew_character_id id = history ? history->character : 0;
+        sinew_archive_words(a, &id, 1);
+        sinew_archive_history(a, &history, id);
+        if (history && a->mode == SINEW_READING) {
+            sinew_history_depart(histories, history);
+        }
+    }
+}
+
+static void walk_world(sinew_archive *a)
+{
+    sinew_world *world = a->world;
+    walk_catalog(a, &world->rigs);
+    walk_catalog(a, &world->property_sets);
+    walk_catalog(a, &world->profiles);
+    sinew_archive_floats(a, &world->wind.velocity, 3);
+    sinew_archive_floats(a, &world->wind.gust, 1);
+    sinew_archive_floats(a, &world->wind.gust_period, 1);
+    sinew_archive_words(a, &world->wind.seed, 1);
+    sinew_archive_expect(a, sinew_wind_check(&world->wind, NULL) == SINEW_OK, "the wind");
+    walk_characters(a);
+    if (a->whole_world) {
+        sinew_histories *histories = &world->histories;
+        sinew_archive_words(a, &world->roster.highest, 1);
+        sinew_archive_bool(a, &histories->started);
+        sinew_archive_bool(a, &histories->newest_is_stale);
+        sinew_archive_long(a, &histories->newest);
+        sinew_archive_expect(
+            a, fabs((double)histories->newest) <= SINEW_MAX_TIME * world->tick_rate, "a time");
+        walk_departed(a);
+    }
+}
+
+/* ---- Hashing ---- */
+
+uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id character)
+{
+    sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    if (!found) {
+        return 0;
+    }
+    sinew_archive a = archive_of(world, SINEW_HASHING, NULL);
+    sinew_archive_character(&a, found, character);
+    return a.hash;
+}
+
+uint64_t sinew_world_hash(const sinew_world *world)
+{
+    sinew_archive a = archive_of(world, SINEW_HASHING, NULL);
+    sinew_hash_integer(&a.hash, world->tick_rate);
+    walk_world(&a);
+    return a.hash;
+}
+
+/* ---- Writing ---- */
+
+static sinew_status write_snapshot(const sinew_world *world, sinew_character *character,
+                                   void *bytes, size_t capacity, size_t *size, sinew_error *error)
+{
+    sinew_archive a = archive_of(world, SINEW_WRITING, error);
+    a.whole_world = !character;
+    a.out = bytes;
+    a.size = bytes ? capacity : 0;
+    uint32_t header[] = {MAGIC, VERSION, character ? OF_CHARACTER : OF_WORLD, world->tick_rate};
+    sinew_archive_words(&a, header, SINEW_COUNT(header));
+    if (character) {
+        sinew_archive_character(&a, character, character->output.character);
+    } else {
+        walk_world(&a);
+    }
+    uint32_t checksum = a.at <= a.size ? sinew_crc32(0, bytes, a.at) : 0;
+    sinew_archive_words(&a, &checksum, 1);
+    sinew_archive_close(&a);
+    *size = a.at;
+    if (sinew_archive_ok(&a) && a.at > a.size) {
+        return sinew_fail(error, SINEW_LIMIT, "capacity", "the snapshot takes %zu bytes, not %zu",
+                          a.at, a.size);
+    }
+    return a.status;
+}
+
+sinew_status sinew_character_snapshot(const sinew_world *world, sinew_character_id character,
+                                      void *bytes, size_t capacity, size_t *size,
+                                      sinew_error *error)
+{
+    *size = 0;
+    sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    return found ? write_snapshot(world, found, bytes, capacity, size, error) : SINEW_NOT_FOUND;
+}
+
+sinew_status sinew_world_snapshot(const sinew_world *world, void *bytes, size_t capacity,
+                                  size_t *size, sinew_error *error)
+{
+    return write_snapshot(world, NULL, bytes, capacity, size, error);
+}
+
+/* ---- Reading ---- */
+
+static sinew_status check_header(sinew_archive *a)
+{
+    uint32_t header[4] = {0}, checksum = 0;
+    if (a->in && a->size >= sizeof header + CHECKSUM_SIZE) {
+        a->at = a->size - CHECKSUM_SIZE;
+        sinew_archive_words(a, &checksum, 1);
+        a->size -= CHECKSUM_SIZE;
+        a->at = 0;
+        sinew_archive_words(a, header, SINEW_COUNT(header));
+    }
+    if (header[0] != MAGIC) {
+        return sinew_fail(a->error, SINEW_INVALID, NULL, "is not a Sinew snapshot");
+    }
+    if (checksum != sinew_crc32(0, a->in, a->size)) {
+        return sinew_fail(a->error, SINEW_INVALID, NULL,
+                          "is damaged or cut short: its checksum is wrong");
+    }
+    if (header[1] != VERSION) {
+        return sinew_fail(a->error, SINEW_UNSUPPORTED, NULL,
+                          "is of version %lu; this release reads version %d",
+                          (unsigned long)header[1], VERSION);
+    }
+    if (header[2] != (a->whole_world ? OF_WORLD : OF_CHARACTER)) {
+        return sinew_fail(a->error, SINEW_INVALID, NULL, "is not of a %s",
+                          a->whole_world ? "world" : "character");
+    }
+    if (header[3] != a->world->tick_rate) {
+        return sinew_fail(a->error, SINEW_INVALID, NULL,
+                          "has a tick rate of %lu, but the world's is %lu",
+                          (unsigned long)header[3], (unsigned long)a->world->tick_rate);
+    }
+    return SINEW_OK;
+}
+
+static sinew_archive start_reading(sinew_world *world, bool whole_world, const void *bytes,
+                                   size_t size, sinew_error *error)
+{
+    sinew_archive a = archive_of(world, SINEW_READING, error);
+    a.whole_world = whole_world;
+    a.in = bytes;
+    a.size = size;
+    sinew_archive_check(&a, check_header(&a));
+    return a;
+}
+
+static sinew_status finish_reading(sinew_archive *a)
+{
+    sinew_archive_expect(a, a->at == a->size, "its length");
+    sinew_archive_close(a);
+    return sinew_fail_within(a->error, a->status, "snapshot");
+}
+
+static sinew_status restore_character(sinew_world *world, sinew_character_id id, const void *bytes,
+                                      size_t size, sinew_error *error)
+{
+    if (id == 0) {
+        return sinew_fail(error, SINEW_INVALID, "character", "an id must not be zero");
+    }
+    const sinew_character *there = sinew_roster_find(&world->roster, id, NULL);
+    sinew_archive a = start_reading(world, false, bytes, size, error);
+    a.held = there ? there->profile : NULL;
+    sinew_character *character = sinew_archive_character(&a, NULL, id);
+    if (character && there &&
+        !sinew_same_rigs(&character->profile->target, &there->profile->target)) {
+        sinew_archive_check(&a,
+                            sinew_fail(error, SINEW_INVALID, NULL,
+                                       "is of another rig than character %lu", (unsigned long)id));
+    }
+    sinew_archive_has(
+        &a, !sinew_archive_ok(&a) ||
+                sinew_roster_reserve(&world->roster, &world->allocator, world->roster.count + 1));
+    sinew_status status = finish_reading(&a);
+    if (status != SINEW_OK) {
+        sinew_character_destroy(world, character);
+        return status;
+    }
+    sinew_world_admit(world, character);
+    return SINEW_OK;
+}
+
+sinew_status sinew_character_restore(sinew_world *world, sinew_character_id character,
+                                     const void *bytes, size_t size, sinew_error *error)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_status status = restore_character(world, character, bytes, size, error);
+    sinew_float_mode_leave(hosts);
+    return status;
+}
+
+/* It is read into a world of its own and then copied, so that a fault leaves this one alone. */
+sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
+                                 sinew_error *error)
+{
+    sinew_world_def def = {sizeof def, world->tick_rate, sinew_simd_name(world->simd),
+                           .allocator = world->allocator};
+    def.types = sinew_registry_custom(&world->registry, &def.type_count);
+    sinew_world *read;
+    sinew_status status = sinew_world_create(&def, &read, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_archive a = start_reading(read, true, bytes, size, error);
+    walk_world(&a);
+    status = finish_reading(&a);
+    sinew_float_mode_leave(hosts);
+    if (status == SINEW_OK) {
+        status = sinew_world_copy(world, read, error);
+    }
+    sinew_world_destroy(read);
+    return status;
+}
