@@ -17,10 +17,10 @@ exchange_dep = declare_dependency(
 
 libsinew_client = library(
   'sinew-client',
-  files('client.c', 'socket.c'),
+  files('buffer.c', 'client.c', 'playhead.c', 'socket.c'),
   c_args: '-DSINEW_BUILDING_CLIENT',
   include_directories: client_public,
-  dependencies: [exchange_dep, windows ? cc.find_library('ws2_32') : []],
+  dependencies: [exchange_dep, libm_dep, windows ? cc.find_library('ws2_32') : []],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
@@ -32,7 +32,7 @@ client_dep = declare_dependency(
 )
 meson.override_dependency('sinew-client', client_dep)
 
-install_headers('include/sinew/client.h', subdir: 'sinew')
+install_headers('include/sinew/buffer.h', 'include/sinew/client.h', subdir: 'sinew')
 pkgconfig.generate(
   libsinew_client,
   description: 'Streams poses through a Sinew server',

@@ -1,0 +1,188 @@
+/* The playhead runs some lag behind the game's clock: time = now - lag. The two clocks need not
+ * agree, since their difference is part of every lag alike.
+ *
+ * When a pose arrives, the lag that would just have avoided a wait for it is its arrival less the
+ * time of the pose before it. That one figure covers latency, jitter, loss and the rate of poses.
+ * The playhead steers toward nearly the worst such need that it has seen lately. */
+
+#include "playhead.h"
+
+#include "support/memory.h"
+#include "support/sized.h"
+
+#include <math.h>
+
+enum { SPELLS = 32 };
+#define SPELL_SECONDS 0.25
+#define DEFAULT_MAX_DELAY 0.5
+#define LONGEST_DELAY 60.0
+#define FIRST_DELAY 0.1   /* Until there is something to measure. */
+#define MARGIN 1.25       /* The worst that was seen is not the worst that will come. */
+#define MAX_SLEW 0.1      /* The share by which time may run fast or slow. */
+#define STEER_SECONDS 0.5 /* The time constant of smaller corrections. */
+
+/* The extremes among the arrivals of one short stretch of time. */
+typedef struct spell {
+    double start;
+    double quickest; /* The least of arrival - time. */
+    double need;
+} spell;
+
+struct sinew_playhead {
+    sinew_playhead_def def;
+    spell spells[SPELLS]; /* A ring. Silence takes no place in it. */
+    size_t spell_count;   /* Ever. */
+    double newest;        /* The time of the newest pose. */
+
+    bool started;
+    double now, time, waited;
+};
+
+static sinew_status check_def(const sinew_playhead_def *def, sinew_error *error)
+{
+    if (!(def->max_delay > 0 && def->max_delay <= LONGEST_DELAY)) {
+        return sinew_fail(error, SINEW_INVALID, "max_delay", "must be from 0 to %g, not %g",
+                          LONGEST_DELAY, def->max_delay);
+    }
+    if (!(def->min_delay >= 0 && def->min_delay <= def->max_delay)) {
+        return sinew_fail(error, SINEW_INVALID, "min_delay",
+                          "must be from 0 to max_delay, which is %g, not %g", def->max_delay,
+                          def->min_delay);
+    }
+    return SINEW_OK;
+}
+
+sinew_status sinew_playhead_create(const sinew_playhead_def *def, sinew_playhead **playhead,
+                                   sinew_error *error)
+{
+    *playhead = NULL;
+    sinew_playhead_def own = {0};
+    sinew_status status = def ? SINEW_READ_SIZED(&own, def, 0, error) : SINEW_OK;
+    own.max_delay = own.max_delay == 0 ? DEFAULT_MAX_DELAY : own.max_delay;
+    if (status == SINEW_OK) {
+        status = check_def(&own, error);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    *playhead = sinew_allocate(&own.allocator, 1, sizeof **playhead);
+    if (!*playhead) {
+        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    }
+    **playhead = (sinew_playhead){.def = own, .newest = -HUGE_VAL};
+    return SINEW_OK;
+}
+
+void sinew_playhead_destroy(sinew_playhead *playhead)
+{
+    if (playhead) {
+        sinew_allocator allocator = playhead->def.allocator;
+        sinew_release(&allocator, playhead, 1, sizeof *playhead);
+    }
+}
+
+/* ---- Measuring ---- */
+
+/* Age 0 is the present spell. */
+static size_t place_of(const sinew_playhead *playhead, size_t age)
+{
+    return (playhead->spell_count - 1 - age) % SPELLS;
+}
+
+void sinew_playhead_observe(sinew_playhead *playhead, double previous, double time, double arrival)
+{
+    if (playhead->spell_count == 0 ||
+        arrival >= playhead->spells[place_of(playhead, 0)].start + SPELL_SECONDS) {
+        playhead->spells[playhead->spell_count++ % SPELLS] = (spell){arrival, HUGE_VAL, -HUGE_VAL};
+    }
+    spell *present = &playhead->spells[place_of(playhead, 0)];
+    present->quickest = fmin(present->quickest, arrival - time);
+    if (time - previous <= playhead->def.max_delay) { /* No delay would cover more. */
+        present->need = fmax(present->need, arrival - previous);
+    }
+    playhead->newest = fmax(playhead->newest, time);
+}
+
+/* Of the last second of arrivals only, so that it follows a new route or a sender that paused. */
+static double quickest_lag(const sinew_playhead *playhead)
+{
+    double latest = playhead->spells[place_of(playhead, 0)].start, quickest = HUGE_VAL;
+    for (size_t age = 0; age < SPELLS && age < playhead->spell_count; age++) {
+        const spell *past = &playhead->spells[place_of(playhead, age)];
+        if (past->start < latest - 1) {
+            break;
+        }
+        quickest = fmin(quickest, past->quickest);
+    }
+    return quickest;
+}
+
+/* The second worst spell's, so that one hiccup does not cost eight seconds of delay. -INFINITY
+ * until two spells have had one. */
+static double needed_lag(const sinew_playhead *playhead)
+{
+    double worst = -HUGE_VAL, second = -HUGE_VAL;
+    for (size_t i = 0; i < SPELLS && i < playhead->spell_count; i++) {
+        second = fmax(second, fmin(worst, playhead->spells[i].need));
+        worst = fmax(worst, playhead->spells[i].need);
+    }
+    return second;
+}
+
+/* ---- Steering ---- */
+
+static double clamp(double x, double low, double high)
+{
+    return fmin(fmax(x, low), high);
+}
+
+static double wanted_lag(const sinew_playhead *playhead)
+{
+    double quickest = quickest_lag(playhead), needed = needed_lag(playhead);
+    double delay = isfinite(needed) ? MARGIN * (needed - quickest) : FIRST_DELAY;
+    return quickest + clamp(delay, playhead->def.min_delay, playhead->def.max_delay);
+}
+
+static double steer(const sinew_playhead *playhead, double goal, double elapsed)
+{
+    double coasting = playhead->time + elapsed, behind = goal - coasting;
+    if (behind > playhead->def.max_delay) {
+        return goal;
+    }
+    return coasting + elapsed * clamp(behind / fmax(elapsed, STEER_SECONDS), -MAX_SLEW, MAX_SLEW);
+}
+
+double sinew_playhead_advance(sinew_playhead *playhead, double now)
+{
+    if (playhead->spell_count == 0 || !isfinite(now) ||
+        (playhead->started && now <= playhead->now)) {
+        return playhead->time;
+    }
+    double goal = now - wanted_lag(playhead);
+    double elapsed = playhead->started ? now - playhead->now : 0;
+    double unhindered = playhead->started ? steer(playhead, goal, elapsed) : goal;
+    double time = fmin(unhindered, playhead->newest);
+
+    playhead->waited = time == playhead->time ? playhead->waited + elapsed : 0;
+    playhead->started = true;
+    playhead->now = now;
+    playhead->time = time;
+    return time;
+}
+
+double sinew_playhead_delay(const sinew_playhead *playhead)
+{
+    return playhead->started ? playhead->now - playhead->time - quickest_lag(playhead) : 0;
+}
+
+double sinew_playhead_earliest(const sinew_playhead *playhead)
+{
+    /* The delay and the most that steering lets it fall behind, each max_delay at worst. */
+    double before_a_cut = playhead->newest - 2 * playhead->def.max_delay;
+    return playhead->started ? fmax(playhead->time, before_a_cut) : before_a_cut;
+}
+
+double sinew_playhead_waited(const sinew_playhead *playhead)
+{
+    return playhead->waited;
+}
