@@ -84,6 +84,7 @@ static void walk_timeline(sinew_archive *a, sinew_character *character)
     sinew_timeline *timeline = &character->timeline;
     sinew_archive_bool(a, &character->started);
     sinew_archive_long(a, &character->output.tick);
+    sinew_archive_long(a, &character->output.jump_tick);
     sinew_archive_doubles(a, &timeline->time, 1);
     sinew_archive_doubles(a, &timeline->position, 1);
     walk_root(a, &timeline->root);
