@@ -1,6 +1,6 @@
 #include "modifiers/bone_chain.h"
 
-#include "algebra.h"
+#include "modifiers/motion.h"
 
 enum { FROM_PARENT };
 
@@ -95,14 +95,9 @@ sinew_vec3 sinew_joint_axis(const sinew_joint *joints, size_t index)
     return axis;
 }
 
-static sinew_vec3 signs_of(sinew_vec3 v)
-{
-    return (sinew_vec3){v.x < 0 ? -1 : 1, v.y < 0 ? -1 : 1, v.z < 0 ? -1 : 1};
-}
-
 static float handedness(sinew_vec3 scale)
 {
-    sinew_vec3 signs = signs_of(scale);
+    sinew_vec3 signs = sinew_vec3_signs(scale);
     return signs.x * signs.y * signs.z;
 }
 
@@ -120,7 +115,8 @@ void sinew_joints_roll(sinew_joint *joints, const float *angles, size_t count)
         local->rotation = sinew_quat_mul(sinew_quat_mul(undo, local->rotation), roll);
 
         /* The next joint sees this roll through this joint's mirror, if it has one. */
-        sinew_vec3 flip = sinew_vec3_scale(signs_of(local->scale), -handedness(local->scale));
+        sinew_vec3 flip =
+            sinew_vec3_scale(sinew_vec3_signs(local->scale), -handedness(local->scale));
         undo = (sinew_quat){roll.x * flip.x, roll.y * flip.y, roll.z * flip.z, roll.w};
         hand *= handedness(local->scale);
     }

@@ -19,6 +19,30 @@ static inline sinew_vec3 sinew_within_range(sinew_vec3 v)
     return sinew_bounded(v, 1e15f);
 }
 
+/* sinew_quat_arc() for inner loops. Short of a wide turn, neither vector needs to be made unit. */
+static inline sinew_quat sinew_quick_arc(sinew_vec3 from, sinew_vec3 to)
+{
+    float lengths = sinew_sqrt(sinew_vec3_dot(from, from) * sinew_vec3_dot(to, to));
+    float w = lengths + sinew_vec3_dot(from, to);
+    if (!(w > 0.1f * lengths && lengths > 1e-12f && lengths < 1e12f)) {
+        return sinew_quat_arc(from, to);
+    }
+    sinew_vec3 axis = sinew_vec3_cross(from, to);
+    return sinew_quat_unit((sinew_quat){axis.x, axis.y, axis.z, w});
+}
+
+/* The direction of v within a space, at some length: the inverse, without its division. Zero if
+ * the space is flat. */
+static inline sinew_vec3 sinew_direction_within(const sinew_affine *space, sinew_vec3 v)
+{
+    sinew_affine cofactors = {sinew_vec3_cross(space->y, space->z),
+                              sinew_vec3_cross(space->z, space->x),
+                              sinew_vec3_cross(space->x, space->y)};
+    float determinant = sinew_vec3_dot(space->x, cofactors.x);
+    return sinew_vec3_scale(sinew_affine_unrotate(&cofactors, v),
+                            (float)((determinant > 0) - (determinant < 0)));
+}
+
 /* The length of the line that shows a direction or a limit, in metres. */
 #define SINEW_POINTER_LENGTH 0.25f
 

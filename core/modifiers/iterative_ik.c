@@ -30,10 +30,16 @@ typedef struct iterative_state {
     sinew_vec3 headings[]; /* Of each joint, in its parent's space. Zero: as it comes in. */
 } iterative_state;
 
+typedef struct incoming {
+    sinew_quat rotation;
+    sinew_vec3 heading;
+} incoming;
+
 /* The scratch memory. */
 typedef struct solver {
     sinew_affine base; /* The root's parent. */
-    sinew_joint incoming[SINEW_MAX_ITERATED], solved[SINEW_MAX_ITERATED];
+    sinew_joint joints[SINEW_MAX_ITERATED];
+    incoming incoming[SINEW_MAX_ITERATED];
     sinew_joint_limit limits[SINEW_MAX_ITERATED]; /* Each in its joint's parent's space. */
     sinew_vec3 *headings;
     sinew_sketch sketch;
@@ -162,7 +168,7 @@ void sinew_iterative_tune(const void *settings, const void *plan, float seconds,
 sinew_quat sinew_point_at_target(sinew_vec3 to_tip, sinew_vec3 to_target, float max_turn)
 {
     (void)max_turn;
-    return sinew_quat_arc(to_tip, to_target);
+    return sinew_quick_arc(to_tip, to_target);
 }
 
 void sinew_sketch_sweep(sinew_sketch *sketch, size_t first, sinew_turn_rule *rule)
@@ -252,30 +258,29 @@ static sinew_joint_limit limit_of(const sinew_step *step, const sinew_joint *joi
     return limit;
 }
 
-/* Swings a joint from its incoming rotation to its heading, within its limit. */
-static void swing_joint(solver *s, size_t i)
+/* Takes the heading that the last tick left, or else the incoming one, into this tick's limit. */
+static void start_joint(const sinew_step *step, solver *s, size_t i)
 {
+    const sinew_joint *joint = &s->joints[i];
+    s->limits[i] = limit_of(step, joint, i);
     const sinew_joint_limit *limit = &s->limits[i];
-    sinew_quat incoming = s->incoming[i].local.rotation;
-    sinew_vec3 from = sinew_limit_heading(limit, sinew_quat_rotate(incoming, s->incoming[i].tail));
-    sinew_vec3 to = sinew_limit_heading(limit, s->headings[i]);
-    to = sinew_limit_within(limit, sinew_vec3_is_zero(to) ? from : to, limit->cone, limit->spread);
-    s->headings[i] = to;
-    s->solved[i].local.rotation =
-        sinew_quat_mul(sinew_limit_hinged(limit, sinew_quat_arc(from, to)), incoming);
+    sinew_vec3 now =
+        sinew_limit_heading(limit, sinew_quat_rotate(joint->local.rotation, joint->tail));
+    sinew_vec3 last = sinew_limit_heading(limit, s->headings[i]);
+    s->incoming[i] = (incoming){joint->local.rotation, now};
+    s->headings[i] = sinew_limit_within(limit, sinew_vec3_is_zero(last) ? now : last, limit->cone,
+                                        limit->spread);
 }
 
 /* Moves a joint's heading toward the sketch's next point, by no more than most. */
 static void steer_joint(solver *s, size_t i, const sinew_affine *parent, sinew_spread most)
 {
-    sinew_affine to_parent;
-    if (!sinew_affine_invert(parent, &to_parent)) {
-        return;
-    }
+    const sinew_joint_limit *limit = &s->limits[i];
     sinew_vec3 way = sinew_vec3_sub(s->sketch.points[i + 1], s->sketch.points[i]);
-    sinew_vec3 wanted = sinew_limit_heading(&s->limits[i], sinew_affine_vector(&to_parent, way));
+    sinew_vec3 wanted = sinew_limit_heading(limit, sinew_direction_within(parent, way));
     if (!sinew_vec3_is_zero(wanted)) {
-        s->headings[i] = sinew_limit_within(&s->limits[i], wanted, s->headings[i], most);
+        wanted = sinew_limit_within(limit, wanted, s->headings[i], most);
+        s->headings[i] = sinew_limit_within(limit, wanted, limit->cone, limit->spread);
     }
 }
 
@@ -291,19 +296,22 @@ static void sketch_limit(const sinew_affine *parent, const sinew_joint_limit *lo
     }
 }
 
-/* Poses the joints root first and sketches them afresh. With most, each first steers by that. */
+/* Swings the joints to their headings and sketches them afresh. With most, each first steers by
+ * that. */
 static void lay_out(solver *s, const sinew_spread *most)
 {
     sinew_sketch *sketch = &s->sketch;
     sinew_affine parent = s->base;
-    sinew_vec3 point = sinew_affine_point(&parent, s->solved[0].local.translation);
+    sinew_vec3 point = sinew_affine_point(&parent, s->joints[0].local.translation);
     for (size_t i = 0; i < sketch->count; i++) {
-        const sinew_joint *joint = &s->solved[i];
+        sinew_joint *joint = &s->joints[i];
         sketch->points[i] = point;
         if (most) {
             steer_joint(s, i, &parent, *most);
         }
-        swing_joint(s, i);
+        sinew_quat swing = sinew_quick_arc(s->incoming[i].heading, s->headings[i]);
+        joint->local.rotation =
+            sinew_quat_mul(sinew_limit_hinged(&s->limits[i], swing), s->incoming[i].rotation);
         sketch_limit(&parent, &s->limits[i], &sketch->limits[i]);
         sketch->segments[i] =
             sinew_affine_vector(&parent, sinew_quat_rotate(joint->local.rotation, joint->tail));
@@ -341,10 +349,9 @@ void sinew_iterative_step(const sinew_step *step, sinew_pose *pose, sinew_sketch
     s->headings = state->headings;
     s->sketch.count = chain->count;
     s->sketch.max_turn = tuned->max_turn;
-    sinew_chain_read(step, pose, &ik->chain, chain, s->incoming);
+    sinew_chain_read(step, pose, &ik->chain, chain, s->joints);
     for (size_t i = 0; i < chain->count; i++) {
-        s->solved[i] = s->incoming[i];
-        s->limits[i] = limit_of(step, &s->incoming[i], i);
+        start_joint(step, s, i);
     }
     lay_out(s, NULL);
     for (int32_t done = 0;; done++) {
@@ -357,7 +364,7 @@ void sinew_iterative_step(const sinew_step *step, sinew_pose *pose, sinew_sketch
         pass(&s->sketch);
         lay_out(s, &tuned->max_spread);
     }
-    sinew_chain_write(pose, chain, s->solved);
+    sinew_chain_write(pose, chain, s->joints);
 }
 
 /* ---- Drawing ---- */

@@ -2,7 +2,7 @@
 #ifndef SINEW_CORE_MODIFIERS_JOINT_LIMIT_H
 #define SINEW_CORE_MODIFIERS_JOINT_LIMIT_H
 
-#include "algebra.h"
+#include "modifiers/goal.h"
 
 /* An angle from an axis, up to a half turn. */
 typedef struct sinew_spread {
@@ -66,12 +66,15 @@ static inline sinew_quat sinew_limit_hinged(const sinew_joint_limit *limit, sine
 static inline sinew_quat sinew_limit_turn(const sinew_joint_limit *limit, sinew_vec3 from,
                                           sinew_vec3 to)
 {
+    if (sinew_vec3_is_zero(limit->hinge) && sinew_vec3_is_zero(limit->cone)) {
+        return sinew_quick_arc(from, to);
+    }
     sinew_vec3 goal = sinew_limit_heading(limit, to);
     if (sinew_vec3_is_zero(goal)) {
         return sinew_quat_identity();
     }
     goal = sinew_limit_within(limit, goal, limit->cone, limit->spread);
-    return sinew_limit_hinged(limit, sinew_quat_arc(sinew_limit_heading(limit, from), goal));
+    return sinew_limit_hinged(limit, sinew_quick_arc(sinew_limit_heading(limit, from), goal));
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "modifiers/limb.h"
 
 #include "modifiers/goal.h"
+#include "modifiers/motion.h"
 
 enum { MAX_TRIES = 24 };
 
@@ -13,10 +14,10 @@ typedef struct problem {
     sinew_quat root, middle; /* The incoming local rotations. */
     sinew_vec3 upper, lower; /* Each bone, as it is before its own rotation. */
     float upper_length;
-    sinew_affine elbow, from_elbow; /* Middle's parent's axes, before the root's rotation. */
-    float distance;                 /* To the target. */
-    sinew_vec3 along, out;          /* Unit: to the target, and across that to the pole. */
-    sinew_vec3 facing;              /* The goal's pole_direction, before middle's rotation. */
+    sinew_affine elbow;    /* Middle's parent's axes, before the root's rotation. */
+    float distance;        /* To the target. */
+    sinew_vec3 along, out; /* Unit: to the target, and across that to the pole. */
+    sinew_vec3 facing;     /* The goal's pole_direction, before middle's rotation. */
 } problem;
 
 typedef struct solution {
@@ -147,8 +148,7 @@ static bool pose_problem(const sinew_step *step, sinew_pose *pose, const sinew_l
     const sinew_transform *locals = sinew_pose_locals(pose);
     sinew_affine to_parent;
     p->elbow = elbow_axes(step->rig, locals, limb);
-    if (!sinew_affine_invert(parent, &to_parent) ||
-        !sinew_affine_invert(&p->elbow, &p->from_elbow)) {
+    if (!sinew_affine_invert(parent, &to_parent) || sinew_affine_determinant(&p->elbow) == 0) {
         return false;
     }
     p->root = locals[limb->root].rotation;
@@ -185,9 +185,9 @@ static float eased_distance(float distance, float reach, float softness)
 
 static void swing_middle(const problem *p, sinew_vec3 lower, solution *s)
 {
-    sinew_vec3 wanted = sinew_affine_vector(&p->from_elbow, sinew_quat_unrotate(s->root, lower));
+    sinew_vec3 wanted = sinew_direction_within(&p->elbow, sinew_quat_unrotate(s->root, lower));
     s->middle =
-        sinew_quat_mul(sinew_quat_arc(sinew_quat_rotate(s->middle, p->lower), wanted), s->middle);
+        sinew_quat_mul(sinew_quick_arc(sinew_quat_rotate(s->middle, p->lower), wanted), s->middle);
 }
 
 static sinew_quat quat_of(sinew_vec3 axis, float sine, float cosine)
@@ -216,7 +216,7 @@ static void face_pole(const problem *p, sinew_vec3 upper, sinew_vec3 lower, solu
     float size = sinew_vec3_length(about);
     s->root = sinew_quat_mul(s->root, root_roll);
     s->middle =
-        sinew_quat_mul(quat_of(sinew_vec3_unit(sinew_affine_vector(&p->from_elbow, about)),
+        sinew_quat_mul(quat_of(sinew_vec3_unit(sinew_direction_within(&p->elbow, about)),
                                sinew_affine_determinant(&p->elbow) < 0 ? -size : size, turn.w),
                        s->middle);
     swing_middle(p, lower, s); /* An uneven scale distorts that turn. */
@@ -237,7 +237,7 @@ static solution bend(const problem *p, const sinew_limb_goal *goal, float lower_
     sinew_vec3 upper = sinew_vec3_add_scaled(sinew_vec3_scale(p->along, run), p->out, rise);
     sinew_vec3 lower = sinew_vec3_sub(sinew_vec3_scale(p->along, span), upper);
 
-    sinew_quat swing = sinew_quat_arc(sinew_quat_rotate(p->root, p->upper), upper);
+    sinew_quat swing = sinew_quick_arc(sinew_quat_rotate(p->root, p->upper), upper);
     solution s = {sinew_quat_mul(swing, p->root), p->middle};
     swing_middle(p, lower, &s);
     if (!sinew_vec3_is_zero(p->facing)) {
@@ -284,7 +284,7 @@ float sinew_limb_solve(const sinew_step *step, sinew_pose *pose, const sinew_lim
         sinew_pose_set_rotation(pose, limb->root, sinew_quat_unit(s.root));
         sinew_pose_set_rotation(pose, limb->middle, sinew_quat_unit(s.middle));
         if (goal->has_rotation && limb->end != limb->middle) {
-            sinew_pose_set_global_rotation(pose, limb->end, goal->rotation);
+            sinew_orient_bone(pose, step->rig, limb->end, goal->rotation);
         }
         tip = sinew_quat_rotate(s.root, sinew_vec3_add(p.upper, s.lower));
         tip = sinew_vec3_add(tip, sinew_pose_locals(pose)[limb->root].translation);

@@ -202,8 +202,8 @@ static void lay_along_curve(layout *l, sinew_affine parent)
         l->tilts[i] = 0;
         if (sinew_affine_invert(&frame, &seat)) {
             sinew_vec3 now = sinew_quat_rotate(local->rotation, l->joints[i].tail);
-            local->rotation =
-                sinew_quat_mul(sinew_quat_arc(now, find_tail(l, i, &seat, &next)), local->rotation);
+            local->rotation = sinew_quat_mul(sinew_quick_arc(now, find_tail(l, i, &seat, &next)),
+                                             local->rotation);
         }
         frame = sinew_affine_from(local);
         parent = sinew_affine_mul(&parent, &frame);

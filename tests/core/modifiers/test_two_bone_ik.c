@@ -99,7 +99,7 @@ static void the_tip_takes_the_place_and_rotation_of_a_bone_or_a_transform(void *
     sinew_quat ledge = turn_about(3, 0, 1, 100);
     scene_rest(s, "Prop")->translation.y = 1.3f;
     scene_add(s, "two_bone_ik", TEXT("tip", "LeftHand"), TEXT("target_bone", "Prop"),
-              VECTOR("target_transform.translation", 0.3, 1.7, 0.2),
+              VECTOR("target_transform.translation", -0.3, 1.7, 0.2),
               ROTATION("target_transform.rotation", ledge.x, ledge.y, ledge.z, ledge.w));
     scene_step(s, 1);
     assert_vector(scene_origin(s, "LeftHand"), 0, 1.3, 0.3, 1e-6);
@@ -107,8 +107,9 @@ static void the_tip_takes_the_place_and_rotation_of_a_bone_or_a_transform(void *
 
     scene_set(s, "two_bone_ik", BOOL("use_world_target", true));
     s->root.rotation = turn_about(0, 1, 0, -30);
+    scene_input(s, "Chest")->scale = (sinew_vec3){-1.2f, 0.9f, 1};
     scene_step(s, 1);
-    assert_vector(scene_origin(s, "LeftHand"), 0.3, 1.7, 0.2, 1e-6);
+    assert_vector(scene_origin(s, "LeftHand"), -0.3, 1.7, 0.2, 1e-6);
     assert_near(degrees_between(scene_placement(s, "LeftHand").rotation, ledge), 0, 1e-3);
 }
 
