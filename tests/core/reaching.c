@@ -127,7 +127,7 @@ static void a_straight_knee_bends_the_one_way_that_it_can(void **state)
     append(s, SETTINGS(TEXT("root_bone", "LeftUpperLeg"), TEXT("end_bone", "LeftFoot"),
                        VECTOR("target", 0.1, 0.35, 0), TEXT("joints.0.bone", "LeftLowerLeg"),
                        TEXT("joints.0.rotation_axis", "x"), NUMBER("joints.0.cone.angle", 150),
-                       ROTATION("joints.0.cone.rotation_offset", back.x, 0, 0, back.w)));
+                       QUAT("joints.0.cone.rotation_offset", back)));
     scene_step(s, 90);
     double cosine = (0.6 * 0.6 - 0.45 * 0.45 - 0.4 * 0.4) / (2 * 0.45 * 0.4);
     sinew_quat bend = turn_about(1, 0, 0, DEGREES(acos(cosine)));

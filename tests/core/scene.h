@@ -63,6 +63,7 @@ int scene_tear_down(void **state);
 #define NUMBER(path, n) {(path), SINEW_NUMBER(n)}
 #define VECTOR(path, x, y, z) {(path), SINEW_VECTOR(x, y, z)}
 #define ROTATION(path, x, y, z, w) {(path), SINEW_ROTATION(x, y, z, w)}
+#define QUAT(path, q) ROTATION((path), (double)(q).x, (double)(q).y, (double)(q).z, (double)(q).w)
 #define TEXT(path, t) {(path), SINEW_TEXT(t)}
 #define CURVE(path, points) {(path), SINEW_CURVE(points, COUNT(points))}
 /* A pointer and a count. */

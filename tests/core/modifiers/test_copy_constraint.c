@@ -83,7 +83,7 @@ static void a_node_places_the_bone_in_the_world(void **state)
     assert_vector(scene_local(s, "Ear").translation, 0.05, 0.1, 0, 1e-7);
 
     scene_set(s, "copy_constraint", VECTOR(ENTRY "reference_node.translation", 4, 3, 2),
-              ROTATION(ENTRY "reference_node.rotation", q.x, q.y, q.z, q.w));
+              QUAT(ENTRY "reference_node.rotation", q));
     scene_step(s, 1);
     assert_vector(scene_origin(s, "Ear"), 4, 3, 2, 1e-5);
     assert_near(degrees_between(scene_placement(s, "Ear").rotation, q), 0, 1e-3);

@@ -35,7 +35,7 @@ static void twist_is_measured_from_a_given_rotation(void **state)
 {
     scene *s = *state;
     sinew_quat from = turn_about(1, 0, 0, 30);
-    scene_add(s, "twist_disperser", ARM, ROTATION("twist_from", from.x, 0, 0, from.w));
+    scene_add(s, "twist_disperser", ARM, QUAT("twist_from", from));
     assert_rolls(s, -10, -20, 0);
 }
 

@@ -100,7 +100,7 @@ static void the_tip_takes_the_place_and_rotation_of_a_bone_or_a_transform(void *
     scene_rest(s, "Prop")->translation.y = 1.3f;
     scene_add(s, "two_bone_ik", TEXT("tip", "LeftHand"), TEXT("target_bone", "Prop"),
               VECTOR("target_transform.translation", -0.3, 1.7, 0.2),
-              ROTATION("target_transform.rotation", ledge.x, ledge.y, ledge.z, ledge.w));
+              QUAT("target_transform.rotation", ledge));
     scene_step(s, 1);
     assert_vector(scene_origin(s, "LeftHand"), 0, 1.3, 0.3, 1e-6);
     assert_near(degrees_between(scene_placement(s, "LeftHand").rotation, grip), 0, 1e-3);
