@@ -37,8 +37,13 @@ add_project_arguments(
 
 subdir('core')
 
-# Installed programs find their libraries under any prefix.
-installed_program = {'install': true, 'install_rpath': '$ORIGIN/..' / get_option('libdir')}
+# Installed programs find their libraries under any prefix. In the build folder they also do so in a
+# bare chroot, where $ORIGIN means nothing for want of /proc.
+installed_program = {
+  'install': true,
+  'install_rpath': '$ORIGIN/..' / get_option('libdir'),
+  'build_rpath': '@0@/core:@0@/client/assets:@0@/client/c'.format(meson.current_build_dir()),
+}
 
 # libsinew needs no protobuf-c, and libsinew-client no libuv.
 client_option = get_option('client')
