@@ -74,6 +74,14 @@ if has_cli
   subdir('client/examples')
 endif
 
+# It needs nothing but libsinew, so that cross builds can run it too.
+test_golden = executable(
+  'test_golden',
+  files('tests/core/mannequin.c', 'tests/core/pageant.c', 'tests/core/test_golden.c'),
+  dependencies: sinew_dep,
+  build_by_default: false,
+)
+
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
   subdir('tests')

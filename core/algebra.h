@@ -35,6 +35,12 @@ static inline sinew_vec3 from_glm(const vec3 v)
     return (sinew_vec3){v[0], v[1], v[2]};
 }
 
+/* -1 for each part that is negative, else 1. */
+static inline sinew_vec3 sinew_vec3_signs(sinew_vec3 v)
+{
+    return (sinew_vec3){v.x < 0 ? -1.0f : 1.0f, v.y < 0 ? -1.0f : 1.0f, v.z < 0 ? -1.0f : 1.0f};
+}
+
 SINEW_ALGEBRA float sinew_sqrt(float x)
 {
     return __builtin_sqrtf(x);

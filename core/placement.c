@@ -12,14 +12,9 @@ float sinew_placement_size(const sinew_placement *root)
     return x == y && y == z ? x : (float)sinew_cube_root((double)x * (double)y * (double)z);
 }
 
-static float sign_of(float x)
-{
-    return x < 0 ? -1 : 1;
-}
-
 sinew_affine sinew_placement_axes(const sinew_placement *root)
 {
-    sinew_vec3 signs = {sign_of(root->scale.x), sign_of(root->scale.y), sign_of(root->scale.z)};
+    sinew_vec3 signs = sinew_vec3_signs(root->scale);
     return sinew_affine_from(&(sinew_transform){.rotation = root->rotation, .scale = signs});
 }
 
@@ -61,7 +56,8 @@ sinew_affine sinew_placement_carry(const sinew_placement *from, const sinew_plac
 /* A scale that flips would pass through zero, so it flips at the end instead. */
 static float scale_between(float a, float b, float t)
 {
-    return sign_of(a) * sinew_lerp(fabsf(a), fabsf(b), t);
+    float size = sinew_lerp(fabsf(a), fabsf(b), t);
+    return a < 0 ? -size : size;
 }
 
 sinew_placement sinew_placement_between(const sinew_placement *a, const sinew_placement *b,

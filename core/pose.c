@@ -172,10 +172,23 @@ void sinew_pose_turn(sinew_pose *pose, sinew_bone bone, sinew_quat turn)
     turn_in_parent(pose, bone, (sinew_quat){axis.x, axis.y, axis.z, turn.w});
 }
 
+/* A matrix's rotation keeps its x axis, and the plane of its x and y. Both survive the way into the
+ * parent's space and back, whatever the shear. */
 void sinew_pose_set_global_rotation(sinew_pose *pose, sinew_bone bone, sinew_quat rotation)
 {
-    sinew_quat now = sinew_pose_global_rotation(pose, bone);
-    sinew_pose_turn(pose, bone, sinew_quat_mul(rotation, sinew_quat_inverse(now)));
+    const sinew_affine *parent = parent_global(pose, bone);
+    sinew_affine inverse;
+    if (!sinew_affine_invert(parent, &inverse)) {
+        return;
+    }
+    /* Undoes the bone's own flips, and puts a mirror along x as sinew_affine_rotation() expects. */
+    sinew_vec3 signs = sinew_vec3_signs(pose->locals[bone].scale);
+    signs.x = sinew_affine_determinant(parent) < 0 ? -signs.y * signs.z : signs.y * signs.z;
+    sinew_affine wanted =
+        sinew_affine_from(&(sinew_transform){.rotation = rotation, .scale = signs});
+    sinew_affine local = sinew_affine_mul(&inverse, &wanted);
+    sinew_pose_set_rotation(pose, bone,
+                            isfinite(rotation.w) ? sinew_affine_rotation(&local) : rotation);
 }
 
 void sinew_pose_swing(sinew_pose *pose, sinew_bone bone, sinew_vec3 from, sinew_vec3 to)

@@ -194,11 +194,11 @@ static bool find_touch(const cast *c, const instant *at, double along, touch *be
                                        at->origin);
     bool overlaps = query->kind == SINEW_QUERY_OVERLAP;
     bool may_start_inside = sinew_vec3_length(origin) <= at->reach + query->radius;
-    *best = (touch){.distance = INFINITY};
+    *best = (touch){.distance = HUGE_VAL};
     for (size_t i = 0; i < profile->hitbox_count; i++) {
         sinew_capsule capsule = capsule_at(at, i);
         float radius = profile->hitboxes[i].radius * at->size;
-        touch t = {i, INFINITY, origin};
+        touch t = {i, HUGE_VAL, origin};
         float gap =
             may_start_inside
                 ? sinew_vec3_length(sinew_vec3_sub(origin, nearest_on(capsule, origin))) - radius
@@ -214,7 +214,7 @@ static bool find_touch(const cast *c, const instant *at, double along, touch *be
         }
         *best = t.distance < best->distance ? t : *best;
     }
-    return best->distance < (double)INFINITY;
+    return best->distance < HUGE_VAL;
 }
 
 /* The same place on the hitbox at the history's newest tick, ignoring any roll about its axis. */

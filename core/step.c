@@ -13,21 +13,16 @@ sinew_vec3 sinew_step_point(const sinew_step *step, sinew_point world)
     return sinew_to_skeleton(&step->root, world);
 }
 
-static sinew_vec3 root_signs(const sinew_step *step)
-{
-    sinew_vec3 scale = step->root.scale;
-    return (sinew_vec3){scale.x < 0 ? -1.0f : 1, scale.y < 0 ? -1.0f : 1, scale.z < 0 ? -1.0f : 1};
-}
-
 sinew_vec3 sinew_step_vector(const sinew_step *step, sinew_vec3 world)
 {
-    return sinew_vec3_mul(sinew_quat_unrotate(step->root.rotation, world), root_signs(step));
+    return sinew_vec3_mul(sinew_quat_unrotate(step->root.rotation, world),
+                          sinew_vec3_signs(step->root.scale));
 }
 
 sinew_quat sinew_step_rotation(const sinew_step *step, sinew_quat world)
 {
     sinew_quat rotation = sinew_quat_mul(sinew_quat_inverse(step->root.rotation), world);
-    sinew_vec3 signs = root_signs(step);
+    sinew_vec3 signs = sinew_vec3_signs(step->root.scale);
     if (signs.x + signs.y + signs.z == 3) {
         return rotation;
     }
@@ -68,7 +63,7 @@ bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew_cue *cue)
             continue;
         }
         /* In a mirror a torque's axis flips once more than a force does. */
-        sinew_vec3 signs = root_signs(step);
+        sinew_vec3 signs = sinew_vec3_signs(step->root.scale);
         *cue = sent->cue;
         cue->force = sinew_step_vector(step, cue->force);
         cue->torque =

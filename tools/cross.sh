@@ -54,8 +54,8 @@ golden_hash_holds() {
     isolate_cglm &&
         configure "$folder" -Dwerror=true -Dtests=disabled -Dclient=disabled -Dserver=disabled \
             -Dassets=disabled "-Dcglm_include=$foreign/include" "$@" &&
-        compile "$folder" tests/core/test_golden &&
-        ${emulator:+"$emulator"} "$folder/tests/core/test_golden"
+        compile "$folder" test_golden &&
+        ${emulator:+"$emulator"} "$folder/test_golden"
 }
 
 dev_determinism() {

@@ -57,7 +57,7 @@ static void step(const sinew_step *step, sinew_pose *pose)
         sinew_pose_set_global_origin(pose, copy->copy_to, goal.translation);
     }
     if (copy->copy_rotation) {
-        sinew_orient_bone(pose, step->rig, copy->copy_to, goal.rotation);
+        sinew_pose_set_global_rotation(pose, copy->copy_to, goal.rotation);
     }
 }
 

@@ -284,7 +284,7 @@ float sinew_limb_solve(const sinew_step *step, sinew_pose *pose, const sinew_lim
         sinew_pose_set_rotation(pose, limb->root, sinew_quat_unit(s.root));
         sinew_pose_set_rotation(pose, limb->middle, sinew_quat_unit(s.middle));
         if (goal->has_rotation && limb->end != limb->middle) {
-            sinew_orient_bone(pose, step->rig, limb->end, goal->rotation);
+            sinew_pose_set_global_rotation(pose, limb->end, goal->rotation);
         }
         tip = sinew_quat_rotate(s.root, sinew_vec3_add(p.upper, s.lower));
         tip = sinew_vec3_add(tip, sinew_pose_locals(pose)[limb->root].translation);

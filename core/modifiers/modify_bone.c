@@ -139,8 +139,8 @@ static void modify_rotation(const sinew_step *step, sinew_pose *pose, sinew_bone
     } else if (adds) {
         sinew_pose_turn(pose, bone, in_world ? turn_from_world(step, given) : given);
     } else {
-        sinew_orient_bone(pose, step->rig, bone,
-                          in_world ? sinew_step_rotation(step, given) : given);
+        sinew_pose_set_global_rotation(pose, bone,
+                                       in_world ? sinew_step_rotation(step, given) : given);
     }
 }
 

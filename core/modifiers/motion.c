@@ -9,24 +9,6 @@ void sinew_shift_bone(sinew_pose *pose, sinew_bone bone, sinew_vec3 offset)
     }
 }
 
-/* A matrix's rotation keeps its x axis, and the plane of its x and y. Both survive the way into the
- * parent's space and back, whatever the shear. */
-void sinew_orient_bone(sinew_pose *pose, const sinew_rig *rig, sinew_bone bone, sinew_quat rotation)
-{
-    const sinew_affine *parent = sinew_pose_global(pose, sinew_rig_parent(rig, bone));
-    sinew_affine inverse;
-    if (!sinew_affine_invert(parent, &inverse)) {
-        return;
-    }
-    /* Undoes the bone's own flips, and puts a mirror along x as sinew_affine_rotation() expects. */
-    sinew_vec3 signs = sinew_vec3_signs(sinew_pose_locals(pose)[bone].scale);
-    signs.x = sinew_affine_determinant(parent) < 0 ? -signs.y * signs.z : signs.y * signs.z;
-    sinew_affine wanted =
-        sinew_affine_from(&(sinew_transform){.rotation = rotation, .scale = signs});
-    sinew_affine local = sinew_affine_mul(&inverse, &wanted);
-    sinew_pose_set_rotation(pose, bone, sinew_affine_rotation(&local));
-}
-
 void sinew_place_bone(sinew_pose *pose, const sinew_rig *rig, sinew_bone bone, sinew_affine place)
 {
     sinew_affine inverse;

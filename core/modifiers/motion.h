@@ -34,18 +34,8 @@ static inline sinew_vec3 sinew_root_velocity(const sinew_step *step)
     return sinew_velocity(step, (sinew_vec3){0, 0, 0}, (sinew_vec3){0, 0, 0});
 }
 
-/* -1 for each part that is negative, else 1. */
-static inline sinew_vec3 sinew_vec3_signs(sinew_vec3 v)
-{
-    return (sinew_vec3){v.x < 0 ? -1.0f : 1.0f, v.y < 0 ? -1.0f : 1.0f, v.z < 0 ? -1.0f : 1.0f};
-}
-
 /* Moves a bone by a skeleton-space offset. */
 void sinew_shift_bone(sinew_pose *pose, sinew_bone bone, sinew_vec3 offset);
-
-/* sinew_pose_set_global_rotation(), but exact under an unevenly scaled parent too. */
-void sinew_orient_bone(sinew_pose *pose, const sinew_rig *rig, sinew_bone bone,
-                       sinew_quat rotation);
 
 /* Gives a bone a whole skeleton-space transform, less any shear. Under a parent that flattens
  * space there is no way to, and the bone stays. */

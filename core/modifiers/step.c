@@ -276,7 +276,7 @@ static void move_bones(const sinew_step *step, sinew_pose *pose, const stance *a
     for (int side = LEFT; side < FEET; side++) {
         sinew_bone foot = foot_bone(step->settings, side);
         sinew_pose_set_global_origin(pose, foot, state->shown[side].origin);
-        sinew_orient_bone(pose, step->rig, foot, state->shown[side].rotation);
+        sinew_pose_set_global_rotation(pose, foot, state->shown[side].rotation);
     }
 }
 

@@ -1,6 +1,8 @@
+test('golden', test_golden, suite: 'core')
+
 libscene = static_library(
   'scene',
-  files('journey.c', 'mannequin.c', 'reaching.c', 'scene.c'),
+  files('chance.c', 'journey.c', 'mannequin.c', 'pageant.c', 'reaching.c', 'scene.c'),
   dependencies: [sinew_dep, cmocka_dep, libm_dep],
 )
 scene_dep = declare_dependency(
@@ -8,6 +10,20 @@ scene_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: [sinew_dep, cmocka_dep, libm_dep],
 )
+
+foreach name : [
+  'definitions',
+  'math',
+  'memory',
+  'properties',
+  'queries',
+  'snapshots',
+  'stack',
+  'timeline',
+]
+  program = executable('test_' + name, 'test_' + name + '.c', dependencies: [scene_dep, support_dep])
+  test(name, program, suite: 'core', timeout: 300, workdir: meson.current_source_dir())
+endforeach
 
 foreach name : [
   'aim_at',
@@ -22,12 +38,15 @@ foreach name : [
   'fabrik_ik',
   'foot_ik',
   'full_body_ik',
+  'hit_reaction',
   'jacobian_ik',
   'look',
   'look_at',
   'modify_bone',
   'node_constraint',
+  'retarget',
   'spline_ik',
+  'spring_chain',
   'spring_tree',
   'step',
   'twist_disperser',

@@ -148,7 +148,7 @@ sinew_status scene_try_start(scene *s)
     if (status == SINEW_OK) {
         status = sinew_world_put_profile(s->world, &s->profile, &s->error);
     }
-    for (size_t i = 0; i < input_rig(s)->bone_count; i++) {
+    for (size_t i = 0; status == SINEW_OK && i < input_rig(s)->bone_count; i++) {
         s->input[i] = input_rig(s)->bones[i].rest;
     }
     return status == SINEW_OK ? sinew_world_spawn(s->world, s->profile.name, &s->id, &s->error)

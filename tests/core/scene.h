@@ -9,6 +9,7 @@
 #ifndef SINEW_TESTS_SCENE_H
 #define SINEW_TESTS_SCENE_H
 
+#include "literals.h"
 #include "mannequin.h"
 
 #include <math.h>
@@ -19,7 +20,6 @@
 
 enum { SCENE_BONES = 128, SCENE_ITEMS = 16, SCENE_SETTINGS = 1024 };
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define RADIANS(degrees) ((degrees) * (3.14159265358979323846 / 180))
 #define DEGREES(radians) ((radians) * (180 / 3.14159265358979323846))
 
@@ -57,18 +57,6 @@ void scene_destroy(scene *s);
 int scene_set_up(void **state);
 int scene_tear_down(void **state);
 #define SCENE_TEST(test) cmocka_unit_test_setup_teardown(test, scene_set_up, scene_tear_down)
-
-/* clang-format off */
-#define BOOL(path, b) {(path), SINEW_BOOL(b)}
-#define NUMBER(path, n) {(path), SINEW_NUMBER(n)}
-#define VECTOR(path, x, y, z) {(path), SINEW_VECTOR(x, y, z)}
-#define ROTATION(path, x, y, z, w) {(path), SINEW_ROTATION(x, y, z, w)}
-#define QUAT(path, q) ROTATION((path), (double)(q).x, (double)(q).y, (double)(q).z, (double)(q).w)
-#define TEXT(path, t) {(path), SINEW_TEXT(t)}
-#define CURVE(path, points) {(path), SINEW_CURVE(points, COUNT(points))}
-/* A pointer and a count. */
-#define SETTINGS(...) (const sinew_setting[]){__VA_ARGS__}, COUNT(((sinew_setting[]){__VA_ARGS__}))
-/* clang-format on */
 
 /* ---- Defining ---- */
 

@@ -1,0 +1,198 @@
+/* What allocates, what does not, and what happens when an allocation fails. */
+
+#include "pageant.h"
+#include "scene.h"
+
+#include <stdlib.h>
+
+typedef struct ledger {
+    long allocations;
+    long fail_at; /* The allocation of this number fails. 0: none. */
+    size_t bytes;
+} ledger;
+
+static void *allocate(void *context, size_t size)
+{
+    ledger *l = context;
+    if (++l->allocations == l->fail_at) {
+        return NULL;
+    }
+    l->bytes += size;
+    return aligned_alloc(64, size);
+}
+
+static void release(void *context, void *block, size_t size)
+{
+    ((ledger *)context)->bytes -= size;
+    free(block);
+}
+
+static sinew_world_def counted(ledger *l)
+{
+    return (sinew_world_def){sizeof(sinew_world_def), .allocator = {allocate, release, l}};
+}
+
+static sinew_world *open_pageant(ledger *l, int frames)
+{
+    sinew_world_def def = counted(l);
+    sinew_world *world;
+    uint64_t digest;
+    assert_int_equal(sinew_world_create(&def, &world, NULL), SINEW_OK);
+    assert_int_equal(pageant_open(world, NULL), SINEW_OK);
+    assert_int_equal(pageant_play(world, 0, frames, &digest, NULL), SINEW_OK);
+    return world;
+}
+
+static void a_step_allocates_nothing(void **state)
+{
+    scene *s = *state;
+    ledger l = {0};
+    s->world_def = counted(&l);
+    scene_declare(s, (sinew_setting)VECTOR("wind", 0, 0, 0));
+    scene_add(s, "hit_reaction", TEXT("bone", "Spine"), NUMBER("influence", 0.5));
+    scene_add(s, "spring_chain", TEXT("chains.0.root_bone", "Tail0"),
+              TEXT("chains.0.end_bone", "Tail4"));
+    scene_bind(s, "external_force", "wind");
+    scene_output(s);
+    long before = l.allocations;
+    for (int i = 0; i < 100; i++, s->tick += i % 3 + (i == 50 ? 500 : 0)) {
+        scene_assign(s, (sinew_setting)VECTOR("wind", i, 0, 0));
+        scene_send(s, HIT, .hit = {{1, 0, 0}, 5});
+        scene_step(s, 1);
+    }
+    assert_int_equal(l.allocations, before);
+    sinew_world_destroy(s->world);
+    s->world = NULL;
+    assert_int_equal(l.bytes, 0);
+}
+
+static void no_modifier_allocates_in_a_step(void **state)
+{
+    (void)state;
+    ledger l = {0};
+    sinew_world *world = open_pageant(&l, 11); /* Its first shot and tween make their room. */
+    long before = l.allocations;
+    uint64_t digest;
+    assert_int_equal(pageant_play(world, 11, 55, &digest, NULL), SINEW_OK);
+    assert_int_equal(l.allocations, before);
+    sinew_world_destroy(world);
+}
+
+static void swapping_to_and_fro_and_copying_stop_allocating(void **state)
+{
+    (void)state;
+    ledger l = {0};
+    sinew_world *world = open_pageant(&l, 1), *saved = open_pageant(&l, 0);
+    long before = 0;
+    for (int i = 0; i < 8; i++) {
+        before = i == 4 ? l.allocations : before;
+        sinew_event swap = {SINEW_EVENT(SWAP), .swap = {"pageant"}};
+        assert_int_equal(sinew_world_send(world, PAGEANT_CHARACTER, &swap, 1, NULL), SINEW_OK);
+        assert_int_equal(pageant_step(world, 100 + i, NULL), SINEW_OK);
+        assert_int_equal(sinew_world_copy(saved, world, NULL), SINEW_OK);
+        assert_int_equal(sinew_character_copy(world, saved, PAGEANT_CHARACTER, NULL), SINEW_OK);
+    }
+    assert_int_equal(l.allocations, before);
+    sinew_world_destroy(world);
+    sinew_world_destroy(saved);
+    assert_int_equal(l.bytes, 0);
+}
+
+static void failing_any_allocation_of_the_definitions_leaks_nothing(void **state)
+{
+    (void)state;
+    sinew_status status = SINEW_NO_MEMORY;
+    for (long n = 1; status != SINEW_OK; n++) {
+        ledger l = {.fail_at = n};
+        sinew_world_def def = counted(&l);
+        sinew_world *world;
+        sinew_error error = {0};
+        status = sinew_world_create(&def, &world, &error);
+        status = status == SINEW_OK ? pageant_open(world, &error) : status;
+        assert_int_equal(status, l.allocations < n ? SINEW_OK : SINEW_NO_MEMORY);
+        assert_int_equal(error.status, status);
+        sinew_world_destroy(world);
+        assert_int_equal(l.bytes, 0);
+    }
+}
+
+typedef sinew_status operation(sinew_world *world, const void *context);
+
+/* Fails each of its allocations in turn, until it gets through. Returns how many failed. */
+static long sweep(ledger *l, sinew_world *world, operation *operate, const void *context)
+{
+    uint64_t before = sinew_world_hash(world);
+    for (long n = 1;; n++) {
+        l->fail_at = l->allocations + n;
+        sinew_status status = operate(world, context);
+        l->fail_at = 0;
+        if (status == SINEW_OK) {
+            return n - 1;
+        }
+        assert_int_equal(status, SINEW_NO_MEMORY);
+        assert_int_equal(sinew_world_hash(world), before);
+    }
+}
+
+static sinew_status step_frame(sinew_world *world, const void *number)
+{
+    return pageant_step(world, *(const int *)number, NULL);
+}
+
+static sinew_status copy_world(sinew_world *world, const void *from)
+{
+    return sinew_world_copy(world, from, NULL);
+}
+
+static sinew_status restore_world(sinew_world *world, const void *from)
+{
+    static char bytes[1 << 18];
+    size_t size;
+    assert_int_equal(sinew_world_snapshot(from, bytes, sizeof bytes, &size, NULL), SINEW_OK);
+    return sinew_world_restore(world, bytes, size, NULL);
+}
+
+static void a_command_that_runs_out_of_memory_changes_nothing(void **state)
+{
+    (void)state;
+    ledger l = {0};
+    sinew_world *world = open_pageant(&l, 0), *undisturbed = open_pageant(&l, PAGEANT_FRAMES);
+    long failures = 0;
+    for (int number = 0; number < PAGEANT_FRAMES; number++) {
+        failures += sweep(&l, world, step_frame, &number);
+    }
+    assert_true(failures > 20);
+    assert_int_equal(sinew_world_hash(world), sinew_world_hash(undisturbed));
+    sinew_world_destroy(world);
+    sinew_world_destroy(undisturbed);
+    assert_int_equal(l.bytes, 0);
+}
+
+static void a_copy_or_a_restore_that_runs_out_of_memory_changes_nothing(void **state)
+{
+    (void)state;
+    ledger plenty = {0}, l = {0};
+    sinew_world *from = open_pageant(&plenty, PAGEANT_INTERVAL);
+    operation *const ways[] = {copy_world, restore_world};
+    for (size_t i = 0; i < COUNT(ways); i++) {
+        sinew_world *world = open_pageant(&l, 3);
+        assert_true(sweep(&l, world, ways[i], from) > 5);
+        assert_int_equal(sinew_world_hash(world), sinew_world_hash(from));
+        sinew_world_destroy(world);
+        assert_int_equal(l.bytes, 0);
+    }
+    sinew_world_destroy(from);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(a_step_allocates_nothing),
+        cmocka_unit_test(no_modifier_allocates_in_a_step),
+        cmocka_unit_test(swapping_to_and_fro_and_copying_stop_allocating),
+        cmocka_unit_test(failing_any_allocation_of_the_definitions_leaks_nothing),
+        cmocka_unit_test(a_command_that_runs_out_of_memory_changes_nothing),
+        cmocka_unit_test(a_copy_or_a_restore_that_runs_out_of_memory_changes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

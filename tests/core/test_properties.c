@@ -1,0 +1,210 @@
+/* What must hold for every stack, on random rigs, settings, motions and events.
+ * SINEW_SEEDS multiplies the number of trials. */
+
+#include "chance.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const sinew_hitbox_def hitboxes[] = {
+    {sizeof *hitboxes, NULL, "Head", .to = {0, 0.1f, 0}, 0.1f}};
+
+static uint64_t trials(uint64_t usual)
+{
+    const char *factor = getenv("SINEW_SEEDS");
+    return factor ? usual * strtoull(factor, NULL, 10) : usual;
+}
+
+/* One modifier of the type that the seed picks, and some others. */
+static scene *make_scene(chance *c, uint64_t seed, bool wild, const char *simd)
+{
+    static const uint32_t rates[] = {60, 60, 60, 1, 30, 144, 240};
+    static sinew_rig_def source;
+    *c = (chance){seed, wild, scene_create()};
+    scene *s = c->s;
+    s->world_def.simd = simd;
+    s->world_def.tick_rate = rates[chance_below(c, COUNT(rates))];
+    s->profile.hitboxes = hitboxes;
+    s->profile.hitbox_count = COUNT(hitboxes);
+    chance_rig(c);
+    size_t count;
+    const sinew_modifier_type *const *types = sinew_world_types(scene_world(s), &count);
+    const sinew_modifier_type *first = types[seed % count];
+    if (strcmp(first->name, "retarget") == 0) {
+        source = mannequin;
+        source.name = "source";
+        s->source_rig = &source;
+    }
+    if (!chance_modifier(c, first)) {
+        fail_msg("seed %d found no settings that %s accepts", (int)seed, first->name);
+    }
+    for (size_t more = chance_below(c, 3); more > 0; more--) {
+        chance_modifier(c, types[1 + chance_below(c, count - 1)]);
+    }
+    return s;
+}
+
+static void play(chance *c, int frames)
+{
+    for (int i = 0; i < frames; i++) {
+        chance_motion(c);
+        while (chance_below(c, 3) == 0) {
+            chance_event(c);
+        }
+        c->s->tick += chance_below(c, 8) == 0 ? chance_below(c, 4) : 0;
+        scene_step(c->s, 1);
+    }
+}
+
+static void ignore_gizmo(void *context, const sinew_gizmo *gizmo)
+{
+    (void)context;
+    assert_true(isfinite(gizmo->from.x + gizmo->to.x + (double)gizmo->radius));
+}
+
+static void no_accepted_input_gives_a_pose_that_is_not_finite(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < trials(400); seed++) {
+        chance c;
+        scene *s = make_scene(&c, seed, seed % 7 != 0, NULL);
+        for (int frame = 0; frame < 30; frame++) {
+            play(&c, 1);
+            const sinew_output *output = scene_output(s);
+            for (const sinew_transform *bone = output->bones;
+                 bone < output->bones + output->bone_count; bone++) {
+                sinew_vec3 sum = sinew_vec3_add(bone->translation, bone->scale);
+                if (!isfinite(sum.x + sum.y + sum.z) ||
+                    !(fabsf(sinew_quat_dot(bone->rotation, bone->rotation) - 1) < 1e-4f)) {
+                    fail_msg("seed %d, first a %s: bone %d on frame %d", (int)seed,
+                             s->stack[0].type, (int)(bone - output->bones), frame);
+                }
+            }
+            sinew_character_gizmos(s->world, s->id, "a", ignore_gizmo, NULL, NULL);
+        }
+        scene_destroy(s);
+    }
+}
+
+static void a_refused_event_changes_nothing(void **state)
+{
+    (void)state;
+    int refusals = 0;
+    for (uint64_t seed = 0; seed < trials(100); seed++) {
+        chance c;
+        scene *s = make_scene(&c, seed, true, NULL);
+        for (int i = 0; i < 30; i++) {
+            play(&c, i % 5 == 0);
+            uint64_t before = sinew_world_hash(s->world);
+            if (chance_event(&c) != SINEW_OK) {
+                assert_int_equal(sinew_world_hash(s->world), before);
+                assert_true(s->error.message[0] != '\0');
+                refusals++;
+            }
+        }
+        scene_destroy(s);
+    }
+    assert_true(refusals > 100);
+}
+
+static void every_instruction_set_gives_the_same_bits(void **state)
+{
+    (void)state;
+    const char *const sets[] = {"scalar", "sse2", "avx2", "avx512", "neon"};
+    for (uint64_t seed = 0; seed < trials(60); seed++) {
+        uint64_t hashes[COUNT(sets)];
+        for (size_t i = 0; i < COUNT(sets); i++) {
+            sinew_world *world;
+            if (sinew_world_create(&(sinew_world_def){sizeof(sinew_world_def), .simd = sets[i]},
+                                   &world, NULL) != SINEW_OK) {
+                continue;
+            }
+            size_t count, springs = 0;
+            const sinew_modifier_type *const *types = sinew_world_types(world, &count);
+            while (strcmp(types[springs]->name, "spring_chain") != 0) {
+                springs++;
+            }
+            sinew_world_destroy(world);
+            chance c;
+            scene *s = make_scene(&c, seed * count + springs, seed % 2, sets[i]);
+            play(&c, 20);
+            hashes[i] = sinew_world_hash(s->world);
+            assert_int_equal(hashes[i], hashes[0]);
+            scene_destroy(s);
+        }
+    }
+}
+
+typedef void duplicator(scene *to, const scene *from);
+
+static void copy_world(scene *to, const scene *from)
+{
+    assert_ok(to, sinew_world_copy(to->world, from->world, &to->error));
+}
+
+static void restore_world(scene *to, const scene *from)
+{
+    static char bytes[1 << 20];
+    size_t size;
+    assert_ok(to, sinew_world_snapshot(from->world, bytes, sizeof bytes, &size, &to->error));
+    assert_ok(to, sinew_world_restore(to->world, bytes, size, &to->error));
+}
+
+static void copy_character(scene *to, const scene *from)
+{
+    assert_ok(to, sinew_character_copy(to->world, from->world, from->id, &to->error));
+}
+
+static void restore_character(scene *to, const scene *from)
+{
+    static char bytes[1 << 20];
+    size_t size;
+    assert_ok(to, sinew_character_snapshot(from->world, from->id, bytes, sizeof bytes, &size,
+                                           &to->error));
+    assert_ok(to, sinew_character_restore(to->world, from->id, bytes, size, &to->error));
+}
+
+/* This also shows that no modifier keeps anything outside its named state. */
+static void a_duplicate_goes_on_as_the_original_does(void **state)
+{
+    (void)state;
+    duplicator *const ways[] = {copy_world, restore_world, copy_character, restore_character,
+                                restore_character};
+    for (uint64_t seed = 0; seed < trials(300); seed++) {
+        chance c, twin;
+        scene *s = make_scene(&c, seed, seed % 3 == 0, NULL);
+        scene *t = make_scene(&twin, seed, seed % 3 == 0, "scalar");
+        play(&twin, 3);
+        play(&c, 12);
+        for (int pending = 0; pending < 3; pending++) {
+            chance_event(&c);
+        }
+        ways[seed % COUNT(ways)](t, s);
+        assert_int_equal(sinew_character_hash(t->world, t->id),
+                         sinew_character_hash(s->world, s->id));
+
+        twin.seed = c.seed;
+        twin.last_bone = c.last_bone;
+        t->tick = s->tick;
+        t->root = s->root;
+        memcpy(t->input, s->input, sizeof t->input);
+        play(&c, 12);
+        play(&twin, 12);
+        if (sinew_world_hash(t->world) != sinew_world_hash(s->world)) {
+            fail_msg("seed %d, first a %s", (int)seed, s->stack[0].type);
+        }
+        scene_destroy(s);
+        scene_destroy(t);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_accepted_input_gives_a_pose_that_is_not_finite),
+        cmocka_unit_test(a_refused_event_changes_nothing),
+        cmocka_unit_test(every_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(a_duplicate_goes_on_as_the_original_does),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

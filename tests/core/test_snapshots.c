@@ -1,0 +1,186 @@
+/* Snapshots as a stored format. That they lose nothing is among the properties. */
+
+#include "pageant.h"
+#include "scene.h"
+#include "support/crc32.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of the pageant's second half. */
+#define SAMPLE_DIGEST UINT64_C(0xfbe3b1ceb5782326)
+
+static unsigned char bytes[1 << 18];
+
+static size_t read_sample(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    return size;
+}
+
+static void play(scene *s, int first, int end, uint64_t *digest)
+{
+    assert_ok(s, pageant_play(s->world, first, end, digest, &s->error));
+}
+
+static size_t snapshot_at_the_interval(scene *s, bool whole_world)
+{
+    uint64_t digest;
+    size_t size;
+    assert_ok(s, pageant_open(scene_world(s), &s->error));
+    play(s, 0, PAGEANT_INTERVAL, &digest);
+    assert_ok(s, whole_world ? sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error)
+                             : sinew_character_snapshot(s->world, PAGEANT_CHARACTER, bytes,
+                                                        sizeof bytes, &size, &s->error));
+    return size;
+}
+
+static void seal(size_t size)
+{
+    uint32_t crc = sinew_crc32(0, bytes, size - 4);
+    for (size_t i = 0; i < 4; i++) {
+        bytes[size - 4 + i] = (unsigned char)(crc >> 8 * i);
+    }
+}
+
+static void the_checksum_is_the_standard_crc_32(void **state)
+{
+    (void)state;
+    assert_int_equal(sinew_crc32(sinew_crc32(0, "1234", 4), "56789", 5), 0xcbf43926);
+}
+
+static void a_world_of_version_1_goes_on_as_it_would_have(void **state)
+{
+    scene *s = *state;
+    uint64_t digest;
+    assert_ok(s, sinew_world_restore(scene_world(s), bytes, read_sample("samples/world-1.snapshot"),
+                                     &s->error));
+    play(s, PAGEANT_INTERVAL, PAGEANT_FRAMES, &digest);
+    assert_int_equal(digest, SAMPLE_DIGEST);
+}
+
+static void a_character_of_version_1_has_the_state_that_it_had(void **state)
+{
+    scene *s = *state;
+    assert_ok(s, sinew_world_restore(scene_world(s), bytes, read_sample("samples/world-1.snapshot"),
+                                     &s->error));
+    assert_ok(s, sinew_character_restore(s->world, 9, bytes,
+                                         read_sample("samples/character-1.snapshot"), &s->error));
+    assert_int_equal(sinew_character_hash(s->world, 9),
+                     sinew_character_hash(s->world, PAGEANT_CHARACTER));
+}
+
+static void a_world_keeps_the_history_of_those_that_have_left(void **state)
+{
+    scene *s = *state;
+    size_t size = snapshot_at_the_interval(s, true), count;
+    assert_ok(s, sinew_world_despawn(s->world, PAGEANT_CHARACTER, &s->error));
+    assert_ok(s, sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error));
+    sinew_query shot = {sizeof shot, .origin = {0.3, 1.2, 5}, .direction = {0, 0, -1},
+                        .has_time = true, .time = 0.63};
+    sinew_contact before, after;
+    assert_ok(s, sinew_world_query(s->world, &shot, &before, &count, &s->error));
+    assert_int_equal(count, 1);
+
+    scene *t = scene_create();
+    assert_ok(t, sinew_world_restore(scene_world(t), bytes, size, &t->error));
+    assert_ok(t, sinew_world_query(t->world, &shot, &after, &count, &t->error));
+    assert_true(count == 1 && after.distance == before.distance);
+    assert_int_equal(sinew_world_unused_id(t->world), 2);
+    scene_destroy(t);
+}
+
+static void a_small_buffer_is_told_the_size(void **state)
+{
+    scene *s = *state;
+    size_t size = snapshot_at_the_interval(s, false), needed;
+    assert_refused(
+        s, sinew_character_snapshot(s->world, PAGEANT_CHARACTER, NULL, 0, &needed, &s->error),
+        "capacity");
+    assert_int_equal(needed, size);
+    char *tight = malloc(size - 1);
+    assert_refused(
+        s,
+        sinew_character_snapshot(s->world, PAGEANT_CHARACTER, tight, size - 1, &needed, &s->error),
+        "capacity");
+    free(tight);
+}
+
+static void a_snapshot_that_does_not_belong_is_refused(void **state)
+{
+    scene *s = *state, *other = scene_create(), *faster = scene_create();
+    size_t size = snapshot_at_the_interval(s, false);
+    scene_step(other, 1);
+    uint64_t before = sinew_world_hash(other->world);
+    assert_refused(other, sinew_character_restore(other->world, 1, bytes, size, &other->error),
+                   "snapshot: is of another rig or profile");
+    assert_refused(other, sinew_world_restore(other->world, bytes, size, &other->error),
+                   "is not of a world");
+    assert_refused(
+        other, sinew_world_restore(other->world, "{\"rig\": {\"bones\": []}}", 22, &other->error),
+        "is not a Sinew snapshot");
+    assert_int_equal(sinew_world_hash(other->world), before);
+
+    assert_ok(s, sinew_character_copy(s->world, other->world, other->id, &s->error));
+    assert_refused(s, sinew_character_restore(s->world, other->id, bytes, size, &s->error),
+                   "is of another rig than character 1");
+    faster->world_def.tick_rate = 120;
+    assert_refused(s, sinew_character_restore(scene_world(faster), 1, bytes, size, &s->error),
+                   "has a tick rate of 60, but the world's is 120");
+    bytes[4] = 2;
+    assert_refused(s, sinew_character_restore(s->world, 2, bytes, size, &s->error),
+                   "its checksum is wrong");
+    seal(size);
+    assert_refused(s, sinew_character_restore(s->world, 2, bytes, size, &s->error),
+                   "is of version 2");
+    scene_destroy(other);
+    scene_destroy(faster);
+}
+
+/* The checksum is mended each time, so that the damage reaches the reader. */
+static void damage_is_refused_or_harmless(void **state)
+{
+    scene *s = *state;
+    static unsigned char whole[sizeof bytes];
+    for (int of_world = 0; of_world < 2; of_world++) {
+        size_t size =
+            read_sample(of_world ? "samples/world-1.snapshot" : "samples/character-1.snapshot");
+        memcpy(whole, bytes, size);
+        for (size_t at = 20; at < size - 4; at += of_world ? 97 : 19) {
+            sinew_world_destroy(s->world);
+            s->world = NULL;
+            assert_ok(s, pageant_open(scene_world(s), &s->error));
+            uint64_t before = sinew_world_hash(s->world), digest;
+            bool cut = at % 5 == 0;
+            memcpy(bytes, whole, size);
+            bytes[at] ^= (unsigned char)(at % 3 ? 1 << at % 8 : 0xff);
+            seal(cut ? at : size);
+            sinew_status status = of_world
+                                      ? sinew_world_restore(s->world, bytes, cut ? at : size, NULL)
+                                      : sinew_character_restore(s->world, PAGEANT_CHARACTER, bytes,
+                                                                cut ? at : size, NULL);
+            assert_true(status == SINEW_OK ? !cut : sinew_world_hash(s->world) == before);
+            if (status == SINEW_OK) {
+                pageant_play(s->world, PAGEANT_INTERVAL, PAGEANT_INTERVAL + 2, &digest, NULL);
+            }
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_checksum_is_the_standard_crc_32),
+        SCENE_TEST(a_world_of_version_1_goes_on_as_it_would_have),
+        SCENE_TEST(a_character_of_version_1_has_the_state_that_it_had),
+        SCENE_TEST(a_world_keeps_the_history_of_those_that_have_left),
+        SCENE_TEST(a_small_buffer_is_told_the_size),
+        SCENE_TEST(a_snapshot_that_does_not_belong_is_refused),
+        SCENE_TEST(damage_is_refused_or_harmless),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
