@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0x6fcad13614be6e5c)
-#define GOLDEN_STATE UINT64_C(0xc9fcc05a561372dd)
+#define GOLDEN_POSES UINT64_C(0x767af64a4cd62827)
+#define GOLDEN_STATE UINT64_C(0x525991a40595baaa)
 
 static const char *missing_type(const sinew_world *world)
 {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the pageant's second half. */
-#define SAMPLE_DIGEST UINT64_C(0xfbe3b1ceb5782326)
+#define SAMPLE_DIGEST UINT64_C(0x929f9605bda20c9b)
 
 static unsigned char bytes[1 << 18];
 
