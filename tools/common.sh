@@ -82,15 +82,18 @@ quietly() {
     return "$status"
 }
 
-# configure FOLDER [MESON_OPTION...] sets a build up, or changes those options of it.
+# configure FOLDER MESON_OPTION... sets a build up, or changes those options of it.
 configure() {
-    local folder=$1
-    shift
-    if [[ ! -f $folder/build.ninja ]]; then
-        quietly meson setup "$folder" "$@"
-    elif (($# > 0)); then
-        quietly meson setup --reconfigure "$folder" "$@"
+    if [[ -f $1/build.ninja ]]; then
+        quietly meson setup --reconfigure "$@"
+    else
+        quietly meson setup "$@"
     fi
+}
+
+# The same with every part, so that a missing library is an error and not a smaller build.
+configure_all() {
+    configure "$@" -Dassets=enabled -Dclient=enabled -Dserver=enabled
 }
 
 # compile FOLDER [TARGET...] shows progress on a terminal, and elsewhere only faults.
@@ -108,7 +111,7 @@ compile() {
 build_strictly() {
     [[ -z ${built_strictly-} ]] || return 0
     need "${test_packages[@]}"
-    if configure build -Dwerror=true -Dtests=enabled && compile build; then
+    if configure_all build -Dwerror=true -Dtests=enabled && compile build; then
         built_strictly=true
         tally "build, with warnings as errors" 1 0
     else
@@ -120,7 +123,7 @@ build_strictly() {
 dev_build() {
     need "${build_packages[@]}"
     say "building in $PWD/build"
-    configure build && compile build sinew sinewd
+    configure_all build && compile build sinew sinewd
 }
 
 dev_docs() {

@@ -7,9 +7,7 @@ source tools/common.sh
 conformance_suite=${SINEW_CONFORMANCE:-../shared/check}
 
 # The checks that Sinew must pass: those whose names contain one of these.
-conformance_words=(godot/ import/ vrm/ /spring_chain /wiggle_ rules/a_tween rules/bad_input
-    rules/hit rules/influence rules/resending rules/shot rules/the_last rules/two_bone_ik
-    rules/uneven rules/weight)
+conformance_words=(godot/ import/ vrm/ rules/)
 
 # run_conformance NAME ARGUMENT...
 run_conformance() {

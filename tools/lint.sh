@@ -18,8 +18,10 @@ dev_format() {
     each_source '*.[ch]' clang-format -i
 }
 
+# The analyzer's usual budget of 225,000 steps a function would take longer than all other checks.
 tidy() {
-    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p build --quiet \
+        --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=50000} 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
 

@@ -16,7 +16,7 @@ dev_unit() {
 
 run_sanitized() {
     local folder=build-checks/sanitize
-    configure "$folder" -Dwerror=true -Dtests=enabled -Db_sanitize=address,undefined \
+    configure_all "$folder" -Dwerror=true -Dtests=enabled -Db_sanitize=address,undefined \
         -Dbuildtype=debugoptimized -Doptimization=1 -Db_ndebug=false \
         -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all' &&
         compile "$folder" &&
