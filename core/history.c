@@ -70,17 +70,6 @@ static sinew_history *create(sinew_histories *histories, const sinew_allocator *
     return history;
 }
 
-static void copy_capsules(sinew_capsule *to, size_t stride, const sinew_history *from)
-{
-    if (stride == from->stride) {
-        memcpy(to, from->capsules, from->length * stride * sizeof *to);
-        return;
-    }
-    for (size_t i = 0; from->stride > 0 && i < from->length; i++) {
-        memcpy(&to[i * stride], &from->capsules[i * from->stride], from->stride * sizeof *to);
-    }
-}
-
 bool sinew_history_reserve(sinew_histories *histories, const sinew_allocator *allocator,
                            sinew_history **history, sinew_character_id character, size_t hitboxes)
 {
@@ -97,7 +86,10 @@ bool sinew_history_reserve(sinew_histories *histories, const sinew_allocator *al
         sinew_release(allocator, capsules, length * hitboxes, sizeof *capsules);
         return false;
     }
-    copy_capsules(capsules, hitboxes, ring);
+    for (size_t i = 0; ring->stride > 0 && i < length; i++) {
+        memcpy(&capsules[i * hitboxes], &ring->capsules[i * ring->stride],
+               ring->stride * sizeof *capsules);
+    }
     sinew_release(allocator, ring->capsules, length * ring->stride, sizeof *capsules);
     ring->capsules = capsules;
     ring->stride = hitboxes;
@@ -163,6 +155,19 @@ static sinew_box place_hitboxes(sinew_moment *moment, sinew_capsule *capsules,
                        sinew_point_add(root->translation, sinew_vec3_add(high, skin))};
 }
 
+static void stamp(sinew_history *history, uint32_t slot)
+{
+    sinew_moment *moment = &history->moments[slot];
+    const char *bytes = (const char *)&history->capsules[slot * history->stride];
+    moment->stamp = SINEW_HASH_START;
+    for (size_t at = 0; at < moment->profile->hitbox_count * sizeof(sinew_capsule);
+         at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        sinew_hash_integer(&moment->stamp, word);
+    }
+}
+
 static void close_epoch(sinew_history *history)
 {
     history->closed = NOWHERE;
@@ -198,6 +203,7 @@ void sinew_history_record(sinew_histories *histories, sinew_history *history, in
     sinew_moment *slot = &history->moments[history->head];
     sinew_assign(&slot->profile, moment.profile);
     *slot = moment;
+    stamp(history, history->head);
     publish_bound(histories, history);
 }
 
@@ -208,12 +214,16 @@ void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sin
         return;
     }
     for (size_t i = 0; i < from->length; i++) {
-        if (to->moments[i].profile != from->moments[i].profile) {
-            sinew_assign(&to->moments[i].profile, from->moments[i].profile);
+        const sinew_moment *moment = &from->moments[i];
+        if (to->moments[i].profile != moment->profile) {
+            sinew_assign(&to->moments[i].profile, moment->profile);
         }
+        if (to->moments[i].stamp != moment->stamp) {
+            memcpy(&to->capsules[i * to->stride], &from->capsules[i * from->stride],
+                   from->stride * sizeof *to->capsules);
+        }
+        to->moments[i] = *moment;
     }
-    memcpy(to->moments, from->moments, from->length * sizeof *to->moments);
-    copy_capsules(to->capsules, to->stride, from);
     sinew_history own = *to;
     *to = *from;
     to->departed = own.departed;
@@ -228,8 +238,9 @@ void sinew_history_restore(sinew_histories *histories, sinew_history *history, u
 {
     history->count = count;
     for (uint32_t back = 0; back < count; back++) {
-        const sinew_moment *moment =
-            &history->moments[sinew_history_slot(history, history->newest - back)];
+        uint32_t slot = sinew_history_slot(history, history->newest - back);
+        const sinew_moment *moment = &history->moments[slot];
+        stamp(history, slot);
         sinew_vec3 corner = {moment->reach, moment->reach, moment->reach};
         sinew_box box = {sinew_point_add(moment->origin, sinew_vec3_scale(corner, -1)),
                          sinew_point_add(moment->origin, corner)};

@@ -14,6 +14,7 @@ typedef struct sinew_moment {
     const sinew_profile *profile; /* Whose hitboxes they are. */
     sinew_point origin;           /* The middle of them all. */
     uint64_t tag;
+    uint64_t stamp; /* A hash of its capsules, so that a copy can pass over those it has. */
     uint32_t layers;
     float size;  /* World metres in one of the character's. */
     float reach; /* From origin to the farthest point of any of them. */

@@ -67,19 +67,22 @@ typedef struct cast {
     const sinew_query *query;
     sinew_point way; /* Of unit length. */
     double length;
+    double horizon;  /* The length, until there are enough contacts; then the farthest of them. */
     double position; /* The time in ticks. */
     sinew_contact *contacts;
     sinew_struck *struck;
     size_t count;
 } cast;
 
-static inline bool passes_near(const cast *c, sinew_point centre, double radius, double *along)
+/* Whether the first length metres come within radius of centre, and where they come nearest. */
+static inline bool passes_near(const cast *c, double length, sinew_point centre, double radius,
+                               double *along)
 {
     const sinew_point *origin = &c->query->origin;
     double x = centre.x - origin->x, y = centre.y - origin->y, z = centre.z - origin->z;
     double t = x * c->way.x + y * c->way.y + z * c->way.z;
     t = t > 0 ? t : 0;
-    t = t < c->length ? t : c->length;
+    t = t < length ? t : length;
     x -= t * c->way.x;
     y -= t * c->way.y;
     z -= t * c->way.z;
@@ -255,6 +258,9 @@ static void keep(cast *c, const sinew_contact *contact, sinew_struck struck)
         c->struck[place] = struck;
         c->count += c->count < most;
     }
+    if (c->count == most && c->query->kind != SINEW_QUERY_OVERLAP) {
+        c->horizon = c->contacts[most - 1].distance;
+    }
 }
 
 static bool is_ignored(const sinew_query *query, sinew_character_id character)
@@ -274,7 +280,7 @@ static void try_character(cast *c, const sinew_history *history)
     double along;
     touch t;
     if (!rewind_to(history, c->position, &at) ||
-        !passes_near(c, at.origin, (double)(at.reach + query->radius), &along) ||
+        !passes_near(c, c->length, at.origin, (double)(at.reach + query->radius), &along) ||
         (query->mask && !(query->mask & at.moment->layers)) ||
         is_ignored(query, history->character) || !find_touch(c, &at, along, &t)) {
         return;
@@ -314,12 +320,14 @@ size_t sinew_query_run(const sinew_histories *histories, const sinew_query *quer
                z = (double)query->direction.z;
         double length = __builtin_sqrt(x * x + y * y + z * z);
         c.way = (sinew_point){x / length, y / length, z / length};
-        c.length = query->max_distance;
+        c.length = c.horizon = query->max_distance;
     }
+    /* The margin keeps rounding from making the answer depend on the order of the bounds. */
+    double thickness = (double)query->radius + 1e-3;
     for (size_t i = 0; i < histories->count; i++) {
         const sinew_bound *bound = &histories->bounds[i];
         double along;
-        if (passes_near(&c, bound->centre, bound->radius + (double)query->radius, &along) &&
+        if (passes_near(&c, c.horizon, bound->centre, bound->radius + thickness, &along) &&
             bound->radius >= 0) {
             try_character(&c, bound->history);
         }

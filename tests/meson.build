@@ -11,4 +11,5 @@ if has_cli and has_server
 endif
 if has_assets and not windows
   subdir('assets')
+  subdir('bench')
 endif

@@ -1,6 +1,6 @@
 #include "modifiers/bone_chain.h"
 
-#include "modifiers/motion.h"
+#include "algebra.h"
 
 enum { FROM_PARENT };
 

@@ -5,7 +5,6 @@
 #include "modifiers/limb.h"
 
 #include "modifiers/goal.h"
-#include "modifiers/motion.h"
 
 enum { MAX_TRIES = 24 };
 

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0x767af64a4cd62827)
-#define GOLDEN_STATE UINT64_C(0x525991a40595baaa)
+#define GOLDEN_POSES UINT64_C(0xd7fb3419cb193470)
+#define GOLDEN_STATE UINT64_C(0x4d4fea06fc7791e4)
 
 static const char *missing_type(const sinew_world *world)
 {

@@ -209,6 +209,21 @@ static void history_survives_a_swap_to_other_hitboxes(void **state)
     assert_int_equal(ask(s, rewound(low, 10)), 1);
 }
 
+static void rolling_back_restores_the_history_too(void **state)
+{
+    scene *s = with_hitboxes(state), *saved = scene_create();
+    run_along_x(s, 70);
+    assert_ok(s, sinew_world_copy(scene_world(saved), s->world, &s->error));
+    scene_input(s, "Spine")->rotation = turn_about(0, 0, 1, 90);
+    run_along_x(s, 20);
+    assert_ok(s, sinew_world_copy(s->world, saved->world, &s->error));
+    for (int tick = 9; tick < 70; tick++) {
+        assert_int_equal(ask(s, rewound(ray_at(0.5 * tick), tick)), 1);
+        assert_near(contacts[0].distance, 4.9, 1e-5);
+    }
+    scene_destroy(saved);
+}
+
 static void a_bad_shot_refuses_its_batch(void **state)
 {
     scene *s = with_hitboxes(state);
@@ -235,6 +250,7 @@ int main(void)
         SCENE_TEST(a_past_life_can_be_shot_but_the_next_does_not_flinch),
         SCENE_TEST(a_rewound_shot_turns_the_bone_about_where_it_struck),
         SCENE_TEST(history_survives_a_swap_to_other_hitboxes),
+        SCENE_TEST(rolling_back_restores_the_history_too),
         SCENE_TEST(a_bad_shot_refuses_its_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

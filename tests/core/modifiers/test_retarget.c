@@ -90,6 +90,31 @@ static void a_bone_that_the_target_lacks_is_folded_into_its_children(void **stat
     assert_near(scene_angle(s, "Head"), 45, 1e-3);
 }
 
+static void a_mirrored_limb_points_where_the_sources_does(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    scene_rest(s, "RightUpperArm")->scale.x = -1;
+    scene_rest(s, "RightLowerArm")->translation.x = 0.3f;
+    scene_rest(s, "RightHand")->translation.x = 0.25f;
+    scene_add(s, "retarget", TEXT("profile", "humanoid"));
+    scene_input(s, "RightUpperArm")->rotation = turn_about(0, 0, 1, 90);
+    scene_input(s, "RightLowerArm")->rotation = turn_about(0, 1, 0, 90);
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "RightHand"), -0.2, 1.15, 0.25, 1e-5);
+}
+
+static void uneven_scale_follows_the_bones_length_into_other_axes(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    turn_axes(s, "LeftUpperArm", "LeftLowerArm", turn_about(0, 0, 1, -90));
+    scene_add(s, "retarget", BOOL("align_rests", false));
+    scene_input(s, "LeftUpperArm")->scale.x = 2;
+    scene_step(s, 1);
+    assert_vector(scene_local(s, "LeftUpperArm").scale, 1, 2, 1, 1e-5);
+}
+
 static void global_mode_takes_the_sources_proportions(void **state)
 {
     scene *s = *state;
@@ -130,6 +155,8 @@ int main(void)
         SCENE_TEST(an_a_pose_that_faces_away_is_aligned),
         SCENE_TEST(a_source_with_its_hips_at_the_origin_and_its_legs_spread_does_not_float),
         SCENE_TEST(a_bone_that_the_target_lacks_is_folded_into_its_children),
+        SCENE_TEST(a_mirrored_limb_points_where_the_sources_does),
+        SCENE_TEST(uneven_scale_follows_the_bones_length_into_other_axes),
         SCENE_TEST(global_mode_takes_the_sources_proportions),
         SCENE_TEST(a_custom_profile_carries_only_what_it_lists_and_fades_to_rest),
         SCENE_TEST(it_needs_a_source_and_a_match),

@@ -1,0 +1,218 @@
+/* Carries the pose of the source rig onto the rig.
+ *
+ * With H a bone's rest in skeleton space and P its parent's, the source's local matrix L becomes
+ * A L B in the target, where A = Pt^-1 Ps and B = Hs^-1 Ht. That is Godot's RetargetModifier3D.
+ *
+ * Between humanoids whose rests differ, that is not enough. There the target's rest is first turned
+ * to face and to stand as the source's does, and each bone then takes its source's rotation in
+ * skeleton space, which folds in every source bone that the target lacks. */
+
+#include "modifiers/retarget/plan.h"
+#include "modifiers/types.h"
+
+#include <string.h>
+
+static const sinew_row pair_rows[] = {
+    {SINEW_ROW(BONE, retarget_pair, bone), .required = true, .meaning = "A bone of the rig."},
+    {SINEW_ROW(NAME, retarget_pair, source),
+     .meaning =
+         "The source rig's bone that drives it. If not given, the one of the same role or name."},
+    {0},
+};
+
+static const sinew_row rows[] = {
+    {SINEW_ROW(CHOICE, retarget_settings, profile), .choices = "all humanoid custom",
+     .meaning = "Which bones are carried over, beside those listed: all that share a humanoid role "
+                "or else a name, only the humanoid ones, or no others."},
+    {SINEW_LIST_ROW(retarget_settings, bones, pair_rows), .meaning = "Bones to match by hand."},
+    {SINEW_ROW(BOOL, retarget_settings, use_global_pose),
+     .meaning = "Puts each bone where its source is in skeleton space, which stretches the rig to "
+                "the source's proportions. The settings below then have no effect."},
+    {SINEW_ROW(BOOL, retarget_settings, position), .initial = {1}, .live = true,
+     .meaning = "Whether translations are carried."},
+    {SINEW_ROW(BOOL, retarget_settings, rotation), .initial = {1}, .live = true,
+     .meaning = "Whether rotations are."},
+    {SINEW_ROW(BOOL, retarget_settings, scale), .initial = {1}, .live = true,
+     .meaning = "Whether scales are."},
+    {SINEW_ROW(NUMBER, retarget_settings, motion_scale),
+     SINEW_PRESENCE(retarget_settings, has_motion_scale), .min = 1e-6, .max = 1e6, .live = true,
+     .meaning = "Multiplies translations. If not given, the rig's hip height over the source's, or "
+                "1 without humanoid maps."},
+    {SINEW_ROW(BOOL, retarget_settings, align_rests), .initial = {1},
+     .meaning =
+         "Between humanoids, corrects for rests that face or stand differently, such as a T "
+         "and an A. Only the hips' translation is then carried, with its height from the floor."},
+    {0},
+};
+
+/* Influence fades the source toward its rest, not the target toward its own animation. */
+static sinew_transform faded_local(const sinew_step *step, sinew_bone source)
+{
+    const sinew_transform *posed = &sinew_pose_locals(step->source)[source];
+    return step->weight < 1
+               ? sinew_transform_mix(&sinew_rig_rest(step->source_rig)[source], posed, step->weight)
+               : *posed;
+}
+
+static float motion_scale_of(const sinew_step *step)
+{
+    const retarget_settings *retarget = step->settings;
+    return retarget->has_motion_scale ? retarget->motion_scale
+                                      : ((const retarget_plan *)step->plan)->motion_scale;
+}
+
+static sinew_transform carried_local(const retarget_match *m, const sinew_transform *local)
+{
+    if (m->is_plain && retarget_is_even(local->scale)) {
+        return (sinew_transform){
+            .rotation =
+                sinew_quat_mul(sinew_quat_mul(m->turn_before, local->rotation), m->turn_after),
+            .scale = sinew_vec3_scale(local->scale, m->growth)};
+    }
+    sinew_affine matrix = sinew_affine_from(local);
+    matrix = sinew_affine_mul(&matrix, &m->after);
+    matrix = sinew_affine_mul(&m->before, &matrix);
+    return sinew_affine_split(&matrix);
+}
+
+static void step_local(const sinew_step *step, sinew_pose *pose, const retarget_match *m)
+{
+    const retarget_settings *retarget = step->settings;
+    sinew_transform local = faded_local(step, m->source);
+    sinew_transform carried = carried_local(m, &local);
+    if (retarget->position) {
+        sinew_vec3 moved = sinew_vec3_sub(local.translation,
+                                          sinew_rig_rest(step->source_rig)[m->source].translation);
+        sinew_pose_set_translation(
+            pose, m->bone,
+            sinew_vec3_add_scaled(sinew_rig_rest(step->rig)[m->bone].translation,
+                                  sinew_affine_vector(&m->before, moved), motion_scale_of(step)));
+    }
+    if (retarget->rotation) {
+        sinew_pose_set_rotation(pose, m->bone, carried.rotation);
+    }
+    if (retarget->scale) {
+        sinew_pose_set_scale(pose, m->bone, carried.scale);
+    }
+}
+
+static void step_global(const sinew_step *step, sinew_pose *pose, const retarget_match *m)
+{
+    sinew_affine global = *sinew_pose_global(step->source, m->source);
+    if (step->weight < 1) {
+        sinew_transform rest =
+            sinew_affine_split(&sinew_rig_rest_in_skeleton(step->source_rig)[m->source]);
+        sinew_transform posed = sinew_affine_split(&global);
+        sinew_transform faded = sinew_transform_mix(&rest, &posed, step->weight);
+        global = sinew_affine_from(&faded);
+    }
+    global = sinew_affine_mul(&global, &m->after);
+    sinew_affine to_parent;
+    if (sinew_affine_invert(sinew_pose_global(pose, sinew_rig_parent(step->rig, m->bone)),
+                            &to_parent)) {
+        sinew_affine local = sinew_affine_mul(&to_parent, &global);
+        sinew_pose_set(pose, m->bone, sinew_affine_split(&local));
+    }
+}
+
+/* Every bone's rotation in skeleton space, as the target would see the source's. */
+static void compose_source(const sinew_step *step, sinew_quat *rotations)
+{
+    const retarget_plan *plan = step->plan;
+    const sinew_transform *locals = sinew_pose_locals(step->source);
+    const sinew_bone_def *bones = sinew_rig_definition(step->source_rig)->bones;
+    const sinew_bone *order = sinew_rig_order(step->source_rig);
+    for (size_t rank = 0, count = sinew_rig_bone_count(step->source_rig); rank < count; rank++) {
+        sinew_bone bone = order[rank], parent = bones[bone].parent;
+        rotations[bone] = sinew_quat_mul(parent == SINEW_NO_BONE ? plan->facing : rotations[parent],
+                                         locals[bone].rotation);
+    }
+}
+
+static void turn_as_source(const sinew_step *step, sinew_pose *pose)
+{
+    const retarget_plan *plan = step->plan;
+    sinew_quat *ours = step->scratch, *theirs = ours + sinew_rig_bone_count(step->rig);
+    compose_source(step, theirs);
+    const sinew_transform *locals = sinew_pose_locals(pose);
+    const sinew_bone_def *bones = sinew_rig_definition(step->rig)->bones;
+    const sinew_bone *order = sinew_rig_order(step->rig);
+    for (const retarget_match *m = plan->matches; m < plan->matches + plan->count; order++) {
+        sinew_bone bone = *order, parent = bones[bone].parent;
+        sinew_quat above = parent == SINEW_NO_BONE ? sinew_quat_identity() : ours[parent];
+        if (bone != m->bone) {
+            ours[bone] = sinew_quat_mul(above, locals[bone].rotation);
+            continue;
+        }
+        ours[bone] = sinew_quat_mul(theirs[m->source], m->offset);
+        sinew_pose_set_rotation(
+            pose, bone, sinew_quat_unit(sinew_quat_mul(sinew_quat_inverse(above), ours[bone])));
+        m++;
+    }
+}
+
+static void turn_through_mirrors(const sinew_step *step, sinew_pose *pose)
+{
+    const retarget_plan *plan = step->plan;
+    for (const retarget_match *m = plan->matches; m < plan->matches + plan->count; m++) {
+        sinew_quat theirs =
+            sinew_quat_mul(plan->facing, sinew_pose_global_rotation(step->source, m->source));
+        sinew_pose_set_global_rotation(pose, m->bone, sinew_quat_mul(theirs, m->offset));
+    }
+}
+
+static void step_aligned(const sinew_step *step, sinew_pose *pose)
+{
+    const retarget_settings *retarget = step->settings;
+    const retarget_plan *plan = step->plan;
+    const sinew_transform *locals = sinew_pose_locals(step->source),
+                          *rests = sinew_rig_rest(step->source_rig);
+    const retarget_match *end = plan->matches + plan->count;
+    if (retarget->rotation) {
+        (plan->mirrored ? turn_through_mirrors : turn_as_source)(step, pose);
+    }
+    for (const retarget_match *m = plan->matches; m < end; m++) {
+        if (retarget->scale &&
+            memcmp(&locals[m->source].scale, &rests[m->source].scale, sizeof(sinew_vec3)) != 0) {
+            sinew_pose_set_scale(pose, m->bone, carried_local(m, &locals[m->source]).scale);
+        }
+        if (retarget->position && m->bone == plan->hips) {
+            sinew_vec3 place = sinew_vec3_scale(sinew_pose_global(step->source, m->source)->origin,
+                                                motion_scale_of(step));
+            sinew_pose_set_global_origin(pose, m->bone, sinew_quat_rotate(plan->facing, place));
+        }
+    }
+    /* The source's rest is not the target's here, and may have its hips at the origin. So that no
+     * influence still gives the target's rest, it is the target that fades. */
+    for (const retarget_match *m = plan->matches; step->weight < 1 && m < end; m++) {
+        sinew_pose_set(pose, m->bone,
+                       sinew_transform_mix(&sinew_rig_rest(step->rig)[m->bone],
+                                           &sinew_pose_locals(pose)[m->bone], step->weight));
+    }
+}
+
+static void step(const sinew_step *step, sinew_pose *pose)
+{
+    const retarget_settings *retarget = step->settings;
+    const retarget_plan *plan = step->plan;
+    if (plan->aligned) {
+        step_aligned(step, pose);
+        return;
+    }
+    for (const retarget_match *m = plan->matches; m < plan->matches + plan->count; m++) {
+        (retarget->use_global_pose ? step_global : step_local)(step, pose, m);
+    }
+}
+
+const sinew_modifier_type sinew_retarget_type = {
+    .version = SINEW_MODIFIER_VERSION,
+    .name = "retarget",
+    .meaning = "Carries the pose of the profile's source_rig onto its rig, whatever their rests. "
+               "Influence fades toward the rest pose. Godot: RetargetModifier3D.",
+    .example = "{\"profile\": \"humanoid\"}",
+    .rows = rows,
+    .settings_size = sizeof(retarget_settings),
+    .blends_itself = true,
+    .build = sinew_retarget_build,
+    .step = step,
+};
