@@ -76,7 +76,7 @@ need_node_modules() {
 # Shows a command's output only if it fails.
 quietly() {
     local log status=0
-    log=$(mktemp -p "$scratch")
+    log=$(mktemp "$scratch/log.XXXXXX")
     "$@" >"$log" 2>&1 || status=$?
     ((status == 0)) || cat "$log" >&2
     return "$status"
@@ -140,8 +140,8 @@ start_server() {
     rm -f "$ready" && mkfifo "$ready" || return
     "$1" --listen tcp://127.0.0.1:0 >"$ready" 2>"$scratch/sinewd.log" &
     server_pid=$!
-    exec {server_output}<"$ready"
-    if ! read -r -t 30 -u "$server_output" line || [[ $line != "listening on "* ]]; then
+    exec 9<"$ready"
+    if ! read -r -t 30 -u 9 line || [[ $line != "listening on "* ]]; then
         say "$1 did not start"
         stop_server
         return 1
@@ -157,7 +157,7 @@ stop_server() {
     server_pid=
     kill "$pid" 2>/dev/null || true
     wait "$pid" || status=$?
-    exec {server_output}<&-
+    exec 9<&-
     ((status == 0)) || cat "$scratch/sinewd.log" >&2
     return "$status"
 }
