@@ -114,7 +114,9 @@ static sinew_status prepare_shots(sinew_world *world, const sinew_batch *batch, 
     bool reserved = sinew_reserve(&world->allocator, &answers->verdicts, &answers->verdict_capacity,
                                   batch->shot_count, sizeof *answers->verdicts) &&
                     sinew_reserve(&world->allocator, &answers->contacts, &answers->contact_capacity,
-                                  contacts, sizeof *answers->contacts);
+                                  contacts, sizeof *answers->contacts) &&
+                    sinew_reserve(&world->allocator, &answers->hits, &answers->hit_capacity,
+                                  contacts, sizeof *answers->hits);
     return reserved ? SINEW_OK : sinew_out_of_memory(error);
 }
 
@@ -137,7 +139,10 @@ static void deal(sinew_world *world, const sinew_query *shot, const sinew_contac
     };
     sinew_status status = sinew_prepare_events(world, character, &event, 1, NULL);
     sinew_character_commit(character);
-    if (status != SINEW_OK) {
+    if (status == SINEW_OK) {
+        sinew_answers *answers = &world->answers;
+        answers->hits[answers->hit_count++] = (sinew_dealt_hit){contact->character, event.hit};
+    } else {
         verdict->status = status;
         verdict->message = "the shot was judged, but a character had no room for its hit";
     }
@@ -148,6 +153,7 @@ static void run_shots(sinew_world *world, const sinew_batch *batch)
     sinew_answers *answers = &world->answers;
     sinew_contact *contacts = answers->contacts;
     answers->count = batch->shot_count;
+    answers->hit_count = 0;
     for (size_t i = 0; i < batch->shot_count; i++) {
         sinew_query shot;
         sinew_struck struck[SINEW_MAX_CONTACTS];

@@ -1,8 +1,10 @@
 /* Everything that reads a world. */
 
 #include "float_mode.h"
+#include "intake.h"
 #include "query.h"
 #include "row.h"
+#include "support/sized.h"
 #include "support/text.h"
 #include "tick.h"
 
@@ -44,6 +46,12 @@ const sinew_verdict *sinew_world_verdicts(const sinew_world *world, size_t *coun
 {
     *count = world->answers.count;
     return world->answers.verdicts;
+}
+
+const sinew_dealt_hit *sinew_world_hits(const sinew_world *world, size_t *count)
+{
+    *count = world->answers.count > 0 ? world->answers.hit_count : 0;
+    return world->answers.hits;
 }
 
 sinew_status sinew_world_query(const sinew_world *world, const sinew_query *query,
@@ -112,6 +120,28 @@ bool sinew_character_input(const sinew_world *world, sinew_character_id characte
     };
     memcpy(frame, &whole, frame->size < sizeof whole ? frame->size : sizeof whole);
     return true;
+}
+
+sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *frame,
+                                     sinew_transform *locals, sinew_error *error)
+{
+    sinew_frame known;
+    sinew_status status = SINEW_READ_SIZED(&known, frame, 0, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    const sinew_character *found = sinew_roster_find(&world->roster, known.character, error);
+    if (!found) {
+        return SINEW_NOT_FOUND;
+    }
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    status = sinew_intake_check(found->input_rig, &known, error);
+    if (status == SINEW_OK) {
+        memcpy(locals, found->input, found->input_rig->count * sizeof *locals);
+        sinew_intake_bones(&world->workspace, found->input_rig, &known, locals);
+    }
+    sinew_float_mode_leave(hosts);
+    return status;
 }
 
 sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id character,

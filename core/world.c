@@ -75,6 +75,7 @@ void sinew_world_destroy(sinew_world *world)
                   sizeof *answers->verdicts);
     sinew_release(&allocator, answers->contacts, answers->contact_capacity,
                   sizeof *answers->contacts);
+    sinew_release(&allocator, answers->hits, answers->hit_capacity, sizeof *answers->hits);
     sinew_release(&allocator, world->twins, world->twin_capacity, sizeof *world->twins);
     sinew_release(&allocator, world, 1, sizeof *world);
 }

@@ -13,6 +13,8 @@ typedef struct sinew_answers {
     size_t count, verdict_capacity;
     sinew_contact *contacts;
     size_t contact_capacity;
+    sinew_dealt_hit *hits;
+    size_t hit_count, hit_capacity;
     char expired[SINEW_VERDICT_MESSAGE_SIZE];
     char word[64];
 } sinew_answers;

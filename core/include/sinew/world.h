@@ -71,6 +71,14 @@ SINEW_API sinew_character_id sinew_world_unused_id(const sinew_world *world);
 /* The answers to the last batch's shots, in their order. */
 SINEW_API const sinew_verdict *sinew_world_verdicts(const sinew_world *world, size_t *count);
 
+/* The hits that those shots dealt, in order. Sending each as an event would have done the same. */
+typedef struct sinew_dealt_hit {
+    sinew_character_id character;
+    sinew_hit_event hit;
+} sinew_dealt_hit;
+
+SINEW_API const sinew_dealt_hit *sinew_world_hits(const sinew_world *world, size_t *count);
+
 /* Asks without dealing a hit. contacts has room for the query's max_contacts. A time that the
  * history lacks is SINEW_EXPIRED. */
 SINEW_API sinew_status sinew_world_query(const sinew_world *world, const sinew_query *query,
@@ -97,6 +105,11 @@ SINEW_API const sinew_bounds_def *sinew_character_bounds(const sinew_world *worl
  * has had one. */
 SINEW_API bool sinew_character_input(const sinew_world *world, sinew_character_id character,
                                      sinew_frame *frame);
+
+/* The local bones that its input would have after a frame, which is not taken. locals has room for
+ * each bone of the input rig. Only the frame's character, root and channels are checked. */
+SINEW_API sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *frame,
+                                               sinew_transform *locals, sinew_error *error);
 
 /* A bone's final world transform, to attach a weapon or an effect. */
 SINEW_API sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id character,
