@@ -56,7 +56,7 @@ libproto = static_library(
     'wire/parts.c',
     'wire/query.c',
     'wire/read.c',
-    'wire/session.c',
+    'wire/recording.c',
     'wire/value.c',
   ),
   include_directories: [core_public, core_private],

@@ -9,22 +9,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* How long a connection that has ended may take to read what is left for it. */
-static const double LINGER_SECONDS = 5, DISMISSAL_SECONDS = 1;
+/* How long a connection that has ended may go without reading what is left for it. */
+static const double LINGER_SECONDS = 30, DISMISSAL_SECONDS = 1;
+
+/* One write takes packets up to either of these. The rest wait where the room can count them. */
+enum { WRITE_PACKETS = 64, WRITE_BYTES = 256 << 10 };
 
 typedef struct sinew_connection {
     sinew_stream socket;
     sinew_connections *connections;
     struct sinew_connection *next, **link;
+    struct sinew_connection *next_rung;
+    bool rung;
     sinew_session session;
 
     sinew_bytes input;
-    sinew_bytes output;  /* Replies that wait for the write in progress. */
-    sinew_bytes writing; /* libuv's until that write ends. */
+    sinew_packet *writing[WRITE_PACKETS]; /* libuv's until the write in progress ends. */
+    size_t writing_count, writing_reply_bytes;
     uv_write_t write;
     uv_shutdown_t shutdown;
 
     bool reading;
+    bool cannot_write;  /* We read on, since its goodbye may be there. */
     bool peer_finished; /* It will send no more, but may still read. */
     bool ended;         /* The session is closed. */
     bool shutting_down;
@@ -33,9 +39,19 @@ typedef struct sinew_connection {
 
 static void advance(connection *self);
 
-static double now(void)
+double sinew_now(void)
 {
     return (double)uv_hrtime() / 1e9;
+}
+
+static void on_rung(void *context)
+{
+    connection *self = context;
+    if (!self->rung) {
+        self->rung = true;
+        self->next_rung = self->connections->rung;
+        self->connections->rung = self;
+    }
 }
 
 /* ---- Ending ---- */
@@ -48,8 +64,14 @@ static void on_closed(uv_handle_t *handle)
         self->next->link = self->link;
     }
     sinew_bytes_free(&self->input);
-    sinew_bytes_free(&self->output);
-    sinew_bytes_free(&self->writing);
+    connection **link = &self->connections->rung;
+    while (self->rung && *link != self) {
+        link = &(*link)->next_rung;
+    }
+    if (self->rung) {
+        *link = self->next_rung;
+    }
+    sinew_session_free(&self->session);
     free(self);
 }
 
@@ -57,8 +79,8 @@ static void end_session(connection *self, const sinew_error *reason)
 {
     if (!self->ended) {
         self->ended = true;
-        self->deadline = now() + LINGER_SECONDS;
-        sinew_session_close(&self->session, reason);
+        self->deadline = sinew_now() + LINGER_SECONDS;
+        sinew_session_close(&self->session, reason, sinew_now());
     }
 }
 
@@ -85,11 +107,12 @@ static void name_peer(const connection *self, char name[SINEW_URL_SIZE])
     }
 }
 
-static void expel(connection *self, const sinew_error *reason)
+static void log_expulsion(const connection *self, const sinew_error *reason)
 {
     char peer[SINEW_URL_SIZE];
     char subject[2 * SINEW_URL_SIZE];
-    const sinew_room *room = self->session.member.room;
+    const sinew_member *member = self->session.mailbox.member;
+    const sinew_room *room = member ? member->room : NULL;
     name_peer(self, peer);
     if (room && room->name[0]) {
         snprintf(subject, sizeof subject, "dropped %s from room \"%s\"", peer, room->name);
@@ -97,6 +120,14 @@ static void expel(connection *self, const sinew_error *reason)
         snprintf(subject, sizeof subject, "dropped %s", peer);
     }
     sinew_log_error(subject, reason);
+}
+
+static void expel(connection *self, const sinew_error *reason)
+{
+    /* A goodbye, or the end of its room, is no one's fault. */
+    if (reason->status != SINEW_CLOSED) {
+        log_expulsion(self, reason);
+    }
     end_session(self, reason);
 }
 
@@ -123,43 +154,61 @@ static void finish(connection *self)
 
 /* ---- Writing ---- */
 
-static bool queue_envelope(void *context, const ProtobufCMessage *envelope, size_t size)
-{
-    connection *self = context;
-    return sinew_envelope_write(envelope, size, &self->output);
-}
-
-static size_t queued(const connection *self)
-{
-    return sinew_bytes_size(&self->output) + sinew_bytes_size(&self->writing);
-}
-
 static bool is_backed_up(const connection *self)
 {
-    return queued(self) >= self->connections->lobby->limits.queued_bytes;
+    size_t waiting = self->session.mailbox.unsent.costs[SINEW_PACKET_REPLY];
+    return waiting + self->writing_reply_bytes >=
+           self->connections->lobby->house.limits.queued_bytes;
+}
+
+static void drop_written(connection *self)
+{
+    while (self->writing_count > 0) {
+        sinew_packet_drop(self->writing[--self->writing_count]);
+    }
+    self->writing_reply_bytes = 0;
 }
 
 static void on_written(uv_write_t *request, int result)
 {
     connection *self = request->handle->data;
-    sinew_bytes_consume(&self->writing, sinew_bytes_size(&self->writing));
-    if (result < 0) {
-        hang_up(self);
+    drop_written(self);
+    if (self->ended && !self->connections->dismissed) {
+        self->deadline = sinew_now() + LINGER_SECONDS;
     }
+    self->cannot_write = result < 0;
     advance(self);
 }
 
 static int start_writing(connection *self)
 {
-    if (sinew_bytes_size(&self->writing) > 0 || sinew_bytes_size(&self->output) == 0) {
+    if (self->cannot_write) {
+        sinew_packets_free(&self->session.mailbox.unsent);
         return 0;
     }
-    sinew_bytes emptied = self->writing;
-    self->writing = self->output;
-    self->output = emptied;
-    uv_buf_t buffer = uv_buf_init((char *)sinew_bytes_front(&self->writing),
-                                  (unsigned)sinew_bytes_size(&self->writing));
-    return uv_write(&self->write, &self->socket.stream, &buffer, 1, on_written);
+    if (self->writing_count > 0) {
+        return 0;
+    }
+    uv_buf_t buffers[WRITE_PACKETS];
+    for (size_t bytes = 0; self->writing_count < WRITE_PACKETS && bytes < WRITE_BYTES;) {
+        sinew_packet *packet = sinew_session_take(&self->session);
+        if (!packet) {
+            break;
+        }
+        size_t size = sinew_bytes_size(&packet->bytes);
+        buffers[self->writing_count] =
+            uv_buf_init((char *)sinew_bytes_front(&packet->bytes), (unsigned)size);
+        self->writing[self->writing_count++] = packet;
+        self->writing_reply_bytes += packet->kind == SINEW_PACKET_REPLY ? size : 0;
+        bytes += size;
+    }
+    int result = self->writing_count == 0 ? 0
+                                          : uv_write(&self->write, &self->socket.stream, buffers,
+                                                     (unsigned)self->writing_count, on_written);
+    if (result < 0) {
+        drop_written(self);
+    }
+    return result;
 }
 
 /* ---- Reading ---- */
@@ -175,8 +224,8 @@ static void serve_input(connection *self)
             return;
         }
         if (status == SINEW_OK) {
-            status =
-                sinew_session_receive(&self->session, message.data, message.size, now(), &error);
+            status = sinew_session_receive(&self->session, message.data, message.size, sinew_now(),
+                                           &error);
             sinew_bytes_consume(&self->input, message.span);
         }
         if (status != SINEW_OK) {
@@ -227,13 +276,16 @@ static void advance(connection *self)
         return;
     }
     serve_input(self);
+    if (!self->ended && self->session.mailbox.end.status != SINEW_OK) {
+        expel(self, &self->session.mailbox.end);
+    }
     if (self->ended) {
         sinew_bytes_consume(&self->input, sinew_bytes_size(&self->input));
     }
     bool wants_input = !self->peer_finished && (self->ended || !is_backed_up(self));
     if (start_writing(self) < 0 || set_reading(self, wants_input) < 0) {
         hang_up(self);
-    } else if (self->ended && queued(self) == 0) {
+    } else if (self->ended && self->writing_count == 0) {
         finish(self);
     }
 }
@@ -255,8 +307,8 @@ bool sinew_connections_accept(sinew_connections *connections, uv_stream_t *liste
     connections->first = self;
 
     sinew_stream_init(&self->socket, listener->loop, listener->type, self);
-    sinew_session_open(&self->session, connections->lobby, (sinew_sink){queue_envelope, self},
-                       now());
+    sinew_session_open(&self->session, connections->lobby, (sinew_bell){on_rung, self},
+                       sinew_now());
     if (uv_accept(listener, &self->socket.stream) < 0) {
         hang_up(self);
     } else if (listener->type == UV_TCP) {
@@ -269,15 +321,24 @@ bool sinew_connections_accept(sinew_connections *connections, uv_stream_t *liste
     return true;
 }
 
+void sinew_connections_flush(sinew_connections *connections)
+{
+    while (connections->rung) {
+        connection *self = connections->rung;
+        connections->rung = self->next_rung;
+        self->rung = false;
+        advance(self);
+    }
+}
+
 void sinew_connections_sweep(sinew_connections *connections)
 {
-    double time = now();
+    double time = sinew_now();
     for (connection *self = connections->first; self; self = self->next) {
         sinew_error error;
         if (self->ended && time >= self->deadline) {
             hang_up(self);
-        } else if (!self->ended &&
-                   sinew_session_check_time(&self->session, time, &error) != SINEW_OK) {
+        } else if (!self->ended && sinew_session_check(&self->session, time, &error) != SINEW_OK) {
             expel(self, &error);
             advance(self);
         }
@@ -286,9 +347,10 @@ void sinew_connections_sweep(sinew_connections *connections)
 
 void sinew_connections_dismiss(sinew_connections *connections, const sinew_error *reason)
 {
+    connections->dismissed = true;
     for (connection *self = connections->first; self; self = self->next) {
         end_session(self, reason);
-        self->deadline = now() + DISMISSAL_SECONDS;
+        self->deadline = sinew_now() + DISMISSAL_SECONDS;
         advance(self);
     }
 }

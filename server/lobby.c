@@ -1,67 +1,170 @@
 #include "lobby.h"
 
-#include "support/text.h"
-
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world)
+void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world,
+                      sinew_key_maker *make_key)
 {
     /* Structs are larger than their bytes, and a request and its reply are held together. */
-    sinew_arena scratch = {.allocator = world->allocator, .limit = 4 * limits->batch_bytes};
-    *lobby = (sinew_lobby){.limits = *limits, .world = *world, .scratch = scratch};
+    sinew_arena arena = {.allocator = world->allocator, .limit = 4 * limits->batch_bytes};
+    *lobby = (sinew_lobby){
+        .house = {*limits, *world, .press = {&lobby->house.limits, arena}, .scratch = arena},
+        .make_key = make_key,
+        .due = HUGE_VAL,
+    };
+}
+
+static void end_room(sinew_lobby *lobby, sinew_room *room)
+{
+    sinew_room **link = &lobby->rooms;
+    while (*link != room) {
+        link = &(*link)->next;
+    }
+    *link = room->next;
+    sinew_room_destroy(room);
 }
 
 void sinew_lobby_close(sinew_lobby *lobby)
 {
-    sinew_arena_free(&lobby->scratch);
+    while (lobby->rooms) {
+        end_room(lobby, lobby->rooms);
+    }
+    sinew_press_close(&lobby->house.press);
+    sinew_arena_free(&lobby->house.scratch);
 }
 
-/* The link that points at the room of that name, or the last one. */
-static sinew_room **find(sinew_lobby *lobby, const char *name)
+/* ---- Coming ---- */
+
+sinew_room *sinew_lobby_find(const sinew_lobby *lobby, const char *name)
 {
-    sinew_room **link = &lobby->rooms;
-    while (*link && strcmp((*link)->name, name) != 0) {
-        link = &(*link)->next;
+    sinew_room *room = *name ? lobby->rooms : NULL;
+    while (room && strcmp(room->name, name) != 0) {
+        room = room->next;
     }
-    return link;
+    return room;
 }
 
-sinew_status sinew_lobby_join(sinew_lobby *lobby, const char *name, uint32_t tick_rate, double now,
-                              sinew_member *member, sinew_error *error)
+static sinew_status check_fit(const sinew_room *room, const Sinew__V1__Hello *hello,
+                              sinew_error *error)
 {
-    sinew_status status = *name ? sinew_check_name(name, SINEW_MAX_NAME, "room", error) : SINEW_OK;
-    if (status != SINEW_OK) {
-        return status;
+    uint32_t tick_rate = sinew_world_tick_rate(room->world);
+    if (hello->tick_rate != 0 && hello->tick_rate != tick_rate) {
+        return sinew_fail(error, SINEW_INVALID, "tick_rate",
+                          "room \"%s\" runs at %" PRIu32 " ticks a second, not %" PRIu32,
+                          room->name, tick_rate, hello->tick_rate);
     }
-    sinew_room *private_room = NULL;
-    sinew_room **link = *name ? find(lobby, name) : &private_room;
-    if (!*link) {
-        sinew_world_def def = lobby->world;
-        def.tick_rate = tick_rate;
-        status = sinew_room_create(name, &def, &lobby->limits, now, link, error);
-    } else if (tick_rate != 0 && tick_rate != sinew_world_tick_rate((*link)->world)) {
-        status = sinew_fail(error, SINEW_INVALID, "tick_rate",
-                            "room \"%s\" runs at %" PRIu32 " ticks a second, not %" PRIu32, name,
-                            sinew_world_tick_rate((*link)->world), tick_rate);
+    if (hello->clock != SINEW__V1__CLOCK__CLOCK_UNSPECIFIED &&
+        (hello->clock == SINEW__V1__CLOCK__CLOCK_LIVE) != room->is_live) {
+        return sinew_fail(error, SINEW_INVALID, "clock", "room \"%s\" is %s", room->name,
+                          room->is_live ? "live, not driven" : "driven, not live");
     }
+    return SINEW_OK;
+}
+
+static sinew_status open_room(sinew_lobby *lobby, const Sinew__V1__Hello *hello, double now,
+                              sinew_room **room, sinew_error *error)
+{
+    if (hello->role == SINEW__V1__ROLE__ROLE_VIEWER) {
+        return sinew_fail(error, SINEW_NOT_FOUND, "room",
+                          "there is no room \"%s\", and a viewer cannot make one",
+                          sinew_or_empty(hello->room));
+    }
+    sinew_status status = sinew_room_create(&lobby->house, hello, now, room, error);
     if (status == SINEW_OK) {
-        sinew_room_enter(*link, member);
+        (*room)->next = lobby->rooms;
+        lobby->rooms = *room;
     }
     return status;
 }
 
+static void end_if_deserted(sinew_lobby *lobby, sinew_room *room)
+{
+    if (sinew_room_is_deserted(room)) {
+        end_room(lobby, room);
+    }
+}
+
+sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello, double now,
+                              sinew_member **member, sinew_error *error)
+{
+    sinew_room *room = sinew_lobby_find(lobby, sinew_or_empty(hello->room));
+    sinew_status status =
+        room ? check_fit(room, hello, error) : open_room(lobby, hello, now, &room, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    bool is_named = hello->role != SINEW__V1__ROLE__ROLE_UNSPECIFIED;
+    *member = sinew_room_enter(room, is_named ? hello->role : SINEW__V1__ROLE__ROLE_AUTHORITY);
+    if (!*member) {
+        end_if_deserted(lobby, room);
+        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a member");
+    }
+    (*member)->predicts = hello->predicts;
+    (*member)->may_resume = !hello->no_resume && lobby->house.limits.grace_seconds > 0 &&
+                            lobby->make_key((*member)->key);
+    return SINEW_OK;
+}
+
+/* Takes as long for a near miss as for a far one. */
+static bool is_key_of(const sinew_member *member, ProtobufCBinaryData key)
+{
+    unsigned difference = key.len != sizeof member->key;
+    for (size_t i = 0; i < sizeof member->key && i < key.len; i++) {
+        difference |= (unsigned)(member->key[i] ^ key.data[i]);
+    }
+    return difference == 0 && member->may_resume;
+}
+
+sinew_member *sinew_lobby_find_member(const sinew_lobby *lobby, const Sinew__V1__Hello *hello)
+{
+    for (const sinew_room *room = lobby->rooms; room; room = room->next) {
+        bool is_named = strcmp(room->name, sinew_or_empty(hello->room)) == 0;
+        for (sinew_member *member = room->members; is_named && member; member = member->next) {
+            if (is_key_of(member, hello->resume_key)) {
+                return member;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* ---- Going ---- */
+
 void sinew_lobby_leave(sinew_lobby *lobby, sinew_member *member)
 {
     sinew_room *room = member->room;
-    if (!room) {
+    sinew_room_leave(member);
+    end_if_deserted(lobby, room);
+}
+
+void sinew_lobby_lose(sinew_lobby *lobby, sinew_member *member, double now)
+{
+    if (!member->may_resume) {
+        sinew_lobby_leave(lobby, member);
         return;
     }
-    sinew_room_leave(member);
-    if (room->member_count == 0) {
-        if (room->name[0]) {
-            *find(lobby, room->name) = room->next;
+    member->mailbox->member = NULL;
+    member->mailbox = NULL;
+    member->away_until = now + lobby->house.limits.grace_seconds;
+    member->room->due = fmin(member->room->due, member->away_until);
+    lobby->due = fmin(lobby->due, member->away_until);
+}
+
+void sinew_lobby_attend(sinew_lobby *lobby, double now)
+{
+    lobby->due = HUGE_VAL;
+    for (sinew_room *room = lobby->rooms, *next; room; room = next) {
+        next = room->next;
+        bool is_due = room->due <= now;
+        if (is_due) {
+            sinew_room_set_clock(room, now);
+            sinew_room_attend(room, now);
         }
-        sinew_room_destroy(room);
+        lobby->due = fmin(lobby->due, room->due);
+        if (is_due) {
+            end_if_deserted(lobby, room);
+        }
     }
 }

@@ -1,26 +1,45 @@
-/* Finds rooms by name, makes them for the first to come, and ends them after the last. */
+/* Finds rooms by name, makes them for the first to come, and ends them after the last. Times are
+ * seconds on any clock that never runs back. */
 #ifndef SINEW_SERVER_LOBBY_H
 #define SINEW_SERVER_LOBBY_H
 
 #include "room.h"
 
+/* Fills a resume key with bytes that no one can guess. False if it cannot. */
+typedef bool sinew_key_maker(uint8_t key[SINEW_RESUME_KEY_BYTES]);
+
 typedef struct sinew_lobby {
-    sinew_limits limits;
-    sinew_world_def world; /* For every room, but for the tick rate. Its allocator serves all. */
-    sinew_room *rooms;     /* Those with a name. */
-    sinew_arena scratch;   /* Holds one request and its reply at a time. */
+    sinew_house house;
+    sinew_key_maker *make_key;
+    sinew_room *rooms;
+    struct sinew_session *waiting; /* Those that wait for a room to be made. */
+    double due;                    /* When to attend to it next; infinity for never. */
 } sinew_lobby;
 
-void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world);
+/* It must not move from here on. */
+void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world,
+                      sinew_key_maker *make_key);
 
-/* Every member must have left. */
+/* Every session must have been freed. */
 void sinew_lobby_close(sinew_lobby *lobby);
 
-/* An empty name makes a private room. A tick rate of 0 takes any. */
-sinew_status sinew_lobby_join(sinew_lobby *lobby, const char *name, uint32_t tick_rate, double now,
-                              sinew_member *member, sinew_error *error);
+/* NULL if there is none. A private room cannot be found. */
+sinew_room *sinew_lobby_find(const sinew_lobby *lobby, const char *name);
 
-/* Does nothing for a member that is in no room. */
+/* Puts a new member in the room that a checked hello names, which it makes if need be. */
+sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello, double now,
+                              sinew_member **member, sinew_error *error);
+
+/* The member whose key the hello has, or NULL. */
+sinew_member *sinew_lobby_find_member(const sinew_lobby *lobby, const Sinew__V1__Hello *hello);
+
+/* For good. */
 void sinew_lobby_leave(sinew_lobby *lobby, sinew_member *member);
+
+/* The member has lost its connection, and has the grace time to come back. */
+void sinew_lobby_lose(sinew_lobby *lobby, sinew_member *member, double now);
+
+/* Does what has fallen due in every room. */
+void sinew_lobby_attend(sinew_lobby *lobby, double now);
 
 #endif

@@ -2,6 +2,9 @@
 #include "log.h"
 #include "plugins.h"
 #include "server.h"
+#include "tapes.h"
+
+#include <uv.h>
 
 #include <getopt.h>
 #include <stdio.h>
@@ -9,24 +12,27 @@
 
 #define DEFAULT_URL "tcp://127.0.0.1:7400"
 
-enum { EXIT_USAGE = 2, KEEP_GOING = -1 };
+enum { EXIT_USAGE = 2, KEEP_GOING = -1, LONGEST_GRACE = 86400 };
 
 static const char help[] =
-    "Usage: sinewd [--listen URL]... [--plugin FILE]...\n"
+    "Usage: sinewd [--listen URL]... [--plugin FILE]... [--record DIR] [--grace SECONDS]\n"
     "\n"
     "Holds characters' modifier stacks: clients stream poses in, and get modified poses back.\n"
-    "It runs until SIGINT or SIGTERM. Anyone who can connect may do anything in any room.\n"
+    "It runs until SIGINT or SIGTERM. Anyone who can connect may take any role in any room.\n"
     "\n"
     "Options:\n"
-    "  --listen URL   tcp://HOST:PORT or unix://PATH; may be repeated. Port 0 picks a free one.\n"
-    "                 Default: " DEFAULT_URL "\n"
-    "  --plugin FILE  Loads the modifier types of a shared library; may be repeated.\n"
-    "  --help         Prints this.\n"
-    "  --version      Prints the version.\n"
+    "  --listen URL     tcp://HOST:PORT or unix://PATH; may be repeated. Port 0 picks a free one.\n"
+    "                   Default: " DEFAULT_URL "\n"
+    "  --plugin FILE    Loads the modifier types of a shared library; may be repeated.\n"
+    "  --record DIR     Writes each room's inputs to a file in DIR, for \"sinew replay\".\n"
+    "  --grace SECONDS  How long a client that has lost its connection may take to resume,\n"
+    "                   before its characters go. Default: 10.\n"
+    "  --help           Prints this.\n"
+    "  --version        Prints the version.\n"
     "\n"
     "Environment:\n"
-    "  SINEW_SIMD     scalar, sse2, avx2, avx512 or neon; all give the same poses.\n"
-    "                 Default: the best that this machine has.\n"
+    "  SINEW_SIMD       scalar, sse2, avx2, avx512 or neon; all give the same poses.\n"
+    "                   Default: the best that this machine has.\n"
     "\n"
     "Example:\n"
     "  sinewd --listen tcp://127.0.0.1:7400 --listen unix:///tmp/sinew.sock\n"
@@ -39,6 +45,8 @@ typedef struct options {
     size_t url_count;
     const char **plugins;
     size_t plugin_count;
+    const char *recordings;
+    sinew_limits limits;
 } options;
 
 static int wrong_usage(const char *fault, const char *argument)
@@ -57,6 +65,18 @@ static int add_url(options *given, const char *text)
     return KEEP_GOING;
 }
 
+static int set_grace(options *given, const char *text)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds >= 0 && seconds <= LONGEST_GRACE)) {
+        sinew_log("--grace: must be from 0 to %d seconds, not \"%s\"", LONGEST_GRACE, text);
+        return EXIT_USAGE;
+    }
+    given->limits.grace_seconds = seconds;
+    return KEEP_GOING;
+}
+
 static int take_option(int option, const char *argument, options *given)
 {
     switch (option) {
@@ -65,6 +85,11 @@ static int take_option(int option, const char *argument, options *given)
     case 'p':
         given->plugins[given->plugin_count++] = optarg;
         return KEEP_GOING;
+    case 'r':
+        given->recordings = optarg;
+        return KEEP_GOING;
+    case 'g':
+        return set_grace(given, optarg);
     case 'h':
         fputs(help, stdout);
         return EXIT_SUCCESS;
@@ -83,6 +108,8 @@ static int parse(int argc, char **argv, options *given)
     static const struct option known[] = {
         {"listen", required_argument, NULL, 'l'},
         {"plugin", required_argument, NULL, 'p'},
+        {"record", required_argument, NULL, 'r'},
+        {"grace", required_argument, NULL, 'g'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},
         {0},
@@ -112,6 +139,11 @@ static bool can_make_worlds(const sinew_world_def *def, const char *culprit)
     return true;
 }
 
+static bool make_key(uint8_t key[SINEW_RESUME_KEY_BYTES])
+{
+    return uv_random(NULL, NULL, key, SINEW_RESUME_KEY_BYTES, 0, NULL) == 0;
+}
+
 static int run(const options *given, sinew_plugins *plugins)
 {
     sinew_error error;
@@ -131,10 +163,14 @@ static int run(const options *given, sinew_plugins *plugins)
         }
     }
 
-    sinew_limits limits = sinew_default_limits();
     sinew_lobby lobby;
-    sinew_lobby_open(&lobby, &limits, &world);
-    sinew_status status = sinew_serve(&lobby, given->urls, given->url_count, &error);
+    sinew_lobby_open(&lobby, &given->limits, &world, make_key);
+    sinew_status status = given->recordings
+                              ? sinew_tapes_open(given->recordings, &lobby.house.recorder, &error)
+                              : SINEW_OK;
+    if (status == SINEW_OK) {
+        status = sinew_serve(&lobby, given->urls, given->url_count, &error);
+    }
     sinew_lobby_close(&lobby);
     if (status != SINEW_OK) {
         sinew_log_error(NULL, &error);
@@ -146,7 +182,8 @@ static int run(const options *given, sinew_plugins *plugins)
 int main(int argc, char **argv)
 {
     options given = {.urls = calloc((size_t)argc + 1, sizeof *given.urls),
-                     .plugins = calloc((size_t)argc + 1, sizeof *given.plugins)};
+                     .plugins = calloc((size_t)argc + 1, sizeof *given.plugins),
+                     .limits = sinew_default_limits()};
     int outcome = EXIT_FAILURE;
     if (given.urls && given.plugins) {
         outcome = parse(argc, argv, &given);

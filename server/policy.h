@@ -12,6 +12,9 @@ typedef struct sinew_limits {
     size_t queued_bytes; /* Unread replies at which reading pauses. */
     size_t characters;   /* In one room. */
     size_t room_bytes;
+    double grace_seconds; /* For a member that has lost its connection. */
+    size_t resend_bytes;  /* Of a member's latest messages, kept to be sent again. */
+    size_t news_bytes;    /* Unread news at which a client is sent away. */
 } sinew_limits;
 
 static inline sinew_limits sinew_default_limits(void)
@@ -24,6 +27,9 @@ static inline sinew_limits sinew_default_limits(void)
         .queued_bytes = SINEW_DEFAULT_QUEUED_BYTES,
         .characters = 10000,
         .room_bytes = 1 << 30,
+        .grace_seconds = 10,
+        .resend_bytes = 4 << 20,
+        .news_bytes = 32 << 20,
     };
 }
 

@@ -1,6 +1,9 @@
 #include "reads.h"
 
+#include "audience.h"
 #include "results.h"
+
+#include <sinew/snapshot.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,8 +21,8 @@ static sinew_status read_poses(const sinew_room *room, const Sinew__V1__ClientMe
                                sinew_error *error)
 {
     const Sinew__V1__ReadPoses *read = request->read_poses;
-    sinew_results results;
-    sinew_status status = sinew_results_begin(&results, room, request->view, error);
+    sinew_results results = sinew_results_begin(room, request->view);
+    sinew_status status = sinew_view_check(request->view, error);
     for (size_t i = 0; i < read->n_characters && status == SINEW_OK; i++) {
         status = require_character(room->world, read->characters[i], NULL, error);
         if (status != SINEW_OK) {
@@ -36,7 +39,7 @@ static sinew_status read_poses(const sinew_room *room, const Sinew__V1__ClientMe
     return status;
 }
 
-static sinew_status read_contacts(const sinew_room *room, const Sinew__V1__Query *message,
+static sinew_status read_contacts(sinew_room *room, const Sinew__V1__Query *message,
                                   sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                   sinew_error *error)
 {
@@ -49,13 +52,12 @@ static sinew_status read_contacts(const sinew_room *room, const Sinew__V1__Query
         return decoder.status;
     }
     sinew_verdict verdict = {.contacts = contacts};
-    sinew_results results;
     sinew_status status =
         sinew_world_query(room->world, query, contacts, &verdict.contact_count, error);
     if (status == SINEW_OK) {
-        status = sinew_results_begin(&results, room, NULL, error);
-    }
-    if (status == SINEW_OK) {
+        sinew_journal_query(&room->journal, message);
+        sinew_audience_step(room, &(sinew_batch){sizeof(sinew_batch)}, &verdict, 1);
+        sinew_results results = sinew_results_begin(room, NULL);
         sinew_results_reply(&results, &verdict, 1, codec, reply);
     }
     return status;
@@ -96,6 +98,28 @@ static sinew_status read_value(const sinew_world *world, const Sinew__V1__ReadVa
                                     sinew_codec_copy(codec, &value, 1, sizeof value));
     }
     return status;
+}
+
+static sinew_status read_snapshot(const sinew_room *room, sinew_character_id character,
+                                  sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                                  sinew_error *error)
+{
+    enum { ENVELOPE_BYTES = 32 };
+    size_t size = 0, limit = room->house->limits.message_bytes;
+    sinew_status status = sinew_character_snapshot(room->world, character, NULL, 0, &size, error);
+    if (status != SINEW_LIMIT) {
+        return status;
+    }
+    if (size + ENVELOPE_BYTES > limit) {
+        return sinew_fail(error, SINEW_LIMIT, NULL,
+                          "a snapshot of %zu bytes is over the limit of %zu for a message", size,
+                          limit);
+    }
+    uint8_t *bytes = sinew_codec_allocate(codec, size, 1);
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SNAPSHOT;
+    reply->snapshot = (ProtobufCBinaryData){size, bytes};
+    return bytes ? sinew_character_snapshot(room->world, character, bytes, size, &size, error)
+                 : SINEW_OK;
 }
 
 /* A list of messages whose length is not known beforehand. */
@@ -211,7 +235,7 @@ static void pong(double room_time, sinew_codec *codec, Sinew__V1__ServerMessage 
     }
 }
 
-sinew_status sinew_read(const sinew_room *room, const Sinew__V1__ClientMessage *request, double now,
+sinew_status sinew_read(sinew_room *room, const Sinew__V1__ClientMessage *request,
                         sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error)
 {
     switch (request->body_case) {
@@ -231,10 +255,10 @@ sinew_status sinew_read(const sinew_room *room, const Sinew__V1__ClientMessage *
         describe(room->world, codec, reply);
         return SINEW_OK;
     case SINEW__V1__CLIENT_MESSAGE__BODY_PING:
-        pong(now - room->began, codec, reply);
+        pong(room->time, codec, reply);
         return SINEW_OK;
-    case SINEW__V1__CLIENT_MESSAGE__BODY_HELLO:
-        return sinew_fail(error, SINEW_INVALID, "hello", "this connection is already in a room");
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_SNAPSHOT:
+        return read_snapshot(room, request->read_snapshot, codec, reply, error);
     default:
         return sinew_fail(error, SINEW_INVALID, "body", "is required");
     }

@@ -4,8 +4,8 @@
 
 #include "room.h"
 
-/* As sinew_room_answer(), for anything but a command. */
-sinew_status sinew_read(const sinew_room *room, const Sinew__V1__ClientMessage *request, double now,
+/* As sinew_request_answer(). */
+sinew_status sinew_read(sinew_room *room, const Sinew__V1__ClientMessage *request,
                         sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error);
 
 #endif

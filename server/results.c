@@ -3,12 +3,17 @@
 /* Generous sizes on the wire, bones aside. */
 enum { POSE_BYTES = 256, VERDICT_BYTES = 256, CONTACT_BYTES = 2 * SINEW_MAX_NAME + 128 };
 
-sinew_status sinew_results_begin(sinew_results *results, const sinew_room *room,
-                                 const Sinew__V1__View *view, sinew_error *error)
+sinew_results sinew_results_begin(const sinew_room *room, const Sinew__V1__View *view)
 {
     static const Sinew__V1__View whole = SINEW__V1__VIEW__INIT;
-    view = view ? view : &whole;
-    *results = (sinew_results){.room = room, .view = view};
+    return (sinew_results){.room = room, .view = view ? view : &whole};
+}
+
+sinew_status sinew_view_check(const Sinew__V1__View *view, sinew_error *error)
+{
+    if (!view) {
+        return SINEW_OK;
+    }
     if (view->space != SINEW__V1__SPACE__SPACE_LOCAL &&
         view->space != SINEW__V1__SPACE__SPACE_SKELETON) {
         return sinew_fail(error, SINEW_INVALID, "view.space", "must be local or skeleton, not %d",
@@ -29,15 +34,32 @@ static size_t bones_wanted(const Sinew__V1__View *view, const sinew_rig *rig)
     return view->no_bones ? 0 : view->n_bones ? view->n_bones : sinew_rig_bone_count(rig);
 }
 
-static sinew_status expect(sinew_results *results, size_t bytes, sinew_error *error)
+static sinew_status check_size(const sinew_results *results, sinew_error *error)
 {
-    results->bytes += bytes;
-    if (results->bytes > results->room->limits->batch_bytes) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "the reply could be over the limit of %zu bytes; ask for less at a time",
-                          results->room->limits->batch_bytes);
+    size_t limit = results->room->house->limits.batch_bytes;
+    return results->bytes > limit
+               ? sinew_fail(
+                     error, SINEW_LIMIT, NULL,
+                     "the reply could be over the limit of %zu bytes; ask for less at a time",
+                     limit)
+               : SINEW_OK;
+}
+
+static void count_pose(sinew_results *results, const sinew_rig *rig)
+{
+    const Sinew__V1__View *view = results->view;
+    results->pose_count++;
+    results->bytes += POSE_BYTES + bones_wanted(view, rig) * sizeof(sinew_transform) +
+                      view->n_bones * sizeof(sinew_bone);
+    if (view->space == SINEW__V1__SPACE__SPACE_SKELETON &&
+        sinew_rig_bone_count(rig) > results->skeleton_capacity) {
+        results->skeleton_capacity = sinew_rig_bone_count(rig);
     }
-    return SINEW_OK;
+}
+
+void sinew_results_count_pose(sinew_results *results, sinew_character_id character)
+{
+    count_pose(results, sinew_character_rig(results->room->world, character));
 }
 
 sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,
@@ -56,15 +78,8 @@ sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_i
         }
     }
     results->checked_rig = rig;
-    results->pose_count++;
-    if (view->space == SINEW__V1__SPACE__SPACE_SKELETON &&
-        sinew_rig_bone_count(rig) > results->skeleton_capacity) {
-        results->skeleton_capacity = sinew_rig_bone_count(rig);
-    }
-    return expect(results,
-                  POSE_BYTES + bones_wanted(view, rig) * sizeof(sinew_transform) +
-                      view->n_bones * sizeof(sinew_bone),
-                  error);
+    count_pose(results, rig);
+    return check_size(results, error);
 }
 
 sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
@@ -72,7 +87,8 @@ sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_qu
 {
     size_t contacts = query->max_contacts ? query->max_contacts : 1;
     contacts = contacts < SINEW_MAX_CONTACTS ? contacts : SINEW_MAX_CONTACTS;
-    return expect(results, VERDICT_BYTES + contacts * CONTACT_BYTES, error);
+    results->bytes += VERDICT_BYTES + contacts * CONTACT_BYTES;
+    return check_size(results, error);
 }
 
 void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, size_t count,
@@ -92,13 +108,21 @@ void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, 
 static void find_bones(sinew_results *results, const sinew_rig *rig, sinew_codec *codec)
 {
     const Sinew__V1__View *view = results->view;
-    if (view->n_bones == 0 || rig == results->posed_rig) {
+    if (rig == results->posed_rig) {
         return;
     }
     results->posed_rig = rig;
+    if (view->n_bones == 0) {
+        results->bone_count = bones_wanted(view, rig);
+        return;
+    }
+    results->bone_count = 0;
     results->bones = sinew_codec_allocate(codec, view->n_bones, sizeof *results->bones);
     for (size_t i = 0; results->bones && i < view->n_bones; i++) {
-        results->bones[i] = sinew_rig_find(rig, view->bones[i]);
+        sinew_bone bone = sinew_rig_find(rig, view->bones[i]);
+        if (bone != SINEW_NO_BONE) {
+            results->bones[results->bone_count++] = bone;
+        }
     }
 }
 
@@ -113,11 +137,10 @@ static const sinew_transform *view_bones(sinew_results *results, const sinew_rig
                                          const sinew_transform *locals, sinew_codec *codec)
 {
     bool in_skeleton = results->view->space == SINEW__V1__SPACE__SPACE_SKELETON;
-    size_t count = bones_wanted(results->view, rig);
+    size_t count = results->bone_count;
     if (count == 0 || (!in_skeleton && results->view->n_bones == 0)) {
         return locals;
     }
-    find_bones(results, rig, codec);
     sinew_transform *viewed = sinew_codec_allocate(codec, count, sizeof *viewed);
     if (viewed && in_skeleton) {
         sinew_rig_to_skeleton(rig, locals, results->skeleton);
@@ -129,8 +152,8 @@ static const sinew_transform *view_bones(sinew_results *results, const sinew_rig
     return viewed;
 }
 
-void sinew_results_add_pose(sinew_results *results, sinew_character_id character,
-                            sinew_codec *codec)
+Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id character,
+                                        sinew_codec *codec)
 {
     const Sinew__V1__View *view = results->view;
     const sinew_world *world = results->room->world;
@@ -138,20 +161,22 @@ void sinew_results_add_pose(sinew_results *results, sinew_character_id character
     sinew_output *output =
         sinew_codec_copy(codec, sinew_character_output(world, character), 1, sizeof *output);
     if (!output) {
-        return;
+        return NULL;
     }
+    find_bones(results, rig, codec);
     output->bones = view_bones(results, rig, output->bones, codec);
-    output->bone_count = bones_wanted(view, rig);
+    output->bone_count = results->bone_count;
     Sinew__V1__Pose *pose = sinew_encode(codec, &sinew_wire_pose, NULL, output);
     if (codec->status != SINEW_OK) {
-        return;
+        return NULL;
     }
     SINEW_PUT_NONZERO(pose, space, view->space);
-    if (view->n_bones > 0) {
-        SINEW_PUT_ARRAY(codec, pose->transforms, bones, results->bones, view->n_bones);
+    if (results->bones && pose->transforms) {
+        SINEW_PUT_ARRAY(codec, pose->transforms, bones, results->bones, results->bone_count);
     }
     if (view->hash) {
         SINEW_PUT(pose, hash, sinew_character_hash(world, character));
     }
     results->message->poses[results->message->n_poses++] = pose;
+    return pose;
 }

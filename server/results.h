@@ -14,14 +14,15 @@ typedef struct sinew_results {
 
     /* Neighbours mostly share a rig, so the work for the last one is kept. */
     const sinew_rig *checked_rig, *posed_rig;
-    sinew_bone *bones;      /* The view's, in posed_rig. */
+    sinew_bone *bones; /* Those that the view names and posed_rig has. */
+    size_t bone_count;
     sinew_affine *skeleton; /* Room for skeleton_capacity bones. */
     size_t skeleton_capacity;
 } sinew_results;
 
-/* view may be NULL. */
-sinew_status sinew_results_begin(sinew_results *results, const sinew_room *room,
-                                 const Sinew__V1__View *view, sinew_error *error);
+/* In both, view may be NULL. */
+sinew_status sinew_view_check(const Sinew__V1__View *view, sinew_error *error);
+sinew_results sinew_results_begin(const sinew_room *room, const Sinew__V1__View *view);
 
 /* A character that does not exist passes: that is for the caller or the world to refuse. */
 sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,
@@ -29,10 +30,13 @@ sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_i
 sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
                                           sinew_error *error);
 
-/* Makes the reply's body. Add each expected pose after this. */
+/* For a watcher, who is refused nothing: bones that the character lacks will be left out. */
+void sinew_results_count_pose(sinew_results *results, sinew_character_id character);
+
+/* Makes the reply's body. Add each expected pose after this; NULL means that the codec failed. */
 void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, size_t count,
                          sinew_codec *codec, Sinew__V1__ServerMessage *reply);
-void sinew_results_add_pose(sinew_results *results, sinew_character_id character,
-                            sinew_codec *codec);
+Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id character,
+                                        sinew_codec *codec);
 
 #endif

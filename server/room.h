@@ -1,56 +1,73 @@
-/* A room is one world and the members that share it. It sees messages and a time, and no socket. */
+/* A room is one world and the members that share it. It sees messages and a time, and no socket.
+ *
+ * A request passes through access (may it?), scope (whose names?), pace and bounds (as what
+ * frames?) before the world is called. After that call nothing is decided any more: the journal,
+ * the audience and the reports only tell of it. */
 #ifndef SINEW_SERVER_ROOM_H
 #define SINEW_SERVER_ROOM_H
 
-#include "policy.h"
-#include "wire/mappings.h"
+#include "cast.h"
+#include "journal.h"
 
-#include <sinew/world.h>
+/* What the rooms of one thread share. */
+typedef struct sinew_house {
+    sinew_limits limits;
+    sinew_world_def world; /* For every room, but for the tick rate. Its allocator serves all. */
+    sinew_recorder recorder;
+    sinew_press press;
+    sinew_arena scratch; /* Holds one request and its reply at a time. */
+} sinew_house;
 
-typedef struct sinew_room sinew_room;
-
-/* One client's place in a room. It must not move while it is in one. */
-typedef struct sinew_member {
-    sinew_room *room; /* NULL outside any. */
-} sinew_member;
-
-typedef struct sinew_ownership {
-    sinew_character_id character;
-    const sinew_member *owner;
-} sinew_ownership;
-
-struct sinew_room {
+typedef struct sinew_room {
+    sinew_house *house;
+    struct sinew_room *next;       /* For the lobby. */
     char name[SINEW_MAX_NAME + 1]; /* Empty for a private room. */
-    const sinew_limits *limits;
-    double began;
     sinew_world *world;
-    size_t member_count;
-    sinew_room *next; /* For the lobby. */
 
-    sinew_ownership *owned; /* One for each character, in no order. */
-    size_t owned_count, owned_capacity;
+    bool is_live;
+    double began; /* On the server's clock. */
+    double time;  /* The room's own. */
+    double due;   /* On the server's clock, when it next has something to do unasked. */
+    uint64_t steps;
 
-    sinew_allocator allocator; /* What the world's own allocator draws on. */
-    size_t world_bytes;
+    sinew_member *members;
+    uint32_t last_member;
+    sinew_library library;
+    sinew_cast cast;
+    sinew_wind wind; /* Its size is 0 until one has been set. */
+    struct sinew_feed *feeds;
+    sinew_journal journal;
+
+    size_t bytes; /* In its world, library and cast. */
     bool hit_memory_limit;
-};
+} sinew_room;
 
-/* name must have been checked. limits must outlive the room. */
-sinew_status sinew_room_create(const char *name, const sinew_world_def *def,
-                               const sinew_limits *limits, double now, sinew_room **room,
-                               sinew_error *error);
+/* The hello's name must have been checked. */
+sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello, double now,
+                               sinew_room **room, sinew_error *error);
+
+/* Sends away whoever is still in it. */
 void sinew_room_destroy(sinew_room *room);
 
-void sinew_room_enter(sinew_room *room, sinew_member *member);
+/* A new member, without a mailbox. NULL if out of memory. */
+sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role);
 
-/* The member's characters go with it. */
+/* Frees the member. Its characters and its private definitions go with it. */
 void sinew_room_leave(sinew_member *member);
 
-/* Carries out a request, and fills the body of its reply, which points into the world and the
- * codec's arena. What it returns is a refusal. A failure in the codec is not: the request may have
- * been applied, and its reply is lost. */
-sinew_status sinew_room_answer(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                               double now, sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error);
+/* NULL if there is none. */
+sinew_member *sinew_room_member(const sinew_room *room, uint32_t id);
+
+/* Whether it has no one but viewers. */
+bool sinew_room_is_deserted(const sinew_room *room);
+
+/* Tells it the server's time. Everything below must come after this. */
+void sinew_room_set_clock(sinew_room *room, double now);
+
+/* Does what has fallen due: stand-in frames, and the end of grace times. */
+void sinew_room_attend(sinew_room *room, double now);
+
+/* Returns status, which becomes SINEW_LIMIT if it was the room's own limit that denied memory. */
+sinew_status sinew_room_explain_memory(sinew_room *room, sinew_status status, sinew_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "listener.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -14,6 +15,9 @@ static const int stop_signals[] = {SIGINT, SIGTERM};
 typedef struct server {
     uv_loop_t loop;
     uv_timer_t sweeper;
+    uv_timer_t alarm; /* For the lobby's next deadline. */
+    double alarm_due;
+    uv_prepare_t before_waiting;
     uv_signal_t signals[SINEW_COUNT(stop_signals)];
     sinew_connections connections;
     sinew_listeners listeners;
@@ -24,6 +28,27 @@ static void on_sweep(uv_timer_t *timer)
     server *self = timer->loop->data;
     sinew_connections_sweep(&self->connections);
     sinew_listeners_retry(&self->listeners);
+}
+
+static void on_alarm(uv_timer_t *timer)
+{
+    server *self = timer->loop->data;
+    self->alarm_due = HUGE_VAL;
+    sinew_lobby_attend(self->connections.lobby, sinew_now());
+}
+
+/* libuv's repeating timers drift, so each wait is measured afresh to an absolute deadline. */
+static void on_before_waiting(uv_prepare_t *handle)
+{
+    server *self = handle->loop->data;
+    sinew_connections_flush(&self->connections);
+    double due = self->connections.lobby->due;
+    if (due < self->alarm_due) {
+        self->alarm_due = due;
+        uv_update_time(&self->loop);
+        uv_timer_start(&self->alarm, on_alarm, (uint64_t)fmax(ceil((due - sinew_now()) * 1000), 1),
+                       0);
+    }
 }
 
 /* The loop ends when the last connection has closed. */
@@ -39,6 +64,11 @@ static void on_stop_signal(uv_signal_t *signal, int number)
 
 static int watch_time_and_signals(server *self)
 {
+    uv_timer_init(&self->loop, &self->alarm);
+    uv_unref((uv_handle_t *)&self->alarm);
+    uv_prepare_init(&self->loop, &self->before_waiting);
+    uv_unref((uv_handle_t *)&self->before_waiting);
+    uv_prepare_start(&self->before_waiting, on_before_waiting);
     uv_timer_init(&self->loop, &self->sweeper);
     uv_unref((uv_handle_t *)&self->sweeper);
     int result = uv_timer_start(&self->sweeper, on_sweep, SWEEP_MILLISECONDS, SWEEP_MILLISECONDS);
@@ -99,7 +129,9 @@ sinew_status sinew_serve(sinew_lobby *lobby, sinew_url *urls, size_t url_count, 
     signal(SIGPIPE, SIG_IGN);
     fill_standard_streams();
 
-    server self = {.connections = {lobby}, .listeners = {&self.loop, &self.connections}};
+    server self = {.alarm_due = HUGE_VAL,
+                   .connections = {lobby},
+                   .listeners = {&self.loop, &self.connections}};
     int result = uv_loop_init(&self.loop);
     if (result < 0) {
         return sinew_fail(error, SINEW_IO, NULL, "cannot start: %s", uv_strerror(result));

@@ -1,23 +1,14 @@
 #include "session.h"
 
+#include "feed.h"
+#include "greeting.h"
+#include "requests.h"
+
 #include <inttypes.h>
+#include <math.h>
 
 static const ProtobufCMessageDescriptor *const request_type =
     &sinew__v1__client_message__descriptor;
-
-static void forget_step(sinew_session *session)
-{
-    sinew_arena_recycle(&session->step_arena);
-    session->step_parts = (sinew_parts){0};
-    session->step_bytes = 0;
-}
-
-static sinew_status send_reply(sinew_session *session, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error)
-{
-    return sinew_parts_send(&reply->base, session->lobby->limits.message_bytes, session->sink,
-                            error);
-}
 
 /* Without the arena, because running out of memory must be told too. */
 static Sinew__V1__Failure failure_of(const sinew_error *error)
@@ -27,126 +18,138 @@ static Sinew__V1__Failure failure_of(const sinew_error *error)
     return failure;
 }
 
-void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_sink sink, double now)
+/* ---- Life ---- */
+
+void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell bell, double now)
 {
-    sinew_arena arena = {.allocator = lobby->scratch.allocator, .limit = lobby->scratch.limit};
-    *session = (sinew_session){.lobby = lobby, .sink = sink, .opened = now, .step_arena = arena};
+    const sinew_arena *scratch = &lobby->house.scratch;
+    *session = (sinew_session){
+        .lobby = lobby,
+        .mailbox = {{{scratch->allocator}}, bell},
+        .opened = now,
+        .arena = {scratch->allocator, scratch->limit},
+    };
 }
 
-void sinew_session_close(sinew_session *session, const sinew_error *reason)
+static void send_away(sinew_session *session, const sinew_error *reason)
 {
-    sinew_lobby_leave(session->lobby, &session->member);
-    sinew_arena_free(&session->step_arena);
-    if (reason) {
-        Sinew__V1__Failure failure = failure_of(reason);
-        Sinew__V1__GoAway go_away = SINEW__V1__GO_AWAY__INIT;
-        Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-        go_away.reason = &failure;
-        reply.body_case = SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
-        reply.go_away = &go_away;
-        send_reply(session, &reply, NULL);
+    Sinew__V1__Failure failure = failure_of(reason);
+    Sinew__V1__GoAway go_away = SINEW__V1__GO_AWAY__INIT;
+    Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
+    go_away.reason = &failure;
+    message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
+    message.go_away = &go_away;
+    sinew_packet *packet = sinew_press_print(&session->lobby->house.press, &message, NULL);
+    if (packet) {
+        sinew_packets_push(&session->mailbox.unsent, packet);
     }
+    sinew_packet_drop(packet);
+}
+
+void sinew_session_close(sinew_session *session, const sinew_error *reason, double now)
+{
+    sinew_member *member = session->mailbox.member;
+    reason = session->mailbox.end.status != SINEW_OK ? &session->mailbox.end : reason;
+    sinew_stop_waiting(session);
+    if (member && reason) {
+        sinew_lobby_leave(session->lobby, member);
+    } else if (member) {
+        sinew_lobby_lose(session->lobby, member, now);
+    }
+    if (reason) {
+        send_away(session, reason);
+    }
+}
+
+void sinew_session_free(sinew_session *session)
+{
+    sinew_packets_free(&session->mailbox.unsent);
+    sinew_arena_free(&session->arena);
 }
 
 size_t sinew_session_message_limit(const sinew_session *session)
 {
-    const sinew_limits *limits = &session->lobby->limits;
-    return session->member.room ? limits->message_bytes : limits->hello_bytes;
+    const sinew_limits *limits = &session->lobby->house.limits;
+    return session->mailbox.member ? limits->message_bytes : limits->hello_bytes;
 }
 
-sinew_status sinew_session_check_time(const sinew_session *session, double now, sinew_error *error)
+static sinew_status check_mailbox(const sinew_session *session, sinew_error *error)
 {
-    double seconds = session->lobby->limits.hello_seconds;
-    return session->member.room || now - session->opened < seconds
-               ? SINEW_OK
-               : sinew_fail(error, SINEW_TIMEOUT, "hello", "none came within %g seconds", seconds);
+    if (session->mailbox.end.status != SINEW_OK) {
+        *error = session->mailbox.end;
+    }
+    return session->mailbox.end.status;
 }
 
-/* ---- The hello ---- */
-
-static sinew_status send_welcome(sinew_session *session, sinew_error *error)
+sinew_status sinew_session_check(const sinew_session *session, double now, sinew_error *error)
 {
-    sinew_room *room = session->member.room;
-    Sinew__V1__Limits limits = SINEW__V1__LIMITS__INIT;
-    SINEW_PUT(&limits, message_bytes, room->limits->message_bytes);
-    SINEW_PUT(&limits, batch_bytes, room->limits->batch_bytes);
-    SINEW_PUT(&limits, queued_bytes, room->limits->queued_bytes);
-    SINEW_PUT(&limits, characters, (uint32_t)room->limits->characters);
-    SINEW_PUT(&limits, room_bytes, room->limits->room_bytes);
-    SINEW_PUT(&limits, hello_bytes, (uint32_t)room->limits->hello_bytes);
-    SINEW_PUT(&limits, hello_seconds, room->limits->hello_seconds);
+    double seconds = session->lobby->house.limits.hello_seconds;
+    sinew_status status = check_mailbox(session, error);
+    if (status == SINEW_OK && !session->mailbox.member && !session->awaited &&
+        now - session->opened >= seconds) {
+        return sinew_fail(error, SINEW_TIMEOUT, "hello", "none came within %g seconds", seconds);
+    }
+    return status;
+}
 
-    Sinew__V1__Welcome welcome = SINEW__V1__WELCOME__INIT;
-    SINEW_PUT(&welcome, version, SINEW_PROTOCOL_VERSION);
-    SINEW_PUT(&welcome, tick_rate, sinew_world_tick_rate(room->world));
-    SINEW_PUT(&welcome, role, SINEW__V1__ROLE__ROLE_AUTHORITY);
-    SINEW_PUT(&welcome, clock, SINEW__V1__CLOCK__CLOCK_DRIVEN);
-    welcome.server_version = (char *)sinew_version();
-    welcome.room = room->name;
-    welcome.limits = &limits;
+/* ---- Sending ---- */
 
+sinew_packet *sinew_session_take(sinew_session *session)
+{
+    if (session->mailbox.member) {
+        sinew_feed_catch_up(session->mailbox.member);
+    }
+    return sinew_packets_pop(&session->mailbox.unsent);
+}
+
+sinew_status sinew_session_say(sinew_session *session, Sinew__V1__ServerMessage *message,
+                               sinew_error *error)
+{
+    sinew_packet *packet = sinew_press_print(&session->lobby->house.press, message, error);
+    if (!packet) {
+        return error->status;
+    }
+    sinew_mailbox_put(&session->mailbox, packet);
+    sinew_packet_drop(packet);
+    return SINEW_OK;
+}
+
+static sinew_status send_reply(sinew_session *session, Sinew__V1__ServerMessage *reply,
+                               sinew_error *error)
+{
+    SINEW_PUT(reply, sequence, session->sequence);
+    sinew_packet *packet = sinew_press_print(&session->lobby->house.press, reply, error);
+    if (!packet) {
+        return error->status;
+    }
+    sinew_member_post(session->mailbox.member, packet);
+    sinew_packet_drop(packet);
+    return SINEW_OK;
+}
+
+static sinew_status refuse(sinew_session *session, sinew_error *error)
+{
+    Sinew__V1__Failure failure = failure_of(&session->refusal);
     Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-    reply.body_case = SINEW__V1__SERVER_MESSAGE__BODY_WELCOME;
-    reply.welcome = &welcome;
+    reply.body_case = SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
+    reply.refusal = &failure;
     return send_reply(session, &reply, error);
 }
 
-static sinew_status greet(sinew_session *session, const uint8_t *data, size_t size, double now,
-                          sinew_error *error)
-{
-    sinew_heading heading;
-    ProtobufCMessage *envelope = NULL;
-    sinew_status status = sinew_envelope_check(request_type, data, size, &heading, error);
-    if (status == SINEW_OK) {
-        status = sinew_envelope_unpack(request_type, data, size, &session->lobby->scratch,
-                                       &envelope, error);
-    }
-    if (status != SINEW_OK) {
-        return status;
-    }
-    const Sinew__V1__ClientMessage *request = (const Sinew__V1__ClientMessage *)envelope;
-    if (request->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_HELLO) {
-        return sinew_fail(error, SINEW_PROTOCOL, NULL, "the first message must be a hello");
-    }
-    const Sinew__V1__Hello *hello = request->hello;
-    if (hello->version < SINEW_PROTOCOL_VERSION) {
-        return sinew_fail(error, SINEW_UNSUPPORTED, "version", "must be %d or later, not %" PRIu32,
-                          SINEW_PROTOCOL_VERSION, hello->version);
-    }
-    status = sinew_lobby_join(session->lobby, sinew_or_empty(hello->room), hello->tick_rate, now,
-                              &session->member, error);
-    return status == SINEW_OK ? send_welcome(session, error) : status;
-}
-
 /* ---- Requests ---- */
-
-static sinew_status take_sequence(sinew_session *session, uint64_t sequence, sinew_error *error)
-{
-    if (session->awaits_part && sequence != session->sequence) {
-        return sinew_fail(error, SINEW_PROTOCOL, "sequence",
-                          "must be %" PRIu64 " until that step's last part, not %" PRIu64,
-                          session->sequence, sequence);
-    }
-    if (!session->awaits_part && sequence <= session->sequence) {
-        return sinew_fail(error, SINEW_PROTOCOL, "sequence",
-                          "must be above %" PRIu64 ", not %" PRIu64, session->sequence, sequence);
-    }
-    session->sequence = sequence;
-    return SINEW_OK;
-}
 
 /* Gives the request once it is whole. */
 static sinew_status unpack(sinew_session *session, const uint8_t *data, size_t size, bool more,
                            ProtobufCMessage **request, sinew_error *error)
 {
-    size_t limit = session->lobby->limits.batch_bytes;
+    sinew_house *house = &session->lobby->house;
     session->step_bytes += size;
-    if (session->step_bytes > limit) {
+    if (session->step_bytes > house->limits.batch_bytes) {
         return sinew_fail(error, SINEW_LIMIT, NULL, "the step is over the limit of %zu bytes",
-                          limit);
+                          house->limits.batch_bytes);
     }
     bool is_part = more || session->awaits_part;
-    sinew_codec codec = {is_part ? &session->step_arena : &session->lobby->scratch, error};
+    sinew_codec codec = {is_part ? &session->arena : &house->scratch, error};
     codec.status = sinew_envelope_unpack(request_type, data, size, codec.arena, request, error);
     if (codec.status == SINEW_OK) {
         *request = sinew_parts_add(&codec, &session->step_parts, *request, more);
@@ -154,36 +157,60 @@ static sinew_status unpack(sinew_session *session, const uint8_t *data, size_t s
     return codec.status;
 }
 
-/* request is NULL if it has been refused already. */
-static sinew_status answer(sinew_session *session, const ProtobufCMessage *request, double now,
-                           sinew_error *error)
+static void forget_step(sinew_session *session)
 {
-    Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-    SINEW_PUT(&reply, sequence, session->sequence);
-    sinew_codec codec = {&session->lobby->scratch, error};
-    if (request && sinew_room_answer(&session->member, (const Sinew__V1__ClientMessage *)request,
-                                     now, &codec, &reply, &session->refusal) == SINEW_OK) {
-        return codec.status == SINEW_OK ? send_reply(session, &reply, error) : codec.status;
-    }
-    Sinew__V1__Failure failure = failure_of(&session->refusal);
-    reply.body_case = SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
-    reply.refusal = &failure;
-    return send_reply(session, &reply, error);
+    sinew_arena_clear(&session->arena);
+    session->step_parts = (sinew_parts){0};
+    session->step_bytes = 0;
 }
 
-static sinew_status serve(sinew_session *session, const uint8_t *data, size_t size, double now,
-                          sinew_error *error)
+static sinew_status repeat_answer(sinew_session *session, sinew_error *error)
 {
-    sinew_heading heading;
-    sinew_status status = sinew_envelope_check(request_type, data, size, &heading, error);
-    if (status == SINEW_PROTOCOL || take_sequence(session, heading.sequence, error) != SINEW_OK) {
-        return SINEW_PROTOCOL;
+    sinew_member *member = session->mailbox.member;
+    sinew_packet *first = sinew_member_find_reply(member, session->sequence);
+    if (first) {
+        sinew_member_post(member, first);
+        return SINEW_OK;
     }
+    sinew_fail(&session->refusal, SINEW_EXPIRED, "sequence",
+               "%" PRIu64 " is not above the last request's, %" PRIu64
+               ", and no reply to it is kept; it has not been applied again",
+               session->sequence, member->sequence);
+    return refuse(session, error);
+}
+
+/* request is NULL if it has been refused already. */
+static sinew_status answer(sinew_session *session, const Sinew__V1__ClientMessage *request,
+                           sinew_error *error)
+{
+    sinew_member *member = session->mailbox.member;
+    if (session->sequence <= member->sequence) {
+        return repeat_answer(session, error);
+    }
+    Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
+    sinew_codec codec = {&session->lobby->house.scratch, error};
+    member->serving = session->sequence;
+    if (request) {
+        sinew_member_acknowledge(member, request->heard);
+    }
+    bool is_done = request && sinew_request_answer(member, request, &codec, &reply,
+                                                   &session->refusal) == SINEW_OK;
+    member->sequence = session->sequence;
+    if (!is_done) {
+        return refuse(session, error);
+    }
+    return codec.status == SINEW_OK ? send_reply(session, &reply, error) : codec.status;
+}
+
+/* status is what checking the message gave. */
+static sinew_status take_request(sinew_session *session, const uint8_t *data, size_t size,
+                                 bool more, sinew_status status, sinew_error *error)
+{
     bool refused = session->awaits_part && session->refusal.status != SINEW_OK;
     ProtobufCMessage *request = NULL;
     if (!refused) {
         if (status == SINEW_OK) {
-            status = unpack(session, data, size, heading.more, &request, error);
+            status = unpack(session, data, size, more, &request, error);
         }
         if (status == SINEW_PROTOCOL) {
             return status;
@@ -194,19 +221,78 @@ static sinew_status serve(sinew_session *session, const uint8_t *data, size_t si
             request = NULL;
         }
     }
-    session->awaits_part = heading.more;
-    status = heading.more ? SINEW_OK : answer(session, request, now, error);
-    if (!heading.more || session->refusal.status != SINEW_OK) {
+    session->awaits_part = more;
+    status = more ? SINEW_OK : answer(session, (const Sinew__V1__ClientMessage *)request, error);
+    if (!more || session->refusal.status != SINEW_OK) {
         forget_step(session);
     }
     return status;
 }
 
+/* A message without a sequence. */
+static sinew_status take_remark(sinew_session *session, const uint8_t *data, size_t size,
+                                sinew_error *error)
+{
+    ProtobufCMessage *envelope;
+    sinew_status status = sinew_envelope_unpack(request_type, data, size,
+                                                &session->lobby->house.scratch, &envelope, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    const Sinew__V1__ClientMessage *remark = (const Sinew__V1__ClientMessage *)envelope;
+    if (remark->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE) {
+        return sinew_fail(error, SINEW_CLOSED, NULL, "goodbye");
+    }
+    if (remark->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_SYNC) {
+        return sinew_fail(error, SINEW_PROTOCOL, "sequence", "a request's must be above 0");
+    }
+    sinew_member *member = session->mailbox.member;
+    sinew_member_acknowledge(member, remark->heard);
+    Sinew__V1__Pong pong = SINEW__V1__PONG__INIT;
+    SINEW_PUT(&pong, room_time, member->room->time);
+    SINEW_PUT(&pong, echo, remark->sync);
+    Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
+    SINEW_PUT(&message, fleeting, true);
+    message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_PONG;
+    message.pong = &pong;
+    return sinew_session_say(session, &message, error);
+}
+
+static sinew_status serve(sinew_session *session, const uint8_t *data, size_t size,
+                          sinew_error *error)
+{
+    sinew_heading heading;
+    sinew_status status = sinew_envelope_check(request_type, data, size, &heading, error);
+    if (status == SINEW_PROTOCOL) {
+        return status;
+    }
+    if (session->awaits_part && heading.sequence != session->sequence) {
+        return sinew_fail(error, SINEW_PROTOCOL, "sequence",
+                          "must be %" PRIu64 " until that step's last part, not %" PRIu64,
+                          session->sequence, heading.sequence);
+    }
+    if (heading.sequence == 0) {
+        return status == SINEW_OK ? take_remark(session, data, size, error) : status;
+    }
+    session->sequence = heading.sequence;
+    return take_request(session, data, size, heading.more, status, error);
+}
+
 sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
                                    double now, sinew_error *error)
 {
-    sinew_status status = session->member.room ? serve(session, data, size, now, error)
-                                               : greet(session, data, size, now, error);
-    sinew_arena_recycle(&session->lobby->scratch);
+    sinew_lobby *lobby = session->lobby;
+    sinew_status status = check_mailbox(session, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    if (!session->mailbox.member) {
+        return sinew_greet(session, data, size, now, error);
+    }
+    sinew_room *room = session->mailbox.member->room;
+    sinew_room_set_clock(room, now);
+    status = serve(session, data, size, error);
+    sinew_arena_clear(&lobby->house.scratch);
+    lobby->due = fmin(lobby->due, room->due);
     return status;
 }

@@ -1,5 +1,4 @@
-/* One client's side of the protocol: whole messages in, envelopes out. It knows no transport, and
- * times are seconds on any clock that never runs back. */
+/* One connection's side of the protocol: whole messages in, packets out. It knows no transport. */
 #ifndef SINEW_SERVER_SESSION_H
 #define SINEW_SERVER_SESSION_H
 
@@ -8,32 +7,46 @@
 
 typedef struct sinew_session {
     sinew_lobby *lobby;
-    sinew_sink sink;
+    sinew_mailbox mailbox;
     double opened;
-    sinew_member member;
-    uint64_t sequence; /* The newest request's. */
+    sinew_arena arena; /* For its hello, and then for steps that come in parts. */
 
-    /* A step that comes in parts. Once one is at fault, the rest are dropped as they come. */
+    const Sinew__V1__Hello *awaited; /* While it waits for that room. */
+    struct sinew_session *next_waiting;
+
+    /* The request that is coming in. Once a part is at fault, the rest are dropped as they come. */
+    uint64_t sequence;
     bool awaits_part;
     size_t step_bytes;
-    sinew_arena step_arena;
     sinew_parts step_parts;
     sinew_error refusal;
 } sinew_session;
 
 /* It must not move from here on. */
-void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_sink sink, double now);
+void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell bell, double now);
 
-/* Leaves its room. With a reason, it tells the client first. */
-void sinew_session_close(sinew_session *session, const sinew_error *reason);
+/* With a reason, it tells the client, who leaves for good. Without, the connection has been lost,
+ * and its member has the grace time. Either way there may be packets left to take. */
+void sinew_session_close(sinew_session *session, const sinew_error *reason, double now);
+
+/* It must have been closed. */
+void sinew_session_free(sinew_session *session);
 
 /* The most bytes that the next message may have. */
 size_t sinew_session_message_limit(const sinew_session *session);
 
 /* A failure from either of these is a reason to close, and error must be given to hold it. Refusals
- * go to the sink. */
+ * go to the mailbox. Check whenever the bell has rung, and a few times a second. */
 sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
                                    double now, sinew_error *error);
-sinew_status sinew_session_check_time(const sinew_session *session, double now, sinew_error *error);
+sinew_status sinew_session_check(const sinew_session *session, double now, sinew_error *error);
+
+/* The next packet to write, which the caller then holds; or NULL. Take them only as fast as they
+ * can be written: what waits here is how a slow watcher is known. */
+sinew_packet *sinew_session_take(sinew_session *session);
+
+/* Sends a message that is not counted. */
+sinew_status sinew_session_say(sinew_session *session, Sinew__V1__ServerMessage *message,
+                               sinew_error *error);
 
 #endif

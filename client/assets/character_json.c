@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define PROFILE_KEYS "variables stack states hitboxes presets"
+#define PROFILE_KEYS "variables stack states hitboxes presets bounds"
 #define FILE_KEYS "$schema tick_rate rig source_rig property_sets wind profiles " PROFILE_KEYS
 
 enum { DEFAULT_TICK_RATE = 60 };
@@ -91,6 +91,28 @@ static void read_presets(sinew_field list, sinew_profile_def *profile)
     profile->presets = presets;
 }
 
+static const sinew_bounds_def *as_bounds(sinew_field object)
+{
+    sinew_bounds_def *bounds =
+        sinew_given(object) ? sinew_reader_allocate(object.reader, 1, sizeof *bounds) : NULL;
+    if (!bounds) {
+        return NULL;
+    }
+    static const sinew_bounds_def usual = SINEW_DEFAULT_BOUNDS;
+    sinew_check_keys(object,
+                     "max_bone_offset max_hips_offset max_scale max_root_speed may_teleport");
+    bounds->size = sizeof *bounds;
+    bounds->max_bone_offset =
+        sinew_as_float(sinew_member(&object, "max_bone_offset"), usual.max_bone_offset);
+    bounds->max_hips_offset =
+        sinew_as_float(sinew_member(&object, "max_hips_offset"), usual.max_hips_offset);
+    bounds->max_scale = sinew_as_float(sinew_member(&object, "max_scale"), usual.max_scale);
+    bounds->max_root_speed =
+        sinew_as_float(sinew_member(&object, "max_root_speed"), usual.max_root_speed);
+    bounds->may_teleport = sinew_as_bool(sinew_member(&object, "may_teleport"), usual.may_teleport);
+    return bounds;
+}
+
 static sinew_command put_profile(const sinew_field *object, const char *name,
                                  const sinew_definitions *definitions)
 {
@@ -107,6 +129,7 @@ static sinew_command put_profile(const sinew_field *object, const char *name,
         read_states(sinew_member(object, "states"), profile);
         read_hitboxes(sinew_member(object, "hitboxes"), profile);
         read_presets(sinew_member(object, "presets"), profile);
+        profile->bounds = as_bounds(sinew_member(object, "bounds"));
     }
     return (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = profile};
 }

@@ -1,30 +1,25 @@
-/* Joins an exchange to a socket, and does the waiting. */
-#include "exchange.h"
-#include "link/framing.h"
-#include "socket.h"
+/* Keeps replies for the caller, and does the waiting. */
 #include "support/sized.h"
+#include "tether.h"
+
+#include <math.h>
 
 enum { DEFAULT_TIMEOUT_SECONDS = 30 };
 
 struct sinew_client {
-    char url[SINEW_URL_SIZE];
     double timeout;
-    sinew_socket socket;
-    sinew_exchange exchange;
-
-    /* After a failed write we read on, since the server has probably said why. */
-    bool cannot_write;
-    sinew_error end; /* Why the connection has ended, if it has. */
+    sinew_tether tether;
 
     sinew_answer *kept, **kept_end; /* Replies that the caller has yet to receive, oldest first. */
-    sinew_answer *lent;             /* The one that it has now. */
+    size_t kept_news_bytes;
+    sinew_answer *lent; /* The one that it has now. */
 };
 
 /* ---- Moving bytes ---- */
 
 static bool has_ended(const sinew_client *client)
 {
-    return client->end.status != SINEW_OK;
+    return sinew_tether_has_ended(&client->tether);
 }
 
 static sinew_status fail_as(const sinew_error *cause, sinew_error *error)
@@ -35,60 +30,28 @@ static sinew_status fail_as(const sinew_error *cause, sinew_error *error)
     return cause->status;
 }
 
-/* client->end holds the bare cause. */
-static void lose_socket(sinew_client *client)
+static size_t news_bytes(const sinew_answer *answer)
 {
-    sinew_fail(&client->end, client->end.status, NULL, "%s %s: %s",
-               client->socket.connected ? "lost the connection to" : "cannot connect to",
-               client->url, client->end.message);
-    sinew_socket_close(&client->socket);
-}
-
-static bool wants_to_write(const sinew_client *client)
-{
-    return !client->cannot_write && sinew_bytes_size(sinew_exchange_output(&client->exchange)) > 0;
-}
-
-static void write_some(sinew_client *client)
-{
-    if (sinew_socket_keep_connecting(&client->socket, &client->end) != SINEW_OK) {
-        lose_socket(client);
-    } else if (client->socket.connected && wants_to_write(client)) {
-        const sinew_bytes *output = sinew_exchange_output(&client->exchange);
-        size_t moved;
-        client->cannot_write =
-            sinew_socket_write(&client->socket, sinew_bytes_front(output), sinew_bytes_size(output),
-                               &moved, NULL) != SINEW_OK;
-        sinew_exchange_wrote(&client->exchange, moved);
-    }
-}
-
-static size_t read_some(sinew_client *client)
-{
-    size_t size, moved = 0;
-    uint8_t *room = sinew_framing_room(&client->exchange.input, &size);
-    if (!room) {
-        sinew_fail(&client->end, SINEW_NO_MEMORY, NULL, "out of memory");
-    }
-    if (!room || sinew_socket_read(&client->socket, room, size, &moved, &client->end) != SINEW_OK) {
-        lose_socket(client);
-    }
-    client->exchange.input.end += moved;
-    return moved;
+    return answer->reply.news == SINEW_NEWS_NONE ? 0 : sizeof *answer + answer->arena.taken;
 }
 
 /* Moves the next whole reply of the input, if there is one, to the end of those kept. */
 static bool keep_reply(sinew_client *client)
 {
-    sinew_answer *answer;
-    if (sinew_exchange_next(&client->exchange, &answer, &client->end) != SINEW_OK) {
-        sinew_socket_close(&client->socket);
-    } else if (answer) {
-        answer->next = NULL;
-        *client->kept_end = answer;
-        client->kept_end = &answer->next;
+    sinew_answer *answer = sinew_tether_next(&client->tether);
+    if (!answer) {
+        return false;
     }
-    return answer != NULL;
+    if (client->kept_news_bytes > answer->arena.limit) {
+        sinew_fail(&client->tether.end, SINEW_LIMIT, NULL,
+                   "over %zu bytes of news wait for sinew_client_receive()", answer->arena.limit);
+        sinew_socket_close(&client->tether.socket);
+    }
+    client->kept_news_bytes += news_bytes(answer);
+    answer->next = NULL;
+    *client->kept_end = answer;
+    client->kept_end = &answer->next;
+    return true;
 }
 
 /* Whether what a caller waits for has come about. */
@@ -99,26 +62,26 @@ typedef bool goal(const sinew_client *client, uint64_t detail);
 static sinew_status work(sinew_client *client, goal *is_met, uint64_t detail, double deadline,
                          sinew_error *error)
 {
+    sinew_tether *tether = &client->tether;
     size_t read_late = 0;
     while (!is_met(client, detail)) {
         if (has_ended(client)) {
-            return fail_as(&client->end, error);
+            return fail_as(&client->tether.end, error);
         }
         if (keep_reply(client) || has_ended(client)) {
             continue;
         }
-        write_some(client);
+        sinew_tether_write(tether);
         if (has_ended(client) || is_met(client, detail)) {
             continue;
         }
-        size_t moved = client->socket.connected ? read_some(client) : 0;
+        size_t moved = sinew_tether_read(tether);
         double left = deadline - sinew_seconds();
         if (left > 0 && moved == 0 && !has_ended(client)) {
-            unsigned events;
-            sinew_client_socket(client, &events);
-            sinew_socket_wait(&client->socket, events, left);
+            sinew_socket_wait(&tether->socket, sinew_tether_events(tether),
+                              fmin(left, sinew_tether_patience(tether)));
         } else if (!(left > 0) && !has_ended(client)) {
-            if (moved == 0 || read_late > client->exchange.welcome.max_batch_bytes) {
+            if (moved == 0 || read_late > client->tether.exchange.welcome.max_batch_bytes) {
                 return SINEW_TIMEOUT;
             }
             read_late += moved;
@@ -130,12 +93,12 @@ static sinew_status work(sinew_client *client, goal *is_met, uint64_t detail, do
 static bool is_welcomed(const sinew_client *client, uint64_t unused)
 {
     (void)unused;
-    return client->exchange.welcomed;
+    return client->tether.exchange.welcomed;
 }
 
 static bool has_room(const sinew_client *client, uint64_t size)
 {
-    return !sinew_exchange_is_full(&client->exchange, (size_t)size);
+    return !sinew_exchange_is_full(&client->tether.exchange, (size_t)size);
 }
 
 static bool has_reply(const sinew_client *client, uint64_t unused)
@@ -147,7 +110,7 @@ static bool has_reply(const sinew_client *client, uint64_t unused)
 static bool has_every_reply(const sinew_client *client, uint64_t unused)
 {
     (void)unused;
-    return sinew_bytes_size(&client->exchange.expectations) == 0;
+    return sinew_bytes_size(&client->tether.exchange.expectations) == 0;
 }
 
 static sinew_status wait_for(sinew_client *client, goal *is_met, uint64_t detail, double deadline,
@@ -155,7 +118,7 @@ static sinew_status wait_for(sinew_client *client, goal *is_met, uint64_t detail
 {
     sinew_status status = work(client, is_met, detail, deadline, error);
     if (status == SINEW_TIMEOUT) {
-        sinew_fail(error, status, NULL, "%s did not answer within %g seconds", client->url,
+        sinew_fail(error, status, NULL, "%s did not answer within %g seconds", client->tether.url,
                    client->timeout);
     }
     return status;
@@ -165,6 +128,7 @@ static sinew_status wait_for(sinew_client *client, goal *is_met, uint64_t detail
 static const sinew_reply *lend(sinew_client *client, sinew_answer **link)
 {
     client->lent = *link;
+    client->kept_news_bytes -= news_bytes(client->lent);
     *link = client->lent->next;
     if (!*link) {
         client->kept_end = link;
@@ -174,7 +138,7 @@ static const sinew_reply *lend(sinew_client *client, sinew_answer **link)
 
 static void take_back(sinew_client *client)
 {
-    sinew_exchange_release(&client->exchange, client->lent);
+    sinew_exchange_release(&client->tether.exchange, client->lent);
     client->lent = NULL;
 }
 
@@ -201,15 +165,10 @@ static sinew_status create(const sinew_client_def *given, bool may_block, sinew_
     if (!made) {
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
     }
-    sinew_url_format(&url, made->url);
     made->timeout = def.timeout > 0 ? def.timeout : DEFAULT_TIMEOUT_SECONDS;
     made->kept_end = &made->kept;
-    made->socket.handle = -1;
-    if (sinew_exchange_open(&made->exchange, &def, &made->end) == SINEW_OK &&
-        sinew_socket_open(&made->socket, &url, may_block, &made->end) != SINEW_OK) {
-        lose_socket(made);
-    }
-    status = fail_as(&made->end, error);
+    sinew_tether_open(&made->tether, &def, &url, may_block);
+    status = fail_as(&made->tether.end, error);
     if (status == SINEW_OK) {
         *client = made;
     } else {
@@ -229,14 +188,13 @@ void sinew_client_close(sinew_client *client)
     if (!client) {
         return;
     }
-    sinew_allocator allocator = client->exchange.allocator;
+    sinew_allocator allocator = client->tether.exchange.allocator;
     take_back(client);
     while (client->kept) {
         lend(client, &client->kept);
         take_back(client);
     }
-    sinew_socket_close(&client->socket);
-    sinew_exchange_close(&client->exchange);
+    sinew_tether_close(&client->tether);
     sinew_release(&allocator, client, 1, sizeof *client);
 }
 
@@ -245,10 +203,12 @@ static sinew_status ask(sinew_client *client, const sinew_request *request, size
 {
     *size = 0;
     if (has_ended(client)) {
-        return fail_as(&client->end, error);
+        return fail_as(&client->tether.end, error);
     }
-    sinew_status status = sinew_exchange_ask(&client->exchange, request, size, error);
-    write_some(client);
+    /* Ahead of the request, so that its pong is read with the reply and not some time later. */
+    sinew_exchange_ping(&client->tether.exchange, sinew_seconds());
+    sinew_status status = sinew_exchange_ask(&client->tether.exchange, request, size, error);
+    sinew_tether_write(&client->tether);
     return status;
 }
 
@@ -258,7 +218,7 @@ sinew_status sinew_client_send(sinew_client *client, const sinew_request *reques
     size_t size;
     sinew_status status = ask(client, request, &size, error);
     if (status == SINEW_OK && sequence) {
-        *sequence = client->exchange.sequence;
+        *sequence = client->tether.exchange.sequence;
     }
     return status;
 }
@@ -274,17 +234,28 @@ sinew_status sinew_client_receive(sinew_client *client, double seconds, const si
 
 intptr_t sinew_client_socket(const sinew_client *client, unsigned *events)
 {
-    *events = 0;
-    if (!has_ended(client)) {
-        *events |= client->socket.connected ? SINEW_POLL_READ : SINEW_POLL_WRITE;
-        *events |= wants_to_write(client) ? SINEW_POLL_WRITE : 0U;
-    }
-    return client->socket.handle;
+    *events = sinew_tether_events(&client->tether);
+    return client->tether.socket.handle;
+}
+
+double sinew_client_poll_seconds(const sinew_client *client)
+{
+    return sinew_tether_patience(&client->tether);
+}
+
+double sinew_client_room_time(sinew_client *client)
+{
+    return sinew_sync_room_time(&client->tether.exchange.sync, sinew_seconds());
+}
+
+double sinew_client_round_trip(const sinew_client *client)
+{
+    return sinew_sync_round_trip(&client->tether.exchange.sync);
 }
 
 const sinew_welcome *sinew_client_welcome(const sinew_client *client)
 {
-    return client->exchange.welcomed ? &client->exchange.welcome : NULL;
+    return client->tether.exchange.welcomed ? &client->tether.exchange.welcome : NULL;
 }
 
 /* ---- Waiting ---- */

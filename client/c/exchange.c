@@ -3,8 +3,8 @@
 #include "link/framing.h"
 #include "replies.h"
 #include "support/text.h"
-#include "wire/envelope.h"
 
+#include <math.h>
 #include <string.h>
 
 /* However much a server announces, it cannot make us hold more than a few times this. */
@@ -22,6 +22,24 @@ static bool write_to_queue(void *queue, const ProtobufCMessage *envelope, size_t
     return sinew_envelope_write(envelope, size, queue);
 }
 
+/* ---- Hellos and goodbyes ---- */
+
+static sinew_status queue_hello(sinew_exchange *self, Sinew__V1__Hello *hello, sinew_error *error)
+{
+    SINEW_PUT(hello, version, SINEW_PROTOCOL_VERSION);
+    Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
+    message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
+    message.hello = hello;
+    return sinew_parts_send(&message.base, self->welcome.max_message_bytes,
+                            (sinew_sink){write_to_queue, &self->remarks}, error);
+}
+
+static bool queue_remark(const Sinew__V1__ClientMessage *message, sinew_bytes *queue)
+{
+    return sinew_envelope_write(&message->base, protobuf_c_message_get_packed_size(&message->base),
+                                queue);
+}
+
 sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *def,
                                  sinew_error *error)
 {
@@ -29,11 +47,13 @@ sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *d
     *self = (sinew_exchange){
         .allocator = def->allocator,
         .max_queued = def->max_queued ? def->max_queued : SINEW_DEFAULT_QUEUED_BYTES,
-        .hello = queue,
+        .remarks = queue,
         .requests = queue,
         .expectations = queue,
         .input = queue,
         .scratch = {.allocator = def->allocator},
+        .definitions = {def->allocator},
+        .waits = def->waits,
         .welcome = {.max_message_bytes = SINEW_DEFAULT_MESSAGE_BYTES,
                     .max_batch_bytes = SINEW_DEFAULT_BATCH_BYTES},
     };
@@ -44,14 +64,47 @@ sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *d
         }
     }
     Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
-    SINEW_PUT(&hello, version, SINEW_PROTOCOL_VERSION);
-    SINEW_PUT_NONZERO(&hello, tick_rate, def->tick_rate);
     hello.room = (char *)def->room;
+    SINEW_PUT_NONZERO(&hello, tick_rate, def->tick_rate);
+    SINEW_PUT_NONZERO(&hello, role, (Sinew__V1__Role)def->role);
+    SINEW_PUT_NONZERO(&hello, clock, (Sinew__V1__Clock)def->clock);
+    SINEW_PUT_NONZERO(&hello, waits, def->waits);
+    SINEW_PUT_NONZERO(&hello, predicts, def->predicts);
+    SINEW_PUT_NONZERO(&hello, no_resume, def->no_resume);
+    sinew_codec codec = {&self->scratch, error};
+    if (def->subscription) {
+        hello.subscription = sinew_subscription_encode(&codec, def->subscription);
+    }
+    return codec.status == SINEW_OK ? queue_hello(self, &hello, error) : codec.status;
+}
+
+bool sinew_exchange_resume(sinew_exchange *self)
+{
+    if (!self->may_resume) {
+        return false;
+    }
+    self->is_in_room = false;
+    self->written = 0;
+    self->parts = (sinew_parts){0};
+    sinew_bytes_consume(&self->remarks, sinew_bytes_size(&self->remarks));
+    sinew_bytes_consume(&self->input, sinew_bytes_size(&self->input));
+    Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
+    hello.room = self->room;
+    SINEW_PUT(&hello, resume_key, ((ProtobufCBinaryData){sizeof self->key, self->key}));
+    SINEW_PUT(&hello, heard, self->heard);
+    return queue_hello(self, &hello, NULL) == SINEW_OK;
+}
+
+/* Without memory for it, the server waits out the grace time. */
+void sinew_exchange_say_goodbye(sinew_exchange *self)
+{
+    Sinew__V1__Empty goodbye = SINEW__V1__EMPTY__INIT;
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
-    message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
-    message.hello = &hello;
-    return sinew_parts_send(&message.base, self->welcome.max_message_bytes,
-                            (sinew_sink){write_to_queue, &self->hello}, error);
+    message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE;
+    message.goodbye = &goodbye;
+    if (self->welcomed || !self->waits) {
+        queue_remark(&message, self->is_in_room ? &self->requests : &self->remarks);
+    }
 }
 
 static void free_answer(sinew_exchange *self, sinew_answer *answer)
@@ -64,7 +117,8 @@ static void free_answer(sinew_exchange *self, sinew_answer *answer)
 
 void sinew_exchange_close(sinew_exchange *self)
 {
-    sinew_bytes_free(&self->hello);
+    sinew_definitions_free(&self->definitions);
+    sinew_bytes_free(&self->remarks);
     sinew_bytes_free(&self->requests);
     sinew_bytes_free(&self->expectations);
     sinew_bytes_free(&self->input);
@@ -75,9 +129,14 @@ void sinew_exchange_close(sinew_exchange *self)
 
 /* ---- Asking ---- */
 
+static size_t unwritten(const sinew_exchange *self)
+{
+    return sinew_bytes_size(&self->requests) - self->written;
+}
+
 bool sinew_exchange_is_full(const sinew_exchange *self, size_t size)
 {
-    size_t queued = sinew_bytes_size(&self->requests);
+    size_t queued = unwritten(self);
     return queued > 0 && queued + size > self->max_queued;
 }
 
@@ -104,19 +163,21 @@ static sinew_status queue_parts(sinew_exchange *self, Sinew__V1__ClientMessage *
 }
 
 static sinew_status queue(sinew_exchange *self, Sinew__V1__ClientMessage *message,
-                          const sinew_expectation *expected, size_t *size, sinew_error *error)
+                          sinew_expectation *expected, size_t *size, sinew_error *error)
 {
     *size = protobuf_c_message_get_packed_size(&message->base);
     if (sinew_exchange_is_full(self, *size)) {
         return sinew_fail(error, SINEW_LIMIT, "max_queued",
                           "%zu bytes wait to be written, and %zu more would be over %zu",
-                          sinew_bytes_size(&self->requests), *size, self->max_queued);
+                          unwritten(self), *size, self->max_queued);
     }
     if (!sinew_bytes_reserve(&self->expectations, sizeof *expected)) {
         return fail_memory(error);
     }
+    size_t before = sinew_bytes_size(&self->requests);
     sinew_status status = queue_parts(self, message, *size, error);
     if (status == SINEW_OK) {
+        expected->bytes = sinew_bytes_size(&self->requests) - before;
         sinew_bytes_append(&self->expectations, expected, sizeof *expected);
         self->sequence++;
     }
@@ -130,22 +191,52 @@ sinew_status sinew_exchange_ask(sinew_exchange *self, const sinew_request *reque
     sinew_expectation expected = {.sequence = self->sequence + 1};
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     SINEW_PUT(&message, sequence, expected.sequence);
+    SINEW_PUT_NONZERO(&message, heard, self->may_resume ? self->heard : 0);
     sinew_codec codec = {&self->scratch, error};
     sinew_request_encode(&codec, request, &message, &expected);
     sinew_status status =
         codec.status == SINEW_OK ? queue(self, &message, &expected, size, error) : codec.status;
-    sinew_arena_recycle(&self->scratch);
+    sinew_arena_clear(&self->scratch);
     return status;
 }
 
-const sinew_bytes *sinew_exchange_output(const sinew_exchange *self)
+double sinew_exchange_ping_time(const sinew_exchange *self)
 {
-    return self->welcomed ? &self->requests : &self->hello;
+    /* It cannot go in the middle of a request, and behind one it would measure the wait. */
+    bool is_free = self->is_in_room && !self->sync.is_asking && unwritten(self) == 0;
+    return is_free ? self->sync.next_at : HUGE_VAL;
+}
+
+void sinew_exchange_ping(sinew_exchange *self, double now)
+{
+    if (now < sinew_exchange_ping_time(self)) {
+        return;
+    }
+    Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
+    message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_SYNC;
+    SINEW_PUT_NONZERO(&message, heard, self->heard);
+    if (queue_remark(&message, &self->remarks)) {
+        sinew_sync_ask(&self->sync, now);
+    }
+}
+
+sinew_span sinew_exchange_output(const sinew_exchange *self)
+{
+    if (sinew_bytes_size(&self->remarks) > 0) {
+        return (sinew_span){sinew_bytes_front(&self->remarks), sinew_bytes_size(&self->remarks)};
+    }
+    return self->is_in_room && unwritten(self) > 0
+               ? (sinew_span){sinew_bytes_front(&self->requests) + self->written, unwritten(self)}
+               : (sinew_span){0};
 }
 
 void sinew_exchange_wrote(sinew_exchange *self, size_t size)
 {
-    sinew_bytes_consume(self->welcomed ? &self->requests : &self->hello, size);
+    if (sinew_bytes_size(&self->remarks) > 0) {
+        sinew_bytes_consume(&self->remarks, size);
+    } else {
+        self->written += size;
+    }
 }
 
 /* ---- Hearing ---- */
@@ -155,18 +246,40 @@ static size_t bounded(uint64_t announced, size_t usual)
     return announced == 0 ? usual : announced < LARGEST_LIMIT ? (size_t)announced : LARGEST_LIMIT;
 }
 
-static void take_welcome(sinew_exchange *self, sinew_codec *codec,
-                         const Sinew__V1__Welcome *message)
+/* One of zeros past the last. */
+static sinew_expectation expectation_at(const sinew_exchange *self, size_t index)
 {
-    if (self->welcomed || !message->limits || message->version != SINEW_PROTOCOL_VERSION ||
-        message->tick_rate == 0 || sinew_bytes_size(&self->hello) > 0) {
+    sinew_expectation expected = {0};
+    if (index < sinew_bytes_size(&self->expectations) / sizeof expected) {
+        memcpy(&expected, sinew_bytes_front(&self->expectations) + index * sizeof expected,
+               sizeof expected);
+    }
+    return expected;
+}
+
+/* The replies to those that the server has had are on their way again. */
+static void skip_requests(sinew_exchange *self, uint64_t last)
+{
+    sinew_expectation expected = expectation_at(self, 0);
+    for (size_t i = 1; expected.sequence != 0 && expected.sequence <= last; i++) {
+        self->written += expected.bytes;
+        expected = expectation_at(self, i);
+    }
+}
+
+static void take_welcome(sinew_exchange *self, sinew_codec *codec,
+                         const Sinew__V1__Welcome *message, double now)
+{
+    if (self->is_in_room || !message->limits || message->version != SINEW_PROTOCOL_VERSION ||
+        message->tick_rate == 0 || !isfinite(message->room_time) ||
+        sinew_bytes_size(&self->remarks) > 0) {
         sinew_codec_fail(codec, SINEW_PROTOCOL, "welcome", "does not answer the hello");
         return;
     }
     sinew_text_clean(self->server_version, sizeof self->server_version,
                      sinew_or_empty(message->server_version));
     sinew_text_clean(self->room, sizeof self->room, sinew_or_empty(message->room));
-    self->welcomed = true;
+    self->welcomed = self->is_in_room = true;
     self->welcome = (sinew_welcome){
         .server_version = self->server_version,
         .room = self->room,
@@ -174,15 +287,27 @@ static void take_welcome(sinew_exchange *self, sinew_codec *codec,
         .max_message_bytes = bounded(message->limits->message_bytes, SINEW_DEFAULT_MESSAGE_BYTES),
         .max_batch_bytes = bounded(message->limits->batch_bytes, SINEW_DEFAULT_BATCH_BYTES),
         .max_characters = message->limits->characters,
+        .member = message->member,
+        .role = (sinew_member_role)message->role,
+        .clock = (sinew_clock)message->clock,
+        .grace = fmax(message->limits->grace_seconds, 0),
     };
+    self->may_resume = message->resume_key.len == sizeof self->key;
+    if (self->may_resume) {
+        memcpy(self->key, message->resume_key.data, sizeof self->key);
+    }
+    skip_requests(self, message->sequence);
+    sinew_sync_start(&self->sync, self->welcome.clock == SINEW_CLOCK_LIVE, message->room_time, now);
 }
 
-/* A message that answers no request. dismissal gets the reason if it is a go_away. */
-static void take_news(sinew_exchange *self, sinew_codec *codec,
-                      const Sinew__V1__ServerMessage *message, sinew_error *dismissal)
+/* A message that is for the library itself. dismissal gets the reason if it is a go_away. */
+static void take_remark(sinew_exchange *self, sinew_codec *codec,
+                        const Sinew__V1__ServerMessage *message, double now, sinew_error *dismissal)
 {
     if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_WELCOME) {
-        take_welcome(self, codec, message->welcome);
+        take_welcome(self, codec, message->welcome, now);
+    } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PONG) {
+        sinew_sync_hear(&self->sync, message->pong->room_time, now);
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY) {
         sinew_fail(dismissal, SINEW_CLOSED, NULL, "the server ended the connection");
         sinew_decode_into(codec, &sinew_wire_failure, "go_away", message->go_away->reason,
@@ -190,29 +315,49 @@ static void take_news(sinew_exchange *self, sinew_codec *codec,
     }
 }
 
-/* True once self->growing holds a whole reply. */
-static bool take_reply(sinew_exchange *self, sinew_codec *codec, ProtobufCMessage *envelope,
-                       sinew_heading heading)
+static bool is_for_caller(const Sinew__V1__ServerMessage *message)
 {
-    sinew_expectation expected = {0};
-    if (self->welcomed && sinew_bytes_size(&self->expectations) > 0) {
-        memcpy(&expected, sinew_bytes_front(&self->expectations), sizeof expected);
-    }
-    if (heading.sequence != expected.sequence) {
+    return message->sequence != 0 || message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_NEWS ||
+           message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_RESULTS;
+}
+
+static bool is_counted(const Sinew__V1__ServerMessage *message)
+{
+    return !message->fleeting && !message->more &&
+           message->body_case != SINEW__V1__SERVER_MESSAGE__BODY_WELCOME &&
+           message->body_case != SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
+}
+
+/* True once self->growing holds a whole reply, or news. */
+static bool take_answer(sinew_exchange *self, sinew_codec *codec, Sinew__V1__ServerMessage *part)
+{
+    sinew_expectation expected = expectation_at(self, 0);
+    bool is_next = part->sequence == expected.sequence && expected.bytes <= self->written;
+    if (!self->is_in_room || (part->sequence != 0 && !is_next) ||
+        (self->parts.newest && part->sequence != self->parts_sequence)) {
         sinew_codec_fail(codec, SINEW_PROTOCOL, "sequence", "is not that of the next request");
         return false;
     }
-    const ProtobufCMessage *whole = sinew_parts_add(codec, &self->parts, envelope, heading.more);
-    if (!whole) {
+    self->parts_sequence = part->sequence;
+    if (!sinew_parts_add(codec, &self->parts, &part->base, part->more)) {
         return false;
     }
-    self->growing->reply = (sinew_reply){0};
-    sinew_reply_decode(codec, (const Sinew__V1__ServerMessage *)whole, &expected,
-                       &self->growing->reply);
-    if (codec->status == SINEW_OK) {
-        sinew_bytes_consume(&self->expectations, sizeof expected);
+    sinew_reply *reply = &self->growing->reply;
+    *reply = (sinew_reply){0};
+    if (part->sequence != 0) {
+        sinew_reply_decode(codec, part, &expected, reply);
+        if (codec->status == SINEW_OK) {
+            sinew_bytes_consume(&self->expectations, sizeof expected);
+            sinew_bytes_consume(&self->requests, expected.bytes);
+            self->written -= expected.bytes;
+        }
+    } else if (part->body_case == SINEW__V1__SERVER_MESSAGE__BODY_NEWS) {
+        sinew_news_decode(codec, part->news, &self->definitions, reply);
+    } else {
+        reply->news = SINEW_NEWS_POSES;
+        sinew_results_decode(codec, part->results, reply);
     }
-    return codec->status == SINEW_OK;
+    return codec->status == SINEW_OK && (part->sequence != 0 || reply->news != SINEW_NEWS_NONE);
 }
 
 static bool make_room_for_answer(sinew_exchange *self)
@@ -239,8 +384,8 @@ static sinew_status blame_server(sinew_status status, sinew_error *error)
                       error->message);
 }
 
-static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, sinew_answer **answer,
-                                 sinew_error *error)
+static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, double now,
+                                 sinew_answer **answer, sinew_error *error)
 {
     if (!make_room_for_answer(self)) {
         return fail_memory(error);
@@ -253,26 +398,33 @@ static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, sinew
         codec.status = sinew_envelope_unpack(reply_type, bytes.data, bytes.size, codec.arena,
                                              &envelope, error);
     }
-    if (codec.status == SINEW_OK && heading.sequence == 0) {
-        sinew_error dismissal = {SINEW_OK};
-        take_news(self, &codec, (const Sinew__V1__ServerMessage *)envelope, &dismissal);
-        if (codec.status == SINEW_OK && dismissal.status != SINEW_OK) {
-            /* To our callers, SINEW_TIMEOUT means that they should ask again. */
-            return sinew_fail(error,
-                              dismissal.status == SINEW_TIMEOUT ? SINEW_CLOSED : dismissal.status,
-                              dismissal.field, "%s", dismissal.message);
-        }
-        if (!self->parts.newest) {
-            sinew_arena_recycle(codec.arena);
-        }
-    } else if (codec.status == SINEW_OK && take_reply(self, &codec, envelope, heading)) {
+    if (!envelope) {
+        return blame_server(codec.status, error);
+    }
+    Sinew__V1__ServerMessage *message = (Sinew__V1__ServerMessage *)envelope;
+    sinew_error dismissal;
+    dismissal.status = SINEW_OK;
+    self->heard += is_counted(message);
+    if (!is_for_caller(message)) {
+        take_remark(self, &codec, message, now, &dismissal);
+    } else if (take_answer(self, &codec, message)) {
         *answer = self->growing;
         self->growing = NULL;
+    }
+    if (codec.status == SINEW_OK && dismissal.status != SINEW_OK) {
+        /* To our callers, SINEW_TIMEOUT means that they should ask again. */
+        return sinew_fail(error,
+                          dismissal.status == SINEW_TIMEOUT ? SINEW_CLOSED : dismissal.status,
+                          dismissal.field, "%s", dismissal.message);
+    }
+    if (self->growing && !self->parts.newest) {
+        sinew_arena_clear(codec.arena);
     }
     return blame_server(codec.status, error);
 }
 
-sinew_status sinew_exchange_next(sinew_exchange *self, sinew_answer **answer, sinew_error *error)
+sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer **answer,
+                                 sinew_error *error)
 {
     *answer = NULL;
     sinew_status status = SINEW_OK;
@@ -282,7 +434,7 @@ sinew_status sinew_exchange_next(sinew_exchange *self, sinew_answer **answer, si
         if (!bytes.data) {
             return blame_server(status, error);
         }
-        status = take_message(self, bytes, answer, error);
+        status = take_message(self, bytes, now, answer, error);
         sinew_bytes_consume(&self->input, bytes.span);
     }
     return status;
@@ -291,7 +443,7 @@ sinew_status sinew_exchange_next(sinew_exchange *self, sinew_answer **answer, si
 void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer)
 {
     if (answer && !self->spare) {
-        sinew_arena_recycle(&answer->arena);
+        sinew_arena_clear(&answer->arena);
         self->spare = answer;
     } else {
         free_answer(self, answer);

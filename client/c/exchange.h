@@ -4,7 +4,10 @@
 #define SINEW_CLIENT_EXCHANGE_H
 
 #include "link/bytes.h"
+#include "news.h"
 #include "requests.h"
+#include "sync.h"
+#include "wire/envelope.h"
 #include "wire/parts.h"
 
 /* A reply and the memory that it lives in. */
@@ -18,8 +21,9 @@ typedef struct sinew_exchange {
     sinew_allocator allocator;
     size_t max_queued;
 
-    sinew_bytes hello;
-    sinew_bytes requests;     /* Held back until the welcome. */
+    sinew_bytes remarks;      /* A hello or a sync, which go first. */
+    sinew_bytes requests;     /* All that have no reply yet, since they may have to go again. */
+    size_t written;           /* Of those bytes. They are held back until the welcome. */
     sinew_bytes expectations; /* A sinew_expectation for each request that has no reply yet. */
     uint64_t sequence;        /* The newest request's. */
     sinew_arena scratch;      /* For one request at a time. */
@@ -27,9 +31,16 @@ typedef struct sinew_exchange {
     sinew_bytes input;
     sinew_answer *growing; /* The reply whose parts are coming, or memory for the next. */
     sinew_parts parts;
+    uint64_t parts_sequence;
     sinew_answer *spare;
+    uint64_t heard; /* Counted messages. */
+    sinew_definitions definitions;
+    sinew_sync sync;
 
-    bool welcomed;
+    bool waits, may_resume;
+    uint8_t key[SINEW_RESUME_KEY_BYTES];
+    bool welcomed;         /* Ever. */
+    bool is_in_room;       /* On this connection. */
     sinew_welcome welcome; /* Until then, the limits that servers have by default. */
     char server_version[SINEW_MAX_NAME + 1], room[SINEW_MAX_NAME + 1];
 } sinew_exchange;
@@ -46,13 +57,29 @@ bool sinew_exchange_is_full(const sinew_exchange *self, size_t size);
 sinew_status sinew_exchange_ask(sinew_exchange *self, const sinew_request *request, size_t *size,
                                 sinew_error *error);
 
-/* What may be written now, and how much of it was. */
-const sinew_bytes *sinew_exchange_output(const sinew_exchange *self);
+/* Queues a sync if one is due; and when that next is, which may be never. */
+void sinew_exchange_ping(sinew_exchange *self, double now);
+double sinew_exchange_ping_time(const sinew_exchange *self);
+
+void sinew_exchange_say_goodbye(sinew_exchange *self);
+
+/* Starts afresh for a new connection, on which it will go on from where the last one left off.
+ * False if it cannot. */
+bool sinew_exchange_resume(sinew_exchange *self);
+
+typedef struct sinew_span {
+    const uint8_t *data;
+    size_t size;
+} sinew_span;
+
+/* What may be written now, and how much of it was. There may be more behind it. */
+sinew_span sinew_exchange_output(const sinew_exchange *self);
 void sinew_exchange_wrote(sinew_exchange *self, size_t size);
 
-/* Works through the input as far as the next whole reply, or gives NULL. A failure is final, and
- * error must be given to hold it. */
-sinew_status sinew_exchange_next(sinew_exchange *self, sinew_answer **answer, sinew_error *error);
+/* Works through the input, which came at now, as far as the next whole reply or news, or gives
+ * NULL. A failure is final, and error must be given to hold it. */
+sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer **answer,
+                                 sinew_error *error);
 
 /* Takes back an answer that has been used. It may be NULL. */
 void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer);

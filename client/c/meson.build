@@ -3,9 +3,9 @@ client_public = include_directories('include')
 # The protocol without a socket, which tests also join to a room directly.
 libexchange = static_library(
   'sinew-exchange',
-  files('exchange.c', 'replies.c', 'requests.c'),
+  files('exchange.c', 'news.c', 'replies.c', 'requests.c', 'sync.c'),
   include_directories: client_public,
-  dependencies: proto_dep,
+  dependencies: [proto_dep, libm_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
@@ -17,7 +17,7 @@ exchange_dep = declare_dependency(
 
 libsinew_client = library(
   'sinew-client',
-  files('buffer.c', 'client.c', 'playhead.c', 'socket.c'),
+  files('buffer.c', 'client.c', 'playhead.c', 'socket.c', 'tether.c'),
   c_args: '-DSINEW_BUILDING_CLIENT',
   include_directories: client_public,
   dependencies: [exchange_dep, libm_dep, windows ? cc.find_library('ws2_32') : []],

@@ -1,15 +1,28 @@
 #include "replies.h"
 
-static void decode_results(sinew_codec *codec, const Sinew__V1__Results *message,
-                           const sinew_expectation *expected, sinew_reply *reply)
+static void decode_details(sinew_codec *codec, const void *source, void *target)
 {
-    if (message->n_poses != expected->poses || message->n_verdicts != expected->verdicts) {
-        sinew_codec_fail(codec, SINEW_PROTOCOL, "results",
-                         "must have a pose for each character and a verdict for each shot");
+    const Sinew__V1__Pose *message = source;
+    sinew_pose_details *details = target;
+    details->bones = message->transforms ? message->transforms->bones : NULL;
+    details->variables = SINEW_TAKE_LIST(codec, message, variables, &sinew_wire_assignment,
+                                         &details->variable_count);
+    if (message->correction) {
+        details->correction =
+            sinew_decode(codec, &sinew_wire_failure, "correction", message->correction);
     }
+}
+
+static const sinew_mapping wire_details = {&sinew__v1__pose__descriptor, sizeof(sinew_pose_details),
+                                           false, NULL, decode_details};
+
+void sinew_results_decode(sinew_codec *codec, const Sinew__V1__Results *message, sinew_reply *reply)
+{
     reply->output_count = message->n_poses;
     reply->outputs =
         sinew_decode_pointers(codec, &sinew_wire_pose, "poses", message->poses, message->n_poses);
+    reply->details =
+        sinew_decode_pointers(codec, &wire_details, "poses", message->poses, message->n_poses);
     uint64_t *hashes = sinew_codec_allocate(codec, message->n_poses, sizeof *hashes);
     for (size_t i = 0; hashes && i < message->n_poses; i++) {
         hashes[i] = message->poses[i]->hash;
@@ -71,7 +84,16 @@ void sinew_reply_decode(sinew_codec *codec, const Sinew__V1__ServerMessage *mess
     }
     switch (message->body_case) {
     case SINEW__V1__SERVER_MESSAGE__BODY_RESULTS:
-        decode_results(codec, message->results, expected, reply);
+        if (message->results->n_poses != expected->poses ||
+            message->results->n_verdicts != expected->verdicts) {
+            sinew_codec_fail(codec, SINEW_PROTOCOL, "results",
+                             "must have a pose for each character and a verdict for each shot");
+        }
+        sinew_results_decode(codec, message->results, reply);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_SNAPSHOT:
+        reply->snapshot = message->snapshot.data;
+        reply->snapshot_size = message->snapshot.len;
         break;
     case SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED:
         reply->character = message->spawned;

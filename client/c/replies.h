@@ -8,4 +8,8 @@
 void sinew_reply_decode(sinew_codec *codec, const Sinew__V1__ServerMessage *message,
                         const sinew_expectation *expected, sinew_reply *reply);
 
+/* Sets its outputs and verdicts. */
+void sinew_results_decode(sinew_codec *codec, const Sinew__V1__Results *message,
+                          sinew_reply *reply);
+
 #endif

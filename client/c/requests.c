@@ -1,6 +1,9 @@
 #include "requests.h"
 
 #include "support/sized.h"
+#include "wire/envelope.h"
+
+_Static_assert((int)SINEW_MAX_METADATA == (int)SINEW_METADATA_BYTES, "one limit, two headers");
 
 static void encode_view(sinew_codec *codec, const void *source, void *target)
 {
@@ -12,11 +15,49 @@ static void encode_view(sinew_codec *codec, const void *source, void *target)
     SINEW_PUT_NONZERO(message, hash, view->hash);
 }
 
-static Sinew__V1__View *view_of(sinew_codec *codec, const sinew_request *request)
+static Sinew__V1__View *view_of(sinew_codec *codec, const sinew_view *view)
 {
     static const sinew_mapping mapping = {&sinew__v1__view__descriptor, sizeof(sinew_view), true,
                                           encode_view, NULL};
-    return request->view ? sinew_encode(codec, &mapping, "view", request->view) : NULL;
+    return view ? sinew_encode(codec, &mapping, "view", view) : NULL;
+}
+
+static void encode_subscription(sinew_codec *codec, const void *source, void *target)
+{
+    const sinew_subscription *wanted = source;
+    Sinew__V1__Subscription *message = target;
+    SINEW_PUT_ARRAY(codec, message, characters, wanted->characters, wanted->character_count);
+    message->view = view_of(codec, wanted->view);
+    SINEW_PUT_NONZERO(message, rate, wanted->rate);
+    SINEW_PUT_NONZERO(message, paused, wanted->paused);
+    SINEW_PUT_NONZERO(message, verdicts, wanted->verdicts);
+    SINEW_PUT_NONZERO(message, backlog, wanted->backlog);
+}
+
+Sinew__V1__Subscription *sinew_subscription_encode(sinew_codec *codec,
+                                                   const sinew_subscription *subscription)
+{
+    static const sinew_mapping mapping = {&sinew__v1__subscription__descriptor,
+                                          sizeof(sinew_subscription), true, encode_subscription,
+                                          NULL};
+    return subscription ? sinew_encode(codec, &mapping, "subscription", subscription)
+                        : sinew_codec_message(codec, mapping.descriptor);
+}
+
+static void add_spawn_options(sinew_codec *codec, const sinew_spawn_options *given,
+                              Sinew__V1__Spawn *message)
+{
+    sinew_spawn_options options;
+    codec->status = sinew_fail_within(codec->error,
+                                      SINEW_READ_SIZED(&options, given, 0, codec->error), "spawn");
+    if (codec->status == SINEW_OK &&
+        sinew_codec_check_list(codec, "metadata", options.metadata, options.metadata_size)) {
+        SINEW_PUT_NONZERO(message, owner, options.owner);
+        message->has_metadata = options.metadata_size > 0;
+        message->metadata =
+            (ProtobufCBinaryData){options.metadata_size, (uint8_t *)options.metadata};
+        SINEW_PUT_ARRAY(codec, message, shared, options.shared, options.shared_count);
+    }
 }
 
 static void ask_command(sinew_codec *codec, const sinew_request *request,
@@ -29,8 +70,11 @@ static void ask_command(sinew_codec *codec, const sinew_request *request,
     }
     if (request->command->kind == SINEW_COMMAND_SPAWN) {
         expected->body = SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED;
+        if (request->spawn) {
+            add_spawn_options(codec, request->spawn, message->command->spawn);
+        }
     } else if (request->command->kind == SINEW_COMMAND_STEP) {
-        message->view = view_of(codec, request);
+        message->view = view_of(codec, request->view);
         expected->body = SINEW__V1__SERVER_MESSAGE__BODY_RESULTS;
         expected->poses = message->command->step->n_frames;
         expected->verdicts = message->command->step->n_shots;
@@ -40,7 +84,7 @@ static void ask_command(sinew_codec *codec, const sinew_request *request,
 static void ask_poses(sinew_codec *codec, const sinew_request *request,
                       Sinew__V1__ClientMessage *message, sinew_expectation *expected)
 {
-    message->view = view_of(codec, request);
+    message->view = view_of(codec, request->view);
     message->read_poses = sinew_codec_message(codec, &sinew__v1__read_poses__descriptor);
     if (message->read_poses) {
         SINEW_PUT_ARRAY(codec, message->read_poses, characters, request->characters,
@@ -101,7 +145,30 @@ static void ask_gizmos(sinew_codec *codec, const sinew_request *request,
     }
 }
 
-/* For ping and describe, which share their place in the union. */
+static void ask_subscribe(sinew_codec *codec, const sinew_request *request,
+                          Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)expected;
+    message->subscribe = sinew_subscription_encode(codec, request->subscription);
+}
+
+static void ask_snapshot(sinew_codec *codec, const sinew_request *request,
+                         Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)codec;
+    (void)expected;
+    message->read_snapshot = request->character;
+}
+
+static void ask_advance(sinew_codec *codec, const sinew_request *request,
+                        Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)codec;
+    (void)expected;
+    message->advance = request->time;
+}
+
+/* For ping, describe and unsubscribe, which share their place in the union. */
 static void ask_plainly(sinew_codec *codec, const sinew_request *request,
                         Sinew__V1__ClientMessage *message, sinew_expectation *expected)
 {
@@ -128,6 +195,10 @@ static const struct {
     [SINEW_REQUEST_GIZMOS] = {BODIES(READ_GIZMOS, GIZMOS), ask_gizmos},
     [SINEW_REQUEST_DESCRIBE] = {BODIES(DESCRIBE, DESCRIPTION), ask_plainly},
     [SINEW_REQUEST_PING] = {BODIES(PING, PONG), ask_plainly},
+    [SINEW_REQUEST_SUBSCRIBE] = {BODIES(SUBSCRIBE, DONE), ask_subscribe},
+    [SINEW_REQUEST_UNSUBSCRIBE] = {BODIES(UNSUBSCRIBE, DONE), ask_plainly},
+    [SINEW_REQUEST_SNAPSHOT] = {BODIES(READ_SNAPSHOT, SNAPSHOT), ask_snapshot},
+    [SINEW_REQUEST_ADVANCE] = {BODIES(ADVANCE, DONE), ask_advance},
 };
 
 void sinew_request_encode(sinew_codec *codec, const sinew_request *request,

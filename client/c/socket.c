@@ -84,6 +84,10 @@ static void close_native(native_socket handle)
 /* select(), because WSAPoll() misses a failed connect on all but recent Windows. */
 static bool wait_native(native_socket handle, unsigned events, int milliseconds)
 {
+    if (handle == INVALID_SOCKET) {
+        Sleep((DWORD)milliseconds);
+        return false;
+    }
     fd_set reads = {(events & SINEW_POLL_READ) != 0, {handle}};
     fd_set writes = {(events & SINEW_POLL_WRITE) != 0, {handle}};
     fd_set failures = {1, {handle}};
@@ -324,6 +328,19 @@ void sinew_socket_close(sinew_socket *self)
         stop_system();
         self->holds_system = false;
     }
+}
+
+void sinew_socket_hang_up(sinew_socket *self)
+{
+    drop_handle(self);
+    self->connected = false;
+}
+
+sinew_status sinew_socket_reopen(sinew_socket *self, sinew_error *error)
+{
+    self->next_address = 0;
+    self->first_failure = 0;
+    return try_next_address(self, error);
 }
 
 sinew_status sinew_socket_keep_connecting(sinew_socket *self, sinew_error *error)

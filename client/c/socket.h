@@ -30,6 +30,10 @@ sinew_status sinew_socket_open(sinew_socket *self, const sinew_url *url, bool ma
 /* Closing twice is harmless. */
 void sinew_socket_close(sinew_socket *self);
 
+/* Ends the connection but keeps the addresses, and starts to connect to them again. */
+void sinew_socket_hang_up(sinew_socket *self);
+sinew_status sinew_socket_reopen(sinew_socket *self, sinew_error *error);
+
 /* Sets connected once it is, and moves on to the next address if this one has failed. */
 sinew_status sinew_socket_keep_connecting(sinew_socket *self, sinew_error *error);
 
@@ -41,7 +45,7 @@ sinew_status sinew_socket_write(sinew_socket *self, const uint8_t *data, size_t 
                                 sinew_error *error);
 
 /* Waits up to seconds for any of the SINEW_POLL_ events or a failure, and says whether one came. A
- * signal may end it early. */
+ * signal may end it early. Without a connection it only sleeps. */
 bool sinew_socket_wait(const sinew_socket *self, unsigned events, double seconds);
 
 /* Seconds on a clock that never runs back. */

@@ -7,7 +7,12 @@
 #include <malloc.h>
 #endif
 
-enum { PLAIN_ALIGNMENT = 16, FIRST_CHUNK = 1024, LARGEST_CHUNK = 1 << 20 };
+enum {
+    PLAIN_ALIGNMENT = 16,
+    FIRST_CHUNK = 1024,
+    LARGEST_CHUNK = 1 << 20,
+    LARGEST_IDLE_ARENA = 32 << 20
+};
 
 struct sinew_chunk {
     struct sinew_chunk *next;
@@ -145,34 +150,25 @@ char *sinew_arena_text(sinew_arena *arena, const char *text)
     return copy ? memcpy(copy, text, size) : NULL;
 }
 
-static void free_chunks(sinew_allocator allocator, struct sinew_chunk *chunk,
-                        const struct sinew_chunk *kept)
-{
-    while (chunk) {
-        struct sinew_chunk *next = chunk->next;
-        if (chunk != kept) {
-            sinew_release(&allocator, chunk, 1, chunk->size);
-        }
-        chunk = next;
-    }
-}
-
 void sinew_arena_clear(sinew_arena *arena)
 {
-    struct sinew_chunk *largest = arena->chunks;
-    if (!largest) {
-        return;
+    size_t taken = arena->taken;
+    if (taken > LARGEST_IDLE_ARENA || (arena->chunks && arena->chunks->next)) {
+        sinew_arena_free(arena);
+        *arena = (sinew_arena){.allocator = arena->allocator, .limit = arena->limit};
+        if (taken <= LARGEST_IDLE_ARENA) {
+            add_chunk(arena, taken - SINEW_ALIGNMENT);
+        }
+    } else if (arena->chunks) {
+        arena->chunks->used = sizeof *arena->chunks;
     }
-    for (struct sinew_chunk *chunk = largest; chunk; chunk = chunk->next) {
-        largest = chunk->size > largest->size ? chunk : largest;
-    }
-    free_chunks(arena->allocator, arena->chunks, largest);
-    *largest = (struct sinew_chunk){NULL, largest->size, sizeof *largest};
-    arena->chunks = largest;
-    arena->taken = largest->size;
 }
 
 void sinew_arena_free(const sinew_arena *arena)
 {
-    free_chunks(arena->allocator, arena->chunks, NULL);
+    sinew_allocator allocator = arena->allocator;
+    for (struct sinew_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        sinew_release(&allocator, chunk, 1, chunk->size);
+    }
 }

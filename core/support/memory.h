@@ -36,7 +36,8 @@ void *sinew_arena_allocate_aligned(sinew_arena *arena, size_t count, size_t size
 void *sinew_arena_copy(sinew_arena *arena, const void *items, size_t count, size_t size);
 char *sinew_arena_text(sinew_arena *arena, const char *text);
 
-/* Forgets every block but keeps the largest chunk, so that steady use stops allocating. */
+/* Forgets every block, and leaves one chunk that holds as much again, so that steady use stops
+ * allocating. An arena that a burst made huge is left with none. */
 void sinew_arena_clear(sinew_arena *arena);
 /* Safe even if the arena itself lives in one of its blocks. It is not left usable. */
 void sinew_arena_free(const sinew_arena *arena);

@@ -133,6 +133,33 @@ static void decode_hitbox(sinew_codec *codec, const void *source, void *target)
 static const sinew_mapping wire_hitbox = {&sinew__v1__hitbox__descriptor, sizeof(sinew_hitbox_def),
                                           true, encode_hitbox, decode_hitbox};
 
+static void encode_bounds(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const sinew_bounds_def *def = source;
+    Sinew__V1__Bounds *message = target;
+    SINEW_PUT(message, max_bone_offset, def->max_bone_offset);
+    SINEW_PUT(message, max_hips_offset, def->max_hips_offset);
+    SINEW_PUT(message, max_scale, def->max_scale);
+    SINEW_PUT(message, max_root_speed, def->max_root_speed);
+    SINEW_PUT_NONZERO(message, may_teleport, def->may_teleport);
+}
+
+static void decode_bounds(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const Sinew__V1__Bounds *message = source;
+    sinew_bounds_def *def = target;
+    def->max_bone_offset = message->max_bone_offset;
+    def->max_hips_offset = message->max_hips_offset;
+    def->max_scale = message->max_scale;
+    def->max_root_speed = message->max_root_speed;
+    def->may_teleport = message->may_teleport;
+}
+
+static const sinew_mapping wire_bounds = {&sinew__v1__bounds__descriptor, sizeof(sinew_bounds_def),
+                                          true, encode_bounds, decode_bounds};
+
 static void encode_profile(sinew_codec *codec, const void *source, void *target)
 {
     const sinew_profile_def *def = source;
@@ -145,6 +172,7 @@ static void encode_profile(sinew_codec *codec, const void *source, void *target)
     SINEW_PUT_LIST(codec, message, states, &wire_state, def->states, def->state_count);
     SINEW_PUT_LIST(codec, message, hitboxes, &wire_hitbox, def->hitboxes, def->hitbox_count);
     SINEW_PUT_ARRAY(codec, message, presets, def->presets, def->preset_count);
+    message->bounds = def->bounds ? sinew_encode(codec, &wire_bounds, "bounds", def->bounds) : NULL;
 }
 
 static void decode_profile(sinew_codec *codec, const void *source, void *target)
@@ -161,6 +189,8 @@ static void decode_profile(sinew_codec *codec, const void *source, void *target)
     def->hitboxes = SINEW_TAKE_LIST(codec, message, hitboxes, &wire_hitbox, &def->hitbox_count);
     def->presets = (const char *const *)message->presets;
     def->preset_count = message->n_presets;
+    def->bounds =
+        message->bounds ? sinew_decode(codec, &wire_bounds, "bounds", message->bounds) : NULL;
 }
 
 const sinew_mapping sinew_wire_profile = {&sinew__v1__profile__descriptor,

@@ -181,7 +181,7 @@ sinew_status sinew_envelope_check(const ProtobufCMessageDescriptor *descriptor, 
             heading->more = field.varint != 0;
         }
     }
-    bool strict = descriptor == &sinew__v1__client_message__descriptor;
+    bool strict = descriptor != &sinew__v1__server_message__descriptor;
     return check_message(descriptor, data, size, strict, error);
 }
 
@@ -244,28 +244,18 @@ static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *data)
     }
 }
 
-bool sinew_envelope_write(const ProtobufCMessage *envelope, size_t size, sinew_bytes *output)
+void sinew_envelope_pack(const ProtobufCMessage *envelope, void *bytes)
 {
     /* protobuf_c_message_pack() would move every pose again for each message round it. */
-    packer self = {{append}, sinew_framing_add(output, size)};
-    if (!self.at) {
-        return false;
-    }
+    packer self = {{append}, bytes};
     protobuf_c_message_pack_to_buffer(envelope, &self.buffer);
-    return true;
 }
 
-void sinew_arena_recycle(sinew_arena *arena)
+bool sinew_envelope_write(const ProtobufCMessage *envelope, size_t size, sinew_bytes *output)
 {
-    enum { LARGEST_IDLE_ARENA = 32 << 20 };
-    size_t taken = arena->taken;
-    sinew_arena_clear(arena);
-    if (arena->taken == taken && taken <= LARGEST_IDLE_ARENA) {
-        return;
+    uint8_t *bytes = sinew_framing_add(output, size);
+    if (bytes) {
+        sinew_envelope_pack(envelope, bytes);
     }
-    sinew_arena_free(arena);
-    *arena = (sinew_arena){.allocator = arena->allocator, .limit = arena->limit};
-    if (taken <= LARGEST_IDLE_ARENA && sinew_arena_allocate(arena, 1, taken)) {
-        sinew_arena_clear(arena);
-    }
+    return bytes != NULL;
 }

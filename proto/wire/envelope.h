@@ -1,4 +1,4 @@
-/* The two envelopes, to and from bytes. */
+/* The two envelopes and the stored Record, to and from bytes. */
 #ifndef SINEW_WIRE_ENVELOPE_H
 #define SINEW_WIRE_ENVELOPE_H
 
@@ -8,6 +8,8 @@
 
 enum {
     SINEW_PROTOCOL_VERSION = 1,
+    SINEW_RESUME_KEY_BYTES = 16,
+    SINEW_METADATA_BYTES = 4096,
     SINEW_DEFAULT_MESSAGE_BYTES = 4 << 20,
     SINEW_DEFAULT_BATCH_BYTES = 64 << 20,
     SINEW_DEFAULT_QUEUED_BYTES = 8 << 20,
@@ -20,7 +22,8 @@ typedef struct sinew_heading {
 } sinew_heading;
 
 /* Checks what protobuf-c does not: that text is UTF-8 without NUL, that no field comes twice, and
- * that a ClientMessage has no field that we would drop for not knowing it. Only a hello may.
+ * that a ClientMessage or a Record has no field that we would drop for not knowing it. Only a hello
+ * may.
  *
  * SINEW_PROTOCOL means that the bytes are not that envelope. After any other failure the heading
  * is good, so that the request can be refused. */
@@ -32,11 +35,10 @@ sinew_status sinew_envelope_unpack(const ProtobufCMessageDescriptor *descriptor,
                                    const uint8_t *data, size_t size, sinew_arena *arena,
                                    ProtobufCMessage **envelope, sinew_error *error);
 
+/* bytes has room for its packed size. */
+void sinew_envelope_pack(const ProtobufCMessage *envelope, void *bytes);
+
 /* Adds an envelope that packs to size bytes to a stream. False if out of memory. */
 bool sinew_envelope_write(const ProtobufCMessage *envelope, size_t size, sinew_bytes *output);
-
-/* Empties an arena, and leaves it with one chunk that holds as much again, so that a steady stream
- * of messages stops allocating however large they are. */
-void sinew_arena_recycle(sinew_arena *arena);
 
 #endif

@@ -102,9 +102,9 @@ static void decode_assignment(sinew_codec *codec, const void *source, void *targ
     sinew_decode_into(codec, &sinew_wire_value, "value", message->value, &assignment->value);
 }
 
-static const sinew_mapping wire_assignment = {&sinew__v1__assignment__descriptor,
-                                              sizeof(sinew_assignment), false, encode_assignment,
-                                              decode_assignment};
+const sinew_mapping sinew_wire_assignment = {&sinew__v1__assignment__descriptor,
+                                             sizeof(sinew_assignment), false, encode_assignment,
+                                             decode_assignment};
 
 static void encode_frame(sinew_codec *codec, const void *source, void *target)
 {
@@ -125,7 +125,7 @@ static void encode_frame(sinew_codec *codec, const void *source, void *target)
         encode_channel(codec, "translations", frame->translations, VECTOR_FLOATS);
     message->rotations = encode_channel(codec, "rotations", frame->rotations, ROTATION_FLOATS);
     message->scales = encode_channel(codec, "scales", frame->scales, VECTOR_FLOATS);
-    SINEW_PUT_LIST(codec, message, variables, &wire_assignment, frame->variables,
+    SINEW_PUT_LIST(codec, message, variables, &sinew_wire_assignment, frame->variables,
                    frame->variable_count);
     SINEW_PUT_LIST(codec, message, events, &sinew_wire_event, frame->events, frame->event_count);
 }
@@ -147,7 +147,7 @@ static void decode_frame(sinew_codec *codec, const void *source, void *target)
     frame->rotations = decode_channel(codec, "rotations", message->rotations, ROTATION_FLOATS);
     frame->scales = decode_channel(codec, "scales", message->scales, VECTOR_FLOATS);
     frame->variables =
-        SINEW_TAKE_LIST(codec, message, variables, &wire_assignment, &frame->variable_count);
+        SINEW_TAKE_LIST(codec, message, variables, &sinew_wire_assignment, &frame->variable_count);
     frame->events = SINEW_TAKE_LIST(codec, message, events, &sinew_wire_event, &frame->event_count);
 }
 
@@ -174,8 +174,8 @@ static void decode_notice(sinew_codec *codec, const void *source, void *target)
                        message->tick, message->value};
 }
 
-static const sinew_mapping wire_notice = {&sinew__v1__notice__descriptor, sizeof(sinew_notice),
-                                          false, encode_notice, decode_notice};
+const sinew_mapping sinew_wire_notice = {&sinew__v1__notice__descriptor, sizeof(sinew_notice),
+                                         false, encode_notice, decode_notice};
 
 static void encode_pose(sinew_codec *codec, const void *source, void *target)
 {
@@ -189,7 +189,8 @@ static void encode_pose(sinew_codec *codec, const void *source, void *target)
     message->root = sinew_encode(codec, &sinew_wire_placement, "root", &output->root);
     sinew_channel bones = {output->bones, output->bone_count, NULL};
     message->transforms = encode_channel(codec, "transforms", bones, TRANSFORM_FLOATS);
-    SINEW_PUT_LIST(codec, message, notices, &wire_notice, output->notices, output->notice_count);
+    SINEW_PUT_LIST(codec, message, notices, &sinew_wire_notice, output->notices,
+                   output->notice_count);
 }
 
 static void decode_pose(sinew_codec *codec, const void *source, void *target)
@@ -206,7 +207,8 @@ static void decode_pose(sinew_codec *codec, const void *source, void *target)
         decode_channel(codec, "transforms", message->transforms, TRANSFORM_FLOATS);
     output->bones = bones.values;
     output->bone_count = bones.count;
-    output->notices = SINEW_TAKE_LIST(codec, message, notices, &wire_notice, &output->notice_count);
+    output->notices =
+        SINEW_TAKE_LIST(codec, message, notices, &sinew_wire_notice, &output->notice_count);
 }
 
 const sinew_mapping sinew_wire_pose = {&sinew__v1__pose__descriptor, sizeof(sinew_output), false,

@@ -17,6 +17,8 @@ extern const sinew_mapping sinew_wire_rig;          /* sinew_rig_def */
 extern const sinew_mapping sinew_wire_profile;      /* sinew_profile_def */
 extern const sinew_mapping sinew_wire_property_set; /* sinew_property_set_def */
 extern const sinew_mapping sinew_wire_placement;    /* sinew_placement */
+extern const sinew_mapping sinew_wire_assignment;   /* sinew_assignment */
+extern const sinew_mapping sinew_wire_notice;       /* sinew_notice */
 extern const sinew_mapping sinew_wire_frame;        /* sinew_frame */
 extern const sinew_mapping sinew_wire_pose;         /* sinew_output */
 extern const sinew_mapping sinew_wire_query;        /* sinew_query */

@@ -120,29 +120,24 @@ static void a_reply_that_does_not_fit_its_request_ends_the_connection(void **sta
     EXPECT_BREACH("\x02\xff\xff", "");
 }
 
-static bool record(void *stream, const ProtobufCMessage *envelope, size_t size)
-{
-    return sinew_envelope_write(envelope, size, stream);
-}
-
 /* What a real room answers to a request, in small parts, as if that were its first. */
 static sinew_bytes real_reply(const sinew_request *request)
 {
     sinew_lobby lobby;
-    sinew_world_def def = crowd_world_def();
-    sinew_limits limits = sinew_default_limits();
-    sinew_lobby_open(&lobby, &limits, &def);
+    lobby_open(&lobby, (sinew_allocator){0});
     crowd *people = crowd_create(2, 2);
     visitor guest;
     visitor_join(&guest, &lobby, NULL, 0);
     visitor_bring(&guest, people);
     visitor_apply(&guest, crowd_move(people, 0));
 
+    guest.session.mailbox.member->sequence = guest.exchange.sequence = 0;
+    lobby.house.limits.message_bytes = 300;
+    visitor_send(&guest, *request);
+    sinew_packet *reply = present(sinew_session_take(&guest.session));
     sinew_bytes stream = {0};
-    guest.session.sink = (sinew_sink){record, &stream};
-    guest.session.sequence = guest.exchange.sequence = 0;
-    lobby.limits.message_bytes = 300;
-    visitor_call(&guest, *request);
+    assert_true(sinew_bytes_append(&stream, reply->bytes.data, reply->bytes.end));
+    sinew_packet_drop(reply);
     visitor_leave(&guest);
     crowd_destroy(people);
     sinew_lobby_close(&lobby);
@@ -156,14 +151,16 @@ static bool makes_a_reply(const sinew_request *request, const uint8_t *bytes, si
     sinew_error error;
     size_t sent;
     expect_ok(sinew_exchange_open(&exchange, &(sinew_client_def){0}, &error), &error);
-    sinew_exchange_wrote(&exchange, sinew_bytes_size(sinew_exchange_output(&exchange)));
+    sinew_exchange_wrote(&exchange, sinew_exchange_output(&exchange).size);
     expect_ok(sinew_exchange_ask(&exchange, request, &sent, &error), &error);
     assert_true(sinew_bytes_append(&exchange.input, WELCOME, sizeof WELCOME - 1));
-    assert_true(sinew_bytes_append(&exchange.input, bytes, size));
-
     sinew_answer *answer;
-    sinew_exchange_next(&exchange, &answer, &error);
-    if (answer && answer->reply.error.status == SINEW_OK) {
+    expect_ok(sinew_exchange_next(&exchange, 0, &answer, &error), &error);
+    sinew_exchange_wrote(&exchange, sinew_exchange_output(&exchange).size);
+
+    assert_true(sinew_bytes_append(&exchange.input, bytes, size));
+    sinew_exchange_next(&exchange, 0, &answer, &error);
+    if (answer && answer->reply.news == SINEW_NEWS_NONE && answer->reply.error.status == SINEW_OK) {
         const sinew_reply *reply = &answer->reply;
         for (size_t i = 0; i < request->character_count; i++) {
             same_output(reply->outputs[i], reply->outputs[i]);

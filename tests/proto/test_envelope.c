@@ -168,7 +168,7 @@ static void a_recycled_arena_stops_allocating(void **state)
         for (int i = 0; i < 1000; i++) {
             assert_non_null(sinew_arena_allocate(&arena, 1, 4000));
         }
-        sinew_arena_recycle(&arena);
+        sinew_arena_clear(&arena);
     }
     assert_int_equal(book.calls, calls);
     sinew_arena_free(&arena);

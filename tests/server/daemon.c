@@ -90,13 +90,18 @@ int daemon_tear_down(void **state)
     return 0;
 }
 
-sinew_client *client_of(const char *url, const char *room)
+sinew_client *client_as(sinew_client_def def)
 {
     sinew_client *client;
     sinew_error error;
-    sinew_client_def def = {sizeof def, url, room};
+    def.size = sizeof def;
     expect_ok(sinew_client_connect(&def, &client, &error), &error);
     return client;
+}
+
+sinew_client *client_of(const char *url, const char *room)
+{
+    return client_as((sinew_client_def){.url = url, .room = room});
 }
 
 int raw_connect(const char *address)

@@ -31,6 +31,7 @@ int daemon_end(daemon_process *self, int signal);
 int daemon_set_up(void **state);
 int daemon_tear_down(void **state);
 
+sinew_client *client_as(sinew_client_def def);
 sinew_client *client_of(const char *url, const char *room);
 
 /* A blocking socket, for a URL of 127.0.0.1 or of a path. */

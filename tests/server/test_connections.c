@@ -104,13 +104,18 @@ static sinew_status look_for(sinew_client *client, sinew_character_id id)
     return sinew_client_call(client, &request, NULL, NULL);
 }
 
+static sinew_client *client_without_grace(const char *url, const char *room)
+{
+    return client_as((sinew_client_def){.url = url, .room = room, .no_resume = true});
+}
+
 static void a_client_that_vanishes_mid_message_takes_its_characters(void **state)
 {
     daemon_process *server = *state;
     crowd *people = crowd_create(5, 3);
     sinew_client *witness = client_of(server->tcp_url, "arena");
     for (int resets = 0; resets < 2; resets++) {
-        sinew_client *client = client_of(server->tcp_url, "arena");
+        sinew_client *client = client_without_grace(server->tcp_url, "arena");
         for (size_t i = 0; i < CROWD_DEFINITIONS; i++) {
             assert_int_equal(sinew_client_apply(client, &people->definitions[i], NULL, NULL), 0);
         }
@@ -136,7 +141,7 @@ static void a_client_that_vanishes_mid_message_takes_its_characters(void **state
 static void a_client_that_has_finished_sending_still_gets_its_replies(void **state)
 {
     daemon_process *server = *state;
-    sinew_client *client = client_of(server->tcp_url, NULL);
+    sinew_client *client = client_without_grace(server->tcp_url, NULL);
     sinew_request describe = {SINEW_REQUEST(DESCRIBE)};
     for (int i = 0; i < 100; i++) {
         assert_int_equal(sinew_client_send(client, &describe, NULL, NULL), SINEW_OK);

@@ -14,9 +14,7 @@ typedef struct fixture {
 static int set_up(void **state)
 {
     fixture *f = *state = present(calloc(1, sizeof *f));
-    sinew_world_def def = crowd_world_def();
-    sinew_limits limits = sinew_default_limits();
-    sinew_lobby_open(&f->lobby, &limits, &def);
+    lobby_open(&f->lobby, (sinew_allocator){0});
     f->people = crowd_create(5, 3);
     visitor_join(&f->guest, &f->lobby, NULL, 0);
     visitor_bring(&f->guest, f->people);
@@ -50,7 +48,7 @@ static const sinew_reply *view_of(fixture *f, sinew_character_id character, sine
 
 static void expect_same_world(const fixture *f)
 {
-    assert_int_equal(sinew_world_hash(f->guest.session.member.room->world),
+    assert_int_equal(sinew_world_hash(f->guest.session.mailbox.member->room->world),
                      sinew_world_hash(f->people->world));
 }
 
@@ -248,7 +246,7 @@ static void compare_row(void *at, const sinew_row_info *row)
 static void gizmos_come_back_whole_from_many_messages(void **state)
 {
     fixture *f = *state;
-    f->lobby.limits.message_bytes = 500;
+    f->lobby.house.limits.message_bytes = 500;
     size_t before = f->guest.replies_sent;
     const sinew_reply *reply =
         ask(f, (sinew_request){SINEW_REQUEST(GIZMOS), .character = 2, .modifier = "lagging"});
@@ -282,13 +280,6 @@ static void describe_gives_every_table(void **state)
     }
 }
 
-static void a_ping_tells_the_age_of_the_room(void **state)
-{
-    fixture *f = *state;
-    f->guest.now += 2.5;
-    assert_true(ask(f, (sinew_request){SINEW_REQUEST(PING)})->room_time == 2.5);
-}
-
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -305,7 +296,6 @@ int main(void)
         TEST(reads_that_name_nothing_are_refused),
         TEST(gizmos_come_back_whole_from_many_messages),
         TEST(describe_gives_every_table),
-        TEST(a_ping_tells_the_age_of_the_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

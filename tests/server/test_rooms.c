@@ -1,5 +1,6 @@
 /* Hellos, membership, limits and the rules of the exchange, without sockets. */
 #include "check.h"
+#include "link/framing.h"
 #include "samples.h"
 #include "visitor.h"
 
@@ -12,10 +13,7 @@ typedef struct fixture {
 
 static void open_lobby(fixture *f)
 {
-    sinew_world_def def = crowd_world_def();
-    def.allocator = ledger_allocator(&f->book);
-    sinew_limits limits = sinew_default_limits();
-    sinew_lobby_open(&f->lobby, &limits, &def);
+    lobby_open(&f->lobby, ledger_allocator(&f->book));
 }
 
 static int set_up(void **state)
@@ -112,7 +110,7 @@ static void characters_go_with_whoever_spawned_them(void **state)
 static void a_full_room_refuses_a_spawn_until_one_goes(void **state)
 {
     fixture *f = *state;
-    f->lobby.limits.characters = 20;
+    f->lobby.house.limits.characters = 20;
     visitor_join(&f->ann, &f->lobby, NULL, 0);
     visitor_bring(&f->ann, f->people);
     expect_error(error_of(visitor_spawn(&f->ann, 0)), SINEW_LIMIT, "", "limit of 20 characters");
@@ -124,7 +122,7 @@ static void a_full_room_refuses_a_spawn_until_one_goes(void **state)
 static void a_room_is_held_to_its_memory_and_can_still_be_left(void **state)
 {
     fixture *f = *state;
-    f->lobby.limits.room_bytes = 1 << 20;
+    f->lobby.house.limits.room_bytes = 1 << 20;
     visitor_join(&f->ann, &f->lobby, "arena", 0);
     visitor_join(&f->bob, &f->lobby, "arena", 0);
     visitor_bring(&f->ann, f->people);
@@ -133,7 +131,7 @@ static void a_room_is_held_to_its_memory_and_can_still_be_left(void **state)
         error = error_of(visitor_spawn(&f->ann, 0));
     } while (error->status == SINEW_OK);
     expect_error(error, SINEW_LIMIT, "", "limit of 1048576 bytes of memory");
-    assert_in_range(f->lobby.rooms->world_bytes, 1 << 19, 1 << 20);
+    assert_in_range(f->lobby.rooms->bytes, 1 << 19, 1 << 20);
 
     visitor_leave(&f->ann);
     size_t count;
@@ -145,7 +143,7 @@ static void a_room_is_held_to_its_memory_and_can_still_be_left(void **state)
 static void a_step_in_parts_is_applied_whole_or_not_at_all(void **state)
 {
     fixture *f = *state;
-    f->lobby.limits.message_bytes = 1000;
+    f->lobby.house.limits.message_bytes = 1000;
     visitor_join(&f->ann, &f->lobby, NULL, 0);
     visitor_bring(&f->ann, f->people);
     size_t requests = f->ann.requests_sent, replies = f->ann.replies_sent;
@@ -163,15 +161,15 @@ static void a_step_in_parts_is_applied_whole_or_not_at_all(void **state)
     expect_error(error_of(visitor_apply(&f->ann, step)), SINEW_INVALID,
                  "command.step.frames.0.variables.0.variable", "UTF-8");
 
-    f->lobby.limits.batch_bytes = 3000;
+    f->lobby.house.limits.batch_bytes = 3000;
     expect_error(error_of(visitor_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
                  "the step is over the limit of 3000");
-    f->lobby.limits.batch_bytes = 6000;
+    f->lobby.house.limits.batch_bytes = 6000;
     expect_error(error_of(visitor_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
                  "the reply could be over the limit of 6000");
 
-    f->lobby.limits = sinew_default_limits();
-    f->lobby.limits.message_bytes = 1000;
+    f->lobby.house.limits = sinew_default_limits();
+    f->lobby.house.limits.message_bytes = 1000;
     crowd_expect(f->people, visitor_apply(&f->ann, crowd_move(f->people, 1)));
     visitor_leave(&f->ann);
 }
@@ -181,12 +179,12 @@ static void steady_steps_allocate_nothing_whole_or_in_parts(void **state)
     fixture *f = *state;
     static const size_t limits[] = {SINEW_DEFAULT_MESSAGE_BYTES, 1000};
     for (size_t i = 0; i < SINEW_COUNT(limits); i++) {
-        f->lobby.limits.message_bytes = limits[i];
+        f->lobby.house.limits.message_bytes = limits[i];
         visitor_join(&f->ann, &f->lobby, NULL, 0);
         visitor_bring(&f->ann, f->people);
         size_t calls = 0;
         for (int tick = 0; tick < 10; tick++) {
-            calls = tick == 2 ? f->book.calls : calls;
+            calls = tick == 3 ? f->book.calls : calls;
             sinew_command step = crowd_move(f->people, tick);
             assert_int_equal(error_of(visitor_apply(&f->ann, step))->status, SINEW_OK);
         }
@@ -211,7 +209,7 @@ static void every_failed_allocation_is_told_and_leaks_nothing(void **state)
     crowd *few = crowd_create(5, 4);
     for (f->book.fail_at = 1; f->book.calls + 1 >= f->book.fail_at; f->book.fail_at++) {
         f->book.calls = 0;
-        f->lobby.limits.message_bytes = 700;
+        f->lobby.house.limits.message_bytes = 700;
         bool told = false;
         visitor *ann = &f->ann;
         visitor_join(ann, &f->lobby, "arena", 0);
@@ -240,18 +238,23 @@ typedef struct stranger {
     uint64_t sequence;
 } stranger;
 
-static bool note_reply(void *context, const ProtobufCMessage *envelope, size_t size)
+static void note_replies(stranger *self)
 {
-    (void)size;
-    stranger *self = context;
-    const Sinew__V1__ServerMessage *reply = (const Sinew__V1__ServerMessage *)envelope;
-    self->sequence = reply->sequence;
-    self->refusal.status = SINEW_OK;
-    if (reply->body_case == SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL) {
-        sinew_fail(&self->refusal, (sinew_status)reply->refusal->status, reply->refusal->field,
-                   "%s", reply->refusal->message);
+    for (sinew_packet *packet = sinew_session_take(&self->session); packet;
+         packet = sinew_session_take(&self->session)) {
+        sinew_framed bytes;
+        assert_int_equal(sinew_framing_peek(&packet->bytes, SIZE_MAX, &bytes, NULL), SINEW_OK);
+        Sinew__V1__ServerMessage *reply =
+            present(sinew__v1__server_message__unpack(NULL, bytes.size, bytes.data));
+        self->sequence = reply->sequence;
+        self->refusal.status = SINEW_OK;
+        if (reply->body_case == SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL) {
+            sinew_fail(&self->refusal, (sinew_status)reply->refusal->status, reply->refusal->field,
+                       "%s", reply->refusal->message);
+        }
+        sinew__v1__server_message__free_unpacked(reply, NULL);
+        sinew_packet_drop(packet);
     }
-    return true;
 }
 
 #define SAY(self, literal) say(self, literal, sizeof(literal) - 1)
@@ -265,12 +268,19 @@ static const sinew_error *say(stranger *self, const void *bytes, size_t size)
     if (sinew_session_receive(&self->session, bytes, size, 0, &error) == SINEW_OK) {
         error = (sinew_error){SINEW_OK};
     }
+    note_replies(self);
     return &error;
 }
 
 static void arrive(fixture *f, stranger *self)
 {
-    sinew_session_open(&self->session, &f->lobby, (sinew_sink){note_reply, self}, 0);
+    sinew_session_open(&self->session, &f->lobby, silent_bell(), 0);
+}
+
+static void depart(stranger *self)
+{
+    sinew_session_close(&self->session, &(sinew_error){SINEW_CLOSED}, 0);
+    sinew_session_free(&self->session);
 }
 
 static void a_connection_must_open_with_a_good_hello_in_time(void **state)
@@ -279,8 +289,8 @@ static void a_connection_must_open_with_a_good_hello_in_time(void **state)
     sinew_error error;
     arrive(*state, &who);
     assert_int_equal(sinew_session_message_limit(&who.session), 16 << 10);
-    assert_int_equal(sinew_session_check_time(&who.session, 4.99, &error), SINEW_OK);
-    sinew_session_check_time(&who.session, 5, &error);
+    assert_int_equal(sinew_session_check(&who.session, 4.99, &error), SINEW_OK);
+    sinew_session_check(&who.session, 5, &error);
     expect_error(&error, SINEW_TIMEOUT, "hello", "within 5 seconds");
 
     expect_error(SAY(&who, "\x08\x01" PING), SINEW_PROTOCOL, "", "must be a hello");
@@ -291,8 +301,8 @@ static void a_connection_must_open_with_a_good_hello_in_time(void **state)
     /* A later version, with a field that we do not know. */
     assert_int_equal(SAY(&who, "\x82\x01\x04\x08\x02\x78\x01")->status, SINEW_OK);
     assert_int_equal(sinew_session_message_limit(&who.session), 4 << 20);
-    assert_int_equal(sinew_session_check_time(&who.session, 1e6, &error), SINEW_OK);
-    sinew_session_close(&who.session, NULL);
+    assert_int_equal(sinew_session_check(&who.session, 1e6, &error), SINEW_OK);
+    depart(&who);
 }
 
 static void a_request_that_makes_no_sense_is_refused_by_its_number(void **state)
@@ -316,20 +326,23 @@ static void a_request_that_makes_no_sense_is_refused_by_its_number(void **state)
     expect_error(&who.refusal, SINEW_INVALID, "more", "cannot come in parts");
     SAY(&who, "\x08\x09" PING);
     assert_int_equal(who.refusal.status, SINEW_OK);
-    sinew_session_close(&who.session, NULL);
+    depart(&who);
 }
 
-static void sequence_numbers_must_rise(void **state)
+static void a_number_that_has_been_passed_gets_its_first_answer_or_none(void **state)
 {
     stranger who;
     arrive(*state, &who);
     SAY(&who, HELLO);
     expect_error(SAY(&who, PING), SINEW_PROTOCOL, "sequence", "above 0");
+    SAY(&who, "\x08\x05\x22\x00");
     assert_int_equal(SAY(&who, "\x08\x05" PING)->status, SINEW_OK);
-    expect_error(SAY(&who, "\x08\x05" PING), SINEW_PROTOCOL, "sequence", "above 5");
+    expect_error(&who.refusal, SINEW_INVALID, "kind", "required");
+    SAY(&who, "\x08\x04" PING);
+    expect_error(&who.refusal, SINEW_EXPIRED, "sequence", "not been applied again");
     assert_int_equal(SAY(&who, "\x08\x06\x10\x01\x22\x02\x4a\x00")->status, SINEW_OK);
     expect_error(SAY(&who, "\x08\x07" PING), SINEW_PROTOCOL, "sequence", "last part");
-    sinew_session_close(&who.session, NULL);
+    depart(&who);
 }
 
 static void a_damaged_request_that_is_refused_changes_nothing(void **state)
@@ -351,7 +364,7 @@ static void a_damaged_request_that_is_refused_changes_nothing(void **state)
                 assert_int_equal(sinew_world_hash(f->lobby.rooms->world), hash);
             }
             bytes.data[bit / 8] ^= (uint8_t)(1 << bit % 8);
-            sinew_session_close(&who.session, NULL);
+            depart(&who);
         }
         sinew_bytes_free(&bytes);
     }
@@ -374,7 +387,7 @@ int main(void)
         TEST(every_failed_allocation_is_told_and_leaks_nothing),
         TEST(a_connection_must_open_with_a_good_hello_in_time),
         TEST(a_request_that_makes_no_sense_is_refused_by_its_number),
-        TEST(sequence_numbers_must_rise),
+        TEST(a_number_that_has_been_passed_gets_its_first_answer_or_none),
         TEST(a_damaged_request_that_is_refused_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

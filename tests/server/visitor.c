@@ -3,62 +3,195 @@
 #include "check.h"
 #include "link/framing.h"
 
-static bool deliver(void *context, const ProtobufCMessage *envelope, size_t size)
+static double now;
+
+static bool count_keys(uint8_t key[SINEW_RESUME_KEY_BYTES])
 {
-    visitor *self = context;
-    self->replies_sent++;
-    return sinew_envelope_write(envelope, size, &self->exchange.input);
+    static uint32_t made;
+    made++;
+    memcpy(key, &made, sizeof made);
+    return true;
 }
 
-static void carry(visitor *self)
+void lobby_open(sinew_lobby *lobby, sinew_allocator allocator)
 {
-    const sinew_bytes *output = sinew_exchange_output(&self->exchange);
-    while (!self->closed && sinew_bytes_size(output) > 0) {
+    sinew_world_def def = crowd_world_def();
+    def.allocator = allocator;
+    sinew_limits limits = sinew_default_limits();
+    sinew_lobby_open(lobby, &limits, &def, count_keys);
+    now = 100;
+}
+
+void lobby_wait(sinew_lobby *lobby, double seconds)
+{
+    /* As with a real timer, each wake is a little late. */
+    double until = now + seconds;
+    while (lobby->due + 1e-4 <= until) {
+        now = lobby->due + 1e-4;
+        sinew_lobby_attend(lobby, now);
+    }
+    now = until;
+}
+
+static void ignore(void *context)
+{
+    (void)context;
+}
+
+sinew_bell silent_bell(void)
+{
+    return (sinew_bell){ignore};
+}
+
+static void close_session(visitor *self, const sinew_error *reason)
+{
+    if (!self->closed) {
+        self->closed = true;
+        sinew_session_close(&self->session, reason, now);
+    }
+}
+
+static sinew_bytes bytes_of(sinew_span span)
+{
+    return (sinew_bytes){.data = (uint8_t *)span.data, .end = span.size};
+}
+
+static void write_all(visitor *self)
+{
+    while (!self->closed && sinew_exchange_output(&self->exchange).size > 0) {
+        sinew_bytes output = bytes_of(sinew_exchange_output(&self->exchange));
         sinew_error error;
         sinew_framed message;
-        expect_ok(sinew_framing_peek(output, sinew_session_message_limit(&self->session), &message,
+        expect_ok(sinew_framing_peek(&output, sinew_session_message_limit(&self->session), &message,
                                      &error),
                   &error);
         self->requests_sent++;
-        if (sinew_session_receive(&self->session, message.data, message.size, self->now, &error) !=
+        if (sinew_session_receive(&self->session, message.data, message.size, now, &error) !=
             SINEW_OK) {
-            sinew_session_close(&self->session, &error);
-            self->closed = true;
+            close_session(self, &error);
         }
         sinew_exchange_wrote(&self->exchange, message.span);
     }
+}
+
+static void take_packet(visitor *self, sinew_packet *packet)
+{
+    sinew_bytes rest = packet->bytes;
+    assert_true(sinew_bytes_append(&self->exchange.input, rest.data, rest.end));
+    for (sinew_framed part; rest.start < rest.end; rest.start += part.span) {
+        assert_int_equal(sinew_framing_peek(&rest, SIZE_MAX, &part, NULL), SINEW_OK);
+        self->replies_sent++;
+    }
+    sinew_packet_drop(packet);
+}
+
+static void read_all(visitor *self)
+{
+    sinew_error reason;
+    if (sinew_session_check(&self->session, now, &reason) != SINEW_OK) {
+        close_session(self, &reason);
+    }
+    for (sinew_packet *packet = sinew_session_take(&self->session); packet;
+         packet = sinew_session_take(&self->session)) {
+        take_packet(self, packet);
+    }
     sinew_exchange_release(&self->exchange, self->answer);
-    sinew_exchange_next(&self->exchange, &self->answer, &self->end);
+    self->answer = NULL;
+    sinew_answer **link = &self->unread;
+    while (*link) {
+        link = &(*link)->next;
+    }
+    while (self->end.status == SINEW_OK &&
+           sinew_exchange_next(&self->exchange, now, link, &self->end) == SINEW_OK && *link) {
+        link = &(*link)->next;
+        *link = NULL;
+    }
+}
+
+static const sinew_reply *lend(visitor *self, sinew_answer **link)
+{
+    self->answer = *link;
+    *link = *link ? (*link)->next : NULL;
+    return self->answer ? &self->answer->reply : NULL;
+}
+
+static void connect_to(visitor *self, sinew_lobby *lobby)
+{
+    self->closed = false;
+    sinew_session_open(&self->session, lobby, silent_bell(), now);
+    write_all(self);
+    read_all(self);
+    write_all(self);
+}
+
+void visitor_enter(visitor *self, sinew_lobby *lobby, sinew_client_def def)
+{
+    *self = (visitor){0};
+    expect_ok(sinew_exchange_open(&self->exchange, &def, &self->end), &self->end);
+    connect_to(self, lobby);
 }
 
 void visitor_join(visitor *self, sinew_lobby *lobby, const char *room, uint32_t tick_rate)
 {
-    *self = (visitor){.now = 100};
-    sinew_client_def def = {sizeof def, .room = room, .tick_rate = tick_rate};
-    expect_ok(sinew_exchange_open(&self->exchange, &def, &self->end), &self->end);
-    sinew_session_open(&self->session, lobby, (sinew_sink){deliver, self}, self->now);
-    carry(self);
+    visitor_enter(self, lobby,
+                  (sinew_client_def){.room = room, .tick_rate = tick_rate, .no_resume = true});
 }
 
 void visitor_leave(visitor *self)
 {
-    if (!self->closed) {
-        sinew_session_close(&self->session, NULL);
+    if (!self->session.lobby) {
+        return;
     }
-    sinew_exchange_release(&self->exchange, self->answer);
+    sinew_exchange_say_goodbye(&self->exchange);
+    write_all(self);
+    close_session(self, NULL);
+    sinew_session_free(&self->session);
+    do {
+        sinew_exchange_release(&self->exchange, self->answer);
+    } while (lend(self, &self->unread));
     sinew_exchange_close(&self->exchange);
+    *self = (visitor){0};
+}
+
+void visitor_drop(visitor *self)
+{
+    close_session(self, NULL);
+    sinew_packets_free(&self->session.mailbox.unsent);
+    assert_true(sinew_exchange_resume(&self->exchange));
+}
+
+void visitor_resume(visitor *self)
+{
+    sinew_session_free(&self->session);
+    connect_to(self, self->session.lobby);
+}
+
+void visitor_send(visitor *self, sinew_request request)
+{
+    sinew_error error;
+    size_t size;
+    expect_ok(sinew_exchange_ask(&self->exchange, &request, &size, &error), &error);
+    write_all(self);
+}
+
+const sinew_reply *visitor_hear(visitor *self)
+{
+    read_all(self);
+    return lend(self, &self->unread);
 }
 
 const sinew_reply *visitor_call(visitor *self, sinew_request request)
 {
-    sinew_error error;
-    size_t size;
     if (self->closed) {
         return NULL;
     }
-    expect_ok(sinew_exchange_ask(&self->exchange, &request, &size, &error), &error);
-    carry(self);
-    return self->answer ? &self->answer->reply : NULL;
+    visitor_send(self, request);
+    read_all(self);
+    sinew_answer **link = &self->unread;
+    while (*link && (*link)->reply.sequence != self->exchange.sequence) {
+        link = &(*link)->next;
+    }
+    return lend(self, link);
 }
 
 const sinew_reply *visitor_apply(visitor *self, sinew_command command)

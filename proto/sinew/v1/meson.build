@@ -1,6 +1,17 @@
 schema = []
 generated = []
-foreach name : ['command', 'definition', 'event', 'frame', 'query', 'read', 'session', 'value']
+foreach name : [
+  'command',
+  'definition',
+  'event',
+  'frame',
+  'news',
+  'query',
+  'read',
+  'recording',
+  'session',
+  'value',
+]
   schema += meson.current_source_dir() / name + '.proto'
   generated += [name + '.pb-c.c', name + '.pb-c.h']
 endforeach

@@ -286,7 +286,7 @@ SINEW_CLIENT_API double sinew_client_poll_seconds(const sinew_client *client);
  * runs back, to put in frames. In a driven room it is what the last ping found. */
 SINEW_CLIENT_API double sinew_client_room_time(sinew_client *client);
 
-/* The smoothed round trip of its pings, in seconds; 0 until one has come back. */
+/* The median round trip of its latest pings, in seconds; 0 until one has come back. */
 SINEW_CLIENT_API double sinew_client_round_trip(const sinew_client *client);
 
 /* NULL until the server has let it in. Good until the client closes. */

@@ -1,0 +1,46 @@
+/* Joins an exchange to a socket, and to a new one when that is lost. */
+#ifndef SINEW_CLIENT_TETHER_H
+#define SINEW_CLIENT_TETHER_H
+
+#include "exchange.h"
+#include "socket.h"
+
+typedef struct sinew_tether {
+    char url[SINEW_URL_SIZE];
+    sinew_socket socket;
+    sinew_exchange exchange;
+    double read_at;
+
+    /* After a failed write we read on, since the server has probably said why. */
+    bool cannot_write;
+
+    sinew_error loss; /* From losing a connection until the next welcome: how. */
+    double give_up_at, retry_at, pause;
+
+    sinew_error end; /* Why it has ended for good, if it has. */
+} sinew_tether;
+
+/* A failure is in end. Close it either way. */
+void sinew_tether_open(sinew_tether *self, const sinew_client_def *def, const sinew_url *url,
+                       bool may_block);
+void sinew_tether_close(sinew_tether *self);
+
+static inline bool sinew_tether_has_ended(const sinew_tether *self)
+{
+    return self->end.status != SINEW_OK;
+}
+
+/* Without blocking: connects or reconnects, pings, and writes what the socket takes. */
+void sinew_tether_write(sinew_tether *self);
+
+/* Likewise adds to the input, and returns how many bytes. It must hold no whole message. */
+size_t sinew_tether_read(sinew_tether *self);
+
+/* The next whole reply or news of the input, or NULL. */
+sinew_answer *sinew_tether_next(sinew_tether *self);
+
+/* What to wait for before trying those again: SINEW_POLL_ bits, and at most so many seconds. */
+unsigned sinew_tether_events(const sinew_tether *self);
+double sinew_tether_patience(const sinew_tether *self);
+
+#endif

@@ -1,0 +1,175 @@
+#include "commands.h"
+
+#include "bounds.h"
+#include "commit.h"
+#include "pace.h"
+#include "results.h"
+#include "scope.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+
+/* ---- Spawns ---- */
+
+static sinew_status check_extras(const Sinew__V1__Spawn *spawn, sinew_error *error)
+{
+    if (spawn->metadata.len > SINEW_METADATA_BYTES) {
+        return sinew_fail(error, SINEW_LIMIT, "metadata", "%zu bytes is over the limit of %d",
+                          spawn->metadata.len, SINEW_METADATA_BYTES);
+    }
+    if (spawn->n_shared > SINEW_MAX_VARIABLES) {
+        return sinew_fail(error, SINEW_LIMIT, "shared", "%zu is over the limit of %d",
+                          spawn->n_shared, SINEW_MAX_VARIABLES);
+    }
+    /* They need not be the profile's: a swap may bring more. */
+    for (size_t i = 0; i < spawn->n_shared; i++) {
+        sinew_status status =
+            sinew_check_name(spawn->shared[i], SINEW_MAX_VARIABLE_NAME, NULL, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "shared.%zu", i);
+        }
+    }
+    return SINEW_OK;
+}
+
+static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
+                          Sinew__V1__ServerMessage *reply, sinew_error *error)
+{
+    sinew_room *room = member->room;
+    Sinew__V1__Spawn *wanted = message->spawn;
+    if (room->cast.count >= room->house->limits.characters) {
+        return sinew_fail(error, SINEW_LIMIT, NULL, "the room is at its limit of %zu characters",
+                          room->house->limits.characters);
+    }
+    sinew_member *owner = wanted->owner ? sinew_room_member(room, wanted->owner) : member;
+    if (!owner) {
+        return sinew_fail(error, SINEW_NOT_FOUND, "owner", "no member %" PRIu32, wanted->owner);
+    }
+    if (owner->role == SINEW__V1__ROLE__ROLE_VIEWER) {
+        return sinew_fail(error, SINEW_INVALID, "owner", "member %" PRIu32 " is a viewer",
+                          owner->id);
+    }
+    SINEW_PUT(wanted, owner, owner->id);
+    if (wanted->character == 0) {
+        SINEW_PUT(wanted, character, sinew_world_unused_id(room->world));
+    }
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED;
+    reply->spawned = wanted->character;
+    sinew_status status = check_extras(wanted, error);
+    return status == SINEW_OK ? sinew_commit_spawn(member, owner, message, error) : status;
+}
+
+/* ---- Steps ---- */
+
+/* Gives the reason if the frame has had to be changed, else NULL. */
+static const sinew_error *settle_frame(const sinew_member *member, sinew_frame *frame,
+                                       sinew_codec *codec)
+{
+    const sinew_actor *actor = sinew_cast_find(&member->room->cast, frame->character);
+    if (!actor) {
+        return NULL;
+    }
+    sinew_error reason;
+    bool held = actor->is_bound && actor->owner == member &&
+                sinew_bounds_hold(member->room, actor, frame, codec, &reason);
+    /* Second, because the teleport that this may add must not excuse a leap. */
+    bool moved = sinew_pace_settle(member, actor, frame, codec, held ? NULL : &reason);
+    return held || moved ? sinew_codec_copy(codec, &reason, 1, sizeof reason) : NULL;
+}
+
+static sinew_status check_step(const sinew_member *member, const sinew_batch *batch,
+                               sinew_results *results, sinew_error *error)
+{
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; i < batch->frame_count && status == SINEW_OK; i++) {
+        status = sinew_pace_check(member, &batch->frames[i], error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "frames.%zu", i);
+        }
+        status = sinew_results_expect_pose(results, batch->frames[i].character, error);
+    }
+    for (size_t i = 0; i < batch->shot_count && status == SINEW_OK; i++) {
+        status = sinew_results_expect_verdict(results, &batch->shots[i], error);
+    }
+    return status;
+}
+
+static void note_frame(const sinew_member *member, const sinew_frame *given)
+{
+    sinew_actor *actor = sinew_cast_find(&member->room->cast, given->character);
+    sinew_pace_note(member, actor, sinew_frame_time(member->room, given));
+    actor->may_jump = false;
+    if (sinew_is_authority(member) && given->root_parts & SINEW_PART_SCALE) {
+        actor->root_scale = given->root.scale;
+    }
+}
+
+static sinew_status step(sinew_member *member, const sinew_batch *given, sinew_results *results,
+                         sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error)
+{
+    sinew_room *room = member->room;
+    size_t count = given->frame_count;
+    sinew_codec settler = {codec->arena, error, check_step(member, given, results, error)};
+    sinew_frame *frames = sinew_codec_copy(&settler, given->frames, count, sizeof *frames);
+    const sinew_error **corrections = sinew_codec_allocate(&settler, count, sizeof *corrections);
+    for (size_t i = 0; i < count && settler.status == SINEW_OK; i++) {
+        corrections[i] = settle_frame(member, &frames[i], &settler);
+    }
+    sinew_batch batch = *given;
+    batch.frames = frames;
+    sinew_status status = settler.status == SINEW_OK
+                              ? sinew_commit_step(room, member, &batch, corrections, error)
+                              : settler.status;
+    if (status != SINEW_OK) {
+        return status;
+    }
+    size_t verdict_count;
+    const sinew_verdict *verdicts = sinew_world_verdicts(room->world, &verdict_count);
+    sinew_results_reply(results, verdicts, verdict_count, codec, reply);
+    for (size_t i = 0; i < count; i++) {
+        note_frame(member, &given->frames[i]);
+        Sinew__V1__Pose *pose = sinew_results_add_pose(results, frames[i].character, codec);
+        if (pose && corrections[i]) {
+            pose->correction = sinew_encode(codec, &sinew_wire_failure, NULL, corrections[i]);
+        }
+    }
+    return SINEW_OK;
+}
+
+/* ---- Any command ---- */
+
+sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMessage *request,
+                                sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                                sinew_error *error)
+{
+    sinew_codec decoder = {codec->arena, error};
+    sinew_command command = {0};
+    sinew_scope_resolve(member, request->command, &decoder);
+    sinew_decode_into(&decoder, &sinew_wire_command, NULL, request->command, &command);
+    if (decoder.status != SINEW_OK) {
+        return decoder.status;
+    }
+    switch (command.kind) {
+    case SINEW_COMMAND_PUT_RIG:
+    case SINEW_COMMAND_PUT_PROFILE:
+    case SINEW_COMMAND_PUT_PROPERTY_SET:
+        return sinew_commit_put(member, &command, request->command, error);
+    case SINEW_COMMAND_DROP_RIG:
+    case SINEW_COMMAND_DROP_PROFILE:
+    case SINEW_COMMAND_DROP_PROPERTY_SET:
+        return sinew_commit_drop(member, &command, error);
+    case SINEW_COMMAND_SPAWN:
+        return spawn(member, request->command, reply, error);
+    case SINEW_COMMAND_DESPAWN:
+        return sinew_commit_despawn(member, command.despawn, error);
+    case SINEW_COMMAND_EVENTS:
+        return sinew_commit_events(member, command.events, error);
+    case SINEW_COMMAND_WIND:
+        return sinew_commit_wind(member, command.wind, error);
+    case SINEW_COMMAND_STEP:
+        break;
+    }
+    sinew_results results = sinew_results_begin(member->room, request->view);
+    sinew_status status = sinew_view_check(request->view, error);
+    return status == SINEW_OK ? step(member, command.step, &results, codec, reply, error) : status;
+}

@@ -1,0 +1,201 @@
+#include "commit.h"
+
+#include "audience.h"
+#include "bounds.h"
+#include "pace.h"
+#include "reports.h"
+
+static sinew_status try_world(sinew_room *room, const sinew_command *command, sinew_error *error)
+{
+    return sinew_room_explain_memory(room, sinew_world_apply(room->world, command, error), error);
+}
+
+static sinew_status apply(sinew_room *room, const sinew_command *command, sinew_error *error)
+{
+    sinew_status status = try_world(room, command, error);
+    if (status == SINEW_OK) {
+        sinew_journal_command(&room->journal, command);
+    }
+    return status;
+}
+
+static sinew_status fail_memory(sinew_room *room, sinew_error *error)
+{
+    sinew_status status = sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    return sinew_room_explain_memory(room, status, error);
+}
+
+/* ---- What the whole room shares ---- */
+
+sinew_status sinew_commit_put(sinew_member *author, const sinew_command *command,
+                              const Sinew__V1__Command *message, sinew_error *error)
+{
+    enum { NEWS_OVERHEAD = 64 };
+    sinew_room *room = author->room;
+    size_t size = protobuf_c_message_get_packed_size(&message->base) + NEWS_OVERHEAD;
+    if (size > room->house->limits.message_bytes) {
+        return sinew_fail(error, SINEW_LIMIT, NULL,
+                          "passing it on would take %zu bytes, which is over the limit of %zu",
+                          size, room->house->limits.message_bytes);
+    }
+    sinew_definition *copy =
+        sinew_library_copy(&room->library, message, sinew_is_authority(author) ? 0 : author->id);
+    sinew_status status = copy ? apply(room, command, error) : fail_memory(room, error);
+    if (status == SINEW_OK) {
+        sinew_library_add(&room->library, copy);
+        sinew_report_to_all(author, command);
+    }
+    sinew_library_release(&room->library, copy);
+    return status;
+}
+
+sinew_status sinew_commit_drop(sinew_member *author, const sinew_command *command,
+                               sinew_error *error)
+{
+    sinew_library *library = &author->room->library;
+    sinew_status status = apply(author->room, command, error);
+    if (status == SINEW_OK) {
+        sinew_report_to_all(author, command);
+        sinew_library_drop(
+            library, sinew_library_find(library, sinew_put_for(command->kind), command->drop));
+    }
+    return status;
+}
+
+sinew_status sinew_commit_wind(sinew_member *author, const sinew_wind *wind, sinew_error *error)
+{
+    sinew_command command = {SINEW_COMMAND_WIND, .wind = wind};
+    sinew_status status = apply(author->room, &command, error);
+    if (status == SINEW_OK) {
+        author->room->wind = *wind;
+        sinew_report_to_all(author, &command);
+    }
+    return status;
+}
+
+/* ---- Coming and going ---- */
+
+sinew_status sinew_commit_spawn(sinew_member *author, sinew_member *owner,
+                                const Sinew__V1__Command *message, sinew_error *error)
+{
+    sinew_room *room = author->room;
+    sinew_actor *actor = sinew_cast_prepare(&room->cast, message->spawn);
+    if (!actor) {
+        return fail_memory(room, error);
+    }
+    sinew_spawn_def def = {sizeof def, actor->id, message->spawn->profile};
+    sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
+    sinew_status status = try_world(room, &command, error);
+    if (status != SINEW_OK) {
+        sinew_cast_remove(&room->cast, actor);
+        return status;
+    }
+    actor->owner = owner;
+    actor->is_bound = owner != author && !sinew_is_authority(owner);
+    actor->profile = sinew_definition_hold(
+        sinew_library_find(&room->library, SINEW_COMMAND_PUT_PROFILE, def.profile));
+    sinew_cast_add(&room->cast, actor);
+    sinew_journal_message(&room->journal, message);
+    sinew_audience_spawn(room, actor);
+    sinew_report_to_owner(author, actor, &command);
+    return SINEW_OK;
+}
+
+sinew_status sinew_commit_despawn(sinew_member *author, sinew_character_id character,
+                                  sinew_error *error)
+{
+    sinew_room *room = author->room;
+    sinew_command command = {SINEW_COMMAND_DESPAWN, .despawn = character};
+    sinew_status status = apply(room, &command, error);
+    if (status == SINEW_OK) {
+        sinew_actor *actor = sinew_cast_find(&room->cast, character);
+        sinew_audience_despawn(room, character);
+        sinew_report_to_owner(author, actor, &command);
+        sinew_library_release(&room->library, actor->profile);
+        sinew_cast_remove(&room->cast, actor);
+    }
+    return status;
+}
+
+/* ---- Events and frames ---- */
+
+static void follow_events(sinew_room *room, sinew_actor *actor, const sinew_event *events,
+                          size_t count, int64_t tick)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (events[i].kind == SINEW_EVENT_SWAP) {
+            sinew_definition *old = actor->profile;
+            actor->profile = sinew_definition_hold(sinew_library_find(
+                &room->library, SINEW_COMMAND_PUT_PROFILE, events[i].swap.profile));
+            sinew_library_release(&room->library, old);
+        }
+        sinew_audience_event(room, actor->id, &events[i], tick);
+    }
+}
+
+sinew_status sinew_commit_events(sinew_member *author, const sinew_event_list *list,
+                                 sinew_error *error)
+{
+    sinew_room *room = author->room;
+    sinew_command command = {SINEW_COMMAND_EVENTS, .events = list};
+    sinew_status status = apply(room, &command, error);
+    if (status == SINEW_OK) {
+        sinew_actor *actor = sinew_cast_find(&room->cast, list->character);
+        actor->may_jump = actor->may_jump || sinew_has_teleport(list->events, list->event_count);
+        follow_events(room, actor, list->events, list->event_count, sinew_actor_next_tick(actor));
+        sinew_report_to_owner(author, actor, &command);
+    }
+    return status;
+}
+
+/* The actor is still as it was before the frame. */
+static void follow_frame(sinew_room *room, sinew_actor *actor, const sinew_frame *frame)
+{
+    const sinew_output *output = sinew_character_output(room->world, actor->id);
+    bool ended_on_tick = output->tick > actor->tick &&
+                         sinew_frame_time(room, frame) - output->time <= SINEW_SNAP_SECONDS;
+    follow_events(room, actor, frame->events, frame->event_count,
+                  output->tick + (actor->step == 0 || ended_on_tick ? 0 : 1));
+    for (size_t i = 0; i < output->notice_count; i++) {
+        sinew_audience_notice(room, actor->id, &output->notices[i]);
+    }
+}
+
+static void follow_hits(sinew_room *room, const sinew_member *author)
+{
+    size_t count;
+    const sinew_dealt_hit *hits = sinew_world_hits(room->world, &count);
+    for (size_t i = 0; i < count; i++) {
+        const sinew_actor *actor = sinew_cast_find(&room->cast, hits[i].character);
+        sinew_event event = {SINEW_EVENT(HIT), .hit = hits[i].hit};
+        sinew_audience_event(room, actor->id, &event, sinew_actor_next_tick(actor));
+        sinew_report_hit(author, actor, &event);
+    }
+}
+
+sinew_status sinew_commit_step(sinew_room *room, const sinew_member *author,
+                               const sinew_batch *batch, const sinew_error *const *corrections,
+                               sinew_error *error)
+{
+    sinew_status status = apply(room, &(sinew_command){SINEW_COMMAND_STEP, .step = batch}, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    room->steps++;
+    for (size_t i = 0; i < batch->frame_count; i++) {
+        const sinew_frame *frame = &batch->frames[i];
+        sinew_actor *actor = sinew_cast_find(&room->cast, frame->character);
+        follow_frame(room, actor, frame);
+        sinew_report_frame(author, actor, frame, corrections && corrections[i]);
+        actor->tick_before = actor->tick;
+        actor->tick = sinew_character_output(room->world, actor->id)->tick;
+        actor->is_first_step = actor->step == 0;
+        actor->step = room->steps;
+        actor->pace.stood_in = !author;
+    }
+    size_t count;
+    const sinew_verdict *verdicts = sinew_world_verdicts(room->world, &count);
+    sinew_audience_step(room, batch, verdicts, count);
+    follow_hits(room, author);
+    return SINEW_OK;
+}

@@ -1,0 +1,66 @@
+#include "member.h"
+
+static size_t kept_cost(const sinew_member *member)
+{
+    return member->kept.costs[SINEW_PACKET_REPLY] + member->kept.costs[SINEW_PACKET_NEWS];
+}
+
+static bool keep(sinew_member *member, sinew_packet *packet)
+{
+    if (!sinew_packets_push(&member->kept, packet)) {
+        return false;
+    }
+    /* The one that crosses the limit stays, so that a reply of any size can be sent again. */
+    while (kept_cost(member) - sinew_packet_cost(sinew_packets_at(&member->kept, 0)) >
+           packet->press->limits->resend_bytes) {
+        sinew_packet_drop(sinew_packets_pop(&member->kept));
+    }
+    return true;
+}
+
+void sinew_member_post(sinew_member *member, sinew_packet *packet)
+{
+    member->counted++;
+    if (!packet || (member->may_resume && !keep(member, packet))) {
+        member->may_resume = false;
+        if (member->mailbox) {
+            sinew_mailbox_end(member->mailbox, SINEW_NO_MEMORY, NULL,
+                              "a message for this client could not be made");
+        }
+    } else if (member->mailbox) {
+        sinew_mailbox_put(member->mailbox, packet);
+    }
+}
+
+void sinew_member_acknowledge(sinew_member *member, uint64_t heard)
+{
+    uint64_t unheard = heard < member->counted ? member->counted - heard : 0;
+    while (sinew_packets_count(&member->kept) > unheard) {
+        sinew_packet_drop(sinew_packets_pop(&member->kept));
+    }
+}
+
+sinew_packet *sinew_member_find_reply(const sinew_member *member, uint64_t sequence)
+{
+    for (size_t i = sinew_packets_count(&member->kept); i > 0; i--) {
+        sinew_packet *packet = sinew_packets_at(&member->kept, i - 1);
+        if (packet->sequence == sequence) {
+            return packet;
+        }
+    }
+    return NULL;
+}
+
+bool sinew_member_can_resend(const sinew_member *member, uint64_t heard)
+{
+    return heard <= member->counted &&
+           member->counted - heard <= sinew_packets_count(&member->kept);
+}
+
+void sinew_member_resend(sinew_member *member, uint64_t heard)
+{
+    sinew_member_acknowledge(member, heard);
+    for (size_t i = 0; i < sinew_packets_count(&member->kept); i++) {
+        sinew_mailbox_put(member->mailbox, sinew_packets_at(&member->kept, i));
+    }
+}

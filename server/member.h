@@ -1,0 +1,57 @@
+/* A member is one client's place in a room. It can outlive a connection, and so keeps the latest of
+ * what it was sent. */
+#ifndef SINEW_SERVER_MEMBER_H
+#define SINEW_SERVER_MEMBER_H
+
+#include "mailbox.h"
+
+/* Its part in the audience. */
+typedef struct sinew_seat {
+    struct sinew_feed *feed;   /* NULL without a subscription. */
+    struct sinew_member *next; /* Of the same feed. */
+    bool paused;
+    size_t backlog;
+    bool behind;          /* It gets no poses until it has read those that it has. */
+    uint64_t missed_from; /* Then it lacks the steps from this one on. */
+} sinew_seat;
+
+typedef struct sinew_member {
+    struct sinew_room *room;
+    struct sinew_member *next;
+    uint32_t id;
+    Sinew__V1__Role role;
+    bool predicts;
+    uint64_t sequence; /* That of its last request. */
+    uint64_t serving;  /* That of the one that is being carried out. */
+    sinew_seat seat;
+
+    sinew_mailbox *mailbox; /* NULL while it is away. */
+    bool may_resume;
+    uint8_t key[SINEW_RESUME_KEY_BYTES];
+    double away_until;
+    uint64_t counted;   /* How many counted messages it has been sent. */
+    sinew_packets kept; /* The last of them. */
+} sinew_member;
+
+static inline bool sinew_is_authority(const sinew_member *member)
+{
+    return member->role == SINEW__V1__ROLE__ROLE_AUTHORITY;
+}
+
+/* Sends a counted message: a reply or news. NULL stands for one that could not be made, and ends
+ * the member, since it would be missing something. */
+void sinew_member_post(sinew_member *member, sinew_packet *packet);
+
+/* Stops keeping the first heard of its counted messages. */
+void sinew_member_acknowledge(sinew_member *member, uint64_t heard);
+
+/* The reply that a request had, if that is still kept; else NULL. */
+sinew_packet *sinew_member_find_reply(const sinew_member *member, uint64_t sequence);
+
+/* Whether all of its counted messages after the first heard are still kept. */
+bool sinew_member_can_resend(const sinew_member *member, uint64_t heard);
+
+/* Sends those again. */
+void sinew_member_resend(sinew_member *member, uint64_t heard);
+
+#endif
