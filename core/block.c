@@ -252,6 +252,30 @@ static sinew_status fill_list(filling *f, sinew_slot slot, branch given)
     return status;
 }
 
+/* JSON cannot tell a list of three or four numbers from a vector or a rotation. Such a value comes
+ * first in given, and any items that were set since come after it. */
+static sinew_status fill_list_from_numbers(filling *f, sinew_slot slot, branch given)
+{
+    const sinew_value *numbers = &given.settings[0].value;
+    size_t count = numbers->kind == SINEW_VALUE_VECTOR ? 3 : 4;
+    char paths[4][SINEW_MAX_PATH + 3];
+    sinew_setting items[4];
+    for (size_t i = 0; i < count; i++) {
+        snprintf(paths[i], sizeof paths[i], "%s.%c", given.path, (char)('0' + i));
+        items[i] = (sinew_setting){paths[i], SINEW_NUMBER(numbers->numbers[i])};
+    }
+    for (size_t i = 1; i < given.count; i++) {
+        const char *path = given.settings[i].path;
+        size_t index = parse_index(path, given.end + 1, strlen(path));
+        if (index >= count) {
+            return sinew_fail(f->store.error, SINEW_INVALID, path,
+                              "lies beyond the list; set the list whole");
+        }
+        items[index].value = given.settings[i].value;
+    }
+    return fill_row(f, slot, (branch){items, count, paths[0], given.end});
+}
+
 static sinew_status fill_row(filling *f, sinew_slot slot, branch given)
 {
     const sinew_row *row = slot.row;
@@ -259,6 +283,11 @@ static sinew_status fill_row(filling *f, sinew_slot slot, branch given)
     sinew_status status = SINEW_OK;
     if (!given.path[given.end]) {
         const sinew_value *own = &given.settings[0].value;
+        if (row->kind == SINEW_ROW_LIST && sinew_row_value_kind(row->rows) == SINEW_VALUE_NUMBER &&
+            !row->rows->name[0] &&
+            (own->kind == SINEW_VALUE_VECTOR || own->kind == SINEW_VALUE_ROTATION)) {
+            return fill_list_from_numbers(f, slot, given);
+        }
         if (own->kind != SINEW_VALUE_NONE) {
             status =
                 sinew_row_store(row, holds_more ? NULL : f->bytes + slot.holder, own, &f->store);

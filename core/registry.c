@@ -44,7 +44,7 @@ static const char *row_fault(const sinew_row *row, size_t size, int depth)
         !(row->choices && sinew_words_get(row->choices, (int)row->initial[0], word, sizeof word))) {
         return "needs choices, with its default among them";
     }
-    if (row->kind == SINEW_ROW_LIST && !(row->rows && row->item_size)) {
+    if (row->kind == SINEW_ROW_LIST && !(row->rows && row->rows->name && row->item_size)) {
         return "needs a table and a size for its items";
     }
     if (row->presets && row->kind != SINEW_ROW_CHOICE) {

@@ -92,8 +92,3 @@ char *sinew_decode_text(sinew_reader *reader, sinew_bytes bytes, sinew_encoding 
     }
     return text;
 }
-
-char sinew_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}

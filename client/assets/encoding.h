@@ -3,6 +3,7 @@
 #define SINEW_ASSETS_ENCODING_H
 
 #include "file.h"
+#include "support/text.h"
 
 typedef enum sinew_encoding {
     SINEW_UTF8,
@@ -19,8 +20,5 @@ uint32_t sinew_unit_at(const unsigned char *data, sinew_encoding encoding);
 
 /* Drops a byte-order mark, and any padding of zeros. NULL on failure. */
 char *sinew_decode_text(sinew_reader *reader, sinew_bytes bytes, sinew_encoding encoding);
-
-/* Lowers the ASCII letters, whatever the locale. */
-char sinew_lower(char c);
 
 #endif

@@ -62,11 +62,6 @@ sinew_status sinew_check_name(const char *name, size_t longest, const char *fiel
     return SINEW_OK;
 }
 
-static char lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 static size_t least_of(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -88,7 +83,7 @@ static size_t edit_distance(const char *a, const char *b)
                 row[j] = i + j;
                 continue;
             }
-            row[j] = least_of(above[j - 1] + (lower(a[i - 1]) != lower(b[j - 1])),
+            row[j] = least_of(above[j - 1] + (sinew_lower(a[i - 1]) != sinew_lower(b[j - 1])),
                               least_of(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
                 row[j] = least_of(row[j], two_above[j - 2] + 1);

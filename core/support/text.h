@@ -10,6 +10,12 @@ size_t sinew_text_character(const char *text);
 /* Copies as many whole characters as fit, with '?' for each byte that the above refuses. */
 void sinew_text_clean(char *clean, size_t size, const char *text);
 
+/* Lowers the ASCII letters, whatever the locale. */
+static inline char sinew_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
 /* A name has 1 to longest bytes of such characters. */
 sinew_status sinew_check_name(const char *name, size_t longest, const char *field,
                               sinew_error *error);

@@ -156,7 +156,7 @@ static void constraints_follow_their_sources_and_precede_springs(void **state)
 {
     scratch *s = *state;
     /* clang-format off */
-    load_text(s, "{'nodes': ["
+    load_springs(s, "{'nodes': ["
         CONSTRAINED("a", "'aim': {'source': 1, 'aimAxis': 'NegativeY', 'weight': 0.5}")
         CONSTRAINED("b", "'roll': {'source': 3, 'rollAxis': 'Z'}")
         CONSTRAINED("c", "'rotation': {'source': 2}")

@@ -168,6 +168,20 @@ static void list_items_keep_their_numbers_past_nine(void **state)
     assert_near(scene_number(s, "spring_chain", "colliders.2.sphere.radius"), 2, 0);
 }
 
+static void a_list_of_numbers_may_come_as_a_vector(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "twist_disperser", TEXT("root_bone", "Tail0"), TEXT("end_bone", "Tail3"),
+              TEXT("disperse_mode", "custom"), VECTOR("twist_amounts", 0.25, 0.5, 1));
+    scene_set(s, "twist_disperser", NUMBER("twist_amounts.0", 0.125),
+              BOOL("mutable_bone_axes", false));
+    scene_step(s, 1);
+    assert_near(scene_number(s, "twist_disperser", "twist_amounts.0"), 0.125, 0);
+    assert_near(scene_number(s, "twist_disperser", "twist_amounts.1"), 0.5, 0);
+    assert_refused(s, scene_try_set(s, "twist_disperser", NUMBER("twist_amounts.3", 1)),
+                   "twist_amounts.3: lies beyond the list");
+}
+
 static void a_preset_gives_defaults_that_settings_override(void **state)
 {
     scene *s = *state;
@@ -232,6 +246,7 @@ int main(void)
         SCENE_TEST(a_bad_binding_is_refused_by_its_path),
         SCENE_TEST(two_modifiers_may_not_share_a_name),
         SCENE_TEST(list_items_keep_their_numbers_past_nine),
+        SCENE_TEST(a_list_of_numbers_may_come_as_a_vector),
         SCENE_TEST(a_preset_gives_defaults_that_settings_override),
         SCENE_TEST(a_struct_of_another_release_is_read_as_far_as_it_goes),
         SCENE_TEST(characters_outlive_their_definitions),

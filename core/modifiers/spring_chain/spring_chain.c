@@ -328,8 +328,10 @@ static void draw(const sinew_step *step, sinew_pose *pose)
 const sinew_modifier_type sinew_spring_chain_type = {
     .version = SINEW_MODIFIER_VERSION,
     .name = "spring_chain",
-    .meaning = "Swings chains of bones against colliders, for hair, tails and skirts. An impulse's "
-               "force adds to every tail's speed. Godot: SpringBoneSimulator3D; VRM: spring bones.",
+    .meaning =
+        "Swings chains of bones against colliders, for hair, tails and skirts. An impulse's force "
+        "adds to every tail's speed. From 30 to 240 Hz, a joint that droops to 45 degrees stays "
+        "within 4 of where it is at 60 Hz. Godot: SpringBoneSimulator3D; VRM: spring bones.",
     .example =
         "{\"chains\": [{\"root_bone\": \"Tail0\", \"end_bone\": \"Tail4\", \"preset\": \"tail\"}], "
         "\"colliders\": [{\"bone\": \"Hips\", \"sphere\": {\"radius\": 0.12}}]}",

@@ -1,0 +1,70 @@
+"""The settings tables: their examples work, and their names and defaults are permanent."""
+
+import json
+import math
+from pathlib import Path
+
+from harness import Case, Json, main
+
+PINNED = Path(__file__).with_name("settings.txt")
+
+
+def examples_rig() -> Json:
+    """A humanoid with every bone that an example names."""
+    bones = [("Root", "", 0, 0, 0), ("Hips", "Root", 0, 1, 0), ("Spine", "Hips", 0, 0.1, 0),
+             ("Chest", "Spine", 0, 0.2, 0), ("Neck", "Chest", 0, 0.2, 0),
+             ("Head", "Neck", 0, 0.1, 0)]
+    for side, x in ("Left", 1), ("Right", -1):
+        bones += [(f"{side}UpperArm", "Chest", 0.2 * x, 0.15, 0),
+                  (f"{side}LowerArm", f"{side}UpperArm", 0.3 * x, 0, 0),
+                  (f"{side}Hand", f"{side}LowerArm", 0.25 * x, 0, 0),
+                  (f"{side}UpperLeg", "Hips", 0.1 * x, -0.05, 0),
+                  (f"{side}LowerLeg", f"{side}UpperLeg", 0, -0.45, 0),
+                  (f"{side}Foot", f"{side}LowerLeg", 0, -0.4, 0)]
+    roles = {bone[0]: bone[0] for bone in bones}
+    bones += [(f"Tail{i}", f"Tail{i - 1}" if i else "Hips", 0, 0, -0.1) for i in range(5)]
+    bones += [("Ear", "Head", 0.05, 0.1, 0), ("Prop", "Root", 0, 1, 0.3),
+              ("LeftFootProxy", "Root", 0.1, 0.1, 0), ("RightFootProxy", "Root", -0.1, 0.1, 0)]
+    return {"humanoid": roles,
+            "bones": [{"name": name, "translation": place, **({"parent": parent} if parent else {})}
+                      for name, parent, *place in bones]}
+
+
+def stirring(tick: int) -> Json:
+    nod = {"rotation": [math.sin(tick / 100), 0, 0, 1]}
+    return {"tick": tick, "root": {"translation": [tick * tick / 2000, 0, 0]},
+            "bones": {"Head": nod, "LeftHand": nod},
+            "events": [{"hit": {"direction": [1, 0, 0]}}] * (tick == 5)}
+
+
+class Tables(Case):
+    def test_every_example_changes_the_pose(self) -> None:
+        rig = examples_rig()
+        for kind in self.lines("describe")[0]["types"]:
+            name = kind["name"]
+            frames = [stirring(tick) for tick in range(30)]
+            frames[9]["events"] = [{"play": {"modifier": name}}] * (name == "step")
+            run = "--frames", self.frames(frames)
+            rigs = {"rig": rig, **({"source_rig": rig} if name == "retarget" else {})}
+            poses = [
+                self.lines("run", self.character({**rigs, "stack": [
+                    {"active": active, name: json.loads(kind["example"])}]}), *run)[-1]
+                for active in (True, False)]
+            self.assertTrue(poses[0]["bones"] != poses[1]["bones"], name)
+
+    def test_names_and_defaults_are_as_pinned(self) -> None:
+        """settings.txt may gain a line, and a line may gain a choice; nothing else may change."""
+        whole, = self.lines("describe")
+        tables = [("common", whole["common"])]
+        tables += [(kind["name"], kind["settings"]) for kind in whole["types"]]
+        lines = set()
+        for name, rows in tables:
+            for row in rows:
+                default = json.dumps(row.get("default"), separators=(",", ":"))
+                lines.add(" ".join([name, row["path"], row["kind"], default,
+                                    *row.get("choices", [])]))
+        self.assertEqual(lines, set(PINNED.read_text("utf-8").splitlines()))
+
+
+if __name__ == "__main__":
+    main()
