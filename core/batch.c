@@ -25,7 +25,14 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
     if (status == SINEW_OK) {
         status = sinew_intake_check(character->input_rig, frame, error);
     }
-    return status == SINEW_OK ? sinew_prepare_frame(world, character, frame, error) : status;
+    if (status == SINEW_OK) {
+        status = sinew_prepare_frame(world, character, frame, error);
+    }
+    if (status == SINEW_OK && character->queue.due > 0 &&
+        !sinew_timeline_ticks(world, character, frame)) {
+        status = sinew_queue_check_backlog(&character->queue, error);
+    }
+    return status;
 }
 
 /* ---- Tracks ---- */
@@ -106,7 +113,12 @@ static sinew_status prepare_shots(sinew_world *world, const sinew_batch *batch, 
         if (status != SINEW_OK) {
             return sinew_fail_within(error, status, "shots.%zu", i);
         }
-        contacts += shot.max_contacts;
+        contacts +=
+            shot.max_contacts < world->histories.count ? shot.max_contacts : world->histories.count;
+    }
+    if (contacts > MAX_BATCH_ITEMS) {
+        return sinew_fail(error, SINEW_LIMIT, "shots", "ask for over %d contacts in all",
+                          MAX_BATCH_ITEMS);
     }
     /* Growing may move the last batch's contacts from under its verdicts. */
     sinew_answers *answers = &world->answers;
@@ -137,8 +149,7 @@ static void deal(sinew_world *world, const sinew_query *shot, const sinew_contac
                 .has_point = true,
                 .point = struck->point_now},
     };
-    sinew_status status = sinew_prepare_events(world, character, &event, 1, NULL);
-    sinew_character_commit(character);
+    sinew_status status = sinew_send_events(world, character, &event, 1, NULL);
     if (status == SINEW_OK) {
         sinew_answers *answers = &world->answers;
         answers->hits[answers->hit_count++] = (sinew_dealt_hit){contact->character, event.hit};
@@ -170,7 +181,8 @@ static void run_shots(sinew_world *world, const sinew_batch *batch)
         for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
             deal(world, &shot, &contacts[k], &struck[k], verdict);
         }
-        contacts += verdict->contact_count;
+        contacts = verdict->contact_count > 0 ? contacts + verdict->contact_count
+                                              : contacts; /* It may be NULL. */
     }
 }
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { MAX_PENDING_REBUILDS = 64 };
+
 /* ---- Stacks ---- */
 
 static sinew_instance *take_out(sinew_stack *stack, size_t index)
@@ -84,13 +86,40 @@ static void release(const sinew_change *change, sinew_pool *pool)
     sinew_drop(change->profile);
 }
 
+/* Whether the changes from first on, and then one more if given, are within the limits. */
+static sinew_status check_length(const sinew_queue *queue, size_t first, const sinew_change *more,
+                                 sinew_error *error)
+{
+    if (queue->count - first + (more != NULL) > SINEW_MAX_PENDING) {
+        return sinew_fail(error, SINEW_LIMIT, NULL, "over %d changes wait for the next tick",
+                          SINEW_MAX_PENDING);
+    }
+    /* Each holds a whole compiled modifier, however small the event was. */
+    size_t rebuilds = more != NULL;
+    for (size_t i = first; (!more || more->kind == SINEW_CHANGE_REPLACE) && i < queue->count; i++) {
+        rebuilds += queue->changes[i].kind == SINEW_CHANGE_REPLACE;
+    }
+    if (rebuilds > MAX_PENDING_REBUILDS) {
+        return sinew_fail(
+            error, SINEW_LIMIT, NULL,
+            "over %d sets of what is not live wait for the next tick; give their settings together",
+            MAX_PENDING_REBUILDS);
+    }
+    return SINEW_OK;
+}
+
+sinew_status sinew_queue_check_backlog(const sinew_queue *queue, sinew_error *error)
+{
+    return check_length(queue, 0, NULL, error);
+}
+
 sinew_status sinew_queue_push(sinew_queue *queue, sinew_pool *pool, const sinew_change *change,
                               sinew_error *error)
 {
-    if (queue->count == SINEW_MAX_PENDING) {
+    sinew_status status = check_length(queue, queue->due, change, error);
+    if (status != SINEW_OK) {
         release(change, pool);
-        return sinew_fail(error, SINEW_LIMIT, NULL, "over %d changes wait for the next tick",
-                          SINEW_MAX_PENDING);
+        return status;
     }
     if (queue->count == queue->capacity &&
         !sinew_reserve(pool->allocator, &queue->changes, &queue->capacity, queue->count + 1,
@@ -183,13 +212,17 @@ static void restart(sinew_stack *stack, int index, size_t position)
     }
 }
 
-/* The running stack becomes the outgoing one; the changes that follow build the next. */
+/* The running stack becomes the outgoing one, and the changes that follow build the next. Early in
+ * an earlier fade, the stack from before that is the one that shows, so it stays instead. */
 static void swap(sinew_character *character, sinew_pool *pool, const sinew_change *change)
 {
-    sinew_stack_clear(&character->outgoing, pool);
-    sinew_stack emptied = character->outgoing;
-    character->outgoing = character->stack;
-    character->stack = emptied;
+    const sinew_tween *fade = &character->cross_fade;
+    if (!(fade->running && change->fade_ticks > 0 && 2 * fade->elapsed < fade->duration)) {
+        sinew_stack older = character->outgoing;
+        character->outgoing = character->stack;
+        character->stack = older;
+    }
+    sinew_stack_clear(&character->stack, pool);
     character->cross_fade = (sinew_tween){
         .running = character->started && change->fade_ticks > 0,
         .transition = SINEW_TRANSITION_SINE,

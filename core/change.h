@@ -53,7 +53,7 @@ typedef struct sinew_change {
         sinew_world_cue cue;
         int other; /* A variable to bind, or an index to move to. */
         double fade_ticks;
-        uint64_t number; /* For a jump, whether a frame has made it yet. */
+        uint64_t number; /* For a jump, whether a frame has made it; for a replace, a hash. */
     };
 } sinew_change;
 
@@ -83,6 +83,10 @@ void sinew_lineup_apply(sinew_lineup *lineup, const sinew_change *change);
 /* Adds a change. If that fails, what the change owns is released. */
 sinew_status sinew_queue_push(sinew_queue *queue, sinew_pool *pool, const sinew_change *change,
                               sinew_error *error);
+
+/* A push holds only the present command to the limits, so that a frame which would empty a full
+ * queue is let in. A command that runs no tick must pass this too. */
+sinew_status sinew_queue_check_backlog(const sinew_queue *queue, sinew_error *error);
 
 /* Takes back, unapplied, all but the first count changes. */
 void sinew_queue_truncate(sinew_queue *queue, sinew_pool *pool, size_t count);

@@ -58,7 +58,8 @@ sinew_status sinew_check_rotation(sinew_quat q, const char *field, sinew_error *
         return SINEW_OK;
     }
     return sinew_fail(error, SINEW_INVALID, field, "a rotation must %s",
-                      sinew_quat_dot(q, q) < 1 ? "not be zero" : "hold four finite numbers");
+                      sinew_quat_dot(q, q) < 1 ? "not be zero"
+                                               : "hold four finite numbers below 1e18");
 }
 
 sinew_status sinew_check_transform(const sinew_transform *transform, sinew_error *error)

@@ -46,8 +46,7 @@ static bool reserve_instance(sinew_world *world, sinew_instance **to, const sine
 
 static bool reserve_stack(sinew_world *world, sinew_stack *to, const sinew_stack *from)
 {
-    bool reserved = sinew_reserve(&world->allocator, &to->items, &to->capacity, from->capacity,
-                                  sizeof *to->items);
+    bool reserved = true;
     for (size_t i = 0; reserved && i < from->count; i++) {
         if (i == to->count) {
             to->items[to->count++] = NULL;
@@ -75,9 +74,21 @@ static bool reserve_queue(sinew_world *world, sinew_queue *to, const sinew_queue
     return reserved;
 }
 
+/* No stack can grow beyond this before its next command. */
+static size_t tallest_stack(const sinew_character *character)
+{
+    size_t count = character->stack.count > character->outgoing.count ? character->stack.count
+                                                                      : character->outgoing.count;
+    for (size_t i = 0; i < character->queue.count; i++) {
+        count += character->queue.changes[i].instance != NULL;
+    }
+    return count;
+}
+
 static bool reserve(sinew_world *world, sinew_character *to, const sinew_character *from)
 {
-    return reserve_stack(world, &to->stack, &from->stack) &&
+    return sinew_character_reserve_stacks(world, to, tallest_stack(from)) &&
+           reserve_stack(world, &to->stack, &from->stack) &&
            reserve_stack(world, &to->outgoing, &from->outgoing) &&
            reserve_queue(world, &to->queue, &from->queue) &&
            sinew_reserve(&world->allocator, &to->variables.items, &to->variables.capacity,

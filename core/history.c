@@ -179,13 +179,9 @@ static void close_epoch(sinew_history *history)
     history->epoch_ticks = 0;
 }
 
-void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
-                          sinew_moment moment, const sinew_placement *root, sinew_pose *pose)
+static void push(sinew_history *history, int64_t tick, sinew_moment moment,
+                 const sinew_placement *root, sinew_pose *pose)
 {
-    /* After skipped ticks, the last moment stands for the one just before these. */
-    if (history->count > 1 && tick != history->newest + 1) {
-        history->count = 1;
-    }
     history->newest = tick;
     history->head = history->head + 1 < history->length ? history->head + 1 : 0;
     history->count += history->count < history->length;
@@ -204,6 +200,26 @@ void sinew_history_record(sinew_histories *histories, sinew_history *history, in
     sinew_assign(&slot->profile, moment.profile);
     *slot = moment;
     stamp(history, history->head);
+}
+
+void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
+                          sinew_moment moment, const sinew_placement *root, sinew_pose *pose)
+{
+    /* A restore may go back in time. The bounds of what stays must then last a second again. */
+    if (history->count > 0 && tick <= history->newest) {
+        int64_t undone = history->newest - tick + 1;
+        uint32_t kept = undone < history->count ? history->count - (uint32_t)undone : 0;
+        history->head = kept > 0 ? sinew_history_slot(history, tick - 1) : 0;
+        history->newest = tick - 1;
+        clear(histories, history);
+        sinew_history_restore(histories, history, kept);
+    }
+    /* A gap is followed by a second of ticks, and the first also stands for the one before it. */
+    if (history->count > 0 && tick != history->newest + 1) {
+        history->count = 0;
+        push(history, tick - 1, moment, root, pose);
+    }
+    push(history, tick, moment, root, pose);
     publish_bound(histories, history);
 }
 

@@ -260,7 +260,7 @@ void sinew_instance_inherit(sinew_instance *instance, const sinew_instance *old,
     }
     instance->fading = old->fading;
     instance->deaf_until = old->deaf_until;
-    instance->running = old->running && sinew_state_fits(shape, old_shape);
+    instance->running = old->running && shape->key == old_shape->key;
     if (instance->running) {
         sinew_state_transfer(shape, instance->state, old_shape, old->state);
     }

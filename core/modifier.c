@@ -92,6 +92,11 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
     modifier->plan = b.build.plan;
     modifier->state.size = b.build.state_size;
     modifier->state.key = b.build.state_key;
+    /* A type that sets no key of its own need not expect a field to change its length. */
+    for (size_t i = 0;
+         b.build.state_key == modifier->block.bone_hash && i < modifier->state.field_count; i++) {
+        sinew_hash_integer(&modifier->state.key, modifier->state.fields[i].count);
+    }
     modifier->tuning_size = b.build.tuning_size;
     modifier->scratch_size = b.build.scratch_size;
 

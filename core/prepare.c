@@ -425,6 +425,21 @@ sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character
     return status;
 }
 
+sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
+                               const sinew_event *events, size_t count, sinew_error *error)
+{
+    sinew_status status = sinew_prepare_events(world, character, events, count, error);
+    if (status == SINEW_OK) {
+        status = sinew_queue_check_backlog(&character->queue, error);
+    }
+    if (status == SINEW_OK) {
+        sinew_character_commit(character);
+    } else {
+        sinew_character_revert(world, character);
+    }
+    return status;
+}
+
 sinew_status sinew_prepare_profile(sinew_world *world, sinew_character *character,
                                    const sinew_profile *profile, sinew_error *error)
 {

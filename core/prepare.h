@@ -9,6 +9,10 @@
 sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character,
                                   const sinew_event *events, size_t count, sinew_error *error);
 
+/* The same for events without a frame, which it commits or reverts itself. */
+sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
+                               const sinew_event *events, size_t count, sinew_error *error);
+
 /* A frame's variables, then its events. */
 sinew_status sinew_prepare_frame(sinew_world *world, sinew_character *character,
                                  const sinew_frame *frame, sinew_error *error);

@@ -236,12 +236,17 @@ sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set
     if (status == SINEW_OK) {
         status = mirror_controls(p, instance, old, edits);
     }
+    /* Which controls the edit overrules depends on its paths, so the state hash needs them. */
+    sinew_change change = {SINEW_CHANGE_REPLACE, index, .instance = instance,
+                           .number = SINEW_HASH_START};
+    for (size_t i = 0; status == SINEW_OK && i < edits.count; i++) {
+        sinew_hash_text(&change.number, edits.settings[i].path);
+    }
     sinew_drop(modifier);
     sinew_arena_free(&arena);
     if (status != SINEW_OK) {
         sinew_instance_retire(&p->world->pool, instance);
         return status;
     }
-    return sinew_prepare_push(p,
-                              &(sinew_change){SINEW_CHANGE_REPLACE, index, .instance = instance});
+    return sinew_prepare_push(p, &change);
 }

@@ -239,6 +239,11 @@ static void finish_hash(sinew_profile *profile)
     sinew_hash_integer(hash,
                        profile->target.source_rig ? profile->target.source_rig->shared.hash : 0);
     sinew_hash_integer(hash, profile->hitbox_hash);
+    const sinew_bounds_def *b = &profile->bounds;
+    sinew_hash_floats(hash,
+                      (float[]){b->max_bone_offset, b->max_hips_offset, b->max_scale,
+                                b->max_root_speed, b->may_teleport},
+                      5);
     for (size_t i = 0; i < profile->variable_count; i++) {
         sinew_hash_text(hash, profile->variables[i].name);
         sinew_hash_value(hash, &profile->variables[i].value);

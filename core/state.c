@@ -35,26 +35,20 @@ double sinew_state_read(const sinew_state_field *field, const void *state, size_
                                                  : value.wide;
 }
 
-bool sinew_state_fits(const sinew_state_shape *a, const sinew_state_shape *b)
+static bool same_field(const sinew_state_field *a, const sinew_state_field *b)
 {
-    bool fits = a->key == b->key && a->field_count == b->field_count;
-    for (size_t i = 0; fits && i < a->field_count; i++) {
-        const sinew_state_field *x = &a->fields[i], *y = &b->fields[i];
-        fits = x->kind == y->kind && x->count == y->count && strcmp(x->name, y->name) == 0;
-    }
-    return fits;
+    return a->kind == b->kind && a->count == b->count && strcmp(a->name, b->name) == 0;
 }
 
 void sinew_state_transfer(const sinew_state_shape *to_shape, void *to,
                           const sinew_state_shape *from_shape, const void *from)
 {
     memset(to, 0, to_shape->size);
-    for (size_t f = 0; f < to_shape->field_count; f++) {
-        const sinew_state_field *field = &to_shape->fields[f];
-        for (size_t i = 0; i < field->count; i++) {
+    for (size_t f = 0; f < to_shape->field_count && f < from_shape->field_count; f++) {
+        const sinew_state_field *field = &to_shape->fields[f], *old = &from_shape->fields[f];
+        for (size_t i = 0, count = same_field(field, old) ? field->count : 0; i < count; i++) {
             memcpy((char *)to + sinew_state_offset(field, i),
-                   (const char *)from + sinew_state_offset(&from_shape->fields[f], i),
-                   value_size(field));
+                   (const char *)from + sinew_state_offset(old, i), value_size(field));
         }
     }
 }

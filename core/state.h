@@ -17,8 +17,7 @@ size_t sinew_state_end(const sinew_state_field *field);
 
 double sinew_state_read(const sinew_state_field *field, const void *state, size_t index);
 
-/* Whether state of one shape means the same in the other; and, if so, moving it there. */
-bool sinew_state_fits(const sinew_state_shape *a, const sinew_state_shape *b);
+/* For two shapes of one key. A field whose length has changed starts again from zero. */
 void sinew_state_transfer(const sinew_state_shape *to_shape, void *to,
                           const sinew_state_shape *from_shape, const void *from);
 

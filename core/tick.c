@@ -136,6 +136,19 @@ static void run_both_stacks(sinew_turn *turn, sinew_workspace *workspace, float 
     sinew_pose_open(&workspace->pose, character->rig, new);
 }
 
+void sinew_tick_record(sinew_world *world, sinew_character *character)
+{
+    const sinew_output *output = &character->output;
+    sinew_histories_reach(&world->histories, output->tick);
+    if (character->history) {
+        sinew_moment moment = {character->profile, .tag = character->tag,
+                               .layers = character->layers,
+                               .jumped = output->jump_tick == output->tick};
+        sinew_history_record(&world->histories, character->history, output->tick, moment,
+                             &output->root, &world->workspace.pose);
+    }
+}
+
 void sinew_tick_run(sinew_world *world, sinew_character *character, int64_t tick,
                     const sinew_placement *root)
 {
@@ -169,13 +182,7 @@ void sinew_tick_run(sinew_world *world, sinew_character *character, int64_t tick
         run_stack(&turn, &character->stack, &workspace->pose, character->pose);
     }
 
-    sinew_histories_reach(&world->histories, tick);
-    if (character->history) {
-        sinew_moment moment = {character->profile, .tag = character->tag,
-                               .layers = character->layers, .jumped = timeline->jumped};
-        sinew_history_record(&world->histories, character->history, tick, moment, root,
-                             &workspace->pose);
-    }
+    sinew_tick_record(world, character);
     sinew_queue_discard_due(&character->queue);
     timeline->felt_root = *root;
     timeline->jumped = false;

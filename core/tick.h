@@ -14,6 +14,9 @@ static inline sinew_transform *sinew_tick_input(sinew_world *world,
 void sinew_tick_run(sinew_world *world, sinew_character *character, int64_t tick,
                     const sinew_placement *root);
 
+/* Puts its output in its hit history. The workspace's pose must be open on that output. */
+void sinew_tick_record(sinew_world *world, sinew_character *character);
+
 /* Lets time pass for tweens alone. */
 void sinew_tick_skip(sinew_character *character, int64_t ticks);
 

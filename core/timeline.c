@@ -23,31 +23,32 @@ static double time_of(const sinew_frame *frame, uint32_t tick_rate)
     return frame->by_tick ? (double)frame->tick / tick_rate : frame->time;
 }
 
+static double position_of(const sinew_frame *frame, uint32_t tick_rate)
+{
+    return frame->by_tick ? (double)frame->tick : sinew_tick_position(frame->time, tick_rate);
+}
+
+bool sinew_timeline_ticks(const sinew_world *world, const sinew_character *character,
+                          const sinew_frame *frame)
+{
+    return !character->started ||
+           position_of(frame, world->tick_rate) >= (double)character->output.tick + 1;
+}
+
 sinew_status sinew_timeline_check(const sinew_world *world, const sinew_character *character,
                                   const sinew_frame *frame, sinew_error *error)
 {
     double time = time_of(frame, world->tick_rate);
     const char *field = frame->by_tick ? "tick" : "time";
-    sinew_status status = sinew_check_range(time, -SINEW_MAX_TIME, SINEW_MAX_TIME, field, error);
+    double most = frame->by_tick ? SINEW_MAX_TIME * world->tick_rate : SINEW_MAX_TIME;
+    sinew_status status =
+        sinew_check_range(frame->by_tick ? (double)frame->tick : time, -most, most, field, error);
     if (status == SINEW_OK && character->started && time <= character->timeline.time) {
         return sinew_fail(error, SINEW_INVALID, field,
                           "the time must increase, but %.15g follows %.15g", time,
                           character->timeline.time);
     }
     return status;
-}
-
-/* Whether a teleport in the queue is still waiting for its frame. */
-static bool take_jumps(sinew_queue *queue)
-{
-    bool jumps = false;
-    for (size_t i = 0; i < queue->count; i++) {
-        if (queue->changes[i].kind == SINEW_CHANGE_JUMP && !queue->changes[i].number) {
-            queue->changes[i].number = true;
-            jumps = true;
-        }
-    }
-    return jumps;
 }
 
 static void jump_to(sinew_timeline *timeline, const sinew_placement *root)
@@ -61,8 +62,30 @@ static void jump_to(sinew_timeline *timeline, const sinew_placement *root)
 typedef struct span {
     double from, to; /* Positions. */
     sinew_placement root;
-    bool jumps;
+    bool jumps, restarts;
 } span;
+
+/* Takes the teleports in the queue that were still waiting for their frame. */
+static void take_jumps(sinew_queue *queue, span *s)
+{
+    for (size_t i = 0; i < queue->count; i++) {
+        sinew_change *change = &queue->changes[i];
+        if (change->kind == SINEW_CHANGE_JUMP && !change->number) {
+            change->number = true;
+            s->jumps = true;
+            /* One sent ahead of this frame has its reset run before the jump, so that is repeated.
+             */
+            s->restarts |=
+                i + 1 < queue->due && change[1].kind == SINEW_CHANGE_RESET && change[1].index < 0;
+        }
+    }
+}
+
+static void restart(const void *context, sinew_instance *instance)
+{
+    (void)context;
+    instance->running = false;
+}
 
 /* Nothing is interpolated across a jump: until then, the earlier frame holds. */
 static double share_at(const span *s, int64_t tick)
@@ -120,10 +143,10 @@ void sinew_timeline_advance(sinew_world *world, sinew_character *character,
     double time = time_of(frame, world->tick_rate);
     span s = {
         .from = timeline->position,
-        .to = frame->by_tick ? (double)frame->tick : sinew_tick_position(time, world->tick_rate),
+        .to = position_of(frame, world->tick_rate),
         .root = sinew_intake_root(&timeline->root, frame),
-        .jumps = take_jumps(&character->queue),
     };
+    take_jumps(&character->queue, &s);
     int64_t last = (int64_t)sinew_floor(s.to);
     bool ends_on_tick = (double)last == s.to || !character->started;
     character->output.skipped_ticks = 0;
@@ -143,6 +166,9 @@ void sinew_timeline_advance(sinew_world *world, sinew_character *character,
 
     if (s.jumps) {
         jump_to(timeline, &s.root);
+    }
+    if (s.restarts) {
+        sinew_character_visit(character, restart, NULL);
     }
     timeline->time = time;
     timeline->position = s.to;

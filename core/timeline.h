@@ -10,6 +10,10 @@ double sinew_tick_position(double time, uint32_t tick_rate);
 sinew_status sinew_timeline_check(const sinew_world *world, const sinew_character *character,
                                   const sinew_frame *frame, sinew_error *error);
 
+/* Whether a frame that has been checked runs any tick. */
+bool sinew_timeline_ticks(const sinew_world *world, const sinew_character *character,
+                          const sinew_frame *frame);
+
 /* Takes in a frame that has been checked and prepared, and runs its ticks. */
 void sinew_timeline_advance(sinew_world *world, sinew_character *character,
                             const sinew_frame *frame);

@@ -254,13 +254,8 @@ static sinew_status send_events(sinew_world *world, const sinew_event_list *give
     if (!character) {
         return SINEW_NOT_FOUND;
     }
-    status = sinew_prepare_events(world, character, list.events, list.event_count, error);
-    if (status != SINEW_OK) {
-        sinew_character_revert(world, character);
-        return sinew_fail_within(error, status, "events");
-    }
-    sinew_character_commit(character);
-    return SINEW_OK;
+    status = sinew_send_events(world, character, list.events, list.event_count, error);
+    return sinew_fail_within(error, status, "events");
 }
 
 static sinew_status carry_out(sinew_world *world, const sinew_command *command, sinew_error *error)

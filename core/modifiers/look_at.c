@@ -151,6 +151,7 @@ static sinew_status build(sinew_build *build)
     if (!plan) {
         return SINEW_NO_MEMORY;
     }
+    build->state_key = (uint64_t)look->bone; /* Not origin_bone, which it only reads. */
     if (look->axes_from_rest) {
         sinew_affine rest = sinew_affine_rigid(&sinew_rig_rest_in_skeleton(build->rig)[look->bone]);
         sinew_vec3 ahead = sinew_quat_rotate(sinew_rig_facing(build->rig), sinew_axis(2));

@@ -156,23 +156,35 @@ static int walk_variable_index(walk *w, int variable)
                                 (int32_t)w->character->variables.count - 1);
 }
 
-/* A refused command can leave idle controls behind, so they must not show in a hash. A snapshot
- * keeps them: pending changes may count on them. */
-static bool is_walked(const sinew_archive *a, const sinew_control *control)
+static bool is_idle(const sinew_control *control)
 {
-    return a->mode != SINEW_HASHING || control->variable != SINEW_NO_VARIABLE ||
-           control->value.kind != SINEW_VALUE_NONE;
+    return control->variable == SINEW_NO_VARIABLE && control->value.kind == SINEW_VALUE_NONE;
 }
 
-static void walk_controls(walk *w, sinew_instance *instance)
+/* A tween that ends by switching its modifier off needs that control to be there. */
+static void make_room_for_ending(sinew_archive *a, sinew_instance *instance,
+                                 const sinew_tween *tween)
+{
+    sinew_control *active;
+    if (tween->then_deactivate && sinew_archive_reads(a)) {
+        sinew_archive_check(
+            a, sinew_instance_control(instance, &a->world->allocator, "active", &active, a->error));
+    }
+}
+
+/* A refused command can leave idle controls behind, so they are left out; but an instance that is
+ * about to replace another inherits through them. */
+static void walk_controls(walk *w, sinew_instance *instance, bool with_idle)
 {
     sinew_archive *a = w->a;
     bool reading = a->mode == SINEW_READING;
-    size_t count = a->mode == SINEW_HASHING
-                       ? instance->control_count
-                       : sinew_archive_count(a, instance->control_count, SIZE_MAX);
-    for (size_t i = 0; i < count; i++) {
-        if (!reading && !is_walked(a, &instance->controls[i])) {
+    size_t count = 0;
+    for (size_t i = 0; i < instance->control_count; i++) {
+        count += with_idle || !is_idle(&instance->controls[i]);
+    }
+    count = sinew_archive_count(a, count, SIZE_MAX);
+    for (size_t i = 0; i < (reading ? count : instance->control_count); i++) {
+        if (!reading && !with_idle && is_idle(&instance->controls[i])) {
             continue;
         }
         sinew_control *control = walk_path(a, instance, reading ? NULL : &instance->controls[i]);
@@ -186,6 +198,7 @@ static void walk_controls(walk *w, sinew_instance *instance)
         if (reading) {
             control->variable = variable;
             instance->stale = true;
+            make_room_for_ending(a, instance, &control->tween);
         }
     }
 }
@@ -210,7 +223,7 @@ static void walk_state(sinew_archive *a, const sinew_state_shape *shape, char *s
 }
 
 /* When reading, *slot gets a new instance, which is then the character's to free. */
-static void walk_instance(walk *w, sinew_instance **slot)
+static void walk_instance(walk *w, sinew_instance **slot, bool is_heir)
 {
     sinew_archive *a = w->a;
     const sinew_modifier *modifier =
@@ -229,7 +242,7 @@ static void walk_instance(walk *w, sinew_instance **slot)
     if (a->mode == SINEW_HASHING) {
         sinew_hash_integer(&a->hash, instance->modifier->key);
     }
-    walk_controls(w, instance);
+    walk_controls(w, instance, is_heir && a->mode != SINEW_HASHING);
     sinew_archive_words(a, &instance->fading, 1);
     sinew_archive_bool(a, &instance->running);
     if (instance->running) {
@@ -249,7 +262,7 @@ static void walk_stack(walk *w, sinew_stack *stack)
         stack->count = count;
     }
     for (size_t i = 0; i < stack->count && sinew_archive_ok(a); i++) {
-        walk_instance(w, &stack->items[i]);
+        walk_instance(w, &stack->items[i], false);
     }
 }
 
@@ -327,8 +340,13 @@ static void walk_change(walk *w, sinew_change *change)
         walk_plain_value(a, &change->value);
         break;
     case SINEW_CHANGE_TWEEN_VARIABLE:
+        walk_tween(a, &change->tween);
+        break;
     case SINEW_CHANGE_TWEEN:
         walk_tween(a, &change->tween);
+        if (sinew_archive_ok(a)) {
+            make_room_for_ending(a, w->preparer.lineup.stack.items[change->index], &change->tween);
+        }
         break;
     case SINEW_CHANGE_TRACK:
         walk_track(a, &change->track);
@@ -342,8 +360,11 @@ static void walk_change(walk *w, sinew_change *change)
         break;
     case SINEW_CHANGE_INSERT:
     case SINEW_CHANGE_SUCCEED:
+        walk_instance(w, &change->instance, false);
+        break;
     case SINEW_CHANGE_REPLACE:
-        walk_instance(w, &change->instance);
+        walk_instance(w, &change->instance, true);
+        sinew_archive_long(a, &change->number);
         break;
     case SINEW_CHANGE_SWAP:
         walk_swap(w, change);

@@ -6,6 +6,7 @@
 #include "float_mode.h"
 #include "snapshot/archive.h"
 #include "support/crc32.h"
+#include "tick.h"
 
 #include <string.h>
 
@@ -228,7 +229,7 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
     if (id == 0) {
         return sinew_fail(error, SINEW_INVALID, "character", "an id must not be zero");
     }
-    const sinew_character *there = sinew_roster_find(&world->roster, id, NULL);
+    sinew_character *there = sinew_roster_find(&world->roster, id, NULL);
     sinew_archive a = start_reading(world, false, bytes, size, error);
     a.held = there ? there->profile : NULL;
     sinew_character *character = sinew_archive_character(&a, NULL, id);
@@ -246,7 +247,19 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
         sinew_character_destroy(world, character);
         return status;
     }
+    /* Shots into the past go on finding the character that was there, if its ring is wide enough.
+     */
+    if (there && there->history && character->started &&
+        (!character->history || there->history->stride >= character->history->stride)) {
+        sinew_history *empty = character->history;
+        character->history = there->history;
+        there->history = empty;
+    }
     sinew_world_admit(world, character);
+    if (character->started) {
+        sinew_pose_open(&world->workspace.pose, character->rig, character->pose);
+        sinew_tick_record(world, character);
+    }
     return SINEW_OK;
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define GOLDEN_POSES UINT64_C(0xd7fb3419cb193470)
-#define GOLDEN_STATE UINT64_C(0x4d4fea06fc7791e4)
+#define GOLDEN_STATE UINT64_C(0xf701ef43d573862e)
 
 static const char *missing_type(const sinew_world *world)
 {

@@ -98,6 +98,29 @@ static void swapping_to_and_fro_and_copying_stop_allocating(void **state)
     assert_int_equal(l.bytes, 0);
 }
 
+static void copying_to_and_fro_after_a_restore_does_not_grow(void **state)
+{
+    (void)state;
+    static char bytes[1 << 16];
+    size_t size;
+    ledger l = {0};
+    sinew_world *live = open_pageant(&l, 1), *saved = open_pageant(&l, 1);
+    assert_int_equal(
+        sinew_character_snapshot(live, PAGEANT_CHARACTER, bytes, sizeof bytes, &size, NULL),
+        SINEW_OK);
+    assert_int_equal(sinew_world_copy(saved, live, NULL), SINEW_OK);
+    assert_int_equal(sinew_character_restore(live, PAGEANT_CHARACTER, bytes, size, NULL), SINEW_OK);
+    long before = 0;
+    for (int i = 0; i < 5; i++) {
+        before = i == 1 ? l.allocations : before;
+        assert_int_equal(sinew_world_copy(live, saved, NULL), SINEW_OK);
+        assert_int_equal(sinew_world_copy(saved, live, NULL), SINEW_OK);
+    }
+    assert_int_equal(l.allocations, before);
+    sinew_world_destroy(live);
+    sinew_world_destroy(saved);
+}
+
 static void failing_any_allocation_of_the_definitions_leaks_nothing(void **state)
 {
     (void)state;
@@ -190,6 +213,7 @@ int main(void)
         SCENE_TEST(a_step_allocates_nothing),
         cmocka_unit_test(no_modifier_allocates_in_a_step),
         cmocka_unit_test(swapping_to_and_fro_and_copying_stop_allocating),
+        cmocka_unit_test(copying_to_and_fro_after_a_restore_does_not_grow),
         cmocka_unit_test(failing_any_allocation_of_the_definitions_leaks_nothing),
         cmocka_unit_test(a_command_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_copy_or_a_restore_that_runs_out_of_memory_changes_nothing),

@@ -224,6 +224,35 @@ static void rolling_back_restores_the_history_too(void **state)
     scene_destroy(saved);
 }
 
+static void a_restored_character_can_be_shot_now_and_before(void **state)
+{
+    scene *s = with_hitboxes(state);
+    static char bytes[1 << 14];
+    size_t size;
+    run_along_x(s, 70);
+    assert_ok(s, sinew_character_snapshot(s->world, s->id, bytes, sizeof bytes, &size, &s->error));
+    s->root.translation.y = 9;
+    run_along_x(s, 10);
+    assert_ok(s, sinew_character_restore(s->world, s->id, bytes, size, &s->error));
+    assert_int_equal(ask(s, ray_at(0.5 * 69)), 1);
+    assert_int_equal(ask(s, rewound(ray_at(0.5 * 30), 30)), 1);
+
+    assert_ok(s, sinew_character_restore(s->world, 2, bytes, size, &s->error));
+    sinew_query both = ray_at(0.5 * 69);
+    both.max_contacts = 4;
+    assert_int_equal(ask(s, both), 2);
+}
+
+static void a_gap_leaves_no_ghost(void **state)
+{
+    scene *s = with_hitboxes(state);
+    run_along_x(s, 1);
+    s->tick = 600;
+    run_along_x(s, 1);
+    assert_int_equal(ask(s, rewound(ray_at(0), 540)), 0);
+    assert_int_equal(ask(s, rewound(ray_at(0.5 * 541), 540)), 1);
+}
+
 static void a_bad_shot_refuses_its_batch(void **state)
 {
     scene *s = with_hitboxes(state);
@@ -251,6 +280,8 @@ int main(void)
         SCENE_TEST(a_rewound_shot_turns_the_bone_about_where_it_struck),
         SCENE_TEST(history_survives_a_swap_to_other_hitboxes),
         SCENE_TEST(rolling_back_restores_the_history_too),
+        SCENE_TEST(a_restored_character_can_be_shot_now_and_before),
+        SCENE_TEST(a_gap_leaves_no_ghost),
         SCENE_TEST(a_bad_shot_refuses_its_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,6 +104,60 @@ static void a_rebuild_keeps_the_swing_unless_the_bones_change(void **state)
     assert_near(scene_angle(s, "Tail0"), 8.130, 0.001);
 }
 
+static void naming_another_bone_to_read_keeps_the_state(void **state)
+{
+    scene *s = *state;
+    add_tail(s);
+    add_glance(s, "glance", "Head");
+    scene_append(s, (sinew_value)SINEW_NUMBER(0.5), "duration");
+    scene_step(s, 120);
+    scene_set(s, "glance", TEXT("origin_from", "bone"), TEXT("origin_bone", "Neck"));
+    const char *const centers[] = {"Hips", "Head"};
+    for (size_t i = 0; i < COUNT(centers); i++) {
+        scene_set(s, "spring_chain", TEXT("chains.0.center_from", "bone"),
+                  TEXT("chains.0.center_bone", centers[i]));
+        assert_near(weight_after(s, 1), 1, 1e-5);
+        assert_near(scene_angle(s, "Tail0"), 45, 0.001);
+    }
+}
+
+static void a_full_queue_refuses_more_events_but_not_the_frame_that_empties_it(void **state)
+{
+    scene *s = *state;
+    scene_declare(s, (sinew_setting)NUMBER("speed", 0));
+    add_glance(s, "glance", "Head");
+    scene_step(s, 1);
+    for (int i = 0; i < 64; i++) {
+        scene_set(s, "glance", TEXT("ease_type", "out"));
+    }
+    assert_refused(s, scene_try_set(s, "glance", TEXT("ease_type", "out")), "over 64 sets");
+    for (int i = 64; i < SINEW_MAX_PENDING; i++) {
+        scene_send(s, TAG, .tag = 1);
+    }
+    assert_refused(s, scene_try_send(s, TAG, .tag = 2), "over 4096 changes");
+    scene_assign(s, (sinew_setting)NUMBER("speed", 3));
+    scene_step(s, 1);
+    assert_near(scene_number(s, NULL, "speed"), 3, 0);
+}
+
+static void the_hash_tells_apart_pending_edits_that_will_differ(void **state)
+{
+    scene *s = *state, *t = scene_create();
+    scene *const both[] = {s, t};
+    for (size_t i = 0; i < COUNT(both); i++) {
+        add_glance(both[i], "glance", "Head");
+        scene_append(both[i], (sinew_value)SINEW_NUMBER(1), "influence");
+        scene_set(both[i], "glance", NUMBER("influence", 0.25));
+        scene_step(both[i], 1);
+    }
+    scene_set(s, "glance", TEXT("ease_type", "out"));
+    scene_set(t, "glance", TEXT("ease_type", "out"), NUMBER("influence", 1));
+    assert_int_not_equal(sinew_character_hash(s->world, s->id),
+                         sinew_character_hash(t->world, t->id));
+    assert_near(weight_after(t, 1) - weight_after(s, 1), 0.75, 1e-5);
+    scene_destroy(t);
+}
+
 static void setting_a_list_replaces_all_that_was_in_it(void **state)
 {
     scene *s = *state;
@@ -214,6 +268,18 @@ static void a_cross_fade_runs_both_stacks(void **state)
     assert_near(weight_after(s, 10), 0.75, 1e-4);
     assert_near(scene_angle(s, "Prop"), 22.5, 0.01);
     assert_near(weight_after(s, 20), 0, 0);
+}
+
+static void swapping_back_early_in_a_fade_barely_shows(void **state)
+{
+    scene *s = *state;
+    add_glance(s, "head", "Head");
+    put_another_profile(s, 0, 0);
+    scene_step(s, 1);
+    scene_send(s, SWAP, .swap = {"other", 1});
+    double weight = weight_after(s, 6);
+    scene_send(s, SWAP, .swap = {"profile", 1});
+    assert_near(weight_after(s, 1), weight, 0.03);
 }
 
 static void a_swap_to_another_rig_is_refused(void **state)
@@ -356,6 +422,9 @@ int main(void)
         SCENE_TEST(a_tween_starts_from_where_the_last_had_got_and_ends_exactly),
         SCENE_TEST(a_tween_that_overshoots_stays_in_range_and_survives_a_rebuild),
         SCENE_TEST(a_rebuild_keeps_the_swing_unless_the_bones_change),
+        SCENE_TEST(naming_another_bone_to_read_keeps_the_state),
+        SCENE_TEST(a_full_queue_refuses_more_events_but_not_the_frame_that_empties_it),
+        SCENE_TEST(the_hash_tells_apart_pending_edits_that_will_differ),
         SCENE_TEST(setting_a_list_replaces_all_that_was_in_it),
         SCENE_TEST(a_modifier_restarts_when_it_is_switched_on_but_runs_without_influence),
         SCENE_TEST(later_events_see_the_stack_that_earlier_ones_leave),
@@ -363,6 +432,7 @@ int main(void)
         SCENE_TEST(a_swap_keeps_a_flinch_and_the_variables),
         SCENE_TEST(an_instance_from_the_pool_behaves_like_a_fresh_one),
         SCENE_TEST(a_cross_fade_runs_both_stacks),
+        SCENE_TEST(swapping_back_early_in_a_fade_barely_shows),
         SCENE_TEST(a_swap_to_another_rig_is_refused),
         SCENE_TEST(a_property_set_lies_beneath_a_modifiers_own_settings),
         SCENE_TEST(a_modifier_skipped_for_its_lod_comes_back_without_a_jolt),

@@ -163,6 +163,7 @@ static void a_resetting_teleport_starts_the_swing_again(void **state)
     scene_step(s, 30);
     scene_send(s, TELEPORT, .teleport = {SINEW_TELEPORT_RESET});
     s->root.translation.y = 40;
+    s->tick += 10;
     scene_step(s, 1);
     assert_near(scene_angle(s, "Tail0"), 8.130, 0.001);
 }

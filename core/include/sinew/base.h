@@ -3,7 +3,9 @@
  * Units are metres, seconds and degrees; space is right-handed with +Y up, as in glTF.
  *
  * A struct that begins with `size` may grow in a later release. Set that member to the struct's
- * sizeof, and leave zero whatever you do not use: zero always means the default. */
+ * sizeof, and leave zero whatever you do not use: in a member that is added later, zero means what
+ * the struct meant without it. The library's own structs say so if they may grow. All others are
+ * fixed; commands and events grow by new kinds. */
 #ifndef SINEW_BASE_H
 #define SINEW_BASE_H
 

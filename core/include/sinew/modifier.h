@@ -93,7 +93,8 @@ typedef struct sinew_build {
     size_t tuning_size;  /* Bytes for tune() to fill. */
     size_t scratch_size; /* Bytes that a step may use as it likes. */
     uint64_t state_key;  /* State outlives an edit or a swap only if this stays the same. It starts
-                          * as a hash of the bones that the settings name. */
+                          * as a hash of the bones that the settings name. Under a key of the
+                          * type's own, a field that changes its length is zeroed. */
 } sinew_build;
 
 /* Zeroed memory, aligned to 64 bytes, that lasts as long as the plan. On NULL, return

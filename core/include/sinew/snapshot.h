@@ -25,9 +25,9 @@ SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *byte
 /* A snapshot that is damaged, is of a later version, or needs a modifier type or a tick rate that
  * the world lacks is refused, and nothing changes. */
 
-/* Makes the character of that id what the snapshot's was, creating it if need be; its hit history
- * starts afresh. The world must hold the snapshot's profile, under any name, and a character that
- * is there must be of that profile's rig. */
+/* Makes the character of that id what the snapshot's was, creating it if need be. Its hit history
+ * keeps what it had from before the snapshot's tick. The world must hold the snapshot's profile,
+ * under any name, and a character that is there must be of that profile's rig. */
 SINEW_API sinew_status sinew_character_restore(sinew_world *world, sinew_character_id character,
                                                const void *bytes, size_t size, sinew_error *error);
 

@@ -138,7 +138,7 @@ SINEW_API sinew_status sinew_character_gizmos(sinew_world *world, sinew_characte
  * the id, so twins compare equal. 0 if there is no such character. */
 SINEW_API uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id character);
 
-/* The same over every definition and character. */
+/* The same over every definition and character. Neither covers the hit history. */
 SINEW_API uint64_t sinew_world_hash(const sinew_world *world);
 
 /* Makes to's character of that id the same as from's, creating it if need be. The worlds must have

@@ -363,18 +363,13 @@ static sinew_status declare_center_state(const planner *p, sinew_state_field fie
     return places ? sinew_build_state(p->build, field) : SINEW_NO_MEMORY;
 }
 
-/* Any edit keeps the swing, unless it changes which bones swing or about what. */
+/* Any edit keeps the swing, unless it changes which bones swing. */
 static uint64_t state_key(const planner *p)
 {
     uint64_t key = SINEW_HASH_START;
     for (size_t i = 0; i < p->plan->place_count; i++) {
         sinew_hash_integer(&key, (uint32_t)(p->plan->places[i].swinging ? p->plan->places[i].bone
                                                                         : SINEW_NO_BONE));
-    }
-    for (size_t i = 1; i < p->plan->center_count; i++) {
-        const spring_chain *chain = &p->springs->chains.items[p->plan->centers[i].chain];
-        sinew_hash_integer(&key, (uint32_t)chain->center_from);
-        sinew_hash_integer(&key, (uint32_t)chain->center_bone);
     }
     return key;
 }

@@ -100,7 +100,7 @@ typedef struct spring_center_state {
     sinew_point translation; /* A node's, in the world. */
     sinew_quat rotation;
     sinew_affine frame; /* A bone's, in skeleton space. */
-    int32_t known;
+    int32_t known;      /* 0 for nothing, 1 for a node, or 3 more than a bone. */
 } spring_center_state;
 
 typedef enum spring_shape_kind {

@@ -83,13 +83,13 @@ static sinew_affine ride_bone(sinew_pose *pose, sinew_bone bone, spring_center_s
 {
     sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, bone));
     sinew_affine carry = sinew_affine_identity();
-    if (center->known && memcmp(&frame, &center->frame, sizeof frame) != 0) {
+    if (center->known == bone + 3 && memcmp(&frame, &center->frame, sizeof frame) != 0) {
         carry = turn_between(&center->frame, &frame);
         carry.origin =
             sinew_vec3_sub(frame.origin, sinew_affine_vector(&carry, center->frame.origin));
     }
     center->frame = frame;
-    center->known = true;
+    center->known = bone + 3;
     return carry;
 }
 
@@ -107,7 +107,7 @@ static sinew_affine ride_node(const sinew_step *step, const sinew_anchor *node,
                               spring_center_state *center)
 {
     sinew_affine carry = sinew_affine_identity();
-    if (center->known && sinew_anchor_is_given(node) && !step->teleported) {
+    if (center->known == 1 && sinew_anchor_is_given(node) && !step->teleported) {
         sinew_affine motion = sinew_affine_identity();
         sinew_vec3 moved = sinew_point_sub(node->translation, center->translation);
         if (memcmp(&node->rotation, &center->rotation, sizeof node->rotation) != 0) {
