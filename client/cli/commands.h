@@ -8,7 +8,9 @@ extern const sinew_subcommand sinew_bench_subcommand;
 extern const sinew_subcommand sinew_demo_subcommand;
 extern const sinew_subcommand sinew_describe_subcommand;
 extern const sinew_subcommand sinew_import_subcommand;
+extern const sinew_subcommand sinew_replay_subcommand;
 extern const sinew_subcommand sinew_run_subcommand;
+extern const sinew_subcommand sinew_watch_subcommand;
 
 /* Options that several commands take. */
 
@@ -35,6 +37,18 @@ static inline sinew_option sinew_room_option(const char **room)
 {
     return (sinew_option){"--room", "NAME", "Join or make this room, not a private one.",
                           .text = room};
+}
+
+static inline sinew_option sinew_space_option(const char **space)
+{
+    return (sinew_option){"--space", "local|world", "The space of the printed transforms (local).",
+                          .text = space, .choices = "local world"};
+}
+
+static inline sinew_option sinew_count_option(int64_t *count)
+{
+    return (sinew_option){"--count",        "N",      "Stop after so many lines.",
+                          .integer = count, .min = 1, .max = 1e15};
 }
 
 static inline sinew_option sinew_plugin_option(sinew_words *plugins)

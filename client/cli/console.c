@@ -23,6 +23,32 @@ void sinew_console_prepare(void)
     }
 }
 
+static volatile sig_atomic_t interrupt;
+
+static void note_interrupt(int number)
+{
+    interrupt = number;
+}
+
+void sinew_console_catch_interrupts(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM};
+    struct sigaction once = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigemptyset(&once.sa_mask);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        /* A shell has its background jobs ignore SIGINT. */
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) {
+            sigaction(numbers[i], &once, NULL);
+        }
+    }
+}
+
+sinew_status sinew_console_check_interrupt(sinew_error *error)
+{
+    return interrupt ? sinew_fail(error, SINEW_CLOSED, NULL, "interrupted") : SINEW_OK;
+}
+
 static sinew_status flush(sinew_error *error)
 {
     if (!ferror(stdout) && fflush(stdout) == 0) {
@@ -72,6 +98,9 @@ sinew_status sinew_fail_in_frames(sinew_error *error, sinew_status status, const
 
 int sinew_console_finish(sinew_status status, sinew_error *error)
 {
+    if (interrupt) {
+        raise(interrupt);
+    }
     if (status == SINEW_OK) {
         status = flush(error);
     }

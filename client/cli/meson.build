@@ -13,6 +13,7 @@ cli_include = include_directories('.')
 cli_decimal = files('decimal.c')
 cli_sources = cli_decimal + files(
   'bench.c',
+  'by_id.c',
   'console.c',
   'demo.c',
   'demo_files.c',
@@ -24,8 +25,12 @@ cli_sources = cli_decimal + files(
   'options.c',
   'plugins.c',
   'pose_line.c',
+  'replay.c',
+  'room_lines.c',
   'run.c',
+  'schedule.c',
   'stage.c',
+  'watch.c',
 )
 cli_deps = [
   assets_dep,
@@ -33,6 +38,7 @@ cli_deps = [
   dependency('dl'),
   libm_dep,
   mannequin_dep,
+  proto_dep,
   sinew_dep,
   support_dep,
 ]

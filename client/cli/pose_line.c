@@ -52,10 +52,12 @@ void sinew_line_pose(sinew_line *line, const sinew_rig *rig, const sinew_output 
     }
 }
 
-/* The character's id is left out: it is the one thing that depends on who else is in the room. */
-static void put_contact(sinew_line *line, const sinew_contact *contact)
+static void put_contact(sinew_line *line, const sinew_contact *contact, sinew_character_id own)
 {
     sinew_line_open(line, NULL, '{');
+    if (contact->character != own) {
+        sinew_line_unsigned(line, "character", contact->character);
+    }
     sinew_line_text(line, "hitbox", contact->hitbox);
     sinew_line_text(line, "bone", contact->bone);
     sinew_line_point(line, "point", contact->point);
@@ -67,7 +69,8 @@ static void put_contact(sinew_line *line, const sinew_contact *contact)
     sinew_line_close(line, '}');
 }
 
-void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t count)
+void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t count,
+                     sinew_character_id own)
 {
     if (count == 0) {
         return;
@@ -81,7 +84,7 @@ void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t cou
         } else if (verdicts[i].contact_count == 0) {
             sinew_line_null(line, NULL);
         } else {
-            put_contact(line, &verdicts[i].contacts[0]);
+            put_contact(line, &verdicts[i].contacts[0], own);
         }
     }
     sinew_line_close(line, ']');

@@ -13,7 +13,9 @@
 void sinew_line_pose(sinew_line *line, const sinew_rig *rig, const sinew_output *output,
                      sinew_affine *world_scratch);
 
-/* Nothing if there are no verdicts. */
-void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t count);
+/* Nothing if there are no verdicts. A contact names its character unless that is the line's own,
+ * whose id depends on who else is in the room. */
+void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t count,
+                     sinew_character_id own);
 
 #endif

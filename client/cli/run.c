@@ -1,7 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "pose_line.h"
-#include "stage.h"
+#include "schedule.h"
 #include "stopwatch.h"
 #include "support/memory.h"
 
@@ -19,6 +19,7 @@
 typedef struct run_options {
     const char *character, *frames, *clip, *animation, *space;
     double duration, unit, character_unit;
+    bool realtime, loop;
     sinew_stage_options stage;
 } run_options;
 
@@ -26,7 +27,11 @@ typedef struct player {
     sinew_asset *asset;
     sinew_clip *clip;
     sinew_frames *frames;
+    const sinew_frames_line **lap; /* The lines so far, if they are to be played again. */
+    size_t lap_count, lap_capacity;
     sinew_stage stage;
+    sinew_schedule schedule;
+    bool has_warned;
     sinew_character_id character;
     sinew_affine *world_scratch; /* NULL for local space. */
     sinew_line line;
@@ -63,7 +68,8 @@ static sinew_status load(player *p, const run_options *options, sinew_error *err
         return status;
     }
     if (options->frames) {
-        return sinew_frames_open(options->frames, p->asset->input_rig, NULL, &p->frames, error);
+        sinew_frames_options frames = {sizeof frames, .keep_lines = options->loop};
+        return sinew_frames_open(options->frames, p->asset->input_rig, &frames, &p->frames, error);
     }
     sinew_clip_options clip = {.size = sizeof clip,
                                .animation = options->animation,
@@ -107,6 +113,10 @@ static sinew_status take_stage(player *p, const run_options *options, sinew_erro
     if (status != SINEW_OK) {
         return status;
     }
+    if (options->stage.room) {
+        sinew_console_catch_interrupts();
+    }
+    p->schedule = (sinew_schedule){&p->stage, p->asset->tick_rate, options->realtime};
     status = sinew_stage_apply(&p->stage, p->asset->commands, p->asset->command_count, error);
     if (status == SINEW_OK) {
         status = sinew_stage_spawn(&p->stage, p->asset->name, &p->character, error);
@@ -124,8 +134,13 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     frame.character = p->character;
     sinew_batch batch = {sizeof batch, &frame, 1, input->shots, input->shot_count};
     sinew_stage_answer answer;
-    sinew_status status =
-        sinew_stage_apply(&p->stage, input->commands, input->command_count, error);
+    sinew_status status = sinew_console_check_interrupt(error);
+    if (status == SINEW_OK) {
+        status = sinew_schedule_take(&p->schedule, &batch, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_stage_apply(&p->stage, input->commands, input->command_count, error);
+    }
     if (status == SINEW_OK) {
         status = sinew_stage_step(&p->stage, &batch, sinew_rig_bone_count(p->asset->rig), &answer,
                                   error);
@@ -133,14 +148,27 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     if (status != SINEW_OK) {
         return status;
     }
+    if (answer.correction && !p->has_warned) {
+        p->has_warned = true;
+        fprintf(stderr, "sinew: a frame was late, and others may be: %s\n",
+                answer.correction->message);
+    }
     sinew_line_open(&p->line, NULL, '{');
     sinew_line_pose(&p->line, p->asset->rig, answer.output, p->world_scratch);
-    sinew_line_hits(&p->line, answer.verdicts, answer.verdict_count);
+    sinew_line_hits(&p->line, answer.verdicts, answer.verdict_count, p->character);
     sinew_line_close(&p->line, '}');
     return sinew_line_check(&p->line, error);
 }
 
-static sinew_status play_frames(player *p, const char *path, sinew_error *error)
+static sinew_status play_line(player *p, const sinew_frames_line *input, const char *path,
+                              sinew_error *error)
+{
+    sinew_status status = play(p, input, error);
+    return status == SINEW_OK ? sinew_line_print(&p->line, error)
+                              : sinew_fail_in_frames(error, status, path, input->number);
+}
+
+static sinew_status play_frames(player *p, const run_options *options, sinew_error *error)
 {
     for (;;) {
         const sinew_frames_line *input;
@@ -148,15 +176,26 @@ static sinew_status play_frames(player *p, const char *path, sinew_error *error)
         if (status != SINEW_OK || !input) {
             return status;
         }
-        status = play(p, input, error);
-        if (status != SINEW_OK) {
-            return sinew_fail_in_frames(error, status, path, input->number);
+        if (options->loop) {
+            if (!sinew_reserve(NULL, &p->lap, &p->lap_capacity, p->lap_count + 1, sizeof *p->lap)) {
+                return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+            }
+            p->lap[p->lap_count++] = input;
         }
-        status = sinew_line_print(&p->line, error);
+        status = play_line(p, input, options->frames, error);
         if (status != SINEW_OK) {
             return status;
         }
     }
+}
+
+static sinew_status play_frames_again(player *p, const char *path, sinew_error *error)
+{
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; i < p->lap_count && status == SINEW_OK; i++) {
+        status = play_line(p, p->lap[i], path, error);
+    }
+    return status;
 }
 
 static sinew_status play_clip(player *p, const run_options *options, sinew_error *error)
@@ -184,12 +223,19 @@ static sinew_status run_player(const run_options *options, sinew_error *error)
         status = take_stage(&p, options, error);
     }
     if (status == SINEW_OK) {
-        status = p.clip ? play_clip(&p, options, error) : play_frames(&p, options->frames, error);
+        status = p.clip ? play_clip(&p, options, error) : play_frames(&p, options, error);
+    }
+    while (status == SINEW_OK && options->loop && p.schedule.has_begun) {
+        sinew_schedule_next_lap(&p.schedule);
+        status =
+            p.clip ? play_clip(&p, options, error) : play_frames_again(&p, options->frames, error);
     }
     if (p.world_scratch) {
         sinew_release(NULL, p.world_scratch, sinew_rig_bone_count(p.asset->rig),
                       sizeof(sinew_affine));
     }
+    sinew_release(NULL, p.lap, p.lap_capacity, sizeof *p.lap);
+    sinew_schedule_free(&p.schedule);
     sinew_line_free(&p.line);
     sinew_stage_close(&p.stage);
     sinew_frames_close(p.frames);
@@ -228,10 +274,13 @@ static int run(char *const *arguments)
                           "their file names have the same extension."),
         sinew_unit_option("--character-unit", &given.character_unit,
                           "The same for CHARACTER alone."),
-        {"--space", "local|world", "The space of the printed transforms (local).",
-         .text = &given.space, .choices = "local world"},
+        sinew_space_option(&given.space),
+        {"--realtime", NULL, "Play each frame when its time comes.", .flag = &given.realtime},
+        {"--loop", NULL, "Play them again and again.", .flag = &given.loop},
         sinew_server_option(&given.stage.server),
         sinew_room_option(&given.stage.room),
+        {"--live", NULL, "Give the room the wall clock. Implies --realtime.",
+         .flag = &given.stage.live},
         sinew_plugin_option(&given.stage.plugins),
         {0},
     };

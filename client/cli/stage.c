@@ -1,5 +1,9 @@
 #include "stage.h"
 
+#include "console.h"
+#include "stopwatch.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +11,9 @@ const char *sinew_stage_conflict(const sinew_stage_options *options)
 {
     if (options->room && !options->server) {
         return "--room needs --server";
+    }
+    if (options->live && !options->server) {
+        return "--live needs --server";
     }
     if (options->server && options->plugins.count > 0) {
         return "--plugin cannot reach a server; give it to sinewd";
@@ -42,8 +49,11 @@ sinew_status sinew_stage_open(sinew_stage *stage, const sinew_stage_options *opt
     if (!options->server) {
         return open_world(stage, &options->plugins, tick_rate, error);
     }
-    sinew_client_def def = {
-        .size = sizeof def, .url = options->server, .room = options->room, .tick_rate = tick_rate};
+    sinew_client_def def = {.size = sizeof def,
+                            .url = options->server,
+                            .room = options->room,
+                            .tick_rate = tick_rate,
+                            .clock = options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT};
     return sinew_client_connect(&def, &stage->client, error);
 }
 
@@ -72,11 +82,45 @@ sinew_status sinew_stage_spawn(sinew_stage *stage, const char *profile,
                         : sinew_client_spawn(stage->client, profile, character, error);
 }
 
+bool sinew_stage_is_live(const sinew_stage *stage)
+{
+    return stage->client && sinew_client_welcome(stage->client)->clock == SINEW_CLOCK_LIVE;
+}
+
+double sinew_stage_time(sinew_stage *stage)
+{
+    return sinew_stage_is_live(stage) ? sinew_client_room_time(stage->client)
+                                      : sinew_wall_seconds();
+}
+
+sinew_status sinew_stage_wait(sinew_stage *stage, double until, sinew_error *error)
+{
+    const double longest_nap = 0.1;
+    for (;;) {
+        double nap = fmin(until - sinew_stage_time(stage), longest_nap);
+        sinew_status status = sinew_console_check_interrupt(error);
+        if (status != SINEW_OK || nap <= 0) {
+            return status;
+        }
+        /* A client pings while it receives. */
+        const sinew_reply *reply;
+        if (stage->client) {
+            status = sinew_client_receive(stage->client, nap, &reply, error);
+        } else {
+            nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
+        }
+        if (status != SINEW_OK && status != SINEW_TIMEOUT) {
+            return status;
+        }
+    }
+}
+
 static sinew_status step_world(sinew_world *world, const sinew_command *step,
                                sinew_stage_answer *answer, sinew_error *error)
 {
     sinew_status status = sinew_world_apply(world, step, error);
     if (status == SINEW_OK) {
+        answer->correction = NULL;
         answer->output = sinew_character_output(world, step->step->frames[0].character);
         answer->verdicts = sinew_world_verdicts(world, &answer->verdict_count);
     }
@@ -94,7 +138,8 @@ static sinew_status step_room(sinew_client *client, const sinew_command *step, s
     if (reply->output_count != 1 || reply->outputs[0]->bone_count != bone_count) {
         return sinew_fail(error, SINEW_PROTOCOL, NULL, "the server's pose does not fit the rig");
     }
-    *answer = (sinew_stage_answer){reply->outputs[0], reply->verdicts, reply->verdict_count};
+    *answer = (sinew_stage_answer){reply->outputs[0], reply->verdicts, reply->verdict_count,
+                                   reply->details[0]->correction};
     return SINEW_OK;
 }
 

@@ -12,6 +12,7 @@
 typedef struct sinew_stage_options {
     const char *server; /* NULL: a local world. */
     const char *room;
+    bool live;
     sinew_words plugins;
 } sinew_stage_options;
 
@@ -36,11 +37,20 @@ sinew_status sinew_stage_apply(sinew_stage *stage, const sinew_command *commands
 sinew_status sinew_stage_spawn(sinew_stage *stage, const char *profile,
                                sinew_character_id *character, sinew_error *error);
 
+bool sinew_stage_is_live(const sinew_stage *stage);
+
+/* Seconds: a live room's time, or else the wall clock's. */
+double sinew_stage_time(sinew_stage *stage);
+
+/* Waits until then, or fails after an interrupt. */
+sinew_status sinew_stage_wait(sinew_stage *stage, double until, sinew_error *error);
+
 /* Good until the stage is next used. */
 typedef struct sinew_stage_answer {
     const sinew_output *output;
     const sinew_verdict *verdicts;
     size_t verdict_count;
+    const sinew_error *correction; /* Why a room changed the frame, or NULL. */
 } sinew_stage_answer;
 
 /* Plays a batch of one frame. The answer's pose has bone_count bones, those of the rig. */

@@ -1,0 +1,122 @@
+#include "by_id.h"
+#include "commands.h"
+#include "console.h"
+#include "room_lines.h"
+
+#include <sinew/client.h>
+
+#include <math.h>
+#include <string.h>
+
+typedef struct watch_options {
+    const char *server, *room, *space;
+    int64_t count, rate;
+} watch_options;
+
+typedef struct watcher {
+    sinew_client *client;
+    sinew_by_id rigs;
+    sinew_room_lines lines;
+} watcher;
+
+static void destroy_rig(void *rig)
+{
+    sinew_rig_destroy(rig);
+}
+
+static sinew_status meet(watcher *w, const sinew_reply *news, sinew_error *error)
+{
+    sinew_rig *rig;
+    sinew_status status = sinew_rig_create(news->newcomer->rig, &rig, error);
+    return status == SINEW_OK ? sinew_by_id_put(&w->rigs, news->character, rig, error) : status;
+}
+
+static sinew_status print_poses(watcher *w, const sinew_reply *news, sinew_error *error)
+{
+    sinew_sighting seen = {0};
+    for (size_t i = 0; i < news->output_count; i++) {
+        sinew_status status = sinew_room_lines_print(&w->lines, &seen, error);
+        if (status != SINEW_OK) {
+            return status;
+        }
+        const sinew_output *output = news->outputs[i];
+        seen = (sinew_sighting){sinew_by_id_get(&w->rigs, output->character), output,
+                                news->details[i]->variables, news->details[i]->variable_count};
+        if (!seen.rig || output->bone_count != sinew_rig_bone_count(seen.rig)) {
+            return sinew_fail(error, SINEW_PROTOCOL, NULL, "the server's pose fits no rig");
+        }
+    }
+    seen.verdicts = news->verdicts;
+    seen.verdict_count = news->verdict_count;
+    return sinew_room_lines_print(&w->lines, &seen, error);
+}
+
+static sinew_status take_news(watcher *w, sinew_error *error)
+{
+    const sinew_reply *news;
+    sinew_status status = sinew_client_receive(w->client, HUGE_VAL, &news, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    if (news->news == SINEW_NEWS_DESPAWN) {
+        sinew_by_id_remove(&w->rigs, news->character);
+    }
+    return news->news == SINEW_NEWS_SPAWN   ? meet(w, news, error)
+           : news->news == SINEW_NEWS_POSES ? print_poses(w, news, error)
+                                            : SINEW_OK;
+}
+
+static sinew_status watch_room(const watch_options *options, sinew_error *error)
+{
+    /* Whoever reads lines would rather have them all than have them soon. */
+    sinew_subscription everything = {sizeof everything, .rate = (uint32_t)options->rate,
+                                     .verdicts = true, .backlog = SIZE_MAX};
+    sinew_client_def def = {
+        sizeof def,          options->server,           options->room,
+        .timeout = HUGE_VAL, .role = SINEW_ROLE_VIEWER, .subscription = &everything,
+        .waits = true};
+    watcher w = {.rigs = {destroy_rig}};
+    sinew_status status = sinew_room_lines_open(&w.lines, options->space, options->count, error);
+    if (status == SINEW_OK) {
+        status = sinew_client_connect(&def, &w.client, error);
+    }
+    while (status == SINEW_OK && w.lines.left > 0) {
+        status = take_news(&w, error);
+    }
+    sinew_client_close(w.client);
+    sinew_by_id_free(&w.rigs);
+    sinew_room_lines_close(&w.lines);
+    bool room_has_ended = status == SINEW_CLOSED && strcmp(error->field, "room") == 0;
+    return room_has_ended ? SINEW_OK : status;
+}
+
+static int watch(char *const *arguments)
+{
+    watch_options given = {.space = "local", .count = INT64_MAX};
+    sinew_option server = sinew_server_option(&given.server);
+    server.required = true;
+    const sinew_option options[] = {
+        server,
+        {"--room", "NAME", "The room to watch, once it is there.", .text = &given.room,
+         .required = true},
+        sinew_count_option(&given.count),
+        {"--rate", "N", "The most poses a second of each character (one for each frame).",
+         .integer = &given.rate, .min = 1, .max = SINEW_MAX_TICK_RATE},
+        sinew_space_option(&given.space),
+        {0},
+    };
+    int exit_status;
+    if (!sinew_parse_options(&sinew_watch_subcommand, options, arguments, &exit_status)) {
+        return exit_status;
+    }
+    sinew_error error;
+    return sinew_console_finish(watch_room(&given, &error), &error);
+}
+
+const sinew_subcommand sinew_watch_subcommand = {
+    .name = "watch",
+    .summary = "Print the poses of a room's characters as they come.",
+    .usage = "--server URL --room NAME [OPTIONS]",
+    .example = "--server tcp://127.0.0.1:7400 --room arena --count 100",
+    .run = watch,
+};
