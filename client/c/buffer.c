@@ -93,19 +93,27 @@ static bool is_finite_rotation(sinew_quat q)
     return isfinite(q.x) && isfinite(q.y) && isfinite(q.z) && isfinite(q.w);
 }
 
+static sinew_status fail_time(const char *field, double time, sinew_error *error)
+{
+    return sinew_fail(error, SINEW_INVALID, field, "must be within %g seconds of 0, not %g",
+                      SINEW_LARGEST, time);
+}
+
 static sinew_status check_pose(const sinew_output *pose, size_t bone_count, sinew_error *error)
 {
     if (pose->bone_count != bone_count || (bone_count > 0 && !pose->bones)) {
         return sinew_fail(error, SINEW_INVALID, "bones", "must be the buffer's %zu, not %zu",
                           bone_count, pose->bones ? pose->bone_count : 0);
     }
-    if (!isfinite(pose->time)) {
-        return sinew_fail(error, SINEW_INVALID, "time", "must be finite");
+    if (!sinew_is_bounded(pose->time)) {
+        return fail_time("time", pose->time, error);
     }
     const sinew_placement *root = &pose->root;
-    if (!isfinite(root->translation.x + root->translation.y + root->translation.z) ||
-        !is_finite_rotation(root->rotation) || !is_finite_vector(root->scale)) {
-        return sinew_fail(error, SINEW_INVALID, "root", "must be finite");
+    if (!sinew_is_bounded(root->translation.x) || !sinew_is_bounded(root->translation.y) ||
+        !sinew_is_bounded(root->translation.z) || !is_finite_rotation(root->rotation) ||
+        !is_finite_vector(root->scale)) {
+        return sinew_fail(error, SINEW_INVALID, "root", "must be finite, and within %g m",
+                          SINEW_LARGEST);
     }
     for (size_t i = 0; i < bone_count; i++) {
         const sinew_transform *bone = &pose->bones[i];
@@ -176,9 +184,9 @@ static size_t least_missed(const sinew_buffer *buffer)
 sinew_status sinew_buffer_push(sinew_buffer *buffer, const sinew_output *pose, double arrival,
                                sinew_error *error)
 {
-    sinew_status status = isfinite(arrival)
+    sinew_status status = sinew_is_bounded(arrival)
                               ? check_pose(pose, buffer->def.bone_count, error)
-                              : sinew_fail(error, SINEW_INVALID, "arrival", "must be finite");
+                              : fail_time("arrival", arrival, error);
     if (status != SINEW_OK) {
         return status;
     }

@@ -139,7 +139,7 @@ static double clamp(double x, double low, double high)
 static double wanted_lag(const sinew_playhead *playhead)
 {
     double quickest = quickest_lag(playhead), needed = needed_lag(playhead);
-    double delay = isfinite(needed) ? MARGIN * (needed - quickest) : FIRST_DELAY;
+    double delay = needed > -HUGE_VAL ? MARGIN * (needed - quickest) : FIRST_DELAY;
     return quickest + clamp(delay, playhead->def.min_delay, playhead->def.max_delay);
 }
 
@@ -154,7 +154,7 @@ static double steer(const sinew_playhead *playhead, double goal, double elapsed)
 
 double sinew_playhead_advance(sinew_playhead *playhead, double now)
 {
-    if (playhead->spell_count == 0 || !isfinite(now) ||
+    if (playhead->spell_count == 0 || !sinew_is_bounded(now) ||
         (playhead->started && now <= playhead->now)) {
         return playhead->time;
     }

@@ -4,6 +4,16 @@
 
 #include <sinew/buffer.h>
 
+#include <math.h>
+
+/* The core's bound on times and world points. Within it, no difference overflows. */
+#define SINEW_LARGEST 1e12
+
+static inline bool sinew_is_bounded(double x)
+{
+    return fabs(x) <= SINEW_LARGEST;
+}
+
 /* A buffer's newest pose was at previous (-INFINITY for none), and is now at time. */
 void sinew_playhead_observe(sinew_playhead *playhead, double previous, double time, double arrival);
 

@@ -452,11 +452,11 @@ static void a_bad_pose_is_refused_and_not_kept(void **state)
     sinew_buffer *buffer = bare_buffer(1);
     sinew_transform bone;
     const sinew_output good = true_pose(1, &bone);
-    expect_refused(buffer, good, (double)NAN, "arrival", "finite");
+    expect_refused(buffer, good, (double)NAN, "arrival", "within 1e+12 seconds");
     expect_refused(buffer, (sinew_output){.time = 1}, 0, "bones", "the buffer's 1, not 0");
     sinew_output bad = good;
-    bad.time = -HUGE_VAL;
-    expect_refused(buffer, bad, 0, "time", "finite");
+    bad.time = -1e300;
+    expect_refused(buffer, bad, 0, "time", "not -1e+300");
     bad = good;
     bad.root.translation.z = HUGE_VAL;
     expect_refused(buffer, bad, 0, "root", "finite");

@@ -1,7 +1,7 @@
 /* Smooth poses from a network that delays, reorders, repeats and loses them.
  *
  * Each character has a buffer, which gives its pose at any time. One playhead, which all of a
- * room's buffers share, chooses that time: as late as it can be without running out of poses.
+ * room's buffers share, chooses that time: as recent as it can be without running out of poses.
  *
  *     for each pose that came:    sinew_buffer_push(its buffer, pose, now, &error);
  *     double time = sinew_playhead_advance(playhead, now);
@@ -71,8 +71,8 @@ SINEW_CLIENT_API void sinew_buffer_destroy(sinew_buffer *buffer);
 
 /* Copies a pose's character, tick, time, root, bones and jump_tick. It reads no other member, so a
  * game may fill one in from its own packets. Poses may come in any order and at any rate; one for a
- * time that the buffer already has is ignored. One with another number of bones, or a number that
- * is not finite, is SINEW_INVALID and changes nothing. */
+ * time that the buffer already has is ignored. One with another number of bones, a number that
+ * is not finite, or a time or place beyond 1e12 is SINEW_INVALID and changes nothing. */
 SINEW_CLIENT_API sinew_status sinew_buffer_push(sinew_buffer *buffer, const sinew_output *pose,
                                                 double arrival, sinew_error *error);
 
