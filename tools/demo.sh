@@ -9,3 +9,11 @@ dev_demo() {
     build/sinew demo --server "$server_url" "$@"
     stop_server
 }
+
+dev_arena() {
+    dev_build
+    compile build client/examples/arena/arena
+    start_server build/sinewd
+    build/client/examples/arena/arena "$server_url" "$@"
+    stop_server
+}

@@ -2,3 +2,4 @@ hello = executable('hello', 'hello.c', dependencies: [assets_dep, client_dep])
 
 # recoil/meson.build builds the same against an installation.
 recoil_plugin = shared_module('recoil', 'recoil/recoil.c', name_prefix: '', dependencies: sinew_dep)
+subdir('arena')

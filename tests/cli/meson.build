@@ -14,7 +14,7 @@ test(
 python = find_program('python3', version: '>=3.11', required: get_option('tests'))
 lift_plugin = shared_module('lift', 'lift_plugin.c', dependencies: sinew_dep)
 
-scripts = ['bench', 'demo', 'describe', 'recoil', 'recordings', 'run', 'tables', 'usage']
+scripts = ['arena', 'bench', 'demo', 'describe', 'recoil', 'recordings', 'run', 'tables', 'usage']
 foreach name : python.found() ? scripts : []
   test(
     'cli/' + name,
@@ -23,12 +23,13 @@ foreach name : python.found() ? scripts : []
     env: {
       'SINEW': sinew.full_path(),
       'SINEWD': sinewd.full_path(),
+      'SINEW_ARENA': arena.full_path(),
       'SINEW_HELLO': hello.full_path(),
       'SINEW_LIBRARY': libsinew.full_path(),
       'SINEW_RECOIL': recoil_plugin.full_path(),
       'SINEW_TEST_PLUGIN': lift_plugin.full_path(),
     },
-    depends: [sinew, sinewd, hello, lift_plugin, recoil_plugin],
+    depends: [sinew, sinewd, arena, hello, lift_plugin, recoil_plugin],
     protocol: 'tap',
     suite: 'cli',
     timeout: 300,
