@@ -69,7 +69,7 @@ static void the_longest_chain_that_a_rig_may_hold_swings(void **state)
 {
     scene *s = *state;
     static sinew_bone_def bones[SINEW_MAX_BONES];
-    static char names[SINEW_MAX_BONES][8];
+    static char names[SINEW_MAX_BONES][12];
     for (int i = 0; i < SINEW_MAX_BONES; i++) {
         snprintf(names[i], sizeof names[i], "%d", i);
         bones[i] = (sinew_bone_def){names[i], i - 1, {{0.1f, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}};
