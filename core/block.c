@@ -70,7 +70,7 @@ static size_t parse_index(const char *path, size_t start, size_t end)
 static const sinew_row *item_row(const sinew_row *list, sinew_row *storage)
 {
     *storage = (sinew_row){.name = "", .kind = SINEW_ROW_GROUP, .rows = list->rows};
-    return list->rows[0].name && !list->rows[0].name[0] ? list->rows : storage;
+    return list->rows && !list->rows->name[0] ? list->rows : storage;
 }
 
 /* ---- Filling ---- */

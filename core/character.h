@@ -54,7 +54,7 @@ sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id
                                           const sinew_profile *profile);
 /* The same with the profile's stack. */
 sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
-                                    const sinew_profile *profile, sinew_character **character,
+                                    const sinew_profile *profile, sinew_character **created,
                                     sinew_error *error);
 void sinew_character_destroy(sinew_world *world, sinew_character *character);
 

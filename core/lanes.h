@@ -152,13 +152,13 @@ LANE_INLINE lane lane_max(lane a, lane b)
 LANE_INLINE lane lane_load(const float *rows, int row)
 {
     lane x;
-    memcpy(&x, rows + row * LANES, sizeof x);
+    memcpy(&x, rows + (size_t)row * LANES, sizeof x);
     return x;
 }
 
 LANE_INLINE void lane_store(float *rows, int row, lane x)
 {
-    memcpy(rows + row * LANES, &x, sizeof x);
+    memcpy(rows + (size_t)row * LANES, &x, sizeof x);
 }
 
 /* ---- Between records of four floats and lanes ---- */

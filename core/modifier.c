@@ -40,7 +40,7 @@ sinew_status sinew_build_state(sinew_build *build, sinew_state_field field)
 {
     builder *b = (builder *)build;
     sinew_state_shape *state = &b->modifier->state;
-    if (state->field_count == b->field_capacity) {
+    if (!b->fields || state->field_count == b->field_capacity) {
         b->field_capacity = 2 * b->field_capacity + 4;
         sinew_state_field *grown = sinew_build_allocate(build, b->field_capacity, sizeof field);
         if (!grown) {

@@ -5,6 +5,7 @@
  * rate. The spring is linear, so hits add up. */
 
 #include "algebra.h"
+#include "modifiers/rows.h"
 #include "modifiers/types.h"
 
 #define EULERS_NUMBER 2.71828182846f
@@ -17,10 +18,6 @@ typedef struct hit_settings {
     float falloff;
     float max_angle;
 } hit_settings;
-
-typedef struct hit_plan {
-    sinew_bone usual_bone;
-} hit_plan;
 
 /* In the bone's own axes. */
 typedef struct flinch {
@@ -52,19 +49,13 @@ static const sinew_row rows[] = {
 static sinew_status build(sinew_build *build)
 {
     const hit_settings *hit = build->settings;
-    hit_plan *plan = sinew_build_allocate(build, 1, sizeof *plan);
-    if (!plan) {
-        return SINEW_NO_MEMORY;
-    }
-    build->plan = plan;
-    plan->usual_bone = hit->bone != SINEW_NO_BONE ? hit->bone : sinew_rig_find(build->rig, "Spine");
-    if (plan->usual_bone == SINEW_NO_BONE) {
-        return sinew_fail(build->error, SINEW_INVALID, "bone",
-                          "is required, as the rig has no Spine");
+    sinew_status status = sinew_plan_bone(build, hit->bone, "bone", "Spine");
+    if (status != SINEW_OK) {
+        return status;
     }
     build->state_key = 0; /* A flinch outlives a change of bone. */
     size_t words = words_for(build->rig);
-    sinew_status status =
+    status =
         sinew_build_state(build, (sinew_state_field){"moving", SINEW_STATE_INTEGERS, 0, words});
     if (status != SINEW_OK) {
         return status;
@@ -132,9 +123,9 @@ static void take_hit(const sinew_step *step, sinew_pose *pose, const sinew_cue *
                      uint32_t *moving, flinch *flinches)
 {
     const hit_settings *hit = step->settings;
-    const hit_plan *plan = step->plan;
+    const sinew_bone *usual_bone = step->plan;
     float kick = cue->strength * hit->recovery_speed * EULERS_NUMBER;
-    sinew_bone bone = cue->bone != SINEW_NO_BONE ? cue->bone : plan->usual_bone;
+    sinew_bone bone = cue->bone != SINEW_NO_BONE ? cue->bone : *usual_bone;
     for (int32_t i = 0; i <= hit->parents && bone != SINEW_NO_BONE; i++) {
         flinches[bone].rate = sinew_vec3_add_scaled(flinches[bone].rate,
                                                     axis_of_blow(step->rig, pose, bone, cue), kick);

@@ -128,6 +128,9 @@ sinew_status sinew_iterative_build(sinew_build *build)
     }
     build->tuning_size = sizeof(iterative_tuning) + plan->chain.count * sizeof(joint_tuning);
     build->scratch_size = sizeof(solver);
+    /* The solution outlives a change of target_bone, or of a joint's limit. */
+    build->state_key = (uint64_t)ik->chain.root_bone << 32 | (uint64_t)ik->chain.end_bone << 16 |
+                       plan->chain.count;
     const sinew_state_field fields[] = {
         {SINEW_FLOATS(iterative_state, distance),
          .meaning = "Metres left between the tip and the target; 0 without one."},

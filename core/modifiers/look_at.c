@@ -70,9 +70,10 @@ static const sinew_preset presets[] = {{NULL}, {head_tracking}};
 
 /* clang-format off */
 #define LIMIT_ROWS(prefix, member, most, what)                                                     \
-    {prefix "_limit_angle", SINEW_ROW_NUMBER, offsetof(look_at_settings, member.angle),            \
+    {prefix "_limit_angle", SINEW_ROW_NUMBER, offsetof(look_at_settings, member),                  \
      .unit = "degrees", .initial = {most}, .max = (most), .live = true, .meaning = (what)},        \
-    {prefix "_damp_threshold", SINEW_ROW_NUMBER, offsetof(look_at_settings, member.damp_threshold),\
+    {prefix "_damp_threshold", SINEW_ROW_NUMBER,                                                   \
+     offsetof(look_at_settings, member) + offsetof(limit, damp_threshold),                         \
      .initial = {1}, .max = 1, .live = true,                                                       \
      .meaning = "The share of that limit beyond which the turn slows down."}
 /* clang-format on */

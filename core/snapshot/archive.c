@@ -120,7 +120,7 @@ void sinew_archive_text(sinew_archive *a, const char **text)
 {
     if (a->mode != SINEW_READING) {
         size_t size = sinew_archive_count(a, *text ? strlen(*text) + 1 : 0, SIZE_MAX);
-        for (size_t i = 0; i < size; i++) {
+        for (size_t i = 0; *text && i < size; i++) {
             bits(a, (unsigned char)(*text)[i], 1);
         }
         return;

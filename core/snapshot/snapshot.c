@@ -243,7 +243,7 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
         &a, !sinew_archive_ok(&a) ||
                 sinew_roster_reserve(&world->roster, &world->allocator, world->roster.count + 1));
     sinew_status status = finish_reading(&a);
-    if (status != SINEW_OK) {
+    if (status != SINEW_OK || !character) {
         sinew_character_destroy(world, character);
         return status;
     }

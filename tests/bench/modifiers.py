@@ -57,7 +57,7 @@ def main() -> None:
 
     character = json.loads((HERE / "springs/character.json").read_text("utf-8"))
     settings = {**ORDINARY, "spring_chain": character["stack"][0]["spring_chain"]}
-    costs = {}
+    costs: dict[str, float] = {}
     for name in (kind["name"] for kind in report_of(sinew, "describe")["types"]):
         scene = {**character, "stack": [{name: settings[name]}]}
         if name == "retarget":

@@ -11,9 +11,9 @@ PINNED = Path(__file__).with_name("settings.txt")
 
 def examples_rig() -> Json:
     """A humanoid with every bone that an example names."""
-    bones = [("Root", "", 0, 0, 0), ("Hips", "Root", 0, 1, 0), ("Spine", "Hips", 0, 0.1, 0),
-             ("Chest", "Spine", 0, 0.2, 0), ("Neck", "Chest", 0, 0.2, 0),
-             ("Head", "Neck", 0, 0.1, 0)]
+    bones: list[tuple[str, str, float, float, float]] = [
+        ("Root", "", 0, 0, 0), ("Hips", "Root", 0, 1, 0), ("Spine", "Hips", 0, 0.1, 0),
+        ("Chest", "Spine", 0, 0.2, 0), ("Neck", "Chest", 0, 0.2, 0), ("Head", "Neck", 0, 0.1, 0)]
     for side, x in ("Left", 1), ("Right", -1):
         bones += [(f"{side}UpperArm", "Chest", 0.2 * x, 0.15, 0),
                   (f"{side}LowerArm", f"{side}UpperArm", 0.3 * x, 0, 0),

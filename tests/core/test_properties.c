@@ -112,7 +112,7 @@ static void every_instruction_set_gives_the_same_bits(void **state)
     (void)state;
     const char *const sets[] = {"scalar", "sse2", "avx2", "avx512", "neon"};
     for (uint64_t seed = 0; seed < trials(60); seed++) {
-        uint64_t hashes[COUNT(sets)];
+        uint64_t hashes[COUNT(sets)] = {0};
         for (size_t i = 0; i < COUNT(sets); i++) {
             sinew_world *world;
             if (sinew_world_create(&(sinew_world_def){sizeof(sinew_world_def), .simd = sets[i]},

@@ -161,7 +161,7 @@ const sinew_row sinew_spring_rows[] = {
      .meaning = "They run in order, so list a chain before those that hang from it."},
     {SINEW_LIST_ROW(spring_settings, colliders, collider_rows), .max = SINEW_MAX_COLLIDERS,
      .meaning = "Each is placed once a tick, before any chain moves."},
-    {SINEW_LIST_ROW(spring_settings, links, ring_rows), .max = MAX_CHAINS / 2,
+    {SINEW_LIST_ROW(spring_settings, links, ring_rows), .max = MAX_CHAINS,
      .meaning = "Threads between the tails of neighbouring chains, which spheres and capsules "
                 "cannot pass through."},
     {SINEW_ROW(VECTOR, spring_settings, external_force), .unit = "m/s", .min = -1e4, .max = 1e4,
