@@ -37,12 +37,14 @@ game *game_open(const char *url, const char *room, link_end *const links[BOTS])
     /* The player streams its own character to sinewd, so the game watches that one. */
     const sinew_character_id watched = PLAYER;
     sinew_subscription subscription = {sizeof subscription, &watched, 1, .rate = POSE_RATE};
-    sinew_client_def def = {sizeof def,
-                            url,
-                            room,
-                            TICK_RATE,
-                            .role = SINEW_ROLE_AUTHORITY,
-                            .subscription = &subscription};
+    sinew_client_def def = {
+        .size = sizeof def,
+        .url = url,
+        .room = room,
+        .tick_rate = TICK_RATE,
+        .role = SINEW_ROLE_AUTHORITY,
+        .subscription = &subscription,
+    };
     check(sinew_client_connect(&def, &self->sinewd, &failure));
 
     sinew_command definitions[DEFINITIONS];
@@ -104,12 +106,12 @@ static void add_shot(volley *shots, const fighter *shooter, const sinew_frame *f
 static void take_shots(game *self, const sinew_frame frames[BOTS], volley *shots)
 {
     for (int i = 0; i < BOTS; i++) {
-        uint8_t packet[LINK_MAX_PACKET];
-        size_t size;
-        for (int taken = 0;
-             taken < MOST_SHOTS / BOTS &&
-             (size = link_receive(self->links[i], packet, seconds_at(frames[i].tick)));
-             taken++) {
+        for (int taken = 0; taken < MOST_SHOTS / BOTS; taken++) {
+            uint8_t packet[LINK_MAX_PACKET];
+            size_t size = link_receive(self->links[i], packet, seconds_at(frames[i].tick));
+            if (size == 0) {
+                break;
+            }
             shot fired;
             if (unpack_shot(packet, size, &fired)) {
                 add_shot(shots, &self->fighters[i], &frames[i], fired);
