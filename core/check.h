@@ -5,9 +5,11 @@
 
 #include "algebra.h"
 
-#define SINEW_MAX_LENGTH 1e6f /* Of a part of a translation, a scale or a vector. */
-#define SINEW_MAX_WORLD 1e12  /* Of a part of a world point. */
-#define SINEW_MAX_TIME 1e12   /* Seconds either side of zero. */
+#define SINEW_MAX_LENGTH 1e6f   /* Of a part of a translation, a scale or a vector. */
+#define SINEW_MAX_WORLD 1e12    /* Of a part of a world point. */
+#define SINEW_MAX_TIME 1e12     /* Seconds either side of zero. */
+#define SINEW_MAX_DURATION 1e6  /* Seconds. */
+#define SINEW_MAX_STRENGTH 3600 /* Degrees. */
 
 static inline bool sinew_vector_fits(sinew_vec3 v)
 {

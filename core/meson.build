@@ -2,7 +2,9 @@
 if get_option('cglm_include') != ''
   cglm_dep = declare_dependency(compile_args: ['-isystem', get_option('cglm_include')])
 else
-  cglm_dep = dependency('cglm', include_type: 'system').partial_dependency(compile_args: true)
+  # Not the dependency itself, which would end up in sinew.pc.
+  cglm_folder = dependency('cglm').get_variable(pkgconfig: 'includedir')
+  cglm_dep = declare_dependency(compile_args: ['-idirafter', cglm_folder])
 endif
 libm_dep = cc.find_library('m', required: false)
 
@@ -20,6 +22,11 @@ libsupport = static_library(
   pic: true,
 )
 support_dep = declare_dependency(link_with: libsupport, include_directories: core_private)
+
+plugins_dep = declare_dependency(
+  sources: files('support/plugins.c'),
+  dependencies: dependency('dl', required: false),
+)
 
 core_sources = files(
   'algebra.c',
@@ -47,6 +54,7 @@ core_sources = files(
   'placement.c',
   'pose.c',
   'prepare.c',
+  'prepare_settings.c',
   'prepare_stack.c',
   'presets.c',
   'profile.c',
@@ -62,6 +70,7 @@ core_sources = files(
   'snapshot/archive.c',
   'snapshot/characters.c',
   'snapshot/definitions.c',
+  'snapshot/histories.c',
   'snapshot/snapshot.c',
   'state.c',
   'state_def.c',

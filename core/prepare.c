@@ -1,14 +1,10 @@
 #include "prepare.h"
 
 #include "check.h"
-#include "row.h"
 #include "support/sized.h"
 #include "support/text.h"
 
 #include <string.h>
-
-#define MAX_DURATION 1e6
-#define MAX_HIT_STRENGTH 3600
 
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change)
 {
@@ -19,162 +15,12 @@ sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change)
     return status;
 }
 
-static int find_modifier(sinew_preparer *p, const char *name)
-{
-    return sinew_stack_find(&p->lineup.stack, name, p->error);
-}
-
-/* ---- Settings ---- */
-
-static bool is_all_live(const sinew_instance *instance, const sinew_set_event *set)
-{
-    for (size_t i = 0; i < set->setting_count; i++) {
-        const sinew_setting *setting = &set->settings[i];
-        sinew_slot slot;
-        if (setting->value.kind == SINEW_VALUE_NONE ||
-            sinew_block_find_live(instance->settings, instance->modifier->type, setting->path,
-                                  &slot, NULL) != SINEW_OK) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static sinew_status prepare_live_set(sinew_preparer *p, int index, const sinew_setting *setting)
-{
-    sinew_control *control;
-    sinew_status status = sinew_instance_control(p->lineup.stack.items[index], &p->world->allocator,
-                                                 setting->path, &control, p->error);
-    if (status != SINEW_OK) {
-        return status;
-    }
-    status = sinew_row_store(control->slot.row, NULL, &setting->value,
-                             &(sinew_store){.error = p->error});
-    if (status != SINEW_OK) {
-        return sinew_fail_within(p->error, status, "%s", setting->path);
-    }
-    return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_SET, index,
-                                                 sinew_slot_offset(control->slot),
-                                                 .value = setting->value});
-}
-
-static sinew_status prepare_set(sinew_preparer *p, const sinew_set_event *set)
-{
-    int index = find_modifier(p, set->modifier);
-    if (index < 0) {
-        return SINEW_NOT_FOUND;
-    }
-    sinew_status status =
-        sinew_check_count(set->setting_count, set->settings, SIZE_MAX, "settings", p->error);
-    if (status == SINEW_OK && !is_all_live(p->lineup.stack.items[index], set)) {
-        status = sinew_prepare_rebuild(p, index, set);
-    } else {
-        for (size_t i = 0; status == SINEW_OK && i < set->setting_count; i++) {
-            status = prepare_live_set(p, index, &set->settings[i]);
-        }
-    }
-    return sinew_fail_within(p->error, status, "%s", set->modifier);
-}
-
-static sinew_status prepare_bind(sinew_preparer *p, const sinew_bind_event *bind)
-{
-    sinew_change change = {SINEW_CHANGE_BIND, find_modifier(p, bind->modifier)};
-    if (change.index < 0) {
-        return SINEW_NOT_FOUND;
-    }
-    sinew_control *control;
-    sinew_status status =
-        sinew_prepare_binding(p, p->lineup.stack.items[change.index],
-                              (sinew_binding){bind->path, bind->variable}, &control, &change.other);
-    if (status != SINEW_OK) {
-        return sinew_fail_within(p->error, status, "%s", bind->modifier);
-    }
-    change.offset = sinew_slot_offset(control->slot);
-    return sinew_prepare_push(p, &change);
-}
-
-static sinew_status aim_tween_at_variable(sinew_preparer *p, const sinew_tween_event *tween,
-                                          sinew_change *change)
-{
-    if (tween->modifier || tween->path || tween->then_deactivate) {
-        return sinew_fail(p->error, SINEW_INVALID, "variable",
-                          "a tween is of a variable or of a modifier's setting, not both");
-    }
-    const sinew_variables *variables = &p->character->variables;
-    change->kind = SINEW_CHANGE_TWEEN_VARIABLE;
-    change->index = sinew_variables_find(variables, tween->variable, "variable", p->error);
-    if (change->index == SINEW_NO_VARIABLE) {
-        return SINEW_NOT_FOUND;
-    }
-    if (variables->items[change->index].kind != SINEW_VALUE_NUMBER) {
-        return sinew_fail(p->error, SINEW_INVALID, "variable", "\"%s\" is not a number",
-                          tween->variable);
-    }
-    return sinew_check_range(tween->to, -SINEW_MAX_WORLD, SINEW_MAX_WORLD, "to", p->error);
-}
-
-static sinew_status aim_tween_at_setting(sinew_preparer *p, const sinew_tween_event *tween,
-                                         sinew_change *change)
-{
-    change->index = find_modifier(p, tween->modifier);
-    if (change->index < 0) {
-        return SINEW_NOT_FOUND;
-    }
-    sinew_instance *instance = p->lineup.stack.items[change->index];
-    sinew_control *control;
-    sinew_status status = SINEW_OK;
-    if (tween->then_deactivate) {
-        status =
-            sinew_instance_control(instance, &p->world->allocator, "active", &control, p->error);
-    }
-    if (status == SINEW_OK) {
-        status =
-            sinew_instance_control(instance, &p->world->allocator, tween->path, &control, p->error);
-    }
-    if (status == SINEW_OK) {
-        change->offset = sinew_slot_offset(control->slot);
-        status =
-            sinew_row_value_kind(control->slot.row) == SINEW_VALUE_NUMBER
-                ? sinew_row_store(control->slot.row, NULL, &(sinew_value)SINEW_NUMBER(tween->to),
-                                  &(sinew_store){.error = p->error})
-                : sinew_fail(p->error, SINEW_INVALID, NULL, "only a number can be tweened");
-        sinew_fail_within(p->error, status, "%s", tween->path);
-    }
-    return sinew_fail_within(p->error, status, "%s", tween->modifier);
-}
-
-static sinew_status prepare_tween(sinew_preparer *p, const sinew_tween_event *tween)
-{
-    sinew_change change = {
-        SINEW_CHANGE_TWEEN,
-        .tween = {.running = true,
-                  .then_deactivate = tween->then_deactivate,
-                  .transition = (uint8_t)tween->transition,
-                  .ease = (uint8_t)tween->ease,
-                  .to = tween->to,
-                  .duration = tween->duration * p->world->tick_rate},
-    };
-    sinew_status status = sinew_check_range(tween->duration, 0, MAX_DURATION, "duration", p->error);
-    if (status == SINEW_OK) {
-        status = sinew_check_range(tween->transition, 0, SINEW_TRANSITION_SPRING, "transition",
-                                   p->error);
-    }
-    if (status == SINEW_OK) {
-        status = sinew_check_range(tween->ease, 0, SINEW_EASE_OUT_IN, "ease", p->error);
-    }
-    if (status == SINEW_OK) {
-        status = tween->variable ? aim_tween_at_variable(p, tween, &change)
-                                 : aim_tween_at_setting(p, tween, &change);
-    }
-    return status == SINEW_OK ? sinew_prepare_push(p, &change) : status;
-}
-
 /* ---- Cues ---- */
 
 static sinew_status prepare_cue(sinew_preparer *p, const char *modifier, sinew_world_cue cue)
 {
     if (modifier || cue.cue.kind == SINEW_CUE_PLAY) {
-        int index = find_modifier(p, modifier);
+        int index = sinew_prepare_find(p, modifier);
         if (index < 0) {
             return SINEW_NOT_FOUND;
         }
@@ -203,7 +49,7 @@ static sinew_status prepare_hit(sinew_preparer *p, const sinew_hit_event *hit)
     sinew_status status = sinew_check_direction(hit->direction, "direction", p->error);
     if (status == SINEW_OK) {
         status =
-            sinew_check_range((double)hit->strength, 0, MAX_HIT_STRENGTH, "strength", p->error);
+            sinew_check_range((double)hit->strength, 0, SINEW_MAX_STRENGTH, "strength", p->error);
     }
     if (status == SINEW_OK) {
         status = sinew_check_point(cue.point, "point", p->error);
@@ -235,7 +81,7 @@ static sinew_status prepare_impulse(sinew_preparer *p, const sinew_impulse_event
 static sinew_status prepare_for_modifier(sinew_preparer *p, const char *modifier,
                                          sinew_change change)
 {
-    change.index = find_modifier(p, modifier);
+    change.index = sinew_prepare_find(p, modifier);
     return change.index < 0 ? SINEW_NOT_FOUND : sinew_prepare_push(p, &change);
 }
 
@@ -269,7 +115,7 @@ static sinew_status prepare_swap(sinew_preparer *p, const sinew_swap_event *swap
     if (!profile) {
         return SINEW_NOT_FOUND;
     }
-    sinew_status status = sinew_check_range(swap->fade, 0, MAX_DURATION, "fade", p->error);
+    sinew_status status = sinew_check_range(swap->fade, 0, SINEW_MAX_DURATION, "fade", p->error);
     return status == SINEW_OK ? sinew_prepare_swap(p, profile, swap->fade) : status;
 }
 
@@ -343,11 +189,11 @@ static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
 {
     switch (event->kind) {
     case SINEW_EVENT_SET:
-        return prepare_set(p, &event->set);
+        return sinew_prepare_set(p, &event->set);
     case SINEW_EVENT_BIND:
-        return prepare_bind(p, &event->bind);
+        return sinew_prepare_bind(p, &event->bind);
     case SINEW_EVENT_TWEEN:
-        return prepare_tween(p, &event->tween);
+        return sinew_prepare_tween(p, &event->tween);
     case SINEW_EVENT_RESET:
         return prepare_reset(p, event->reset.modifier);
     case SINEW_EVENT_TELEPORT:

@@ -21,7 +21,7 @@ sinew_status sinew_prepare_frame(sinew_world *world, sinew_character *character,
 sinew_status sinew_prepare_profile(sinew_world *world, sinew_character *character,
                                    const sinew_profile *profile, sinew_error *error);
 
-/* ---- Between prepare.c and prepare_stack.c ---- */
+/* ---- Among the files that prepare ---- */
 
 typedef struct sinew_preparer {
     sinew_world *world;
@@ -31,6 +31,16 @@ typedef struct sinew_preparer {
 } sinew_preparer;
 
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change);
+
+/* A modifier's index in the lineup, or -1 with the error set. */
+static inline int sinew_prepare_find(sinew_preparer *p, const char *modifier)
+{
+    return sinew_stack_find(&p->lineup.stack, modifier, p->error);
+}
+
+sinew_status sinew_prepare_set(sinew_preparer *p, const sinew_set_event *set);
+sinew_status sinew_prepare_bind(sinew_preparer *p, const sinew_bind_event *bind);
+sinew_status sinew_prepare_tween(sinew_preparer *p, const sinew_tween_event *tween);
 
 sinew_status sinew_prepare_declarations(sinew_world *world, sinew_character *character,
                                         const sinew_profile *profile, sinew_error *error);

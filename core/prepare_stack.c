@@ -7,30 +7,6 @@
 
 #include <string.h>
 
-sinew_status sinew_prepare_binding(sinew_preparer *p, sinew_instance *instance,
-                                   sinew_binding binding, sinew_control **control, int *variable)
-{
-    sinew_status status =
-        sinew_instance_control(instance, &p->world->allocator, binding.path, control, p->error);
-    *variable = SINEW_NO_VARIABLE;
-    if (status != SINEW_OK || !binding.variable) {
-        return status;
-    }
-    const sinew_variables *variables = &p->character->variables;
-    *variable = sinew_variables_find(variables, binding.variable, binding.path, p->error);
-    if (*variable == SINEW_NO_VARIABLE) {
-        return SINEW_NOT_FOUND;
-    }
-    const sinew_row *row = (*control)->slot.row;
-    sinew_value_kind kind = variables->items[*variable].kind;
-    if (!sinew_row_can_follow(row, kind)) {
-        return sinew_fail(p->error, SINEW_INVALID, binding.path, "takes %s, but \"%s\" is %s",
-                          sinew_value_kind_name(sinew_row_value_kind(row)), binding.variable,
-                          sinew_value_kind_name(kind));
-    }
-    return SINEW_OK;
-}
-
 static sinew_status attach_bindings(sinew_preparer *p, sinew_instance *instance)
 {
     const sinew_modifier *modifier = instance->modifier;

@@ -28,7 +28,7 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
         {"max_distance", query->max_distance, 0, ENDLESS},
         {"time", query->has_time ? query->time : 0, -SINEW_MAX_TIME, SINEW_MAX_TIME},
         {"max_contacts", query->max_contacts, 0, SINEW_MAX_CONTACTS},
-        {"strength", (double)query->strength, 0, 3600},
+        {"strength", (double)query->strength, 0, SINEW_MAX_STRENGTH},
     };
     for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(ranges); i++) {
         status = sinew_check_range(ranges[i].number, ranges[i].min, ranges[i].max, ranges[i].field,

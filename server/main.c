@@ -1,7 +1,7 @@
 /* sinewd's command line. */
 #include "log.h"
-#include "plugins.h"
 #include "server.h"
+#include "support/plugins.h"
 #include "tapes.h"
 
 #include <uv.h>
@@ -153,7 +153,7 @@ static int run(const options *given, sinew_plugins *plugins)
     }
     for (size_t i = 0; i < given->plugin_count; i++) {
         if (sinew_plugins_load(plugins, given->plugins[i], &error) != SINEW_OK) {
-            sinew_log_error(given->plugins[i], &error);
+            sinew_log_error(NULL, &error);
             return EXIT_FAILURE;
         }
         world.types = plugins->types;
@@ -193,7 +193,6 @@ int main(int argc, char **argv)
     if (outcome == KEEP_GOING) {
         sinew_plugins plugins = {0};
         outcome = run(&given, &plugins);
-        sinew_plugins_unload(&plugins);
     }
     free(given.urls);
     free(given.plugins);

@@ -40,8 +40,7 @@ sinewd_sources = files(
   'listener.c',
   'log.c',
   'main.c',
-  'plugins.c',
   'server.c',
   'tapes.c',
 )
-sinewd_deps = [rooms_dep, libm_dep, libuv_dep]
+sinewd_deps = [rooms_dep, libm_dep, libuv_dep, plugins_dep]

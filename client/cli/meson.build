@@ -23,7 +23,6 @@ cli_sources = cli_decimal + files(
   'main.c',
   'manual.c',
   'options.c',
-  'plugins.c',
   'pose_line.c',
   'replay.c',
   'room_lines.c',
@@ -35,7 +34,7 @@ cli_sources = cli_decimal + files(
 cli_deps = [
   assets_dep,
   client_dep,
-  dependency('dl'),
+  plugins_dep,
   libm_dep,
   mannequin_dep,
   proto_dep,

@@ -4,7 +4,7 @@
 #define SINEW_CLI_STAGE_H
 
 #include "options.h"
-#include "plugins.h"
+#include "support/plugins.h"
 
 #include <sinew/client.h>
 #include <sinew/world.h>

@@ -91,6 +91,8 @@ void sinew_archive_close(sinew_archive *a);
 sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *character,
                                          sinew_character_id id);
 
+/* ---- histories.c ---- */
+
 /* When reading, it makes or widens *stored as need be. */
 void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_character_id id);
 

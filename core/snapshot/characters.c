@@ -5,8 +5,6 @@
 
 #include "check.h"
 #include "prepare.h"
-#include "row.h"
-#include "timeline.h"
 
 #include <string.h>
 
@@ -439,56 +437,4 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
         return NULL;
     }
     return character;
-}
-
-/* ---- Histories ---- */
-
-static void walk_moment(sinew_archive *a, sinew_history *history, uint32_t slot)
-{
-    sinew_moment *moment = &history->moments[slot];
-    const sinew_profile *profile =
-        sinew_archive_profile(a, a->mode == SINEW_READING ? NULL : moment->profile);
-    if (!profile ||
-        !sinew_archive_expect(a, profile->hitbox_count <= history->stride, "a history")) {
-        return;
-    }
-    sinew_archive_doubles(a, &moment->origin, 3);
-    sinew_archive_long(a, &moment->tag);
-    sinew_archive_words(a, &moment->layers, 1);
-    sinew_archive_floats(a, &moment->size, 1);
-    sinew_archive_floats(a, &moment->reach, 1);
-    sinew_archive_bool(a, &moment->jumped);
-    sinew_archive_floats(a, &history->capsules[slot * history->stride], 6 * profile->hitbox_count);
-    if (a->mode == SINEW_READING) {
-        sinew_assign(&moment->profile, profile);
-    }
-}
-
-void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_character_id id)
-{
-    sinew_world *world = a->world;
-    uint32_t count =
-        (uint32_t)sinew_archive_count(a, *stored ? (*stored)->count : 0, world->tick_rate + 1);
-    if (count == 0) {
-        return;
-    }
-    size_t stride = (size_t)sinew_archive_number(a, *stored ? (int32_t)(*stored)->stride : 0, 1,
-                                                 SINEW_MAX_HITBOXES);
-    if (sinew_archive_reads(a)) {
-        sinew_archive_has(
-            a, sinew_history_reserve(&world->histories, &world->allocator, stored, id, stride));
-    }
-    sinew_history *history = *stored;
-    if (!history || !sinew_archive_ok(a)) {
-        return;
-    }
-    sinew_archive_long(a, &history->newest);
-    sinew_archive_expect(a, fabs((double)history->newest) <= SINEW_MAX_TIME * world->tick_rate,
-                         "a history");
-    for (uint32_t back = count; sinew_archive_ok(a) && back-- > 0;) {
-        walk_moment(a, history, sinew_history_slot(history, history->newest - back));
-    }
-    if (sinew_archive_reads(a)) {
-        sinew_history_restore(&world->histories, history, count);
-    }
 }

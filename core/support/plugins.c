@@ -1,4 +1,4 @@
-#include "plugins.h"
+#include "support/plugins.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -14,7 +14,7 @@ sinew_status sinew_plugins_load(sinew_plugins *plugins, const char *path, sinew_
     }
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
-        return sinew_fail(error, SINEW_IO, "--plugin", "%s", dlerror());
+        return sinew_fail(error, SINEW_IO, path, "cannot be loaded: %s", dlerror());
     }
     void *symbol = dlsym(library, "sinew_plugin_types");
     if (!symbol) {

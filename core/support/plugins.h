@@ -1,6 +1,6 @@
-/* Modifier types from shared libraries. */
-#ifndef SINEW_CLI_PLUGINS_H
-#define SINEW_CLI_PLUGINS_H
+/* Modifier types from shared libraries, for the programs. No library links this. */
+#ifndef SINEW_SUPPORT_PLUGINS_H
+#define SINEW_SUPPORT_PLUGINS_H
 
 #include <sinew/modifier.h>
 
@@ -11,7 +11,7 @@ typedef struct sinew_plugins {
     size_t type_count;
 } sinew_plugins;
 
-/* Adds one library's types. It stays loaded until the program ends. */
+/* Adds one library's types. It stays loaded until the program ends. An error's field is path. */
 sinew_status sinew_plugins_load(sinew_plugins *plugins, const char *path, sinew_error *error);
 
 #endif
