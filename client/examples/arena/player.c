@@ -107,6 +107,7 @@ static void ask_for_snapshot(player *self)
     sinew_request request = {SINEW_REQUEST(SNAPSHOT), .character = PLAYER};
     check(sinew_client_send(self->sinewd, &request, NULL, &failure));
     self->awaits_snapshot = true;
+    catch_up(self->sinewd);
 }
 
 static void take_snapshot(player *self, const sinew_reply *reply)
