@@ -35,6 +35,12 @@ add_project_arguments(
   language: 'c',
 )
 
+# A sanitizer makes the inlined algebra into thousands of branches, and gcc would spend most of the
+# build following each variable through them for a debugger.
+if get_option('b_sanitize') != 'none' and cc.get_id() == 'gcc'
+  add_project_arguments('-fno-var-tracking', language: 'c')
+endif
+
 subdir('core')
 
 # Installed programs find their libraries under any prefix. In the build folder they also do so in a
