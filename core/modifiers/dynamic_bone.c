@@ -5,6 +5,8 @@
 
 typedef struct dynamic_settings {
     sinew_bone bone, target;
+    int32_t update_mode;
+    bool apply_blending;
 } dynamic_settings;
 
 static const sinew_row rows[] = {
@@ -12,6 +14,11 @@ static const sinew_row rows[] = {
      .meaning = "The helper. From here on in the stack, it rides on its own parent."},
     {SINEW_ROW(BONE, dynamic_settings, target), .required = true,
      .meaning = "The bone whose position, rotation and scale it takes."},
+    {SINEW_ROW(CHOICE, dynamic_settings, update_mode), .choices = "default preserve_overlay",
+     .meaning = "Has no effect: the target is read at this place in the stack. For what "
+                "preserve_overlay does in CAS, put this modifier before those that pose the arms."},
+    {SINEW_ROW(BOOL, dynamic_settings, apply_blending), .live = true,
+     .meaning = "Has no effect, as the game blends its own layers. Use influence."},
     {0},
 };
 
@@ -36,8 +43,7 @@ const sinew_modifier_type sinew_dynamic_bone_type = {
     .version = SINEW_MODIFIER_VERSION,
     .name = "dynamic_bone",
     .meaning = "Not physics: makes a helper bone follow a target's animation while it hangs from "
-               "another parent, such as a left-hand grip under the right hand. CAS: Dynamic Bones, "
-               "with the place in the stack for its update mode, and influence for its blending.",
+               "another parent, such as a left-hand grip under the right hand. CAS: Dynamic Bones.",
     .example = "{\"bone\": \"Prop\", \"target\": \"LeftHand\"}",
     .rows = rows,
     .settings_size = sizeof(dynamic_settings),

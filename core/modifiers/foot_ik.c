@@ -3,6 +3,7 @@
 
 #include "modifiers/goal.h"
 #include "modifiers/motion.h"
+#include "modifiers/rows.h"
 #include "modifiers/types.h"
 
 #include <stdio.h>
@@ -20,11 +21,9 @@ typedef struct foot_ik_settings {
     sinew_bone pelvis;
     SINEW_LIST_OF(foot_settings) feet;
     float foot_height, ray_offset, interp_speed, max_tilt;
+    float foot_radius;
+    int32_t layer_mask;
 } foot_ik_settings;
-
-typedef struct foot_ik_plan {
-    sinew_bone pelvis;
-} foot_ik_plan;
 
 typedef struct foot_state {
     float lift;
@@ -57,13 +56,22 @@ static const sinew_row rows[] = {
     {SINEW_LIST_ROW(foot_ik_settings, feet, foot_rows), .required = true, .min = 1, .max = MAX_FEET,
      .meaning = "The feet, each with its ground."},
     {SINEW_ROW(NUMBER, foot_ik_settings, foot_height), .unit = "m", .initial = {0.1}, .max = 100,
-     .live = true, .meaning = "The least height of a proxy above its ground."},
+     .live = true,
+     .meaning = "The least height of a proxy above its ground. Rising ground lifts a foot to this "
+                "at once, without easing."},
     {SINEW_ROW(NUMBER, foot_ik_settings, ray_offset), .unit = "m", .initial = {0.5}, .max = 100,
      .live = true, .meaning = "How far above or below the root a foot follows the ground."},
     {SINEW_ROW(NUMBER, foot_ik_settings, interp_speed), .unit = "1/s", .initial = {10}, .max = 1000,
      .live = true, .meaning = "How fast a foot eases to new ground. 0 snaps."},
     {SINEW_ROW(NUMBER, foot_ik_settings, max_tilt), .unit = "degrees", .initial = {45}, .max = 90,
      .live = true, .meaning = "The most that a foot tilts to a slope."},
+    {SINEW_ROW(NUMBER, foot_ik_settings, foot_radius), .unit = "m", .initial = {0.05}, .max = 100,
+     .live = true,
+     .meaning = "Of the sphere that the game casts to find the ground. It is kept for the game to "
+                "read, and drawn, but moves nothing."},
+    {SINEW_ROW(INTEGER, foot_ik_settings, layer_mask), .initial = {-1}, .min = INT32_MIN,
+     .max = INT32_MAX, .live = true,
+     .meaning = "The layers that the game casts against, likewise kept for it; -1 is all."},
     {0},
 };
 
@@ -72,12 +80,13 @@ static const sinew_state_field state_fields[] = {
     {0},
 };
 
-static sinew_status check_foot(const sinew_build *build, sinew_bone pelvis, size_t index)
+static sinew_status check_foot(const sinew_build *build, size_t index)
 {
     const foot_ik_settings *ik = build->settings;
+    const sinew_bone *pelvis = build->plan;
     sinew_bone bone = ik->feet.items[index].bone;
     const char *name = sinew_rig_bone_name(build->rig, bone);
-    if (sinew_rig_descends(build->rig, pelvis, bone)) {
+    if (sinew_rig_descends(build->rig, *pelvis, bone)) {
         return sinew_fail(build->error, SINEW_INVALID, "bone", "\"%s\" carries the pelvis", name);
     }
     for (size_t i = 0; i < index; i++) {
@@ -94,21 +103,12 @@ static sinew_status check_foot(const sinew_build *build, sinew_bone pelvis, size
 static sinew_status build(sinew_build *build)
 {
     const foot_ik_settings *ik = build->settings;
-    foot_ik_plan *plan = sinew_build_allocate(build, 1, sizeof *plan);
-    if (!plan) {
-        return SINEW_NO_MEMORY;
+    sinew_status status = sinew_plan_bone(build, ik->pelvis, "pelvis", "Hips");
+    for (size_t i = 0; status == SINEW_OK && i < ik->feet.count; i++) {
+        status = sinew_fail_within(build->error, check_foot(build, i), "feet.%zu", i);
     }
-    build->plan = plan;
-    plan->pelvis = ik->pelvis != SINEW_NO_BONE ? ik->pelvis : sinew_rig_find(build->rig, "Hips");
-    if (plan->pelvis == SINEW_NO_BONE) {
-        return sinew_fail(build->error, SINEW_INVALID, "pelvis",
-                          "is required, as the rig has no Hips");
-    }
-    for (size_t i = 0; i < ik->feet.count; i++) {
-        sinew_status status = check_foot(build, plan->pelvis, i);
-        if (status != SINEW_OK) {
-            return sinew_fail_within(build->error, status, "feet.%zu", i);
-        }
+    if (status != SINEW_OK) {
+        return status;
     }
     size_t floats = ik->feet.count * (sizeof(foot_state) / sizeof(float));
     return sinew_build_state(build, (sinew_state_field){"footings", SINEW_STATE_FLOATS,
@@ -151,7 +151,7 @@ static void tilt(sinew_pose *pose, sinew_bone bone, sinew_vec3 normal, float mos
 static void step(const sinew_step *step, sinew_pose *pose)
 {
     const foot_ik_settings *ik = step->settings;
-    const foot_ik_plan *plan = step->plan;
+    const sinew_bone *pelvis = step->plan;
     foot_ik_state *state = step->state;
     float share = sinew_ease_share(ik->interp_speed, step->seconds);
     state->pelvis_drop = 0;
@@ -166,13 +166,13 @@ static void step(const sinew_step *step, sinew_pose *pose)
             float lowest = ground_height(step, foot) + ik->foot_height;
             rise = sinew_max(lowest - sinew_pose_global(pose, foot->bone)->origin.y, rise);
         }
-        if (sinew_rig_descends(step->rig, foot->bone, plan->pelvis)) {
+        if (sinew_rig_descends(step->rig, foot->bone, *pelvis)) {
             rise += state->pelvis_drop;
         }
         sinew_shift_bone(pose, foot->bone, (sinew_vec3){0, rise, 0});
         tilt(pose, foot->bone, state->feet[i].normal, ik->max_tilt * SINEW_RADIANS_PER_DEGREE);
     }
-    sinew_shift_bone(pose, plan->pelvis, (sinew_vec3){0, -state->pelvis_drop, 0});
+    sinew_shift_bone(pose, *pelvis, (sinew_vec3){0, -state->pelvis_drop, 0});
 }
 
 static void draw(const sinew_step *step, sinew_pose *pose)
@@ -186,9 +186,12 @@ static void draw(const sinew_step *step, sinew_pose *pose)
         char path[SINEW_MAX_PATH + 1];
         snprintf(path, sizeof path, "feet.%zu.ground_point", i);
         sinew_vec3 ground = sinew_step_point(step, foot->ground_point);
-        sinew_vec3 above = sinew_vec3_add(ground, ground_normal(step, foot));
+        sinew_vec3 normal = ground_normal(step, foot), above = sinew_vec3_add(ground, normal);
         sinew_draw_goal(step, "target", path, sinew_pose_global(pose, foot->bone)->origin, ground);
         sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_PLANE, "collider", NULL, ground, above});
+        sinew_vec3 centre = sinew_vec3_add_scaled(ground, normal, ik->foot_radius);
+        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_SPHERE, "limit", "foot_radius", centre,
+                                            centre, ik->foot_radius});
     }
 }
 
@@ -196,8 +199,7 @@ const sinew_modifier_type sinew_foot_ik_type = {
     .version = SINEW_MODIFIER_VERSION,
     .name = "foot_ik",
     .meaning = "Moves foot proxies onto uneven ground and lowers the pelvis, ahead of the IK that "
-               "bends the legs. The game casts the rays, so their radius and layers are its own. "
-               "CAS: Foot IK.",
+               "bends the legs. The game casts the rays. CAS: Foot IK.",
     .example = "{\"feet\": [{\"bone\": \"LeftFootProxy\", \"ground_point\": [0.1, 0.15, 0]}, "
                "{\"bone\": \"RightFootProxy\", \"ground_point\": [-0.1, -0.1, 0], "
                "\"ground_normal\": [-0.3, 1, 0]}]}",

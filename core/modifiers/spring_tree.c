@@ -21,6 +21,7 @@ typedef struct graded {
 typedef struct attachment {
     sinew_bone bone;
     sinew_vec3 point;
+    bool has_point;
 } attachment;
 
 typedef struct tree_settings {
@@ -70,9 +71,9 @@ typedef struct axes {
 
 /* clang-format off */
 #define PLACE_OF(name, part) (offsetof(tree_settings, name) + offsetof(graded, part))
-#define GRADED_ROWS(name, in_unit, usual, most, what)                                              \
+#define GRADED_ROWS(name, in_unit, usual, least, most, what)                                       \
     {#name, SINEW_ROW_NUMBER, PLACE_OF(name, value), .unit = (in_unit), .initial = {usual},        \
-     .max = (most), .live = true, .meaning = (what)},                                              \
+     .min = (least), .max = (most), .live = true, .meaning = (what)},                              \
     {"min_" #name, SINEW_ROW_NUMBER, PLACE_OF(name, min), .presence = PLACE_OF(name, has_min) + 1, \
      .unit = (in_unit), .max = (most), .live = true,                                               \
      .meaning = "The value where " #name "_curve is 0. If not given, " #name "; or 0, if the "     \
@@ -91,8 +92,9 @@ static const sinew_row excluded_rows[] = {
 
 static const sinew_row attachment_rows[] = {
     {SINEW_ROW(BONE, attachment, bone), .required = true, .meaning = "A bone of the tree."},
-    {SINEW_ROW(VECTOR, attachment, point), .unit = "m", .live = true,
-     .meaning = "Where it is pinned, along its parent's axes."},
+    {SINEW_ROW(VECTOR, attachment, point), SINEW_PRESENCE(attachment, has_point), .unit = "m",
+     .live = true,
+     .meaning = "Where it is pinned, along its parent's axes. Its place at rest, if not given."},
     {0},
 };
 
@@ -105,14 +107,14 @@ static const sinew_row rows[] = {
      .choices = "toward_child " SINEW_DIRECTION_NAMES,
      .meaning = "The way that each bone points, in its own axes. With toward_child, a fork points "
                 "between its children, and a tip goes on from its parent."},
-    GRADED_ROWS(force, "1/s^2", 150, 1e5, "How hard each bone is pulled to its pose."),
+    GRADED_ROWS(force, "1/s^2", 150, 0.001, 1e5, "How hard each bone is pulled to its pose."),
     GRADED_ROWS(
-        drag, "1/s", 12, 1000,
+        drag, "1/s", 12, 0, 1000,
         "How fast a swing dies away. Below the square root of twice the force, each bone swings "
         "wider than its parent, and a long chain whips: give twenty bones about 30."),
     {SINEW_ROW(BOOL, tree_settings, motion_inertia_enabled), .initial = {1}, .live = true,
      .meaning = "Whether travel turns the bones, so that hair trails on a straight run."},
-    GRADED_ROWS(motion_inertia, "degrees/(m/s)", 5.73, 3600,
+    GRADED_ROWS(motion_inertia, "degrees/(m/s)", 5.73, 0, 3600,
                 "How far travel turns each bone, up to 60 degrees."),
     {SINEW_LIST_ROW(tree_settings, attachable_bones, attachment_rows), .max = 256,
      .meaning = "Bones that hang from a point on their parent, wherever the animation puts them."},
@@ -378,8 +380,11 @@ static void step(const sinew_step *step, sinew_pose *pose)
             sinew_pose_global(pose, j->parent == NONE ? base : plan->joints[j->parent].bone);
         sinew_vec3 origin = sinew_affine_point(parent, local->translation);
         if (j->attachment != NONE) {
-            sinew_vec3 point = tree->attachable_bones.items[j->attachment].point;
-            origin = sinew_vec3_add(parent->origin, along_axes(above, point));
+            const attachment *pin = &tree->attachable_bones.items[j->attachment];
+            origin =
+                pin->has_point
+                    ? sinew_vec3_add(parent->origin, along_axes(above, pin->point))
+                    : sinew_affine_point(parent, sinew_rig_rest(step->rig)[j->bone].translation);
             sinew_pose_set_global_origin(pose, j->bone, origin);
         }
         axes own = axes_below(above, local);

@@ -102,6 +102,20 @@ static void feet_that_carry_each_other_or_the_pelvis_are_refused(void **state)
                    "feet.1.bone: \"LeftFootProxy\" is, carries or rides");
 }
 
+static void the_settings_of_the_games_cast_are_kept_and_drawn(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "foot_ik", FEET, VECTOR("feet.0.ground_point", 0.1, 0.2, 0),
+              NUMBER("foot_radius", 0.25), NUMBER("layer_mask", INT32_MAX));
+    scene_step(s, 120);
+    assert_near(scene_origin(s, "LeftFootProxy").y, 0.3, 1e-6);
+    assert_near(scene_number(s, "foot_ik", "layer_mask"), INT32_MAX, 0);
+    sinew_gizmo gizmos[SCENE_ITEMS];
+    assert_int_equal(scene_gizmos(s, "foot_ik", "limit", gizmos), 1);
+    assert_near(gizmos[0].from.y, 0.45, 1e-6);
+    assert_near(gizmos[0].radius, 0.25, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +126,7 @@ int main(void)
         SCENE_TEST(a_sole_lies_on_the_slope_under_a_stretched_root),
         SCENE_TEST(a_proxy_below_the_pelvis_does_not_sink_twice),
         SCENE_TEST(feet_that_carry_each_other_or_the_pelvis_are_refused),
+        SCENE_TEST(the_settings_of_the_games_cast_are_kept_and_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,7 +27,8 @@ static double integrated(double force, double drag, double x, double rate, doubl
 static void a_bone_follows_the_damped_oscillator_at_any_damping_and_tick_rate(void **state)
 {
     (void)state;
-    const double springs[][2] = {{150, 12}, {100, 20}, {100, 20.001}, {150, 200}, {900, 0}, {0, 5}};
+    const double springs[][2] = {{150, 12},  {100, 20}, {100, 20.001},
+                                 {150, 200}, {900, 0},  {0.001, 5}};
     for (size_t i = 0; i < COUNT(springs); i++) {
         double wanted = 40 + integrated(springs[i][0], springs[i][1], -40, 90, 0.2);
         for (uint32_t rate = 15; rate <= 240; rate *= 4) {
@@ -152,7 +153,7 @@ static void force_and_drag_are_graded_too(void **state)
 static void a_force_impulse_gives_the_far_end_that_speed(void **state)
 {
     scene *s = *state;
-    scene_add(s, "spring_tree", TEXT("root", "Tail0"), NUMBER("force", 0), NUMBER("drag", 0));
+    scene_add(s, "spring_tree", TEXT("root", "Tail0"), NUMBER("force", 0.001), NUMBER("drag", 0));
     scene_send(s, IMPULSE, .impulse = {.force = {0.6f, 0, 0}});
     scene_step(s, 1);
     assert_near(scene_origin(s, "Tail4").x, 0.01, 1e-5);
@@ -201,6 +202,22 @@ static void bones_outside_the_tree_are_refused(void **state)
                    "attachable_bones.1.bone: is attached twice");
 }
 
+static void an_attachable_bone_without_a_point_is_pinned_where_it_rests(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "spring_tree", TEXT("root", "Tail0"), TEXT("attachable_bones.0.bone", "Tail1"));
+    scene_input(s, "Tail1")->translation.x = 1;
+    run(s, 2);
+    assert_vector(scene_local(s, "Tail1").translation, 0, 0, -0.1, 1e-6);
+}
+
+static void a_tree_without_any_force_is_refused(void **state)
+{
+    scene *s = *state;
+    add_tail(s);
+    assert_refused(s, scene_try_set(s, "spring_tree", NUMBER("force", 0)), "force: must be");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +232,8 @@ int main(void)
         SCENE_TEST(an_attachable_bone_stays_on_its_point_of_a_swinging_parent),
         cmocka_unit_test(it_swings_alike_on_any_journey),
         SCENE_TEST(bones_outside_the_tree_are_refused),
+        SCENE_TEST(an_attachable_bone_without_a_point_is_pinned_where_it_rests),
+        SCENE_TEST(a_tree_without_any_force_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
