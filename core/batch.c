@@ -137,7 +137,8 @@ static void deal(sinew_world *world, const sinew_query *shot, const sinew_contac
                  const sinew_struck *struck, sinew_verdict *verdict)
 {
     sinew_character *character = sinew_roster_find(&world->roster, contact->character, NULL);
-    if (!character || character->history != struck->history) {
+    /* Whoever has its id or its place now is not the one that was shot. */
+    if (!character || character->history != struck->history || character->tag != contact->tag) {
         return;
     }
     sinew_vec3 inward = sinew_vec3_scale(contact->normal, -1);

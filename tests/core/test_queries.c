@@ -182,6 +182,19 @@ static void a_past_life_can_be_shot_but_the_next_does_not_flinch(void **state)
     assert_int_equal(shoot(s, shot)->status, SINEW_EXPIRED);
 }
 
+static void a_shot_at_an_old_tag_deals_no_hit(void **state)
+{
+    scene *s = with_hitboxes(state);
+    scene_step(s, 10);
+    scene_send(s, TAG, .tag = 2);
+    scene_step(s, 10);
+    sinew_query shot = rewound(ray_at(0), 5);
+    shot.strength = 20;
+    assert_int_equal(shoot(s, shot)->contact_count, 1);
+    scene_step(s, 12);
+    assert_near(scene_angle(s, "Head"), 0, 0);
+}
+
 static void a_rewound_shot_turns_the_bone_about_where_it_struck(void **state)
 {
     scene *s = with_hitboxes(state);
@@ -277,6 +290,7 @@ int main(void)
         SCENE_TEST(history_keeps_the_layers_and_the_tag_of_each_tick),
         SCENE_TEST(a_ray_goes_through_so_many_characters_but_those_it_ignores),
         SCENE_TEST(a_past_life_can_be_shot_but_the_next_does_not_flinch),
+        SCENE_TEST(a_shot_at_an_old_tag_deals_no_hit),
         SCENE_TEST(a_rewound_shot_turns_the_bone_about_where_it_struck),
         SCENE_TEST(history_survives_a_swap_to_other_hitboxes),
         SCENE_TEST(rolling_back_restores_the_history_too),
