@@ -156,18 +156,25 @@ static sinew_vec3 posed_tail(sinew_pose *pose, const spring_place *place)
         place->extension > 0 ? sinew_vec3_scale(sinew_vec3_unit(reach), place->extension) : reach);
 }
 
-/* Puts the tails of some tiers where the pose has them, at rest. */
-static void settle_tiers(const spring_job *job, size_t first, size_t end)
+/* Puts a tail where the pose has it, at rest. */
+static void settle(const spring_job *job, const spring_place *place)
+{
+    const spring_plan *plan = job->plan;
+    float *rows = &job->state[spring_index(plan, place, SPRING_STATE_ROWS, 0)];
+    spring_write(plan, &rows[(size_t)SPRING_TAIL * plan->width], posed_tail(job->pose, place));
+    spring_write_rotation(plan, &rows[(size_t)SPRING_SWING * plan->width], sinew_quat_identity());
+}
+
+/* Settles those joints of some tiers that are pulled toward the pose. */
+static void settle_again(const spring_settings *springs, const spring_job *job, size_t first,
+                         size_t end)
 {
     const spring_plan *plan = job->plan;
     for (const spring_place *place = plan->places; place < plan->places + plan->place_count;
          place++) {
-        if (place->tier >= first && place->tier < end) {
-            float *rows = &job->state[spring_index(plan, place, SPRING_STATE_ROWS, 0)];
-            spring_write(plan, &rows[(size_t)SPRING_TAIL * plan->width],
-                         posed_tail(job->pose, place));
-            spring_write_rotation(plan, &rows[(size_t)SPRING_SWING * plan->width],
-                                  sinew_quat_identity());
+        if (place->tier >= first && place->tier < end &&
+            springs->chains.items[place->chain].stiffness_toward != SPRING_TOWARD_REST) {
+            settle(job, place);
         }
     }
 }
@@ -179,7 +186,7 @@ static void run(const spring_job *job, size_t first, size_t end)
     }
 }
 
-/* A wave starts from the pose that the waves before it leave. */
+/* Godot starts a chain from the pose that those before it leave; VRM starts all at once. */
 static void start(const sinew_step *step, const spring_job *job)
 {
     const spring_settings *springs = step->settings;
@@ -187,14 +194,14 @@ static void start(const sinew_step *step, const spring_job *job)
     spring_job rehearsal = *job;
     rehearsal.rehearsing = true;
     rehearsal.kick = (sinew_vec3){0, 0, 0};
-    if (plan->link_count > 0) {
-        settle_tiers(job, 0, plan->tier_count); /* A link may lead to a later wave. */
+    for (size_t i = 0; i < plan->place_count; i++) {
+        settle(job, &plan->places[i]);
     }
     for (size_t first = 0, end = 0; first < plan->bundle_count; first = end) {
         while (end < plan->bundle_count && plan->bundles[end].wave == plan->bundles[first].wave) {
             end++;
         }
-        settle_tiers(job, plan->bundles[first].first_tier,
+        settle_again(springs, job, plan->bundles[first].first_tier,
                      end < plan->bundle_count ? plan->bundles[end].first_tier : plan->tier_count);
         for (int ticks = (int)(springs->warm_up / step->seconds + 0.5f); ticks >= 0; ticks--) {
             sinew_spring_measure_links(step, step->scratch);

@@ -244,6 +244,21 @@ static void a_chain_swings_from_where_an_earlier_one_leaves_it(void **state)
     assert_true(scene_angle(s, "Tail2") > 5);
 }
 
+static void toward_rest_a_chain_starts_before_an_earlier_one_moves_it(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "spring_chain", ONE_JOINT, NUMBER("chains.0.gravity", 1),
+              TEXT("chains.1.root_bone", "Tail1"), TEXT("chains.1.end_bone", "Tail2"),
+              TEXT("chains.1.stiffness_toward", "rest"), NUMBER("chains.1.stiffness", 0));
+    sinew_vec3 first_tail = {0, 1, -0.3f};
+    scene_step(s, 1);
+    sinew_vec3 joint = scene_origin(s, "Tail1");
+    assert_near(scene_angle(s, "Tail0"), 8.130, 0.001);
+    assert_near(sinew_vec3_angle(sinew_vec3_sub(scene_origin(s, "Tail2"), joint),
+                                 sinew_vec3_sub(first_tail, joint)),
+                0, 1e-4);
+}
+
 static void motion_shared_with_a_centre_bone_swings_nothing(void **state)
 {
     scene *s = *state;
@@ -442,6 +457,7 @@ int main(void)
         SCENE_TEST(toward_rest_the_joints_animation_is_lost),
         SCENE_TEST(each_joint_can_have_its_own_settings),
         SCENE_TEST(a_chain_swings_from_where_an_earlier_one_leaves_it),
+        SCENE_TEST(toward_rest_a_chain_starts_before_an_earlier_one_moves_it),
         SCENE_TEST(motion_shared_with_a_centre_bone_swings_nothing),
         SCENE_TEST(walking_on_a_turning_platform_swings_as_on_the_ground),
         SCENE_TEST(a_capped_root_swings_a_chain_as_a_slower_one_does),
