@@ -111,9 +111,12 @@ static collider add_collider(const sinew_gltf *gltf, json_t *list, sinew_bone bo
     return (collider){reader, json, &sinew_rig_rest_in_skeleton(rig)[bone], gltf->model->unit};
 }
 
-static void add_member(sinew_collider_set *set, size_t member)
+/* A repeat is taken only while it leaves room for every collider of the list. */
+static void add_member(sinew_collider_set *set, const json_t *list, size_t member)
 {
-    if (member < SINEW_MAX_COLLIDERS && !memchr(set->members, (int)member, set->count)) {
+    bool has_room = set->count + json_array_size(list) < SINEW_MAX_COLLIDERS;
+    if (member < SINEW_MAX_COLLIDERS &&
+        (has_room || !memchr(set->members, (int)member, set->count))) {
         set->members[set->count++] = (uint8_t)member;
     }
 }
@@ -139,7 +142,8 @@ static void read_old_groups(const sinew_gltf *gltf, const sinew_field *groups,
         sinew_field spheres = sinew_member(&group, "colliders");
         for (sinew_field sphere = sinew_first_item(&spheres); sphere.json && bone != SINEW_NO_BONE;
              sphere = sinew_next(sphere)) {
-            add_member(&colliders->groups[group.index], json_array_size(colliders->list));
+            add_member(&colliders->groups[group.index], colliders->list,
+                       json_array_size(colliders->list));
             collider made = add_collider(gltf, colliders->list, bone);
             sinew_vec3 offset = sinew_vrm_vector(sinew_member(&sphere, "offset"), zero);
             offset.z = -offset.z;
@@ -184,7 +188,7 @@ static void read_groups(const sinew_gltf *gltf, sinew_field list, const sinew_fi
         for (sinew_field item = sinew_first_item(&members); item.json; item = sinew_next(item)) {
             int64_t index = as_reference(item, count);
             if (index != LEFT_OUT && places[index] != LEFT_OUT) {
-                add_member(&colliders->groups[group.index], (size_t)places[index]);
+                add_member(&colliders->groups[group.index], colliders->list, (size_t)places[index]);
             }
         }
     }
@@ -212,7 +216,7 @@ sinew_collider_set sinew_vrm_colliders_of(const sinew_vrm_colliders *colliders, 
     for (sinew_field item = sinew_first_item(&groups); item.json; item = sinew_next(item)) {
         int64_t index = as_reference(item, colliders->group_count);
         for (size_t i = 0; index != LEFT_OUT && i < colliders->groups[index].count; i++) {
-            add_member(&set, colliders->groups[index].members[i]);
+            add_member(&set, colliders->list, colliders->groups[index].members[i]);
         }
     }
     return set;

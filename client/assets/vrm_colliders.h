@@ -4,7 +4,7 @@
 
 #include "gltf.h"
 
-/* Indices into the list of colliders, in order and each at most once. */
+/* Indices into the list of colliders, in order. One that is there twice pushes twice. */
 typedef struct sinew_collider_set {
     uint8_t members[SINEW_MAX_COLLIDERS];
     size_t count;

@@ -90,14 +90,30 @@ static void colliders_take_on_their_nodes_scale_but_radii_do_not(void **state)
                             "'springs': [{'colliderGroups': [0, 1, 7], 'joints': [{'node': 0}, "
                             "{'node': 1}]}]"));
     const char *settings = settings_of(s, 0);
-    assert_holds(settings,
-                 "chains.0.colliders.0=ball_1 chains.0.colliders.1=ball_0 chains.0.radius");
+    assert_holds(settings, "chains.0.colliders.0=ball_1 chains.0.colliders.1=ball_0 "
+                           "chains.0.colliders.2=ball_1 chains.0.radius");
     assert_holds(settings, "colliders.0.position_offset=(2,0,2) "
                            "colliders.0.rotation_offset=(0.7071,0,0,0.7071) "
                            "colliders.0.capsule.radius=0.5 colliders.0.capsule.height=5");
     assert_holds(settings, "colliders.1.rotation_offset=(0.7071,0,0,0.7071) colliders.1.plane={}");
     assert_holds(settings, "colliders.2.sphere.radius=3 colliders.2.sphere.inside=true");
     assert_holds(s->warnings, "colliderGroups.2: is 7, but there are only 2");
+}
+
+#define FOUR_TIMES(text) text text text text
+
+static void repeats_of_one_collider_never_crowd_out_another(void **state)
+{
+    scratch *s = *state;
+    load_springs(
+        s, SPRINGS(
+               "'colliders': [{'node': 5, 'shape': {'sphere': {}}},"
+               " {'node': 4, 'shape': {'sphere': {}}}], 'colliderGroups': "
+               "[{'colliders': [" FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(
+                   "0,0,0,0,0,"))) "1]}],"
+                                   "'springs': [{'colliderGroups': [0, 0], 'joints': [{'node': 0}, "
+                                   "{'node': 1}]}]"));
+    assert_holds(printed(s), "'side_1']");
 }
 
 static void version_0_swings_all_below_a_root(void **state)
@@ -180,6 +196,7 @@ int main(void)
         SCRATCH_TEST(a_gap_splits_a_spring_and_ancestors_come_first),
         SCRATCH_TEST(one_spring_may_start_at_the_tail_of_another),
         SCRATCH_TEST(colliders_take_on_their_nodes_scale_but_radii_do_not),
+        SCRATCH_TEST(repeats_of_one_collider_never_crowd_out_another),
         SCRATCH_TEST(version_0_swings_all_below_a_root),
         SCRATCH_TEST(mends_what_is_out_of_range_and_says_so),
         SCRATCH_TEST(maps_the_thumbs_of_both_versions),
