@@ -111,16 +111,17 @@ static void follow_target(const sinew_step *step, sinew_pose *pose)
     const aim_settings *aim = step->settings;
     aim_state *state = step->state;
     float share = sinew_ease_share(aim->smoothing, step->seconds);
-    bool open = false;
-    sinew_vec3 point = sinew_affine_point(&step->carry, state->point);
-    if (aim->has_target) {
-        sinew_vec3 target = sinew_within_range(sinew_step_point(step, aim->target));
-        sinew_vec3 sight = sinew_vec3_sub(target, sinew_pose_global(pose, aim->aim_bone)->origin);
-        open = aim->enabled && is_in_range(aim, step->plan, sight);
+    sinew_vec3 target = sinew_within_range(sinew_step_point(step, aim->target));
+    sinew_vec3 sight = sinew_vec3_sub(target, sinew_pose_global(pose, aim->aim_bone)->origin);
+    bool open = aim->has_target && aim->enabled && is_in_range(aim, step->plan, sight);
+    /* A cancelled aim fades from where it was on the body. To follow its target then would whip the
+     * bone round toward the very thing that it must not turn to. */
+    if (open) {
+        sinew_vec3 last = sinew_affine_point(&step->carry, state->point);
         /* An aim that is only now fading in has no earlier point to come from. */
-        point = state->gate > 0 && share < 1 ? sinew_vec3_lerp(point, target, share) : target;
+        state->point = sinew_within_range(
+            state->gate > 0 && share < 1 ? sinew_vec3_lerp(last, target, share) : target);
     }
-    state->point = sinew_within_range(point);
     state->gate = sinew_lerp(state->gate, open ? 1 : 0, share);
     state->gate = !open && state->gate < SHUT ? 0 : state->gate;
 }

@@ -103,6 +103,19 @@ static void supports_must_carry_the_aim_bone_once_each(void **state)
                    "support_bones.1: \"Chest\" is named twice");
 }
 
+static void a_cancelled_aim_fades_straight_back_wherever_its_target_goes(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "aim_at", TEXT("aim_bone", "Head"), VECTOR("target", 1, 1.6, 1));
+    scene_step(s, 120);
+    scene_set(s, "aim_at", VECTOR("target", 0, 1.6, -8));
+    for (int tick = 1; tick <= 20; tick++) {
+        s->root.rotation = turn_about(0, 1, 0, -3 * tick);
+        scene_step(s, 1);
+        assert_near(scene_angle(s, "Head"), 45 * exp(-tick / 6.0), 1e-3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +126,7 @@ int main(void)
         SCENE_TEST(forward_is_the_way_that_the_rest_pose_faces),
         SCENE_TEST(a_target_on_the_bone_leaves_the_pose),
         SCENE_TEST(supports_must_carry_the_aim_bone_once_each),
+        SCENE_TEST(a_cancelled_aim_fades_straight_back_wherever_its_target_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
