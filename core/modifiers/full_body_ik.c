@@ -74,9 +74,9 @@ static sinew_status plan_limb(const sinew_build *build, size_t index, sinew_limb
         return sinew_limb_of_tip(build, given->tip, humanoid[index].tip_path, limb);
     }
     const sinew_rig *rig = build->rig;
-    *limb = (sinew_limb){sinew_rig_find(rig, humanoid[index].root),
-                         sinew_rig_find(rig, humanoid[index].middle),
-                         sinew_rig_find(rig, humanoid[index].end)};
+    *limb = sinew_limb_make(rig, sinew_rig_find(rig, humanoid[index].root),
+                            sinew_rig_find(rig, humanoid[index].middle),
+                            sinew_rig_find(rig, humanoid[index].end));
     if (hangs_below(rig, limb->middle, limb->root) && hangs_below(rig, limb->end, limb->middle)) {
         return SINEW_OK;
     }
@@ -129,9 +129,9 @@ static void step(const sinew_step *step, sinew_pose *pose)
     bool reaches[LIMBS];
     /* Every goal is read before any limb moves, as a target may ride on another limb. */
     for (size_t i = 0; i < LIMBS; i++) {
-        reaches[i] =
-            plan->limbs[i].end != SINEW_NO_BONE && body->limbs[i].weight > 0 &&
-            sinew_limb_find_goal(step, pose, &plan->limbs[i], &body->limbs[i].reach, &goals[i]);
+        reaches[i] = plan->limbs[i].end != SINEW_NO_BONE && body->limbs[i].weight > 0 &&
+                     sinew_limb_find_goal(step, pose, &plan->limbs[i], &plain_chain,
+                                          &body->limbs[i].reach, &goals[i]);
     }
     for (size_t i = 0; i < LIMBS; i++) {
         if (reaches[i]) {

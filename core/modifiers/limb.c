@@ -8,6 +8,8 @@
 
 enum { MAX_TRIES = 24 };
 
+#define LEAST_BEND 0.02f /* Radians: a limb that is any straighter shows no way of bending. */
+
 /* Lengths are in the units of that space, and points are measured from the root. */
 typedef struct problem {
     sinew_quat root, middle; /* The incoming local rotations. */
@@ -24,6 +26,24 @@ typedef struct solution {
     sinew_vec3 lower; /* Before the root's rotation. */
 } solution;
 
+sinew_limb sinew_limb_make(const sinew_rig *rig, sinew_bone root, sinew_bone middle, sinew_bone end)
+{
+    sinew_limb limb = {root, middle, end};
+    if (root == SINEW_NO_BONE || middle == SINEW_NO_BONE) {
+        return limb;
+    }
+    bool knee = middle == sinew_rig_find(rig, "LeftLowerLeg") ||
+                middle == sinew_rig_find(rig, "RightLowerLeg");
+    bool elbow = middle == sinew_rig_find(rig, "LeftLowerArm") ||
+                 middle == sinew_rig_find(rig, "RightLowerArm");
+    if (knee || elbow) {
+        sinew_affine rest = sinew_affine_rigid(&sinew_rig_rest_in_skeleton(rig)[root]);
+        sinew_vec3 way = {0, 0, knee ? 1.0f : -1.0f};
+        limb.fold = sinew_affine_unrotate(&rest, sinew_quat_rotate(sinew_rig_facing(rig), way));
+    }
+    return limb;
+}
+
 sinew_status sinew_limb_of_tip(const sinew_build *build, sinew_bone tip, const char *field,
                                sinew_limb *limb)
 {
@@ -33,7 +53,7 @@ sinew_status sinew_limb_of_tip(const sinew_build *build, sinew_bone tip, const c
         return sinew_fail(build->error, SINEW_INVALID, field, "\"%s\" needs two bones above it",
                           sinew_rig_bone_name(build->rig, tip));
     }
-    *limb = (sinew_limb){root, middle, tip};
+    *limb = sinew_limb_make(build->rig, root, middle, tip);
     return SINEW_OK;
 }
 
@@ -59,32 +79,64 @@ static bool find_target(const sinew_step *step, sinew_pose *pose,
     return true;
 }
 
-static sinew_vec3 find_hint(const sinew_step *step, sinew_pose *pose, const sinew_limb *limb,
+/* In the end bone's space. */
+static sinew_vec3 tip_of(const sinew_step *step, sinew_pose *pose, const sinew_limb *limb,
+                         const sinew_chain_settings *chain)
+{
+    return chain->extend_end_bone || limb->end == limb->middle
+               ? sinew_chain_extension(step, pose, chain, limb->end)
+               : (sinew_vec3){0, 0, 0};
+}
+
+/* Where the joint would be if the animated limb were swung, as it is, toward the target. Its
+ * animated place alone would not do: the knee would flip as the line to the target passed it. */
+static sinew_vec3 own_pole(const sinew_step *step, sinew_pose *pose, const sinew_limb *limb,
+                           const sinew_chain_settings *chain, sinew_vec3 target)
+{
+    const sinew_affine *root = sinew_pose_global(pose, limb->root);
+    sinew_vec3 tip = tip_of(step, pose, limb, chain);
+    tip = sinew_affine_point(sinew_pose_global(pose, limb->end), tip);
+    sinew_vec3 line = sinew_vec3_sub(tip, root->origin);
+    sinew_vec3 upper = sinew_vec3_sub(sinew_pose_global(pose, limb->middle)->origin, root->origin);
+    float lack = LEAST_BEND * sinew_vec3_length(upper) -
+                 sinew_vec3_length(sinew_vec3_flatten(upper, sinew_vec3_unit(line)));
+    if (lack > 0) {
+        upper = sinew_vec3_add_scaled(upper, sinew_vec3_unit(sinew_affine_vector(root, limb->fold)),
+                                      lack);
+    }
+    sinew_quat swing = sinew_quick_arc(line, sinew_vec3_sub(target, root->origin));
+    return sinew_vec3_add(root->origin, sinew_quat_rotate(swing, upper));
+}
+
+/* For settings that have a pole or a pole_target. */
+static sinew_vec3 find_hint(const sinew_step *step, sinew_pose *pose,
                             const sinew_limb_settings *settings)
 {
     if (settings->has_pole) {
         return sinew_vec3_add(sinew_step_point(step, settings->pole), settings->hint_offset);
-    }
-    if (settings->pole_target == SINEW_NO_BONE) {
-        return sinew_vec3_add(sinew_pose_global(pose, limb->middle)->origin, settings->hint_offset);
     }
     sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, settings->pole_target));
     return sinew_affine_point(&frame, settings->hint_offset);
 }
 
 bool sinew_limb_find_goal(const sinew_step *step, sinew_pose *pose, const sinew_limb *limb,
-                          const sinew_limb_settings *settings, sinew_limb_goal *goal)
+                          const sinew_chain_settings *chain, const sinew_limb_settings *settings,
+                          sinew_limb_goal *goal)
 {
     *goal = (sinew_limb_goal){.reach = sinew_min(settings->max_limb_length_scale, 1),
                               .softness = settings->softness};
     if (!find_target(step, pose, settings, goal)) {
         return false;
     }
-    goal->pole = find_hint(step, pose, limb, settings);
-    if (settings->hint_weight < 1) {
-        goal->pole = sinew_vec3_lerp(sinew_pose_global(pose, limb->middle)->origin, goal->pole,
-                                     settings->hint_weight);
+    bool hinted = settings->has_pole || settings->pole_target != SINEW_NO_BONE;
+    if (hinted && settings->hint_weight == 1) {
+        goal->pole = find_hint(step, pose, settings);
+        return true;
     }
+    sinew_vec3 own = own_pole(step, pose, limb, chain, goal->target);
+    sinew_vec3 hint =
+        hinted ? find_hint(step, pose, settings) : sinew_vec3_add(own, settings->hint_offset);
+    goal->pole = sinew_vec3_lerp(own, hint, settings->hint_weight);
     return true;
 }
 
@@ -119,15 +171,6 @@ static sinew_affine elbow_axes(const sinew_rig *rig, const sinew_transform *loca
     sinew_vec3 scale = locals[limb->root].scale;
     return (sinew_affine){sinew_vec3_mul(axes.x, scale), sinew_vec3_mul(axes.y, scale),
                           sinew_vec3_mul(axes.z, scale)};
-}
-
-/* In the end bone's space. */
-static sinew_vec3 tip_of(const sinew_step *step, sinew_pose *pose, const sinew_limb *limb,
-                         const sinew_chain_settings *chain)
-{
-    return chain->extend_end_bone || limb->end == limb->middle
-               ? sinew_chain_extension(step, pose, chain, limb->end)
-               : (sinew_vec3){0, 0, 0};
 }
 
 /* The direction across a unit axis toward v; zero if v lies on the axis but for rounding. */
@@ -315,6 +358,6 @@ void sinew_limb_draw(const sinew_step *step, sinew_pose *pose, const sinew_limb 
     if (settings->has_pole) {
         sinew_draw_goal(step, "pole", paths->pole, middle, sinew_step_point(step, settings->pole));
     } else if (settings->pole_target != SINEW_NO_BONE) {
-        sinew_draw_goal(step, "pole", NULL, middle, find_hint(step, pose, limb, settings));
+        sinew_draw_goal(step, "pole", NULL, middle, find_hint(step, pose, settings));
     }
 }

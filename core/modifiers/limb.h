@@ -8,6 +8,7 @@
 /* Each bone hangs below the last, but end is middle itself where the end is virtual. */
 typedef struct sinew_limb {
     sinew_bone root, middle, end;
+    sinew_vec3 fold; /* The way that a knee or an elbow points, along root's axes; else zero. */
 } sinew_limb;
 
 typedef struct sinew_limb_settings {
@@ -41,13 +42,13 @@ typedef struct sinew_limb_settings {
     {SINEW_LIMB_ROW(POINT, type, pole), SINEW_PRESENCE(type, reach.has_pole), .unit = "m",         \
      .live = true,                                                                                 \
      .meaning = "The world point that the joint bends toward. With neither this nor pole_target, " \
-                "it bends toward its animated place."},                                            \
+                "the limb bends as it is animated to; if straight, as a knee or an elbow does."},  \
     {SINEW_LIMB_ROW(BONE, type, pole_target), .meaning = "A bone to use when there is no pole."},  \
     {SINEW_LIMB_ROW(VECTOR, type, hint_offset), .unit = "m", .live = true,                         \
      .meaning = "Moves the pole: along the axes of pole_target if that is in use, else along the " \
                 "character's."},                                                                   \
     {weight_name, SINEW_ROW_NUMBER, offsetof(type, reach.hint_weight), .initial = {1}, .max = 1,   \
-     .live = true, .meaning = "Blends the pole from the joint's animated place, at 0."},           \
+     .live = true, .meaning = "Blends from the limb's own way of bending, at 0, to the pole."},    \
     {SINEW_LIMB_ROW(NUMBER, type, max_limb_length_scale), .initial = {1}, .min = 0.001, .max = 10, \
      .live = true,                                                                                 \
      .meaning = "The share of its length that the limb may extend to. It never stretches."},       \
@@ -65,13 +66,18 @@ typedef struct sinew_limb_goal {
     sinew_vec3 pole_direction; /* Along the middle bone's axes; zero for none. */
 } sinew_limb_goal;
 
+/* Any of the bones may be missing. */
+sinew_limb sinew_limb_make(const sinew_rig *rig, sinew_bone root, sinew_bone middle,
+                           sinew_bone end);
+
 /* The limb of a tip and its two ancestors. Refuses, at field, a tip that lacks them. */
 sinew_status sinew_limb_of_tip(const sinew_build *build, sinew_bone tip, const char *field,
                                sinew_limb *limb);
 
 /* False if there is no target. */
 bool sinew_limb_find_goal(const sinew_step *step, sinew_pose *pose, const sinew_limb *limb,
-                          const sinew_limb_settings *settings, sinew_limb_goal *goal);
+                          const sinew_chain_settings *chain, const sinew_limb_settings *settings,
+                          sinew_limb_goal *goal);
 
 /* Bends the limb, and returns the metres left between its tip and the target. Of chain, only the
  * extension and mutable_bone_axes count. */

@@ -71,7 +71,7 @@ static sinew_status build(sinew_build *build)
         return SINEW_NO_MEMORY;
     }
     build->plan = limb;
-    *limb = (sinew_limb){ik->chain.root_bone, ik->middle_bone, ik->chain.end_bone};
+    *limb = sinew_limb_make(build->rig, ik->chain.root_bone, ik->middle_bone, ik->chain.end_bone);
     if (ik->tip != SINEW_NO_BONE) {
         if (limb->root != SINEW_NO_BONE || limb->middle != SINEW_NO_BONE ||
             limb->end != SINEW_NO_BONE || ik->use_virtual_end) {
@@ -98,7 +98,7 @@ static void step(const sinew_step *step, sinew_pose *pose)
     const two_bone_settings *ik = step->settings;
     two_bone_state *state = step->state;
     sinew_limb_goal goal;
-    if (!sinew_limb_find_goal(step, pose, step->plan, &ik->reach, &goal)) {
+    if (!sinew_limb_find_goal(step, pose, step->plan, &ik->chain, &ik->reach, &goal)) {
         state->distance = 0;
         return;
     }

@@ -62,6 +62,21 @@ static void a_rig_without_limbs_needs_tips(void **state)
                    "no humanoid limb");
 }
 
+static void
+straight_knees_bend_forward_and_elbows_backward_whichever_way_the_rig_faces(void **state)
+{
+    scene *s = *state;
+    scene_rest(s, "Root")->rotation = turn_about(0, 1, 0, 180);
+    scene_add(s, "full_body_ik", VECTOR("left_foot.target", -0.1, 0.3, -0.1),
+              VECTOR("right_foot.target", 0.1, 0.3, 0.1), VECTOR("left_hand.target", -0.6, 1.45, 0),
+              VECTOR("right_hand.target", 0.6, 1.45, 0.05));
+    scene_step(s, 1);
+    assert_true(scene_origin(s, "LeftLowerLeg").z < -0.2f);
+    assert_true(scene_origin(s, "RightLowerLeg").z < -0.2f);
+    assert_true(scene_origin(s, "LeftLowerArm").z > 0.15f);
+    assert_true(scene_origin(s, "RightLowerArm").z > 0.15f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +84,7 @@ int main(void)
         SCENE_TEST(a_weight_blends_one_limb),
         SCENE_TEST(a_target_on_another_limb_is_read_before_that_moves),
         SCENE_TEST(a_rig_without_limbs_needs_tips),
+        SCENE_TEST(straight_knees_bend_forward_and_elbows_backward_whichever_way_the_rig_faces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,10 +116,12 @@ static void the_tip_takes_the_place_and_rotation_of_a_bone_or_a_transform(void *
 static void the_hint_blends_from_the_animated_joint_and_the_reach_is_capped(void **state)
 {
     scene *s = *state;
+    scene_rest(s, "LeftLowerArm")->translation = (sinew_vec3){sqrtf(0.0675f), 0.15f, 0};
+    scene_rest(s, "LeftHand")->translation = (sinew_vec3){0.2f, -0.15f, 0};
     scene_rest(s, "Prop")->translation = (sinew_vec3){0.2f, 1.45f, 0};
     scene_rest(s, "Prop")->rotation = turn_about(0, 0, 1, 90);
     scene_add(s, "two_bone_ik", TEXT("tip", "LeftHand"), VECTOR("target", 0.2, 1.45, 5),
-              TEXT("pole_target", "Prop"), VECTOR("hint_offset", 0.3, 0, 0),
+              TEXT("pole_target", "Prop"), VECTOR("hint_offset", 0, -0.15, 0),
               NUMBER("hint_weight", 0.5), NUMBER("max_limb_length_scale", 0.8));
     scene_step(s, 1);
     sinew_vec3 elbow = scene_origin(s, "LeftLowerArm");
@@ -224,6 +226,23 @@ static void its_gizmos_show_the_limb_the_target_and_the_pole(void **state)
     assert_near(gizmos[0].from.z, 6, 1e-6);
 }
 
+static void without_a_pole_the_animated_bend_holds_through_a_kick(void **state)
+{
+    scene *s = *state;
+    scene_rest(s, "LeftLowerLeg")->translation = (sinew_vec3){0, -0.4f, -0.05f};
+    scene_rest(s, "LeftFoot")->translation = (sinew_vec3){0, -0.4f, 0.05f};
+    scene_add(s, "two_bone_ik", TEXT("tip", "LeftFoot"));
+    double rise = sqrt(0.4 * 0.4 + 0.05 * 0.05 - 0.3 * 0.3);
+    for (int degrees = -90; degrees <= 90; degrees += 5) {
+        double down = cos(RADIANS(degrees)), ahead = sin(RADIANS(degrees));
+        scene_set(s, "two_bone_ik", VECTOR("target", 0.1, 0.95 - 0.6 * down, 0.6 * ahead));
+        scene_step(s, 1);
+        /* Backward, as a bird's does. */
+        assert_vector(scene_origin(s, "LeftLowerLeg"), 0.1, 0.95 - 0.3 * down - rise * ahead,
+                      0.3 * ahead - rise * down, 1e-5);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +261,7 @@ int main(void)
         SCENE_TEST(bones_that_make_no_limb_are_refused),
         SCENE_TEST(a_tip_needs_two_ancestors),
         SCENE_TEST(its_gizmos_show_the_limb_the_target_and_the_pole),
+        SCENE_TEST(without_a_pole_the_animated_bend_holds_through_a_kick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
