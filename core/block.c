@@ -24,6 +24,37 @@ static sinew_status fail_at(sinew_error *error, sinew_status status, const char 
     return end ? sinew_fail_within(error, status, "%.*s", (int)end, path) : status;
 }
 
+/* The group or list among rows that has a setting of that name directly in it, or NULL. */
+static const sinew_row *holder_of(const sinew_row *rows, const char *name)
+{
+    for (const sinew_row *row = rows; row && row->name; row++) {
+        for (const sinew_row *inner = row->rows; inner && inner->name; inner++) {
+            if (*name && strcmp(inner->name, name) == 0) {
+                return row;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void explain_unknown(const scope *in, const char *name, sinew_error *error)
+{
+    sinew_guess guess = {.wanted = name};
+    for (int t = 0; t < 2; t++) {
+        const sinew_row *holder = holder_of(in->tables[t], name);
+        if (holder) {
+            sinew_fail(error, SINEW_NOT_FOUND, NULL,
+                       "no setting \"%s\" here; it belongs in %s\"%s\"", name,
+                       holder->kind == SINEW_ROW_LIST ? "an item of " : "", holder->name);
+            return;
+        }
+        for (const sinew_row *row = in->tables[t]; row && row->name; row++) {
+            sinew_guess_offer(&guess, row->name);
+        }
+    }
+    sinew_fail_unknown(error, SINEW_NOT_FOUND, NULL, "setting", &guess);
+}
+
 /* Looks up the segment path[start .. end). */
 static sinew_status find_row(const scope *in, const char *path, size_t start, size_t end,
                              sinew_slot *slot, sinew_error *error)
@@ -39,13 +70,9 @@ static sinew_status find_row(const scope *in, const char *path, size_t start, si
             }
         }
     }
-    sinew_guess guess = {.wanted = name};
-    for (int t = 0; error && t < 2; t++) {
-        for (const sinew_row *row = in->tables[t]; row && row->name; row++) {
-            sinew_guess_offer(&guess, row->name);
-        }
+    if (error) {
+        explain_unknown(in, name, error);
     }
-    sinew_fail_unknown(error, SINEW_NOT_FOUND, NULL, "setting", &guess);
     fail_at(error, SINEW_NOT_FOUND, path, end);
     return SINEW_NOT_FOUND;
 }

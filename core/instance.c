@@ -252,6 +252,11 @@ static const sinew_control *control_named(const sinew_instance *instance, const 
     return sinew_instance_control_at(instance, sinew_slot_offset(slot));
 }
 
+static const char *set_name(const sinew_instance *instance)
+{
+    return instance->properties ? instance->properties->shared.name : "";
+}
+
 void sinew_instance_inherit(sinew_instance *instance, const sinew_instance *old, bool edits)
 {
     const sinew_state_shape *shape = &instance->modifier->state, *old_shape = &old->modifier->state;
@@ -260,7 +265,9 @@ void sinew_instance_inherit(sinew_instance *instance, const sinew_instance *old,
     }
     instance->fading = old->fading;
     instance->deaf_until = old->deaf_until;
-    instance->running = old->running && shape->key == old_shape->key;
+    /* As in WiggleBone, editing a property set keeps the motion, but taking another restarts it. */
+    bool takes_another_set = edits && strcmp(set_name(instance), set_name(old)) != 0;
+    instance->running = old->running && shape->key == old_shape->key && !takes_another_set;
     if (instance->running) {
         sinew_state_transfer(shape, instance->state, old_shape, old->state);
     }

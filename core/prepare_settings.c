@@ -55,9 +55,9 @@ static sinew_status prepare_live_set(sinew_preparer *p, int index, const sinew_s
     if (status != SINEW_OK) {
         return sinew_fail_within(p->error, status, "%s", setting->path);
     }
-    return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_SET, index,
-                                                 sinew_slot_offset(control->slot),
-                                                 .value = setting->value});
+    return sinew_prepare_push(
+        p, &(sinew_change){SINEW_CHANGE_SET, index, sinew_slot_offset(control->slot),
+                           .value = sinew_row_spell_out(control->slot.row, setting->value)});
 }
 
 sinew_status sinew_prepare_set(sinew_preparer *p, const sinew_set_event *set)

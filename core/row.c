@@ -206,6 +206,11 @@ static sinew_status convert(const sinew_row *row, const sinew_value *value, cell
     if (takes == SINEW_VALUE_CURVE && value->kind == SINEW_VALUE_LIST) {
         return SINEW_OK; /* JSON cannot tell an empty curve from an empty list. */
     }
+    if (takes == SINEW_VALUE_GROUP && value->kind != takes && row->rows && row->rows->name) {
+        return sinew_fail(store->error, SINEW_INVALID, NULL,
+                          "must be a group of settings, such as {\"%s\": ...}, not %s",
+                          row->rows->name, sinew_value_kind_name(value->kind));
+    }
     if (store->clamps ? !sinew_row_can_follow(row, value->kind) : value->kind != takes) {
         return sinew_fail(store->error, SINEW_INVALID, NULL, "must be %s, not %s",
                           sinew_value_kind_name(takes), sinew_value_kind_name(value->kind));
@@ -240,11 +245,23 @@ static void put(const sinew_row *row, void *holder, const cell *content, bool gi
     }
 }
 
+sinew_value sinew_row_spell_out(const sinew_row *row, sinew_value value)
+{
+    bool is_word = row->kind == SINEW_ROW_DIRECTION && value.kind == SINEW_VALUE_TEXT && value.text;
+    int choice = is_word ? sinew_words_find(SINEW_DIRECTION_NAMES, value.text) : -1;
+    if (choice < 0) {
+        return value;
+    }
+    sinew_vec3 v = sinew_direction(choice);
+    return (sinew_value)SINEW_VECTOR((double)v.x, (double)v.y, (double)v.z);
+}
+
 sinew_status sinew_row_store(const sinew_row *row, void *holder, const sinew_value *value,
                              sinew_store *store)
 {
     cell content = {.point = {0, 0, 0}};
-    sinew_status status = convert(row, value, &content, store);
+    sinew_value spelt = sinew_row_spell_out(row, *value);
+    sinew_status status = convert(row, &spelt, &content, store);
     if (status == SINEW_OK && holder) {
         put(row, holder, &content, true, store);
     }

@@ -17,6 +17,9 @@ typedef struct sinew_store {
 sinew_status sinew_row_store(const sinew_row *row, void *holder, const sinew_value *value,
                              sinew_store *store);
 
+/* The vector of a direction that is given as a word, such as "-z"; else the value itself. */
+sinew_value sinew_row_spell_out(const sinew_row *row, sinew_value value);
+
 /* Writes a plain row's default, and marks it as not given. */
 void sinew_row_clear(const sinew_row *row, void *holder, sinew_store *store);
 

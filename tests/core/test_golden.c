@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0xd7fb3419cb193470)
-#define GOLDEN_STATE UINT64_C(0xf701ef43d573862e)
+#define GOLDEN_POSES UINT64_C(0xa649f288366fb506)
+#define GOLDEN_STATE UINT64_C(0x741e3eaff6a2435d)
 
 static const char *missing_type(const sinew_world *world)
 {

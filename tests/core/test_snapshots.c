@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the pageant's second half. */
-#define SAMPLE_DIGEST UINT64_C(0xfd6000824033a90d)
+#define SAMPLE_DIGEST UINT64_C(0xf67b2633ee40521d)
 
 static unsigned char bytes[1 << 18];
 

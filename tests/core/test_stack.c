@@ -313,6 +313,18 @@ static void a_property_set_lies_beneath_a_modifiers_own_settings(void **state)
     assert_near(weight_after(s, 1), 1, 1e-5);
 }
 
+static void taking_another_property_set_restarts_a_modifier(void **state)
+{
+    scene *s = *state;
+    put_properties(s, SETTINGS(NUMBER("duration", 0.5)));
+    add_glance(s, "glance", "Head");
+    assert_near(weight_after(s, 40), 1, 1e-5);
+    scene_set(s, "glance", TEXT("property_set", "shared"));
+    assert_near(weight_after(s, 15), 0.5, 1e-5);
+    scene_set(s, "glance", TEXT("property_set", "shared"));
+    assert_near(weight_after(s, 15), 1, 1e-5);
+}
+
 static void a_modifier_skipped_for_its_lod_comes_back_without_a_jolt(void **state)
 {
     scene *s = *state;
@@ -435,6 +447,7 @@ int main(void)
         SCENE_TEST(swapping_back_early_in_a_fade_barely_shows),
         SCENE_TEST(a_swap_to_another_rig_is_refused),
         SCENE_TEST(a_property_set_lies_beneath_a_modifiers_own_settings),
+        SCENE_TEST(taking_another_property_set_restarts_a_modifier),
         SCENE_TEST(a_modifier_skipped_for_its_lod_comes_back_without_a_jolt),
         SCENE_TEST(a_state_runs_its_events_over_the_duration_given),
         SCENE_TEST(the_dialogue_preset_fades_in_and_switches_itself_off),

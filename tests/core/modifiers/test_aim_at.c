@@ -116,6 +116,19 @@ static void a_cancelled_aim_fades_straight_back_wherever_its_target_goes(void **
     }
 }
 
+static void the_forward_axis_may_be_a_word(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "aim_at", TEXT("aim_bone", "Head"), TEXT("forward_axis", "+y"),
+              VECTOR("target", 0, 1.6, 5), NUMBER("smoothing", 0));
+    scene_step(s, 1);
+    assert_vector(scene_pointing(s, "Head", sinew_axis(1)), 0, 0, 1, 1e-6);
+    scene_set(s, "aim_at", TEXT("forward_axis", "-x"));
+    scene_step(s, 1);
+    assert_vector(scene_pointing(s, "Head", sinew_axis(0)), 0, 0, -1, 1e-6);
+    assert_refused(s, scene_try_set(s, "aim_at", TEXT("forward_axis", "up")), "must be a vector");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -127,6 +140,7 @@ int main(void)
         SCENE_TEST(a_target_on_the_bone_leaves_the_pose),
         SCENE_TEST(supports_must_carry_the_aim_bone_once_each),
         SCENE_TEST(a_cancelled_aim_fades_straight_back_wherever_its_target_goes),
+        SCENE_TEST(the_forward_axis_may_be_a_word),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
