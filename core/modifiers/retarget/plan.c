@@ -171,6 +171,48 @@ static bool find_pointing(const sinew_build *build, const retarget_plan *plan, s
     return true;
 }
 
+/* How far a way leans from straight down toward the rig's left. */
+static float spread_of(const sinew_rig *rig, sinew_vec3 way)
+{
+    way = sinew_quat_unrotate(sinew_rig_facing(rig), way);
+    return sinew_atan2(way.x, -way.y);
+}
+
+/* The turn from a level sole to a resting foot's. A sole is level however its shin leans, unless
+ * the leg is raised, or was spread in one piece with its foot, as in the CMU database. */
+static sinew_quat tilt_of_sole(const sinew_rig *rig, int foot_role)
+{
+    const float raised = 25 * SINEW_RADIANS_PER_DEGREE, wide = 10 * SINEW_RADIANS_PER_DEGREE,
+                alike = 2 * SINEW_RADIANS_PER_DEGREE;
+    sinew_bone foot = sinew_rig_role_bone(rig, foot_role);
+    sinew_bone knee = sinew_rig_role_bone(rig, sinew_humanoid_roles()[foot_role].parent);
+    if (knee == SINEW_NO_BONE) {
+        return sinew_quat_identity();
+    }
+    sinew_vec3 down = {0, -1, 0}, shin = reach(rig, knee, foot);
+    size_t count;
+    const sinew_bone *below = sinew_rig_subtree(rig, foot, &count);
+    float spread = spread_of(rig, shin);
+    bool in_one_piece = count > 1 && fabsf(spread) > wide &&
+                        fabsf(spread_of(rig, reach(rig, foot, below[1])) - spread) < alike;
+    return in_one_piece || sinew_vec3_angle(down, shin) > raised ? sinew_quat_arc(down, shin)
+                                                                 : sinew_quat_identity();
+}
+
+static bool is_shared_foot(const sinew_build *build, int role)
+{
+    return (role == sinew_humanoid_find("LeftFoot") || role == sinew_humanoid_find("RightFoot")) &&
+           sinew_rig_role_bone(build->source_rig, role) != SINEW_NO_BONE;
+}
+
+/* The turn that tilts the target's sole as the source's is tilted. */
+static sinew_quat align_sole(const sinew_build *build, const retarget_plan *plan, int role)
+{
+    sinew_quat theirs = sinew_quat_mul(plan->facing, tilt_of_sole(build->source_rig, role));
+    sinew_quat ours = sinew_quat_mul(tilt_of_sole(build->rig, role), plan->facing);
+    return sinew_quat_mul(theirs, sinew_quat_inverse(ours));
+}
+
 /* turns[bone] becomes the skeleton-space turn from the target's rest to its aligned rest. */
 static void align_limbs(const sinew_build *build, const retarget_plan *plan, sinew_quat *turns)
 {
@@ -178,8 +220,11 @@ static void align_limbs(const sinew_build *build, const retarget_plan *plan, sin
     for (size_t rank = 0; rank < sinew_rig_bone_count(build->rig); rank++) {
         sinew_bone bone = order[rank], parent = sinew_rig_parent(build->rig, bone);
         turns[bone] = parent == SINEW_NO_BONE ? sinew_quat_identity() : turns[parent];
+        int role = sinew_rig_bone_role(build->rig, bone);
         sinew_vec3 theirs, ours;
-        if (find_pointing(build, plan, bone, &theirs, &ours)) {
+        if (is_shared_foot(build, role)) {
+            turns[bone] = align_sole(build, plan, role);
+        } else if (find_pointing(build, plan, bone, &theirs, &ours)) {
             sinew_quat arc = sinew_quat_arc(sinew_quat_rotate(turns[bone], ours), theirs);
             turns[bone] = sinew_quat_mul(arc, turns[bone]);
         }

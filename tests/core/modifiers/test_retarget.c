@@ -74,6 +74,48 @@ static void a_source_with_its_hips_at_the_origin_and_its_legs_spread_does_not_fl
     assert_vector(scene_origin(s, "LeftToes"), 0.1, 0, 0.15, 0.01);
 }
 
+/* Leans the left leg and turns its foot back, so that the sole stays level. */
+static void lean_leg(sinew_bone_def *bones, sinew_quat lean)
+{
+    for (size_t i = 0; i < MANNEQUIN_BONES; i++) {
+        if (strcmp(bones[i].name, "LeftUpperLeg") == 0) {
+            bones[i].rest.rotation = lean;
+        } else if (strcmp(bones[i].name, "LeftFoot") == 0) {
+            bones[i].rest.rotation = sinew_quat_inverse(lean);
+        }
+    }
+}
+
+static void assert_left_sole_is_level(scene *s, float forward)
+{
+    assert_vector(sinew_vec3_sub(scene_origin(s, "LeftToes"), scene_origin(s, "LeftFoot")), 0, -0.1,
+                  0.15 * (double)forward, 1e-5);
+}
+
+static void a_level_sole_stays_level_however_the_shins_lean_at_rest(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    lean_leg(source_bones, turn_about(1, 0, 0, 12));
+    lean_leg(s->bones, turn_about(0, 0, 1, 15));
+    scene_add(s, "retarget", TEXT("profile", "humanoid"));
+    scene_step(s, 1);
+    assert_left_sole_is_level(s, 1);
+}
+
+static void a_foot_that_rests_tilted_with_its_leg_is_level_once_it_stands(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    source_bones[10].rest.rotation = turn_about(0, 0, 1, 20);
+    scene_rest(s, "Root")->rotation = turn_about(0, 1, 0, 180);
+    scene_rest(s, "LeftLowerLeg")->rotation = turn_about(1, 0, 0, 60);
+    scene_add(s, "retarget", TEXT("profile", "humanoid"));
+    scene_input(s, "LeftUpperLeg")->rotation = sinew_quat_identity();
+    scene_step(s, 1);
+    assert_left_sole_is_level(s, -1);
+}
+
 static void a_bone_that_the_target_lacks_is_folded_into_its_children(void **state)
 {
     scene *s = *state;
@@ -154,6 +196,8 @@ int main(void)
         SCENE_TEST(a_pose_carries_over_whatever_the_bones_axes),
         SCENE_TEST(an_a_pose_that_faces_away_is_aligned),
         SCENE_TEST(a_source_with_its_hips_at_the_origin_and_its_legs_spread_does_not_float),
+        SCENE_TEST(a_level_sole_stays_level_however_the_shins_lean_at_rest),
+        SCENE_TEST(a_foot_that_rests_tilted_with_its_leg_is_level_once_it_stands),
         SCENE_TEST(a_bone_that_the_target_lacks_is_folded_into_its_children),
         SCENE_TEST(a_mirrored_limb_points_where_the_sources_does),
         SCENE_TEST(uneven_scale_follows_the_bones_length_into_other_axes),
