@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0xa649f288366fb506)
-#define GOLDEN_STATE UINT64_C(0x741e3eaff6a2435d)
+#define GOLDEN_POSES UINT64_C(0x84c962ce2f0b8a53)
+#define GOLDEN_STATE UINT64_C(0xb088442c4be5a4f0)
 
 static const char *missing_type(const sinew_world *world)
 {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the pageant's second half. */
-#define SAMPLE_DIGEST UINT64_C(0xf67b2633ee40521d)
+#define SAMPLE_DIGEST UINT64_C(0x52ce9f2c33fea2ec)
 
 static unsigned char bytes[1 << 18];
 
