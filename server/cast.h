@@ -22,6 +22,7 @@ typedef struct sinew_actor {
 
     bool is_bound;         /* An authority made it for a player. */
     bool may_jump;         /* A teleport waits for its next frame. */
+    size_t pending;        /* About how many changes wait for its next tick. */
     sinew_vec3 root_scale; /* The last that an authority gave it. */
 
     uint64_t step; /* The number of the room's last step that moved it. 0: none yet. */

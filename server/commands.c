@@ -9,6 +9,12 @@
 
 #include <inttypes.h>
 
+/* Whether it is a player's own command on a character that it was given. actor may be NULL. */
+static bool is_held(const sinew_member *member, const sinew_actor *actor)
+{
+    return actor && actor->is_bound && actor->owner == member;
+}
+
 /* ---- Spawns ---- */
 
 static sinew_status check_extras(const Sinew__V1__Spawn *spawn, sinew_error *error)
@@ -70,11 +76,27 @@ static const sinew_error *settle_frame(const sinew_member *member, sinew_frame *
         return NULL;
     }
     sinew_error reason;
-    bool held = actor->is_bound && actor->owner == member &&
-                sinew_bounds_hold(member->room, actor, frame, codec, &reason);
+    bool held =
+        is_held(member, actor) && sinew_bounds_hold(member->room, actor, frame, codec, &reason);
     /* Second, because the teleport that this may add must not excuse a leap. */
     bool moved = sinew_pace_settle(member, actor, frame, codec, held ? NULL : &reason);
     return held || moved ? sinew_codec_copy(codec, &reason, 1, sizeof reason) : NULL;
+}
+
+static sinew_status check_frame(const sinew_member *member, const sinew_frame *frame,
+                                sinew_error *error)
+{
+    const sinew_room *room = member->room;
+    const sinew_actor *actor = sinew_cast_find(&room->cast, frame->character);
+    sinew_status status = sinew_pace_check(member, frame, error);
+    if (status != SINEW_OK || !is_held(member, actor)) {
+        return status;
+    }
+    double next_tick = (double)(actor->tick + 1) / sinew_world_tick_rate(room->world);
+    bool runs_tick =
+        actor->step == 0 || sinew_frame_time(room, frame) >= next_tick - SINEW_SNAP_SECONDS;
+    return sinew_bounds_check_queue(
+        actor, sinew_changes_in(frame->variable_count, frame->event_count), runs_tick, error);
 }
 
 static sinew_status check_step(const sinew_member *member, const sinew_batch *batch,
@@ -82,7 +104,7 @@ static sinew_status check_step(const sinew_member *member, const sinew_batch *ba
 {
     sinew_status status = SINEW_OK;
     for (size_t i = 0; i < batch->frame_count && status == SINEW_OK; i++) {
-        status = sinew_pace_check(member, &batch->frames[i], error);
+        status = check_frame(member, &batch->frames[i], error);
         if (status != SINEW_OK) {
             return sinew_fail_within(error, status, "frames.%zu", i);
         }
@@ -138,6 +160,17 @@ static sinew_status step(sinew_member *member, const sinew_batch *given, sinew_r
 
 /* ---- Any command ---- */
 
+static sinew_status send_events(sinew_member *member, const sinew_event_list *list,
+                                sinew_error *error)
+{
+    const sinew_actor *actor = sinew_cast_find(&member->room->cast, list->character);
+    sinew_status status =
+        is_held(member, actor)
+            ? sinew_bounds_check_queue(actor, sinew_changes_in(0, list->event_count), false, error)
+            : SINEW_OK;
+    return status == SINEW_OK ? sinew_commit_events(member, list, error) : status;
+}
+
 sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMessage *request,
                                 sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                 sinew_error *error)
@@ -163,7 +196,7 @@ sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMes
     case SINEW_COMMAND_DESPAWN:
         return sinew_commit_despawn(member, command.despawn, error);
     case SINEW_COMMAND_EVENTS:
-        return sinew_commit_events(member, command.events, error);
+        return send_events(member, command.events, error);
     case SINEW_COMMAND_WIND:
         return sinew_commit_wind(member, command.wind, error);
     case SINEW_COMMAND_STEP:

@@ -142,6 +142,7 @@ sinew_status sinew_commit_events(sinew_member *author, const sinew_event_list *l
     if (status == SINEW_OK) {
         sinew_actor *actor = sinew_cast_find(&room->cast, list->character);
         actor->may_jump = actor->may_jump || sinew_has_teleport(list->events, list->event_count);
+        actor->pending += sinew_changes_in(0, list->event_count);
         follow_events(room, actor, list->events, list->event_count, sinew_actor_next_tick(actor));
         sinew_report_to_owner(author, actor, &command);
     }
@@ -152,10 +153,12 @@ sinew_status sinew_commit_events(sinew_member *author, const sinew_event_list *l
 static void follow_frame(sinew_room *room, sinew_actor *actor, const sinew_frame *frame)
 {
     const sinew_output *output = sinew_character_output(room->world, actor->id);
-    bool ended_on_tick = output->tick > actor->tick &&
-                         sinew_frame_time(room, frame) - output->time <= SINEW_SNAP_SECONDS;
-    follow_events(room, actor, frame->events, frame->event_count,
-                  output->tick + (actor->step == 0 || ended_on_tick ? 0 : 1));
+    bool ticked = output->tick > actor->tick;
+    bool has_run = actor->step == 0 ||
+                   (ticked && sinew_frame_time(room, frame) - output->time <= SINEW_SNAP_SECONDS);
+    actor->pending = (ticked ? 0 : actor->pending) +
+                     (has_run ? 0 : sinew_changes_in(frame->variable_count, frame->event_count));
+    follow_events(room, actor, frame->events, frame->event_count, output->tick + !has_run);
     for (size_t i = 0; i < output->notice_count; i++) {
         sinew_audience_notice(room, actor->id, &output->notices[i]);
     }

@@ -15,6 +15,7 @@ static const char whole[] =
     " 'states': {'calm': {'enter': [{'reset': {}}]}}, 'wind': {'velocity': [1, 0, 0], 'seed': 7},"
     " 'property_sets': {'quick': {'look_at': {'duration': 0.5}}},"
     " 'hitboxes': [{'bone': 'Head', 'to': [0, 0.5, 0], 'radius': 0.25}],"
+    " 'bounds': {'max_root_speed': 7, 'may_teleport': true},"
     " 'profiles': {'bare': {'stack': [{'retarget': {}}]}}}";
 
 static void gives_commands_in_an_order_that_a_world_takes(void **state)
@@ -55,6 +56,8 @@ static void reads_every_part_of_a_profile(void **state)
     assert_int_equal(profile->states[0].enter[0].kind, SINEW_EVENT_RESET);
     assert_int_equal(profile->states[0].leave_count, 0);
     assert_vector(profile->hitboxes[0].to, 0, 0.5, 0);
+    assert_true(profile->bounds->max_root_speed == 7 && profile->bounds->may_teleport);
+    assert_true(profile->bounds->max_hips_offset == 1.5f);
     assert_string_equal(s->warnings, "");
 
     load_text(s, "{" RIG ", 'presets': ['dialogue'], 'source_rig': {'bones': [{'name': 'Hips'}]}}");

@@ -14,7 +14,18 @@ test(
 python = find_program('python3', version: '>=3.11', required: get_option('tests'))
 lift_plugin = shared_module('lift', 'lift_plugin.c', dependencies: sinew_dep)
 
-scripts = ['arena', 'bench', 'demo', 'describe', 'recoil', 'recordings', 'run', 'tables', 'usage']
+scripts = [
+  'arena',
+  'bench',
+  'demo',
+  'describe',
+  'recoil',
+  'recordings',
+  'rooms',
+  'run',
+  'tables',
+  'usage',
+]
 foreach name : python.found() ? scripts : []
   test(
     'cli/' + name,

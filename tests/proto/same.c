@@ -157,6 +157,11 @@ static void same_profile(const sinew_profile_def *a, const sinew_profile_def *b)
     EACH(states, state_count, same_state);
     EACH(hitboxes, hitbox_count, same_hitbox);
     EACH(presets, preset_count, same_listed_text);
+    assert_int_equal(a->bounds == NULL, b->bounds == NULL);
+    if (a->bounds && b->bounds) {
+        BITS(bounds->max_bone_offset), BITS(bounds->max_hips_offset), BITS(bounds->max_scale);
+        BITS(bounds->max_root_speed), BITS(bounds->may_teleport);
+    }
 }
 
 static void same_channel(const sinew_channel *a, const sinew_channel *b, size_t size)

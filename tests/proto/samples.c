@@ -78,9 +78,10 @@ static const sinew_hitbox_def hitboxes[] = {
     {SIZED(sinew_hitbox_def), "head", "Head", {1, 2, 3}, {4, 5, 6}, 0.1f},
 };
 static const char *const presets[] = {"dialogue", "shared_gaze"};
+static const sinew_bounds_def bounds = {SIZED(bounds), 0, 2, 3, 4, true};
 static const sinew_profile_def profile = {
     SIZED(profile), "hero",      "body",        "mocap",      ALL(variables),
-    ALL(modifiers), ALL(states), ALL(hitboxes), ALL(presets),
+    ALL(modifiers), ALL(states), ALL(hitboxes), ALL(presets), &bounds,
 };
 static const sinew_property_set_def property_set = {SIZED(property_set), "soft", "wiggle_rotation",
                                                     ALL(settings)};

@@ -6,11 +6,11 @@ not_a_plugin = shared_module(
   dependencies: sinew_dep,
 )
 
-server_checks_deps = [wire_checks_dep, rooms_dep, exchange_dep, client_dep]
+server_checks_deps = [wire_checks_dep, rooms_dep, exchange_dep, client_dep, libm_dep]
 server_checks_dep = declare_dependency(
   link_with: static_library(
     'server-checks',
-    files('crowd.c', 'daemon.c', 'trail.c', 'visitor.c'),
+    files('crowd.c', 'daemon.c', 'party.c', 'trail.c', 'visitor.c'),
     dependencies: server_checks_deps,
   ),
   include_directories: include_directories('.'),
@@ -27,7 +27,27 @@ server_test = {
   'timeout': 120,
 }
 
-foreach name : ['connections', 'requests', 'rooms', 'startup']
+foreach name : [
+  'bounds',
+  'clocks',
+  'connections',
+  'requests',
+  'resuming',
+  'roles',
+  'rooms',
+  'startup',
+  'watching',
+]
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: server_checks_dep)
   test('server/' + name, program, suite: 'server', kwargs: server_test)
 endforeach
+
+# It plays the built-in character.
+if has_cli
+  program = executable(
+    'test_sharing',
+    'test_sharing.c',
+    dependencies: [server_checks_dep, mannequin_dep],
+  )
+  test('server/sharing', program, suite: 'server', kwargs: server_test)
+endif
