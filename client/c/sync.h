@@ -7,22 +7,20 @@
 
 enum { SINEW_SYNC_SAMPLES = 16 };
 
-typedef struct sinew_sync_sample {
-    double sent, received, room_time;
-} sinew_sync_sample;
-
 /* All zero is one that has heard nothing. */
 typedef struct sinew_sync {
     bool is_live;
-    sinew_sync_sample samples[SINEW_SYNC_SAMPLES];
+    double trips[SINEW_SYNC_SAMPLES];
     size_t count; /* Ever taken. */
 
     bool is_asking;
     double asked_at, next_at;
 
-    double room_time;      /* The last that was heard. */
-    double best;           /* What to add to our clock for the room's, going by the samples. */
-    double offset, set_at; /* The same as callers have it, which follows gently. */
+    double room_time; /* The last that was heard. */
+
+    /* What to add to our clock for the room's: its bounds, and the value that callers get. */
+    double least, most, bounded_at;
+    double offset, set_at;
 } sinew_sync;
 
 /* A welcome has come. */
@@ -35,7 +33,7 @@ void sinew_sync_hear(sinew_sync *self, double room_time, double now);
 /* In a live room it never runs back. */
 double sinew_sync_room_time(sinew_sync *self, double now);
 
-/* The median of the samples; 0 without any. */
+/* The median of the latest trips; 0 without any. */
 double sinew_sync_round_trip(const sinew_sync *self);
 
 #endif

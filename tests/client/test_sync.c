@@ -51,7 +51,31 @@ static void one_slow_ping_spoils_neither_estimate(void **state)
         sinew_sync_hear(&sync, 10 * i + 0.125, 100 + 10 * i + (i == 5 ? 8 : 0.25));
     }
     assert_true(sinew_sync_round_trip(&sync) == 0.25);
-    assert_true(sinew_sync_room_time(&sync, 200) == 100);
+    assert_true(fabs(sinew_sync_room_time(&sync, 200) - 100) < 0.01);
+}
+
+static void pongs_that_are_read_late_do_not_drag_it_back(void **state)
+{
+    (void)state;
+    sinew_sync sync = {0};
+    sinew_sync_start(&sync, true, 0, 100);
+    for (int now = 100; now < 120; now += 5) {
+        sinew_sync_ask(&sync, now);
+        sinew_sync_hear(&sync, now - 100, now + 5);
+    }
+    assert_true(fabs(sinew_sync_room_time(&sync, 120) - 20) < 0.01);
+}
+
+static void it_finds_the_room_again_after_its_own_clock_has_stood_still(void **state)
+{
+    (void)state;
+    sinew_sync sync = {0};
+    sinew_sync_start(&sync, true, 0, 100);
+    for (int now = 100; now < 104; now++) {
+        sinew_sync_ask(&sync, now);
+        sinew_sync_hear(&sync, now - (now < 103 ? 100 : 95), now + 0.002);
+    }
+    assert_true(fabs(sinew_sync_room_time(&sync, 104) - 9) < 0.01);
 }
 
 static void a_driven_rooms_time_is_not_guessed_at(void **state)
@@ -70,6 +94,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_the_rooms_time_under_jitter_and_never_runs_back),
         cmocka_unit_test(one_slow_ping_spoils_neither_estimate),
+        cmocka_unit_test(pongs_that_are_read_late_do_not_drag_it_back),
+        cmocka_unit_test(it_finds_the_room_again_after_its_own_clock_has_stood_still),
         cmocka_unit_test(a_driven_rooms_time_is_not_guessed_at),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
