@@ -271,7 +271,7 @@ static void take_welcome(sinew_exchange *self, sinew_codec *codec,
                          const Sinew__V1__Welcome *message, double now)
 {
     if (self->is_in_room || !message->limits || message->version != SINEW_PROTOCOL_VERSION ||
-        message->tick_rate == 0 || !isfinite(message->room_time) ||
+        message->tick_rate == 0 || !(fabs(message->room_time) < HUGE_VAL) ||
         sinew_bytes_size(&self->remarks) > 0) {
         sinew_codec_fail(codec, SINEW_PROTOCOL, "welcome", "does not answer the hello");
         return;

@@ -49,7 +49,7 @@ static void tighten(sinew_sync *self, double least, double most, double now)
 
 void sinew_sync_hear(sinew_sync *self, double room_time, double now)
 {
-    if (!self->is_asking || !isfinite(room_time)) {
+    if (!self->is_asking || !(fabs(room_time) < HUGE_VAL)) {
         return;
     }
     sinew_sync_room_time(self, now);

@@ -44,7 +44,7 @@ static void one_slow_ping_spoils_neither_estimate(void **state)
 {
     (void)state;
     sinew_sync sync = {0};
-    sinew_sync_start(&sync, true, 0, 100);
+    sinew_sync_start(&sync, true, -0.125, 100);
     assert_true(sinew_sync_round_trip(&sync) == 0);
     for (int i = 1; i <= 5; i++) {
         sinew_sync_ask(&sync, 100 + 10 * i);
