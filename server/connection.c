@@ -13,7 +13,7 @@
 static const double LINGER_SECONDS = 30, DISMISSAL_SECONDS = 1;
 
 /* One write takes packets up to either of these. The rest wait where the room can count them. */
-enum { WRITE_PACKETS = 64, WRITE_BYTES = 256 << 10 };
+enum { WRITE_PACKETS = 1024, WRITE_BYTES = 256 << 10 };
 
 typedef struct sinew_connection {
     sinew_stream socket;
@@ -161,6 +161,13 @@ static bool is_backed_up(const connection *self)
            self->connections->lobby->house.limits.queued_bytes;
 }
 
+static void drop_unwritable(connection *self)
+{
+    if (self->cannot_write) {
+        sinew_packets_free(&self->session.mailbox.unsent);
+    }
+}
+
 static void drop_written(connection *self)
 {
     while (self->writing_count > 0) {
@@ -177,16 +184,14 @@ static void on_written(uv_write_t *request, int result)
         self->deadline = sinew_now() + LINGER_SECONDS;
     }
     self->cannot_write = result < 0;
+    drop_unwritable(self);
     advance(self);
 }
 
 static int start_writing(connection *self)
 {
-    if (self->cannot_write) {
-        sinew_packets_free(&self->session.mailbox.unsent);
-        return 0;
-    }
-    if (self->writing_count > 0) {
+    drop_unwritable(self);
+    if (self->cannot_write || self->writing_count > 0) {
         return 0;
     }
     uv_buf_t buffers[WRITE_PACKETS];
@@ -231,6 +236,7 @@ static void serve_input(connection *self)
         if (status != SINEW_OK) {
             expel(self, &error);
         }
+        drop_unwritable(self);
     }
 }
 

@@ -98,7 +98,7 @@ static void the_schema_has_no_cycle_and_fits_the_checker(void **state)
 /* Through a block of exactly that size, so that a sanitizer sees any read past it. */
 static sinew_status decode_command(const uint8_t *bytes, size_t size)
 {
-    uint8_t *copy = memcpy(present(malloc(size ? size : 1)), bytes, size);
+    uint8_t *copy = memcpy(present(calloc(size ? size : 1, 1)), bytes, size);
     sinew_arena arena = {.limit = 1 << 20};
     sinew_error error;
     sinew_heading heading;

@@ -104,6 +104,14 @@ static sinew_status look_for(sinew_client *client, sinew_character_id id)
     return sinew_client_call(client, &request, NULL, NULL);
 }
 
+static void wait_until_gone(sinew_client *witness, sinew_character_id id)
+{
+    for (int tries = 0; look_for(witness, id) == SINEW_OK; tries++) {
+        assert_in_range(tries, 0, 100000);
+    }
+    assert_int_equal(look_for(witness, id), SINEW_NOT_FOUND);
+}
+
 static sinew_client *client_without_grace(const char *url, const char *room)
 {
     return client_as((sinew_client_def){.url = url, .room = room, .no_resume = true});
@@ -129,10 +137,7 @@ static void a_client_that_vanishes_mid_message_takes_its_characters(void **state
         struct linger abruptly = {resets, 0};
         assert_int_equal(setsockopt(socket, SOL_SOCKET, SO_LINGER, &abruptly, sizeof abruptly), 0);
         sinew_client_close(client);
-        for (int tries = 0; look_for(witness, id) == SINEW_OK; tries++) {
-            assert_in_range(tries, 0, 100000);
-        }
-        assert_int_equal(look_for(witness, id), SINEW_NOT_FOUND);
+        wait_until_gone(witness, id);
     }
     sinew_client_close(witness);
     crowd_destroy(people);
@@ -199,7 +204,12 @@ static void a_client_that_does_not_read_is_paused_and_loses_nothing(void **state
 static void a_client_that_hangs_up_on_its_replies_does_no_harm(void **state)
 {
     daemon_process *server = *state;
-    sinew_client_close(flood(server->unix_url));
+    sinew_client *glutton = flood(server->unix_url);
+    sinew_client *witness = client_of(server->tcp_url, "arena");
+    assert_int_equal(look_for(witness, 1), SINEW_OK);
+    sinew_client_close(glutton);
+    wait_until_gone(witness, 1);
+    sinew_client_close(witness);
     stream_crowd(server->tcp_url, 5, 1);
 }
 
