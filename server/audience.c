@@ -95,13 +95,29 @@ void sinew_audience_spawn(sinew_room *room, const sinew_actor *actor)
     }
 }
 
-void sinew_audience_despawn(sinew_room *room, sinew_character_id character)
+void sinew_audience_farewell(const sinew_room *room, const sinew_actor *actor)
 {
-    if (is_watched(room, character)) {
+    for (const sinew_feed *feed = room->feeds; feed; feed = feed->next) {
+        sinew_feed_farewell(room, feed, actor);
+    }
+}
+
+void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor)
+{
+    const sinew_room *room = author->room;
+    /* Its maker may still be sending it frames, and one that fails takes its batch with it. */
+    sinew_member *maker = actor->is_bound ? sinew_room_member(room, actor->maker) : NULL;
+    bool tells_maker = maker && maker != author && !sinew_feed_covers(maker->seat.feed, actor->id);
+    if (tells_maker || is_watched(room, actor->id)) {
         sinew_codec codec = draft_in(room);
-        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DESPAWNED, character);
+        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DESPAWNED, actor->id);
         news.despawned = true;
-        broadcast(room, &codec, &news);
+        sinew_packet *packet = sinew_press_news(&room->house->press, &codec, &news);
+        post_to_watchers(room, actor->id, packet);
+        if (tells_maker) {
+            sinew_member_post(maker, packet);
+        }
+        sinew_packet_drop(packet);
     }
 }
 

@@ -52,26 +52,47 @@ static sinew_error *next_reason(holder *h)
     return h->changes++ == 0 ? h->correction : NULL;
 }
 
-static bool hold_factor(float *scale, float usual, float most)
+/* Factors on a usual scale: least is at most 1, and most at least 1. */
+typedef struct scale_range {
+    float least, most;
+} scale_range;
+
+static scale_range full_range(const holder *h)
 {
-    float low = sinew_min(usual / most, usual * most), high = sinew_max(usual / most, usual * most);
-    float held = sinew_clamp(*scale, low, high);
+    return (scale_range){1 / h->bounds->max_scale, h->bounds->max_scale};
+}
+
+/* Scales multiply down a chain, so a bone's children have only what it leaves of its range. */
+static scale_range range_left(scale_range range, sinew_vec3 scale, sinew_vec3 usual)
+{
+    const float factors[] = {scale.x / usual.x, scale.y / usual.y, scale.z / usual.z};
+    float least = 1, most = 1;
+    for (size_t i = 0; i < SINEW_COUNT(factors); i++) {
+        least = fminf(least, fabsf(factors[i]));
+        most = fmaxf(most, fabsf(factors[i]));
+    }
+    return (scale_range){fminf(range.least / least, 1), fmaxf(range.most / most, 1)};
+}
+
+static bool hold_factor(float *scale, float usual, scale_range range)
+{
+    float a = usual * range.least, b = usual * range.most;
+    float held = sinew_clamp(*scale, sinew_min(a, b), sinew_max(a, b));
     bool changed = fabsf(*scale - held) > SLACK * fabsf(usual);
     *scale = changed ? held : *scale;
     return changed;
 }
 
 /* The reason's field is left for the caller to begin. */
-static sinew_error *hold_scale(holder *h, sinew_vec3 *scale, sinew_vec3 usual)
+static sinew_error *hold_scale(holder *h, sinew_vec3 *scale, sinew_vec3 usual, scale_range range)
 {
-    float most = h->bounds->max_scale;
-    bool x = hold_factor(&scale->x, usual.x, most);
-    bool y = hold_factor(&scale->y, usual.y, most);
-    bool z = hold_factor(&scale->z, usual.z, most);
+    bool x = hold_factor(&scale->x, usual.x, range);
+    bool y = hold_factor(&scale->y, usual.y, range);
+    bool z = hold_factor(&scale->z, usual.z, range);
     sinew_error *reason = x || y || z ? next_reason(h) : NULL;
     if (reason) {
         sinew_fail(reason, SINEW_LIMIT, "scale", "was held to the profile's max_scale, %g",
-                   (double)most);
+                   (double)h->bounds->max_scale);
     }
     return reason;
 }
@@ -113,19 +134,29 @@ static bool differs(sinew_vec3 a, sinew_vec3 b)
     return a.x != b.x || a.y != b.y || a.z != b.z;
 }
 
+/* What a bone hands down to its children. */
+typedef struct heritage {
+    scale_range range;
+    bool is_rescaled; /* By this frame, here or above. */
+} heritage;
+
 /* What the frame leaves as it was stays so, even if an authority put it out of bounds. */
-static void hold_bones(holder *h, sinew_transform *locals)
+static void hold_bones(holder *h, sinew_transform *locals, heritage *heritages)
 {
     const sinew_transform *rest = sinew_rig_rest(h->rig);
     const sinew_transform *before = h->has_input ? h->held.transforms.values : rest;
-    for (sinew_bone bone = 0; (size_t)bone < sinew_rig_bone_count(h->rig); bone++) {
+    for (size_t i = 0; i < sinew_rig_bone_count(h->rig); i++) {
+        sinew_bone bone = sinew_rig_order(h->rig)[i], parent = sinew_rig_parent(h->rig, bone);
         sinew_transform *local = &locals[bone];
         sinew_error *moved = differs(local->translation, before[bone].translation)
                                  ? hold_offset(h, bone, &local->translation)
                                  : NULL;
-        sinew_error *scaled = differs(local->scale, before[bone].scale)
-                                  ? hold_scale(h, &local->scale, rest[bone].scale)
-                                  : NULL;
+        heritage got = parent == SINEW_NO_BONE ? (heritage){full_range(h)} : heritages[parent];
+        bool is_rescaled = got.is_rescaled || differs(local->scale, before[bone].scale);
+        sinew_error *scaled =
+            is_rescaled ? hold_scale(h, &local->scale, rest[bone].scale, got.range) : NULL;
+        heritages[bone] =
+            (heritage){range_left(got.range, local->scale, rest[bone].scale), is_rescaled};
         if (moved || scaled) {
             sinew_fail_within(h->correction, SINEW_LIMIT, "bones.%s",
                               sinew_rig_bone_name(h->rig, bone));
@@ -134,6 +165,15 @@ static void hold_bones(holder *h, sinew_transform *locals)
 }
 
 /* ---- The root ---- */
+
+/* Neither a long silence nor a clock that is set far back may save up for a leap. */
+static double seconds_to_travel(const sinew_room *room, const sinew_actor *actor,
+                                const sinew_frame *frame)
+{
+    const double most = 1;
+    double since = fmax(actor->pace.real_time, room->is_live ? room->time - most : -HUGE_VAL);
+    return fmin(fmax(sinew_frame_time(room, frame) - since, 0), most);
+}
 
 static void hold_speed(holder *h, sinew_point *to, double seconds)
 {
@@ -160,23 +200,24 @@ bool sinew_bounds_hold(sinew_room *room, const sinew_actor *actor, sinew_frame *
     h.has_input = sinew_character_input(room->world, actor->id, &h.held);
     size_t count = sinew_rig_bone_count(h.rig);
     sinew_transform *locals = sinew_codec_allocate(codec, count, sizeof *locals);
-    if (!locals || sinew_character_preview(room->world, frame, locals, NULL) != SINEW_OK) {
+    heritage *heritages = sinew_codec_allocate(codec, count, sizeof *heritages);
+    if (!locals || !heritages ||
+        sinew_character_preview(room->world, frame, locals, NULL) != SINEW_OK) {
         return false;
     }
-    hold_bones(&h, locals);
+    hold_bones(&h, locals, heritages);
     if (h.changes > 0) {
         frame->space = SINEW_SPACE_LOCAL;
         frame->transforms = (sinew_channel){locals, count};
         frame->translations = frame->rotations = frame->scales = (sinew_channel){0};
     }
     if (frame->root_parts & SINEW_PART_SCALE &&
-        hold_scale(&h, &frame->root.scale, actor->root_scale)) {
+        hold_scale(&h, &frame->root.scale, actor->root_scale, full_range(&h))) {
         sinew_fail_within(correction, SINEW_LIMIT, "root");
     }
     bool jumps = actor->may_jump || sinew_has_teleport(frame->events, frame->event_count);
     if (frame->root_parts & SINEW_PART_TRANSLATION && h.has_input && !jumps) {
-        hold_speed(&h, &frame->root.translation,
-                   fmax(sinew_frame_time(room, frame) - actor->pace.real_time, 0));
+        hold_speed(&h, &frame->root.translation, seconds_to_travel(room, actor, frame));
     }
     return h.changes > 0;
 }

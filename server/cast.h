@@ -17,6 +17,7 @@ typedef struct sinew_pace {
 typedef struct sinew_actor {
     sinew_character_id id;
     sinew_member *owner;
+    uint32_t maker; /* The id of the member that spawned it, which may have left. */
     sinew_definition *profile;
     sinew_pace pace;
 

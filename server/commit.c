@@ -91,6 +91,7 @@ sinew_status sinew_commit_spawn(sinew_member *author, sinew_member *owner,
         return status;
     }
     actor->owner = owner;
+    actor->maker = author->id;
     actor->is_bound = owner != author && !sinew_is_authority(owner);
     actor->profile = sinew_definition_hold(
         sinew_library_find(&room->library, SINEW_COMMAND_PUT_PROFILE, def.profile));
@@ -106,10 +107,13 @@ sinew_status sinew_commit_despawn(sinew_member *author, sinew_character_id chara
 {
     sinew_room *room = author->room;
     sinew_command command = {SINEW_COMMAND_DESPAWN, .despawn = character};
+    sinew_actor *actor = sinew_cast_find(&room->cast, character);
+    if (actor) {
+        sinew_audience_farewell(room, actor);
+    }
     sinew_status status = apply(room, &command, error);
-    if (status == SINEW_OK) {
-        sinew_actor *actor = sinew_cast_find(&room->cast, character);
-        sinew_audience_despawn(room, character);
+    if (actor && status == SINEW_OK) {
+        sinew_audience_despawn(author, actor);
         sinew_report_to_owner(author, actor, &command);
         sinew_library_release(&room->library, actor->profile);
         sinew_cast_remove(&room->cast, actor);

@@ -354,6 +354,10 @@ void sinew_connections_sweep(sinew_connections *connections)
 void sinew_connections_dismiss(sinew_connections *connections, const sinew_error *reason)
 {
     connections->dismissed = true;
+    /* All are told first, or a viewer might hear instead that its room has ended. */
+    for (connection *self = connections->first; self; self = self->next) {
+        sinew_mailbox_end(&self->session.mailbox, reason->status, reason->field, reason->message);
+    }
     for (connection *self = connections->first; self; self = self->next) {
         end_session(self, reason);
         self->deadline = sinew_now() + DISMISSAL_SECONDS;

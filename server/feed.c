@@ -224,22 +224,44 @@ void sinew_feed_step(const sinew_room *room, const sinew_feed *feed, const sinew
     send_run(&d, verdicts, feed->terms->verdicts ? verdict_count : 0);
 }
 
+static bool has_missed(const sinew_seat *seat, const sinew_actor *actor)
+{
+    return seat->behind && actor->step > 0 && actor->step >= seat->missed_from;
+}
+
 void sinew_feed_catch_up(sinew_member *member)
 {
     sinew_seat *seat = &member->seat;
     if (!seat->behind || seat->paused || member->mailbox->unsent.costs[SINEW_PACKET_POSES] > 0) {
         return;
     }
-    seat->behind = false;
     const sinew_cast *cast = &member->room->cast;
     delivery d;
     begin(&d, member->room, seat->feed, member);
     for (size_t i = 0; i < cast->count; i++) {
         const sinew_actor *actor = cast->actors[i];
-        if (actor->step > 0 && actor->step >= seat->missed_from &&
-            sinew_feed_covers(seat->feed, actor->id)) {
+        if (has_missed(seat, actor) && sinew_feed_covers(seat->feed, actor->id)) {
             add(&d, actor);
         }
     }
+    seat->behind = false;
     send_run(&d, NULL, 0);
+}
+
+void sinew_feed_farewell(const sinew_room *room, const sinew_feed *feed, const sinew_actor *actor)
+{
+    if (actor->step == 0 || !sinew_feed_covers(feed, actor->id)) {
+        return;
+    }
+    for (sinew_member *at = feed->watchers; at; at = at->seat.next) {
+        bool has_room = at->mailbox && at->mailbox->unsent.costs[SINEW_PACKET_POSES] <=
+                                           at->seat.backlog + room->house->limits.queued_bytes;
+        if (has_room && !at->seat.paused &&
+            (has_missed(&at->seat, actor) || !is_due(room, feed, actor))) {
+            delivery d;
+            begin(&d, room, feed, at);
+            add(&d, actor);
+            send_run(&d, NULL, 0);
+        }
+    }
 }

@@ -29,4 +29,7 @@ void sinew_feed_step(const sinew_room *room, const sinew_feed *feed, const sinew
 /* If a watcher is behind and has read the poses that it had, sends it the present ones. */
 void sinew_feed_catch_up(sinew_member *member);
 
+/* Sends a character's last pose, before it goes, to the watchers that have not had it. */
+void sinew_feed_farewell(const sinew_room *room, const sinew_feed *feed, const sinew_actor *actor);
+
 #endif

@@ -150,7 +150,7 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     }
     if (answer.correction && !p->has_warned) {
         p->has_warned = true;
-        fprintf(stderr, "sinew: a frame was late, and others may be: %s\n",
+        fprintf(stderr, "sinew: the room corrected a frame, and may others: %s\n",
                 answer.correction->message);
     }
     sinew_line_open(&p->line, NULL, '{');

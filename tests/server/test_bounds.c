@@ -119,6 +119,42 @@ static void scales_stay_near_the_rest_and_near_the_authoritys_root(void **state)
                 16);
 }
 
+static void scales_do_not_multiply_past_the_bound_down_a_chain(void **state)
+{
+    party *p = *state;
+    give(p, &(sinew_bounds_def){sizeof(sinew_bounds_def), .max_scale = 2});
+    const sinew_bone third = 2;
+    sinew_frame frame = frame_at(GIVEN, 1);
+    frame.scales = (sinew_channel){&(sinew_vec3){0.5f, 1, 2}, 1, &third};
+    untouched(send_frame(&p->player, frame));
+
+    /* The child is held, though this frame names only the bones above it. */
+    frame.tick = 2;
+    frame.scales = (sinew_channel){(sinew_vec3[]){{0.8f, 1, 1}, {1, 1.25f, 1}}, 2};
+    const sinew_output *pose = held(send_frame(&p->player, frame), "bones.b2.scale", "max_scale");
+    expect_near(pose->bones[0].scale, 0.8, 1, 1);
+    expect_near(pose->bones[2].scale, 0.625, 1, 1.6);
+}
+
+static void a_silence_saves_up_one_second_of_travel_at_most(void **state)
+{
+    party *p = *state;
+    give(p, NULL);
+    const sinew_output *pose =
+        held(send_frame(&p->player, frame_to(GIVEN, 600, 150)), "root.translation", "in 1 s");
+    assert_true(fabs(pose->root.translation.x - 20) < 1e-9);
+}
+
+static void frames_from_long_ago_travel_nowhere_in_a_live_room(void **state)
+{
+    party *p = *state;
+    granted(spawn_with(&p->boss, "walker",
+                       (sinew_spawn_options){.owner = p->player.exchange.welcome.member}));
+    untouched(send_frame(&p->player, frame_to(GIVEN, -6000, 0)));
+    const sinew_reply *reply = send_frame(&p->player, frame_to(GIVEN, -5940, 15));
+    assert_true(held(reply, "root.translation", "in 0 s")->root.translation.x == 0);
+}
+
 static void the_root_goes_no_faster_than_its_bound(void **state)
 {
     party *p = *state;
@@ -217,6 +253,10 @@ int main(void)
         PARTY_TEST(a_bone_cannot_be_stretched_in_skeleton_space_either),
         PARTY_TEST(offsets_are_metres_in_a_rig_of_centimetres),
         PARTY_TEST(scales_stay_near_the_rest_and_near_the_authoritys_root),
+        PARTY_TEST(scales_do_not_multiply_past_the_bound_down_a_chain),
+        PARTY_TEST(a_silence_saves_up_one_second_of_travel_at_most),
+        cmocka_unit_test_setup_teardown(frames_from_long_ago_travel_nowhere_in_a_live_room,
+                                        party_set_up_live, party_tear_down),
         PARTY_TEST(the_root_goes_no_faster_than_its_bound),
         PARTY_TEST(a_leap_takes_the_profiles_leave_or_the_authoritys),
         PARTY_TEST(a_malformed_frame_is_refused_and_not_mended),

@@ -190,6 +190,15 @@ static void a_character_goes_with_its_owner_and_not_with_its_maker(void **state)
     expect_refusal(read_pose(&p->guest, GIVEN), SINEW_NOT_FOUND, "characters.0", "");
 }
 
+static void a_maker_hears_that_a_character_went_with_its_player(void **state)
+{
+    party *p = *state;
+    spawn_one_of_each(p);
+    visitor_leave(&p->player);
+    assert_int_equal(expect_news(&p->boss, SINEW_NEWS_DESPAWN)->character, GIVEN);
+    assert_null(visitor_hear(&p->boss));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +208,7 @@ int main(void)
         PARTY_TEST(a_viewer_only_watches),
         PARTY_TEST(a_players_definitions_are_its_own_and_go_with_it),
         PARTY_TEST(a_character_goes_with_its_owner_and_not_with_its_maker),
+        PARTY_TEST(a_maker_hears_that_a_character_went_with_its_player),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

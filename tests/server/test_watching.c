@@ -208,6 +208,33 @@ static void a_slow_watcher_loses_poses_but_no_event_and_ends_on_the_present(void
     expect_present_poses(p, &p->guest);
 }
 
+static void expect_last_pose_before_despawn(party *p, sinew_subscription wanted)
+{
+    spawn_crowd(p);
+    wanted.size = sizeof wanted;
+    party_invite(p, SINEW_ROLE_VIEWER, &wanted);
+    for (int64_t tick = 0; tick < 200; tick++) {
+        move_crowd(p, tick);
+    }
+    granted(visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 1}));
+    int64_t last = 0;
+    for (const sinew_reply *news = present(visitor_hear(&p->guest));
+         news->news != SINEW_NEWS_DESPAWN; news = present(visitor_hear(&p->guest))) {
+        last = news->output_count > 0 ? news->outputs[0]->tick : last;
+    }
+    assert_int_equal(last, 199);
+}
+
+static void a_slow_watcher_gets_a_characters_last_pose(void **state)
+{
+    expect_last_pose_before_despawn(*state, (sinew_subscription){.backlog = 5000});
+}
+
+static void a_watcher_with_a_rate_gets_a_characters_last_pose(void **state)
+{
+    expect_last_pose_before_despawn(*state, (sinew_subscription){.rate = 2});
+}
+
 static void a_watcher_whose_events_overflow_is_told_why(void **state)
 {
     party *p = *state;
@@ -313,6 +340,8 @@ int main(void)
         PARTY_TEST(a_pause_stops_poses_but_not_events),
         PARTY_TEST(watchers_of_one_subscription_share_its_bytes),
         PARTY_TEST(a_slow_watcher_loses_poses_but_no_event_and_ends_on_the_present),
+        PARTY_TEST(a_slow_watcher_gets_a_characters_last_pose),
+        PARTY_TEST(a_watcher_with_a_rate_gets_a_characters_last_pose),
         PARTY_TEST(a_watcher_whose_events_overflow_is_told_why),
         PARTY_TEST(a_viewer_waits_for_its_room_and_hears_of_its_end),
         PARTY_TEST(poses_of_a_large_room_come_in_runs_and_parts),
