@@ -15,7 +15,8 @@ void sinew_audience_leave(sinew_member *member);
 void sinew_audience_refresh(sinew_member *member);
 
 void sinew_audience_spawn(sinew_room *room, const sinew_actor *actor);
-void sinew_audience_farewell(const sinew_room *room, const sinew_actor *actor); /* Just before: */
+/* A character's last pose goes out before the world loses it, and its despawn after. */
+void sinew_audience_farewell(const sinew_room *room, const sinew_actor *actor);
 void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor);
 void sinew_audience_forget(sinew_room *room, uint32_t definition);
 

@@ -3,11 +3,11 @@
 source tools/common.sh
 
 dev_bench() {
-    dev_build
-    need python3:python3 "${test_packages[@]}"
+    need "${test_packages[@]}"
+    configure_all build -Dtests=enabled
+    compile build sinew sinewd tests/bench/hits
     need_node_modules tests/bench/three-vrm
     python3 tests/bench/compare.py build/sinew "$@"
     python3 tests/bench/modifiers.py build/sinew
-    compile build tests/bench/hits
     build/tests/bench/hits tests/bench/reference
 }

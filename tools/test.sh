@@ -14,9 +14,10 @@ dev_unit() {
     tally "test cases" "${counts[@]}"
 }
 
+# Warnings are no errors here: with a sanitizer, gcc gives false ones.
 run_sanitized() {
     local folder=build-checks/sanitize
-    configure_all "$folder" -Dwerror=true -Dtests=enabled -Db_sanitize=address,undefined \
+    configure_all "$folder" -Dtests=enabled -Db_sanitize=address,undefined \
         -Dbuildtype=debugoptimized -Doptimization=1 -Db_ndebug=false \
         -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all' &&
         compile "$folder" &&
