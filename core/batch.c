@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "intake.h"
+#include "load.h"
 #include "placement.h"
 #include "prepare.h"
 #include "query.h"
@@ -9,6 +10,7 @@
 #include "timeline.h"
 
 enum { MAX_BATCH_ITEMS = 1 << 20 };
+enum { SHOT_COST = 300, HIT_COST = 300, QUEUED_CHANGE_COST = 5 };
 
 static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
 {
@@ -32,7 +34,7 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
         !sinew_timeline_ticks(world, character, frame)) {
         status = sinew_queue_check_backlog(&character->queue, error);
     }
-    return status;
+    return status == SINEW_OK ? sinew_load_raise(world, character, error) : status;
 }
 
 /* ---- Tracks ---- */
@@ -98,6 +100,9 @@ static void revert_frames(sinew_world *world, const sinew_batch *batch)
         sinew_character *character = sinew_roster_find(&world->roster, frame.character, NULL);
         if (character) {
             sinew_character_revert(world, character);
+            if (character->load.passing) {
+                sinew_load_settle(world, character);
+            }
         }
     }
 }
@@ -133,13 +138,13 @@ static sinew_status prepare_shots(sinew_world *world, const sinew_batch *batch, 
 }
 
 /* The contact is where the bone was; the lever must be taken on the bone as it is now. */
-static void deal(sinew_world *world, const sinew_query *shot, const sinew_contact *contact,
-                 const sinew_struck *struck, sinew_verdict *verdict)
+static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_contact *contact,
+                       const sinew_struck *struck, sinew_verdict *verdict)
 {
     sinew_character *character = sinew_roster_find(&world->roster, contact->character, NULL);
     /* Whoever has its id or its place now is not the one that was shot. */
     if (!character || character->history != struck->history || character->tag != contact->tag) {
-        return;
+        return 0;
     }
     sinew_vec3 inward = sinew_vec3_scale(contact->normal, -1);
     sinew_event event = {
@@ -158,34 +163,36 @@ static void deal(sinew_world *world, const sinew_query *shot, const sinew_contac
         verdict->status = status;
         verdict->message = "the shot was judged, but a character had no room for its hit";
     }
+    return HIT_COST + character->queue.count * QUEUED_CHANGE_COST;
 }
 
-static void run_shots(sinew_world *world, const sinew_batch *batch)
+static sinew_cost run_shot(sinew_world *world, sinew_progress *progress)
 {
     sinew_answers *answers = &world->answers;
-    sinew_contact *contacts = answers->contacts;
-    answers->count = batch->shot_count;
-    answers->hit_count = 0;
-    for (size_t i = 0; i < batch->shot_count; i++) {
-        sinew_query shot;
-        sinew_struck struck[SINEW_MAX_CONTACTS];
-        sinew_verdict *verdict = &answers->verdicts[i];
-        sinew_query_read(&shot, batch->shots, i, NULL);
-        *verdict = (sinew_verdict){.contacts = contacts};
-        if (sinew_query_has_expired(&world->histories, &shot, answers->expired,
-                                    sizeof answers->expired)) {
-            *verdict = (sinew_verdict){SINEW_EXPIRED, answers->expired, contacts, 0};
-            continue;
-        }
-        verdict->contact_count = sinew_query_run(&world->histories, &shot, contacts, struck);
-        /* A hit waits in a queue, so later shots of this batch cannot see it. */
-        for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
-            deal(world, &shot, &contacts[k], &struck[k], verdict);
-        }
-        contacts = verdict->contact_count > 0 ? contacts + verdict->contact_count
-                                              : contacts; /* It may be NULL. */
+    /* With no room for contacts, it may be NULL. */
+    sinew_contact *contacts =
+        progress->contacts > 0 ? answers->contacts + progress->contacts : answers->contacts;
+    sinew_verdict *verdict = &answers->verdicts[progress->shots];
+    sinew_query shot;
+    sinew_query_read(&shot, progress->batch.shots, progress->shots++, NULL);
+    if (sinew_query_has_expired(&world->histories, &shot, answers->expired,
+                                sizeof answers->expired)) {
+        *verdict = (sinew_verdict){SINEW_EXPIRED, answers->expired, contacts, 0};
+        return SHOT_COST;
     }
+    sinew_struck struck[SINEW_MAX_CONTACTS];
+    sinew_cost cost = SHOT_COST;
+    *verdict = (sinew_verdict){.contacts = contacts};
+    verdict->contact_count = sinew_query_run(&world->histories, &shot, contacts, struck, &cost);
+    progress->contacts += verdict->contact_count;
+    /* A hit waits in a queue, so later shots of this batch cannot see it. */
+    for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
+        cost += deal(world, &shot, &contacts[k], &struck[k], verdict);
+    }
+    return cost;
 }
+
+/* ---- The whole ---- */
 
 /* The newest tick may have been a despawned character's, on a clock that others do not share. */
 static void recount_time(sinew_world *world)
@@ -201,7 +208,7 @@ static void recount_time(sinew_world *world)
     }
 }
 
-sinew_status sinew_world_run_batch(sinew_world *world, const sinew_batch *given, sinew_error *error)
+sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sinew_error *error)
 {
     sinew_batch batch;
     sinew_status status = SINEW_READ_SIZED(&batch, given, 0, error);
@@ -224,17 +231,57 @@ sinew_status sinew_world_run_batch(sinew_world *world, const sinew_batch *given,
         revert_frames(world, &batch);
         return status;
     }
+    world->progress = (sinew_progress){.running = true, .batch = batch};
+    return SINEW_OK;
+}
 
-    for (size_t i = 0; i < batch.frame_count; i++) {
+/* Runs one tick of the next frame. */
+static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
+{
+    if (!progress->span.character) {
         sinew_frame frame;
-        SINEW_READ_SIZED(&frame, batch.frames, i, NULL);
-        sinew_timeline_advance(world, sinew_roster_find(&world->roster, frame.character, NULL),
-                               &frame);
+        SINEW_READ_SIZED(&frame, progress->batch.frames, progress->frames, NULL);
+        progress->span = sinew_timeline_begin(
+            world, sinew_roster_find(&world->roster, frame.character, NULL), &frame);
     }
-    if (world->histories.newest_is_stale && batch.frame_count > 0) {
+    sinew_character *character = progress->span.character;
+    sinew_cost cost = character->load.cost;
+    if (sinew_timeline_advance(world, &progress->span)) {
+        if (character->load.passing) {
+            sinew_load_settle(world, character);
+        }
+        progress->span.character = NULL;
+        progress->frames++;
+    }
+    return cost;
+}
+
+static void turn_to_shots(sinew_world *world, const sinew_batch *batch)
+{
+    if (world->histories.newest_is_stale && batch->frame_count > 0) {
         recount_time(world);
     }
     sinew_histories_expire(&world->histories, &world->allocator);
-    run_shots(world, &batch);
-    return SINEW_OK;
+    world->answers.count = batch->shot_count;
+    world->answers.hit_count = 0;
+}
+
+bool sinew_batch_continue(sinew_world *world, sinew_cost allowance)
+{
+    sinew_progress *progress = &world->progress;
+    const sinew_batch *batch = &progress->batch;
+    for (sinew_cost spent = 0; progress->running && spent <= allowance;) {
+        if (progress->frames < batch->frame_count) {
+            spent += run_frame(world, progress);
+            continue;
+        }
+        if (progress->shots == 0) {
+            turn_to_shots(world, batch);
+        }
+        if (progress->shots < batch->shot_count) {
+            spent += run_shot(world, progress);
+        }
+        progress->running = progress->shots < batch->shot_count;
+    }
+    return !progress->running;
 }

@@ -39,6 +39,7 @@ struct sinew_character {
     uint32_t layers;
     uint64_t tag;
     sinew_history *history; /* NULL until it has had hitboxes. */
+    sinew_load load;        /* As the roster counts it. */
 
     /* For taking back a command: the variables before it, and the last batch with a frame for it.
      */

@@ -101,7 +101,8 @@ static bool reserve(sinew_world *world, sinew_character *to, const sinew_charact
 static sinew_character *find_twin(sinew_world *world, const sinew_character *from)
 {
     sinew_character *there = sinew_roster_find(&world->roster, from->output.character, NULL);
-    if (there && same_make_up(there, from)) {
+    if (there && same_make_up(there, from) &&
+        (!there->history || there->history->length == world->histories.ticks + 1)) {
         return reserve(world, there, from) ? there : NULL;
     }
     sinew_character *twin = sinew_character_allocate(world, from->output.character, from->profile);
@@ -183,7 +184,8 @@ static sinew_status check_worlds(const sinew_world *to, const sinew_world *from,
         return sinew_fail(error, SINEW_INVALID, "tick_rate", "the worlds differ: %lu and %lu",
                           (unsigned long)to->tick_rate, (unsigned long)from->tick_rate);
     }
-    return SINEW_OK;
+    sinew_status status = sinew_world_check_idle(to, error);
+    return status == SINEW_OK ? sinew_world_check_idle(from, error) : status;
 }
 
 sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
@@ -196,6 +198,10 @@ sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
     sinew_status status = check_worlds(to, from, error);
     if (status != SINEW_OK || to == from) {
         return status;
+    }
+    if (to->histories.ticks != from->histories.ticks) {
+        return sinew_fail(error, SINEW_INVALID, "history_seconds", "the worlds differ: %g and %g",
+                          sinew_world_history_seconds(to), sinew_world_history_seconds(from));
     }
     size_t count = to->roster.count + !sinew_roster_find(&to->roster, character, NULL);
     sinew_character *twin =
@@ -276,6 +282,7 @@ static void overwrite_world(sinew_world *to, const sinew_world *from)
     to->histories.started = from->histories.started;
     to->histories.newest = from->histories.newest;
     to->histories.newest_is_stale = from->histories.newest_is_stale;
+    to->frame_ticks = from->frame_ticks;
     to->wind = from->wind;
     to->answers.count = 0;
 }
@@ -295,7 +302,11 @@ sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_er
         !sinew_catalog_reserve(&to->property_sets, allocator, from->property_sets.count)) {
         return sinew_out_of_memory(error);
     }
+    /* The twins' rings must be as long as from's. */
+    uint32_t history_ticks = to->histories.ticks;
+    to->histories.ticks = from->histories.ticks;
     if (!find_twins(to, from)) {
+        to->histories.ticks = history_ticks;
         abandon_twins(to, from, count);
         return sinew_out_of_memory(error);
     }

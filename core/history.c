@@ -59,11 +59,11 @@ static sinew_history *create(sinew_histories *histories, const sinew_allocator *
                        sizeof *histories->bounds)) {
         return NULL;
     }
-    sinew_history *history = sinew_allocate(allocator, block_size(histories->tick_rate + 1), 1);
+    sinew_history *history = sinew_allocate(allocator, block_size(histories->ticks + 1), 1);
     if (history) {
         history->character = character;
         history->place = histories->count++;
-        history->length = histories->tick_rate + 1;
+        history->length = histories->ticks + 1;
         history->moments = (sinew_moment *)(history + 1);
         clear(histories, history);
     }
@@ -76,7 +76,7 @@ bool sinew_history_reserve(sinew_histories *histories, const sinew_allocator *al
     if (hitboxes <= (*history ? (*history)->stride : 0)) {
         return true;
     }
-    size_t length = histories->tick_rate + 1;
+    size_t length = histories->ticks + 1;
     sinew_capsule *capsules = sinew_allocate(allocator, length * hitboxes, sizeof *capsules);
     if (capsules && !*history) {
         *history = create(histories, allocator, character);
@@ -205,7 +205,7 @@ static void push(sinew_history *history, int64_t tick, sinew_moment moment,
 void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
                           sinew_moment moment, const sinew_placement *root, sinew_pose *pose)
 {
-    /* A restore may go back in time. The bounds of what stays must then last a second again. */
+    /* A restore may go back in time. The bounds of what stays must then last a whole ring again. */
     if (history->count > 0 && tick <= history->newest) {
         int64_t undone = history->newest - tick + 1;
         uint32_t kept = undone < history->count ? history->count - (uint32_t)undone : 0;
@@ -279,7 +279,7 @@ void sinew_histories_expire(sinew_histories *histories, const sinew_allocator *a
     for (size_t i = histories->count; histories->departed > 0 && i-- > 0;) {
         sinew_history *history = histories->bounds[i].history;
         int64_t age = histories->newest - history->newest;
-        if (history->departed && (age > histories->tick_rate || -age > histories->tick_rate)) {
+        if (history->departed && (age > histories->ticks || -age > histories->ticks)) {
             sinew_history_destroy(histories, allocator, history);
         }
     }

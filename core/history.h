@@ -1,4 +1,4 @@
-/* Where each character's output pose put its hitboxes, for the last second. */
+/* Where each character's output pose put its hitboxes, over the recent past. */
 #ifndef SINEW_CORE_HISTORY_H
 #define SINEW_CORE_HISTORY_H
 
@@ -27,7 +27,7 @@ typedef struct sinew_box {
 
 enum { SINEW_EPOCHS = 5 };
 
-/* A ring of tick_rate + 1 moments. */
+/* A ring of one moment more than its world's histories have ticks. */
 typedef struct sinew_history {
     sinew_character_id character;
     bool departed; /* Its character has been despawned. */
@@ -39,7 +39,7 @@ typedef struct sinew_history {
     sinew_capsule *capsules;
     size_t stride; /* Capsules for each moment. */
 
-    /* A bound for each quarter of a second, so that old ones can be let go. epochs[0] is filling.
+    /* A bound for each quarter of the ring, so that old ones can be let go. epochs[0] is filling.
      */
     sinew_box epochs[SINEW_EPOCHS];
     sinew_box closed; /* Round all but the first. */
@@ -59,6 +59,7 @@ typedef struct sinew_histories {
     size_t departed;
 
     uint32_t tick_rate;
+    uint32_t ticks; /* How far back they go. */
     bool started;
     int64_t newest; /* The tick of the character that is furthest on. */
     bool newest_is_stale;

@@ -16,6 +16,27 @@ uint32_t sinew_world_tick_rate(const sinew_world *world)
     return world->tick_rate;
 }
 
+uint32_t sinew_world_frame_ticks(const sinew_world *world)
+{
+    return world->frame_ticks;
+}
+
+double sinew_world_history_seconds(const sinew_world *world)
+{
+    return (double)world->histories.ticks / world->tick_rate;
+}
+
+double sinew_world_cost(const sinew_world *world)
+{
+    return sinew_microseconds(world->roster.cost);
+}
+
+double sinew_character_cost(const sinew_world *world, sinew_character_id character)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    return found ? sinew_microseconds(found->load.cost) : 0;
+}
+
 const char *sinew_world_simd(const sinew_world *world)
 {
     return sinew_simd_name(world->simd);
@@ -66,8 +87,10 @@ sinew_status sinew_world_query(const sinew_world *world, const sinew_query *quer
         sinew_query_has_expired(&world->histories, &checked, expired, sizeof expired)) {
         status = sinew_fail(error, SINEW_EXPIRED, "time", "%s", expired);
     }
-    *count =
-        status == SINEW_OK ? sinew_query_run(&world->histories, &checked, contacts, struck) : 0;
+    sinew_cost cost = 0;
+    *count = status == SINEW_OK
+                 ? sinew_query_run(&world->histories, &checked, contacts, struck, &cost)
+                 : 0;
     sinew_float_mode_leave(hosts);
     return status;
 }
@@ -126,7 +149,10 @@ sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *fram
                                      sinew_transform *locals, sinew_error *error)
 {
     sinew_frame known;
-    sinew_status status = SINEW_READ_SIZED(&known, frame, 0, error);
+    sinew_status status = sinew_world_check_idle(world, error);
+    if (status == SINEW_OK) {
+        status = SINEW_READ_SIZED(&known, frame, 0, error);
+    }
     if (status != SINEW_OK) {
         return status;
     }
@@ -235,6 +261,10 @@ sinew_status sinew_character_gizmos(sinew_world *world, sinew_character_id chara
                                     const char *modifier, sinew_gizmo_visitor *visit, void *context,
                                     sinew_error *error)
 {
+    sinew_status status = sinew_world_check_idle(world, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
     sinew_character *found = sinew_roster_find(&world->roster, character, error);
     int index = found ? sinew_stack_find(&found->stack, modifier, error) : -1;
     if (index < 0) {

@@ -75,6 +75,7 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
                 .error = error,
                 .state_size = type->state_size,
                 .state_key = modifier->block.bone_hash,
+                .cost = 0.5 + 0.02 * (double)modifier->document.count,
             },
         .modifier = modifier,
     };
@@ -89,6 +90,8 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
     if (status != SINEW_OK) {
         return status;
     }
+    modifier->cost = (sinew_cost)(b.build.cost * 1000);
+    modifier->collider_count = (uint32_t)b.build.collider_count;
     modifier->plan = b.build.plan;
     modifier->state.size = b.build.state_size;
     modifier->state.key = b.build.state_key;

@@ -4,6 +4,7 @@
 #define SINEW_CORE_MODIFIER_H
 
 #include "block.h"
+#include "budget.h"
 #include "registry.h"
 #include "shared.h"
 #include "simd.h"
@@ -34,6 +35,9 @@ typedef struct sinew_modifier {
     const void *tuning;
     size_t tuning_size, scratch_size;
     sinew_state_shape state;
+
+    sinew_cost cost; /* Of a tick. */
+    uint32_t collider_count;
 } sinew_modifier;
 
 /* An error's field begins with the modifier's name. */

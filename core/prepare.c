@@ -1,6 +1,7 @@
 #include "prepare.h"
 
 #include "check.h"
+#include "load.h"
 #include "support/sized.h"
 #include "support/text.h"
 
@@ -279,9 +280,15 @@ sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
         status = sinew_queue_check_backlog(&character->queue, error);
     }
     if (status == SINEW_OK) {
+        status = sinew_load_raise(world, character, error);
+    }
+    if (status == SINEW_OK) {
         sinew_character_commit(character);
     } else {
         sinew_character_revert(world, character);
+    }
+    if (character->load.passing) {
+        sinew_load_settle(world, character);
     }
     return status;
 }

@@ -12,6 +12,7 @@
 #include <stdio.h>
 
 enum { MAX_IGNORED = 1024 };
+enum { BOUND_COST = 4, MOMENT_COST = 100, CAPSULE_COST = 40 };
 #define ENDLESS 1e30
 
 sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
@@ -52,7 +53,7 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
 bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query *query,
                              char *message, size_t size)
 {
-    double oldest = (double)(histories->newest - histories->tick_rate);
+    double oldest = (double)(histories->newest - histories->ticks);
     if (!query->has_time || !histories->started ||
         sinew_tick_position(query->time, histories->tick_rate) >= oldest) {
         return false;
@@ -72,6 +73,7 @@ typedef struct cast {
     sinew_contact *contacts;
     sinew_struck *struck;
     size_t count;
+    sinew_cost cost; /* Of the second and third sieves. */
 } cast;
 
 /* Whether the first length metres come within radius of centre, and where they come nearest. */
@@ -185,7 +187,7 @@ typedef struct touch {
     sinew_vec3 centre; /* The swept sphere's, from the instant's origin. */
 } touch;
 
-static bool find_touch(const cast *c, const instant *at, double along, touch *best)
+static bool find_touch(cast *c, const instant *at, double along, touch *best)
 {
     const sinew_query *query = c->query;
     const sinew_profile *profile = at->moment->profile;
@@ -197,6 +199,7 @@ static bool find_touch(const cast *c, const instant *at, double along, touch *be
                                        at->origin);
     bool overlaps = query->kind == SINEW_QUERY_OVERLAP;
     bool may_start_inside = sinew_vec3_length(origin) <= at->reach + query->radius;
+    c->cost += profile->hitbox_count * CAPSULE_COST;
     *best = (touch){.distance = HUGE_VAL};
     for (size_t i = 0; i < profile->hitbox_count; i++) {
         sinew_capsule capsule = capsule_at(at, i);
@@ -279,6 +282,7 @@ static void try_character(cast *c, const sinew_history *history)
     instant at;
     double along;
     touch t;
+    c->cost += MOMENT_COST + query->ignore_count;
     if (!rewind_to(history, c->position, &at) ||
         !passes_near(c, c->length, at.origin, (double)(at.reach + query->radius), &along) ||
         (query->mask && !(query->mask & at.moment->layers)) ||
@@ -306,7 +310,7 @@ static void try_character(cast *c, const sinew_history *history)
 }
 
 size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
-                       sinew_contact *contacts, sinew_struck *struck)
+                       sinew_contact *contacts, sinew_struck *struck, sinew_cost *cost)
 {
     cast c = {
         .query = query,
@@ -332,5 +336,6 @@ size_t sinew_query_run(const sinew_histories *histories, const sinew_query *quer
             try_character(&c, bound->history);
         }
     }
+    *cost += histories->count * BOUND_COST + c.cost;
     return c.count;
 }

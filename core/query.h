@@ -19,8 +19,9 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
 bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query *query,
                              char *message, size_t size);
 
-/* Returns the number of contacts. Both arrays have room for max_contacts. */
+/* Returns the number of contacts. Both arrays have room for max_contacts. Adds what the search
+ * took to *cost. */
 size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
-                       sinew_contact *contacts, sinew_struck *struck);
+                       sinew_contact *contacts, sinew_struck *struck, sinew_cost *cost);
 
 #endif

@@ -54,6 +54,7 @@ void sinew_roster_add(sinew_roster *roster, sinew_character *character)
     sinew_character_id id = character->output.character;
     size_t place = place_of(roster, id);
     shift(roster, place + 1, place);
+    roster->cost += character->load.cost;
     roster->ids[place] = id;
     roster->characters[place] = character;
     roster->highest = id > roster->highest ? id : roster->highest;
@@ -62,6 +63,7 @@ void sinew_roster_add(sinew_roster *roster, sinew_character *character)
 void sinew_roster_remove(sinew_roster *roster, sinew_character_id id)
 {
     size_t place = place_of(roster, id);
+    roster->cost -= roster->characters[place]->load.cost;
     shift(roster, place, place + 1);
 }
 

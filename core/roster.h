@@ -9,6 +9,7 @@ typedef struct sinew_roster {
     sinew_character **characters;
     size_t count, id_capacity, character_capacity;
     sinew_character_id highest; /* Of all that it has ever held. */
+    sinew_cost cost;            /* The sum of their loads'. */
 } sinew_roster;
 
 /* NULL, with SINEW_NOT_FOUND in error, if there is none. */

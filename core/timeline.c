@@ -58,15 +58,8 @@ static void jump_to(sinew_timeline *timeline, const sinew_placement *root)
     timeline->jumped = true;
 }
 
-/* What a frame leads to from the one before. */
-typedef struct span {
-    double from, to; /* Positions. */
-    sinew_placement root;
-    bool jumps, restarts;
-} span;
-
 /* Takes the teleports in the queue that were still waiting for their frame. */
-static void take_jumps(sinew_queue *queue, span *s)
+static void take_jumps(sinew_queue *queue, sinew_span *s)
 {
     for (size_t i = 0; i < queue->count; i++) {
         sinew_change *change = &queue->changes[i];
@@ -88,12 +81,12 @@ static void restart(const void *context, sinew_instance *instance)
 }
 
 /* Nothing is interpolated across a jump: until then, the earlier frame holds. */
-static double share_at(const span *s, int64_t tick)
+static double share_at(const sinew_span *s, int64_t tick)
 {
     return s->jumps ? 0 : ((double)tick - s->from) / (s->to - s->from);
 }
 
-static void skip(sinew_character *character, const span *s, int64_t ticks)
+static void skip(sinew_character *character, const sinew_span *s, int64_t ticks)
 {
     sinew_timeline *timeline = &character->timeline;
     character->output.skipped_ticks = ticks;
@@ -118,65 +111,81 @@ static void interpolate(sinew_transform *between, const sinew_transform *a,
     }
 }
 
-/* Runs the ticks that fall before the frame, up to last, and then takes its bones in. */
-static void run_between(sinew_world *world, sinew_character *character, const sinew_frame *frame,
-                        const span *s, int64_t last)
-{
-    size_t count = character->input_rig->count;
-    sinew_transform *next = world->workspace.next_input;
-    memcpy(next, character->input, count * sizeof *next);
-    sinew_intake_bones(&world->workspace, character->input_rig, frame, next);
-    for (int64_t tick = character->output.tick + 1; tick <= last; tick++) {
-        double share = share_at(s, tick);
-        sinew_placement root = sinew_placement_between(&character->timeline.root, &s->root, share);
-        interpolate(sinew_tick_input(world, character), character->input, next, count,
-                    (float)share);
-        sinew_tick_run(world, character, tick, s->jumps ? &character->timeline.root : &root);
-    }
-    memcpy(character->input, next, count * sizeof *next);
-}
-
-void sinew_timeline_advance(sinew_world *world, sinew_character *character,
-                            const sinew_frame *frame)
+sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
+                                const sinew_frame *frame)
 {
     sinew_timeline *timeline = &character->timeline;
-    double time = time_of(frame, world->tick_rate);
-    span s = {
+    sinew_span s = {
+        .character = character,
+        .time = time_of(frame, world->tick_rate),
         .from = timeline->position,
         .to = position_of(frame, world->tick_rate),
         .root = sinew_intake_root(&timeline->root, frame),
     };
     take_jumps(&character->queue, &s);
-    int64_t last = (int64_t)sinew_floor(s.to);
-    bool ends_on_tick = (double)last == s.to || !character->started;
+    s.last = (int64_t)sinew_floor(s.to);
+    s.last_between = s.last - ((double)s.last == s.to || !character->started);
     character->output.skipped_ticks = 0;
     sinew_character_clear_notices(character);
 
     if (!character->started) {
-        character->output.tick = last - 1;
+        character->output.tick = s.last - 1;
         timeline->root = timeline->felt_root = s.root;
-    } else if (last - character->output.tick > world->tick_rate) {
-        skip(character, &s, last - character->output.tick - world->tick_rate);
+    } else if (s.last - character->output.tick > world->frame_ticks) {
+        skip(character, &s, s.last - character->output.tick - world->frame_ticks);
     }
-    if (character->output.tick < last - ends_on_tick) {
-        run_between(world, character, frame, &s, last - ends_on_tick);
-    } else {
-        sinew_intake_bones(&world->workspace, character->input_rig, frame, character->input);
+    sinew_transform *bones = character->input;
+    if (character->output.tick < s.last_between) {
+        bones = world->workspace.next_input;
+        memcpy(bones, character->input, character->input_rig->count * sizeof *bones);
     }
+    sinew_intake_bones(&world->workspace, character->input_rig, frame, bones);
+    return s;
+}
 
-    if (s.jumps) {
-        jump_to(timeline, &s.root);
+/* Runs a tick that falls before the frame. After the last, the frame's bones become the input. */
+static void run_between(sinew_world *world, const sinew_span *s)
+{
+    sinew_character *character = s->character;
+    const sinew_transform *next = world->workspace.next_input;
+    size_t count = character->input_rig->count;
+    int64_t tick = character->output.tick + 1;
+    double share = share_at(s, tick);
+    sinew_placement root = sinew_placement_between(&character->timeline.root, &s->root, share);
+    interpolate(sinew_tick_input(world, character), character->input, next, count, (float)share);
+    sinew_tick_run(world, character, tick, s->jumps ? &character->timeline.root : &root);
+    if (tick == s->last_between) {
+        memcpy(character->input, next, count * sizeof *next);
     }
-    if (s.restarts) {
+}
+
+static void arrive(sinew_world *world, const sinew_span *s)
+{
+    sinew_character *character = s->character;
+    sinew_timeline *timeline = &character->timeline;
+    if (s->jumps) {
+        jump_to(timeline, &s->root);
+    }
+    if (s->restarts) {
         sinew_character_visit(character, restart, NULL);
     }
-    timeline->time = time;
-    timeline->position = s.to;
-    timeline->root = s.root;
+    timeline->time = s->time;
+    timeline->position = s->to;
+    timeline->root = s->root;
     sinew_character_commit(character);
-    if (character->output.tick < last) {
+    if (character->output.tick < s->last) {
         memcpy(sinew_tick_input(world, character), character->input,
                character->input_rig->count * sizeof *character->input);
-        sinew_tick_run(world, character, last, &s.root);
+        sinew_tick_run(world, character, s->last, &s->root);
     }
+}
+
+bool sinew_timeline_advance(sinew_world *world, const sinew_span *span)
+{
+    if (span->character->output.tick < span->last_between) {
+        run_between(world, span);
+        return false;
+    }
+    arrive(world, span);
+    return true;
 }

@@ -3,7 +3,9 @@
 #include "world.h"
 
 #include "check.h"
+#include "elementary.h"
 #include "float_mode.h"
+#include "load.h"
 #include "prepare.h"
 #include "support/sized.h"
 #include "support/text.h"
@@ -11,6 +13,15 @@
 #include <string.h>
 
 enum { DEFAULT_TICK_RATE = 60 };
+
+static uint32_t history_ticks(const sinew_world_def *def)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    double seconds = def->history_seconds > 0 ? def->history_seconds : 1;
+    double ticks = -sinew_floor(-sinew_tick_position(seconds, def->tick_rate));
+    sinew_float_mode_leave(hosts);
+    return ticks < 1 ? 1 : (uint32_t)ticks;
+}
 
 sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **created,
                                 sinew_error *error)
@@ -22,6 +33,10 @@ sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **crea
     def.tick_rate = def.tick_rate ? def.tick_rate : DEFAULT_TICK_RATE;
     if (status == SINEW_OK) {
         status = sinew_check_range(def.tick_rate, 1, SINEW_MAX_TICK_RATE, "tick_rate", error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_range(def.history_seconds, 0, SINEW_MAX_HISTORY_SECONDS,
+                                   "history_seconds", error);
     }
     if (status == SINEW_OK && !def.allocator.allocate != !def.allocator.release) {
         status = sinew_fail(error, SINEW_INVALID, "allocator", "needs both functions, or neither");
@@ -38,6 +53,9 @@ sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **crea
     }
     world->allocator = def.allocator;
     world->tick_rate = world->histories.tick_rate = def.tick_rate;
+    world->frame_ticks =
+        def.frame_ticks > 0 && def.frame_ticks < def.tick_rate ? def.frame_ticks : def.tick_rate;
+    world->histories.ticks = history_ticks(&def);
     world->simd = simd;
     world->rigs.what = "rig";
     world->profiles.what = "profile";
@@ -80,6 +98,31 @@ void sinew_world_destroy(sinew_world *world)
     sinew_release(&allocator, world, 1, sizeof *world);
 }
 
+sinew_status sinew_world_set_limits(sinew_world *world, const sinew_world_limits *given,
+                                    sinew_error *error)
+{
+    sinew_world_limits limits = {0};
+    sinew_status status = given ? SINEW_READ_SIZED(&limits, given, 0, error) : SINEW_OK;
+    const struct {
+        const char *field;
+        double cost;
+    } costs[] = {
+        {"tick_cost", limits.tick_cost},
+        {"world_cost", limits.world_cost},
+        {"command_cost", limits.command_cost},
+    };
+    for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(costs); i++) {
+        if (!(costs[i].cost >= 0)) {
+            status = sinew_fail(error, SINEW_INVALID, costs[i].field, "must be 0 or more, not %g",
+                                costs[i].cost);
+        }
+    }
+    if (status == SINEW_OK) {
+        world->budget.limits = limits;
+    }
+    return status;
+}
+
 /* ---- Definitions ---- */
 
 static sinew_status put_rig(sinew_world *world, const sinew_rig_def *def, sinew_error *error)
@@ -90,10 +133,22 @@ static sinew_status put_rig(sinew_world *world, const sinew_rig_def *def, sinew_
         status = sinew_check_name(rig->shared.name, SINEW_MAX_NAME, "name", error);
     }
     if (status == SINEW_OK) {
+        status = sinew_budget_check_load(&world->budget, &(sinew_load){0},
+                                         &(sinew_load){.bones = (uint32_t)rig->count}, error);
+        sinew_fail_within(error, status, "bones");
+    }
+    if (status == SINEW_OK) {
         status = sinew_catalog_put(&world->rigs, &world->allocator, rig, error);
     }
     sinew_drop(rig);
     return status;
+}
+
+/* For a character that is in no roster yet. */
+static sinew_status weigh(const sinew_world *world, sinew_character *character, sinew_error *error)
+{
+    character->load = sinew_load_of(character);
+    return sinew_budget_check_load(&world->budget, &(sinew_load){0}, &character->load, error);
 }
 
 /* The surest check of a profile is to make a character of it, and try its states. */
@@ -101,11 +156,17 @@ static sinew_status rehearse(sinew_world *world, const sinew_profile *profile, s
 {
     sinew_character *character = NULL;
     sinew_status status = sinew_character_create(world, 0, profile, &character, error);
+    if (status == SINEW_OK) {
+        status = weigh(world, character, error);
+    }
     for (size_t i = 0; status == SINEW_OK && i < 2 * profile->state_count; i++) {
         const sinew_state_def *state = &profile->states[i / 2];
         bool leaving = i % 2;
         status = sinew_prepare_events(world, character, leaving ? state->leave : state->enter,
                                       leaving ? state->leave_count : state->enter_count, error);
+        if (status == SINEW_OK) {
+            status = weigh(world, character, error);
+        }
         sinew_fail_within(error, status, "states.%s.%s", state->name, leaving ? "leave" : "enter");
         sinew_character_revert(world, character);
     }
@@ -189,6 +250,7 @@ void sinew_world_admit(sinew_world *world, sinew_character *character)
     if (there != character) {
         sinew_roster_add(&world->roster, character);
     }
+    sinew_load_settle(world, character);
     if (character->started) {
         sinew_histories_reach(&world->histories, character->output.tick);
     }
@@ -218,10 +280,19 @@ static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sine
     if (!sinew_roster_reserve(&world->roster, &world->allocator, world->roster.count + 1)) {
         return sinew_out_of_memory(error);
     }
-    sinew_character *character;
+    sinew_character *character = NULL;
     status = sinew_character_create(world, def.character, profile, &character, error);
     if (status == SINEW_OK) {
+        status = weigh(world, character, error);
+    }
+    if (status == SINEW_OK) {
+        sinew_cost all = world->roster.cost;
+        status = sinew_budget_check_world(&world->budget, all, all + character->load.cost, error);
+    }
+    if (status == SINEW_OK) {
         sinew_roster_add(&world->roster, character);
+    } else {
+        sinew_character_destroy(world, character);
     }
     return status;
 }
@@ -258,6 +329,9 @@ static sinew_status send_events(sinew_world *world, const sinew_event_list *give
     return sinew_fail_within(error, status, "events");
 }
 
+/* ---- Commands ---- */
+
+/* A step is only begun. */
 static sinew_status carry_out(sinew_world *world, const sinew_command *command, sinew_error *error)
 {
     switch (command->kind) {
@@ -278,7 +352,7 @@ static sinew_status carry_out(sinew_world *world, const sinew_command *command, 
     case SINEW_COMMAND_DESPAWN:
         return despawn(world, command->despawn, error);
     case SINEW_COMMAND_STEP:
-        return sinew_world_run_batch(world, command->step, error);
+        return sinew_batch_begin(world, command->step, error);
     case SINEW_COMMAND_EVENTS:
         return send_events(world, command->events, error);
     case SINEW_COMMAND_WIND:
@@ -287,10 +361,47 @@ static sinew_status carry_out(sinew_world *world, const sinew_command *command, 
     return sinew_fail(error, SINEW_INVALID, "kind", "no command is of kind %d", (int)command->kind);
 }
 
-sinew_status sinew_world_apply(sinew_world *world, const sinew_command *command, sinew_error *error)
+sinew_status sinew_world_check_idle(const sinew_world *world, sinew_error *error)
 {
+    return world->progress.running
+               ? sinew_fail(error, SINEW_INVALID, NULL,
+                            "the world is in the middle of a step; continue that to its end first")
+               : SINEW_OK;
+}
+
+static sinew_status begin(sinew_world *world, const sinew_command *command, sinew_error *error)
+{
+    sinew_status status = sinew_world_check_idle(world, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
     sinew_float_mode hosts = sinew_float_mode_enter();
-    sinew_status status = carry_out(world, command, error);
+    world->budget.spent = 0;
+    status = carry_out(world, command, error);
     sinew_float_mode_leave(hosts);
     return status;
+}
+
+sinew_status sinew_world_apply(sinew_world *world, const sinew_command *command, sinew_error *error)
+{
+    sinew_status status = begin(world, command, error);
+    if (status == SINEW_OK) {
+        sinew_world_continue_step(world, HUGE_VAL);
+    }
+    return status;
+}
+
+sinew_status sinew_world_begin_step(sinew_world *world, const sinew_batch *batch,
+                                    sinew_error *error)
+{
+    return begin(world, &(sinew_command){SINEW_COMMAND_STEP, .step = batch}, error);
+}
+
+bool sinew_world_continue_step(sinew_world *world, double cost)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_cost allowance = cost > 1e15 ? UINT64_MAX : cost > 0 ? (sinew_cost)(cost * 1000) : 0;
+    bool done = sinew_batch_continue(world, allowance);
+    sinew_float_mode_leave(hosts);
+    return done;
 }

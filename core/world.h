@@ -2,6 +2,7 @@
 #define SINEW_CORE_WORLD_H
 
 #include "roster.h"
+#include "timeline.h"
 #include "workspace.h"
 
 enum { SINEW_VERDICT_MESSAGE_SIZE = 128 };
@@ -19,9 +20,18 @@ typedef struct sinew_answers {
     char word[64];
 } sinew_answers;
 
+/* How far a step has got. */
+typedef struct sinew_progress {
+    bool running;
+    sinew_batch batch;
+    size_t frames, shots; /* Those that are done. */
+    sinew_span span;      /* Of the next frame; without a character until that has begun. */
+    size_t contacts;      /* Those that the shots have found. */
+} sinew_progress;
+
 struct sinew_world {
     sinew_allocator allocator;
-    uint32_t tick_rate;
+    uint32_t tick_rate, frame_ticks;
     sinew_simd simd;
     sinew_registry registry;
 
@@ -31,6 +41,8 @@ struct sinew_world {
     sinew_wind wind;
 
     /* Nothing below affects a result. */
+    sinew_budget budget;
+    sinew_progress progress;
     sinew_pool pool;
     sinew_workspace workspace;
     sinew_answers answers;
@@ -39,8 +51,12 @@ struct sinew_world {
     size_t twin_capacity;
 };
 
-sinew_status sinew_world_run_batch(sinew_world *world, const sinew_batch *given,
-                                   sinew_error *error);
+/* sinew_world_begin_step() and sinew_world_continue_step(), once in the right float mode. */
+sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sinew_error *error);
+bool sinew_batch_continue(sinew_world *world, sinew_cost allowance);
+
+/* Refuses while a step is half done. */
+sinew_status sinew_world_check_idle(const sinew_world *world, sinew_error *error);
 
 /* Puts a copied or restored character in the place of any with its id. The roster has room. */
 void sinew_world_admit(sinew_world *world, sinew_character *character);

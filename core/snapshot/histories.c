@@ -28,8 +28,8 @@ static void walk_moment(sinew_archive *a, sinew_history *history, uint32_t slot)
 void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_character_id id)
 {
     sinew_world *world = a->world;
-    uint32_t count =
-        (uint32_t)sinew_archive_count(a, *stored ? (*stored)->count : 0, world->tick_rate + 1);
+    uint32_t count = (uint32_t)sinew_archive_count(a, *stored ? (*stored)->count : 0,
+                                                   world->histories.ticks + 1);
     if (count == 0) {
         return;
     }

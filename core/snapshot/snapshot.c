@@ -82,9 +82,25 @@ static void walk_departed(sinew_archive *a)
     }
 }
 
+static void walk_rules(sinew_archive *a)
+{
+    sinew_world *world = a->world;
+    int32_t second = (int32_t)world->tick_rate;
+    int32_t frame_ticks = sinew_archive_number(a, (int32_t)world->frame_ticks, 1, second);
+    int32_t history_ticks = sinew_archive_number(a, (int32_t)world->histories.ticks, 1,
+                                                 SINEW_MAX_HISTORY_SECONDS * second);
+    if (sinew_archive_reads(a)) {
+        world->frame_ticks = (uint32_t)frame_ticks;
+        world->histories.ticks = (uint32_t)history_ticks;
+    }
+}
+
 static void walk_world(sinew_archive *a)
 {
     sinew_world *world = a->world;
+    if (a->whole_world) {
+        walk_rules(a);
+    }
     walk_catalog(a, &world->rigs);
     walk_catalog(a, &world->property_sets);
     walk_catalog(a, &world->profiles);
@@ -132,6 +148,11 @@ uint64_t sinew_world_hash(const sinew_world *world)
 static sinew_status write_snapshot(const sinew_world *world, sinew_character *character,
                                    void *bytes, size_t capacity, size_t *size, sinew_error *error)
 {
+    sinew_status status = sinew_world_check_idle(world, error);
+    if (status != SINEW_OK) {
+        *size = 0;
+        return status;
+    }
     sinew_archive a = archive_of(world, SINEW_WRITING, error);
     a.whole_world = !character;
     a.out = bytes;
@@ -267,7 +288,10 @@ sinew_status sinew_character_restore(sinew_world *world, sinew_character_id char
                                      const void *bytes, size_t size, sinew_error *error)
 {
     sinew_float_mode hosts = sinew_float_mode_enter();
-    sinew_status status = restore_character(world, character, bytes, size, error);
+    sinew_status status = sinew_world_check_idle(world, error);
+    if (status == SINEW_OK) {
+        status = restore_character(world, character, bytes, size, error);
+    }
     sinew_float_mode_leave(hosts);
     return status;
 }

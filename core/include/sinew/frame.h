@@ -35,7 +35,7 @@ typedef struct sinew_assignment {
  *
  * Tick n falls at n / tick_rate, and a time within a microsecond of a tick is on it. The first
  * frame runs the tick at or before its time. Each later one runs every tick up to its time, on
- * input interpolated from the frame before; of a longer gap, only the last second. */
+ * input interpolated from the frame before; of a longer gap, only the world's last frame_ticks. */
 typedef struct sinew_frame {
     size_t size;
     sinew_character_id character;

@@ -95,6 +95,10 @@ typedef struct sinew_build {
     uint64_t state_key;  /* State outlives an edit or a swap only if this stays the same. It starts
                           * as a hash of the bones that the settings name. Under a key of the
                           * type's own, a field that changes its length is zeroed. */
+    double cost;         /* Microseconds of one tune() and step() on a current server core, at the
+                          * worst that live settings and input can make them. It starts as a guess
+                          * from the number of settings. */
+    size_t collider_count; /* Those that count against a world's stack_colliders. */
 } sinew_build;
 
 /* Zeroed memory, aligned to 64 bytes, that lasts as long as the plan. On NULL, return

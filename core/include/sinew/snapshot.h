@@ -18,7 +18,7 @@ SINEW_API sinew_status sinew_character_snapshot(const sinew_world *world,
                                                 sinew_character_id character, void *bytes,
                                                 size_t capacity, size_t *size, sinew_error *error);
 
-/* Everything: definitions, wind, characters and their hit histories. */
+/* Everything: rules, definitions, wind, characters and their hit histories. */
 SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *bytes, size_t capacity,
                                             size_t *size, sinew_error *error);
 
@@ -31,7 +31,7 @@ SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *byte
 SINEW_API sinew_status sinew_character_restore(sinew_world *world, sinew_character_id character,
                                                const void *bytes, size_t size, sinew_error *error);
 
-/* Replaces all that the world holds. */
+/* Replaces all that the world holds, and its frame_ticks and history_seconds. */
 SINEW_API sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
                                            sinew_error *error);
 

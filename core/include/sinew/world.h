@@ -21,7 +21,15 @@ typedef struct sinew_world_def {
     const sinew_modifier_type *const *types; /* Beside the built-in ones. They must outlive it. */
     size_t type_count;
     sinew_allocator allocator;
+
+    /* Two rules that change results, so world snapshots and copies bring them along. */
+    uint32_t frame_ticks;   /* The most ticks that one frame runs; the rest of a longer gap is
+                             * skipped. 0, or more than tick_rate: a second's worth. */
+    double history_seconds; /* How far back hit history goes, up to SINEW_MAX_HISTORY_SECONDS and
+                             * rounded up to a tick. 0: one. */
 } sinew_world_def;
+
+enum { SINEW_MAX_HISTORY_SECONDS = 10 };
 
 /* def may be NULL. */
 SINEW_API sinew_status sinew_world_create(const sinew_world_def *def, sinew_world **world,
@@ -51,9 +59,49 @@ SINEW_API sinew_status sinew_world_send(sinew_world *world, sinew_character_id c
                                         const sinew_event *events, size_t count,
                                         sinew_error *error);
 
+/* ---- Bounding its work ---- */
+
+/* A cost is an estimate in microseconds on a current server core. It comes from the settings alone,
+ * never from a clock, and is the same on every machine.
+ *
+ * Limits only ever refuse commands, with SINEW_LIMIT and a message that ends with the member's name
+ * in brackets. What a command does not raise may stay over its limit. They are no part of
+ * snapshots, hashes or copies. 0 in any member: the library's own maximum, or none. */
+typedef struct sinew_world_limits {
+    size_t size;
+    uint32_t rig_bones;
+    uint32_t stack_modifiers, stack_colliders, stack_hitboxes; /* Of one character or profile. */
+    double tick_cost;    /* Of one tick of one character or profile. */
+    double world_cost;   /* The sum of that over all characters. */
+    double command_cost; /* Of compiling and preparing within one command, which is not sliced. */
+} sinew_world_limits;
+
+/* Cheap enough to call before every command. NULL lifts them all. */
+SINEW_API sinew_status sinew_world_set_limits(sinew_world *world, const sinew_world_limits *limits,
+                                              sinew_error *error);
+
+/* The cost of a tick, with its waiting events applied; 0 if there is no such character. And the sum
+ * over all characters. Both are kept, not worked out. */
+SINEW_API double sinew_character_cost(const sinew_world *world, sinew_character_id character);
+SINEW_API double sinew_world_cost(const sinew_world *world);
+
+/* Begins a step that runs in slices, to the same bits. It checks and reserves as
+ * sinew_world_apply() does, and refuses likewise. The frames, the shots and all that they point to
+ * must stay as they are until it is done. Until then the world may only be continued, destroyed,
+ * given limits, or asked for its costs and rules; commands, copies and snapshots are refused. */
+SINEW_API sinew_status sinew_world_begin_step(sinew_world *world, const sinew_batch *batch,
+                                              sinew_error *error);
+
+/* Works until about that cost is spent, and for at least one tick or shot. True once the step is
+ * done, or if there is none. */
+SINEW_API bool sinew_world_continue_step(sinew_world *world, double cost);
+
 /* ---- Reading it ---- */
 
+/* Its rules, with the defaults filled in. */
 SINEW_API uint32_t sinew_world_tick_rate(const sinew_world *world);
+SINEW_API uint32_t sinew_world_frame_ticks(const sinew_world *world);
+SINEW_API double sinew_world_history_seconds(const sinew_world *world);
 
 /* The name of the widest kernels that it uses. */
 SINEW_API const char *sinew_world_simd(const sinew_world *world);
@@ -138,15 +186,17 @@ SINEW_API sinew_status sinew_character_gizmos(sinew_world *world, sinew_characte
  * the id, so twins compare equal. 0 if there is no such character. */
 SINEW_API uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id character);
 
-/* The same over every definition and character. Neither covers the hit history. */
+/* The same over every definition and character. Neither covers the hit history, frame_ticks or
+ * history_seconds. */
 SINEW_API uint64_t sinew_world_hash(const sinew_world *world);
 
 /* Makes to's character of that id the same as from's, creating it if need be. The worlds must have
- * one tick rate. Copying over an earlier copy of the same stack allocates nothing. */
+ * one tick rate and length of history. Copying over an earlier copy of the same stack allocates
+ * nothing. */
 SINEW_API sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
                                             sinew_character_id character, sinew_error *error);
 
-/* The same for a whole world. */
+/* The same for a whole world, which takes on from's frame_ticks and history_seconds. */
 SINEW_API sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from,
                                         sinew_error *error);
 
