@@ -7,6 +7,16 @@
 #include <malloc.h>
 #endif
 
+/* To a sanitizer an arena is one block, and most of its allocations cannot fail. So when fuzzing,
+ * each takes a chunk of its own, whose spare bytes are out of bounds. */
+#ifdef SINEW_FUZZING
+#include <sanitizer/asan_interface.h>
+enum { SHARES_CHUNKS = false };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+enum { SHARES_CHUNKS = true };
+#endif
+
 enum {
     PLAIN_ALIGNMENT = 16,
     FIRST_CHUNK = 1024,
@@ -94,7 +104,7 @@ static struct sinew_chunk *add_chunk(sinew_arena *arena, size_t bytes)
     size_t size = arena->taken < FIRST_CHUNK     ? FIRST_CHUNK
                   : arena->taken < LARGEST_CHUNK ? arena->taken
                                                  : LARGEST_CHUNK;
-    if (size < needed || (arena->limit && arena->taken + size > arena->limit)) {
+    if (!SHARES_CHUNKS || size < needed || (arena->limit && arena->taken + size > arena->limit)) {
         size = needed;
     }
     if (arena->limit && arena->taken + size > arena->limit) {
@@ -116,7 +126,7 @@ static void *carve(sinew_arena *arena, size_t count, size_t size, size_t alignme
     }
     size_t bytes = count * size;
     struct sinew_chunk *chunk = arena->chunks;
-    if (!chunk || sinew_align(chunk->used, alignment) + bytes > chunk->size) {
+    if (!SHARES_CHUNKS || !chunk || sinew_align(chunk->used, alignment) + bytes > chunk->size) {
         chunk = add_chunk(arena, bytes);
         if (!chunk) {
             return NULL;
@@ -124,6 +134,7 @@ static void *carve(sinew_arena *arena, size_t count, size_t size, size_t alignme
     }
     size_t start = sinew_align(chunk->used, alignment);
     chunk->used = start + bytes;
+    ASAN_POISON_MEMORY_REGION((char *)chunk + chunk->used, chunk->size - chunk->used);
     return memset((char *)chunk + start, 0, bytes);
 }
 
