@@ -194,9 +194,9 @@ static void add_tracks(bvh *file, size_t rows)
     sinew_animation *animation = &file->model->animation;
     animation->tracks = sinew_animation_allocate(reader, animation, PARTS * file->group_count,
                                                  sizeof *animation->tracks);
-    for (size_t g = 0; g < file->group_count && animation->tracks; g++) {
+    for (size_t g = 0; g < file->group_count; g++) {
         channel_group *group = &file->groups[g];
-        for (size_t i = 0; i < group->count; i++) {
+        for (size_t i = 0; i < group->count && sinew_reader_ok(reader); i++) {
             size_t part = group->channels[i] / 3;
             if (!group->values[part]) {
                 group->values[part] =
