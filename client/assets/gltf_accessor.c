@@ -10,6 +10,10 @@ enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, INT, UNSIGNED_INT, FLO
 /* Counts buffers and decoded floats, which a small file can ask for without end. */
 enum { MOST_BYTES = 2 * SINEW_MAX_FILE };
 
+/* Accessors may overlap, or be zeros that no buffer holds. So the floats get an allowance that
+ * grows with the buffers, and far faster than in any honest file. */
+enum { FREE_KEY_BYTES = 4 * SINEW_MEBIBYTE, KEY_BYTES_PER_BUFFER_BYTE = 64 };
+
 typedef struct layout {
     int component;
     bool normalised;
@@ -27,14 +31,23 @@ static size_t as_size(sinew_field field)
     return (size_t)sinew_as_integer(field, 0, INT32_MAX, 0);
 }
 
-static void take_bytes(sinew_gltf_store *store, sinew_field field, uint64_t bytes)
+static void check_total(const sinew_gltf_store *store, sinew_field field)
 {
-    if (bytes > MOST_BYTES - store->bytes_taken) {
+    if (store->buffer_bytes + store->key_bytes > MOST_BYTES) {
         sinew_field_fail(field, SINEW_LIMIT, "the animation's data is over the limit of %d MiB",
                          MOST_BYTES / SINEW_MEBIBYTE);
-    } else {
-        store->bytes_taken += (size_t)bytes;
     }
+}
+
+static void take_key_bytes(sinew_gltf_store *store, sinew_field accessor, uint64_t bytes)
+{
+    store->key_bytes += bytes;
+    if (store->key_bytes > FREE_KEY_BYTES + KEY_BYTES_PER_BUFFER_BYTE * store->buffer_bytes) {
+        sinew_field_fail(accessor, SINEW_LIMIT,
+                         "the keys are over the limit of %d MiB and %d times their buffers' size",
+                         FREE_KEY_BYTES / SINEW_MEBIBYTE, KEY_BYTES_PER_BUFFER_BYTE);
+    }
+    check_total(store, accessor);
 }
 
 static sinew_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
@@ -52,7 +65,8 @@ static sinew_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
         bool own = buffer.index == 0 && store->gltf->binary.data &&
                    !sinew_given(sinew_member(&buffer, "uri"));
         *bytes = own ? store->gltf->binary : sinew_gltf_read_uri(sinew_required(&buffer, "uri"));
-        take_bytes(store, buffer, bytes->size);
+        store->buffer_bytes += bytes->size;
+        check_total(store, buffer);
     }
     return *bytes;
 }
@@ -152,7 +166,7 @@ static sinew_floats decode_accessor(sinew_gltf_store *store, const sinew_field *
     if (sinew_given(sinew_member(accessor, "bufferView"))) {
         from = locate(store, accessor, count, form);
     }
-    take_bytes(store, *accessor, (uint64_t)count * width * sizeof(float));
+    take_key_bytes(store, *accessor, (uint64_t)count * width * sizeof(float));
     float *values = sinew_animation_allocate(accessor->reader, &store->gltf->model->animation,
                                              count, width * sizeof(float));
     if (!values) {

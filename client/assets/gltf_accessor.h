@@ -14,7 +14,7 @@ typedef struct sinew_gltf_store {
     const sinew_gltf *gltf;
     sinew_bytes *buffers;
     sinew_floats *accessors;
-    size_t bytes_taken;
+    uint64_t buffer_bytes, key_bytes;
 } sinew_gltf_store;
 
 /* The accessor at an index, whose elements must have width numbers: 1, 3 or 4. */

@@ -182,6 +182,9 @@ static void refuses_keys_that_make_no_sense(void **state)
         {{.values = "{'componentType': 5126, 'type': 'VEC3', 'count': 2e9}"},
          {0},
          "over the limit"},
+        {{.values = "{'componentType': 5126, 'type': 'VEC3', 'count': 1e6}"},
+         {0},
+         "accessors.1: the keys are over the limit of 4 MiB and 64 times"},
     };
     scratch *s = *state;
     for (size_t i = 0; i < COUNT(faults); i++) {
