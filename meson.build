@@ -41,6 +41,10 @@ if get_option('b_sanitize') != 'none' and cc.get_id() == 'gcc'
   add_project_arguments('-fno-var-tracking', language: 'c')
 endif
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-DSINEW_FUZZING', language: 'c')
+endif
+
 subdir('core')
 
 # Installed programs find their libraries under any prefix. In the build folder they also do so in a

@@ -13,3 +13,6 @@ if has_assets and not windows
   subdir('assets')
   subdir('bench')
 endif
+if has_cli and has_server
+  subdir('fuzz')
+endif

@@ -1,4 +1,5 @@
 assets_public = include_directories('include')
+assets_private = include_directories('.')
 
 assets_sources = files(
   # Bytes, text and JSON.

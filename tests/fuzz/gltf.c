@@ -1,0 +1,72 @@
+/* glTF, GLB, VRM and VRM Animation.
+ *
+ * A mutation that changes the length of a GLB's JSON would break the container. So an input of
+ * JSON, a zero byte and binary data is packed as a GLB first. Any other is taken as it is. */
+
+#include "asset.h"
+#include "folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The seeds' buffer: two times, then numbers enough for a cubic spline of rotations. */
+static const float keys[] = {0, 0.1f, 0, 0, 0, 1, 0, 0.6f, 0, 0.8f, 1, 1, 1,
+                             1, 0,    1, 0, 0, 0, 0, 1,    0, 1,    2, 3, 4};
+
+static void add_chunk(fuzz_bytes *glb, const char *type, const uint8_t *data, size_t size)
+{
+    uint8_t length[4];
+    fuzz_put_word(length, size);
+    fuzz_append(glb, length, sizeof length);
+    fuzz_append(glb, type, 4);
+    fuzz_append(glb, data, size);
+}
+
+static fuzz_bytes pack(const uint8_t *data, size_t size)
+{
+    fuzz_bytes file = {0};
+    const uint8_t *zero = size > 0 && data[0] == '{' ? memchr(data, 0, size) : NULL;
+    if (!zero) {
+        fuzz_append(&file, data, size);
+        return file;
+    }
+    size_t json_size = (size_t)(zero - data);
+    fuzz_append(&file, "glTF\2\0\0\0size", 12);
+    add_chunk(&file, "JSON", data, json_size);
+    add_chunk(&file, "BIN", zero + 1, size - json_size - 1);
+    fuzz_put_word(file.data + 8, file.size);
+    return file;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static fuzz_path buffer;
+    if (!buffer.text[0]) {
+        buffer = fuzz_folder_write("key frames.bin", keys, sizeof keys);
+    }
+    fuzz_bytes file = pack(data, size);
+    fuzz_asset_import(file.data, file.size);
+    free(file.data);
+    return 0;
+}
+
+static void sow_with_keys(const char *path)
+{
+    fuzz_bytes input = {0};
+    fuzz_append_file(&input, path);
+    fuzz_append(&input, "", 1);
+    fuzz_append(&input, keys, sizeof keys);
+    fuzz_bytes glb = pack(input.data, input.size);
+    fuzz_seed(path, FUZZ_UNSWEPT, input.data, input.size);
+    fuzz_seed(path, FUZZ_SWEPT, glb.data, glb.size);
+    free(glb.data);
+    free(input.data);
+}
+
+void fuzz_sow(void)
+{
+    fuzz_seed_files("tests/fuzz/seeds/gltf/*.gltf", FUZZ_SWEPT);
+    sow_with_keys("tests/fuzz/seeds/gltf/vrm0.json");
+    sow_with_keys("tests/fuzz/seeds/gltf/vrm1.json");
+    sow_with_keys("tests/fuzz/seeds/gltf/vrma.json");
+}

@@ -1,0 +1,70 @@
+fuzz_root = '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())
+
+# What every target has. README.md says what the others add.
+fuzz_dep = declare_dependency(
+  link_with: static_library(
+    'fuzz',
+    files('checks.c', 'seeds.c'),
+    c_args: fuzz_root,
+    dependencies: [sinew_dep, support_dep],
+  ),
+  dependencies: [sinew_dep, support_dep],
+)
+fuzz_world_dep = declare_dependency(
+  link_with: static_library('fuzz-world', 'world.c', dependencies: [fuzz_dep, libm_dep]),
+)
+fuzz_scripts_dep = declare_dependency(
+  link_with: static_library(
+    'fuzz-scripts',
+    'scripts.c',
+    c_args: fuzz_root,
+    dependencies: [fuzz_dep, assets_dep, scene_dep],
+  ),
+  dependencies: [fuzz_world_dep, scene_dep],
+)
+fuzz_protobuf_dep = declare_dependency(
+  link_whole: static_library('fuzz-protobuf', 'protobuf.c', dependencies: [fuzz_dep, proto_dep]),
+  dependencies: proto_dep,
+)
+# It holds the library's own objects, so that the linker can put a guard before their reads.
+fuzz_assets_dep = declare_dependency(
+  link_whole: static_library(
+    'fuzz-assets',
+    files('asset.c', 'folder.c', 'text_mutator.c'),
+    objects: libsinew_assets.extract_all_objects(recursive: false),
+    c_args: '-D_XOPEN_SOURCE=700',
+    include_directories: [assets_public, assets_private],
+    dependencies: [fuzz_dep, jansson_dep],
+  ),
+  link_args: '-Wl,--wrap=sinew_file_read',
+  include_directories: assets_public,
+  dependencies: [fuzz_world_dep, jansson_dep, libm_dep],
+)
+
+# Each is NAME.c, with what it needs beside fuzz_dep.
+fuzz_targets = {
+  'bvh': [fuzz_assets_dep],
+  'gltf': [fuzz_assets_dep],
+  'json': [fuzz_assets_dep],
+  'recording': [fuzz_protobuf_dep, fuzz_scripts_dep, wire_checks_dep],
+  'snapshot': [fuzz_scripts_dep],
+}
+
+libsweep = static_library('sweep', 'sweep.c', dependencies: [fuzz_dep, cmocka_dep])
+foreach name, needs : fuzz_targets
+  sweep = executable(
+    'sweep_' + name,
+    name + '.c',
+    link_whole: libsweep,
+    dependencies: [needs, fuzz_dep, cmocka_dep],
+  )
+  test('sweep/' + name, sweep, suite: 'sweep', timeout: 300)
+  if get_option('fuzz')
+    executable(
+      'fuzz_' + name,
+      name + '.c',
+      link_args: '-fsanitize=fuzzer',
+      dependencies: [needs, fuzz_dep],
+    )
+  endif
+endforeach

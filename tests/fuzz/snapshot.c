@@ -1,0 +1,110 @@
+/* Snapshots of worlds and of characters. The first byte chooses a world to restore into, since a
+ * character needs its profile. The rest is a snapshot without its checksum. */
+
+#include "pageant.h"
+#include "scripts.h"
+#include "support/crc32.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { KIND_AT = 8, TICK_RATE_AT = 12, HEADER = 16, CHECKSUM = 4, OF_CHARACTER = 1 };
+
+static struct stage {
+    char name[32];
+    fuzz_use use;
+    sinew_world *world;
+} stages[UINT8_MAX];
+static size_t stage_count;
+
+static sinew_world *add_stage(const char *name, fuzz_use use)
+{
+    struct stage *stage = &stages[stage_count++];
+    snprintf(stage->name, sizeof stage->name, "%s", name);
+    stage->use = use;
+    return stage->world = fuzz_world_create(0);
+}
+
+static void stage_script(const fuzz_script *script)
+{
+    sinew_world *world = add_stage(script->name, script->use);
+    for (size_t i = 0; i < script->count; i++) {
+        sinew_error error;
+        fuzz_succeeded(sinew_world_apply(world, &script->commands[i], &error), &error);
+    }
+}
+
+static void set_stages(void)
+{
+    fuzz_visit_scripts(stage_script);
+    sinew_world *world = add_stage("pageant", FUZZ_UNSWEPT);
+    uint64_t digest;
+    fuzz_require(pageant_open(world, NULL) == SINEW_OK &&
+                 pageant_play(world, 0, PAGEANT_INTERVAL, &digest, NULL) == SINEW_OK);
+}
+
+static void restore(const sinew_world *stage, const fuzz_bytes *bytes)
+{
+    bool has_header = bytes->size >= HEADER;
+    bool of_character = has_header && fuzz_get_word(bytes->data + KIND_AT) == OF_CHARACTER;
+    sinew_world *world =
+        fuzz_world_create(has_header ? fuzz_get_word(bytes->data + TICK_RATE_AT) : 0);
+    sinew_error error;
+    if (!world || (sinew_world_tick_rate(world) == sinew_world_tick_rate(stage) &&
+                   !fuzz_succeeded(sinew_world_copy(world, stage, &error), &error))) {
+        sinew_world_destroy(world);
+        return;
+    }
+    uint64_t before = sinew_world_hash(world);
+    sinew_status status =
+        of_character
+            ? sinew_character_restore(world, FUZZ_CHARACTER, bytes->data, bytes->size, &error)
+            : sinew_world_restore(world, bytes->data, bytes->size, &error);
+    if (fuzz_accepted(status, &error)) {
+        fuzz_world_exercise(world);
+    } else {
+        fuzz_require(sinew_world_hash(world) == before);
+    }
+    sinew_world_destroy(world);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (stage_count == 0) {
+        set_stages();
+    }
+    if (size == 0) {
+        return 0;
+    }
+    uint8_t checksum[CHECKSUM];
+    fuzz_put_word(checksum, sinew_crc32(0, data + 1, size - 1));
+    fuzz_bytes bytes = {0};
+    fuzz_append(&bytes, data + 1, size - 1);
+    fuzz_append(&bytes, checksum, sizeof checksum);
+    restore(stages[data[0] % stage_count].world, &bytes);
+    free(bytes.data);
+    return 0;
+}
+
+static void sow(const char *name, fuzz_use use, size_t stage, fuzz_bytes snapshot)
+{
+    fuzz_bytes input = {0};
+    fuzz_append(&input, &(uint8_t){(uint8_t)stage}, 1);
+    fuzz_append(&input, snapshot.data, snapshot.size - CHECKSUM);
+    fuzz_seed(name, use, input.data, input.size);
+    free(input.data);
+    free(snapshot.data);
+}
+
+void fuzz_sow(void)
+{
+    set_stages();
+    for (size_t i = 0; i < stage_count; i++) {
+        const struct stage *stage = &stages[i];
+        sow(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, 0));
+        sow(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, FUZZ_CHARACTER));
+    }
+    fuzz_bytes old = {0};
+    fuzz_append_file(&old, "tests/core/samples/world-1.snapshot");
+    sow("version 1", FUZZ_UNSWEPT, 0, old);
+}
