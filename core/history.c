@@ -179,27 +179,40 @@ static void close_epoch(sinew_history *history)
     history->epoch_ticks = 0;
 }
 
-static void push(sinew_history *history, int64_t tick, sinew_moment moment,
-                 const sinew_placement *root, sinew_pose *pose)
+/* Makes the next slot the head, and puts the moment there. */
+static void advance(sinew_history *history, const sinew_moment *moment)
 {
-    history->newest = tick;
+    history->newest++;
     history->head = history->head + 1 < history->length ? history->head + 1 : 0;
     history->count += history->count < history->length;
     if ((history->epoch_ticks++) * (SINEW_EPOCHS - 1) >= history->length) {
         close_epoch(history);
         history->epoch_ticks = 1;
     }
+    sinew_moment *slot = &history->moments[history->head];
+    sinew_assign(&slot->profile, moment->profile);
+    *slot = *moment;
+}
 
+/* Records one pose for each tick from first to last. */
+static void push(sinew_history *history, int64_t first, int64_t last, sinew_moment moment,
+                 const sinew_placement *root, sinew_pose *pose)
+{
     moment.size = sinew_placement_size(root);
-    if (moment.profile->hitbox_count > 0) {
-        sinew_box box = place_hitboxes(&moment, &history->capsules[history->head * history->stride],
-                                       root, pose);
+    history->newest = first - 1;
+    advance(history, &moment);
+    sinew_moment *placed = &history->moments[history->head];
+    sinew_capsule *capsules = &history->capsules[history->head * history->stride];
+    size_t count = moment.profile->hitbox_count;
+    sinew_box box = count > 0 ? place_hitboxes(placed, capsules, root, pose) : NOWHERE;
+    stamp(history, history->head);
+    history->epochs[0] = unite(&box, &history->epochs[0]);
+    while (history->newest < last) {
+        advance(history, placed);
+        memcpy(&history->capsules[history->head * history->stride], capsules,
+               count * sizeof *capsules);
         history->epochs[0] = unite(&box, &history->epochs[0]);
     }
-    sinew_moment *slot = &history->moments[history->head];
-    sinew_assign(&slot->profile, moment.profile);
-    *slot = moment;
-    stamp(history, history->head);
 }
 
 void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
@@ -214,12 +227,14 @@ void sinew_history_record(sinew_histories *histories, sinew_history *history, in
         clear(histories, history);
         sinew_history_restore(histories, history, kept);
     }
-    /* A gap is followed by a second of ticks, and the first also stands for the one before it. */
-    if (history->count > 0 && tick != history->newest + 1) {
+    /* The first tick after a gap stands for those that were skipped, so that nobody can shake off
+     * shots into the past by leaving one. */
+    int64_t first = history->count > 0 ? history->newest + 1 : tick;
+    if (tick - first >= history->length) {
         history->count = 0;
-        push(history, tick - 1, moment, root, pose);
+        first = tick - histories->ticks;
     }
-    push(history, tick, moment, root, pose);
+    push(history, first, tick, moment, root, pose);
     publish_bound(histories, history);
 }
 

@@ -17,6 +17,7 @@ foreach name : [
   'memory',
   'properties',
   'queries',
+  'rules',
   'snapshots',
   'stack',
   'timeline',
