@@ -62,18 +62,24 @@ sinew_status sinew_check_name(const char *name, size_t longest, const char *fiel
     return SINEW_OK;
 }
 
+enum { MOST_EFFORT = 1 << 20 }; /* Cells of edit distance in one guess. */
+
 static size_t least_of(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
 
 /* Levenshtein's distance, blind to case, with a swap of neighbours as one edit. */
-static size_t edit_distance(const char *a, const char *b)
+static size_t edit_distance(const char *a, const char *b, size_t *effort)
 {
     enum { LONGEST = 64 };
     size_t rows[3][LONGEST + 1] = {{0}};
-    size_t m = least_of(strlen(a), LONGEST);
+    size_t m = 0; /* What is wanted may be megabytes long. */
+    while (m < LONGEST && a[m]) {
+        m++;
+    }
     size_t n = least_of(strlen(b), LONGEST);
+    *effort += (m + 1) * (n + 1);
     for (size_t i = 0; i <= m; i++) {
         size_t *row = rows[i % 3];
         const size_t *above = rows[(i + 2) % 3];
@@ -95,7 +101,10 @@ static size_t edit_distance(const char *a, const char *b)
 
 void sinew_guess_offer(sinew_guess *guess, const char *name)
 {
-    size_t distance = edit_distance(guess->wanted ? guess->wanted : "", name);
+    if (guess->effort > MOST_EFFORT) {
+        return;
+    }
+    size_t distance = edit_distance(guess->wanted ? guess->wanted : "", name, &guess->effort);
     if (!guess->best[0] || distance < guess->distance) {
         sinew_text_clean(guess->best, sizeof guess->best, name);
         guess->distance = distance;

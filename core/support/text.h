@@ -20,11 +20,13 @@ static inline char sinew_lower(char c)
 sinew_status sinew_check_name(const char *name, size_t longest, const char *field,
                               sinew_error *error);
 
-/* Finds the nearest of the names offered to it. Start one as {.wanted = name}. */
+/* Finds the nearest of the names offered to it. It gives up after a millisecond or two,
+ * since a refusal must be quick. Start one as {.wanted = name}. */
 typedef struct sinew_guess {
     const char *wanted;
     char best[SINEW_MAX_NAME + 1];
     size_t distance;
+    size_t effort;
 } sinew_guess;
 
 void sinew_guess_offer(sinew_guess *guess, const char *name);
