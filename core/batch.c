@@ -10,7 +10,10 @@
 #include "timeline.h"
 
 enum { MAX_BATCH_ITEMS = 1 << 20 };
-enum { SHOT_COST = 300, HIT_COST = 300, QUEUED_CHANGE_COST = 5 };
+enum { SHOT_COST = 300, HIT_COST = 300 };
+
+/* A world's limits must not change a result, so they cannot bound the hits that shots deal. */
+enum { MOST_WAITING_HITS_COST = 50 * 1000 * 1000 };
 
 static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
 {
@@ -34,19 +37,19 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
         !sinew_timeline_ticks(world, character, frame)) {
         status = sinew_queue_check_backlog(&character->queue, error);
     }
-    return status == SINEW_OK ? sinew_load_raise(world, character, error) : status;
+    return status == SINEW_OK ? sinew_load_raise(world, character, &world->budget, error) : status;
 }
 
 /* ---- Tracks ---- */
 
-static sinew_value look_up(const sinew_world *world, const sinew_track *track,
-                           sinew_value_kind kind)
+static sinew_value look_up(const sinew_world *world, sinew_track *track, sinew_value_kind kind)
 {
     const sinew_character *other = sinew_roster_find(&world->roster, track->character, NULL);
     if (!other || !other->started || other->rig->shared.hash != track->rig_hash ||
         (size_t)track->bone >= other->rig->count) {
         return (sinew_value)SINEW_NONE;
     }
+    track->depth = other->rig->depths[track->bone];
     sinew_affine global = sinew_character_global(other, track->bone);
     if (kind == SINEW_VALUE_ROTATION) {
         sinew_quat q = sinew_place(&other->output.root, &global).rotation;
@@ -155,7 +158,9 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
                 .has_point = true,
                 .point = struck->point_now},
     };
-    sinew_status status = sinew_send_events(world, character, &event, 1, NULL);
+    sinew_status status = character->load.hits < MOST_WAITING_HITS_COST
+                              ? sinew_send_events(world, character, &event, 1, NULL, NULL)
+                              : SINEW_LIMIT;
     if (status == SINEW_OK) {
         sinew_answers *answers = &world->answers;
         answers->hits[answers->hit_count++] = (sinew_dealt_hit){contact->character, event.hit};
@@ -163,7 +168,7 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
         verdict->status = status;
         verdict->message = "the shot was judged, but a character had no room for its hit";
     }
-    return HIT_COST + character->queue.count * QUEUED_CHANGE_COST;
+    return HIT_COST + sinew_prepare_cost(character);
 }
 
 static sinew_cost run_shot(sinew_world *world, sinew_progress *progress)
@@ -238,14 +243,16 @@ sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sin
 /* Runs one tick of the next frame. */
 static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
 {
+    sinew_cost cost = 0;
     if (!progress->span.character) {
         sinew_frame frame;
         SINEW_READ_SIZED(&frame, progress->batch.frames, progress->frames, NULL);
         progress->span = sinew_timeline_begin(
             world, sinew_roster_find(&world->roster, frame.character, NULL), &frame);
+        cost = progress->span.cost;
     }
     sinew_character *character = progress->span.character;
-    sinew_cost cost = character->load.cost;
+    cost += character->load.cost;
     if (sinew_timeline_advance(world, &progress->span)) {
         if (character->load.passing) {
             sinew_load_settle(world, character);

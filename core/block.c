@@ -1,6 +1,7 @@
 #include "block.h"
 
 #include "hash.h"
+#include "rig.h"
 #include "row.h"
 #include "shared.h"
 #include "support/text.h"
@@ -110,6 +111,7 @@ typedef struct filling {
     size_t *lists;
     size_t list_count, list_capacity;
     uint64_t bone_hash;
+    size_t bone_count, deepest, live_count;
     sinew_store store;
 } filling;
 
@@ -167,6 +169,7 @@ static void clear_rows(filling *f, const sinew_row *rows, size_t holder)
             clear_rows(f, row->rows, holder + row->offset);
         } else if (row->kind != SINEW_ROW_LIST) {
             sinew_row_clear(row, f->bytes + holder, &f->store);
+            f->live_count += row->live;
         }
     }
 }
@@ -334,6 +337,9 @@ static sinew_status fill_row(filling *f, sinew_slot slot, branch given)
         memcpy(&bone, f->bytes + sinew_slot_offset(slot), sizeof bone);
         sinew_hash_text(&f->bone_hash, given.path);
         sinew_hash_integer(&f->bone_hash, (uint32_t)bone);
+        size_t depth = bone == SINEW_NO_BONE ? 0 : f->store.rig->depths[bone];
+        f->deepest = depth > f->deepest ? depth : f->deepest;
+        f->bone_count++;
     }
     if (!holds_more) {
         return SINEW_OK;
@@ -352,6 +358,9 @@ static sinew_status settle(sinew_block *block, sinew_arena *arena, const filling
         .lists = sinew_arena_copy(arena, f->lists, f->list_count, sizeof *f->lists),
         .list_count = f->list_count,
         .bone_hash = f->bone_hash,
+        .bone_count = f->bone_count,
+        .deepest = f->deepest,
+        .live_count = f->live_count,
     };
     if (!block->bytes || !block->lists) {
         return sinew_out_of_memory(f->store.error);

@@ -17,7 +17,9 @@ typedef struct sinew_block {
     size_t size;
     const size_t *lists; /* The offset of each list that points into the block. */
     size_t list_count;
-    uint64_t bone_hash; /* Of the bones that the settings name. */
+    uint64_t bone_hash;         /* Of the bones that the settings name. */
+    size_t bone_count, deepest; /* How many those are, and the greatest of their depths. */
+    size_t live_count;
 } sinew_block;
 
 /* Checks a document against the tables and fills a block from it, in the arena. The block points

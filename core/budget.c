@@ -26,6 +26,9 @@ sinew_status sinew_budget_spend(sinew_budget *budget, sinew_cost cost, sinew_err
 sinew_status sinew_budget_check_load(const sinew_budget *budget, const sinew_load *from,
                                      const sinew_load *to, sinew_error *error)
 {
+    if (!budget) {
+        return SINEW_OK;
+    }
     const sinew_world_limits *limits = &budget->limits;
     const struct {
         const char *what, *name;
@@ -43,15 +46,23 @@ sinew_status sinew_budget_check_load(const sinew_budget *budget, const sinew_loa
                               counts[i].to, counts[i].what, counts[i].limit, counts[i].name);
         }
     }
-    return to->cost > from->cost ? check_cost(to->cost, limits->tick_cost,
-                                              "a tick for one character", "tick_cost", error)
-                                 : SINEW_OK;
+    sinew_status status = SINEW_OK;
+    if (to->cost > from->cost) {
+        status =
+            check_cost(to->cost, limits->tick_cost, "a tick for one character", "tick_cost", error);
+    }
+    /* A tick is not sliced either, and many commands can add to what it must apply. */
+    if (status == SINEW_OK && to->backlog > from->backlog) {
+        status = check_cost(to->backlog, limits->command_cost, "for the events that await one tick",
+                            "command_cost", error);
+    }
+    return status;
 }
 
 sinew_status sinew_budget_check_world(const sinew_budget *budget, sinew_cost from, sinew_cost to,
                                       sinew_error *error)
 {
-    return to > from ? check_cost(to, budget->limits.world_cost, "a tick for all characters",
-                                  "world_cost", error)
-                     : SINEW_OK;
+    return budget && to > from ? check_cost(to, budget->limits.world_cost,
+                                            "a tick for all characters", "world_cost", error)
+                               : SINEW_OK;
 }

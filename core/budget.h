@@ -15,8 +15,10 @@ static inline double sinew_microseconds(sinew_cost cost)
 /* What one character asks of each tick. */
 typedef struct sinew_load {
     sinew_cost cost;
+    sinew_cost backlog; /* What its queue adds to the next tick alone. */
+    sinew_cost hits;    /* The part of that which is for hits. */
     uint32_t bones, modifiers, colliders, hitboxes;
-    bool passing; /* Ticks will change it: an edit waits, or a fade or a tween runs. */
+    bool passing; /* Ticks will change it: an event waits, or a fade, tween or track runs. */
 } sinew_load;
 
 typedef struct sinew_budget {
@@ -24,7 +26,9 @@ typedef struct sinew_budget {
     sinew_cost spent;
 } sinew_budget;
 
-/* Counts work against command_cost. A NULL budget has no limit. */
+/* In all of these, a NULL budget has no limits. */
+
+/* Counts work against command_cost. */
 sinew_status sinew_budget_spend(sinew_budget *budget, sinew_cost cost, sinew_error *error);
 
 /* Whether a character may go from one load to another. Only what rises is held to its limit. */

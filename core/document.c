@@ -8,22 +8,28 @@
 #include <string.h>
 
 enum { MAX_SETTINGS = 1 << 17, MAX_CURVE_COPY = 1 << 16 };
+enum {
+    SETTING_COST = 100,
+    PATH_BYTE_COST = 8,
+    COMPARISON_COST = 8,
+    TEXT_BYTE_COST = 5,
+    CURVE_POINT_COST = 15
+};
+
+static bool ends_segment(char c)
+{
+    return c == '.' || c == '\0';
+}
 
 /* Segment by segment, the shorter first, which puts "9" before "10". */
 static int compare_paths(const char *a, const char *b)
 {
-    for (;;) {
-        size_t a_length = strcspn(a, "."), b_length = strcspn(b, ".");
-        int order = a_length != b_length ? (a_length < b_length ? -1 : 1) : memcmp(a, b, a_length);
-        if (order != 0) {
-            return order;
-        }
-        if (!a[a_length] || !b[b_length]) {
-            return (a[a_length] != '\0') - (b[b_length] != '\0');
-        }
-        a += a_length + 1;
-        b += b_length + 1;
+    for (; *a == *b && *a; a++, b++) {
     }
+    int order = (unsigned char)*a - (unsigned char)*b;
+    for (; !ends_segment(*a) && !ends_segment(*b); a++, b++) {
+    }
+    return ends_segment(*a) == ends_segment(*b) ? order : ends_segment(*a) ? -1 : 1;
 }
 
 static int compare_settings(const void *a, const void *b)
@@ -92,8 +98,28 @@ static sinew_status copy_setting(sinew_setting *copy, const sinew_setting *setti
     return copied ? SINEW_OK : sinew_out_of_memory(error);
 }
 
+/* Of copying and sorting settings, and then storing them in a block. */
+static sinew_cost cost_of(sinew_document part, size_t total)
+{
+    size_t comparisons = 1;
+    while (total >>= 1) {
+        comparisons++;
+    }
+    sinew_cost cost = 0;
+    for (size_t i = 0; i < part.count; i++) {
+        const sinew_setting *s = &part.settings[i];
+        size_t path = strlen(s->path);
+        cost += SETTING_COST + path * PATH_BYTE_COST + comparisons * (COMPARISON_COST + path / 2);
+        cost += s->value.kind == SINEW_VALUE_TEXT    ? strlen(s->value.text) * TEXT_BYTE_COST
+                : s->value.kind == SINEW_VALUE_CURVE ? s->value.curve.count * CURVE_POINT_COST
+                                                     : 0;
+    }
+    return cost;
+}
+
 sinew_status sinew_document_make(sinew_document *document, sinew_arena *arena, sinew_document base,
-                                 const sinew_setting *edits, size_t edit_count, sinew_error *error)
+                                 const sinew_setting *edits, size_t edit_count,
+                                 sinew_budget *budget, sinew_error *error)
 {
     sinew_status status =
         sinew_check_count(edit_count, edits, MAX_SETTINGS - base.count, "settings", error);
@@ -109,6 +135,12 @@ sinew_status sinew_document_make(sinew_document *document, sinew_arena *arena, s
         if (status != SINEW_OK) {
             return status;
         }
+    }
+    size_t total = base.count + edit_count;
+    status = sinew_budget_spend(
+        budget, cost_of((sinew_document){all, edit_count}, total) + cost_of(base, total), error);
+    if (status != SINEW_OK) {
+        return status;
     }
     qsort(all, edit_count, sizeof *all, compare_settings);
     for (size_t i = 1; i < edit_count; i++) {

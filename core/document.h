@@ -5,6 +5,7 @@
 
 #include <sinew/value.h>
 
+#include "budget.h"
 #include "support/memory.h"
 
 typedef struct sinew_document {
@@ -14,7 +15,8 @@ typedef struct sinew_document {
 
 /* Copies base, less what the edits replace, and the edits. */
 sinew_status sinew_document_make(sinew_document *document, sinew_arena *arena, sinew_document base,
-                                 const sinew_setting *edits, size_t edit_count, sinew_error *error);
+                                 const sinew_setting *edits, size_t edit_count,
+                                 sinew_budget *budget, sinew_error *error);
 
 /* Whether it gives a value at that very path. */
 bool sinew_document_gives(sinew_document document, const char *path);

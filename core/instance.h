@@ -19,6 +19,13 @@ typedef struct sinew_control {
     char path[SINEW_MAX_PATH + 1];
 } sinew_control;
 
+/* An instance as its character's queue will leave it. Scratch for sinew_load_of(). */
+typedef struct sinew_forecast {
+    double effort;
+    size_t drivers; /* Bindings and running tweens. */
+    bool rebound;
+} sinew_forecast;
+
 typedef struct sinew_instance {
     const sinew_modifier *modifier;
     const sinew_property_set *properties;
@@ -40,6 +47,7 @@ typedef struct sinew_instance {
     size_t deaf_until; /* On this tick, cues earlier in the queue came before its reset. */
     void *state;
     size_t state_capacity;
+    sinew_forecast forecast;
 
     /* While it waits in a pool. */
     const sinew_modifier_type *spare_type;

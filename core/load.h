@@ -4,13 +4,14 @@
 
 #include "world.h"
 
-/* Its load once all its queue has been applied. That depends on its state alone, so a copy or a
- * restored snapshot gets the same. */
-sinew_load sinew_load_of(const sinew_character *character);
+/* Its load once all its queue has been applied, and offered, if given, has replaced the property
+ * set of that name. */
+sinew_load sinew_load_of(sinew_character *character, const sinew_property_set *offered);
 
 /* For a character in the roster: holds what the present command has prepared to the limits, and
  * counts any rise. A fall counts only once settled, since earlier ticks still run the old stack. */
-sinew_status sinew_load_raise(sinew_world *world, sinew_character *character, sinew_error *error);
+sinew_status sinew_load_raise(sinew_world *world, sinew_character *character,
+                              const sinew_budget *budget, sinew_error *error);
 
 /* For a character in the roster: counts it as it now stands. */
 void sinew_load_settle(sinew_world *world, sinew_character *character);

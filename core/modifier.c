@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { MAX_BINDINGS = 1024 };
+enum { COMPILE_COST = 1500, BINDING_COST = 100, DEFAULT_COST = 40 /* For each live setting. */ };
 
 typedef struct builder {
     sinew_build build; /* First, so that the type's pointer leads back here. */
@@ -75,7 +76,7 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
                 .error = error,
                 .state_size = type->state_size,
                 .state_key = modifier->block.bone_hash,
-                .cost = 0.5 + 0.02 * (double)modifier->document.count,
+                .cost = sinew_estimate_guess(&modifier->block, modifier->document),
             },
         .modifier = modifier,
     };
@@ -87,11 +88,12 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
     if (status == SINEW_OK && type->build) {
         status = type->build(&b.build);
     }
+    if (status == SINEW_OK) {
+        status = sinew_estimate_make(&modifier->estimate, &b.build, type, &modifier->block);
+    }
     if (status != SINEW_OK) {
         return status;
     }
-    modifier->cost = (sinew_cost)(b.build.cost * 1000);
-    modifier->collider_count = (uint32_t)b.build.collider_count;
     modifier->plan = b.build.plan;
     modifier->state.size = b.build.state_size;
     modifier->state.key = b.build.state_key;
@@ -146,11 +148,11 @@ static void let_go(void *object)
 }
 
 static sinew_status fill(sinew_modifier *modifier, sinew_document base,
-                         const sinew_modifier_def *def, sinew_error *error)
+                         const sinew_modifier_def *def, sinew_budget *budget, sinew_error *error)
 {
     sinew_arena *arena = &modifier->shared.arena;
     sinew_status status = sinew_document_make(&modifier->document, arena, base, def->settings,
-                                              def->setting_count, error);
+                                              def->setting_count, budget, error);
     if (status == SINEW_OK) {
         status = sinew_block_fill(&modifier->block, arena, modifier->type, modifier->target.rig,
                                   modifier->document, error);
@@ -164,6 +166,14 @@ static sinew_status fill(sinew_modifier *modifier, sinew_document base,
     if (status == SINEW_OK) {
         status = plan(modifier, error);
     }
+    /* Only the type knows what its plan took, so a command can overrun by one of them. */
+    if (status == SINEW_OK) {
+        status = sinew_budget_spend(budget,
+                                    COMPILE_COST + def->binding_count * BINDING_COST +
+                                        modifier->block.live_count * DEFAULT_COST +
+                                        modifier->estimate.planning + modifier->estimate.tick,
+                                    error);
+    }
     if (status == SINEW_OK) {
         modifier->shared.hash = sinew_hash_of_text(modifier->type->name);
         sinew_hash_settings(&modifier->shared.hash, modifier->document.settings,
@@ -175,7 +185,7 @@ static sinew_status fill(sinew_modifier *modifier, sinew_document base,
 static sinew_status create(const sinew_allocator *allocator, const sinew_modifier_type *type,
                            const sinew_target *target, sinew_document base,
                            const sinew_modifier_def *def, const sinew_modifier **created,
-                           sinew_error *error)
+                           sinew_budget *budget, sinew_error *error)
 {
     sinew_modifier *modifier = sinew_shared_create(allocator, sizeof *modifier, def->name);
     if (!modifier) {
@@ -188,7 +198,7 @@ static sinew_status create(const sinew_allocator *allocator, const sinew_modifie
     sinew_retain(target->source_rig);
     modifier->shared.let_go = let_go;
 
-    sinew_status status = fill(modifier, base, def, error);
+    sinew_status status = fill(modifier, base, def, budget, error);
     if (status != SINEW_OK) {
         sinew_drop(modifier);
         return status;
@@ -200,7 +210,7 @@ static sinew_status create(const sinew_allocator *allocator, const sinew_modifie
 sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
                                     const sinew_registry *registry, const sinew_target *target,
                                     const sinew_modifier_def *def, const sinew_modifier **modifier,
-                                    sinew_error *error)
+                                    sinew_budget *budget, sinew_error *error)
 {
     sinew_modifier_def named = *def;
     named.name = def->name ? def->name : def->type;
@@ -212,16 +222,17 @@ sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
     const sinew_modifier_type *type;
     status = sinew_registry_find(registry, def->type, &type, error);
     if (status == SINEW_OK) {
-        status = create(allocator, type, target, (sinew_document){0}, &named, modifier, error);
+        status =
+            create(allocator, type, target, (sinew_document){0}, &named, modifier, budget, error);
     }
     return sinew_fail_within(error, status, "%s", named.name);
 }
 
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
                                  sinew_document edits, const sinew_modifier **modifier,
-                                 sinew_error *error)
+                                 sinew_budget *budget, sinew_error *error)
 {
     sinew_modifier_def def = {
         .name = old->shared.name, .settings = edits.settings, .setting_count = edits.count};
-    return create(allocator, old->type, &old->target, old->document, &def, modifier, error);
+    return create(allocator, old->type, &old->target, old->document, &def, modifier, budget, error);
 }

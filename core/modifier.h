@@ -4,7 +4,7 @@
 #define SINEW_CORE_MODIFIER_H
 
 #include "block.h"
-#include "budget.h"
+#include "estimate.h"
 #include "registry.h"
 #include "shared.h"
 #include "simd.h"
@@ -35,21 +35,19 @@ typedef struct sinew_modifier {
     const void *tuning;
     size_t tuning_size, scratch_size;
     sinew_state_shape state;
-
-    sinew_cost cost; /* Of a tick. */
-    uint32_t collider_count;
+    sinew_estimate estimate;
 } sinew_modifier;
 
 /* An error's field begins with the modifier's name. */
 sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
                                     const sinew_registry *registry, const sinew_target *target,
                                     const sinew_modifier_def *def, const sinew_modifier **modifier,
-                                    sinew_error *error);
+                                    sinew_budget *budget, sinew_error *error);
 
 /* Compiles it again with some settings replaced. */
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
                                  sinew_document edits, const sinew_modifier **modifier,
-                                 sinew_error *error);
+                                 sinew_budget *budget, sinew_error *error);
 
 /* For built-in types with vector kernels: the widest that the world allows. */
 sinew_simd sinew_build_simd(const sinew_build *build);

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { EVENT_COST = 100, QUEUED_COST = 20, INSTANCE_COST = 20, CONTROL_COST = 4 };
+
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change)
 {
     sinew_status status = sinew_queue_push(&p->character->queue, &p->world->pool, change, p->error);
@@ -147,6 +149,7 @@ static sinew_status prepare_track(sinew_preparer *p, const sinew_track_event *tr
     if (status != SINEW_OK) {
         return sinew_fail_within(p->error, status, "bone");
     }
+    change.track.depth = other->rig->depths[change.track.bone];
     status = sinew_check_vector(track->offset, "offset", p->error);
     return status == SINEW_OK ? sinew_prepare_push(p, &change) : status;
 }
@@ -234,7 +237,12 @@ static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event)
 {
     static const char names[] = "set bind tween reset teleport hit impulse play insert remove move "
                                 "swap enter leave track lod layers tag";
-    sinew_status status = dispatch(p, event);
+    size_t searched =
+        p->lineup.stack.count + p->character->variables.count + p->lineup.profile->state_count;
+    sinew_status status = sinew_prepare_spend(p, EVENT_COST + searched * SINEW_NAME_COST);
+    if (status == SINEW_OK) {
+        status = dispatch(p, event);
+    }
     char name[16];
     if (status != SINEW_OK && event->kind > 0 &&
         sinew_words_get(names, (int)event->kind - 1, name, sizeof name)) {
@@ -244,23 +252,41 @@ static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event)
 }
 
 static void start(sinew_preparer *p, sinew_world *world, sinew_character *character,
-                  sinew_error *error)
+                  sinew_budget *budget, sinew_error *error)
 {
     p->world = world;
     p->character = character;
     p->error = error;
+    p->budget = budget;
     sinew_lineup_start(&p->lineup, character);
     for (size_t i = 0; i < character->queue.count; i++) {
         sinew_lineup_apply(&p->lineup, &character->queue.changes[i]);
     }
 }
 
+sinew_cost sinew_prepare_cost(const sinew_character *character)
+{
+    const sinew_stack *stacks[] = {&character->stack, &character->outgoing};
+    sinew_cost cost =
+        EVENT_COST + (character->queue.count + character->variables.count) * QUEUED_COST;
+    for (size_t s = 0; s < SINEW_COUNT(stacks); s++) {
+        for (size_t i = 0; i < stacks[s]->count; i++) {
+            cost += INSTANCE_COST + stacks[s]->items[i]->control_count * CONTROL_COST;
+        }
+    }
+    return cost;
+}
+
 sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character,
-                                  const sinew_event *events, size_t count, sinew_error *error)
+                                  const sinew_event *events, size_t count, sinew_budget *budget,
+                                  sinew_error *error)
 {
     sinew_status status = sinew_check_count(count, events, SINEW_MAX_PENDING, NULL, error);
     sinew_preparer p;
-    start(&p, world, character, error);
+    start(&p, world, character, budget, error);
+    if (status == SINEW_OK) {
+        status = sinew_prepare_spend(&p, sinew_prepare_cost(character));
+    }
     for (size_t i = 0; status == SINEW_OK && i < count; i++) {
         sinew_event event;
         status = SINEW_READ_SIZED(&event, events, i, error);
@@ -273,14 +299,15 @@ sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character
 }
 
 sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
-                               const sinew_event *events, size_t count, sinew_error *error)
+                               const sinew_event *events, size_t count, sinew_budget *budget,
+                               sinew_error *error)
 {
-    sinew_status status = sinew_prepare_events(world, character, events, count, error);
+    sinew_status status = sinew_prepare_events(world, character, events, count, budget, error);
     if (status == SINEW_OK) {
         status = sinew_queue_check_backlog(&character->queue, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_load_raise(world, character, error);
+        status = sinew_load_raise(world, character, budget, error);
     }
     if (status == SINEW_OK) {
         sinew_character_commit(character);
@@ -297,14 +324,14 @@ sinew_status sinew_prepare_profile(sinew_world *world, sinew_character *characte
                                    const sinew_profile *profile, sinew_error *error)
 {
     sinew_preparer p;
-    start(&p, world, character, error);
+    start(&p, world, character, &world->budget, error);
     return sinew_prepare_swap(&p, profile, 0);
 }
 
 /* A frame may set the variables of a profile that it swaps to. Faults are left for the event. */
 static void declare_ahead(sinew_world *world, sinew_character *character, const sinew_frame *frame)
 {
-    for (size_t i = 0; i < frame->event_count; i++) {
+    for (size_t i = 0; i < frame->event_count && i < SINEW_MAX_PENDING; i++) {
         sinew_event event;
         if (SINEW_READ_SIZED(&event, frame->events, i, NULL) != SINEW_OK) {
             return;
@@ -331,7 +358,10 @@ static sinew_status prepare_assignment(sinew_world *world, sinew_character *char
         return SINEW_NOT_FOUND;
     }
     sinew_status status =
-        sinew_variable_accept(variables->items[change.index].kind, &change.value, error);
+        sinew_budget_spend(&world->budget, (sinew_cost)(change.index + 1) * SINEW_NAME_COST, error);
+    if (status == SINEW_OK) {
+        status = sinew_variable_accept(variables->items[change.index].kind, &change.value, error);
+    }
     return status == SINEW_OK
                ? sinew_queue_push(&character->queue, &world->pool, &change, error)
                : sinew_fail_within(error, status, "variables.%s", assignment->variable);
@@ -349,6 +379,7 @@ sinew_status sinew_prepare_frame(sinew_world *world, sinew_character *character,
     if (status != SINEW_OK || frame->event_count == 0) {
         return status;
     }
-    status = sinew_prepare_events(world, character, frame->events, frame->event_count, error);
+    status = sinew_prepare_events(world, character, frame->events, frame->event_count,
+                                  &world->budget, error);
     return sinew_fail_within(error, status, "events");
 }

@@ -5,13 +5,19 @@
 
 #include "world.h"
 
+/* Of going over a character's stacks and queue, as preparing and weighing it do. */
+sinew_cost sinew_prepare_cost(const sinew_character *character);
+
 /* An error's field begins with the event's index. */
 sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character,
-                                  const sinew_event *events, size_t count, sinew_error *error);
+                                  const sinew_event *events, size_t count, sinew_budget *budget,
+                                  sinew_error *error);
 
-/* The same for events without a frame, which it commits or reverts itself. */
+/* The same for events without a frame, which it commits or reverts itself. With budget NULL, no
+ * limit refuses them. */
 sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
-                               const sinew_event *events, size_t count, sinew_error *error);
+                               const sinew_event *events, size_t count, sinew_budget *budget,
+                               sinew_error *error);
 
 /* A frame's variables, then its events. */
 sinew_status sinew_prepare_frame(sinew_world *world, sinew_character *character,
@@ -27,8 +33,23 @@ typedef struct sinew_preparer {
     sinew_world *world;
     sinew_character *character;
     sinew_error *error;
+    sinew_budget *budget;
     sinew_lineup lineup; /* After all that is in the queue. */
 } sinew_preparer;
+
+/* Of comparing a name with one of a list. */
+enum { SINEW_NAME_COST = 5 };
+
+static inline sinew_status sinew_prepare_spend(sinew_preparer *p, sinew_cost cost)
+{
+    return sinew_budget_spend(p->budget, cost, p->error);
+}
+
+/* Of allocating and filling a modifier's state or settings, whose size depends on the machine. */
+static inline sinew_cost sinew_prepare_copy_cost(const sinew_modifier *modifier)
+{
+    return 400 + modifier->estimate.tick / 4;
+}
 
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change);
 
@@ -54,6 +75,10 @@ sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *mod
 
 /* A set that needs the modifier compiled again. */
 sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set_event *set);
+
+/* sinew_instance_control(), paid for. */
+sinew_status sinew_prepare_control(sinew_preparer *p, sinew_instance *instance, const char *path,
+                                   sinew_control **control);
 
 /* Finds a live setting's control, and a variable that can drive it. */
 sinew_status sinew_prepare_binding(sinew_preparer *p, sinew_instance *instance,

@@ -4,11 +4,27 @@
 #include "prepare.h"
 #include "row.h"
 
+enum { LOOK_UP_COST = 300, MOVED_CONTROL_COST = 6 };
+
+sinew_status sinew_prepare_control(sinew_preparer *p, sinew_instance *instance, const char *path,
+                                   sinew_control **control)
+{
+    size_t count = instance->control_count;
+    sinew_status status =
+        sinew_instance_control(instance, &p->world->allocator, path, control, p->error);
+    sinew_cost cost = LOOK_UP_COST;
+    if (status == SINEW_OK && instance->control_count > count) {
+        /* The first takes a copy of the settings, and each moves those after it. */
+        cost += count == 0 ? sinew_prepare_copy_cost(instance->modifier) : 0;
+        cost += (count - (size_t)(*control - instance->controls)) * MOVED_CONTROL_COST;
+    }
+    return status == SINEW_OK ? sinew_prepare_spend(p, cost) : status;
+}
+
 sinew_status sinew_prepare_binding(sinew_preparer *p, sinew_instance *instance,
                                    sinew_binding binding, sinew_control **control, int *variable)
 {
-    sinew_status status =
-        sinew_instance_control(instance, &p->world->allocator, binding.path, control, p->error);
+    sinew_status status = sinew_prepare_control(p, instance, binding.path, control);
     *variable = SINEW_NO_VARIABLE;
     if (status != SINEW_OK || !binding.variable) {
         return status;
@@ -25,7 +41,7 @@ sinew_status sinew_prepare_binding(sinew_preparer *p, sinew_instance *instance,
                           sinew_value_kind_name(sinew_row_value_kind(row)), binding.variable,
                           sinew_value_kind_name(kind));
     }
-    return SINEW_OK;
+    return sinew_prepare_spend(p, (sinew_cost)*variable * SINEW_NAME_COST);
 }
 
 static bool is_all_live(const sinew_instance *instance, const sinew_set_event *set)
@@ -45,8 +61,8 @@ static bool is_all_live(const sinew_instance *instance, const sinew_set_event *s
 static sinew_status prepare_live_set(sinew_preparer *p, int index, const sinew_setting *setting)
 {
     sinew_control *control;
-    sinew_status status = sinew_instance_control(p->lineup.stack.items[index], &p->world->allocator,
-                                                 setting->path, &control, p->error);
+    sinew_status status =
+        sinew_prepare_control(p, p->lineup.stack.items[index], setting->path, &control);
     if (status != SINEW_OK) {
         return status;
     }
@@ -126,12 +142,10 @@ static sinew_status aim_tween_at_setting(sinew_preparer *p, const sinew_tween_ev
     sinew_control *control;
     sinew_status status = SINEW_OK;
     if (tween->then_deactivate) {
-        status =
-            sinew_instance_control(instance, &p->world->allocator, "active", &control, p->error);
+        status = sinew_prepare_control(p, instance, "active", &control);
     }
     if (status == SINEW_OK) {
-        status =
-            sinew_instance_control(instance, &p->world->allocator, tween->path, &control, p->error);
+        status = sinew_prepare_control(p, instance, tween->path, &control);
     }
     if (status == SINEW_OK) {
         change->offset = sinew_slot_offset(control->slot);

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { MIRRORED_CONTROL_COST = 600, CAPSULE_COST = 6, MOMENT_COST = 20 };
+
 static sinew_status attach_bindings(sinew_preparer *p, sinew_instance *instance)
 {
     const sinew_modifier *modifier = instance->modifier;
@@ -75,6 +77,13 @@ sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *mod
                                     const sinew_property_set *had, sinew_instance **created)
 {
     sinew_world *world = p->world;
+    size_t overrides = ((const sinew_common *)modifier->block.bytes)->weight_overrides.count;
+    size_t names = p->lineup.stack.count + overrides * p->character->variables.count;
+    sinew_status status =
+        sinew_prepare_spend(p, sinew_prepare_copy_cost(modifier) + names * SINEW_NAME_COST);
+    if (status != SINEW_OK) {
+        return status;
+    }
     sinew_instance *instance = NULL;
     if (sinew_workspace_reserve_scratch(&world->workspace, &world->allocator, modifier)) {
         instance = sinew_instance_create(&world->pool, modifier);
@@ -82,7 +91,7 @@ sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *mod
     if (!instance) {
         return sinew_out_of_memory(p->error);
     }
-    sinew_status status = attach_bindings(p, instance);
+    status = attach_bindings(p, instance);
     if (status == SINEW_OK) {
         status = attach_overrides(p, instance);
     }
@@ -128,7 +137,8 @@ sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *i
     const sinew_modifier *modifier = NULL;
     if (status == SINEW_OK) {
         status = sinew_modifier_compile(&p->world->allocator, &p->world->registry,
-                                        &p->lineup.profile->target, &def, &modifier, p->error);
+                                        &p->lineup.profile->target, &def, &modifier, p->budget,
+                                        p->error);
     }
     if (status == SINEW_OK) {
         sinew_change change = {SINEW_CHANGE_INSERT, insert->index < 0 ? count : insert->index};
@@ -141,7 +151,9 @@ sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *i
 sinew_status sinew_prepare_declarations(sinew_world *world, sinew_character *character,
                                         const sinew_profile *profile, sinew_error *error)
 {
-    sinew_status status = SINEW_OK;
+    size_t names =
+        profile->variable_count * (character->variables.count + profile->variable_count) / 2;
+    sinew_status status = sinew_budget_spend(&world->budget, names * SINEW_NAME_COST, error);
     for (size_t i = 0; status == SINEW_OK && i < profile->variable_count; i++) {
         status = sinew_variables_declare(&character->variables, &world->allocator,
                                          &profile->variables[i], error);
@@ -158,6 +170,11 @@ sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile,
                           profile->shared.name);
     }
     sinew_status status = sinew_prepare_declarations(world, character, profile, p->error);
+    if (status == SINEW_OK &&
+        profile->hitbox_count > (character->history ? character->history->stride : 0)) {
+        status = sinew_prepare_spend(p, world->histories.ticks *
+                                            (MOMENT_COST + profile->hitbox_count * CAPSULE_COST));
+    }
     if (status == SINEW_OK &&
         !sinew_history_reserve(&world->histories, &world->allocator, &character->history,
                                character->output.character, profile->hitbox_count)) {
@@ -201,13 +218,16 @@ sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set
     const sinew_modifier *modifier = NULL;
     sinew_instance *instance = NULL;
     sinew_status status = sinew_document_make(&edits, &arena, (sinew_document){0}, set->settings,
-                                              set->setting_count, p->error);
+                                              set->setting_count, p->budget, p->error);
     if (status == SINEW_OK) {
-        status =
-            sinew_modifier_edit(&p->world->allocator, old->modifier, edits, &modifier, p->error);
+        status = sinew_modifier_edit(&p->world->allocator, old->modifier, edits, &modifier,
+                                     p->budget, p->error);
     }
     if (status == SINEW_OK) {
         status = sinew_prepare_instance(p, modifier, old->properties, &instance);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_prepare_spend(p, old->control_count * MIRRORED_CONTROL_COST);
     }
     if (status == SINEW_OK) {
         status = mirror_controls(p, instance, old, edits);

@@ -13,6 +13,7 @@ enum { MAX_PRESETS = 8, MAX_PRESET_ITEMS = 2 };
 typedef struct building {
     sinew_profile *profile;
     const sinew_registry *registry;
+    sinew_budget *budget;
     sinew_error *error;
 } building;
 
@@ -57,7 +58,7 @@ static sinew_status add_modifier(building *b, const sinew_modifier_def *defs, si
     }
     const sinew_modifier *modifier;
     status = sinew_modifier_compile(&profile->shared.arena.allocator, b->registry, &profile->target,
-                                    &def, &modifier, b->error);
+                                    &def, &modifier, b->budget, b->error);
     if (status != SINEW_OK) {
         return sinew_fail_within(b->error, status, "stack");
     }
@@ -86,7 +87,8 @@ static sinew_status add_state(building *b, const sinew_state_def *defs, size_t i
     if (status != SINEW_OK) {
         return status;
     }
-    status = sinew_state_def_copy(state, &profile->shared.arena, &profile->shared.hash, b->error);
+    status = sinew_state_def_copy(state, &profile->shared.arena, &profile->shared.hash, b->budget,
+                                  b->error);
     return sinew_fail_within(b->error, status, "states.%s", name);
 }
 
@@ -282,7 +284,7 @@ static sinew_status find_rigs(sinew_target *target, const sinew_catalog *rigs,
 sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
                                  const sinew_catalog *rigs, sinew_target target,
                                  const sinew_profile_def *given, const sinew_profile **profile,
-                                 sinew_error *error)
+                                 sinew_budget *budget, sinew_error *error)
 {
     sinew_profile_def def;
     sinew_status status = SINEW_READ_SIZED(&def, given, 0, error);
@@ -295,7 +297,8 @@ sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_r
     if (status != SINEW_OK) {
         return status;
     }
-    building b = {sinew_shared_create(allocator, sizeof *b.profile, def.name), registry, error};
+    building b = {sinew_shared_create(allocator, sizeof *b.profile, def.name), registry, budget,
+                  error};
     if (!b.profile) {
         return sinew_out_of_memory(error);
     }

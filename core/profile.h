@@ -36,13 +36,13 @@ typedef struct sinew_profile {
 sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
                                  const sinew_catalog *rigs, sinew_target target,
                                  const sinew_profile_def *given, const sinew_profile **profile,
-                                 sinew_error *error);
+                                 sinew_budget *budget, sinew_error *error);
 
 /* The part of a profile that a preset's name stands for, or NULL. */
 const sinew_profile_def *sinew_preset_find(const char *name, sinew_error *error);
 
 /* Copies a state into the arena, and adds it to the hash. */
 sinew_status sinew_state_def_copy(sinew_state_def *state, sinew_arena *arena, uint64_t *hash,
-                                  sinew_error *error);
+                                  sinew_budget *budget, sinew_error *error);
 
 #endif

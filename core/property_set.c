@@ -5,6 +5,8 @@
 #include "support/sized.h"
 #include "support/text.h"
 
+#include <string.h>
+
 static sinew_status find_slot(const sinew_modifier_type *type, const sinew_setting *setting,
                               sinew_slot *slot, sinew_error *error)
 {
@@ -26,11 +28,11 @@ static sinew_status find_slot(const sinew_modifier_type *type, const sinew_setti
 }
 
 static sinew_status fill(sinew_property_set *set, const sinew_property_set_def *def,
-                         sinew_error *error)
+                         sinew_budget *budget, sinew_error *error)
 {
     sinew_arena *arena = &set->shared.arena;
     sinew_status status = sinew_document_make(&set->document, arena, (sinew_document){0},
-                                              def->settings, def->setting_count, error);
+                                              def->settings, def->setting_count, budget, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -50,7 +52,8 @@ static sinew_status fill(sinew_property_set *set, const sinew_property_set_def *
 sinew_status sinew_property_set_build(const sinew_allocator *allocator,
                                       const sinew_registry *registry,
                                       const sinew_property_set_def *given,
-                                      const sinew_property_set **set, sinew_error *error)
+                                      const sinew_property_set **set, sinew_budget *budget,
+                                      sinew_error *error)
 {
     sinew_property_set_def def;
     sinew_status status = SINEW_READ_SIZED(&def, given, 0, error);
@@ -66,7 +69,7 @@ sinew_status sinew_property_set_build(const sinew_allocator *allocator,
     }
     status = sinew_registry_find(registry, def.type, &built->type, error);
     if (status == SINEW_OK) {
-        status = fill(built, &def, error);
+        status = fill(built, &def, budget, error);
     }
     if (status != SINEW_OK) {
         sinew_drop(built);
@@ -74,4 +77,9 @@ sinew_status sinew_property_set_build(const sinew_allocator *allocator,
     }
     *set = built;
     return SINEW_OK;
+}
+
+bool sinew_property_set_replaces(const sinew_property_set *set, const sinew_property_set *old)
+{
+    return set && old && old->type == set->type && strcmp(old->shared.name, set->shared.name) == 0;
 }

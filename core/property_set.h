@@ -16,6 +16,10 @@ typedef struct sinew_property_set {
 sinew_status sinew_property_set_build(const sinew_allocator *allocator,
                                       const sinew_registry *registry,
                                       const sinew_property_set_def *given,
-                                      const sinew_property_set **set, sinew_error *error);
+                                      const sinew_property_set **set, sinew_budget *budget,
+                                      sinew_error *error);
+
+/* Whether putting set takes the place of old. Either may be NULL. */
+bool sinew_property_set_replaces(const sinew_property_set *set, const sinew_property_set *old);
 
 #endif

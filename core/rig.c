@@ -98,6 +98,8 @@ static sinew_status rank_bones(sinew_rig *rig, sinew_error *error)
     for (sinew_bone bone = first_child[0]; bone != SINEW_NO_BONE;) {
         rig->links[bone].rank = rank;
         rig->order[rank++] = bone;
+        sinew_bone parent = rig->links[bone].parent;
+        rig->depths[bone] = parent == SINEW_NO_BONE ? 1 : (uint16_t)(rig->depths[parent] + 1);
         sinew_bone next = first_child[bone + 1];
         for (; next == SINEW_NO_BONE && bone != SINEW_NO_BONE; bone = rig->links[bone].parent) {
             rig->links[bone].subtree = (uint16_t)(rank - rig->links[bone].rank);
@@ -138,6 +140,8 @@ static sinew_status assign_role(sinew_rig *rig, sinew_humanoid_bone given, sinew
                           sinew_humanoid_roles()[other].name);
     }
     rig->role_bones[role] = bone;
+    rig->deepest_role =
+        rig->depths[bone] > rig->deepest_role ? rig->depths[bone] : rig->deepest_role;
     return SINEW_OK;
 }
 
@@ -207,11 +211,12 @@ static sinew_status fill(sinew_rig *rig, const sinew_rig_def *def, sinew_error *
         sinew_arena_allocate(arena, def->humanoid_count, sizeof *humanoid);
     rig->links = sinew_arena_allocate(arena, count, sizeof *rig->links);
     rig->order = sinew_arena_allocate(arena, count, sizeof *rig->order);
+    rig->depths = sinew_arena_allocate(arena, count, sizeof *rig->depths);
     rig->by_name = sinew_arena_allocate(arena, count, sizeof *rig->by_name);
     rig->rest = sinew_arena_allocate(arena, count, sizeof *rig->rest);
     rig->rest_in_skeleton = sinew_arena_allocate(arena, count, sizeof *rig->rest_in_skeleton);
-    if (!bones || !humanoid || !rig->links || !rig->order || !rig->by_name || !rig->rest ||
-        !rig->rest_in_skeleton) {
+    if (!bones || !humanoid || !rig->links || !rig->order || !rig->depths || !rig->by_name ||
+        !rig->rest || !rig->rest_in_skeleton) {
         return sinew_out_of_memory(error);
     }
     rig->def =

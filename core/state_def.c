@@ -9,6 +9,7 @@ enum { MAX_STATE_EVENTS = 256 };
 typedef struct copying {
     sinew_arena *arena;
     uint64_t *hash;
+    sinew_budget *budget;
     bool out_of_memory;
 } copying;
 
@@ -26,7 +27,7 @@ static sinew_status keep_set(copying *c, sinew_set_event *set, sinew_error *erro
     keep_text(c, &set->modifier);
     sinew_document document;
     sinew_status status = sinew_document_make(&document, c->arena, (sinew_document){0},
-                                              set->settings, set->setting_count, error);
+                                              set->settings, set->setting_count, c->budget, error);
     if (status == SINEW_OK) {
         set->settings = document.settings;
         sinew_hash_settings(c->hash, document.settings, document.count);
@@ -96,10 +97,10 @@ static sinew_status keep_events(copying *c, const sinew_event **events, size_t c
 }
 
 sinew_status sinew_state_def_copy(sinew_state_def *state, sinew_arena *arena, uint64_t *hash,
-                                  sinew_error *error)
+                                  sinew_budget *budget, sinew_error *error)
 {
     sinew_hash_integer(hash, state->enter_count + state->leave_count);
-    copying c = {arena, hash, false};
+    copying c = {arena, hash, budget, false};
     keep_text(&c, &state->name);
     sinew_status status = keep_events(&c, &state->enter, state->enter_count, "enter", error);
     if (status == SINEW_OK) {

@@ -11,6 +11,8 @@
 /* No wider: snapping moves the root in time, which makes hair shiver. */
 #define SNAP_SECONDS 1e-6
 
+enum { FILLED_MOMENT_COST = 30, SKELETON_BONE_COST = 120 };
+
 double sinew_tick_position(double time, uint32_t tick_rate)
 {
     double position = time * tick_rate;
@@ -140,6 +142,13 @@ sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
         memcpy(bones, character->input, character->input_rig->count * sizeof *bones);
     }
     sinew_intake_bones(&world->workspace, character->input_rig, frame, bones);
+
+    int64_t skipped = character->output.skipped_ticks;
+    size_t filled = skipped < world->histories.ticks ? (size_t)skipped : world->histories.ticks;
+    s.cost =
+        character->load.backlog + filled * (FILLED_MOMENT_COST + character->load.hitboxes) +
+        (frame->space == SINEW_SPACE_SKELETON ? character->input_rig->count * SKELETON_BONE_COST
+                                              : 0);
     return s;
 }
 

@@ -22,6 +22,7 @@ typedef struct sinew_span {
     sinew_placement root;
     int64_t last_between, last; /* The last tick on interpolated input, and the last of all. */
     bool jumps, restarts;
+    sinew_cost cost; /* What it takes once, beside each tick's. */
 } sinew_span;
 
 /* Takes in a frame that has been checked and prepared. The workspace is then the span's until

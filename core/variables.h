@@ -15,6 +15,7 @@ typedef struct sinew_track {
     uint64_t rig_hash; /* The id may pass to a character of another rig. */
     sinew_vec3 offset;
     sinew_value seen; /* What it showed before the present batch. */
+    uint32_t depth;   /* The bone's, when last seen. It decides what looking costs. */
 } sinew_track;
 
 typedef struct sinew_variable {

@@ -10,8 +10,6 @@
 #include "support/sized.h"
 #include "support/text.h"
 
-#include <string.h>
-
 enum { DEFAULT_TICK_RATE = 60 };
 
 static uint32_t history_ticks(const sinew_world_def *def)
@@ -147,7 +145,7 @@ static sinew_status put_rig(sinew_world *world, const sinew_rig_def *def, sinew_
 /* For a character that is in no roster yet. */
 static sinew_status weigh(const sinew_world *world, sinew_character *character, sinew_error *error)
 {
-    character->load = sinew_load_of(character);
+    character->load = sinew_load_of(character, NULL);
     return sinew_budget_check_load(&world->budget, &(sinew_load){0}, &character->load, error);
 }
 
@@ -163,7 +161,8 @@ static sinew_status rehearse(sinew_world *world, const sinew_profile *profile, s
         const sinew_state_def *state = &profile->states[i / 2];
         bool leaving = i % 2;
         status = sinew_prepare_events(world, character, leaving ? state->leave : state->enter,
-                                      leaving ? state->leave_count : state->enter_count, error);
+                                      leaving ? state->leave_count : state->enter_count,
+                                      &world->budget, error);
         if (status == SINEW_OK) {
             status = weigh(world, character, error);
         }
@@ -180,7 +179,7 @@ static sinew_status put_profile(sinew_world *world, const sinew_profile_def *def
     const sinew_profile *profile = NULL;
     sinew_target target = {.tick_rate = world->tick_rate, .simd = world->simd};
     sinew_status status = sinew_profile_build(&world->allocator, &world->registry, &world->rigs,
-                                              target, def, &profile, error);
+                                              target, def, &profile, &world->budget, error);
     if (status == SINEW_OK) {
         status = rehearse(world, profile, error);
     }
@@ -193,19 +192,40 @@ static sinew_status put_profile(sinew_world *world, const sinew_profile_def *def
 
 static void offer_property_set(const void *context, sinew_instance *instance)
 {
-    const sinew_property_set *set = context, *old = instance->properties;
-    if (old && old->type == set->type && strcmp(old->shared.name, set->shared.name) == 0) {
-        sinew_assign(&instance->properties, set);
+    if (sinew_property_set_replaces(context, instance->properties)) {
+        sinew_assign(&instance->properties, context);
         instance->stale = true;
     }
+}
+
+/* A set may raise the effort of every modifier that uses it. */
+static sinew_status weigh_property_set(sinew_world *world, const sinew_property_set *set,
+                                       sinew_error *error)
+{
+    sinew_status status = SINEW_OK;
+    sinew_cost all = 0;
+    for (size_t i = 0; status == SINEW_OK && i < world->roster.count; i++) {
+        sinew_character *character = world->roster.characters[i];
+        sinew_load load = sinew_load_of(character, set);
+        all += load.cost;
+        /* It is gone over three times: now, to take the set, and to be counted again. */
+        status = sinew_budget_spend(&world->budget, 3 * sinew_prepare_cost(character), error);
+        if (status == SINEW_OK) {
+            load.backlog = 0; /* A set adds nothing to that. */
+            status = sinew_budget_check_load(&world->budget, &character->load, &load, error);
+        }
+    }
+    return status == SINEW_OK
+               ? sinew_budget_check_world(&world->budget, world->roster.cost, all, error)
+               : status;
 }
 
 static sinew_status put_property_set(sinew_world *world, const sinew_property_set_def *def,
                                      sinew_error *error)
 {
     const sinew_property_set *set;
-    sinew_status status =
-        sinew_property_set_build(&world->allocator, &world->registry, def, &set, error);
+    sinew_status status = sinew_property_set_build(&world->allocator, &world->registry, def, &set,
+                                                   &world->budget, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -216,10 +236,14 @@ static sinew_status put_property_set(sinew_world *world, const sinew_property_se
             sinew_fail(error, SINEW_INVALID, "type", "the property set \"%s\" is for %s, not %s",
                        set->shared.name, old->type->name, set->type->name);
     } else {
+        status = weigh_property_set(world, set, error);
+    }
+    if (status == SINEW_OK) {
         status = sinew_catalog_put(&world->property_sets, &world->allocator, set, error);
     }
     for (size_t i = 0; status == SINEW_OK && i < world->roster.count; i++) {
         sinew_character_visit(world->roster.characters[i], offer_property_set, set);
+        sinew_load_settle(world, world->roster.characters[i]);
     }
     sinew_drop(set);
     return status;
@@ -325,7 +349,8 @@ static sinew_status send_events(sinew_world *world, const sinew_event_list *give
     if (!character) {
         return SINEW_NOT_FOUND;
     }
-    status = sinew_send_events(world, character, list.events, list.event_count, error);
+    status =
+        sinew_send_events(world, character, list.events, list.event_count, &world->budget, error);
     return sinew_fail_within(error, status, "events");
 }
 

@@ -83,6 +83,9 @@ static sinew_status build(sinew_build *build)
         return SINEW_NO_MEMORY;
     }
     build->plan = plan;
+    size_t bones = aim->support_bones.count + 1;
+    build->cost =
+        (sinew_build_cost){.tick = 0.1 + 0.2 * (double)bones, .climbs = bones, .moves = bones};
     *plan = (aim_plan){{aim->aim_bone}, 1, sinew_rig_facing(build->rig)};
     for (size_t i = 0; i < aim->support_bones.count; i++) {
         sinew_bone bone = aim->support_bones.items[i];

@@ -50,6 +50,7 @@ static sinew_status check_entry(const aim_entry *entry, sinew_error *error)
 static sinew_status build(sinew_build *build)
 {
     const aim_settings *aim = build->settings;
+    build->cost = sinew_constraint_cost(aim->constraints.count);
     sinew_status status = SINEW_OK;
     for (size_t i = 0; status == SINEW_OK && i < aim->constraints.count; i++) {
         status = check_entry(&aim->constraints.items[i], build->error);

@@ -76,6 +76,9 @@ static sinew_status build(sinew_build *build)
     }
     plan->bones = bones;
     build->plan = plan;
+    build->cost = (sinew_build_cost){.tick = 0.03 + 0.02 * (double)plan->count,
+                                     .moves = plan->count,
+                                     .planning = 0.003 * (double)(limit->chains.count * total)};
     build->tuning_size = sizeof(limit_tuning);
     build->state_key += limit->exclude;
     return sinew_build_state(

@@ -34,6 +34,7 @@ static const sinew_state_field state_fields[] = {
 static sinew_status build(sinew_build *build)
 {
     const breathing_settings *breathing = build->settings;
+    build->cost = (sinew_build_cost){.tick = 0.05, .moves = 1};
     return sinew_plan_bone(build, breathing->bone, "bone", "Chest");
 }
 

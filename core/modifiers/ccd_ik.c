@@ -10,6 +10,11 @@ static void descend(sinew_sketch *sketch)
     }
 }
 
+static sinew_status build(sinew_build *build)
+{
+    return sinew_iterative_build(build, true);
+}
+
 static void step(const sinew_step *step, sinew_pose *pose)
 {
     sinew_iterative_step(step, pose, descend);
@@ -22,5 +27,6 @@ const sinew_modifier_type sinew_ccd_ik_type = {
                "tip. It curls the end most, and suits hinges and cones. Its cost grows with the "
                "square of the chain's length. Godot: CCDIK3D.",
     .example = "{\"root_bone\": \"Tail0\", \"end_bone\": \"Tail4\", \"target\": [0.2, 1.15, -0.3]}",
+    .build = build,
     .step = step,
 };

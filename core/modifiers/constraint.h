@@ -39,6 +39,12 @@ typedef struct sinew_constraint {
 enum { SINEW_CHANNEL_POSITION, SINEW_CHANNEL_ROTATION, SINEW_CHANNEL_SCALE, SINEW_CHANNELS };
 #define SINEW_CHANNEL_NAMES "position rotation scale"
 
+/* Of that many entries. */
+static inline sinew_build_cost sinew_constraint_cost(size_t count)
+{
+    return (sinew_build_cost){.tick = 0.15 * (double)count, .climbs = 2 * count, .moves = count};
+}
+
 /* The reference's local pose, or its change from rest. */
 typedef struct sinew_reading {
     sinew_transform value;

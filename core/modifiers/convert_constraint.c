@@ -48,6 +48,13 @@ static const sinew_row rows[] = {
     {0},
 };
 
+static sinew_status build(sinew_build *build)
+{
+    const convert_settings *settings = build->settings;
+    build->cost = sinew_constraint_cost(settings->constraints.count);
+    return SINEW_OK;
+}
+
 static float *part_of(sinew_vec3 *v, int32_t axis)
 {
     return axis == 0 ? &v->x : axis == 1 ? &v->y : &v->z;
@@ -134,6 +141,7 @@ const sinew_modifier_type sinew_convert_constraint_type = {
                "\"apply_axis\": \"x\", \"apply_range_min\": 60, \"apply_range_max\": 0}]}",
     .rows = rows,
     .settings_size = sizeof(convert_settings),
+    .build = build,
     .step = step,
     .draw = draw,
 };

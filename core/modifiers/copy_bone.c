@@ -30,6 +30,7 @@ static const sinew_row rows[] = {
 static sinew_status build(sinew_build *build)
 {
     const copy_settings *copy = build->settings;
+    build->cost = (sinew_build_cost){.tick = 0.15, .climbs = 2, .moves = 1};
     if (copy->copy_from == copy->copy_to) {
         return sinew_fail(build->error, SINEW_INVALID, "copy_to", "must differ from copy_from");
     }

@@ -43,6 +43,13 @@ static const sinew_row rows[] = {
     {0},
 };
 
+static sinew_status build(sinew_build *build)
+{
+    const copy_settings *settings = build->settings;
+    build->cost = sinew_constraint_cost(settings->constraints.count);
+    return SINEW_OK;
+}
+
 /* The part of q that turns about a unit axis; the identity for a zero one. */
 static sinew_quat twist_of(sinew_quat q, sinew_vec3 axis)
 {
@@ -117,6 +124,7 @@ const sinew_modifier_type sinew_copy_constraint_type = {
                "\"reference_node\": {\"translation\": [0.3, 1.2, 0.4]}}]}",
     .rows = rows,
     .settings_size = sizeof(copy_settings),
+    .build = build,
     .step = step,
     .draw = draw,
 };

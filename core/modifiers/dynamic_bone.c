@@ -25,6 +25,7 @@ static const sinew_row rows[] = {
 static sinew_status build(sinew_build *build)
 {
     const dynamic_settings *dynamic = build->settings;
+    build->cost = (sinew_build_cost){.tick = 0.1, .climbs = 2, .moves = 1};
     if (sinew_rig_descends(build->rig, dynamic->target, dynamic->bone)) {
         return sinew_fail(build->error, SINEW_INVALID, "target",
                           "must not be \"%s\" or hang below it",

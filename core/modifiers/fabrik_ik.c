@@ -29,6 +29,11 @@ static void reach_backward(sinew_sketch *sketch)
     }
 }
 
+static sinew_status build(sinew_build *build)
+{
+    return sinew_iterative_build(build, false);
+}
+
 static void step(const sinew_step *step, sinew_pose *pose)
 {
     sinew_iterative_step(step, pose, reach_backward);
@@ -40,5 +45,6 @@ const sinew_modifier_type sinew_fabrik_ik_type = {
     .meaning = "Brings the tip of a chain of any length to a target by dragging its joints after "
                "it. The first choice for a chain without limits. Godot: FABRIK3D.",
     .example = "{\"root_bone\": \"Tail0\", \"end_bone\": \"Tail4\", \"target\": [0.2, 1.15, -0.3]}",
+    .build = build,
     .step = step,
 };

@@ -110,6 +110,8 @@ static sinew_status build(sinew_build *build)
     if (status != SINEW_OK) {
         return status;
     }
+    size_t bones = ik->feet.count + 1;
+    build->cost = (sinew_build_cost){.tick = 0.15 * (double)bones, .climbs = bones, .moves = bones};
     size_t floats = ik->feet.count * (sizeof(foot_state) / sizeof(float));
     return sinew_build_state(build, (sinew_state_field){"footings", SINEW_STATE_FLOATS,
                                                         offsetof(foot_ik_state, feet), floats});

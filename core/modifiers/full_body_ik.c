@@ -95,6 +95,7 @@ static sinew_status build(sinew_build *build)
     body_plan *plan = sinew_build_allocate(build, 1, sizeof *plan);
     build->plan = plan;
     sinew_status status = plan ? SINEW_OK : SINEW_NO_MEMORY;
+    build->cost = sinew_limb_cost(LIMBS);
     bool has_limb = false;
     for (size_t i = 0; status == SINEW_OK && i < LIMBS; i++) {
         status = plan_limb(build, i, &plan->limbs[i]);

@@ -11,6 +11,8 @@
 #define EULERS_NUMBER 2.71828182846f
 #define AT_REST 1e-6f /* Radians. */
 
+enum { MAX_PARENTS = 64 };
+
 typedef struct hit_settings {
     sinew_bone bone;
     float recovery_speed;
@@ -37,7 +39,7 @@ static const sinew_row rows[] = {
      .meaning = "Takes a hit that names no bone. Spine, if not given."},
     {SINEW_ROW(NUMBER, hit_settings, recovery_speed), .unit = "1/s", .initial = {5}, .min = 0.01,
      .max = 1000, .live = true, .meaning = "The reaction peaks one over this after the hit."},
-    {SINEW_ROW(INTEGER, hit_settings, parents), .max = 64, .live = true,
+    {SINEW_ROW(INTEGER, hit_settings, parents), .max = MAX_PARENTS, .live = true,
      .meaning = "How many of the struck bone's ancestors react too."},
     {SINEW_ROW(NUMBER, hit_settings, falloff), .initial = {0.5}, .max = 1, .live = true,
      .meaning = "Each ancestor's share of what its child takes."},
@@ -54,6 +56,11 @@ static sinew_status build(sinew_build *build)
         return status;
     }
     build->state_key = 0; /* A flinch outlives a change of bone. */
+    /* Every bone may be flinching. A hit may go up through many, and look at all their children. */
+    size_t bones = sinew_rig_bone_count(build->rig);
+    double struck = (double)(bones < MAX_PARENTS ? bones : MAX_PARENTS);
+    build->cost = (sinew_build_cost){
+        .tick = 0.02 * (double)bones, .moves = bones, .cue = 0.08 * struck + 0.01 * (double)bones};
     size_t words = words_for(build->rig);
     status =
         sinew_build_state(build, (sinew_state_field){"moving", SINEW_STATE_INTEGERS, 0, words});
@@ -136,9 +143,8 @@ static void take_hit(const sinew_step *step, sinew_pose *pose, const sinew_cue *
 }
 
 /* The exact solution over one tick. False once it has come to rest. */
-static bool advance(flinch *f, float k, float seconds)
+static bool advance(flinch *f, float k, float decay, float seconds)
 {
-    float decay = sinew_exp(-k * seconds);
     sinew_vec3 drift = sinew_vec3_scale(sinew_vec3_add_scaled(f->rate, f->turn, k), seconds);
     f->turn = sinew_vec3_scale(sinew_vec3_add(f->turn, drift), decay);
     f->rate = sinew_vec3_scale(sinew_vec3_add_scaled(f->rate, drift, -k), decay);
@@ -156,13 +162,14 @@ static void step(const sinew_step *step, sinew_pose *pose)
     for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &cue);) {
         take_hit(step, pose, &cue, moving, flinches);
     }
+    float decay = sinew_exp(-hit->recovery_speed * step->seconds);
     for (size_t word = 0; word < words; word++) {
         for (uint32_t bits = moving[word]; bits != 0; bits &= bits - 1) {
             sinew_bone bone = (sinew_bone)word * BITS + __builtin_ctz(bits);
             if ((size_t)bone >= sinew_rig_bone_count(step->rig)) {
                 break; /* Only a forged snapshot sets such a bit. */
             }
-            if (!advance(&flinches[bone], hit->recovery_speed, step->seconds)) {
+            if (!advance(&flinches[bone], hit->recovery_speed, decay, step->seconds)) {
                 flinches[bone] = (flinch){{0, 0, 0}, {0, 0, 0}};
                 moving[word] &= ~(1U << bone % BITS);
                 continue;

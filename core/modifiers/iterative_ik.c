@@ -114,7 +114,21 @@ static sinew_status place_entry(const sinew_build *build, iterative_plan *plan, 
                       "\"%s\" is not a bone that the chain turns", name);
 }
 
-sinew_status sinew_iterative_build(sinew_build *build)
+static sinew_build_cost cost_of(const sinew_iterative_settings *ik, size_t count, bool nested)
+{
+    double joints = (double)count, limited = (double)ik->joints.count;
+    double sweep = 0.05 * joints + 0.06 * limited;
+    double laying_out = 0.08 * joints + 0.1 * limited;
+    return (sinew_build_cost){
+        .tick = 0.1 + 2 * laying_out,
+        .climbs = 2,
+        .moves = count,
+        .effort = "max_iterations",
+        .per_effort = laying_out + sweep * (nested ? (joints + 1) / 2 : 1),
+    };
+}
+
+sinew_status sinew_iterative_build(sinew_build *build, bool nested)
 {
     const sinew_iterative_settings *ik = build->settings;
     iterative_plan *plan = sinew_build_allocate(build, 1, sizeof *plan);
@@ -126,6 +140,7 @@ sinew_status sinew_iterative_build(sinew_build *build)
     for (size_t i = 0; status == SINEW_OK && i < ik->joints.count; i++) {
         status = sinew_fail_within(build->error, place_entry(build, plan, i), "joints.%zu", i);
     }
+    build->cost = cost_of(ik, plan->chain.count, nested);
     build->tuning_size = sizeof(iterative_tuning) + plan->chain.count * sizeof(joint_tuning);
     build->scratch_size = sizeof(solver);
     /* The solution outlives a change of target_bone, or of a joint's limit. */

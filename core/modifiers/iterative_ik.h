@@ -57,7 +57,8 @@ typedef struct sinew_iterative_settings {
 
 extern const sinew_row sinew_iterative_rows[];
 
-sinew_status sinew_iterative_build(sinew_build *build);
+/* nested: the pass sweeps from every joint, not once. */
+sinew_status sinew_iterative_build(sinew_build *build, bool nested);
 void sinew_iterative_tune(const void *settings, const void *plan, float seconds, void *tuning);
 void sinew_iterative_step(const sinew_step *step, sinew_pose *pose, sinew_sketch_pass *pass);
 void sinew_iterative_draw(const sinew_step *step, sinew_pose *pose);
@@ -65,7 +66,7 @@ void sinew_iterative_draw(const sinew_step *step, sinew_pose *pose);
 /* The members of a sinew_modifier_type that the three have in common. */
 #define SINEW_ITERATIVE_TYPE                                                                       \
     .version = SINEW_MODIFIER_VERSION, .rows = sinew_iterative_rows,                               \
-    .settings_size = sizeof(sinew_iterative_settings), .build = sinew_iterative_build,             \
-    .tune = sinew_iterative_tune, .draw = sinew_iterative_draw
+    .settings_size = sizeof(sinew_iterative_settings), .tune = sinew_iterative_tune,               \
+    .draw = sinew_iterative_draw
 
 #endif

@@ -21,6 +21,11 @@ static void pull(sinew_sketch *sketch)
     sinew_sketch_sweep(sketch, 0, give_way);
 }
 
+static sinew_status build(sinew_build *build)
+{
+    return sinew_iterative_build(build, false);
+}
+
 static void step(const sinew_step *step, sinew_pose *pose)
 {
     sinew_iterative_step(step, pose, pull);
@@ -33,5 +38,6 @@ const sinew_modifier_type sinew_jacobian_ik_type = {
                "tip were pulled. It spreads the bend, and is slow to leave a straight line. Godot: "
                "JacobianIK3D.",
     .example = "{\"root_bone\": \"Tail0\", \"end_bone\": \"Tail4\", \"target\": [0.2, 1.15, -0.3]}",
+    .build = build,
     .step = step,
 };

@@ -70,6 +70,12 @@ typedef struct sinew_limb_goal {
 sinew_limb sinew_limb_make(const sinew_rig *rig, sinew_bone root, sinew_bone middle,
                            sinew_bone end);
 
+/* Of solving that many. The climbs cover any bones that lie between a limb's three. */
+static inline sinew_build_cost sinew_limb_cost(size_t count)
+{
+    return (sinew_build_cost){.tick = 0.3 * (double)count, .climbs = 3 * count, .moves = 3 * count};
+}
+
 /* The limb of a tip and its two ancestors. Refuses, at field, a tip that lacks them. */
 sinew_status sinew_limb_of_tip(const sinew_build *build, sinew_bone tip, const char *field,
                                sinew_limb *limb);

@@ -139,6 +139,20 @@ static sinew_bone first_bone(const look_settings *look, const look_plan *plan)
     return SINEW_NO_BONE;
 }
 
+/* A bone that hangs below the one before it climbs no farther than to that. */
+static size_t count_climbs(const sinew_rig *rig, const look_settings *look, const look_plan *plan)
+{
+    size_t climbs = 1;
+    for (int axis = 0; axis < AXES; axis++) {
+        look_bones bones = bones_of(look, plan, axis);
+        for (size_t i = 0; i < bones.count; i++) {
+            climbs +=
+                i == 0 || !sinew_rig_descends(rig, bones.items[i].bone, bones.items[i - 1].bone);
+        }
+    }
+    return climbs;
+}
+
 static sinew_status build(sinew_build *build)
 {
     const look_settings *look = build->settings;
@@ -155,6 +169,13 @@ static sinew_status build(sinew_build *build)
             plan->spine[plan->spine_count++].bone = bone;
         }
     }
+    size_t turns = 1;
+    for (int axis = 0; axis < AXES; axis++) {
+        turns += bones_of(look, plan, axis).count;
+    }
+    build->cost = (sinew_build_cost){.tick = 0.15 + 0.06 * (double)turns,
+                                     .climbs = count_climbs(build->rig, look, plan),
+                                     .moves = turns};
     plan->root = look->root_bone;
     for (sinew_bone above = first_bone(look, plan);
          above != SINEW_NO_BONE && look->root_bone == SINEW_NO_BONE;

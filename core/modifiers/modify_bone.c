@@ -70,6 +70,7 @@ static sinew_status build(sinew_build *build)
         return SINEW_NO_MEMORY;
     }
     build->plan = plan;
+    build->cost = (sinew_build_cost){.tick = 0.15 * (double)count, .climbs = 1, .moves = count};
     plan->count = count;
     for (sinew_bone bone = end; count > 0; bone = sinew_rig_parent(build->rig, bone)) {
         plan->bones[--count] = bone;

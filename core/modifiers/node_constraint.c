@@ -137,6 +137,11 @@ static sinew_status build(sinew_build *build)
             return sinew_fail_within(build->error, SINEW_INVALID, "constraints.%zu", i);
         }
     }
+    build->cost = (sinew_build_cost){
+        .tick = 0.13 * (double)count, .moves = count, .planning = 0.012 * (double)(count * count)};
+    for (size_t i = 0; i < count; i++) {
+        build->cost.climbs += nodes->constraints.items[i].kind == AIM ? 2 : 0;
+    }
     size_t *order = sinew_build_allocate(build, count, sizeof *order);
     waiter *waiters = sinew_build_allocate(build, count, sizeof *waiters);
     build->plan = order;

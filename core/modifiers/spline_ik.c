@@ -77,8 +77,16 @@ static sinew_status build(sinew_build *build)
     sinew_chain *chain = sinew_build_allocate(build, 1, sizeof *chain);
     build->plan = chain;
     build->scratch_size = sizeof(layout);
-    return chain ? sinew_chain_build(build, &spline->chain, 1, SINEW_MAX_JOINTS, chain)
-                 : SINEW_NO_MEMORY;
+    sinew_status status = chain
+                              ? sinew_chain_build(build, &spline->chain, 1, SINEW_MAX_JOINTS, chain)
+                              : SINEW_NO_MEMORY;
+    if (status == SINEW_OK) {
+        double joints = (double)chain->count, points = (double)spline->points.count;
+        build->cost = (sinew_build_cost){.tick = 0.15 * points + joints * (0.2 + 0.001 * joints),
+                                         .climbs = 1,
+                                         .moves = chain->count};
+    }
+    return status;
 }
 
 /* ---- The curve ---- */

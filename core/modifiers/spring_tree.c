@@ -209,6 +209,20 @@ static sinew_status attach(const sinew_build *build, tree_plan *plan)
     return SINEW_OK;
 }
 
+static sinew_build_cost cost_of(const tree_settings *tree, const tree_plan *plan, size_t subtree)
+{
+    size_t points =
+        tree->force.curve.count + tree->drag.curve.count + tree->motion_inertia.curve.count;
+    size_t listed = tree->excluded_bones.count + tree->attachable_bones.count;
+    return (sinew_build_cost){
+        .tick = 0.1 + 0.1 * (double)plan->count +
+                (plan->deepest + 1) * (0.05 + 0.0004 * (double)points),
+        .climbs = 1,
+        .moves = plan->count,
+        .planning = 0.0005 * (double)(listed * subtree),
+    };
+}
+
 static sinew_status build(sinew_build *build)
 {
     const tree_settings *tree = build->settings;
@@ -236,6 +250,7 @@ static sinew_status build(sinew_build *build)
         return status;
     }
     build->plan = plan;
+    build->cost = cost_of(tree, plan, count);
     build->tuning_size = ((size_t)plan->deepest + 1) * sizeof(level);
     build->scratch_size = plan->count * sizeof(axes);
     size_t floats = plan->count * (sizeof(spring) / sizeof(float));

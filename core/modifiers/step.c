@@ -126,6 +126,7 @@ static sinew_status check_foot(sinew_build *build, sinew_bone foot, sinew_bone o
 static sinew_status build(sinew_build *build)
 {
     const step_settings *settings = build->settings;
+    build->cost = (sinew_build_cost){.tick = 0.5, .climbs = 3, .moves = 3};
     sinew_status status = sinew_plan_bone(build, settings->pelvis, "pelvis", "Hips");
     if (status == SINEW_OK) {
         status = check_foot(build, settings->left_foot, settings->right_foot, "left_foot");

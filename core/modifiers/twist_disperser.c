@@ -66,6 +66,12 @@ static sinew_status build(sinew_build *build)
                           "holds %zu, but the chain turns %zu bones", twist->twist_amounts.count,
                           chain->count);
     }
+    if (status == SINEW_OK) {
+        /* A joint without length looks back along the chain for its axis. */
+        double joints = (double)chain->count;
+        build->cost = (sinew_build_cost){
+            .tick = 0.1 + joints * (0.06 + 0.001 * joints), .climbs = 1, .moves = chain->count};
+    }
     return status;
 }
 

@@ -70,6 +70,7 @@ static sinew_status build(sinew_build *build)
     if (!limb) {
         return SINEW_NO_MEMORY;
     }
+    build->cost = sinew_limb_cost(1);
     build->plan = limb;
     *limb = sinew_limb_make(build->rig, ik->chain.root_bone, ik->middle_bone, ik->chain.end_bone);
     if (ik->tip != SINEW_NO_BONE) {

@@ -31,6 +31,7 @@ static const sinew_state_field state_fields[] = {{SINEW_FLOATS(sway_state, offse
 static sinew_status build(sinew_build *build)
 {
     const sway_settings *sway = build->settings;
+    build->cost = (sinew_build_cost){.tick = 0.12, .climbs = 1, .moves = 1};
     return sinew_plan_bone(build, sway->hand_bone, "hand_bone", "RightHand");
 }
 

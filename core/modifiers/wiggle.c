@@ -4,6 +4,7 @@
 
 sinew_status sinew_wiggle_build(sinew_build *build)
 {
+    build->cost = (sinew_build_cost){.tick = 0.3, .climbs = 1, .moves = 1};
     build->tuning_size = sizeof(sinew_wiggle_tuning);
     return SINEW_OK;
 }

@@ -116,7 +116,7 @@ const sinew_property_set *sinew_archive_property_set(sinew_archive *a,
     sinew_archive_settings(a, &def.settings, &def.setting_count);
     if (sinew_archive_reads(a)) {
         sinew_archive_check(a, sinew_property_set_build(&a->world->allocator, &a->world->registry,
-                                                        &def, &set, a->error));
+                                                        &def, &set, NULL, a->error));
     }
     return adopt(a, &a->property_sets, set);
 }
@@ -159,7 +159,7 @@ const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modif
     walk_modifier_def(a, &def);
     if (sinew_archive_reads(a)) {
         sinew_archive_check(a, sinew_modifier_compile(&a->world->allocator, &a->world->registry,
-                                                      target, &def, &modifier, a->error));
+                                                      target, &def, &modifier, NULL, a->error));
     }
     return adopt(a, &a->modifiers, modifier);
 }
@@ -289,7 +289,7 @@ static const sinew_profile *spell_out(sinew_archive *a, const sinew_profile *pro
     walk_profile_def(a, &def, &bounds);
     if (sinew_archive_expect(a, target.rig != NULL, "a profile") && sinew_archive_reads(a)) {
         sinew_archive_check(a, sinew_profile_build(&a->world->allocator, &a->world->registry, NULL,
-                                                   target, &def, &profile, a->error));
+                                                   target, &def, &profile, NULL, a->error));
     }
     return profile;
 }

@@ -13,11 +13,13 @@ scene_dep = declare_dependency(
 
 foreach name : [
   'definitions',
+  'limits',
   'math',
   'memory',
   'properties',
   'queries',
   'rules',
+  'slices',
   'snapshots',
   'stack',
   'timeline',

@@ -155,6 +155,51 @@ static void a_bad_table_is_refused_by_name(void **state)
     assert_type_refused(s, bad, "types.bad.step: is required");
 }
 
+static sinew_build_cost claimed;
+
+static sinew_status build_and_claim(sinew_build *build)
+{
+    sinew_status status = sinew_plugin_types()[0]->build(build);
+    build->cost = claimed;
+    return status;
+}
+
+/* Starts a scene whose one modifier claims that cost. */
+static sinew_status try_claim(scene *s, sinew_build_cost cost)
+{
+    static sinew_modifier_type type;
+    static const sinew_modifier_type *types[] = {&type};
+    type = renamed("claimant");
+    type.build = build_and_claim;
+    claimed = cost;
+    s->world_def.types = types;
+    s->world_def.type_count = 1;
+    scene_add(s, "claimant", TEXT("bone", "Prop"), NUMBER("kick", 0.25));
+    return scene_try_start(s);
+}
+
+static double cost_of_claim(sinew_build_cost cost)
+{
+    scene *s = scene_create();
+    assert_ok(s, try_claim(s, cost));
+    double microseconds = sinew_world_cost(s->world);
+    scene_destroy(s);
+    return microseconds;
+}
+
+static void the_cost_that_it_claims_counts_within_reason(void **state)
+{
+    double bare = cost_of_claim((sinew_build_cost){0});
+    assert_near(cost_of_claim((sinew_build_cost){.tick = 7}), bare + 7, 1e-6);
+    assert_near(cost_of_claim((sinew_build_cost){.effort = "kick", .per_effort = 8}), bare + 2,
+                1e-6);
+    assert_near(cost_of_claim((sinew_build_cost){.tick = -7}), bare, 1e-6);
+    assert_near(cost_of_claim((sinew_build_cost){.tick = (double)NAN}), bare, 1e-6);
+    assert_near(cost_of_claim((sinew_build_cost){.tick = HUGE_VAL}), bare + 1e7, 1e-6);
+    scene *s = *state;
+    assert_refused(s, try_claim(s, (sinew_build_cost){.effort = "bone"}), "bone");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +211,7 @@ int main(void)
         SCENE_TEST(its_state_is_hashed_and_copied),
         SCENE_TEST(a_taken_name_or_another_version_is_refused),
         SCENE_TEST(a_bad_table_is_refused_by_name),
+        SCENE_TEST(the_cost_that_it_claims_counts_within_reason),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,6 +59,7 @@ static sinew_status build(sinew_build *build)
     plan->right = sinew_quat_rotate(facing, (sinew_vec3){-1, 0, 0});
     build->plan = plan;
     build->tuning_size = sizeof(recoil_tuning);
+    build->cost = (sinew_build_cost){.tick = 0.15, .climbs = 1, .moves = 1, .cue = 0.05};
     return SINEW_OK;
 }
 

@@ -78,6 +78,25 @@ typedef struct sinew_state_field {
 
 /* ---- Building ---- */
 
+/* What a modifier costs, so that a world can hold it to its limits. Times are microseconds on a
+ * current server core, at the worst that live settings and input can make them. Work them out from
+ * the settings and the rig alone, so that every machine agrees. */
+typedef struct sinew_build_cost {
+    double tick;   /* Of one tune() and one step(), even a first one. */
+    size_t climbs; /* How often a step asks for a skeleton-space transform that may be stale. */
+    size_t moves;  /* The bones that it writes. The stack adds what these two cost on this rig. */
+    double cue;    /* Of taking one cue. */
+
+    /* A live number that multiplies the work, such as a count of iterations, and what each unit of
+     * it adds to tick. The stack follows its value, and takes its maximum while it is bound or
+     * tweened. */
+    const char *effort;
+    double per_effort;
+
+    double planning;  /* Of this build(), if it takes much longer than a few ticks. */
+    size_t colliders; /* Those that count against stack_colliders. */
+} sinew_build_cost;
+
 /* What a type gets when its settings have passed their table. The result is shared by every
  * character that has the modifier, so it must not depend on a live setting. */
 typedef struct sinew_build {
@@ -95,10 +114,7 @@ typedef struct sinew_build {
     uint64_t state_key;  /* State outlives an edit or a swap only if this stays the same. It starts
                           * as a hash of the bones that the settings name. Under a key of the
                           * type's own, a field that changes its length is zeroed. */
-    double cost;         /* Microseconds of one tune() and step() on a current server core, at the
-                          * worst that live settings and input can make them. It starts as a guess
-                          * from the number of settings. */
-    size_t collider_count; /* Those that count against a world's stack_colliders. */
+    sinew_build_cost cost; /* Starts as a guess from the number of settings. */
 } sinew_build;
 
 /* Zeroed memory, aligned to 64 bytes, that lasts as long as the plan. On NULL, return

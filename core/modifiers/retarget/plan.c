@@ -281,6 +281,11 @@ sinew_status sinew_retarget_build(sinew_build *build)
         return sinew_fail(build->error, SINEW_INVALID, NULL,
                           "matches no bone: the two rigs share no humanoid role and no name");
     }
+    double all = (double)(bones + sinew_rig_bone_count(source_rig));
+    build->cost = (sinew_build_cost){.tick = 0.01 * all + (retarget->use_global_pose ? 0.2 : 0.06) *
+                                                              (double)plan->count,
+                                     .moves = plan->count,
+                                     .planning = 0.5 * all};
     build->plan = plan;
     if (plan->hips == SINEW_NO_BONE || role_bone(source_rig, "Hips") == SINEW_NO_BONE) {
         return SINEW_OK;

@@ -5,17 +5,28 @@
 #include "placement.h"
 #include "support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* The collider's index, or the number of colliders. */
-static uint32_t collider_named(const spring_settings *springs, const char *name)
+static int compare_names(const void *a, const void *b)
 {
-    uint32_t i = 0;
-    while (i < springs->colliders.count && !(springs->colliders.items[i].name &&
-                                             strcmp(springs->colliders.items[i].name, name) == 0)) {
-        i++;
+    return strcmp(((const spring_name_entry *)a)->name, ((const spring_name_entry *)b)->name);
+}
+
+/* NULL if no collider has that name. */
+static const spring_name_entry *find_name(const spring_plan *plan, const char *name)
+{
+    return bsearch(&(spring_name_entry){name}, plan->names, plan->name_count, sizeof *plan->names,
+                   compare_names);
+}
+
+static void add_name(spring_plan *plan, spring_name_entry *names, spring_name_entry entry)
+{
+    size_t place = plan->name_count++;
+    for (; place > 0 && compare_names(&entry, &names[place - 1]) < 0; place--) {
+        names[place] = names[place - 1];
     }
-    return i;
+    names[place] = entry;
 }
 
 static sinew_status check_collider(const sinew_build *build, size_t index)
@@ -31,7 +42,7 @@ static sinew_status check_collider(const sinew_build *build, size_t index)
                           "must be at least twice the radius, not %g",
                           (double)collider->capsule.height);
     }
-    if (collider->name && collider_named(springs, collider->name) != index) {
+    if (collider->name && find_name(build->plan, collider->name)) {
         return sinew_fail(build->error, SINEW_EXISTS, "name", "two colliders are named \"%s\"",
                           collider->name);
     }
@@ -43,7 +54,7 @@ static sinew_status check_names(const sinew_build *build, const spring_name *nam
 {
     const spring_settings *springs = build->settings;
     for (size_t i = 0; i < count; i++) {
-        if (collider_named(springs, names[i]) < springs->colliders.count) {
+        if (find_name(build->plan, names[i])) {
             continue;
         }
         sinew_guess guess = {.wanted = names[i]};
@@ -57,12 +68,21 @@ static sinew_status check_names(const sinew_build *build, const spring_name *nam
     return SINEW_OK;
 }
 
-sinew_status sinew_spring_check_colliders(const sinew_build *build)
+sinew_status sinew_spring_plan_colliders(sinew_build *build, spring_plan *plan)
 {
     const spring_settings *springs = build->settings;
+    spring_name_entry *names = sinew_build_allocate(build, springs->colliders.count, sizeof *names);
+    if (!names) {
+        return SINEW_NO_MEMORY;
+    }
+    plan->names = names;
     sinew_status status = SINEW_OK;
     for (size_t i = 0; status == SINEW_OK && i < springs->colliders.count; i++) {
         status = sinew_fail_within(build->error, check_collider(build, i), "colliders.%zu", i);
+        if (springs->colliders.items[i].name) {
+            add_name(plan, names,
+                     (spring_name_entry){springs->colliders.items[i].name, (uint32_t)i});
+        }
     }
     for (size_t i = 0; status == SINEW_OK && i < springs->chains.count; i++) {
         const spring_chain *chain = &springs->chains.items[i];
@@ -77,17 +97,18 @@ sinew_status sinew_spring_check_colliders(const sinew_build *build)
 }
 
 /* The colliders that a chain meets, in its order. */
-static size_t list_met(const spring_settings *springs, const spring_chain *chain, uint32_t *met)
+static size_t list_met(const sinew_build *build, const spring_chain *chain, uint32_t *met)
 {
+    const spring_settings *springs = build->settings;
     bool excluded[SINEW_MAX_COLLIDERS] = {0};
     for (size_t i = 0; i < chain->exclude_colliders.count; i++) {
-        excluded[collider_named(springs, chain->exclude_colliders.items[i])] = true;
+        excluded[find_name(build->plan, chain->exclude_colliders.items[i])->collider] = true;
     }
     size_t count = 0;
     for (uint32_t i = 0;
          i < (chain->has_colliders ? chain->colliders.count : springs->colliders.count); i++) {
         uint32_t collider =
-            chain->has_colliders ? collider_named(springs, chain->colliders.items[i]) : i;
+            chain->has_colliders ? find_name(build->plan, chain->colliders.items[i])->collider : i;
         if (!excluded[collider]) {
             met[count++] = collider;
         }
@@ -96,15 +117,14 @@ static size_t list_met(const spring_settings *springs, const spring_chain *chain
 }
 
 /* Merges the chains' lists into one that keeps the order of each. */
-sinew_status sinew_spring_plan_contacts(sinew_build *build, spring_bundle *bundle,
-                                        const uint32_t *chains, size_t count)
+static size_t merge(const sinew_build *build, const uint32_t *chains, size_t count,
+                    spring_contact *merged)
 {
     const spring_settings *springs = build->settings;
-    spring_contact merged[SPRING_MAX_LANES * SINEW_MAX_COLLIDERS];
     size_t length = 0;
     for (size_t lane = 0; lane < count; lane++) {
         uint32_t met[SINEW_MAX_COLLIDERS];
-        size_t met_count = list_met(springs, &springs->chains.items[chains[lane]], met);
+        size_t met_count = list_met(build, &springs->chains.items[chains[lane]], met);
         for (size_t i = 0, place = 0; i < met_count; i++, place++) {
             while (place < length && merged[place].collider != met[i]) {
                 place++;
@@ -115,6 +135,20 @@ sinew_status sinew_spring_plan_contacts(sinew_build *build, spring_bundle *bundl
             merged[place].lanes |= 1U << lane;
         }
     }
+    return length;
+}
+
+size_t sinew_spring_count_contacts(const sinew_build *build, const uint32_t *chains, size_t count)
+{
+    spring_contact merged[SPRING_MAX_LANES * SINEW_MAX_COLLIDERS];
+    return merge(build, chains, count, merged);
+}
+
+sinew_status sinew_spring_plan_contacts(sinew_build *build, spring_bundle *bundle,
+                                        const uint32_t *chains, size_t count)
+{
+    spring_contact merged[SPRING_MAX_LANES * SINEW_MAX_COLLIDERS];
+    size_t length = merge(build, chains, count, merged);
     spring_contact *contacts = sinew_build_allocate(build, length, sizeof *contacts);
     if (!contacts) {
         return SINEW_NO_MEMORY;

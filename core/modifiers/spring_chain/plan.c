@@ -419,7 +419,8 @@ sinew_status sinew_spring_build(sinew_build *build)
         return SINEW_NO_MEMORY;
     }
     spring_plan *plan = p.plan;
-    sinew_status status = sinew_spring_check_colliders(build);
+    build->plan = plan;
+    sinew_status status = sinew_spring_plan_colliders(build, plan);
     if (status == SINEW_OK) {
         status = list_joints(&p);
     }
@@ -432,6 +433,7 @@ sinew_status sinew_spring_build(sinew_build *build)
         status = sinew_spring_plan_links(build, plan, p.first_places);
     }
     if (status == SINEW_OK) {
+        build->cost = sinew_spring_cost(build, p.order, p.order_count, p.waves, p.first_places);
         status = declare_state(&p);
     }
     size_t row_size = plan->tier_count * plan->width * sizeof(float);
@@ -439,6 +441,5 @@ sinew_status sinew_spring_build(sinew_build *build)
     plan->carry_scratch = plan->shape_scratch + springs->colliders.count * sizeof(spring_shape);
     build->scratch_size = plan->carry_scratch + plan->center_count * sizeof(sinew_affine);
     build->tuning_size = row_size * plan->tuning_rows;
-    build->plan = plan;
     return status;
 }

@@ -120,6 +120,11 @@ typedef struct spring_shape {
     sinew_vec3 measure; /* A rod's span over its squared length. */
 } spring_shape;
 
+typedef struct spring_name_entry {
+    const char *name;
+    uint32_t collider;
+} spring_name_entry;
+
 typedef struct spring_plan spring_plan;
 
 /* All that a kernel needs for one tick. */
@@ -153,6 +158,9 @@ struct spring_plan {
     spring_center *centers;
     size_t bundle_count, tier_count, place_count, link_count, center_count;
 
+    const spring_name_entry *names; /* Of the colliders that have one, sorted. */
+    size_t name_count;
+
     size_t center_state;                 /* An offset into the state. */
     size_t shape_scratch, carry_scratch; /* Offsets into the scratch, after the links. */
 };
@@ -162,13 +170,20 @@ sinew_status sinew_spring_build(sinew_build *build);
 /* Which collider each chain meets when, for one bundle. chains has one for each of count lanes. */
 sinew_status sinew_spring_plan_contacts(sinew_build *build, spring_bundle *bundle,
                                         const uint32_t *chains, size_t count);
-sinew_status sinew_spring_check_colliders(const sinew_build *build);
+/* How many contacts such a bundle would have. */
+size_t sinew_spring_count_contacts(const sinew_build *build, const uint32_t *chains, size_t count);
+/* Comes before either. */
+sinew_status sinew_spring_plan_colliders(sinew_build *build, spring_plan *plan);
 void sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, spring_shape *shapes);
 
 /* first_places has the index of each chain's first place, and one past the last. */
 sinew_status sinew_spring_plan_links(sinew_build *build, spring_plan *plan,
                                      const uint32_t *first_places);
 void sinew_spring_measure_links(const sinew_step *step, float *links);
+
+/* order has count chains, by wave and then the longest first. */
+sinew_build_cost sinew_spring_cost(const sinew_build *build, const uint32_t *order, size_t count,
+                                   const uint32_t *waves, const uint32_t *first_places);
 
 /* The index of one of a joint's floats, in an array of so many rows a tier. */
 static inline size_t spring_index(const spring_plan *plan, const spring_place *place, size_t rows,
