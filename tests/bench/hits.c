@@ -3,28 +3,17 @@
  * The crowd stands on a grid, 4 m apart. Each ray goes from one member's place to another's chest,
  * at a time within the last second. A copy goes over one that is five ticks old, as in rollback. */
 
+#include "bench.h"
+
 #include <sinew/assets.h>
-#include <sinew/sinew.h>
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 enum { MOST_CHARACTERS = 1000, MOST_FRAMES = 1000, RAYS = 2000, ROUNDS = 15 };
 
-static sinew_error error;
 static sinew_frame clip[MOST_FRAMES];
 static size_t clip_length;
 static size_t bytes_in_use;
-
-static void check(sinew_status status)
-{
-    if (status != SINEW_OK) {
-        fprintf(stderr, "%s: %s\n", error.field, error.message);
-        exit(1);
-    }
-}
 
 static void *allocate(void *context, size_t size)
 {
@@ -38,13 +27,6 @@ static void release(void *context, void *block, size_t size)
     (void)context;
     bytes_in_use -= size;
     free(block);
-}
-
-static double microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
 typedef struct crowd {
@@ -156,9 +138,10 @@ static void measure(const sinew_asset *asset, size_t count)
         ray = fmin(ray, cast_rays(&c, &hits));
         copy = fmin(copy, copy_all(&c));
     }
-    printf("%10zu%10.2f%10.2f%7.2f%7zu%%%10.2f%7.2f%13.1f%11.1f\n", count, stepping, ray,
-           ray / stepping, 100 * hits / RAYS, copy, copy / stepping,
-           (double)(c.bytes_each - bare.bytes_each) / 1024, (double)c.bytes_each / 1024);
+    printf("%10zu%10.2f%11.2f%10.2f%7.2f%7zu%%%10.2f%7.2f%13.1f%11.1f\n", count, stepping,
+           sinew_character_cost(c.world, 1), ray, ray / stepping, 100 * hits / RAYS, copy,
+           copy / stepping, (double)(c.bytes_each - bare.bytes_each) / 1024,
+           (double)c.bytes_each / 1024);
     disperse(&c);
     disperse(&bare);
 }
@@ -186,7 +169,8 @@ int main(int argc, char **argv)
     }
     check(clip_length ? SINEW_OK : sinew_fail(&error, SINEW_INVALID, path, "holds no frames"));
 
-    puts("characters   step us    ray us  steps  hitting   copy us  steps  history KiB  whole KiB");
+    puts("characters   step us  estimated    ray us  steps  hitting   copy us  steps  history KiB  "
+         "whole KiB");
     measure(asset, 100);
     measure(asset, MOST_CHARACTERS);
     sinew_frames_close(file);
