@@ -58,6 +58,8 @@ installed_program = {
 # libsinew needs no protobuf-c, and libsinew-client no libuv.
 client_option = get_option('client')
 server_option = get_option('server').disable_auto_if(windows)
+jansson_dep = dependency('jansson', version: '>=2.14', required: false)
+threads_dep = dependency('threads')
 subdir('proto')
 has_client = client_option.require(has_proto, error_message: proto_needs).allowed()
 if has_client
@@ -65,19 +67,22 @@ if has_client
 endif
 libuv_dep = dependency('libuv', version: '>=1.44', required: server_option)
 server_option = server_option.require(has_proto, error_message: proto_needs)
+server_option = server_option.require(
+  has_tls and has_websocket and has_tokens,
+  error_message: 'it needs OpenSSL 3, wslay, llhttp or http-parser, and jansson',
+)
 has_server = server_option.allowed() and libuv_dep.found()
 if has_server
   subdir('server')
   sinewd = executable('sinewd', sinewd_sources, dependencies: sinewd_deps, kwargs: installed_program)
 endif
 
-jansson_dep = dependency('jansson', version: '>=2.14', required: get_option('assets'))
-has_assets = jansson_dep.found()
+has_assets = get_option('assets').require(jansson_dep.found(), error_message: 'it needs jansson').allowed()
 if has_assets
   subdir('client/assets')
 endif
 
-has_cli = has_client and has_assets and not windows
+has_cli = has_client and has_assets and has_tokens and not windows
 if has_cli
   subdir('client/cli')
   sinew = executable('sinew', cli_sources, dependencies: cli_deps, kwargs: installed_program)

@@ -23,8 +23,8 @@ libsupport = static_library(
 )
 support_dep = declare_dependency(link_with: libsupport, include_directories: core_private)
 
-plugins_dep = declare_dependency(
-  sources: files('support/plugins.c'),
+program_dep = declare_dependency(
+  sources: files('support/options.c', 'support/plugins.c'),
   dependencies: dependency('dl', required: false),
 )
 

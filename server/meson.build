@@ -1,11 +1,37 @@
 subdir('rooms')
 
-sinewd_sources = files(
-  'connection.c',
-  'listener.c',
+# The parts that need no socket, which tests also link.
+server_include = include_directories('.')
+server_web = files('door/web.c')
+server_machine = files('machine.c')
+
+sinewd_sources = server_web + server_machine + files(
+  'budget.c',
+  'clock.c',
+  'directory.c',
+  'door/census.c',
+  'door/door.c',
+  'door/guest.c',
+  'door/keyring.c',
+  'door/listener.c',
+  'door/metrics.c',
+  'inbox.c',
   'log.c',
   'main.c',
+  'probe.c',
   'server.c',
-  'tapes.c',
+  'settings.c',
+  'stream.c',
+  'worker/connection.c',
+  'worker/tapes.c',
+  'worker/worker.c',
 )
-sinewd_deps = [rooms_dep, libm_dep, libuv_dep, plugins_dep]
+sinewd_deps = [
+  declare_dependency(include_directories: server_include),
+  libm_dep,
+  libuv_dep,
+  program_dep,
+  rooms_dep,
+  threads_dep,
+  token_dep,
+]

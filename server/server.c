@@ -1,149 +1,152 @@
 #include "server.h"
 
-#include "listener.h"
+#include "door/door.h"
+#include "loop.h"
+#include "worker/tapes.h"
+#include "worker/worker.h"
 
-#include <fcntl.h>
-#include <math.h>
 #include <signal.h>
-#include <stdio.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-enum { SWEEP_MILLISECONDS = 100 };
-
-static const int stop_signals[] = {SIGINT, SIGTERM};
+static const int heeded_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct server {
+    sinew_commons commons;
     uv_loop_t loop;
-    uv_timer_t sweeper;
-    uv_timer_t alarm; /* For the lobby's next deadline. */
-    double alarm_due;
-    uv_prepare_t before_waiting;
-    uv_signal_t signals[SINEW_COUNT(stop_signals)];
-    sinew_connections connections;
-    sinew_listeners listeners;
+    sinew_inbox inbox;
+    sinew_door door;
+    uv_signal_t signals[SINEW_COUNT(heeded_signals)];
+    uv_timer_t deadline;
+    size_t started, running; /* Workers. */
 } server;
 
-static void on_sweep(uv_timer_t *timer)
-{
-    server *self = timer->loop->data;
-    sinew_connections_sweep(&self->connections);
-    sinew_listeners_retry(&self->listeners);
-}
+/* ---- Stopping ---- */
 
-static void on_alarm(uv_timer_t *timer)
+static void on_worker_stopped(sinew_errand *errand, void *owner)
 {
-    server *self = timer->loop->data;
-    self->alarm_due = HUGE_VAL;
-    sinew_lobby_attend(self->connections.lobby, sinew_now());
-}
-
-/* libuv's repeating timers drift, so each wait is measured afresh to an absolute deadline. */
-static void on_before_waiting(uv_prepare_t *handle)
-{
-    server *self = handle->loop->data;
-    sinew_connections_flush(&self->connections);
-    double due = self->connections.lobby->due;
-    if (due < self->alarm_due) {
-        self->alarm_due = due;
-        uv_update_time(&self->loop);
-        uv_timer_start(&self->alarm, on_alarm, (uint64_t)fmax(ceil((due - sinew_now()) * 1000), 1),
-                       0);
+    (void)errand;
+    server *self = owner;
+    if (--self->running == 0) {
+        uv_stop(&self->loop);
     }
 }
 
-/* The loop ends when the last connection has closed. */
-static void on_stop_signal(uv_signal_t *signal, int number)
+static void on_overdue(uv_timer_t *timer)
 {
-    (void)number;
-    server *self = signal->loop->data;
-    sinew_error reason;
-    sinew_fail(&reason, SINEW_CLOSED, NULL, "the server is stopping");
-    sinew_listeners_close(&self->listeners);
-    sinew_connections_dismiss(&self->connections, &reason);
+    const server *self = timer->loop->data;
+    sinew_log(SINEW_LOG_ERROR, "%zu threads did not stop within %g seconds (--stop-seconds)",
+              self->running, self->commons.settings->stop_seconds);
+    sinew_log_stop();
+    _Exit(EXIT_FAILURE);
 }
 
-static int watch_time_and_signals(server *self)
+static void stop_workers(server *self)
 {
-    uv_timer_init(&self->loop, &self->alarm);
-    uv_unref((uv_handle_t *)&self->alarm);
-    uv_prepare_init(&self->loop, &self->before_waiting);
-    uv_unref((uv_handle_t *)&self->before_waiting);
-    uv_prepare_start(&self->before_waiting, on_before_waiting);
-    uv_timer_init(&self->loop, &self->sweeper);
-    uv_unref((uv_handle_t *)&self->sweeper);
-    int result = uv_timer_start(&self->sweeper, on_sweep, SWEEP_MILLISECONDS, SWEEP_MILLISECONDS);
-    for (size_t i = 0; i < SINEW_COUNT(stop_signals) && result == 0; i++) {
+    for (size_t i = 0; i < self->started; i++) {
+        sinew_worker_stop(&self->commons.workers[i], &self->inbox, on_worker_stopped);
+    }
+    sinew_timer_aim(&self->deadline, on_overdue,
+                    sinew_now() + self->commons.settings->stop_seconds);
+}
+
+static void on_drained(uv_timer_t *timer)
+{
+    server *self = timer->loop->data;
+    sinew_log(SINEW_LOG_INFO, "stopping");
+    sinew_door_shut(&self->door);
+    stop_workers(self);
+}
+
+/* Whoever presses Ctrl-C, or asks twice, does not want to wait. */
+static void on_signal(uv_signal_t *signal, int number)
+{
+    server *self = signal->loop->data;
+    double drain_seconds = self->commons.settings->drain_seconds;
+    if (number == SIGHUP) {
+        sinew_keyring_reload(&self->door.keyring);
+    } else if (number == SIGTERM && self->door.state == SINEW_DOOR_OPEN && drain_seconds > 0) {
+        sinew_log(SINEW_LOG_INFO, "not ready, and stopping in %g seconds", drain_seconds);
+        self->door.state = SINEW_DOOR_DRAINING;
+        sinew_timer_aim(&self->deadline, on_drained, sinew_now() + drain_seconds);
+    } else if (self->door.state != SINEW_DOOR_SHUT) {
+        on_drained(&self->deadline);
+    }
+}
+
+/* ---- Starting ---- */
+
+/* Returns libuv's code. */
+static int start_threads(server *self)
+{
+    uv_timer_init(&self->loop, &self->deadline);
+    int result = sinew_inbox_open(&self->inbox, &self->loop, self);
+    for (size_t i = 0; i < SINEW_COUNT(heeded_signals) && result == 0; i++) {
         result = uv_signal_init(&self->loop, &self->signals[i]);
-        if (result == 0) {
-            uv_unref((uv_handle_t *)&self->signals[i]);
-            result = uv_signal_start(&self->signals[i], on_stop_signal, stop_signals[i]);
-        }
+        result = result ? result : uv_signal_start(&self->signals[i], on_signal, heeded_signals[i]);
+    }
+    while (self->started < self->commons.settings->threads && result == 0) {
+        result = sinew_worker_start(&self->commons.workers[self->started], &self->commons,
+                                    self->started);
+        self->running = self->started += result == 0;
     }
     return result;
 }
 
-static sinew_status open_doors(server *self, sinew_url *urls, size_t count, sinew_error *error)
+static void log_start(const sinew_settings *settings)
 {
-    int result = watch_time_and_signals(self);
-    if (result < 0) {
-        return sinew_fail(error, SINEW_IO, NULL, "cannot watch for signals: %s",
-                          uv_strerror(result));
-    }
-    for (size_t i = 0; i < count; i++) {
-        sinew_status status = sinew_listeners_add(&self->listeners, &urls[i], error);
-        if (status != SINEW_OK) {
-            return status;
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        char name[SINEW_URL_SIZE];
-        sinew_url_format(&urls[i], name);
-        printf("listening on %s\n", name);
-    }
-    fflush(stdout);
-    return SINEW_OK;
+    sinew_log(SINEW_LOG_INFO,
+              "sinewd %s is ready: %zu threads, at most %zu clients and %zu MiB; %s",
+              sinew_version(), settings->threads, settings->limits.server_connections,
+              settings->limits.server_bytes >> 20,
+              sinew_settings_have_keys(settings) ? "clients need tokens" : "clients need no token");
 }
 
-static void close_handle(uv_handle_t *handle, void *context)
+static sinew_status run(server *self, sinew_error *error)
 {
-    (void)context;
-    if (!uv_is_closing(handle)) {
-        uv_close(handle, NULL);
-    }
-}
-
-/* If we were started without one, a socket would take its number: our log would go to a client, and
- * libuv would abort on closing it. */
-static void fill_standard_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        if (fcntl(stream, F_GETFD) == -1) {
-            open("/dev/null", O_RDWR);
-        }
-    }
-}
-
-sinew_status sinew_serve(sinew_lobby *lobby, sinew_url *urls, size_t url_count, sinew_error *error)
-{
-    /* libuv writes with write(), so a client that has gone would otherwise kill us. */
-    signal(SIGPIPE, SIG_IGN);
-    fill_standard_streams();
-
-    server self = {.alarm_due = HUGE_VAL,
-                   .connections = {lobby},
-                   .listeners = {&self.loop, &self.connections}};
-    int result = uv_loop_init(&self.loop);
-    if (result < 0) {
-        return sinew_fail(error, SINEW_IO, NULL, "cannot start: %s", uv_strerror(result));
-    }
-    self.loop.data = &self;
-    sinew_status status = open_doors(&self, urls, url_count, error);
+    int result = start_threads(self);
+    sinew_status status =
+        result == 0 ? sinew_door_open(&self->door, &self->commons, &self->inbox, error)
+                    : sinew_fail(error, SINEW_IO, NULL, "cannot start: %s", uv_strerror(result));
     if (status == SINEW_OK) {
-        uv_run(&self.loop, UV_RUN_DEFAULT);
+        log_start(self->commons.settings);
+    } else {
+        stop_workers(self);
     }
-    sinew_listeners_close(&self.listeners);
-    uv_walk(&self.loop, close_handle, NULL);
-    uv_run(&self.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&self.loop);
+    if (self->running > 0) {
+        uv_run(&self->loop, UV_RUN_DEFAULT);
+    }
+    for (size_t i = 0; i < self->started; i++) {
+        sinew_worker_join(&self->commons.workers[i]);
+    }
+    if (result == 0) {
+        sinew_door_close(&self->door);
+    }
+    return status;
+}
+
+sinew_status sinew_serve(const sinew_settings *settings, const sinew_world_def *world,
+                         sinew_error *error)
+{
+    server self = {{settings, *world, .budget = {settings->limits.server_bytes}}};
+    sinew_commons *commons = &self.commons;
+    commons->world.allocator = sinew_budget_allocator(&commons->budget);
+    if (settings->recordings &&
+        sinew_tapes_open(settings->recordings, &commons->recorder, error) != SINEW_OK) {
+        return error->status;
+    }
+    commons->workers = sinew_allocate(NULL, settings->threads, sizeof *commons->workers);
+    int result = commons->workers && sinew_directory_open(&commons->directory, settings)
+                     ? uv_loop_init(&self.loop)
+                     : UV_ENOMEM;
+    sinew_status status = SINEW_IO;
+    if (result == 0) {
+        self.loop.data = &self;
+        status = run(&self, error);
+        sinew_loop_close(&self.loop);
+        sinew_directory_close(&commons->directory);
+    } else {
+        sinew_fail(error, status, NULL, "cannot start: %s", uv_strerror(result));
+    }
+    sinew_release(NULL, commons->workers, settings->threads, sizeof *commons->workers);
     return status;
 }

@@ -1,11 +1,14 @@
-/* The event loop. */
+/* A server's life: it starts its workers and its door, heeds signals, and stops. */
 #ifndef SINEW_SERVER_SERVER_H
 #define SINEW_SERVER_SERVER_H
 
-#include "link/url.h"
-#include "lobby.h"
+#include "settings.h"
 
-/* Listens on every URL or none, says so on stdout, and serves until SIGINT or SIGTERM. */
-sinew_status sinew_serve(sinew_lobby *lobby, sinew_url *urls, size_t url_count, sinew_error *error);
+#include <sinew/world.h>
+
+/* Returns after SIGINT or SIGTERM, or if it cannot start. If a worker does not stop in time, it
+ * ends the process. */
+sinew_status sinew_serve(const sinew_settings *settings, const sinew_world_def *world,
+                         sinew_error *error);
 
 #endif

@@ -29,7 +29,8 @@ trap 'exit 143' TERM
 # ---- Packages ----
 
 build_packages=(cc:gcc libc6-dev meson:meson ninja:ninja-build pkg-config:pkgconf libcglm-dev
-    libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler)
+    libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev libwslay-dev
+    libhttp-parser-dev)
 test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 nm:binutils)
 
 # Each argument is a Debian package, or PROGRAM:PACKAGE if any PROGRAM on the path will do.
@@ -134,15 +135,15 @@ dev_docs() {
 
 # ---- A server ----
 
-# start_server PROGRAM runs that sinewd on a free loopback port, and sets server_url.
+# start_server COMMAND... runs that sinewd on a free loopback port, and sets server_url.
 start_server() {
     local ready=$scratch/ready line
     rm -f "$ready" && mkfifo "$ready" || return
-    "$1" --listen tcp://127.0.0.1:0 >"$ready" 2>"$scratch/sinewd.log" &
+    "$@" --listen "${server_scheme:-tcp}://127.0.0.1:0" >"$ready" 2>"$scratch/sinewd.log" &
     server_pid=$!
     exec 9<"$ready"
     if ! read -r -t 30 -u 9 line || [[ $line != "listening on "* ]]; then
-        say "$1 did not start"
+        say "$* did not start"
         stop_server
         return 1
     fi

@@ -1,10 +1,8 @@
 /* Keeps replies for the caller, and does the waiting. */
-#include "support/sized.h"
+#include "setup.h"
 #include "tether.h"
 
 #include <math.h>
-
-enum { DEFAULT_TIMEOUT_SECONDS = 30 };
 
 struct sinew_client {
     double timeout;
@@ -45,7 +43,7 @@ static bool keep_reply(sinew_client *client)
     if (client->kept_news_bytes > answer->arena.limit) {
         sinew_fail(&client->tether.end, SINEW_LIMIT, NULL,
                    "over %zu bytes of news wait for sinew_client_receive()", answer->arena.limit);
-        sinew_socket_close(&client->tether.socket);
+        sinew_carrier_close(&client->tether.carrier);
     }
     client->kept_news_bytes += news_bytes(answer);
     answer->next = NULL;
@@ -78,7 +76,7 @@ static sinew_status work(sinew_client *client, goal *is_met, uint64_t detail, do
         size_t moved = sinew_tether_read(tether);
         double left = deadline - sinew_seconds();
         if (left > 0 && moved == 0 && !has_ended(client)) {
-            sinew_socket_wait(&tether->socket, sinew_tether_events(tether),
+            sinew_socket_wait(&tether->carrier.socket, sinew_tether_events(tether),
                               fmin(left, sinew_tether_patience(tether)));
         } else if (!(left > 0) && !has_ended(client)) {
             if (moved == 0 || read_late > client->tether.exchange.welcome.max_batch_bytes) {
@@ -148,24 +146,17 @@ static sinew_status create(const sinew_client_def *given, bool may_block, sinew_
                            sinew_error *error)
 {
     *client = NULL;
-    sinew_client_def def = {sizeof def};
+    sinew_client_def def;
     sinew_url url;
-    sinew_status status = given ? SINEW_READ_SIZED(&def, given, 0, error) : SINEW_OK;
-    if (status == SINEW_OK) {
-        status = sinew_url_parse(def.url ? def.url : SINEW_DEFAULT_URL, &url, error);
-    }
+    sinew_status status = sinew_setup_read(given, &def, &url, error);
     if (status != SINEW_OK) {
         return status;
-    }
-    if (!(def.timeout >= 0)) {
-        return sinew_fail(error, SINEW_INVALID, "timeout", "must be 0 or more, not %g",
-                          def.timeout);
     }
     sinew_client *made = sinew_allocate(&def.allocator, 1, sizeof *made);
     if (!made) {
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
     }
-    made->timeout = def.timeout > 0 ? def.timeout : DEFAULT_TIMEOUT_SECONDS;
+    made->timeout = def.timeout;
     made->kept_end = &made->kept;
     sinew_tether_open(&made->tether, &def, &url, may_block);
     status = fail_as(&made->tether.end, error);
@@ -235,7 +226,7 @@ sinew_status sinew_client_receive(sinew_client *client, double seconds, const si
 intptr_t sinew_client_socket(const sinew_client *client, unsigned *events)
 {
     *events = sinew_tether_events(&client->tether);
-    return client->tether.socket.handle;
+    return client->tether.carrier.socket.handle;
 }
 
 double sinew_client_poll_seconds(const sinew_client *client)

@@ -34,12 +34,6 @@ static sinew_status queue_hello(sinew_exchange *self, Sinew__V1__Hello *hello, s
                             (sinew_sink){write_to_queue, &self->remarks}, error);
 }
 
-static bool queue_remark(const Sinew__V1__ClientMessage *message, sinew_bytes *queue)
-{
-    return sinew_envelope_write(&message->base, protobuf_c_message_get_packed_size(&message->base),
-                                queue);
-}
-
 sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *def,
                                  sinew_error *error)
 {
@@ -65,6 +59,7 @@ sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *d
     }
     Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
     hello.room = (char *)def->room;
+    hello.token = (char *)def->token;
     SINEW_PUT_NONZERO(&hello, tick_rate, def->tick_rate);
     SINEW_PUT_NONZERO(&hello, role, (Sinew__V1__Role)def->role);
     SINEW_PUT_NONZERO(&hello, clock, (Sinew__V1__Clock)def->clock);
@@ -103,7 +98,7 @@ void sinew_exchange_say_goodbye(sinew_exchange *self)
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE;
     message.goodbye = &goodbye;
     if (self->welcomed || !self->waits) {
-        queue_remark(&message, self->is_in_room ? &self->requests : &self->remarks);
+        sinew_envelope_add(&message.base, self->is_in_room ? &self->requests : &self->remarks);
     }
 }
 
@@ -215,7 +210,7 @@ void sinew_exchange_ping(sinew_exchange *self, double now)
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_SYNC;
     SINEW_PUT_NONZERO(&message, heard, self->heard);
-    if (queue_remark(&message, &self->remarks)) {
+    if (sinew_envelope_add(&message.base, &self->remarks)) {
         sinew_sync_ask(&self->sync, now);
     }
 }
@@ -286,11 +281,14 @@ static void take_welcome(sinew_exchange *self, sinew_codec *codec,
         .tick_rate = message->tick_rate,
         .max_message_bytes = bounded(message->limits->message_bytes, SINEW_DEFAULT_MESSAGE_BYTES),
         .max_batch_bytes = bounded(message->limits->batch_bytes, SINEW_DEFAULT_BATCH_BYTES),
-        .max_characters = message->limits->characters,
+        .max_characters = message->limits->room_characters,
         .member = message->member,
         .role = (sinew_member_role)message->role,
         .clock = (sinew_clock)message->clock,
-        .grace = fmax(message->limits->grace_seconds, 0),
+        .grace_seconds = fmax(message->limits->grace_seconds, 0),
+        .idle_seconds = message->limits->idle_seconds,
+        .frame_ticks = (uint32_t)message->limits->frame_ticks,
+        .history_seconds = message->limits->history_seconds,
     };
     self->may_resume = message->resume_key.len == sizeof self->key;
     if (self->may_resume) {
@@ -308,6 +306,8 @@ static void take_remark(sinew_exchange *self, sinew_codec *codec,
         take_welcome(self, codec, message->welcome, now);
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PONG) {
         sinew_sync_hear(&self->sync, message->pong->room_time, now);
+    } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PING) {
+        self->sync.next_at = now;
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY) {
         sinew_fail(dismissal, SINEW_CLOSED, NULL, "the server ended the connection");
         sinew_decode_into(codec, &sinew_wire_failure, "go_away", message->go_away->reason,
@@ -411,7 +411,9 @@ static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, doubl
         *answer = self->growing;
         self->growing = NULL;
     }
-    if (codec.status == SINEW_OK && dismissal.status != SINEW_OK) {
+    /* One that was idle may come back, and will when the server has hung up. */
+    bool may_return = dismissal.status == SINEW_TIMEOUT && self->is_in_room && self->may_resume;
+    if (codec.status == SINEW_OK && dismissal.status != SINEW_OK && !may_return) {
         /* To our callers, SINEW_TIMEOUT means that they should ask again. */
         return sinew_fail(error,
                           dismissal.status == SINEW_TIMEOUT ? SINEW_CLOSED : dismissal.status,

@@ -17,7 +17,16 @@ exchange_dep = declare_dependency(
 
 libsinew_client = library(
   'sinew-client',
-  files('buffer.c', 'client.c', 'playhead.c', 'socket.c', 'tether.c'),
+  files(
+    'buffer.c',
+    'carrier.c',
+    'client.c',
+    'playhead.c',
+    'setup.c',
+    'socket.c',
+    'survey.c',
+    'tether.c',
+  ),
   c_args: '-DSINEW_BUILDING_CLIENT',
   include_directories: client_public,
   dependencies: [exchange_dep, libm_dep, windows ? cc.find_library('ws2_32') : []],

@@ -245,7 +245,7 @@ static sinew_status find_addresses(sinew_socket *self, const sinew_url *url, boo
 {
     if (url->scheme == SINEW_SCHEME_UNIX) {
         struct sockaddr_un address = {.sun_family = AF_UNIX};
-        memcpy(address.sun_path, url->path, sizeof url->path);
+        memcpy(address.sun_path, url->path, SINEW_MAX_SOCKET_PATH);
         add_address(self, &address, sizeof address);
         return SINEW_OK;
     }

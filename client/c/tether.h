@@ -1,18 +1,15 @@
-/* Joins an exchange to a socket, and to a new one when that is lost. */
+/* Joins an exchange to a carrier, and connects again when the connection is lost. */
 #ifndef SINEW_CLIENT_TETHER_H
 #define SINEW_CLIENT_TETHER_H
 
+#include "carrier.h"
 #include "exchange.h"
-#include "socket.h"
 
 typedef struct sinew_tether {
     char url[SINEW_URL_SIZE];
-    sinew_socket socket;
+    sinew_carrier carrier;
     sinew_exchange exchange;
     double read_at;
-
-    /* After a failed write we read on, since the server has probably said why. */
-    bool cannot_write;
 
     sinew_error loss; /* From losing a connection until the next welcome: how. */
     double give_up_at, retry_at, pause;

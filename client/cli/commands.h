@@ -2,7 +2,9 @@
 #ifndef SINEW_CLI_COMMANDS_H
 #define SINEW_CLI_COMMANDS_H
 
-#include "options.h"
+#include "subcommand.h"
+
+#include <sinew/client.h>
 
 extern const sinew_subcommand sinew_bench_subcommand;
 extern const sinew_subcommand sinew_demo_subcommand;
@@ -10,6 +12,8 @@ extern const sinew_subcommand sinew_describe_subcommand;
 extern const sinew_subcommand sinew_import_subcommand;
 extern const sinew_subcommand sinew_replay_subcommand;
 extern const sinew_subcommand sinew_run_subcommand;
+extern const sinew_subcommand sinew_status_subcommand;
+extern const sinew_subcommand sinew_token_subcommand;
 extern const sinew_subcommand sinew_watch_subcommand;
 
 /* Options that several commands take. */
@@ -29,9 +33,29 @@ static inline sinew_option sinew_unit_option(const char *name, double *unit, con
 
 static inline sinew_option sinew_server_option(const char **url)
 {
-    return (sinew_option){"--server", "URL", "Use the sinewd at tcp://HOST:PORT or unix://PATH.",
+    return (sinew_option){"--server", "URL",
+                          "Use the sinewd at tcp://HOST:PORT, the same with tls, ws or\n"
+                          "wss, or unix://PATH.",
                           .text = url};
 }
+
+static inline sinew_option sinew_token_option(const char **token)
+{
+    return (sinew_option){"--token", "TOKEN", "For a server that has keys. Also SINEW_TOKEN.",
+                          .text = token, .has_variable = true};
+}
+
+static inline sinew_option sinew_ca_file_option(const char **path)
+{
+    return (sinew_option){"--ca-file", "FILE",
+                          "Trust these certificates, and not the system's. Also\nSINEW_CA_FILE.",
+                          .text = path, .has_variable = true};
+}
+
+/* Each is for a sinew_client_def. */
+#define SINEW_ACCESS_OPTIONS(def)                                                                  \
+    sinew_token_option(&(def)->token), sinew_ca_file_option(&(def)->ca_file)
+#define SINEW_SERVER_OPTIONS(def) sinew_server_option(&(def)->url), SINEW_ACCESS_OPTIONS(def)
 
 static inline sinew_option sinew_room_option(const char **room)
 {

@@ -126,7 +126,7 @@ static sinew_status perform(const sinew_stage_options *place, sinew_error *error
         status = stream(&stage, &seen, error);
     }
     if (status == SINEW_OK) {
-        report(place->server, &seen);
+        report(place->server.url, &seen);
     }
     sinew_stage_close(&stage);
     return status;
@@ -160,8 +160,8 @@ static int demo(char *const *arguments)
     sinew_stage_options place = {0};
     bool character = false, frames = false;
     const sinew_option options[] = {
-        sinew_server_option(&place.server),
-        sinew_room_option(&place.room),
+        SINEW_SERVER_OPTIONS(&place.server),
+        sinew_room_option(&place.server.room),
         {"--print-character", NULL, "Only print its character file.", .flag = &character},
         {"--print-frames", NULL, "Only print the walk and the hit as a frames file.",
          .flag = &frames},
@@ -171,7 +171,7 @@ static int demo(char *const *arguments)
     if (!sinew_parse_options(&sinew_demo_subcommand, options, arguments, &exit_status)) {
         return exit_status;
     }
-    const char *conflict = character + frames + (place.server != NULL) > 1
+    const char *conflict = character + frames + (place.server.url != NULL) > 1
                                ? "give only one of --server, --print-character and --print-frames"
                                : sinew_stage_conflict(&place);
     if (conflict) {

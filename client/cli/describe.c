@@ -171,7 +171,7 @@ static int describe(char *const *arguments)
     const sinew_option options[] = {
         {"TYPE", NULL, "Only this modifier type.", .text = &name},
         {"--markdown", NULL, "Print the manual's page, not JSON.", .flag = &markdown},
-        sinew_server_option(&place.server),
+        SINEW_SERVER_OPTIONS(&place.server),
         sinew_plugin_option(&place.plugins),
         {0},
     };
@@ -179,8 +179,8 @@ static int describe(char *const *arguments)
     if (!sinew_parse_options(&sinew_describe_subcommand, options, arguments, &exit_status)) {
         return exit_status;
     }
-    const char *conflict = markdown && place.server ? "--markdown cannot be used with --server"
-                                                    : sinew_stage_conflict(&place);
+    const char *conflict = markdown && place.server.url ? "--markdown cannot be used with --server"
+                                                        : sinew_stage_conflict(&place);
     if (conflict) {
         return sinew_misuse(&sinew_describe_subcommand, "%s", conflict);
     }

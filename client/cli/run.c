@@ -60,7 +60,7 @@ static sinew_status load(player *p, const run_options *options, sinew_error *err
     char own_name[64];
     snprintf(own_name, sizeof own_name, "run-%ld-%.0f", (long)getpid(), sinew_wall_seconds() * 1e6);
     sinew_asset_options asset = {.size = sizeof asset,
-                                 .name = options->stage.room ? own_name : NULL,
+                                 .name = options->stage.server.room ? own_name : NULL,
                                  .unit = unit_of_character(options),
                                  .warn = sinew_console_warn};
     sinew_status status = sinew_asset_load(options->character, &asset, &p->asset, error);
@@ -113,7 +113,7 @@ static sinew_status take_stage(player *p, const run_options *options, sinew_erro
     if (status != SINEW_OK) {
         return status;
     }
-    if (options->stage.room) {
+    if (options->stage.server.room) {
         sinew_console_catch_interrupts();
     }
     p->schedule = (sinew_schedule){&p->stage, p->asset->tick_rate, options->realtime};
@@ -121,7 +121,7 @@ static sinew_status take_stage(player *p, const run_options *options, sinew_erro
     if (status == SINEW_OK) {
         status = sinew_stage_spawn(&p->stage, p->asset->name, &p->character, error);
     }
-    if (status == SINEW_OK && options->stage.room) {
+    if (status == SINEW_OK && options->stage.server.room) {
         status = drop_own_names(p, error);
     }
     return sinew_fail_at(error, status, "%s", options->character);
@@ -160,11 +160,19 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     return sinew_line_check(&p->line, error);
 }
 
+static sinew_status print_line(player *p, sinew_error *error)
+{
+    sinew_minder_lend(&p->stage.minder);
+    sinew_status status = sinew_line_print(&p->line, error);
+    sinew_minder_take_back(&p->stage.minder);
+    return status;
+}
+
 static sinew_status play_line(player *p, const sinew_frames_line *input, const char *path,
                               sinew_error *error)
 {
     sinew_status status = play(p, input, error);
-    return status == SINEW_OK ? sinew_line_print(&p->line, error)
+    return status == SINEW_OK ? print_line(p, error)
                               : sinew_fail_in_frames(error, status, path, input->number);
 }
 
@@ -172,7 +180,9 @@ static sinew_status play_frames(player *p, const run_options *options, sinew_err
 {
     for (;;) {
         const sinew_frames_line *input;
+        sinew_minder_lend(&p->stage.minder);
         sinew_status status = sinew_frames_read(p->frames, &input, error);
+        sinew_minder_take_back(&p->stage.minder);
         if (status != SINEW_OK || !input) {
             return status;
         }
@@ -210,7 +220,7 @@ static sinew_status play_clip(player *p, const run_options *options, sinew_error
         if (status != SINEW_OK) {
             return sinew_fail_at(error, status, "%s: tick %" PRId64, options->clip, tick);
         }
-        status = sinew_line_print(&p->line, error);
+        status = print_line(p, error);
     }
     return status;
 }
@@ -277,8 +287,8 @@ static int run(char *const *arguments)
         sinew_space_option(&given.space),
         {"--realtime", NULL, "Play each frame when its time comes.", .flag = &given.realtime},
         {"--loop", NULL, "Play them again and again.", .flag = &given.loop},
-        sinew_server_option(&given.stage.server),
-        sinew_room_option(&given.stage.room),
+        SINEW_SERVER_OPTIONS(&given.stage.server),
+        sinew_room_option(&given.stage.server.room),
         {"--live", NULL, "Give the room the wall clock. Implies --realtime.",
          .flag = &given.stage.live},
         sinew_plugin_option(&given.stage.plugins),

@@ -9,13 +9,13 @@
 
 const char *sinew_stage_conflict(const sinew_stage_options *options)
 {
-    if (options->room && !options->server) {
+    if (options->server.room && !options->server.url) {
         return "--room needs --server";
     }
-    if (options->live && !options->server) {
+    if (options->live && !options->server.url) {
         return "--live needs --server";
     }
-    if (options->server && options->plugins.count > 0) {
+    if (options->server.url && options->plugins.count > 0) {
         return "--plugin cannot reach a server; give it to sinewd";
     }
     return NULL;
@@ -46,19 +46,21 @@ sinew_status sinew_stage_open(sinew_stage *stage, const sinew_stage_options *opt
                               uint32_t tick_rate, sinew_error *error)
 {
     *stage = (sinew_stage){0};
-    if (!options->server) {
+    if (!options->server.url) {
         return open_world(stage, &options->plugins, tick_rate, error);
     }
-    sinew_client_def def = {.size = sizeof def,
-                            .url = options->server,
-                            .room = options->room,
-                            .tick_rate = tick_rate,
-                            .clock = options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT};
-    return sinew_client_connect(&def, &stage->client, error);
+    sinew_client_def def = options->server;
+    def.size = sizeof def;
+    def.tick_rate = tick_rate;
+    def.clock = options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
+    sinew_status status = sinew_client_connect(&def, &stage->client, error);
+    sinew_minder_start(&stage->minder, stage->client);
+    return status;
 }
 
 void sinew_stage_close(sinew_stage *stage)
 {
+    sinew_minder_stop(&stage->minder);
     sinew_client_close(stage->client);
     sinew_world_destroy(stage->world);
     *stage = (sinew_stage){0};

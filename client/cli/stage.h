@@ -3,15 +3,15 @@
 #ifndef SINEW_CLI_STAGE_H
 #define SINEW_CLI_STAGE_H
 
-#include "options.h"
+#include "minder.h"
+#include "subcommand.h"
 #include "support/plugins.h"
 
 #include <sinew/client.h>
 #include <sinew/world.h>
 
 typedef struct sinew_stage_options {
-    const char *server; /* NULL: a local world. */
-    const char *room;
+    sinew_client_def server; /* Without a URL: a local world. */
     bool live;
     sinew_words plugins;
 } sinew_stage_options;
@@ -23,6 +23,7 @@ const char *sinew_stage_conflict(const sinew_stage_options *options);
 typedef struct sinew_stage {
     sinew_world *world;
     sinew_client *client;
+    sinew_minder minder; /* Lend it the client round anything that may block. */
     sinew_plugins plugins;
 } sinew_stage;
 

@@ -9,7 +9,8 @@
 #include <string.h>
 
 typedef struct watch_options {
-    const char *server, *room, *space;
+    sinew_client_def server;
+    const char *space;
     int64_t count, rate;
 } watch_options;
 
@@ -71,10 +72,11 @@ static sinew_status watch_room(const watch_options *options, sinew_error *error)
     /* Whoever reads lines would rather have them all than have them soon. */
     sinew_subscription everything = {sizeof everything, .rate = (uint32_t)options->rate,
                                      .verdicts = true, .backlog = SIZE_MAX};
-    sinew_client_def def = {
-        sizeof def,          options->server,           options->room,
-        .timeout = HUGE_VAL, .role = SINEW_ROLE_VIEWER, .subscription = &everything,
-        .waits = true};
+    sinew_client_def def = options->server;
+    def.timeout = HUGE_VAL;
+    def.role = SINEW_ROLE_VIEWER;
+    def.subscription = &everything;
+    def.waits = true;
     watcher w = {.rigs = {destroy_rig}};
     sinew_status status = sinew_room_lines_open(&w.lines, options->space, options->count, error);
     if (status == SINEW_OK) {
@@ -92,12 +94,13 @@ static sinew_status watch_room(const watch_options *options, sinew_error *error)
 
 static int watch(char *const *arguments)
 {
-    watch_options given = {.space = "local", .count = INT64_MAX};
-    sinew_option server = sinew_server_option(&given.server);
+    watch_options given = {{sizeof given.server}, .space = "local", .count = INT64_MAX};
+    sinew_option server = sinew_server_option(&given.server.url);
     server.required = true;
     const sinew_option options[] = {
         server,
-        {"--room", "NAME", "The room to watch, once it is there.", .text = &given.room,
+        SINEW_ACCESS_OPTIONS(&given.server),
+        {"--room", "NAME", "The room to watch, once it is there.", .text = &given.server.room,
          .required = true},
         sinew_count_option(&given.count),
         {"--rate", "N", "The most poses a second of each character (one for each frame).",

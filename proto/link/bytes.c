@@ -2,9 +2,11 @@
 
 #include "support/memory.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { LARGEST_IDLE_QUEUE = 16 << 20 };
+enum { LARGEST_IDLE_QUEUE = 16 << 20, LARGEST_TRIMMED_QUEUE = 64 << 10 };
 
 uint8_t *sinew_bytes_reserve(sinew_bytes *bytes, size_t size)
 {
@@ -35,6 +37,21 @@ bool sinew_bytes_append(sinew_bytes *bytes, const void *data, size_t size)
     return back != NULL;
 }
 
+bool sinew_bytes_print(sinew_bytes *bytes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *back = length < 0 ? NULL : (char *)sinew_bytes_reserve(bytes, (size_t)length + 1);
+    if (back) {
+        va_start(arguments, format);
+        bytes->end += (size_t)vsnprintf(back, (size_t)length + 1, format, arguments);
+        va_end(arguments);
+    }
+    return back != NULL;
+}
+
 void sinew_bytes_consume(sinew_bytes *bytes, size_t size)
 {
     bytes->start += size;
@@ -43,6 +60,13 @@ void sinew_bytes_consume(sinew_bytes *bytes, size_t size)
         if (bytes->capacity > LARGEST_IDLE_QUEUE) {
             sinew_bytes_free(bytes);
         }
+    }
+}
+
+void sinew_bytes_trim(sinew_bytes *bytes)
+{
+    if (sinew_bytes_size(bytes) == 0 && bytes->capacity > LARGEST_TRIMMED_QUEUE) {
+        sinew_bytes_free(bytes);
     }
 }
 

@@ -27,8 +27,14 @@ uint8_t *sinew_bytes_reserve(sinew_bytes *bytes, size_t size);
 
 bool sinew_bytes_append(sinew_bytes *bytes, const void *data, size_t size);
 
+/* Adds text, without its NUL. */
+bool sinew_bytes_print(sinew_bytes *bytes, const char *format, ...) SINEW_PRINTF(2, 3);
+
 /* Drops size bytes from the front. A queue that a burst made huge is freed once it is empty. */
 void sinew_bytes_consume(sinew_bytes *bytes, size_t size);
+
+/* Frees it if it is empty, and larger than most need to be. */
+void sinew_bytes_trim(sinew_bytes *bytes);
 
 /* Leaves it empty and usable. */
 void sinew_bytes_free(sinew_bytes *bytes);

@@ -17,6 +17,12 @@ size_t sinew_varint_read(const uint8_t *data, size_t size, uint64_t *value)
     return 0;
 }
 
+sinew_status sinew_framing_fail_size(uint64_t size, size_t limit, sinew_error *error)
+{
+    return sinew_fail(error, SINEW_LIMIT, NULL,
+                      "a message of %" PRIu64 " bytes is over the limit of %zu", size, limit);
+}
+
 sinew_status sinew_framing_peek(const sinew_bytes *input, size_t limit, sinew_framed *message,
                                 sinew_error *error)
 {
@@ -34,8 +40,7 @@ sinew_status sinew_framing_peek(const sinew_bytes *input, size_t limit, sinew_fr
                                 "a message must begin with its length, as a varint");
     }
     if (size > limit) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "a message of %" PRIu64 " bytes is over the limit of %zu", size, limit);
+        return sinew_framing_fail_size(size, limit, error);
     }
     if (size <= held - prefix) {
         *message =

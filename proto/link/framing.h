@@ -21,6 +21,9 @@ typedef struct sinew_framed {
 sinew_status sinew_framing_peek(const sinew_bytes *input, size_t limit, sinew_framed *message,
                                 sinew_error *error);
 
+/* That failure, for other framings. */
+sinew_status sinew_framing_fail_size(uint64_t size, size_t limit, sinew_error *error);
+
 /* Adds a message of size bytes to the output, and returns where they go. NULL if out of memory. */
 uint8_t *sinew_framing_add(sinew_bytes *output, size_t size);
 

@@ -41,4 +41,9 @@ void sinew_envelope_pack(const ProtobufCMessage *envelope, void *bytes);
 /* Adds an envelope that packs to size bytes to a stream. False if out of memory. */
 bool sinew_envelope_write(const ProtobufCMessage *envelope, size_t size, sinew_bytes *output);
 
+static inline bool sinew_envelope_add(const ProtobufCMessage *envelope, sinew_bytes *output)
+{
+    return sinew_envelope_write(envelope, protobuf_c_message_get_packed_size(envelope), output);
+}
+
 #endif

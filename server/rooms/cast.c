@@ -65,6 +65,37 @@ void sinew_cast_add(sinew_cast *cast, sinew_actor *actor)
     memmove(&cast->actors[place + 1], &cast->actors[place],
             (cast->count++ - place) * sizeof *cast->actors);
     cast->actors[place] = actor;
+
+    sinew_member *owner = actor->owner;
+    if (owner->id == actor->maker) {
+        actor->next_made = owner->made;
+        actor->made_link = &owner->made;
+        if (owner->made) {
+            owner->made->made_link = &actor->next_made;
+        }
+        owner->made = actor;
+        owner->made_count++;
+    }
+}
+
+static void part_from_maker(sinew_actor *actor)
+{
+    if (actor->made_link) {
+        *actor->made_link = actor->next_made;
+        if (actor->next_made) {
+            actor->next_made->made_link = actor->made_link;
+        }
+        actor->made_link = NULL;
+        actor->owner->made_count--;
+    }
+}
+
+void sinew_actor_give(sinew_actor *actor, sinew_member *player)
+{
+    part_from_maker(actor);
+    actor->owner = player;
+    actor->is_bound = true;
+    actor->pace.owner_time = -HUGE_VAL;
 }
 
 void sinew_cast_remove(sinew_cast *cast, sinew_actor *actor)
@@ -74,5 +105,6 @@ void sinew_cast_remove(sinew_cast *cast, sinew_actor *actor)
         memmove(&cast->actors[place], &cast->actors[place + 1],
                 (--cast->count - place) * sizeof *cast->actors);
     }
+    part_from_maker(actor);
     sinew_arena_free(&actor->arena);
 }

@@ -20,6 +20,8 @@ typedef struct sinew_actor {
     uint32_t maker; /* The id of the member that spawned it, which may have left. */
     sinew_definition *profile;
     sinew_pace pace;
+    struct sinew_actor *next_made, **made_link; /* In its owner's list, if that made it. */
+    size_t bytes;                               /* All the memory that spawning it took. */
 
     bool is_bound;         /* An authority made it for a player. */
     bool may_jump;         /* A teleport waits for its next frame. */
@@ -49,7 +51,12 @@ sinew_actor *sinew_cast_find(const sinew_cast *cast, sinew_character_id id);
 
 /* One that is not yet in the cast, but has a place waiting. NULL if out of memory. */
 sinew_actor *sinew_cast_prepare(sinew_cast *cast, const Sinew__V1__Spawn *spawn);
+
+/* Its owner must be set. */
 void sinew_cast_add(sinew_cast *cast, sinew_actor *actor);
+
+/* Hands an authority's character to a player. */
+void sinew_actor_give(sinew_actor *actor, sinew_member *player);
 
 /* Frees it, whether it was added or not. */
 void sinew_cast_remove(sinew_cast *cast, sinew_actor *actor);

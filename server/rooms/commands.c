@@ -1,10 +1,11 @@
 #include "commands.h"
 
+#include "allowance.h"
 #include "bounds.h"
 #include "commit.h"
 #include "pace.h"
-#include "results.h"
 #include "scope.h"
+#include "stride.h"
 #include "support/text.h"
 
 #include <inttypes.h>
@@ -43,11 +44,10 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
 {
     sinew_room *room = member->room;
     Sinew__V1__Spawn *wanted = message->spawn;
-    if (room->cast.count >= room->house->limits.characters) {
-        return sinew_fail(error, SINEW_LIMIT, NULL, "the room is at its limit of %zu characters",
-                          room->house->limits.characters);
-    }
-    sinew_member *owner = wanted->owner ? sinew_room_member(room, wanted->owner) : member;
+    sinew_member *claimant = sinew_room_claimant(room, wanted->character);
+    sinew_member *owner = wanted->owner ? sinew_room_member(room, wanted->owner)
+                          : claimant    ? claimant
+                                        : member;
     if (!owner) {
         return sinew_fail(error, SINEW_NOT_FOUND, "owner", "no member %" PRIu32, wanted->owner);
     }
@@ -62,6 +62,7 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED;
     reply->spawned = wanted->character;
     sinew_status status = check_extras(wanted, error);
+    status = status == SINEW_OK ? sinew_allow_spawn(member, owner, error) : status;
     return status == SINEW_OK ? sinew_commit_spawn(member, owner, message, error) : status;
 }
 
@@ -116,46 +117,29 @@ static sinew_status check_step(const sinew_member *member, const sinew_batch *ba
     return status;
 }
 
-static void note_frame(const sinew_member *member, const sinew_frame *given)
+static sinew_status step(sinew_member *member, const sinew_batch *given,
+                         const Sinew__V1__View *view, sinew_arena *arena, sinew_error *error)
 {
-    sinew_actor *actor = sinew_cast_find(&member->room->cast, given->character);
-    sinew_pace_note(member, actor, sinew_frame_time(member->room, given));
-    actor->may_jump = false;
-    if (sinew_is_authority(member) && given->root_parts & SINEW_PART_SCALE) {
-        actor->root_scale = given->root.scale;
+    sinew_stride stride = {member, given, *given,
+                           .results = sinew_results_begin(member->room, view)};
+    stride.results.asker = member;
+    sinew_codec settler = {arena, error, sinew_view_check(view, error)};
+    if (settler.status == SINEW_OK) {
+        settler.status = check_step(member, given, &stride.results, error);
     }
-}
-
-static sinew_status step(sinew_member *member, const sinew_batch *given, sinew_results *results,
-                         sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error)
-{
-    sinew_room *room = member->room;
+    if (settler.status == SINEW_OK) {
+        settler.status = sinew_allow_queries(member, given->shot_count, error);
+    }
     size_t count = given->frame_count;
-    sinew_codec settler = {codec->arena, error, check_step(member, given, results, error)};
     sinew_frame *frames = sinew_codec_copy(&settler, given->frames, count, sizeof *frames);
     const sinew_error **corrections = sinew_codec_allocate(&settler, count, sizeof *corrections);
     for (size_t i = 0; i < count && settler.status == SINEW_OK; i++) {
         corrections[i] = settle_frame(member, &frames[i], &settler);
     }
-    sinew_batch batch = *given;
-    batch.frames = frames;
-    sinew_status status = settler.status == SINEW_OK
-                              ? sinew_commit_step(room, member, &batch, corrections, error)
-                              : settler.status;
-    if (status != SINEW_OK) {
-        return status;
-    }
-    size_t verdict_count;
-    const sinew_verdict *verdicts = sinew_world_verdicts(room->world, &verdict_count);
-    sinew_results_reply(results, verdicts, verdict_count, codec, reply);
-    for (size_t i = 0; i < count; i++) {
-        note_frame(member, &given->frames[i]);
-        Sinew__V1__Pose *pose = sinew_results_add_pose(results, frames[i].character, codec);
-        if (pose && corrections[i]) {
-            pose->correction = sinew_encode(codec, &sinew_wire_failure, NULL, corrections[i]);
-        }
-    }
-    return SINEW_OK;
+    stride.batch.frames = frames;
+    stride.corrections = corrections;
+    return settler.status == SINEW_OK ? sinew_stride_begin(member->room, &stride, error)
+                                      : settler.status;
 }
 
 /* ---- Any command ---- */
@@ -202,7 +186,6 @@ sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMes
     case SINEW_COMMAND_STEP:
         break;
     }
-    sinew_results results = sinew_results_begin(member->room, request->view);
-    sinew_status status = sinew_view_check(request->view, error);
-    return status == SINEW_OK ? step(member, command.step, &results, codec, reply, error) : status;
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET;
+    return step(member, command.step, request->view, codec->arena, error);
 }

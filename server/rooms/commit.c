@@ -1,28 +1,25 @@
 #include "commit.h"
 
+#include "allowance.h"
 #include "audience.h"
 #include "bounds.h"
 #include "pace.h"
 #include "reports.h"
 
-static sinew_status try_world(sinew_room *room, const sinew_command *command, sinew_error *error)
+static sinew_status apply(sinew_member *author, const sinew_command *command, sinew_error *error)
 {
-    return sinew_room_explain_memory(room, sinew_world_apply(room->world, command, error), error);
-}
-
-static sinew_status apply(sinew_room *room, const sinew_command *command, sinew_error *error)
-{
-    sinew_status status = try_world(room, command, error);
+    sinew_room *room = author->room;
+    sinew_allowance_begin(room, author, SIZE_MAX);
+    sinew_status status = sinew_world_apply(room->world, command, error);
     if (status == SINEW_OK) {
         sinew_journal_command(&room->journal, command);
     }
-    return status;
+    return sinew_allowance_end(room, status, error);
 }
 
-static sinew_status fail_memory(sinew_room *room, sinew_error *error)
+static sinew_status fail_memory(sinew_error *error)
 {
-    sinew_status status = sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
-    return sinew_room_explain_memory(room, status, error);
+    return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
 }
 
 /* ---- What the whole room shares ---- */
@@ -35,13 +32,19 @@ sinew_status sinew_commit_put(sinew_member *author, const sinew_command *command
     size_t size = protobuf_c_message_get_packed_size(&message->base) + NEWS_OVERHEAD;
     if (size > room->house->limits.message_bytes) {
         return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "passing it on would take %zu bytes, which is over the limit of %zu",
+                          "passing it on would take %zu bytes, which is over the limit of %zu "
+                          "(message_bytes)",
                           size, room->house->limits.message_bytes);
     }
+    sinew_allowance_begin(room, author, sinew_allowed_bytes(author));
     sinew_definition *copy =
         sinew_library_copy(&room->library, message, sinew_is_authority(author) ? 0 : author->id);
-    sinew_status status = copy ? apply(room, command, error) : fail_memory(room, error);
-    if (status == SINEW_OK) {
+    sinew_status status =
+        copy ? sinew_world_apply(room->world, command, error) : fail_memory(error);
+    status = sinew_allowance_end(room, status, error);
+    if (copy && status == SINEW_OK) {
+        copy->bytes = room->spending.bytes;
+        sinew_journal_command(&room->journal, command);
         sinew_library_add(&room->library, copy);
         sinew_report_to_all(author, command);
     }
@@ -53,7 +56,7 @@ sinew_status sinew_commit_drop(sinew_member *author, const sinew_command *comman
                                sinew_error *error)
 {
     sinew_library *library = &author->room->library;
-    sinew_status status = apply(author->room, command, error);
+    sinew_status status = apply(author, command, error);
     if (status == SINEW_OK) {
         sinew_report_to_all(author, command);
         sinew_library_drop(
@@ -65,7 +68,7 @@ sinew_status sinew_commit_drop(sinew_member *author, const sinew_command *comman
 sinew_status sinew_commit_wind(sinew_member *author, const sinew_wind *wind, sinew_error *error)
 {
     sinew_command command = {SINEW_COMMAND_WIND, .wind = wind};
-    sinew_status status = apply(author->room, &command, error);
+    sinew_status status = apply(author, &command, error);
     if (status == SINEW_OK) {
         author->room->wind = *wind;
         sinew_report_to_all(author, &command);
@@ -79,17 +82,21 @@ sinew_status sinew_commit_spawn(sinew_member *author, sinew_member *owner,
                                 const Sinew__V1__Command *message, sinew_error *error)
 {
     sinew_room *room = author->room;
+    sinew_allowance_begin(room, author, sinew_allowed_bytes(author));
     sinew_actor *actor = sinew_cast_prepare(&room->cast, message->spawn);
     if (!actor) {
-        return fail_memory(room, error);
+        return sinew_allowance_end(room, fail_memory(error), error);
     }
     sinew_spawn_def def = {sizeof def, actor->id, message->spawn->profile};
     sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
-    sinew_status status = try_world(room, &command, error);
+    sinew_status status =
+        sinew_allowance_end(room, sinew_world_apply(room->world, &command, error), error);
     if (status != SINEW_OK) {
         sinew_cast_remove(&room->cast, actor);
         return status;
     }
+    sinew_meter_add(&room->house->meters.characters, 1);
+    actor->bytes = room->spending.bytes;
     actor->owner = owner;
     actor->maker = author->id;
     actor->is_bound = owner != author && !sinew_is_authority(owner);
@@ -111,12 +118,13 @@ sinew_status sinew_commit_despawn(sinew_member *author, sinew_character_id chara
     if (actor) {
         sinew_audience_farewell(room, actor);
     }
-    sinew_status status = apply(room, &command, error);
+    sinew_status status = apply(author, &command, error);
     if (actor && status == SINEW_OK) {
         sinew_audience_despawn(author, actor);
         sinew_report_to_owner(author, actor, &command);
         sinew_library_release(&room->library, actor->profile);
         sinew_cast_remove(&room->cast, actor);
+        sinew_meter_take(&room->house->meters.characters, 1);
     }
     return status;
 }
@@ -142,7 +150,7 @@ sinew_status sinew_commit_events(sinew_member *author, const sinew_event_list *l
 {
     sinew_room *room = author->room;
     sinew_command command = {SINEW_COMMAND_EVENTS, .events = list};
-    sinew_status status = apply(room, &command, error);
+    sinew_status status = apply(author, &command, error);
     if (status == SINEW_OK) {
         sinew_actor *actor = sinew_cast_find(&room->cast, list->character);
         actor->may_jump = actor->may_jump || sinew_has_teleport(list->events, list->event_count);
@@ -180,14 +188,19 @@ static void follow_hits(sinew_room *room, const sinew_member *author)
     }
 }
 
-sinew_status sinew_commit_step(sinew_room *room, const sinew_member *author,
-                               const sinew_batch *batch, const sinew_error *const *corrections,
-                               sinew_error *error)
+sinew_status sinew_commit_begin_step(sinew_room *room, const sinew_member *author,
+                                     const sinew_batch *batch, sinew_error *error)
 {
-    sinew_status status = apply(room, &(sinew_command){SINEW_COMMAND_STEP, .step = batch}, error);
-    if (status != SINEW_OK) {
-        return status;
-    }
+    sinew_allowance_begin(room, author, SIZE_MAX);
+    return sinew_allowance_end(room, sinew_world_begin_step(room->world, batch, error), error);
+}
+
+void sinew_commit_end_step(sinew_room *room, const sinew_member *author, const sinew_batch *batch,
+                           const sinew_error *const *corrections)
+{
+    sinew_meters *meters = &room->house->meters;
+    sinew_meter_add(author ? &meters->frames : &meters->stand_in_frames, batch->frame_count);
+    sinew_journal_command(&room->journal, &(sinew_command){SINEW_COMMAND_STEP, .step = batch});
     room->steps++;
     for (size_t i = 0; i < batch->frame_count; i++) {
         const sinew_frame *frame = &batch->frames[i];
@@ -204,5 +217,4 @@ sinew_status sinew_commit_step(sinew_room *room, const sinew_member *author,
     const sinew_verdict *verdicts = sinew_world_verdicts(room->world, &count);
     sinew_audience_step(room, batch, verdicts, count);
     follow_hits(room, author);
-    return SINEW_OK;
 }

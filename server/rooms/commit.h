@@ -19,11 +19,13 @@ sinew_status sinew_commit_spawn(sinew_member *author, sinew_member *owner,
 sinew_status sinew_commit_despawn(sinew_member *author, sinew_character_id character,
                                   sinew_error *error);
 
-/* corrections has an entry for each frame, which is NULL for one that is as its author wrote it.
- * Both author and corrections are NULL for stand-ins. */
-sinew_status sinew_commit_step(sinew_room *room, const sinew_member *author,
-                               const sinew_batch *batch, const sinew_error *const *corrections,
-                               sinew_error *error);
+/* The world runs the step between these two. corrections has an entry for each frame, which is NULL
+ * for one that is as its author wrote it. Both author and corrections are NULL for stand-ins. */
+sinew_status sinew_commit_begin_step(sinew_room *room, const sinew_member *author,
+                                     const sinew_batch *batch, sinew_error *error);
+void sinew_commit_end_step(sinew_room *room, const sinew_member *author, const sinew_batch *batch,
+                           const sinew_error *const *corrections);
+
 sinew_status sinew_commit_events(sinew_member *author, const sinew_event_list *list,
                                  sinew_error *error);
 sinew_status sinew_commit_wind(sinew_member *author, const sinew_wind *wind, sinew_error *error);

@@ -46,10 +46,10 @@ static sinew_feed *make_feed(const Sinew__V1__Subscription *subscription, sinew_
 sinew_status sinew_feed_find(sinew_room *room, Sinew__V1__Subscription *subscription,
                              sinew_feed **feed, sinew_error *error)
 {
-    size_t count = subscription->n_characters, most = room->house->limits.characters;
+    size_t count = subscription->n_characters, most = room->house->limits.room_characters;
     if (count > most) {
-        return sinew_fail(error, SINEW_LIMIT, "characters", "%zu is over the limit of %zu", count,
-                          most);
+        return sinew_fail(error, SINEW_LIMIT, "characters",
+                          "%zu is over the limit of %zu (room_characters)", count, most);
     }
     sinew_status status = sinew_view_check(subscription->view, error);
     if (status != SINEW_OK) {
@@ -209,6 +209,9 @@ void sinew_feed_step(const sinew_room *room, const sinew_feed *feed, const sinew
             fall_behind(at, room->steps);
         }
         is_wanted = is_wanted || is_keeping_up(at);
+        if (at->mailbox && at->seat.behind && !at->seat.paused) {
+            sinew_meter_add(&room->house->meters.dropped_poses, batch->frame_count);
+        }
     }
     if (!is_wanted) {
         return;
@@ -232,7 +235,8 @@ static bool has_missed(const sinew_seat *seat, const sinew_actor *actor)
 void sinew_feed_catch_up(sinew_member *member)
 {
     sinew_seat *seat = &member->seat;
-    if (!seat->behind || seat->paused || member->mailbox->unsent.costs[SINEW_PACKET_POSES] > 0) {
+    if (!seat->behind || seat->paused || member->room->stride ||
+        member->mailbox->unsent.costs[SINEW_PACKET_POSES] > 0) {
         return;
     }
     const sinew_cast *cast = &member->room->cast;

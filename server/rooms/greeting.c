@@ -1,27 +1,11 @@
 #include "greeting.h"
 
+#include "admission.h"
 #include "audience.h"
 #include "reports.h"
-#include "support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static Sinew__V1__Limits announce(const sinew_limits *limits)
-{
-    Sinew__V1__Limits message = SINEW__V1__LIMITS__INIT;
-    SINEW_PUT(&message, message_bytes, limits->message_bytes);
-    SINEW_PUT(&message, batch_bytes, limits->batch_bytes);
-    SINEW_PUT(&message, queued_bytes, limits->queued_bytes);
-    SINEW_PUT(&message, characters, (uint32_t)limits->characters);
-    SINEW_PUT(&message, room_bytes, limits->room_bytes);
-    SINEW_PUT(&message, hello_bytes, (uint32_t)limits->hello_bytes);
-    SINEW_PUT(&message, hello_seconds, limits->hello_seconds);
-    SINEW_PUT(&message, grace_seconds, limits->grace_seconds);
-    SINEW_PUT(&message, resend_bytes, limits->resend_bytes);
-    SINEW_PUT(&message, news_bytes, limits->news_bytes);
-    return message;
-}
 
 static sinew_status welcome(sinew_session *session, sinew_member *member, double now,
                             sinew_error *error)
@@ -31,13 +15,12 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
     member->mailbox = &session->mailbox;
     sinew_room_set_clock(room, now);
 
-    Sinew__V1__Limits limits = announce(&room->house->limits);
+    Sinew__V1__Limits limits = sinew_limits_announce(&room->house->limits);
     Sinew__V1__Welcome body = SINEW__V1__WELCOME__INIT;
     SINEW_PUT(&body, version, SINEW_PROTOCOL_VERSION);
     SINEW_PUT(&body, tick_rate, sinew_world_tick_rate(room->world));
     SINEW_PUT(&body, role, member->role);
-    SINEW_PUT(&body, clock,
-              room->is_live ? SINEW__V1__CLOCK__CLOCK_LIVE : SINEW__V1__CLOCK__CLOCK_DRIVEN);
+    SINEW_PUT(&body, clock, sinew_room_clock(room));
     SINEW_PUT(&body, member, member->id);
     SINEW_PUT(&body, sequence, member->sequence);
     SINEW_PUT(&body, room_time, room->time);
@@ -90,7 +73,8 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
                          sinew_error *error)
 {
     sinew_member *member;
-    sinew_status status = sinew_lobby_join(session->lobby, hello, now, &member, error);
+    sinew_status status =
+        sinew_lobby_join(session->lobby, hello, &session->grant, now, &member, error);
     if (status == SINEW_OK) {
         status = welcome(session, member, now, error);
     }
@@ -102,6 +86,24 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
                                    "subscription");
     }
     return status;
+}
+
+/* ---- Waiting ---- */
+
+static bool has_to_wait(const sinew_lobby *lobby, const Sinew__V1__Hello *hello)
+{
+    if (hello->has_resume_key) {
+        const sinew_member *member = sinew_lobby_find_member(lobby, hello);
+        return member && member->room->stride;
+    }
+    const sinew_room *room = sinew_lobby_find(lobby, hello->room);
+    return room ? room->stride != NULL : hello->waits;
+}
+
+static sinew_status enter(sinew_session *session, const Sinew__V1__Hello *hello, double now,
+                          sinew_error *error)
+{
+    return (hello->has_resume_key ? resume : join)(session, hello, now, error);
 }
 
 void sinew_stop_waiting(sinew_session *session)
@@ -116,69 +118,23 @@ void sinew_stop_waiting(sinew_session *session)
     }
 }
 
-/* They come in before the room's maker can do anything, and so miss nothing. */
-static void admit_those_waiting(sinew_lobby *lobby, const char *room, double now)
+void sinew_admit_those_waiting(sinew_lobby *lobby, const char *room, double now)
 {
     for (sinew_session *session = lobby->waiting, *next; session; session = next) {
         next = session->next_waiting;
         const Sinew__V1__Hello *hello = session->awaited;
-        if (strcmp(hello->room, room) != 0) {
+        if (strcmp(hello->room, room) != 0 || has_to_wait(lobby, hello)) {
             continue;
         }
         sinew_stop_waiting(session);
         sinew_error error;
-        if (join(session, hello, now, &error) != SINEW_OK) {
+        if (enter(session, hello, now, &error) != SINEW_OK) {
             sinew_mailbox_end(&session->mailbox, error.status, error.field, error.message);
         }
     }
 }
 
 /* ---- The hello itself ---- */
-
-static sinew_status check_hello(const Sinew__V1__Hello *hello, sinew_error *error)
-{
-    if (hello->version < SINEW_PROTOCOL_VERSION) {
-        return sinew_fail(error, SINEW_UNSUPPORTED, "version", "must be %d or later, not %" PRIu32,
-                          SINEW_PROTOCOL_VERSION, hello->version);
-    }
-    if ((unsigned)hello->role > SINEW__V1__ROLE__ROLE_VIEWER) {
-        return sinew_fail(error, SINEW_UNSUPPORTED, "role", "this server has no role %d",
-                          (int)hello->role);
-    }
-    if ((unsigned)hello->clock > SINEW__V1__CLOCK__CLOCK_LIVE) {
-        return sinew_fail(error, SINEW_UNSUPPORTED, "clock", "this server has no clock %d",
-                          (int)hello->clock);
-    }
-    if (*sinew_or_empty(hello->room)) {
-        return sinew_check_name(hello->room, SINEW_MAX_NAME, "room", error);
-    }
-    return hello->waits || hello->role == SINEW__V1__ROLE__ROLE_VIEWER
-               ? sinew_fail(error, SINEW_INVALID, "room",
-                            "is required of a viewer, and of a client that waits")
-               : SINEW_OK;
-}
-
-/* It lives in the session's arena, since it may have to wait. */
-static sinew_status unpack_hello(sinew_session *session, const uint8_t *data, size_t size,
-                                 const Sinew__V1__Hello **hello, sinew_error *error)
-{
-    const ProtobufCMessageDescriptor *type = &sinew__v1__client_message__descriptor;
-    sinew_heading heading;
-    ProtobufCMessage *envelope = NULL;
-    sinew_status status = sinew_envelope_check(type, data, size, &heading, error);
-    if (status == SINEW_OK) {
-        status = sinew_envelope_unpack(type, data, size, &session->arena, &envelope, error);
-    }
-    if (status != SINEW_OK) {
-        return status;
-    }
-    const Sinew__V1__ClientMessage *message = (const Sinew__V1__ClientMessage *)envelope;
-    if (message->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_HELLO) {
-        return sinew_fail(error, SINEW_PROTOCOL, NULL, "the first message must be a hello");
-    }
-    *hello = message->hello;
-    return check_hello(*hello, error);
-}
 
 sinew_status sinew_greet(sinew_session *session, const uint8_t *data, size_t size, double now,
                          sinew_error *error)
@@ -187,24 +143,31 @@ sinew_status sinew_greet(sinew_session *session, const uint8_t *data, size_t siz
         return sinew_fail(error, SINEW_PROTOCOL, NULL,
                           "a client that waits for a room must send nothing before the welcome");
     }
-    const Sinew__V1__Hello *hello = NULL;
-    sinew_status status = unpack_hello(session, data, size, &hello, error);
-    if (status != SINEW_OK || !hello) {
+    /* In the session's arena, since it may have to wait. */
+    Sinew__V1__ClientMessage *message;
+    sinew_status status = sinew_admission_unpack(data, size, &session->arena, &message, error);
+    if (!message) {
         return status;
     }
-    if (hello->has_resume_key) {
-        return resume(session, hello, now, error);
+    if (message->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_HELLO) {
+        return sinew_fail(error, SINEW_PROTOCOL, NULL, "a survey is not for a room to answer");
+    }
+    Sinew__V1__Hello *hello = message->hello;
+    status = sinew_admission_settle(hello, &session->grant, error);
+    if (status != SINEW_OK) {
+        return status;
     }
     sinew_lobby *lobby = session->lobby;
-    if (hello->waits && !sinew_lobby_find(lobby, hello->room)) {
+    if (has_to_wait(lobby, hello)) {
         session->awaited = hello;
         session->next_waiting = lobby->waiting;
         lobby->waiting = session;
         return SINEW_OK;
     }
-    status = join(session, hello, now, error);
+    status = enter(session, hello, now, error);
     if (status == SINEW_OK) {
-        admit_those_waiting(lobby, sinew_or_empty(hello->room), now);
+        /* They come in before the room's maker can do anything, and so miss nothing. */
+        sinew_admit_those_waiting(lobby, hello->room, now);
     }
     return status;
 }

@@ -8,6 +8,9 @@
 sinew_status sinew_greet(sinew_session *session, const uint8_t *data, size_t size, double now,
                          sinew_error *error);
 
+/* Lets in all that need wait no longer for the room of that name. */
+void sinew_admit_those_waiting(sinew_lobby *lobby, const char *room, double now);
+
 /* Does nothing for a session that is not waiting for a room. */
 void sinew_stop_waiting(sinew_session *session);
 

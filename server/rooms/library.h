@@ -15,6 +15,7 @@ typedef struct sinew_definition {
     size_t holders; /* Its name, and the profiles and characters that were made from it. */
     struct sinew_definition *rig, *source_rig; /* A profile's. */
     sinew_packet *news;                        /* NULL until watchers have been told of it. */
+    size_t bytes;                              /* All the memory that putting it took. */
     size_t size;
     uint8_t put[]; /* The packed Command. */
 } sinew_definition;

@@ -5,13 +5,12 @@
 #include <string.h>
 
 void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world,
-                      sinew_key_maker *make_key)
+                      sinew_host host)
 {
     /* Structs are larger than their bytes, and a request and its reply are held together. */
     sinew_arena arena = {.allocator = world->allocator, .limit = 4 * limits->batch_bytes};
     *lobby = (sinew_lobby){
-        .house = {*limits, *world, .press = {&lobby->house.limits, arena}, .scratch = arena},
-        .make_key = make_key,
+        .house = {*limits, *world, host, .press = {&lobby->house.limits, arena}, .scratch = arena},
         .due = HUGE_VAL,
     };
 }
@@ -86,8 +85,9 @@ static void end_if_deserted(sinew_lobby *lobby, sinew_room *room)
     }
 }
 
-sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello, double now,
-                              sinew_member **member, sinew_error *error)
+sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
+                              const sinew_grant *grant, double now, sinew_member **member,
+                              sinew_error *error)
 {
     sinew_room *room = sinew_lobby_find(lobby, sinew_or_empty(hello->room));
     sinew_status status =
@@ -95,15 +95,14 @@ sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
     if (status != SINEW_OK) {
         return status;
     }
-    bool is_named = hello->role != SINEW__V1__ROLE__ROLE_UNSPECIFIED;
-    *member = sinew_room_enter(room, is_named ? hello->role : SINEW__V1__ROLE__ROLE_AUTHORITY);
+    *member = sinew_room_enter(room, hello->role, grant);
     if (!*member) {
         end_if_deserted(lobby, room);
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a member");
     }
     (*member)->predicts = hello->predicts;
     (*member)->may_resume = !hello->no_resume && lobby->house.limits.grace_seconds > 0 &&
-                            lobby->make_key((*member)->key);
+                            lobby->house.host.make_key(lobby->house.host.context, (*member)->key);
     return SINEW_OK;
 }
 
@@ -132,37 +131,56 @@ sinew_member *sinew_lobby_find_member(const sinew_lobby *lobby, const Sinew__V1_
 
 /* ---- Going ---- */
 
+static void set_aside(sinew_lobby *lobby, sinew_member *member, double until)
+{
+    member->mailbox->member = NULL;
+    member->mailbox = NULL;
+    member->away_until = until;
+    member->room->due = fmin(member->room->due, until);
+    lobby->due = fmin(lobby->due, until);
+}
+
 void sinew_lobby_leave(sinew_lobby *lobby, sinew_member *member)
 {
     sinew_room *room = member->room;
-    sinew_room_leave(member);
-    end_if_deserted(lobby, room);
+    if (room->stride) {
+        member->may_resume = false;
+        set_aside(lobby, member, room->now);
+    } else {
+        sinew_room_leave(member);
+        end_if_deserted(lobby, room);
+    }
 }
 
 void sinew_lobby_lose(sinew_lobby *lobby, sinew_member *member, double now)
 {
-    if (!member->may_resume) {
+    if (member->may_resume) {
+        set_aside(lobby, member, now + lobby->house.limits.grace_seconds);
+    } else {
         sinew_lobby_leave(lobby, member);
-        return;
     }
-    member->mailbox->member = NULL;
-    member->mailbox = NULL;
-    member->away_until = now + lobby->house.limits.grace_seconds;
-    member->room->due = fmin(member->room->due, member->away_until);
-    lobby->due = fmin(lobby->due, member->away_until);
 }
+
+void sinew_lobby_see_off(sinew_lobby *lobby, sinew_room *room, double now)
+{
+    sinew_room_see_off(room, now);
+    lobby->due = fmin(lobby->due, room->due);
+    end_if_deserted(lobby, room);
+}
+
+/* ---- Time ---- */
 
 void sinew_lobby_attend(sinew_lobby *lobby, double now)
 {
     lobby->due = HUGE_VAL;
     for (sinew_room *room = lobby->rooms, *next; room; room = next) {
         next = room->next;
-        bool is_due = room->due <= now;
+        bool is_due = room->due <= now && !room->stride;
         if (is_due) {
             sinew_room_set_clock(room, now);
             sinew_room_attend(room, now);
         }
-        lobby->due = fmin(lobby->due, room->due);
+        lobby->due = room->stride ? lobby->due : fmin(lobby->due, room->due);
         if (is_due) {
             end_if_deserted(lobby, room);
         }

@@ -5,20 +5,16 @@
 
 #include "room.h"
 
-/* Fills a resume key with bytes that no one can guess. False if it cannot. */
-typedef bool sinew_key_maker(uint8_t key[SINEW_RESUME_KEY_BYTES]);
-
 typedef struct sinew_lobby {
     sinew_house house;
-    sinew_key_maker *make_key;
     sinew_room *rooms;
-    struct sinew_session *waiting; /* Those that wait for a room to be made. */
+    struct sinew_session *waiting; /* Those whose rooms are not there yet, or in a stride. */
     double due;                    /* When to attend to it next; infinity for never. */
 } sinew_lobby;
 
 /* It must not move from here on. */
 void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world,
-                      sinew_key_maker *make_key);
+                      sinew_host host);
 
 /* Every session must have been freed. */
 void sinew_lobby_close(sinew_lobby *lobby);
@@ -27,8 +23,9 @@ void sinew_lobby_close(sinew_lobby *lobby);
 sinew_room *sinew_lobby_find(const sinew_lobby *lobby, const char *name);
 
 /* Puts a new member in the room that a checked hello names, which it makes if need be. */
-sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello, double now,
-                              sinew_member **member, sinew_error *error);
+sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
+                              const sinew_grant *grant, double now, sinew_member **member,
+                              sinew_error *error);
 
 /* The member whose key the hello has, or NULL. */
 sinew_member *sinew_lobby_find_member(const sinew_lobby *lobby, const Sinew__V1__Hello *hello);
@@ -38,6 +35,10 @@ void sinew_lobby_leave(sinew_lobby *lobby, sinew_member *member);
 
 /* The member has lost its connection, and has the grace time to come back. */
 void sinew_lobby_lose(sinew_lobby *lobby, sinew_member *member, double now);
+
+/* For a room whose stride has ended: lets go of those that could not leave during it, and perhaps
+ * of the room. */
+void sinew_lobby_see_off(sinew_lobby *lobby, sinew_room *room, double now);
 
 /* Does what has fallen due in every room. */
 void sinew_lobby_attend(sinew_lobby *lobby, double now);

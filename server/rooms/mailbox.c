@@ -10,7 +10,8 @@ void sinew_mailbox_put(sinew_mailbox *mailbox, sinew_packet *packet)
         /* It would never read as far as the reason. */
         sinew_packets_keep(&mailbox->unsent, SINEW_PACKET_REPLY);
         sinew_fail(&mailbox->end, SINEW_LIMIT, "news_bytes",
-                   "the client reads too slowly: its unread news is over the limit of %zu bytes",
+                   "the client reads too slowly: its unread news is over the limit of %zu bytes "
+                   "(news_bytes)",
                    limit);
     } else if (!sinew_packets_push(&mailbox->unsent, packet)) {
         sinew_fail(&mailbox->end, SINEW_NO_MEMORY, NULL, "out of memory for one message");

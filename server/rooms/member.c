@@ -1,5 +1,7 @@
 #include "member.h"
 
+#include "room.h"
+
 static size_t kept_cost(const sinew_member *member)
 {
     return member->kept.costs[SINEW_PACKET_REPLY] + member->kept.costs[SINEW_PACKET_NEWS];
@@ -30,6 +32,33 @@ void sinew_member_post(sinew_member *member, sinew_packet *packet)
     } else if (member->mailbox) {
         sinew_mailbox_put(member->mailbox, packet);
     }
+}
+
+void sinew_member_reply(sinew_member *member, Sinew__V1__ServerMessage *reply,
+                        const sinew_codec *codec)
+{
+    SINEW_PUT(reply, sequence, member->serving);
+    member->sequence = member->serving > member->sequence ? member->serving : member->sequence;
+    sinew_packet *packet = codec->status == SINEW_OK
+                               ? sinew_press_print(&member->room->house->press, reply, codec->error)
+                               : NULL;
+    if (!packet && member->mailbox) {
+        sinew_mailbox_end(member->mailbox, SINEW_NO_MEMORY, codec->error->field,
+                          codec->error->message);
+    }
+    sinew_member_post(member, packet);
+    sinew_packet_drop(packet);
+}
+
+void sinew_member_refuse(sinew_member *member, const sinew_error *refusal)
+{
+    sinew_error error;
+    Sinew__V1__Failure failure = sinew_failure_of(refusal);
+    Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
+    reply.body_case = SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
+    reply.refusal = &failure;
+    sinew_meter_add(&member->room->house->meters.refusals[refusal->status], 1);
+    sinew_member_reply(member, &reply, &(sinew_codec){.error = &error});
 }
 
 void sinew_member_acknowledge(sinew_member *member, uint64_t heard)

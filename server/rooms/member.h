@@ -3,7 +3,9 @@
 #ifndef SINEW_SERVER_MEMBER_H
 #define SINEW_SERVER_MEMBER_H
 
+#include "bucket.h"
 #include "mailbox.h"
+#include "token/grant.h"
 
 /* Its part in the audience. */
 typedef struct sinew_seat {
@@ -25,6 +27,11 @@ typedef struct sinew_member {
     uint64_t serving;  /* That of the one that is being carried out. */
     sinew_seat seat;
 
+    sinew_grant grant;
+    struct sinew_actor *made; /* The characters that it has made for itself. */
+    size_t made_count;
+    sinew_bucket spawns, queries, time;
+
     sinew_mailbox *mailbox; /* NULL while it is away. */
     bool may_resume;
     uint8_t key[SINEW_RESUME_KEY_BYTES];
@@ -41,6 +48,11 @@ static inline bool sinew_is_authority(const sinew_member *member)
 /* Sends a counted message: a reply or news. NULL stands for one that could not be made, and ends
  * the member, since it would be missing something. */
 void sinew_member_post(sinew_member *member, sinew_packet *packet);
+
+/* Answers the request that is being carried out. */
+void sinew_member_reply(sinew_member *member, Sinew__V1__ServerMessage *reply,
+                        const sinew_codec *codec);
+void sinew_member_refuse(sinew_member *member, const sinew_error *refusal);
 
 /* Stops keeping the first heard of its counted messages. */
 void sinew_member_acknowledge(sinew_member *member, uint64_t heard);

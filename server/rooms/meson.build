@@ -3,6 +3,8 @@ librooms = static_library(
   'sinew-rooms',
   files(
     'access.c',
+    'admission.c',
+    'allowance.c',
     'audience.c',
     'bounds.c',
     'cast.c',
@@ -17,6 +19,7 @@ librooms = static_library(
     'member.c',
     'pace.c',
     'packet.c',
+    'policy.c',
     'reads.c',
     'reports.c',
     'requests.c',
@@ -24,6 +27,8 @@ librooms = static_library(
     'room.c',
     'scope.c',
     'session.c',
+    'stride.c',
+    'survey.c',
   ),
   dependencies: [proto_dep, libm_dep],
 )

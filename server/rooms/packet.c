@@ -106,6 +106,23 @@ sinew_packet *sinew_press_news(sinew_press *press, const sinew_codec *codec, Sin
     return packet;
 }
 
+Sinew__V1__Failure sinew_failure_of(const sinew_error *error)
+{
+    Sinew__V1__Failure failure = SINEW__V1__FAILURE__INIT;
+    sinew_wire_failure.encode(NULL, error, &failure);
+    return failure;
+}
+
+Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason)
+{
+    *farewell = (sinew_farewell){SINEW__V1__SERVER_MESSAGE__INIT, SINEW__V1__GO_AWAY__INIT,
+                                 sinew_failure_of(reason)};
+    farewell->go_away.reason = &farewell->failure;
+    farewell->message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
+    farewell->message.go_away = &farewell->go_away;
+    return &farewell->message;
+}
+
 void sinew_packet_drop(sinew_packet *packet)
 {
     if (!packet || --packet->holders > 0) {

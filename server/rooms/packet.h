@@ -43,6 +43,18 @@ sinew_packet *sinew_press_print(sinew_press *press, Sinew__V1__ServerMessage *me
 /* The same for news that a codec has built in the draft, which it clears. */
 sinew_packet *sinew_press_news(sinew_press *press, const sinew_codec *codec, Sinew__V1__News *news);
 
+/* It needs no arena, because running out of memory must be told too. */
+Sinew__V1__Failure sinew_failure_of(const sinew_error *error);
+
+/* Nor does this. The message lives in the farewell. */
+typedef struct sinew_farewell {
+    Sinew__V1__ServerMessage message;
+    Sinew__V1__GoAway go_away;
+    Sinew__V1__Failure failure;
+} sinew_farewell;
+
+Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason);
+
 /* packet may be NULL. */
 void sinew_packet_drop(sinew_packet *packet);
 

@@ -1,5 +1,6 @@
 #include "reads.h"
 
+#include "allowance.h"
 #include "audience.h"
 #include "results.h"
 
@@ -16,12 +17,14 @@ static sinew_status require_character(const sinew_world *world, sinew_character_
                : sinew_fail(error, SINEW_NOT_FOUND, field, "no character %" PRIu32, character);
 }
 
-static sinew_status read_poses(const sinew_room *room, const Sinew__V1__ClientMessage *request,
+static sinew_status read_poses(const sinew_member *member, const Sinew__V1__ClientMessage *request,
                                sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                sinew_error *error)
 {
+    const sinew_room *room = member->room;
     const Sinew__V1__ReadPoses *read = request->read_poses;
     sinew_results results = sinew_results_begin(room, request->view);
+    results.asker = member;
     sinew_status status = sinew_view_check(request->view, error);
     for (size_t i = 0; i < read->n_characters && status == SINEW_OK; i++) {
         status = require_character(room->world, read->characters[i], NULL, error);
@@ -39,11 +42,12 @@ static sinew_status read_poses(const sinew_room *room, const Sinew__V1__ClientMe
     return status;
 }
 
-static sinew_status read_contacts(sinew_room *room, const Sinew__V1__Query *message,
+static sinew_status read_contacts(sinew_member *member, const Sinew__V1__Query *message,
                                   sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                   sinew_error *error)
 {
-    sinew_codec decoder = {codec->arena, error};
+    sinew_room *room = member->room;
+    sinew_codec decoder = {codec->arena, error, sinew_allow_queries(member, 1, error)};
     const sinew_query *query = sinew_decode(&decoder, &sinew_wire_query, NULL, message);
     size_t most =
         message->max_contacts < SINEW_MAX_CONTACTS ? message->max_contacts + 1 : SINEW_MAX_CONTACTS;
@@ -112,7 +116,7 @@ static sinew_status read_snapshot(const sinew_room *room, sinew_character_id cha
     }
     if (size + ENVELOPE_BYTES > limit) {
         return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "a snapshot of %zu bytes is over the limit of %zu for a message", size,
+                          "a snapshot of %zu bytes is over the limit of %zu (message_bytes)", size,
                           limit);
     }
     uint8_t *bytes = sinew_codec_allocate(codec, size, 1);
@@ -235,14 +239,15 @@ static void pong(double room_time, sinew_codec *codec, Sinew__V1__ServerMessage 
     }
 }
 
-sinew_status sinew_read(sinew_room *room, const Sinew__V1__ClientMessage *request,
+sinew_status sinew_read(sinew_member *member, const Sinew__V1__ClientMessage *request,
                         sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error)
 {
+    sinew_room *room = member->room;
     switch (request->body_case) {
     case SINEW__V1__CLIENT_MESSAGE__BODY_READ_POSES:
-        return read_poses(room, request, codec, reply, error);
+        return read_poses(member, request, codec, reply, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_QUERY:
-        return read_contacts(room, request->query, codec, reply, error);
+        return read_contacts(member, request->query, codec, reply, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_READ_BONE:
         return read_bone(room->world, request->read_bone, codec, reply, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_READ_VALUE:

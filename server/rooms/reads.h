@@ -5,7 +5,7 @@
 #include "room.h"
 
 /* As sinew_request_answer(). */
-sinew_status sinew_read(sinew_room *room, const Sinew__V1__ClientMessage *request,
+sinew_status sinew_read(sinew_member *member, const Sinew__V1__ClientMessage *request,
                         sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error);
 
 #endif

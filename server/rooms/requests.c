@@ -29,11 +29,12 @@ sinew_status sinew_request_answer(sinew_member *member, const Sinew__V1__ClientM
     case SINEW__V1__CLIENT_MESSAGE__BODY_ADVANCE:
         return sinew_pace_advance(member->room, request->advance, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_HELLO:
+    case SINEW__V1__CLIENT_MESSAGE__BODY_SURVEY:
         return sinew_fail(error, SINEW_INVALID, "hello", "this connection is already in a room");
     case SINEW__V1__CLIENT_MESSAGE__BODY_SYNC:
     case SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE:
         return sinew_fail(error, SINEW_INVALID, "sequence", "a sync or a goodbye must have none");
     default:
-        return sinew_read(member->room, request, codec, reply, error);
+        return sinew_read(member, request, codec, reply, error);
     }
 }

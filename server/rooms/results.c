@@ -1,5 +1,7 @@
 #include "results.h"
 
+#include "allowance.h"
+
 /* Generous sizes on the wire, bones aside. */
 enum { POSE_BYTES = 256, VERDICT_BYTES = 256, CONTACT_BYTES = 2 * SINEW_MAX_NAME + 128 };
 
@@ -36,12 +38,9 @@ static size_t bones_wanted(const Sinew__V1__View *view, const sinew_rig *rig)
 
 static sinew_status check_size(const sinew_results *results, sinew_error *error)
 {
-    size_t limit = results->room->house->limits.batch_bytes;
-    return results->bytes > limit
-               ? sinew_fail(
-                     error, SINEW_LIMIT, NULL,
-                     "the reply could be over the limit of %zu bytes; ask for less at a time",
-                     limit)
+    return results->bytes > sinew_allowed_batch(results->asker)
+               ? sinew_fail_batch(results->asker, "ask for less at a time: the reply could be",
+                                  error)
                : SINEW_OK;
 }
 

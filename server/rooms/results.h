@@ -7,6 +7,7 @@
 
 typedef struct sinew_results {
     const sinew_room *room;
+    const sinew_member *asker; /* Set it before expecting anything. */
     const Sinew__V1__View *view;
     size_t pose_count;
     size_t bytes; /* About the most that the reply can take. */

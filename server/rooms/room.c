@@ -1,23 +1,37 @@
 #include "room.h"
 
+#include "allowance.h"
 #include "audience.h"
 #include "commit.h"
 #include "pace.h"
+#include "stride.h"
 
 #include <math.h>
 #include <stdio.h>
 
 /* ---- Memory ---- */
 
+static sinew_shortage shortage_of(const sinew_room *room, size_t size)
+{
+    const sinew_house *house = room->house;
+    const sinew_spending *spent = &room->spending;
+    return size > house->limits.room_bytes - room->bytes        ? SINEW_ROOM_IS_FULL
+           : size > spent->most_bytes - spent->bytes            ? SINEW_PLAYER_IS_FULL
+           : !house->host.has_memory(house->host.context, size) ? SINEW_SERVER_IS_FULL
+                                                                : SINEW_NO_SHORTAGE;
+}
+
 static void *allocate_within_limit(void *context, size_t size)
 {
     sinew_room *room = context;
-    if (size > room->house->limits.room_bytes - room->bytes) {
-        room->hit_memory_limit = true;
+    sinew_shortage shortage = shortage_of(room, size);
+    if (shortage != SINEW_NO_SHORTAGE) {
+        room->spending.shortage = shortage;
         return NULL;
     }
     void *block = sinew_allocate(&room->house->world.allocator, 1, size);
     room->bytes += block ? size : 0;
+    room->spending.bytes += block ? size : 0;
     return block;
 }
 
@@ -26,16 +40,6 @@ static void release(void *context, void *block, size_t size)
     sinew_room *room = context;
     room->bytes -= size;
     sinew_release(&room->house->world.allocator, block, 1, size);
-}
-
-sinew_status sinew_room_explain_memory(sinew_room *room, sinew_status status, sinew_error *error)
-{
-    bool limited = status == SINEW_NO_MEMORY && room->hit_memory_limit;
-    room->hit_memory_limit = false;
-    return limited ? sinew_fail(error, SINEW_LIMIT, NULL,
-                                "the room would be over its limit of %zu bytes of memory",
-                                room->house->limits.room_bytes)
-                   : status;
 }
 
 /* ---- Life ---- */
@@ -61,20 +65,28 @@ sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello
         .due = HUGE_VAL,
         .library = {limited, .forget = forget_definition, .context = made},
         .cast = {limited},
+        .spending = {.most_bytes = SIZE_MAX},
     };
     snprintf(made->name, sizeof made->name, "%s", sinew_or_empty(hello->room));
 
     sinew_world_def def = house->world;
     def.tick_rate = hello->tick_rate;
     def.allocator = limited;
+    def.frame_ticks = (uint32_t)house->limits.frame_ticks;
+    def.history_seconds = house->limits.history_seconds;
     sinew_status status =
-        sinew_room_explain_memory(made, sinew_world_create(&def, &made->world, error), error);
+        sinew_allowance_end(made, sinew_world_create(&def, &made->world, error), error);
+    if (status == SINEW_OK) {
+        status = house->host.open_room(house->host.context, made->name, error);
+    }
     if (status != SINEW_OK) {
+        sinew_world_destroy(made->world);
         sinew_release(&house->world.allocator, made, 1, sizeof *made);
         return status;
     }
     sinew_journal_open(&made->journal, house->recorder, house->world.allocator, made->name,
                        made->world);
+    sinew_meter_add(&house->meters.rooms, 1);
     *room = made;
     return SINEW_OK;
 }
@@ -96,6 +108,10 @@ static void free_member(sinew_member *member)
 
 void sinew_room_destroy(sinew_room *room)
 {
+    sinew_house *house = room->house;
+    sinew_stride_abandon(room);
+    sinew_meter_take(&house->meters.rooms, 1);
+    sinew_meter_take(&house->meters.characters, room->cast.count);
     while (room->members) {
         if (room->members->mailbox) {
             sinew_mailbox_end(room->members->mailbox, SINEW_CLOSED, "room", "has ended");
@@ -106,7 +122,8 @@ void sinew_room_destroy(sinew_room *room)
     sinew_cast_close(&room->cast);
     sinew_library_close(&room->library);
     sinew_world_destroy(room->world);
-    sinew_release(&room->house->world.allocator, room, 1, sizeof *room);
+    house->host.close_room(house->host.context, room->name);
+    sinew_release(&house->world.allocator, room, 1, sizeof *room);
 }
 
 /* ---- Members ---- */
@@ -120,7 +137,30 @@ sinew_member *sinew_room_member(const sinew_room *room, uint32_t id)
     return member;
 }
 
-sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role)
+sinew_member *sinew_room_claimant(const sinew_room *room, sinew_character_id character)
+{
+    for (sinew_member *member = room->members; member; member = member->next) {
+        for (size_t i = 0; i < member->grant.given_count; i++) {
+            if (member->grant.given[i] == character) {
+                return member;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Also from another player, who may well be the same person before a page was reloaded. */
+static void claim_characters(sinew_member *player)
+{
+    for (size_t i = 0; i < player->grant.given_count; i++) {
+        sinew_actor *actor = sinew_cast_find(&player->room->cast, player->grant.given[i]);
+        if (actor && (actor->is_bound || sinew_is_authority(actor->owner))) {
+            sinew_actor_give(actor, player);
+        }
+    }
+}
+
+sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sinew_grant *grant)
 {
     sinew_allocator allocator = room->house->world.allocator;
     sinew_member *member = sinew_allocate(&allocator, 1, sizeof *member);
@@ -130,8 +170,11 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role)
     do {
         room->last_member++;
     } while (room->last_member == 0 || sinew_room_member(room, room->last_member));
-    *member = (sinew_member){room, room->members, room->last_member, role, .kept = {{allocator}}};
+    *member = (sinew_member){room, room->members,   room->last_member,
+                             role, .grant = *grant, .kept = {{allocator}}};
+    member->grant.given_count = role == SINEW__V1__ROLE__ROLE_PLAYER ? grant->given_count : 0;
     room->members = member;
+    claim_characters(member);
     return member;
 }
 
@@ -176,14 +219,14 @@ bool sinew_room_is_deserted(const sinew_room *room)
 
 void sinew_room_set_clock(sinew_room *room, double now)
 {
+    room->now = now;
     if (room->is_live) {
         room->time = now - room->began;
     }
 }
 
-void sinew_room_attend(sinew_room *room, double now)
+void sinew_room_see_off(sinew_room *room, double now)
 {
-    room->due = HUGE_VAL;
     for (sinew_member *member = room->members, *next; member; member = next) {
         next = member->next;
         if (!member->mailbox && member->away_until <= now) {
@@ -192,9 +235,16 @@ void sinew_room_attend(sinew_room *room, double now)
             room->due = fmin(room->due, member->away_until);
         }
     }
-    sinew_batch stand_ins = sinew_pace_stand_ins(room, &room->house->scratch);
-    if (stand_ins.frame_count > 0) {
-        sinew_commit_step(room, NULL, &stand_ins, NULL, NULL);
+}
+
+void sinew_room_attend(sinew_room *room, double now)
+{
+    room->due = HUGE_VAL;
+    sinew_room_see_off(room, now);
+    sinew_arena *scratch = &room->house->scratch;
+    sinew_stride stand_ins = {.batch = sinew_pace_stand_ins(room, scratch)};
+    if (stand_ins.batch.frame_count > 0) {
+        sinew_stride_begin(room, &stand_ins, NULL);
     }
-    sinew_arena_clear(&room->house->scratch);
+    sinew_arena_clear(scratch);
 }

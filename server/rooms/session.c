@@ -1,49 +1,42 @@
 #include "session.h"
 
+#include "allowance.h"
 #include "feed.h"
 #include "greeting.h"
 #include "requests.h"
+#include "stride.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static const ProtobufCMessageDescriptor *const request_type =
     &sinew__v1__client_message__descriptor;
 
-/* Without the arena, because running out of memory must be told too. */
-static Sinew__V1__Failure failure_of(const sinew_error *error)
-{
-    Sinew__V1__Failure failure = SINEW__V1__FAILURE__INIT;
-    sinew_wire_failure.encode(NULL, error, &failure);
-    return failure;
-}
-
 /* ---- Life ---- */
 
-void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell bell, double now)
+void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell bell)
 {
     const sinew_arena *scratch = &lobby->house.scratch;
     *session = (sinew_session){
         .lobby = lobby,
         .mailbox = {{{scratch->allocator}}, bell},
-        .opened = now,
+        .grant = sinew_grant_of_everything(),
         .arena = {scratch->allocator, scratch->limit},
     };
 }
 
 static void send_away(sinew_session *session, const sinew_error *reason)
 {
-    Sinew__V1__Failure failure = failure_of(reason);
-    Sinew__V1__GoAway go_away = SINEW__V1__GO_AWAY__INIT;
-    Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
-    go_away.reason = &failure;
-    message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
-    message.go_away = &go_away;
-    sinew_packet *packet = sinew_press_print(&session->lobby->house.press, &message, NULL);
+    sinew_house *house = &session->lobby->house;
+    sinew_farewell farewell;
+    sinew_packet *packet =
+        sinew_press_print(&house->press, sinew_farewell_of(&farewell, reason), NULL);
     if (packet) {
         sinew_packets_push(&session->mailbox.unsent, packet);
     }
     sinew_packet_drop(packet);
+    sinew_meter_add(&house->meters.dismissals[reason->status], 1);
 }
 
 void sinew_session_close(sinew_session *session, const sinew_error *reason, double now)
@@ -51,7 +44,7 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
     sinew_member *member = session->mailbox.member;
     reason = session->mailbox.end.status != SINEW_OK ? &session->mailbox.end : reason;
     sinew_stop_waiting(session);
-    if (member && reason) {
+    if (member && reason && reason->status != SINEW_TIMEOUT) {
         sinew_lobby_leave(session->lobby, member);
     } else if (member) {
         sinew_lobby_lose(session->lobby, member, now);
@@ -73,7 +66,7 @@ size_t sinew_session_message_limit(const sinew_session *session)
     return session->mailbox.member ? limits->message_bytes : limits->hello_bytes;
 }
 
-static sinew_status check_mailbox(const sinew_session *session, sinew_error *error)
+sinew_status sinew_session_check(const sinew_session *session, sinew_error *error)
 {
     if (session->mailbox.end.status != SINEW_OK) {
         *error = session->mailbox.end;
@@ -81,15 +74,29 @@ static sinew_status check_mailbox(const sinew_session *session, sinew_error *err
     return session->mailbox.end.status;
 }
 
-sinew_status sinew_session_check(const sinew_session *session, double now, sinew_error *error)
+/* ---- Strides ---- */
+
+bool sinew_session_is_held(const sinew_session *session)
 {
-    double seconds = session->lobby->house.limits.hello_seconds;
-    sinew_status status = check_mailbox(session, error);
-    if (status == SINEW_OK && !session->mailbox.member && !session->awaited &&
-        now - session->opened >= seconds) {
-        return sinew_fail(error, SINEW_TIMEOUT, "hello", "none came within %g seconds", seconds);
+    const sinew_member *member = session->mailbox.member;
+    return member ? member->room->stride != NULL : session->awaited && !session->awaited->waits;
+}
+
+bool sinew_sessions_go_on(sinew_lobby *lobby, double now)
+{
+    sinew_room *room = lobby->house.strides ? sinew_stride_continue(&lobby->house, now) : NULL;
+    if (room) {
+        for (const sinew_member *member = room->members; member; member = member->next) {
+            if (member->mailbox) {
+                member->mailbox->bell.ring(member->mailbox->bell.context);
+            }
+        }
+        char name[sizeof room->name];
+        memcpy(name, room->name, sizeof name);
+        sinew_lobby_see_off(lobby, room, now);
+        sinew_admit_those_waiting(lobby, name, now);
     }
-    return status;
+    return lobby->house.strides != NULL;
 }
 
 /* ---- Sending ---- */
@@ -114,26 +121,15 @@ sinew_status sinew_session_say(sinew_session *session, Sinew__V1__ServerMessage 
     return SINEW_OK;
 }
 
-static sinew_status send_reply(sinew_session *session, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error)
+void sinew_session_ping(sinew_session *session)
 {
-    SINEW_PUT(reply, sequence, session->sequence);
-    sinew_packet *packet = sinew_press_print(&session->lobby->house.press, reply, error);
-    if (!packet) {
-        return error->status;
-    }
-    sinew_member_post(session->mailbox.member, packet);
-    sinew_packet_drop(packet);
-    return SINEW_OK;
-}
-
-static sinew_status refuse(sinew_session *session, sinew_error *error)
-{
-    Sinew__V1__Failure failure = failure_of(&session->refusal);
-    Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-    reply.body_case = SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
-    reply.refusal = &failure;
-    return send_reply(session, &reply, error);
+    sinew_error error;
+    Sinew__V1__Empty ping = SINEW__V1__EMPTY__INIT;
+    Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
+    SINEW_PUT(&message, fleeting, true);
+    message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_PING;
+    message.ping = &ping;
+    sinew_session_say(session, &message, &error);
 }
 
 /* ---- Requests ---- */
@@ -144,9 +140,8 @@ static sinew_status unpack(sinew_session *session, const uint8_t *data, size_t s
 {
     sinew_house *house = &session->lobby->house;
     session->step_bytes += size;
-    if (session->step_bytes > house->limits.batch_bytes) {
-        return sinew_fail(error, SINEW_LIMIT, NULL, "the step is over the limit of %zu bytes",
-                          house->limits.batch_bytes);
+    if (session->step_bytes > sinew_allowed_batch(session->mailbox.member)) {
+        return sinew_fail_batch(session->mailbox.member, "the request is", error);
     }
     bool is_part = more || session->awaits_part;
     sinew_codec codec = {is_part ? &session->arena : &house->scratch, error};
@@ -164,42 +159,45 @@ static void forget_step(sinew_session *session)
     session->step_bytes = 0;
 }
 
-static sinew_status repeat_answer(sinew_session *session, sinew_error *error)
+static void repeat_answer(sinew_member *member)
 {
-    sinew_member *member = session->mailbox.member;
-    sinew_packet *first = sinew_member_find_reply(member, session->sequence);
+    sinew_error refusal;
+    sinew_packet *first = sinew_member_find_reply(member, member->serving);
     if (first) {
         sinew_member_post(member, first);
-        return SINEW_OK;
+        return;
     }
-    sinew_fail(&session->refusal, SINEW_EXPIRED, "sequence",
+    sinew_fail(&refusal, SINEW_EXPIRED, "sequence",
                "%" PRIu64 " is not above the last request's, %" PRIu64
                ", and no reply to it is kept; it has not been applied again",
-               session->sequence, member->sequence);
-    return refuse(session, error);
+               member->serving, member->sequence);
+    sinew_member_refuse(member, &refusal);
 }
 
 /* request is NULL if it has been refused already. */
-static sinew_status answer(sinew_session *session, const Sinew__V1__ClientMessage *request,
-                           sinew_error *error)
+static void answer(sinew_session *session, const Sinew__V1__ClientMessage *request)
 {
     sinew_member *member = session->mailbox.member;
-    if (session->sequence <= member->sequence) {
-        return repeat_answer(session, error);
-    }
-    Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-    sinew_codec codec = {&session->lobby->house.scratch, error};
     member->serving = session->sequence;
+    if (member->serving <= member->sequence) {
+        repeat_answer(member);
+        return;
+    }
+    sinew_error error;
+    Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
+    sinew_codec codec = {&session->lobby->house.scratch, &error};
     if (request) {
         sinew_member_acknowledge(member, request->heard);
     }
-    bool is_done = request && sinew_request_answer(member, request, &codec, &reply,
-                                                   &session->refusal) == SINEW_OK;
-    member->sequence = session->sequence;
-    if (!is_done) {
-        return refuse(session, error);
+    if (!request ||
+        sinew_request_answer(member, request, &codec, &reply, &session->refusal) != SINEW_OK) {
+        sinew_member_refuse(member, &session->refusal);
+    } else if (reply.body_case != SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET) {
+        sinew_member_reply(member, &reply, &codec);
+    } else if (member->room->stride) {
+        member->room->stride->parts = session->arena;
+        session->arena = (sinew_arena){session->arena.allocator, session->arena.limit};
     }
-    return codec.status == SINEW_OK ? send_reply(session, &reply, error) : codec.status;
 }
 
 /* status is what checking the message gave. */
@@ -222,11 +220,13 @@ static sinew_status take_request(sinew_session *session, const uint8_t *data, si
         }
     }
     session->awaits_part = more;
-    status = more ? SINEW_OK : answer(session, (const Sinew__V1__ClientMessage *)request, error);
+    if (!more) {
+        answer(session, (const Sinew__V1__ClientMessage *)request);
+    }
     if (!more || session->refusal.status != SINEW_OK) {
         forget_step(session);
     }
-    return status;
+    return sinew_session_check(session, error);
 }
 
 /* A message without a sequence. */
@@ -282,7 +282,7 @@ sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, 
                                    double now, sinew_error *error)
 {
     sinew_lobby *lobby = session->lobby;
-    sinew_status status = check_mailbox(session, error);
+    sinew_status status = sinew_session_check(session, error);
     if (status != SINEW_OK) {
         return status;
     }

@@ -54,7 +54,7 @@ class Usage(Case):
             ("bench c --frames f --ticks 1.5", "whole number"),
             ("bench c --frames f --characters 0", "--characters must be"),
             ("describe --markdown --server unix://s", "--markdown"),
-            ("describe" + " --plugin p" * 33, "at most 32 times"),
+            ("describe" + " --plugin p" * 33, "at most 32 values"),
             ("demo --print-character --print-frames", "only one"),
         ]:
             with self.subTest(arguments):

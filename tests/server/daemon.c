@@ -112,7 +112,7 @@ int raw_connect(const char *address)
                                .sin_port = htons(url.port),
                                .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     struct sockaddr_un local = {.sun_family = AF_UNIX};
-    memcpy(local.sun_path, url.path, sizeof url.path);
+    memcpy(local.sun_path, url.path, SINEW_MAX_SOCKET_PATH);
     bool is_local = url.scheme == SINEW_SCHEME_UNIX;
     int handle = socket(is_local ? AF_UNIX : AF_INET, SOCK_STREAM, 0);
     assert_int_equal(is_local ? connect(handle, (struct sockaddr *)&local, sizeof local)

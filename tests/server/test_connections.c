@@ -66,7 +66,7 @@ static void garbage_closes_its_own_connection_alone_and_hears_why(void **state)
     sinew_client_close(client);
     crowd_destroy(people);
     assert_int_equal(daemon_end(server, SIGTERM), 0);
-    assert_non_null(strstr(server->logged, "sinewd: dropped tcp://127.0.0.1:"));
+    assert_non_null(strstr(server->logged, "warning refused tcp://127.0.0.1:"));
     assert_non_null(strstr(server->logged, "from room \"arena\""));
     assert_non_null(strstr(server->logged, "\"x??[2J\""));
 }

@@ -110,7 +110,7 @@ static void characters_go_with_whoever_spawned_them(void **state)
 static void a_full_room_refuses_a_spawn_until_one_goes(void **state)
 {
     fixture *f = *state;
-    f->lobby.house.limits.characters = 20;
+    f->lobby.house.limits.room_characters = 20;
     visitor_join(&f->ann, &f->lobby, NULL, 0);
     visitor_bring(&f->ann, f->people);
     expect_error(error_of(visitor_spawn(&f->ann, 0)), SINEW_LIMIT, "", "limit of 20 characters");
@@ -163,7 +163,7 @@ static void a_step_in_parts_is_applied_whole_or_not_at_all(void **state)
 
     f->lobby.house.limits.batch_bytes = 3000;
     expect_error(error_of(visitor_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
-                 "the step is over the limit of 3000");
+                 "the request is over the limit of 3000");
     f->lobby.house.limits.batch_bytes = 6000;
     expect_error(error_of(visitor_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
                  "the reply could be over the limit of 6000");
@@ -274,7 +274,7 @@ static const sinew_error *say(stranger *self, const void *bytes, size_t size)
 
 static void arrive(fixture *f, stranger *self)
 {
-    sinew_session_open(&self->session, &f->lobby, silent_bell(), 0);
+    sinew_session_open(&self->session, &f->lobby, silent_bell());
 }
 
 static void depart(stranger *self)
@@ -283,15 +283,12 @@ static void depart(stranger *self)
     sinew_session_free(&self->session);
 }
 
-static void a_connection_must_open_with_a_good_hello_in_time(void **state)
+static void a_connection_must_open_with_a_good_hello(void **state)
 {
     stranger who;
     sinew_error error;
     arrive(*state, &who);
     assert_int_equal(sinew_session_message_limit(&who.session), 16 << 10);
-    assert_int_equal(sinew_session_check(&who.session, 4.99, &error), SINEW_OK);
-    sinew_session_check(&who.session, 5, &error);
-    expect_error(&error, SINEW_TIMEOUT, "hello", "within 5 seconds");
 
     expect_error(SAY(&who, "\x08\x01" PING), SINEW_PROTOCOL, "", "must be a hello");
     expect_error(SAY(&who, "\x82\x01\x02\x08\x00"), SINEW_UNSUPPORTED, "version", "not 0");
@@ -301,7 +298,7 @@ static void a_connection_must_open_with_a_good_hello_in_time(void **state)
     /* A later version, with a field that we do not know. */
     assert_int_equal(SAY(&who, "\x82\x01\x04\x08\x02\x78\x01")->status, SINEW_OK);
     assert_int_equal(sinew_session_message_limit(&who.session), 4 << 20);
-    assert_int_equal(sinew_session_check(&who.session, 1e6, &error), SINEW_OK);
+    assert_int_equal(sinew_session_check(&who.session, &error), SINEW_OK);
     depart(&who);
 }
 
@@ -385,7 +382,7 @@ int main(void)
         TEST(a_step_in_parts_is_applied_whole_or_not_at_all),
         TEST(steady_steps_allocate_nothing_whole_or_in_parts),
         TEST(every_failed_allocation_is_told_and_leaks_nothing),
-        TEST(a_connection_must_open_with_a_good_hello_in_time),
+        TEST(a_connection_must_open_with_a_good_hello),
         TEST(a_request_that_makes_no_sense_is_refused_by_its_number),
         TEST(a_number_that_has_been_passed_gets_its_first_answer_or_none),
         TEST(a_damaged_request_that_is_refused_changes_nothing),

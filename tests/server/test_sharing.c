@@ -313,8 +313,8 @@ static void a_client_gives_up_on_a_dead_server_after_the_grace_time(void **state
 {
     (void)state;
     daemon_process server = {0};
-    daemon_launch(&server,
-                  (const char *[]){"--listen", "tcp://127.0.0.1:0", "--grace", "0.1", NULL});
+    daemon_launch(
+        &server, (const char *[]){"--listen", "tcp://127.0.0.1:0", "--grace-seconds", "0.1", NULL});
     assert_true(daemon_read_url(&server, server.tcp_url));
     sinew_client *client = client_of(server.tcp_url, NULL);
     daemon_end(&server, SIGKILL);

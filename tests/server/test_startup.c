@@ -24,7 +24,7 @@ static void expect_failure(const char *const *arguments, int status, const char 
 static void expect_output(const char *option, const char *words)
 {
     daemon_process process;
-    char text[4096];
+    char text[16384];
     daemon_launch(&process, ARGUMENTS(option));
     text[fread(text, 1, sizeof text - 1, process.out)] = '\0';
     assert_int_equal(daemon_end(&process, 0), 0);
@@ -43,8 +43,8 @@ static void wrong_usage_exits_with_2(void **state)
 {
     (void)state;
     expect_failure(ARGUMENTS(ANY_PORT, "--frobnicate"), 2, "no option \"--frobnicate\"");
-    expect_failure(ARGUMENTS(ANY_PORT, "--listen"), 2, "a value must follow \"--listen\"");
-    expect_failure(ARGUMENTS(ANY_PORT, "7400"), 2, "unexpected argument \"7400\"");
+    expect_failure(ARGUMENTS(ANY_PORT, "--listen"), 2, "--listen needs a value");
+    expect_failure(ARGUMENTS(ANY_PORT, "7400"), 2, "did not expect \"7400\"");
     expect_failure(ARGUMENTS("--listen=7400"), 2, "\"7400\" must be tcp://HOST:PORT");
 }
 

@@ -5,12 +5,41 @@
 
 static double now;
 
-static bool count_keys(uint8_t key[SINEW_RESUME_KEY_BYTES])
+static bool count_keys(void *context, uint8_t key[SINEW_RESUME_KEY_BYTES])
 {
+    (void)context;
     static uint32_t made;
     made++;
     memcpy(key, &made, sizeof made);
     return true;
+}
+
+static sinew_status allow_room(void *context, const char *name, sinew_error *error)
+{
+    (void)context, (void)name, (void)error;
+    return SINEW_OK;
+}
+
+static void forget_room(void *context, const char *name)
+{
+    (void)context, (void)name;
+}
+
+static bool has_memory(void *context, size_t size)
+{
+    (void)context, (void)size;
+    return true;
+}
+
+static double stopped_clock(void *context)
+{
+    (void)context;
+    return 0;
+}
+
+sinew_host plain_host(void)
+{
+    return (sinew_host){count_keys, allow_room, forget_room, has_memory, stopped_clock};
 }
 
 void lobby_open(sinew_lobby *lobby, sinew_allocator allocator)
@@ -18,8 +47,14 @@ void lobby_open(sinew_lobby *lobby, sinew_allocator allocator)
     sinew_world_def def = crowd_world_def();
     def.allocator = allocator;
     sinew_limits limits = sinew_default_limits();
-    sinew_lobby_open(lobby, &limits, &def, count_keys);
+    sinew_lobby_open(lobby, &limits, &def, plain_host());
     now = 100;
+}
+
+void lobby_finish_strides(sinew_lobby *lobby)
+{
+    while (sinew_sessions_go_on(lobby, now)) {
+    }
 }
 
 void lobby_wait(sinew_lobby *lobby, double seconds)
@@ -29,6 +64,7 @@ void lobby_wait(sinew_lobby *lobby, double seconds)
     while (lobby->due + 1e-4 <= until) {
         now = lobby->due + 1e-4;
         sinew_lobby_attend(lobby, now);
+        lobby_finish_strides(lobby);
     }
     now = until;
 }
@@ -71,6 +107,9 @@ static void write_all(visitor *self)
             close_session(self, &error);
         }
         sinew_exchange_wrote(&self->exchange, message.span);
+        if (!self->leaves_strides) {
+            lobby_finish_strides(self->session.lobby);
+        }
     }
 }
 
@@ -88,7 +127,7 @@ static void take_packet(visitor *self, sinew_packet *packet)
 static void read_all(visitor *self)
 {
     sinew_error reason;
-    if (sinew_session_check(&self->session, now, &reason) != SINEW_OK) {
+    if (sinew_session_check(&self->session, &reason) != SINEW_OK) {
         close_session(self, &reason);
     }
     for (sinew_packet *packet = sinew_session_take(&self->session); packet;
@@ -118,7 +157,8 @@ static const sinew_reply *lend(visitor *self, sinew_answer **link)
 static void connect_to(visitor *self, sinew_lobby *lobby)
 {
     self->closed = false;
-    sinew_session_open(&self->session, lobby, silent_bell(), now);
+    sinew_session_open(&self->session, lobby, silent_bell());
+    self->session.grant = self->grant ? *self->grant : self->session.grant;
     write_all(self);
     read_all(self);
     write_all(self);
@@ -126,7 +166,13 @@ static void connect_to(visitor *self, sinew_lobby *lobby)
 
 void visitor_enter(visitor *self, sinew_lobby *lobby, sinew_client_def def)
 {
-    *self = (visitor){0};
+    visitor_enter_with(self, lobby, def, NULL);
+}
+
+void visitor_enter_with(visitor *self, sinew_lobby *lobby, sinew_client_def def,
+                        const sinew_grant *grant)
+{
+    *self = (visitor){.grant = grant};
     expect_ok(sinew_exchange_open(&self->exchange, &def, &self->end), &self->end);
     connect_to(self, lobby);
 }

@@ -6,8 +6,13 @@
 #include "exchange.h"
 #include "session.h"
 
+/* One that sets no limit of its own, and whose keys count up. */
+sinew_host plain_host(void);
+
 /* Opens a lobby with the default limits, and sets the clock to its start. */
 void lobby_open(sinew_lobby *lobby, sinew_allocator allocator);
+
+void lobby_finish_strides(sinew_lobby *lobby);
 
 /* Moves the clock on, attending to the lobby at each of its deadlines on the way. */
 void lobby_wait(sinew_lobby *lobby, double seconds);
@@ -18,6 +23,8 @@ sinew_bell silent_bell(void);
 typedef struct visitor {
     sinew_exchange exchange;
     sinew_session session;
+    const sinew_grant *grant;
+    bool leaves_strides; /* Else each that it begins runs to its end at once. */
     bool closed;
     sinew_error end;                    /* Why, as the client heard it. */
     sinew_answer *unread, *answer;      /* News and replies, oldest first; and the one lent. */
@@ -26,6 +33,8 @@ typedef struct visitor {
 
 /* Each says hello. The answer is in end and exchange.welcome. The second asks for no grace time. */
 void visitor_enter(visitor *self, sinew_lobby *lobby, sinew_client_def def);
+void visitor_enter_with(visitor *self, sinew_lobby *lobby, sinew_client_def def,
+                        const sinew_grant *grant);
 void visitor_join(visitor *self, sinew_lobby *lobby, const char *room, uint32_t tick_rate);
 
 /* Says goodbye. Harmless for one that is all zero, as it leaves it. */

@@ -62,12 +62,17 @@ typedef enum sinew_clock {
 
 typedef struct sinew_client_def {
     size_t size;
-    const char *url;    /* "tcp://HOST:PORT" or "unix://PATH". NULL: SINEW_DEFAULT_URL. */
-    const char *room;   /* Joins or makes it. NULL or empty: a private room. */
+    const char *url;    /* "tcp://HOST:PORT", the same with tls, ws or wss, or "unix://PATH". NULL:
+                         * SINEW_DEFAULT_URL. */
+    const char *room;   /* Joins or makes it. NULL or empty: the token's, else a private one. */
     uint32_t tick_rate; /* Ticks a second. 0: the room's own, or 60 for a new room. */
     double timeout;     /* Seconds that each call under "Waiting" may take. 0: thirty. */
     size_t max_queued;  /* Bytes of requests that may wait to be written. 0: 8 MiB. */
-    sinew_allocator allocator;
+    sinew_allocator allocator; /* OpenSSL and wslay use the C library's heap instead. */
+
+    const char *token;   /* For a server that has keys. */
+    const char *ca_file; /* Whom TLS trusts, in PEM. NULL: the system's authorities. Either is read
+                          * when the client opens. The server's name is always checked. */
 
     sinew_member_role role;
     sinew_clock clock;
@@ -242,8 +247,37 @@ typedef struct sinew_welcome {
     sinew_member_id member;
     sinew_member_role role;
     sinew_clock clock;
-    double grace; /* Seconds for which the server keeps a lost client's characters. */
+    double grace_seconds; /* For which the server keeps a lost client's characters. */
+    double idle_seconds;  /* A client that does not receive for so long counts as lost. */
+    /* A world that predicts needs the same in its sinew_world_def. */
+    uint32_t frame_ticks;
+    double history_seconds;
 } sinew_welcome;
+
+/* What a survey finds. The library may add members at the end of each. */
+typedef struct sinew_character_summary {
+    sinew_character_id character;
+    const char *profile;
+    sinew_member_id owner;
+    bool has_tick; /* False before its first frame. */
+    int64_t tick;
+} sinew_character_summary;
+
+typedef struct sinew_room_summary {
+    const char *name; /* Empty for a private room. */
+    sinew_clock clock;
+    uint32_t tick_rate;
+    double time;
+    uint32_t authorities, players, viewers;
+    uint64_t bytes;
+    double cost; /* Estimated microseconds of work in a second. */
+    size_t character_count;
+    const sinew_character_summary *const *listed; /* All of them, unless there are very many. */
+    size_t listed_count;
+} sinew_room_summary;
+
+/* The room is good for the length of the call. */
+typedef void sinew_room_visitor(void *context, const sinew_room_summary *room);
 
 /* ---- Without waiting ---- */
 
@@ -301,6 +335,12 @@ SINEW_CLIENT_API const sinew_welcome *sinew_client_welcome(const sinew_client *c
 /* Opens a client and waits to be let in. The timeout does not cover the system's name lookup. */
 SINEW_CLIENT_API sinew_status sinew_client_connect(const sinew_client_def *def,
                                                    sinew_client **client, sinew_error *error);
+
+/* Joins no room, but visits each that the token could. Of def, which may be NULL, it reads only
+ * url, token, ca_file, timeout and allocator. */
+SINEW_CLIENT_API sinew_status sinew_client_survey(const sinew_client_def *def,
+                                                  sinew_room_visitor *visit, void *context,
+                                                  sinew_error *error);
 
 /* Sends a request and waits for its reply. */
 SINEW_CLIENT_API sinew_status sinew_client_call(sinew_client *client, const sinew_request *request,

@@ -1,4 +1,4 @@
-#include "tapes.h"
+#include "worker/tapes.h"
 
 #include "log.h"
 
@@ -64,18 +64,19 @@ static void *open_tape(void *folder, const char *room)
     tape *self = malloc(sizeof *self + size);
     int file = self ? create_file(folder, room, self->path, size) : -1;
     if (file < 0) {
-        sinew_log("cannot record room \"%s\" in %s: %s", room, (const char *)folder, last_cause());
+        sinew_log(SINEW_LOG_ERROR, "cannot record room \"%s\" in %s: %s", room,
+                  (const char *)folder, last_cause());
         free(self);
         return NULL;
     }
     self->file = file;
-    sinew_log("recording room \"%s\" to %s", room, self->path);
+    sinew_log(SINEW_LOG_INFO, "recording room \"%s\" to %s", room, self->path);
     return self;
 }
 
 static void log_stop(const tape *self, const char *cause)
 {
-    sinew_log("stopped recording to %s: %s; the room goes on", self->path, cause);
+    sinew_log(SINEW_LOG_ERROR, "stopped recording to %s: %s; the room goes on", self->path, cause);
 }
 
 static bool write_tape(void *context, const uint8_t *data, size_t size)
@@ -99,7 +100,7 @@ static void close_tape(void *context, const char *cause)
         log_stop(self, cause);
     }
     if (close(self->file) != 0) {
-        sinew_log("%s may not be whole: %s", self->path, last_cause());
+        sinew_log(SINEW_LOG_ERROR, "%s may not be whole: %s", self->path, last_cause());
     }
     free(self);
 }

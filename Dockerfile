@@ -1,0 +1,21 @@
+# Debian 12, or anything made from it.
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+WORKDIR /source
+# Apart from the rest, so that a change to the code does not install the packages again.
+COPY tools/common.sh tools/
+RUN bash -c 'source tools/common.sh && need "${build_packages[@]}"'
+COPY . .
+RUN meson setup /build --prefix=/usr --libdir=lib --strip -Dtests=disabled \
+        -Dassets=enabled -Dclient=enabled -Dserver=enabled \
+    && meson install -C /build --tags runtime \
+    && tools/gather.sh /image /usr/bin/sinewd /usr/bin/sinew
+
+FROM scratch
+COPY --from=build /image /
+USER 65532:65532
+ENV PATH=/usr/bin SINEW_LISTEN=tcp://0.0.0.0:7400,ws://0.0.0.0:7401
+EXPOSE 7400 7401
+HEALTHCHECK --interval=10s --timeout=5s CMD ["/usr/bin/sinewd", "--probe"]
+ENTRYPOINT ["/usr/bin/sinewd"]

@@ -1,0 +1,159 @@
+#include "carrier.h"
+
+#include <string.h>
+
+/* The link is given about so much at a time, so that the rest still counts as queued. */
+enum { PORTION_BYTES = 256 << 10, LARGEST_MESSAGE = 256 << 20 };
+
+static sinew_status fail_memory(sinew_error *error)
+{
+    return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+}
+
+/* ---- Life ---- */
+
+static sinew_status begin_link(sinew_carrier *self, sinew_error *error)
+{
+    return sinew_link_connect(&self->link, &self->url, self->trust) ? SINEW_OK : fail_memory(error);
+}
+
+sinew_status sinew_carrier_open(sinew_carrier *self, const sinew_client_def *def,
+                                const sinew_url *url, bool may_look_up, sinew_error *error)
+{
+    *self = (sinew_carrier){*url, .socket = {-1}, .link = sinew_link_begin(def->allocator)};
+    sinew_status status = sinew_link_prepare(url, def->ca_file, &self->trust, error);
+    status = status == SINEW_OK ? begin_link(self, error) : status;
+    return status == SINEW_OK ? sinew_socket_open(&self->socket, url, may_look_up, error) : status;
+}
+
+void sinew_carrier_close(sinew_carrier *self)
+{
+    if (self->is_through && self->socket.handle != -1 && sinew_link_finish(&self->link, NULL)) {
+        sinew_carrier_write(self, NULL, 0);
+    }
+    sinew_socket_close(&self->socket);
+    sinew_link_free(&self->link);
+    sinew_link_forget(self->trust);
+    self->trust = NULL;
+}
+
+void sinew_carrier_hang_up(sinew_carrier *self)
+{
+    sinew_socket_hang_up(&self->socket);
+    sinew_link_free(&self->link);
+    self->is_through = self->cannot_write = false;
+    self->fault.status = SINEW_OK;
+}
+
+sinew_status sinew_carrier_reopen(sinew_carrier *self, sinew_error *error)
+{
+    sinew_status status = begin_link(self, error);
+    return status == SINEW_OK ? sinew_socket_reopen(&self->socket, error) : status;
+}
+
+/* ---- Writing ---- */
+
+static size_t write_socket(sinew_carrier *self, const uint8_t *data, size_t size)
+{
+    size_t moved = 0;
+    if (size > 0 && self->socket.connected && !self->cannot_write) {
+        self->cannot_write =
+            sinew_socket_write(&self->socket, data, size, &moved, NULL) != SINEW_OK;
+    }
+    return moved;
+}
+
+/* True if the link holds nothing back. */
+static bool flush(sinew_carrier *self)
+{
+    sinew_bytes *output = &self->link.output;
+    if (!sinew_link_flush(&self->link)) {
+        fail_memory(&self->fault);
+    } else if (sinew_bytes_size(output) > 0) {
+        sinew_bytes_consume(
+            output, write_socket(self, sinew_bytes_front(output), sinew_bytes_size(output)));
+    }
+    return sinew_bytes_size(output) + sinew_bytes_size(&self->link.draft) == 0;
+}
+
+static bool takes_messages(const sinew_carrier *self)
+{
+    return !self->link.response && sinew_bytes_size(&self->link.draft) == 0 &&
+           self->fault.status == SINEW_OK;
+}
+
+size_t sinew_carrier_write(sinew_carrier *self, const uint8_t *messages, size_t size)
+{
+    if (sinew_link_is_bare(&self->link)) {
+        return write_socket(self, messages, size);
+    }
+    size_t taken = 0;
+    while (flush(self) && taken < size && takes_messages(self)) {
+        size_t end = taken;
+        for (uint64_t length; end < size && end - taken < PORTION_BYTES; end += (size_t)length) {
+            end += sinew_varint_read(messages + end, size - end, &length);
+        }
+        if (!sinew_link_send(&self->link, messages + taken, end - taken)) {
+            fail_memory(&self->fault);
+        }
+        taken = end;
+    }
+    return taken;
+}
+
+/* ---- Reading ---- */
+
+static void take_messages(sinew_carrier *self, sinew_bytes *input)
+{
+    sinew_framed message;
+    while (sinew_link_peek(&self->link, LARGEST_MESSAGE, &message, &self->fault) == SINEW_OK &&
+           message.data) {
+        uint8_t *place = sinew_framing_add(input, message.size);
+        if (!place) {
+            fail_memory(&self->fault);
+            return;
+        }
+        memcpy(place, message.data, message.size);
+        sinew_link_consume(&self->link, message);
+        self->is_through = true;
+    }
+}
+
+sinew_status sinew_carrier_read(sinew_carrier *self, sinew_bytes *input, size_t *moved,
+                                sinew_error *error)
+{
+    *moved = 0;
+    if (self->fault.status != SINEW_OK) {
+        return sinew_fail(error, self->fault.status, NULL, "%s", self->fault.message);
+    }
+    if (!self->socket.connected) {
+        return SINEW_OK;
+    }
+    bool is_bare = sinew_link_is_bare(&self->link);
+    size_t size;
+    uint8_t *room =
+        is_bare ? sinew_framing_room(input, &size) : sinew_link_room(&self->link, &size);
+    sinew_status status =
+        room ? sinew_socket_read(&self->socket, room, size, moved, error) : fail_memory(error);
+    self->is_through |= is_bare;
+    if (is_bare) {
+        input->end += *moved;
+    } else if (*moved > 0) {
+        sinew_link_receive(&self->link, *moved);
+        take_messages(self, input);
+    }
+    return status;
+}
+
+unsigned sinew_carrier_events(const sinew_carrier *self, bool has_messages)
+{
+    if (self->socket.handle == -1) {
+        return 0;
+    }
+    if (!self->socket.connected || self->fault.status != SINEW_OK) {
+        return SINEW_POLL_WRITE;
+    }
+    bool has_output =
+        sinew_bytes_size(&self->link.output) > 0 || (has_messages && takes_messages(self));
+    return SINEW_POLL_READ | (has_output && !self->cannot_write ? SINEW_POLL_WRITE : 0U);
+}

@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: Sinew
+    options:
+      path: /etc/grafana/dashboards

@@ -1,0 +1,36 @@
+/* Binary messages over an open WebSocket, between queues of bytes. */
+#ifndef SINEW_LINK_WEBSOCKET_H
+#define SINEW_LINK_WEBSOCKET_H
+
+#include "link/framing.h"
+
+typedef struct sinew_websocket sinew_websocket;
+
+/* NULL if out of memory. */
+sinew_websocket *sinew_websocket_create(sinew_allocator allocator, bool is_client);
+void sinew_websocket_destroy(sinew_websocket *websocket);
+
+/* Works through the input as far as the next whole message, which it gives until that is consumed.
+ * Pings are answered in the output. The peer's close is SINEW_CLOSED. */
+sinew_status sinew_websocket_peek(sinew_websocket *websocket, sinew_bytes *input, size_t limit,
+                                  sinew_bytes *output, sinew_framed *message, sinew_error *error);
+void sinew_websocket_consume(sinew_websocket *websocket);
+
+/* Whether the last peek used up all that it has taken from the input, and found no message. */
+bool sinew_websocket_is_starved(const sinew_websocket *websocket);
+
+void sinew_websocket_trim(sinew_websocket *websocket);
+
+/* Whether a ping or a pong has come since the last call. */
+bool sinew_websocket_take_pulse(sinew_websocket *websocket);
+
+/* Each is false if out of memory. */
+bool sinew_websocket_send(sinew_websocket *websocket, const uint8_t *data, size_t size,
+                          sinew_bytes *output);
+bool sinew_websocket_ping(sinew_websocket *websocket, sinew_bytes *output);
+
+/* reason may be NULL. */
+bool sinew_websocket_close(sinew_websocket *websocket, const sinew_error *reason,
+                           sinew_bytes *output);
+
+#endif

@@ -1,0 +1,19 @@
+/* The memory of all rooms and connections, on every thread. */
+#ifndef SINEW_SERVER_BUDGET_H
+#define SINEW_SERVER_BUDGET_H
+
+#include <sinew/base.h>
+
+typedef struct sinew_budget {
+    size_t limit;
+    _Atomic size_t used;
+} sinew_budget;
+
+/* It fails beyond the limit. */
+sinew_allocator sinew_budget_allocator(sinew_budget *budget);
+
+/* Whether rooms may grow by so much, or a newcomer come in. The last eighth is kept back, so that
+ * those who are in can still be answered. */
+bool sinew_budget_has_room(const sinew_budget *budget, size_t size);
+
+#endif

@@ -1,0 +1,357 @@
+#include "door/guest.h"
+
+#include "admission.h"
+#include "door/metrics.h"
+#include "worker/connection.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+/* For one that has been sent all of its answer to close its half. */
+static const double LINGER_SECONDS = 2;
+
+static const sinew_limits *limits_of(const sinew_guest *self)
+{
+    return &self->door->commons->settings->limits;
+}
+
+static bool is_answered(const sinew_guest *self)
+{
+    return self->stream.is_finishing || sinew_stream_is_closing(&self->stream);
+}
+
+/* ---- Answers ---- */
+
+static void finish(sinew_guest *self, const sinew_error *reason)
+{
+    self->answered_at = sinew_now();
+    sinew_ring_remove(&self->inquiry.in_queue);
+    sinew_stream_finish(&self->stream, reason);
+    sinew_stream_wait(&self->stream, false);
+}
+
+static void respond(sinew_guest *self, sinew_response response)
+{
+    const char *method = self->request ? sinew_http_head_of(self->request)->method : NULL;
+    response.is_head_only = method && strcmp(method, "HEAD") == 0;
+    if (sinew_web_respond(&response, sinew_link_draft(&self->stream.cord.link))) {
+        finish(self, NULL);
+    } else {
+        sinew_stream_close(&self->stream);
+    }
+}
+
+static void respond_in_words(sinew_guest *self, unsigned status, const sinew_error *words)
+{
+    char text[sizeof *words];
+    int size = snprintf(text, sizeof text, "%s%s%s\n", words->field, words->field[0] ? ": " : "",
+                        words->message);
+    respond(self, (sinew_response){status, .body = text, .size = (size_t)size});
+}
+
+static void note_refusal(sinew_guest *self, const sinew_error *reason)
+{
+    const char *peer = self->stream.cord.peer;
+    bool is_routine = reason->status == SINEW_CLOSED || reason->status == SINEW_NOT_FOUND;
+    sinew_meter_add(&self->door->meters.dismissals[reason->status], 1);
+    sinew_log_about(is_routine ? SINEW_LOG_DEBUG : SINEW_LOG_WARNING,
+                    (sinew_log_topic){peer, .error = reason}, "refused %s", peer);
+}
+
+static void refuse_request(sinew_guest *self, unsigned status, const sinew_error *reason)
+{
+    note_refusal(self, reason);
+    respond_in_words(self, status, reason);
+}
+
+static void send_messages(sinew_guest *self, const sinew_bytes *messages)
+{
+    struct iovec piece = {sinew_bytes_front(messages), sinew_bytes_size(messages)};
+    sinew_stream_send(&self->stream, &piece, 1);
+}
+
+void sinew_guest_refuse(sinew_guest *self, const sinew_error *reason)
+{
+    if (is_answered(self)) {
+        return;
+    }
+    if (self->request) {
+        refuse_request(self, reason->status == SINEW_TIMEOUT ? 408 : 503, reason);
+        return;
+    }
+    /* On the heap, since the budget may be what has run out. */
+    sinew_bytes message = {0};
+    if (sinew_admission_refuse(reason, &message)) {
+        send_messages(self, &message);
+    }
+    sinew_bytes_free(&message);
+    note_refusal(self, reason);
+    finish(self, reason);
+}
+
+/* ---- HTTP ---- */
+
+static void report_state(sinew_guest *self, bool needs_readiness)
+{
+    sinew_error words;
+    sinew_fail(&words, SINEW_OK, NULL, "ok");
+    if (needs_readiness && self->door->state != SINEW_DOOR_OPEN) {
+        sinew_fail(&words, SINEW_CLOSED, NULL, SINEW_STOPPING);
+    } else if (self->door->state != SINEW_DOOR_SHUT) {
+        sinew_check_health(self->door->commons, &words);
+    }
+    respond_in_words(self, words.status == SINEW_OK ? 200 : 503, &words);
+}
+
+static void report_metrics(sinew_guest *self)
+{
+    sinew_bytes text = {0};
+    if (sinew_metrics_print(self->door->commons, &self->door->meters, &text)) {
+        respond(self, (sinew_response){200, SINEW_METRICS_TYPE, text.data, text.end});
+    } else {
+        sinew_stream_close(&self->stream);
+    }
+    sinew_bytes_free(&text);
+}
+
+static void upgrade(sinew_guest *self)
+{
+    if (!sinew_link_upgrade(&self->stream.cord.link, sinew_http_head_of(self->request))) {
+        sinew_stream_close(&self->stream);
+    }
+    sinew_http_destroy(self->request);
+    self->request = NULL;
+}
+
+static void read_request(sinew_guest *self)
+{
+    sinew_link *link = &self->stream.cord.link;
+    const sinew_http_head *head = sinew_http_head_of(self->request);
+    sinew_error error;
+    bool is_whole;
+    if (sinew_http_read(self->request, &link->input, limits_of(self)->hello_bytes, &is_whole,
+                        &error) != SINEW_OK) {
+        refuse_request(self, head->status, &error);
+        return;
+    }
+    if (!is_whole) {
+        if (link->end.status != SINEW_OK) {
+            refuse_request(self, 400, &link->end);
+        }
+        return;
+    }
+    unsigned status;
+    sinew_page page = sinew_web_route(&self->site, head, &status, &error);
+    switch (page) {
+    case SINEW_PAGE_NONE:
+        refuse_request(self, status, &error);
+        break;
+    case SINEW_PAGE_WEBSOCKET:
+        upgrade(self);
+        break;
+    case SINEW_PAGE_HEALTH:
+    case SINEW_PAGE_READINESS:
+        report_state(self, page == SINEW_PAGE_READINESS);
+        break;
+    case SINEW_PAGE_METRICS:
+        report_metrics(self);
+        break;
+    }
+}
+
+/* ---- The first message ---- */
+
+static sinew_status check_capacity(sinew_door *door, sinew_error *error)
+{
+    const sinew_budget *budget = &door->commons->budget;
+    if (!sinew_door_has_spare(door)) {
+        return sinew_fail(error, SINEW_LIMIT, NULL, "the server is out of file descriptors");
+    }
+    return sinew_budget_has_room(budget, 0)
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_LIMIT, NULL,
+                            "the server is near its limit of %zu bytes of memory (server_bytes)",
+                            budget->limit);
+}
+
+static sinew_status admit(sinew_guest *self, Sinew__V1__Hello *hello, sinew_error *error)
+{
+    sinew_commons *commons = self->door->commons;
+    sinew_grant grant = {0};
+    sinew_ticket ticket;
+    sinew_status status = hello->has_resume_key ? SINEW_OK
+                                                : sinew_keyring_grant(&self->door->keyring,
+                                                                      hello->token, &grant, error);
+    status = status == SINEW_OK ? sinew_admission_settle(hello, &grant, error) : status;
+    status = status == SINEW_OK ? check_capacity(self->door, error) : status;
+    if (status == SINEW_OK) {
+        size_t home = hello->resume_key.len > 0 ? hello->resume_key.data[0] : SIZE_MAX;
+        status = sinew_directory_book(&commons->directory, hello->room, home, &ticket, error);
+    }
+    if (status == SINEW_OK && !sinew_connection_hand_over(commons, &self->stream, ticket, &grant)) {
+        sinew_directory_return(&commons->directory, ticket);
+        status = sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a connection");
+    }
+    return status;
+}
+
+static void on_surveyed(sinew_inquiry *inquiry, const sinew_bytes *messages)
+{
+    sinew_guest *self = SINEW_OWNER(inquiry, sinew_guest, inquiry);
+    if (!messages) {
+        sinew_error reason;
+        sinew_fail(&reason, SINEW_NO_MEMORY, NULL, "out of memory for a survey");
+        sinew_guest_refuse(self, &reason);
+    } else if (!is_answered(self)) {
+        send_messages(self, messages);
+        finish(self, NULL);
+    }
+}
+
+static sinew_status survey(sinew_guest *self, const Sinew__V1__Survey *asked, sinew_error *error)
+{
+    sinew_status status =
+        sinew_keyring_grant(&self->door->keyring, asked->token, &self->inquiry.grant, error);
+    if (status == SINEW_OK) {
+        self->stream.ignores_input = true;
+        sinew_census_ask(&self->door->census, &self->inquiry);
+    }
+    return status;
+}
+
+/* Neither a hello nor a survey can begin so. */
+static bool speaks_http(const sinew_link *link)
+{
+    return !link->websocket && sinew_bytes_size(&link->input) >= strlen("GET ") &&
+           memcmp(sinew_bytes_front(&link->input), "GET ", strlen("GET ")) == 0;
+}
+
+static void read_first_message(sinew_guest *self)
+{
+    sinew_link *link = &self->stream.cord.link;
+    sinew_error error;
+    if (speaks_http(link)) {
+        sinew_fail(&error, SINEW_PROTOCOL, NULL,
+                   "this port has no HTTP or WebSocket; those need --listen ws://HOST:PORT");
+        refuse_request(self, 400, &error);
+        return;
+    }
+    sinew_framed bytes;
+    Sinew__V1__ClientMessage *message = NULL;
+    sinew_status status = sinew_link_peek(link, limits_of(self)->hello_bytes, &bytes, &error);
+    if (status == SINEW_LIMIT) {
+        sinew_fail(&error, status, NULL, "%s (hello_bytes)", error.message);
+    }
+    if (bytes.data) {
+        status =
+            sinew_admission_unpack(bytes.data, bytes.size, &self->door->scratch, &message, &error);
+    }
+    if (message) {
+        status = message->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_HELLO
+                     ? admit(self, message->hello, &error)
+                     : survey(self, message->survey, &error);
+    }
+    sinew_arena_clear(&self->door->scratch);
+    if (status != SINEW_OK) {
+        sinew_guest_refuse(self, &error);
+    }
+}
+
+/* ---- Life ---- */
+
+static void on_event(sinew_stream *stream)
+{
+    sinew_guest *self = SINEW_OWNER(stream, sinew_guest, stream);
+    if (self->request && !stream->ignores_input) {
+        read_request(self);
+    }
+    if (!self->request && !stream->ignores_input && !is_answered(self)) {
+        read_first_message(self);
+    }
+    if (!sinew_stream_is_closing(stream)) {
+        sinew_stream_wait(stream, sinew_stream_flush(stream));
+    }
+}
+
+static void on_closed(sinew_stream *stream)
+{
+    sinew_guest *self = SINEW_OWNER(stream, sinew_guest, stream);
+    sinew_door *door = self->door;
+    sinew_ring_remove(&self->in_all);
+    sinew_ring_remove(&self->inquiry.in_queue);
+    sinew_http_destroy(self->request);
+    sinew_release(NULL, self, 1, sizeof *self);
+    door->guest_count--;
+    sinew_door_note_vacancy(door);
+}
+
+static sinew_site site_of(const sinew_settings *settings, const sinew_listener *listener)
+{
+    return (sinew_site){
+        .has_rooms = !listener->is_admin,
+        .has_gauges = listener->is_admin || settings->admin.count == 0,
+        .is_private = listener->is_local && !sinew_settings_have_keys(settings),
+        .origins = &settings->origins,
+    };
+}
+
+void sinew_guest_receive(sinew_door *door, const sinew_listener *listener, sinew_cord cord)
+{
+    static const sinew_stream_calls calls = {on_event, on_closed};
+    sinew_guest *self = sinew_allocate(NULL, 1, sizeof *self);
+    if (!self) {
+        close(cord.socket);
+        return;
+    }
+    bool is_web = sinew_scheme_is_web(listener->url.scheme);
+    bool is_secure = sinew_scheme_is_secure(listener->url.scheme);
+    cord.link = sinew_link_begin(door->commons->world.allocator);
+    *self = (sinew_guest){.stream = {cord},
+                          .door = door,
+                          .site = site_of(door->commons->settings, listener),
+                          .request = is_web ? sinew_http_create((sinew_allocator){0}, false) : NULL,
+                          .inquiry = {.on_answer = on_surveyed},
+                          .came_at = sinew_now()};
+    sinew_ring_init(&self->in_all);
+    sinew_ring_init(&self->inquiry.in_queue);
+    sinew_ring_append(&door->guests, &self->in_all);
+    door->guest_count++;
+    if (!sinew_stream_open(&self->stream, door->loop, &calls, &door->meters)) {
+        on_closed(&self->stream);
+    } else if ((is_web && !self->request) ||
+               !sinew_link_accept(&self->stream.cord.link,
+                                  is_secure ? door->keyring.certificate : NULL)) {
+        sinew_stream_close(&self->stream);
+    } else {
+        sinew_stream_wait(&self->stream, true);
+    }
+}
+
+void sinew_guest_evict(sinew_guest *self)
+{
+    sinew_error reason;
+    sinew_fail(&reason, SINEW_LIMIT, "hello", "did not come soon enough, and others are waiting");
+    sinew_guest_refuse(self, &reason);
+    sinew_stream_close(&self->stream);
+}
+
+void sinew_guest_check_time(sinew_guest *self, double now)
+{
+    const sinew_limits *limits = limits_of(self);
+    if (is_answered(self)) {
+        double patience = self->stream.is_blocked ? limits->idle_seconds : LINGER_SECONDS;
+        if (now - fmax(self->answered_at, self->stream.blocked_at) > patience) {
+            sinew_stream_close(&self->stream);
+        }
+    } else if (now - self->came_at > limits->hello_seconds) {
+        sinew_error reason;
+        sinew_fail(&reason, SINEW_TIMEOUT, self->request ? NULL : "hello",
+                   "%s within %g seconds (hello_seconds)",
+                   self->request                ? "the request did not come"
+                   : self->stream.ignores_input ? "could not be answered"
+                                                : "did not come",
+                   limits->hello_seconds);
+        sinew_guest_refuse(self, &reason);
+    }
+}

@@ -1,0 +1,29 @@
+/* A connection from its first byte until it has been answered, refused or handed to a worker. */
+#ifndef SINEW_SERVER_GUEST_H
+#define SINEW_SERVER_GUEST_H
+
+#include "door/door.h"
+#include "door/web.h"
+
+typedef struct sinew_guest {
+    sinew_stream stream;
+    sinew_door *door;
+    sinew_ring in_all;
+    sinew_site site;
+    sinew_http *request; /* Until its head has been dealt with. */
+    sinew_inquiry inquiry;
+    double came_at, answered_at;
+} sinew_guest;
+
+/* Takes the cord's socket. */
+void sinew_guest_receive(sinew_door *door, const sinew_listener *listener, sinew_cord cord);
+
+/* Tells it why, in whatever it speaks so far. Does nothing to one that has had its answer. */
+void sinew_guest_refuse(sinew_guest *guest, const sinew_error *reason);
+
+/* Closes it at once, for another's sake. */
+void sinew_guest_evict(sinew_guest *guest);
+
+void sinew_guest_check_time(sinew_guest *guest, double now);
+
+#endif

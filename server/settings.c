@@ -1,0 +1,256 @@
+#include "settings.h"
+
+#include "support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DEFAULT_TCP "tcp://127.0.0.1:7400"
+#define DEFAULT_WS "ws://127.0.0.1:7401"
+
+enum { MEANING_COLUMN = 32, MOST_LIMITS = 48 };
+
+/* The options as they are given, where that is not how they are kept. */
+typedef struct form {
+    sinew_words listen, admin_listen;
+    int64_t threads;
+    const char *log_format, *log_level;
+    struct {
+        char name[32], meaning[128];
+        int64_t integer;
+        double number;
+    } limits[MOST_LIMITS];
+
+    sinew_option options[SINEW_MAX_OPTIONS];
+    size_t first_limit;
+} form;
+
+/* ---- The table ---- */
+
+static size_t list_options(form *given, sinew_settings *settings)
+{
+    const sinew_option options[] = {
+        {"--listen", "URL",
+         "tcp://, tls://, ws:// or wss://HOST:PORT, or unix://PATH.\n"
+         "Port 0 picks a free one. A ws or wss port also answers HTTP.\n"
+         "Repeatable (" DEFAULT_TCP " and " DEFAULT_WS ").",
+         .texts = &given->listen},
+        {"--admin-listen", "URL",
+         "Keeps /healthz, /readyz and /metrics to this http:// or\nhttps:// address. Repeatable.",
+         .texts = &given->admin_listen},
+        {"--allow-origin", "ORIGIN",
+         "Lets in pages from https://game.example, say, as well as the\n"
+         "server's own; * lets in any. Repeatable.",
+         .texts = &settings->origins},
+        {"--tls-cert-file", "FILE", "The certificate and its chain, in PEM.",
+         .text = &settings->certificate_file},
+        {"--tls-key-file", "FILE", "Its key, in PEM.", .text = &settings->certificate_key_file},
+        {"--secret-file", "FILE", "Takes HS256 tokens signed with this secret. Repeatable.",
+         .texts = &settings->secret_files},
+        {"--public-key-file", "FILE",
+         "Takes EdDSA, ES256 or RS256 tokens for these keys. Repeatable.",
+         .texts = &settings->public_key_files},
+        {"--audience", "NAME", "Takes only tokens with this \"aud\".", .text = &settings->audience},
+        {"--allow-anonymous", NULL,
+         "Listens beyond loopback without a key: anyone may then do\nanything in any room.",
+         .flag = &settings->allows_anonymous},
+        {"--threads", "N", "Threads for rooms (the processors that it may use).",
+         .integer = &given->threads, .min = 1, .max = SINEW_MAX_THREADS},
+        {"--plugin", "FILE", "Loads the modifier types of a shared library. Repeatable.",
+         .texts = &settings->plugins},
+        {"--simd", "NAME",
+         "scalar, sse2, avx2, avx512 or neon; all give the same bits\n(the best).",
+         .text = &settings->simd},
+        {"--record", "DIR", "Writes each room's inputs to a file, for \"sinew replay\".",
+         .text = &settings->recordings},
+        {"--log-format", "text|json", "Of the lines on stderr (text).", .text = &given->log_format,
+         .choices = "text json"},
+        {"--log-level", "LEVEL", "debug, info, warning or error (info).", .text = &given->log_level,
+         .choices = SINEW_LOG_LEVELS},
+        {"--log-rate", "N", "The most lines a second of each level (50).",
+         .number = &settings->log.rate, .min = 1, .max = 1e6},
+        {"--drain-seconds", "S", "After SIGTERM, serves so long while not ready (0).",
+         .number = &settings->drain_seconds, .max = 86400},
+        {"--stop-seconds", "S", "Then sends clients away, and exits within this (5).",
+         .number = &settings->stop_seconds, .min = 0.1, .max = 86400},
+        {"--probe", NULL, "Asks the sinewd with these settings whether it is healthy.",
+         .flag = &settings->probes},
+    };
+    memcpy(given->options, options, sizeof options);
+    return SINEW_COUNT(options);
+}
+
+static void describe_limit(const sinew_limit *limit, char *text, size_t size)
+{
+    static const char *const endings[] = {"", "K", "M", "G"};
+    double usual = limit->usual;
+    size_t power = 0;
+    for (; limit->unit == SINEW_UNIT_BYTES && power < 3 && usual >= 1024; power++) {
+        usual /= 1024;
+    }
+    if (limit->offset == offsetof(sinew_limits, server_bytes)) {
+        snprintf(text, size, "%s (3/4 of what it may use).", limit->meaning);
+    } else {
+        snprintf(text, size, "%s (%.15g%s).", limit->meaning, usual, endings[power]);
+    }
+}
+
+static void list_limits(form *given, const sinew_limits *limits)
+{
+    static const char *const placeholders[] = {"N", "SIZE", "S", "N"};
+    for (size_t i = 0; sinew_limit_table[i].name; i++) {
+        const sinew_limit *limit = &sinew_limit_table[i];
+        char *name = given->limits[i].name;
+        snprintf(name, sizeof given->limits[i].name, "--%s", limit->name);
+        for (char *gap = strchr(name, '_'); gap; gap = strchr(gap, '_')) {
+            *gap = '-';
+        }
+        describe_limit(limit, given->limits[i].meaning, sizeof given->limits[i].meaning);
+        given->limits[i].number = sinew_limit_get(limits, limit);
+        given->limits[i].integer = (int64_t)given->limits[i].number;
+        bool is_whole = limit->unit <= SINEW_UNIT_BYTES;
+        given->options[given->first_limit + i] = (sinew_option){
+            name,
+            placeholders[limit->unit],
+            given->limits[i].meaning,
+            .number = is_whole ? NULL : &given->limits[i].number,
+            .integer = is_whole ? &given->limits[i].integer : NULL,
+            .min = limit->least,
+            .max = limit->most,
+            .is_size = limit->unit == SINEW_UNIT_BYTES,
+        };
+    }
+}
+
+static void print_help(const form *given)
+{
+    puts(
+        "Usage: sinewd [OPTIONS]\n\n"
+        "Holds characters' modifier stacks: clients stream poses in, and get modified poses back.\n"
+        "SIGHUP reloads keys and certificates; SIGINT and SIGTERM stop it.\n"
+        "Each option is also a variable: --log-format is SINEW_LOG_FORMAT. Commas part a list.\n");
+    for (size_t i = 0; given->options[i].name; i++) {
+        if (i == given->first_limit) {
+            puts("\nLimits, where a SIZE is in bytes, or ends in K, M or G:\n");
+        }
+        sinew_option_print(&given->options[i], MEANING_COLUMN, stdout);
+    }
+    puts("\nExample:\n"
+         "  sinewd --listen tcp://0.0.0.0:7400 --listen ws://0.0.0.0:7401 --secret-file secret\n\n"
+         "Exit status: 0 after a signal; 1 if it could not start or stop; 2 for wrong usage.");
+}
+
+/* ---- What the options must be together ---- */
+
+static sinew_status read_addresses(const sinew_words *given, const char *option,
+                                   const sinew_settings *settings, sinew_addresses *addresses,
+                                   sinew_error *error)
+{
+    for (; addresses->count < given->count; addresses->count++) {
+        const char *text = given->items[addresses->count];
+        sinew_url *url = &addresses->items[addresses->count];
+        if (sinew_url_parse(text, url, error) != SINEW_OK) {
+            return sinew_fail(error, SINEW_INVALID, option, "%s", error->message);
+        }
+        bool is_web = sinew_scheme_is_web(url->scheme);
+        const char *fault = addresses == &settings->admin && !is_web ? "must be http:// or https://"
+                            : is_web && url->path[0]                 ? "must have no path"
+                            : sinew_scheme_is_secure(url->scheme) && !settings->certificate_file
+                                ? "needs --tls-cert-file and --tls-key-file"
+                                : NULL;
+        if (fault) {
+            return sinew_fail(error, SINEW_INVALID, option, "\"%s\" %s", text, fault);
+        }
+    }
+    return SINEW_OK;
+}
+
+static sinew_status check_origins(const sinew_words *origins, sinew_error *error)
+{
+    for (size_t i = 0; i < origins->count; i++) {
+        const char *origin = origins->items[i], *host = strstr(origin, "://");
+        if (host ? strpbrk(host + strlen("://"), "/*") != NULL : strcmp(origin, "*") != 0) {
+            return sinew_fail(error, SINEW_INVALID, "--allow-origin",
+                              "\"%s\" must be * alone, or like https://game.example:8443 with no "
+                              "slash after it",
+                              origin);
+        }
+    }
+    return SINEW_OK;
+}
+
+static const char *conflict_in(const sinew_settings *settings)
+{
+    bool has_keys = sinew_settings_have_keys(settings);
+    if (!settings->certificate_file != !settings->certificate_key_file) {
+        return "--tls-cert-file and --tls-key-file need each other";
+    }
+    if (settings->allows_anonymous && has_keys) {
+        return "--allow-anonymous would make the keys pointless; give one or the other";
+    }
+    return settings->audience && !has_keys ? "--audience needs --secret-file or --public-key-file"
+                                           : NULL;
+}
+
+/* Some descriptors are kept for newcomers, so that a full server can still say that it is. */
+static void share_descriptors(sinew_settings *settings, size_t descriptors)
+{
+    const double per_loop = 4, per_address = 2, others = 12, most_guests = 1024;
+    double left = (double)descriptors - others - per_loop * (double)settings->threads -
+                  per_address * (double)(settings->public.count + settings->admin.count);
+    double guests = fmin(fmax(floor(left / 8), 4), most_guests);
+    settings->guests = (size_t)guests;
+    settings->limits.server_connections =
+        (size_t)fmin((double)settings->limits.server_connections, fmax(left - guests, 1));
+}
+
+static sinew_status settle(sinew_settings *settings, form *given, sinew_error *error)
+{
+    for (size_t i = 0; sinew_limit_table[i].name; i++) {
+        const sinew_option *option = &given->options[given->first_limit + i];
+        sinew_limit_set(&settings->limits, &sinew_limit_table[i],
+                        option->integer ? (double)*option->integer : *option->number);
+    }
+    settings->threads = (size_t)given->threads;
+    settings->log.is_json = strcmp(given->log_format, "json") == 0;
+    settings->log.least = (sinew_log_level)sinew_words_find(SINEW_LOG_LEVELS, given->log_level);
+    if (given->listen.count == 0) {
+        given->listen = (sinew_words){{DEFAULT_TCP, DEFAULT_WS}, 2};
+    }
+    if (conflict_in(settings)) {
+        return sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict_in(settings));
+    }
+    sinew_status status =
+        read_addresses(&given->listen, "--listen", settings, &settings->public, error);
+    if (status == SINEW_OK) {
+        status = read_addresses(&given->admin_listen, "--admin-listen", settings, &settings->admin,
+                                error);
+    }
+    return status == SINEW_OK ? check_origins(&settings->origins, error) : status;
+}
+
+sinew_wish sinew_settings_read(sinew_settings *settings, char *const *arguments,
+                               sinew_machine machine, sinew_error *error)
+{
+    *settings = (sinew_settings){.log = {.rate = 50}, .stop_seconds = 5};
+    settings->limits = sinew_default_limits();
+    settings->limits.server_bytes =
+        (size_t)fmin((double)settings->limits.server_bytes, 0.75 * machine.bytes);
+    form given = {.threads = (int64_t)fmin((double)machine.processors, SINEW_MAX_THREADS),
+                  .log_format = "text",
+                  .log_level = "info"};
+    given.first_limit = list_options(&given, settings);
+    list_limits(&given, &settings->limits);
+    for (sinew_option *option = given.options; option->name; option++) {
+        option->has_variable = true;
+    }
+    sinew_wish wish = sinew_options_parse(given.options, arguments, error);
+    if (wish == SINEW_WISH_HELP) {
+        print_help(&given);
+    }
+    if (wish == SINEW_WISH_RUN && settle(settings, &given, error) != SINEW_OK) {
+        return SINEW_WISH_UNCLEAR;
+    }
+    share_descriptors(settings, machine.descriptors);
+    return wish;
+}

@@ -1,0 +1,49 @@
+/* All that an operator tells sinewd, by flags or by variables. */
+#ifndef SINEW_SERVER_SETTINGS_H
+#define SINEW_SERVER_SETTINGS_H
+
+#include "link/url.h"
+#include "log.h"
+#include "machine.h"
+#include "policy.h"
+#include "support/options.h"
+
+enum { SINEW_MAX_THREADS = 256 };
+
+typedef struct sinew_addresses {
+    sinew_url items[SINEW_MAX_WORDS];
+    size_t count;
+} sinew_addresses;
+
+/* It must not move once it is read. */
+typedef struct sinew_settings {
+    sinew_addresses public, admin;
+    sinew_words origins;
+    const char *certificate_file, *certificate_key_file;
+
+    sinew_words secret_files, public_key_files;
+    const char *audience;
+    bool allows_anonymous;
+
+    size_t threads;
+    sinew_words plugins;
+    const char *simd, *recordings;
+
+    sinew_log_style log;
+    double drain_seconds, stop_seconds;
+    bool probes;
+
+    sinew_limits limits;
+    size_t guests; /* The most connections that have yet to be let in. */
+} sinew_settings;
+
+static inline bool sinew_settings_have_keys(const sinew_settings *settings)
+{
+    return settings->secret_files.count + settings->public_key_files.count > 0;
+}
+
+/* Defaults, and the limit on connections, are fitted to the machine. It prints the help itself. */
+sinew_wish sinew_settings_read(sinew_settings *settings, char *const *arguments,
+                               sinew_machine machine, sinew_error *error);
+
+#endif

@@ -1,0 +1,25 @@
+/* Carries sessions over streams, and shares a worker's time among them. */
+#ifndef SINEW_SERVER_CONNECTION_H
+#define SINEW_SERVER_CONNECTION_H
+
+#include "stream.h"
+#include "worker/worker.h"
+
+/* For the door. Takes the stream's cord, with a hello unread in it, to the ticket's worker. Without
+ * memory it returns false, and leaves both with the caller. */
+bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, sinew_ticket ticket,
+                                const sinew_grant *grant);
+
+/* Writes what rooms have sent unasked, and goes on with those that a stride has held. */
+void sinew_connections_answer_bells(sinew_worker *worker);
+
+/* Serves the queue for a moment. */
+void sinew_connections_take_turns(sinew_worker *worker);
+
+/* Pings the quiet, and ends those that are out of time. Call it a few times a second. */
+void sinew_connections_sweep(sinew_worker *worker);
+
+/* Tells each that the server is stopping, and gives it a moment to hear that. */
+void sinew_connections_dismiss(sinew_worker *worker);
+
+#endif

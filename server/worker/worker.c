@@ -1,0 +1,167 @@
+#include "worker/worker.h"
+
+#include "loop.h"
+#include "session.h"
+#include "worker/connection.h"
+
+#include <math.h>
+
+enum { SWEEP_MILLISECONDS = 100 };
+
+/* ---- What its rooms need ---- */
+
+/* The first byte leads back to a private room, which has no name to be found by. */
+static bool make_key(void *context, uint8_t key[SINEW_RESUME_KEY_BYTES])
+{
+    const sinew_worker *self = context;
+    key[0] = (uint8_t)self->index;
+    return uv_random(NULL, NULL, key + 1, SINEW_RESUME_KEY_BYTES - 1, 0, NULL) == 0;
+}
+
+static sinew_status open_room(void *context, const char *name, sinew_error *error)
+{
+    const sinew_worker *self = context;
+    sinew_status status = sinew_directory_add_room(&self->commons->directory, name, error);
+    if (status == SINEW_OK && *name) {
+        sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = name},
+                        "room \"%s\" has begun, on thread %zu", name, self->index);
+    }
+    return status;
+}
+
+static void close_room(void *context, const char *name)
+{
+    const sinew_worker *self = context;
+    sinew_directory_remove_room(&self->commons->directory, name);
+    if (*name) {
+        sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = name}, "room \"%s\" has ended",
+                        name);
+    }
+}
+
+static bool has_memory(void *context, size_t size)
+{
+    const sinew_worker *self = context;
+    return sinew_budget_has_room(&self->commons->budget, size);
+}
+
+static double work_clock(void *context)
+{
+    sinew_worker *self = context;
+    return sinew_work_clock_read(&self->clock);
+}
+
+/* ---- A turn of the loop: timers, what was sent unasked, sockets, and then long work ---- */
+
+static void on_sweep(uv_timer_t *timer)
+{
+    sinew_worker *self = timer->loop->data;
+    sinew_connections_sweep(self);
+    work_clock(self);
+    self->lobby.house.meters.busy_nanoseconds = (uint64_t)(self->clock.thread_time * 1e9);
+    self->heartbeat = sinew_now();
+}
+
+static void on_alarm(uv_timer_t *timer)
+{
+    sinew_worker *self = timer->loop->data;
+    self->alarm_due = HUGE_VAL;
+    sinew_lobby_attend(&self->lobby, sinew_now());
+}
+
+static void do_nothing(uv_idle_t *handle)
+{
+    (void)handle;
+}
+
+static void on_before_waiting(uv_prepare_t *handle)
+{
+    sinew_worker *self = handle->loop->data;
+    sinew_connections_answer_bells(self);
+    if (self->lobby.due < self->alarm_due) {
+        self->alarm_due = self->lobby.due;
+        sinew_timer_aim(&self->alarm, on_alarm, self->alarm_due);
+    }
+    if (self->lobby.house.strides || !sinew_ring_is_alone(&self->queue)) {
+        uv_idle_start(&self->busy, do_nothing);
+    } else {
+        uv_idle_stop(&self->busy);
+    }
+    if (self->is_stopping && sinew_ring_is_alone(&self->connections)) {
+        uv_stop(&self->loop);
+    }
+}
+
+/* In this order, those whom a stride has held are served before its author can begin another. */
+static void on_after_waiting(uv_check_t *handle)
+{
+    sinew_worker *self = handle->loop->data;
+    sinew_connections_take_turns(self);
+    if (self->lobby.house.strides) {
+        sinew_sessions_go_on(&self->lobby, sinew_now());
+    }
+}
+
+/* ---- Life ---- */
+
+static void run(void *context)
+{
+    sinew_worker *self = context;
+    uv_timer_init(&self->loop, &self->alarm);
+    uv_idle_init(&self->loop, &self->busy);
+    uv_timer_init(&self->loop, &self->sweeper);
+    uv_timer_start(&self->sweeper, on_sweep, SWEEP_MILLISECONDS, SWEEP_MILLISECONDS);
+    uv_prepare_init(&self->loop, &self->before_waiting);
+    uv_prepare_start(&self->before_waiting, on_before_waiting);
+    uv_check_init(&self->loop, &self->after_waiting);
+    uv_check_start(&self->after_waiting, on_after_waiting);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    sinew_lobby_close(&self->lobby);
+    sinew_inbox_post(self->supervisor, &self->stopped, self->on_stopped);
+}
+
+int sinew_worker_start(sinew_worker *self, sinew_commons *commons, size_t index)
+{
+    *self = (sinew_worker){commons, index, .heartbeat = sinew_now(), .alarm_due = HUGE_VAL};
+    sinew_ring_init(&self->connections);
+    sinew_ring_init(&self->rung);
+    sinew_ring_init(&self->queue);
+    sinew_lobby_open(&self->lobby, &commons->settings->limits, &commons->world,
+                     (sinew_host){make_key, open_room, close_room, has_memory, work_clock, self});
+    self->lobby.house.recorder = commons->recorder;
+    commons->directory.meters[index] = &self->lobby.house.meters;
+
+    int result = uv_loop_init(&self->loop);
+    if (result < 0) {
+        return result;
+    }
+    self->loop.data = self;
+    result = sinew_inbox_open(&self->inbox, &self->loop, self);
+    result = result < 0 ? result : uv_thread_create(&self->thread, run, self);
+    if (result < 0) {
+        sinew_loop_close(&self->loop);
+    }
+    return result;
+}
+
+static void on_stop(sinew_errand *errand, void *owner)
+{
+    (void)errand;
+    sinew_worker *self = owner;
+    self->is_stopping = true;
+    sinew_connections_dismiss(self);
+}
+
+void sinew_worker_stop(sinew_worker *self, sinew_inbox *supervisor,
+                       void (*on_stopped)(sinew_errand *errand, void *owner))
+{
+    self->supervisor = supervisor;
+    self->on_stopped = on_stopped;
+    sinew_inbox_post(&self->inbox, &self->stop, on_stop);
+}
+
+void sinew_worker_join(sinew_worker *self)
+{
+    uv_thread_join(&self->thread);
+    sinew_loop_close(&self->loop);
+}

@@ -1,0 +1,50 @@
+/* A thread with a loop of its own, some rooms, and their connections. */
+#ifndef SINEW_SERVER_WORKER_H
+#define SINEW_SERVER_WORKER_H
+
+#include "clock.h"
+#include "commons.h"
+#include "inbox.h"
+#include "lobby.h"
+#include "ring.h"
+
+/* Other threads may use its inbox, its heartbeat and its meters. */
+typedef struct sinew_worker {
+    sinew_commons *commons;
+    size_t index;
+    uv_thread_t thread;
+    uv_loop_t loop;
+    sinew_inbox inbox;
+    _Atomic double heartbeat; /* When it last swept. */
+
+    sinew_lobby lobby;
+    sinew_work_clock clock;
+    sinew_ring connections;
+    sinew_ring rung;  /* Those whose mailboxes have something new. */
+    sinew_ring queue; /* Those that wait for a turn. */
+
+    uv_timer_t sweeper;
+    uv_timer_t alarm; /* For the lobby's next deadline. */
+    double alarm_due;
+    uv_prepare_t before_waiting;
+    uv_check_t after_waiting;
+    uv_idle_t busy; /* Keeps the loop from waiting. */
+
+    sinew_errand stop, stopped;
+    sinew_inbox *supervisor;
+    void (*on_stopped)(sinew_errand *errand, void *owner);
+    bool is_stopping;
+} sinew_worker;
+
+/* Returns libuv's code. */
+int sinew_worker_start(sinew_worker *worker, sinew_commons *commons, size_t index);
+
+/* Has it send its clients away and end its rooms. It then posts on_stopped to the supervisor.
+ * Nothing may be posted to it after this. */
+void sinew_worker_stop(sinew_worker *worker, sinew_inbox *supervisor,
+                       void (*on_stopped)(sinew_errand *errand, void *owner));
+
+/* Once it has stopped. */
+void sinew_worker_join(sinew_worker *worker);
+
+#endif
