@@ -8,3 +8,4 @@ foreach name : ['commands', 'costs']
     dependencies: [sinew_dep, libm_dep],
   )
 endforeach
+executable('compact', files('compact.c'), dependencies: [assets_dep, sinew_dep, libm_dep])

@@ -2,6 +2,7 @@
 #ifndef SINEW_SINEW_H
 #define SINEW_SINEW_H
 
+#include "compact.h"
 #include "math.h"
 #include "snapshot.h"
 #include "world.h"

@@ -1,0 +1,304 @@
+#include "../check.h"
+#include "../float_mode.h"
+#include "../intake.h"
+#include "../support/crc32.h"
+#include "../support/sized.h"
+#include "delta.h"
+#include "quantise.h"
+
+struct sinew_compact_encoder {
+    sinew_allocator allocator;
+    size_t block_size; /* It and its arrays are one block. */
+    sinew_stream stream;
+    sinew_probe *probes;
+
+    sinew_quantised *frames; /* A ring. */
+    size_t capacity;
+    uint64_t pushes;
+
+    /* The input so far, if it takes frames. */
+    sinew_placement held_root;
+    sinew_transform *held_bones;
+};
+
+/* ---- Creating ---- */
+
+static sinew_status check_def(const sinew_compact_encoder_def *def, sinew_error *error)
+{
+    sinew_status status =
+        sinew_check_range((double)def->precision, (double)SINEW_COMPACT_MIN_PRECISION,
+                          (double)SINEW_COMPACT_MAX_PRECISION, "precision", error);
+    if (status == SINEW_OK) {
+        status = sinew_check_range(def->tick_rate, 1, SINEW_MAX_TICK_RATE, "tick_rate", error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_count(def->bone_count, def->bones, SINEW_MAX_BONES, "bones", error);
+    }
+    for (size_t i = 0; status == SINEW_OK && i < def->bone_count; i++) {
+        if ((size_t)def->bones[i] >= def->table->count) {
+            status = sinew_fail(error, SINEW_NOT_FOUND, "bones", "no bone %ld: the rig has %zu",
+                                (long)def->bones[i], def->table->count);
+        }
+    }
+    return status;
+}
+
+static void mark_carried(const sinew_compact_encoder_def *def, uint8_t *carried)
+{
+    const sinew_rig *rig = def->table->rig;
+    for (size_t i = 0; i < def->bone_count; i++) {
+        size_t below;
+        size_t joint =
+            (size_t)(sinew_rig_subtree(rig, def->bones[i], &below) - sinew_rig_order(rig));
+        carried[joint / 8] |= (uint8_t)(1U << joint % 8);
+    }
+}
+
+static sinew_compact_encoder *build(const sinew_compact_encoder_def *def, size_t capacity)
+{
+    const sinew_compact_table *table = def->table;
+    uint8_t carried[SINEW_MAX_BONES / 8] = {0};
+    mark_carried(def, carried);
+    sinew_stream stream = {table, def->precision, def->tick_rate, def->bones ? carried : NULL};
+    sinew_stream_settle(&stream);
+
+    size_t size = sizeof(sinew_compact_encoder);
+    size_t probes = sinew_room_add(&size, (table->depth + 1) * sizeof(sinew_probe));
+    size_t frames = sinew_room_add(&size, sinew_ring_size(capacity, stream.count));
+    size_t held = sinew_room_add(&size, def->takes_frames * table->count * sizeof(sinew_transform));
+    size_t bitmap = sinew_room_add(&size, sinew_bitmap_size(table));
+    uint8_t *block = sinew_allocate(&def->allocator, 1, size);
+    if (!block) {
+        return NULL;
+    }
+    stream.carried = stream.count < table->count
+                         ? memcpy(block + bitmap, carried, sinew_bitmap_size(table))
+                         : NULL;
+    sinew_compact_encoder *encoder = (void *)block;
+    *encoder = (sinew_compact_encoder){
+        .allocator = def->allocator,
+        .block_size = size,
+        .stream = stream,
+        .probes = (void *)(block + probes),
+        .frames = sinew_ring_place(block + frames, capacity, stream.count),
+        .capacity = capacity,
+        .held_root = SINEW_IDENTITY,
+    };
+    if (def->takes_frames) {
+        encoder->held_bones = memcpy(block + held, sinew_rig_rest(table->rig),
+                                     table->count * sizeof(sinew_transform));
+    }
+    sinew_retain(table);
+    return encoder;
+}
+
+sinew_status sinew_compact_encoder_create(const sinew_compact_encoder_def *def,
+                                          sinew_compact_encoder **encoder, sinew_error *error)
+{
+    *encoder = NULL;
+    sinew_compact_encoder_def own;
+    size_t capacity = 0;
+    sinew_status status = SINEW_READ_SIZED(&own, def, 0, error);
+    own.precision = own.precision == 0 ? 0.001f : own.precision;
+    own.tick_rate = own.tick_rate ? own.tick_rate : 60;
+    if (status == SINEW_OK) {
+        status = sinew_stream_check(own.table, own.history, &capacity, error);
+    }
+    if (status == SINEW_OK) {
+        status = check_def(&own, error);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    *encoder = build(&own, capacity);
+    return *encoder ? SINEW_OK : sinew_out_of_memory(error);
+}
+
+void sinew_compact_encoder_destroy(sinew_compact_encoder *encoder)
+{
+    if (encoder) {
+        sinew_allocator allocator = encoder->allocator;
+        sinew_drop(encoder->stream.table);
+        sinew_release(&allocator, encoder, 1, encoder->block_size);
+    }
+}
+
+/* ---- Pushing ---- */
+
+static void push(sinew_compact_encoder *encoder, const sinew_moment *moment)
+{
+    sinew_quantised *frame = &encoder->frames[encoder->pushes % encoder->capacity];
+    frame->number = (uint16_t)encoder->pushes++;
+    sinew_quantise(&encoder->stream, moment, encoder->probes, frame);
+}
+
+static sinew_status check_tick(int64_t tick, const char *field, sinew_error *error)
+{
+    return sinew_check_range((double)tick, -(double)SINEW_MAX_TICK, (double)SINEW_MAX_TICK, field,
+                             error);
+}
+
+static sinew_status check_pose(const sinew_rig *rig, const sinew_output *pose, sinew_error *error)
+{
+    if (!pose || !pose->bones) {
+        return sinew_fail(error, SINEW_INVALID, pose ? "bones" : NULL, "must not be NULL");
+    }
+    if (pose->bone_count != sinew_rig_bone_count(rig)) {
+        return sinew_fail(error, SINEW_INVALID, "bones", "holds %zu, but the rig has %zu bones",
+                          pose->bone_count, sinew_rig_bone_count(rig));
+    }
+    sinew_status status = check_tick(pose->tick, "tick", error);
+    if (status == SINEW_OK) {
+        status = check_tick(pose->jump_tick, "jump_tick", error);
+    }
+    sinew_frame frame = {.root_parts = SINEW_PART_ALL,
+                         .root = pose->root,
+                         .transforms = {pose->bones, pose->bone_count}};
+    return status == SINEW_OK ? sinew_intake_check(rig, &frame, error) : status;
+}
+
+sinew_status sinew_compact_encoder_push_pose(sinew_compact_encoder *encoder,
+                                             const sinew_output *pose, sinew_error *error)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_status status = check_pose(encoder->stream.table->rig, pose, error);
+    if (status == SINEW_OK) {
+        push(encoder, &(sinew_moment){true, pose->tick, pose->jump_tick, .root = pose->root,
+                                      .bones = pose->bones});
+    }
+    sinew_float_mode_leave(hosts);
+    return status;
+}
+
+static sinew_status check_frame(const sinew_compact_encoder *encoder, const sinew_frame *frame,
+                                sinew_error *error)
+{
+    if (!encoder->held_bones) {
+        return sinew_fail(error, SINEW_INVALID, "takes_frames",
+                          "must be set when the encoder is created, for it to take frames");
+    }
+    if (frame->space == SINEW_SPACE_SKELETON) {
+        return sinew_fail(error, SINEW_UNSUPPORTED, "space",
+                          "a compact frame must be in local space");
+    }
+    sinew_status status = frame->by_tick ? check_tick(frame->tick, "tick", error)
+                                         : sinew_check_range(frame->time, -SINEW_MAX_TIME,
+                                                             SINEW_MAX_TIME, "time", error);
+    return status == SINEW_OK ? sinew_intake_check(encoder->stream.table->rig, frame, error)
+                              : status;
+}
+
+sinew_status sinew_compact_encoder_push_frame(sinew_compact_encoder *encoder,
+                                              const sinew_frame *frame, sinew_error *error)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_frame own;
+    sinew_status status = SINEW_READ_SIZED(&own, frame, 0, error);
+    if (status == SINEW_OK) {
+        status = check_frame(encoder, &own, error);
+    }
+    if (status == SINEW_OK) {
+        encoder->held_root = sinew_intake_root(&encoder->held_root, &own);
+        sinew_intake_bones(NULL, encoder->stream.table->rig, &own, encoder->held_bones);
+        push(encoder, &(sinew_moment){own.by_tick, own.tick, 0, own.time, encoder->held_root,
+                                      encoder->held_bones});
+    }
+    sinew_float_mode_leave(hosts);
+    return status;
+}
+
+/* ---- Writing ---- */
+
+/* The frame that many before the newest, or NULL. */
+static const sinew_quantised *frame_at(const sinew_compact_encoder *encoder, size_t age)
+{
+    return age < encoder->capacity && age < encoder->pushes
+               ? &encoder->frames[(encoder->pushes - 1 - age) % encoder->capacity]
+               : NULL;
+}
+
+static sinew_bases bases_at(const sinew_compact_encoder *encoder, unsigned lead, unsigned gap)
+{
+    const sinew_quantised *older = gap ? frame_at(encoder, (size_t)lead + gap) : NULL;
+    return (sinew_bases){lead ? frame_at(encoder, lead) : NULL, older, lead, older ? gap : 0};
+}
+
+static sinew_bases bases_for(const sinew_compact_encoder *encoder, sinew_compact_receipt receipt)
+{
+    if (receipt == SINEW_COMPACT_IN_STEP) {
+        return bases_at(encoder, 1, 1);
+    }
+    uint16_t lead = (uint16_t)(frame_at(encoder, 0)->number - sinew_receipt_number(receipt));
+    sinew_bases bases = bases_at(encoder, lead, sinew_receipt_gap(receipt));
+    /* This also turns away most receipts for another stream's frames. */
+    return bases.base && sinew_bases_receipt(&bases) == receipt ? bases : (sinew_bases){0};
+}
+
+/* It brings the frame before as well, so that the next delta has both its bases. */
+static void write_whole(const sinew_compact_encoder *encoder, sinew_bit_writer *out)
+{
+    const sinew_stream *stream = &encoder->stream;
+    const sinew_quantised *frame = frame_at(encoder, 0), *before = frame_at(encoder, 1);
+    uint32_t precision;
+    memcpy(&precision, &stream->precision, sizeof precision);
+    sinew_put_bits(out, SINEW_KIND_WHOLE, 8);
+    sinew_put_bits(out, frame->number, 16);
+    sinew_put_bits(out, stream->table->fingerprint, 32);
+    sinew_put_bits(out, precision, 32);
+    sinew_put_bits(out, stream->tick_rate, 8);
+    sinew_put_bits(out,
+                   (stream->carried ? SINEW_HAS_BITMAP : 0U) | (before ? SINEW_HAS_BEFORE : 0U), 8);
+    for (size_t i = 0; stream->carried && i < sinew_bitmap_size(stream->table); i++) {
+        sinew_put_bits(out, stream->carried[i], 8);
+    }
+    sinew_delta_write(out, &(sinew_bases){0}, frame);
+    if (before) {
+        sinew_delta_write(out, &(sinew_bases){frame}, before);
+    }
+}
+
+static void write_delta(const sinew_quantised *frame, const sinew_bases *bases,
+                        sinew_bit_writer *out)
+{
+    bool is_next = bases->lead == 1 && bases->gap == 1;
+    sinew_put_bits(out, is_next ? SINEW_KIND_NEXT : SINEW_KIND_DELTA, 8);
+    sinew_put_bits(out, frame->number, 16);
+    if (!is_next) {
+        sinew_put_bits(out, bases->lead, 8);
+        sinew_put_bits(out, bases->gap, 8);
+    }
+    sinew_put_bits(out, sinew_bases_mark(bases), 16);
+    sinew_delta_write(out, bases, frame);
+}
+
+sinew_status sinew_compact_encoder_write(const sinew_compact_encoder *encoder,
+                                         sinew_compact_receipt receipt, void *bytes,
+                                         size_t capacity, size_t *size, sinew_error *error)
+{
+    *size = 0;
+    if (encoder->pushes == 0) {
+        return sinew_fail(error, SINEW_NOT_FOUND, NULL, "nothing has been pushed to the encoder");
+    }
+    if (!bytes && capacity > 0) {
+        return sinew_fail(error, SINEW_INVALID, "bytes", "is NULL, but its capacity is not 0");
+    }
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_bit_writer out = {bytes, capacity};
+    sinew_bases bases = bases_for(encoder, receipt);
+    if (bases.base) {
+        write_delta(frame_at(encoder, 0), &bases, &out);
+    } else {
+        write_whole(encoder, &out);
+    }
+    sinew_flush_bits(&out);
+    sinew_float_mode_leave(hosts);
+
+    *size = out.size + SINEW_CHECKSUM_SIZE;
+    if (!bytes || *size > capacity) {
+        return sinew_fail(error, SINEW_LIMIT, "capacity",
+                          "the compact pose takes %zu bytes, and there is room for %zu", *size,
+                          capacity);
+    }
+    sinew_store_word(out.bytes + out.size, sinew_crc32(0, bytes, out.size));
+    return SINEW_OK;
+}

@@ -1,0 +1,158 @@
+#include "table.h"
+
+#include "../float_mode.h"
+#include "../support/crc32.h"
+#include "bits.h"
+
+#include <math.h>
+
+/* Chosen so that about one pose in 200 misses the precision, and needs a finer grid. */
+#define STEPS_PER_REACH 3.5
+#define STEPS_PER_METRE 4.0
+
+/* A bone that moves no joint still carries skin, taken as a 24th of the rig's span away. */
+#define STEPS_PER_SPAN (1.0 / 6)
+
+/* The root is cheap, and a clip may walk its hips a long way from it. */
+#define ROOT_STEPS_PER_REACH 64.0
+
+/* What is known of a bone at rest, in skeleton space. */
+typedef struct survey {
+    double size;   /* The most that it and its ancestors scale a length by. */
+    double reach;  /* The longest way along bones to a joint below it. */
+    double movers; /* Bones with any reach, from it down. */
+    double budget; /* The share of the squared error that is left for those below it. */
+} survey;
+
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static double scale_unit(sinew_vec3 s)
+{
+    double most = larger(larger(fabs((double)s.x), fabs((double)s.y)), fabs((double)s.z));
+    return most > 0 ? most : 1;
+}
+
+static double length_of(sinew_vec3 v)
+{
+    double x = (double)v.x, y = (double)v.y, z = (double)v.z;
+    return sqrt(x * x + y * y + z * z);
+}
+
+/* surveys is indexed by bone, and surveys[SINEW_NO_BONE] is the root's. Returns the rig's span. */
+static double survey_rig(sinew_compact_table *table, survey *surveys)
+{
+    surveys[SINEW_NO_BONE] = (survey){.size = 1, .budget = 1};
+    for (size_t i = 0; i < table->count; i++) {
+        const sinew_compact_joint *joint = &table->joints[i];
+        double size = surveys[sinew_rig_parent(table->rig, joint->bone)].size * joint->scale_unit;
+        surveys[joint->bone].size = size > 0x1p30 ? 0x1p30 : larger(size, 0x1p-30);
+    }
+    double span = 0;
+    for (size_t i = table->count; i-- > 0;) {
+        const sinew_compact_joint *joint = &table->joints[i];
+        survey *own = &surveys[joint->bone];
+        survey *above = &surveys[sinew_rig_parent(table->rig, joint->bone)];
+        own->movers += own->reach > 0;
+        above->movers += own->movers;
+        above->reach =
+            larger(above->reach, own->reach + length_of(joint->rest.translation) * above->size);
+        span = larger(span, own->reach);
+    }
+    return span > 0 ? span : 1;
+}
+
+/* Rounding errors are independent, so their squares add along a chain. The fewest bits are spent
+ * if a bone takes an even share, among the movers from it down, of what its ancestors left. */
+static void weigh(sinew_compact_table *table, survey *surveys)
+{
+    double span = survey_rig(table, surveys);
+    for (size_t i = 0; i < table->count; i++) {
+        sinew_compact_joint *joint = &table->joints[i];
+        survey *own = &surveys[joint->bone];
+        const survey *above = &surveys[sinew_rig_parent(table->rig, joint->bone)];
+        double share = above->budget / larger(own->movers, 1);
+        own->budget = above->budget - share;
+        double for_joints = own->reach > 0 ? STEPS_PER_REACH * own->reach / sqrt(share) : 0;
+        joint->turn_weight = larger(for_joints, span * STEPS_PER_SPAN);
+        joint->move_weight = STEPS_PER_METRE * above->size;
+    }
+    table->root_turn_weight = ROOT_STEPS_PER_REACH * larger(surveys[SINEW_NO_BONE].reach, span);
+}
+
+static void list_joints(sinew_compact_table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        sinew_compact_joint *joint = &table->joints[i];
+        size_t below;
+        joint->bone = sinew_rig_order(table->rig)[i];
+        joint->rest = sinew_rig_rest(table->rig)[joint->bone];
+        joint->scale_unit = scale_unit(joint->rest.scale);
+        sinew_rig_subtree(table->rig, joint->bone, &below);
+        joint->is_leaf = below == 1;
+        for (size_t child = 1, skip; child < below; child += skip) {
+            joint[child].depth = (uint16_t)(joint->depth + 1);
+            sinew_rig_subtree(table->rig, sinew_rig_order(table->rig)[i + child], &skip);
+        }
+        table->depth = joint->depth < table->depth ? table->depth : joint->depth + 1U;
+    }
+}
+
+static uint32_t fingerprint(const sinew_rig *rig)
+{
+    uint32_t crc = 0;
+    for (sinew_bone bone = 0; (size_t)bone < sinew_rig_bone_count(rig); bone++) {
+        uint32_t words[11] = {(uint32_t)sinew_rig_parent(rig, bone)};
+        memcpy(&words[1], &sinew_rig_rest(rig)[bone], sizeof(sinew_transform));
+        for (size_t i = 0; i < SINEW_COUNT(words); i++) {
+            uint8_t bytes[4];
+            sinew_store_word(bytes, words[i]);
+            crc = sinew_crc32(crc, bytes, sizeof bytes);
+        }
+    }
+    return crc;
+}
+
+static void let_go(void *table)
+{
+    sinew_drop(((sinew_compact_table *)table)->rig);
+}
+
+sinew_status sinew_compact_table_create(const sinew_rig *rig, const sinew_allocator *allocator,
+                                        sinew_compact_table **table, sinew_error *error)
+{
+    *table = NULL;
+    if (!rig) {
+        return sinew_fail(error, SINEW_INVALID, "rig", "must not be NULL");
+    }
+    size_t count = sinew_rig_bone_count(rig);
+    sinew_compact_table *built = sinew_shared_create(allocator, sizeof *built, "");
+    sinew_compact_joint *joints =
+        built ? sinew_arena_allocate(&built->shared.arena, count, sizeof *joints) : NULL;
+    survey *surveys = joints ? sinew_allocate(allocator, count + 1, sizeof *surveys) : NULL;
+    if (!surveys) {
+        sinew_drop(built);
+        return sinew_out_of_memory(error);
+    }
+    built->shared.let_go = let_go;
+    built->rig = sinew_retain(rig);
+    built->joints = joints;
+    built->count = count;
+    built->fingerprint = fingerprint(rig);
+
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    list_joints(built);
+    weigh(built, surveys + 1);
+    sinew_float_mode_leave(hosts);
+
+    sinew_release(allocator, surveys, count + 1, sizeof *surveys);
+    *table = built;
+    return SINEW_OK;
+}
+
+void sinew_compact_table_destroy(sinew_compact_table *table)
+{
+    sinew_drop(table);
+}
