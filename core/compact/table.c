@@ -2,6 +2,7 @@
 
 #include "../float_mode.h"
 #include "../support/crc32.h"
+#include "../support/sized.h"
 #include "bits.h"
 
 #include <math.h>
@@ -120,13 +121,8 @@ static void let_go(void *table)
     sinew_drop(((sinew_compact_table *)table)->rig);
 }
 
-sinew_status sinew_compact_table_create(const sinew_rig *rig, const sinew_allocator *allocator,
-                                        sinew_compact_table **table, sinew_error *error)
+static sinew_compact_table *build(const sinew_rig *rig, const sinew_allocator *allocator)
 {
-    *table = NULL;
-    if (!rig) {
-        return sinew_fail(error, SINEW_INVALID, "rig", "must not be NULL");
-    }
     size_t count = sinew_rig_bone_count(rig);
     sinew_compact_table *built = sinew_shared_create(allocator, sizeof *built, "");
     sinew_compact_joint *joints =
@@ -134,7 +130,7 @@ sinew_status sinew_compact_table_create(const sinew_rig *rig, const sinew_alloca
     survey *surveys = joints ? sinew_allocate(allocator, count + 1, sizeof *surveys) : NULL;
     if (!surveys) {
         sinew_drop(built);
-        return sinew_out_of_memory(error);
+        return NULL;
     }
     built->shared.let_go = let_go;
     built->rig = sinew_retain(rig);
@@ -148,7 +144,28 @@ sinew_status sinew_compact_table_create(const sinew_rig *rig, const sinew_alloca
     sinew_float_mode_leave(hosts);
 
     sinew_release(allocator, surveys, count + 1, sizeof *surveys);
-    *table = built;
+    return built;
+}
+
+sinew_status sinew_compact_table_create(const sinew_compact_table_def *def,
+                                        sinew_compact_table **table, sinew_error *error)
+{
+    *table = NULL;
+    sinew_compact_table_def own;
+    sinew_simd simd = SINEW_SIMD_SCALAR;
+    sinew_status status = SINEW_READ_SIZED(&own, def, 0, error);
+    if (status == SINEW_OK) {
+        status = own.rig ? sinew_simd_choose(own.simd, &simd, error)
+                         : sinew_fail(error, SINEW_INVALID, "rig", "must not be NULL");
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    *table = build(own.rig, &own.allocator);
+    if (!*table) {
+        return sinew_out_of_memory(error);
+    }
+    (*table)->simd = simd;
     return SINEW_OK;
 }
 

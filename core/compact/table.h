@@ -5,6 +5,7 @@
 #include <sinew/compact.h>
 
 #include "../shared.h"
+#include "../simd.h"
 
 typedef struct sinew_compact_joint {
     sinew_transform rest;
@@ -19,6 +20,7 @@ typedef struct sinew_compact_joint {
 struct sinew_compact_table {
     sinew_shared shared;
     const sinew_rig *rig;
+    sinew_simd simd;
     sinew_compact_joint *joints; /* In the rig's depth-first order. */
     size_t count;
     size_t depth; /* Joints in the longest chain. */

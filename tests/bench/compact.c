@@ -142,7 +142,9 @@ static void weigh_clip(const char *path)
     sinew_compact_table *table;
     check(sinew_asset_load(path, NULL, &asset, &error));
     check(sinew_clip_load(path, asset, NULL, &clip, &error));
-    check(sinew_compact_table_create(asset->rig, NULL, &table, &error));
+    check(sinew_compact_table_create(&(sinew_compact_table_def){sizeof(sinew_compact_table_def),
+                                                                asset->rig, getenv("SINEW_SIMD")},
+                                     &table, &error));
     sinew_world *world = world_of(asset, 1);
     static stream reliable, lossy;
     open_stream(&reliable, table, 0);
@@ -227,7 +229,9 @@ static void time_crowd(const sinew_asset *asset, const sinew_frame *clip, size_t
     static stream streams[CROWD];
     static sinew_frame frames[CROWD];
     sinew_compact_table *table;
-    check(sinew_compact_table_create(asset->rig, NULL, &table, &error));
+    check(sinew_compact_table_create(&(sinew_compact_table_def){sizeof(sinew_compact_table_def),
+                                                                asset->rig, getenv("SINEW_SIMD")},
+                                     &table, &error));
     sinew_world *world = world_of(asset, CROWD);
     for (size_t i = 0; i < CROWD; i++) {
         open_stream(&streams[i], table, 0);

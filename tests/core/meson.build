@@ -2,7 +2,7 @@ test('golden', test_golden, suite: 'core')
 
 libscene = static_library(
   'scene',
-  files('chance.c', 'journey.c', 'mannequin.c', 'pageant.c', 'reaching.c', 'scene.c'),
+  files('chance.c', 'dancer.c', 'journey.c', 'mannequin.c', 'pageant.c', 'reaching.c', 'scene.c'),
   dependencies: [sinew_dep, cmocka_dep, libm_dep],
 )
 scene_dep = declare_dependency(
@@ -71,3 +71,8 @@ test(
   ),
   suite: 'modifiers',
 )
+
+foreach name : ['compact', 'compact_refusals']
+  program = executable('test_' + name, 'test_' + name + '.c', dependencies: scene_dep)
+  test(name, program, suite: 'core', timeout: 300)
+endforeach

@@ -6,6 +6,7 @@
 #include "mannequin.h"
 
 #include <sinew/client.h>
+#include <sinew/compact.h>
 
 enum { TICK_RATE = 60 };
 
@@ -43,6 +44,9 @@ void narrate(int64_t tick, const char *format, ...) SINEW_PRINTF(2, 3);
 enum { DEFINITIONS = 3 };
 void get_definitions(sinew_command commands[DEFINITIONS]);
 
+/* For the compact poses of that rig. */
+sinew_compact_table *make_table(void);
+
 const char *name_of(sinew_character_id character);
 
 /* The game's own animation: a run round a circle. The frame is good as long as stride. */
@@ -69,10 +73,19 @@ typedef struct shot {
     sinew_point aim;
 } shot;
 
+/* Poses that each end keeps to make deltas from: half a second's, to outlast a round trip. */
+enum { POSE_HISTORY = 16 };
+
 /* A pack returns the size. An unpack is false for bytes that are no such packet. */
-size_t pack_pose(const sinew_output *pose, uint8_t packet[LINK_MAX_PACKET]);
-bool unpack_pose(const uint8_t *packet, size_t size, sinew_output *pose,
+size_t pack_pose(sinew_character_id character, const sinew_compact_encoder *encoder,
+                 sinew_compact_receipt receipt, uint8_t packet[LINK_MAX_PACKET]);
+bool unpack_pose(const uint8_t *packet, size_t size,
+                 sinew_compact_decoder *const decoders[CHARACTERS], sinew_output *pose,
                  sinew_transform bones[SINEW_MANNEQUIN_BONES]);
+size_t pack_receipts(sinew_compact_decoder *const decoders[CHARACTERS],
+                     uint8_t packet[LINK_MAX_PACKET]);
+bool unpack_receipts(const uint8_t *packet, size_t size,
+                     sinew_compact_receipt receipts[CHARACTERS]);
 size_t pack_shot(const shot *fired, uint8_t packet[LINK_MAX_PACKET]);
 bool unpack_shot(const uint8_t *packet, size_t size, shot *fired);
 

@@ -17,6 +17,7 @@ struct bot {
     uint64_t random;
     sinew_rig *rig;
     sinew_playhead *playhead;
+    sinew_compact_decoder *decoders[CHARACTERS];
     sinew_buffer *buffers[CHARACTERS];
 
     int poses, frames, held_frames, shots;
@@ -29,9 +30,13 @@ bot *bot_open(sinew_character_id character, link_end *link, uint64_t seed)
     check(sinew_rig_create(&sinew_mannequin_rig, &self->rig, &failure));
     check(sinew_playhead_create(NULL, &self->playhead, &failure));
     sinew_buffer_def def = {sizeof def, self->playhead, SINEW_MANNEQUIN_BONES};
+    sinew_compact_table *table = make_table();
+    sinew_compact_decoder_def stream = {sizeof stream, table, POSE_HISTORY};
     for (int i = 0; i < CHARACTERS; i++) {
+        check(sinew_compact_decoder_create(&stream, &self->decoders[i], &failure));
         check(sinew_buffer_create(&def, &self->buffers[i], &failure));
     }
+    sinew_compact_table_destroy(table);
     return self;
 }
 
@@ -41,11 +46,12 @@ static void take_poses(bot *self, double now)
     for (size_t size; (size = link_receive(self->link, packet, now));) {
         sinew_output pose;
         sinew_transform bones[SINEW_MANNEQUIN_BONES];
-        if (unpack_pose(packet, size, &pose, bones)) {
+        if (unpack_pose(packet, size, self->decoders, &pose, bones)) {
             check(sinew_buffer_push(self->buffers[pose.character - 1], &pose, now, &failure));
             self->poses++;
         }
     }
+    link_send(self->link, packet, pack_receipts(self->decoders, packet), now);
 }
 
 /* Where a renderer would have put the middle of the head or the chest. */
@@ -98,6 +104,7 @@ void bot_close(bot *self)
            name_of(self->character), self->frames, self->poses,
            1000 * sinew_playhead_delay(self->playhead), self->held_frames);
     for (int i = 0; i < CHARACTERS; i++) {
+        sinew_compact_decoder_destroy(self->decoders[i]);
         sinew_buffer_destroy(self->buffers[i]);
     }
     sinew_playhead_destroy(self->playhead);

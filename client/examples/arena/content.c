@@ -53,6 +53,17 @@ void get_definitions(sinew_command commands[DEFINITIONS])
     commands[2] = (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &pistol};
 }
 
+sinew_compact_table *make_table(void)
+{
+    sinew_rig *rig;
+    sinew_compact_table *table;
+    check(sinew_rig_create(&sinew_mannequin_rig, &rig, &failure));
+    sinew_compact_table_def def = {sizeof def, rig};
+    check(sinew_compact_table_create(&def, &table, &failure));
+    sinew_rig_destroy(rig);
+    return table;
+}
+
 const char *name_of(sinew_character_id character)
 {
     return character == RED ? "Red" : character == BLUE ? "Blue" : "Player";

@@ -16,7 +16,10 @@ struct game {
     sinew_client *sinewd;
     link_end *links[BOTS];
     fighter fighters[BOTS];
+    sinew_compact_encoder *encoders[CHARACTERS]; /* Each serves every bot. */
+    sinew_compact_receipt receipts[BOTS][CHARACTERS];
 
+    size_t pose_packets, pose_bytes;
     int shots, hits, head_hits, through_corpses, at_past_lives;
     double rewind_seconds;
 };
@@ -57,6 +60,14 @@ game *game_open(const char *url, const char *room, link_end *const links[BOTS])
         fighter_start(&self->fighters[character - 1], character, character == RED ? BLUE : RED);
         spawn(self, character, 0);
     }
+
+    sinew_compact_table *table = make_table();
+    sinew_compact_encoder_def stream = {sizeof stream, table, .precision = 0.001f,
+                                        .tick_rate = TICK_RATE, .history = POSE_HISTORY};
+    for (int i = 0; i < CHARACTERS; i++) {
+        check(sinew_compact_encoder_create(&stream, &self->encoders[i], &failure));
+    }
+    sinew_compact_table_destroy(table);
     return self;
 }
 
@@ -103,7 +114,7 @@ static void add_shot(volley *shots, const fighter *shooter, const sinew_frame *f
     shots->queries[shots->count++] = probe;
 }
 
-static void take_shots(game *self, const sinew_frame frames[BOTS], volley *shots)
+static void take_packets(game *self, const sinew_frame frames[BOTS], volley *shots)
 {
     for (int i = 0; i < BOTS; i++) {
         for (int taken = 0; taken < MOST_SHOTS / BOTS; taken++) {
@@ -115,6 +126,8 @@ static void take_shots(game *self, const sinew_frame frames[BOTS], volley *shots
             shot fired;
             if (unpack_shot(packet, size, &fired)) {
                 add_shot(shots, &self->fighters[i], &frames[i], fired);
+            } else {
+                unpack_receipts(packet, size, self->receipts[i]);
             }
         }
     }
@@ -144,10 +157,15 @@ static void judge(game *self, const sinew_query *bullet, const sinew_contact *hi
 
 static void broadcast(game *self, const sinew_output *pose, int64_t tick)
 {
-    uint8_t packet[LINK_MAX_PACKET];
-    size_t size = pack_pose(pose, packet);
+    sinew_character_id character = pose->character;
+    sinew_compact_encoder *encoder = self->encoders[character - 1];
+    check(sinew_compact_encoder_push_pose(encoder, pose, &failure));
     for (int i = 0; i < BOTS; i++) {
+        uint8_t packet[LINK_MAX_PACKET];
+        size_t size = pack_pose(character, encoder, self->receipts[i][character - 1], packet);
         link_send(self->links[i], packet, size, seconds_at(tick));
+        self->pose_packets++;
+        self->pose_bytes += size;
     }
 }
 
@@ -158,7 +176,7 @@ void game_tick(game *self, int64_t tick)
         frames[i] = fighter_frame(&self->fighters[i], tick);
     }
     volley shots = {0};
-    take_shots(self, frames, &shots);
+    take_packets(self, frames, &shots);
 
     /* sinewd is on this machine, so the game can afford to wait for it. */
     sinew_batch batch = {sizeof batch, frames, BOTS, shots.queries, shots.count};
@@ -197,6 +215,11 @@ void game_close(game *self)
            red->deaths + blue->deaths, self->through_corpses, self->at_past_lives);
     printf("Swaps      %d; the flinch went on through %d\n", red->swaps + blue->swaps,
            red->flinches_kept + blue->flinches_kept);
+    printf("Poses      %zu sent, of %.0f bytes on average\n", self->pose_packets,
+           (double)self->pose_bytes / fmax((double)self->pose_packets, 1));
+    for (int i = 0; i < CHARACTERS; i++) {
+        sinew_compact_encoder_destroy(self->encoders[i]);
+    }
     for (int i = 0; i < BOTS; i++) {
         link_close(self->links[i]);
     }

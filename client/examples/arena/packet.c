@@ -1,59 +1,75 @@
-/* The game's own packets. They are structs as they lie in memory, which will do for one machine.
- * Nothing else knows how a pose is packed. */
+/* The game's own packets. The first byte says what each is. Receipts and shots then lie as they do
+ * in memory, which will do for one machine. */
 #include "arena.h"
 
 #include <math.h>
 #include <string.h>
 
-/* All that a buffer reads of a pose. */
-typedef struct pose_packet {
-    int64_t character, tick, jump_tick;
-    sinew_placement root;
-    sinew_transform bones[SINEW_MANNEQUIN_BONES];
-} pose_packet;
+/* A pose's first byte is its character's id. */
+enum { RECEIPTS = CHARACTERS + 1, SHOT };
 
-_Static_assert(sizeof(pose_packet) <= LINK_MAX_PACKET, "a pose must fit in a packet");
-
-size_t pack_pose(const sinew_output *pose, uint8_t packet[LINK_MAX_PACKET])
+size_t pack_pose(sinew_character_id character, const sinew_compact_encoder *encoder,
+                 sinew_compact_receipt receipt, uint8_t packet[LINK_MAX_PACKET])
 {
-    pose_packet packed = {pose->character, pose->tick, pose->jump_tick, pose->root};
-    memcpy(packed.bones, pose->bones, sizeof packed.bones);
-    memcpy(packet, &packed, sizeof packed);
-    return sizeof packed;
+    size_t size;
+    packet[0] = (uint8_t)character;
+    check(sinew_compact_encoder_write(encoder, receipt, packet + 1, LINK_MAX_PACKET - 1, &size,
+                                      &failure));
+    return 1 + size;
 }
 
-bool unpack_pose(const uint8_t *packet, size_t size, sinew_output *pose,
+bool unpack_pose(const uint8_t *packet, size_t size,
+                 sinew_compact_decoder *const decoders[CHARACTERS], sinew_output *pose,
                  sinew_transform bones[SINEW_MANNEQUIN_BONES])
 {
-    pose_packet packed;
-    if (size != sizeof packed) {
+    if (size == 0 || packet[0] < 1 || packet[0] > CHARACTERS) {
         return false;
     }
-    memcpy(&packed, packet, size);
-    memcpy(bones, packed.bones, sizeof packed.bones);
-    *pose = (sinew_output){
-        .character = (sinew_character_id)packed.character,
-        .tick = packed.tick,
-        .time = seconds_at(packed.tick),
-        .root = packed.root,
-        .bones = bones,
-        .bone_count = SINEW_MANNEQUIN_BONES,
-        .jump_tick = packed.jump_tick,
-    };
-    return packed.character >= 1 && packed.character <= CHARACTERS;
+    /* One that is refused is one more loss, which the receipts put right. */
+    sinew_compact_decoder *decoder = decoders[packet[0] - 1];
+    *pose = (sinew_output){.character = packet[0]};
+    return sinew_compact_decoder_read(decoder, packet + 1, size - 1, NULL) == SINEW_OK &&
+           sinew_compact_decoder_pose(decoder, bones, pose);
+}
+
+static size_t pack(uint8_t kind, const void *body, size_t size, uint8_t *packet)
+{
+    packet[0] = kind;
+    memcpy(packet + 1, body, size);
+    return 1 + size;
+}
+
+static bool unpack(const uint8_t *packet, size_t size, uint8_t kind, void *body, size_t body_size)
+{
+    if (size != 1 + body_size || packet[0] != kind) {
+        return false;
+    }
+    memcpy(body, packet + 1, body_size);
+    return true;
+}
+
+size_t pack_receipts(sinew_compact_decoder *const decoders[CHARACTERS],
+                     uint8_t packet[LINK_MAX_PACKET])
+{
+    sinew_compact_receipt receipts[CHARACTERS];
+    for (int i = 0; i < CHARACTERS; i++) {
+        receipts[i] = sinew_compact_decoder_receipt(decoders[i]);
+    }
+    return pack(RECEIPTS, receipts, sizeof receipts, packet);
+}
+
+bool unpack_receipts(const uint8_t *packet, size_t size, sinew_compact_receipt receipts[CHARACTERS])
+{
+    return unpack(packet, size, RECEIPTS, receipts, CHARACTERS * sizeof *receipts);
 }
 
 size_t pack_shot(const shot *fired, uint8_t packet[LINK_MAX_PACKET])
 {
-    memcpy(packet, fired, sizeof *fired);
-    return sizeof *fired;
+    return pack(SHOT, fired, sizeof *fired, packet);
 }
 
 bool unpack_shot(const uint8_t *packet, size_t size, shot *fired)
 {
-    if (size != sizeof *fired) {
-        return false;
-    }
-    memcpy(fired, packet, size);
-    return isfinite(fired->time + fired->aim.x + fired->aim.y + fired->aim.z);
+    return unpack(packet, size, SHOT, fired, sizeof *fired) &&
+           isfinite(fired->time + fired->aim.x + fired->aim.y + fired->aim.z);
 }

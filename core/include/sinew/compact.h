@@ -25,10 +25,16 @@ SINEW_BEGIN_DECLARATIONS
 /* How much of the body each bone moves. Immutable, so threads may share it. */
 typedef struct sinew_compact_table sinew_compact_table;
 
-/* allocator may be NULL. The table keeps the rig alive, and encoders and decoders keep the table
- * alive, so they may be destroyed in any order. Every destroy call here takes NULL. */
-SINEW_API sinew_status sinew_compact_table_create(const sinew_rig *rig,
-                                                  const sinew_allocator *allocator,
+typedef struct sinew_compact_table_def {
+    size_t size;
+    const sinew_rig *rig;
+    const char *simd; /* As for a world. NULL or empty: the best that this machine has. */
+    sinew_allocator allocator;
+} sinew_compact_table_def;
+
+/* The table keeps the rig alive, and encoders and decoders keep the table alive, so they may be
+ * destroyed in any order. Every destroy call here takes NULL. */
+SINEW_API sinew_status sinew_compact_table_create(const sinew_compact_table_def *def,
                                                   sinew_compact_table **table, sinew_error *error);
 SINEW_API void sinew_compact_table_destroy(sinew_compact_table *table);
 
