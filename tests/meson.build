@@ -8,6 +8,7 @@ if has_client and has_server
 endif
 if has_cli and has_server
   subdir('cli')
+  subdir('daemon')
 endif
 if has_assets and not windows
   subdir('assets')

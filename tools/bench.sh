@@ -13,3 +13,17 @@ dev_bench() {
     build/tests/bench/costs
     build/tests/bench/commands
 }
+
+soak_under_tsan() {
+    local folder=build-checks/threads
+    configure_all "$folder" -Dtests=disabled -Db_sanitize=thread -Dbuildtype=debugoptimized \
+        -Doptimization=1 && compile "$folder" sinew sinewd &&
+        TSAN_OPTIONS=exitcode=99 python3 -B tests/bench/soak.py "$folder" "$1" --untimed
+}
+
+dev_soak() {
+    need "${test_packages[@]}"
+    dev_build
+    check "the soak" python3 -B tests/bench/soak.py build "${1:-600}"
+    check "a lighter one, under ThreadSanitizer" soak_under_tsan "${2:-${1:-600}}"
+}

@@ -31,7 +31,7 @@ trap 'exit 143' TERM
 build_packages=(cc:gcc libc6-dev meson:meson ninja:ninja-build pkg-config:pkgconf libcglm-dev
     libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev libwslay-dev
     libhttp-parser-dev)
-test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 nm:binutils)
+test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 nm:binutils openssl:openssl)
 
 # Each argument is a Debian package, or PROGRAM:PACKAGE if any PROGRAM on the path will do.
 need() {
@@ -70,6 +70,18 @@ need_node_modules() {
     [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] && return
     say "installing the npm packages of $1"
     quietly npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund
+}
+
+# need_unpacked PROGRAM:PACKAGE is for a package that would start a service if it were installed.
+unpacked=$PWD/build-checks/unpacked
+need_unpacked() {
+    local program=${1%:*} package=${1#*:}
+    ! PATH=$unpacked/usr/bin:$PATH command -v "$program" >/dev/null || return 0
+    command -v apt-get >/dev/null || return 0
+    say "unpacking $package into $unpacked"
+    mkdir -p "$unpacked" &&
+        (cd "$scratch" && quietly apt-get download "$package") &&
+        dpkg-deb -x "$scratch/$package"_*.deb "$unpacked"
 }
 
 # ---- Building ----

@@ -61,11 +61,18 @@ image_serves() {
     cmp <("${run[@]}") <("${run[@]}" --server "$server_url") &&
         "${in_image[@]}" sinewd --probe --listen "$server_url" &&
         "${in_image[@]}" sinew demo --server "$server_url" || status=1
+    # buildah passes no signal on, so ours goes to the last of its line.
+    local pid=$server_pid child
+    while child=$(pgrep -n -P "$pid"); do
+        pid=$child
+    done
+    [[ $pid == "$server_pid" ]] || { kill "$pid" && tail --pid "$server_pid" -f /dev/null; }
     stop_server && return "$status"
 }
 
 dev_image() {
     dev_build
+    need pgrep:procps
     if docker info &>/dev/null; then build_with_docker; else build_with_buildah; fi ||
         die "could not build the image"
     check "the image is under 25 MB" image_is_small

@@ -42,6 +42,7 @@ dev_lint() {
     check "ShellCheck" each_source '*.sh' shellcheck dev .ci/run
     check "flake8" each_source '*.py' flake8
     check "mypy" each_source '*.py' mypy --strict --cache-dir build/mypy --no-error-summary
-    check "ESLint" lint_javascript tests/bench/three-vrm
+    check "ESLint, on the baseline" lint_javascript tests/bench/three-vrm
+    check "ESLint, on the outside clients" lint_javascript tests/daemon/outside
     check "clang-tidy" tidy
 }

@@ -6,6 +6,8 @@ source tools/common.sh
 # Meson counts programs; this counts the cases within them.
 dev_unit() {
     build_strictly
+    need_node_modules tests/daemon/outside
+    need_unpacked prometheus:prometheus
     local log=build/meson-logs/testlog.json counts
     rm -f "$log"
     meson test -C build --no-rebuild --print-errorlogs "$@" >"$scratch/unit.log" ||

@@ -1,11 +1,10 @@
 #include "commands.h"
 #include "console.h"
 #include "line.h"
+#include "repertoire.h"
 #include "stage.h"
 #include "stopwatch.h"
 #include "support/memory.h"
-
-#include <sinew/assets.h>
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,61 +14,20 @@
 enum { AS_WRITTEN = -2, NONE_ACTIVE = -1 };
 
 typedef struct bench_options {
-    const char *character, *frames;
+    sinew_repertoire repertoire;
     int64_t characters, ticks, rounds;
-    double unit;
     bool each;
     sinew_stage_options stage;
 } bench_options;
 
 typedef struct bench {
     const bench_options *options;
-    sinew_asset *asset;
-    sinew_frames *file;
-    sinew_frames_line *lines;
-    size_t line_count, line_capacity;
+    sinew_repertoire *repertoire;
     sinew_frame *batch; /* One frame for each character. */
     size_t character_count;
     sinew_stage stage; /* As the last trial left it. */
     sinew_line report;
 } bench;
-
-static sinew_status read_lines(bench *b, sinew_error *error)
-{
-    bool warned = false;
-    const sinew_frames_line *line;
-    sinew_status status;
-    while ((status = sinew_frames_read(b->file, &line, error)) == SINEW_OK && line) {
-        if (!sinew_reserve(NULL, &b->lines, &b->line_capacity, b->line_count + 1, sizeof *line)) {
-            return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
-        }
-        b->lines[b->line_count++] = *line;
-        if (!warned && line->shot_count + line->command_count > 0) {
-            sinew_console_warn(NULL, "bench leaves out shots and changes to the whole world");
-            warned = true;
-        }
-    }
-    if (status == SINEW_OK && b->line_count == 0) {
-        return sinew_fail(error, SINEW_INVALID, b->options->frames, "holds no frames");
-    }
-    return status;
-}
-
-static sinew_status load(bench *b, sinew_error *error)
-{
-    b->batch = sinew_allocate(NULL, b->character_count, sizeof(sinew_frame));
-    if (!b->batch) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
-    }
-    sinew_asset_options asset = {
-        .size = sizeof asset, .unit = b->options->unit, .warn = sinew_console_warn};
-    sinew_status status = sinew_asset_load(b->options->character, &asset, &b->asset, error);
-    if (status == SINEW_OK) {
-        sinew_frames_options keep = {sizeof keep, .keep_lines = true};
-        status = sinew_frames_open(b->options->frames, b->asset->input_rig, &keep, &b->file, error);
-    }
-    return status == SINEW_OK ? read_lines(b, error) : status;
-}
 
 static sinew_status isolate(sinew_world *world, sinew_character_id character, int active,
                             sinew_error *error)
@@ -90,24 +48,20 @@ static sinew_status populate(bench *b, int active, sinew_error *error)
 {
     sinew_stage_close(&b->stage);
     sinew_status status =
-        sinew_stage_open(&b->stage, &b->options->stage, b->asset->tick_rate, error);
+        sinew_stage_open(&b->stage, &b->options->stage, b->repertoire->asset->tick_rate, error);
     if (status != SINEW_OK) {
         return status;
     }
-    status = sinew_stage_apply(&b->stage, b->asset->commands, b->asset->command_count, error);
+    status = sinew_stage_apply(&b->stage, b->repertoire->asset->commands,
+                               b->repertoire->asset->command_count, error);
     for (size_t i = 0; i < b->character_count && status == SINEW_OK; i++) {
-        status = sinew_stage_spawn(&b->stage, b->asset->name, &b->batch[i].character, error);
+        status =
+            sinew_stage_spawn(&b->stage, b->repertoire->asset->name, &b->batch[i].character, error);
         if (status == SINEW_OK && active != AS_WRITTEN) {
             status = isolate(b->stage.world, b->batch[i].character, active, error);
         }
     }
-    return sinew_fail_at(error, status, "%s", b->options->character);
-}
-
-static const sinew_frames_line *line_for(const bench *b, size_t member, int64_t tick)
-{
-    size_t phase = member * b->line_count / b->character_count;
-    return &b->lines[(phase + (size_t)tick) % b->line_count];
+    return sinew_fail_at(error, status, "%s", b->repertoire->character_file);
 }
 
 /* The refused batch changed nothing, so its frames can be tried singly to find the line. */
@@ -116,8 +70,9 @@ static sinew_status blame_line(bench *b, int64_t tick, sinew_status refusal, sin
     for (size_t i = 0; i < b->character_count; i++) {
         sinew_status status = sinew_world_step(b->stage.world, &b->batch[i], 1, error);
         if (status != SINEW_OK) {
-            return sinew_fail_in_frames(error, status, b->options->frames,
-                                        line_for(b, i, tick)->number);
+            return sinew_fail_in_frames(
+                error, status, b->repertoire->frames_file,
+                sinew_repertoire_line(b->repertoire, i, b->character_count, tick)->number);
         }
     }
     return refusal;
@@ -127,12 +82,7 @@ static sinew_status step_crowd(bench *b, sinew_error *error)
 {
     for (int64_t tick = 0; tick < b->options->ticks; tick++) {
         for (size_t i = 0; i < b->character_count; i++) {
-            sinew_frame *frame = &b->batch[i];
-            sinew_character_id character = frame->character;
-            *frame = line_for(b, i, tick)->frame;
-            frame->character = character;
-            frame->by_tick = true;
-            frame->tick = tick;
+            sinew_repertoire_pose(b->repertoire, i, b->character_count, tick, &b->batch[i]);
         }
         sinew_status status = sinew_world_step(b->stage.world, b->batch, b->character_count, error);
         if (status != SINEW_OK) {
@@ -227,19 +177,19 @@ static sinew_status measure(bench *b, sinew_error *error)
     return status == SINEW_OK ? sinew_line_print(&b->report, error) : status;
 }
 
-static sinew_status run_bench(const bench_options *options, sinew_error *error)
+static sinew_status run_bench(bench_options *options, sinew_error *error)
 {
-    bench b = {.options = options, .character_count = (size_t)options->characters};
-    sinew_status status = load(&b, error);
+    bench b = {options, &options->repertoire, .character_count = (size_t)options->characters};
+    b.batch = sinew_allocate(NULL, b.character_count, sizeof *b.batch);
+    sinew_status status = b.batch ? sinew_repertoire_load(b.repertoire, error)
+                                  : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
     if (status == SINEW_OK) {
         status = measure(&b, error);
     }
     sinew_line_free(&b.report);
     sinew_stage_close(&b.stage);
     sinew_release(NULL, b.batch, b.character_count, sizeof *b.batch);
-    sinew_release(NULL, b.lines, b.line_capacity, sizeof *b.lines);
-    sinew_frames_close(b.file);
-    sinew_asset_destroy(b.asset);
+    sinew_repertoire_free(b.repertoire);
     return status;
 }
 
@@ -247,9 +197,8 @@ static int run(char *const *arguments)
 {
     bench_options given = {.characters = 100, .ticks = 1000, .rounds = 1};
     const sinew_option options[] = {
-        sinew_character_operand(&given.character),
-        {"--frames", "FILE", "Each character loops these, one a tick, from its own phase.",
-         .text = &given.frames, .required = true},
+        sinew_character_operand(&given.repertoire.character_file),
+        sinew_repertoire_option(&given.repertoire),
         {"--characters", "N", "How many characters (100).", .integer = &given.characters, .min = 1,
          .max = 100000},
         {"--ticks", "N", "How many ticks (1000).", .integer = &given.ticks, .min = 1, .max = 1e9},
@@ -257,7 +206,7 @@ static int run(char *const *arguments)
          .min = 1, .max = 1000},
         {"--each", NULL, "Add each modifier's cost: it alone active, less none active.",
          .flag = &given.each},
-        sinew_unit_option("--unit", &given.unit, SINEW_UNIT_MEANING),
+        sinew_unit_option("--unit", &given.repertoire.unit, SINEW_UNIT_MEANING),
         sinew_plugin_option(&given.stage.plugins),
         {0},
     };

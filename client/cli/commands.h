@@ -10,6 +10,7 @@ extern const sinew_subcommand sinew_bench_subcommand;
 extern const sinew_subcommand sinew_demo_subcommand;
 extern const sinew_subcommand sinew_describe_subcommand;
 extern const sinew_subcommand sinew_import_subcommand;
+extern const sinew_subcommand sinew_load_subcommand;
 extern const sinew_subcommand sinew_replay_subcommand;
 extern const sinew_subcommand sinew_run_subcommand;
 extern const sinew_subcommand sinew_status_subcommand;

@@ -72,9 +72,11 @@ int daemon_set_up(void **state)
     snprintf(self->folder, sizeof self->folder, "/tmp/sinew-test-XXXXXX");
     snprintf(url, sizeof url, "unix://%s/socket", (char *)present(mkdtemp(self->folder)));
     daemon_launch(self, (const char *[]){"--listen", "tcp://127.0.0.1:0", "--listen", url,
-                                         "--plugin", present(getenv("TRAIL_PLUGIN")), NULL});
+                                         "--listen", "ws://127.0.0.1:0", "--plugin",
+                                         present(getenv("TRAIL_PLUGIN")), NULL});
     assert_true(daemon_read_url(self, self->tcp_url));
     assert_true(daemon_read_url(self, self->unix_url));
+    assert_true(daemon_read_url(self, self->ws_url));
     assert_string_equal(self->unix_url, url);
     return 0;
 }

@@ -13,7 +13,7 @@ typedef struct daemon_process {
     pid_t pid; /* 0 once it has ended. */
     FILE *out, *log;
     char folder[32];
-    char tcp_url[SINEW_URL_SIZE], unix_url[SINEW_URL_SIZE];
+    char tcp_url[SINEW_URL_SIZE], unix_url[SINEW_URL_SIZE], ws_url[SINEW_URL_SIZE];
     char logged[8192]; /* Its stderr, once it has ended. */
 } daemon_process;
 

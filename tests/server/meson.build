@@ -28,6 +28,7 @@ server_test = {
 }
 
 foreach name : [
+  'allowance',
   'bounds',
   'clocks',
   'connections',
@@ -36,11 +37,21 @@ foreach name : [
   'roles',
   'rooms',
   'startup',
+  'strides',
   'watching',
 ]
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: server_checks_dep)
   test('server/' + name, program, suite: 'server', kwargs: server_test)
 endforeach
+
+program = executable(
+  'test_machine',
+  'test_machine.c',
+  server_machine,
+  include_directories: server_include,
+  dependencies: [wire_checks_dep, libuv_dep, libm_dep],
+)
+test('server/machine', program, suite: 'server')
 
 # It plays the built-in character.
 if has_cli

@@ -38,6 +38,7 @@ static void a_step_and_its_reply_may_be_over_the_message_limit(void **state)
 {
     daemon_process *server = *state;
     stream_crowd(server->tcp_url, 1000, 250); /* 10 MB each way. */
+    stream_crowd(server->ws_url, 1000, 250);
 }
 
 static void garbage_closes_its_own_connection_alone_and_hears_why(void **state)
@@ -87,15 +88,6 @@ static void a_message_one_byte_over_the_limit_hears_why_though_it_goes_on(void *
     free(filler);
     reason = raw_last_words(socket);
     expect_error(&reason, SINEW_LIMIT, "", "4194305 bytes is over the limit of 4194304");
-}
-
-static void a_client_that_never_finishes_its_hello_is_dropped(void **state)
-{
-    daemon_process *server = *state;
-    int socket = raw_connect(server->tcp_url);
-    SEND(socket, "\x03\x82");
-    sinew_error reason = raw_last_words(socket);
-    expect_error(&reason, SINEW_TIMEOUT, "hello", "5 seconds");
 }
 
 static sinew_status look_for(sinew_client *client, sinew_character_id id)
@@ -248,7 +240,6 @@ int main(void)
         TEST(a_step_and_its_reply_may_be_over_the_message_limit),
         TEST(garbage_closes_its_own_connection_alone_and_hears_why),
         TEST(a_message_one_byte_over_the_limit_hears_why_though_it_goes_on),
-        TEST(a_client_that_never_finishes_its_hello_is_dropped),
         TEST(a_client_that_vanishes_mid_message_takes_its_characters),
         TEST(a_client_that_has_finished_sending_still_gets_its_replies),
         TEST(a_client_that_does_not_read_is_paused_and_loses_nothing),

@@ -154,7 +154,7 @@ static const sinew_reply *lend(visitor *self, sinew_answer **link)
     return self->answer ? &self->answer->reply : NULL;
 }
 
-static void connect_to(visitor *self, sinew_lobby *lobby)
+void visitor_connect(visitor *self, sinew_lobby *lobby)
 {
     self->closed = false;
     sinew_session_open(&self->session, lobby, silent_bell());
@@ -174,7 +174,7 @@ void visitor_enter_with(visitor *self, sinew_lobby *lobby, sinew_client_def def,
 {
     *self = (visitor){.grant = grant};
     expect_ok(sinew_exchange_open(&self->exchange, &def, &self->end), &self->end);
-    connect_to(self, lobby);
+    visitor_connect(self, lobby);
 }
 
 void visitor_join(visitor *self, sinew_lobby *lobby, const char *room, uint32_t tick_rate)
@@ -209,7 +209,7 @@ void visitor_drop(visitor *self)
 void visitor_resume(visitor *self)
 {
     sinew_session_free(&self->session);
-    connect_to(self, self->session.lobby);
+    visitor_connect(self, self->session.lobby);
 }
 
 void visitor_send(visitor *self, sinew_request request)

@@ -37,6 +37,9 @@ void visitor_enter_with(visitor *self, sinew_lobby *lobby, sinew_client_def def,
                         const sinew_grant *grant);
 void visitor_join(visitor *self, sinew_lobby *lobby, const char *room, uint32_t tick_rate);
 
+/* For one whose exchange is open already. */
+void visitor_connect(visitor *self, sinew_lobby *lobby);
+
 /* Says goodbye. Harmless for one that is all zero, as it leaves it. */
 void visitor_leave(visitor *self);
 

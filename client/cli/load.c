@@ -1,0 +1,298 @@
+/* An open loop: each message is sent when it is due, whatever has been answered, and its latency
+ * counts from then. So a slow server cannot hide by slowing its own test down. */
+#define _GNU_SOURCE /* For ppoll(). */
+
+#include "commands.h"
+#include "console.h"
+#include "latencies.h"
+#include "line.h"
+#include "link/bytes.h"
+#include "repertoire.h"
+#include "stopwatch.h"
+#include "support/memory.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+/* For the last answers, after the last message was due. */
+static const double PATIENCE_SECONDS = 10;
+
+typedef struct load_options {
+    sinew_repertoire repertoire;
+    sinew_client_def server;
+    int64_t connections, characters;
+    double seconds;
+    bool live;
+} load_options;
+
+typedef struct caller {
+    sinew_client *client; /* NULL once it has failed. */
+    sinew_frame *frames;
+    int64_t first_tick;
+    sinew_bytes dues; /* A double for each message that has had no answer. */
+} caller;
+
+typedef struct load {
+    load_options *options;
+    size_t count, crowd; /* Of callers, and of each one's characters. */
+    caller *callers;
+    sinew_frame *frames;
+    caller **waiting; /* Only those with dues are polled. */
+    struct pollfd *polls;
+    size_t waiting_count;
+
+    uint64_t answered, errors;
+    sinew_latencies latencies;
+} load;
+
+/* ---- Setting up ---- */
+
+static sinew_status bring(load *self, caller *who, sinew_error *error)
+{
+    const sinew_asset *asset = self->options->repertoire.asset;
+    sinew_client_def def = self->options->server;
+    def.tick_rate = asset->tick_rate;
+    def.clock = self->options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
+    sinew_status status = sinew_client_connect(&def, &who->client, error);
+    for (size_t i = 0; i < asset->command_count && status == SINEW_OK; i++) {
+        status = sinew_client_apply(who->client, &asset->commands[i], NULL, error);
+    }
+    for (size_t i = 0; i < self->crowd && status == SINEW_OK; i++) {
+        status = sinew_client_spawn(who->client, asset->name, &who->frames[i].character, error);
+    }
+    return status;
+}
+
+static void widen_limits(void)
+{
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+        descriptors.rlim_cur = descriptors.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &descriptors);
+    }
+#ifdef __linux__
+    prctl(PR_SET_TIMERSLACK, 1); /* Or each wake would be 50 us late. */
+#endif
+}
+
+static sinew_status set_up(load *self, sinew_error *error)
+{
+    self->callers = sinew_allocate(NULL, self->count, sizeof *self->callers);
+    self->frames = sinew_allocate(NULL, self->count * self->crowd, sizeof *self->frames);
+    self->waiting = sinew_allocate(NULL, self->count, sizeof *self->waiting);
+    self->polls = sinew_allocate(NULL, self->count, sizeof *self->polls);
+    if (!self->callers || !self->frames || !self->waiting || !self->polls) {
+        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    }
+    widen_limits();
+    sinew_status status = sinew_repertoire_load(&self->options->repertoire, error);
+    for (size_t i = 0; i < self->count && status == SINEW_OK; i++) {
+        self->callers[i].frames = self->frames + i * self->crowd;
+        status =
+            sinew_fail_at(error, bring(self, &self->callers[i], error), "connection %zu", i + 1);
+    }
+    return status;
+}
+
+static void tear_down(load *self)
+{
+    for (size_t i = 0; self->callers && i < self->count; i++) {
+        sinew_client_close(self->callers[i].client);
+        sinew_bytes_free(&self->callers[i].dues);
+    }
+    sinew_release(NULL, self->callers, self->count, sizeof *self->callers);
+    sinew_release(NULL, self->frames, self->count * self->crowd, sizeof *self->frames);
+    sinew_release(NULL, self->waiting, self->count, sizeof *self->waiting);
+    sinew_release(NULL, self->polls, self->count, sizeof *self->polls);
+    sinew_repertoire_free(&self->options->repertoire);
+}
+
+/* ---- Sending and receiving ---- */
+
+static void count_errors(load *self, size_t count, const sinew_error *cause)
+{
+    if (self->errors == 0 && count > 0) {
+        fprintf(stderr, "sinew: the first error: %s%s%s\n", cause->field,
+                cause->field[0] ? ": " : "", cause->message);
+    }
+    self->errors += count;
+}
+
+static void give_up(load *self, caller *who, const sinew_error *cause)
+{
+    count_errors(self, sinew_bytes_size(&who->dues) / sizeof(double), cause);
+    sinew_bytes_free(&who->dues);
+    sinew_client_close(who->client);
+    who->client = NULL;
+}
+
+static void send_step(load *self, size_t index, int64_t round, double due)
+{
+    caller *who = &self->callers[index];
+    if (!who->client || !sinew_bytes_reserve(&who->dues, sizeof due)) {
+        self->errors++;
+        return;
+    }
+    if (round == 0) {
+        double room_time = sinew_client_room_time(who->client) - (sinew_wall_seconds() - due);
+        who->first_tick =
+            (int64_t)fmax(room_time * sinew_client_welcome(who->client)->tick_rate, 0);
+    }
+    for (size_t i = 0; i < self->crowd; i++) {
+        sinew_repertoire_pose(&self->options->repertoire, index * self->crowd + i,
+                              self->count * self->crowd, who->first_tick + round, &who->frames[i]);
+    }
+    sinew_error error;
+    sinew_batch batch = {sizeof batch, who->frames, self->crowd};
+    sinew_command step = {SINEW_COMMAND_STEP, .step = &batch};
+    sinew_request request = {SINEW_REQUEST(COMMAND), .command = &step};
+    if (sinew_client_send(who->client, &request, NULL, &error) != SINEW_OK) {
+        count_errors(self, 1, &error);
+        return;
+    }
+    if (sinew_bytes_size(&who->dues) == 0) {
+        self->waiting[self->waiting_count++] = who;
+    }
+    sinew_bytes_append(&who->dues, &due, sizeof due);
+}
+
+static void take_answers(load *self, caller *who)
+{
+    const sinew_reply *reply;
+    sinew_error error;
+    sinew_status status = SINEW_OK;
+    while (sinew_bytes_size(&who->dues) > 0 &&
+           (status = sinew_client_receive(who->client, 0, &reply, &error)) == SINEW_OK) {
+        if (reply->sequence != 0) {
+            double due;
+            memcpy(&due, sinew_bytes_front(&who->dues), sizeof due);
+            sinew_bytes_consume(&who->dues, sizeof due);
+            sinew_latencies_add(&self->latencies, sinew_wall_seconds() - due);
+            self->answered += reply->output_count;
+            count_errors(self, reply->error.status != SINEW_OK, &reply->error);
+        }
+    }
+    if (status != SINEW_OK && status != SINEW_TIMEOUT) {
+        give_up(self, who, &error);
+    }
+}
+
+/* Waits at most until then, and takes what has come. */
+static void hear(load *self, double until)
+{
+    const double longest_wait = 0.02; /* One that is reconnecting has no socket to wake us. */
+    for (size_t i = 0; i < self->waiting_count; i++) {
+        unsigned events;
+        self->polls[i].fd = (int)sinew_client_socket(self->waiting[i]->client, &events);
+        self->polls[i].events = (short)((events & SINEW_POLL_READ ? POLLIN : 0) |
+                                        (events & SINEW_POLL_WRITE ? POLLOUT : 0));
+    }
+    double wait = fmin(fmax(until - sinew_wall_seconds(), 0), longest_wait);
+    ppoll(self->polls, self->waiting_count, &(struct timespec){0, (long)(wait * 1e9)}, NULL);
+    size_t kept = 0;
+    for (size_t i = 0; i < self->waiting_count; i++) {
+        caller *who = self->waiting[i];
+        if (self->polls[i].revents || self->polls[i].fd < 0) {
+            take_answers(self, who);
+        }
+        self->waiting[kept] = who;
+        kept += sinew_bytes_size(&who->dues) > 0;
+    }
+    self->waiting_count = kept;
+}
+
+/* The callers take turns, evenly spread over each tick. */
+static void stream(load *self)
+{
+    double rate = self->options->repertoire.asset->tick_rate, start = sinew_wall_seconds();
+    int64_t rounds = (int64_t)ceil(self->options->seconds * rate);
+    for (int64_t round = 0; round < rounds; round++) {
+        for (size_t i = 0; i < self->count; i++) {
+            double due = start + ((double)round + (double)i / (double)self->count) / rate;
+            do {
+                hear(self, due);
+            } while (sinew_wall_seconds() < due);
+            send_step(self, i, round, due);
+        }
+    }
+    double deadline = sinew_wall_seconds() + PATIENCE_SECONDS;
+    while (self->waiting_count > 0 && sinew_wall_seconds() < deadline) {
+        hear(self, deadline);
+    }
+    sinew_error silence;
+    sinew_fail(&silence, SINEW_TIMEOUT, NULL, "no answer %g seconds after the end",
+               PATIENCE_SECONDS);
+    for (size_t i = 0; i < self->waiting_count; i++) {
+        give_up(self, self->waiting[i], &silence);
+    }
+}
+
+/* ---- The command ---- */
+
+static sinew_status report(const load *self, sinew_error *error)
+{
+    sinew_line line = {0};
+    sinew_line_open(&line, NULL, '{');
+    sinew_line_integer(&line, "connections", self->options->connections);
+    sinew_line_integer(&line, "characters", self->options->characters);
+    sinew_line_double(&line, "seconds", self->options->seconds);
+    sinew_line_unsigned(&line, "character_frames", self->answered);
+    sinew_line_unsigned(&line, "errors", self->errors);
+    sinew_line_double(&line, "p50_us", sinew_latencies_at(&self->latencies, 0.5));
+    sinew_line_double(&line, "p99_us", sinew_latencies_at(&self->latencies, 0.99));
+    sinew_line_double(&line, "max_us", sinew_latencies_at(&self->latencies, 1));
+    sinew_line_close(&line, '}');
+    sinew_status status = sinew_line_print(&line, error);
+    sinew_line_free(&line);
+    return status;
+}
+
+static int run(char *const *arguments)
+{
+    load_options given = {
+        .server = {sizeof given.server}, .connections = 1, .characters = 1, .seconds = 10};
+    sinew_option server = sinew_server_option(&given.server.url);
+    server.required = true;
+    const sinew_option options[] = {
+        sinew_character_operand(&given.repertoire.character_file),
+        sinew_repertoire_option(&given.repertoire),
+        server,
+        SINEW_ACCESS_OPTIONS(&given.server),
+        {"--connections", "C", "How many connections (1).", .integer = &given.connections, .min = 1,
+         .max = 100000},
+        {"--characters", "N", "How many characters on each (1).", .integer = &given.characters,
+         .min = 1, .max = 100000},
+        {"--seconds", "S", "For how long (10).", .number = &given.seconds, .min = 1e-3, .max = 1e7},
+        {"--room", "NAME", "Put them all in this room, not each in a private one.",
+         .text = &given.server.room},
+        {"--live", NULL, "Give the rooms the wall clock, which players need.", .flag = &given.live},
+        sinew_unit_option("--unit", &given.repertoire.unit, SINEW_UNIT_MEANING),
+        {0},
+    };
+    int exit_status;
+    if (!sinew_parse_options(&sinew_load_subcommand, options, arguments, &exit_status)) {
+        return exit_status;
+    }
+    sinew_error error;
+    load self = {&given, (size_t)given.connections, (size_t)given.characters};
+    sinew_status status = set_up(&self, &error);
+    if (status == SINEW_OK) {
+        stream(&self);
+        status = report(&self, &error);
+    }
+    tear_down(&self);
+    return sinew_console_finish(status, &error);
+}
+
+const sinew_subcommand sinew_load_subcommand = {
+    .name = "load",
+    .summary = "Stream a crowd through a server at the tick rate, and time its answers.",
+    .usage = "CHARACTER --frames FILE --server URL [OPTIONS]",
+    .example = "hero.json --frames walk.jsonl --server tcp://127.0.0.1:7400 --connections 100",
+    .run = run,
+};

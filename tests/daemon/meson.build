@@ -1,0 +1,17 @@
+# A real sinewd, over real sockets, from clients that share none of its code.
+foreach name : python.found() ? ['access', 'manners', 'operation', 'outsiders'] : []
+  test(
+    'daemon/' + name,
+    python,
+    args: ['-B', files('test_@0@.py'.format(name))],
+    env: {
+      'PYTHONPATH': meson.project_source_root() / 'tests/cli',
+      'SINEW': sinew.full_path(),
+      'SINEWD': sinewd.full_path(),
+    },
+    depends: [sinew, sinewd],
+    protocol: 'tap',
+    suite: 'daemon',
+    timeout: 300,
+  )
+endforeach
