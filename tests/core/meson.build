@@ -76,3 +76,21 @@ foreach name : ['compact', 'compact_refusals']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: scene_dep)
   test(name, program, suite: 'core', timeout: 300)
 endforeach
+
+if jansson_dep.found()
+  test(
+    'compact_vectors',
+    executable(
+      'test_compact_vectors',
+      'test_compact_vectors.c',
+      dependencies: [scene_dep, jansson_dep],
+    ),
+    suite: 'core',
+    workdir: meson.current_source_dir(),
+  )
+endif
+
+page_python = find_program('python3', version: '>=3.11', required: false)
+if page_python.found()
+  test('compact_page', page_python, args: ['-B', files('test_compact_page.py')], suite: 'core')
+endif
