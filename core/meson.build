@@ -43,6 +43,7 @@ core_sources = files(
   'compact/encoder.c',
   'compact/expand.c',
   'compact/quantise.c',
+  'compact/rounding.c',
   'compact/stream.c',
   'compact/table.c',
   'copy.c',
@@ -153,6 +154,16 @@ foreach name, flags : instruction_sets
     pic: true,
   )
 endforeach
+if 'avx2' in instruction_sets
+  libkernels += static_library(
+    'sinew-rounding-avx2',
+    files('compact/rounding.c'),
+    c_args: [core_args, instruction_sets['avx2'], spill_args, '-DSINEW_LANES_AVX2'],
+    include_directories: core_public,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endif
 
 libsinew = library(
   'sinew',

@@ -8,6 +8,11 @@
 
 #include "grid.h"
 
+/* Each caller gets a copy for its own constant flags, with the stream of bits in registers. */
+#define HOT static inline __attribute__((always_inline))
+
+enum { BODY = SINEW_TRIPLE_BODY };
+
 /* ---- Predicting ---- */
 
 /* A base as seen from the new frame's level. */
@@ -19,6 +24,7 @@ typedef struct source {
 
 typedef struct predictor {
     source base, older;
+    bool is_plain; /* Both are there, and need no rescaling. */
     size_t extent;
     unsigned lead, gap;
     uint32_t gain; /* Of the body's speed, in 256ths. */
@@ -47,6 +53,7 @@ static predictor predictor_for(const sinew_bases *bases, int level)
 {
     predictor p = {source_at(bases->base, level),
                    source_at(bases->older ? bases->older : bases->base, level)};
+    p.is_plain = bases->base && p.base.ratio == 1 && p.older.ratio == 1;
     p.extent = larger(p.base.extent, p.older.extent);
     if (bases->older) {
         /* A limb does not keep its speed for long, so a longer lead gets less of it. */
@@ -71,9 +78,8 @@ static inline sinew_triple fetch(const source *from, size_t index)
     if (index >= from->extent) {
         return (sinew_triple){{0}};
     }
-    return from->ratio == 1 || index < SINEW_TRIPLE_BODY
-               ? from->triples[index]
-               : rescale(from->triples[index], from->ratio);
+    return from->ratio == 1 || index < BODY ? from->triples[index]
+                                            : rescale(from->triples[index], from->ratio);
 }
 
 static inline bool differ(sinew_triple a, sinew_triple b)
@@ -82,9 +88,9 @@ static inline bool differ(sinew_triple a, sinew_triple b)
 }
 
 /* How far a moving word is expected to go from its base. Clocks and roots do keep their speed. */
-static inline uint32_t stride(const predictor *p, size_t index, uint32_t base, uint32_t older)
+static inline uint32_t stride(const predictor *p, bool in_head, uint32_t base, uint32_t older)
 {
-    if (index < SINEW_TRIPLE_BODY) {
+    if (in_head) {
         return sinew_nearest_word(sinew_word_value(base - older) * p->lead / p->gap);
     }
     return (uint32_t)((int32_t)((base - older) * p->gain + 128) >> 8);
@@ -106,9 +112,15 @@ static inline uint32_t unzigzag(uint32_t number)
 }
 
 /* The head's words are in other units, so they say nothing of the body's. */
-static inline uint32_t follow(uint32_t trend, size_t index, uint32_t miss)
+static inline uint32_t follow(uint32_t trend, bool in_head, uint32_t miss)
 {
-    return index < SINEW_TRIPLE_BODY ? trend : (trend >> 1) + (miss < 1U << 30 ? miss : 1U << 30);
+    return in_head ? trend : (trend >> 1) + (miss < 1U << 30 ? miss : 1U << 30);
+}
+
+/* As a hinge leaves two of its words. */
+static inline bool is_idle(sinew_triple base, sinew_triple older, int i)
+{
+    return (base.words[i] | older.words[i]) == 0;
 }
 
 /* Halfway, in bits, between the trend and the stride. */
@@ -125,35 +137,44 @@ static inline unsigned change_order(uint32_t trend)
 
 /* ---- Writing ---- */
 
+/* Returns the new trend. */
+HOT uint32_t write_triple(sinew_bit_writer *out, const predictor *p, bool in_head, uint32_t trend,
+                          sinew_triple base, sinew_triple older, const sinew_triple *triple)
+{
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        uint32_t step = stride(p, in_head, base.words[i], older.words[i]);
+        uint32_t miss = zigzag(triple->words[i] - base.words[i] - step);
+        if (is_idle(base, older, i)) {
+            sinew_put_number(out, miss, 0);
+        } else {
+            sinew_put_number(out, miss, moving_order(trend, step));
+            trend = follow(trend, in_head, miss);
+        }
+    }
+    return trend;
+}
+
 /* Returns the first triple that was taken to stay and did not, or else end. */
-static size_t write_moving(sinew_bit_writer *out, const predictor *p, const sinew_triple *triples,
-                           size_t end)
+HOT size_t write_moving(sinew_bit_writer *out, const predictor *p, bool in_head, bool is_plain,
+                        const sinew_triple *triples, size_t first, size_t end)
 {
     size_t first_change = end;
     uint32_t trend = FIRST_TREND;
-    for (size_t index = 0; index < end; index++) {
-        sinew_triple base = fetch(&p->base, index), older = fetch(&p->older, index);
-        if (!differ(base, older)) {
-            if (index < first_change && differ(triples[index], base)) {
-                first_change = index;
-            }
-            continue;
-        }
-#pragma GCC unroll 3
-        for (int i = 0; i < 3; i++) {
-            uint32_t step = stride(p, index, base.words[i], older.words[i]);
-            uint32_t miss = zigzag(triples[index].words[i] - base.words[i] - step);
-            /* A hinge leaves two words at zero. */
-            bool idle = (base.words[i] | older.words[i]) == 0;
-            sinew_put_number(out, miss, idle ? 0 : moving_order(trend, step));
-            trend = idle ? trend : follow(trend, index, miss);
+    for (size_t index = first; index < end; index++) {
+        sinew_triple base = is_plain ? p->base.triples[index] : fetch(&p->base, index);
+        sinew_triple older = is_plain ? p->older.triples[index] : fetch(&p->older, index);
+        if (differ(base, older)) {
+            trend = write_triple(out, p, in_head, trend, base, older, &triples[index]);
+        } else if (differ(triples[index], base) && index < first_change) {
+            first_change = index;
         }
     }
     return first_change;
 }
 
-static void write_changes(sinew_bit_writer *out, const predictor *p, const sinew_triple *triples,
-                          size_t first, size_t end)
+HOT void write_changes(sinew_bit_writer *out, const predictor *p, const sinew_triple *triples,
+                       size_t first, size_t end)
 {
     uint32_t trend = FIRST_TREND;
     for (size_t index = first, next = 0; index < end; index++) {
@@ -166,7 +187,7 @@ static void write_changes(sinew_bit_writer *out, const predictor *p, const sinew
         for (int i = 0; i < 3; i++) {
             uint32_t miss = zigzag(triples[index].words[i] - base.words[i]);
             sinew_put_number(out, miss, change_order(trend));
-            trend = follow(trend, index, miss);
+            trend = follow(trend, index < BODY, miss);
         }
         next = index + 1;
     }
@@ -176,14 +197,21 @@ static void write_changes(sinew_bit_writer *out, const predictor *p, const sinew
 void sinew_delta_write(sinew_bit_writer *out, const sinew_bases *bases,
                        const sinew_quantised *frame)
 {
-    sinew_bit_writer own = *out; /* Which its bytes cannot alias, so it stays in registers. */
+    sinew_bit_writer own = *out; /* Which the bytes cannot alias. */
     sinew_put_bits(&own, frame->level != 0, 1);
     if (frame->level != 0) {
         sinew_put_bits(&own, (uint8_t)frame->level, 8);
     }
     predictor p = predictor_for(bases, frame->level);
-    size_t end = larger(p.extent, frame->extent);
-    write_changes(&own, &p, frame->triples, write_moving(&own, &p, frame->triples, end), end);
+    const sinew_triple *triples = frame->triples;
+    size_t end = larger(p.extent, frame->extent), first = 0;
+    if (bases->older) {
+        size_t in_head = write_moving(&own, &p, true, true, triples, 0, BODY);
+        size_t in_body = p.is_plain ? write_moving(&own, &p, false, true, triples, BODY, end)
+                                    : write_moving(&own, &p, false, false, triples, BODY, end);
+        first = in_head < BODY ? in_head : in_body;
+    }
+    write_changes(&own, &p, triples, first, end);
     *out = own;
 }
 
@@ -194,26 +222,29 @@ static int read_level(sinew_bit_reader *in)
     return sinew_get_bits(in, 1) ? (int)(sinew_get_bits(in, 8) ^ 128) - 128 : 0;
 }
 
-static void read_moving(sinew_bit_reader *in, const predictor *p, sinew_triple *triples)
+HOT void read_moving(sinew_bit_reader *in, const predictor *p, bool in_head, bool is_plain,
+                     sinew_triple *triples, size_t first, size_t end)
 {
-    sinew_bit_reader own = *in;
     uint32_t trend = FIRST_TREND;
-    for (size_t index = 0; index < p->extent; index++) {
-        sinew_triple base = fetch(&p->base, index), older = fetch(&p->older, index);
+    for (size_t index = first; index < end; index++) {
+        sinew_triple base = is_plain ? p->base.triples[index] : fetch(&p->base, index);
+        sinew_triple older = is_plain ? p->older.triples[index] : fetch(&p->older, index);
         if (!differ(base, older)) {
             triples[index] = base;
             continue;
         }
 #pragma GCC unroll 3
         for (int i = 0; i < 3; i++) {
-            uint32_t step = stride(p, index, base.words[i], older.words[i]);
-            bool idle = (base.words[i] | older.words[i]) == 0;
-            uint32_t miss = sinew_get_number(&own, idle ? 0 : moving_order(trend, step));
+            uint32_t step = stride(p, in_head, base.words[i], older.words[i]), miss;
+            if (is_idle(base, older, i)) {
+                miss = sinew_get_number(in, 0);
+            } else {
+                miss = sinew_get_number(in, moving_order(trend, step));
+                trend = follow(trend, in_head, miss);
+            }
             triples[index].words[i] = base.words[i] + step + unzigzag(miss);
-            trend = idle ? trend : follow(trend, index, miss);
         }
     }
-    *in = own;
 }
 
 /* triples may be NULL. Returns the index after the last that changed. */
@@ -230,7 +261,7 @@ static size_t read_changes(sinew_bit_reader *in, const sinew_stream *stream, sin
         size_t index = next + skipped;
         for (int i = 0; i < 3; i++) {
             uint32_t miss = sinew_get_number(in, change_order(trend));
-            trend = follow(trend, index, miss);
+            trend = follow(trend, index < BODY, miss);
             if (triples) {
                 triples[index].words[i] += unzigzag(miss);
             }
@@ -246,7 +277,15 @@ void sinew_delta_read(sinew_bit_reader *in, const sinew_stream *stream, const si
     sinew_quantised_clear(frame);
     frame->level = read_level(in);
     predictor p = predictor_for(bases, frame->level);
-    read_moving(in, &p, frame->triples);
+    sinew_bit_reader own = *in;
+    if (p.is_plain) {
+        read_moving(&own, &p, true, true, frame->triples, 0, BODY);
+        read_moving(&own, &p, false, true, frame->triples, BODY, p.extent);
+    } else if (bases->base) {
+        read_moving(&own, &p, true, true, frame->triples, 0, BODY);
+        read_moving(&own, &p, false, false, frame->triples, BODY, p.extent);
+    }
+    *in = own;
     frame->extent = larger(p.extent, read_changes(in, stream, frame->triples));
     sinew_quantised_settle(frame, stream);
 }

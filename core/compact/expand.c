@@ -46,6 +46,25 @@ static sinew_transform exact_bone(const sinew_stream *stream, const sinew_quanti
     };
 }
 
+/* turn is the index of the bone's rotation. */
+static sinew_transform grid_bone(const sinew_stream *stream, const sinew_quantised *frame,
+                                 size_t turn, const sinew_compact_joint *joint, double density)
+{
+    size_t move = turn + stream->count, scale = move + stream->count;
+    double steps = sinew_grid_turn_steps(joint->turn_weight, density);
+    sinew_transform bone = joint->rest;
+    bone.rotation = sinew_rotation_from_grid(frame->triples[turn], bone.rotation, steps);
+    if (move < frame->extent) {
+        bone.translation = sinew_vector_from_grid(frame->triples[move], bone.translation,
+                                                  joint->move_weight * density, 1);
+    }
+    if (scale < frame->extent) {
+        bone.scale =
+            sinew_vector_from_grid(frame->triples[scale], bone.scale, steps, joint->scale_unit);
+    }
+    return bone;
+}
+
 static sinew_quat root_rotation(const sinew_stream *stream, const sinew_quantised *frame)
 {
     if (frame->level == SINEW_LEVEL_EXACT) {
@@ -89,7 +108,7 @@ void sinew_expand_bones(const sinew_stream *stream, const sinew_quantised *frame
         if (frame->level == SINEW_LEVEL_EXACT) {
             *bone = exact_bone(stream, frame, turn++, &joint->rest);
         } else {
-            *bone = sinew_bone_from_grid(stream, frame, turn++, joint, density);
+            *bone = grid_bone(stream, frame, turn++, joint, density);
         }
     }
 }

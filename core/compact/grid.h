@@ -23,7 +23,10 @@ static inline double sinew_word_value(uint32_t word)
 /* x must be below 2^51 in magnitude. It wraps. */
 static inline uint32_t sinew_nearest_word(double x)
 {
-    return (uint32_t)(int64_t)sinew_nearest(x);
+    double shifted = x + 0x1.8p52;
+    uint64_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    return (uint32_t)bits;
 }
 
 /* 1, 1.25, 1.5, 1.75, 2, 2.5 and so on from level 0, and likewise below it. */
@@ -92,16 +95,14 @@ static inline sinew_triple sinew_rotation_to_grid(sinew_quat rotation, sinew_qua
     sinew_wide_quat back = sinew_widen((sinew_quat){-rest.x, -rest.y, -rest.z, rest.w});
     sinew_wide_quat turn = sinew_wide_mul(back, sinew_widen(rotation));
     double length = sqrt(sinew_wide_square(turn));
-    double scale = steps / (turn.w < 0 ? turn.w - length : turn.w + length);
+    double scale = steps / (turn.w + copysign(length, turn.w + 0)); /* + 0 turns -0 into 0. */
     return (sinew_triple){{sinew_nearest_word(turn.x * scale), sinew_nearest_word(turn.y * scale),
                            sinew_nearest_word(turn.z * scale)}};
 }
 
-static inline sinew_quat sinew_rotation_from_grid(sinew_triple t, sinew_quat rest, double steps)
+/* Near rest for a triple of zeros, but not exactly. */
+static inline sinew_quat sinew_rotation_unproject(sinew_triple t, sinew_quat rest, double steps)
 {
-    if (sinew_triple_is_zero(t)) {
-        return rest;
-    }
     double x = sinew_word_value(t.words[0]), y = sinew_word_value(t.words[1]),
            z = sinew_word_value(t.words[2]);
     double square = x * x + y * y + z * z, twice = 2 * steps;
@@ -111,6 +112,11 @@ static inline sinew_quat sinew_rotation_from_grid(sinew_triple t, sinew_quat res
                        (sinew_wide_quat){x * twice, y * twice, z * twice, steps * steps - square});
     return (sinew_quat){(float)(q.x * scale), (float)(q.y * scale), (float)(q.z * scale),
                         (float)(q.w * scale)};
+}
+
+static inline sinew_quat sinew_rotation_from_grid(sinew_triple t, sinew_quat rest, double steps)
+{
+    return sinew_triple_is_zero(t) ? rest : sinew_rotation_unproject(t, rest, steps);
 }
 
 /* ---- Translations and scales: so many steps make a unit ---- */
@@ -138,26 +144,6 @@ static inline sinew_vec3 sinew_vector_from_grid(sinew_triple t, sinew_vec3 rest,
     return (sinew_vec3){(float)((double)rest.x + sinew_word_value(t.words[0]) / steps * unit),
                         (float)((double)rest.y + sinew_word_value(t.words[1]) / steps * unit),
                         (float)((double)rest.z + sinew_word_value(t.words[2]) / steps * unit)};
-}
-
-/* turn is the index of the bone's rotation. */
-static inline sinew_transform sinew_bone_from_grid(const sinew_stream *stream,
-                                                   const sinew_quantised *frame, size_t turn,
-                                                   const sinew_compact_joint *joint, double density)
-{
-    size_t move = turn + stream->count, scale = move + stream->count;
-    double steps = sinew_grid_turn_steps(joint->turn_weight, density);
-    sinew_transform bone = joint->rest;
-    bone.rotation = sinew_rotation_from_grid(frame->triples[turn], bone.rotation, steps);
-    if (move < frame->extent) {
-        bone.translation = sinew_vector_from_grid(frame->triples[move], bone.translation,
-                                                  joint->move_weight * density, 1);
-    }
-    if (scale < frame->extent) {
-        bone.scale =
-            sinew_vector_from_grid(frame->triples[scale], bone.scale, steps, joint->scale_unit);
-    }
-    return bone;
 }
 
 /* ---- Exact values: a float's bits less those of its rest value ---- */

@@ -101,6 +101,17 @@ static void list_joints(sinew_compact_table *table)
     }
 }
 
+static void fill_batches(sinew_compact_table *table)
+{
+    for (size_t i = 0; i < sinew_align(table->count, SINEW_BATCH); i++) {
+        sinew_joint_batch *batch = &table->batches[i / SINEW_BATCH];
+        sinew_compact_joint joint =
+            i < table->count ? table->joints[i] : (sinew_compact_joint){SINEW_IDENTITY};
+        sinew_batch_set(&batch->rest, i % SINEW_BATCH, joint.rest.rotation);
+        batch->turn_weight[i % SINEW_BATCH] = joint.turn_weight;
+    }
+}
+
 static uint32_t fingerprint(const sinew_rig *rig)
 {
     uint32_t crc = 0;
@@ -127,7 +138,11 @@ static sinew_compact_table *build(const sinew_rig *rig, const sinew_allocator *a
     sinew_compact_table *built = sinew_shared_create(allocator, sizeof *built, "");
     sinew_compact_joint *joints =
         built ? sinew_arena_allocate(&built->shared.arena, count, sizeof *joints) : NULL;
-    survey *surveys = joints ? sinew_allocate(allocator, count + 1, sizeof *surveys) : NULL;
+    sinew_joint_batch *batches =
+        joints ? sinew_arena_allocate(&built->shared.arena, (count - 1) / SINEW_BATCH + 1,
+                                      sizeof *batches)
+               : NULL;
+    survey *surveys = batches ? sinew_allocate(allocator, count + 1, sizeof *surveys) : NULL;
     if (!surveys) {
         sinew_drop(built);
         return NULL;
@@ -135,12 +150,14 @@ static sinew_compact_table *build(const sinew_rig *rig, const sinew_allocator *a
     built->shared.let_go = let_go;
     built->rig = sinew_retain(rig);
     built->joints = joints;
+    built->batches = batches;
     built->count = count;
     built->fingerprint = fingerprint(rig);
 
     sinew_float_mode hosts = sinew_float_mode_enter();
     list_joints(built);
     weigh(built, surveys + 1);
+    fill_batches(built);
     sinew_float_mode_leave(hosts);
 
     sinew_release(allocator, surveys, count + 1, sizeof *surveys);

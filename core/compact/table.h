@@ -17,11 +17,37 @@ typedef struct sinew_compact_joint {
     double scale_unit;
 } sinew_compact_joint;
 
+/* Joints are rounded a batch at a time, each number in an array of its own. */
+enum { SINEW_BATCH = 8 };
+
+typedef struct sinew_quat_batch {
+    float x[SINEW_BATCH], y[SINEW_BATCH], z[SINEW_BATCH], w[SINEW_BATCH];
+} sinew_quat_batch;
+
+typedef struct sinew_joint_batch {
+    sinew_quat_batch rest;
+    double turn_weight[SINEW_BATCH];
+} sinew_joint_batch;
+
+static inline sinew_quat sinew_batch_get(const sinew_quat_batch *batch, size_t i)
+{
+    return (sinew_quat){batch->x[i], batch->y[i], batch->z[i], batch->w[i]};
+}
+
+static inline void sinew_batch_set(sinew_quat_batch *batch, size_t i, sinew_quat q)
+{
+    batch->x[i] = q.x;
+    batch->y[i] = q.y;
+    batch->z[i] = q.z;
+    batch->w[i] = q.w;
+}
+
 struct sinew_compact_table {
     sinew_shared shared;
     const sinew_rig *rig;
     sinew_simd simd;
     sinew_compact_joint *joints; /* In the rig's depth-first order. */
+    sinew_joint_batch *batches;  /* The same again. The last is filled up with identities. */
     size_t count;
     size_t depth; /* Joints in the longest chain. */
     double root_turn_weight;
