@@ -2,14 +2,25 @@
 
 source tools/common.sh
 
+# The clips are other people's, so they lie beside the repository.
+bench_compact() {
+    local clips=(../shared/data/bvh/*.bvh)
+    if [[ ! -f ${clips[0]} ]]; then
+        say "no clips in ../shared/data/bvh: skipping the sizes of their compact poses"
+        clips=()
+    fi
+    build/tests/bench/compact tests/bench/reference "${clips[@]}"
+}
+
 dev_bench() {
     need "${test_packages[@]}"
     configure_all build -Dtests=enabled
-    compile build sinew sinewd tests/bench/{hits,costs,commands}
+    compile build sinew sinewd tests/bench/{hits,compact,costs,commands}
     need_node_modules tests/bench/three-vrm
     python3 tests/bench/compare.py build/sinew "$@"
     python3 tests/bench/modifiers.py build/sinew
     build/tests/bench/hits tests/bench/reference
+    bench_compact
     build/tests/bench/costs
     build/tests/bench/commands
 }

@@ -44,6 +44,7 @@ fuzz_assets_dep = declare_dependency(
 # Each is NAME.c, with what it needs beside fuzz_dep.
 fuzz_targets = {
   'bvh': [fuzz_assets_dep],
+  'compact': [libm_dep],
   'gltf': [fuzz_assets_dep],
   'json': [fuzz_assets_dep],
   'recording': [fuzz_protobuf_dep, fuzz_scripts_dep, wire_checks_dep],
