@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* Chosen so that about one pose in 200 misses the precision, and needs a finer grid. */
+/* Chosen so that under 1% of captured poses miss the precision, and need a finer grid. */
 #define STEPS_PER_REACH 3.5
 #define STEPS_PER_METRE 4.0
 

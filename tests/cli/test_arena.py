@@ -37,6 +37,11 @@ class Arena(Case):
             self.assertAlmostEqual(poses / (3 * 30 * SECONDS), 0.9, delta=0.03)
             self.assertLess(held, 0.05 * frames)
 
+    def test_receipts_keep_the_poses_small(self) -> None:
+        sent, average_bytes = self.play(5)[1]["Poses"]
+        self.assertAlmostEqual(sent, 2 * 3 * 30 * SECONDS, delta=10)
+        self.assertLess(average_bytes, 80)  # Whole poses average over 100.
+
     def test_corpses_and_past_lives_take_no_damage_and_a_swap_keeps_the_flinch(self) -> None:
         account, summary = self.play(2)
         deaths, through_corpses, past_lives = summary["Deaths"]
