@@ -59,6 +59,10 @@ def square(q: Floats) -> float:
     return (q[0] * q[0] + q[1] * q[1]) + (q[2] * q[2] + q[3] * q[3])
 
 
+def largest(numbers: Floats) -> float:
+    return max(abs(number) for number in numbers)
+
+
 def fineness(level: int) -> float:
     return math.ldexp(4 + (level & 3), (level >> 2) - 2)
 
@@ -98,7 +102,7 @@ class Table:
     def survey(self, parent: Bone) -> None:
         for bone in parent.children:
             self.order.append(bone)
-            bone.unit = max(map(abs, bone.rest[7:])) or 1
+            bone.unit = largest(bone.rest[7:]) or 1
             bone.size = min(max(parent.size * bone.unit, 2**-30), 2**30)
             self.survey(bone)
             x, y, z = bone.rest[:3]
@@ -232,7 +236,8 @@ class Trend:
     value = 16
 
     def moving_order(self, stride: int) -> int:
-        return max((self.value >> 1).bit_length() + (stride ^ stride >> 31).bit_length() - 1, 0) >> 1
+        lengths = (self.value >> 1).bit_length() + (stride ^ stride >> 31).bit_length()
+        return max(lengths - 1, 0) >> 1
 
     def change_order(self) -> int:
         return (self.value >> 3).bit_length()
@@ -402,7 +407,7 @@ class TooLarge(Exception):
 
 
 def to_words(numbers: Floats, most: float = 2**30) -> list[int]:
-    if max(map(abs, numbers)) > most:
+    if largest(numbers) > most:
         raise TooLarge
     return [round(number) for number in numbers]
 
@@ -475,7 +480,7 @@ def level_for(least: float) -> int:
 def quantise(settings: Settings, pose: Pose) -> Frame:
     root, allowed = settings.table.root, 63 / 64 * settings.precision
     carried = {bone.index for bone in settings.carried()}
-    level = level_for(0.9375 * max(map(abs, pose["root"][7:])))
+    level = level_for(0.9375 * largest(pose["root"][7:]))
     for _ in range(6):
         try:
             frame = on_grid(settings, pose, level)

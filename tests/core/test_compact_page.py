@@ -48,8 +48,8 @@ class Page(unittest.TestCase):
             table = table_of(stream)
             places = [place for place, bone in enumerate(table.order)
                       if bone.index in stream.get("bones", [bone.index])]
-            encoder = Encoder(Settings(table, f32(stream["precision"]), stream["tick_rate"], places),
-                              stream["history"])
+            settings = Settings(table, f32(stream["precision"]), stream["tick_rate"], places)
+            encoder = Encoder(settings, stream["history"])
             for index, message in enumerate(stream["messages"]):
                 if "input" in message:
                     encoder.push(rounded(message["input"]))
