@@ -76,17 +76,22 @@ static inline uint32_t sinew_bucket_start(unsigned bucket, unsigned order)
 
 static inline void sinew_put_number(sinew_bit_writer *out, uint32_t number, unsigned order)
 {
-    uint32_t high = number >> order, any = high > 0;
-    unsigned bucket = sinew_bit_length(high - any) + any;
-    unsigned bits = sinew_bucket_bits(bucket, order);
-    uint32_t place = number - sinew_bucket_start(bucket, order);
-    if (bucket + bits < 32) {
-        sinew_put_bits(out, (2 * place + 1) << bucket, bucket + 1 + bits);
-    } else {
-        sinew_put_bits(out, 0, bucket / 2);
-        sinew_put_bits(out, 0, bucket - bucket / 2);
-        sinew_put_bits(out, 2 * place + 1, 1 + bits);
+    /* Most numbers are in the first five buckets. These are their codes of order 0, by number. */
+    static const struct {
+        uint8_t bucket, length, place;
+    } small[] = {{0, 1, 0}, {1, 2, 0}, {2, 3, 0}, {3, 5, 0}, {3, 5, 1},
+                 {4, 7, 0}, {4, 7, 1}, {4, 7, 2}, {4, 7, 3}};
+    uint32_t high = number >> order;
+    if (high < sizeof small / sizeof *small && order <= 32 - 7) {
+        uint32_t place = number - ((high - small[high].place) << order);
+        sinew_put_bits(out, (2 * place + 1) << small[high].bucket, small[high].length + order);
+        return;
     }
+    unsigned bucket = high ? sinew_bit_length(high - 1) + 1 : 0;
+    uint32_t place = number - sinew_bucket_start(bucket, order);
+    sinew_put_bits(out, 0, bucket / 2); /* There may be 33. */
+    sinew_put_bits(out, 0, bucket - bucket / 2);
+    sinew_put_bits(out, 2 * place + 1, 1 + sinew_bucket_bits(bucket, order));
 }
 
 /* ---- Reading ---- */
