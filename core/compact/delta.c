@@ -205,7 +205,7 @@ void sinew_delta_write(sinew_bit_writer *out, const sinew_bases *bases,
     predictor p = predictor_for(bases, frame->level);
     const sinew_triple *triples = frame->triples;
     size_t end = larger(p.extent, frame->extent), first = 0;
-    if (bases->older) {
+    if (bases->base && bases->older) {
         size_t in_head = write_moving(&own, &p, true, true, triples, 0, BODY);
         size_t in_body = p.is_plain ? write_moving(&own, &p, false, true, triples, BODY, end)
                                     : write_moving(&own, &p, false, false, triples, BODY, end);
