@@ -16,7 +16,8 @@ static size_t header_size(void)
 
 static size_t block_size(const sinew_rig *rig, const sinew_rig *input_rig)
 {
-    return header_size() + (rig->count + input_rig->count) * sizeof(sinew_transform);
+    return header_size() + (rig->count + input_rig->count) * sizeof(sinew_transform) +
+           rig->count * sizeof(bool);
 }
 
 sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id id,
@@ -36,6 +37,7 @@ sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id
     character->input_rig = sinew_retain(input_rig);
     character->pose = (sinew_transform *)((char *)character + header_size());
     character->input = character->pose + rig->count;
+    character->changed = (bool *)(character->input + input_rig->count);
     memcpy(character->pose, rig->rest, rig->count * sizeof *rig->rest);
     memcpy(character->input, input_rig->rest, input_rig->count * sizeof *rig->rest);
     character->timeline = (sinew_timeline){.root = SINEW_IDENTITY, .felt_root = SINEW_IDENTITY};

@@ -28,6 +28,7 @@ struct sinew_character {
     sinew_timeline timeline;
     sinew_transform *input; /* The last frame's bones, whole. */
     sinew_transform *pose;  /* output.bones. */
+    bool *changed;          /* Which of those any modifier has written. It decides no pose. */
 
     sinew_stack stack;
     sinew_stack outgoing; /* The stack from before a swap, while cross_fade runs. */

@@ -151,6 +151,7 @@ static void copy_output(sinew_character *to, const sinew_character *from)
         to->notifiers[i] = sinew_retain(from->notifiers[i]);
     }
     memcpy(to->pose, from->pose, from->rig->count * sizeof *to->pose);
+    memcpy(to->changed, from->changed, from->rig->count * sizeof *to->changed);
 }
 
 static void overwrite(sinew_world *world, sinew_character *to, const sinew_character *from)

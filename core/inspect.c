@@ -113,6 +113,12 @@ const sinew_rig *sinew_character_input_rig(const sinew_world *world, sinew_chara
     return found ? found->input_rig : NULL;
 }
 
+const bool *sinew_character_changed_bones(const sinew_world *world, sinew_character_id character)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    return found ? found->changed : NULL;
+}
+
 const char *sinew_character_profile(const sinew_world *world, sinew_character_id character)
 {
     const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);

@@ -15,7 +15,13 @@ core_args = ['-DSINEW_BUILDING_CORE', '-DSINEW_VERSION="@0@"'.format(meson.proje
 # Helpers that each of our libraries and programs links privately: #include "support/text.h".
 libsupport = static_library(
   'sinew-support',
-  files('support/crc32.c', 'support/memory.c', 'support/sized.c', 'support/text.c'),
+  files(
+    'support/by_id.c',
+    'support/crc32.c',
+    'support/memory.c',
+    'support/sized.c',
+    'support/text.c',
+  ),
   include_directories: [core_public, core_private],
   gnu_symbol_visibility: 'hidden',
   implicit_include_directories: false,

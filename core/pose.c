@@ -38,6 +38,7 @@ void sinew_pose_open(sinew_pose *pose, const sinew_rig *rig, sinew_transform *lo
 {
     pose->rig = rig;
     pose->locals = locals;
+    pose->written = NULL;
     pose->faulted = false;
     memset(pose->known, 0, rig->count);
 }
@@ -94,6 +95,9 @@ static inline bool begin_write(sinew_pose *pose, sinew_bone bone, float sum)
         pose->logged[bone] = true;
         pose->before[bone] = pose->locals[bone];
         pose->log[pose->log_count++] = bone;
+    }
+    if (pose->written) {
+        pose->written[bone] = true;
     }
     forget_below(pose, bone);
     return true;

@@ -22,7 +22,8 @@ struct sinew_pose {
     sinew_bone *log;
     size_t log_count;
 
-    bool faulted; /* A write was dropped for not being finite. */
+    bool *written; /* If set after opening, gets true for each bone that is written. */
+    bool faulted;  /* A write was dropped for not being finite. */
     size_t capacity;
 };
 

@@ -105,6 +105,7 @@ static void run_stack(sinew_turn *turn, const sinew_stack *stack, sinew_pose *po
                       sinew_transform *locals)
 {
     sinew_pose_open(pose, turn->step.rig, locals);
+    pose->written = turn->character->changed;
     for (size_t i = 0; i < stack->count; i++) {
         sinew_instance *instance = stack->items[i];
         if (get_ready(turn, instance)) {

@@ -10,6 +10,9 @@
 /* However much a server announces, it cannot make us hold more than a few times this. */
 enum { LARGEST_LIMIT = 256 << 20 };
 
+/* Until so much has come, telling the server that it need not keep it is not worth the bytes. */
+enum { ACKNOWLEDGED_BYTES = 2048, KEEPING_BYTES = 128 };
+
 static const ProtobufCMessageDescriptor *const reply_type = &sinew__v1__server_message__descriptor;
 
 static sinew_status fail_memory(sinew_error *error)
@@ -47,6 +50,7 @@ sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *d
         .input = queue,
         .scratch = {.allocator = def->allocator},
         .definitions = {def->allocator},
+        .follower = sinew_follower_begin(def->allocator),
         .waits = def->waits,
         .welcome = {.max_message_bytes = SINEW_DEFAULT_MESSAGE_BYTES,
                     .max_batch_bytes = SINEW_DEFAULT_BATCH_BYTES},
@@ -78,7 +82,8 @@ bool sinew_exchange_resume(sinew_exchange *self)
     if (!self->may_resume) {
         return false;
     }
-    self->is_in_room = false;
+    self->is_recovering |= self->follower.is_lost;
+    self->is_in_room = self->follower.is_lost = false;
     self->written = 0;
     self->parts = (sinew_parts){0};
     sinew_bytes_consume(&self->remarks, sinew_bytes_size(&self->remarks));
@@ -112,6 +117,7 @@ static void free_answer(sinew_exchange *self, sinew_answer *answer)
 
 void sinew_exchange_close(sinew_exchange *self)
 {
+    sinew_follower_free(&self->follower);
     sinew_definitions_free(&self->definitions);
     sinew_bytes_free(&self->remarks);
     sinew_bytes_free(&self->requests);
@@ -186,7 +192,9 @@ sinew_status sinew_exchange_ask(sinew_exchange *self, const sinew_request *reque
     sinew_expectation expected = {.sequence = self->sequence + 1};
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     SINEW_PUT(&message, sequence, expected.sequence);
-    SINEW_PUT_NONZERO(&message, heard, self->may_resume ? self->heard : 0);
+    bool acknowledges = self->may_resume && self->unacknowledged > ACKNOWLEDGED_BYTES;
+    SINEW_PUT_NONZERO(&message, heard, acknowledges ? self->heard : 0);
+    self->unacknowledged = acknowledges ? 0 : self->unacknowledged;
     sinew_codec codec = {&self->scratch, error};
     sinew_request_encode(&codec, request, &message, &expected);
     sinew_status status =
@@ -346,18 +354,27 @@ static bool take_answer(sinew_exchange *self, sinew_codec *codec, Sinew__V1__Ser
     *reply = (sinew_reply){0};
     if (part->sequence != 0) {
         sinew_reply_decode(codec, part, &expected, reply);
-        if (codec->status == SINEW_OK) {
-            sinew_bytes_consume(&self->expectations, sizeof expected);
-            sinew_bytes_consume(&self->requests, expected.bytes);
-            self->written -= expected.bytes;
-        }
     } else if (part->body_case == SINEW__V1__SERVER_MESSAGE__BODY_NEWS) {
         sinew_news_decode(codec, part->news, &self->definitions, reply);
     } else {
         reply->news = SINEW_NEWS_POSES;
         sinew_results_decode(codec, part->results, reply);
     }
-    return codec->status == SINEW_OK && (part->sequence != 0 || reply->news != SINEW_NEWS_NONE);
+    if (codec->status == SINEW_OK && reply->output_count > 0) {
+        sinew_follower_read(&self->follower, &self->definitions, self->sequence, part->results,
+                            codec, reply);
+        self->is_recovering &= self->follower.is_lost;
+    }
+    if (codec->status != SINEW_OK) {
+        return false;
+    }
+    sinew_follower_note(&self->follower, reply, &expected);
+    if (part->sequence != 0) {
+        sinew_bytes_consume(&self->expectations, sizeof expected);
+        sinew_bytes_consume(&self->requests, expected.bytes);
+        self->written -= expected.bytes;
+    }
+    return part->sequence != 0 || reply->news != SINEW_NEWS_NONE;
 }
 
 static bool make_room_for_answer(sinew_exchange *self)
@@ -404,13 +421,15 @@ static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, doubl
     Sinew__V1__ServerMessage *message = (Sinew__V1__ServerMessage *)envelope;
     sinew_error dismissal;
     dismissal.status = SINEW_OK;
-    self->heard += is_counted(message);
+    bool counts = is_counted(message);
+    self->unacknowledged += message->fleeting ? 0 : bytes.size + KEEPING_BYTES;
     if (!is_for_caller(message)) {
         take_remark(self, &codec, message, now, &dismissal);
     } else if (take_answer(self, &codec, message)) {
         *answer = self->growing;
         self->growing = NULL;
     }
+    self->heard += counts && codec.status == SINEW_OK;
     /* One that was idle may come back, and will when the server has hung up. */
     bool may_return = dismissal.status == SINEW_TIMEOUT && self->is_in_room && self->may_resume;
     if (codec.status == SINEW_OK && dismissal.status != SINEW_OK && !may_return) {

@@ -3,9 +3,8 @@
 #ifndef SINEW_CLIENT_EXCHANGE_H
 #define SINEW_CLIENT_EXCHANGE_H
 
+#include "follower.h"
 #include "link/bytes.h"
-#include "news.h"
-#include "requests.h"
 #include "sync.h"
 #include "wire/envelope.h"
 #include "wire/parts.h"
@@ -33,8 +32,11 @@ typedef struct sinew_exchange {
     sinew_parts parts;
     uint64_t parts_sequence;
     sinew_answer *spare;
-    uint64_t heard; /* Counted messages. */
+    uint64_t heard;        /* Counted messages. */
+    size_t unacknowledged; /* Their bytes, since a request last told of them. */
     sinew_definitions definitions;
+    sinew_follower follower;
+    bool is_recovering; /* It has resumed after a bad pose, and has had no good one since. */
     sinew_sync sync;
 
     bool waits, may_resume;
@@ -77,9 +79,15 @@ sinew_span sinew_exchange_output(const sinew_exchange *self);
 void sinew_exchange_wrote(sinew_exchange *self, size_t size);
 
 /* Works through the input, which came at now, as far as the next whole reply or news, or gives
- * NULL. A failure is final, and error must be given to hold it. */
+ * NULL. A failure is final, unless it is a bad pose that resuming may mend; error must be given to
+ * hold it. */
 sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer **answer,
                                  sinew_error *error);
+
+static inline bool sinew_exchange_may_recover(const sinew_exchange *self)
+{
+    return self->follower.is_lost && self->may_resume && !self->is_recovering;
+}
 
 /* Takes back an answer that has been used. It may be NULL. */
 void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer);

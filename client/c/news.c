@@ -9,6 +9,8 @@ enum { MOST_DEFINITION_BYTES = 1 << 30 };
 typedef struct sinew_kept_definition {
     struct sinew_kept_definition *next;
     uint32_t id;
+    sinew_compact_table *table; /* A rig's, once a pose has needed it. */
+    size_t bone_count;
     size_t size;
     uint8_t bytes[];
 } kept_definition;
@@ -28,6 +30,7 @@ static void forget(sinew_definitions *definitions, uint32_t id)
     kept_definition *kept = *link;
     if (kept) {
         *link = kept->next;
+        sinew_compact_table_destroy(kept->table);
         definitions->bytes -= sizeof *kept + kept->size;
         sinew_release(&definitions->allocator, kept, 1, sizeof *kept + kept->size);
     }
@@ -72,10 +75,33 @@ static const Sinew__V1__Definition *recall(sinew_codec *codec, sinew_definitions
     }
     const Sinew__V1__Definition *message = (const Sinew__V1__Definition *)unpacked;
     if (!message || message->kind_case != kind) {
-        sinew_codec_fail(codec, SINEW_PROTOCOL, "newcomer", "names a definition that has not come");
+        sinew_codec_fail(codec, SINEW_PROTOCOL, NULL, "it names a definition that has not come");
         return NULL;
     }
     return message;
+}
+
+const sinew_compact_table *sinew_definitions_table(sinew_definitions *definitions, uint32_t id,
+                                                   sinew_codec *codec, size_t *bone_count)
+{
+    kept_definition *kept = *link_to(definitions, id);
+    if (!kept || !kept->table) {
+        const Sinew__V1__Definition *message =
+            recall(codec, definitions, id, SINEW__V1__DEFINITION__KIND_RIG);
+        const sinew_rig_def *def =
+            message ? sinew_decode(codec, &sinew_wire_rig, "rig", message->rig) : NULL;
+        sinew_rig *rig;
+        if (!kept || codec->status != SINEW_OK ||
+            (codec->status = sinew_rig_create(def, &rig, codec->error)) != SINEW_OK) {
+            return NULL;
+        }
+        sinew_compact_table_def table = {sizeof table, rig, .allocator = definitions->allocator};
+        codec->status = sinew_compact_table_create(&table, &kept->table, codec->error);
+        kept->bone_count = sinew_rig_bone_count(rig);
+        sinew_rig_destroy(rig);
+    }
+    *bone_count = kept->bone_count;
+    return kept->table;
 }
 
 static const sinew_newcomer *decode_newcomer(sinew_codec *codec, const Sinew__V1__Newcomer *message,

@@ -13,6 +13,8 @@ static void encode_view(sinew_codec *codec, const void *source, void *target)
     SINEW_PUT_ARRAY(codec, message, bones, view->bones, view->bone_count);
     SINEW_PUT_NONZERO(message, no_bones, view->no_bones);
     SINEW_PUT_NONZERO(message, hash, view->hash);
+    SINEW_PUT_NONZERO(message, precision, view->precision);
+    SINEW_PUT_NONZERO(message, changed_only, view->changed_only);
 }
 
 static Sinew__V1__View *view_of(sinew_codec *codec, const sinew_view *view)
@@ -60,6 +62,23 @@ static void add_spawn_options(sinew_codec *codec, const sinew_spawn_options *giv
     }
 }
 
+static void use_compact_frames(sinew_codec *codec, const sinew_compact_bytes *compact,
+                               Sinew__V1__Step *step)
+{
+    for (size_t i = 0; i < step->n_frames; i++) {
+        Sinew__V1__Frame *frame = step->frames[i];
+        if (compact[i].size > 0 &&
+            sinew_codec_check_list(codec, "compact", compact[i].data, compact[i].size)) {
+            frame->when_case = SINEW__V1__FRAME__WHEN__NOT_SET;
+            frame->has_space = false;
+            frame->root = NULL;
+            frame->transforms = frame->translations = frame->rotations = frame->scales = NULL;
+            SINEW_PUT(frame, compact,
+                      ((ProtobufCBinaryData){compact[i].size, (uint8_t *)compact[i].data}));
+        }
+    }
+}
+
 static void ask_command(sinew_codec *codec, const sinew_request *request,
                         Sinew__V1__ClientMessage *message, sinew_expectation *expected)
 {
@@ -78,6 +97,11 @@ static void ask_command(sinew_codec *codec, const sinew_request *request,
         expected->body = SINEW__V1__SERVER_MESSAGE__BODY_RESULTS;
         expected->poses = message->command->step->n_frames;
         expected->verdicts = message->command->step->n_shots;
+        if (request->compact) {
+            use_compact_frames(codec, request->compact, message->command->step);
+        }
+    } else if (request->command->kind == SINEW_COMMAND_DESPAWN) {
+        expected->despawned = request->command->despawn;
     }
 }
 

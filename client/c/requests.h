@@ -12,6 +12,7 @@ typedef struct sinew_expectation {
     sinew_request_kind kind;
     Sinew__V1__ServerMessage__BodyCase body;
     size_t poses, verdicts;
+    sinew_character_id despawned;
     size_t bytes; /* Of the request, on the stream. */
 } sinew_expectation;
 

@@ -141,7 +141,13 @@ size_t sinew_tether_read(sinew_tether *self)
 sinew_answer *sinew_tether_next(sinew_tether *self)
 {
     sinew_answer *answer;
-    if (sinew_exchange_next(&self->exchange, self->read_at, &answer, &self->end) != SINEW_OK) {
+    sinew_error cause;
+    sinew_status status = sinew_exchange_next(&self->exchange, self->read_at, &answer, &cause);
+    if (status != SINEW_OK && sinew_exchange_may_recover(&self->exchange)) {
+        /* That brings a reply again, and a watcher's poses whole. */
+        lose(self, &cause);
+    } else if (status != SINEW_OK) {
+        self->end = cause;
         sinew_carrier_close(&self->carrier);
     }
     if (self->exchange.is_in_room) {

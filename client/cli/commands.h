@@ -70,6 +70,16 @@ static inline sinew_option sinew_space_option(const char **space)
                           .text = space, .choices = "local world"};
 }
 
+static inline sinew_option sinew_precision_option(double *precision)
+{
+    return (sinew_option){"--precision",
+                          "METRES",
+                          "Compact poses, with no joint further than this from its place.",
+                          .number = precision,
+                          .min = 1e-6,
+                          .max = 1};
+}
+
 static inline sinew_option sinew_count_option(int64_t *count)
 {
     return (sinew_option){"--count",        "N",      "Stop after so many lines.",

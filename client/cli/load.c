@@ -7,6 +7,7 @@
 #include "latencies.h"
 #include "line.h"
 #include "link/bytes.h"
+#include "packer.h"
 #include "repertoire.h"
 #include "stopwatch.h"
 #include "support/memory.h"
@@ -21,12 +22,13 @@
 
 /* For the last answers, after the last message was due. */
 static const double PATIENCE_SECONDS = 10;
+static const double DEAF_SECONDS = 250e-6;
 
 typedef struct load_options {
     sinew_repertoire repertoire;
     sinew_client_def server;
     int64_t connections, characters;
-    double seconds;
+    double seconds, precision, send_precision;
     bool live;
 } load_options;
 
@@ -34,6 +36,7 @@ typedef struct caller {
     sinew_client *client; /* NULL once it has failed. */
     sinew_frame *frames;
     int64_t first_tick;
+    bool was_refused;
     sinew_bytes dues; /* A double for each message that has had no answer. */
 } caller;
 
@@ -42,7 +45,9 @@ typedef struct load {
     size_t count, crowd; /* Of callers, and of each one's characters. */
     caller *callers;
     sinew_frame *frames;
-    caller **waiting; /* Only those with dues are polled. */
+    sinew_packer *packers;        /* Beside the frames, if they are to go compact. */
+    sinew_compact_bytes *compact; /* For one caller's. */
+    caller **waiting;             /* Only those with dues are polled. */
     struct pollfd *polls;
     size_t waiting_count;
 
@@ -86,11 +91,20 @@ static sinew_status set_up(load *self, sinew_error *error)
     self->frames = sinew_allocate(NULL, self->count * self->crowd, sizeof *self->frames);
     self->waiting = sinew_allocate(NULL, self->count, sizeof *self->waiting);
     self->polls = sinew_allocate(NULL, self->count, sizeof *self->polls);
-    if (!self->callers || !self->frames || !self->waiting || !self->polls) {
+    self->packers = sinew_allocate(NULL, self->count * self->crowd, sizeof *self->packers);
+    self->compact = sinew_allocate(NULL, self->crowd, sizeof *self->compact);
+    if (!self->callers || !self->frames || !self->packers || !self->compact || !self->waiting ||
+        !self->polls) {
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
     }
     widen_limits();
     sinew_status status = sinew_repertoire_load(&self->options->repertoire, error);
+    const sinew_asset *asset = self->options->repertoire.asset;
+    float precision = (float)self->options->send_precision;
+    for (size_t i = 0; i < self->count * self->crowd && precision > 0 && status == SINEW_OK; i++) {
+        status = sinew_packer_open(&self->packers[i], asset->input_rig, precision, asset->tick_rate,
+                                   error);
+    }
     for (size_t i = 0; i < self->count && status == SINEW_OK; i++) {
         self->callers[i].frames = self->frames + i * self->crowd;
         status =
@@ -105,6 +119,11 @@ static void tear_down(load *self)
         sinew_client_close(self->callers[i].client);
         sinew_bytes_free(&self->callers[i].dues);
     }
+    for (size_t i = 0; self->packers && i < self->count * self->crowd; i++) {
+        sinew_packer_close(&self->packers[i]);
+    }
+    sinew_release(NULL, self->packers, self->count * self->crowd, sizeof *self->packers);
+    sinew_release(NULL, self->compact, self->crowd, sizeof *self->compact);
     sinew_release(NULL, self->callers, self->count, sizeof *self->callers);
     sinew_release(NULL, self->frames, self->count * self->crowd, sizeof *self->frames);
     sinew_release(NULL, self->waiting, self->count, sizeof *self->waiting);
@@ -143,15 +162,25 @@ static void send_step(load *self, size_t index, int64_t round, double due)
         who->first_tick =
             (int64_t)fmax(room_time * sinew_client_welcome(who->client)->tick_rate, 0);
     }
-    for (size_t i = 0; i < self->crowd; i++) {
+    sinew_error error;
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; i < self->crowd && status == SINEW_OK; i++) {
+        sinew_packer *packer = &self->packers[index * self->crowd + i];
         sinew_repertoire_pose(&self->options->repertoire, index * self->crowd + i,
                               self->count * self->crowd, who->first_tick + round, &who->frames[i]);
+        if (packer->encoder) {
+            status = sinew_packer_pack(packer, &who->frames[i], who->was_refused, &self->compact[i],
+                                       &error);
+        }
     }
-    sinew_error error;
+    sinew_view view = {sizeof view, .precision = (float)self->options->precision};
     sinew_batch batch = {sizeof batch, who->frames, self->crowd};
     sinew_command step = {SINEW_COMMAND_STEP, .step = &batch};
-    sinew_request request = {SINEW_REQUEST(COMMAND), .command = &step};
-    if (sinew_client_send(who->client, &request, NULL, &error) != SINEW_OK) {
+    sinew_request request = {SINEW_REQUEST(COMMAND), .command = &step,
+                             .view = view.precision > 0 ? &view : NULL, .compact = self->compact};
+    who->was_refused =
+        status != SINEW_OK || sinew_client_send(who->client, &request, NULL, &error) != SINEW_OK;
+    if (who->was_refused) {
         count_errors(self, 1, &error);
         return;
     }
@@ -174,6 +203,7 @@ static void take_answers(load *self, caller *who)
             sinew_bytes_consume(&who->dues, sizeof due);
             sinew_latencies_add(&self->latencies, sinew_wall_seconds() - due);
             self->answered += reply->output_count;
+            who->was_refused |= reply->error.status != SINEW_OK;
             count_errors(self, reply->error.status != SINEW_OK, &reply->error);
         }
     }
@@ -210,13 +240,16 @@ static void hear(load *self, double until)
 static void stream(load *self)
 {
     double rate = self->options->repertoire.asset->tick_rate, start = sinew_wall_seconds();
+    double heard_at = start;
     int64_t rounds = (int64_t)ceil(self->options->seconds * rate);
     for (int64_t round = 0; round < rounds; round++) {
         for (size_t i = 0; i < self->count; i++) {
             double due = start + ((double)round + (double)i / (double)self->count) / rate;
-            do {
+            /* When behind, catching up matters more than a poll before every message. */
+            while (sinew_wall_seconds() < due || sinew_wall_seconds() > heard_at + DEAF_SECONDS) {
                 hear(self, due);
-            } while (sinew_wall_seconds() < due);
+                heard_at = sinew_wall_seconds();
+            }
             send_step(self, i, round, due);
         }
     }
@@ -271,6 +304,9 @@ static int run(char *const *arguments)
         {"--room", "NAME", "Put them all in this room, not each in a private one.",
          .text = &given.server.room},
         {"--live", NULL, "Give the rooms the wall clock, which players need.", .flag = &given.live},
+        sinew_precision_option(&given.precision),
+        {"--send-precision", "METRES", "The same for the frames that it sends.",
+         .number = &given.send_precision, .min = 1e-6, .max = 1},
         sinew_unit_option("--unit", &given.repertoire.unit, SINEW_UNIT_MEANING),
         {0},
     };

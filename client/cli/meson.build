@@ -13,7 +13,6 @@ cli_include = include_directories('.')
 cli_decimal = files('decimal.c')
 cli_sources = cli_decimal + files(
   'bench.c',
-  'by_id.c',
   'console.c',
   'demo.c',
   'demo_files.c',
@@ -24,6 +23,7 @@ cli_sources = cli_decimal + files(
   'main.c',
   'manual.c',
   'minder.c',
+  'packer.c',
   'pose_line.c',
   'repertoire.c',
   'replay.c',

@@ -1,9 +1,9 @@
-#include "by_id.h"
 #include "commands.h"
 #include "console.h"
 #include "link/framing.h"
 #include "room_lines.h"
 #include "stage.h"
+#include "support/by_id.h"
 #include "wire/mappings.h"
 #include "wire/recording.h"
 

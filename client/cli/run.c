@@ -285,6 +285,7 @@ static int run(char *const *arguments)
         sinew_unit_option("--character-unit", &given.character_unit,
                           "The same for CHARACTER alone."),
         sinew_space_option(&given.space),
+        sinew_precision_option(&given.stage.precision),
         {"--realtime", NULL, "Play each frame when its time comes.", .flag = &given.realtime},
         {"--loop", NULL, "Play them again and again.", .flag = &given.loop},
         SINEW_SERVER_OPTIONS(&given.stage.server),

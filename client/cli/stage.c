@@ -45,7 +45,7 @@ static sinew_status open_world(sinew_stage *stage, const sinew_words *plugins, u
 sinew_status sinew_stage_open(sinew_stage *stage, const sinew_stage_options *options,
                               uint32_t tick_rate, sinew_error *error)
 {
-    *stage = (sinew_stage){0};
+    *stage = (sinew_stage){.precision = (float)options->precision};
     if (!options->server.url) {
         return open_world(stage, &options->plugins, tick_rate, error);
     }
@@ -62,6 +62,7 @@ void sinew_stage_close(sinew_stage *stage)
 {
     sinew_minder_stop(&stage->minder);
     sinew_client_close(stage->client);
+    sinew_packer_close(&stage->packer);
     sinew_world_destroy(stage->world);
     *stage = (sinew_stage){0};
 }
@@ -117,23 +118,38 @@ sinew_status sinew_stage_wait(sinew_stage *stage, double until, sinew_error *err
     }
 }
 
-static sinew_status step_world(sinew_world *world, const sinew_command *step,
-                               sinew_stage_answer *answer, sinew_error *error)
+static sinew_status round_off(sinew_stage *stage, const sinew_output **output, sinew_error *error)
 {
-    sinew_status status = sinew_world_apply(world, step, error);
-    if (status == SINEW_OK) {
-        answer->correction = NULL;
-        answer->output = sinew_character_output(world, step->step->frames[0].character);
-        answer->verdicts = sinew_world_verdicts(world, &answer->verdict_count);
-    }
-    return status;
+    sinew_status status =
+        stage->packer.encoder
+            ? SINEW_OK
+            : sinew_packer_open(&stage->packer,
+                                sinew_character_rig(stage->world, (*output)->character),
+                                stage->precision, sinew_world_tick_rate(stage->world), error);
+    return status == SINEW_OK ? sinew_packer_round_off(&stage->packer, output, error) : status;
 }
 
-static sinew_status step_room(sinew_client *client, const sinew_command *step, size_t bone_count,
+static sinew_status step_world(sinew_stage *stage, const sinew_command *step,
+                               sinew_stage_answer *answer, sinew_error *error)
+{
+    sinew_status status = sinew_world_apply(stage->world, step, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    answer->correction = NULL;
+    answer->output = sinew_character_output(stage->world, step->step->frames[0].character);
+    answer->verdicts = sinew_world_verdicts(stage->world, &answer->verdict_count);
+    return stage->precision > 0 ? round_off(stage, &answer->output, error) : SINEW_OK;
+}
+
+static sinew_status step_room(sinew_stage *stage, const sinew_command *step, size_t bone_count,
                               sinew_stage_answer *answer, sinew_error *error)
 {
     const sinew_reply *reply;
-    sinew_status status = sinew_client_apply(client, step, &reply, error);
+    sinew_view view = {sizeof view, .precision = stage->precision};
+    sinew_request request = {SINEW_REQUEST(COMMAND), .command = step,
+                             .view = stage->precision > 0 ? &view : NULL};
+    sinew_status status = sinew_client_call(stage->client, &request, &reply, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -149,6 +165,6 @@ sinew_status sinew_stage_step(sinew_stage *stage, const sinew_batch *batch, size
                               sinew_stage_answer *answer, sinew_error *error)
 {
     sinew_command step = {SINEW_COMMAND_STEP, .step = batch};
-    return stage->world ? step_world(stage->world, &step, answer, error)
-                        : step_room(stage->client, &step, bone_count, answer, error);
+    return stage->world ? step_world(stage, &step, answer, error)
+                        : step_room(stage, &step, bone_count, answer, error);
 }

@@ -4,6 +4,7 @@
 #define SINEW_CLI_STAGE_H
 
 #include "minder.h"
+#include "packer.h"
 #include "subcommand.h"
 #include "support/plugins.h"
 
@@ -13,6 +14,7 @@
 typedef struct sinew_stage_options {
     sinew_client_def server; /* Without a URL: a local world. */
     bool live;
+    double precision; /* Of the poses that steps give. 0: exact. */
     sinew_words plugins;
 } sinew_stage_options;
 
@@ -25,6 +27,8 @@ typedef struct sinew_stage {
     sinew_client *client;
     sinew_minder minder; /* Lend it the client round anything that may block. */
     sinew_plugins plugins;
+    float precision;
+    sinew_packer packer; /* With that, a local world's one character goes through this. */
 } sinew_stage;
 
 /* tick_rate may be 0, for any. Close the stage even if this fails. */

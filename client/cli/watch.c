@@ -1,7 +1,7 @@
-#include "by_id.h"
 #include "commands.h"
 #include "console.h"
 #include "room_lines.h"
+#include "support/by_id.h"
 
 #include <sinew/client.h>
 
@@ -12,6 +12,7 @@ typedef struct watch_options {
     sinew_client_def server;
     const char *space;
     int64_t count, rate;
+    double precision;
 } watch_options;
 
 typedef struct watcher {
@@ -70,8 +71,10 @@ static sinew_status take_news(watcher *w, sinew_error *error)
 static sinew_status watch_room(const watch_options *options, sinew_error *error)
 {
     /* Whoever reads lines would rather have them all than have them soon. */
-    sinew_subscription everything = {sizeof everything, .rate = (uint32_t)options->rate,
-                                     .verdicts = true, .backlog = SIZE_MAX};
+    sinew_view view = {sizeof view, .precision = (float)options->precision};
+    sinew_subscription everything = {sizeof everything, .view = &view,
+                                     .rate = (uint32_t)options->rate, .verdicts = true,
+                                     .backlog = SIZE_MAX};
     sinew_client_def def = options->server;
     def.timeout = HUGE_VAL;
     def.role = SINEW_ROLE_VIEWER;
@@ -106,6 +109,7 @@ static int watch(char *const *arguments)
         {"--rate", "N", "The most poses a second of each character (one for each frame).",
          .integer = &given.rate, .min = 1, .max = SINEW_MAX_TICK_RATE},
         sinew_space_option(&given.space),
+        sinew_precision_option(&given.precision),
         {0},
     };
     int exit_status;

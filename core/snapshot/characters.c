@@ -403,6 +403,24 @@ static void walk_queue(walk *w)
     }
 }
 
+/* A bit for each bone. They decide no pose, so they are no part of the hash. */
+static void walk_changed_bones(sinew_archive *a, sinew_character *character)
+{
+    size_t count = a->mode == SINEW_HASHING ? 0 : character->rig->count;
+    for (size_t first = 0; first < count; first += 32) {
+        bool *changed = character->changed + first;
+        size_t some = count - first < 32 ? count - first : 32;
+        uint32_t word = 0;
+        for (size_t i = 0; i < some; i++) {
+            word |= (uint32_t)changed[i] << i;
+        }
+        sinew_archive_words(a, &word, 1);
+        for (size_t i = 0; i < some && sinew_archive_reads(a); i++) {
+            changed[i] = word >> i & 1;
+        }
+    }
+}
+
 sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *character,
                                          sinew_character_id id)
 {
@@ -421,6 +439,7 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
     walk_timeline(a, character);
     walk_bones(a, character->input, character->input_rig->count);
     walk_bones(a, character->pose, character->rig->count);
+    walk_changed_bones(a, character);
     sinew_archive_words(a, &character->lod, 1);
     sinew_archive_words(a, &character->layers, 1);
     sinew_archive_long(a, &character->tag);

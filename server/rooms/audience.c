@@ -95,29 +95,50 @@ void sinew_audience_spawn(sinew_room *room, const sinew_actor *actor)
     }
 }
 
-void sinew_audience_farewell(const sinew_room *room, const sinew_actor *actor)
+void sinew_audience_farewell(sinew_room *room, const sinew_actor *actor)
 {
-    for (const sinew_feed *feed = room->feeds; feed; feed = feed->next) {
+    for (sinew_feed *feed = room->feeds; feed; feed = feed->next) {
         sinew_feed_farewell(room, feed, actor);
     }
+}
+
+static sinew_packet *print_despawn(const sinew_room *room, const sinew_actor *actor)
+{
+    sinew_codec codec = draft_in(room);
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DESPAWNED, actor->id);
+    news.despawned = true;
+    return sinew_press_news(&room->house->press, &codec, &news);
 }
 
 void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor)
 {
     const sinew_room *room = author->room;
-    /* Its maker may still be sending it frames, and one that fails takes its batch with it. */
-    sinew_member *maker = actor->is_bound ? sinew_room_member(room, actor->maker) : NULL;
-    bool tells_maker = maker && maker != author && !sinew_feed_covers(maker->seat.feed, actor->id);
-    if (tells_maker || is_watched(room, actor->id)) {
-        sinew_codec codec = draft_in(room);
-        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DESPAWNED, actor->id);
-        news.despawned = true;
-        sinew_packet *packet = sinew_press_news(&room->house->press, &codec, &news);
-        post_to_watchers(room, actor->id, packet);
-        if (tells_maker) {
-            sinew_member_post(maker, packet);
+    for (sinew_feed *feed = room->feeds; feed; feed = feed->next) {
+        sinew_by_id_remove(&feed->tracks, actor->id);
+    }
+    sinew_packet *packet = NULL;
+    for (sinew_member *at = room->members; at; at = at->next) {
+        sinew_by_id_remove(&at->frame_tracks, actor->id);
+        /* One has a decoder to free. The other may still be sending it frames, and one that fails
+         * takes its batch with it. */
+        bool follows = sinew_by_id_remove(&at->reply_tracks, actor->id);
+        bool made = actor->is_bound && at->id == actor->maker;
+        if (sinew_feed_covers(at->seat.feed, actor->id) || (at != author && (follows || made))) {
+            packet = packet ? packet : print_despawn(room, actor);
+            sinew_member_post(at, packet);
         }
-        sinew_packet_drop(packet);
+    }
+    sinew_packet_drop(packet);
+}
+
+void sinew_audience_tell_rig(sinew_member *member, sinew_definition *rig)
+{
+    if (!sinew_by_id_get(&member->rigs_told, rig->id)) {
+        announce(member->room, rig);
+        bool is_noted = sinew_by_id_put(&member->rigs_told, rig->id, rig, NULL) == SINEW_OK;
+        if (!member->seat.feed || !is_noted) {
+            sinew_member_post(member, is_noted ? rig->news : NULL);
+        }
     }
 }
 
@@ -126,7 +147,13 @@ void sinew_audience_forget(sinew_room *room, uint32_t definition)
     sinew_codec codec = draft_in(room);
     Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_FORGET, ANY_CHARACTER);
     news.forget = definition;
-    broadcast(room, &codec, &news);
+    sinew_packet *packet = sinew_press_news(&room->house->press, &codec, &news);
+    for (sinew_member *at = room->members; at; at = at->next) {
+        if (sinew_by_id_remove(&at->rigs_told, definition) || at->seat.feed) {
+            sinew_member_post(at, packet);
+        }
+    }
+    sinew_packet_drop(packet);
 }
 
 /* ---- Coming and going ---- */
@@ -232,10 +259,10 @@ void sinew_audience_notice(sinew_room *room, sinew_character_id character,
     }
 }
 
-void sinew_audience_step(const sinew_room *room, const sinew_batch *batch,
-                         const sinew_verdict *verdicts, size_t verdict_count)
+void sinew_audience_step(sinew_room *room, const sinew_batch *batch, const sinew_verdict *verdicts,
+                         size_t verdict_count)
 {
-    for (const sinew_feed *feed = room->feeds; feed; feed = feed->next) {
+    for (sinew_feed *feed = room->feeds; feed; feed = feed->next) {
         sinew_feed_step(room, feed, batch, verdicts, verdict_count);
     }
 }

@@ -16,8 +16,11 @@ void sinew_audience_refresh(sinew_member *member);
 
 void sinew_audience_spawn(sinew_room *room, const sinew_actor *actor);
 /* A character's last pose goes out before the world loses it, and its despawn after. */
-void sinew_audience_farewell(const sinew_room *room, const sinew_actor *actor);
+void sinew_audience_farewell(sinew_room *room, const sinew_actor *actor);
 void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor);
+
+/* Sends a rig's definition to a member whose reply will name it, unless it has that. */
+void sinew_audience_tell_rig(sinew_member *member, sinew_definition *rig);
 void sinew_audience_forget(sinew_room *room, uint32_t definition);
 
 /* Events that are the owner's own business are passed over. */
@@ -27,7 +30,7 @@ void sinew_audience_notice(sinew_room *room, sinew_character_id character,
                            const sinew_notice *notice);
 
 /* A query is a batch without frames. */
-void sinew_audience_step(const sinew_room *room, const sinew_batch *batch,
-                         const sinew_verdict *verdicts, size_t verdict_count);
+void sinew_audience_step(sinew_room *room, const sinew_batch *batch, const sinew_verdict *verdicts,
+                         size_t verdict_count);
 
 #endif

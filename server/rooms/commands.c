@@ -7,6 +7,7 @@
 #include "scope.h"
 #include "stride.h"
 #include "support/text.h"
+#include "track.h"
 
 #include <inttypes.h>
 
@@ -120,9 +121,7 @@ static sinew_status check_step(const sinew_member *member, const sinew_batch *ba
 static sinew_status step(sinew_member *member, const sinew_batch *given,
                          const Sinew__V1__View *view, sinew_arena *arena, sinew_error *error)
 {
-    sinew_stride stride = {member, given, *given,
-                           .results = sinew_results_begin(member->room, view)};
-    stride.results.asker = member;
+    sinew_stride stride = {member, given, *given, .results = sinew_results_for(member, view)};
     sinew_codec settler = {arena, error, sinew_view_check(view, error)};
     if (settler.status == SINEW_OK) {
         settler.status = check_step(member, given, &stride.results, error);
@@ -163,6 +162,10 @@ sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMes
     sinew_command command = {0};
     sinew_scope_resolve(member, request->command, &decoder);
     sinew_decode_into(&decoder, &sinew_wire_command, NULL, request->command, &command);
+    if (decoder.status == SINEW_OK && command.kind == SINEW_COMMAND_STEP) {
+        sinew_tracks_read(member, request->command->step, (sinew_frame *)command.step->frames,
+                          &decoder);
+    }
     if (decoder.status != SINEW_OK) {
         return decoder.status;
     }

@@ -55,6 +55,10 @@ sinew_status sinew_feed_find(sinew_room *room, Sinew__V1__Subscription *subscrip
     if (status != SINEW_OK) {
         return status;
     }
+    if (subscription->view && subscription->view->changed_only) {
+        return sinew_fail(error, SINEW_INVALID, "view.changed_only",
+                          "is for replies: a watcher has no frames to take the other bones from");
+    }
     if (count > 0) {
         qsort(subscription->characters, count, sizeof *subscription->characters, compare_ids);
     }
@@ -69,6 +73,7 @@ sinew_status sinew_feed_find(sinew_room *room, Sinew__V1__Subscription *subscrip
             return SINEW_OK;
         }
     }
+    made->tracks = sinew_tracks_out(room);
     made->next = room->feeds;
     *feed = room->feeds = made;
     return SINEW_OK;
@@ -94,6 +99,7 @@ void sinew_feed_seat(sinew_member *member, sinew_feed *feed)
             link = &(*link)->next;
         }
         *link = old->next;
+        sinew_by_id_free(&old->tracks);
         sinew_arena_free(&old->arena);
     }
 }
@@ -103,8 +109,8 @@ void sinew_feed_seat(sinew_member *member, sinew_feed *feed)
 /* Poses on their way to a feed's watchers, or to one of them. They go in runs, since a view of a
  * whole room can be larger than any client would take at once. */
 typedef struct delivery {
-    const sinew_room *room;
-    const sinew_feed *feed;
+    sinew_room *room;
+    sinew_feed *feed;
     sinew_member *only;
     sinew_results results;
     const sinew_actor *run[256];
@@ -153,26 +159,35 @@ static sinew_packet *print_run(delivery *d, const sinew_verdict *verdicts, size_
     return packet;
 }
 
+static void begin(delivery *d, sinew_room *room, sinew_feed *feed, sinew_member *only)
+{
+    bool is_alone = only && feed->watchers == only && !only->seat.next;
+    d->room = room;
+    d->feed = feed;
+    d->only = only;
+    d->results = sinew_results_for_watchers(room, feed->terms->view, &feed->tracks,
+                                            !only      ? SINEW_REACH_ALL
+                                            : is_alone ? SINEW_REACH_AFRESH
+                                                       : SINEW_REACH_ONE);
+}
+
 /* A run that there is no memory for is lost, as it would be to a slow watcher. */
 static void send_run(delivery *d, const sinew_verdict *verdicts, size_t verdict_count)
 {
-    bool is_empty = d->results.pose_count == 0 && verdict_count == 0;
-    sinew_packet *packet = is_empty ? NULL : print_run(d, verdicts, verdict_count);
+    if (d->results.pose_count == 0 && verdict_count == 0) {
+        return;
+    }
+    sinew_packet *packet = print_run(d, verdicts, verdict_count);
     for (sinew_member *at = d->feed->watchers; packet && at; at = at->seat.next) {
         if (d->only ? at == d->only : is_keeping_up(at)) {
             sinew_mailbox_put(at->mailbox, packet);
         }
     }
+    if (!packet) {
+        sinew_by_id_free(&d->feed->tracks);
+    }
     sinew_packet_drop(packet);
-    d->results = sinew_results_begin(d->room, d->feed->terms->view);
-}
-
-static void begin(delivery *d, const sinew_room *room, const sinew_feed *feed, sinew_member *only)
-{
-    d->room = room;
-    d->feed = feed;
-    d->only = only;
-    d->results = sinew_results_begin(room, feed->terms->view);
+    begin(d, d->room, d->feed, d->only);
 }
 
 static void add(delivery *d, const sinew_actor *actor)
@@ -200,7 +215,7 @@ static bool is_due(const sinew_room *room, const sinew_feed *feed, const sinew_a
            period_of(actor->tick, rate, tick_rate) > period_of(actor->tick_before, rate, tick_rate);
 }
 
-void sinew_feed_step(const sinew_room *room, const sinew_feed *feed, const sinew_batch *batch,
+void sinew_feed_step(sinew_room *room, sinew_feed *feed, const sinew_batch *batch,
                      const sinew_verdict *verdicts, size_t verdict_count)
 {
     bool is_wanted = false;
@@ -252,7 +267,7 @@ void sinew_feed_catch_up(sinew_member *member)
     send_run(&d, NULL, 0);
 }
 
-void sinew_feed_farewell(const sinew_room *room, const sinew_feed *feed, const sinew_actor *actor)
+void sinew_feed_farewell(sinew_room *room, sinew_feed *feed, const sinew_actor *actor)
 {
     if (actor->step == 0 || !sinew_feed_covers(feed, actor->id)) {
         return;

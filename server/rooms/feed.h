@@ -9,7 +9,8 @@ typedef struct sinew_feed {
     sinew_member *watchers;
     const Sinew__V1__Subscription *terms; /* With its characters sorted. */
     ProtobufCBinaryData key;              /* The same, packed. */
-    sinew_arena arena;                    /* Holds all this. */
+    sinew_by_id tracks;
+    sinew_arena arena; /* Holds all this. */
 } sinew_feed;
 
 /* Finds or makes the feed for a subscription, whose characters it sorts. */
@@ -23,13 +24,13 @@ void sinew_feed_seat(sinew_member *member, sinew_feed *feed);
 bool sinew_feed_covers(const sinew_feed *feed, sinew_character_id character);
 
 /* Sends a step's poses and verdicts to those of its watchers that are keeping up. */
-void sinew_feed_step(const sinew_room *room, const sinew_feed *feed, const sinew_batch *batch,
+void sinew_feed_step(sinew_room *room, sinew_feed *feed, const sinew_batch *batch,
                      const sinew_verdict *verdicts, size_t verdict_count);
 
 /* If a watcher is behind and has read the poses that it had, sends it the present ones. */
 void sinew_feed_catch_up(sinew_member *member);
 
 /* Sends a character's last pose, before it goes, to the watchers that have not had it. */
-void sinew_feed_farewell(const sinew_room *room, const sinew_feed *feed, const sinew_actor *actor);
+void sinew_feed_farewell(sinew_room *room, sinew_feed *feed, const sinew_actor *actor);
 
 #endif

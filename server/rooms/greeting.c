@@ -61,6 +61,9 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
     if (status == SINEW_OK) {
         if (hello->has_heard) {
             sinew_member_resend(member, hello->heard);
+        } else {
+            sinew_by_id_free(&member->reply_tracks);
+            sinew_by_id_free(&member->rigs_told);
         }
         sinew_audience_refresh(member);
     }

@@ -32,6 +32,7 @@ char **sinew_name_in_put(const Sinew__V1__Command *command)
 static void destroy(sinew_library *library, sinew_definition *definition)
 {
     sinew_packet_drop(definition->news);
+    sinew_compact_table_destroy(definition->table);
     sinew_release(&library->allocator, definition, 1, sizeof *definition + definition->size);
 }
 

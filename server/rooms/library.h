@@ -5,6 +5,8 @@
 
 #include "packet.h"
 
+#include <sinew/compact.h>
+
 typedef struct sinew_definition {
     struct sinew_definition *next; /* A later one. */
     uint32_t id;
@@ -15,6 +17,7 @@ typedef struct sinew_definition {
     size_t holders; /* Its name, and the profiles and characters that were made from it. */
     struct sinew_definition *rig, *source_rig; /* A profile's. */
     sinew_packet *news;                        /* NULL until watchers have been told of it. */
+    sinew_compact_table *table;                /* A rig's, once a track has needed it. */
     size_t bytes;                              /* All the memory that putting it took. */
     size_t size;
     uint8_t put[]; /* The packed Command. */

@@ -29,6 +29,7 @@ librooms = static_library(
     'session.c',
     'stride.c',
     'survey.c',
+    'track.c',
   ),
   dependencies: [proto_dep, libm_dep],
 )

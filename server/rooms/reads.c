@@ -17,14 +17,13 @@ static sinew_status require_character(const sinew_world *world, sinew_character_
                : sinew_fail(error, SINEW_NOT_FOUND, field, "no character %" PRIu32, character);
 }
 
-static sinew_status read_poses(const sinew_member *member, const Sinew__V1__ClientMessage *request,
+static sinew_status read_poses(sinew_member *member, const Sinew__V1__ClientMessage *request,
                                sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                sinew_error *error)
 {
     const sinew_room *room = member->room;
     const Sinew__V1__ReadPoses *read = request->read_poses;
-    sinew_results results = sinew_results_begin(room, request->view);
-    results.asker = member;
+    sinew_results results = sinew_results_for(member, request->view);
     sinew_status status = sinew_view_check(request->view, error);
     for (size_t i = 0; i < read->n_characters && status == SINEW_OK; i++) {
         status = require_character(room->world, read->characters[i], NULL, error);
@@ -61,7 +60,7 @@ static sinew_status read_contacts(sinew_member *member, const Sinew__V1__Query *
     if (status == SINEW_OK) {
         sinew_journal_query(&room->journal, message);
         sinew_audience_step(room, &(sinew_batch){sizeof(sinew_batch)}, &verdict, 1);
-        sinew_results results = sinew_results_begin(room, NULL);
+        sinew_results results = sinew_results_for(member, NULL);
         sinew_results_reply(&results, &verdict, 1, codec, reply);
     }
     return status;

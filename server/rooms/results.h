@@ -3,12 +3,14 @@
 #ifndef SINEW_SERVER_RESULTS_H
 #define SINEW_SERVER_RESULTS_H
 
-#include "room.h"
+#include "track.h"
 
 typedef struct sinew_results {
-    const sinew_room *room;
-    const sinew_member *asker; /* Set it before expecting anything. */
+    sinew_room *room;
+    sinew_member *asker; /* NULL for watchers. */
     const Sinew__V1__View *view;
+    sinew_by_id *tracks;
+    sinew_reach reach;
     size_t pose_count;
     size_t bytes; /* About the most that the reply can take. */
     Sinew__V1__Results *message;
@@ -21,9 +23,11 @@ typedef struct sinew_results {
     size_t skeleton_capacity;
 } sinew_results;
 
-/* In both, view may be NULL. */
+/* In all of these, view may be NULL. */
 sinew_status sinew_view_check(const Sinew__V1__View *view, sinew_error *error);
-sinew_results sinew_results_begin(const sinew_room *room, const Sinew__V1__View *view);
+sinew_results sinew_results_for(sinew_member *asker, const Sinew__V1__View *view);
+sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
+                                         sinew_by_id *tracks, sinew_reach reach);
 
 /* A character that does not exist passes: that is for the caller or the world to refuse. */
 sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,

@@ -5,6 +5,7 @@
 #include "commit.h"
 #include "pace.h"
 #include "stride.h"
+#include "track.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -102,6 +103,9 @@ static void free_member(sinew_member *member)
     if (member->mailbox) {
         member->mailbox->member = NULL;
     }
+    sinew_by_id_free(&member->reply_tracks);
+    sinew_by_id_free(&member->frame_tracks);
+    sinew_by_id_free(&member->rigs_told);
     sinew_packets_free(&member->kept);
     sinew_release(&member->room->house->world.allocator, member, 1, sizeof *member);
 }
@@ -173,6 +177,9 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
     *member = (sinew_member){room, room->members,   room->last_member,
                              role, .grant = *grant, .kept = {{allocator}}};
     member->grant.given_count = role == SINEW__V1__ROLE__ROLE_PLAYER ? grant->given_count : 0;
+    member->reply_tracks = sinew_tracks_out(room);
+    member->frame_tracks = sinew_tracks_in(room);
+    member->rigs_told = (sinew_by_id){.allocator = allocator};
     room->members = member;
     claim_characters(member);
     return member;

@@ -72,6 +72,7 @@ typedef struct sinew_room {
     sinew_journal journal;
 
     size_t bytes; /* In its world, library and cast. */
+    size_t track_bytes;
     sinew_spending spending;
 } sinew_room;
 

@@ -58,6 +58,7 @@ static void log_end(const connection *self)
 static void end_session(connection *self, const sinew_error *reason, bool has_hung_up)
 {
     if (!has_ended(self)) {
+        self->was_member |= self->session.mailbox.member != NULL;
         self->end = *reason;
         self->ended_at = sinew_now();
         log_end(self);
@@ -167,7 +168,6 @@ static void serve_input(connection *self, bool has_turn)
             serve_message(self, clock->read_at) && sinew_link_has_input(&self->stream.cord.link);
         double took = sinew_work_clock_read(clock) - began - spent;
         if (self->session.mailbox.member) {
-            self->was_member = true;
             sinew_allowance_charge(self->session.mailbox.member, took, clock->read_at);
         }
         spent += took;
@@ -182,6 +182,7 @@ static void advance(connection *self, bool has_turn)
     }
     sinew_error reason;
     serve_input(self, has_turn);
+    self->was_member |= self->session.mailbox.member != NULL;
     if (sinew_session_check(&self->session, &reason) != SINEW_OK) {
         end_session(self, &reason, false);
     }

@@ -29,8 +29,12 @@ class Server:
         self.is_timed = is_timed
         (folder / "secret").write_bytes(SECRET)
         self.scene = [str(folder / "character.json"), "--frames", str(folder / "frames.jsonl")]
-        for option, path in ("--print-character", self.scene[0]), ("--print-frames", self.scene[2]):
-            Path(path).write_bytes(subprocess.check_output([self.sinew, "demo", option]))
+        character, walk = (subprocess.check_output([self.sinew, "demo", option], text=True)
+                           for option in ("--print-character", "--print-frames"))
+        Path(self.scene[0]).write_text(character)
+        # A player may not deal the hit that the walk has.
+        Path(self.scene[2]).write_text("".join(line for line in walk.splitlines(keepends=True)
+                                               if "events" not in line))
         self.log = folder / "log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -194,4 +198,5 @@ def main() -> None:
         sys.exit(0 if holds and server.process.returncode == 0 else 1)
 
 
-main()
+if __name__ == "__main__":
+    main()

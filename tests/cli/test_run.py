@@ -202,5 +202,24 @@ class Refusals(Case):
         self.assert_fails(sinew("demo", simd="mmx"), 1, "SINEW_SIMD", "mmx")
 
 
+class Compact(Case):
+    def test_no_joint_is_further_off_than_the_precision_here_or_through_a_server(self) -> None:
+        character, frames = self.mannequin()
+        run = ["run", character, "--frames", frames, "--space", "world"]
+        url = self.serve()
+        exact = self.lines(*run)
+        for precision in 0.01, 0.001:
+            rounded = self.lines(*run, "--precision", precision, "--server", url)
+            self.assertEqual(rounded, self.lines(*run, "--precision", precision))
+            self.assertEqual([line["time"] for line in rounded], [line["time"] for line in exact])
+            worst = max(math.dist(bone["translation"], line["bones"][name]["translation"])
+                        for line, other in zip(exact, rounded)
+                        for name, bone in other["bones"].items())
+            self.assertTrue(precision / 20 < worst <= precision, worst)
+        report = self.lines("load", character, "--frames", frames, "--server", url, "--characters",
+                            3, "--seconds", 0.1, "--precision", 0.001, "--send-precision", 0.001)[0]
+        self.assertEqual((report["character_frames"], report["errors"]), (18, 0))
+
+
 if __name__ == "__main__":
     main()

@@ -198,12 +198,38 @@ static void a_duplicate_goes_on_as_the_original_does(void **state)
     }
 }
 
+static void a_bone_that_is_not_marked_as_changed_is_as_it_came(void **state)
+{
+    (void)state;
+    size_t unmarked = 0;
+    for (uint64_t seed = 0; seed < trials(200); seed++) {
+        chance c;
+        scene *s = make_scene(&c, seed, false, NULL);
+        play(&c, 10);
+        sinew_frame input = {sizeof input};
+        assert_true(sinew_character_input(s->world, s->id, &input));
+        const sinew_transform *given = s->source_rig
+                                           ? sinew_rig_rest(sinew_character_rig(s->world, s->id))
+                                           : input.transforms.values;
+        const bool *changed = sinew_character_changed_bones(s->world, s->id);
+        for (size_t i = 0; i < scene_output(s)->bone_count; i++) {
+            if (!changed[i]) {
+                assert_memory_equal(&scene_output(s)->bones[i], &given[i], sizeof *given);
+                unmarked++;
+            }
+        }
+        scene_destroy(s);
+    }
+    assert_true(unmarked > 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_accepted_input_gives_a_pose_that_is_not_finite),
         cmocka_unit_test(a_refused_event_changes_nothing),
         cmocka_unit_test(every_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(a_bone_that_is_not_marked_as_changed_is_as_it_came),
         cmocka_unit_test(a_duplicate_goes_on_as_the_original_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -184,4 +184,5 @@ class Transports(DaemonCase):
         self.assertIn(PONG, member.receive())
 
 
-main()
+if __name__ == "__main__":
+    main()

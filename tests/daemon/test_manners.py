@@ -241,4 +241,5 @@ class Crowds(DaemonCase):
         self.assert_failure(strangers[0].last_words(), "limit", "others are waiting")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -187,4 +187,5 @@ class Stopping(DaemonCase):
         self.assertIn(len(self.lines("replay", *self.folder.glob("private-*"))), range(5, 100))
 
 
-main()
+if __name__ == "__main__":
+    main()

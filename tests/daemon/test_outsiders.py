@@ -106,4 +106,5 @@ class Outsiders(DaemonCase):
             eventually(lambda: query(target["expr"].replace("$__rate_interval", "5m")))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -38,6 +38,7 @@ foreach name : [
   'rooms',
   'startup',
   'strides',
+  'tracks',
   'watching',
 ]
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: server_checks_dep)

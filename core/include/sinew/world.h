@@ -143,6 +143,11 @@ SINEW_API const sinew_rig *sinew_character_rig(const sinew_world *world,
 SINEW_API const sinew_rig *sinew_character_input_rig(const sinew_world *world,
                                                      sinew_character_id character);
 
+/* For each bone of its rig, whether any modifier has ever written it. The others are as its input
+ * has them, or at rest if that is of a source rig. NULL if there is no such character. */
+SINEW_API const bool *sinew_character_changed_bones(const sinew_world *world,
+                                                    sinew_character_id character);
+
 /* The name of its profile, and that profile's bounds. NULL if there is no such character. */
 SINEW_API const char *sinew_character_profile(const sinew_world *world,
                                               sinew_character_id character);

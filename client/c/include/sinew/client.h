@@ -31,6 +31,13 @@ typedef struct sinew_view {
     size_t bone_count;
     bool no_bones; /* None at all: only the tick, the root and the notices. */
     bool hash;     /* Also sinew_character_hash(). */
+
+    /* Metres. Poses then travel compact, with no joint further than this from its exact place; you
+     * get them decoded. Local space only, and named bones come parents first. 0: exact. */
+    float precision;
+    /* Of those bones, only the ones in sinew_character_changed_bones(). Lay them over your own
+     * pose, or over the rest pose if your frames are of a source rig. Not for a subscription. */
+    bool changed_only;
 } sinew_view;
 
 /* What to watch. By default: every pose of every character. The watcher gets a spawn for each
@@ -119,6 +126,14 @@ typedef enum sinew_request_kind {
     SINEW_REQUEST_ADVANCE = 13,     /* time. Moves a driven room's time on without a frame. */
 } sinew_request_kind;
 
+/* A frame as sinew_compact_encoder_write() gives it. Each character's are one stream: write each
+ * for SINEW_COMPACT_IN_STEP, but the first, and the next after any refusal, for
+ * SINEW_COMPACT_WHOLE. */
+typedef struct sinew_compact_bytes {
+    const void *data;
+    size_t size;
+} sinew_compact_bytes;
+
 typedef struct sinew_request {
     size_t size;
     sinew_request_kind kind;
@@ -134,6 +149,9 @@ typedef struct sinew_request {
     const sinew_spawn_options *spawn;
     const sinew_subscription *subscription;
     double time;
+    /* For a step, beside its frames. Each that is not empty goes in place of its frame's time, root
+     * and channels. */
+    const sinew_compact_bytes *compact;
 } sinew_request;
 
 /* Begins an initialiser: {SINEW_REQUEST(COMMAND), .command = &command}. */

@@ -1,0 +1,117 @@
+#include "follower.h"
+
+typedef struct stream {
+    sinew_allocator allocator;
+    sinew_compact_decoder *decoder;
+    uint32_t rig;
+    size_t bone_count;
+    uint64_t whole_after; /* The newest request when its last whole pose came. */
+} stream;
+
+static void destroy(void *item)
+{
+    stream *self = item;
+    sinew_allocator allocator = self->allocator;
+    sinew_compact_decoder_destroy(self->decoder);
+    sinew_release(&allocator, self, 1, sizeof *self);
+}
+
+sinew_follower sinew_follower_begin(sinew_allocator allocator)
+{
+    return (sinew_follower){{destroy, allocator}, {destroy, allocator}};
+}
+
+void sinew_follower_free(sinew_follower *self)
+{
+    sinew_by_id_free(&self->replies);
+    sinew_by_id_free(&self->watched);
+}
+
+static stream *open_stream(sinew_by_id *streams, sinew_definitions *definitions,
+                           const Sinew__V1__Pose *pose, sinew_codec *codec)
+{
+    size_t bone_count;
+    sinew_compact_decoder_def def = {
+        sizeof def, sinew_definitions_table(definitions, pose->rig, codec, &bone_count),
+        .allocator = streams->allocator};
+    stream *self = def.table ? sinew_allocate(&streams->allocator, 1, sizeof *self) : NULL;
+    if (!self) {
+        sinew_codec_fail(codec, SINEW_NO_MEMORY, NULL, "out of memory");
+        return NULL;
+    }
+    *self = (stream){streams->allocator, .rig = pose->rig, .bone_count = bone_count};
+    codec->status = sinew_compact_decoder_create(&def, &self->decoder, codec->error);
+    if (codec->status != SINEW_OK) {
+        destroy(self);
+        return NULL;
+    }
+    codec->status = sinew_by_id_put(streams, pose->character, self, codec->error);
+    return codec->status == SINEW_OK ? self : NULL;
+}
+
+static void fill(const stream *self, sinew_output *output, sinew_pose_details *details,
+                 sinew_codec *codec)
+{
+    size_t count;
+    const sinew_bone *carried = sinew_compact_decoder_bones(self->decoder, &count);
+    sinew_transform *bones = sinew_codec_allocate(codec, self->bone_count, sizeof *bones);
+    if (!bones || !sinew_compact_decoder_pose(self->decoder, bones, output) ||
+        count == self->bone_count) {
+        return;
+    }
+    sinew_transform *some = sinew_codec_allocate(codec, count, sizeof *some);
+    for (size_t i = 0; some && i < count; i++) {
+        some[i] = bones[carried[i]];
+    }
+    output->bones = some;
+    output->bone_count = count;
+    details->bones = sinew_codec_copy(codec, carried, count, sizeof *carried);
+}
+
+void sinew_follower_read(sinew_follower *self, sinew_definitions *definitions, uint64_t newest,
+                         const Sinew__V1__Results *message, sinew_codec *codec, sinew_reply *reply)
+{
+    sinew_by_id *streams = reply->sequence != 0 ? &self->replies : &self->watched;
+    for (size_t i = 0; i < message->n_poses && codec->status == SINEW_OK; i++) {
+        const Sinew__V1__Pose *pose = message->poses[i];
+        stream *found = pose->has_compact ? sinew_by_id_get(streams, pose->character) : NULL;
+        if (pose->has_compact && pose->rig != 0 && (!found || found->rig != pose->rig)) {
+            found = open_stream(streams, definitions, pose, codec);
+        }
+        if (!pose->has_compact || codec->status != SINEW_OK) {
+            continue;
+        }
+        codec->status = found ? sinew_compact_decoder_read(found->decoder, pose->compact.data,
+                                                           pose->compact.len, codec->error)
+                              : sinew_fail(codec->error, SINEW_NOT_FOUND, "compact",
+                                           "a stream must begin with a whole pose");
+        self->is_lost = codec->status != SINEW_OK;
+        if (found && !self->is_lost) {
+            found->whole_after = pose->rig != 0 ? newest : found->whole_after;
+            fill(found, (sinew_output *)reply->outputs[i], (sinew_pose_details *)reply->details[i],
+                 codec);
+        }
+    }
+}
+
+void sinew_follower_note(sinew_follower *self, const sinew_reply *reply,
+                         const sinew_expectation *expected)
+{
+    bool is_done = reply->sequence != 0 && reply->error.status == SINEW_OK;
+    if (reply->news == SINEW_NEWS_DESPAWN) {
+        sinew_by_id_remove(&self->replies, reply->character);
+        sinew_by_id_remove(&self->watched, reply->character);
+    } else if (is_done && expected->despawned != 0) {
+        sinew_by_id_remove(&self->replies, expected->despawned);
+    } else if (is_done && reply->kind == SINEW_REQUEST_UNSUBSCRIBE) {
+        sinew_by_id_free(&self->watched);
+    } else if (is_done && reply->kind == SINEW_REQUEST_SUBSCRIBE) {
+        /* Each stream of the new subscription begins whole, perhaps before this reply. */
+        for (size_t i = self->watched.count; i > 0; i--) {
+            const sinew_id_entry *entry = &self->watched.entries[i - 1];
+            if (((const stream *)entry->item)->whole_after < reply->sequence) {
+                sinew_by_id_remove(&self->watched, entry->id);
+            }
+        }
+    }
+}

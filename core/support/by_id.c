@@ -1,0 +1,70 @@
+#include "support/by_id.h"
+
+#include "support/memory.h"
+
+#include <string.h>
+
+static void destroy(const sinew_by_id *table, void *item)
+{
+    if (table->destroy) {
+        table->destroy(item);
+    }
+}
+
+void sinew_by_id_free(sinew_by_id *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        destroy(table, table->entries[i].item);
+    }
+    sinew_release(&table->allocator, table->entries, table->capacity, sizeof *table->entries);
+    *table = (sinew_by_id){table->destroy, table->allocator};
+}
+
+/* Where that id is, or would go. */
+static size_t place_of(const sinew_by_id *table, uint32_t id)
+{
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (table->entries[middle].id < id) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+void *sinew_by_id_get(const sinew_by_id *table, uint32_t id)
+{
+    size_t place = place_of(table, id);
+    return place < table->count && table->entries[place].id == id ? table->entries[place].item
+                                                                  : NULL;
+}
+
+sinew_status sinew_by_id_put(sinew_by_id *table, uint32_t id, void *item, sinew_error *error)
+{
+    sinew_by_id_remove(table, id);
+    if (!sinew_reserve(&table->allocator, &table->entries, &table->capacity, table->count + 1,
+                       sizeof *table->entries)) {
+        destroy(table, item);
+        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    }
+    size_t place = place_of(table, id);
+    sinew_id_entry *entry = &table->entries[place];
+    memmove(entry + 1, entry, (table->count++ - place) * sizeof *entry);
+    *entry = (sinew_id_entry){id, item};
+    return SINEW_OK;
+}
+
+bool sinew_by_id_remove(sinew_by_id *table, uint32_t id)
+{
+    size_t place = place_of(table, id);
+    if (place == table->count || table->entries[place].id != id) {
+        return false;
+    }
+    sinew_id_entry *entry = &table->entries[place];
+    destroy(table, entry->item);
+    memmove(entry, entry + 1, (--table->count - place) * sizeof *entry);
+    return true;
+}
