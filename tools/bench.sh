@@ -3,24 +3,26 @@
 source tools/common.sh
 
 # The clips are other people's, so they lie beside the repository.
-bench_compact() {
+bench_with_clips() {
     local clips=(../shared/data/bvh/*.bvh)
     if [[ ! -f ${clips[0]} ]]; then
         say "no clips in ../shared/data/bvh: skipping the sizes of their compact poses"
         clips=()
     fi
     build/tests/bench/compact tests/bench/reference "${clips[@]}"
+    python3 -B tests/bench/serving.py build "${clips[@]}"
 }
 
 dev_bench() {
     need "${test_packages[@]}"
     configure_all build -Dtests=enabled
-    compile build sinew sinewd tests/bench/{hits,compact,costs,commands}
+    compile build sinew sinewd tests/bench/{hits,compact,costs,commands,echo,watchers}
     need_node_modules tests/bench/three-vrm
     python3 tests/bench/compare.py build/sinew "$@"
     python3 tests/bench/modifiers.py build/sinew
     build/tests/bench/hits tests/bench/reference
-    bench_compact
+    bench_with_clips
+    build/tests/bench/watchers tests/bench/reference
     build/tests/bench/costs
     build/tests/bench/commands
 }

@@ -9,3 +9,10 @@ foreach name : ['commands', 'costs']
   )
 endforeach
 executable('compact', files('compact.c'), dependencies: [assets_dep, sinew_dep, libm_dep])
+
+if has_cli and has_server
+  executable('watchers', 'watchers.c', dependencies: [assets_dep, server_checks_dep])
+  if host_machine.system() == 'linux'
+    executable('echo', 'echo.c', include_directories: cli_include, dependencies: libm_dep)
+  endif
+endif

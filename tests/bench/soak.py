@@ -47,7 +47,7 @@ class Server:
     def load(self, seconds: float) -> list["subprocess.Popen[bytes]"]:
         """Half have rooms of their own, and half are players in the room that the greedy share."""
         count = "100" if self.is_timed else "20"
-        common = [self.sinew, "load", *self.scene, "--connections", count, "--seconds", str(seconds)]
+        common = [self.sinew, "load", *self.scene, "--connections", count, f"--seconds={seconds}"]
         return [subprocess.Popen(common + more, stdout=subprocess.PIPE) for more in (
             ["--server", self.tcp, "--token", MASTER],
             ["--server", self.ws, "--token", PLAYER, "--live"])]
@@ -135,11 +135,12 @@ def is_a_greedy_authority(server: Server) -> None:
     is_greedy(server, "", MASTER)
 
 
-TROUBLES = [visits, joins_and_leaves, has_a_bad_token, is_malformed, says_too_much, never_says_hello,
-            drips, never_reads, is_a_greedy_player, is_a_greedy_authority]
+TROUBLES = [visits, joins_and_leaves, has_a_bad_token, is_malformed, says_too_much,
+            never_says_hello, drips, never_reads, is_a_greedy_player, is_a_greedy_authority]
 
 
-def repeat(trouble: Callable[[Server], None], server: Server, until: float, done: Counter[str]) -> None:
+def repeat(trouble: Callable[[Server], None], server: Server, until: float,
+           done: Counter[str]) -> None:
     while time.monotonic() < until:
         try:
             trouble(server)

@@ -138,7 +138,8 @@ def upgrade(url: str, **changes: str) -> bytes:
     lines = {"Host": urlsplit(url).netloc, "Connection": "keep-alive, Upgrade",
              "Upgrade": "websocket", "Sec_WebSocket_Version": "13",
              "Sec_WebSocket_Key": base64.b64encode(os.urandom(16)).decode()} | changes
-    text = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in lines.items() if value)
+    text = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in lines.items()
+                   if value)
     return f"GET /any/path HTTP/1.1\r\n{text}\r\n".encode()
 
 

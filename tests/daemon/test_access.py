@@ -1,6 +1,5 @@
 """Tokens, keys and TLS."""
 
-import json
 import os
 import signal
 import ssl
@@ -58,7 +57,7 @@ class Tokens(DaemonCase):
             forged = sign(material)
             self.assert_failure(self.turned_away(server["tcp"], "", forged), "denied", "no key for")
             self.assert_failure(self.turned_away(both["tcp"], "", forged), "denied", "matches none")
-        token = self.output("token", "--private-key-file", private, "--room", "a", "--role", "player")
+        token = self.output("token", "--private-key-file", private, "--room=a", "--role=player")
         self.assertEqual(self.peer(server["tcp"]).join("", token.strip())[ROOM], b"a")
         self.fails_to_start(1, "key in PEM, and not a secret", "--secret-file", public)
         self.fails_to_start(1, "it is a private key", "--public-key-file", private)
@@ -97,7 +96,7 @@ class Tokens(DaemonCase):
         self.write("next", SECRET[::-1].decode()).replace(path)  # With no signal.
         server.wait_for("reloaded the keys")
         self.peer(server["tcp"]).join("arena", sign(SECRET[::-1]))
-        self.assert_failure(self.turned_away(server["tcp"], "arena", sign(SECRET)), "denied", "none")
+        self.assert_failure(self.turned_away(server["tcp"], "", sign(SECRET)), "denied", "none")
         member.send(ping(1))
         self.assertIn(PONG, member.receive())
 
@@ -132,7 +131,7 @@ class Tokens(DaemonCase):
         os.environ["SINEW_TOKEN"] = mint("--room-prefix", "arena", "--role", "viewer")
         self.addCleanup(os.environ.pop, "SINEW_TOKEN")
         seen = parse_lines(self.output("status", url, "--json"))
-        self.assertEqual(sorted(room["room"] for room in seen), ["arena", "arena-2"], json.dumps(seen))
+        self.assertEqual(sorted(room["room"] for room in seen), ["arena", "arena-2"])
 
 
 class Transports(DaemonCase):

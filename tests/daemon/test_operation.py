@@ -101,7 +101,7 @@ class Gauges(DaemonCase):
         server = self.start("tcp ws")
         for url in server.urls.values():
             subprocess.run([SINEWD, "--probe", "--listen", url], check=True)
-        self.fails_to_start(1, "not well", "--probe", "--listen", server["tcp"].replace("tcp", "ws"))
+        self.fails_to_start(1, "not well", "--probe", "--listen", "ws" + server["tcp"][3:])
         server.stop()
         self.fails_to_start(1, "not healthy", "--probe", "--listen", server["ws"])
 

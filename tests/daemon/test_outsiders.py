@@ -22,15 +22,15 @@ class Outsiders(DaemonCase):
     def node(self, script: str, *arguments: object) -> str:
         if not (SCRIPTS / "node_modules").is_dir():
             self.skipTest("needs npm ci in tests/daemon/outside")
-        return subprocess.run(["node", SCRIPTS / script, *map(str, arguments)], check=True, text=True,
-                              stdout=subprocess.PIPE, timeout=PATIENCE).stdout.strip()
+        return subprocess.run(["node", SCRIPTS / script, *map(str, arguments)], check=True,
+                              text=True, stdout=subprocess.PIPE, timeout=PATIENCE).stdout.strip()
 
     def test_jose_and_sinew_read_each_others_tokens(self) -> None:
         secret = self.secret_file()
         keys = {"HS256": (secret, secret), "EdDSA": self.key_pair("ed"),
                 "ES256": self.key_pair("ec", "ec -pkeyopt ec_paramgen_curve:P-256"),
                 "RS256": self.key_pair("rsa", "rsa")}
-        publics = self.write("all.pub", "".join(keys[name][1].read_text() for name in list(keys)[1:]))
+        publics = self.write("all", "".join(path.read_text() for path in self.folder.glob("*.pub")))
         url = self.start("tcp", "--secret-file", secret, "--public-key-file", publics)["tcp"]
         claims = {"room": "Zoë", "role": "player", "characters": [7, 4000000000]}
         for algorithm, (private, public) in keys.items():
@@ -43,7 +43,7 @@ class Outsiders(DaemonCase):
                                "--character", 7, "--character", 4000000000).strip()
             read = json.loads(self.node("token.mjs", "verify", algorithm, public, ours))
             self.assertEqual(read, claims | {"exp": read["exp"]})
-        stranger = self.node("token.mjs", "mint", "EdDSA", self.key_pair("x")[0], json.dumps(claims))
+        stranger = self.node("token.mjs", "mint", "EdDSA", self.key_pair("other")[0], "{}")
         self.assert_failure(self.turned_away(url, "", stranger), "denied", "matches none")
 
     def test_ws_may_fragment_and_ping(self) -> None:
@@ -59,7 +59,7 @@ class Outsiders(DaemonCase):
     def test_s_client_gets_a_welcome_and_a_page_but_no_old_tls(self) -> None:
         server = self.start("tls wss", *self.certify())
 
-        def converse(scheme: str, said: bytes, *options: str) -> "subprocess.CompletedProcess[bytes]":
+        def converse(scheme: str, said: bytes, *options: str) -> Any:
             return subprocess.run(
                 ["openssl", "s_client", "-quiet", "-verify_return_error", "-verify_ip", "127.0.0.1",
                  "-CAfile", str(self.ca_file), "-connect", server[scheme].split("//")[1], *options],
@@ -70,12 +70,12 @@ class Outsiders(DaemonCase):
             done = converse("tls", greeting, version)
             self.assertEqual(done.returncode, 0, done.stderr)
             self.assertRegex(done.stdout, b"(?s)arena.*" + varint(GO_AWAY << 3 | 2) + b".*goodbye$")
-        self.assertRegex(converse("wss", b"GET /readyz HTTP/1.0\r\n\r\n").stdout, b"(?s)^HTTP/1.1 200")
+        self.assertIn(b"HTTP/1.1 200", converse("wss", b"GET /readyz HTTP/1.0\r\n\r\n").stdout)
         old = converse("tls", greeting, "-tls1_1", "-cipher", "DEFAULT:@SECLEVEL=0")
         self.assertIn(b"alert protocol version", old.stderr)
 
     def test_prometheus_scrapes_it_and_answers_the_dashboards_queries(self) -> None:
-        prometheus, promtool = (shutil.which(name, path=TOOLS) for name in ("prometheus", "promtool"))
+        prometheus, promtool = (shutil.which(p, path=TOOLS) for p in ("prometheus", "promtool"))
         if not prometheus or not promtool:
             self.skipTest("needs Prometheus")
         server = self.start("tcp http")
@@ -101,7 +101,7 @@ class Outsiders(DaemonCase):
         self.output("demo", "--server", server["tcp"])
         self.turned_away(server["tcp"], "\n")
         eventually(lambda: query("sinew_frames_total == 240"))
-        dashboard = json.loads((SOURCE / "deploy/compose/grafana/dashboard.json").read_text("utf-8"))
+        dashboard = json.loads((SOURCE / "deploy/compose/grafana/dashboard.json").read_bytes())
         for target in (target for panel in dashboard["panels"] for target in panel["targets"]):
             eventually(lambda: query(target["expr"].replace("$__rate_interval", "5m")))
 
