@@ -10,6 +10,9 @@
 /* A minter whose clock is ahead of ours must not lock its fresh tokens out. */
 enum { EARLY_SECONDS = 60 };
 
+/* With this, the longest of everything else still fits in a token. */
+enum { LONGEST_AUDIENCE = 1024 };
+
 /* ---- base64url, without padding ---- */
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
@@ -62,16 +65,39 @@ static bool read_part(const char **text, char end, part *decoded)
 
 /* ---- Minting ---- */
 
+/* Each of these gives NULL if out of memory. */
+
 static json_t *characters_of(const sinew_grant *grant)
 {
     if (grant->given_count == 0) {
-        return grant->counts_characters ? json_integer(grant->most_characters) : NULL;
+        return json_integer(grant->most_characters);
     }
     json_t *ids = json_array();
     for (size_t i = 0; i < grant->given_count; i++) {
-        json_array_append_new(ids, json_integer(grant->given[i]));
+        if (json_array_append_new(ids, json_integer(grant->given[i])) != 0) {
+            json_decref(ids);
+            return NULL;
+        }
     }
     return ids;
+}
+
+/* Not by json_pack()'s optional members: it drops one that it has no memory for, and a token
+ * without its "characters" allows more. */
+static json_t *claims_of(const sinew_grant *grant, const char *audience, int64_t expiry)
+{
+    char role[16] = "";
+    sinew_words_get(SINEW_ROLE_WORDS, (int)grant->role - 1, role, sizeof role);
+    bool has_characters = grant->counts_characters || grant->given_count > 0;
+    json_t *claims =
+        json_pack("{ss ss}", grant->is_prefix ? "room_prefix" : "room", grant->room, "role", role);
+    if ((has_characters && json_object_set_new(claims, "characters", characters_of(grant)) != 0) ||
+        (audience && json_object_set_new(claims, "aud", json_string(audience)) != 0) ||
+        json_object_set_new(claims, "exp", json_integer(expiry)) != 0) {
+        json_decref(claims);
+        return NULL;
+    }
+    return claims;
 }
 
 /* Takes the object. */
@@ -83,22 +109,28 @@ static bool add_json(char token[SINEW_TOKEN_SIZE], json_t *object)
     return size <= sizeof text && add_part(token, text, size);
 }
 
+static sinew_status check_text(const char *text, size_t longest, const char *field,
+                               sinew_error *error)
+{
+    return text && *text ? sinew_check_name(text, longest, field, error) : SINEW_OK;
+}
+
 sinew_status sinew_token_mint(const sinew_key *key, const sinew_grant *grant, const char *audience,
                               int64_t expiry, char token[SINEW_TOKEN_SIZE], sinew_error *error)
 {
-    char role[16] = "";
-    uint8_t signature[SINEW_LONGEST_SIGNATURE];
-    sinew_words_get(SINEW_ROLE_WORDS, (int)grant->role - 1, role, sizeof role);
     token[0] = '\0';
-    bool is_done =
-        add_json(token, json_pack("{ss ss}", "alg", key->algorithm, "typ", "JWT")) &&
-        add_json(token, json_pack("{ss ss so* ss* sI}", grant->is_prefix ? "room_prefix" : "room",
-                                  grant->room, "role", role, "characters", characters_of(grant),
-                                  "aud", audience, "exp", (json_int_t)expiry)) &&
-        add_part(token, signature, sinew_key_sign(key, token, strlen(token), signature));
+    sinew_status status = check_text(grant->room, SINEW_MAX_NAME, "room", error);
+    status =
+        status == SINEW_OK ? check_text(audience, LONGEST_AUDIENCE, "audience", error) : status;
+    if (status != SINEW_OK) {
+        return status;
+    }
+    uint8_t signature[SINEW_LONGEST_SIGNATURE];
+    bool is_done = add_json(token, json_pack("{ss ss}", "alg", key->algorithm, "typ", "JWT")) &&
+                   add_json(token, claims_of(grant, audience, expiry)) &&
+                   add_part(token, signature, sinew_key_sign(key, token, strlen(token), signature));
     return is_done ? SINEW_OK
-                   : sinew_fail(error, SINEW_INVALID, NULL,
-                                "cannot make a token: its text is too long, or is not UTF-8");
+                   : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a token");
 }
 
 /* ---- Verifying. Each check returns what is wrong with the token, or NULL. ---- */
