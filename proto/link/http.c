@@ -36,7 +36,8 @@ struct sinew_http {
     char name[LONGEST_NAME + 1]; /* As much of the present field's as fits. */
     size_t name_length;
     bool is_in_value;
-    char *value; /* Where the present field's goes, or NULL. */
+    unsigned overflow; /* The status that the first line that was too long has earned. */
+    char *value;       /* Where the present field's goes, or NULL. */
     sinew_http_head head;
 };
 
@@ -63,23 +64,35 @@ bool sinew_http_list_has(const char *list, const char *word)
 
 /* ---- Callbacks, each of which may get its text in pieces ---- */
 
-static int append(sinew_http *self, char *text, size_t size, const char *piece, size_t length,
-                  unsigned status_if_full)
+/* The parser goes on past a line that is too long, or else a later fault in that line would be seen
+ * only if it came in the same piece. */
+static void append(sinew_http *self, char *text, size_t size, const char *piece, size_t length,
+                   unsigned status_if_full)
 {
     size_t used = strlen(text);
-    if (length >= size - used) {
-        self->head.status = status_if_full;
-        return -1;
+    if (length < size - used) {
+        memcpy(text + used, piece, length);
+        text[used + length] = '\0';
+    } else if (!self->overflow) {
+        self->overflow = status_if_full;
     }
-    memcpy(text + used, piece, length);
-    text[used + length] = '\0';
-    return 0;
+}
+
+/* http-parser lets one through as the first byte of a value. */
+static bool has_control_character(const char *piece, size_t length)
+{
+    size_t i = 0;
+    while (i < length && (piece[i] == '\t' || ((uint8_t)piece[i] >= ' ' && piece[i] != 0x7f))) {
+        i++;
+    }
+    return i < length;
 }
 
 static int on_target(parser *from, const char *piece, size_t length)
 {
     sinew_http *self = from->data;
-    return append(self, self->head.target, sizeof self->head.target, piece, length, 414);
+    append(self, self->head.target, sizeof self->head.target, piece, length, 414);
+    return 0;
 }
 
 static int on_name(parser *from, const char *piece, size_t length)
@@ -109,11 +122,14 @@ static int on_value(parser *from, const char *piece, size_t length)
     bool is_first = !self->is_in_value;
     self->is_in_value = true;
     self->value = is_first ? place_of_value(self) : self->value;
-    if (!self->value) {
-        return 0;
+    if (has_control_character(piece, length)) {
+        return -1;
     }
-    return append(self, self->value, SINEW_HTTP_VALUE_SIZE, ",", is_first && *self->value, 431) |
-           append(self, self->value, SINEW_HTTP_VALUE_SIZE, piece, length, 431);
+    if (self->value) {
+        append(self, self->value, SINEW_HTTP_VALUE_SIZE, ",", is_first && *self->value, 431);
+        append(self, self->value, SINEW_HTTP_VALUE_SIZE, piece, length, 431);
+    }
+    return 0;
 }
 
 static int on_end_of_head(parser *from)
@@ -208,13 +224,14 @@ sinew_status sinew_http_read(sinew_http *self, sinew_bytes *input, size_t limit,
         sinew_bytes_consume(input, size);
         self->taken += size;
     }
-    *is_whole = self->is_whole && !fault;
-    if (fault && !self->is_whole && self->head.status != 0) {
-        return sinew_fail(error, SINEW_LIMIT, NULL, "a line of the HTTP head is too long");
-    }
+    *is_whole = self->is_whole && !fault && !self->overflow;
     if (fault) {
         self->head.status = 400;
         return sinew_fail(error, SINEW_PROTOCOL, NULL, "malformed HTTP: %s", fault);
+    }
+    if (self->overflow && (self->is_whole || self->taken == limit)) {
+        self->head.status = self->overflow;
+        return sinew_fail(error, SINEW_LIMIT, NULL, "a line of the HTTP head is too long");
     }
     if (!self->is_whole && self->taken == limit) {
         self->head.status = 431;

@@ -2,7 +2,7 @@
  * build without a layer needs no stand-ins for it. */
 #include "link/link.h"
 
-enum { LONGEST_RESPONSE = 16 << 10 };
+enum { LONGEST_RESPONSE = 16 << 10, MOST_BEFORE_PONG = 1 << 20 };
 
 /* ---- Life ---- */
 
@@ -71,6 +71,7 @@ static bool secure(sinew_link *link, sinew_tls_context *context, const char *hos
 
 bool sinew_link_connect(sinew_link *link, const sinew_url *url, sinew_tls_context *context)
 {
+    link->is_client = true;
     if (!secure(link, context, url->host)) {
         return false;
     }
@@ -122,6 +123,13 @@ bool sinew_link_has_input(const sinew_link *link)
             !sinew_websocket_is_starved(link->websocket));
 }
 
+/* A server stops reading from a peer that does not read. A client cannot, so it stops answering. */
+static sinew_bytes *place_for_pongs(sinew_link *link)
+{
+    size_t unsent = sinew_bytes_size(&link->draft) + sinew_bytes_size(&link->output);
+    return link->is_client && unsent > MOST_BEFORE_PONG ? NULL : sinew_link_draft(link);
+}
+
 static sinew_status peek_frames(sinew_link *link, size_t limit, sinew_framed *message,
                                 sinew_error *error)
 {
@@ -137,7 +145,7 @@ static sinew_status peek_frames(sinew_link *link, size_t limit, sinew_framed *me
         link->response = NULL;
     }
     if (SINEW_WITH_WEBSOCKET && status == SINEW_OK && !link->response) {
-        status = sinew_websocket_peek(link->websocket, &link->input, limit, sinew_link_draft(link),
+        status = sinew_websocket_peek(link->websocket, &link->input, limit, place_for_pongs(link),
                                       message, error);
     }
     /* A peer that has closed, or has lost its place in the frames, is owed only a close. */

@@ -21,6 +21,7 @@ typedef struct sinew_link {
 
     sinew_error end; /* Why nothing will come after the input, if that is so. */
     bool is_mute;    /* No more messages can be sent. */
+    bool is_client;
 } sinew_link;
 
 /* A bare one. Free it whatever follows. */

@@ -80,8 +80,8 @@ static const char *parse_host_and_port(const char *text, sinew_url *url)
         return "must have a host of 1 to 255 bytes";
     }
     memcpy(url->host, host, length);
-    if (!is_printable(url->host)) {
-        return "must have a host of ASCII, without spaces";
+    if (!is_printable(url->host) || strpbrk(url->host, "/[]")) {
+        return "must have a host of ASCII, without spaces, slashes or inner brackets";
     }
     url->port = sinew_scheme_is_secure(url->scheme) ? 443 : 80;
     return has_usual_port ? parse_web_path(rest, url) : parse_port(rest + 1, url);

@@ -202,7 +202,7 @@ static sinew_status take_control(sinew_websocket *self, const struct wslay_frame
         return take_close(self, error);
     }
     self->has_pulse = true;
-    return frame->opcode == WSLAY_PONG ||
+    return frame->opcode == WSLAY_PONG || !output ||
                    send_frame(self, WSLAY_PONG, self->control, self->control_size, output)
                ? SINEW_OK
                : fail_memory(error);

@@ -11,7 +11,7 @@ sinew_websocket *sinew_websocket_create(sinew_allocator allocator, bool is_clien
 void sinew_websocket_destroy(sinew_websocket *websocket);
 
 /* Works through the input as far as the next whole message, which it gives until that is consumed.
- * Pings are answered in the output. The peer's close is SINEW_CLOSED. */
+ * Pings are answered in the output, unless that is NULL. The peer's close is SINEW_CLOSED. */
 sinew_status sinew_websocket_peek(sinew_websocket *websocket, sinew_bytes *input, size_t limit,
                                   sinew_bytes *output, sinew_framed *message, sinew_error *error);
 void sinew_websocket_consume(sinew_websocket *websocket);

@@ -8,7 +8,7 @@ wire_checks_dep = declare_dependency(
   dependencies: [cmocka_dep, proto_dep],
 )
 
-foreach name : ['envelope', 'link', 'mappings', 'recording']
+foreach name : ['envelope', 'link', 'mappings', 'recording'] + (has_websocket ? ['web'] : [])
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: wire_checks_dep)
   test('proto/' + name, program, suite: 'proto', timeout: 120)
 endforeach

@@ -146,6 +146,8 @@ static void a_bad_url_is_refused_with_its_fault(void **state)
         {"tcp://:7400", "host"},
         {"tcp://::1:7400", "brackets"},
         {"tcp://[::1:7400", "closing bracket"},
+        {"ws://[a/b]:7401", "slashes"},
+        {"tcp://[[a]:7400", "inner brackets"},
         {"unix://", "no path"},
         {long_path, "too long"},
     };
