@@ -40,15 +40,35 @@ fuzz_assets_dep = declare_dependency(
   include_directories: assets_public,
   dependencies: [fuzz_world_dep, jansson_dep, libm_dep],
 )
+fuzz_host_dep = declare_dependency(
+  link_with: static_library(
+    'fuzz-host',
+    files('host.c', 'repertoire.c'),
+    include_directories: client_public,
+    dependencies: [fuzz_dep, rooms_dep],
+  ),
+  include_directories: client_public,
+  dependencies: [exchange_dep, rooms_dep, libm_dep],
+)
+fuzz_room_dep = declare_dependency(sources: files('hearer.c', 'roles.c', 'room_seeds.c'))
+fuzz_web_dep = declare_dependency(
+  sources: server_web,
+  include_directories: server_include,
+  dependencies: proto_dep,
+)
 
 # Each is NAME.c, with what it needs beside fuzz_dep.
 fuzz_targets = {
   'bvh': [fuzz_assets_dep],
   'compact': [libm_dep],
+  'framing': [fuzz_host_dep, fuzz_protobuf_dep, wire_checks_dep],
   'gltf': [fuzz_assets_dep],
   'json': [fuzz_assets_dep],
   'recording': [fuzz_protobuf_dep, fuzz_scripts_dep, wire_checks_dep],
+  'room': [fuzz_host_dep, fuzz_protobuf_dep, fuzz_room_dep, fuzz_scripts_dep],
   'snapshot': [fuzz_scripts_dep],
+  'token': [token_dep, libcrypto_dep],
+  'web': [fuzz_web_dep],
 }
 
 libsweep = static_library('sweep', 'sweep.c', dependencies: [fuzz_dep, cmocka_dep])

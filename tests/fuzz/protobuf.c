@@ -84,6 +84,63 @@ bool fuzz_list_next(fuzz_view *list, fuzz_view *message)
     return true;
 }
 
+/* ---- Moves ---- */
+
+enum { DEED = 1, WHO, AMOUNT, BYTES };
+
+void fuzz_add_number(fuzz_bytes *message, unsigned number, uint64_t value)
+{
+    add_varint(message, number << 3 | VARINT);
+    add_varint(message, value);
+}
+
+void fuzz_move_add(fuzz_bytes *list, fuzz_move move)
+{
+    fuzz_bytes item = {0};
+    fuzz_add_number(&item, DEED, move.deed);
+    fuzz_add_number(&item, WHO, move.who);
+    /* Of a move with bytes, those are what is worth mutating. */
+    if (move.amount > 0 || move.bytes.size == 0) {
+        fuzz_add_number(&item, AMOUNT, move.amount);
+    }
+    if (move.bytes.size > 0) {
+        add_field(&item, BYTES << 3 | DELIMITED, move.bytes.data, move.bytes.size);
+    }
+    add_field(list, 1 << 3 | DELIMITED, item.data, item.size);
+    free(item.data);
+}
+
+void fuzz_move_add_message(fuzz_bytes *list, fuzz_move move, const ProtobufCMessage *message)
+{
+    uint8_t *packed = malloc(protobuf_c_message_get_packed_size(message) + 1);
+    move.bytes = (fuzz_view){packed, protobuf_c_message_pack(message, packed)};
+    fuzz_move_add(list, move);
+    free(packed);
+}
+
+bool fuzz_move_next(fuzz_view *list, fuzz_move *move)
+{
+    fuzz_view item;
+    if (!fuzz_list_next(list, &item)) {
+        return false;
+    }
+    *move = (fuzz_move){.bytes = {item.data, 0}};
+    while (item.size > 0) {
+        field f;
+        take_field(&item, &f);
+        if (f.tag == (BYTES << 3 | DELIMITED)) {
+            move->bytes = f.value;
+        } else if (f.tag == DEED << 3) {
+            move->deed = take_varint(&f.value);
+        } else if (f.tag == WHO << 3) {
+            move->who = take_varint(&f.value);
+        } else if (f.tag == AMOUNT << 3) {
+            move->amount = take_varint(&f.value);
+        }
+    }
+    return true;
+}
+
 /* ---- Mutating ---- */
 
 /* False if the bytes are no message, or an empty one. */

@@ -17,4 +17,21 @@ void fuzz_list_add(fuzz_bytes *list, const ProtobufCMessage *message);
 /* Takes the first message off a list, or as much of it as is there. False at the end. */
 bool fuzz_list_next(fuzz_view *list, fuzz_view *message);
 
+/* For a list whose messages are the moves of a game: three numbers and some bytes, as fields 1
+ * to 4. The target says what they mean. */
+typedef struct fuzz_move {
+    uint64_t deed, who, amount;
+    fuzz_view bytes;
+} fuzz_move;
+
+void fuzz_move_add(fuzz_bytes *list, fuzz_move move);
+/* The same, with a message as its bytes. */
+void fuzz_move_add_message(fuzz_bytes *list, fuzz_move move, const ProtobufCMessage *message);
+
+/* What is missing or malformed is zero. False at the end. */
+bool fuzz_move_next(fuzz_view *list, fuzz_move *move);
+
+/* Adds a field that is a varint to a message. */
+void fuzz_add_number(fuzz_bytes *message, unsigned number, uint64_t value);
+
 #endif

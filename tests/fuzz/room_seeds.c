@@ -1,0 +1,205 @@
+/* Games for the room target to start from. */
+
+#include "policy.h"
+#include "protobuf.h"
+#include "repertoire.h"
+#include "requests.h"
+#include "room_moves.h"
+#include "scripts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static fuzz_bytes moves;
+
+static void act(unsigned deed, unsigned who, uint64_t amount)
+{
+    fuzz_move_add(&moves, (fuzz_move){deed, who, amount});
+}
+
+static void lower(const char *limit, uint64_t amount)
+{
+    unsigned index = 0;
+    while (strcmp(sinew_limit_table[index].name, limit) != 0) {
+        index++;
+    }
+    act(DO_LIMIT, index, amount);
+}
+
+static void greet(unsigned who, sinew_client_def def)
+{
+    Sinew__V1__Subscription slowly = SINEW__V1__SUBSCRIPTION__INIT;
+    SINEW_PUT(&slowly, rate, 10);
+    SINEW_PUT(&slowly, backlog, 100);
+    Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
+    hello.room = "a";
+    hello.subscription = who == VIEWER ? &slowly : NULL;
+    SINEW_PUT_NONZERO(&hello, tick_rate, def.tick_rate);
+    SINEW_PUT_NONZERO(&hello, clock, (Sinew__V1__Clock)def.clock);
+    SINEW_PUT_NONZERO(&hello, waits, def.waits);
+    SINEW_PUT_NONZERO(&hello, predicts, def.predicts);
+    Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
+    message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
+    message.hello = &hello;
+    fuzz_move_add_message(&moves, (fuzz_move){DO_SEND, who}, &message.base);
+}
+
+static void remark(unsigned who, Sinew__V1__ClientMessage__BodyCase body)
+{
+    Sinew__V1__Empty empty = SINEW__V1__EMPTY__INIT;
+    Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
+    message.body_case = body;
+    message.goodbye = body == SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE ? &empty : NULL;
+    fuzz_move_add_message(&moves, (fuzz_move){DO_SEND, who}, &message.base);
+}
+
+static void ask_part(unsigned who, const sinew_request *request, bool more)
+{
+    sinew_arena arena = {0};
+    sinew_codec codec = {&arena};
+    Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
+    sinew_request_encode(&codec, request, &message, &(sinew_expectation){0});
+    fuzz_require(codec.status == SINEW_OK);
+    SINEW_PUT_NONZERO(&message, more, more);
+    fuzz_move_add_message(&moves, (fuzz_move){DO_ASK, who}, &message.base);
+    sinew_arena_free(&arena);
+}
+
+static void ask(unsigned who, fuzz_request_name first, fuzz_request_name last)
+{
+    for (size_t i = first; i <= last; i++) {
+        ask_part(who, &fuzz_requests[i], false);
+    }
+}
+
+static void order(unsigned who, sinew_command command, bool more)
+{
+    ask_part(who, &(sinew_request){SINEW_REQUEST(COMMAND), .command = &command}, more);
+}
+
+/* The root moves too fast for the bounds. */
+static void step(unsigned who, sinew_character_id character, int64_t tick, bool more)
+{
+    sinew_frame frame = {sizeof frame,
+                         character,
+                         true,
+                         .tick = tick,
+                         .root_parts = SINEW_PART_TRANSLATION,
+                         .root.translation.x = (double)tick};
+    sinew_batch batch = {sizeof batch, &frame, 1};
+    order(who, (sinew_command){SINEW_COMMAND_STEP, .step = &batch}, more);
+}
+
+static void sow(const char *name, fuzz_use use)
+{
+    fuzz_seed(name, use, moves.data, moves.size);
+    free(moves.data);
+    moves = (fuzz_bytes){0};
+}
+
+static void sow_every_request(void)
+{
+    greet(VIEWER, (sinew_client_def){.waits = true});
+    greet(AUTHORITY, (sinew_client_def){0});
+    ask(AUTHORITY, FUZZ_PUT_RIG, FUZZ_UNSUBSCRIBE);
+    act(DO_SURVEY, ANYONE, 0);
+    remark(AUTHORITY, SINEW__V1__CLIENT_MESSAGE__BODY_SYNC);
+    remark(AUTHORITY, SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE);
+    sow("every request", FUZZ_SWEPT);
+
+    greet(ANYONE, (sinew_client_def){0});
+    ask(ANYONE, FUZZ_DESCRIBE, FUZZ_DESCRIBE);
+    sow("describe", FUZZ_UNSWEPT);
+}
+
+static void sow_a_player_of_its_own(void)
+{
+    lower("player_characters", 2);
+    lower("message_bytes", 7);
+    greet(PLAYER_OF_ONE, (sinew_client_def){.predicts = true});
+    greet(VIEWER, (sinew_client_def){0});
+    greet(PLAYER, (sinew_client_def){0});
+    ask(PLAYER_OF_ONE, FUZZ_PUT_RIG, FUZZ_EDITS);
+    ask(PLAYER_OF_ONE, FUZZ_POSES, FUZZ_SNAPSHOT);
+    ask(VIEWER, FUZZ_STACK, FUZZ_PING);
+    ask(PLAYER_OF_ONE, FUZZ_DESPAWN, FUZZ_DESPAWN);
+    ask(PLAYER_OF_ONE, FUZZ_SPAWN, FUZZ_SPAWN);
+    act(DO_CUT, PLAYER_OF_ONE, 0);
+    act(DO_WAIT, 0, 11000);
+    sow("a player of its own", FUZZ_UNSWEPT);
+}
+
+static void sow_a_live_room(void)
+{
+    const unsigned player = PLAYER_GIVEN_1_AND_2;
+    lower("resend_bytes", 9000);
+    lower("news_bytes", 15);
+    greet(AUTHORITY, (sinew_client_def){.clock = SINEW_CLOCK_LIVE});
+    ask(AUTHORITY, FUZZ_PUT_RIG, FUZZ_FIRST_STEP);
+    greet(player, (sinew_client_def){.predicts = true});
+    greet(VIEWER, (sinew_client_def){0});
+    act(DO_STALL, VIEWER, 0);
+    ask(player, FUZZ_CONTROLS, FUZZ_CONTROLS);
+    step(player, 1, 1, false);
+    ask(AUTHORITY, FUZZ_HITS, FUZZ_SHOOTING_STEP);
+    act(DO_CUT, player, 0);
+    act(DO_WAIT, 0, 400);
+    act(DO_RESUME, player, 0);
+    step(player, 1, 4, false);
+    act(DO_PING, player, 0);
+    act(DO_STALL, VIEWER, 0);
+    act(DO_RESUME, VIEWER, 1);
+    sow("a live room", FUZZ_SWEPT);
+}
+
+/* A second of several characters at the highest rate is more than one slice. */
+static void sow_strides(sinew_clock clock, fuzz_use use)
+{
+    enum { CHARACTERS = 10, RATE = 240 };
+    act(DO_HOLD, 0, 0);
+    greet(AUTHORITY, (sinew_client_def){.tick_rate = RATE, .clock = clock});
+    greet(VIEWER, (sinew_client_def){0});
+    ask(AUTHORITY, FUZZ_PUT_RIG, FUZZ_PUT_PROFILE);
+    sinew_frame frames[CHARACTERS];
+    for (size_t i = 0; i < CHARACTERS; i++) {
+        ask(AUTHORITY, FUZZ_SPAWN, FUZZ_SPAWN);
+        frames[i] = (sinew_frame){sizeof *frames, (sinew_character_id)i + 1, true};
+    }
+    sinew_batch batch = {sizeof batch, frames, CHARACTERS};
+    order(AUTHORITY, (sinew_command){SINEW_COMMAND_STEP, .step = &batch}, false);
+    act(DO_WAIT, 0, 2000);
+    for (size_t i = 0; i < CHARACTERS; i++) {
+        frames[i].tick = 2 * RATE + 10;
+    }
+    batch.frame_count--;
+    order(AUTHORITY, (sinew_command){SINEW_COMMAND_STEP, .step = &batch}, true);
+    step(AUTHORITY, CHARACTERS, 2 * RATE + 10, false);
+    greet(ANYONE, (sinew_client_def){.waits = true});
+    greet(PLAYER_GIVEN_1_AND_2, (sinew_client_def){.predicts = true});
+    act(DO_SURVEY, PLAYER, 0);
+    act(DO_RESUME, VIEWER, 0);
+    act(DO_CUT, AUTHORITY, 0);
+    act(DO_HOLD, 0, 0);
+    sow("strides", use);
+}
+
+static void sow_script(const fuzz_script *script)
+{
+    greet(AUTHORITY, (sinew_client_def){0});
+    greet(PLAYER_GIVEN_1_AND_2, (sinew_client_def){.predicts = true});
+    greet(VIEWER, (sinew_client_def){0});
+    for (size_t i = 0; i < script->count; i++) {
+        order(AUTHORITY, script->commands[i], false);
+    }
+    sow(script->name, FUZZ_UNSWEPT);
+}
+
+void fuzz_sow(void)
+{
+    sow_every_request();
+    sow_a_player_of_its_own();
+    sow_a_live_room();
+    sow_strides(SINEW_CLOCK_DRIVEN, FUZZ_SWEPT);
+    sow_strides(SINEW_CLOCK_LIVE, FUZZ_UNSWEPT);
+    fuzz_visit_scripts(sow_script);
+}
