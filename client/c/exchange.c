@@ -386,7 +386,7 @@ static bool make_room_for_answer(sinew_exchange *self)
     }
     if (self->growing) {
         self->growing->arena.allocator = self->allocator;
-        self->growing->arena.limit = 4 * self->welcome.max_batch_bytes;
+        self->growing->arena.limit = sinew_unpacked_limit(self->welcome.max_batch_bytes);
     }
     return self->growing != NULL;
 }

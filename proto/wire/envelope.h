@@ -15,6 +15,14 @@ enum {
     SINEW_DEFAULT_QUEUED_BYTES = 8 << 20,
 };
 
+/* The memory for a batch of that limit. Structs are larger than their bytes, a request and its
+ * reply are held together, and a description is not held to the limit. */
+static inline size_t sinew_unpacked_limit(size_t batch_bytes)
+{
+    enum { LEAST_BATCH_BYTES = 1 << 20 };
+    return 4 * (batch_bytes > LEAST_BATCH_BYTES ? batch_bytes : LEAST_BATCH_BYTES);
+}
+
 /* What both envelopes begin with. */
 typedef struct sinew_heading {
     uint64_t sequence;

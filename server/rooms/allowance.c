@@ -84,6 +84,18 @@ sinew_status sinew_fail_batch(const sinew_member *member, const char *what, sine
                       what, sinew_allowed_batch(member), has_lesser_batch(member) ? "player_" : "");
 }
 
+sinew_status sinew_allow_message(const sinew_room *room, size_t size, const char *what,
+                                 sinew_error *error)
+{
+    enum { ENVELOPE_BYTES = 64 };
+    size_t limit = room->house->limits.message_bytes;
+    return size + ENVELOPE_BYTES <= limit
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_LIMIT, NULL,
+                            "%s take %zu bytes, which is over the limit of %zu (message_bytes)",
+                            what, size + ENVELOPE_BYTES, limit);
+}
+
 /* ---- A command's cost and memory ---- */
 
 static double cost_of_own(const sinew_member *player)

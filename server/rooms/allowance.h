@@ -14,6 +14,10 @@ sinew_status sinew_allow_queries(sinew_member *member, size_t count, sinew_error
 size_t sinew_allowed_batch(const sinew_member *member);
 sinew_status sinew_fail_batch(const sinew_member *member, const char *what, sinew_error *error);
 
+/* For what the room will have to send in one piece, since whoever cannot be sent it is lost. */
+sinew_status sinew_allow_message(const sinew_room *room, size_t size, const char *what,
+                                 sinew_error *error);
+
 /* The memory that its next definition or character may take. */
 size_t sinew_allowed_bytes(const sinew_member *member);
 

@@ -17,6 +17,15 @@ static bool is_held(const sinew_member *member, const sinew_actor *actor)
     return actor && actor->is_bound && actor->owner == member;
 }
 
+/* Watchers and those who predict are sent it, or parts of it, as news. */
+static void check_passing_on(const sinew_room *room, const void *message, sinew_codec *codec)
+{
+    if (codec->status == SINEW_OK) {
+        codec->status = sinew_allow_message(room, protobuf_c_message_get_packed_size(message),
+                                            "passing it on would", codec->error);
+    }
+}
+
 /* ---- Spawns ---- */
 
 static sinew_status check_extras(const Sinew__V1__Spawn *spawn, sinew_error *error)
@@ -82,6 +91,9 @@ static const sinew_error *settle_frame(const sinew_member *member, sinew_frame *
         is_held(member, actor) && sinew_bounds_hold(member->room, actor, frame, codec, &reason);
     /* Second, because the teleport that this may add must not excuse a leap. */
     bool moved = sinew_pace_settle(member, actor, frame, codec, held ? NULL : &reason);
+    if (frame->event_count > 0 || actor->owner->predicts) {
+        check_passing_on(member->room, sinew_encode(codec, &sinew_wire_frame, NULL, frame), codec);
+    }
     return held || moved ? sinew_codec_copy(codec, &reason, 1, sizeof reason) : NULL;
 }
 
@@ -165,6 +177,12 @@ sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMes
     if (decoder.status == SINEW_OK && command.kind == SINEW_COMMAND_STEP) {
         sinew_tracks_read(member, request->command->step, (sinew_frame *)command.step->frames,
                           &decoder);
+    } else if (command.kind == SINEW_COMMAND_EVENTS) {
+        /* As the room will write it, with the defaults that its sender left out. */
+        check_passing_on(member->room, sinew_encode(&decoder, &sinew_wire_command, NULL, &command),
+                         &decoder);
+    } else if (command.kind != SINEW_COMMAND_STEP) {
+        check_passing_on(member->room, request->command, &decoder);
     }
     if (decoder.status != SINEW_OK) {
         return decoder.status;

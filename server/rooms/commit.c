@@ -27,15 +27,7 @@ static sinew_status fail_memory(sinew_error *error)
 sinew_status sinew_commit_put(sinew_member *author, const sinew_command *command,
                               const Sinew__V1__Command *message, sinew_error *error)
 {
-    enum { NEWS_OVERHEAD = 64 };
     sinew_room *room = author->room;
-    size_t size = protobuf_c_message_get_packed_size(&message->base) + NEWS_OVERHEAD;
-    if (size > room->house->limits.message_bytes) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "passing it on would take %zu bytes, which is over the limit of %zu "
-                          "(message_bytes)",
-                          size, room->house->limits.message_bytes);
-    }
     sinew_allowance_begin(room, author, sinew_allowed_bytes(author));
     sinew_definition *copy =
         sinew_library_copy(&room->library, message, sinew_is_authority(author) ? 0 : author->id);

@@ -121,7 +121,7 @@ void sinew_stop_waiting(sinew_session *session)
     }
 }
 
-void sinew_admit_those_waiting(sinew_lobby *lobby, const char *room, double now)
+static void admit_each(sinew_lobby *lobby, const char *room, double now)
 {
     for (sinew_session *session = lobby->waiting, *next; session; session = next) {
         next = session->next_waiting;
@@ -134,6 +134,16 @@ void sinew_admit_those_waiting(sinew_lobby *lobby, const char *room, double now)
         if (enter(session, hello, now, &error) != SINEW_OK) {
             sinew_mailbox_end(&session->mailbox, error.status, error.field, error.message);
         }
+    }
+}
+
+void sinew_admit_those_waiting(sinew_lobby *lobby, const char *room, double now)
+{
+    bool was_there = sinew_lobby_find(lobby, room);
+    admit_each(lobby, room, now);
+    if (!was_there) {
+        /* One of them may have made it, after the turn of another that waits for that. */
+        admit_each(lobby, room, now);
     }
 }
 

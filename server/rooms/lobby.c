@@ -7,8 +7,7 @@
 void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world,
                       sinew_host host)
 {
-    /* Structs are larger than their bytes, and a request and its reply are held together. */
-    sinew_arena arena = {.allocator = world->allocator, .limit = 4 * limits->batch_bytes};
+    sinew_arena arena = {world->allocator, sinew_unpacked_limit(limits->batch_bytes)};
     *lobby = (sinew_lobby){
         .house = {*limits, *world, host, .press = {&lobby->house.limits, arena}, .scratch = arena},
         .due = HUGE_VAL,

@@ -34,6 +34,14 @@ void sinew_member_post(sinew_member *member, sinew_packet *packet)
     }
 }
 
+/* Of the replies that can be too long to send, all but a step's are to a request that changes
+ * nothing, and so can still be refused. */
+static bool is_only_a_read(const Sinew__V1__ServerMessage *reply)
+{
+    return reply->body_case != SINEW__V1__SERVER_MESSAGE__BODY_RESULTS &&
+           reply->body_case != SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
+}
+
 void sinew_member_reply(sinew_member *member, Sinew__V1__ServerMessage *reply,
                         const sinew_codec *codec)
 {
@@ -42,6 +50,11 @@ void sinew_member_reply(sinew_member *member, Sinew__V1__ServerMessage *reply,
     sinew_packet *packet = codec->status == SINEW_OK
                                ? sinew_press_print(&member->room->house->press, reply, codec->error)
                                : NULL;
+    if (!packet && codec->error->status == SINEW_LIMIT && is_only_a_read(reply)) {
+        sinew_fail(codec->error, SINEW_LIMIT, NULL, "%s (message_bytes)", codec->error->message);
+        sinew_member_refuse(member, codec->error);
+        return;
+    }
     if (!packet && member->mailbox) {
         sinew_mailbox_end(member->mailbox, SINEW_NO_MEMORY, codec->error->field,
                           codec->error->message);

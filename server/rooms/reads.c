@@ -55,12 +55,14 @@ static sinew_status read_contacts(sinew_member *member, const Sinew__V1__Query *
         return decoder.status;
     }
     sinew_verdict verdict = {.contacts = contacts};
-    sinew_status status =
-        sinew_world_query(room->world, query, contacts, &verdict.contact_count, error);
+    sinew_results results = sinew_results_for(member, NULL);
+    sinew_status status = sinew_results_expect_verdict(&results, query, error);
+    if (status == SINEW_OK) {
+        status = sinew_world_query(room->world, query, contacts, &verdict.contact_count, error);
+    }
     if (status == SINEW_OK) {
         sinew_journal_query(&room->journal, message);
         sinew_audience_step(room, &(sinew_batch){sizeof(sinew_batch)}, &verdict, 1);
-        sinew_results results = sinew_results_for(member, NULL);
         sinew_results_reply(&results, &verdict, 1, codec, reply);
     }
     return status;

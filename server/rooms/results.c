@@ -58,12 +58,14 @@ static size_t bones_wanted(const Sinew__V1__View *view, const sinew_rig *rig)
     return view->no_bones ? 0 : view->n_bones ? view->n_bones : sinew_rig_bone_count(rig);
 }
 
-static sinew_status check_size(const sinew_results *results, sinew_error *error)
+/* A reply can be split between its poses and verdicts, but not within one. */
+static sinew_status check_size(const sinew_results *results, size_t before, sinew_error *error)
 {
     return results->bytes > sinew_allowed_batch(results->asker)
                ? sinew_fail_batch(results->asker, "ask for less at a time: the reply could be",
                                   error)
-               : SINEW_OK;
+               : sinew_allow_message(results->room, results->bytes - before,
+                                     "one item of the reply could", error);
 }
 
 static void count_pose(sinew_results *results, const sinew_rig *rig)
@@ -100,8 +102,9 @@ sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_i
         }
     }
     results->checked_rig = rig;
+    size_t before = results->bytes;
     count_pose(results, rig);
-    return check_size(results, error);
+    return check_size(results, before, error);
 }
 
 sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
@@ -109,8 +112,9 @@ sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_qu
 {
     size_t contacts = query->max_contacts ? query->max_contacts : 1;
     contacts = contacts < SINEW_MAX_CONTACTS ? contacts : SINEW_MAX_CONTACTS;
+    size_t before = results->bytes;
     results->bytes += VERDICT_BYTES + contacts * CONTACT_BYTES;
-    return check_size(results, error);
+    return check_size(results, before, error);
 }
 
 void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, size_t count,

@@ -36,6 +36,7 @@ foreach name : [
   'resuming',
   'roles',
   'rooms',
+  'sizes',
   'startup',
   'strides',
   'tracks',

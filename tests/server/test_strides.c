@@ -78,6 +78,28 @@ static void members_that_are_sent_away_go_when_it_has_ended(void **state)
     assert_int_equal(sinew_meter_read(&p->lobby.house.meters.characters), 0);
 }
 
+static void one_that_waits_is_let_into_the_room_that_a_held_newcomer_makes_afresh(void **state)
+{
+    party *p = *state;
+    crowd_destroy(begin_stride(p));
+    visitor later[2] = {{.leaves_strides = true}, {.leaves_strides = true}};
+    for (size_t i = 0; i < SINEW_COUNT(later); i++) {
+        sinew_client_def def = {.room = "arena", .waits = i == 1};
+        expect_ok(sinew_exchange_open(&later[i].exchange, &def, &later[i].end), &later[i].end);
+        visitor_connect(&later[i], &p->lobby);
+    }
+    const sinew_error reason = {SINEW_LIMIT};
+    sinew_session_close(&p->boss.session, &reason, 100);
+    sinew_session_close(&p->player.session, &reason, 100);
+    p->boss.closed = p->player.closed = true;
+    lobby_finish_strides(&p->lobby);
+    for (size_t i = 0; i < SINEW_COUNT(later); i++) {
+        visitor_hear(&later[i]);
+        assert_true(later[i].exchange.welcomed);
+        visitor_leave(&later[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -85,6 +107,7 @@ int main(void)
         PARTY_TEST(a_newcomer_is_welcomed_when_it_has_ended),
         PARTY_TEST(an_author_that_is_cut_off_gets_its_reply_on_resuming),
         PARTY_TEST(members_that_are_sent_away_go_when_it_has_ended),
+        PARTY_TEST(one_that_waits_is_let_into_the_room_that_a_held_newcomer_makes_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
