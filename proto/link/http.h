@@ -31,13 +31,13 @@ typedef struct sinew_http sinew_http;
 
 /* NULL if out of memory. */
 sinew_http *sinew_http_create(sinew_allocator allocator, bool reads_response);
-void sinew_http_destroy(sinew_http *http);
+void sinew_http_destroy(sinew_http *self);
 
 /* Takes from the input as far as the head goes, which may be at most limit bytes in all. */
-sinew_status sinew_http_read(sinew_http *http, sinew_bytes *input, size_t limit, bool *is_whole,
+sinew_status sinew_http_read(sinew_http *self, sinew_bytes *input, size_t limit, bool *is_whole,
                              sinew_error *error);
 
-const sinew_http_head *sinew_http_head_of(const sinew_http *http);
+const sinew_http_head *sinew_http_head_of(const sinew_http *self);
 
 /* Whether a list, such as "keep-alive, Upgrade", has a word, in either case. */
 bool sinew_http_list_has(const char *list, const char *word);

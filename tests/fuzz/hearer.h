@@ -21,8 +21,8 @@ typedef struct fuzz_hearer {
 } fuzz_hearer;
 
 /* Takes whole messages, each with its prefix. */
-void fuzz_hear(fuzz_hearer *hearer, sinew_bytes messages, const sinew_limits *limits);
+void fuzz_hear(fuzz_hearer *self, sinew_bytes messages, const sinew_limits *limits);
 
-void fuzz_hearer_free(fuzz_hearer *hearer);
+void fuzz_hearer_free(fuzz_hearer *self);
 
 #endif
