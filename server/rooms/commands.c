@@ -54,7 +54,11 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
 {
     sinew_room *room = member->room;
     Sinew__V1__Spawn *wanted = message->spawn;
-    sinew_member *claimant = sinew_room_claimant(room, wanted->character);
+    if (wanted->character == 0) {
+        SINEW_PUT(wanted, character, sinew_world_unused_id(room->world));
+    }
+    sinew_member *claimant =
+        sinew_is_authority(member) ? sinew_room_claimant(room, wanted->character) : NULL;
     sinew_member *owner = wanted->owner ? sinew_room_member(room, wanted->owner)
                           : claimant    ? claimant
                                         : member;
@@ -66,9 +70,6 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
                           owner->id);
     }
     SINEW_PUT(wanted, owner, owner->id);
-    if (wanted->character == 0) {
-        SINEW_PUT(wanted, character, sinew_world_unused_id(room->world));
-    }
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED;
     reply->spawned = wanted->character;
     sinew_status status = check_extras(wanted, error);

@@ -145,6 +145,18 @@ static void a_token_hands_a_player_the_characters_that_it_lists(void **state)
     visitor_leave(&p->guest);
 }
 
+static void a_listed_id_that_the_room_picks_is_handed_over_only_by_an_authority(void **state)
+{
+    party *p = *state;
+    sinew_grant grant = {SINEW__V1__ROLE__ROLE_PLAYER, "arena", .given = {1, 2}, .given_count = 2};
+    visitor_enter_with(&p->guest, &p->lobby, (sinew_client_def){0}, &grant);
+    assert_int_equal(granted(visitor_spawn(&p->boss, 0))->character, 1);
+    assert_int_equal(granted(visitor_spawn(&p->player, 0))->character, 2);
+    granted(send_frame(&p->guest, frame_at(1, 0)));
+    assert_int_equal(send_frame(&p->guest, frame_at(2, 0))->error.status, SINEW_DENIED);
+    visitor_leave(&p->guest);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +168,7 @@ int main(void)
         PARTY_TEST(a_new_room_has_the_servers_rules_for_time),
         PARTY_TEST(time_beyond_a_burst_is_paid_back_at_the_share),
         PARTY_TEST(a_token_hands_a_player_the_characters_that_it_lists),
+        PARTY_TEST(a_listed_id_that_the_room_picks_is_handed_over_only_by_an_authority),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
