@@ -31,16 +31,33 @@ static void hear_welcome(fuzz_hearer *self, const Sinew__V1__Welcome *welcome)
     }
 }
 
+/* Each delta must be from a pose that it has. A reply that comes again is no part of a stream. */
+static void follow(fuzz_hearer *self, sinew_codec *codec, const Sinew__V1__ServerMessage *message,
+                   sinew_reply *reply)
+{
+    if (!self->follower.replies.destroy) {
+        self->follower = sinew_follower_begin((sinew_allocator){0});
+    }
+    reply->sequence = message->sequence;
+    if (message->sequence == 0 || message->sequence > self->answered) {
+        sinew_follower_read(&self->follower, &self->definitions, 0, message->results, codec, reply);
+    }
+}
+
 /* By libsinew-client's own decoders, to which a newcomer's definitions must have come first. */
 static void decode(fuzz_hearer *self, sinew_codec *codec, const Sinew__V1__ServerMessage *message)
 {
     sinew_reply reply = {0};
+    bool has_heard_all = !self->has_gaps && !fuzz_run.starved;
     if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_RESULTS) {
         sinew_results_decode(codec, message->results, &reply);
+        if (has_heard_all) {
+            follow(self, codec, message, &reply);
+        }
     } else if (message->body_case != SINEW__V1__SERVER_MESSAGE__BODY_NEWS) {
         sinew_reply_decode(codec, message, &(sinew_expectation){.body = message->body_case},
                            &reply);
-    } else if (!self->has_gaps && !fuzz_run.starved) {
+    } else if (has_heard_all) {
         sinew_news_decode(codec, message->news, &self->definitions, &reply);
     }
     fuzz_succeeded(codec->status, codec->error);
@@ -70,6 +87,9 @@ static void hear_message(fuzz_hearer *self, sinew_codec *codec,
     }
     fuzz_require(self->is_welcome || fuzz_run.starved);
     self->awaits_part = message->more;
+    if (!message->more && message->sequence > self->answered) {
+        self->answered = message->sequence;
+    }
     self->heard += !message->fleeting && !message->more;
 }
 
@@ -99,6 +119,7 @@ void fuzz_hear(fuzz_hearer *self, sinew_bytes messages, const sinew_limits *limi
 
 void fuzz_hearer_free(fuzz_hearer *self)
 {
+    sinew_follower_free(&self->follower);
     sinew_definitions_free(&self->definitions);
     *self = (fuzz_hearer){0};
 }

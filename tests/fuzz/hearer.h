@@ -2,8 +2,8 @@
 #ifndef SINEW_TESTS_FUZZ_HEARER_H
 #define SINEW_TESTS_FUZZ_HEARER_H
 
+#include "follower.h"
 #include "fuzz.h"
-#include "news.h"
 #include "policy.h"
 
 /* All zero is a client that has heard nothing. */
@@ -16,8 +16,10 @@ typedef struct fuzz_hearer {
     uint8_t key[SINEW_RESUME_KEY_BYTES];
     uint64_t heard;
 
-    bool has_gaps; /* It resumed without asking for what it had missed. */
+    bool has_gaps; /* It has missed some news for good. */
     sinew_definitions definitions;
+    sinew_follower follower;
+    uint64_t answered; /* The highest sequence. */
 } fuzz_hearer;
 
 /* Takes whole messages, each with its prefix. */

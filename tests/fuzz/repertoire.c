@@ -37,6 +37,9 @@ static const sinew_spawn_def spawn = {sizeof spawn, 0, "p"};
 static const sinew_spawn_options options = {sizeof options, 0, "hi", 2, LIST(shared)};
 static const sinew_view view = {sizeof view, SINEW_SPACE_SKELETON, LIST(head), .hash = true};
 static const sinew_subscription subscription = {sizeof subscription, .verdicts = true};
+static const sinew_view compactly = {sizeof compactly, .precision = 0.001f};
+static const sinew_view sparingly = {sizeof sparingly, .precision = 0.001f, .changed_only = true};
+static const sinew_subscription compact_subscription = {sizeof subscription, .view = &compactly};
 
 static const sinew_setting faint[] = {{"influence", SINEW_NUMBER(0.5)}};
 static const sinew_event controls[] = {
@@ -64,12 +67,14 @@ static const sinew_assignment calm[] = {{"v", SINEW_NUMBER(0)}};
 static const sinew_frame frames[] = {
     {sizeof *frames, 1, .translations = {LIST(lifted)}},
     {sizeof *frames, 1, true, .tick = 3, .variables = calm, .variable_count = 1},
+    {sizeof *frames, 1, true, .tick = 5},
 };
 static const sinew_query ray = {sizeof ray, .origin = {0, 1.5, 5}, .direction = {0, 0, -1}};
 static const sinew_query shot = {sizeof shot, .origin = {0, 1.5, 5}, .direction = {0, 0, -1},
                                  .strength = 5};
 static const sinew_batch steps[] = {{sizeof *steps, &frames[0], 1},
-                                    {sizeof *steps, &frames[1], 1, &shot, 1}};
+                                    {sizeof *steps, &frames[1], 1, &shot, 1},
+                                    {sizeof *steps, &frames[2], 1}};
 static const sinew_wind wind = {sizeof wind, {1, 0, 0}};
 
 #define COMMAND(kind, ...)                                                                         \
@@ -98,6 +103,10 @@ const sinew_request fuzz_requests[FUZZ_REQUESTS] = {
     [FUZZ_PING] = {SINEW_REQUEST(PING)},
     [FUZZ_SNAPSHOT] = {SINEW_REQUEST(SNAPSHOT), 1},
     [FUZZ_ADVANCE] = {SINEW_REQUEST(ADVANCE), .time = 1},
+    [FUZZ_SUBSCRIBE_COMPACTLY] = {SINEW_REQUEST(SUBSCRIBE), .subscription = &compact_subscription},
+    [FUZZ_POSES_COMPACTLY] = {SINEW_REQUEST(POSES), .view = &sparingly, .characters = characters,
+                              .character_count = 1},
+    [FUZZ_STEP_COMPACTLY] = {COMMAND(STEP, .step = &steps[2]), .view = &sparingly},
     [FUZZ_WIND] = {COMMAND(WIND, .wind = &wind)},
     [FUZZ_DESPAWN] = {COMMAND(DESPAWN, .despawn = 1)},
     [FUZZ_DROP_PROFILE] = {COMMAND(DROP_PROFILE, .drop = "p")},

@@ -25,6 +25,9 @@ typedef enum fuzz_request_name {
     FUZZ_PING,
     FUZZ_SNAPSHOT,
     FUZZ_ADVANCE, /* To one second, in a driven room. */
+    FUZZ_SUBSCRIBE_COMPACTLY,
+    FUZZ_POSES_COMPACTLY,
+    FUZZ_STEP_COMPACTLY, /* Its poses are deltas from those of the last two. */
     FUZZ_WIND,
     FUZZ_DESPAWN,
     FUZZ_DROP_PROFILE,

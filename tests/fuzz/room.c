@@ -13,6 +13,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* More would only cost time. */
 enum { MOST_MOVES = 100, MOST_WAKES = 4, LONGEST_WAIT = 20000 };
@@ -66,6 +67,8 @@ static void hang_up(game *g, client *c, const sinew_error *reason)
     }
     sinew_session_close(c->session, reason, g->now);
     if (reason) {
+        /* Its unread news has been dropped. */
+        c->hearer.has_gaps |= strcmp(reason->field, "news_bytes") == 0;
         read_all(g, c);
         fuzz_require(c->hearer.is_dismissed || fuzz_run.starved);
     }

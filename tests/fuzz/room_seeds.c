@@ -7,6 +7,8 @@
 #include "room_moves.h"
 #include "scripts.h"
 
+#include <sinew/compact.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -183,6 +185,54 @@ static void sow_strides(sinew_clock clock, fuzz_use use)
     sow("strides", use);
 }
 
+/* A whole frame, and then deltas. */
+static void stream_compactly(unsigned who)
+{
+    sinew_rig *rig;
+    sinew_compact_table *table;
+    sinew_compact_encoder *encoder;
+    fuzz_require(sinew_rig_create(fuzz_requests[FUZZ_PUT_RIG].command->put_rig, &rig, NULL) ==
+                 SINEW_OK);
+    sinew_compact_table_def table_def = {sizeof table_def, rig};
+    fuzz_require(sinew_compact_table_create(&table_def, &table, NULL) == SINEW_OK);
+    sinew_compact_encoder_def def = {sizeof def, table, .takes_frames = true};
+    fuzz_require(sinew_compact_encoder_create(&def, &encoder, NULL) == SINEW_OK);
+    for (int tick = 10; tick < 13; tick++) {
+        uint8_t bytes[256];
+        sinew_compact_bytes compact = {bytes};
+        sinew_vec3 hips = {(float)(tick - 10), 1, 0};
+        sinew_frame frame = {sizeof frame, 1, true, .tick = tick, .translations = {&hips, 1}};
+        sinew_compact_encoder_push_frame(encoder, &frame, NULL);
+        fuzz_require(sinew_compact_encoder_write(encoder, tick > 10, bytes, sizeof bytes,
+                                                 &compact.size, NULL) == SINEW_OK);
+        sinew_batch batch = {sizeof batch, &frame, 1};
+        sinew_request request = fuzz_requests[FUZZ_STEP_COMPACTLY];
+        request.command = &(sinew_command){SINEW_COMMAND_STEP, .step = &batch};
+        request.compact = &compact;
+        ask_part(who, &request, false);
+    }
+    sinew_compact_encoder_destroy(encoder);
+    sinew_compact_table_destroy(table);
+    sinew_rig_destroy(rig);
+}
+
+static void sow_compact_poses(void)
+{
+    const unsigned player = PLAYER_GIVEN_1_AND_2;
+    greet(AUTHORITY, (sinew_client_def){0});
+    greet(player, (sinew_client_def){.predicts = true});
+    greet(VIEWER, (sinew_client_def){0});
+    ask(AUTHORITY, FUZZ_PUT_RIG, FUZZ_FIRST_STEP);
+    ask(VIEWER, FUZZ_SUBSCRIBE_COMPACTLY, FUZZ_SUBSCRIBE_COMPACTLY);
+    ask(AUTHORITY, FUZZ_ADVANCE, FUZZ_STEP_COMPACTLY);
+    act(DO_CUT, VIEWER, 0);
+    stream_compactly(player);
+    act(DO_RESUME, VIEWER, 0);
+    step(player, 1, 20, false);
+    ask(AUTHORITY, FUZZ_DESPAWN, FUZZ_DESPAWN);
+    sow("compact poses", FUZZ_SWEPT);
+}
+
 static void sow_script(const fuzz_script *script)
 {
     greet(AUTHORITY, (sinew_client_def){0});
@@ -199,6 +249,7 @@ void fuzz_sow(void)
     sow_every_request();
     sow_a_player_of_its_own();
     sow_a_live_room();
+    sow_compact_poses();
     sow_strides(SINEW_CLOCK_DRIVEN, FUZZ_SWEPT);
     sow_strides(SINEW_CLOCK_LIVE, FUZZ_UNSWEPT);
     fuzz_visit_scripts(sow_script);
