@@ -28,7 +28,8 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
     character->batch = world->batches;
     sinew_status status = sinew_timeline_check(world, character, frame, error);
     if (status == SINEW_OK) {
-        status = sinew_intake_check(character->input_rig, frame, error);
+        status =
+            sinew_intake_check_with(world->workspace.kernels, character->input_rig, frame, error);
     }
     if (status == SINEW_OK) {
         status = sinew_prepare_frame(world, character, frame, error);

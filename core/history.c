@@ -1,6 +1,7 @@
 #include "history.h"
 
 #include "placement.h"
+#include "quads.h"
 
 #include <string.h>
 
@@ -115,14 +116,32 @@ void sinew_history_destroy(sinew_histories *histories, const sinew_allocator *al
 
 /* ---- Recording ---- */
 
-static sinew_vec3 least_parts(sinew_vec3 a, sinew_vec3 b)
+/* Fills ends with two points for each hitbox, along the world's axes, from the root. */
+static void find_ends(const sinew_profile *profile, const sinew_placement *root, sinew_pose *pose,
+                      quad *ends)
 {
-    return (sinew_vec3){sinew_min(a.x, b.x), sinew_min(a.y, b.y), sinew_min(a.z, b.z)};
-}
-
-static sinew_vec3 greatest_parts(sinew_vec3 a, sinew_vec3 b)
-{
-    return (sinew_vec3){sinew_max(a.x, b.x), sinew_max(a.y, b.y), sinew_max(a.z, b.z)};
+    enum { BATCH = 16 };
+    sinew_affine linear = sinew_placement_linear(root);
+    quad_affine to_world = {quad_of(linear.x), quad_of(linear.y), quad_of(linear.z)};
+    for (size_t first = 0; first < profile->hitbox_count; first += BATCH) {
+        const sinew_hitbox *hitboxes = &profile->hitboxes[first];
+        size_t count =
+            profile->hitbox_count - first < BATCH ? profile->hitbox_count - first : BATCH;
+        sinew_bone bones[BATCH];
+        sinew_affine frames[BATCH];
+        for (size_t i = 0; i < count; i++) {
+            bones[i] = hitboxes[i].bone;
+        }
+        sinew_pose_frames(pose, bones, count, frames);
+        for (size_t i = 0; i < count; i++) {
+            quad_affine bone = quad_affine_load(&frames[i]);
+            const char *hitbox = (const char *)&hitboxes[i];
+            quad from = quad_load(hitbox + offsetof(sinew_hitbox, from), 0);
+            quad to = quad_load(hitbox + offsetof(sinew_hitbox, to), 0);
+            *ends++ = quad_affine_vector(&to_world, quad_affine_point(&bone, from));
+            *ends++ = quad_affine_vector(&to_world, quad_affine_point(&bone, to));
+        }
+    }
 }
 
 /* Fills the capsules and the moment's origin and reach, and returns a box round them. */
@@ -130,42 +149,45 @@ static sinew_box place_hitboxes(sinew_moment *moment, sinew_capsule *capsules,
                                 const sinew_placement *root, sinew_pose *pose)
 {
     const sinew_profile *profile = moment->profile;
-    sinew_affine to_world = sinew_placement_linear(root);
-    sinew_vec3 low = {1e30f, 1e30f, 1e30f}, high = {-1e30f, -1e30f, -1e30f};
+    size_t count = profile->hitbox_count;
+    quad ends[2 * SINEW_MAX_HITBOXES];
+    find_ends(profile, root, pose, ends);
+    quad low = {1e30f, 1e30f, 1e30f}, high = -low;
     float thickest = 0;
-    for (size_t i = 0; i < profile->hitbox_count; i++) {
-        const sinew_hitbox *hitbox = &profile->hitboxes[i];
-        sinew_affine bone = sinew_affine_rigid(sinew_pose_global(pose, hitbox->bone));
-        sinew_vec3 from = sinew_affine_vector(&to_world, sinew_affine_point(&bone, hitbox->from));
-        sinew_vec3 to = sinew_affine_vector(&to_world, sinew_affine_point(&bone, hitbox->to));
-        capsules[i] = (sinew_capsule){from, to};
-        low = least_parts(least_parts(from, to), low);
-        high = greatest_parts(greatest_parts(from, to), high);
-        thickest = sinew_max(thickest, hitbox->radius * moment->size);
+    for (size_t i = 0; i < count; i++) {
+        low = quad_min(quad_min(ends[2 * i], ends[2 * i + 1]), low);
+        high = quad_max(quad_max(ends[2 * i], ends[2 * i + 1]), high);
+        thickest = sinew_max(thickest, profile->hitboxes[i].radius * moment->size);
     }
-    sinew_vec3 middle = sinew_vec3_scale(sinew_vec3_add(low, high), 0.5f);
-    for (size_t i = 0; i < profile->hitbox_count; i++) {
-        capsules[i].from = sinew_vec3_sub(capsules[i].from, middle);
-        capsules[i].to = sinew_vec3_sub(capsules[i].to, middle);
+    quad middle = (low + high) * 0.5f;
+    for (size_t i = 0; i < count; i++) {
+        capsules[i] = (sinew_capsule){quad_vector(ends[2 * i] - middle),
+                                      quad_vector(ends[2 * i + 1] - middle)};
     }
-    moment->origin = sinew_point_add(root->translation, middle);
-    moment->reach = sinew_vec3_length(sinew_vec3_sub(high, middle)) + thickest;
-    sinew_vec3 skin = {thickest, thickest, thickest};
-    return (sinew_box){sinew_point_add(root->translation, sinew_vec3_sub(low, skin)),
-                       sinew_point_add(root->translation, sinew_vec3_add(high, skin))};
+    moment->origin = sinew_point_add(root->translation, quad_vector(middle));
+    moment->reach = sinew_vec3_length(quad_vector(high - middle)) + thickest;
+    return (sinew_box){sinew_point_add(root->translation, quad_vector(low - thickest)),
+                       sinew_point_add(root->translation, quad_vector(high + thickest))};
 }
 
+/* Three hashes side by side, since each step of one waits for the last. */
 static void stamp(sinew_history *history, uint32_t slot)
 {
     sinew_moment *moment = &history->moments[slot];
-    const char *bytes = (const char *)&history->capsules[slot * history->stride];
-    moment->stamp = SINEW_HASH_START;
-    for (size_t at = 0; at < moment->profile->hitbox_count * sizeof(sinew_capsule);
-         at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, bytes + at, sizeof word);
-        sinew_hash_integer(&moment->stamp, word);
+    const sinew_capsule *capsules = &history->capsules[slot * history->stride];
+    uint64_t a = SINEW_HASH_START, b = a, c = a;
+    for (size_t i = 0; i < moment->profile->hitbox_count; i++) {
+        uint64_t words[3];
+        _Static_assert(sizeof words == sizeof *capsules, "a capsule is three words");
+        memcpy(words, &capsules[i], sizeof words);
+        sinew_hash_integer(&a, words[0]);
+        sinew_hash_integer(&b, words[1]);
+        sinew_hash_integer(&c, words[2]);
     }
+    moment->stamp = SINEW_HASH_START;
+    sinew_hash_integer(&moment->stamp, a);
+    sinew_hash_integer(&moment->stamp, b);
+    sinew_hash_integer(&moment->stamp, c);
 }
 
 static void close_epoch(sinew_history *history)

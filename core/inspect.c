@@ -167,7 +167,7 @@ sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *fram
         return SINEW_NOT_FOUND;
     }
     sinew_float_mode hosts = sinew_float_mode_enter();
-    status = sinew_intake_check(found->input_rig, &known, error);
+    status = sinew_intake_check_with(world->workspace.kernels, found->input_rig, &known, error);
     if (status == SINEW_OK) {
         memcpy(locals, found->input, found->input_rig->count * sizeof *locals);
         sinew_intake_bones(&world->workspace, found->input_rig, &known, locals);

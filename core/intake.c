@@ -11,6 +11,15 @@ static sinew_bone bone_of(const sinew_channel *channel, size_t index)
     return channel->bones ? channel->bones[index] : (sinew_bone)index;
 }
 
+/* For a channel of transforms or rotations that is not empty. */
+static sinew_rotations rotations_of(const sinew_channel *channel, sinew_part parts)
+{
+    const sinew_transform *transforms = channel->values;
+    return parts == SINEW_PART_ALL
+               ? (sinew_rotations){&transforms->rotation, sizeof *transforms, channel->count}
+               : (sinew_rotations){channel->values, sizeof(sinew_quat), channel->count};
+}
+
 /* ---- Checking ---- */
 
 static sinew_status check_root(const sinew_frame *frame, sinew_error *error)
@@ -33,6 +42,31 @@ static sinew_status check_root(const sinew_frame *frame, sinew_error *error)
         }
     }
     return status == SINEW_OK ? status : sinew_fail_within(error, status, "root");
+}
+
+/* The first of a channel's bones that the rig lacks, or NULL. */
+static const sinew_bone *first_stray(const sinew_rig *rig, const sinew_channel *channel)
+{
+    /* Without an early exit, the compiler can take several at once. */
+    uint32_t count = (uint32_t)rig->count, strays = 0;
+    for (size_t i = 0; i < channel->count; i++) {
+        strays += (uint32_t)channel->bones[i] >= count;
+    }
+    const sinew_bone *bone = strays > 0 ? channel->bones : NULL;
+    while (bone && (uint32_t)*bone < count) {
+        bone++;
+    }
+    return bone;
+}
+
+/* Also false for transforms whose rotations are huge, though those fit. */
+static bool surely_fits(const sinew_kernels *kernels, const sinew_channel *channel,
+                        sinew_part parts)
+{
+    size_t floats = parts == SINEW_PART_ALL ? sizeof(sinew_transform) / sizeof(float) : 3;
+    return (parts == SINEW_PART_ROTATION ||
+            kernels->floats_fit(channel->values, channel->count * floats, SINEW_MAX_LENGTH)) &&
+           (!(parts & SINEW_PART_ROTATION) || kernels->rotations_fit(rotations_of(channel, parts)));
 }
 
 /* The index of the first value that does not fit, or the count. */
@@ -73,8 +107,9 @@ static sinew_status explain_misfit(const sinew_channel *channel, sinew_part part
                               parts == SINEW_PART_SCALE ? "scale" : "translation", error);
 }
 
-static sinew_status check_channel(const sinew_rig *rig, const sinew_channel *channel,
-                                  sinew_part parts, const char *field, sinew_error *error)
+static sinew_status check_channel(const sinew_kernels *kernels, const sinew_rig *rig,
+                                  const sinew_channel *channel, sinew_part parts, const char *field,
+                                  sinew_error *error)
 {
     if (channel->count == 0) {
         return SINEW_OK;
@@ -85,13 +120,13 @@ static sinew_status check_channel(const sinew_rig *rig, const sinew_channel *cha
                                 channel->count, rig->count)
                    : sinew_check_count(channel->count, NULL, SIZE_MAX, field, error);
     }
-    for (size_t i = 0; channel->bones && i < channel->count; i++) {
-        if ((size_t)channel->bones[i] >= rig->count) {
-            return sinew_fail(error, SINEW_NOT_FOUND, field, "no bone %ld: the rig has %zu",
-                              (long)channel->bones[i], rig->count);
-        }
+    const sinew_bone *stray = channel->bones ? first_stray(rig, channel) : NULL;
+    if (stray) {
+        return sinew_fail(error, SINEW_NOT_FOUND, field, "no bone %ld: the rig has %zu",
+                          (long)*stray, rig->count);
     }
-    size_t misfit = first_misfit(channel, parts);
+    size_t misfit =
+        surely_fits(kernels, channel, parts) ? channel->count : first_misfit(channel, parts);
     if (misfit == channel->count) {
         return SINEW_OK;
     }
@@ -99,26 +134,34 @@ static sinew_status check_channel(const sinew_rig *rig, const sinew_channel *cha
                              sinew_rig_bone_name(rig, bone_of(channel, misfit)));
 }
 
-sinew_status sinew_intake_check(const sinew_rig *rig, const sinew_frame *frame, sinew_error *error)
+sinew_status sinew_intake_check_with(const sinew_kernels *kernels, const sinew_rig *rig,
+                                     const sinew_frame *frame, sinew_error *error)
 {
     sinew_status status = check_root(frame, error);
     if (status == SINEW_OK) {
         status = sinew_check_range(frame->space, 0, SINEW_SPACE_SKELETON, "space", error);
     }
     if (status == SINEW_OK) {
-        status = check_channel(rig, &frame->transforms, SINEW_PART_ALL, "transforms", error);
+        status =
+            check_channel(kernels, rig, &frame->transforms, SINEW_PART_ALL, "transforms", error);
+    }
+    if (status == SINEW_OK) {
+        status = check_channel(kernels, rig, &frame->translations, SINEW_PART_TRANSLATION,
+                               "translations", error);
     }
     if (status == SINEW_OK) {
         status =
-            check_channel(rig, &frame->translations, SINEW_PART_TRANSLATION, "translations", error);
+            check_channel(kernels, rig, &frame->rotations, SINEW_PART_ROTATION, "rotations", error);
     }
     if (status == SINEW_OK) {
-        status = check_channel(rig, &frame->rotations, SINEW_PART_ROTATION, "rotations", error);
-    }
-    if (status == SINEW_OK) {
-        status = check_channel(rig, &frame->scales, SINEW_PART_SCALE, "scales", error);
+        status = check_channel(kernels, rig, &frame->scales, SINEW_PART_SCALE, "scales", error);
     }
     return status;
+}
+
+sinew_status sinew_intake_check(const sinew_rig *rig, const sinew_frame *frame, sinew_error *error)
+{
+    return sinew_intake_check_with(sinew_kernels_for(SINEW_SIMD_BASELINE), rig, frame, error);
 }
 
 /* ---- Taking in ---- */
@@ -133,26 +176,33 @@ sinew_placement sinew_intake_root(const sinew_placement *held, const sinew_frame
     };
 }
 
-static void write_channels(const sinew_frame *frame, sinew_transform *bones)
+static void take_rotations(const sinew_kernels *kernels, const sinew_channel *channel,
+                           sinew_part parts, sinew_transform *bones)
 {
-    const sinew_transform *transforms = frame->transforms.values;
-    for (size_t i = 0; i < frame->transforms.count; i++) {
-        sinew_transform *bone = &bones[bone_of(&frame->transforms, i)];
-        *bone = transforms[i];
-        bone->rotation = sinew_normalised(transforms[i].rotation);
+    if (channel->count > 0) {
+        kernels->take_rotations(rotations_of(channel, parts), channel->bones, bones);
     }
-    const sinew_vec3 *translations = frame->translations.values;
-    for (size_t i = 0; i < frame->translations.count; i++) {
-        bones[bone_of(&frame->translations, i)].translation = translations[i];
+}
+
+/* Inlined, so that it knows the part's place and size. */
+static inline void write_part(sinew_channel channel, size_t offset, size_t size,
+                              sinew_transform *bones)
+{
+    for (size_t i = 0; i < channel.count; i++) {
+        memcpy((char *)&bones[bone_of(&channel, i)] + offset,
+               (const char *)channel.values + i * size, size);
     }
-    const sinew_quat *rotations = frame->rotations.values;
-    for (size_t i = 0; i < frame->rotations.count; i++) {
-        bones[bone_of(&frame->rotations, i)].rotation = sinew_normalised(rotations[i]);
-    }
-    const sinew_vec3 *scales = frame->scales.values;
-    for (size_t i = 0; i < frame->scales.count; i++) {
-        bones[bone_of(&frame->scales, i)].scale = scales[i];
-    }
+}
+
+static void write_channels(const sinew_kernels *kernels, const sinew_frame *frame,
+                           sinew_transform *bones)
+{
+    write_part(frame->transforms, 0, sizeof *bones, bones);
+    take_rotations(kernels, &frame->transforms, SINEW_PART_ALL, bones);
+    write_part(frame->translations, offsetof(sinew_transform, translation), sizeof(sinew_vec3),
+               bones);
+    take_rotations(kernels, &frame->rotations, SINEW_PART_ROTATION, bones);
+    write_part(frame->scales, offsetof(sinew_transform, scale), sizeof(sinew_vec3), bones);
 }
 
 static void mark(uint8_t *given, const sinew_channel *channel, sinew_part parts)
@@ -191,10 +241,11 @@ void sinew_intake_bones(sinew_workspace *workspace, const sinew_rig *rig, const 
                         sinew_transform *locals)
 {
     if (frame->space == SINEW_SPACE_LOCAL) {
-        write_channels(frame, locals);
+        write_channels(workspace ? workspace->kernels : sinew_kernels_for(SINEW_SIMD_BASELINE),
+                       frame, locals);
         return;
     }
-    write_channels(frame, workspace->other_locals);
+    write_channels(workspace->kernels, frame, workspace->other_locals);
     memset(workspace->parts, 0, rig->count);
     mark(workspace->parts, &frame->transforms, SINEW_PART_ALL);
     mark(workspace->parts, &frame->translations, SINEW_PART_TRANSLATION);

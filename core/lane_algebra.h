@@ -176,4 +176,11 @@ LANE_INLINE void lane_gather_affine(const void *const *records, lane3x3 *linear,
     *origin = (lane3){c.y, c.z, c.w};
 }
 
+LANE_INLINE void lane_scatter_affine(void *const *records, const lane3x3 *m, lane3 origin)
+{
+    lane_scatter_to(records, 0, (lane4){m->x.x, m->x.y, m->x.z, m->y.x});
+    lane_scatter_to(records, 4, (lane4){m->y.y, m->y.z, m->z.x, m->z.y});
+    lane_scatter_to(records, 8, (lane4){m->z.z, origin.x, origin.y, origin.z});
+}
+
 #endif

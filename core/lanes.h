@@ -129,6 +129,21 @@ LANE_INLINE lane lane_sqrt(lane x)
 
 #endif
 
+/* False with a NaN. */
+LANE_INLINE lane_mask lane_at_most(lane a, lane b)
+{
+    return a <= b;
+}
+
+LANE_INLINE lane lane_abs(lane x)
+{
+#if LANES == 1
+    return __builtin_fabsf(x);
+#else
+    return (lane)((lane_mask)x & INT32_MAX);
+#endif
+}
+
 /* With a NaN, both give b. NEON's own minimum would not. */
 LANE_INLINE lane lane_min(lane a, lane b)
 {
@@ -179,6 +194,11 @@ LANE_INLINE lane4 lane_gather(const void *const *records, int first)
 LANE_INLINE void lane_scatter(float *records, lane4 parts)
 {
     memcpy(records, &parts, sizeof parts);
+}
+
+LANE_INLINE void lane_scatter_to(void *const *records, int first, lane4 parts)
+{
+    lane_scatter((float *)records[0] + first, parts);
 }
 
 #else
@@ -257,6 +277,24 @@ LANE_INLINE void lane_scatter(float *records, lane4 parts)
     lane_store_quads(records + 4, m.y);
     lane_store_quads(records + 8, m.z);
     lane_store_quads(records + 12, m.w);
+}
+
+LANE_INLINE void lane_store_quads_to(void *const *records, int first, lane x)
+{
+    for (size_t group = 0; group < LANES / 4; group++) {
+        memcpy((float *)records[4 * group] + first, (const char *)&x + group * sizeof(lane_quad),
+               sizeof(lane_quad));
+    }
+}
+
+/* The reverse of lane_gather(). */
+LANE_INLINE void lane_scatter_to(void *const *records, int first, lane4 parts)
+{
+    lane4 m = lane_transpose(parts);
+    lane_store_quads_to(records, first, m.x);
+    lane_store_quads_to(records + 1, first, m.y);
+    lane_store_quads_to(records + 2, first, m.z);
+    lane_store_quads_to(records + 3, first, m.w);
 }
 
 #endif

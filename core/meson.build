@@ -66,6 +66,7 @@ core_sources = files(
   'inspect.c',
   'instance.c',
   'intake.c',
+  'kernels.c',
   'load.c',
   'modifier.c',
   'placement.c',
@@ -154,6 +155,7 @@ foreach name, flags : instruction_sets
   libkernels += static_library(
     'sinew-kernels-' + name,
     files('modifiers/spring_chain/kernel.c'),
+    name == 'avx512' ? [] : files('kernels.c'),
     c_args: [core_args, flags, spill_args, '-DSINEW_LANES_' + name.to_upper()],
     include_directories: core_public,
     gnu_symbol_visibility: 'hidden',

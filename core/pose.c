@@ -20,7 +20,7 @@ bool sinew_pose_reserve(sinew_pose *pose, const sinew_allocator *allocator, size
         return false;
     }
     sinew_pose_release(pose, allocator);
-    *pose = (sinew_pose){.globals = block, .capacity = bones};
+    *pose = (sinew_pose){.globals = block, .capacity = bones, .kernels = pose->kernels};
     pose->before = (sinew_transform *)(pose->globals + bones);
     pose->climb = (sinew_bone *)(pose->before + bones);
     pose->log = pose->climb + bones;
@@ -48,27 +48,48 @@ const sinew_transform *sinew_pose_locals(const sinew_pose *pose)
     return pose->locals;
 }
 
+/* Works out a stale bone's transform, and those of its stale ancestors. Not inlined, so that asking
+ * for a known one saves no registers. */
+static __attribute__((noinline)) const sinew_affine *climb(sinew_pose *pose, sinew_bone bone)
+{
+    const sinew_link *links = pose->rig->links;
+    const sinew_transform *locals = pose->locals;
+    sinew_affine *globals = pose->globals;
+    bool *known = pose->known;
+    sinew_bone *path = pose->climb, *end = path, above = bone;
+    do {
+        known[links[above].rank] = true;
+        *end++ = above;
+        above = links[above].parent;
+    } while (above != SINEW_NO_BONE && !known[links[above].rank]);
+
+    if (above == SINEW_NO_BONE) {
+        globals[end[-1]] = sinew_affine_from(&locals[end[-1]]);
+    } else {
+        *end++ = above;
+    }
+    pose->kernels->descend(globals, locals, path, (size_t)(end - path));
+    return &globals[bone];
+}
+
+static inline const sinew_affine *global_of(sinew_pose *pose, sinew_bone bone)
+{
+    return pose->known[pose->rig->links[bone].rank] ? &pose->globals[bone] : climb(pose, bone);
+}
+
 const sinew_affine *sinew_pose_global(sinew_pose *pose, sinew_bone bone)
 {
     static const sinew_affine identity = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
-    if (bone == SINEW_NO_BONE) {
-        return &identity;
+    return bone == SINEW_NO_BONE ? &identity : global_of(pose, bone);
+}
+
+void sinew_pose_frames(sinew_pose *pose, const sinew_bone *bones, size_t count,
+                       sinew_affine *frames)
+{
+    for (size_t i = 0; i < count; i++) {
+        global_of(pose, bones[i]);
     }
-    const sinew_link *links = pose->rig->links;
-    size_t depth = 0;
-    sinew_bone above = bone;
-    for (; above != SINEW_NO_BONE && !pose->known[links[above].rank]; above = links[above].parent) {
-        pose->climb[depth++] = above;
-    }
-    while (depth > 0) {
-        sinew_bone below = pose->climb[--depth];
-        sinew_affine local = sinew_affine_from(&pose->locals[below]);
-        pose->globals[below] =
-            above == SINEW_NO_BONE ? local : sinew_affine_mul(&pose->globals[above], &local);
-        pose->known[links[below].rank] = true;
-        above = below;
-    }
-    return &pose->globals[bone];
+    pose->kernels->make_rigid(frames, pose->globals, bones, count);
 }
 
 sinew_quat sinew_pose_global_rotation(sinew_pose *pose, sinew_bone bone)
@@ -84,6 +105,15 @@ static inline void forget_below(sinew_pose *pose, sinew_bone bone)
     }
 }
 
+static inline void log_bone(sinew_pose *pose, sinew_bone bone)
+{
+    if (!pose->logged[bone]) {
+        pose->logged[bone] = true;
+        pose->before[bone] = pose->locals[bone];
+        pose->log[pose->log_count++] = bone;
+    }
+}
+
 /* sum adds up the numbers to be written: it is finite only if they all are. */
 static inline bool begin_write(sinew_pose *pose, sinew_bone bone, float sum)
 {
@@ -91,10 +121,8 @@ static inline bool begin_write(sinew_pose *pose, sinew_bone bone, float sum)
         pose->faulted = true;
         return false;
     }
-    if (pose->logging && !pose->logged[bone]) {
-        pose->logged[bone] = true;
-        pose->before[bone] = pose->locals[bone];
-        pose->log[pose->log_count++] = bone;
+    if (pose->logging) {
+        log_bone(pose, bone);
     }
     if (pose->written) {
         pose->written[bone] = true;
@@ -123,20 +151,39 @@ void sinew_pose_set_scale(sinew_pose *pose, sinew_bone bone, sinew_vec3 local)
     }
 }
 
-void sinew_pose_set_rotations(sinew_pose *pose, const sinew_bone *bones, const sinew_quat *locals,
-                              size_t count)
+void sinew_pose_set_rotation(sinew_pose *pose, sinew_bone bone, sinew_quat local)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (begin_write(pose, bones[i],
-                        (locals[i].x + locals[i].y) + (locals[i].z + locals[i].w))) {
-            pose->locals[bones[i]].rotation = locals[i];
-        }
+    if (begin_write(pose, bone, (local.x + local.y) + (local.z + local.w))) {
+        pose->locals[bone].rotation = local;
     }
 }
 
-void sinew_pose_set_rotation(sinew_pose *pose, sinew_bone bone, sinew_quat local)
+void sinew_pose_set_rotations(sinew_pose *pose, const sinew_bone *bones, const sinew_quat *locals,
+                              size_t count)
 {
-    sinew_pose_set_rotations(pose, &bone, &local, 1);
+    if (!pose->kernels->floats_fit((const float *)locals, 4 * count, 2)) {
+        for (size_t i = 0; i < count; i++) {
+            sinew_pose_set_rotation(pose, bones[i], locals[i]);
+        }
+        return;
+    }
+    for (size_t i = 0; pose->logging && i < count; i++) {
+        log_bone(pose, bones[i]);
+    }
+    const sinew_link *links = pose->rig->links;
+    sinew_transform *transforms = pose->locals;
+    const bool *known = pose->known;
+    bool *written = pose->written;
+    for (size_t i = 0; i < count; i++) {
+        sinew_bone bone = bones[i];
+        transforms[bone].rotation = locals[i];
+        if (written) {
+            written[bone] = true;
+        }
+        if (known[links[bone].rank]) {
+            forget_below(pose, bone);
+        }
+    }
 }
 
 void sinew_pose_set(sinew_pose *pose, sinew_bone bone, sinew_transform local)
@@ -207,14 +254,28 @@ void sinew_pose_swing(sinew_pose *pose, sinew_bone bone, sinew_vec3 from, sinew_
 
 void sinew_pose_blend(sinew_pose *pose, float weight)
 {
+    if (weight > 0) {
+        pose->kernels->mix(pose->before, pose->locals, pose->log, pose->log_count, weight);
+    }
     for (size_t i = 0; i < pose->log_count; i++) {
         sinew_bone bone = pose->log[i];
-        pose->locals[bone] =
-            weight > 0 ? sinew_transform_mix(&pose->before[bone], &pose->locals[bone], weight)
-                       : pose->before[bone];
+        if (!(weight > 0)) {
+            pose->locals[bone] = pose->before[bone];
+        }
         pose->logged[bone] = false;
         forget_below(pose, bone);
     }
     pose->log_count = 0;
     pose->logging = false;
+}
+
+void sinew_pose_fade(sinew_pose *pose, const sinew_transform *from, float share)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pose->rig->count; i++) {
+        pose->log[count] = (sinew_bone)i;
+        count += memcmp(&from[i], &pose->locals[i], sizeof *from) != 0;
+    }
+    pose->kernels->mix(from, pose->locals, pose->log, count, share);
+    sinew_pose_open(pose, pose->rig, pose->locals);
 }

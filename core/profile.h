@@ -13,7 +13,7 @@ typedef struct sinew_hitbox {
     const char *name;
     sinew_bone bone;
     sinew_vec3 from, to;
-    float radius;
+    float radius; /* After to, which is read as four floats. */
 } sinew_hitbox;
 
 typedef struct sinew_profile {

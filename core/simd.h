@@ -13,6 +13,15 @@ typedef enum sinew_simd {
     SINEW_SIMD_NEON,
 } sinew_simd;
 
+/* What every machine of this family has. */
+#if defined(__x86_64__)
+#define SINEW_SIMD_BASELINE SINEW_SIMD_SSE2
+#elif defined(__aarch64__)
+#define SINEW_SIMD_BASELINE SINEW_SIMD_NEON
+#else
+#define SINEW_SIMD_BASELINE SINEW_SIMD_SCALAR
+#endif
+
 /* name is NULL or empty for the best that there is. */
 sinew_status sinew_simd_choose(const char *name, sinew_simd *simd, sinew_error *error);
 const char *sinew_simd_name(sinew_simd simd);

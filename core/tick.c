@@ -129,12 +129,7 @@ static void run_both_stacks(sinew_turn *turn, sinew_workspace *workspace, float 
     run_stack(turn, &character->outgoing, &workspace->pose, old);
     turn->muted = false;
     run_stack(turn, &character->stack, &workspace->pose, new);
-    for (size_t i = 0; i < character->rig->count; i++) {
-        if (memcmp(&old[i], &new[i], sizeof *old) != 0) {
-            new[i] = sinew_transform_mix(&old[i], &new[i], share);
-        }
-    }
-    sinew_pose_open(&workspace->pose, character->rig, new);
+    sinew_pose_fade(&workspace->pose, old, share);
 }
 
 void sinew_tick_record(sinew_world *world, sinew_character *character)

@@ -100,19 +100,6 @@ static void skip(sinew_character *character, const sinew_span *s, int64_t ticks)
     sinew_tick_skip(character, ticks);
 }
 
-static void interpolate(sinew_transform *between, const sinew_transform *a,
-                        const sinew_transform *b, size_t count, float share)
-{
-    memcpy(between, a, count * sizeof *a);
-    for (size_t i = 0; share > 0 && i < count; i++) {
-        if (memcmp(&a[i], &b[i], sizeof *a) != 0) {
-            between[i].translation = sinew_vec3_lerp(a[i].translation, b[i].translation, share);
-            between[i].scale = sinew_vec3_lerp(a[i].scale, b[i].scale, share);
-            between[i].rotation = sinew_quat_nlerp(a[i].rotation, b[i].rotation, share);
-        }
-    }
-}
-
 sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
                                 const sinew_frame *frame)
 {
@@ -161,7 +148,8 @@ static void run_between(sinew_world *world, const sinew_span *s)
     int64_t tick = character->output.tick + 1;
     double share = share_at(s, tick);
     sinew_placement root = sinew_placement_between(&character->timeline.root, &s->root, share);
-    interpolate(sinew_tick_input(world, character), character->input, next, count, (float)share);
+    world->workspace.kernels->interpolate(sinew_tick_input(world, character), character->input,
+                                          next, count, (float)share);
     sinew_tick_run(world, character, tick, s->jumps ? &character->timeline.root : &root);
     if (tick == s->last_between) {
         memcpy(character->input, next, count * sizeof *next);

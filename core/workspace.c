@@ -2,6 +2,12 @@
 
 enum { BYTES_PER_BONE = 3 * sizeof(sinew_transform) + 1 };
 
+void sinew_workspace_open(sinew_workspace *workspace, sinew_simd simd)
+{
+    const sinew_kernels *kernels = sinew_kernels_for(simd);
+    *workspace = (sinew_workspace){kernels, {.kernels = kernels}, {.kernels = kernels}};
+}
+
 bool sinew_workspace_reserve_rigs(sinew_workspace *workspace, const sinew_allocator *allocator,
                                   const sinew_target *target)
 {

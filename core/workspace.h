@@ -6,6 +6,7 @@
 #include "pose.h"
 
 typedef struct sinew_workspace {
+    const sinew_kernels *kernels;
     sinew_pose pose, source;
 
     /* Each has room for the largest rig. */
@@ -19,6 +20,7 @@ typedef struct sinew_workspace {
     size_t scratch_capacity;
 } sinew_workspace;
 
+void sinew_workspace_open(sinew_workspace *workspace, sinew_simd simd);
 bool sinew_workspace_reserve_rigs(sinew_workspace *workspace, const sinew_allocator *allocator,
                                   const sinew_target *target);
 bool sinew_workspace_reserve_scratch(sinew_workspace *workspace, const sinew_allocator *allocator,

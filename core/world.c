@@ -55,6 +55,7 @@ sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **crea
         def.frame_ticks > 0 && def.frame_ticks < def.tick_rate ? def.frame_ticks : def.tick_rate;
     world->histories.ticks = history_ticks(&def);
     world->simd = simd;
+    sinew_workspace_open(&world->workspace, simd);
     world->rigs.what = "rig";
     world->profiles.what = "profile";
     world->property_sets.what = "property set";

@@ -28,6 +28,15 @@ foreach name : [
   test(name, program, suite: 'core', timeout: 300, workdir: meson.current_source_dir())
 endforeach
 
+# libsinew hides its kernels, so this links them again.
+test_kernels = executable(
+  'test_kernels',
+  files('test_kernels.c', '../../core/kernels.c', '../../core/simd.c'),
+  link_with: libkernels,
+  dependencies: [scene_dep, support_dep],
+)
+test('kernels', test_kernels, suite: 'core')
+
 foreach name : [
   'aim_at',
   'aim_constraint',

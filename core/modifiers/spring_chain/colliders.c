@@ -3,6 +3,8 @@
 #include "modifiers/spring_chain/plan.h"
 #include "modifiers/spring_chain/settings.h"
 #include "placement.h"
+#include "pose.h"
+#include "quads.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -169,46 +171,65 @@ static sinew_point nearest_on_plane(sinew_point root, sinew_point on_plane, sine
     return (sinew_point){root.x - n.x * height, root.y - n.y * height, root.z - n.z * height};
 }
 
-static spring_shape place_shape(const sinew_step *step, sinew_pose *pose,
-                                const spring_collider *collider)
+/* frame is that of its bone, if it has one. */
+static void place_shape(const sinew_step *step, const sinew_affine *frame,
+                        const spring_collider *collider, spring_shape *shape)
 {
-    sinew_vec3 centre, up = {0, 1, 0};
+    sinew_vec3 axis = {0, 1, 0};
     if (!collider->is_sphere) {
-        up = sinew_quat_rotate(collider->rotation_offset, up);
+        axis = sinew_quat_rotate(collider->rotation_offset, axis);
     }
+    quad centre, up;
+    sinew_point place = collider->position_offset;
     if (collider->bone != SINEW_NO_BONE) {
-        sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, collider->bone));
-        centre = sinew_affine_point(
-            &frame, sinew_point_sub(collider->position_offset, (sinew_point){0, 0, 0}));
-        up = sinew_affine_vector(&frame, up);
+        quad_affine bone = quad_affine_load(frame);
+        centre = quad_affine_point(&bone, (quad){(float)place.x, (float)place.y, (float)place.z});
+        up = quad_affine_vector(&bone, quad_of(axis));
     } else {
-        sinew_point place = collider->position_offset;
-        centre = sinew_step_point(
-            step, collider->is_plane ? nearest_on_plane(step->root.translation, place, up) : place);
-        up = sinew_step_vector(step, up);
-    }
-    if (collider->is_plane) {
-        return (spring_shape){SPRING_PLANE, .start = centre, .span = up};
+        place = collider->is_plane ? nearest_on_plane(step->root.translation, place, axis) : place;
+        centre = quad_of(sinew_step_point(step, place));
+        up = quad_of(sinew_step_vector(step, axis));
     }
     const spring_solid *solid = collider->is_sphere ? &collider->sphere : &collider->capsule;
     float length = collider->is_sphere ? 0 : solid->height - 2 * solid->radius;
-    if (length < 1e-6f) {
-        return (spring_shape){SPRING_BALL, solid->inside, solid->radius, centre};
+    *shape = (spring_shape){SPRING_BALL, solid->inside, solid->radius, quad_vector(centre)};
+    if (collider->is_plane) {
+        *shape = (spring_shape){SPRING_PLANE, .start = shape->start, .span = quad_vector(up)};
+    } else if (length >= 1e-6f) {
+        shape->kind = SPRING_ROD;
+        shape->start = quad_vector(centre + up * (-length / 2));
+        shape->span = quad_vector(up * length);
+        shape->measure = quad_vector(up * (1 / length));
     }
-    return (spring_shape){SPRING_ROD,
-                          solid->inside,
-                          solid->radius,
-                          sinew_vec3_add_scaled(centre, up, -length / 2),
-                          sinew_vec3_scale(up, length),
-                          sinew_vec3_scale(up, 1 / length)};
+}
+
+static bool rides(const spring_collider *collider)
+{
+    return collider->enabled && collider->bone != SINEW_NO_BONE;
 }
 
 void sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, spring_shape *shapes)
 {
     const spring_settings *springs = step->settings;
+    const spring_collider *colliders = springs->colliders.items;
+    sinew_bone bones[SINEW_MAX_COLLIDERS];
+    size_t count = 0;
     for (size_t i = 0; i < springs->colliders.count; i++) {
-        const spring_collider *collider = &springs->colliders.items[i];
-        shapes[i] =
-            collider->enabled ? place_shape(step, pose, collider) : (spring_shape){SPRING_ABSENT};
+        if (rides(&colliders[i])) {
+            bones[count++] = colliders[i].bone;
+        }
+    }
+    sinew_affine frames[SINEW_MAX_COLLIDERS];
+    if (count > 0) {
+        sinew_pose_frames(pose, bones, count, frames);
+    }
+    const sinew_affine *frame = frames;
+    for (size_t i = 0; i < springs->colliders.count; i++) {
+        if (colliders[i].enabled) {
+            place_shape(step, frame, &colliders[i], &shapes[i]);
+        } else {
+            shapes[i].kind = SPRING_ABSENT;
+        }
+        frame += rides(&colliders[i]);
     }
 }
