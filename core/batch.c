@@ -4,6 +4,7 @@
 #include "intake.h"
 #include "load.h"
 #include "placement.h"
+#include "prefetch.h"
 #include "prepare.h"
 #include "query.h"
 #include "support/sized.h"
@@ -14,6 +15,17 @@ enum { SHOT_COST = 300, HIT_COST = 300 };
 
 /* A world's limits must not change a result, so they cannot bound the hits that shots deal. */
 enum { MOST_WAITING_HITS_COST = 50 * 1000 * 1000 };
+
+/* The character of a frame that is yet to be read, or NULL. The first must have been read. */
+static const sinew_character *peek(const sinew_world *world, const sinew_batch *batch, size_t index)
+{
+    if (index >= batch->frame_count) {
+        return NULL;
+    }
+    const char *frame = (const char *)batch->frames + index * batch->frames->size;
+    const sinew_character_id *id = (const void *)(frame + offsetof(sinew_frame, character));
+    return sinew_roster_find(&world->roster, *id, NULL);
+}
 
 static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
 {
@@ -85,6 +97,8 @@ static sinew_status prepare_frames(sinew_world *world, const sinew_batch *batch,
         sinew_frame frame;
         sinew_status status = SINEW_READ_SIZED(&frame, batch->frames, i, error);
         if (status == SINEW_OK) {
+            sinew_prefetch_character(peek(world, batch, i + 2));
+            sinew_prefetch_for_checking(peek(world, batch, i + 1));
             status = prepare_frame(world, &frame, error);
         }
         if (status != SINEW_OK) {
@@ -248,6 +262,8 @@ static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
     if (!progress->span.character) {
         sinew_frame frame;
         SINEW_READ_SIZED(&frame, progress->batch.frames, progress->frames, NULL);
+        sinew_prefetch_character(peek(world, &progress->batch, progress->frames + 2));
+        sinew_prefetch_for_ticking(peek(world, &progress->batch, progress->frames + 1));
         progress->span = sinew_timeline_begin(
             world, sinew_roster_find(&world->roster, frame.character, NULL), &frame);
         cost = progress->span.cost;

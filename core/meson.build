@@ -71,6 +71,7 @@ core_sources = files(
   'modifier.c',
   'placement.c',
   'pose.c',
+  'prefetch.c',
   'prepare.c',
   'prepare_settings.c',
   'prepare_stack.c',
