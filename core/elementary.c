@@ -6,11 +6,12 @@
 #include "elementary.h"
 
 #include "algebra.h"
+#include "series.h"
 #include "support/memory.h"
 
 #include <string.h>
 
-#define PI 3.14159265358979323846
+#define PI SERIES_PI
 #define LN2 0.69314718055994530942
 
 static double horner(double x, const double *terms, size_t count)
@@ -27,42 +28,57 @@ static double nearest_whole(double x)
     return sinew_floor(x + 0.5);
 }
 
-/* sin(angle + quarters * pi / 2). A float beyond 1e9 has no meaningful phase. */
-static float shifted_sine(float angle, unsigned quarters)
+/* A float beyond 1e9 has no meaningful phase. */
+static inline double reduce(float angle, unsigned *quadrant)
 {
-    static const double sine[] = {1,           -1.0 / 6,     1.0 / 120,
-                                  -1.0 / 5040, 1.0 / 362880, -1.0 / 39916800};
-    static const double cosine[] = {1,           -1.0 / 2,       1.0 / 24,       -1.0 / 720,
-                                    1.0 / 40320, -1.0 / 3628800, 1.0 / 479001600};
     double x = fabsf(angle) < 1e9f ? (double)angle : 0;
+    /* Most angles are small, and need not wait for the reduction to leave them as they are. */
+    if (fabs(x) < 0.78) {
+        *quadrant = 0;
+        return x;
+    }
     double turns = nearest_whole(x * (2 / PI));
-    /* pi / 2 in two parts; the first has 33 bits, so its product is exact. */
-    double r = (x - turns * 1.57079632673412561417) - turns * 6.07710050650619224932e-11;
-    unsigned quadrant = (unsigned)(long long)turns + quarters;
-    double value = quadrant & 1 ? horner(r * r, cosine, SINEW_COUNT(cosine))
-                                : r * horner(r * r, sine, SINEW_COUNT(sine));
+    *quadrant = (unsigned)(long long)turns;
+    return (x - turns * SERIES_QUARTER_TURN) - turns * SERIES_QUARTER_TURN_REST;
+}
+
+/* sin(r + quadrant * pi / 2), for r within an eighth of a turn. */
+static inline float sine_in(unsigned quadrant, double r)
+{
+    double value = quadrant & 1 ? horner(r * r, series_cosine, SINEW_COUNT(series_cosine))
+                                : r * horner(r * r, series_sine, SINEW_COUNT(series_sine));
     return (float)(quadrant & 2 ? -value : value);
 }
 
 float sinew_sin(float angle)
 {
-    return shifted_sine(angle, 0);
+    unsigned quadrant;
+    double r = reduce(angle, &quadrant);
+    return sine_in(quadrant, r);
 }
 
 float sinew_cos(float angle)
 {
-    return shifted_sine(angle, 1);
+    unsigned quadrant;
+    double r = reduce(angle, &quadrant);
+    return sine_in(quadrant + 1, r);
+}
+
+sinew_sine_pair sinew_sin_and_cos(float angle)
+{
+    unsigned quadrant;
+    double r = reduce(angle, &quadrant);
+    return (sinew_sine_pair){sine_in(quadrant, r), sine_in(quadrant + 1, r)};
 }
 
 /* The angle of (x, y) for 0 <= y <= x. Beyond 15 degrees it is measured from 30. */
 static double first_octant(double y, double x)
 {
-    static const double terms[] = {1,       -1.0 / 3,  1.0 / 5,  -1.0 / 7,
-                                   1.0 / 9, -1.0 / 11, 1.0 / 13, -1.0 / 15};
-    const double root3 = 1.73205080756887729353;
+    const double root3 = SERIES_ROOT_3;
     bool steep = y > x * (2 - root3);
     double t = steep ? (y * root3 - x) / (x * root3 + y) : y / x;
-    return (steep ? PI / 6 : 0) + t * horner(t * t, terms, SINEW_COUNT(terms));
+    return (steep ? PI / 6 : 0) +
+           t * horner(t * t, series_arc_tangent, SINEW_COUNT(series_arc_tangent));
 }
 
 static float angle_of(double y, double x)

@@ -1,6 +1,13 @@
-/* Double-precision functions that only the core needs. */
+/* Elementary functions that only the core needs. */
 #ifndef SINEW_CORE_ELEMENTARY_H
 #define SINEW_CORE_ELEMENTARY_H
+
+typedef struct sinew_sine_pair {
+    float sine, cosine;
+} sinew_sine_pair;
+
+/* The bits of sinew_sin() and sinew_cos(), in little more than the time of one. */
+sinew_sine_pair sinew_sin_and_cos(float angle);
 
 /* For a positive, normal x. */
 double sinew_cube_root(double x);

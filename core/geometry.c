@@ -1,6 +1,7 @@
 /* The larger functions of sinew/math.h on vectors, rotations and matrices. */
 
 #include "algebra.h"
+#include "elementary.h"
 
 sinew_vec3 sinew_axis(int32_t choice)
 {
@@ -47,7 +48,8 @@ static sinew_vec3 vector_part(sinew_quat q)
 
 sinew_quat sinew_quat_about(sinew_vec3 unit_axis, float angle)
 {
-    return quat_of(sinew_vec3_scale(unit_axis, sinew_sin(angle / 2)), sinew_cos(angle / 2));
+    sinew_sine_pair half = sinew_sin_and_cos(angle / 2);
+    return quat_of(sinew_vec3_scale(unit_axis, half.sine), half.cosine);
 }
 
 /* With h = u + v the arc is (u x h, |h|^2 / 2), normalised. Unlike (u x v, 1 + u . v), that keeps

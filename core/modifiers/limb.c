@@ -4,6 +4,7 @@
 
 #include "modifiers/limb.h"
 
+#include "elementary.h"
 #include "modifiers/goal.h"
 
 enum { MAX_TRIES = 24 };
@@ -247,8 +248,8 @@ static void face_pole(const problem *p, sinew_vec3 upper, sinew_vec3 lower, solu
         return;
     }
     sinew_vec3 axis = sinew_vec3_unit(lower);
-    float half = sinew_vec3_angle_about(facing, p->out, axis) / 2;
-    float sine = sinew_sin(half), cosine = sinew_cos(half);
+    sinew_sine_pair half = sinew_sin_and_cos(sinew_vec3_angle_about(facing, p->out, axis) / 2);
+    float sine = half.sine, cosine = half.cosine;
     sinew_quat root_roll = quat_of(p->upper, sine / p->upper_length, cosine);
 
     /* The root's roll must not carry the middle bone, so that one first rolls back. */
