@@ -346,14 +346,23 @@ static void declare_ahead(sinew_world *world, sinew_character *character, const 
     }
 }
 
-static sinew_status prepare_assignment(sinew_world *world, sinew_character *character,
-                                       const sinew_assignment *assignment, sinew_error *error)
+/* Frames tend to list variables as they were declared, so the one at place is tried first. */
+static int find_variable(const sinew_variables *variables, const char *name, size_t place,
+                         sinew_error *error)
 {
+    return name && place < variables->count && strcmp(variables->items[place].name, name) == 0
+               ? (int)place
+               : sinew_variables_find(variables, name, "variables", error);
+}
+
+static sinew_status prepare_assignment(sinew_world *world, sinew_character *character,
+                                       const sinew_frame *frame, size_t place, sinew_error *error)
+{
+    const sinew_assignment *assignment = &frame->variables[place];
     const sinew_variables *variables = &character->variables;
-    sinew_change change = {
-        SINEW_CHANGE_ASSIGN,
-        sinew_variables_find(variables, assignment->variable, "variables", error),
-        .value = assignment->value};
+    sinew_change change = {SINEW_CHANGE_ASSIGN,
+                           find_variable(variables, assignment->variable, place, error),
+                           .value = assignment->value};
     if (change.index == SINEW_NO_VARIABLE) {
         return SINEW_NOT_FOUND;
     }
@@ -374,7 +383,7 @@ sinew_status sinew_prepare_frame(sinew_world *world, sinew_character *character,
                                             SINEW_MAX_VARIABLES, "variables", error);
     declare_ahead(world, character, frame);
     for (size_t i = 0; status == SINEW_OK && i < frame->variable_count; i++) {
-        status = prepare_assignment(world, character, &frame->variables[i], error);
+        status = prepare_assignment(world, character, frame, i, error);
     }
     if (status != SINEW_OK || frame->event_count == 0) {
         return status;

@@ -232,16 +232,28 @@ static sinew_status convert(const sinew_row *row, const sinew_value *value, cell
     }
 }
 
-static void put(const sinew_row *row, void *holder, const cell *content, bool given,
-                sinew_store *store)
+static inline void put_bytes(const sinew_row *row, void *holder, const void *content, size_t size,
+                             bool given, sinew_store *store)
 {
     char *place = (char *)holder + row->offset;
-    size_t size = kinds[row->kind].size;
     if (memcmp(place, content, size) != 0 ||
         (row->presence && sinew_row_is_absent(row, holder) == given)) {
         memcpy(place, content, size);
         sinew_row_mark(row, holder, given);
         store->changed = true;
+    }
+}
+
+/* Bindings put numbers and points on every tick, and a known size spares them two calls. */
+static void put(const sinew_row *row, void *holder, const cell *content, bool given,
+                sinew_store *store)
+{
+    if (row->kind == SINEW_ROW_POINT) {
+        put_bytes(row, holder, content, sizeof content->point, given, store);
+    } else if (row->kind == SINEW_ROW_NUMBER) {
+        put_bytes(row, holder, content, sizeof content->number, given, store);
+    } else {
+        put_bytes(row, holder, content, kinds[row->kind].size, given, store);
     }
 }
 
