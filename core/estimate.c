@@ -5,7 +5,7 @@
 
 enum {
     MODIFIER_COST = 20,
-    BLEND_COST = 25,
+    BLEND_COST = 18,
     CONTROL_COST = 1, /* Any live setting may come to have a control, which ticks pass over. */
     FORGOTTEN_PER_COST = 80, /* Bones below a write, which it marks as stale. */
     CUE_COST = 20,

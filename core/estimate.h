@@ -6,7 +6,7 @@
 #include "budget.h"
 
 /* Of working out one bone's skeleton-space transform from its parent's. */
-enum { SINEW_CLIMB_COST = 10 };
+enum { SINEW_CLIMB_COST = 7 };
 
 typedef struct sinew_estimate {
     sinew_cost tick; /* At no effort. */

@@ -6,11 +6,11 @@
 /* What the pipeline spends on a tick, beside its modifiers. */
 enum {
     TICK_COST = 150,
-    INPUT_BONE_COST = 20, /* Taking in or interpolating. */
-    BONE_COST = 9,        /* Copying, and working out skeleton space once. */
-    FADE_BONE_COST = 30,
-    HITBOX_COST = 40,
-    VARIABLE_COST = 10,
+    INPUT_BONE_COST = 9, /* Taking in or interpolating. */
+    BONE_COST = 6,       /* Copying, and working out skeleton space once. */
+    FADE_BONE_COST = 20,
+    HITBOX_COST = 20,
+    VARIABLE_COST = 5,
     DRIVER_COST = 20, /* A binding or a running tween. */
     SLOT_COST = 5,    /* Deriving one live setting again, as a binding can force on any tick. */
 };

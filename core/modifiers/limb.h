@@ -73,7 +73,8 @@ sinew_limb sinew_limb_make(const sinew_rig *rig, sinew_bone root, sinew_bone mid
 /* Of solving that many. The climbs cover any bones that lie between a limb's three. */
 static inline sinew_build_cost sinew_limb_cost(size_t count)
 {
-    return (sinew_build_cost){.tick = 0.3 * (double)count, .climbs = 3 * count, .moves = 3 * count};
+    return (sinew_build_cost){
+        .tick = 0.22 * (double)count, .climbs = 3 * count, .moves = 3 * count};
 }
 
 /* The limb of a tip and its two ancestors. Refuses, at field, a tip that lacks them. */

@@ -152,7 +152,7 @@ static sinew_status build(sinew_build *build)
     if (!plan) {
         return SINEW_NO_MEMORY;
     }
-    build->cost = (sinew_build_cost){.tick = 0.25, .climbs = 2, .moves = 1};
+    build->cost = (sinew_build_cost){.tick = 0.17, .climbs = 2, .moves = 1};
     build->state_key = (uint64_t)look->bone; /* Not origin_bone, which it only reads. */
     if (look->axes_from_rest) {
         sinew_affine rest = sinew_affine_rigid(&sinew_rig_rest_in_skeleton(build->rig)[look->bone]);

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { COPIES = 8, ROUNDS = 5 };
+enum { COPIES = 8, PASSES = 4 };
 
 typedef struct trial {
     recipe recipe;
@@ -76,6 +76,7 @@ static const trial trials[] = {
     {{"look", "pitch=-20 yaw=45 use_yaw_turn_angle=true"}, ORDINARY},
     {{"look", "pitch=20 yaw=45 roll=9 pitch_bones.#.bone=@+ yaw_bones.#.bone=@+ roll_bones.#.bone=@+", 64}, 64, 60, true},
     {{"look_at", FAR "bone=Head preset=head_tracking"}, ORDINARY},
+    {{"look_at", FAR "bone=Head preset=head_tracking"}, 1, 5, true},
     {{"look_at", FAR "bone=B1999 origin_from=bone origin_bone=B3999"}, 2, 2000, true},
     {{"modify_bone", "bone=Hips position=0,-0.1,0 position_mode=add"}, ORDINARY},
     {{"modify_bone", "bone=@ end_bone=@+ position_mode=add rotation_mode=replace rotation_space=world scale_mode=add"}, 1, 4000, true},
@@ -88,6 +89,8 @@ static const trial trials[] = {
     {{"spline_ik", CHAIN "points.0.position=0,1,0 points.1.position=0.3,1.2,0.4"}, ORDINARY},
     {{"spline_ik", CHAIN "points.#.position=0.0#,1,0.#1 points.#.tilt=#", 64}, 1, 257, true},
     {{"spring_chain", SPRINGS, 16}, 16, 5, false},
+    {{"spring_chain", SPRINGS, 16}, 16, 5, true},
+    {{"spring_chain", SPRINGS TOUCHED, 8}, 8, 5, true},
     {{"spring_chain", SPRINGS, 250}, 250, 16, false},
     {{"spring_chain", SPRINGS, 250}, 250, 16, true},
     {{"spring_chain", SPRINGS "warm_up=1", 16}, 16, 5, true},
@@ -173,26 +176,30 @@ static void provoke(sinew_world *world, sinew_character_id id, const trial *t)
     }
 }
 
-/* The microseconds of a tick in the fastest round but the first, which starts the modifiers. */
+/* The microseconds of a tick in a second round. The first starts the modifiers. */
 static double time_ticks(sinew_world *world, sinew_frame *frame, const sinew_transform *poses)
 {
     int ticks = (int)(1 + 1000 / sinew_world_cost(world));
-    double best = HUGE_VAL;
-    for (int round = 0; round <= ROUNDS; round++) {
-        double start = microseconds();
+    double start = 0;
+    for (int round = 0; round < 2; round++) {
+        start = microseconds();
         for (int i = 0; i < ticks; i++, frame->tick++) {
             frame->transforms.values = poses + (size_t)frame->tick % 2 * frame->transforms.count;
             frame->time = ((double)frame->tick + 0.5) / 60;
             frame->root.translation.z = 0.02 * (double)(frame->tick % 50);
             check(sinew_world_step(world, frame, 1, &error));
         }
-        best = round > 0 ? fmin(best, (microseconds() - start) / ticks) : best;
     }
-    return best;
+    return (microseconds() - start) / ticks;
 }
 
-/* Returns the measured time over the estimate. */
-static double run(const trial *t)
+/* Microseconds of a tick, for each copy. */
+typedef struct result {
+    double measured, estimate;
+    size_t bones;
+} result;
+
+static result run(const trial *t)
 {
     sinew_world *world;
     check(sinew_world_create(
@@ -221,22 +228,32 @@ static double run(const trial *t)
         measured = fmax(measured, time_ticks(world, &frame, poses));
     }
     double share = fmax(copies_of(t), 1);
-    printf("%-24s%-10s%6zu%7zu%12.2f%12.2f%8.2f\n", t->recipe.type, t->worst ? "worst" : "ordinary",
-           rig->bone_count, t->recipe.count, measured / share, estimate / share,
-           measured / estimate);
+    result r = {measured / share, estimate / share, rig->bone_count};
     sinew_world_destroy(world);
     recipe_forget();
-    return measured / estimate;
+    return r;
 }
 
+/* A shared machine is slow for seconds at a time, so the trials take turns. */
 int main(int argc, char **argv)
 {
     printf("%-24s%-10s%6s%7s%12s%12s%8s\n", "modifier", "settings", "bones", "items", "us a tick",
            "estimated", "ratio");
-    double highest = 0;
-    for (size_t i = 0; i < sizeof trials / sizeof *trials; i++) {
-        if (argc < 2 || strcmp(argv[1], trials[i].recipe.type) == 0) {
-            highest = fmax(highest, run(&trials[i]));
+    double best[sizeof trials / sizeof *trials] = {0}, highest = 0;
+    for (int pass = 1; pass <= PASSES; pass++) {
+        for (size_t i = 0; i < sizeof trials / sizeof *trials; i++) {
+            const trial *t = &trials[i];
+            if (argc > 1 && strcmp(argv[1], t->recipe.type) != 0) {
+                continue;
+            }
+            result r = run(t);
+            best[i] = pass == 1 ? r.measured : fmin(best[i], r.measured);
+            if (pass == PASSES) {
+                printf("%-24s%-10s%6zu%7zu%12.2f%12.2f%8.2f\n", t->recipe.type,
+                       t->worst ? "worst" : "ordinary", r.bones, t->recipe.count, best[i],
+                       r.estimate, best[i] / r.estimate);
+                highest = fmax(highest, best[i] / r.estimate);
+            }
         }
     }
     printf("The highest ratio is %.2f; the aim is 2 at most.\n", highest);

@@ -37,8 +37,8 @@ static bundle describe(const sinew_build *build, const uint32_t *chains, size_t 
 static double cost_of_kernel(const bundle *b, bool linked)
 {
     double touches = (double)b->contacts * (1 + b->along_bones + 2 * linked);
-    double holding = b->limited ? 0.04 : 0;
-    return 0.03 + (double)b->tiers * (0.1 + 2 * holding + touches * (0.02 + holding));
+    double holding = b->limited ? 0.045 : 0;
+    return 0.03 + (double)b->tiers * (0.08 + 2 * holding + touches * (0.024 + holding));
 }
 
 static size_t mark_ancestry(const sinew_rig *rig, sinew_bone bone, bool *marked)
@@ -97,9 +97,9 @@ sinew_build_cost sinew_spring_cost(const sinew_build *build, const uint32_t *ord
     double colliders = (double)springs->colliders.count;
     /* A start measures every link, and looks over every joint, for each wave. */
     double run = kernels + wave_count * 0.006 * (double)plan->link_count;
-    double settling = joints * (0.01 + 0.0005 * wave_count);
+    double settling = joints * (0.007 + 0.0005 * wave_count);
     return (sinew_build_cost){
-        .tick = 0.1 + run + settling + 0.05 * limited_joints + 0.02 * colliders +
+        .tick = 0.1 + run + settling + 0.05 * limited_joints + 0.015 * colliders +
                 0.01 * (double)count_carriers(build) + 0.05 * (double)plan->center_count,
         .climbs = climbs,
         .moves = plan->place_count / 2,
