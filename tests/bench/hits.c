@@ -128,7 +128,8 @@ static double copy_all(const crowd *c)
     return (microseconds() - start) / (double)c->count;
 }
 
-static void measure(const sinew_asset *asset, size_t count)
+/* Returns the bytes of each character. */
+static size_t measure(const sinew_asset *asset, size_t count)
 {
     crowd c = gather(asset, count, true), bare = gather(asset, count, false);
     double stepping = HUGE_VAL, ray = HUGE_VAL, copy = HUGE_VAL;
@@ -144,6 +145,7 @@ static void measure(const sinew_asset *asset, size_t count)
            (double)c.bytes_each / 1024);
     disperse(&c);
     disperse(&bare);
+    return c.bytes_each;
 }
 
 int main(int argc, char **argv)
@@ -172,7 +174,8 @@ int main(int argc, char **argv)
     puts("characters   step us  estimated    ray us  steps  hitting   copy us  steps  history KiB  "
          "whole KiB");
     measure(asset, 100);
-    measure(asset, MOST_CHARACTERS);
+    size_t bytes = measure(asset, MOST_CHARACTERS);
+    printf("A character takes %.1f KiB, with its hit history.\n", (double)bytes / 1024);
     sinew_frames_close(file);
     sinew_asset_destroy(asset);
     return 0;
