@@ -15,7 +15,7 @@ enum { TICK_RATE = 60, FRAMES = 4 * TICK_RATE, HIT_FRAME = 2 * TICK_RATE, HIT_DE
 
 /* What a frame points to. */
 typedef struct cue {
-    sinew_stride stride;
+    sinew_mannequin_pose stride;
     sinew_event hit;
 } cue;
 

@@ -153,7 +153,7 @@ static size_t take_shots(range *r, sinew_query *queries, double now)
 
 static void run_game_tick(range *r, double now)
 {
-    sinew_stride stride;
+    sinew_mannequin_pose stride;
     sinew_frame frame = sinew_mannequin_walk(RUN_PACE * now, 0, &stride);
     frame.character = r->target;
     frame.time = now;

@@ -93,7 +93,7 @@ typedef struct predictor {
 
 static void predict(predictor *self, int64_t tick, testimony *held)
 {
-    sinew_stride stride;
+    sinew_mannequin_pose stride;
     sinew_frame frame = sinew_mannequin_walk((double)tick / 60, 0, &stride);
     frame.character = HERO;
     sinew_batch batch = {sizeof batch, &frame, 1};

@@ -27,12 +27,12 @@ extern const sinew_rig_def sinew_mannequin_rig;
 extern const sinew_profile_def sinew_mannequin_profile;
 
 /* What a frame of the walk points to. */
-typedef struct sinew_stride {
+typedef struct sinew_mannequin_pose {
     sinew_transform bones[SINEW_MANNEQUIN_HAIR];
-} sinew_stride;
+} sinew_mannequin_pose;
 
-/* Walks round a circle about the origin. The frame is good as long as stride; set its character.
+/* Walks round a circle about the origin. The frame is good as long as pose; set its character.
  * head_start, in seconds, spreads several walkers out. */
-sinew_frame sinew_mannequin_walk(double time, double head_start, sinew_stride *stride);
+sinew_frame sinew_mannequin_walk(double time, double head_start, sinew_mannequin_pose *pose);
 
 #endif

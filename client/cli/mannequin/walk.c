@@ -78,9 +78,9 @@ static void pose_body(sinew_transform *bones, double time)
              crouch);
 }
 
-sinew_frame sinew_mannequin_walk(double time, double head_start, sinew_stride *stride)
+sinew_frame sinew_mannequin_walk(double time, double head_start, sinew_mannequin_pose *pose)
 {
-    pose_body(stride->bones, time + head_start);
+    pose_body(pose->bones, time + head_start);
     float lap = share_of(time + head_start, CYCLE_SECONDS * CYCLES_PER_LAP);
     sinew_quat heading = turn(Y, 2 * SINEW_PI * lap);
     sinew_vec3 place = sinew_quat_rotate(heading, (sinew_vec3){-LAP_RADIUS, 0, 0});
@@ -89,6 +89,6 @@ sinew_frame sinew_mannequin_walk(double time, double head_start, sinew_stride *s
         .time = time,
         .root_parts = SINEW_PART_TRANSLATION | SINEW_PART_ROTATION,
         .root = {{(double)place.x, 0, (double)place.z}, heading, {1, 1, 1}},
-        .transforms = {stride->bones, SINEW_MANNEQUIN_HAIR},
+        .transforms = {pose->bones, SINEW_MANNEQUIN_HAIR},
     };
 }

@@ -51,7 +51,7 @@ const char *name_of(sinew_character_id character);
 
 /* The game's own animation: a run round a circle. The frame is good as long as stride. */
 sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick,
-                      sinew_stride *stride);
+                      sinew_mannequin_pose *stride);
 
 /* ---- link.c: UDP on loopback, made worse ---- */
 

@@ -70,7 +70,7 @@ const char *name_of(sinew_character_id character)
 }
 
 sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick,
-                      sinew_stride *stride)
+                      sinew_mannequin_pose *stride)
 {
     sinew_frame frame = sinew_mannequin_walk(RUN_PACE * seconds_at(tick), 4.3 * character, stride);
     frame.character = character;

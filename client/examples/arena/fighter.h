@@ -17,7 +17,7 @@ typedef struct fighter {
     int deaths, swaps, flinches_kept;
 
     /* What its next frame points to. */
-    sinew_stride stride;
+    sinew_mannequin_pose stride;
     sinew_event events[8];
     size_t event_count;
 } fighter;

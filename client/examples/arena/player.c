@@ -16,7 +16,7 @@ enum { ROUND_TRIP_TICKS = 4 }; /* Loopback has none, so frames are sent this lat
 enum { MISSED_COMMAND = 10 };  /* A bug on purpose, for the hash to find. */
 
 typedef struct input {
-    sinew_stride stride;
+    sinew_mannequin_pose stride;
     sinew_frame frame;
     uint64_t hash; /* Of the predicted character after it. */
 } input;
