@@ -66,12 +66,13 @@ if has_client
   subdir('client/c')
 endif
 libuv_dep = dependency('libuv', version: '>=1.44', required: server_option)
+hiredis_dep = dependency('hiredis', version: '>=0.14', required: server_option, include_type: 'system')
 server_option = server_option.require(has_proto, error_message: proto_needs)
 server_option = server_option.require(
   has_tls and has_websocket and has_tokens,
   error_message: 'it needs OpenSSL 3, wslay, llhttp or http-parser, and jansson',
 )
-has_server = server_option.allowed() and libuv_dep.found()
+has_server = server_option.allowed() and libuv_dep.found() and hiredis_dep.found()
 if has_server
   subdir('server')
   sinewd = executable('sinewd', sinewd_sources, dependencies: sinewd_deps, kwargs: installed_program)

@@ -48,6 +48,7 @@ core_sources = files(
   'compact/delta.c',
   'compact/encoder.c',
   'compact/expand.c',
+  'compact/message.c',
   'compact/quantise.c',
   'compact/rounding.c',
   'compact/stream.c',

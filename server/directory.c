@@ -112,6 +112,22 @@ void sinew_directory_return(sinew_directory *self, sinew_ticket ticket)
     uv_mutex_unlock(&self->lock);
 }
 
+size_t sinew_directory_idlest(sinew_directory *self)
+{
+    uv_mutex_lock(&self->lock);
+    size_t worker = idlest_worker(self);
+    uv_mutex_unlock(&self->lock);
+    return worker;
+}
+
+bool sinew_directory_is_full(sinew_directory *self)
+{
+    uv_mutex_lock(&self->lock);
+    bool is_full = self->connections >= self->settings->limits.server_connections;
+    uv_mutex_unlock(&self->lock);
+    return is_full;
+}
+
 sinew_status sinew_directory_add_room(sinew_directory *self, const char *room, sinew_error *error)
 {
     size_t most = self->settings->limits.server_rooms;

@@ -32,6 +32,11 @@ sinew_status sinew_directory_book(sinew_directory *directory, const char *room, 
                                   sinew_ticket *ticket, sinew_error *error);
 void sinew_directory_return(sinew_directory *directory, sinew_ticket ticket);
 
+size_t sinew_directory_idlest(sinew_directory *directory);
+
+/* Whether it would refuse a connection. */
+bool sinew_directory_is_full(sinew_directory *directory);
+
 /* For a room, whose maker has a ticket. */
 sinew_status sinew_directory_add_room(sinew_directory *directory, const char *room,
                                       sinew_error *error);

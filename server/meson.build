@@ -5,9 +5,22 @@ server_include = include_directories('.')
 server_web = files('door/web.c')
 server_machine = files('machine.c')
 
+ledger_script = configuration_data()
+ledger_script.set_quoted(
+  'SINEW_LEDGER_SCRIPT',
+  import('fs').read('cluster/ledger.lua').replace('\n', '\\n'),
+)
+configure_file(output: 'ledger_script.h', configuration: ledger_script)
+
 sinewd_sources = server_web + server_machine + files(
   'budget.c',
   'clock.c',
+  'cluster/addresses.c',
+  'cluster/cluster.c',
+  'cluster/ledger.c',
+  'cluster/redis.c',
+  'cluster/redis_url.c',
+  'cluster/tenancy.c',
   'directory.c',
   'door/census.c',
   'door/door.c',
@@ -23,11 +36,13 @@ sinewd_sources = server_web + server_machine + files(
   'settings.c',
   'stream.c',
   'worker/connection.c',
+  'worker/lodging.c',
   'worker/tapes.c',
   'worker/worker.c',
 )
 sinewd_deps = [
   declare_dependency(include_directories: server_include),
+  hiredis_dep,
   libm_dep,
   libuv_dep,
   program_dep,

@@ -8,6 +8,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
+/* Of --stop-seconds. The rest is for clients to hear where to go. */
+static const double HAND_OVER_SHARE = 0.6;
+
 static const int heeded_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct server {
@@ -15,6 +18,7 @@ typedef struct server {
     uv_loop_t loop;
     sinew_inbox inbox;
     sinew_door door;
+    sinew_cluster cluster;
     uv_signal_t signals[SINEW_COUNT(heeded_signals)];
     uv_timer_t deadline;
     size_t started, running; /* Workers. */
@@ -40,21 +44,26 @@ static void on_overdue(uv_timer_t *timer)
     _Exit(EXIT_FAILURE);
 }
 
-static void stop_workers(server *self)
+static void stop_workers(void *owner)
 {
+    server *self = owner;
     for (size_t i = 0; i < self->started; i++) {
         sinew_worker_stop(&self->commons.workers[i], &self->inbox, on_worker_stopped);
     }
-    sinew_timer_aim(&self->deadline, on_overdue,
-                    sinew_now() + self->commons.settings->stop_seconds);
 }
 
 static void on_drained(uv_timer_t *timer)
 {
     server *self = timer->loop->data;
     sinew_log(SINEW_LOG_INFO, "stopping");
+    double now = sinew_now(), seconds = self->commons.settings->stop_seconds;
+    sinew_timer_aim(&self->deadline, on_overdue, now + seconds);
     sinew_door_shut(&self->door);
-    stop_workers(self);
+    if (self->door.cluster) {
+        sinew_cluster_leave(&self->cluster, now + HAND_OVER_SHARE * seconds, stop_workers);
+    } else {
+        stop_workers(self);
+    }
 }
 
 /* Whoever presses Ctrl-C, or asks twice, does not want to wait. */
@@ -67,6 +76,9 @@ static void on_signal(uv_signal_t *signal, int number)
     } else if (number == SIGTERM && self->door.state == SINEW_DOOR_OPEN && drain_seconds > 0) {
         sinew_log(SINEW_LOG_INFO, "not ready, and stopping in %g seconds", drain_seconds);
         self->door.state = SINEW_DOOR_DRAINING;
+        if (self->door.cluster) {
+            sinew_cluster_drain(&self->cluster);
+        }
         sinew_timer_aim(&self->deadline, on_drained, sinew_now() + drain_seconds);
     } else if (self->door.state != SINEW_DOOR_SHUT) {
         on_drained(&self->deadline);
@@ -104,9 +116,16 @@ static void log_start(const sinew_settings *settings)
 static sinew_status run(server *self, sinew_error *error)
 {
     int result = start_threads(self);
+    sinew_cluster *cluster =
+        result == 0 && self->commons.settings->cluster.is_on ? &self->cluster : NULL;
     sinew_status status =
-        result == 0 ? sinew_door_open(&self->door, &self->commons, &self->inbox, error)
-                    : sinew_fail(error, SINEW_IO, NULL, "cannot start: %s", uv_strerror(result));
+        result != 0 ? sinew_fail(error, SINEW_IO, NULL, "cannot start: %s", uv_strerror(result))
+        : cluster   ? sinew_cluster_open(cluster, &self->commons, &self->inbox, error)
+                    : SINEW_OK;
+    bool has_door = status == SINEW_OK;
+    if (has_door) {
+        status = sinew_door_open(&self->door, &self->commons, &self->inbox, cluster, error);
+    }
     if (status == SINEW_OK) {
         log_start(self->commons.settings);
     } else {
@@ -118,8 +137,11 @@ static sinew_status run(server *self, sinew_error *error)
     for (size_t i = 0; i < self->started; i++) {
         sinew_worker_join(&self->commons.workers[i]);
     }
-    if (result == 0) {
+    if (has_door) {
         sinew_door_close(&self->door);
+    }
+    if (cluster) {
+        sinew_cluster_close(cluster);
     }
     return status;
 }

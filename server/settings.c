@@ -12,7 +12,8 @@ enum { MEANING_COLUMN = 32, MOST_LIMITS = 48 };
 
 /* The options as they are given, where that is not how they are kept. */
 typedef struct form {
-    sinew_words listen, admin_listen;
+    sinew_words listen, admin_listen, advertise;
+    const char *redis;
     int64_t threads;
     const char *log_format, *log_level;
     struct {
@@ -54,6 +55,22 @@ static size_t list_options(form *given, sinew_settings *settings)
         {"--allow-anonymous", NULL,
          "Listens beyond loopback without a key: anyone may then do\nanything in any room.",
          .flag = &settings->allows_anonymous},
+        {"--redis", "URL",
+         "Shares rooms with the other servers that use this Redis:\n"
+         "redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE].",
+         .text = &given->redis},
+        {"--redis-password-file", "FILE", "Holds its password.",
+         .text = &settings->cluster.password_file},
+        {"--redis-ca-file", "FILE", "Whom rediss:// trusts, in PEM (the system's authorities).",
+         .text = &settings->cluster.authority_file},
+        {"--advertise", "URL",
+         "Where clients reach this very server, when another redirects\nthem. Repeatable, for each "
+         "kind of address.",
+         .texts = &given->advertise},
+        {"--lease-seconds", "S", "A dead server's rooms are free after this (3).",
+         .number = &settings->cluster.lease_seconds, .min = 0.5, .max = 3600},
+        {"--keep-seconds", "S", "Redis then keeps them so long for someone to come (60).",
+         .number = &settings->cluster.keep_seconds, .max = 86400},
         {"--threads", "N", "Threads for rooms (the processors that it may use).",
          .integer = &given->threads, .min = 1, .max = SINEW_MAX_THREADS},
         {"--plugin", "FILE", "Loads the modifier types of a shared library. Repeatable.",
@@ -71,7 +88,7 @@ static size_t list_options(form *given, sinew_settings *settings)
          .number = &settings->log.rate, .min = 1, .max = 1e6},
         {"--drain-seconds", "S", "After SIGTERM, serves so long while not ready (0).",
          .number = &settings->drain_seconds, .max = 86400},
-        {"--stop-seconds", "S", "Then sends clients away, and exits within this (5).",
+        {"--stop-seconds", "S", "Then hands rooms over or ends them, and exits within this (5).",
          .number = &settings->stop_seconds, .min = 0.1, .max = 86400},
         {"--probe", NULL, "Asks the sinewd with these settings whether it is healthy.",
          .flag = &settings->probes},
@@ -179,6 +196,56 @@ static sinew_status check_origins(const sinew_words *origins, sinew_error *error
     return SINEW_OK;
 }
 
+static sinew_status read_advertised(const sinew_words *given, char *addresses, sinew_error *error)
+{
+    if (given->count == 0 || given->count > SINEW_MOST_ADVERTISED) {
+        return sinew_fail(error, SINEW_INVALID, NULL, "--redis needs 1 to %d of --advertise",
+                          SINEW_MOST_ADVERTISED);
+    }
+    for (size_t i = 0; i < given->count; i++) {
+        sinew_url url;
+        if (sinew_url_parse(given->items[i], &url, error) != SINEW_OK) {
+            return sinew_fail(error, SINEW_INVALID, "--advertise", "%s", error->message);
+        }
+        if (url.port == 0 || strcmp(url.host, "0.0.0.0") == 0 || strcmp(url.host, "::") == 0) {
+            return sinew_fail(error, SINEW_INVALID, "--advertise",
+                              "\"%s\" must have a host and a port that clients can connect to",
+                              given->items[i]);
+        }
+        char *end = addresses + strlen(addresses);
+        *end = ' ';
+        sinew_url_format(&url, end + (i > 0));
+    }
+    return SINEW_OK;
+}
+
+static sinew_status read_cluster(const form *given, sinew_settings *settings, sinew_error *error)
+{
+    sinew_cluster_settings *cluster = &settings->cluster;
+    cluster->is_on = given->redis != NULL;
+    if (!cluster->is_on) {
+        return given->advertise.count == 0 && !cluster->password_file && !cluster->authority_file
+                   ? SINEW_OK
+                   : sinew_fail(
+                         error, SINEW_INVALID, NULL,
+                         "--advertise, --redis-password-file and --redis-ca-file need --redis");
+    }
+    if (sinew_redis_url_parse(given->redis, &cluster->redis, error) != SINEW_OK) {
+        return sinew_fail(error, SINEW_INVALID, "--redis", "%s", error->message);
+    }
+    const char *conflict =
+        *cluster->redis.password && cluster->password_file
+            ? "--redis has a password, and so has --redis-password-file; give one or the other"
+        : cluster->authority_file && cluster->redis.address.scheme != SINEW_SCHEME_TLS
+            ? "--redis-ca-file is for rediss://"
+        : settings->limits.grace_seconds <= cluster->lease_seconds
+            ? "--grace-seconds must be over --lease-seconds, or clients would give up before their "
+              "room is free"
+            : NULL;
+    return conflict ? sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict)
+                    : read_advertised(&given->advertise, cluster->addresses, error);
+}
+
 static const char *conflict_in(const sinew_settings *settings)
 {
     bool has_keys = sinew_settings_have_keys(settings);
@@ -226,13 +293,16 @@ static sinew_status settle(sinew_settings *settings, form *given, sinew_error *e
         status = read_addresses(&given->admin_listen, "--admin-listen", settings, &settings->admin,
                                 error);
     }
+    status = status == SINEW_OK ? read_cluster(given, settings, error) : status;
     return status == SINEW_OK ? check_origins(&settings->origins, error) : status;
 }
 
 sinew_wish sinew_settings_read(sinew_settings *settings, char *const *arguments,
                                sinew_machine machine, sinew_error *error)
 {
-    *settings = (sinew_settings){.log = {.rate = 50}, .stop_seconds = 5};
+    *settings = (sinew_settings){.cluster = {.lease_seconds = 3, .keep_seconds = 60},
+                                 .log = {.rate = 50},
+                                 .stop_seconds = 5};
     settings->limits = sinew_default_limits();
     settings->limits.server_bytes =
         (size_t)fmin((double)settings->limits.server_bytes, 0.75 * machine.bytes);

@@ -2,7 +2,8 @@
 #ifndef SINEW_SERVER_SETTINGS_H
 #define SINEW_SERVER_SETTINGS_H
 
-#include "link/url.h"
+#include "cluster/addresses.h"
+#include "cluster/redis_url.h"
 #include "log.h"
 #include "machine.h"
 #include "policy.h"
@@ -15,6 +16,14 @@ typedef struct sinew_addresses {
     size_t count;
 } sinew_addresses;
 
+typedef struct sinew_cluster_settings {
+    bool is_on;
+    sinew_redis_url redis;
+    const char *password_file, *authority_file;
+    char addresses[SINEW_ADDRESSES_SIZE];
+    double lease_seconds, keep_seconds;
+} sinew_cluster_settings;
+
 /* It must not move once it is read. */
 typedef struct sinew_settings {
     sinew_addresses public, admin;
@@ -24,6 +33,8 @@ typedef struct sinew_settings {
     sinew_words secret_files, public_key_files;
     const char *audience;
     bool allows_anonymous;
+
+    sinew_cluster_settings cluster;
 
     size_t threads;
     sinew_words plugins;

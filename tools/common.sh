@@ -30,7 +30,7 @@ trap 'exit 143' TERM
 
 build_packages=(cc:gcc libc6-dev meson:meson ninja:ninja-build pkg-config:pkgconf libcglm-dev
     libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev libwslay-dev
-    libhttp-parser-dev)
+    libhttp-parser-dev libhiredis-dev)
 test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 nm:binutils openssl:openssl)
 
 # Each argument is a Debian package, or PROGRAM:PACKAGE if any PROGRAM on the path will do.
@@ -82,6 +82,20 @@ need_unpacked() {
     mkdir -p "$unpacked" &&
         (cd "$scratch" && quietly apt-get download "$package") &&
         dpkg-deb -x "$scratch/$package"_*.deb "$unpacked"
+}
+
+# Debian's redis-server and haproxy, likewise. redis-tools has the first under another name.
+need_cluster_programs() {
+    export PATH=$PATH:/usr/sbin:$unpacked/usr/bin:$unpacked/usr/sbin
+    if ! command -v redis-server >/dev/null; then
+        need redis-check-rdb:redis-tools
+        mkdir -p "$unpacked/usr/bin"
+        ln -sf "$(command -v redis-check-rdb)" "$unpacked/usr/bin/redis-server"
+    fi
+    if ! command -v haproxy >/dev/null; then
+        need liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0
+        need_unpacked haproxy:haproxy
+    fi
 }
 
 # ---- Building ----

@@ -8,6 +8,7 @@ dev_unit() {
     build_strictly
     need_node_modules tests/daemon/outside
     need_unpacked prometheus:prometheus
+    need_cluster_programs
     local log=build/meson-logs/testlog.json counts
     rm -f "$log"
     meson test -C build --no-rebuild --print-errorlogs "$@" >"$scratch/unit.log" ||
@@ -31,6 +32,7 @@ run_sanitized() {
 
 dev_sanitize() {
     need "${test_packages[@]}"
+    need_cluster_programs
     check "the test cases again, under ASan and UBSan" run_sanitized "$@"
 }
 

@@ -12,18 +12,22 @@ static sinew_status fail_memory(sinew_error *error)
 
 /* ---- Life ---- */
 
-static sinew_status begin_link(sinew_carrier *self, sinew_error *error)
-{
-    return sinew_link_connect(&self->link, &self->url, self->trust) ? SINEW_OK : fail_memory(error);
-}
-
 sinew_status sinew_carrier_open(sinew_carrier *self, const sinew_client_def *def,
                                 const sinew_url *url, bool may_look_up, sinew_error *error)
 {
-    *self = (sinew_carrier){*url, .socket = {-1}, .link = sinew_link_begin(def->allocator)};
+    *self = (sinew_carrier){*url,
+                            .socket = {-1},
+                            .other = {-1},
+                            .may_look_up = may_look_up,
+                            .authority_file = {def->allocator},
+                            .link = sinew_link_begin(def->allocator)};
+    if (def->ca_file &&
+        !sinew_bytes_append(&self->authority_file, def->ca_file, strlen(def->ca_file) + 1)) {
+        return fail_memory(error);
+    }
     sinew_status status = sinew_link_prepare(url, def->ca_file, &self->trust, error);
-    status = status == SINEW_OK ? begin_link(self, error) : status;
-    return status == SINEW_OK ? sinew_socket_open(&self->socket, url, may_look_up, error) : status;
+    status = status == SINEW_OK ? sinew_socket_aim(&self->socket, url, may_look_up, error) : status;
+    return status == SINEW_OK ? sinew_carrier_reopen(self, error) : status;
 }
 
 void sinew_carrier_close(sinew_carrier *self)
@@ -32,6 +36,8 @@ void sinew_carrier_close(sinew_carrier *self)
         sinew_carrier_write(self, NULL, 0);
     }
     sinew_socket_close(&self->socket);
+    sinew_socket_close(&self->other);
+    sinew_bytes_free(&self->authority_file);
     sinew_link_free(&self->link);
     sinew_link_forget(self->trust);
     self->trust = NULL;
@@ -47,8 +53,66 @@ void sinew_carrier_hang_up(sinew_carrier *self)
 
 sinew_status sinew_carrier_reopen(sinew_carrier *self, sinew_error *error)
 {
-    sinew_status status = begin_link(self, error);
-    return status == SINEW_OK ? sinew_socket_reopen(&self->socket, error) : status;
+    sinew_tls_context *trust = sinew_scheme_is_secure(self->url.scheme) ? self->trust : NULL;
+    return sinew_link_connect(&self->link, &self->url, trust)
+               ? sinew_socket_dial(&self->socket, error)
+               : fail_memory(error);
+}
+
+/* ---- Redirects ---- */
+
+static void trade_places(sinew_carrier *self)
+{
+    sinew_url url = self->url;
+    sinew_socket socket = self->socket;
+    self->url = self->other_url;
+    self->socket = self->other;
+    self->other_url = url;
+    self->other = socket;
+    self->is_redirected = !self->is_redirected;
+}
+
+void sinew_carrier_turn(sinew_carrier *self, bool to_redirect)
+{
+    if (to_redirect != self->is_redirected && self->other.address_count > 0) {
+        trade_places(self);
+    }
+}
+
+static sinew_status check_redirect(sinew_carrier *self, const sinew_url *url, sinew_error *error)
+{
+    if (url->scheme == SINEW_SCHEME_UNIX) {
+        return sinew_fail(error, SINEW_DENIED, NULL,
+                          "a server cannot name a socket of this machine");
+    }
+    /* The hello that follows holds a token or a resume key. */
+    if (sinew_scheme_is_secure(self->url.scheme) && !sinew_scheme_is_secure(url->scheme)) {
+        return sinew_fail(error, SINEW_DENIED, NULL, "that would leave TLS");
+    }
+    /* With a context in hand, only the other layers are left to be checked. */
+    sinew_url rest = *url;
+    if (self->trust) {
+        rest.scheme = sinew_scheme_is_web(url->scheme) ? SINEW_SCHEME_WS : SINEW_SCHEME_TCP;
+    }
+    sinew_tls_context *trust = NULL;
+    sinew_status status =
+        sinew_link_prepare(&rest, (const char *)self->authority_file.data, &trust, error);
+    self->trust = self->trust ? self->trust : trust;
+    return status;
+}
+
+sinew_status sinew_carrier_redirect(sinew_carrier *self, const char *text, sinew_error *error)
+{
+    sinew_carrier_turn(self, false);
+    sinew_socket_close(&self->other);
+    self->other.address_count = 0;
+    sinew_status status = sinew_url_parse(text, &self->other_url, error);
+    status = status == SINEW_OK ? check_redirect(self, &self->other_url, error) : status;
+    if (status == SINEW_OK) {
+        status = sinew_socket_aim(&self->other, &self->other_url, self->may_look_up, error);
+    }
+    sinew_carrier_turn(self, true);
+    return status;
 }
 
 /* ---- Writing ---- */

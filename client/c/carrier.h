@@ -9,24 +9,33 @@
 #include <sinew/client.h>
 
 typedef struct sinew_carrier {
-    sinew_url url;
+    sinew_url url,
+        other_url; /* Of the first address and the last redirect, the one in use first. */
+    sinew_socket socket, other;
+    bool is_redirected, may_look_up;
     sinew_tls_context *trust;
-    sinew_socket socket;
+    sinew_bytes authority_file; /* Its path, in case only a redirect has TLS. */
     sinew_link link;
-    bool is_through; /* Past the handshakes. */
-    bool
-        cannot_write; /* After a failed write we read on, since the server has probably said why. */
+    bool is_through;   /* Past the handshakes. */
+    bool cannot_write; /* We then read on, since the server has probably said why. */
     sinew_error fault; /* The link's, kept until the messages before it have been taken. */
 } sinew_carrier;
 
-/* Starts to connect, as sinew_socket_open() does. Close it either way; twice is harmless. */
+/* Starts to connect, and blocks as sinew_socket_aim() does. Close it either way; twice is harmless.
+ */
 sinew_status sinew_carrier_open(sinew_carrier *self, const sinew_client_def *def,
                                 const sinew_url *url, bool may_look_up, sinew_error *error);
 void sinew_carrier_close(sinew_carrier *self);
 
-/* Ends the connection, and starts another to the same place. */
+/* Ends the connection, and starts another. */
 void sinew_carrier_hang_up(sinew_carrier *self);
 sinew_status sinew_carrier_reopen(sinew_carrier *self, sinew_error *error);
+
+/* Between those two: has the next go to that URL. Only SINEW_IO is a failure that may pass. */
+sinew_status sinew_carrier_redirect(sinew_carrier *self, const char *url, sinew_error *error);
+
+/* Likewise to the first address, or to the last redirect if there has been one. */
+void sinew_carrier_turn(sinew_carrier *self, bool to_redirect);
 
 /* Writes what it can, and returns how many of the bytes it has taken. With size 0 it only goes on
  * with its own. */

@@ -5,7 +5,6 @@
 #include <math.h>
 
 struct sinew_client {
-    double timeout;
     sinew_tether tether;
 
     sinew_answer *kept, **kept_end; /* Replies that the caller has yet to receive, oldest first. */
@@ -116,8 +115,11 @@ static sinew_status wait_for(sinew_client *client, goal *is_met, uint64_t detail
 {
     sinew_status status = work(client, is_met, detail, deadline, error);
     if (status == SINEW_TIMEOUT) {
-        sinew_fail(error, status, NULL, "%s did not answer within %g seconds", client->tether.url,
-                   client->timeout);
+        const sinew_tether *tether = &client->tether;
+        bool knows_why = tether->setback.status != SINEW_OK;
+        sinew_fail(error, status, NULL, "%s did not answer within %g seconds%s%s", tether->url,
+                   tether->timeout, knows_why ? "; the last attempt ended so: " : "",
+                   knows_why ? tether->setback.message : "");
     }
     return status;
 }
@@ -156,7 +158,6 @@ static sinew_status create(const sinew_client_def *given, bool may_block, sinew_
     if (!made) {
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
     }
-    made->timeout = def.timeout;
     made->kept_end = &made->kept;
     sinew_tether_open(&made->tether, &def, &url, may_block);
     status = fail_as(&made->tether.end, error);
@@ -256,7 +257,8 @@ sinew_status sinew_client_connect(const sinew_client_def *def, sinew_client **cl
 {
     sinew_status status = create(def, true, client, error);
     if (*client) {
-        status = wait_for(*client, is_welcomed, 0, sinew_seconds() + (*client)->timeout, error);
+        status =
+            wait_for(*client, is_welcomed, 0, sinew_seconds() + (*client)->tether.timeout, error);
     }
     if (status != SINEW_OK) {
         sinew_client_close(*client);
@@ -281,7 +283,7 @@ static sinew_status ask_patiently(sinew_client *client, const sinew_request *req
 sinew_status sinew_client_call(sinew_client *client, const sinew_request *request,
                                const sinew_reply **reply, sinew_error *error)
 {
-    double deadline = sinew_seconds() + client->timeout;
+    double deadline = sinew_seconds() + client->tether.timeout;
     sinew_status status = ask_patiently(client, request, deadline, error);
     /* Only now, because the request may have pointed into the last reply. */
     take_back(client);

@@ -27,6 +27,11 @@ static bool write_to_queue(void *queue, const ProtobufCMessage *envelope, size_t
 
 /* ---- Hellos and goodbyes ---- */
 
+static bool copy_queue(sinew_bytes *to, const sinew_bytes *from)
+{
+    return sinew_bytes_append(to, sinew_bytes_front(from), sinew_bytes_size(from));
+}
+
 static sinew_status queue_hello(sinew_exchange *self, Sinew__V1__Hello *hello, sinew_error *error)
 {
     SINEW_PUT(hello, version, SINEW_PROTOCOL_VERSION);
@@ -44,6 +49,7 @@ sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *d
     *self = (sinew_exchange){
         .allocator = def->allocator,
         .max_queued = def->max_queued ? def->max_queued : SINEW_DEFAULT_QUEUED_BYTES,
+        .hello = queue,
         .remarks = queue,
         .requests = queue,
         .expectations = queue,
@@ -74,23 +80,30 @@ sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *d
     if (def->subscription) {
         hello.subscription = sinew_subscription_encode(&codec, def->subscription);
     }
-    return codec.status == SINEW_OK ? queue_hello(self, &hello, error) : codec.status;
+    sinew_status status =
+        codec.status == SINEW_OK ? queue_hello(self, &hello, error) : codec.status;
+    return status == SINEW_OK && !copy_queue(&self->hello, &self->remarks) ? fail_memory(error)
+                                                                           : status;
 }
 
 bool sinew_exchange_resume(sinew_exchange *self)
 {
-    if (!self->may_resume) {
+    if (!(self->welcomed ? self->may_resume : self->was_referred)) {
         return false;
     }
+    self->is_referred = false;
     self->is_recovering |= self->follower.is_lost;
     self->is_in_room = self->follower.is_lost = false;
     self->written = 0;
     self->parts = (sinew_parts){0};
     sinew_bytes_consume(&self->remarks, sinew_bytes_size(&self->remarks));
     sinew_bytes_consume(&self->input, sinew_bytes_size(&self->input));
+    if (!self->welcomed) {
+        return copy_queue(&self->remarks, &self->hello);
+    }
     Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
     hello.room = self->room;
-    SINEW_PUT(&hello, resume_key, ((ProtobufCBinaryData){sizeof self->key, self->key}));
+    SINEW_PUT(&hello, resume_key, ((ProtobufCBinaryData){self->key_size, self->key}));
     SINEW_PUT(&hello, heard, self->heard);
     return queue_hello(self, &hello, NULL) == SINEW_OK;
 }
@@ -119,6 +132,7 @@ void sinew_exchange_close(sinew_exchange *self)
 {
     sinew_follower_free(&self->follower);
     sinew_definitions_free(&self->definitions);
+    sinew_bytes_free(&self->hello);
     sinew_bytes_free(&self->remarks);
     sinew_bytes_free(&self->requests);
     sinew_bytes_free(&self->expectations);
@@ -297,10 +311,17 @@ static void take_welcome(sinew_exchange *self, sinew_codec *codec,
         .idle_seconds = message->limits->idle_seconds,
         .frame_ticks = (uint32_t)message->limits->frame_ticks,
         .history_seconds = message->limits->history_seconds,
+        .restarts = self->welcome.restarts + (message->restarted != 0),
     };
-    self->may_resume = message->resume_key.len == sizeof self->key;
+    sinew_bytes_free(&self->hello);
+    self->key_size = message->resume_key.len;
+    self->may_resume = self->key_size > 0 && self->key_size <= sizeof self->key;
     if (self->may_resume) {
-        memcpy(self->key, message->resume_key.data, sizeof self->key);
+        memcpy(self->key, message->resume_key.data, self->key_size);
+    }
+    if (message->restarted) {
+        sinew_follower_free(&self->follower);
+        sinew_definitions_free(&self->definitions);
     }
     skip_requests(self, message->sequence);
     sinew_sync_start(&self->sync, self->welcome.clock == SINEW_CLOCK_LIVE, message->room_time, now);
@@ -320,6 +341,10 @@ static void take_remark(sinew_exchange *self, sinew_codec *codec,
         sinew_fail(dismissal, SINEW_CLOSED, NULL, "the server ended the connection");
         sinew_decode_into(codec, &sinew_wire_failure, "go_away", message->go_away->reason,
                           dismissal);
+        self->is_referred = message->go_away->may_resume && (!self->welcomed || self->may_resume);
+        self->was_referred |= self->is_referred;
+        sinew_text_clean(self->redirect, sizeof self->redirect,
+                         sinew_or_empty(message->go_away->redirect));
     }
 }
 
@@ -327,6 +352,12 @@ static bool is_for_caller(const Sinew__V1__ServerMessage *message)
 {
     return message->sequence != 0 || message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_NEWS ||
            message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_RESULTS;
+}
+
+static bool tells_of_restart(const Sinew__V1__ServerMessage *message)
+{
+    return message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_WELCOME &&
+           message->welcome->restarted;
 }
 
 static bool is_counted(const Sinew__V1__ServerMessage *message)
@@ -421,11 +452,18 @@ static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, doubl
     Sinew__V1__ServerMessage *message = (Sinew__V1__ServerMessage *)envelope;
     sinew_error dismissal;
     dismissal.status = SINEW_OK;
-    bool counts = is_counted(message);
+    bool counts = is_counted(message), is_whole;
     self->unacknowledged += message->fleeting ? 0 : bytes.size + KEEPING_BYTES;
     if (!is_for_caller(message)) {
         take_remark(self, &codec, message, now, &dismissal);
-    } else if (take_answer(self, &codec, message)) {
+        is_whole = codec.status == SINEW_OK && tells_of_restart(message);
+        if (is_whole) {
+            self->growing->reply = (sinew_reply){.news = SINEW_NEWS_RESTART};
+        }
+    } else {
+        is_whole = take_answer(self, &codec, message);
+    }
+    if (is_whole) {
         *answer = self->growing;
         self->growing = NULL;
     }

@@ -5,6 +5,7 @@
 
 #include "follower.h"
 #include "link/bytes.h"
+#include "link/url.h"
 #include "sync.h"
 #include "wire/envelope.h"
 #include "wire/parts.h"
@@ -20,6 +21,7 @@ typedef struct sinew_exchange {
     sinew_allocator allocator;
     size_t max_queued;
 
+    sinew_bytes hello;        /* The first, until the welcome. */
     sinew_bytes remarks;      /* A hello or a sync, which go first. */
     sinew_bytes requests;     /* All that have no reply yet, since they may have to go again. */
     size_t written;           /* Of those bytes. They are held back until the welcome. */
@@ -40,10 +42,14 @@ typedef struct sinew_exchange {
     sinew_sync sync;
 
     bool waits, may_resume;
-    uint8_t key[SINEW_RESUME_KEY_BYTES];
-    bool welcomed;         /* Ever. */
-    bool is_in_room;       /* On this connection. */
-    sinew_welcome welcome; /* Until then, the limits that servers have by default. */
+    uint8_t key[SINEW_LONGEST_RESUME_KEY];
+    size_t key_size;
+    bool was_referred;             /* Some go_away has said to try again. */
+    bool is_referred;              /* This connection's has, */
+    char redirect[SINEW_URL_SIZE]; /* and there, unless this is empty. */
+    bool welcomed;                 /* Ever. */
+    bool is_in_room;               /* On this connection. */
+    sinew_welcome welcome;         /* Until then, the limits that servers have by default. */
     char server_version[SINEW_MAX_NAME + 1], room[SINEW_MAX_NAME + 1];
 } sinew_exchange;
 
@@ -79,14 +85,15 @@ sinew_span sinew_exchange_output(const sinew_exchange *self);
 void sinew_exchange_wrote(sinew_exchange *self, size_t size);
 
 /* Works through the input, which came at now, as far as the next whole reply or news, or gives
- * NULL. A failure is final, unless it is a bad pose that resuming may mend; error must be given to
- * hold it. */
+ * NULL. A failure is final, unless it is a referral or a bad pose that resuming may mend; error
+ * must be given to hold it. */
 sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer **answer,
                                  sinew_error *error);
 
 static inline bool sinew_exchange_may_recover(const sinew_exchange *self)
 {
-    return self->follower.is_lost && self->may_resume && !self->is_recovering;
+    return self->is_referred ||
+           (self->follower.is_lost && self->may_resume && !self->is_recovering);
 }
 
 /* Takes back an answer that has been used. It may be NULL. */

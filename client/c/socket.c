@@ -311,14 +311,12 @@ static sinew_status try_next_address(sinew_socket *self, sinew_error *error)
     return fail_system(self->first_failure, error);
 }
 
-sinew_status sinew_socket_open(sinew_socket *self, const sinew_url *url, bool may_look_up,
-                               sinew_error *error)
+sinew_status sinew_socket_aim(sinew_socket *self, const sinew_url *url, bool may_look_up,
+                              sinew_error *error)
 {
     int code = start_system();
     *self = (sinew_socket){.handle = -1, .holds_system = code == 0};
-    sinew_status status =
-        code == 0 ? find_addresses(self, url, may_look_up, error) : fail_system(code, error);
-    return status == SINEW_OK ? try_next_address(self, error) : status;
+    return code == 0 ? find_addresses(self, url, may_look_up, error) : fail_system(code, error);
 }
 
 void sinew_socket_close(sinew_socket *self)
@@ -336,7 +334,7 @@ void sinew_socket_hang_up(sinew_socket *self)
     self->connected = false;
 }
 
-sinew_status sinew_socket_reopen(sinew_socket *self, sinew_error *error)
+sinew_status sinew_socket_dial(sinew_socket *self, sinew_error *error)
 {
     self->next_address = 0;
     self->first_failure = 0;

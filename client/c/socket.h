@@ -23,16 +23,17 @@ typedef struct sinew_socket {
     int first_failure; /* The system's code. */
 } sinew_socket;
 
-/* Starts to connect. It blocks only if may_look_up lets it look up a name. Close it either way. */
-sinew_status sinew_socket_open(sinew_socket *self, const sinew_url *url, bool may_look_up,
-                               sinew_error *error);
+/* Finds the addresses. It blocks only if may_look_up lets it look up a name. Close it either way.
+ */
+sinew_status sinew_socket_aim(sinew_socket *self, const sinew_url *url, bool may_look_up,
+                              sinew_error *error);
 
 /* Closing twice is harmless. */
 void sinew_socket_close(sinew_socket *self);
 
-/* Ends the connection but keeps the addresses, and starts to connect to them again. */
+/* Starts to connect; and ends the connection, but keeps the addresses. */
+sinew_status sinew_socket_dial(sinew_socket *self, sinew_error *error);
 void sinew_socket_hang_up(sinew_socket *self);
-sinew_status sinew_socket_reopen(sinew_socket *self, sinew_error *error);
 
 /* Sets connected once it is, and moves on to the next address if this one has failed. */
 sinew_status sinew_socket_keep_connecting(sinew_socket *self, sinew_error *error);

@@ -1,4 +1,5 @@
-/* Joins an exchange to a carrier, and connects again when the connection is lost. */
+/* Joins an exchange to a carrier, follows redirects, and connects again when the connection is
+ * lost. */
 #ifndef SINEW_CLIENT_TETHER_H
 #define SINEW_CLIENT_TETHER_H
 
@@ -11,8 +12,11 @@ typedef struct sinew_tether {
     sinew_exchange exchange;
     double read_at;
 
-    sinew_error loss; /* From losing a connection until the next welcome: how. */
+    sinew_error loss;    /* From losing a connection until the next welcome: how. */
+    sinew_error setback; /* And why the last attempt failed. */
     double give_up_at, retry_at, pause;
+    double patience; /* With an attempt's silence. */
+    double timeout;  /* For all attempts, before the first welcome. */
 
     sinew_error end; /* Why it has ended for good, if it has. */
 } sinew_tether;

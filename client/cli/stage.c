@@ -153,6 +153,10 @@ static sinew_status step_room(sinew_stage *stage, const sinew_command *step, siz
     if (status != SINEW_OK) {
         return status;
     }
+    if (stage->restarts != sinew_client_welcome(stage->client)->restarts) {
+        stage->restarts = sinew_client_welcome(stage->client)->restarts;
+        fputs("sinew: the room's server was lost; motion and hit history restart here\n", stderr);
+    }
     if (reply->output_count != 1 || reply->outputs[0]->bone_count != bone_count) {
         return sinew_fail(error, SINEW_PROTOCOL, NULL, "the server's pose does not fit the rig");
     }

@@ -24,6 +24,7 @@ const char *sinew_stage_conflict(const sinew_stage_options *options);
 /* Once it is open, it has either a world or a client. All zero is a closed stage. */
 typedef struct sinew_stage {
     sinew_world *world;
+    uint32_t restarts; /* Those that the user has been told of. */
     sinew_client *client;
     sinew_minder minder; /* Lend it the client round anything that may block. */
     sinew_plugins plugins;

@@ -62,6 +62,8 @@ static sinew_status take_news(watcher *w, sinew_error *error)
     }
     if (news->news == SINEW_NEWS_DESPAWN) {
         sinew_by_id_remove(&w->rigs, news->character);
+    } else if (news->news == SINEW_NEWS_RESTART) {
+        sinew_by_id_free(&w->rigs);
     }
     return news->news == SINEW_NEWS_SPAWN   ? meet(w, news, error)
            : news->news == SINEW_NEWS_POSES ? print_poses(w, news, error)

@@ -2,23 +2,12 @@
 #ifndef SINEW_COMPACT_BITS_H
 #define SINEW_COMPACT_BITS_H
 
+#include "../support/endian.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-
-static inline void sinew_store_word(uint8_t *at, uint32_t word)
-{
-    at[0] = (uint8_t)word;
-    at[1] = (uint8_t)(word >> 8);
-    at[2] = (uint8_t)(word >> 16);
-    at[3] = (uint8_t)(word >> 24);
-}
-
-static inline uint32_t sinew_load_word(const uint8_t *at)
-{
-    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
-}
 
 /* 0 for 0. */
 static inline unsigned sinew_bit_length(uint32_t x)

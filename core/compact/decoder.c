@@ -3,6 +3,7 @@
 #include "../support/sized.h"
 #include "delta.h"
 #include "expand.h"
+#include "message.h"
 
 enum { SHORTEST_MESSAGE = 1 + SINEW_CHECKSUM_SIZE };
 
@@ -318,6 +319,19 @@ bool sinew_compact_decoder_frame(const sinew_compact_decoder *decoder, sinew_tra
     frame->transforms =
         (sinew_channel){values, decoder->stream.count, packed ? decoder->bones : NULL};
     return true;
+}
+
+sinew_status sinew_compact_decoder_write(const sinew_compact_decoder *decoder, void *bytes,
+                                         size_t capacity, size_t *size, sinew_error *error)
+{
+    *size = 0;
+    if (decoder->held == 0) {
+        return sinew_fail(error, SINEW_NOT_FOUND, NULL, "the decoder has read nothing");
+    }
+    sinew_compact_message message = {&decoder->stream, decoder->frames,
+                                     .before =
+                                         find(decoder, (uint16_t)(decoder->frames->number - 1))};
+    return sinew_compact_message_write(&message, bytes, capacity, size, error);
 }
 
 float sinew_compact_decoder_precision(const sinew_compact_decoder *decoder)

@@ -1,10 +1,11 @@
 #include "../check.h"
 #include "../float_mode.h"
 #include "../intake.h"
-#include "../support/crc32.h"
 #include "../support/sized.h"
-#include "delta.h"
+#include "message.h"
 #include "quantise.h"
+
+#include <string.h>
 
 struct sinew_compact_encoder {
     sinew_allocator allocator;
@@ -234,43 +235,6 @@ static sinew_bases bases_for(const sinew_compact_encoder *encoder, sinew_compact
     return bases.base && sinew_bases_receipt(&bases) == receipt ? bases : (sinew_bases){0};
 }
 
-/* It brings the frame before as well, so that the next delta has both its bases. */
-static void write_whole(const sinew_compact_encoder *encoder, sinew_bit_writer *out)
-{
-    const sinew_stream *stream = &encoder->stream;
-    const sinew_quantised *frame = frame_at(encoder, 0), *before = frame_at(encoder, 1);
-    uint32_t precision;
-    memcpy(&precision, &stream->precision, sizeof precision);
-    sinew_put_bits(out, SINEW_KIND_WHOLE, 8);
-    sinew_put_bits(out, frame->number, 16);
-    sinew_put_bits(out, stream->table->fingerprint, 32);
-    sinew_put_bits(out, precision, 32);
-    sinew_put_bits(out, stream->tick_rate, 8);
-    sinew_put_bits(out,
-                   (stream->carried ? SINEW_HAS_BITMAP : 0U) | (before ? SINEW_HAS_BEFORE : 0U), 8);
-    for (size_t i = 0; stream->carried && i < sinew_bitmap_size(stream->table); i++) {
-        sinew_put_bits(out, stream->carried[i], 8);
-    }
-    sinew_delta_write(out, &(sinew_bases){0}, frame);
-    if (before) {
-        sinew_delta_write(out, &(sinew_bases){frame}, before);
-    }
-}
-
-static void write_delta(const sinew_quantised *frame, const sinew_bases *bases,
-                        sinew_bit_writer *out)
-{
-    bool is_next = bases->lead == 1 && bases->gap == 1;
-    sinew_put_bits(out, is_next ? SINEW_KIND_NEXT : SINEW_KIND_DELTA, 8);
-    sinew_put_bits(out, frame->number, 16);
-    if (!is_next) {
-        sinew_put_bits(out, bases->lead, 8);
-        sinew_put_bits(out, bases->gap, 8);
-    }
-    sinew_put_bits(out, sinew_bases_mark(bases), 16);
-    sinew_delta_write(out, bases, frame);
-}
-
 sinew_status sinew_compact_encoder_write(const sinew_compact_encoder *encoder,
                                          sinew_compact_receipt receipt, void *bytes,
                                          size_t capacity, size_t *size, sinew_error *error)
@@ -279,26 +243,7 @@ sinew_status sinew_compact_encoder_write(const sinew_compact_encoder *encoder,
     if (encoder->pushes == 0) {
         return sinew_fail(error, SINEW_NOT_FOUND, NULL, "nothing has been pushed to the encoder");
     }
-    if (!bytes && capacity > 0) {
-        return sinew_fail(error, SINEW_INVALID, "bytes", "is NULL, but its capacity is not 0");
-    }
-    sinew_float_mode hosts = sinew_float_mode_enter();
-    sinew_bit_writer out = {bytes, capacity};
-    sinew_bases bases = bases_for(encoder, receipt);
-    if (bases.base) {
-        write_delta(frame_at(encoder, 0), &bases, &out);
-    } else {
-        write_whole(encoder, &out);
-    }
-    sinew_flush_bits(&out);
-    sinew_float_mode_leave(hosts);
-
-    *size = out.size + SINEW_CHECKSUM_SIZE;
-    if (!bytes || *size > capacity) {
-        return sinew_fail(error, SINEW_LIMIT, "capacity",
-                          "the compact pose takes %zu bytes, and there is room for %zu", *size,
-                          capacity);
-    }
-    sinew_store_word(out.bytes + out.size, sinew_crc32(0, bytes, out.size));
-    return SINEW_OK;
+    sinew_compact_message message = {&encoder->stream, frame_at(encoder, 0),
+                                     bases_for(encoder, receipt), frame_at(encoder, 1)};
+    return sinew_compact_message_write(&message, bytes, capacity, size, error);
 }

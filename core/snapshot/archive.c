@@ -28,6 +28,30 @@ static size_t bytes_left(const sinew_archive *a)
     return a->size - a->at;
 }
 
+static bool is_little_endian(void)
+{
+    const uint32_t one = 1;
+    return *(const uint8_t *)&one == 1;
+}
+
+/* Most of a snapshot is runs of numbers that memory holds just as the format does. False if they
+ * have to go one at a time after all. */
+static bool copy_run(sinew_archive *a, void *run, size_t size)
+{
+    if (!is_little_endian() || a->mode == SINEW_HASHING || size == 0) {
+        return false;
+    }
+    if (a->mode == SINEW_WRITING && a->at + size <= a->size) {
+        memcpy(a->out + a->at, run, size);
+    } else if (sinew_archive_reads(a) && size <= bytes_left(a)) {
+        memcpy(run, a->in + a->at, size);
+    } else if (a->mode == SINEW_READING) {
+        return false;
+    }
+    a->at += size;
+    return true;
+}
+
 static uint64_t bits(sinew_archive *a, uint64_t value, size_t width)
 {
     if (a->mode == SINEW_HASHING) {
@@ -73,6 +97,9 @@ void sinew_archive_bool(sinew_archive *a, bool *flag)
 
 void sinew_archive_words(sinew_archive *a, void *words, size_t count)
 {
+    if (copy_run(a, words, count * sizeof(uint32_t))) {
+        return;
+    }
     for (char *place = words; count > 0; count--, place += sizeof(uint32_t)) {
         uint32_t word;
         memcpy(&word, place, sizeof word);
@@ -104,6 +131,9 @@ void sinew_archive_long(sinew_archive *a, void *integer)
 
 void sinew_archive_doubles(sinew_archive *a, void *doubles, size_t count)
 {
+    if (copy_run(a, doubles, count * sizeof(double))) {
+        return;
+    }
     for (char *place = doubles; count > 0; count--, place += sizeof(double)) {
         if (a->mode == SINEW_HASHING) {
             double number;
@@ -120,6 +150,9 @@ void sinew_archive_text(sinew_archive *a, const char **text)
 {
     if (a->mode != SINEW_READING) {
         size_t size = sinew_archive_count(a, *text ? strlen(*text) + 1 : 0, SIZE_MAX);
+        if (copy_run(a, (char *)*text, size)) {
+            return;
+        }
         for (size_t i = 0; *text && i < size; i++) {
             bits(a, (unsigned char)(*text)[i], 1);
         }

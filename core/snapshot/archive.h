@@ -20,6 +20,7 @@ typedef struct sinew_archive {
     sinew_archive_mode mode;
     sinew_world *world;
     bool whole_world; /* Otherwise a profile is only named, and histories are left out. */
+    bool is_still;    /* Motion is left out. */
 
     uint8_t *out;
     const uint8_t *in;

@@ -241,9 +241,11 @@ static void walk_instance(walk *w, sinew_instance **slot, bool is_heir)
         sinew_hash_integer(&a->hash, instance->modifier->key);
     }
     walk_controls(w, instance, is_heir && a->mode != SINEW_HASHING);
-    sinew_archive_words(a, &instance->fading, 1);
-    sinew_archive_bool(a, &instance->running);
-    if (instance->running) {
+    if (!a->is_still) {
+        sinew_archive_words(a, &instance->fading, 1);
+        sinew_archive_bool(a, &instance->running);
+    }
+    if (!a->is_still && instance->running) {
         walk_state(a, &instance->modifier->state, instance->state);
     }
     if (sinew_archive_reads(a)) {
@@ -382,14 +384,27 @@ static void walk_change(walk *w, sinew_change *change)
     }
 }
 
+static bool is_left_out(const sinew_archive *a, const sinew_change *change)
+{
+    return a->is_still && (change->kind == SINEW_CHANGE_CUE || change->kind == SINEW_CHANGE_JUMP);
+}
+
 static void walk_queue(walk *w)
 {
     sinew_archive *a = w->a;
     sinew_queue *queue = &w->character->queue;
-    size_t count = sinew_archive_count(a, queue->count, SINEW_MAX_PENDING);
+    size_t count = 0;
+    for (size_t i = 0; i < queue->count; i++) {
+        count += !is_left_out(a, &queue->changes[i]);
+    }
+    count = sinew_archive_count(a, count, SINEW_MAX_PENDING);
+    count = a->mode == SINEW_READING ? count : queue->count;
     sinew_lineup_start(&w->preparer.lineup, w->character);
     for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
         sinew_change change = a->mode == SINEW_READING ? (sinew_change){0} : queue->changes[i];
+        if (is_left_out(a, &change)) {
+            continue;
+        }
         walk_change(w, &change);
         if (a->mode == SINEW_READING) {
             /* Even after a fault, so that the queue frees what the change has got. */
@@ -421,6 +436,18 @@ static void walk_changed_bones(sinew_archive *a, sinew_character *character)
     }
 }
 
+static void walk_posture(sinew_archive *a, sinew_character *character)
+{
+    if (a->is_still) {
+        walk_root(a, &character->timeline.root);
+        return;
+    }
+    walk_timeline(a, character);
+    walk_bones(a, character->input, character->input_rig->count);
+    walk_bones(a, character->pose, character->rig->count);
+    walk_changed_bones(a, character);
+}
+
 sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *character,
                                          sinew_character_id id)
 {
@@ -436,19 +463,18 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
     if (a->mode == SINEW_READING) {
         make_room_for_hitboxes(&w, profile);
     }
-    walk_timeline(a, character);
-    walk_bones(a, character->input, character->input_rig->count);
-    walk_bones(a, character->pose, character->rig->count);
-    walk_changed_bones(a, character);
+    walk_posture(a, character);
     sinew_archive_words(a, &character->lod, 1);
     sinew_archive_words(a, &character->layers, 1);
     sinew_archive_long(a, &character->tag);
     walk_variables(a, character);
     walk_stack(&w, &character->stack);
-    walk_stack(&w, &character->outgoing);
-    walk_tween(a, &character->cross_fade);
+    if (!a->is_still) {
+        walk_stack(&w, &character->outgoing);
+        walk_tween(a, &character->cross_fade);
+    }
     walk_queue(&w);
-    if (a->whole_world) {
+    if (a->whole_world && !a->is_still) {
         sinew_archive_history(a, &character->history, id);
     }
     if (a->mode == SINEW_READING && !sinew_archive_ok(a)) {

@@ -4,13 +4,15 @@
 
 #include "check.h"
 #include "float_mode.h"
+#include "load.h"
 #include "snapshot/archive.h"
 #include "support/crc32.h"
 #include "tick.h"
 
 #include <string.h>
 
-enum { VERSION = 1, OF_CHARACTER = 1, OF_WORLD = 2, CHECKSUM_SIZE = 4 };
+enum { VERSION = 1, CHECKSUM_SIZE = 4 };
+enum { OF_CHARACTER = 1, OF_WORLD = 2, OF_STILL_WORLD = 3 };
 enum { MAGIC = 'S' | 'N' << 8 | 'W' << 16 | 'S' << 24 };
 
 /* Writing and hashing change nothing, though the walk that they share with reading could. */
@@ -111,8 +113,10 @@ static void walk_world(sinew_archive *a)
     sinew_archive_expect(a, sinew_wind_check(&world->wind, NULL) == SINEW_OK, "the wind");
     walk_characters(a);
     if (a->whole_world) {
-        sinew_histories *histories = &world->histories;
         sinew_archive_words(a, &world->roster.highest, 1);
+    }
+    if (a->whole_world && !a->is_still) {
+        sinew_histories *histories = &world->histories;
         sinew_archive_bool(a, &histories->started);
         sinew_archive_bool(a, &histories->newest_is_stale);
         sinew_archive_long(a, &histories->newest);
@@ -145,8 +149,9 @@ uint64_t sinew_world_hash(const sinew_world *world)
 
 /* ---- Writing ---- */
 
-static sinew_status write_snapshot(const sinew_world *world, sinew_character *character,
-                                   void *bytes, size_t capacity, size_t *size, sinew_error *error)
+static sinew_status write_snapshot(const sinew_world *world, uint32_t kind,
+                                   sinew_character *character, void *bytes, size_t capacity,
+                                   size_t *size, sinew_error *error)
 {
     sinew_status status = sinew_world_check_idle(world, error);
     if (status != SINEW_OK) {
@@ -154,10 +159,11 @@ static sinew_status write_snapshot(const sinew_world *world, sinew_character *ch
         return status;
     }
     sinew_archive a = archive_of(world, SINEW_WRITING, error);
-    a.whole_world = !character;
+    a.whole_world = kind != OF_CHARACTER;
+    a.is_still = kind == OF_STILL_WORLD;
     a.out = bytes;
     a.size = bytes ? capacity : 0;
-    uint32_t header[] = {MAGIC, VERSION, character ? OF_CHARACTER : OF_WORLD, world->tick_rate};
+    uint32_t header[] = {MAGIC, VERSION, kind, world->tick_rate};
     sinew_archive_words(&a, header, SINEW_COUNT(header));
     if (character) {
         sinew_archive_character(&a, character, character->output.character);
@@ -181,13 +187,20 @@ sinew_status sinew_character_snapshot(const sinew_world *world, sinew_character_
 {
     *size = 0;
     sinew_character *found = sinew_roster_find(&world->roster, character, error);
-    return found ? write_snapshot(world, found, bytes, capacity, size, error) : SINEW_NOT_FOUND;
+    return found ? write_snapshot(world, OF_CHARACTER, found, bytes, capacity, size, error)
+                 : SINEW_NOT_FOUND;
 }
 
 sinew_status sinew_world_snapshot(const sinew_world *world, void *bytes, size_t capacity,
                                   size_t *size, sinew_error *error)
 {
-    return write_snapshot(world, NULL, bytes, capacity, size, error);
+    return write_snapshot(world, OF_WORLD, NULL, bytes, capacity, size, error);
+}
+
+sinew_status sinew_world_still(const sinew_world *world, void *bytes, size_t capacity, size_t *size,
+                               sinew_error *error)
+{
+    return write_snapshot(world, OF_STILL_WORLD, NULL, bytes, capacity, size, error);
 }
 
 /* ---- Reading ---- */
@@ -214,7 +227,8 @@ static sinew_status check_header(sinew_archive *a)
                           "is of version %lu; this release reads version %d",
                           (unsigned long)header[1], VERSION);
     }
-    if (header[2] != (a->whole_world ? OF_WORLD : OF_CHARACTER)) {
+    a->is_still = a->whole_world && header[2] == OF_STILL_WORLD;
+    if (!a->is_still && header[2] != (a->whole_world ? OF_WORLD : OF_CHARACTER)) {
         return sinew_fail(a->error, SINEW_INVALID, NULL, "is not of a %s",
                           a->whole_world ? "world" : "character");
     }
@@ -296,26 +310,60 @@ sinew_status sinew_character_restore(sinew_world *world, sinew_character_id char
     return status;
 }
 
-/* It is read into a world of its own and then copied, so that a fault leaves this one alone. */
+static sinew_status read_world(sinew_world *empty, const void *bytes, size_t size,
+                               sinew_error *error)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_archive a = start_reading(empty, true, bytes, size, error);
+    walk_world(&a);
+    for (size_t i = 0; i < empty->roster.count; i++) {
+        sinew_load_settle(empty, empty->roster.characters[i]);
+    }
+    sinew_float_mode_leave(hosts);
+    return finish_reading(&a);
+}
+
+static bool is_untouched(const sinew_world *world)
+{
+    return world->batches == 0 &&
+           world->roster.count + world->histories.count + world->rigs.count +
+                   world->profiles.count + world->property_sets.count ==
+               0 &&
+           !world->histories.started;
+}
+
+/* This spares a copy of everything. The other world keeps what a fault has to put back. */
+static sinew_status restore_in_place(sinew_world *world, sinew_world *other, const void *bytes,
+                                     size_t size, sinew_error *error)
+{
+    sinew_status status = sinew_world_copy(other, world, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_budget budget = world->budget;
+    world->budget = other->budget;
+    status = read_world(world, bytes, size, error);
+    world->budget = budget;
+    if (status != SINEW_OK) {
+        sinew_world_copy(world, other, NULL);
+    }
+    return status;
+}
+
 sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
                                  sinew_error *error)
 {
     sinew_world_def def = {sizeof def, world->tick_rate, sinew_simd_name(world->simd),
                            .allocator = world->allocator};
     def.types = sinew_registry_custom(&world->registry, &def.type_count);
-    sinew_world *read;
-    sinew_status status = sinew_world_create(&def, &read, error);
-    if (status != SINEW_OK) {
-        return status;
+    sinew_world *other;
+    sinew_status status = sinew_world_create(&def, &other, error);
+    if (status == SINEW_OK && is_untouched(world)) {
+        status = restore_in_place(world, other, bytes, size, error);
+    } else if (status == SINEW_OK) {
+        status = read_world(other, bytes, size, error);
+        status = status == SINEW_OK ? sinew_world_copy(world, other, error) : status;
     }
-    sinew_float_mode hosts = sinew_float_mode_enter();
-    sinew_archive a = start_reading(read, true, bytes, size, error);
-    walk_world(&a);
-    status = finish_reading(&a);
-    sinew_float_mode_leave(hosts);
-    if (status == SINEW_OK) {
-        status = sinew_world_copy(world, read, error);
-    }
-    sinew_world_destroy(read);
+    sinew_world_destroy(other);
     return status;
 }

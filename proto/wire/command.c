@@ -81,8 +81,8 @@ static void decode_wind(sinew_codec *codec, const void *source, void *target)
     wind->seed = message->seed;
 }
 
-static const sinew_mapping wire_wind = {&sinew__v1__wind__descriptor, sizeof(sinew_wind), true,
-                                        encode_wind, decode_wind};
+const sinew_mapping sinew_wire_wind = {&sinew__v1__wind__descriptor, sizeof(sinew_wind), true,
+                                       encode_wind, decode_wind};
 
 /* The members of Command are numbered as sinew_command_kind is. These are the ones that are
  * messages. Both sides keep them in a union, so "step" below stands for whichever it is, and
@@ -94,7 +94,7 @@ static const sinew_mapping *const bodies[] = {
     [SINEW_COMMAND_SPAWN] = &wire_spawn,
     [SINEW_COMMAND_STEP] = &wire_step,
     [SINEW_COMMAND_EVENTS] = &wire_events,
-    [SINEW_COMMAND_WIND] = &wire_wind,
+    [SINEW_COMMAND_WIND] = &sinew_wire_wind,
 };
 
 static bool has_body(sinew_command_kind kind)

@@ -23,6 +23,7 @@ extern const sinew_mapping sinew_wire_frame;        /* sinew_frame */
 extern const sinew_mapping sinew_wire_pose;         /* sinew_output */
 extern const sinew_mapping sinew_wire_query;        /* sinew_query */
 extern const sinew_mapping sinew_wire_verdict;      /* sinew_verdict */
+extern const sinew_mapping sinew_wire_wind;         /* sinew_wind */
 extern const sinew_mapping sinew_wire_command;      /* sinew_command */
 extern const sinew_mapping sinew_wire_failure;      /* sinew_error */
 

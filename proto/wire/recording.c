@@ -1,6 +1,7 @@
 #include "wire/recording.h"
 
 #include "support/crc32.h"
+#include "support/endian.h"
 #include "wire/envelope.h"
 
 #include <inttypes.h>
@@ -15,27 +16,15 @@ enum {
     LONGEST_RECORD = 1 << 30,
 };
 
-static void put_word(uint8_t *at, uint32_t word)
-{
-    for (size_t i = 0; i < WORD; i++) {
-        at[i] = (uint8_t)(word >> (8 * i));
-    }
-}
-
-static uint32_t get_word(const uint8_t *at)
-{
-    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
-}
-
 /* Every checksum follows the bytes that it covers. */
 static void seal(uint8_t *data, size_t size)
 {
-    put_word(data + size, sinew_crc32(0, data, size));
+    sinew_store_word(data + size, sinew_crc32(0, data, size));
 }
 
 static bool is_sealed(const uint8_t *data, size_t size)
 {
-    return get_word(data + size) == sinew_crc32(0, data, size);
+    return sinew_load_word(data + size) == sinew_crc32(0, data, size);
 }
 
 /* ---- Writing ---- */
@@ -44,7 +33,7 @@ bool sinew_recording_begin(sinew_bytes *output)
 {
     uint8_t header[HEADER];
     memcpy(header, magic, sizeof magic);
-    put_word(header + sizeof magic, SINEW_RECORDING_VERSION);
+    sinew_store_word(header + sizeof magic, SINEW_RECORDING_VERSION);
     seal(header, HEADER - WORD);
     return sinew_bytes_append(output, header, sizeof header);
 }
@@ -56,7 +45,7 @@ bool sinew_recording_add(sinew_bytes *output, const Sinew__V1__Record *record)
     if (!at) {
         return false;
     }
-    put_word(at, (uint32_t)size);
+    sinew_store_word(at, (uint32_t)size);
     seal(at, WORD);
     sinew_envelope_pack(&record->base, at + PREFIX);
     seal(at + PREFIX, size);
@@ -85,7 +74,7 @@ static sinew_status read_header(sinew_recording_reader *reader, sinew_error *err
     if (!is_sealed(at, HEADER - WORD)) {
         return sinew_fail(error, SINEW_INVALID, NULL, "its header is damaged");
     }
-    uint32_t version = get_word(at + sizeof magic);
+    uint32_t version = sinew_load_word(at + sizeof magic);
     if (version != SINEW_RECORDING_VERSION) {
         return sinew_fail(error, SINEW_UNSUPPORTED, NULL,
                           "is a recording of version %" PRIu32
@@ -148,7 +137,7 @@ sinew_status sinew_recording_next(sinew_recording_reader *reader, sinew_arena *a
     }
     /* Without its own checksum, a damaged length would pass for a recording that was cut off. */
     const uint8_t *at = sinew_bytes_front(&reader->input);
-    size_t size = get_word(at);
+    size_t size = sinew_load_word(at);
     if (!is_sealed(at, WORD) || size > LONGEST_RECORD) {
         return fail_damaged(reader, "its length is wrong", error);
     }

@@ -126,10 +126,10 @@ static void announce(const sinew_addresses *addresses)
 }
 
 sinew_status sinew_door_open(sinew_door *self, sinew_commons *commons, sinew_inbox *inbox,
-                             sinew_error *error)
+                             sinew_cluster *cluster, sinew_error *error)
 {
     const sinew_settings *settings = commons->settings;
-    *self = (sinew_door){commons, inbox->signal.loop, .is_paused = true, .spare = -1};
+    *self = (sinew_door){commons, inbox->signal.loop, cluster, .is_paused = true, .spare = -1};
     self->scratch = (sinew_arena){commons->world.allocator, 256 * settings->limits.hello_bytes};
     sinew_ring_init(&self->guests);
     sinew_census_open(&self->census, commons, inbox);
@@ -177,7 +177,7 @@ void sinew_door_shut(sinew_door *self)
     for (sinew_ring *at = self->guests.next; at != &self->guests; at = at->next) {
         sinew_guest *guest = SINEW_OWNER(at, sinew_guest, in_all);
         if (guest->site.has_rooms) {
-            sinew_guest_refuse(guest, &reason);
+            sinew_guest_put_off(guest, &reason);
         }
     }
 }

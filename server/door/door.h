@@ -3,6 +3,7 @@
 #ifndef SINEW_SERVER_DOOR_H
 #define SINEW_SERVER_DOOR_H
 
+#include "cluster/cluster.h"
 #include "door/census.h"
 #include "door/keyring.h"
 #include "door/listener.h"
@@ -16,6 +17,7 @@ typedef enum sinew_door_state {
 typedef struct sinew_door {
     sinew_commons *commons;
     uv_loop_t *loop;
+    sinew_cluster *cluster; /* NULL without Redis. */
     sinew_door_state state;
     sinew_meters meters;
     sinew_keyring keyring;
@@ -34,7 +36,7 @@ typedef struct sinew_door {
 /* Listens on every address or fails, and says so on stdout. The inbox is the loop's. Close it
  * either way. */
 sinew_status sinew_door_open(sinew_door *door, sinew_commons *commons, sinew_inbox *inbox,
-                             sinew_error *error);
+                             sinew_cluster *cluster, sinew_error *error);
 
 /* Sends its guests away. */
 void sinew_door_shut(sinew_door *door);

@@ -21,12 +21,18 @@ static bool is_answered(const sinew_guest *self)
     return self->stream.is_finishing || sinew_stream_is_closing(&self->stream);
 }
 
+static bool is_petitioning(const sinew_guest *self)
+{
+    return !sinew_ring_is_alone(&self->petition.in_queue);
+}
+
 /* ---- Answers ---- */
 
 static void finish(sinew_guest *self, const sinew_error *reason)
 {
     self->answered_at = sinew_now();
     sinew_ring_remove(&self->inquiry.in_queue);
+    sinew_ring_remove(&self->petition.in_queue);
     sinew_stream_finish(&self->stream, reason);
     sinew_stream_wait(&self->stream, false);
 }
@@ -71,7 +77,7 @@ static void send_messages(sinew_guest *self, const sinew_bytes *messages)
     sinew_stream_send(&self->stream, &piece, 1);
 }
 
-void sinew_guest_refuse(sinew_guest *self, const sinew_error *reason)
+static void send_away(sinew_guest *self, const sinew_error *reason, sinew_referral referral)
 {
     if (is_answered(self)) {
         return;
@@ -82,7 +88,7 @@ void sinew_guest_refuse(sinew_guest *self, const sinew_error *reason)
     }
     /* On the heap, since the budget may be what has run out. */
     sinew_bytes message = {0};
-    if (sinew_admission_refuse(reason, &message)) {
+    if (sinew_admission_refuse(reason, referral, &message)) {
         send_messages(self, &message);
     }
     sinew_bytes_free(&message);
@@ -90,14 +96,27 @@ void sinew_guest_refuse(sinew_guest *self, const sinew_error *reason)
     finish(self, reason);
 }
 
+static void refuse(sinew_guest *self, const sinew_error *reason)
+{
+    send_away(self, reason, (sinew_referral){0});
+}
+
+void sinew_guest_put_off(sinew_guest *self, const sinew_error *reason)
+{
+    send_away(self, reason, (sinew_referral){self->door->cluster != NULL});
+}
+
 /* ---- HTTP ---- */
 
 static void report_state(sinew_guest *self, bool needs_readiness)
 {
+    const sinew_cluster *cluster = self->door->cluster;
     sinew_error words;
     sinew_fail(&words, SINEW_OK, NULL, "ok");
     if (needs_readiness && self->door->state != SINEW_DOOR_OPEN) {
         sinew_fail(&words, SINEW_CLOSED, NULL, SINEW_STOPPING);
+    } else if (needs_readiness && cluster && cluster->phase == SINEW_CLUSTER_JOINING) {
+        sinew_fail(&words, SINEW_IO, NULL, "the server is waiting for Redis");
     } else if (self->door->state != SINEW_DOOR_SHUT) {
         sinew_check_health(self->door->commons, &words);
     }
@@ -107,7 +126,7 @@ static void report_state(sinew_guest *self, bool needs_readiness)
 static void report_metrics(sinew_guest *self)
 {
     sinew_bytes text = {0};
-    if (sinew_metrics_print(self->door->commons, &self->door->meters, &text)) {
+    if (sinew_metrics_print(self->door->commons, &self->door->meters, self->door->cluster, &text)) {
         respond(self, (sinew_response){200, SINEW_METRICS_TYPE, text.data, text.end});
     } else {
         sinew_stream_close(&self->stream);
@@ -175,23 +194,52 @@ static sinew_status check_capacity(sinew_door *door, sinew_error *error)
                             budget->limit);
 }
 
-static sinew_status admit(sinew_guest *self, Sinew__V1__Hello *hello, sinew_error *error)
+/* room and home are as for the directory. */
+static sinew_status let_in(sinew_guest *self, const char *room, size_t home, sinew_lodging *lodging,
+                           sinew_error *error)
 {
     sinew_commons *commons = self->door->commons;
-    sinew_grant grant = {0};
     sinew_ticket ticket;
-    sinew_status status = hello->has_resume_key ? SINEW_OK
-                                                : sinew_keyring_grant(&self->door->keyring,
-                                                                      hello->token, &grant, error);
-    status = status == SINEW_OK ? sinew_admission_settle(hello, &grant, error) : status;
-    status = status == SINEW_OK ? check_capacity(self->door, error) : status;
+    sinew_status status = check_capacity(self->door, error);
     if (status == SINEW_OK) {
-        size_t home = hello->resume_key.len > 0 ? hello->resume_key.data[0] : SIZE_MAX;
-        status = sinew_directory_book(&commons->directory, hello->room, home, &ticket, error);
+        status = sinew_directory_book(&commons->directory, room, home, &ticket, error);
     }
-    if (status == SINEW_OK && !sinew_connection_hand_over(commons, &self->stream, ticket, &grant)) {
+    if (status == SINEW_OK &&
+        !sinew_connection_hand_over(commons, &self->stream, ticket, &self->grant, lodging)) {
         sinew_directory_return(&commons->directory, ticket);
         status = sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a connection");
+    }
+    return status;
+}
+
+static void on_direction(sinew_petition *petition, const sinew_direction *direction)
+{
+    sinew_guest *self = SINEW_OWNER(petition, sinew_guest, petition);
+    sinew_lodging *lodging = direction->lodging;
+    sinew_error error;
+    if (!lodging) {
+        char url[SINEW_URL_SIZE];
+        const char *redirect =
+            sinew_addresses_choose(direction->addresses, &self->stream.cord.link, url);
+        send_away(self, direction->reason, (sinew_referral){direction->may_return, redirect});
+    } else if (!is_answered(self) &&
+               let_in(self, "", lodging->worker->index, lodging, &error) != SINEW_OK) {
+        send_away(self, &error, (sinew_referral){petition->resumes});
+    }
+}
+
+static sinew_status admit(sinew_guest *self, Sinew__V1__Hello *hello, sinew_error *error)
+{
+    sinew_door *door = self->door;
+    sinew_status status = hello->has_resume_key ? SINEW_OK
+                                                : sinew_keyring_grant(&door->keyring, hello->token,
+                                                                      &self->grant, error);
+    status = status == SINEW_OK ? sinew_admission_settle(hello, &self->grant, error) : status;
+    if (status == SINEW_OK && door->cluster) {
+        sinew_cluster_ask(door->cluster, &self->petition, hello);
+    } else if (status == SINEW_OK) {
+        size_t home = hello->resume_key.len > 0 ? hello->resume_key.data[0] : SIZE_MAX;
+        status = let_in(self, hello->room, home, NULL, error);
     }
     return status;
 }
@@ -202,7 +250,7 @@ static void on_surveyed(sinew_inquiry *inquiry, const sinew_bytes *messages)
     if (!messages) {
         sinew_error reason;
         sinew_fail(&reason, SINEW_NO_MEMORY, NULL, "out of memory for a survey");
-        sinew_guest_refuse(self, &reason);
+        refuse(self, &reason);
     } else if (!is_answered(self)) {
         send_messages(self, messages);
         finish(self, NULL);
@@ -254,7 +302,7 @@ static void read_first_message(sinew_guest *self)
     }
     sinew_arena_clear(&self->door->scratch);
     if (status != SINEW_OK) {
-        sinew_guest_refuse(self, &error);
+        refuse(self, &error);
     }
 }
 
@@ -266,11 +314,11 @@ static void on_event(sinew_stream *stream)
     if (self->request && !stream->ignores_input) {
         read_request(self);
     }
-    if (!self->request && !stream->ignores_input && !is_answered(self)) {
+    if (!self->request && !stream->ignores_input && !is_answered(self) && !is_petitioning(self)) {
         read_first_message(self);
     }
     if (!sinew_stream_is_closing(stream)) {
-        sinew_stream_wait(stream, sinew_stream_flush(stream));
+        sinew_stream_wait(stream, sinew_stream_flush(stream) && !is_petitioning(self));
     }
 }
 
@@ -280,6 +328,7 @@ static void on_closed(sinew_stream *stream)
     sinew_door *door = self->door;
     sinew_ring_remove(&self->in_all);
     sinew_ring_remove(&self->inquiry.in_queue);
+    sinew_ring_remove(&self->petition.in_queue);
     sinew_http_destroy(self->request);
     sinew_release(NULL, self, 1, sizeof *self);
     door->guest_count--;
@@ -312,9 +361,11 @@ void sinew_guest_receive(sinew_door *door, const sinew_listener *listener, sinew
                           .site = site_of(door->commons->settings, listener),
                           .request = is_web ? sinew_http_create((sinew_allocator){0}, false) : NULL,
                           .inquiry = {.on_answer = on_surveyed},
+                          .petition = {.on_direction = on_direction},
                           .came_at = sinew_now()};
     sinew_ring_init(&self->in_all);
     sinew_ring_init(&self->inquiry.in_queue);
+    sinew_ring_init(&self->petition.in_queue);
     sinew_ring_append(&door->guests, &self->in_all);
     door->guest_count++;
     if (!sinew_stream_open(&self->stream, door->loop, &calls, &door->meters)) {
@@ -332,7 +383,7 @@ void sinew_guest_evict(sinew_guest *self)
 {
     sinew_error reason;
     sinew_fail(&reason, SINEW_LIMIT, "hello", "did not come soon enough, and others are waiting");
-    sinew_guest_refuse(self, &reason);
+    sinew_guest_put_off(self, &reason);
     sinew_stream_close(&self->stream);
 }
 
@@ -344,6 +395,11 @@ void sinew_guest_check_time(sinew_guest *self, double now)
         if (now - fmax(self->answered_at, self->stream.blocked_at) > patience) {
             sinew_stream_close(&self->stream);
         }
+    } else if (now - self->came_at > limits->hello_seconds && is_petitioning(self)) {
+        sinew_error reason;
+        sinew_fail(&reason, SINEW_TIMEOUT, "room",
+                   "was not ready within %g seconds (hello_seconds)", limits->hello_seconds);
+        sinew_guest_put_off(self, &reason);
     } else if (now - self->came_at > limits->hello_seconds) {
         sinew_error reason;
         sinew_fail(&reason, SINEW_TIMEOUT, self->request ? NULL : "hello",
@@ -352,6 +408,6 @@ void sinew_guest_check_time(sinew_guest *self, double now)
                    : self->stream.ignores_input ? "could not be answered"
                                                 : "did not come",
                    limits->hello_seconds);
-        sinew_guest_refuse(self, &reason);
+        refuse(self, &reason);
     }
 }

@@ -12,14 +12,17 @@ typedef struct sinew_guest {
     sinew_site site;
     sinew_http *request; /* Until its head has been dealt with. */
     sinew_inquiry inquiry;
+    sinew_petition petition;
+    sinew_grant grant;
     double came_at, answered_at;
 } sinew_guest;
 
 /* Takes the cord's socket. */
 void sinew_guest_receive(sinew_door *door, const sinew_listener *listener, sinew_cord cord);
 
-/* Tells it why, in whatever it speaks so far. Does nothing to one that has had its answer. */
-void sinew_guest_refuse(sinew_guest *guest, const sinew_error *reason);
+/* Tells it why, in whatever it speaks so far; and, among several servers, to try again. Does
+ * nothing to one that has had its answer. */
+void sinew_guest_put_off(sinew_guest *guest, const sinew_error *reason);
 
 /* Closes it at once, for another's sake. */
 void sinew_guest_evict(sinew_guest *guest);

@@ -116,13 +116,44 @@ static void print_process(page *p)
     PRINT(p, "sinew_build_info{version=\"%s\"} 1\n", sinew_version());
 }
 
-bool sinew_metrics_print(const sinew_commons *commons, const sinew_meters *door, sinew_bytes *text)
+static void print_cluster(page *p, const sinew_cluster *cluster)
+{
+    const sinew_redis *redis = &cluster->ledger.redis;
+    const sinew_cluster_counts *counts = &cluster->counts;
+    gauge(p, "sinew_redis_up", sinew_redis_is_ready(redis), "1 while Redis answers.");
+    counter(p, "sinew_redis_sent_bytes_total", sinew_meter_read(&redis->meters.sent_bytes),
+            "Written to Redis.");
+    gauge(p, "sinew_paused_rooms", sinew_cluster_paused(cluster),
+          "Rooms that wait for their leases.");
+    counter(p, "sinew_redirects_total", counts->redirects,
+            "Hellos that were sent to another node.");
+    counter(p, "sinew_saves_total", counts->saves, "Saves of rooms' lasting parts.");
+    introduce(p, "sinew_room_moves_total", "counter",
+              "Rooms that have come from or gone to other nodes.");
+    const struct {
+        const char *how;
+        uint64_t count;
+    } moves[] = {{"handed_over", counts->handed_over},
+                 {"lost", counts->lost},
+                 {"taken_whole", counts->taken_whole},
+                 {"restarted", counts->restarted},
+                 {"unrestorable", counts->unrestorable}};
+    for (size_t i = 0; i < SINEW_COUNT(moves); i++) {
+        PRINT(p, "sinew_room_moves_total{how=\"%s\"} %" PRIu64 "\n", moves[i].how, moves[i].count);
+    }
+}
+
+bool sinew_metrics_print(const sinew_commons *commons, const sinew_meters *door,
+                         const sinew_cluster *cluster, sinew_bytes *text)
 {
     page p = {commons, door, text, true};
     print_traffic(&p);
     print_refusals(&p);
     print_time(&p);
     print_process(&p);
+    if (cluster) {
+        print_cluster(&p, cluster);
+    }
     return p.is_whole;
 }
 

@@ -2,12 +2,13 @@
 #ifndef SINEW_SERVER_METRICS_H
 #define SINEW_SERVER_METRICS_H
 
-#include "commons.h"
+#include "cluster/cluster.h"
 
 #define SINEW_METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
 /* Adds the door's meters to the workers'. False if out of memory. */
-bool sinew_metrics_print(const sinew_commons *commons, const sinew_meters *door, sinew_bytes *text);
+bool sinew_metrics_print(const sinew_commons *commons, const sinew_meters *door,
+                         const sinew_cluster *cluster, sinew_bytes *text);
 
 /* Fails if a worker is stuck, as in a plugin or on a disk. */
 sinew_status sinew_check_health(const sinew_commons *commons, sinew_error *error);

@@ -1,6 +1,5 @@
 #include "admission.h"
 
-#include "packet.h"
 #include "support/text.h"
 #include "wire/codec.h"
 
@@ -26,10 +25,11 @@ sinew_status sinew_admission_unpack(const uint8_t *data, size_t size, sinew_aren
     return status;
 }
 
-bool sinew_admission_refuse(const sinew_error *reason, sinew_bytes *messages)
+bool sinew_admission_refuse(const sinew_error *reason, sinew_referral referral,
+                            sinew_bytes *messages)
 {
     sinew_farewell farewell;
-    return sinew_envelope_add(&sinew_farewell_of(&farewell, reason)->base, messages);
+    return sinew_envelope_add(&sinew_farewell_of(&farewell, reason, referral)->base, messages);
 }
 
 bool sinew_grant_covers(const sinew_grant *grant, const char *room)

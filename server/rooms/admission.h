@@ -2,6 +2,7 @@
 #ifndef SINEW_SERVER_ADMISSION_H
 #define SINEW_SERVER_ADMISSION_H
 
+#include "packet.h"
 #include "token/grant.h"
 #include "wire/envelope.h"
 
@@ -15,7 +16,8 @@ sinew_status sinew_admission_settle(Sinew__V1__Hello *hello, const sinew_grant *
                                     sinew_error *error);
 
 /* Adds a go_away to a stream. False if out of memory. */
-bool sinew_admission_refuse(const sinew_error *reason, sinew_bytes *messages);
+bool sinew_admission_refuse(const sinew_error *reason, sinew_referral referral,
+                            sinew_bytes *messages);
 
 /* room is empty for a private one. */
 bool sinew_grant_covers(const sinew_grant *grant, const char *room);

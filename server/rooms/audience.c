@@ -2,7 +2,7 @@
 
 #include "feed.h"
 
-enum { USUAL_BACKLOG = 1 << 20, ANY_CHARACTER = 0 };
+enum { ANY_CHARACTER = 0 };
 
 static sinew_codec draft_in(const sinew_room *room)
 {
@@ -48,7 +48,7 @@ static Sinew__V1__News news_of(Sinew__V1__News__KindCase kind, sinew_character_i
 /* ---- Definitions and newcomers ---- */
 
 /* Every watcher has every definition that any of them has needed, so none keeps a list. */
-static void announce(const sinew_room *room, sinew_definition *definition)
+void sinew_audience_announce(const sinew_room *room, sinew_definition *definition)
 {
     if (definition->news) {
         return;
@@ -72,8 +72,8 @@ static void announce(const sinew_room *room, sinew_definition *definition)
 
 static sinew_packet *introduce(const sinew_room *room, const sinew_actor *actor)
 {
-    announce(room, actor->profile->rig);
-    announce(room, actor->profile);
+    sinew_audience_announce(room, actor->profile->rig);
+    sinew_audience_announce(room, actor->profile);
     Sinew__V1__Newcomer newcomer = SINEW__V1__NEWCOMER__INIT;
     SINEW_PUT(&newcomer, rig, actor->profile->rig->id);
     SINEW_PUT(&newcomer, profile, actor->profile->id);
@@ -134,7 +134,7 @@ void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor
 void sinew_audience_tell_rig(sinew_member *member, sinew_definition *rig)
 {
     if (!sinew_by_id_get(&member->rigs_told, rig->id)) {
-        announce(member->room, rig);
+        sinew_audience_announce(member->room, rig);
         bool is_noted = sinew_by_id_put(&member->rigs_told, rig->id, rig, NULL) == SINEW_OK;
         if (!member->seat.feed || !is_noted) {
             sinew_member_post(member, is_noted ? rig->news : NULL);
@@ -157,6 +157,15 @@ void sinew_audience_forget(sinew_room *room, uint32_t definition)
 }
 
 /* ---- Coming and going ---- */
+
+static void send_definitions(sinew_member *member)
+{
+    for (const sinew_definition *at = member->room->library.first; at; at = at->next) {
+        if (at->news) {
+            sinew_member_post(member, at->news);
+        }
+    }
+}
 
 static void send_newcomers(sinew_member *member, const sinew_feed *old, const sinew_feed *feed)
 {
@@ -182,21 +191,14 @@ sinew_status sinew_audience_join(sinew_member *member, Sinew__V1__Subscription *
     }
     const sinew_feed *old = member->seat.feed;
     if (!old) {
-        for (const sinew_definition *at = room->library.first; at; at = at->next) {
-            if (at->news) {
-                sinew_member_post(member, at->news);
-            }
-        }
+        send_definitions(member);
         /* It must be seated to hear of the definitions that it is the first to need. */
         sinew_feed_seat(member, feed);
     }
     send_newcomers(member, old, feed);
     sinew_feed_seat(member, feed);
 
-    uint64_t backlog = subscription->backlog ? subscription->backlog : USUAL_BACKLOG;
-    size_t most = room->house->limits.queued_bytes;
-    member->seat.backlog = backlog < most ? (size_t)backlog : most;
-    member->seat.paused = subscription->paused;
+    sinew_feed_set_pace(member, subscription);
     sinew_audience_refresh(member);
     return SINEW_OK;
 }
@@ -204,6 +206,14 @@ sinew_status sinew_audience_join(sinew_member *member, Sinew__V1__Subscription *
 void sinew_audience_leave(sinew_member *member)
 {
     sinew_feed_seat(member, NULL);
+}
+
+void sinew_audience_retell(sinew_member *member)
+{
+    if (member->seat.feed) {
+        send_definitions(member);
+        send_newcomers(member, NULL, member->seat.feed);
+    }
 }
 
 void sinew_audience_refresh(sinew_member *member)

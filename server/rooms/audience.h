@@ -11,6 +11,9 @@ sinew_status sinew_audience_join(sinew_member *member, Sinew__V1__Subscription *
 /* Does nothing for one that has no subscription. */
 void sinew_audience_leave(sinew_member *member);
 
+/* Sends a watcher all definitions and newcomers again. Does nothing for anyone else. */
+void sinew_audience_retell(sinew_member *member);
+
 /* Has it sent every present pose, as soon as it has read those that it has. */
 void sinew_audience_refresh(sinew_member *member);
 
@@ -18,6 +21,9 @@ void sinew_audience_spawn(sinew_room *room, const sinew_actor *actor);
 /* A character's last pose goes out before the world loses it, and its despawn after. */
 void sinew_audience_farewell(sinew_room *room, const sinew_actor *actor);
 void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor);
+
+/* Sends a definition to every watcher, unless that has been done. */
+void sinew_audience_announce(const sinew_room *room, sinew_definition *definition);
 
 /* Sends a rig's definition to a member whose reply will name it, unless it has that. */
 void sinew_audience_tell_rig(sinew_member *member, sinew_definition *rig);

@@ -27,6 +27,7 @@ typedef struct sinew_actor {
     bool may_jump;         /* A teleport waits for its next frame. */
     size_t pending;        /* About how many changes wait for its next tick. */
     sinew_vec3 root_scale; /* The last that an authority gave it. */
+    uint32_t variables;    /* A checksum of the names of those in its last frame. */
 
     uint64_t step; /* The number of the room's last step that moved it. 0: none yet. */
     bool is_first_step;

@@ -5,6 +5,9 @@
 #include "bounds.h"
 #include "pace.h"
 #include "reports.h"
+#include "support/crc32.h"
+
+#include <string.h>
 
 static sinew_status apply(sinew_member *author, const sinew_command *command, sinew_error *error)
 {
@@ -13,6 +16,9 @@ static sinew_status apply(sinew_member *author, const sinew_command *command, si
     sinew_status status = sinew_world_apply(room->world, command, error);
     if (status == SINEW_OK) {
         sinew_journal_command(&room->journal, command);
+    }
+    if (status == SINEW_OK && command->kind != SINEW_COMMAND_EVENTS) {
+        sinew_room_note_change(room);
     }
     return sinew_allowance_end(room, status, error);
 }
@@ -38,6 +44,7 @@ sinew_status sinew_commit_put(sinew_member *author, const sinew_command *command
         copy->bytes = room->spending.bytes;
         sinew_journal_command(&room->journal, command);
         sinew_library_add(&room->library, copy);
+        sinew_room_note_change(room);
         sinew_report_to_all(author, command);
     }
     sinew_library_release(&room->library, copy);
@@ -95,6 +102,7 @@ sinew_status sinew_commit_spawn(sinew_member *author, sinew_member *owner,
     actor->profile = sinew_definition_hold(
         sinew_library_find(&room->library, SINEW_COMMAND_PUT_PROFILE, def.profile));
     sinew_cast_add(&room->cast, actor);
+    sinew_room_note_change(room);
     sinew_journal_message(&room->journal, message);
     sinew_audience_spawn(room, actor);
     sinew_report_to_owner(author, actor, &command);
@@ -123,6 +131,27 @@ sinew_status sinew_commit_despawn(sinew_member *author, sinew_character_id chara
 
 /* ---- Events and frames ---- */
 
+static bool is_only_motion(const sinew_event *event)
+{
+    return event->kind == SINEW_EVENT_RESET || event->kind == SINEW_EVENT_TELEPORT ||
+           event->kind == SINEW_EVENT_HIT || event->kind == SINEW_EVENT_IMPULSE ||
+           event->kind == SINEW_EVENT_PLAY;
+}
+
+/* A variable that every frame brings needs no saving; one that comes now and then does. */
+static void follow_variables(const sinew_room *room, sinew_actor *actor, const sinew_frame *frame)
+{
+    uint32_t names = 0;
+    for (size_t i = 0; room->tenure && i < frame->variable_count; i++) {
+        const char *name = frame->variables[i].variable;
+        names = sinew_crc32(names, name, strlen(name) + 1);
+    }
+    if (names != actor->variables) {
+        actor->variables = names;
+        sinew_room_note_change(room);
+    }
+}
+
 static void follow_events(sinew_room *room, sinew_actor *actor, const sinew_event *events,
                           size_t count, int64_t tick)
 {
@@ -132,6 +161,9 @@ static void follow_events(sinew_room *room, sinew_actor *actor, const sinew_even
             actor->profile = sinew_definition_hold(sinew_library_find(
                 &room->library, SINEW_COMMAND_PUT_PROFILE, events[i].swap.profile));
             sinew_library_release(&room->library, old);
+        }
+        if (!is_only_motion(&events[i])) {
+            sinew_room_note_change(room);
         }
         sinew_audience_event(room, actor->id, &events[i], tick);
     }
@@ -162,6 +194,7 @@ static void follow_frame(sinew_room *room, sinew_actor *actor, const sinew_frame
                    (ticked && sinew_frame_time(room, frame) - output->time <= SINEW_SNAP_SECONDS);
     actor->pending = (ticked ? 0 : actor->pending) +
                      (has_run ? 0 : sinew_changes_in(frame->variable_count, frame->event_count));
+    follow_variables(room, actor, frame);
     follow_events(room, actor, frame->events, frame->event_count, output->tick + !has_run);
     for (size_t i = 0; i < output->notice_count; i++) {
         sinew_audience_notice(room, actor->id, &output->notices[i]);

@@ -82,6 +82,7 @@ sinew_status sinew_feed_find(sinew_room *room, Sinew__V1__Subscription *subscrip
 void sinew_feed_seat(sinew_member *member, sinew_feed *feed)
 {
     sinew_feed *old = member->seat.feed;
+    sinew_room_note_change(member->room);
     if (old) {
         sinew_member **link = &old->watchers;
         while (*link != member) {
@@ -102,6 +103,15 @@ void sinew_feed_seat(sinew_member *member, sinew_feed *feed)
         sinew_by_id_free(&old->tracks);
         sinew_arena_free(&old->arena);
     }
+}
+
+void sinew_feed_set_pace(sinew_member *member, const Sinew__V1__Subscription *subscription)
+{
+    enum { USUAL_BACKLOG = 1 << 20 };
+    uint64_t backlog = subscription->backlog ? subscription->backlog : USUAL_BACKLOG;
+    size_t most = member->room->house->limits.queued_bytes;
+    member->seat.backlog = backlog < most ? (size_t)backlog : most;
+    member->seat.paused = subscription->paused;
 }
 
 /* ---- Sending poses ---- */

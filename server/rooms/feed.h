@@ -20,6 +20,9 @@ sinew_status sinew_feed_find(sinew_room *room, Sinew__V1__Subscription *subscrip
 /* Moves a member to a feed, or to none. A feed goes with its last watcher. */
 void sinew_feed_seat(sinew_member *member, sinew_feed *feed);
 
+/* Takes from a subscription what each watcher has to itself. */
+void sinew_feed_set_pace(sinew_member *member, const Sinew__V1__Subscription *subscription);
+
 /* feed may be NULL. */
 bool sinew_feed_covers(const sinew_feed *feed, sinew_character_id character);
 

@@ -24,6 +24,7 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
     SINEW_PUT(&body, member, member->id);
     SINEW_PUT(&body, sequence, member->sequence);
     SINEW_PUT(&body, room_time, room->time);
+    SINEW_PUT_NONZERO(&body, restarted, member->is_restarted);
     body.server_version = (char *)sinew_version();
     body.room = room->name;
     body.limits = &limits;
@@ -38,6 +39,30 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
 
 /* ---- Resuming ---- */
 
+/* Whatever the member has been told may be of things that were not saved. */
+static void begin_afresh(sinew_member *member, uint64_t heard)
+{
+    sinew_member_acknowledge(member, member->counted);
+    member->counted = heard;
+    sinew_by_id_free(&member->rigs_told);
+    if (member->predicts) {
+        sinew_report_room(member);
+    }
+    sinew_audience_retell(member);
+}
+
+/* True if its room has waited for it since a hand-over, so that it has missed nothing. */
+static bool note_arrival(sinew_member *member)
+{
+    sinew_room *room = member->room;
+    bool is_in_time = member->is_expected && room->expected > 0;
+    member->is_expected = false;
+    if (is_in_time && --room->expected == 0) {
+        sinew_room_ring(room);
+    }
+    return is_in_time;
+}
+
 static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello, double now,
                            sinew_error *error)
 {
@@ -47,7 +72,8 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
                           "cannot resume: the grace time has passed, the client was sent away, or "
                           "the room has ended");
     }
-    if (hello->has_heard && !sinew_member_can_resend(member, hello->heard)) {
+    if (hello->has_heard && !member->is_restarted &&
+        !sinew_member_can_resend(member, hello->heard)) {
         return sinew_fail(error, SINEW_EXPIRED, "heard",
                           "cannot resume: the messages after number %" PRIu64 " are not kept",
                           hello->heard);
@@ -59,13 +85,18 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
     }
     sinew_status status = welcome(session, member, now, error);
     if (status == SINEW_OK) {
-        if (hello->has_heard) {
+        bool has_every_pose = note_arrival(member) && hello->has_heard;
+        if (member->is_restarted) {
+            begin_afresh(member, hello->heard);
+        } else if (hello->has_heard) {
             sinew_member_resend(member, hello->heard);
         } else {
             sinew_by_id_free(&member->reply_tracks);
             sinew_by_id_free(&member->rigs_told);
         }
-        sinew_audience_refresh(member);
+        if (!has_every_pose) {
+            sinew_audience_refresh(member);
+        }
     }
     return status;
 }
@@ -76,8 +107,8 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
                          sinew_error *error)
 {
     sinew_member *member;
-    sinew_status status =
-        sinew_lobby_join(session->lobby, hello, &session->grant, now, &member, error);
+    sinew_status status = sinew_lobby_join(session->lobby, hello, &session->grant, session->tenure,
+                                           now, &member, error);
     if (status == SINEW_OK) {
         status = welcome(session, member, now, error);
     }

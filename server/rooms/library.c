@@ -106,6 +106,19 @@ void sinew_library_add(sinew_library *library, sinew_definition *definition)
     *link_to(library, NULL) = sinew_definition_hold(definition);
 }
 
+void sinew_library_adopt(sinew_library *library, sinew_definition *definition, uint32_t id,
+                         sinew_definition *rig, sinew_definition *source_rig, bool is_named)
+{
+    sinew_library_release(library, definition->rig);
+    sinew_library_release(library, definition->source_rig);
+    definition->rig = sinew_definition_hold(rig);
+    definition->source_rig = sinew_definition_hold(source_rig);
+    definition->id = id;
+    definition->is_named = is_named;
+    definition->holders += is_named;
+    *link_to(library, NULL) = definition;
+}
+
 void sinew_library_drop(sinew_library *library, sinew_definition *definition)
 {
     if (definition) {

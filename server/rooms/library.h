@@ -45,6 +45,10 @@ sinew_definition *sinew_library_copy(sinew_library *library, const Sinew__V1__Co
 /* Gives that copy its name, once the world has taken the put. */
 void sinew_library_add(sinew_library *library, sinew_definition *definition);
 
+/* Adds a copy as another library had it, with its id and its rigs. */
+void sinew_library_adopt(sinew_library *library, sinew_definition *definition, uint32_t id,
+                         sinew_definition *rig, sinew_definition *source_rig, bool is_named);
+
 /* Takes its name away. Both take NULL. */
 void sinew_library_drop(sinew_library *library, sinew_definition *definition);
 void sinew_library_release(sinew_library *library, sinew_definition *definition);

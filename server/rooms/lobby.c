@@ -14,7 +14,17 @@ void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sine
     };
 }
 
-static void end_room(sinew_lobby *lobby, sinew_room *room)
+void sinew_lobby_add(sinew_lobby *lobby, sinew_room *room)
+{
+    const sinew_house *house = &lobby->house;
+    sinew_journal_open(&room->journal, house->recorder, house->world.allocator, room->name,
+                       room->world);
+    room->next = lobby->rooms;
+    lobby->rooms = room;
+    lobby->due = fmin(lobby->due, room->due);
+}
+
+void sinew_lobby_end(sinew_lobby *lobby, sinew_room *room)
 {
     sinew_room **link = &lobby->rooms;
     while (*link != room) {
@@ -27,7 +37,7 @@ static void end_room(sinew_lobby *lobby, sinew_room *room)
 void sinew_lobby_close(sinew_lobby *lobby)
 {
     while (lobby->rooms) {
-        end_room(lobby, lobby->rooms);
+        sinew_lobby_end(lobby, lobby->rooms);
     }
     sinew_press_close(&lobby->house.press);
     sinew_arena_free(&lobby->house.scratch);
@@ -61,18 +71,22 @@ static sinew_status check_fit(const sinew_room *room, const Sinew__V1__Hello *he
     return SINEW_OK;
 }
 
-static sinew_status open_room(sinew_lobby *lobby, const Sinew__V1__Hello *hello, double now,
-                              sinew_room **room, sinew_error *error)
+sinew_status sinew_fail_viewer(const char *room, sinew_error *error)
+{
+    return sinew_fail(error, SINEW_NOT_FOUND, "room",
+                      "there is no room \"%s\", and a viewer cannot make one", room);
+}
+
+static sinew_status open_room(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
+                              sinew_tenure *tenure, double now, sinew_room **room,
+                              sinew_error *error)
 {
     if (hello->role == SINEW__V1__ROLE__ROLE_VIEWER) {
-        return sinew_fail(error, SINEW_NOT_FOUND, "room",
-                          "there is no room \"%s\", and a viewer cannot make one",
-                          sinew_or_empty(hello->room));
+        return sinew_fail_viewer(sinew_or_empty(hello->room), error);
     }
-    sinew_status status = sinew_room_create(&lobby->house, hello, now, room, error);
+    sinew_status status = sinew_room_create(&lobby->house, hello, tenure, now, room, error);
     if (status == SINEW_OK) {
-        (*room)->next = lobby->rooms;
-        lobby->rooms = *room;
+        sinew_lobby_add(lobby, *room);
     }
     return status;
 }
@@ -80,17 +94,17 @@ static sinew_status open_room(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
 static void end_if_deserted(sinew_lobby *lobby, sinew_room *room)
 {
     if (sinew_room_is_deserted(room)) {
-        end_room(lobby, room);
+        sinew_lobby_end(lobby, room);
     }
 }
 
 sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
-                              const sinew_grant *grant, double now, sinew_member **member,
-                              sinew_error *error)
+                              const sinew_grant *grant, sinew_tenure *tenure, double now,
+                              sinew_member **member, sinew_error *error)
 {
     sinew_room *room = sinew_lobby_find(lobby, sinew_or_empty(hello->room));
     sinew_status status =
-        room ? check_fit(room, hello, error) : open_room(lobby, hello, now, &room, error);
+        room ? check_fit(room, hello, error) : open_room(lobby, hello, tenure, now, &room, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -100,8 +114,9 @@ sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a member");
     }
     (*member)->predicts = hello->predicts;
-    (*member)->may_resume = !hello->no_resume && lobby->house.limits.grace_seconds > 0 &&
-                            lobby->house.host.make_key(lobby->house.host.context, (*member)->key);
+    (*member)->may_resume =
+        !hello->no_resume && lobby->house.limits.grace_seconds > 0 &&
+        lobby->house.host.make_key(lobby->house.host.context, room, (*member)->key);
     return SINEW_OK;
 }
 
@@ -174,14 +189,41 @@ void sinew_lobby_attend(sinew_lobby *lobby, double now)
     lobby->due = HUGE_VAL;
     for (sinew_room *room = lobby->rooms, *next; room; room = next) {
         next = room->next;
-        bool is_due = room->due <= now && !room->stride;
+        if (sinew_room_is_busy(room) || sinew_tenure_has_lapsed(room->tenure, now)) {
+            continue;
+        }
+        bool is_due = room->due <= now;
         if (is_due) {
             sinew_room_set_clock(room, now);
             sinew_room_attend(room, now);
         }
-        lobby->due = room->stride ? lobby->due : fmin(lobby->due, room->due);
+        lobby->due = fmin(lobby->due, room->due);
         if (is_due) {
             end_if_deserted(lobby, room);
+        }
+    }
+}
+
+static void renew_grace(const sinew_room *room, double now)
+{
+    for (sinew_member *member = room->members; member; member = member->next) {
+        if (!member->mailbox && member->may_resume) {
+            member->away_until = now + room->house->limits.grace_seconds;
+        }
+    }
+}
+
+void sinew_lobby_review(sinew_lobby *lobby, double now)
+{
+    for (sinew_room *room = lobby->rooms; room; room = room->next) {
+        if (room->expected > 0 && now >= room->expects_until) {
+            room->expected = 0;
+            sinew_room_ring(room);
+        }
+        if (sinew_tenure_has_lapsed(room->tenure, now)) {
+            renew_grace(room, now);
+        } else if (!sinew_room_is_busy(room)) {
+            lobby->due = fmin(lobby->due, room->due);
         }
     }
 }

@@ -24,8 +24,17 @@ sinew_room *sinew_lobby_find(const sinew_lobby *lobby, const char *name);
 
 /* Puts a new member in the room that a checked hello names, which it makes if need be. */
 sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
-                              const sinew_grant *grant, double now, sinew_member **member,
-                              sinew_error *error);
+                              const sinew_grant *grant, sinew_tenure *tenure, double now,
+                              sinew_member **member, sinew_error *error);
+
+/* What that says to a viewer whose room is not there. */
+sinew_status sinew_fail_viewer(const char *room, sinew_error *error);
+
+/* Takes in a room that has been made or restored, and starts its recording. */
+void sinew_lobby_add(sinew_lobby *lobby, sinew_room *room);
+
+/* Whoever is still in it is sent away. */
+void sinew_lobby_end(sinew_lobby *lobby, sinew_room *room);
 
 /* The member whose key the hello has, or NULL. */
 sinew_member *sinew_lobby_find_member(const sinew_lobby *lobby, const Sinew__V1__Hello *hello);
@@ -42,5 +51,9 @@ void sinew_lobby_see_off(sinew_lobby *lobby, sinew_room *room, double now);
 
 /* Does what has fallen due in every room. */
 void sinew_lobby_attend(sinew_lobby *lobby, double now);
+
+/* For rooms with tenures, a few times a second. No grace time runs out while a room is paused, and
+ * one that was handed over stops waiting for members that are late. */
+void sinew_lobby_review(sinew_lobby *lobby, double now);
 
 #endif

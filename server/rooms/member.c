@@ -82,17 +82,6 @@ void sinew_member_acknowledge(sinew_member *member, uint64_t heard)
     }
 }
 
-sinew_packet *sinew_member_find_reply(const sinew_member *member, uint64_t sequence)
-{
-    for (size_t i = sinew_packets_count(&member->kept); i > 0; i--) {
-        sinew_packet *packet = sinew_packets_at(&member->kept, i - 1);
-        if (packet->sequence == sequence) {
-            return packet;
-        }
-    }
-    return NULL;
-}
-
 bool sinew_member_can_resend(const sinew_member *member, uint64_t heard)
 {
     return heard <= member->counted &&

@@ -41,6 +41,12 @@ typedef struct sinew_member {
     double away_until;
     uint64_t counted;   /* How many counted messages it has been sent. */
     sinew_packets kept; /* The last of them. */
+    bool is_expected;   /* After a hand-over. */
+
+    /* After its room has been restored from the lasting part. */
+    bool is_restarted;         /* It may not have heard so yet. */
+    uint64_t restart_sequence; /* That of its last request before. */
+    sinew_packets receipts;    /* For those up to it. */
 } sinew_member;
 
 static inline bool sinew_is_authority(const sinew_member *member)
@@ -59,9 +65,6 @@ void sinew_member_refuse(sinew_member *member, const sinew_error *refusal);
 
 /* Stops keeping the first heard of its counted messages. */
 void sinew_member_acknowledge(sinew_member *member, uint64_t heard);
-
-/* The reply that a request had, if that is still kept; else NULL. */
-sinew_packet *sinew_member_find_reply(const sinew_member *member, uint64_t sequence);
 
 /* Whether all of its counted messages after the first heard are still kept. */
 bool sinew_member_can_resend(const sinew_member *member, uint64_t heard);

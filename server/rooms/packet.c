@@ -87,6 +87,9 @@ sinew_packet *sinew_press_print(sinew_press *press, Sinew__V1__ServerMessage *me
     packet->holders = 1;
     packet->kind = kind_of(message);
     packet->sequence = message->sequence;
+    packet->is_receipt = message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_DONE ||
+                         message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED ||
+                         message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
     if (sinew_parts_send(&message->base, limit, (sinew_sink){add_part, &packet->bytes}, error) !=
         SINEW_OK) {
         sinew_packet_drop(packet);
@@ -106,6 +109,24 @@ sinew_packet *sinew_press_news(sinew_press *press, const sinew_codec *codec, Sin
     return packet;
 }
 
+sinew_packet *sinew_press_copy(sinew_press *press, ProtobufCBinaryData bytes, uint64_t sequence,
+                               bool is_receipt)
+{
+    sinew_packet *packet = blank_packet(press, bytes.len);
+    if (!packet) {
+        return NULL;
+    }
+    packet->holders = 1;
+    packet->kind = sequence ? SINEW_PACKET_REPLY : SINEW_PACKET_NEWS;
+    packet->sequence = sequence;
+    packet->is_receipt = is_receipt;
+    if (!sinew_bytes_append(&packet->bytes, bytes.data, bytes.len)) {
+        sinew_packet_drop(packet);
+        return NULL;
+    }
+    return packet;
+}
+
 Sinew__V1__Failure sinew_failure_of(const sinew_error *error)
 {
     Sinew__V1__Failure failure = SINEW__V1__FAILURE__INIT;
@@ -113,11 +134,14 @@ Sinew__V1__Failure sinew_failure_of(const sinew_error *error)
     return failure;
 }
 
-Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason)
+Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason,
+                                            sinew_referral referral)
 {
     *farewell = (sinew_farewell){SINEW__V1__SERVER_MESSAGE__INIT, SINEW__V1__GO_AWAY__INIT,
                                  sinew_failure_of(reason)};
     farewell->go_away.reason = &farewell->failure;
+    farewell->go_away.redirect = (char *)referral.redirect;
+    SINEW_PUT_NONZERO(&farewell->go_away, may_resume, referral.may_resume);
     farewell->message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
     farewell->message.go_away = &farewell->go_away;
     return &farewell->message;
@@ -154,6 +178,17 @@ sinew_packet *sinew_packets_at(const sinew_packets *queue, size_t index)
     sinew_packet *packet;
     memcpy(&packet, sinew_bytes_front(&queue->pointers) + index * POINTER, POINTER);
     return packet;
+}
+
+sinew_packet *sinew_packets_find(const sinew_packets *queue, uint64_t sequence)
+{
+    for (size_t i = sinew_packets_count(queue); i > 0; i--) {
+        sinew_packet *packet = sinew_packets_at(queue, i - 1);
+        if (packet->sequence == sequence) {
+            return packet;
+        }
+    }
+    return NULL;
 }
 
 bool sinew_packets_push(sinew_packets *queue, sinew_packet *packet)

@@ -20,6 +20,7 @@ typedef struct sinew_packet {
     size_t holders;
     sinew_packet_kind kind;
     uint64_t sequence;
+    bool is_receipt; /* It says only that a request was applied or refused. */
     sinew_bytes bytes;
 } sinew_packet;
 
@@ -43,6 +44,10 @@ sinew_packet *sinew_press_print(sinew_press *press, Sinew__V1__ServerMessage *me
 /* The same for news that a codec has built in the draft, which it clears. */
 sinew_packet *sinew_press_news(sinew_press *press, const sinew_codec *codec, Sinew__V1__News *news);
 
+/* The same for a reply or news that was printed elsewhere. */
+sinew_packet *sinew_press_copy(sinew_press *press, ProtobufCBinaryData bytes, uint64_t sequence,
+                               bool is_receipt);
+
 /* It needs no arena, because running out of memory must be told too. */
 Sinew__V1__Failure sinew_failure_of(const sinew_error *error);
 
@@ -53,7 +58,14 @@ typedef struct sinew_farewell {
     Sinew__V1__Failure failure;
 } sinew_farewell;
 
-Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason);
+/* Where a client that is sent away may go on. All zero: nowhere. */
+typedef struct sinew_referral {
+    bool may_resume;
+    const char *redirect; /* NULL: at its first address. */
+} sinew_referral;
+
+Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason,
+                                            sinew_referral referral);
 
 /* packet may be NULL. */
 void sinew_packet_drop(sinew_packet *packet);
@@ -73,6 +85,9 @@ typedef struct sinew_packets {
 
 size_t sinew_packets_count(const sinew_packets *queue);
 sinew_packet *sinew_packets_at(const sinew_packets *queue, size_t index);
+
+/* The newest reply to that request, or NULL. */
+sinew_packet *sinew_packets_find(const sinew_packets *queue, uint64_t sequence);
 
 /* False if out of memory. */
 bool sinew_packets_push(sinew_packets *queue, sinew_packet *packet);

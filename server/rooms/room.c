@@ -50,8 +50,9 @@ static void forget_definition(void *room, uint32_t id)
     sinew_audience_forget(room, id);
 }
 
-sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello, double now,
-                               sinew_room **room, sinew_error *error)
+sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello,
+                               sinew_tenure *tenure, double now, sinew_room **room,
+                               sinew_error *error)
 {
     *room = NULL;
     sinew_room *made = sinew_allocate(&house->world.allocator, 1, sizeof *made);
@@ -61,6 +62,7 @@ sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello
     sinew_allocator limited = {allocate_within_limit, release, made};
     *made = (sinew_room){
         .house = house,
+        .tenure = tenure,
         .is_live = hello->clock == SINEW__V1__CLOCK__CLOCK_LIVE,
         .began = now,
         .due = HUGE_VAL,
@@ -78,15 +80,13 @@ sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello
     sinew_status status =
         sinew_allowance_end(made, sinew_world_create(&def, &made->world, error), error);
     if (status == SINEW_OK) {
-        status = house->host.open_room(house->host.context, made->name, error);
+        status = house->host.open_room(house->host.context, made, error);
     }
     if (status != SINEW_OK) {
         sinew_world_destroy(made->world);
         sinew_release(&house->world.allocator, made, 1, sizeof *made);
         return status;
     }
-    sinew_journal_open(&made->journal, house->recorder, house->world.allocator, made->name,
-                       made->world);
     sinew_meter_add(&house->meters.rooms, 1);
     *room = made;
     return SINEW_OK;
@@ -99,6 +99,7 @@ static void free_member(sinew_member *member)
         link = &(*link)->next;
     }
     *link = member->next;
+    sinew_room_note_change(member->room);
     sinew_audience_leave(member);
     if (member->mailbox) {
         member->mailbox->member = NULL;
@@ -107,6 +108,7 @@ static void free_member(sinew_member *member)
     sinew_by_id_free(&member->frame_tracks);
     sinew_by_id_free(&member->rigs_told);
     sinew_packets_free(&member->kept);
+    sinew_packets_free(&member->receipts);
     sinew_release(&member->room->house->world.allocator, member, 1, sizeof *member);
 }
 
@@ -126,7 +128,7 @@ void sinew_room_destroy(sinew_room *room)
     sinew_cast_close(&room->cast);
     sinew_library_close(&room->library);
     sinew_world_destroy(room->world);
-    house->host.close_room(house->host.context, room->name);
+    house->host.close_room(house->host.context, room);
     sinew_release(&house->world.allocator, room, 1, sizeof *room);
 }
 
@@ -174,14 +176,20 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
     do {
         room->last_member++;
     } while (room->last_member == 0 || sinew_room_member(room, room->last_member));
-    *member = (sinew_member){room, room->members,   room->last_member,
-                             role, .grant = *grant, .kept = {{allocator}}};
+    *member = (sinew_member){room,
+                             room->members,
+                             room->last_member,
+                             role,
+                             .grant = *grant,
+                             .kept = {{allocator}},
+                             .receipts = {{allocator}}};
     member->grant.given_count = role == SINEW__V1__ROLE__ROLE_PLAYER ? grant->given_count : 0;
     member->reply_tracks = sinew_tracks_out(room);
     member->frame_tracks = sinew_tracks_in(room);
     member->rigs_told = (sinew_by_id){.allocator = allocator};
     room->members = member;
     claim_characters(member);
+    sinew_room_note_change(room);
     return member;
 }
 
@@ -211,6 +219,15 @@ void sinew_room_leave(sinew_member *member)
                           NULL);
     }
     free_member(member);
+}
+
+void sinew_room_ring(const sinew_room *room)
+{
+    for (const sinew_member *member = room->members; member; member = member->next) {
+        if (member->mailbox) {
+            member->mailbox->bell.ring(member->mailbox->bell.context);
+        }
+    }
 }
 
 bool sinew_room_is_deserted(const sinew_room *room)

@@ -10,13 +10,28 @@
 #include "journal.h"
 #include "meters.h"
 
+/* Among several servers, one's right to a room. Another thread renews it. */
+typedef struct sinew_tenure {
+    _Atomic double held_until; /* From then on another server may have the room, so it pauses. */
+    _Atomic bool has_changed;  /* The room's lasting part has, since that was saved. */
+} sinew_tenure;
+
+/* tenure is NULL for a server that is on its own. */
+static inline bool sinew_tenure_has_lapsed(const sinew_tenure *tenure, double now)
+{
+    return tenure && now >= tenure->held_until;
+}
+
+struct sinew_room;
+
 /* What rooms need of the process that they are in. */
 typedef struct sinew_host {
     /* Fills a resume key with bytes that no one can guess. False if it cannot. */
-    bool (*make_key)(void *context, uint8_t key[SINEW_RESUME_KEY_BYTES]);
+    bool (*make_key)(void *context, const struct sinew_room *room,
+                     uint8_t key[SINEW_RESUME_KEY_BYTES]);
     /* Asked before a room is made, and told once that has ended. */
-    sinew_status (*open_room)(void *context, const char *name, sinew_error *error);
-    void (*close_room)(void *context, const char *name);
+    sinew_status (*open_room)(void *context, struct sinew_room *room, sinew_error *error);
+    void (*close_room)(void *context, const struct sinew_room *room);
     /* Whether rooms may take so many more bytes. */
     bool (*has_memory)(void *context, size_t size);
     /* The seconds that this thread has worked, from any start. Only for measuring. */
@@ -55,6 +70,7 @@ typedef struct sinew_room {
     struct sinew_room *next;       /* For the lobby. */
     char name[SINEW_MAX_NAME + 1]; /* Empty for a private room. */
     sinew_world *world;
+    sinew_tenure *tenure;
 
     bool is_live;
     double began, now; /* On the server's clock. */
@@ -65,6 +81,8 @@ typedef struct sinew_room {
 
     sinew_member *members;
     uint32_t last_member;
+    size_t expected;      /* Members that are on their way after a hand-over. The rest wait, */
+    double expects_until; /* but no longer than this. */
     sinew_library library;
     sinew_cast cast;
     sinew_wind wind; /* Its size is 0 until one has been set. */
@@ -76,9 +94,18 @@ typedef struct sinew_room {
     sinew_spending spending;
 } sinew_room;
 
-/* The hello's name must have been checked. */
-sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello, double now,
-                               sinew_room **room, sinew_error *error);
+/* An empty one, which is not yet recorded. The hello's name must have been checked. */
+sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello,
+                               sinew_tenure *tenure, double now, sinew_room **room,
+                               sinew_error *error);
+
+/* Call it for every change to what sinew_room_save() keeps as the lasting part. */
+static inline void sinew_room_note_change(const sinew_room *room)
+{
+    if (room->tenure) {
+        room->tenure->has_changed = true;
+    }
+}
 
 /* Sends away whoever is still in it. */
 void sinew_room_destroy(sinew_room *room);
@@ -99,6 +126,15 @@ static inline Sinew__V1__Clock sinew_room_clock(const sinew_room *room)
 {
     return room->is_live ? SINEW__V1__CLOCK__CLOCK_LIVE : SINEW__V1__CLOCK__CLOCK_DRIVEN;
 }
+
+/* Whether requests have to wait. */
+static inline bool sinew_room_is_busy(const sinew_room *room)
+{
+    return room->stride || room->expected > 0;
+}
+
+/* Has each member's connection look again at what it was kept from. */
+void sinew_room_ring(const sinew_room *room);
 
 /* Whether it has no one but viewers. */
 bool sinew_room_is_deserted(const sinew_room *room);

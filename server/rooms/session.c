@@ -30,8 +30,8 @@ static void send_away(sinew_session *session, const sinew_error *reason)
 {
     sinew_house *house = &session->lobby->house;
     sinew_farewell farewell;
-    sinew_packet *packet =
-        sinew_press_print(&house->press, sinew_farewell_of(&farewell, reason), NULL);
+    sinew_packet *packet = sinew_press_print(
+        &house->press, sinew_farewell_of(&farewell, reason, session->referral), NULL);
     if (packet) {
         sinew_packets_push(&session->mailbox.unsent, packet);
     }
@@ -79,18 +79,14 @@ sinew_status sinew_session_check(const sinew_session *session, sinew_error *erro
 bool sinew_session_is_held(const sinew_session *session)
 {
     const sinew_member *member = session->mailbox.member;
-    return member ? member->room->stride != NULL : session->awaited && !session->awaited->waits;
+    return member ? sinew_room_is_busy(member->room) : session->awaited && !session->awaited->waits;
 }
 
 bool sinew_sessions_go_on(sinew_lobby *lobby, double now)
 {
     sinew_room *room = lobby->house.strides ? sinew_stride_continue(&lobby->house, now) : NULL;
     if (room) {
-        for (const sinew_member *member = room->members; member; member = member->next) {
-            if (member->mailbox) {
-                member->mailbox->bell.ring(member->mailbox->bell.context);
-            }
-        }
+        sinew_room_ring(room);
         char name[sizeof room->name];
         memcpy(name, room->name, sizeof name);
         sinew_lobby_see_off(lobby, room, now);
@@ -159,10 +155,9 @@ static void forget_step(sinew_session *session)
     session->step_bytes = 0;
 }
 
-static void repeat_answer(sinew_member *member)
+static void repeat_answer(sinew_member *member, sinew_packet *first, uint64_t last)
 {
     sinew_error refusal;
-    sinew_packet *first = sinew_member_find_reply(member, member->serving);
     if (first) {
         sinew_member_post(member, first);
         return;
@@ -170,8 +165,25 @@ static void repeat_answer(sinew_member *member)
     sinew_fail(&refusal, SINEW_EXPIRED, "sequence",
                "%" PRIu64 " is not above the last request's, %" PRIu64
                ", and no reply to it is kept; it has not been applied again",
-               member->serving, member->sequence);
+               member->serving, last);
     sinew_member_refuse(member, &refusal);
+}
+
+/* For a request that the room had before it restarted. Its edits are in what was saved, but a
+ * step's poses and a read's findings are not. False if it is to run again for those. */
+static bool answer_from_before(sinew_member *member, const Sinew__V1__ClientMessage *request)
+{
+    sinew_packet *receipt = sinew_packets_find(&member->receipts, member->serving);
+    bool is_command = request && request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND;
+    if (receipt || (is_command && request->command->kind_case != SINEW__V1__COMMAND__KIND_STEP)) {
+        member->sequence = member->serving;
+        repeat_answer(member, receipt, member->restart_sequence);
+        return true;
+    }
+    for (size_t i = 0; is_command && i < request->command->step->n_frames; i++) {
+        request->command->step->frames[i]->n_events = 0;
+    }
+    return false;
 }
 
 /* request is NULL if it has been refused already. */
@@ -180,7 +192,12 @@ static void answer(sinew_session *session, const Sinew__V1__ClientMessage *reque
     sinew_member *member = session->mailbox.member;
     member->serving = session->sequence;
     if (member->serving <= member->sequence) {
-        repeat_answer(member);
+        repeat_answer(member, sinew_packets_find(&member->kept, member->serving), member->sequence);
+        return;
+    }
+    if (member->serving > member->restart_sequence) {
+        sinew_packets_free(&member->receipts);
+    } else if (answer_from_before(member, request)) {
         return;
     }
     sinew_error error;
@@ -290,6 +307,7 @@ sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, 
         return sinew_greet(session, data, size, now, error);
     }
     sinew_room *room = session->mailbox.member->room;
+    session->mailbox.member->is_restarted = false;
     sinew_room_set_clock(room, now);
     status = serve(session, data, size, error);
     sinew_arena_clear(&lobby->house.scratch);

@@ -8,8 +8,10 @@
 typedef struct sinew_session {
     sinew_lobby *lobby;
     sinew_mailbox mailbox;
-    sinew_grant grant; /* Everything, unless it is set before the hello. */
-    sinew_arena arena; /* For its hello, and then for steps that come in parts. */
+    sinew_grant grant;       /* Everything, unless it is set before the hello. */
+    sinew_tenure *tenure;    /* For its room; set likewise. */
+    sinew_referral referral; /* For its go_away. */
+    sinew_arena arena;       /* For its hello, and then for steps that come in parts. */
 
     const Sinew__V1__Hello *awaited; /* While it waits for that room. */
     struct sinew_session *next_waiting;
@@ -33,7 +35,7 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
 /* It must have been closed. */
 void sinew_session_free(sinew_session *session);
 
-/* Whether its next message has to wait for a stride. Its bell rings when that has ended. */
+/* Whether its next message has to wait for its room. Its bell rings when that is free. */
 bool sinew_session_is_held(const sinew_session *session);
 
 /* Runs a slice of the next stride, if there is one. Call it as long as that is so. */

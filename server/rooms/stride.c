@@ -18,7 +18,11 @@ static void note_frame(const sinew_member *member, const sinew_frame *given)
     sinew_pace_note(member, actor, sinew_frame_time(member->room, given));
     actor->may_jump = false;
     if (sinew_is_authority(member) && given->root_parts & SINEW_PART_SCALE) {
-        actor->root_scale = given->root.scale;
+        sinew_vec3 old = actor->root_scale, scale = given->root.scale;
+        if (actor->is_bound && (scale.x != old.x || scale.y != old.y || scale.z != old.z)) {
+            sinew_room_note_change(member->room);
+        }
+        actor->root_scale = scale;
     }
 }
 

@@ -250,3 +250,12 @@ void sinew_tracks_read(sinew_member *member, const Sinew__V1__Step *message, sin
         }
     }
 }
+
+sinew_status sinew_track_continue(sinew_member *member, const sinew_actor *actor,
+                                  ProtobufCBinaryData last, sinew_error *error)
+{
+    sinew_compact_decoder *decoder =
+        decoder_for(member, actor, sinew_character_input_rig(member->room->world, actor->id));
+    return decoder ? sinew_compact_decoder_read(decoder, last.data, last.len, error)
+                   : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a stream");
+}

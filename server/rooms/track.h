@@ -26,4 +26,8 @@ bool sinew_track_write(sinew_room *room, sinew_by_id *tracks, const sinew_actor 
 void sinew_tracks_read(sinew_member *member, const Sinew__V1__Step *message, sinew_frame *frames,
                        sinew_codec *codec);
 
+/* Takes over a member's stream of frames from its last, given as a whole pose. */
+sinew_status sinew_track_continue(sinew_member *member, const sinew_actor *actor,
+                                  ProtobufCBinaryData last, sinew_error *error);
+
 #endif

@@ -19,10 +19,12 @@ typedef struct connection {
     sinew_session session;
     sinew_worker *worker;
     sinew_ticket ticket;
+    sinew_lodging *lodging;
     sinew_errand arrival;
-    sinew_ring in_all, in_rung, in_queue;
+    sinew_ring in_all, in_rung, in_queue, in_lodging;
 
     bool is_stalled; /* It may have a whole message, but that has to wait. */
+    bool is_barred;  /* Its room's lease has lapsed since the last sweep, or had then. */
     bool is_resting, was_member;
     double heard_at, pinged_at, trimmed_at;
 
@@ -38,6 +40,15 @@ static const sinew_limits *limits_of(const connection *self)
 static bool has_ended(const connection *self)
 {
     return self->end.status != SINEW_OK;
+}
+
+/* It reads the clock afresh, since the whole process may have stood still. */
+static bool find_barred(connection *self)
+{
+    const sinew_tenure *tenure = self->session.tenure;
+    bool is_barred = tenure && sinew_tenure_has_lapsed(tenure, sinew_now());
+    self->is_barred |= is_barred;
+    return is_barred;
 }
 
 /* ---- Ending ---- */
@@ -76,6 +87,10 @@ static void on_closed(sinew_stream *stream)
     sinew_meter_take(&self->worker->lobby.house.meters.connections, 1);
     sinew_session_free(&self->session);
     sinew_directory_return(&commons->directory, self->ticket);
+    if (self->lodging) {
+        sinew_ring_remove(&self->in_lodging);
+        self->lodging->holders--;
+    }
     sinew_release(&commons->world.allocator, self, 1, sizeof *self);
 }
 
@@ -91,7 +106,7 @@ static bool is_backed_up(const connection *self)
 /* True if nothing is left to write. */
 static bool write_packets(connection *self)
 {
-    while (sinew_stream_flush(&self->stream)) {
+    while (sinew_stream_flush(&self->stream) && !find_barred(self)) {
         sinew_packet *packets[SINEW_MOST_PIECES];
         struct iovec pieces[SINEW_MOST_PIECES];
         size_t count = 0;
@@ -161,7 +176,7 @@ static void serve_input(connection *self, bool has_turn)
         return;
     }
     double began = sinew_work_clock_read(clock), spent = 0;
-    while (self->is_stalled && !has_ended(self) && !is_backed_up(self) &&
+    while (self->is_stalled && !has_ended(self) && !is_backed_up(self) && !find_barred(self) &&
            !sinew_session_is_held(&self->session) && sinew_ring_is_alone(&self->in_queue) &&
            may_go(self, has_turn, spent, clock->read_at)) {
         self->is_stalled =
@@ -224,6 +239,10 @@ static void arrive(sinew_errand *errand, void *owner)
     sinew_grant grant = self->session.grant;
     sinew_session_open(&self->session, &worker->lobby, (sinew_bell){on_rung, self});
     self->session.grant = grant;
+    if (self->lodging) {
+        self->session.tenure = &self->lodging->tenure;
+        sinew_ring_append(&self->lodging->connections, &self->in_lodging);
+    }
     self->heard_at = self->trimmed_at = sinew_now();
     sinew_ring_append(&worker->connections, &self->in_all);
     sinew_meter_add(&worker->lobby.house.meters.connections, 1);
@@ -235,7 +254,7 @@ static void arrive(sinew_errand *errand, void *owner)
 }
 
 bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, sinew_ticket ticket,
-                                const sinew_grant *grant)
+                                const sinew_grant *grant, sinew_lodging *lodging)
 {
     connection *self = sinew_allocate(&commons->world.allocator, 1, sizeof *self);
     if (!self) {
@@ -245,6 +264,11 @@ bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, si
     self->session.grant = *grant;
     self->worker = &commons->workers[ticket.worker];
     self->ticket = ticket;
+    self->lodging = lodging;
+    if (lodging) {
+        lodging->holders++;
+    }
+    sinew_ring_init(&self->in_lodging);
     sinew_ring_init(&self->in_all);
     sinew_ring_init(&self->in_rung);
     sinew_ring_init(&self->in_queue);
@@ -270,7 +294,7 @@ static void ping(connection *self, double now)
 static void watch_living(connection *self, double now)
 {
     double idle = limits_of(self)->idle_seconds;
-    if (self->is_stalled || self->session.awaited) {
+    if (self->is_stalled || self->is_barred || self->session.awaited) {
         self->heard_at = now;
     }
     bool is_deaf = self->stream.is_blocked && now - self->stream.blocked_at > idle;
@@ -326,6 +350,11 @@ void sinew_connections_sweep(sinew_worker *worker)
     double now = sinew_now();
     for (sinew_ring *at = worker->connections.next; at != &worker->connections; at = at->next) {
         connection *self = SINEW_OWNER(at, connection, in_all);
+        bool was_barred = self->is_barred;
+        self->is_barred = sinew_tenure_has_lapsed(self->session.tenure, now);
+        if (was_barred && !self->is_barred) {
+            on_rung(self);
+        }
         if (!has_ended(self)) {
             watch_living(self, now);
         } else if (has_overstayed(self, now)) {
@@ -344,5 +373,37 @@ void sinew_connections_dismiss(sinew_worker *worker)
     for (sinew_ring *at = worker->connections.next; at != &worker->connections; at = at->next) {
         connection *self = SINEW_OWNER(at, connection, in_all);
         sinew_mailbox_end(&self->session.mailbox, SINEW_CLOSED, NULL, SINEW_STOPPING);
+    }
+}
+
+static void refer(connection *self, const sinew_lodging *lodging)
+{
+    char url[SINEW_URL_SIZE];
+    if (lodging->purpose == SINEW_TO_DISOWN) {
+        sinew_packets_free(&self->session.mailbox.unsent);
+    }
+    self->session.tenure = NULL;
+    self->session.referral = (sinew_referral){
+        true, sinew_addresses_choose(lodging->successor, &self->stream.cord.link, url)};
+    end_session(self, &self->session.mailbox.end, false);
+    self->session.referral = (sinew_referral){0};
+    on_rung(self);
+}
+
+void sinew_connections_evict(sinew_lodging *lodging)
+{
+    /* The room goes before its members do, or they would hear of each other's leaving. */
+    sinew_ring *all = &lodging->connections;
+    for (sinew_ring *at = all->next; at != all; at = at->next) {
+        connection *self = SINEW_OWNER(at, connection, in_lodging);
+        self->was_member |= self->session.mailbox.member != NULL;
+        sinew_mailbox_end(&self->session.mailbox, SINEW_CLOSED, "room",
+                          "is moving to another server");
+    }
+    if (lodging->room) {
+        sinew_lobby_end(&lodging->worker->lobby, lodging->room);
+    }
+    for (sinew_ring *at = all->next; at != all; at = at->next) {
+        refer(SINEW_OWNER(at, connection, in_lodging), lodging);
     }
 }

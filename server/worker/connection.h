@@ -3,12 +3,13 @@
 #define SINEW_SERVER_CONNECTION_H
 
 #include "stream.h"
+#include "worker/lodging.h"
 #include "worker/worker.h"
 
 /* For the door. Takes the stream's cord, with a hello unread in it, to the ticket's worker. Without
- * memory it returns false, and leaves both with the caller. */
+ * memory it returns false, and leaves both with the caller. lodging is NULL without Redis. */
 bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, sinew_ticket ticket,
-                                const sinew_grant *grant);
+                                const sinew_grant *grant, sinew_lodging *lodging);
 
 /* Writes what rooms have sent unasked, and goes on with those that a stride has held. */
 void sinew_connections_answer_bells(sinew_worker *worker);
@@ -21,5 +22,8 @@ void sinew_connections_sweep(sinew_worker *worker);
 
 /* Tells each that the server is stopping, and gives it a moment to hear that. */
 void sinew_connections_dismiss(sinew_worker *worker);
+
+/* Ends a lodging's room, and tells its clients to go on elsewhere. */
+void sinew_connections_evict(sinew_lodging *lodging);
 
 #endif

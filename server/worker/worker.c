@@ -5,37 +5,49 @@
 #include "worker/connection.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SWEEP_MILLISECONDS = 100 };
 
 /* ---- What its rooms need ---- */
 
-/* The first byte leads back to a private room, which has no name to be found by. */
-static bool make_key(void *context, uint8_t key[SINEW_RESUME_KEY_BYTES])
+static bool make_key(void *context, const sinew_room *room, uint8_t key[SINEW_RESUME_KEY_BYTES])
 {
     const sinew_worker *self = context;
-    key[0] = (uint8_t)self->index;
-    return uv_random(NULL, NULL, key + 1, SINEW_RESUME_KEY_BYTES - 1, 0, NULL) == 0;
+    const uint8_t thread[SINEW_HOME_BYTES] = {(uint8_t)self->index};
+    memcpy(key, room->tenure ? sinew_lodging_of(room->tenure)->home : thread, SINEW_HOME_BYTES);
+    return uv_random(NULL, NULL, key + SINEW_HOME_BYTES, SINEW_RESUME_KEY_BYTES - SINEW_HOME_BYTES,
+                     0, NULL) == 0;
 }
 
-static sinew_status open_room(void *context, const char *name, sinew_error *error)
+static sinew_status open_room(void *context, sinew_room *room, sinew_error *error)
 {
     const sinew_worker *self = context;
-    sinew_status status = sinew_directory_add_room(&self->commons->directory, name, error);
-    if (status == SINEW_OK && *name) {
-        sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = name},
-                        "room \"%s\" has begun, on thread %zu", name, self->index);
+    sinew_lodging *lodging = sinew_lodging_of(room->tenure);
+    sinew_status status = sinew_directory_add_room(&self->commons->directory, room->name, error);
+    if (status == SINEW_OK && lodging) {
+        lodging->room = room;
+        lodging->holders++;
+    }
+    if (status == SINEW_OK && *room->name) {
+        sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = room->name},
+                        "room \"%s\" has begun, on thread %zu", room->name, self->index);
     }
     return status;
 }
 
-static void close_room(void *context, const char *name)
+static void close_room(void *context, const sinew_room *room)
 {
     const sinew_worker *self = context;
-    sinew_directory_remove_room(&self->commons->directory, name);
-    if (*name) {
-        sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = name}, "room \"%s\" has ended",
-                        name);
+    sinew_lodging *lodging = sinew_lodging_of(room->tenure);
+    sinew_directory_remove_room(&self->commons->directory, room->name);
+    if (lodging) {
+        lodging->room = NULL;
+        lodging->holders--;
+    }
+    if (*room->name) {
+        sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = room->name},
+                        "room \"%s\" has ended", room->name);
     }
 }
 
@@ -57,6 +69,9 @@ static void on_sweep(uv_timer_t *timer)
 {
     sinew_worker *self = timer->loop->data;
     sinew_connections_sweep(self);
+    if (self->commons->settings->cluster.is_on) {
+        sinew_lobby_review(&self->lobby, sinew_now());
+    }
     work_clock(self);
     self->lobby.house.meters.busy_nanoseconds = (uint64_t)(self->clock.thread_time * 1e9);
     self->heartbeat = sinew_now();
@@ -99,6 +114,7 @@ static void on_after_waiting(uv_check_t *handle)
     sinew_connections_take_turns(self);
     if (self->lobby.house.strides) {
         sinew_sessions_go_on(&self->lobby, sinew_now());
+        sinew_lodgings_attend(self);
     }
 }
 
@@ -126,6 +142,7 @@ int sinew_worker_start(sinew_worker *self, sinew_commons *commons, size_t index)
     sinew_ring_init(&self->connections);
     sinew_ring_init(&self->rung);
     sinew_ring_init(&self->queue);
+    sinew_ring_init(&self->visits);
     sinew_lobby_open(&self->lobby, &commons->settings->limits, &commons->world,
                      (sinew_host){make_key, open_room, close_room, has_memory, work_clock, self});
     self->lobby.house.recorder = commons->recorder;

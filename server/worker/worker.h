@@ -20,8 +20,9 @@ typedef struct sinew_worker {
     sinew_lobby lobby;
     sinew_work_clock clock;
     sinew_ring connections;
-    sinew_ring rung;  /* Those whose mailboxes have something new. */
-    sinew_ring queue; /* Those that wait for a turn. */
+    sinew_ring rung;   /* Those whose mailboxes have something new. */
+    sinew_ring queue;  /* Those that wait for a turn. */
+    sinew_ring visits; /* Lodgings whose visits wait for a stride. */
 
     uv_timer_t sweeper;
     uv_timer_t alarm; /* For the lobby's next deadline. */

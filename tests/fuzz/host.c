@@ -26,16 +26,17 @@ static bool has_memory(void *context, size_t size)
     return host->bytes + size <= host->lobby.house.limits.server_bytes;
 }
 
-static bool make_key(void *context, uint8_t key[SINEW_RESUME_KEY_BYTES])
+static bool make_key(void *context, const sinew_room *room, uint8_t key[SINEW_RESUME_KEY_BYTES])
 {
+    (void)room;
     uint64_t number = ++((fuzz_host *)context)->keys * UINT64_C(0x9e3779b97f4a7c15);
-    memcpy(key, (uint64_t[]){number, ~number}, SINEW_RESUME_KEY_BYTES);
+    memcpy(key, (uint64_t[]){0, number, ~number}, SINEW_RESUME_KEY_BYTES);
     return true;
 }
 
-static sinew_status open_room(void *context, const char *name, sinew_error *error)
+static sinew_status open_room(void *context, sinew_room *room, sinew_error *error)
 {
-    (void)name;
+    (void)room;
     fuzz_host *host = context;
     if (host->rooms >= host->lobby.house.limits.server_rooms) {
         return sinew_fail(error, SINEW_LIMIT, NULL, "too many rooms (server_rooms)");
@@ -44,9 +45,9 @@ static sinew_status open_room(void *context, const char *name, sinew_error *erro
     return SINEW_OK;
 }
 
-static void close_room(void *context, const char *name)
+static void close_room(void *context, const sinew_room *room)
 {
-    (void)name;
+    (void)room;
     ((fuzz_host *)context)->rooms--;
 }
 

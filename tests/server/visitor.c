@@ -5,24 +5,24 @@
 
 static double now;
 
-static bool count_keys(void *context, uint8_t key[SINEW_RESUME_KEY_BYTES])
+static bool count_keys(void *context, const sinew_room *room, uint8_t key[SINEW_RESUME_KEY_BYTES])
 {
-    (void)context;
+    (void)context, (void)room;
     static uint32_t made;
     made++;
     memcpy(key, &made, sizeof made);
     return true;
 }
 
-static sinew_status allow_room(void *context, const char *name, sinew_error *error)
+static sinew_status allow_room(void *context, sinew_room *room, sinew_error *error)
 {
-    (void)context, (void)name, (void)error;
+    (void)context, (void)room, (void)error;
     return SINEW_OK;
 }
 
-static void forget_room(void *context, const char *name)
+static void forget_room(void *context, const sinew_room *room)
 {
-    (void)context, (void)name;
+    (void)context, (void)room;
 }
 
 static bool has_memory(void *context, size_t size)

@@ -148,6 +148,12 @@ SINEW_API bool sinew_compact_decoder_pose(const sinew_compact_decoder *decoder,
 SINEW_API bool sinew_compact_decoder_frame(const sinew_compact_decoder *decoder,
                                            sinew_transform *values, sinew_frame *frame);
 
+/* Writes what was last read as a whole pose, as sinew_compact_encoder_write() would have. Another
+ * decoder that reads it can take the stream over from there. */
+SINEW_API sinew_status sinew_compact_decoder_write(const sinew_compact_decoder *decoder,
+                                                   void *bytes, size_t capacity, size_t *size,
+                                                   sinew_error *error);
+
 /* The stream's precision, and the bones that it carries, parents first: 0 and none until a pose has
  * been read. The list is good until the next read. */
 SINEW_API float sinew_compact_decoder_precision(const sinew_compact_decoder *decoder);

@@ -9,8 +9,8 @@
 
 SINEW_BEGIN_DECLARATIONS
 
-/* Both set *size to the snapshot's length. If that is more than capacity they give SINEW_LIMIT, so
- * a call with a capacity of 0 measures it. */
+/* These three set *size to the snapshot's length. If that is more than capacity they give
+ * SINEW_LIMIT, so a call with a capacity of 0 measures it. */
 
 /* All that its state hash covers: its input, variables, edits, tweens, pending events and every
  * modifier's state. It names its profile, and leaves out the hit history. */
@@ -22,6 +22,12 @@ SINEW_API sinew_status sinew_character_snapshot(const sinew_world *world,
 SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *bytes, size_t capacity,
                                             size_t *size, sinew_error *error);
 
+/* A world without its motion, at about a hundredth of the size: rules, definitions, wind, and each
+ * character's root, stack, edits, variables and tweens. Restored, the characters are in their rest
+ * poses and have no hit history, and their next frames are first ones. */
+SINEW_API sinew_status sinew_world_still(const sinew_world *world, void *bytes, size_t capacity,
+                                         size_t *size, sinew_error *error);
+
 /* A snapshot that is damaged, is of a later version, or needs a modifier type or a tick rate that
  * the world lacks is refused, and nothing changes. */
 
@@ -31,7 +37,8 @@ SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *byte
 SINEW_API sinew_status sinew_character_restore(sinew_world *world, sinew_character_id character,
                                                const void *bytes, size_t size, sinew_error *error);
 
-/* Replaces all that the world holds, and its frame_ticks and history_seconds. */
+/* Takes a world's snapshot or its still. Replaces all that the world holds, and its frame_ticks and
+ * history_seconds. */
 SINEW_API sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
                                            sinew_error *error);
 

@@ -9,6 +9,7 @@ foreach name : [
   'query',
   'read',
   'recording',
+  'saved',
   'session',
   'value',
 ]

@@ -2,7 +2,9 @@
  * and the refusals that a local world would give.
  *
  * It starts no thread and touches no signal handler. One thread at a time may use a client. Only
- * the calls under "Waiting", and sinew_client_receive() when it is told to, ever block. */
+ * the calls under "Waiting", and sinew_client_receive() when it is told to, ever wait for a server.
+ *
+ * Among several servers it follows redirects, and goes back to its own URL when one fails. */
 #ifndef SINEW_CLIENT_H
 #define SINEW_CLIENT_H
 
@@ -207,6 +209,11 @@ typedef enum sinew_news_kind {
      * client did not write, and that bears on its characters. For one on a single character, also
      * character and the first tick that it can change. A shot's hit comes as an event. */
     SINEW_NEWS_COMMAND = 6,
+
+    /* For all: the room's server was lost, and another has gone on from what had been saved. Motion
+     * and hit history begin afresh, and edits of the last second may be gone. Send whole frames
+     * next. A watcher forgets its characters, and gets a spawn for each that is there. */
+    SINEW_NEWS_RESTART = 7,
 } sinew_news_kind;
 
 /* The answer to one request, or news. It and all that it points to belong to the client, and are
@@ -270,6 +277,7 @@ typedef struct sinew_welcome {
     /* A world that predicts needs the same in its sinew_world_def. */
     uint32_t frame_ticks;
     double history_seconds;
+    uint32_t restarts; /* How often there has been cause for SINEW_NEWS_RESTART. */
 } sinew_welcome;
 
 /* What a survey finds. The library may add members at the end of each. */
@@ -300,7 +308,8 @@ typedef void sinew_room_visitor(void *context, const sinew_room_summary *room);
 /* ---- Without waiting ---- */
 
 /* Starts to connect; requests may be sent at once. def may be NULL. Looking a name up can block, so
- * the host must be an address or "localhost": other names need sinew_client_connect(). */
+ * the host must be an address or "localhost": other names need sinew_client_connect(). The same
+ * goes for the host of a redirect. */
 SINEW_CLIENT_API sinew_status sinew_client_open(const sinew_client_def *def, sinew_client **client,
                                                 sinew_error *error);
 
@@ -350,7 +359,8 @@ SINEW_CLIENT_API const sinew_welcome *sinew_client_welcome(const sinew_client *c
  * and error. reply may be NULL. News, replies to other requests, and one that comes too late are
  * kept for sinew_client_receive(); the socket will not signal them. */
 
-/* Opens a client and waits to be let in. The timeout does not cover the system's name lookup. */
+/* Opens a client and waits to be let in. The timeout does not cover the system's name lookup.
+ * If such a client is ever redirected to a name, the call that hears of it looks that up too. */
 SINEW_CLIENT_API sinew_status sinew_client_connect(const sinew_client_def *def,
                                                    sinew_client **client, sinew_error *error);
 

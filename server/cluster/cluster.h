@@ -1,0 +1,85 @@
+/* A server as one node of several. On the main thread, it finds where each hello's room is, and
+ * looks after the rooms that are here. */
+#ifndef SINEW_SERVER_CLUSTER_H
+#define SINEW_SERVER_CLUSTER_H
+
+#include "cluster/ledger.h"
+#include "worker/lodging.h"
+
+typedef struct sinew_direction {
+    sinew_lodging *lodging; /* The room is here. Otherwise: */
+    const sinew_error *reason;
+    const char *addresses; /* Of the node to go to, or empty. */
+    bool may_return;
+} sinew_direction;
+
+/* One who asks for a room. To withdraw, it takes itself out of the queue. */
+typedef struct sinew_petition {
+    sinew_ring in_queue;
+    void (*on_direction)(struct sinew_petition *petition, const sinew_direction *direction);
+    char name[SINEW_MAX_NAME + 1];
+    uint8_t home[SINEW_HOME_BYTES];
+    bool may_make, resumes;
+} sinew_petition;
+
+typedef struct sinew_cluster_counts {
+    uint64_t redirects, saves, handed_over, taken_whole, restarted, lost, unrestorable;
+} sinew_cluster_counts;
+
+typedef enum sinew_cluster_phase {
+    SINEW_CLUSTER_JOINING, /* It has not yet been able to take a room. */
+    SINEW_CLUSTER_SERVING,
+    SINEW_CLUSTER_DRAINING, /* It takes a room only if no other node will. */
+    SINEW_CLUSTER_LEAVING,
+    SINEW_CLUSTER_OVERDUE, /* The rooms that it has yet to hand over will fail over instead. */
+} sinew_cluster_phase;
+
+typedef struct sinew_cluster {
+    sinew_commons *commons;
+    sinew_inbox *inbox;
+    sinew_ledger ledger;
+    sinew_cluster_phase phase;
+    sinew_cluster_counts counts;
+    uv_timer_t timer;
+    sinew_entry announcement;
+
+    void *by_id;              /* A tsearch() tree of the tenancies that hellos can find. */
+    sinew_ring current, past; /* Those; and those that connections still point to. */
+    size_t places;            /* Rooms that are here, or may be about to be. */
+    size_t departures;        /* Hand-overs that are under way. */
+
+    double overdue_at;
+    void (*on_left)(void *owner); /* Gets the inbox's. */
+} sinew_cluster;
+
+/* Close it either way. */
+sinew_status sinew_cluster_open(sinew_cluster *cluster, sinew_commons *commons, sinew_inbox *inbox,
+                                sinew_error *error);
+
+/* Once the workers have stopped. The loop must run again to free all that it had. */
+void sinew_cluster_close(sinew_cluster *cluster);
+
+/* For a hello that has been settled. The direction may come within the call. */
+void sinew_cluster_ask(sinew_cluster *cluster, sinew_petition *petition,
+                       const Sinew__V1__Hello *hello);
+
+void sinew_cluster_drain(sinew_cluster *cluster);
+
+/* Hands every room over, as far as it can by the deadline. No petition may come after this. */
+void sinew_cluster_leave(sinew_cluster *cluster, double deadline, void (*on_left)(void *owner));
+
+/* How many rooms are paused for want of a lease. */
+size_t sinew_cluster_paused(const sinew_cluster *cluster);
+
+/* ---- For tenancies ---- */
+
+/* Whether this node should take another room. */
+sinew_will sinew_cluster_will(const sinew_cluster *cluster);
+
+/* Passes a petition to its room's tenancy, which it makes if need be. */
+void sinew_cluster_file(sinew_cluster *cluster, sinew_petition *petition);
+
+/* Starts the next hand-overs, or says that there are none left. */
+void sinew_cluster_go_on_leaving(sinew_cluster *cluster);
+
+#endif
