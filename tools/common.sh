@@ -31,7 +31,9 @@ trap 'exit 143' TERM
 build_packages=(cc:gcc libc6-dev meson:meson ninja:ninja-build pkg-config:pkgconf libcglm-dev
     libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev libwslay-dev
     libhttp-parser-dev libhiredis-dev)
-test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 nm:binutils openssl:openssl)
+fbx_packages=(libassimp-dev) # Apart, as the container image does without it.
+test_packages=("${build_packages[@]}" "${fbx_packages[@]}" libcmocka-dev python3:python3 nm:binutils
+    openssl:openssl assimp-testmodels)
 
 # Each argument is a Debian package, or PROGRAM:PACKAGE if any PROGRAM on the path will do.
 need() {
@@ -138,7 +140,7 @@ compile() {
 build_strictly() {
     [[ -z ${built_strictly-} ]] || return 0
     need "${test_packages[@]}"
-    if configure_all build -Dwerror=true -Dtests=enabled && compile build; then
+    if configure_all build -Dwerror=true -Dtests=enabled -Dfbx=enabled && compile build; then
         built_strictly=true
         tally "build, with warnings as errors" 1 0
     else
@@ -148,7 +150,7 @@ build_strictly() {
 }
 
 dev_build() {
-    need "${build_packages[@]}"
+    need "${build_packages[@]}" "${fbx_packages[@]}"
     say "building in $PWD/build"
     configure_all build && compile build sinew sinewd
 }

@@ -32,6 +32,9 @@ static void define(sinew_reader *reader, whole_asset *whole, json_t *document, c
     }
     if (sinew_reader_ok(reader)) {
         sinew_definitions old = whole->definitions;
+        fresh.asset.unit = old.asset.unit;
+        fresh.asset.animations = old.asset.animations;
+        fresh.asset.animation_count = old.asset.animation_count;
         whole->definitions = fresh;
         fresh = old;
     }
@@ -42,6 +45,23 @@ static void remember_input(sinew_reader *reader, whole_asset *whole, double unit
 {
     whole->input_path = sinew_reader_keep(reader, sinew_arena_text(&whole->arena, reader->path));
     whole->input_unit = unit;
+}
+
+static void remember_import(sinew_reader *reader, whole_asset *whole, const sinew_model *model)
+{
+    size_t count = model->animation_count;
+    sinew_animation_info *animations =
+        sinew_reader_keep(reader, sinew_arena_allocate(&whole->arena, count, sizeof *animations));
+    for (size_t i = 0; animations && i < count; i++) {
+        animations[i] = model->animations[i];
+        animations[i].name =
+            sinew_reader_keep(reader, sinew_arena_text(&whole->arena, animations[i].name));
+    }
+    sinew_asset *asset = &whole->definitions.asset;
+    asset->unit = model->unit;
+    asset->animations = count > 0 ? animations : NULL;
+    asset->animation_count = count;
+    remember_input(reader, whole, model->unit);
 }
 
 /* Replaces {"file": ...} by the rig that it names, under the humanoid map's corrections. */
@@ -88,7 +108,7 @@ static void read_document(sinew_reader *reader, whole_asset *whole, double unit)
         write_out_rig(reader, whole, "rig");
         write_out_rig(reader, whole, "source_rig");
     } else if (sinew_reader_ok(reader)) {
-        remember_input(reader, whole, model.unit);
+        remember_import(reader, whole, &model);
         whole->document = json_object();
         sinew_put_rig(reader, whole->document, "rig", model.rig);
         if (model.stack) {

@@ -283,15 +283,17 @@ void sinew_bvh_import(sinew_reader *reader, const char *text, sinew_model *model
     size_t rows = read_motion(&file);
     reader->line = 0;
 
-    if (model->wants_animation && rows == 0) {
-        sinew_reader_fail(reader, SINEW_NOT_FOUND, NULL, "the file has no motion");
-    } else if (model->animation_name && strcmp(model->animation_name, "animation_0") != 0) {
-        sinew_reader_fail(reader, SINEW_NOT_FOUND, NULL,
-                          "no animation \"%.64s\"; a BVH file has just one, which needs no name",
-                          model->animation_name);
+    if (rows > 0) {
+        sinew_model_expect_animations(reader, model, 1);
+        sinew_model_list_animation(reader, model, NULL, model->animation.duration);
     }
     if (model->unit == 0) {
         model->unit = sinew_guess_unit(reader, model->bones, model->bone_count);
     }
     sinew_model_make_rig(reader, model, NULL);
+    if (model->wants_animation && rows == 0) {
+        sinew_reader_fail(reader, SINEW_NOT_FOUND, NULL, "the file has no motion");
+    } else if (model->wants_animation) {
+        sinew_model_choose_animation(reader, model);
+    }
 }

@@ -94,11 +94,12 @@ sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
     if (status != SINEW_OK) {
         return status;
     }
-    /* The asset's own file has given its warnings already. */
+    /* The asset's own file has given its warnings already, but for those about an animation. */
     double known_unit = sinew_asset_unit_of(asset, path);
     sinew_arena scratch = {0};
     sinew_reader reader = {path, 0, &scratch, known_unit != 0 ? NULL : chosen.warn, chosen.context};
-    sinew_model model = {chosen.unit != 0 ? chosen.unit : known_unit, true, chosen.animation};
+    sinew_model model = {chosen.unit != 0 ? chosen.unit : known_unit, true, chosen.animation,
+                         chosen.warn};
     sinew_import(&reader, &model);
     sinew_clip *loaded = sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
     if (loaded && sinew_reader_ok(&reader)) {

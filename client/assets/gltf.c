@@ -211,6 +211,7 @@ void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_bytes binary, s
 
     sinew_bone roles[SINEW_HUMANOID_ROLES];
     sinew_model_make_rig(reader, model, sinew_vrm_read_humanoid(&gltf, roles) ? roles : NULL);
+    sinew_gltf_list_animations(&gltf);
     if (sinew_reader_ok(reader) && model->wants_animation) {
         sinew_gltf_read_animation(&gltf);
     } else if (sinew_reader_ok(reader)) {

@@ -3,8 +3,7 @@
 #include "gltf_accessor.h"
 #include "support/text.h"
 
-#include <stdio.h>
-#include <string.h>
+#include <math.h>
 
 /* 0 for a channel that moves no node, such as one of morph weights. */
 static sinew_part part_moved(const sinew_field *channel)
@@ -28,25 +27,32 @@ void sinew_gltf_include_animated(sinew_gltf *gltf)
     }
 }
 
-static sinew_field find_animation(const sinew_field *list, const char *wanted)
+/* An accessor of times must give its largest, so no buffer is needed. A fault here is left for
+ * whoever plays the animation to hear of. */
+static double declared_duration(const sinew_gltf *gltf, const json_t *animation)
 {
-    sinew_guess guess = {.wanted = wanted};
-    for (sinew_field item = sinew_first_item(list); item.json; item = sinew_next(item)) {
-        char numbered[40];
-        snprintf(numbered, sizeof numbered, "animation_%zu", item.index);
-        const char *name = sinew_as_view(sinew_member(&item, "name"));
-        if (!wanted || strcmp(wanted, numbered) == 0 || (name && strcmp(wanted, name) == 0)) {
-            return item;
+    const json_t *accessors = json_object_get(gltf->top.json, "accessors");
+    const json_t *samplers = json_object_get(animation, "samplers");
+    double duration = 0;
+    for (size_t i = 0; i < json_array_size(samplers); i++) {
+        double input = json_number_value(json_object_get(json_array_get(samplers, i), "input"));
+        if (input >= 0 && input < (double)json_array_size(accessors)) {
+            const json_t *max = json_object_get(json_array_get(accessors, (size_t)input), "max");
+            duration = fmax(duration, json_number_value(json_array_get(max, 0)));
         }
-        sinew_guess_offer(&guess, name && *name ? name : numbered);
     }
-    if (guess.best[0]) {
-        sinew_error error;
-        sinew_fail_unknown(&error, SINEW_NOT_FOUND, NULL, "animation", &guess);
-        sinew_reader_adopt(list->reader, &error);
+    return duration;
+}
+
+void sinew_gltf_list_animations(const sinew_gltf *gltf)
+{
+    sinew_field list = sinew_member(&gltf->top, "animations");
+    sinew_model_expect_animations(gltf->reader, gltf->model, sinew_as_count(list));
+    for (sinew_field item = sinew_first_item(&list); item.json; item = sinew_next(item)) {
+        sinew_model_list_animation(gltf->reader, gltf->model,
+                                   json_string_value(json_object_get(item.json, "name")),
+                                   declared_duration(gltf, item.json));
     }
-    sinew_reader_fail(list->reader, SINEW_NOT_FOUND, NULL, "the file has no animation");
-    return sinew_item(list, 0);
 }
 
 static void read_track(sinew_gltf_store *store, const sinew_field *sampler, sinew_floats times,
@@ -75,7 +81,7 @@ static void read_track(sinew_gltf_store *store, const sinew_field *sampler, sine
 void sinew_gltf_read_animation(const sinew_gltf *gltf)
 {
     sinew_field list = sinew_member(&gltf->top, "animations");
-    sinew_field chosen = find_animation(&list, gltf->model->animation_name);
+    sinew_field chosen = sinew_item(&list, sinew_model_choose_animation(gltf->reader, gltf->model));
     sinew_field channels = sinew_member(&chosen, "channels");
     sinew_field samplers = sinew_member(&chosen, "samplers");
     int64_t last_sampler = (int64_t)sinew_as_count(samplers) - 1;

@@ -2,6 +2,7 @@
 
 #include "bvh.h"
 #include "encoding.h"
+#include "fbx.h"
 #include "gltf.h"
 #include "json_parse.h"
 
@@ -77,11 +78,31 @@ static json_t *import_json(sinew_reader *reader, const char *text, sinew_model *
     return is_gltf ? NULL : sinew_json_parse(reader, text);
 }
 
+static void import_fbx(sinew_reader *reader, sinew_bytes file, sinew_model *model)
+{
+#ifdef SINEW_HAS_FBX
+    sinew_fbx_import(reader, file, model);
+#else
+    (void)file, (void)model;
+    sinew_reader_fail(reader, SINEW_UNSUPPORTED, NULL,
+                      "this build has no Assimp, so it cannot read FBX; convert the file to glTF, "
+                      "or build with -Dfbx=enabled");
+#endif
+}
+
+/* Its first comment is only a custom. */
+static bool is_fbx_text(const char *text)
+{
+    static const char header[] = "FBXHeaderExtension";
+    for (text += strspn(text, " \t\n"); *text == ';'; text += strspn(text, " \t\n")) {
+        text += strcspn(text, "\n");
+    }
+    return strncmp(text, header, strlen(header)) == 0;
+}
+
 static void refuse_lookalikes(sinew_reader *reader, sinew_bytes file)
 {
     static const char *const known[][2] = {
-        {"Kaydara FBX", "FBX is not read; convert it to glTF"},
-        {"; FBX", "FBX is not read; convert it to glTF"},
         {"version https://git-lfs",
          "this is a Git LFS pointer, not the file; run \"git lfs pull\""},
         {"PK\3\4", "this is a zip archive; unpack it first"},
@@ -104,6 +125,10 @@ json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
         import_glb(reader, file, model);
         return NULL;
     }
+    if (starts_with(file, "Kaydara FBX Binary")) {
+        import_fbx(reader, file, model);
+        return NULL;
+    }
     refuse_lookalikes(reader, file);
     char *text = sinew_decode_text(reader, file, sinew_encoding_of(file));
     if (!text) {
@@ -113,13 +138,17 @@ json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
         sinew_bvh_import(reader, text, model);
         return NULL;
     }
+    if (is_fbx_text(text)) {
+        import_fbx(reader, (sinew_bytes){(unsigned char *)text, strlen(text)}, model);
+        return NULL;
+    }
     char first = sinew_json_tidy(text);
     if (first == '{') {
         return import_json(reader, text, model);
     }
     sinew_reader_fail(reader, SINEW_INVALID, NULL, "%s",
-                      first ? "this is not a character file, nor glTF, VRM or BVH: it begins with "
-                              "none of \"{\", \"glTF\" and \"HIERARCHY\""
+                      first ? "this is not a character file, nor glTF, VRM, BVH or FBX: it "
+                              "begins as none of them does"
                             : "the file is empty");
     return NULL;
 }

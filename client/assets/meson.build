@@ -43,12 +43,20 @@ assets_sources = files(
   'unit_guess.c',
 )
 
+assets_args = ['-DSINEW_BUILDING_ASSETS', '-D_XOPEN_SOURCE=700']
+
+assimp_dep = dependency('assimp', version: '>=5.2', required: get_option('fbx'))
+if assimp_dep.found()
+  assets_sources += files('fbx.c', 'fbx_animation.c', 'fbx_scene.c', 'fbx_steps.c')
+  assets_args += '-DSINEW_HAS_FBX'
+endif
+
 libsinew_assets = library(
   'sinew-assets',
   assets_sources,
-  c_args: ['-DSINEW_BUILDING_ASSETS', '-D_XOPEN_SOURCE=700'],
+  c_args: assets_args,
   include_directories: assets_public,
-  dependencies: [sinew_dep, support_dep, jansson_dep, libm_dep],
+  dependencies: [sinew_dep, support_dep, assimp_dep, jansson_dep, libm_dep],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
@@ -63,6 +71,6 @@ meson.override_dependency('sinew-assets', assets_dep)
 install_headers('include/sinew/assets.h', subdir: 'sinew')
 pkgconfig.generate(
   libsinew_assets,
-  description: 'Reads character files, frames files, glTF, VRM and BVH for Sinew',
+  description: 'Reads character files, frames files, glTF, VRM, BVH and FBX for Sinew',
   requires: libsinew,
 )

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define NUMBERED_ANIMATION "animation_%zu"
+
 static const char *unique_name(sinew_reader *reader, sinew_model *model, const char *wanted,
                                size_t number)
 {
@@ -101,6 +103,49 @@ void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_
     if (sinew_reader_ok(reader)) {
         warn_of_missing_roles(reader, model->rig);
     }
+}
+
+void sinew_model_expect_animations(sinew_reader *reader, sinew_model *model, size_t count)
+{
+    model->animations = sinew_reader_allocate(reader, count, sizeof *model->animations);
+}
+
+void sinew_model_list_animation(sinew_reader *reader, sinew_model *model, const char *name,
+                                double duration)
+{
+    char clean[SINEW_MAX_NAME + 1];
+    if (name && *name) {
+        sinew_text_clean(clean, sizeof clean, name);
+    } else {
+        snprintf(clean, sizeof clean, NUMBERED_ANIMATION, model->animation_count);
+    }
+    const char *kept = sinew_reader_copy(reader, clean);
+    if (kept) {
+        model->animations[model->animation_count++] = (sinew_animation_info){kept, duration};
+    }
+}
+
+size_t sinew_model_choose_animation(sinew_reader *reader, const sinew_model *model)
+{
+    reader->warn = model->warn_of_animation;
+    const char *wanted = model->animation_name;
+    sinew_guess guess = {.wanted = wanted};
+    for (size_t i = 0; i < model->animation_count; i++) {
+        char numbered[40];
+        snprintf(numbered, sizeof numbered, NUMBERED_ANIMATION, i);
+        const char *name = model->animations[i].name;
+        if (!wanted || strcmp(wanted, name) == 0 || strcmp(wanted, numbered) == 0) {
+            return i;
+        }
+        sinew_guess_offer(&guess, name);
+    }
+    if (model->animation_count > 0) {
+        sinew_error error;
+        sinew_fail_unknown(&error, SINEW_NOT_FOUND, NULL, "animation", &guess);
+        sinew_reader_adopt(reader, &error);
+    }
+    sinew_reader_fail(reader, SINEW_NOT_FOUND, NULL, "the file has no animation");
+    return 0;
 }
 
 void sinew_model_free(sinew_model *model)

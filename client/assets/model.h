@@ -1,4 +1,5 @@
-/* What is imported from a glTF, VRM or BVH file: a rig, its stack and perhaps one animation. */
+/* What is imported from a glTF, VRM, BVH or FBX file: a rig, its stack and perhaps one animation.
+ */
 #ifndef SINEW_ASSETS_MODEL_H
 #define SINEW_ASSETS_MODEL_H
 
@@ -7,15 +8,19 @@
 
 #include <jansson.h>
 
-/* The caller sets the first three members, and leaves the rest zero. */
+/* The caller sets the first four members, and leaves the rest zero. */
 typedef struct sinew_model {
     double unit; /* Metres per file unit. 0 is replaced by the format's, or by a guess. */
     bool wants_animation;
     const char *animation_name; /* NULL: the first. */
+    sinew_warning_handler
+        *warn_of_animation; /* The reader's handler, once the animation is chosen. */
 
     sinew_rig *rig;
     json_t *stack; /* As a character file has it. NULL if it is empty. */
     sinew_animation animation;
+    sinew_animation_info *animations; /* All that the file has, in the reader's arena. */
+    size_t animation_count;
 
     /* Bones on their way into the rig, in the file's unit. */
     sinew_bone_def *bones;
@@ -31,6 +36,14 @@ sinew_bone_def *sinew_model_add_bone(sinew_reader *reader, sinew_model *model, c
 /* Makes the rig from the bones, in metres. roles holds a bone for each humanoid role, or is NULL to
  * have them guessed. */
 void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles);
+
+/* Makes room for so many animations, and lists the next. Its name may be NULL. */
+void sinew_model_expect_animations(sinew_reader *reader, sinew_model *model, size_t count);
+void sinew_model_list_animation(sinew_reader *reader, sinew_model *model, const char *name,
+                                double duration);
+
+/* The index of the listed animation that the caller asked for. Fails if there is none. */
+size_t sinew_model_choose_animation(sinew_reader *reader, const sinew_model *model);
 
 void sinew_model_free(sinew_model *model);
 

@@ -16,7 +16,7 @@ foreach name : [
   'humanoid',
   'real_files',
   'vrm',
-]
+] + (assimp_dep.found() ? ['fbx'] : [])
   program = executable(
     'test_' + name,
     'test_' + name + '.c',

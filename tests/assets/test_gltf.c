@@ -201,7 +201,6 @@ static void refuses_nodes_that_make_no_tree(void **state)
                    "nodes.1.children.0: node 2 is already a child of node 0");
     assert_refused(s, "{'nodes': [{'children': [1]}]}", "is 1, but the file has 1 nodes");
     assert_refused(s, "{'asset': {'version': '1.0'}, 'nodes': {}}", "only glTF 2 is read");
-    assert_refused(s, "Kaydara FBX Binary", "FBX is not read");
 }
 
 int main(void)

@@ -23,11 +23,16 @@ typedef void sinew_warning_handler(void *context, const char *warning);
 typedef struct sinew_asset_options {
     size_t size;
     const char *name;  /* Of the main profile and of the rig. NULL: "default". */
-    double unit;       /* Metres per unit of an imported file. 0: 1 for glTF, a guess for BVH. */
+    double unit;       /* Metres per unit of an imported file. 0: its own, or for BVH a guess. */
     bool fit_hitboxes; /* Fits capsules to the humanoid map, unless the file has hitboxes. */
     sinew_warning_handler *warn; /* NULL: warnings are dropped. */
     void *context;
 } sinew_asset_options;
+
+typedef struct sinew_animation_info {
+    const char *name; /* For sinew_clip_options. "animation_INDEX" if the file gives none. */
+    double duration;  /* Seconds, as the file declares them. */
+} sinew_animation_info;
 
 /* A loaded character. The library owns it, and may add members at the end. */
 typedef struct sinew_asset {
@@ -42,9 +47,17 @@ typedef struct sinew_asset {
     const sinew_rig *rig;             /* Of the output pose. */
     const sinew_rig *input_rig;       /* What frames pose: the source rig, or else rig itself. */
     const sinew_profile_def *profile; /* The main one. */
+
+    /* Of an imported file. A character file has 0 in all three. */
+    double unit; /* The metres per unit that it was read with. */
+    const sinew_animation_info *animations;
+    size_t animation_count;
 } sinew_asset;
 
-/* Reads a character file, or imports a glTF, GLB, VRM, VRMA or BVH file. options may be NULL. */
+/* Reads a character file, or imports a glTF, GLB, VRM, VRMA, BVH or FBX file. options may be NULL.
+ *
+ * FBX is SINEW_UNSUPPORTED in a build without Assimp. Assimp keeps its last error in a global, so
+ * read FBX on one thread at a time. */
 SINEW_ASSETS_API sinew_status sinew_asset_load(const char *path, const sinew_asset_options *options,
                                                sinew_asset **asset, sinew_error *error);
 SINEW_ASSETS_API void sinew_asset_destroy(sinew_asset *asset);
@@ -66,7 +79,7 @@ typedef struct sinew_clip_options {
     void *context;
 } sinew_clip_options;
 
-/* Loads an animation from a glTF, GLB, VRMA or BVH file, to play on an asset. options may be NULL.
+/* Loads an animation from any file that can be imported, to play on an asset. options may be NULL.
  *
  * If its skeleton is not the asset's input rig, it becomes the asset's source rig, and a retarget
  * goes first in each stack that has none. That replaces all that the asset points to, so load the

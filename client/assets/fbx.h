@@ -1,0 +1,11 @@
+/* FBX, binary or text, through Assimp. Only nodes and animations are used. */
+#ifndef SINEW_ASSETS_FBX_H
+#define SINEW_ASSETS_FBX_H
+
+#include "file.h"
+#include "model.h"
+
+/* Only a build with SINEW_HAS_FBX has it. Text must be UTF-8, without a byte-order mark. */
+void sinew_fbx_import(sinew_reader *reader, sinew_bytes file, sinew_model *model);
+
+#endif
