@@ -58,6 +58,7 @@ core_sources = files(
   'document.c',
   'easing.c',
   'elementary.c',
+  'engine.c',
   'error.c',
   'estimate.c',
   'geometry.c',

@@ -13,6 +13,7 @@ scene_dep = declare_dependency(
 
 foreach name : [
   'definitions',
+  'engine',
   'limits',
   'math',
   'memory',

@@ -3,6 +3,7 @@
 #define SINEW_SINEW_H
 
 #include "compact.h"
+#include "engine.h"
 #include "math.h"
 #include "snapshot.h"
 #include "world.h"
