@@ -14,7 +14,7 @@ bench_with_clips() {
 }
 
 dev_bench() {
-    need "${test_packages[@]}"
+    need "${test_packages[@]}" time
     configure_all build -Dtests=enabled
     compile build sinew sinewd tests/bench/{hits,compact,costs,commands,echo,watchers}
     need_node_modules tests/bench/three-vrm
@@ -25,6 +25,7 @@ dev_bench() {
     build/tests/bench/watchers tests/bench/reference
     build/tests/bench/costs
     build/tests/bench/commands
+    python3 -B tests/bench/files.py build/sinew
 }
 
 soak_under_tsan() {

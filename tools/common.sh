@@ -32,8 +32,9 @@ build_packages=(cc:gcc libc6-dev meson:meson ninja:ninja-build pkg-config:pkgcon
     libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev libwslay-dev
     libhttp-parser-dev libhiredis-dev)
 fbx_packages=(libassimp-dev) # Apart, as the container image does without it.
-test_packages=("${build_packages[@]}" "${fbx_packages[@]}" libcmocka-dev python3:python3 nm:binutils
-    openssl:openssl assimp-testmodels)
+example_packages=(protoc:protobuf-compiler python3-protobuf nanopb libnanopb-dev mcs:mono-mcs)
+test_packages=("${build_packages[@]}" "${fbx_packages[@]}" "${example_packages[@]}" libcmocka-dev
+    python3:python3 nm:binutils openssl:openssl assimp-testmodels jsonschema:python3-jsonschema)
 
 # Each argument is a Debian package, or PROGRAM:PACKAGE if any PROGRAM on the path will do.
 need() {

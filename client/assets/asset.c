@@ -3,13 +3,14 @@
 
 #include "asset.h"
 
+#include "body_fit.h"
 #include "character_json.h"
 #include "file.h"
-#include "hitbox_fit.h"
 #include "import.h"
 #include "json_build.h"
 #include "json_print.h"
 #include "rig_json.h"
+#include "spring_guess.h"
 #include "support/sized.h"
 #include "support/text.h"
 
@@ -130,6 +131,10 @@ static void load(sinew_reader *reader, whole_asset *whole, const sinew_asset_opt
     }
     if (asset->profile->source_rig && !sinew_has_retarget(whole->document)) {
         sinew_reader_warn(reader, "it has a source_rig but no retarget, so frames move nothing");
+    }
+    if (options->guess_springs) {
+        sinew_guess_springs(reader, asset, whole->document);
+        define(reader, whole, whole->document, name);
     }
     if (options->fit_hitboxes && asset->profile->hitbox_count == 0) {
         sinew_fit_hitboxes(reader, asset->rig, whole->document);

@@ -1,6 +1,7 @@
 #include "bone_name.h"
 
 #include "encoding.h"
+#include "support/memory.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -29,11 +30,23 @@ static const char *const part_words[SINEW_BODY_PARTS] = {
     [SINEW_BODY_LITTLE] = "little pinky pinkie",
 };
 
-static const char helper_words[] =
-    "twist roll ik fk pole target control ctrl mch org tweak inhand palm carpal slot handslot "
-    "socket "
-    "weapon prop lid eyelid brow eyebrow lash hair skirt cape tail wing";
+static const char helper_words[] = "twist roll inhand palm carpal slot handslot socket weapon prop "
+                                   "lid eyelid brow eyebrow lash hair "
+                                   "skirt cape tail wing";
+static const char control_words[] = "ik fk pole target control ctrl mch org tweak";
 static const char tip_words[] = "end endsite nub tip top";
+
+/* Chinese, Japanese and Korean names have no gaps between their words, so theirs match anywhere. */
+static const struct {
+    const char *preset, *words, *fragments;
+} swinging[] = {
+    {"hair", "hair hairs ponytail pigtail twintail twintails braid bang bangs fringe sideburn",
+     "髪 髮 头发 辫 马尾 ツインテ ポニテ もみあげ 머리카락"},
+    {"antenna", "antenna antennae ahoge", "アホ毛 呆毛 触角"},
+    {"tail", "tail tails", "尾 しっぽ シッポ 꼬리"},
+    {"ears", "ear ears earring", "耳 ミミ 귀"},
+    {"cape", "skirt dress cape cloak scarf coattail", "スカート マント 裙 披风 치마 망토"},
+};
 
 static bool is_upper(char c)
 {
@@ -90,6 +103,32 @@ static const char *take_side(const char *word, sinew_bone_hint *hint)
     return word;
 }
 
+static const char *preset_for_word(const char *word)
+{
+    /* These are often run together with a place: "hairback", "frontskirt". */
+    word = strstr(word, "skirt") ? "skirt" : word;
+    word = strstr(word, "hair") && !strstr(word, "chair") ? "hair" : word;
+    for (size_t i = 0; i < SINEW_COUNT(swinging); i++) {
+        if (sinew_words_find(swinging[i].words, word) >= 0) {
+            return swinging[i].preset;
+        }
+    }
+    return NULL;
+}
+
+static const char *preset_for_fragment(const char *name)
+{
+    char fragment[WORD_SIZE];
+    for (size_t i = 0; i < SINEW_COUNT(swinging); i++) {
+        for (int k = 0; sinew_words_get(swinging[i].fragments, k, fragment, sizeof fragment); k++) {
+            if (strstr(name, fragment)) {
+                return swinging[i].preset;
+            }
+        }
+    }
+    return NULL;
+}
+
 /* A later word wins, as in "LeftHandIndex1". after is the rest of the name. */
 static void take_word(const char *word, const char *after, sinew_bone_hint *hint)
 {
@@ -101,7 +140,11 @@ static void take_word(const char *word, const char *after, sinew_bone_hint *hint
     }
     hint->part = part ? part : hint->part;
     hint->is_tip = hint->is_tip || sinew_words_find(tip_words, word) >= 0;
-    hint->is_helper = hint->is_helper || sinew_words_find(helper_words, word) >= 0 ||
+    hint->is_control = hint->is_control || sinew_words_find(control_words, word) >= 0;
+    hint->is_anchor = hint->is_anchor || strcmp(word, "root") == 0;
+    hint->spring_preset = hint->spring_preset ? hint->spring_preset : preset_for_word(word);
+    hint->is_helper = hint->is_helper || hint->is_control ||
+                      sinew_words_find(helper_words, word) >= 0 ||
                       (strcmp(word, "metacarpal") == 0 && hint->part != SINEW_BODY_THUMB);
 }
 
@@ -111,7 +154,7 @@ sinew_bone_hint sinew_hint_from_name(const char *name)
     for (const char *at = name; *at; at++) {
         name = *at == ':' || *at == '|' ? at + 1 : name;
     }
-    sinew_bone_hint hint = {SINEW_NO_SIDE};
+    sinew_bone_hint hint = {SINEW_NO_SIDE, .spring_preset = preset_for_fragment(name)};
     char word[WORD_SIZE], before[WORD_SIZE] = "";
     for (name = next_word(name, word); word[0]; name = next_word(name, word)) {
         const char *stem = take_side(word, &hint);

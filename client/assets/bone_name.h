@@ -32,8 +32,11 @@ typedef enum sinew_body_part {
 typedef struct sinew_bone_hint {
     sinew_side side;
     sinew_body_part part;
-    bool is_helper; /* A twist bone, an IK control, a strand of hair and so on. */
-    bool is_tip;    /* It only marks where its parent ends. */
+    bool is_helper;            /* A twist bone, an IK control, a strand of hair and so on. */
+    bool is_tip;               /* It only marks where its parent ends. */
+    bool is_control;           /* An animator's handle, or a part of its workings. */
+    bool is_anchor;            /* Others hang from it, as from "HairRoot". */
+    const char *spring_preset; /* Of a spring chain, if such a bone swings. Else NULL. */
 } sinew_bone_hint;
 
 sinew_bone_hint sinew_hint_from_name(const char *name);

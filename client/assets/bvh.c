@@ -273,8 +273,9 @@ bool sinew_is_bvh(const char *text)
     return sinew_scan_accept(&in, "HIERARCHY") || sinew_scan_accept(&in, "ROOT");
 }
 
-void sinew_bvh_import(sinew_reader *reader, const char *text, sinew_model *model)
+void sinew_bvh_import(sinew_reader *reader, char *text, sinew_model *model)
 {
+    sinew_scan_plain_spaces(text);
     bvh file = {{reader, text}, model};
     file.groups = sinew_reader_allocate(reader, SINEW_MAX_BONES, sizeof *file.groups);
     file.has_channels = sinew_reader_allocate(reader, SINEW_MAX_BONES, sizeof *file.has_channels);

@@ -5,6 +5,6 @@
 #include "model.h"
 
 bool sinew_is_bvh(const char *text);
-void sinew_bvh_import(sinew_reader *reader, const char *text, sinew_model *model);
+void sinew_bvh_import(sinew_reader *reader, char *text, sinew_model *model);
 
 #endif

@@ -6,6 +6,6 @@
 #include "model.h"
 
 /* Only a build with SINEW_HAS_FBX has it. Text must be UTF-8, without a byte-order mark. */
-void sinew_fbx_import(sinew_reader *reader, sinew_bytes file, sinew_model *model);
+void sinew_fbx_import(sinew_reader *reader, sinew_bytes bytes, sinew_model *model);
 
 #endif

@@ -50,6 +50,11 @@ static void take_key_bytes(sinew_gltf_store *store, sinew_field accessor, uint64
     check_total(store, accessor);
 }
 
+static bool is_own_buffer(const sinew_gltf *gltf, const sinew_field *buffer)
+{
+    return buffer->index == 0 && gltf->binary.data && !sinew_given(sinew_member(buffer, "uri"));
+}
+
 static sinew_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
 {
     sinew_field list, buffer = sinew_gltf_follow(store->gltf, index, "buffers", &list);
@@ -62,9 +67,9 @@ static sinew_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
     }
     sinew_bytes *bytes = &store->buffers[buffer.index];
     if (!bytes->data) {
-        bool own = buffer.index == 0 && store->gltf->binary.data &&
-                   !sinew_given(sinew_member(&buffer, "uri"));
-        *bytes = own ? store->gltf->binary : sinew_gltf_read_uri(sinew_required(&buffer, "uri"));
+        *bytes = is_own_buffer(store->gltf, &buffer)
+                     ? store->gltf->binary
+                     : sinew_gltf_read_uri(sinew_required(&buffer, "uri"));
         store->buffer_bytes += bytes->size;
         check_total(store, buffer);
     }
@@ -76,17 +81,28 @@ static size_t component_size(int component)
     return component <= UNSIGNED_BYTE ? 1 : component <= UNSIGNED_SHORT ? 2 : 4;
 }
 
+/* A view that meshopt has compressed may still have a plain copy to fall back on. */
+static void refuse_compressed(const sinew_gltf *gltf, const sinew_field *view)
+{
+    if (!sinew_given(sinew_member(view, "extensions.EXT_meshopt_compression")) &&
+        !sinew_given(sinew_member(view, "extensions.KHR_meshopt_compression"))) {
+        return;
+    }
+    sinew_field list,
+        buffer = sinew_gltf_follow(gltf, sinew_member(view, "buffer"), "buffers", &list);
+    if (!is_own_buffer(gltf, &buffer) && !sinew_given(sinew_member(&buffer, "uri"))) {
+        sinew_field_fail(*view, SINEW_UNSUPPORTED,
+                         "the animation is compressed with meshopt; export it without");
+    }
+}
+
 /* owner has a bufferView and a byteOffset. */
 static elements locate(sinew_gltf_store *store, const sinew_field *owner, size_t count, layout form)
 {
     sinew_field list;
     sinew_field view =
         sinew_gltf_follow(store->gltf, sinew_member(owner, "bufferView"), "bufferViews", &list);
-    if (sinew_given(sinew_member(&view, "extensions.EXT_meshopt_compression")) ||
-        sinew_given(sinew_member(&view, "extensions.KHR_meshopt_compression"))) {
-        sinew_field_fail(view, SINEW_UNSUPPORTED,
-                         "the animation is compressed with meshopt; export it without");
-    }
+    refuse_compressed(store->gltf, &view);
     sinew_bytes buffer = load_buffer(store, sinew_member(&view, "buffer"));
     size_t start = as_size(sinew_member(&view, "byteOffset"));
     size_t length = as_size(sinew_required(&view, "byteLength"));

@@ -13,6 +13,16 @@ static sinew_part part_moved(const sinew_field *channel)
     return (sinew_part)(index < 0 ? 0 : 1 << index);
 }
 
+static void warn_of_unknown_path(const sinew_field *channel)
+{
+    sinew_field field = sinew_member(channel, "target.path");
+    const char *path = sinew_as_view(field);
+    if (!path || sinew_words_find("weights pointer", path) < 0) {
+        sinew_field_warn(field, "is none of translation, rotation, scale and weights, so the "
+                                "channel is left out");
+    }
+}
+
 void sinew_gltf_include_animated(sinew_gltf *gltf)
 {
     sinew_field list = sinew_member(&gltf->top, "animations");
@@ -100,6 +110,9 @@ void sinew_gltf_read_animation(const sinew_gltf *gltf)
         }
         sinew_track track = {sinew_gltf_bone_at(gltf, sinew_member(&item, "target.node")),
                              part_moved(&item)};
+        if (!track.part) {
+            warn_of_unknown_path(&item);
+        }
         if (!times.values || track.bone == SINEW_NO_BONE || !track.part) {
             continue;
         }

@@ -36,10 +36,11 @@ assets_sources = files(
   'vrm_springs.c',
   # What those leave unsaid.
   'anatomy.c',
+  'body_fit.c',
   'bone_name.c',
-  'hitbox_fit.c',
   'humanoid_guess.c',
   'limb_guess.c',
+  'spring_guess.c',
   'unit_guess.c',
 )
 

@@ -29,6 +29,21 @@ static size_t word_length(const char *at)
     return length;
 }
 
+void sinew_scan_plain_spaces(char *text)
+{
+    static const char no_break[] = "\xc2\xa0";
+    char *out = strstr(text, no_break);
+    if (!out) {
+        return;
+    }
+    for (const char *in = out; *in; in++) {
+        bool found = in[0] == no_break[0] && in[1] == no_break[1];
+        *out++ = found ? ' ' : *in;
+        in += found;
+    }
+    *out = '\0';
+}
+
 bool sinew_scan_more(sinew_scanner *in)
 {
     while (is_gap(*in->at) || *in->at == '#') {

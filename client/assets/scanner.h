@@ -9,6 +9,9 @@ typedef struct sinew_scanner {
     const char *at;
 } sinew_scanner;
 
+/* Makes plain the no-break spaces of text that has been through a web page. */
+void sinew_scan_plain_spaces(char *text);
+
 /* Skips space, colons and lines that are "#" comments. False at the end, or after a failure. */
 bool sinew_scan_more(sinew_scanner *in);
 

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "line.h"
+#include "progress.h"
 #include "repertoire.h"
 #include "stage.h"
 #include "stopwatch.h"
@@ -78,9 +79,10 @@ static sinew_status blame_line(bench *b, int64_t tick, sinew_status refusal, sin
     return refusal;
 }
 
-static sinew_status step_crowd(bench *b, sinew_error *error)
+static sinew_status step_crowd(bench *b, int64_t round, sinew_error *error)
 {
     for (int64_t tick = 0; tick < b->options->ticks; tick++) {
+        sinew_progress_reach((double)round * (double)b->options->ticks + (double)tick);
         for (size_t i = 0; i < b->character_count; i++) {
             sinew_repertoire_pose(b->repertoire, i, b->character_count, tick, &b->batch[i]);
         }
@@ -93,15 +95,17 @@ static sinew_status step_crowd(bench *b, sinew_error *error)
 }
 
 /* Nanoseconds for each character and tick in the best round. Every round starts afresh. */
-static sinew_status time_trial(bench *b, int active, double *cost, sinew_error *error)
+static sinew_status time_trial(bench *b, int active, const char *subject, double *cost,
+                               sinew_error *error)
 {
+    sinew_progress_begin("timing", subject, (double)b->options->rounds * (double)b->options->ticks);
     double best = HUGE_VAL;
     sinew_status status = SINEW_OK;
     for (int64_t round = 0; round < b->options->rounds && status == SINEW_OK; round++) {
         status = populate(b, active, error);
         if (status == SINEW_OK) {
             double start = sinew_processor_seconds();
-            status = step_crowd(b, error);
+            status = step_crowd(b, round, error);
             best = fmin(best, sinew_processor_seconds() - start);
         }
     }
@@ -133,7 +137,7 @@ static void put_checksum(bench *b)
 static sinew_status put_each_cost(bench *b, sinew_error *error)
 {
     double bare;
-    sinew_status status = time_trial(b, NONE_ACTIVE, &bare, error);
+    sinew_status status = time_trial(b, NONE_ACTIVE, "no modifier", &bare, error);
     put_cost(b, "ns_with_none_active", bare);
     sinew_line_open(&b->report, "modifiers", '[');
     for (int i = 0; status == SINEW_OK; i++) {
@@ -148,7 +152,7 @@ static sinew_status put_each_cost(bench *b, sinew_error *error)
         sinew_line_text(&b->report, "name", name);
         sinew_line_text(&b->report, "type", type);
         double alone;
-        status = time_trial(b, i, &alone, error);
+        status = time_trial(b, i, name, &alone, error);
         put_cost(b, "ns_per_character_tick", alone - bare);
         sinew_line_close(&b->report, '}');
     }
@@ -159,7 +163,7 @@ static sinew_status put_each_cost(bench *b, sinew_error *error)
 static sinew_status measure(bench *b, sinew_error *error)
 {
     double cost;
-    sinew_status status = time_trial(b, AS_WRITTEN, &cost, error);
+    sinew_status status = time_trial(b, AS_WRITTEN, b->repertoire->character_file, &cost, error);
     if (status != SINEW_OK) {
         return status;
     }

@@ -10,6 +10,7 @@ extern const sinew_subcommand sinew_bench_subcommand;
 extern const sinew_subcommand sinew_demo_subcommand;
 extern const sinew_subcommand sinew_describe_subcommand;
 extern const sinew_subcommand sinew_import_subcommand;
+extern const sinew_subcommand sinew_inspect_subcommand;
 extern const sinew_subcommand sinew_load_subcommand;
 extern const sinew_subcommand sinew_replay_subcommand;
 extern const sinew_subcommand sinew_run_subcommand;
@@ -19,10 +20,15 @@ extern const sinew_subcommand sinew_watch_subcommand;
 
 /* Options that several commands take. */
 
+static inline sinew_option sinew_file_operand(const char *name, const char **path)
+{
+    return (sinew_option){name, NULL, "A character file, or a glTF, VRM, BVH or FBX file.",
+                          .text = path, .required = true};
+}
+
 static inline sinew_option sinew_character_operand(const char **path)
 {
-    return (sinew_option){"CHARACTER", NULL, "A character file, or a glTF, VRM or BVH file.",
-                          .text = path, .required = true};
+    return sinew_file_operand("CHARACTER", path);
 }
 
 static inline sinew_option sinew_unit_option(const char *name, double *unit, const char *meaning)
@@ -30,7 +36,7 @@ static inline sinew_option sinew_unit_option(const char *name, double *unit, con
     return (sinew_option){name, "METRES", meaning, .number = unit, .min = 1e-6, .max = 1e6};
 }
 
-#define SINEW_UNIT_MEANING "Metres per unit of an imported file (glTF: 1; BVH: a guess)."
+#define SINEW_UNIT_MEANING "Metres per unit of an imported file (its own; BVH: a guess)."
 
 static inline sinew_option sinew_server_option(const char **url)
 {

@@ -1,5 +1,7 @@
 #include "console.h"
 
+#include "progress.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -60,6 +62,7 @@ static sinew_status flush(sinew_error *error)
 
 sinew_status sinew_console_write(const char *bytes, size_t count, sinew_error *error)
 {
+    sinew_progress_give_way();
     fwrite(bytes, 1, count, stdout);
     return flush(error);
 }
@@ -67,7 +70,17 @@ sinew_status sinew_console_write(const char *bytes, size_t count, sinew_error *e
 void sinew_console_warn(void *context, const char *warning)
 {
     (void)context;
+    sinew_progress_hide();
     fprintf(stderr, "sinew: %s\n", warning);
+    sinew_progress_show();
+}
+
+void sinew_console_warn_of(const char *preface, const sinew_error *cause)
+{
+    sinew_progress_hide();
+    fprintf(stderr, "sinew: %s%s%s%s\n", preface, cause->field, cause->field[0] ? ": " : "",
+            cause->message);
+    sinew_progress_show();
 }
 
 sinew_status sinew_fail_at(sinew_error *error, sinew_status status, const char *format, ...)
@@ -98,6 +111,7 @@ sinew_status sinew_fail_in_frames(sinew_error *error, sinew_status status, const
 
 int sinew_console_finish(sinew_status status, sinew_error *error)
 {
+    sinew_progress_end();
     if (interrupt) {
         raise(interrupt);
     }
@@ -109,8 +123,8 @@ int sinew_console_finish(sinew_status status, sinew_error *error)
     }
     /* A reader that has had enough, such as head, is not worth a message. */
     if (status != SINEW_CLOSED || strcmp(error->field, STANDARD_OUTPUT) != 0) {
-        fprintf(stderr, "sinew: %s%s%s\n", error->field, error->field[0] ? ": " : "",
-                error->message);
+        fflush(stdout);
+        sinew_console_warn_of("", error);
     }
     return SINEW_EXIT_FAILED;
 }

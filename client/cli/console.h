@@ -19,6 +19,7 @@ sinew_status sinew_console_write(const char *bytes, size_t count, sinew_error *e
 
 /* A sinew_warning_handler. */
 void sinew_console_warn(void *context, const char *warning);
+void sinew_console_warn_of(const char *preface, const sinew_error *cause);
 
 /* Returns status. Unless that is SINEW_OK, puts a place, such as a file, before error's field. */
 sinew_status sinew_fail_at(sinew_error *error, sinew_status status, const char *format, ...)

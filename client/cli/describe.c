@@ -2,6 +2,7 @@
 #include "console.h"
 #include "line.h"
 #include "manual.h"
+#include "schema.h"
 #include "stage.h"
 #include "support/text.h"
 
@@ -166,11 +167,12 @@ static sinew_status print_types(const catalogue *all, const char *name, bool mar
 static int describe(char *const *arguments)
 {
     const char *name = NULL;
-    bool markdown = false;
+    bool markdown = false, schema = false;
     sinew_stage_options place = {0};
     const sinew_option options[] = {
         {"TYPE", NULL, "Only this modifier type.", .text = &name},
         {"--markdown", NULL, "Print the manual's page, not JSON.", .flag = &markdown},
+        {"--schema", NULL, "Print a JSON Schema for character files.", .flag = &schema},
         SINEW_SERVER_OPTIONS(&place.server),
         sinew_plugin_option(&place.plugins),
         {0},
@@ -179,8 +181,11 @@ static int describe(char *const *arguments)
     if (!sinew_parse_options(&sinew_describe_subcommand, options, arguments, &exit_status)) {
         return exit_status;
     }
-    const char *conflict = markdown && place.server.url ? "--markdown cannot be used with --server"
-                                                        : sinew_stage_conflict(&place);
+    const char *conflict = schema && (name || markdown || place.server.url)
+                               ? "--schema cannot be used with a TYPE, --markdown or --server"
+                           : markdown && place.server.url
+                               ? "--markdown cannot be used with --server"
+                               : sinew_stage_conflict(&place);
     if (conflict) {
         return sinew_misuse(&sinew_describe_subcommand, "%s", conflict);
     }
@@ -193,7 +198,8 @@ static int describe(char *const *arguments)
         status = fetch_catalogue(&stage, &all, &error);
     }
     if (status == SINEW_OK) {
-        status = print_types(&all, name, markdown, &error);
+        status = schema ? sinew_print_schema(all.types, all.count, &error)
+                        : print_types(&all, name, markdown, &error);
     }
     sinew_stage_close(&stage);
     return sinew_console_finish(status, &error);

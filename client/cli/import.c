@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "progress.h"
 
 #include <sinew/assets.h>
 
@@ -10,9 +11,12 @@ static int import(char *const *arguments)
     const char *path = NULL;
     sinew_asset_options load = {.size = sizeof load, .warn = sinew_console_warn};
     const sinew_option options[] = {
-        {"FILE", NULL, "A glTF, GLB, VRM, VRMA or BVH file, or a character file.", .text = &path,
-         .required = true},
+        sinew_file_operand("FILE", &path),
         sinew_unit_option("--unit", &load.unit, SINEW_UNIT_MEANING),
+        {"--auto", NULL,
+         "Add springs for bones named like hair, tails, ears, skirts and\ncapes, with colliders on "
+         "the body.",
+         .flag = &load.guess_springs},
         {"--hitboxes", NULL, "Fit hitboxes to the humanoid's bones.", .flag = &load.fit_hitboxes},
         {0},
     };
@@ -24,6 +28,7 @@ static int import(char *const *arguments)
     sinew_error error;
     sinew_asset *asset = NULL;
     const char *text = NULL;
+    sinew_progress_begin("reading", path, 0);
     sinew_status status = sinew_asset_load(path, &load, &asset, &error);
     if (status == SINEW_OK) {
         status = sinew_asset_to_json(asset, &text, &error);
@@ -37,8 +42,8 @@ static int import(char *const *arguments)
 
 const sinew_subcommand sinew_import_subcommand = {
     .name = "import",
-    .summary = "Print the character file for a glTF, VRM or BVH file.",
+    .summary = "Print the character file for a glTF, VRM, BVH or FBX file.",
     .usage = "FILE [OPTIONS]",
-    .example = "avatar.vrm --hitboxes > avatar.json",
+    .example = "avatar.glb --auto --hitboxes > avatar.json",
     .run = import,
 };

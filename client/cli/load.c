@@ -8,6 +8,7 @@
 #include "line.h"
 #include "link/bytes.h"
 #include "packer.h"
+#include "progress.h"
 #include "repertoire.h"
 #include "stopwatch.h"
 #include "support/memory.h"
@@ -136,8 +137,7 @@ static void tear_down(load *self)
 static void count_errors(load *self, size_t count, const sinew_error *cause)
 {
     if (self->errors == 0 && count > 0) {
-        fprintf(stderr, "sinew: the first error: %s%s%s\n", cause->field,
-                cause->field[0] ? ": " : "", cause->message);
+        sinew_console_warn_of("the first error: ", cause);
     }
     self->errors += count;
 }
@@ -242,7 +242,9 @@ static void stream(load *self)
     double rate = self->options->repertoire.asset->tick_rate, start = sinew_wall_seconds();
     double heard_at = start;
     int64_t rounds = (int64_t)ceil(self->options->seconds * rate);
+    sinew_progress_begin("streaming", self->options->repertoire.frames_file, (double)rounds);
     for (int64_t round = 0; round < rounds; round++) {
+        sinew_progress_reach((double)round);
         for (size_t i = 0; i < self->count; i++) {
             double due = start + ((double)round + (double)i / (double)self->count) / rate;
             /* When behind, catching up matters more than a poll before every message. */

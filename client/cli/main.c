@@ -7,10 +7,10 @@
 #include <string.h>
 
 static const sinew_subcommand *const commands[] = {
-    &sinew_demo_subcommand,   &sinew_run_subcommand,    &sinew_watch_subcommand,
-    &sinew_replay_subcommand, &sinew_import_subcommand, &sinew_describe_subcommand,
-    &sinew_bench_subcommand,  &sinew_load_subcommand,   &sinew_status_subcommand,
-    &sinew_token_subcommand,
+    &sinew_demo_subcommand,     &sinew_run_subcommand,     &sinew_watch_subcommand,
+    &sinew_replay_subcommand,   &sinew_inspect_subcommand, &sinew_import_subcommand,
+    &sinew_describe_subcommand, &sinew_bench_subcommand,   &sinew_load_subcommand,
+    &sinew_status_subcommand,   &sinew_token_subcommand,
 };
 
 static void print_help(FILE *stream)

@@ -1,9 +1,8 @@
 #include "minder.h"
 
-#include <signal.h>
-#include <time.h>
+#include "side_thread.h"
 
-enum { NAP_NANOSECONDS = 50000000, SECOND = 1000000000 };
+enum { NAP_MILLISECONDS = 50 };
 
 static void *mind(void *context)
 {
@@ -13,11 +12,7 @@ static void *mind(void *context)
         const sinew_reply *news;
         while (sinew_client_receive(self->client, 0, &news, NULL) == SINEW_OK) {
         }
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + NAP_NANOSECONDS) / SECOND;
-        until.tv_nsec = (until.tv_nsec + NAP_NANOSECONDS) % SECOND;
-        pthread_cond_timedwait(&self->stopping, &self->lock, &until);
+        sinew_side_thread_nap(&self->stopping, &self->lock, NAP_MILLISECONDS);
     }
     pthread_mutex_unlock(&self->lock);
     return NULL;
@@ -28,15 +23,10 @@ void sinew_minder_start(sinew_minder *self, sinew_client *client)
     *self = (sinew_minder){client, .lock = PTHREAD_MUTEX_INITIALIZER,
                            .stopping = PTHREAD_COND_INITIALIZER};
     sinew_minder_take_back(self);
-    /* Signals must go on reaching the thread that is blocked. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (client && pthread_create(&self->thread, NULL, mind, self) != 0) {
+    if (client && !sinew_side_thread_start(&self->thread, mind, self)) {
         sinew_minder_lend(self);
         self->client = NULL;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void sinew_minder_stop(sinew_minder *self)

@@ -16,11 +16,11 @@ typedef struct sinew_minder {
 } sinew_minder;
 
 /* The client stays the caller's until it lends it. If no thread can be had, it minds nothing. */
-void sinew_minder_start(sinew_minder *minder, sinew_client *client);
-void sinew_minder_stop(sinew_minder *minder);
+void sinew_minder_start(sinew_minder *self, sinew_client *client);
+void sinew_minder_stop(sinew_minder *self);
 
 /* In between, the minder may receive, and drops what it gets. */
-void sinew_minder_lend(sinew_minder *minder);
-void sinew_minder_take_back(sinew_minder *minder);
+void sinew_minder_lend(sinew_minder *self);
+void sinew_minder_take_back(sinew_minder *self);
 
 #endif

@@ -19,16 +19,16 @@ typedef struct sinew_packer {
 } sinew_packer;
 
 /* Close it even if this fails. */
-sinew_status sinew_packer_open(sinew_packer *packer, const sinew_rig *rig, float precision,
+sinew_status sinew_packer_open(sinew_packer *self, const sinew_rig *rig, float precision,
                                uint32_t tick_rate, sinew_error *error);
-void sinew_packer_close(sinew_packer *packer);
+void sinew_packer_close(sinew_packer *self);
 
 /* What these two give is good until the next call. */
-sinew_status sinew_packer_pack(sinew_packer *packer, const sinew_frame *frame, bool is_whole,
+sinew_status sinew_packer_pack(sinew_packer *self, const sinew_frame *frame, bool is_whole,
                                sinew_compact_bytes *packed, sinew_error *error);
 
 /* Points to the pose as it would come from a server. */
-sinew_status sinew_packer_round_off(sinew_packer *packer, const sinew_output **pose,
+sinew_status sinew_packer_round_off(sinew_packer *self, const sinew_output **pose,
                                     sinew_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "repertoire.h"
 
 #include "console.h"
+#include "progress.h"
 #include "support/memory.h"
 
 sinew_option sinew_repertoire_option(sinew_repertoire *self)
@@ -12,6 +13,7 @@ sinew_option sinew_repertoire_option(sinew_repertoire *self)
 
 static sinew_status read_lines(sinew_repertoire *self, sinew_error *error)
 {
+    sinew_progress_begin("reading", self->frames_file, 0);
     bool warned = false;
     const sinew_frames_line *line;
     sinew_status status;
@@ -21,6 +23,7 @@ static sinew_status read_lines(sinew_repertoire *self, sinew_error *error)
             return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
         }
         self->lines[self->line_count++] = *line;
+        sinew_progress_reach((double)line->number);
         if (!warned && line->shot_count + line->command_count > 0) {
             sinew_console_warn(NULL, "a crowd leaves out shots and changes to the whole world");
             warned = true;
@@ -35,6 +38,7 @@ static sinew_status read_lines(sinew_repertoire *self, sinew_error *error)
 sinew_status sinew_repertoire_load(sinew_repertoire *self, sinew_error *error)
 {
     sinew_asset_options asset = {sizeof asset, .unit = self->unit, .warn = sinew_console_warn};
+    sinew_progress_begin("reading", self->character_file, 0);
     sinew_status status = sinew_asset_load(self->character_file, &asset, &self->asset, error);
     if (status == SINEW_OK) {
         sinew_frames_options keep = {sizeof keep, .keep_lines = true};

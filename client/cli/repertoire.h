@@ -17,18 +17,18 @@ typedef struct sinew_repertoire {
     size_t line_count, line_capacity;
 } sinew_repertoire;
 
-sinew_option sinew_repertoire_option(sinew_repertoire *repertoire);
+sinew_option sinew_repertoire_option(sinew_repertoire *self);
 
 /* Reads the files that it names. Free it even if this fails. */
-sinew_status sinew_repertoire_load(sinew_repertoire *repertoire, sinew_error *error);
-void sinew_repertoire_free(sinew_repertoire *repertoire);
+sinew_status sinew_repertoire_load(sinew_repertoire *self, sinew_error *error);
+void sinew_repertoire_free(sinew_repertoire *self);
 
 /* For one of a crowd of count. The tick must not be negative. */
-const sinew_frames_line *sinew_repertoire_line(const sinew_repertoire *repertoire, size_t member,
+const sinew_frames_line *sinew_repertoire_line(const sinew_repertoire *self, size_t member,
                                                size_t count, int64_t tick);
 
 /* Fills a frame from that line, and leaves it its character. */
-void sinew_repertoire_pose(const sinew_repertoire *repertoire, size_t member, size_t count,
-                           int64_t tick, sinew_frame *frame);
+void sinew_repertoire_pose(const sinew_repertoire *self, size_t member, size_t count, int64_t tick,
+                           sinew_frame *frame);
 
 #endif

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "link/framing.h"
+#include "progress.h"
 #include "room_lines.h"
 #include "stage.h"
 #include "support/by_id.h"
@@ -14,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct replay_options {
     const char *path, *space;
@@ -160,6 +162,7 @@ static sinew_status read_record(replayer *r, const Sinew__V1__Record **record, s
             return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
         }
         r->reader.input.end += fread(room, 1, size, r->file);
+        sinew_progress_reach((double)ftello(r->file));
         if (ferror(r->file)) {
             return sinew_fail(error, SINEW_IO, NULL, "%s", strerror(errno));
         }
@@ -203,6 +206,9 @@ static sinew_status replay_file(const replay_options *options, sinew_error *erro
     if (!r.file) {
         return sinew_fail(error, SINEW_IO, options->path, "%s", strerror(errno));
     }
+    struct stat about;
+    bool is_sized = fstat(fileno(r.file), &about) == 0 && S_ISREG(about.st_mode);
+    sinew_progress_begin("playing", options->path, is_sized ? (double)about.st_size : 0);
     sinew_status status = sinew_room_lines_open(&r.lines, options->space, options->count, error);
     if (status == SINEW_OK) {
         status = play_records(&r, error);

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "pose_line.h"
+#include "progress.h"
 #include "schedule.h"
 #include "stopwatch.h"
 #include "support/memory.h"
@@ -63,6 +64,7 @@ static sinew_status load(player *p, const run_options *options, sinew_error *err
                                  .name = options->stage.server.room ? own_name : NULL,
                                  .unit = unit_of_character(options),
                                  .warn = sinew_console_warn};
+    sinew_progress_begin("reading", options->character, 0);
     sinew_status status = sinew_asset_load(options->character, &asset, &p->asset, error);
     if (status != SINEW_OK) {
         return status;
@@ -75,6 +77,7 @@ static sinew_status load(player *p, const run_options *options, sinew_error *err
                                .animation = options->animation,
                                .unit = options->unit,
                                .warn = sinew_console_warn};
+    sinew_progress_begin("reading", options->clip, 0);
     return sinew_clip_load(options->clip, p->asset, &clip, &p->clip, error);
 }
 
@@ -150,8 +153,7 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     }
     if (answer.correction && !p->has_warned) {
         p->has_warned = true;
-        fprintf(stderr, "sinew: the room corrected a frame, and may others: %s\n",
-                answer.correction->message);
+        sinew_console_warn_of("the room corrected a frame, and may others: ", answer.correction);
     }
     sinew_line_open(&p->line, NULL, '{');
     sinew_line_pose(&p->line, p->asset->rig, answer.output, p->world_scratch);
@@ -171,6 +173,7 @@ static sinew_status print_line(player *p, sinew_error *error)
 static sinew_status play_line(player *p, const sinew_frames_line *input, const char *path,
                               sinew_error *error)
 {
+    sinew_progress_reach((double)input->number);
     sinew_status status = play(p, input, error);
     return status == SINEW_OK ? print_line(p, error)
                               : sinew_fail_in_frames(error, status, path, input->number);
@@ -178,11 +181,21 @@ static sinew_status play_line(player *p, const sinew_frames_line *input, const c
 
 static sinew_status play_frames(player *p, const run_options *options, sinew_error *error)
 {
+    bool is_piped = strcmp(options->frames, "-") == 0;
+    if (is_piped && isatty(STDIN_FILENO)) {
+        sinew_progress_end(); /* Someone is typing there. */
+    }
+    sinew_progress_begin("playing", is_piped ? "stdin" : options->frames, 0);
     for (;;) {
         const sinew_frames_line *input;
         sinew_minder_lend(&p->stage.minder);
         sinew_status status = sinew_frames_read(p->frames, &input, error);
         sinew_minder_take_back(&p->stage.minder);
+        if (status == SINEW_OK && !input && !p->schedule.has_begun) {
+            sinew_fail(error, SINEW_INVALID, is_piped ? "stdin" : options->frames,
+                       "holds no frames");
+            sinew_console_warn_of("", error);
+        }
         if (status != SINEW_OK || !input) {
             return status;
         }
@@ -215,7 +228,9 @@ static sinew_status play_clip(player *p, const run_options *options, sinew_error
                        ? sinew_clip_last_tick(p->clip)
                        : (int64_t)floor((options->duration + 1e-6) * p->asset->tick_rate);
     sinew_status status = SINEW_OK;
+    sinew_progress_begin("playing", options->clip, (double)last + 1);
     for (int64_t tick = 0; tick <= last && status == SINEW_OK; tick++) {
+        sinew_progress_reach((double)tick);
         status = play(p, &(sinew_frames_line){.frame = sinew_clip_frame(p->clip, tick)}, error);
         if (status != SINEW_OK) {
             return sinew_fail_at(error, status, "%s: tick %" PRId64, options->clip, tick);
@@ -272,7 +287,7 @@ static int run(char *const *arguments)
         sinew_character_operand(&given.character),
         {"--frames", "FILE", "Play a frames file, line by line; - is standard input.",
          .text = &given.frames},
-        {"--clip", "FILE", "Play a glTF, VRMA or BVH clip, retargeted if need be.",
+        {"--clip", "FILE", "Play a glTF, VRMA, BVH or FBX clip, retargeted if need be.",
          .text = &given.clip},
         {"--animation", "NAME", "Which of the clip's animations (its first).",
          .text = &given.animation},

@@ -1,5 +1,7 @@
 hello = executable('hello', 'hello.c', dependencies: [assets_dep, client_dep])
+in_process = executable('in_process', 'in_process.c', dependencies: sinew_dep)
 
 # recoil/meson.build builds the same against an installation.
 recoil_plugin = shared_module('recoil', 'recoil/recoil.c', name_prefix: '', dependencies: sinew_dep)
 subdir('arena')
+subdir('nanopb')

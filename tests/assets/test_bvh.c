@@ -45,7 +45,7 @@ static void keeps_names_and_makes_them_unique(void **state)
     scratch *s = *state;
     play(s,
          "\xef\xbb\xbfhierarchy\r\nroot rig:Bip01 L.腕 \r\n{\r\n end site\r\n{ offset 1 0 0 }\r\n"
-         "End Site{OFFSET 2 0 0}}\rROOT rig:Bip01 L.腕{Offset 3 0 0 channels 1 XPOSITION}\r\n"
+         "End Site{OFFSET\u00a02 0 0}}\rROOT rig:Bip01 L.腕{Offset 3 0 0 channels 1 XPOSITION}\r\n"
          "motion\r\nframes:1\r\n\r\nframe time :.1\r\n\t-1,5E+1 \r\n\r\n");
     assert_vector(rest_of(s, "rig:Bip01 L.腕_end").translation, 1, 0, 0);
     assert_vector(rest_of(s, "rig:Bip01 L.腕_end_2").translation, 2, 0, 0);

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TIMES "{'bufferView': 0, 'componentType': 5126, 'count': 2, 'type': 'SCALAR'}"
+#define TIMES "{'bufferView': 0, 'componentType': 5126, 'count': 2, 'type': 'SCALAR', 'max': [3]}"
 #define VECTORS(count)                                                                             \
     "{'bufferView': 1, 'componentType': 5126, 'type': 'VEC3', 'count': " #count "}"
 
@@ -162,8 +162,33 @@ static void finds_an_animation_by_name_or_place(void **state)
     assert_true(sinew_clip_duration(s->clip) == 0);
     load_clip(s, "file", "animation_1");
     assert_true(sinew_clip_duration(s->clip) == 3);
+    assert_int_equal(s->asset->animation_count, 2);
+    assert_string_equal(s->asset->animations[0].name, "animation_0");
+    assert_true(s->asset->animations[1].duration == 3);
     assert_int_equal(try_clip(s, "file", "Go"), SINEW_NOT_FOUND);
     assert_error(&s->error, "no animation 'Go'; the nearest is 'go'");
+}
+
+static void warns_of_a_channel_that_it_does_not_know(void **state)
+{
+    scratch *s = *state;
+    assert_int_equal(try_glb(s, (animated){"Translation"}, straight, sizeof straight), SINEW_OK);
+    assert_holds(s->warnings, "channels.0.target.path: is none of translation");
+    assert_int_equal(try_glb(s, (animated){"weights"}, straight, sizeof straight), SINEW_OK);
+    assert_string_equal(s->warnings, "");
+}
+
+static void compressed_keys_need_a_plain_copy(void **state)
+{
+    scratch *s = *state;
+    animated file = {.view = ", 'extensions': {'EXT_meshopt_compression': {}}"};
+    assert_int_equal(try_glb(s, file, straight, sizeof straight), SINEW_OK);
+    assert_vector(sampled(s, 180, "a").translation, 2, 4, 6);
+
+    file.view = ", 'extensions': {'EXT_meshopt_compression': {}}, 'buffer': 1";
+    file.buffer = "}, {";
+    assert_int_equal(try_glb(s, file, straight, sizeof straight), SINEW_UNSUPPORTED);
+    assert_error(&s->error, "bufferViews.1: the animation is compressed with meshopt");
 }
 
 static void refuses_keys_that_make_no_sense(void **state)
@@ -213,6 +238,8 @@ int main(void)
         SCRATCH_TEST(fills_in_a_sparse_accessor),
         SCRATCH_TEST(reads_buffers_within_its_folder_and_no_others),
         SCRATCH_TEST(finds_an_animation_by_name_or_place),
+        SCRATCH_TEST(warns_of_a_channel_that_it_does_not_know),
+        SCRATCH_TEST(compressed_keys_need_a_plain_copy),
         SCRATCH_TEST(refuses_keys_that_make_no_sense),
         SCRATCH_TEST(refuses_nodes_that_make_no_tree),
     };

@@ -19,10 +19,13 @@ scripts = [
   'bench',
   'demo',
   'describe',
+  'inspect',
+  'progress',
   'recoil',
   'recordings',
   'rooms',
   'run',
+  'schema',
   'tables',
   'usage',
 ]
@@ -46,3 +49,23 @@ foreach name : python.found() ? scripts : []
     timeout: 300,
   )
 endforeach
+
+# Neither Mono nor a program without a heap can be run under a sanitizer.
+if python.found() and get_option('b_sanitize') == 'none'
+  no_heap = shared_module('no_heap', 'no_heap.c')
+  test(
+    'cli/languages',
+    python,
+    args: ['-B', files('test_languages.py')],
+    env: {
+      'SINEW': sinew.full_path(),
+      'SINEWD': sinewd.full_path(),
+      'SINEW_IN_PROCESS': in_process.full_path(),
+      'SINEW_NO_HEAP': no_heap.full_path(),
+    } + (has_nanopb ? {'SINEW_DEVICE': device.full_path()} : {}),
+    depends: [sinew, sinewd, in_process, no_heap, has_nanopb ? device : []],
+    protocol: 'tap',
+    suite: 'cli',
+    timeout: 300,
+  )
+endif

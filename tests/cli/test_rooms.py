@@ -76,7 +76,8 @@ class Rooms(Case):
     def setUp(self) -> None:
         super().setUp()
         self.tapes = self.folder / "tapes"
-        self.url = self.serve("tcp://127.0.0.1:0", "--record", str(self.tapes), "--grace-seconds", "1000")
+        self.url = self.serve("tcp://127.0.0.1:0", "--record", str(self.tapes),
+                              "--grace-seconds", "1000")
         self.target = self.character(TARGET)
 
     def start(self, command: str, *arguments: object, room: str = "arena") -> Program:

@@ -38,7 +38,7 @@ fuzz_assets_dep = declare_dependency(
   ),
   link_args: '-Wl,--wrap=sinew_file_read',
   include_directories: assets_public,
-  dependencies: [fuzz_world_dep, jansson_dep, libm_dep],
+  dependencies: [assimp_dep, fuzz_world_dep, jansson_dep, libm_dep],
 )
 fuzz_host_dep = declare_dependency(
   link_with: static_library(

@@ -22,9 +22,10 @@ typedef void sinew_warning_handler(void *context, const char *warning);
 
 typedef struct sinew_asset_options {
     size_t size;
-    const char *name;  /* Of the main profile and of the rig. NULL: "default". */
-    double unit;       /* Metres per unit of an imported file. 0: its own, or for BVH a guess. */
-    bool fit_hitboxes; /* Fits capsules to the humanoid map, unless the file has hitboxes. */
+    const char *name;   /* Of the main profile and of the rig. NULL: "default". */
+    double unit;        /* Metres per unit of an imported file. 0: its own, or for BVH a guess. */
+    bool fit_hitboxes;  /* Fits capsules to the humanoid map, unless the file has hitboxes. */
+    bool guess_springs; /* Adds springs for bones that are named like hair, tails and so on. */
     sinew_warning_handler *warn; /* NULL: warnings are dropped. */
     void *context;
 } sinew_asset_options;

@@ -1,4 +1,4 @@
-#include "hitbox_fit.h"
+#include "body_fit.h"
 
 #include "json_build.h"
 
@@ -8,9 +8,8 @@
 
 /* Sizes below are shares of the figure's height. */
 typedef struct fitter {
-    sinew_reader *reader;
     const sinew_rig *rig;
-    json_t *list;
+    sinew_body *body;
     float height;
     sinew_vec3 up;
 } fitter;
@@ -40,38 +39,33 @@ static sinew_vec3 way(const fitter *fit, sinew_bone from, sinew_bone to)
     return sinew_vec3_sub(place_of(fit, to), place_of(fit, from));
 }
 
-/* To the millimetre, or as finely in proportion for a tiny figure. */
-static float rounded(const fitter *fit, float length)
+float sinew_round_length(float length, float height)
 {
-    float steps = fit->height > 0.5f ? 1e3f : 1e6f;
+    float steps = height > 0.5f ? 1e3f : 1e6f;
     return roundf(length * steps) / steps;
 }
 
-static void put_offset(const fitter *fit, json_t *hitbox, const char *key, sinew_bone bone,
-                       sinew_vec3 offset)
+static sinew_vec3 along_bone(const fitter *fit, sinew_bone bone, sinew_vec3 offset)
 {
     sinew_affine axes = sinew_affine_rigid(&sinew_rig_rest_in_skeleton(fit->rig)[bone]);
     sinew_vec3 local = sinew_affine_unrotate(&axes, offset);
-    local = (sinew_vec3){rounded(fit, local.x), rounded(fit, local.y), rounded(fit, local.z)};
-    sinew_put_vector(fit->reader, hitbox, key, local, (sinew_vec3){0});
+    return (sinew_vec3){sinew_round_length(local.x, fit->height),
+                        sinew_round_length(local.y, fit->height),
+                        sinew_round_length(local.z, fit->height)};
 }
 
 /* from and to are offsets from the bone, along the skeleton's axes. */
-static void add_hitbox(const fitter *fit, const char *side, const char *name, sinew_bone bone,
-                       sinew_vec3 from, sinew_vec3 to, float radius)
+static void add_capsule(const fitter *fit, const char *side, const char *name, sinew_bone bone,
+                        sinew_vec3 from, sinew_vec3 to, float radius)
 {
     if (bone == SINEW_NO_BONE) {
         return;
     }
-    char whole_name[64];
-    snprintf(whole_name, sizeof whole_name, "%s%s", side, name);
-    json_t *hitbox = sinew_append(fit->reader, fit->list, json_object());
-    sinew_put_text(fit->reader, hitbox, "name", whole_name);
-    sinew_put_text(fit->reader, hitbox, "bone", sinew_rig_bone_name(fit->rig, bone));
-    put_offset(fit, hitbox, "from", bone, from);
-    put_offset(fit, hitbox, "to", bone, to);
-    sinew_put_float(fit->reader, hitbox, "radius", rounded(fit, radius * fit->height),
-                    SINEW_NO_DEFAULT);
+    sinew_body_capsule *capsule = &fit->body->capsules[fit->body->count++];
+    *capsule =
+        (sinew_body_capsule){"", bone, along_bone(fit, bone, from), along_bone(fit, bone, to),
+                             sinew_round_length(radius * fit->height, fit->height)};
+    snprintf(capsule->name, sizeof capsule->name, "%s%s", side, name);
 }
 
 static sinew_vec3 along(const fitter *fit, sinew_vec3 direction, float share)
@@ -90,8 +84,8 @@ static void fit_head(const fitter *fit, sinew_bone head)
             sinew_max(crown, sinew_vec3_dot(way(fit, head, bones[i]), sinew_vec3_unit(fit->up)));
     }
     float size = sinew_clamp(crown / fit->height, 0.12f, 0.5f);
-    add_hitbox(fit, "", "head", head, along(fit, fit->up, 0.35f * size),
-               along(fit, fit->up, 0.52f * size), 0.48f * size);
+    add_capsule(fit, "", "head", head, along(fit, fit->up, 0.35f * size),
+                along(fit, fit->up, 0.52f * size), 0.48f * size);
 }
 
 static void fit_trunk(const fitter *fit, sinew_bone hips, sinew_bone head)
@@ -105,10 +99,10 @@ static void fit_trunk(const fitter *fit, sinew_bone hips, sinew_bone head)
     sinew_vec3 torso = way(fit, hips, either(bone_of(fit, "", "Neck"), head));
     torso = sinew_vec3_sub(torso, along(fit, torso, girth));
     sinew_vec3 from_chest = way(fit, chest, hips), from_belly = way(fit, belly, hips);
-    add_hitbox(fit, "", "chest", chest, sinew_vec3_add_scaled(from_chest, torso, 0.6f),
-               sinew_vec3_add(from_chest, torso), girth);
-    add_hitbox(fit, "", "belly", belly, from_belly, sinew_vec3_add_scaled(from_belly, torso, 0.4f),
-               0.075f);
+    add_capsule(fit, "", "chest", chest, sinew_vec3_add_scaled(from_chest, torso, 0.6f),
+                sinew_vec3_add(from_chest, torso), girth);
+    add_capsule(fit, "", "belly", belly, from_belly, sinew_vec3_add_scaled(from_belly, torso, 0.4f),
+                0.075f);
 }
 
 static void fit_side(const fitter *fit, const char *side, const char *prefix)
@@ -125,38 +119,56 @@ static void fit_side(const fitter *fit, const char *side, const char *prefix)
     };
     for (size_t i = 0; i < SINEW_COUNT(segments); i++) {
         sinew_bone bone = bone_of(fit, side, segments[i].role);
-        add_hitbox(fit, prefix, segments[i].name, bone, joint,
-                   way(fit, bone, bone_of(fit, side, segments[i].next)), segments[i].radius);
+        add_capsule(fit, prefix, segments[i].name, bone, joint,
+                    way(fit, bone, bone_of(fit, side, segments[i].next)), segments[i].radius);
     }
     sinew_bone hand = bone_of(fit, side, "Hand"), foot = bone_of(fit, side, "Foot");
     sinew_vec3 forearm = way(fit, bone_of(fit, side, "LowerArm"), hand);
-    add_hitbox(fit, prefix, "hand", hand, along(fit, forearm, 0.025f), along(fit, forearm, 0.07f),
-               0.025f);
+    add_capsule(fit, prefix, "hand", hand, along(fit, forearm, 0.025f), along(fit, forearm, 0.07f),
+                0.025f);
     sinew_bone toes = bone_of(fit, side, "Toes");
     sinew_vec3 forward = sinew_quat_rotate(sinew_rig_facing(fit->rig), (sinew_vec3){0, 0, 1});
-    add_hitbox(fit, prefix, "foot", foot, joint,
-               toes != SINEW_NO_BONE ? way(fit, foot, toes) : along(fit, forward, 0.08f), 0.028f);
+    add_capsule(fit, prefix, "foot", foot, joint,
+                toes != SINEW_NO_BONE ? way(fit, foot, toes) : along(fit, forward, 0.08f), 0.028f);
 }
 
-void sinew_fit_hitboxes(sinew_reader *reader, const sinew_rig *rig, json_t *document)
+sinew_body sinew_fit_body(const sinew_rig *rig)
 {
     /* A leg from hip to ankle, and the trunk from hips to head, make this much of a person. */
     const float measured_share = 0.83f;
-    fitter fit = {reader, rig};
+    sinew_body body = {0};
+    fitter fit = {rig, &body};
     sinew_bone hips = bone_of(&fit, "", "Hips"), head = bone_of(&fit, "", "Head");
     sinew_bone knee = bone_of(&fit, "Left", "LowerLeg");
     float leg = sinew_vec3_length(way(&fit, bone_of(&fit, "Left", "UpperLeg"), knee)) +
                 sinew_vec3_length(way(&fit, knee, bone_of(&fit, "Left", "Foot")));
     fit.up = way(&fit, hips, head);
     if (leg == 0 || sinew_vec3_is_zero(fit.up)) {
-        sinew_reader_fail(reader, SINEW_NOT_FOUND, "rig.humanoid",
-                          "fitting hitboxes needs a humanoid's hips, head and legs");
-        return;
+        return body;
     }
-    fit.height = (leg + sinew_vec3_length(fit.up)) / measured_share;
-    fit.list = sinew_put(reader, document, "hitboxes", json_array());
+    body.height = fit.height = (leg + sinew_vec3_length(fit.up)) / measured_share;
     fit_head(&fit, head);
     fit_trunk(&fit, hips, head);
     fit_side(&fit, "Left", "left_");
     fit_side(&fit, "Right", "right_");
+    return body;
+}
+
+void sinew_fit_hitboxes(sinew_reader *reader, const sinew_rig *rig, json_t *document)
+{
+    sinew_body body = sinew_fit_body(rig);
+    if (body.count == 0) {
+        sinew_reader_fail(reader, SINEW_NOT_FOUND, "rig.humanoid",
+                          "fitting hitboxes needs a humanoid's hips, head and legs");
+        return;
+    }
+    json_t *list = sinew_put(reader, document, "hitboxes", json_array());
+    for (const sinew_body_capsule *at = body.capsules; at < body.capsules + body.count; at++) {
+        json_t *hitbox = sinew_append(reader, list, json_object());
+        sinew_put_text(reader, hitbox, "name", at->name);
+        sinew_put_text(reader, hitbox, "bone", sinew_rig_bone_name(rig, at->bone));
+        sinew_put_vector(reader, hitbox, "from", at->from, (sinew_vec3){0});
+        sinew_put_vector(reader, hitbox, "to", at->to, (sinew_vec3){0});
+        sinew_put_float(reader, hitbox, "radius", at->radius, SINEW_NO_DEFAULT);
+    }
 }

@@ -1,0 +1,183 @@
+#include "commands.h"
+#include "console.h"
+#include "measure.h"
+#include "mistakes.h"
+#include "progress.h"
+#include "stage.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A bone is indented under its parent, but only so far: a rope may be thousands deep. */
+static void print_bones(const sinew_rig *rig)
+{
+    enum { DEEPEST = 32 };
+    int depths[SINEW_MAX_BONES];
+    for (size_t rank = 0; rank < sinew_rig_bone_count(rig); rank++) {
+        sinew_bone bone = sinew_rig_order(rig)[rank], parent = sinew_rig_parent(rig, bone);
+        int depth = depths[bone] = parent == SINEW_NO_BONE ? 1 : depths[parent] + 1;
+        printf("%*s%s", 2 * (depth < DEEPEST ? depth : DEEPEST), "",
+               sinew_rig_bone_name(rig, bone));
+        if (depth > DEEPEST) {
+            printf(" (under %s)", sinew_rig_bone_name(rig, parent));
+        }
+        putchar('\n');
+    }
+}
+
+static void print_humanoid(const sinew_rig *rig)
+{
+    size_t count = sinew_rig_definition(rig)->humanoid_count;
+    if (count == 0) {
+        puts("\nHumanoid map: none");
+        return;
+    }
+    printf("\nHumanoid map: %zu of %d roles\n", count, SINEW_HUMANOID_ROLES);
+    for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
+        const sinew_role *about = &sinew_humanoid_roles()[role];
+        sinew_bone bone = sinew_rig_role_bone(rig, role);
+        if (bone != SINEW_NO_BONE || about->required) {
+            printf("  %-25s%s\n", about->name,
+                   bone == SINEW_NO_BONE ? "(missing)" : sinew_rig_bone_name(rig, bone));
+        }
+    }
+}
+
+static void print_rig(const char *heading, const sinew_rig *rig)
+{
+    sinew_vec3 box = sinew_rest_box(rig);
+    printf("%s: %zu, within %.3g x %.3g x %.3g m\n", heading, sinew_rig_bone_count(rig),
+           (double)box.x, (double)box.y, (double)box.z);
+    print_bones(rig);
+    print_humanoid(rig);
+}
+
+static void print_heading(const char *heading, size_t count)
+{
+    if (count == 0) {
+        printf("\n%s: none\n", heading);
+    } else {
+        printf("\n%s: %zu\n", heading, count);
+    }
+}
+
+static void print_clips(const sinew_asset *asset)
+{
+    print_heading("Clips", asset->animation_count);
+    for (size_t i = 0; i < asset->animation_count; i++) {
+        printf("  %7.2f s  %s\n", asset->animations[i].duration, asset->animations[i].name);
+    }
+}
+
+static void print_chains(const sinew_section *modifier)
+{
+    size_t count = (size_t)sinew_section_number(modifier, "chains");
+    printf(", chains: %zu, colliders: %.0f\n", count, sinew_section_number(modifier, "colliders"));
+    for (size_t i = 0; i < count; i++) {
+        sinew_section chain = sinew_section_item(modifier, "chains", i);
+        printf("    %s to %s: ", sinew_section_text(&chain, "root_bone"),
+               sinew_section_text(&chain, "end_bone"));
+        if (sinew_section_number(&chain, "individual_config") != 0) {
+            puts("each joint has its own settings");
+        } else {
+            printf("stiffness %.3g, drag %.3g, gravity %.3g\n",
+                   sinew_section_number(&chain, "stiffness"), sinew_section_number(&chain, "drag"),
+                   sinew_section_number(&chain, "gravity"));
+        }
+    }
+}
+
+static void print_stack(const sinew_specimen *specimen)
+{
+    sinew_section modifier;
+    size_t count = 0;
+    while (sinew_specimen_modifier(specimen, count, &modifier)) {
+        count++;
+    }
+    print_heading("Springs and other modifiers", count);
+    for (size_t i = 0; sinew_specimen_modifier(specimen, i, &modifier); i++) {
+        printf("  %s: %s", modifier.name, modifier.type);
+        if (strcmp(modifier.type, "spring_chain") == 0) {
+            print_chains(&modifier);
+            continue;
+        }
+        const char *bone = sinew_section_text(&modifier, "bone");
+        bone = bone ? bone : sinew_section_text(&modifier, "root");
+        printf("%s%s\n", bone ? " on " : "", bone ? bone : "");
+    }
+    print_heading("Hitboxes", specimen->asset->profile->hitbox_count);
+}
+
+static void print_mistakes(const sinew_specimen *specimen)
+{
+    puts("\nLikely mistakes:");
+    size_t count = sinew_print_rig_mistakes(specimen->asset);
+    count += sinew_print_order_mistakes(specimen);
+    count += sinew_print_collider_mistakes(specimen);
+    if (count == 0) {
+        puts("  None found.");
+    }
+}
+
+/* The rigs are shown even if the world refuses the rest, since a bone's name is the usual fault. */
+static sinew_status print_asset(const sinew_asset *asset, const sinew_stage_options *options,
+                                sinew_error *error)
+{
+    sinew_progress_end();
+    print_rig("Bones", asset->rig);
+    if (asset->input_rig != asset->rig) {
+        print_rig("\nBones of the source rig", asset->input_rig);
+    }
+    print_clips(asset);
+
+    sinew_stage stage;
+    sinew_status status = sinew_stage_open(&stage, options, asset->tick_rate, error);
+    sinew_specimen specimen = {asset, stage.world};
+    if (status == SINEW_OK) {
+        status = sinew_stage_apply(&stage, asset->commands, asset->command_count, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_stage_spawn(&stage, asset->name, &specimen.character, error);
+    }
+    if (status == SINEW_OK) {
+        print_stack(&specimen);
+        print_mistakes(&specimen);
+    }
+    sinew_stage_close(&stage);
+    return status;
+}
+
+static int inspect(char *const *arguments)
+{
+    const char *path = NULL;
+    sinew_asset_options load = {.size = sizeof load, .warn = sinew_console_warn};
+    sinew_stage_options place = {0};
+    const sinew_option options[] = {
+        sinew_file_operand("FILE", &path),
+        sinew_unit_option("--unit", &load.unit, SINEW_UNIT_MEANING),
+        sinew_plugin_option(&place.plugins),
+        {0},
+    };
+    int exit_status;
+    if (!sinew_parse_options(&sinew_inspect_subcommand, options, arguments, &exit_status)) {
+        return exit_status;
+    }
+
+    sinew_error error;
+    sinew_asset *asset;
+    sinew_progress_begin("reading", path, 0);
+    sinew_status status = sinew_asset_load(path, &load, &asset, &error);
+    if (status == SINEW_OK) {
+        status = sinew_fail_at(&error, print_asset(asset, &place, &error), "%s", path);
+    }
+    sinew_asset_destroy(asset);
+    return sinew_console_finish(status, &error);
+}
+
+const sinew_subcommand sinew_inspect_subcommand = {
+    .name = "inspect",
+    .summary = "Show a file's bones, humanoid map, clips, springs and likely mistakes.",
+    .usage = "FILE [OPTIONS]",
+    .example = "avatar.vrm",
+    .run = inspect,
+};

@@ -1,0 +1,17 @@
+/* What is allowed in a character, but is seldom meant. Each of these prints the mistakes that it
+ * finds, a line each, and returns how many there were. */
+#ifndef SINEW_CLI_MISTAKES_H
+#define SINEW_CLI_MISTAKES_H
+
+#include "specimen.h"
+
+/* A size that suggests the wrong unit, and a humanoid that does not stand. */
+size_t sinew_print_rig_mistakes(const sinew_asset *asset);
+
+/* A bone's modifier before that of a bone above it. */
+size_t sinew_print_order_mistakes(const sinew_specimen *specimen);
+
+/* A spring chain that rests on the wrong side of a collider. */
+size_t sinew_print_collider_mistakes(const sinew_specimen *specimen);
+
+#endif

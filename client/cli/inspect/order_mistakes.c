@@ -1,0 +1,128 @@
+#include "mistakes.h"
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The settings that name a bone which their modifier moves. */
+static const char moved_settings[] =
+    "bone root root_bone end_bone tip apply_bone copy_to aim_bone hand_bone pelvis";
+
+/* These give a bone the same local result, wherever its parent goes afterwards. */
+static const char indifferent_types[] =
+    "retarget look copy_constraint convert_constraint node_constraint twist_disperser "
+    "angular_velocity_limit dynamic_bone breathing weapon_sway step hit_reaction";
+
+static const char spring_types[] = "spring_chain spring_tree wiggle_rotation wiggle_position";
+
+typedef struct mover {
+    sinew_section modifier;
+    bool moves[SINEW_MAX_BONES];
+} mover;
+
+static void note_named(const sinew_section *section, const sinew_row *rows, bool *moves)
+{
+    for (const sinew_row *row = rows; row->name; row++) {
+        if (row->kind == SINEW_ROW_BONE && sinew_words_find(moved_settings, row->name) >= 0) {
+            sinew_bone bone = sinew_section_bone(section, row->name);
+            if (bone != SINEW_NO_BONE) {
+                moves[bone] = true;
+            }
+        } else if (row->kind == SINEW_ROW_LIST && strcmp(row->name, "colliders") != 0) {
+            size_t count = (size_t)sinew_section_number(section, row->name);
+            for (size_t i = 0; i < count; i++) {
+                sinew_section item = sinew_section_item(section, row->name, i);
+                note_named(&item, row->rows, moves);
+            }
+        }
+    }
+}
+
+/* Runs it alone for a tick, with a hit, to catch the bones that it finds for itself. */
+static void note_written(const sinew_specimen *specimen, size_t index, bool *moves)
+{
+    sinew_event events[SINEW_MAX_MODIFIERS];
+    sinew_frame frame = {sizeof frame, .events = events};
+    sinew_section other;
+    for (size_t i = 0; sinew_specimen_modifier(specimen, i, &other); i++) {
+        if (i != index) {
+            events[frame.event_count++] =
+                (sinew_event){SINEW_EVENT(REMOVE), .remove = {other.name}};
+        }
+    }
+    events[frame.event_count++] = (sinew_event){SINEW_EVENT(HIT), .hit = {{0, 0, 1}, 10}};
+    if (sinew_world_spawn(specimen->world, specimen->asset->name, &frame.character, NULL) !=
+        SINEW_OK) {
+        return;
+    }
+    sinew_world_step(specimen->world, &frame, 1, NULL);
+    const bool *written = sinew_character_changed_bones(specimen->world, frame.character);
+    for (size_t bone = 0; bone < sinew_rig_bone_count(specimen->asset->rig); bone++) {
+        moves[bone] = moves[bone] || written[bone];
+    }
+    sinew_world_despawn(specimen->world, frame.character, NULL);
+}
+
+static void study(const sinew_specimen *specimen, size_t index, mover *result)
+{
+    sinew_specimen_modifier(specimen, index, &result->modifier);
+    size_t count;
+    const sinew_modifier_type *const *types = sinew_world_types(specimen->world, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(types[i]->name, result->modifier.type) == 0) {
+            note_named(&result->modifier, types[i]->rows, result->moves);
+        }
+    }
+    note_written(specimen, index, result->moves);
+}
+
+static bool order_matters(const mover *first, const mover *later)
+{
+    /* A flinch is meant to throw a gaze or an aim off, but hair should feel it. */
+    return strcmp(later->modifier.type, "hit_reaction") == 0
+               ? sinew_words_find(spring_types, first->modifier.type) >= 0
+               : sinew_words_find(indifferent_types, first->modifier.type) < 0;
+}
+
+/* Looks for a bone of the later modifier's that is above all of the first one's on some branch. */
+static bool check_pair(const sinew_rig *rig, const mover *first, const mover *later)
+{
+    const sinew_bone *order = sinew_rig_order(rig);
+    for (size_t rank = 0, count; rank < sinew_rig_bone_count(rig); rank += count) {
+        sinew_bone top = order[rank];
+        const sinew_bone *below = sinew_rig_subtree(rig, top, &count);
+        count = first->moves[top] || later->moves[top] ? count : 1;
+        for (size_t i = 1; i < count && !first->moves[top]; i++) {
+            if (first->moves[below[i]]) {
+                printf(
+                    "  \"%s\" works on %s before \"%s\" moves %s, which is above it. Move \"%s\" "
+                    "after it.\n",
+                    first->modifier.name, sinew_rig_bone_name(rig, below[i]), later->modifier.name,
+                    sinew_rig_bone_name(rig, top), first->modifier.name);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+size_t sinew_print_order_mistakes(const sinew_specimen *specimen)
+{
+    static mover stack[SINEW_MAX_MODIFIERS]; /* A megabyte. */
+    size_t count = 0, mistakes = 0;
+    for (sinew_section next; sinew_specimen_modifier(specimen, count, &next); count++) {
+        memset(&stack[count], 0, sizeof *stack);
+        study(specimen, count, &stack[count]);
+    }
+    for (size_t first = 0; first < count; first++) {
+        /* The last culprit, so that one move mends it. */
+        for (size_t later = count; --later > first;) {
+            if (order_matters(&stack[first], &stack[later]) &&
+                check_pair(specimen->asset->rig, &stack[first], &stack[later])) {
+                mistakes++;
+                break;
+            }
+        }
+    }
+    return mistakes;
+}
