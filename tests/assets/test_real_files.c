@@ -46,7 +46,7 @@ static void each_imports_and_prints_what_loads_the_same(void **state)
 
 /* ---- Playing ---- */
 
-enum { SAMPLED_TICKS = 12, RIGS_APART = 7 };
+enum { SAMPLED_TICKS = 12, RIGS_APART = 13 };
 
 typedef struct stance {
     float trunk, thigh; /* Degrees from straight up. */
@@ -81,7 +81,7 @@ static bool is_humanoid(const sinew_rig *rig)
 }
 
 /* A clip may well lie down, so a humanoid is held to the stance of the clip's own skeleton. A trunk
- * with fewer bones cannot take all of a stoop. */
+ * with fewer bones cannot take all of a stoop, and a cartoon's ankles are high. */
 static void play(scratch *s, const char *what)
 {
     sinew_world *world = world_of(s);
@@ -100,7 +100,7 @@ static void play(scratch *s, const char *what)
         stance given = stance_of(s->asset->input_rig, frame.transforms.values);
         stance got = stance_of(s->asset->rig, sinew_character_output(world, character)->bones);
         if (!(fabsf(got.trunk - given.trunk) < 30 && fabsf(got.thigh - given.thigh) < 1 &&
-              fabsf(got.hips - given.hips) < 0.35f)) {
+              fabsf(got.hips - given.hips) < 0.1f + 0.25f * fabsf(given.hips))) {
             fail_msg("%s, tick %d: trunk %g, thigh %g and hips %g are not %g, %g and %g", what,
                      (int)tick, (double)got.trunk, (double)got.thigh, (double)got.hips,
                      (double)given.trunk, (double)given.thigh, (double)given.hips);

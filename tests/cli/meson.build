@@ -25,7 +25,6 @@ scripts = [
   'recordings',
   'rooms',
   'run',
-  'schema',
   'tables',
   'usage',
 ]
@@ -50,22 +49,24 @@ foreach name : python.found() ? scripts : []
   )
 endforeach
 
-# Neither Mono nor a program without a heap can be run under a sanitizer.
-if python.found() and get_option('b_sanitize') == 'none'
-  no_heap = shared_module('no_heap', 'no_heap.c')
+# Neither Mono nor a program without a heap runs under a sanitizer, and the schema's judge gains
+# nothing by one.
+no_heap = shared_module('no_heap', 'no_heap.c')
+foreach name : python.found() and get_option('b_sanitize') == 'none' ? ['languages', 'schema'] : []
   test(
-    'cli/languages',
+    'cli/' + name,
     python,
-    args: ['-B', files('test_languages.py')],
+    args: ['-B', files('test_@0@.py'.format(name))],
     env: {
       'SINEW': sinew.full_path(),
       'SINEWD': sinewd.full_path(),
       'SINEW_IN_PROCESS': in_process.full_path(),
       'SINEW_NO_HEAP': no_heap.full_path(),
+      'SINEW_RECOIL': recoil_plugin.full_path(),
     } + (has_nanopb ? {'SINEW_DEVICE': device.full_path()} : {}),
-    depends: [sinew, sinewd, in_process, no_heap, has_nanopb ? device : []],
+    depends: [sinew, sinewd, in_process, no_heap, recoil_plugin, has_nanopb ? device : []],
     protocol: 'tap',
     suite: 'cli',
     timeout: 300,
   )
-endif
+endforeach

@@ -72,6 +72,10 @@ class Frames(Case):
                     self.assertEqual(json.loads(run.stdout.readline())["tick"], tick)
             self.assertEqual(run.returncode, 0)
 
+    def test_a_frames_file_without_frames_is_remarked_on(self) -> None:
+        done = sinew("run", self.character(figure()), "--frames", self.write("none.jsonl", "\n"))
+        self.assert_fails(done, 0, "none.jsonl: holds no frames")
+
 
 class Clips(Case):
     def setUp(self) -> None:

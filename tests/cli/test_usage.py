@@ -54,6 +54,7 @@ class Usage(Case):
             ("bench c --frames f --ticks 1.5", "whole number"),
             ("bench c --frames f --characters 0", "--characters must be"),
             ("describe --markdown --server unix://s", "--markdown"),
+            ("describe look_at --schema", "--schema cannot"),
             ("describe" + " --plugin p" * 33, "at most 32 values"),
             ("demo --print-character --print-frames", "only one"),
         ]:
@@ -78,6 +79,7 @@ class StandardOutput(Case):
         files = [self.character(figure()), "--frames", self.frames([{"time": 0}])]
         return [["--help"], ["--version"], ["run", "--help"], ["run", *files], ["bench", *files],
                 ["import", files[0]], ["describe"], ["describe", "--markdown"], ["demo"],
+                ["describe", "--schema"], ["inspect", files[0]],
                 ["demo", "--print-character"], ["demo", "--print-frames"]]
 
     def test_a_full_disk_is_reported(self) -> None:
