@@ -75,18 +75,25 @@ const sinew_dealt_hit *sinew_world_hits(const sinew_world *world, size_t *count)
     return world->answers.hits;
 }
 
+static sinew_status read_query(const sinew_world *world, const sinew_query *query,
+                               sinew_query *checked, sinew_error *error)
+{
+    char expired[SINEW_VERDICT_MESSAGE_SIZE];
+    sinew_status status = sinew_query_read(checked, query, 0, error);
+    if (status == SINEW_OK &&
+        sinew_query_has_expired(&world->histories, checked, expired, sizeof expired)) {
+        status = sinew_fail(error, SINEW_EXPIRED, "time", "%s", expired);
+    }
+    return status;
+}
+
 sinew_status sinew_world_query(const sinew_world *world, const sinew_query *query,
                                sinew_contact *contacts, size_t *count, sinew_error *error)
 {
     sinew_float_mode hosts = sinew_float_mode_enter();
     sinew_query checked;
     sinew_struck struck[SINEW_MAX_CONTACTS];
-    char expired[SINEW_VERDICT_MESSAGE_SIZE];
-    sinew_status status = sinew_query_read(&checked, query, 0, error);
-    if (status == SINEW_OK &&
-        sinew_query_has_expired(&world->histories, &checked, expired, sizeof expired)) {
-        status = sinew_fail(error, SINEW_EXPIRED, "time", "%s", expired);
-    }
+    sinew_status status = read_query(world, query, &checked, error);
     sinew_cost cost = 0;
     *count = status == SINEW_OK
                  ? sinew_query_run(&world->histories, &checked, contacts, struck, &cost)
@@ -291,4 +298,23 @@ sinew_status sinew_character_gizmos(sinew_world *world, sinew_character_id chara
     sinew_turn_pass(&turn, instance);
     instance->modifier->type->draw(&turn.step, &workspace->pose);
     return SINEW_OK;
+}
+
+sinew_status sinew_character_hitboxes(const sinew_world *world, sinew_character_id character,
+                                      const double *time, sinew_gizmo_visitor *visit, void *context,
+                                      sinew_error *error)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    if (!found) {
+        return SINEW_NOT_FOUND;
+    }
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_query checked, when = {sizeof when, SINEW_QUERY_OVERLAP, .has_time = time != NULL,
+                                 .time = time ? *time : 0};
+    sinew_status status = read_query(world, &when, &checked, error);
+    if (status == SINEW_OK && found->history) {
+        sinew_query_draw(&world->histories, found->history, &checked, visit, context);
+    }
+    sinew_float_mode_leave(hosts);
+    return status;
 }

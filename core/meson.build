@@ -38,6 +38,7 @@ core_sources = files(
   'algebra.c',
   'batch.c',
   'block.c',
+  'blueprint.c',
   'budget.c',
   'catalog.c',
   'change.c',

@@ -181,6 +181,28 @@ static sinew_capsule capsule_at(const instant *at, size_t index)
         sinew_vec3_lerp(at->before[index].to, at->after[index].to, at->share)};
 }
 
+static double position_of(const sinew_histories *histories, const sinew_query *query)
+{
+    return query->has_time ? sinew_tick_position(query->time, histories->tick_rate) : ENDLESS;
+}
+
+void sinew_query_draw(const sinew_histories *histories, const sinew_history *history,
+                      const sinew_query *query, sinew_gizmo_visitor *visit, void *context)
+{
+    instant at;
+    if (!rewind_to(history, position_of(histories, query), &at)) {
+        return;
+    }
+    const sinew_profile *profile = at.moment->profile;
+    for (size_t i = 0; i < profile->hitbox_count; i++) {
+        sinew_capsule capsule = capsule_at(&at, i);
+        visit(context, &(sinew_gizmo){SINEW_GIZMO_CAPSULE, "hitbox", "",
+                                      sinew_point_add(at.origin, capsule.from),
+                                      sinew_point_add(at.origin, capsule.to),
+                                      profile->hitboxes[i].radius * at.size});
+    }
+}
+
 typedef struct touch {
     size_t hitbox;
     double distance;   /* Below zero inside a hitbox, so that the deepest wins. */
@@ -314,8 +336,7 @@ size_t sinew_query_run(const sinew_histories *histories, const sinew_query *quer
 {
     cast c = {
         .query = query,
-        .position =
-            query->has_time ? sinew_tick_position(query->time, histories->tick_rate) : ENDLESS,
+        .position = position_of(histories, query),
         .contacts = contacts,
         .struck = struck,
     };

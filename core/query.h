@@ -1,6 +1,7 @@
 #ifndef SINEW_CORE_QUERY_H
 #define SINEW_CORE_QUERY_H
 
+#include <sinew/gizmo.h>
 #include <sinew/query.h>
 
 #include "history.h"
@@ -23,5 +24,9 @@ bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query
  * took to *cost. */
 size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
                        sinew_contact *contacts, sinew_struck *struck, sinew_cost *cost);
+
+/* Visits the capsules that a query would be cast at. Only its time is read. */
+void sinew_query_draw(const sinew_histories *histories, const sinew_history *history,
+                      const sinew_query *query, sinew_gizmo_visitor *visit, void *context);
 
 #endif

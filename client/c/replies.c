@@ -119,6 +119,15 @@ void sinew_reply_decode(sinew_codec *codec, const Sinew__V1__ServerMessage *mess
         break;
     case SINEW__V1__SERVER_MESSAGE__BODY_PONG:
         reply->room_time = message->pong->room_time;
+        reply->step_seconds = message->pong->step_seconds;
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_BLUEPRINT:
+        reply->command_count = message->blueprint->n_commands;
+        reply->commands = sinew_decode_pointers(codec, &sinew_wire_command, "commands",
+                                                message->blueprint->commands, reply->command_count);
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_INPUT:
+        reply->frame = sinew_decode(codec, &sinew_wire_frame, "input", message->input);
         break;
     default:
         break;

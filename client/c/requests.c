@@ -176,8 +176,21 @@ static void ask_subscribe(sinew_codec *codec, const sinew_request *request,
     message->subscribe = sinew_subscription_encode(codec, request->subscription);
 }
 
-static void ask_snapshot(sinew_codec *codec, const sinew_request *request,
+static void ask_hitboxes(sinew_codec *codec, const sinew_request *request,
                          Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)expected;
+    message->read_hitboxes = sinew_codec_message(codec, &sinew__v1__read_hitboxes__descriptor);
+    if (message->read_hitboxes) {
+        SINEW_PUT(message->read_hitboxes, character, request->character);
+        message->read_hitboxes->has_time = request->has_time;
+        message->read_hitboxes->time = request->time;
+    }
+}
+
+/* For a snapshot, a blueprint and the input, which share their place in the union. */
+static void ask_by_id(sinew_codec *codec, const sinew_request *request,
+                      Sinew__V1__ClientMessage *message, sinew_expectation *expected)
 {
     (void)codec;
     (void)expected;
@@ -221,8 +234,11 @@ static const struct {
     [SINEW_REQUEST_PING] = {BODIES(PING, PONG), ask_plainly},
     [SINEW_REQUEST_SUBSCRIBE] = {BODIES(SUBSCRIBE, DONE), ask_subscribe},
     [SINEW_REQUEST_UNSUBSCRIBE] = {BODIES(UNSUBSCRIBE, DONE), ask_plainly},
-    [SINEW_REQUEST_SNAPSHOT] = {BODIES(READ_SNAPSHOT, SNAPSHOT), ask_snapshot},
+    [SINEW_REQUEST_SNAPSHOT] = {BODIES(READ_SNAPSHOT, SNAPSHOT), ask_by_id},
     [SINEW_REQUEST_ADVANCE] = {BODIES(ADVANCE, DONE), ask_advance},
+    [SINEW_REQUEST_BLUEPRINT] = {BODIES(READ_BLUEPRINT, BLUEPRINT), ask_by_id},
+    [SINEW_REQUEST_INPUT] = {BODIES(READ_INPUT, INPUT), ask_by_id},
+    [SINEW_REQUEST_HITBOXES] = {BODIES(READ_HITBOXES, GIZMOS), ask_hitboxes},
 };
 
 void sinew_request_encode(sinew_codec *codec, const sinew_request *request,

@@ -62,6 +62,8 @@ static ProtobufCMessage *body_of(const ProtobufCMessage *envelope)
         return &reply->stack->base;
     case SINEW__V1__SERVER_MESSAGE__BODY_GIZMOS:
         return &reply->gizmos->base;
+    case SINEW__V1__SERVER_MESSAGE__BODY_BLUEPRINT:
+        return &reply->blueprint->base;
     default:
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include "allowance.h"
 #include "audience.h"
 #include "results.h"
+#include "wire/envelope.h"
 
 #include <sinew/snapshot.h>
 
@@ -178,6 +179,15 @@ static void collect_gizmo(void *context, const sinew_gizmo *gizmo)
     collect(gizmos, sinew_encode(gizmos->codec, &sinew_wire_gizmo, NULL, gizmo));
 }
 
+static void put_gizmos(const collection *gizmos, Sinew__V1__ServerMessage *reply)
+{
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_GIZMOS;
+    reply->gizmos = sinew_codec_message(gizmos->codec, &sinew__v1__gizmos__descriptor);
+    if (reply->gizmos) {
+        SINEW_PUT_ARRAY(gizmos->codec, reply->gizmos, gizmos, gizmos->messages, gizmos->count);
+    }
+}
+
 static sinew_status read_gizmos(sinew_world *world, const Sinew__V1__ReadGizmos *read,
                                 sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                 sinew_error *error)
@@ -185,10 +195,66 @@ static sinew_status read_gizmos(sinew_world *world, const Sinew__V1__ReadGizmos 
     collection gizmos = {codec};
     sinew_status status = sinew_character_gizmos(
         world, read->character, sinew_or_empty(read->modifier), collect_gizmo, &gizmos, error);
-    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_GIZMOS;
-    reply->gizmos = sinew_codec_message(codec, &sinew__v1__gizmos__descriptor);
-    if (reply->gizmos) {
-        SINEW_PUT_ARRAY(codec, reply->gizmos, gizmos, gizmos.messages, gizmos.count);
+    put_gizmos(&gizmos, reply);
+    return status;
+}
+
+static sinew_status read_hitboxes(const sinew_world *world, const Sinew__V1__ReadHitboxes *read,
+                                  sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                                  sinew_error *error)
+{
+    collection gizmos = {codec};
+    sinew_status status = sinew_character_hitboxes(
+        world, read->character, read->has_time ? &read->time : NULL, collect_gizmo, &gizmos, error);
+    put_gizmos(&gizmos, reply);
+    return status;
+}
+
+/* A message points into what it was encoded from, which here does not last. */
+static void collect_command(void *context, const sinew_command *command)
+{
+    collection *commands = context;
+    sinew_codec *codec = commands->codec;
+    ProtobufCMessage *message = sinew_encode(codec, &sinew_wire_command, NULL, command);
+    size_t size = codec->status == SINEW_OK ? protobuf_c_message_get_packed_size(message) : 0;
+    uint8_t *bytes = sinew_codec_allocate(codec, size, 1);
+    if (codec->status == SINEW_OK) {
+        sinew_envelope_pack(message, bytes);
+        codec->status = sinew_envelope_unpack(message->descriptor, bytes, size, codec->arena,
+                                              &message, codec->error);
+        collect(commands, message);
+    }
+}
+
+static sinew_status read_blueprint(const sinew_world *world, sinew_character_id character,
+                                   sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                                   sinew_error *error)
+{
+    collection commands = {codec};
+    sinew_status status =
+        sinew_character_blueprint(world, character, collect_command, &commands, error);
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_BLUEPRINT;
+    reply->blueprint = sinew_codec_message(codec, &sinew__v1__blueprint__descriptor);
+    if (reply->blueprint) {
+        SINEW_PUT_ARRAY(codec, reply->blueprint, commands, commands.messages, commands.count);
+    }
+    return status;
+}
+
+static sinew_status read_input(const sinew_world *world, sinew_character_id character,
+                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                               sinew_error *error)
+{
+    sinew_frame frame = {sizeof frame};
+    sinew_status status = require_character(world, character, "character", error);
+    if (status == SINEW_OK && !sinew_character_input(world, character, &frame)) {
+        status = sinew_fail(error, SINEW_NOT_FOUND, "character", "%" PRIu32 " has had no frame",
+                            character);
+    }
+    if (status == SINEW_OK) {
+        reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_INPUT;
+        reply->input = sinew_encode(codec, &sinew_wire_frame, NULL,
+                                    sinew_codec_copy(codec, &frame, 1, sizeof frame));
     }
     return status;
 }
@@ -231,12 +297,13 @@ static void describe(const sinew_world *world, sinew_codec *codec, Sinew__V1__Se
     }
 }
 
-static void pong(double room_time, sinew_codec *codec, Sinew__V1__ServerMessage *reply)
+static void pong(const sinew_room *room, sinew_codec *codec, Sinew__V1__ServerMessage *reply)
 {
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_PONG;
     reply->pong = sinew_codec_message(codec, &sinew__v1__pong__descriptor);
     if (reply->pong) {
-        SINEW_PUT(reply->pong, room_time, room_time);
+        SINEW_PUT(reply->pong, room_time, room->time);
+        SINEW_PUT(reply->pong, step_seconds, room->step_seconds);
     }
 }
 
@@ -257,11 +324,17 @@ sinew_status sinew_read(sinew_member *member, const Sinew__V1__ClientMessage *re
         return read_stack(room->world, request->read_stack->character, codec, reply, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_READ_GIZMOS:
         return read_gizmos(room->world, request->read_gizmos, codec, reply, error);
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_HITBOXES:
+        return read_hitboxes(room->world, request->read_hitboxes, codec, reply, error);
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_BLUEPRINT:
+        return read_blueprint(room->world, request->read_blueprint, codec, reply, error);
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_INPUT:
+        return read_input(room->world, request->read_input, codec, reply, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_DESCRIBE:
         describe(room->world, codec, reply);
         return SINEW_OK;
     case SINEW__V1__CLIENT_MESSAGE__BODY_PING:
-        pong(room->time, codec, reply);
+        pong(room, codec, reply);
         return SINEW_OK;
     case SINEW__V1__CLIENT_MESSAGE__BODY_READ_SNAPSHOT:
         return read_snapshot(room, request->read_snapshot, codec, reply, error);

@@ -77,6 +77,7 @@ typedef struct sinew_room {
     double time;       /* The room's own. */
     double due;        /* On the server's clock, when it next has something to do unasked. */
     uint64_t steps;
+    double step_seconds;         /* A moving mean. Only for telling. */
     struct sinew_stride *stride; /* While there is one, nothing else may use the world. */
 
     sinew_member *members;

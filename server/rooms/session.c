@@ -268,6 +268,7 @@ static sinew_status take_remark(sinew_session *session, const uint8_t *data, siz
     Sinew__V1__Pong pong = SINEW__V1__PONG__INIT;
     SINEW_PUT(&pong, room_time, member->room->time);
     SINEW_PUT(&pong, echo, remark->sync);
+    SINEW_PUT(&pong, step_seconds, member->room->step_seconds);
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     SINEW_PUT(&message, fleeting, true);
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_PONG;

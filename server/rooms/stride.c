@@ -7,6 +7,8 @@
 /* In estimated microseconds: far more than a turn of the loop takes, and far less than a tick. */
 static const double SLICE_COST = 1000;
 
+static const double NEWEST_STEP_WEIGHT = 1.0 / 32;
+
 static double work_clock(const sinew_house *house)
 {
     return house->host.work_clock(house->host.context);
@@ -61,6 +63,8 @@ static bool run_slice(sinew_stride *stride, sinew_arena *arena, double started)
     stride->seconds += work_clock(room->house) - started;
     if (is_done) {
         sinew_meter_step(&room->house->meters, stride->seconds);
+        double weight = room->step_seconds > 0 ? NEWEST_STEP_WEIGHT : 1;
+        room->step_seconds += weight * (stride->seconds - room->step_seconds);
     }
     return is_done;
 }

@@ -32,6 +32,7 @@ foreach name : [
   'bounds',
   'clocks',
   'connections',
+  'inspecting',
   'requests',
   'resuming',
   'roles',

@@ -313,8 +313,8 @@ static void a_request_that_makes_no_sense_is_refused_by_its_number(void **state)
     expect_error(&who.refusal, SINEW_INVALID, "hello", "already");
     SAY(&who, "\x08\x03\x22\x00");
     expect_error(&who.refusal, SINEW_INVALID, "kind", "required");
-    SAY(&who, "\x08\x07\xfa\x01\x00");
-    expect_error(&who.refusal, SINEW_UNSUPPORTED, "", "no field number 31");
+    SAY(&who, "\x08\x07\xfa\x07\x00");
+    expect_error(&who.refusal, SINEW_UNSUPPORTED, "", "no field number 127");
     assert_int_equal(who.sequence, 7);
 
     SAY(&who, "\x08\x08\x10\x01" PING);

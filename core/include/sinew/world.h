@@ -185,6 +185,25 @@ SINEW_API sinew_status sinew_character_gizmos(sinew_world *world, sinew_characte
                                               const char *modifier, sinew_gizmo_visitor *visit,
                                               void *context, sinew_error *error);
 
+/* Visits its hitboxes, as capsules of the role "hitbox" in its profile's order, where a query at
+ * that time would find them. time may be NULL, for its newest tick. A time that the history lacks
+ * is SINEW_EXPIRED, and one before its first tick has none. */
+SINEW_API sinew_status sinew_character_hitboxes(const sinew_world *world,
+                                                sinew_character_id character, const double *time,
+                                                sinew_gizmo_visitor *visit, void *context,
+                                                sinew_error *error);
+
+/* The command is good for the length of the call. */
+typedef void sinew_command_visitor(void *context, const sinew_command *command);
+
+/* Visits the commands that would define it in an empty world, as its last tick left it: puts of its
+ * rig, any source rig, its property sets and its profile, and then the wind. The profile has the
+ * stack with every edit and with presets spelt out, but its variables' first values. */
+SINEW_API sinew_status sinew_character_blueprint(const sinew_world *world,
+                                                 sinew_character_id character,
+                                                 sinew_command_visitor *visit, void *context,
+                                                 sinew_error *error);
+
 /* ---- Comparing and rolling back ---- */
 
 /* A hash of all that decides a character's future poses, the same on every machine. It leaves out

@@ -121,11 +121,14 @@ typedef enum sinew_request_kind {
     SINEW_REQUEST_STACK = 6,    /* character. Gets stack. */
     SINEW_REQUEST_GIZMOS = 7,   /* character, modifier. Gets gizmos. */
     SINEW_REQUEST_DESCRIBE = 8, /* Gets types and common_rows. */
-    SINEW_REQUEST_PING = 9,     /* Gets room_time. */
+    SINEW_REQUEST_PING = 9,     /* Gets room_time and step_seconds. */
     SINEW_REQUEST_SUBSCRIBE = 10,   /* subscription, which replaces the last. NULL: everything. */
     SINEW_REQUEST_UNSUBSCRIBE = 11, /* Ends it. */
     SINEW_REQUEST_SNAPSHOT = 12,    /* character. Gets snapshot, for sinew_character_restore(). */
     SINEW_REQUEST_ADVANCE = 13,     /* time. Moves a driven room's time on without a frame. */
+    SINEW_REQUEST_BLUEPRINT = 14,   /* character. Gets commands: sinew_character_blueprint(). */
+    SINEW_REQUEST_INPUT = 15,       /* character. Gets frame: sinew_character_input(). */
+    SINEW_REQUEST_HITBOXES = 16,    /* character, and time if has_time. Gets gizmos. */
 } sinew_request_kind;
 
 /* A frame as sinew_compact_encoder_write() gives it. Each character's are one stream: write each
@@ -151,6 +154,7 @@ typedef struct sinew_request {
     const sinew_spawn_options *spawn;
     const sinew_subscription *subscription;
     double time;
+    bool has_time;
     /* For a step, beside its frames. Each that is not empty goes in place of its frame's time, root
      * and channels. */
     const sinew_compact_bytes *compact;
@@ -259,6 +263,11 @@ typedef struct sinew_reply {
     uint64_t after; /* The sequence of this client's last request before the command. */
     bool replaces;  /* The command is a step, whose one frame ran in place of that character's frame
                      * in request after + 1. */
+
+    const sinew_command *const *commands;
+    size_t command_count;
+    const sinew_frame *frame;
+    double step_seconds; /* The mean processor time of the room's recent steps. */
 } sinew_reply;
 
 /* What the server said on joining. The library may add members at the end. */
