@@ -12,6 +12,9 @@ ledger_script.set_quoted(
 )
 configure_file(output: 'ledger_script.h', configuration: ledger_script)
 
+installed_viewer = get_option('prefix') / get_option('datadir') / 'sinew/viewer'
+meson.add_install_script('../tools/install_viewer.sh', get_option('datadir'), install_tag: 'runtime')
+
 sinewd_sources = server_web + server_machine + files(
   'budget.c',
   'clock.c',
@@ -24,10 +27,13 @@ sinewd_sources = server_web + server_machine + files(
   'directory.c',
   'door/census.c',
   'door/door.c',
+  'door/download.c',
+  'door/files.c',
   'door/guest.c',
   'door/keyring.c',
   'door/listener.c',
   'door/metrics.c',
+  'door/pages.c',
   'inbox.c',
   'log.c',
   'main.c',
@@ -41,7 +47,10 @@ sinewd_sources = server_web + server_machine + files(
   'worker/worker.c',
 )
 sinewd_deps = [
-  declare_dependency(include_directories: server_include),
+  declare_dependency(
+    include_directories: server_include,
+    compile_args: '-DSINEW_INSTALLED_VIEWER="@0@"'.format(installed_viewer),
+  ),
   hiredis_dep,
   libm_dep,
   libuv_dep,

@@ -2,8 +2,11 @@
 
 #include "support/text.h"
 
+#include <uv.h>
+
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define DEFAULT_TCP "tcp://127.0.0.1:7400"
 #define DEFAULT_WS "ws://127.0.0.1:7401"
@@ -43,6 +46,14 @@ static size_t list_options(form *given, sinew_settings *settings)
          "Lets in pages from https://game.example, say, as well as the\n"
          "server's own; * lets in any. Repeatable.",
          .texts = &settings->origins},
+        {"--assets", "DIR", "Serves its files, such as models, at /assets/ to anyone.",
+         .text = &settings->assets},
+        {"--asset-origin", "ORIGIN",
+         "Lets the viewer load models from https://cdn.example, say, as\n"
+         "well as from the server; * allows any. Repeatable.",
+         .texts = &settings->asset_origins},
+        {"--viewer", "DIR", "The viewer's files (those built or installed with sinewd).",
+         .text = &settings->viewer},
         {"--tls-cert-file", "FILE", "The certificate and its chain, in PEM.",
          .text = &settings->certificate_file},
         {"--tls-key-file", "FILE", "Its key, in PEM.", .text = &settings->certificate_key_file},
@@ -246,6 +257,68 @@ static sinew_status read_cluster(const form *given, sinew_settings *settings, si
                     : read_advertised(&given->advertise, cluster->addresses, error);
 }
 
+/* They go into a header and into JSON as they are. */
+static sinew_status check_asset_origins(const sinew_words *origins, sinew_error *error)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789.-:";
+    size_t total = 0;
+    for (size_t i = 0; i < origins->count; i++) {
+        const char *origin = origins->items[i];
+        size_t scheme = strncmp(origin, "https://", strlen("https://")) == 0 ? strlen("https://")
+                        : strncmp(origin, "http://", strlen("http://")) == 0 ? strlen("http://")
+                                                                             : 0;
+        size_t host = strspn(origin + scheme, plain);
+        if (strcmp(origin, "*") != 0 && (scheme == 0 || host == 0 || origin[scheme + host])) {
+            return sinew_fail(error, SINEW_INVALID, "--asset-origin",
+                              "\"%s\" must be * alone, or like https://cdn.example:8443 in lower "
+                              "case with no slash after it",
+                              origin);
+        }
+        total += strlen(origin) + 1;
+    }
+    return total < SINEW_ASSET_ORIGINS_SIZE
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_INVALID, "--asset-origin",
+                            "they must be under %d bytes in all", SINEW_ASSET_ORIGINS_SIZE);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+/* An installation may have been moved. In a build folder the viewer may be built later. */
+static const char *find_viewer(sinew_settings *settings)
+{
+    char program[sizeof settings->found_viewer / 2], *found = settings->found_viewer;
+    size_t size = sizeof program;
+    char *slash = uv_exepath(program, &size) == 0 ? strrchr(program, '/') : NULL;
+    if (!slash) {
+        return SINEW_INSTALLED_VIEWER;
+    }
+    *slash = '\0';
+    snprintf(found, sizeof settings->found_viewer, "%s/../share/sinew/viewer", program);
+    if (is_folder(found)) {
+        return found;
+    }
+    snprintf(found, sizeof settings->found_viewer, "%s/viewer", program);
+    return is_folder(found) || !is_folder(SINEW_INSTALLED_VIEWER) ? found : SINEW_INSTALLED_VIEWER;
+}
+
+static sinew_status settle_pages(sinew_settings *settings, sinew_error *error)
+{
+    const char *const options[] = {"--assets", "--viewer"};
+    const char *const folders[] = {settings->assets, settings->viewer};
+    for (size_t i = 0; i < SINEW_COUNT(folders); i++) {
+        if (folders[i] && !is_folder(folders[i])) {
+            return sinew_fail(error, SINEW_INVALID, options[i], "\"%s\" is no folder", folders[i]);
+        }
+    }
+    settings->viewer = settings->viewer ? settings->viewer : find_viewer(settings);
+    return check_asset_origins(&settings->asset_origins, error);
+}
+
 static const char *conflict_in(const sinew_settings *settings)
 {
     bool has_keys = sinew_settings_have_keys(settings);
@@ -262,11 +335,13 @@ static const char *conflict_in(const sinew_settings *settings)
 /* Some descriptors are kept for newcomers, so that a full server can still say that it is. */
 static void share_descriptors(sinew_settings *settings, size_t descriptors)
 {
-    const double per_loop = 4, per_address = 2, others = 12, most_guests = 1024;
+    const double per_loop = 4, per_address = 2, others = 12, most_guests = 1024, per_download = 2;
     double left = (double)descriptors - others - per_loop * (double)settings->threads -
                   per_address * (double)(settings->public.count + settings->admin.count);
     double guests = fmin(fmax(floor(left / 8), 4), most_guests);
     settings->guests = (size_t)guests;
+    settings->downloads = (size_t)fmax(floor(guests / 4), 4);
+    left -= per_download * (double)settings->downloads;
     settings->limits.server_connections =
         (size_t)fmin((double)settings->limits.server_connections, fmax(left - guests, 1));
 }
@@ -294,6 +369,7 @@ static sinew_status settle(sinew_settings *settings, form *given, sinew_error *e
                                 error);
     }
     status = status == SINEW_OK ? read_cluster(given, settings, error) : status;
+    status = status == SINEW_OK ? settle_pages(settings, error) : status;
     return status == SINEW_OK ? check_origins(&settings->origins, error) : status;
 }
 

@@ -9,7 +9,7 @@
 #include "policy.h"
 #include "support/options.h"
 
-enum { SINEW_MAX_THREADS = 256 };
+enum { SINEW_MAX_THREADS = 256, SINEW_ASSET_ORIGINS_SIZE = 1536 };
 
 typedef struct sinew_addresses {
     sinew_url items[SINEW_MAX_WORDS];
@@ -30,6 +30,10 @@ typedef struct sinew_settings {
     sinew_words origins;
     const char *certificate_file, *certificate_key_file;
 
+    const char *viewer, *assets; /* Folders. There may be no assets. */
+    sinew_words asset_origins;
+    char found_viewer[4096];
+
     sinew_words secret_files, public_key_files;
     const char *audience;
     bool allows_anonymous;
@@ -45,7 +49,8 @@ typedef struct sinew_settings {
     bool probes;
 
     sinew_limits limits;
-    size_t guests; /* The most connections that have yet to be let in. */
+    size_t guests;    /* The most connections that have yet to be let in. */
+    size_t downloads; /* The most files that are being sent. */
 } sinew_settings;
 
 static inline bool sinew_settings_have_keys(const sinew_settings *settings)

@@ -21,6 +21,7 @@ enum { LONGEST_NAME = 31, STOP_AFTER_HEAD = 2 };
 static const char *const names[SINEW_HTTP_FIELDS] = {
     [SINEW_HTTP_HOST] = "host",
     [SINEW_HTTP_ORIGIN] = "origin",
+    [SINEW_HTTP_IF_NONE_MATCH] = "if-none-match",
     [SINEW_HTTP_CONNECTION] = "connection",
     [SINEW_HTTP_UPGRADE] = "upgrade",
     [SINEW_HTTP_WEBSOCKET_KEY] = "sec-websocket-key",

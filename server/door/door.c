@@ -1,9 +1,11 @@
 #include "door/door.h"
 
 #include "clock.h"
+#include "door/download.h"
 #include "door/guest.h"
 
 #include <errno.h>
+#include <math.h>
 #include <unistd.h>
 
 enum { SWEEP_MILLISECONDS = 100, SWEEPS_TO_A_WATCH = 10, MOST_AT_ONCE = 32 };
@@ -89,6 +91,7 @@ static void on_sweep(uv_timer_t *timer)
     for (sinew_ring *at = self->guests.next; at != &self->guests; at = at->next) {
         sinew_guest_check_time(SINEW_OWNER(at, sinew_guest, in_all), now);
     }
+    sinew_downloads_check_time(self, now);
     if (++self->sweeps % SWEEPS_TO_A_WATCH == 0) {
         sinew_keyring_watch(&self->keyring);
     }
@@ -132,6 +135,7 @@ sinew_status sinew_door_open(sinew_door *self, sinew_commons *commons, sinew_inb
     *self = (sinew_door){commons, inbox->signal.loop, cluster, .is_paused = true, .spare = -1};
     self->scratch = (sinew_arena){commons->world.allocator, 256 * settings->limits.hello_bytes};
     sinew_ring_init(&self->guests);
+    sinew_ring_init(&self->downloads);
     sinew_census_open(&self->census, commons, inbox);
     uv_timer_init(self->loop, &self->sweeper);
     self->sweeper.data = self;
@@ -188,6 +192,7 @@ void sinew_door_close(sinew_door *self)
     for (sinew_ring *at = self->guests.next; at != &self->guests; at = at->next) {
         sinew_stream_close(&SINEW_OWNER(at, sinew_guest, in_all)->stream);
     }
+    sinew_downloads_check_time(self, HUGE_VAL);
     sinew_keyring_close(&self->keyring);
     sinew_arena_free(&self->scratch);
     if (self->spare >= 0) {

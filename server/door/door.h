@@ -8,6 +8,9 @@
 #include "door/keyring.h"
 #include "door/listener.h"
 
+/* For a client that has been sent all of its answer to close its half. */
+#define SINEW_LINGER_SECONDS 2.0
+
 typedef enum sinew_door_state {
     SINEW_DOOR_OPEN,
     SINEW_DOOR_DRAINING, /* It serves, but says that it is not ready. */
@@ -29,6 +32,8 @@ typedef struct sinew_door {
     int spare;         /* A descriptor to give up for a newcomer when there is no other; or -1. */
     sinew_ring guests; /* The oldest first. */
     size_t guest_count;
+    sinew_ring downloads;
+    size_t download_count;
     uv_timer_t sweeper;
     unsigned sweeps;
 } sinew_door;

@@ -2,14 +2,12 @@
 
 #include "admission.h"
 #include "door/metrics.h"
+#include "door/pages.h"
 #include "worker/connection.h"
 
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
-
-/* For one that has been sent all of its answer to close its half. */
-static const double LINGER_SECONDS = 2;
 
 static const sinew_limits *limits_of(const sinew_guest *self)
 {
@@ -123,15 +121,32 @@ static void report_state(sinew_guest *self, bool needs_readiness)
     respond_in_words(self, words.status == SINEW_OK ? 200 : 503, &words);
 }
 
-static void report_metrics(sinew_guest *self)
+static void report(sinew_guest *self, sinew_page page)
 {
+    sinew_commons *commons = self->door->commons;
+    bool is_metrics = page == SINEW_PAGE_METRICS;
     sinew_bytes text = {0};
-    if (sinew_metrics_print(self->door->commons, &self->door->meters, self->door->cluster, &text)) {
-        respond(self, (sinew_response){200, SINEW_METRICS_TYPE, text.data, text.end});
+    if (is_metrics ? sinew_metrics_print(commons, &self->door->meters, self->door->cluster, &text)
+                   : sinew_pages_print_settings(commons->settings, &text)) {
+        const char *type = is_metrics ? SINEW_METRICS_TYPE : "application/json";
+        respond(self, (sinew_response){200, type, text.data, text.end});
     } else {
         sinew_stream_close(&self->stream);
     }
     sinew_bytes_free(&text);
+}
+
+static void send_file(sinew_guest *self, sinew_page page)
+{
+    sinew_order order;
+    sinew_error error;
+    if (!sinew_pages_order(self->door->commons->settings, &self->site, page,
+                           sinew_http_head_of(self->request), &order)) {
+        sinew_fail(&error, SINEW_NOT_FOUND, NULL, "this port has no such page");
+        refuse_request(self, 404, &error);
+    } else if (sinew_download_begin(self->door, &self->stream, &order, &error) != SINEW_OK) {
+        refuse_request(self, 503, &error);
+    }
 }
 
 static void upgrade(sinew_guest *self)
@@ -174,7 +189,12 @@ static void read_request(sinew_guest *self)
         report_state(self, page == SINEW_PAGE_READINESS);
         break;
     case SINEW_PAGE_METRICS:
-        report_metrics(self);
+    case SINEW_PAGE_VIEWER_SETTINGS:
+        report(self, page);
+        break;
+    case SINEW_PAGE_VIEWER:
+    case SINEW_PAGE_ASSET:
+        send_file(self, page);
         break;
     }
 }
@@ -339,6 +359,7 @@ static sinew_site site_of(const sinew_settings *settings, const sinew_listener *
 {
     return (sinew_site){
         .has_rooms = !listener->is_admin,
+        .has_assets = settings->assets != NULL,
         .has_gauges = listener->is_admin || settings->admin.count == 0,
         .is_private = listener->is_local && !sinew_settings_have_keys(settings),
         .origins = &settings->origins,
@@ -391,7 +412,7 @@ void sinew_guest_check_time(sinew_guest *self, double now)
 {
     const sinew_limits *limits = limits_of(self);
     if (is_answered(self)) {
-        double patience = self->stream.is_blocked ? limits->idle_seconds : LINGER_SECONDS;
+        double patience = self->stream.is_blocked ? limits->idle_seconds : SINEW_LINGER_SECONDS;
         if (now - fmax(self->answered_at, self->stream.blocked_at) > patience) {
             sinew_stream_close(&self->stream);
         }

@@ -2,6 +2,7 @@
 
 #include "link/upgrade.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -29,7 +30,7 @@ static bool is_beyond_rebinding(const char *host)
            (length == strlen("localhost") && strncasecmp(host, "localhost", length) == 0);
 }
 
-static bool is_allowed(const sinew_site *site, const sinew_http_head *request)
+bool sinew_web_allows_origin(const sinew_site *site, const sinew_http_head *request)
 {
     const char *origin = request->fields[SINEW_HTTP_ORIGIN];
     const char *host = request->fields[SINEW_HTTP_HOST], *gap = strstr(origin, "://");
@@ -44,6 +45,18 @@ static bool is_allowed(const sinew_site *site, const sinew_http_head *request)
                         (!site->is_private || is_beyond_rebinding(host)));
 }
 
+/* A page sends no Origin to its own host, so on a private port only the Host can tell. */
+static bool is_own_host(const sinew_site *site, const char *host)
+{
+    for (size_t i = 0; i < site->origins->count; i++) {
+        const char *gap = strstr(site->origins->items[i], "://");
+        if (!gap || is_same_host(gap + strlen("://"), host)) {
+            return true;
+        }
+    }
+    return !site->is_private || is_beyond_rebinding(host);
+}
+
 /* ---- Routes ---- */
 
 static unsigned check_upgrade(const sinew_site *site, const sinew_http_head *request,
@@ -53,7 +66,7 @@ static unsigned check_upgrade(const sinew_site *site, const sinew_http_head *req
     if (status != SINEW_OK) {
         return status == SINEW_UNSUPPORTED ? 426 : 400;
     }
-    if (!is_allowed(site, request)) {
+    if (!sinew_web_allows_origin(site, request)) {
         sinew_fail(error, SINEW_DENIED, "Origin", "pages from \"%s\" need --allow-origin",
                    request->fields[SINEW_HTTP_ORIGIN]);
         return 403;
@@ -75,6 +88,24 @@ static sinew_page find_gauge(const sinew_http_head *request)
                                            : SINEW_PAGE_NONE;
 }
 
+static sinew_page find_file(const sinew_site *site, const sinew_http_head *request,
+                            unsigned *status, sinew_error *error)
+{
+    *status = 200;
+    if (strncmp(request->target, SINEW_ASSETS_PATH, strlen(SINEW_ASSETS_PATH)) != 0) {
+        return has_path(request, "/viewer.json") ? SINEW_PAGE_VIEWER_SETTINGS : SINEW_PAGE_VIEWER;
+    }
+    if (!site->has_assets) {
+        *status = 404;
+        sinew_fail(error, SINEW_NOT_FOUND, NULL, "this server was started without --assets");
+    } else if (!is_own_host(site, request->fields[SINEW_HTTP_HOST])) {
+        *status = 403;
+        sinew_fail(error, SINEW_DENIED, "Host", "pages from \"%s\" need --allow-origin",
+                   request->fields[SINEW_HTTP_HOST]);
+    }
+    return *status == 200 ? SINEW_PAGE_ASSET : SINEW_PAGE_NONE;
+}
+
 /* No message quotes the target, since a client may have put its token there. */
 sinew_page sinew_web_route(const sinew_site *site, const sinew_http_head *request, unsigned *status,
                            sinew_error *error)
@@ -94,6 +125,9 @@ sinew_page sinew_web_route(const sinew_site *site, const sinew_http_head *reques
         return SINEW_PAGE_NONE;
     }
     sinew_page page = site->has_gauges ? find_gauge(request) : SINEW_PAGE_NONE;
+    if (page == SINEW_PAGE_NONE && site->has_rooms && request->target[0] == '/') {
+        return find_file(site, request, status, error);
+    }
     *status = page == SINEW_PAGE_NONE ? 404 : 200;
     if (page == SINEW_PAGE_NONE) {
         sinew_fail(error, SINEW_NOT_FOUND, NULL, "this port has no such page");
@@ -112,6 +146,7 @@ static wording wording_of(unsigned status)
 {
     static const wording known[] = {
         {200, "OK", ""},
+        {304, "Not Modified", ""},
         {400, "Bad Request", ""},
         {403, "Forbidden", ""},
         {404, "Not Found", ""},
@@ -132,16 +167,20 @@ static wording wording_of(unsigned status)
 bool sinew_web_respond(const sinew_response *response, sinew_bytes *output)
 {
     wording words = wording_of(response->status);
+    const char *tag = response->tag;
     return sinew_bytes_print(output,
                              "HTTP/1.1 %u %s\r\n"
                              "Content-Type: %s\r\n"
-                             "Content-Length: %zu\r\n"
-                             "Cache-Control: no-store\r\n"
+                             "Content-Length: %" PRIu64 "\r\n"
+                             "Cache-Control: %s%s\r\n"
                              "X-Content-Type-Options: nosniff\r\n"
                              "Connection: close\r\n"
-                             "%s\r\n",
+                             "%s%s\r\n",
                              words.status, words.phrase,
                              response->type ? response->type : "text/plain; charset=utf-8",
-                             response->size, words.fields) &&
-           (response->is_head_only || sinew_bytes_append(output, response->body, response->size));
+                             response->size, tag ? "no-cache\r\nETag: " : "no-store",
+                             tag ? tag : "", words.fields,
+                             response->fields ? response->fields : "") &&
+           (response->is_head_only ||
+            sinew_bytes_append(output, response->body, (size_t)response->size));
 }
