@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "demo_files.h"
+#include "demo_live.h"
 #include "mannequin.h"
 #include "stage.h"
 #include "stopwatch.h"
@@ -158,10 +159,18 @@ static sinew_status print_frames(sinew_error *error)
 static int demo(char *const *arguments)
 {
     sinew_stage_options place = {0};
+    sinew_demo_guest guest = {0};
     bool character = false, frames = false;
     const sinew_option options[] = {
         SINEW_SERVER_OPTIONS(&place.server),
         sinew_room_option(&place.server.room),
+        {"--live", NULL,
+         "Keep a few characters moving in a live room (demo), for the\nviewer, until interrupted.",
+         .flag = &place.live},
+        {"--avatar", "FILE", "With --live: this character file, glTF or VRM instead.",
+         .text = &guest.avatar},
+        {"--clip", "FILE", "What that plays (a built-in dance).", .text = &guest.clip},
+        {"--model", "URL", "Where the viewer finds its mesh.", .text = &guest.model},
         {"--print-character", NULL, "Only print its character file.", .flag = &character},
         {"--print-frames", NULL, "Only print the walk and the hit as a frames file.",
          .flag = &frames},
@@ -173,14 +182,21 @@ static int demo(char *const *arguments)
     }
     const char *conflict = character + frames + (place.server.url != NULL) > 1
                                ? "give only one of --server, --print-character and --print-frames"
+                           : guest.avatar && !place.live ? "--avatar needs --live"
+                           : (guest.clip || guest.model) && !guest.avatar
+                               ? "--clip and --model need --avatar"
                                : sinew_stage_conflict(&place);
     if (conflict) {
         return sinew_misuse(&sinew_demo_subcommand, "%s", conflict);
     }
+    if (place.live && !place.server.room && !place.server.token) {
+        place.server.room = "demo";
+    }
     sinew_error error;
-    sinew_status status = character ? print_character(&error)
-                          : frames  ? print_frames(&error)
-                                    : perform(&place, &error);
+    sinew_status status = place.live  ? sinew_demo_live(&place, &guest, &error)
+                          : character ? print_character(&error)
+                          : frames    ? print_frames(&error)
+                                      : perform(&place, &error);
     return sinew_console_finish(status, &error);
 }
 

@@ -18,7 +18,7 @@
 #define WHOLE_CLIP (-1.0)
 
 typedef struct run_options {
-    const char *character, *frames, *clip, *animation, *space;
+    const char *character, *frames, *clip, *animation, *space, *metadata;
     double duration, unit, character_unit;
     bool realtime, loop;
     sinew_stage_options stage;
@@ -121,7 +121,11 @@ static sinew_status take_stage(player *p, const run_options *options, sinew_erro
     }
     p->schedule = (sinew_schedule){&p->stage, p->asset->tick_rate, options->realtime};
     status = sinew_stage_apply(&p->stage, p->asset->commands, p->asset->command_count, error);
-    if (status == SINEW_OK) {
+    if (status == SINEW_OK && options->metadata) {
+        sinew_spawn_options spawn = {sizeof spawn, .metadata = options->metadata,
+                                     .metadata_size = strlen(options->metadata)};
+        status = sinew_stage_spawn_with(&p->stage, p->asset->name, &spawn, &p->character, error);
+    } else if (status == SINEW_OK) {
         status = sinew_stage_spawn(&p->stage, p->asset->name, &p->character, error);
     }
     if (status == SINEW_OK && options->stage.server.room) {
@@ -277,6 +281,9 @@ static const char *conflict_in(const run_options *options)
     if (options->frames && (options->animation || options->duration != WHOLE_CLIP)) {
         return "--animation and --duration need --clip";
     }
+    if (options->metadata && !options->stage.server.url) {
+        return "--metadata needs --server";
+    }
     return sinew_stage_conflict(&options->stage);
 }
 
@@ -307,6 +314,8 @@ static int run(char *const *arguments)
         sinew_room_option(&given.stage.server.room),
         {"--live", NULL, "Give the room the wall clock. Implies --realtime.",
          .flag = &given.stage.live},
+        {"--metadata", "TEXT", "For watchers, such as the viewer's name and model.",
+         .text = &given.metadata},
         sinew_plugin_option(&given.stage.plugins),
         {0},
     };

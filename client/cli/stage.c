@@ -85,6 +85,19 @@ sinew_status sinew_stage_spawn(sinew_stage *stage, const char *profile,
                         : sinew_client_spawn(stage->client, profile, character, error);
 }
 
+sinew_status sinew_stage_spawn_with(sinew_stage *stage, const char *profile,
+                                    const sinew_spawn_options *options,
+                                    sinew_character_id *character, sinew_error *error)
+{
+    sinew_spawn_def def = {sizeof def, .profile = profile};
+    sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
+    sinew_request request = {SINEW_REQUEST(COMMAND), .command = &command, .spawn = options};
+    const sinew_reply *reply;
+    sinew_status status = sinew_client_call(stage->client, &request, &reply, error);
+    *character = status == SINEW_OK ? reply->character : 0;
+    return status;
+}
+
 bool sinew_stage_is_live(const sinew_stage *stage)
 {
     return stage->client && sinew_client_welcome(stage->client)->clock == SINEW_CLOCK_LIVE;

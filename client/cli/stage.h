@@ -43,6 +43,11 @@ sinew_status sinew_stage_apply(sinew_stage *stage, const sinew_command *commands
 sinew_status sinew_stage_spawn(sinew_stage *stage, const char *profile,
                                sinew_character_id *character, sinew_error *error);
 
+/* The same in a room, with what only a room knows. */
+sinew_status sinew_stage_spawn_with(sinew_stage *stage, const char *profile,
+                                    const sinew_spawn_options *options,
+                                    sinew_character_id *character, sinew_error *error);
+
 bool sinew_stage_is_live(const sinew_stage *stage);
 
 /* Seconds: a live room's time, or else the wall clock's. */

@@ -1,0 +1,204 @@
+#include "demo_live.h"
+
+#include "console.h"
+#include "demo_cast.h"
+#include "demo_moves.h"
+#include "line.h"
+
+#include <sinew/assets.h>
+
+#include <math.h>
+#include <string.h>
+
+typedef struct show {
+    sinew_stage stage;
+    sinew_arena arena;
+    sinew_demo_player players[SINEW_DEMO_PLAYERS];
+    sinew_character_id ids[SINEW_DEMO_PLAYERS];
+    size_t count;
+
+    sinew_asset *asset;
+    sinew_clip *clip;
+    int64_t lap; /* Of the clip. */
+} show;
+
+static sinew_status spawn(show *s, const char *profile, const char *metadata, size_t size,
+                          sinew_error *error)
+{
+    sinew_spawn_options options = {sizeof options, .metadata = metadata, .metadata_size = size};
+    return sinew_stage_spawn_with(&s->stage, profile, &options, &s->ids[s->count++], error);
+}
+
+static sinew_status bring_cast(show *s, sinew_error *error)
+{
+    sinew_status status = sinew_demo_cast(&s->arena, s->players)
+                              ? SINEW_OK
+                              : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    for (size_t i = 0; i < SINEW_DEMO_PLAYERS && status == SINEW_OK; i++) {
+        const sinew_demo_player *player = &s->players[i];
+        const sinew_command puts[] = {
+            {SINEW_COMMAND_PUT_RIG, .put_rig = &player->rig},
+            {SINEW_COMMAND_PUT_PROFILE, .put_profile = &player->profile},
+        };
+        status = sinew_stage_apply(&s->stage, puts, SINEW_COUNT(puts), error);
+        if (status == SINEW_OK) {
+            status =
+                spawn(s, player->profile.name, player->metadata, strlen(player->metadata), error);
+        }
+    }
+    return status;
+}
+
+/* ---- The user's own ---- */
+
+static sinew_status load_guest(show *s, const sinew_demo_guest *guest, sinew_error *error)
+{
+    sinew_asset_options options = {sizeof options, "guest", .fit_hitboxes = true,
+                                   .warn = sinew_console_warn};
+    sinew_status status = sinew_asset_load(guest->avatar, &options, &s->asset, error);
+    if (status != SINEW_OK) {
+        /* Only a humanoid can be fitted with hitboxes. */
+        options = (sinew_asset_options){sizeof options, options.name};
+        status = sinew_asset_load(guest->avatar, &options, &s->asset, error);
+    }
+    sinew_clip_options clip = {sizeof clip, .warn = sinew_console_warn};
+    if (status == SINEW_OK && guest->clip) {
+        return sinew_clip_load(guest->clip, s->asset, &clip, &s->clip, error);
+    }
+    if (status == SINEW_OK && sinew_rig_definition(s->asset->rig)->humanoid_count == 0 &&
+        sinew_clip_load(guest->avatar, s->asset, &clip, &s->clip, error) != SINEW_OK) {
+        return sinew_fail(error, SINEW_INVALID, guest->avatar,
+                          "is no humanoid and has no animation, so it needs a clip");
+    }
+    return status;
+}
+
+static size_t find_type(const sinew_profile_def *profile, const char *type)
+{
+    size_t index = 0;
+    while (index < profile->modifier_count && strcmp(profile->stack[index].type, type) != 0) {
+        index++;
+    }
+    return index;
+}
+
+/* Gives it a flinch ahead of its springs, and without a clip the mannequin's dance. */
+static sinew_status put_guest(show *s, sinew_error *error)
+{
+    const sinew_profile_def *given = s->asset->profile;
+    sinew_profile_def profile = *given;
+    sinew_modifier_def *stack =
+        sinew_arena_allocate(&s->arena, given->modifier_count + 2, sizeof *stack);
+    if (!stack) {
+        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    }
+    const sinew_rig *rig = s->asset->rig;
+    bool has_spine = sinew_rig_find(rig, "Spine") != SINEW_NO_BONE;
+    const sinew_setting flinch[] = {
+        {"bone", SINEW_TEXT(has_spine ? "Spine" : sinew_rig_bone_name(rig, 0))},
+        {"parents", SINEW_NUMBER(2)}};
+    profile.stack = stack;
+    profile.modifier_count = 0;
+    profile.source_rig = s->clip ? given->source_rig : sinew_mannequin_rig.name;
+    if (!s->clip && find_type(given, "retarget") == given->modifier_count) {
+        stack[profile.modifier_count++] = (sinew_modifier_def){sizeof *stack, NULL, "retarget"};
+    }
+    bool flinches = find_type(given, "hit_reaction") < given->modifier_count;
+    size_t springs = find_type(given, "spring_chain");
+    for (size_t i = 0; i <= given->modifier_count; i++) {
+        if (i == springs && !flinches) {
+            stack[profile.modifier_count++] = (sinew_modifier_def){
+                sizeof *stack, NULL, "hit_reaction", flinch, SINEW_COUNT(flinch)};
+        }
+        if (i < given->modifier_count) {
+            stack[profile.modifier_count++] = given->stack[i];
+        }
+    }
+    const sinew_command puts[] = {{SINEW_COMMAND_PUT_RIG, .put_rig = &sinew_mannequin_rig},
+                                  {SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile}};
+    sinew_status status =
+        sinew_stage_apply(&s->stage, s->asset->commands, s->asset->command_count, error);
+    return status == SINEW_OK ? sinew_stage_apply(&s->stage, puts, SINEW_COUNT(puts), error)
+                              : status;
+}
+
+static sinew_status bring_guest(show *s, const sinew_demo_guest *guest, sinew_error *error)
+{
+    const char *slash = strrchr(guest->avatar, '/');
+    sinew_line metadata = {0};
+    sinew_line_open(&metadata, NULL, '{');
+    sinew_line_text(&metadata, "name", slash ? slash + 1 : guest->avatar);
+    if (guest->model) {
+        sinew_line_text(&metadata, "model", guest->model);
+    }
+    sinew_line_close(&metadata, '}');
+    sinew_status status = sinew_line_check(&metadata, error);
+    status = status == SINEW_OK ? put_guest(s, error) : status;
+    if (status == SINEW_OK) {
+        status = spawn(s, s->asset->name, metadata.text, metadata.length, error);
+    }
+    sinew_line_free(&metadata);
+    s->players[0].move = sinew_demo_dance;
+    return sinew_fail_at(error, status, "%s", guest->avatar);
+}
+
+/* ---- Playing ---- */
+
+static sinew_frame clip_frame(show *s, int64_t tick)
+{
+    static const sinew_event jump = {SINEW_EVENT(TELEPORT)};
+    int64_t length = sinew_clip_last_tick(s->clip) + 1;
+    sinew_frame frame = sinew_clip_frame(s->clip, tick % length);
+    frame.events = &jump;
+    frame.event_count = tick / length != s->lap;
+    s->lap = tick / length;
+    return frame;
+}
+
+static sinew_status play(show *s, sinew_error *error)
+{
+    double rate = sinew_client_welcome(s->stage.client)->tick_rate;
+    int64_t first = (int64_t)(sinew_stage_time(&s->stage) * rate), tick = first;
+    sinew_status status = SINEW_OK;
+    while (status == SINEW_OK) {
+        sinew_stride strides[SINEW_DEMO_PLAYERS];
+        sinew_frame frames[SINEW_DEMO_PLAYERS];
+        for (size_t i = 0; i < s->count; i++) {
+            frames[i] = s->clip ? clip_frame(s, tick - first)
+                                : s->players[i].move((double)tick / rate, &strides[i]);
+            frames[i].character = s->ids[i];
+            frames[i].by_tick = true;
+            frames[i].tick = tick;
+        }
+        sinew_batch batch = {sizeof batch, frames, s->count};
+        sinew_request step = {SINEW_REQUEST(COMMAND),
+                              .command = &(sinew_command){SINEW_COMMAND_STEP, .step = &batch},
+                              .view = &(sinew_view){sizeof(sinew_view), .no_bones = true}};
+        status = sinew_client_call(s->stage.client, &step, NULL, error);
+        tick = (int64_t)fmax((double)tick + 1, sinew_stage_time(&s->stage) * rate);
+        if (status == SINEW_OK) {
+            status = sinew_stage_wait(&s->stage, (double)tick / rate, error);
+        }
+    }
+    return status;
+}
+
+sinew_status sinew_demo_live(const sinew_stage_options *place, const sinew_demo_guest *guest,
+                             sinew_error *error)
+{
+    show s = {0};
+    sinew_status status = guest->avatar ? load_guest(&s, guest, error) : SINEW_OK;
+    if (status == SINEW_OK) {
+        status = sinew_stage_open(&s.stage, place, s.asset ? s.asset->tick_rate : 0, error);
+    }
+    if (status == SINEW_OK) {
+        sinew_console_catch_interrupts();
+        status = guest->avatar ? bring_guest(&s, guest, error) : bring_cast(&s, error);
+    }
+    status = status == SINEW_OK ? play(&s, error) : status;
+    sinew_stage_close(&s.stage);
+    sinew_clip_destroy(s.clip);
+    sinew_asset_destroy(s.asset);
+    sinew_arena_free(&s.arena);
+    return status;
+}
