@@ -1,0 +1,116 @@
+import { invalid } from './error.js';
+import { type Playhead, steadySeconds } from './playhead.js';
+import { mixTransform, type Pose, STRIDE } from './pose.js';
+
+export interface BufferOptions {
+  /** Poses kept: 4 to 4096. Default: 32. */
+  capacity?: number;
+  /** Seconds that a pose may stand in for missing ones. May be Infinity. Default: 1. */
+  maxHold?: number;
+}
+
+/** One character's recent poses, which may come late, out of order, twice or never. */
+export class PoseBuffer {
+  readonly #playhead: Playhead | undefined;
+  readonly #capacity: number;
+  readonly #maxHold: number;
+  /** By rising time. */
+  readonly #poses: Pose[] = [];
+  #blended = new Float32Array(0);
+
+  /** Without a playhead, the caller chooses its own times. */
+  constructor(playhead?: Playhead, { capacity = 32, maxHold = 1 }: BufferOptions = {}) {
+    if (!(capacity >= 4 && capacity <= 4096)) {
+      throw invalid('capacity', `must be from 4 to 4096, not ${capacity}`);
+    }
+    if (!(maxHold > 0)) throw invalid('maxHold', `must be above 0, not ${maxHold}`);
+    this.#playhead = playhead;
+    this.#capacity = capacity;
+    this.#maxHold = maxHold;
+  }
+
+  get newest(): Pose | undefined {
+    return this.#poses.at(-1);
+  }
+
+  /** Keeps the pose itself, so do not change it afterwards. */
+  push(pose: Pose, arrival = steadySeconds()): void {
+    if (!Number.isFinite(pose.time)) throw invalid('time', `must be finite, not ${pose.time}`);
+    const poses = this.#poses;
+    const place = this.#countUntil(pose.time);
+    const previous = place > 0 ? poses[place - 1].time : -Infinity;
+    if (previous === pose.time) {
+      // A character's rest pose has the time of its first frame.
+      poses[place - 1] = pose;
+      return;
+    }
+    if (place === poses.length) {
+      this.#playhead?.observe(previous, pose.time, arrival);
+      poses.push(pose);
+    } else {
+      poses.splice(place, 0, pose);
+    }
+    if (poses.length > this.#capacity) this.#dropLeastMissed();
+  }
+
+  /**
+   * The pose at a time, good until the next sample. It never guesses: past the newest pose, and on
+   * the way to a teleport, it gives the pose before, whose time is the one for a shot. There is none
+   * before the oldest pose, or once a hold has lasted maxHold.
+   */
+  sample(time: number): Pose | undefined {
+    const place = this.#countUntil(time);
+    if (place === 0) return undefined;
+    const before = this.#poses[place - 1];
+    const after = this.#poses.at(place);
+    if (after && this.#hasPath(before, after)) {
+      return time > before.time ? this.#blend(before, after, time) : before;
+    }
+    const held = time - before.time + (this.#playhead?.waited ?? 0);
+    return held > this.#maxHold ? undefined : before;
+  }
+
+  #hasPath(before: Pose, after: Pose): boolean {
+    return (
+      after.jumpTick === before.jumpTick &&
+      after.time - before.time <= this.#maxHold &&
+      after.transforms.length === before.transforms.length
+    );
+  }
+
+  #blend(before: Pose, after: Pose, time: number): Pose {
+    const share = (time - before.time) / (after.time - before.time);
+    if (this.#blended.length !== before.transforms.length) {
+      this.#blended = new Float32Array(before.transforms.length);
+    }
+    const transforms = this.#blended;
+    const root = before.root.slice();
+    transforms.set(before.transforms);
+    mixTransform(root, after.root, 0, share);
+    for (let at = 0; at < transforms.length; at += STRIDE) {
+      mixTransform(transforms, after.transforms, at, share);
+    }
+    return { ...before, time, root, transforms };
+  }
+
+  #countUntil(time: number): number {
+    let count = this.#poses.length;
+    while (count > 0 && !(this.#poses[count - 1].time <= time)) count--;
+    return count;
+  }
+
+  /** The oldest; or, while the first two are being drawn, the one that leaves the shortest gap. */
+  #dropLeastMissed(): void {
+    const poses = this.#poses;
+    if (!this.#playhead || poses[1].time <= this.#playhead.earliest) {
+      poses.shift();
+      return;
+    }
+    const gap = (index: number) => poses[index + 1].time - poses[index - 1].time;
+    let best = 2;
+    for (let i = best + 1; i + 1 < poses.length; i++) {
+      if (gap(i) < gap(best)) best = i;
+    }
+    poses.splice(best, 1);
+  }
+}

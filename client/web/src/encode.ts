@@ -1,0 +1,36 @@
+import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
+import { SinewError } from './error.js';
+import { ClientMessageSchema, Status } from './schema.js';
+
+export type MessageInit = Omit<MessageInitShape<typeof ClientMessageSchema>, '$typeName'>;
+export type RequestBody = NonNullable<MessageInit['body']>;
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export function encode(message: MessageInit): Bytes {
+  try {
+    const init = message as MessageInitShape<typeof ClientMessageSchema>;
+    return toBinary(ClientMessageSchema, create(ClientMessageSchema, init));
+  } catch (error) {
+    throw SinewError.from(error, Status.INVALID);
+  }
+}
+
+/** Halves a step until each part fits. No other request can be split. */
+export function encodeInParts(message: MessageInit, limit: number): Bytes[] {
+  const bytes = encode(message);
+  if (bytes.length <= limit) return [bytes];
+  const kind = message.body?.case === 'command' ? message.body.value.kind : undefined;
+  const { frames = [], shots = [] } = kind?.case === 'step' ? kind.value : {};
+  const half = (frames.length + shots.length) >> 1;
+  if (half === 0) {
+    const reason = `a request of ${bytes.length} bytes is over the limit of ${limit} (message_bytes)`;
+    throw new SinewError(Status.LIMIT, '', reason);
+  }
+  const part = (from: number, to: number, more?: boolean) => {
+    const shotAt = (index: number) => Math.max(index - frames.length, 0);
+    const value = { frames: frames.slice(from, to), shots: shots.slice(shotAt(from), shotAt(to)) };
+    const body: RequestBody = { case: 'command', value: { kind: { case: 'step', value } } };
+    return encodeInParts({ ...message, more, body }, limit);
+  };
+  return [...part(0, half, true), ...part(half, Infinity, message.more)];
+}

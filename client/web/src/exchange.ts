@@ -1,0 +1,89 @@
+// A member's requests and replies, across its connections. It knows no socket and no clock.
+import type { Envelope } from './decode.js';
+import { type Bytes, encodeInParts, type MessageInit } from './encode.js';
+import { SinewError } from './error.js';
+import { Status } from './schema.js';
+
+export type Body = Envelope['body'];
+
+/** Called as the reply is read, and not later as a promise would be, so it keeps its place. */
+export interface Asker {
+  answer(body: Body): void;
+  fail(error: SinewError): void;
+}
+
+interface Pending {
+  sequence: number;
+  parts: Bytes[];
+  size: number;
+  asker: Asker;
+}
+
+/** A body that comes in parts is nothing but lists. */
+function join(earlier: Body, later: Body): Body {
+  const lists = earlier.value as Record<string, unknown>;
+  for (const [key, items] of Object.entries(later.value as object)) {
+    if (Array.isArray(items)) lists[key] = [lists[key] ?? [], items].flat();
+  }
+  return earlier;
+}
+
+export class Exchange {
+  /** The counted messages that have come. */
+  heard = 0;
+  messageBytes = 4 << 20;
+  #sequence = 0;
+  #pending: Pending[] = [];
+  #queued = 0;
+  #parts: Body | undefined;
+
+  constructor(readonly maxQueued: number) {}
+
+  /** Gives the messages to send, which it keeps until they are answered. */
+  ask(message: MessageInit, asker: Asker): Bytes[] {
+    const sequence = this.#sequence + 1;
+    const numbered = { ...message, sequence: BigInt(sequence), heard: BigInt(this.heard) };
+    const parts = encodeInParts(numbered, this.messageBytes);
+    const size = parts.reduce((sum, part) => sum + part.length, 0);
+    if (this.#queued > 0 && this.#queued + size > this.maxQueued) {
+      throw new SinewError(Status.LIMIT, 'maxQueued', `${this.#queued} bytes have no reply yet`);
+    }
+    this.#sequence = sequence;
+    this.#queued += size;
+    this.#pending.push({ sequence, parts, size, asker });
+    return parts;
+  }
+
+  /** For a new connection: the requests after the last that the room has had. */
+  resume(lastHad: number): Bytes[] {
+    this.#parts = undefined;
+    return this.#pending.flatMap(({ sequence, parts }) => (sequence > lastHad ? parts : []));
+  }
+
+  /** Hands a reply to its asker. Gives what answers no request, once it is whole. */
+  take({ sequence, more, fleeting, body }: Envelope): Body | undefined {
+    const whole = this.#parts ? join(this.#parts, body) : body;
+    this.#parts = more ? whole : undefined;
+    if (more) return undefined;
+    if (!fleeting) this.heard++;
+    if (sequence === 0) return whole;
+    const oldest = this.#pending.at(0);
+    if (oldest?.sequence !== sequence) {
+      throw new SinewError(Status.PROTOCOL, 'sequence', `${sequence} answers no request`);
+    }
+    this.#pending.shift();
+    this.#queued -= oldest.size;
+    if (whole.case === 'refusal') oldest.asker.fail(SinewError.of(whole.value));
+    else oldest.asker.answer(whole);
+    return undefined;
+  }
+
+  /** The member is gone. Its requests may or may not have been applied. */
+  abandon(cause: SinewError): void {
+    const abandoned = this.#pending;
+    this.#pending = [];
+    this.#parts = undefined;
+    this.heard = this.#sequence = this.#queued = 0;
+    for (const { asker } of abandoned) asker.fail(cause);
+  }
+}

@@ -1,0 +1,30 @@
+export { type BufferOptions, PoseBuffer } from './buffer.js';
+export {
+  Client,
+  type ClientEvents,
+  type ClientOptions,
+  connect,
+  type Query,
+  type Results,
+  type SpawnOptions,
+  type Subscription,
+  type View,
+} from './client.js';
+export { CompactDecoder } from './compact/decoder.js';
+export { CompactEncoder, type EncoderOptions, IN_STEP, WHOLE } from './compact/encoder.js';
+export type { CompactInput } from './compact/quantise.js';
+export { boneOrder, CompactTable, restPose } from './compact/table.js';
+export { SinewError } from './error.js';
+export type * from './file.js';
+export type { Channel, Frame } from './frames.js';
+export { rigFromFile } from './from-file.js';
+export { type Access, DEFAULT_URL } from './link.js';
+export { Playhead, type PlayheadOptions } from './playhead.js';
+export { type Pose, type PoseDetails, STRIDE } from './pose.js';
+export type { Character, Smoothing } from './roster.js';
+export * as schema from './schema.js';
+export { Clock, QueryKind, Role, Space, Status } from './schema.js';
+export { flatten, fromValue, type Json, nest, type Settings } from './settings.js';
+export { survey } from './survey.js';
+export type { State } from './tether.js';
+export { type Blueprint, blueprintToFile } from './to-file.js';

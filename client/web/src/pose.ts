@@ -1,0 +1,76 @@
+import type { SinewError } from './error.js';
+import type { Json } from './settings.js';
+import type { Notice } from './schema.js';
+
+/** The numbers in a transform: translation, rotation (x, y, z, w) and scale. */
+export const STRIDE = 10;
+export const ROTATION = 3;
+export const SCALE = 7;
+
+export const IDENTITY: readonly number[] = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1];
+
+/** A character at one time. */
+export interface Pose {
+  character: number;
+  tick: number;
+  /** The room's, in seconds. */
+  time: number;
+  /** No path leads from a pose to one that differs in this. */
+  jumpTick: number;
+  /** The skeleton's transform in the world. */
+  root: number[];
+  /** A transform for each bone, in its parent's space unless the view asked for another. */
+  transforms: Float32Array;
+  /** Whose the transforms are. Absent: bones 0, 1, 2 and so on. */
+  bones?: ArrayLike<number>;
+  /** Absent if there would be nothing in it. */
+  details?: PoseDetails;
+}
+
+export interface PoseDetails {
+  notices: Notice[];
+  /** For a watcher, those that the spawn shared. */
+  variables: Record<string, Json>;
+  skippedTicks: number;
+  hash?: bigint;
+  /** For a step, why the room changed the frame. */
+  correction?: SinewError;
+}
+
+const SLAB_FLOATS = 16384;
+let slab = new ArrayBuffer(0);
+let slabUsed = SLAB_FLOATS;
+
+/** Cut from a shared slab, since a buffer of its own would cost more than decoding the pose. */
+export function allocateFloats(count: number): Float32Array {
+  if (count > SLAB_FLOATS / 2 || count === 0) return new Float32Array(count);
+  if (slabUsed + count > SLAB_FLOATS) {
+    slab = new ArrayBuffer(4 * SLAB_FLOATS);
+    slabUsed = 0;
+  }
+  slabUsed += count;
+  return new Float32Array(slab, 4 * (slabUsed - count), count);
+}
+
+type Numbers = Float32Array | number[];
+
+/** Moves the transform at an offset part of the way to another's, turning the shorter way. */
+export function mixTransform(into: Numbers, goal: Numbers, at: number, share: number): void {
+  for (let i = at; i < at + 3; i++) {
+    into[i] += (goal[i] - into[i]) * share;
+    into[i + SCALE] += (goal[i + SCALE] - into[i + SCALE]) * share;
+  }
+  const q = at + ROTATION;
+  let dot = 0;
+  for (let i = q; i < q + 4; i++) dot += into[i] * goal[i];
+  let kept = 1 - share;
+  let taken = share;
+  if (Math.abs(dot) < 0.9995) {
+    const angle = Math.acos(Math.abs(dot));
+    kept = Math.sin(kept * angle);
+    taken = Math.sin(taken * angle);
+  }
+  if (dot < 0) taken = -taken;
+  const scale = 1 / Math.sqrt(kept * kept + taken * taken + 2 * kept * taken * dot);
+  for (let i = q; i < q + 4; i++) into[i] = (into[i] * kept + goal[i] * taken) * scale;
+}
