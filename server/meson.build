@@ -2,7 +2,7 @@ subdir('rooms')
 
 # The parts that need no socket, which tests also link.
 server_include = include_directories('.')
-server_web = files('door/web.c')
+server_web = files('door/files.c', 'door/web.c')
 server_machine = files('machine.c')
 
 ledger_script = configuration_data()
@@ -28,7 +28,6 @@ sinewd_sources = server_web + server_machine + files(
   'door/census.c',
   'door/door.c',
   'door/download.c',
-  'door/files.c',
   'door/guest.c',
   'door/keyring.c',
   'door/listener.c',

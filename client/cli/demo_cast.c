@@ -208,7 +208,7 @@ bool sinew_demo_cast(sinew_arena *arena, sinew_demo_player players[SINEW_DEMO_PL
     static const struct {
         const char *name, *metadata;
         void (*dress)(tailor *t);
-        sinew_frame (*move)(double time, sinew_stride *stride);
+        sinew_frame (*move)(double time, sinew_mannequin_pose *pose);
     } parts[SINEW_DEMO_PLAYERS] = {
         {"dancer", "{\"name\": \"Dancer\"}", dress_dancer, sinew_demo_dance},
         {"greeter", "{\"name\": \"Greeter\"}", dress_greeter, sinew_demo_bounce},

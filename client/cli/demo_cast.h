@@ -11,8 +11,8 @@ typedef struct sinew_demo_player {
     const char *metadata;
     sinew_rig_def rig;
     sinew_profile_def profile;
-    /* The frame is good as long as the stride; set its character. */
-    sinew_frame (*move)(double time, sinew_stride *stride);
+    /* The frame is good as long as the pose; set its character. */
+    sinew_frame (*move)(double time, sinew_mannequin_pose *pose);
 } sinew_demo_player;
 
 /* They point into the arena. False if that ran out. */

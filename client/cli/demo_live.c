@@ -161,11 +161,11 @@ static sinew_status play(show *s, sinew_error *error)
     int64_t first = (int64_t)(sinew_stage_time(&s->stage) * rate), tick = first;
     sinew_status status = SINEW_OK;
     while (status == SINEW_OK) {
-        sinew_stride strides[SINEW_DEMO_PLAYERS];
+        sinew_mannequin_pose poses[SINEW_DEMO_PLAYERS];
         sinew_frame frames[SINEW_DEMO_PLAYERS];
         for (size_t i = 0; i < s->count; i++) {
             frames[i] = s->clip ? clip_frame(s, tick - first)
-                                : s->players[i].move((double)tick / rate, &strides[i]);
+                                : s->players[i].move((double)tick / rate, &poses[i]);
             frames[i].character = s->ids[i];
             frames[i].by_tick = true;
             frames[i].tick = tick;

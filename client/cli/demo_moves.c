@@ -17,17 +17,17 @@ static float phase_of(double time, double period)
     return 2 * SINEW_PI * (float)(time / period - floor(time / period));
 }
 
-static sinew_frame stand(double time, sinew_point place, float heading, sinew_stride *stride)
+static sinew_frame stand(double time, sinew_point place, float heading, sinew_mannequin_pose *pose)
 {
     for (int i = 0; i < SINEW_MANNEQUIN_HAIR; i++) {
-        stride->bones[i] = sinew_mannequin_rig.bones[i].rest;
+        pose->bones[i] = sinew_mannequin_rig.bones[i].rest;
     }
     return (sinew_frame){
         .size = sizeof(sinew_frame),
         .time = time,
         .root_parts = SINEW_PART_TRANSLATION | SINEW_PART_ROTATION,
         .root = {place, turn(Y, heading), {1, 1, 1}},
-        .transforms = {stride->bones, SINEW_MANNEQUIN_HAIR},
+        .transforms = {pose->bones, SINEW_MANNEQUIN_HAIR},
     };
 }
 
@@ -55,7 +55,7 @@ static void raise_arm(sinew_transform arm[4], float out, float shoulder, float e
 }
 
 /* Sways for four beats, then twirls on her toes for two. */
-sinew_frame sinew_demo_dance(double time, sinew_stride *stride)
+sinew_frame sinew_demo_dance(double time, sinew_mannequin_pose *pose)
 {
     const double beat = 0.8;
     float through = sinew_max(3 * phase_of(time, 6 * beat) / (2 * SINEW_PI) - 2, 0);
@@ -64,8 +64,8 @@ sinew_frame sinew_demo_dance(double time, sinew_stride *stride)
     float sway = (1 - twirl) * sinew_sin(phase_of(time, 2 * beat));
     float dip = 0.5f + 0.5f * sinew_cos(phase_of(time, beat));
 
-    sinew_frame frame = stand(time, (sinew_point){-0.7, 0, 0.1}, 0.2f + heading, stride);
-    sinew_transform *bones = stride->bones;
+    sinew_frame frame = stand(time, (sinew_point){-0.7, 0, 0.1}, 0.2f + heading, pose);
+    sinew_transform *bones = pose->bones;
     settle(bones, (1 - twirl) * (0.1f + 0.22f * dip), 0.13f * sway);
     bones[SINEW_MANNEQUIN_SPINE].rotation = turn(Z, 0.14f * sway);
     bones[SINEW_MANNEQUIN_CHEST].rotation = turn(Y, 0.3f * sway);
@@ -76,17 +76,17 @@ sinew_frame sinew_demo_dance(double time, sinew_stride *stride)
     return frame;
 }
 
-sinew_frame sinew_demo_walk(double time, sinew_stride *stride)
+sinew_frame sinew_demo_walk(double time, sinew_mannequin_pose *pose)
 {
-    return sinew_mannequin_walk(time, 0, stride);
+    return sinew_mannequin_walk(time, 0, pose);
 }
 
 /* Bobs on the spot, and leaves its head and its left arm to the stack. */
-sinew_frame sinew_demo_bounce(double time, sinew_stride *stride)
+sinew_frame sinew_demo_bounce(double time, sinew_mannequin_pose *pose)
 {
     float sway = sinew_sin(phase_of(time, 1.6)), dip = sinew_cos(phase_of(time, 0.8));
-    sinew_frame frame = stand(time, (sinew_point){0.75, 0, -0.1}, -0.2f, stride);
-    sinew_transform *bones = stride->bones;
+    sinew_frame frame = stand(time, (sinew_point){0.75, 0, -0.1}, -0.2f, pose);
+    sinew_transform *bones = pose->bones;
     settle(bones, 0.27f + 0.15f * dip, -0.07f * sway);
     bones[SINEW_MANNEQUIN_SPINE].rotation = turn(Z, -0.08f * sway);
     raise_arm(&bones[SINEW_MANNEQUIN_LEFT_ARM], 1, -1.25f, -0.1f);

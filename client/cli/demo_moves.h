@@ -4,8 +4,8 @@
 
 #include "mannequin.h"
 
-sinew_frame sinew_demo_dance(double time, sinew_stride *stride);
-sinew_frame sinew_demo_walk(double time, sinew_stride *stride);
-sinew_frame sinew_demo_bounce(double time, sinew_stride *stride);
+sinew_frame sinew_demo_dance(double time, sinew_mannequin_pose *pose);
+sinew_frame sinew_demo_walk(double time, sinew_mannequin_pose *pose);
+sinew_frame sinew_demo_bounce(double time, sinew_mannequin_pose *pose);
 
 #endif

@@ -3,6 +3,7 @@
  * give the same. */
 
 #include "door/web.h"
+#include "door/files.h"
 #include "fuzz.h"
 #include "link/link.h"
 #include "support/memory.h"
@@ -92,11 +93,24 @@ static void check_origin(const sinew_http_head *head, const char *allowed)
                  (gap && strncasecmp(gap + strlen("://"), host, strcspn(host, ":")) == 0));
 }
 
+static void check_path(const char *target)
+{
+    char path[SINEW_FILE_PATH_SIZE];
+    if (sinew_file_path_of(target, path)) {
+        fuzz_require(*path && *path != '.' && *path != '/' && !strstr(path, "/.") &&
+                     !strstr(path, "//") && !strchr(path, '\\'));
+    }
+}
+
 static void route(reader *self, const sinew_http_head *head)
 {
     static const sinew_words origins = {{"https://game.example"}, 1};
     bool is_admin = self->mode & IS_ADMIN;
-    sinew_site site = {!is_admin, is_admin, self->mode & IS_PRIVATE, &origins};
+    sinew_site site = {.has_rooms = !is_admin,
+                       .has_assets = !is_admin,
+                       .has_gauges = is_admin,
+                       .is_private = self->mode & IS_PRIVATE,
+                       .origins = &origins};
     note_text(self, head->method);
     note_text(self, head->target);
     for (size_t i = 0; i < SINEW_HTTP_FIELDS; i++) {
@@ -113,6 +127,10 @@ static void route(reader *self, const sinew_http_head *head)
         check_origin(head, origins.items[0]);
         require_memory(self, sinew_link_upgrade(&self->link, head));
         sinew_bytes_consume(&self->link.output, sinew_bytes_size(&self->link.output));
+    } else if (page >= SINEW_PAGE_VIEWER_SETTINGS) {
+        fuzz_require(site.has_rooms && status == 200);
+        check_path(head->target + 1);
+        respond(self, status, "a file");
     } else {
         fuzz_require(site.has_gauges && status == 200);
         respond(self, status, "ok");
