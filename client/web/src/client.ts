@@ -279,7 +279,11 @@ export class Client extends Emitter<ClientEvents> {
 
   /** A modifier's setting or readout; or, without a modifier, a variable. */
   readValue(character: number, path: string, modifier?: string): Promise<Json> {
-    return this.#ask({ case: 'readValue', value: { character, modifier, path } }, 'value', fromValue);
+    return this.#ask(
+      { case: 'readValue', value: { character, modifier, path } },
+      'value',
+      fromValue,
+    );
   }
 
   readBlueprint(character: number): Promise<Blueprint> {

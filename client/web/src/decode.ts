@@ -94,7 +94,7 @@ class Cursor {
 
 function readRoot(cursor: Cursor): number[] {
   const root = IDENTITY.slice();
-  for (const end = cursor.end(); cursor.at < end; ) {
+  for (const end = cursor.end(); cursor.at < end;) {
     const tag = cursor.varint();
     const isPlace = tag >> 3 === placementField.translation.number;
     const isRotation = tag >> 3 === placementField.rotation.number;
@@ -103,13 +103,13 @@ function readRoot(cursor: Cursor): number[] {
       continue;
     }
     let part = isPlace ? 0 : isRotation ? ROTATION : SCALE;
-    for (const stop = cursor.end(); cursor.at < stop; ) root[part++] = cursor.real(isPlace ? 8 : 4);
+    for (const stop = cursor.end(); cursor.at < stop;) root[part++] = cursor.real(isPlace ? 8 : 4);
   }
   return root;
 }
 
 function readTransforms(cursor: Cursor, pose: Pose): void {
-  for (const end = cursor.end(); cursor.at < end; ) {
+  for (const end = cursor.end(); cursor.at < end;) {
     const tag = cursor.varint();
     if (tag >> 3 === wire.ChannelSchema.field.values.number) {
       const bytes = cursor.sized();
@@ -117,7 +117,7 @@ function readTransforms(cursor: Cursor, pose: Pose): void {
       new Uint8Array(floats.buffer, floats.byteOffset, floats.byteLength).set(bytes);
     } else if (tag >> 3 === wire.ChannelSchema.field.bones.number) {
       const bones: number[] = (pose.bones = []);
-      for (const stop = cursor.end(); cursor.at < stop; ) bones.push(cursor.varint());
+      for (const stop = cursor.end(); cursor.at < stop;) bones.push(cursor.varint());
     } else {
       cursor.skip(tag);
     }
@@ -125,7 +125,9 @@ function readTransforms(cursor: Cursor, pose: Pose): void {
 }
 
 function detailsOf(rare: wire.Pose): PoseDetails {
-  const variables = rare.variables.map(({ variable, value }) => [variable, fromValue(value)] as const);
+  const variables = rare.variables.map(
+    ({ variable, value }) => [variable, fromValue(value)] as const,
+  );
   return {
     notices: rare.notices,
     variables: Object.fromEntries(variables),
@@ -161,7 +163,7 @@ function readPose(cursor: Cursor): PackedPose {
     details: undefined,
   };
   let rare: wire.Pose | undefined;
-  for (const end = cursor.end(); cursor.at < end; ) {
+  for (const end = cursor.end(); cursor.at < end;) {
     const start = cursor.at;
     const tag = cursor.varint();
     if (readPoseField(cursor, tag >> 3, pose)) continue;
@@ -175,7 +177,7 @@ function readPose(cursor: Cursor): PackedPose {
 
 function readResults(cursor: Cursor): PackedResults {
   const results: PackedResults = { poses: [], verdicts: [] };
-  for (const end = cursor.end(); cursor.at < end; ) {
+  for (const end = cursor.end(); cursor.at < end;) {
     const tag = cursor.varint();
     if (tag >> 3 === wire.ResultsSchema.field.poses.number) {
       results.poses.push(readPose(cursor));
@@ -191,7 +193,12 @@ function readResults(cursor: Cursor): PackedResults {
 /** Throws if the bytes are no ServerMessage. */
 export function decodeEnvelope(bytes: Uint8Array): Envelope {
   const cursor = new Cursor(bytes);
-  const envelope: Envelope = { sequence: 0, more: false, fleeting: false, body: { case: undefined } };
+  const envelope: Envelope = {
+    sequence: 0,
+    more: false,
+    fleeting: false,
+    body: { case: undefined },
+  };
   while (cursor.at < bytes.length) {
     const tag = cursor.varint();
     if (tag === envelopeTag.sequence) envelope.sequence = cursor.varint();

@@ -30,7 +30,8 @@ export interface LinkHandlers {
 }
 
 async function makeSocket(url: string, access: Access): Promise<WebSocket> {
-  if (!/^wss?:\/\//.test(url)) throw invalid('url', `must begin with ws:// or wss://, not "${url}"`);
+  if (!/^wss?:\/\//.test(url))
+    throw invalid('url', `must begin with ws:// or wss://, not "${url}"`);
   if (access.socket) return access.socket(url);
   if (typeof WebSocket === 'function') return new WebSocket(url);
   // Node has its own from version 22.

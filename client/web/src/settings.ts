@@ -1,5 +1,5 @@
 // Settings travel as a flat list of (path, value). People write the same list nested, as JSON.
-import { create } from '@bufbuild/protobuf';
+import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import { type Setting, SettingSchema, type Value, ValueSchema } from './schema.js';
 
 export type Json = null | boolean | number | string | Json[] | Settings;
@@ -16,18 +16,18 @@ function isNumbers(json: Json, ...lengths: number[]): json is number[] {
   );
 }
 
-function kindOf(json: Json) {
+function kindOf(json: Json): MessageInitShape<typeof ValueSchema>['kind'] {
   if (json === null) return { case: undefined };
-  if (typeof json === 'boolean') return { case: 'boolean', value: json } as const;
-  if (typeof json === 'number') return { case: 'number', value: json } as const;
-  if (typeof json === 'string') return { case: 'text', value: json } as const;
-  if (!Array.isArray(json)) return { case: 'group', value: {} } as const;
-  if (isNumbers(json, 3)) return { case: 'vector', value: { parts: [...json] } } as const;
-  if (isNumbers(json, 4)) return { case: 'rotation', value: { parts: [...json] } } as const;
+  if (typeof json === 'boolean') return { case: 'boolean', value: json };
+  if (typeof json === 'number') return { case: 'number', value: json };
+  if (typeof json === 'string') return { case: 'text', value: json };
+  if (!Array.isArray(json)) return { case: 'group', value: {} };
+  if (isNumbers(json, 3)) return { case: 'vector', value: { parts: [...json] } };
+  if (isNumbers(json, 4)) return { case: 'rotation', value: { parts: [...json] } };
   if (json.length > 0 && json.every((point) => isNumbers(point, 2))) {
-    return { case: 'curve', value: { points: json.flat() } } as const;
+    return { case: 'curve', value: { points: json.flat() } };
   }
-  return { case: 'list', value: {} } as const;
+  return { case: 'list', value: {} };
 }
 
 /** A list or a group gives only its kind. */
@@ -45,8 +45,9 @@ export function shortestFloat(float: number): number {
 }
 
 export function fromValue(value: Value | undefined): Json {
-  const kind = value?.kind;
-  switch (kind?.case) {
+  if (!value) return null;
+  const { kind } = value;
+  switch (kind.case) {
     case undefined:
       return null;
     case 'vector':

@@ -163,7 +163,11 @@ export class Tether {
     this.welcome = welcome;
     this.#exchange.messageBytes = Number(welcome.limits?.messageBytes ?? Infinity);
     if (isNew) {
-      this.clock = new RoomClock(welcome.clock === wire.Clock.LIVE, welcome.roomTime, steadySeconds());
+      this.clock = new RoomClock(
+        welcome.clock === wire.Clock.LIVE,
+        welcome.roomTime,
+        steadySeconds(),
+      );
     }
     this.#send(this.#exchange.resume(Number(welcome.sequence)));
     this.#ping();

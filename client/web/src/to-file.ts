@@ -129,7 +129,12 @@ function windToFile(wind: wire.Wind): CharacterFile['wind'] {
   const velocity = floats(wind.velocity);
   if (!velocity && wind.gust === 0) return undefined;
   const gust = shortestFloat(wind.gust);
-  return { velocity, gust, gust_period: shortestFloat(wind.gustPeriod) || undefined, seed: wind.seed };
+  return {
+    velocity,
+    gust,
+    gust_period: shortestFloat(wind.gustPeriod) || undefined,
+    seed: wind.seed,
+  };
 }
 
 /** A character's definitions, as its last tick left them. */

@@ -78,7 +78,7 @@ export class BitWriter {
   put(value: number, count: number): void {
     for (let i = 0; i < count; i++, this.#count++) {
       if (this.#count % 8 === 0) this.#bytes.push(0);
-      this.#bytes[this.#count >> 3] |= ((value >>> i) & 1) << this.#count % 8;
+      this.#bytes[this.#count >> 3] |= ((value >>> i) & 1) << (this.#count % 8);
     }
   }
 

@@ -40,7 +40,8 @@ export class CompactDecoder {
   read(bytes: Uint8Array, character = 0): Pose {
     reader.open(bytes);
     const kind = reader.take(8);
-    if (kind > Kind.Distant) throw new SinewError(Status.UNSUPPORTED, 'compact', 'is of a later kind');
+    if (kind > Kind.Distant)
+      throw new SinewError(Status.UNSUPPORTED, 'compact', 'is of a later kind');
     const number = reader.take(16);
     const frames = kind === Kind.Whole ? this.#readWhole(number) : [this.#readPart(kind, number)];
     reader.finish();
@@ -76,7 +77,8 @@ export class CompactDecoder {
     if (fingerprint !== table.fingerprint) {
       throw new SinewError(Status.PROTOCOL, 'compact', 'is of another rig');
     }
-    if (!isPrecision(precision) || !isTickRate(tickRate)) throw damaged('has settings out of range');
+    if (!isPrecision(precision) || !isTickRate(tickRate))
+      throw damaged('has settings out of range');
     let places = [...table.order.keys()];
     if (flags & Flag.Bitmap) {
       places = places.filter(() => reader.take(1));

@@ -69,7 +69,11 @@ export class CompactEncoder {
     const frame = this.#frames.at(0);
     if (!frame) throw new SinewError(Status.NOT_FOUND, '', 'no pose has been pushed');
     const bases = this.#basesFor(frame, receipt);
-    const kind = !bases ? Kind.Whole : bases.lead === 1 && bases.gap === 1 ? Kind.Next : Kind.Distant;
+    const kind = !bases
+      ? Kind.Whole
+      : bases.lead === 1 && bases.gap === 1
+        ? Kind.Next
+        : Kind.Distant;
     const writer = new BitWriter();
     writer.put(kind | (frame.number << 8), 24);
     if (bases) {

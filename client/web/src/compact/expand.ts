@@ -91,7 +91,9 @@ function expandRoot(frame: layout.Frame): number[] {
     const low = words[layout.PLACE_LOW + i];
     const high = words[layout.PLACE_HIGH + i];
     root[i] =
-      level === layout.EXACT ? doubleOf(low, high) : (high * 2 ** 32 + low) / (4 / stream.precision);
+      level === layout.EXACT
+        ? doubleOf(low, high)
+        : (high * 2 ** 32 + low) / (4 / stream.precision);
     if (!Number.isFinite(root[i])) throw damaged('has a root that is not finite');
   }
   for (let i = ROTATION; i < STRIDE; i++) root[i] = rootFloats[i];

@@ -63,7 +63,10 @@ export class CompactTable {
     this.rest = Float32Array.of(...restPose(rig), ...IDENTITY);
     const bits = new Int32Array(this.rest.buffer);
     const words = Int32Array.from(
-      rig.bones.flatMap(({ parent }, i) => [parent, ...bits.subarray(i * STRIDE, (i + 1) * STRIDE)]),
+      rig.bones.flatMap(({ parent }, i) => [
+        parent,
+        ...bits.subarray(i * STRIDE, (i + 1) * STRIDE),
+      ]),
     );
     this.fingerprint = crc32(new Uint8Array(words.buffer));
     this.units = new Float64Array(root + 1);
