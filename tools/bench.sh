@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 source tools/common.sh
+source tools/web.sh
 
 # The clips are other people's, so they lie beside the repository.
 bench_with_clips() {
@@ -26,6 +27,7 @@ dev_bench() {
     build/tests/bench/costs
     build/tests/bench/commands
     python3 -B tests/bench/files.py build/sinew
+    bench_web
 }
 
 soak_under_tsan() {

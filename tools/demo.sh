@@ -1,12 +1,65 @@
 # shellcheck shell=bash
 
 source tools/common.sh
+source tools/web.sh
+
+# Sets guest to the options for the user's own files, and assets to those that serve the mesh.
+choose_guest() {
+    guest=() assets=()
+    (($# <= 2)) || die "usage: ./dev demo [AVATAR [CLIP]]"
+    local file files=()
+    for file in "$@"; do
+        [[ $file == /* ]] || file=${called_from:-$PWD}/$file
+        [[ -f $file ]] || die "there is no file $file"
+        files+=("$file")
+    done
+    (($# > 0)) || return 0
+    guest=(--avatar "${files[0]}")
+    (($# == 1)) || guest+=(--clip "${files[1]}")
+
+    # Under a plain name and alone, so that the rest of its folder stays private.
+    mkdir "$scratch/assets"
+    case ${1,,} in
+    *.vrm | *.glb) cp "${files[0]}" "$scratch/assets/avatar" ;;
+    *.gltf) copy_gltf "${files[0]}" "$scratch/assets" ;;
+    *) return 0 ;;
+    esac
+    guest+=(--model avatar)
+    assets=(--assets "$scratch/assets")
+}
+
+# copy_gltf FILE FOLDER also takes the buffers and images that the file names.
+copy_gltf() {
+    local part
+    cp "$1" "$2/avatar"
+    while read -r part; do
+        printf -v part '%b' "${part//%/\\x}"
+        [[ $part == *..* || ! -f ${1%/*}/$part ]] || (cd "${1%/*}" && cp --parents -- "$part" "$2")
+    done < <(grep -oP '"uri"\s*:\s*"\K(?!data:)[^"]+' "$1")
+}
+
+# With nobody to watch, two seconds show that the files play.
+try_guest() {
+    local status=0
+    timeout --preserve-status -s INT 2 build/sinew demo --server "$server_url" --live "${guest[@]}" ||
+        status=$?
+    ((status == 0 || status == 130)) && say "it plays; run this in a terminal to see it in a browser"
+}
 
 dev_demo() {
+    local guest assets
+    choose_guest "$@"
     dev_build
-    start_server build/sinewd
+    [[ ! -t 1 ]] || dev_viewer
+    server_scheme=ws start_server build/sinewd "${assets[@]}"
     say "sinewd is listening on $server_url"
-    build/sinew demo --server "$server_url" "$@"
+    (($# > 0)) || build/sinew demo --server "$server_url"
+    if [[ -t 1 ]]; then
+        printf '\nOpen %s/ to watch, shoot and tune. Ctrl-C ends it.\n' "${server_url/#ws/http}"
+        build/sinew demo --server "$server_url" --live "${guest[@]}"
+    elif (($# > 0)); then
+        try_guest
+    fi
     stop_server
 }
 

@@ -2,6 +2,7 @@
 # Formatting and static checks, for every language in the tree.
 
 source tools/common.sh
+source tools/web.sh
 
 lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8 mypy)
 
@@ -16,6 +17,8 @@ each_source() {
 dev_format() {
     need clang-format:clang-format
     each_source '*.[ch]' clang-format -i
+    need_node_modules client/web
+    prettier --write
 }
 
 # The analyzer's usual budget of 225,000 steps a function would take longer than all other checks.
@@ -51,5 +54,6 @@ dev_lint() {
     check "mypy" check_types
     check "ESLint, on the baseline" lint_javascript tests/bench/three-vrm
     check "ESLint, on the outside clients" lint_javascript tests/daemon/outside
+    lint_web
     check "clang-tidy" tidy
 }

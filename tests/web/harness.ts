@@ -69,7 +69,7 @@ export function start(t: TestContext, program: string, ...words: string[]) {
 
 export async function serve(t: TestContext, options: string[] = [], at = 'ws://127.0.0.1:0') {
   const child = start(t, 'sinewd', '--listen', at, ...options);
-  for await (const line of createInterface(child.stdout)) {
+  for await (const line of createInterface({ input: child.stdout })) {
     return { child, url: line.replace('listening on ', '') };
   }
   throw new Error('sinewd did not start');

@@ -4,7 +4,7 @@ import type {
   VRMSpringBoneJoint as Joint,
   VRMSpringBoneManager,
 } from '@pixiv/three-vrm';
-import { MathUtils, Matrix3, type Object3D, Quaternion, Vector3 } from 'three';
+import { MathUtils, Matrix3, Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
 import type { Settings } from '../settings.js';
 import { inSkeleton, unscaling } from './rest.js';
 import type { BoneNames } from './rig.js';
@@ -29,9 +29,8 @@ function placement(centre: Vector3, axis: Vector3): Settings {
 
 function shapeOf(collider: VRMSpringBoneCollider, root: Object3D): Settings {
   const { offset, tail = offset, normal, radius = 0, inside } = collider.shape as unknown as Shape;
-  const toAxes = unscaling(collider.parent ?? root, root).multiply(
-    inSkeleton(collider, collider.parent ?? root),
-  );
+  const own = new Matrix4().compose(collider.position, collider.quaternion, collider.scale);
+  const toAxes = unscaling(collider.parent ?? root, root).multiply(own);
   const start = offset.clone().applyMatrix4(toAxes);
   if (normal) {
     const facing = normal.clone().applyMatrix3(new Matrix3().getNormalMatrix(toAxes));

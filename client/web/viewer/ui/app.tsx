@@ -1,0 +1,58 @@
+import { useSignal } from '@preact/signals';
+import { useEffect, useRef } from 'preact/hooks';
+import { tryModel } from '../guest/guest.js';
+import { message, reasonOf } from '../messages.js';
+import { Theatre } from '../scene/theatre.js';
+import type { Session } from '../session.js';
+import { Bar, Meters } from './bar.js';
+import { IconButton } from './icon.js';
+import { Notice } from './notice.js';
+import { Panel } from './panel.js';
+
+export function App({ session }: { session: Session }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const layer = useRef<HTMLDivElement>(null);
+  const theatre = useSignal<Theatre | undefined>(undefined);
+  const fault = useSignal('');
+  const isOffered = useSignal(false);
+
+  useEffect(() => {
+    try {
+      if (canvas.current && layer.current) {
+        theatre.value = new Theatre(session, canvas.current, layer.current);
+      }
+    } catch (error) {
+      fault.value = `The viewer needs WebGL 2. ${reasonOf(error)}`;
+    }
+  }, []);
+
+  const open = (file?: File) => {
+    if (file && theatre.value && !session.isViewer) void tryModel(theatre.value, file);
+  };
+  const offer = (event: DragEvent) => {
+    event.preventDefault();
+    isOffered.value = event.type === 'dragover' && !session.isViewer;
+    if (event.type === 'drop') open(event.dataTransfer?.files[0]);
+  };
+  const said = fault.value || message.value;
+  return (
+    <div class="app" onDragOver={offer} onDragLeave={offer} onDrop={offer}>
+      <main data-state={session.state.value}>
+        <canvas ref={canvas} aria-label="The room" />
+        <div class="layer" ref={layer} />
+        <Bar session={session}>
+          <IconButton icon="frame" label="Show everyone" onClick={() => theatre.value?.reframe()} />
+        </Bar>
+        <Notice session={session} />
+        <Meters session={session} />
+        {said && (
+          <p class="message" role="alert">
+            {said}
+          </p>
+        )}
+        {isOffered.value && <p class="drop">Drop a VRM or GLB to try it</p>}
+      </main>
+      {theatre.value && <Panel session={session} theatre={theatre.value} open={open} />}
+    </div>
+  );
+}

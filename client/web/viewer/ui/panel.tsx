@@ -1,0 +1,137 @@
+// The side of the page: who is in the room, how they are shown, and the selected one's stack.
+import type { Signal } from '@preact/signals';
+import { tell } from '../messages.js';
+import { metadataOf } from '../metadata.js';
+import { colourOf } from '../scene/figure.js';
+import type { Theatre } from '../scene/theatre.js';
+import { MOST_LAG, type Session } from '../session.js';
+import type { StackEditor } from '../stack/editor.js';
+import { Slider } from './numbers.js';
+import { StackList } from './stack-list.js';
+
+async function save(editor: StackEditor): Promise<void> {
+  const text = `${JSON.stringify(await editor.toFile(), null, 2)}\n`;
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(new Blob([text], { type: 'application/json' }));
+  link.download = `${metadataOf(editor.character).name.replace(/\.\w+$/, '')}.json`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+function Cast({ session }: { session: Session }) {
+  return (
+    <section>
+      <h2>Characters</h2>
+      <div class="chips cast">
+        {session.characters.value.map((character) => (
+          <button
+            key={character.id}
+            aria-pressed={character === session.selected.value}
+            onClick={() => (session.selectedId.value = character.id)}
+          >
+            <i style={{ background: colourOf(character) }} />
+            <span>{metadataOf(character).name}</span>
+          </button>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function Toggle({ label, title, on }: { label: string; title: string; on: Signal<boolean> }) {
+  return (
+    <button title={title} aria-pressed={on.value} onClick={() => (on.value = !on.value)}>
+      {label}
+    </button>
+  );
+}
+
+function View({ session }: { session: Session }) {
+  const { lag } = session;
+  return (
+    <section>
+      <h2>View</h2>
+      <div class="chips">
+        <Toggle label="Input ghost" title="The pose before the stack" on={session.showsGhost} />
+        <Toggle label="Hitboxes" title="What shots can hit" on={session.showsHitboxes} />
+        <Toggle label="Follow" title="The camera goes with the character" on={session.follows} />
+      </div>
+      <div class="field">
+        <span class="name">Lag</span>
+        <Slider
+          label="Lag"
+          value={lag.value}
+          range={[0, MOST_LAG]}
+          step={0.01}
+          set={(it) => (lag.value = it)}
+        />
+        <output>{Math.round(1000 * lag.value)} ms</output>
+      </div>
+      {lag.value > 0 && (
+        <p class="legend">
+          You see the past. Shots are rewound to the <b class="rewound">amber</b> hitboxes; the{' '}
+          <b class="present">grey</b> ones are the server's present.
+        </p>
+      )}
+    </section>
+  );
+}
+
+interface Props {
+  session: Session;
+  theatre: Theatre;
+  open: (file?: File) => void;
+}
+
+export function Panel({ session, theatre, open }: Props) {
+  const editor = session.editor.value;
+  const figure = editor && theatre.figures.value.get(editor.character);
+  const description = session.description.value;
+  return (
+    <aside>
+      <div class="scroll">
+        {figure ? (
+          <Cast session={session} />
+        ) : (
+          <p class="empty">Characters and their stacks appear here.</p>
+        )}
+        {figure?.problem.value && (
+          <p class="problem" role="alert">
+            {figure.problem.value}
+          </p>
+        )}
+        {figure && <View session={session} />}
+        {figure && description && (
+          <StackList
+            key={figure}
+            editor={editor}
+            anatomy={figure.anatomy}
+            description={description}
+            mayEdit={session.mayEdit(editor.character)}
+          />
+        )}
+      </div>
+      {!session.isViewer && (
+        <div class="actions">
+          <label class="button">
+            Try a VRM or GLB…
+            <input
+              type="file"
+              onChange={({ currentTarget }) => {
+                open(currentTarget.files?.[0]);
+                currentTarget.value = '';
+              }}
+            />
+          </label>
+          <button
+            class="primary"
+            disabled={!editor}
+            onClick={() => void (editor && save(editor).catch(tell))}
+          >
+            Save character
+          </button>
+        </div>
+      )}
+    </aside>
+  );
+}
