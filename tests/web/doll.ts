@@ -1,6 +1,8 @@
 // A small VRM 1.0 avatar, made here so that tests need nobody's assets. It has a box on each bone,
 // a plait that meets a sphere and a capsule, and a sleeve that rolls with its hand.
-import { BoxGeometry, Vector3 } from 'three';
+import { VRMLoaderPlugin } from '@pixiv/three-vrm';
+import { BoxGeometry, Texture, Vector3 } from 'three';
+import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 
 type Bone = [name: string, parent: string, x: number, y: number, z: number];
@@ -143,4 +145,12 @@ export function makeDoll(): Buffer {
     buffers: [{ byteLength: binary.length }],
   };
   return glb(json, binary);
+}
+
+/** Any GLB or VRM, without its images, which Node cannot decode. */
+export function loadModel(bytes: Buffer): Promise<GLTF> {
+  return new GLTFLoader()
+    .register(() => ({ name: 'no_images', loadTexture: () => Promise.resolve(new Texture()) }))
+    .register((parser) => new VRMLoaderPlugin(parser))
+    .parseAsync(new Uint8Array(bytes).buffer, '');
 }

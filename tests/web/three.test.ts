@@ -1,25 +1,24 @@
 // The three.js adapter, against `sinew import` and a real server.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { test, type TestContext } from 'node:test';
-import { type VRM, VRMLoaderPlugin } from '@pixiv/three-vrm';
-import { Group, type Object3D, Texture, Vector3 } from 'three';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import type { VRM } from '@pixiv/three-vrm';
+import { Group, type Object3D, Vector3 } from 'three';
 import {
   type CharacterFile,
-  connect,
   type Pose,
   restPose,
   rigFromFile,
   STRIDE,
 } from '../../client/web/src/index.js';
 import { Avatar } from '../../client/web/src/three/index.js';
-import { makeDoll } from './doll.js';
+import { loadModel, makeDoll } from './doll.js';
 import {
   assertNear,
   DATA,
   degreesBetween,
+  join,
   NEEDS_DATA,
   run,
   serve,
@@ -27,12 +26,8 @@ import {
   write,
 } from './harness.js';
 
-/** Node can decode no images. */
 async function load(bytes: Buffer) {
-  const gltf = await new GLTFLoader()
-    .register(() => ({ name: 'no_images', loadTexture: () => Promise.resolve(new Texture()) }))
-    .register((parser) => new VRMLoaderPlugin(parser))
-    .parseAsync(new Uint8Array(bytes).buffer, '');
+  const gltf = await loadModel(bytes);
   return { gltf, vrm: gltf.userData.vrm as VRM };
 }
 
@@ -86,13 +81,13 @@ for (const name of [
   'springbone_collider_sphere',
 ]) {
   test(`so do those of ${name}`, NEEDS_DATA, (t) =>
-    assertMovesAsImported(t, join(DATA, 'vrm', `${name}.vrm`)),
+    assertMovesAsImported(t, resolve(DATA, 'vrm', `${name}.vrm`)),
   );
 }
 
 for (const name of ['Fox', 'Knight', 'RiggedFigure']) {
   test(`${name}.glb has the bones that it is imported with`, NEEDS_DATA, async () => {
-    const path = join(DATA, 'gltf', `${name}.glb`);
+    const path = resolve(DATA, 'gltf', `${name}.glb`);
     const imported = rigFromFile('', (JSON.parse(sinew('import', path)) as CharacterFile).rig);
     const ours = rigFromFile('', new Avatar((await load(readFileSync(path))).gltf).character.rig);
     assert.deepEqual(
@@ -108,8 +103,7 @@ function placeOf(avatar: Avatar, name: string): number[] {
 }
 
 test('a pose survives vrm.update(), and never comes back in a frame', async (t) => {
-  const client = await connect({ url: (await serve(t)).url });
-  t.after(() => client.close());
+  const client = await join(t, await serve(t));
   const [shown, untouched] = [await load(makeDoll()), await load(makeDoll())];
   const [avatar, twin] = [new Avatar(shown.gltf), new Avatar(untouched.gltf)];
   avatar.character.stack.unshift(

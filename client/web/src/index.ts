@@ -20,7 +20,7 @@ export type { Channel, Frame } from './frames.js';
 export { rigFromFile } from './from-file.js';
 export { type Access, DEFAULT_URL } from './link.js';
 export { Playhead, type PlayheadOptions } from './playhead.js';
-export { type Pose, type PoseDetails, STRIDE } from './pose.js';
+export { type Pose, type PoseDetails, ROTATION, SCALE, STRIDE } from './pose.js';
 export type { Character, Smoothing } from './roster.js';
 export * as schema from './schema.js';
 export { Clock, QueryKind, Role, Space, Status } from './schema.js';

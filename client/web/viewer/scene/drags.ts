@@ -1,6 +1,5 @@
 // What dragging does. Each drag is made of edits to the stack, so everyone in the room sees it.
-import { Quaternion, Vector3 } from 'three';
-import type { Json } from '../../src/index.js';
+import type { Vector3 } from 'three';
 import { settingAt } from '../../src/settings.js';
 import { tell } from '../messages.js';
 import type { StackEditor } from '../stack/editor.js';
@@ -25,15 +24,6 @@ function rounded(vector: Vector3): number[] {
   return vector.toArray().map((part) => Math.round(1e4 * part) / 1e4);
 }
 
-/** A bone's place and rotation in the world, if a setting names one. */
-export function boneNamed({ anatomy, puppet }: Figure, name: Json | undefined) {
-  const bone = typeof name === 'string' ? anatomy.find(name) : undefined;
-  if (bone === undefined) return undefined;
-  const [place, turn] = [new Vector3(), new Quaternion()];
-  puppet.bones[bone].matrixWorld.decompose(place, turn, new Vector3());
-  return { place, turn: turn.normalize() };
-}
-
 /** A target, a pole or a collider. One that is bound is only borrowed from its variable. */
 export function dragSetting({ editor, figure }: Subject, entry: Entry, path: string): Drag {
   const modifier = entry.name;
@@ -43,7 +33,7 @@ export function dragSetting({ editor, figure }: Subject, entry: Entry, path: str
   if (variable) editor.send({ bind: { modifier, field: path } });
   return {
     move(to) {
-      const bone = boneNamed(figure, carrier);
+      const bone = figure.boneNamed(carrier);
       if (bone)
         to.sub(bone.place).applyQuaternion(bone.turn.invert()).divide(figure.puppet.root.scale);
       editor.set(modifier, path, rounded(to));

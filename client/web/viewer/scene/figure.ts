@@ -1,8 +1,17 @@
 // One character in the scene: its model if it has one that loads, and else a mannequin.
 import { type VRM, VRMUtils } from '@pixiv/three-vrm';
 import { signal } from '@preact/signals';
-import { Box3, Color, DoubleSide, Group, MeshStandardMaterial, type Ray, Vector3 } from 'three';
-import type { Character } from '../../src/index.js';
+import {
+  Box3,
+  Color,
+  DoubleSide,
+  Group,
+  MeshStandardMaterial,
+  Quaternion,
+  type Ray,
+  Vector3,
+} from 'three';
+import type { Character, Json } from '../../src/index.js';
 import { Avatar } from '../../src/three/index.js';
 import { reasonOf } from '../messages.js';
 import { metadataOf } from '../metadata.js';
@@ -13,7 +22,7 @@ import { Puppet } from './puppet.js';
 
 const COLOURS = ['#f2634b', '#35b8a6', '#6d7cf0', '#eeb23c', '#d765b5', '#84bf4f'];
 /** How near a ray must pass to a bone to pick the figure, as a share of its height. */
-const PICKING_REACH = 0.07;
+const PICKING_REACH = 0.05;
 
 export function colourOf({ id }: Character): string {
   return COLOURS[(id - 1) % COLOURS.length];
@@ -78,16 +87,40 @@ export class Figure {
     return new Box3().setFromPoints(places).expandByScalar(0.1 * this.height);
   }
 
-  /** The nearest place at which the ray passes by a bone, if it does. */
+  /** A bone's place and rotation in the world, if a setting names one. */
+  boneNamed(name: Json | undefined): { place: Vector3; turn: Quaternion } | undefined {
+    const bone = typeof name === 'string' ? this.anatomy.find(name) : undefined;
+    if (bone === undefined) return undefined;
+    const [place, turn] = [new Vector3(), new Quaternion()];
+    this.puppet.bones[bone].matrixWorld.decompose(place, turn, new Vector3());
+    return { place, turn: turn.normalize() };
+  }
+
+  /** The nearest place at which the ray passes by a bone or through a hitbox, if it does. */
   pick(ray: Ray): Vector3 | undefined {
-    const reach = (PICKING_REACH * this.height) ** 2;
-    const passes = this.character.rig.bones.flatMap(({ parent }, bone) => {
+    const { rig, profile } = this.character;
+    const { scale } = this.puppet.root;
+    const pass = (start: Vector3, end: Vector3, reach: number) => {
       const at = new Vector3();
-      const start = this.placeOf(parent < 0 ? bone : parent);
-      const end = this.placeOf(bone).lerp(start, -0.2);
-      return ray.distanceSqToSegment(start, end, at) < reach ? [at] : [];
+      return ray.distanceSqToSegment(start, end, at) < reach * reach ? [at] : [];
+    };
+    const byBones = rig.bones.flatMap(({ parent }, bone) =>
+      pass(
+        this.placeOf(parent < 0 ? bone : parent),
+        this.placeOf(bone),
+        PICKING_REACH * this.height,
+      ),
+    );
+    const byHitboxes = profile.hitboxes.flatMap(({ bone, start, end, radius }) => {
+      const axes = this.boneNamed(bone);
+      if (!axes) return [];
+      const [from, to] = [start, end].map((offset) =>
+        new Vector3(...offset).multiply(scale).applyQuaternion(axes.turn).add(axes.place),
+      );
+      return pass(from, to, radius * scale.y);
     });
-    return passes.sort((a, b) => a.distanceTo(ray.origin) - b.distanceTo(ray.origin)).at(0);
+    const distance = (point: Vector3) => point.distanceTo(ray.origin);
+    return [...byBones, ...byHitboxes].sort((a, b) => distance(a) - distance(b)).at(0);
   }
 
   dispose(): void {

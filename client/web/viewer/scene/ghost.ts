@@ -1,12 +1,11 @@
 // A character's pose before its stack, drawn as a see-through mannequin.
 import { Color, Matrix4, MeshLambertMaterial, Quaternion, Vector3 } from 'three';
-import { type Blueprint, type Client, PoseBuffer } from '../../src/index.js';
+import { type Blueprint, PoseBuffer } from '../../src/index.js';
 import { Anatomy } from './anatomy.js';
-import type { Figure } from './figure.js';
+import type { Subject } from './drags.js';
 import { mannequinOf } from './mannequin.js';
+import { poll } from './poll.js';
 import { Puppet } from './puppet.js';
-
-const MOST_IN_FLIGHT = 8;
 
 /** Turns and scales a source rig as a retarget does, so that it lies over the figure. */
 function fitting(source: Anatomy, target: Anatomy): Matrix4 {
@@ -15,6 +14,8 @@ function fitting(source: Anatomy, target: Anatomy): Matrix4 {
     const { x, z } = new Vector3(0, 0, 1).applyQuaternion(facing);
     return Math.atan2(x, z);
   };
+  const leg = ({ places, roles }: Anatomy) =>
+    places[roles.get('Hips') ?? 0].y - places[roles.get('LeftFoot') ?? 0].y || 1;
   const turn = new Quaternion().setFromAxisAngle(
     new Vector3(0, 1, 0),
     heading(target) - heading(source),
@@ -22,7 +23,7 @@ function fitting(source: Anatomy, target: Anatomy): Matrix4 {
   return new Matrix4().compose(
     new Vector3(),
     turn,
-    new Vector3().setScalar(target.height / source.height),
+    new Vector3().setScalar(leg(target) / leg(source)),
   );
 }
 
@@ -30,13 +31,9 @@ export class Ghost {
   readonly #puppet: Puppet;
   readonly #fitting: Matrix4;
   readonly #poses = new PoseBuffer(undefined, { capacity: 128, maxHold: Infinity });
-  #inFlight = 0;
+  readonly #stop: () => void;
 
-  constructor(
-    readonly client: Client,
-    readonly figure: Figure,
-    { sourceRig, profile }: Blueprint,
-  ) {
+  constructor({ editor, figure }: Subject, { sourceRig, profile }: Blueprint) {
     const anatomy = sourceRig ? new Anatomy(sourceRig) : figure.anatomy;
     const body = mannequinOf(anatomy, sourceRig ? [] : profile.stack, new Color());
     // Pushed back a little, so that it shows only where the stack has moved the figure off it.
@@ -53,10 +50,14 @@ export class Ghost {
     this.#puppet = new Puppet(anatomy, body, mist);
     this.#fitting = fitting(anatomy, figure.anatomy);
     figure.object.add(this.#puppet.root);
+    this.#stop = poll(editor, async () => {
+      // It is refused until the character has had a frame.
+      const pose = await editor.client.readInput(figure.character.id).catch(() => undefined);
+      if (pose) this.#poses.push(pose);
+    });
   }
 
   show(time: number): void {
-    if (this.#inFlight < MOST_IN_FLIGHT) void this.#ask();
     const pose = this.#poses.sample(time) ?? this.#poses.newest;
     const { root } = this.#puppet;
     root.visible = pose !== undefined;
@@ -66,14 +67,7 @@ export class Ghost {
   }
 
   dispose(): void {
+    this.#stop();
     this.#puppet.dispose();
-  }
-
-  /** It is refused until the character has had a frame. */
-  async #ask(): Promise<void> {
-    this.#inFlight++;
-    const pose = await this.client.readInput(this.figure.character.id).catch(() => undefined);
-    if (pose) this.#poses.push(pose);
-    this.#inFlight--;
   }
 }

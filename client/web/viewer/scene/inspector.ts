@@ -3,22 +3,13 @@ import { Vector3 } from 'three';
 import { schema } from '../../src/index.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../stack/entries.js';
-import {
-  type Anchor,
-  boneNamed,
-  type Drag,
-  dragJiggle,
-  dragSetting,
-  type Subject,
-} from './drags.js';
+import { type Anchor, type Drag, dragJiggle, dragSetting, type Subject } from './drags.js';
 import { Feed } from './feed.js';
 import { Ghost } from './ghost.js';
 import type { Hand } from './hand.js';
 import type { Pen } from './pen.js';
 
 export const HANDLE_DISTANCE = 0.25;
-/** Seconds ahead of the drawn pose at which hitboxes are asked for, beyond the round trip. */
-const LEAD = 0.05;
 const DRAGGED_ROLES = ['target', 'pole', 'handle', 'collider'];
 
 const COLOURS: Partial<Record<string, string>> = {
@@ -47,8 +38,8 @@ export interface Tools {
 export class Inspector {
   readonly #feeds = new Map<string, Feed>();
   readonly #handles = new Map<string, HTMLElement>();
-  /** The handles of this frame. */
-  readonly #placed = new Set<string>();
+  /** The feeds and handles of this frame. */
+  readonly #used = new Set<Feed | HTMLElement>();
   readonly #anchors = new Map<string, Anchor>();
   #ghost: Ghost | undefined;
 
@@ -59,29 +50,25 @@ export class Inspector {
 
   show(time: number): void {
     const { editor } = this.subject;
-    this.#placed.clear();
+    this.#used.clear();
     for (const entry of editor.entries.value) {
       if (editor.inspected.value.has(entry.name)) this.#showModifier(entry, time);
-      else this.#feeds.delete(`modifier ${entry.name}`);
     }
     this.#showHitboxes(time);
     this.#showGhost(time);
-    this.#dropHandles();
+    this.#dropUnused();
   }
 
   dispose(): void {
-    this.#placed.clear();
-    this.#dropHandles();
+    this.#used.clear();
+    this.#dropUnused();
     this.#ghost?.dispose();
   }
 
-  get #newestTime(): number {
-    return this.subject.figure.character.poses.newest?.time ?? 0;
-  }
-
-  #feed(key: string): Feed {
-    const feed = this.#feeds.get(key) ?? new Feed();
+  #feed(key: string, read: () => Promise<schema.Gizmo[]>): Feed {
+    const feed = this.#feeds.get(key) ?? new Feed(this.subject.editor, read);
     this.#feeds.set(key, feed);
+    this.#used.add(feed);
     return feed;
   }
 
@@ -91,10 +78,8 @@ export class Inspector {
 
   #showModifier(entry: Entry, time: number): void {
     const { client, character } = this.subject.editor;
-    const gizmos = this.#feed(`modifier ${entry.name}`).sample(time, async () => ({
-      gizmos: await client.readGizmos(character.id, entry.name),
-      time: this.#newestTime,
-    }));
+    const read = () => client.readGizmos(character.id, entry.name);
+    const gizmos = this.#feed(`modifier ${entry.name}`, read).sample(time);
     for (const gizmo of gizmos) {
       const { role, path, start, end, shape } = gizmo;
       this.#draw(gizmo);
@@ -112,7 +97,7 @@ export class Inspector {
   /** Its limit is about the animated pose, which is where the spring pulls to. */
   #showJiggle(entry: Entry, limit: schema.Gizmo): void {
     const { editor, figure } = this.subject;
-    const bone = boneNamed(figure, entry.settings.bone);
+    const bone = figure.boneNamed(entry.settings.bone);
     if (!bone) return;
     const distance = editor.handleDistances.value.get(entry.name) ?? HANDLE_DISTANCE;
     const arm = new Vector3(0, distance * figure.puppet.root.scale.y, 0).applyQuaternion(bone.turn);
@@ -134,26 +119,17 @@ export class Inspector {
   #showHitboxes(time: number): void {
     const { session } = this.tools;
     const { client, character } = this.subject.editor;
-    const isLagging = session.lag.value > 0;
-    const show = (role: string, at: number) => {
-      const asked = Math.min(at + client.roundTrip + LEAD, this.#newestTime);
-      const read = async () => ({
-        time: asked,
-        gizmos: await client.readHitboxes(character.id, asked),
-      });
-      for (const gizmo of this.#feed(role).sample(at, read)) this.#draw(gizmo, role);
-    };
-    if (isLagging) show('present', time + session.lag.value);
-    else this.#feeds.delete('present');
-    if (isLagging || session.showsHitboxes.value) show('hitbox', time);
-    else this.#feeds.delete('hitbox');
+    const lag = session.lag.value;
+    if (lag === 0 && !session.showsHitboxes.value) return;
+    const feed = this.#feed('hitboxes', () => client.readHitboxes(character.id));
+    for (const gizmo of lag > 0 ? feed.sample(time + lag) : []) this.#draw(gizmo, 'present');
+    for (const gizmo of feed.sample(time)) this.#draw(gizmo);
   }
 
   #showGhost(time: number): void {
-    const { editor, figure } = this.subject;
-    const blueprint = editor.blueprint.value;
+    const blueprint = this.subject.editor.blueprint.value;
     if (this.tools.session.showsGhost.value && blueprint) {
-      (this.#ghost ??= new Ghost(editor.client, figure, blueprint)).show(time);
+      (this.#ghost ??= new Ghost(this.subject, blueprint)).show(time);
     } else {
       this.#ghost?.dispose();
       this.#ghost = undefined;
@@ -171,14 +147,15 @@ export class Inspector {
     element.onpointerdown = (event) => hand.press(event, { point, drag });
     hand.stage.pin(element, point);
     this.#handles.set(key, element);
-    this.#placed.add(key);
+    this.#used.add(element);
   }
 
-  #dropHandles(): void {
+  #dropUnused(): void {
+    for (const [key, feed] of this.#feeds) {
+      if (!this.#used.has(feed) && this.#feeds.delete(key)) feed.stop();
+    }
     for (const [key, element] of this.#handles) {
-      if (this.#placed.has(key)) continue;
-      element.remove();
-      this.#handles.delete(key);
+      if (!this.#used.has(element) && this.#handles.delete(key)) element.remove();
     }
   }
 }

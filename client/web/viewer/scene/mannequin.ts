@@ -6,7 +6,7 @@ import type { Anatomy } from './anatomy.js';
 import { Sculptor } from './sculptor.js';
 
 const WOOD = new Color('#ead9c0');
-const JOINT = new Color('#a98d70');
+const JOINT = new Color('#bfa488');
 const EYE = new Color('#2a2430');
 
 const LIMBS = [
@@ -75,17 +75,24 @@ class Carver {
         reaches[bone] = Math.max(reaches[bone], reach);
       }
     }
-    const girth = (bone: number) => Math.min(0.016 + (0.03 * reaches[bone]) / this.#unit, 0.06);
+    const girth = (bone: number) => Math.min(0.014 + (0.028 * reaches[bone]) / this.#unit, 0.06);
     // Beside a humanoid's hips there are only controls, such as IK targets.
     const isShown = places.map(() => !isHumanoid);
     for (const bone of order) {
       isShown[bone] ||= bone === roles.get('Hips') || isShown[rig.bones[bone].parent];
       if (!isShown[bone] || isOfBody[bone] || covered.has(bone)) continue;
-      const isLone = children[bone].length === 0 && isOfBody[rig.bones[bone].parent];
-      if (!isLone) this.#ball(bone, colour, places[bone], Array<number>(3).fill(girth(bone)));
+      const isTip = children[bone].length === 0 && !isOfBody[rig.bones[bone].parent];
+      if (isTip || !isHumanoid) {
+        this.#ball(bone, colour, places[bone], Array<number>(3).fill(1.25 * girth(bone)));
+      }
       for (const child of children[bone]) {
-        const radii = [0.8 * girth(bone), girth(bone), 0.8 * girth(child)];
-        this.#spindle(bone, isHumanoid ? colour : WOOD, [places[bone], places[child]], radii);
+        // Each runs on into the next, so that a bend shows no gap.
+        const overlap = places[child]
+          .clone()
+          .sub(places[bone])
+          .setLength(girth(child) * this.#unit);
+        const ends = [places[bone].clone().sub(overlap), overlap.add(places[child])];
+        this.#spindle(bone, isHumanoid ? colour : WOOD, ends, [girth(bone), girth(child)]);
       }
     }
   }

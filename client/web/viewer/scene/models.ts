@@ -1,8 +1,15 @@
 // Loads glTF and VRM files, from the places that the server allows.
-import { type VRM, VRMLoaderPlugin } from '@pixiv/three-vrm';
+import { type VRM, VRMLoaderPlugin, VRMLookAtLoaderPlugin } from '@pixiv/three-vrm';
 import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
 const ASSETS = new URL('assets/', location.href);
+
+/** Eyes are bones like any other here, and the stack's to turn. */
+class NoGaze extends VRMLookAtLoaderPlugin {
+  override afterRoot(): Promise<void> {
+    return Promise.resolve();
+  }
+}
 
 async function checkOrigin({ origin, protocol }: URL): Promise<void> {
   if (origin === location.origin) return;
@@ -35,7 +42,7 @@ export async function loadModel(address: string): Promise<GLTF> {
     throw new Error('it is not a glTF, GLB or VRM file');
   }
   return new GLTFLoader()
-    .register((parser) => new VRMLoaderPlugin(parser))
+    .register((parser) => new VRMLoaderPlugin(parser, { lookAtPlugin: new NoGaze(parser) }))
     .parseAsync(bytes, url.href.replace(/[^/]*$/, ''));
 }
 

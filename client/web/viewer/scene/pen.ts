@@ -6,7 +6,7 @@ import { LineSegmentsGeometry } from 'three/addons/lines/LineSegmentsGeometry.js
 import { schema } from '../../src/index.js';
 
 const MOST_LINES = 32768;
-const CIRCLE_LINES = 28;
+const CIRCLE_LINES = 32;
 const PLANE_RADIUS = 0.25;
 const POINT_RADIUS = 0.008;
 

@@ -22,7 +22,7 @@ import {
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 const FLOOR_CELLS = 20;
-const SUNWARD = new Vector3(0.45, 0.8, 0.5).normalize();
+const SUNWARD = new Vector3(0.3, 0.85, 0.5).normalize();
 
 function paintFloor(): CanvasTexture {
   const size = 1024;
@@ -76,7 +76,7 @@ export class Stage {
 
     const rim = new DirectionalLight('#a9c2ff', 1.3);
     rim.position.set(-3, 2, -3);
-    const sky = new HemisphereLight('#e8eeff', '#5b5360', 1.25);
+    const sky = new HemisphereLight('#e8eeff', '#8a8088', 1.6);
     this.scene.add(this.#floor, this.#sun, this.#sun.target, rim, sky);
   }
 
@@ -84,9 +84,10 @@ export class Stage {
   frame(box: Box3, side: Vector3): void {
     this.#resize();
     const size = box.getSize(new Vector3());
-    const width = Math.max(size.x, size.z);
+    const width = Math.hypot(size.x, size.z);
     const tangent = Math.tan(MathUtils.degToRad(this.camera.fov / 2));
-    const distance = (0.6 * Math.max(size.y, width / this.camera.aspect)) / tangent + 0.25 * width;
+    const distance =
+      Math.max(0.66 * size.y, (0.52 * width) / this.camera.aspect) / tangent + 0.25 * width;
     const back = side.clone().setY(0).normalize().setY(0.2).setLength(distance);
     box.getCenter(this.controls.target);
     this.camera.position.copy(this.controls.target).add(back);

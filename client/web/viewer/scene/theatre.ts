@@ -97,6 +97,7 @@ export class Theatre {
     const figure = this.#selected();
     if (figure?.time !== undefined) {
       const isAlone = this.figures.value.size === 1;
+      if (this.#framingUntil === undefined) this.session.follows.value = isAlone;
       this.#framingUntil ??= now + FRAMING_MILLISECONDS;
       if (now < this.#framingUntil) {
         const front = new Vector3(0, 0, 1);
@@ -105,7 +106,6 @@ export class Theatre {
             .applyQuaternion(figure.anatomy.facing)
             .applyQuaternion(figure.puppet.root.quaternion);
         this.#stage.frame(this.bounds(), front);
-        this.session.follows.value = isAlone;
       } else if (this.session.follows.value && !this.#hand.isDragging) {
         const centre = figure.bounds().getCenter(new Vector3());
         this.#stage.drift(centre, 1 - Math.exp(-elapsed / FOLLOW_SECONDS));

@@ -10,6 +10,8 @@ import { IconButton } from './icon.js';
 import { NumberControl, RotationControl, Typed, VectorControl } from './numbers.js';
 
 export const BONE_LIST = 'bones';
+/** What an item of a list is known by. */
+const NAMING_KEYS = ['name', 'root_bone', 'bone', 'apply_bone', 'variable'];
 const { RowKind } = schema;
 
 interface Form {
@@ -115,8 +117,13 @@ function Control(props: Props) {
   }
 }
 
-function Reset({ form: { editor, entry }, row, path }: Props) {
-  if (row.isRequired || settingAt(entry.settings, path) === undefined) return null;
+function Reset({ form: { editor, entry, rows }, row, path }: Props) {
+  if (
+    row.isRequired ||
+    (row === rows[0] && row.kind === RowKind.LIST) ||
+    settingAt(entry.settings, path) === undefined
+  )
+    return null;
   return (
     <IconButton
       icon="undo"
@@ -134,7 +141,7 @@ function Leaf(props: Props & { action: ComponentChildren }) {
   return (
     <div class="field">
       <span class="name" title={row.meaning}>
-        {words(keyOf(path))} <small>{unit.replace('degrees', '°')}</small>
+        {words(keyOf(path))} <small>{unit.replace('degrees', '°').replace('^2', '²')}</small>
       </span>
       {variable ? (
         <button
@@ -187,9 +194,7 @@ function Group(props: Props & { action: ComponentChildren }) {
   const given = settingAt(form.entry.settings, path);
   const key = keyOf(path);
   const isItem = /^\d+$/.test(key);
-  const name = Object.entries(given ?? {}).find(([it]) =>
-    /name$|bone$|variable$/.test(it),
-  )?.[1] as unknown;
+  const name = NAMING_KEYS.map((it) => settingAt(given, it)).find(Boolean);
   const give = (
     <button
       class="quiet"

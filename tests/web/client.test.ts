@@ -1,0 +1,194 @@
+// The SDK in Node, against a real server.
+import assert from 'node:assert/strict';
+import { test, type TestContext } from 'node:test';
+import {
+  blueprintToFile,
+  type Client,
+  type ClientOptions,
+  Clock,
+  connect,
+  type Pose,
+  Role,
+  Status,
+  survey,
+} from '../../client/web/src/index.js';
+import {
+  assertNear,
+  frameOf,
+  join,
+  keys,
+  mannequin,
+  numbersOf,
+  run,
+  serve,
+  stop,
+  until,
+} from './harness.js';
+import { relay } from './relay.js';
+
+const { character, walk } = mannequin();
+
+async function stage(t: TestContext, options: ClientOptions) {
+  const client = await join(t, { room: 'stage', ...options });
+  await client.define('hero', character);
+  const id = await client.spawn('hero', { metadata: { name: 'Hero' } });
+  const play = (from: number, to?: number, precision?: number) =>
+    Promise.all(
+      walk.slice(from, to).map(async (line) => {
+        const { poses } = await client.step([frameOf(id, character, line)], {
+          view: { precision },
+        });
+        return poses[0];
+      }),
+    );
+  return { client, id, play };
+}
+
+function assertSameBits(t: TestContext, poses: Pose[], file: object = character): void {
+  const lines = run(t, file, walk.slice(0, poses.length));
+  assert.deepEqual(
+    poses.map(({ tick, transforms }) => [tick, ...transforms].join()),
+    lines.map(({ tick, bones }) =>
+      [tick, ...Float32Array.from(Object.values(bones).flatMap(numbersOf))].join(),
+    ),
+  );
+}
+
+function statesOf(client: Client): string[] {
+  const states: string[] = [];
+  client.on('state', (state) => states.push(state));
+  return states;
+}
+
+test('a streamed walk gives the bits of sinew run', async (t) => {
+  const { play } = await stage(t, await serve(t));
+  assertSameBits(t, await play(0));
+});
+
+test('compact frames and poses give nearly that, in a fraction of the bytes', async (t) => {
+  const { url } = await serve(t);
+  const exact = await stage(t, { url });
+  const compact = await stage(t, { url, room: 'other', framePrecision: 1e-4 });
+  const wanted = await exact.play(0);
+  (await compact.play(0, undefined, 1e-4)).forEach((pose, i) => {
+    assertNear(pose.root, wanted[i].root, 1e-3);
+    assertNear(pose.transforms, wanted[i].transforms, 0.02);
+  });
+  assert.ok(compact.client.traffic.sent < exact.client.traffic.sent / 4);
+  assert.ok(compact.client.traffic.received < exact.client.traffic.received / 4);
+});
+
+test('a refusal names its field, and the compact stream goes on after it', async (t) => {
+  const { play } = await stage(t, { ...(await serve(t)), framePrecision: 1e-3 });
+  await play(0, 5);
+  await assert.rejects(play(2, 3), {
+    name: 'SinewError',
+    status: Status.INVALID,
+    field: /time|tick/,
+  });
+  assert.equal((await play(5, 8)).at(-1)?.tick, 7);
+});
+
+test('a step that is too long for one message goes in parts, and so does its reply', async (t) => {
+  const { client } = await stage(t, await serve(t, ['--message-bytes', '64K']));
+  const ids = await Promise.all(Array.from({ length: 200 }, () => client.spawn('hero')));
+  const { poses } = await client.step(ids.map((id) => frameOf(id, character, walk[0])));
+  assert.deepEqual(
+    poses.map((pose) => pose.character),
+    ids,
+  );
+});
+
+test('a watcher hears of a spawn, its poses, a shot and the despawn', async (t) => {
+  const { url } = await serve(t);
+  const { client, id, play } = await stage(t, { url });
+  const watcher = await join(t, { url, room: 'stage', role: Role.VIEWER });
+  const heard: string[] = [];
+  watcher.on('spawn', ({ metadata }) => heard.push(new TextDecoder().decode(metadata)));
+  watcher.on('event', ({ kind }) => heard.push(kind.case === 'hit' ? kind.value.bone : ''));
+  watcher.on('despawn', () => heard.push('gone'));
+  await watcher.subscribe({ view: { precision: 1e-4 } });
+  const seen = watcher.characters.get(id)?.poses;
+
+  const poses = await play(0, 10);
+  const [x, y, z] = (await client.readBone(id, 'Head')).translation;
+  const shot = { origin: [x, y + 2, z], direction: [0, -1, 0], strength: 20 };
+  assert.equal((await client.shoot(shot)).contacts[0].hitbox, 'head');
+  await client.despawn(id);
+  await until('the despawn', () => heard.includes('gone'));
+  assert.deepEqual(heard, ['{"name":"Hero"}', 'Head', 'gone']);
+  assertNear(seen?.sample(poses[7].time)?.transforms ?? [], poses[7].transforms, 2e-3);
+});
+
+test('a blueprint with edits in it plays to the same bits as a file', async (t) => {
+  const { client, id, play } = await stage(t, await serve(t));
+  await client.send(
+    id,
+    {
+      set: {
+        modifier: 'springs',
+        field: 'chains.0.drag_curve',
+        value: [
+          [0, 1],
+          [1, 0.3],
+        ],
+      },
+    },
+    { insert: { modifier: { breathing: {}, influence: 0.5 }, index: 0 } },
+  );
+  assertSameBits(t, await play(0, 60), blueprintToFile(await client.readBlueprint(id)));
+});
+
+test('a cut connection loses and doubles nothing', async (t) => {
+  const wire = await relay(t, (await serve(t)).url);
+  const { client, play } = await stage(t, wire);
+  const states = statesOf(client);
+  const first = await play(0, 40);
+  wire.deafen();
+  const unanswered = play(40, 80);
+  const observer = await join(t, { url: wire.url, room: 'stage' });
+  await until('the frames', async () => (await observer.readPoses([1]))[0].tick === 79);
+  wire.cut();
+  assertSameBits(t, [...first, ...(await unanswered), ...(await play(80, 120))]);
+  assert.deepEqual(states, ['reconnecting', 'joined']);
+});
+
+test('a connection that falls silent is replaced', async (t) => {
+  const wire = await relay(t, (await serve(t, ['--grace-seconds', '4'])).url);
+  const { play } = await stage(t, wire);
+  wire.deafen();
+  assertSameBits(t, await play(0, 10));
+});
+
+test('after a restart it joins afresh, and says so', async (t) => {
+  const { url, child } = await serve(t);
+  const { client, id } = await stage(t, { url, clock: Clock.LIVE, subscription: {} });
+  const loner = await join(t, { url, rejoins: false });
+  let joins = 0;
+  client.on('join', () => joins++);
+  await stop(child, 'SIGKILL');
+  await serve(t, [], url);
+  await until('both to find out', () => joins === 1 && loner.state === 'closed');
+  assert.equal(client.characters.size, 0);
+  await assert.rejects(client.despawn(id), { status: Status.NOT_FOUND });
+  await client.define('hero', character);
+  await client.step([{ character: await client.spawn('hero') }]);
+});
+
+test('it is told why it is not let in', async (t) => {
+  const { options, mint } = keys(t);
+  const { url, child } = await serve(t, options);
+  await assert.rejects(connect({ url }), { status: Status.DENIED, message: /token/ });
+  await assert.rejects(connect({ url: 'tcp://127.0.0.1:7400' }), /must begin with ws:/);
+  const token = () => mint('stage', 'player');
+  assert.equal((await join(t, { url, token })).welcome?.role, Role.PLAYER);
+  assert.deepEqual(
+    (await survey({ url, token })).map(({ name }) => name),
+    ['stage'],
+  );
+  await stop(child);
+  await assert.rejects(connect({ url }), {
+    status: Status.IO,
+    message: /cannot connect.*ECONNREFUSED/,
+  });
+});
