@@ -1,6 +1,15 @@
 # Debian 12, or anything made from it.
 ARG BASE=debian:12-slim
 
+FROM ${BASE} AS viewer
+WORKDIR /source
+COPY tools/common.sh tools/web.sh tools/
+COPY client/web/package*.json client/web/
+RUN bash -c 'source tools/common.sh && need ca-certificates && need_node_modules client/web'
+COPY proto/sinew proto/sinew
+COPY client/web client/web
+RUN bash -c 'source tools/web.sh && dev_viewer /viewer'
+
 FROM ${BASE} AS build
 WORKDIR /source
 # Apart from the rest, so that a change to the code does not install the packages again.
@@ -14,6 +23,7 @@ RUN meson setup /build --prefix=/usr --libdir=lib --strip -Dtests=disabled \
 
 FROM scratch
 COPY --from=build /image /
+COPY --from=viewer /viewer /usr/share/sinew/viewer
 USER 65532:65532
 ENV PATH=/usr/bin SINEW_LISTEN=tcp://0.0.0.0:7400,ws://0.0.0.0:7401
 EXPOSE 7400 7401

@@ -52,6 +52,10 @@ image_wants_a_key() {
     ! said=$("${in_image[@]}" sinewd 2>&1) && [[ $said == *--allow-anonymous* ]]
 }
 
+serves_viewer() {
+    [[ $(curl -fsS --noproxy '*' "${server_url/#ws/http}/") == *'<title>Sinew</title>'* ]]
+}
+
 image_serves() {
     local status=0
     build/sinew demo --print-character >"$scratch/character.json" &&
@@ -60,6 +64,7 @@ image_serves() {
     server_scheme=ws start_server "${in_image[@]}" sinewd || return
     cmp <("${run[@]}") <("${run[@]}" --server "$server_url") &&
         "${in_image[@]}" sinewd --probe --listen "$server_url" &&
+        serves_viewer &&
         "${in_image[@]}" sinew demo --server "$server_url" || status=1
     # buildah passes no signal on, so ours goes to the last of its line.
     local pid=$server_pid child
@@ -72,10 +77,10 @@ image_serves() {
 
 dev_image() {
     dev_build
-    need pgrep:procps
+    need pgrep:procps curl:curl
     if docker info &>/dev/null; then build_with_docker; else build_with_buildah; fi ||
         die "could not build the image"
     check "the image is under 25 MB" image_is_small
     check "it will not face the world without a key" image_wants_a_key
-    check "its sinewd gives a character's very bits" image_serves
+    check "its sinewd gives the very bits, and the viewer" image_serves
 }

@@ -266,7 +266,7 @@ test('a target, a collider, a jiggle bone and the whole character can be dragged
   await grab(page, handle('jiggle handle'), 40, 0);
   await until('the neck to bend', async () => (await xOf('Head')) > 0.04);
   await page.mouse.up();
-  await settle('jiggle', 'force_global', (it) => String(it) === '0,0,0');
+  await settle('jiggle', 'force_global', (it) => JSON.stringify(it) === '[0,0,0]');
 
   await grab(page, page.locator('canvas'), 60, 0);
   await until('it to be carried', async () => (await xOf('Hips')) > 0.25);

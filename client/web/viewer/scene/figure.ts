@@ -11,7 +11,8 @@ import {
   type Ray,
   Vector3,
 } from 'three';
-import type { Character, Json } from '../../src/index.js';
+import { type Character, type Json, type Pose, restPose } from '../../src/index.js';
+import { IDENTITY } from '../../src/pose.js';
 import { Avatar } from '../../src/three/index.js';
 import { reasonOf } from '../messages.js';
 import { metadataOf } from '../metadata.js';
@@ -23,6 +24,7 @@ import { Puppet } from './puppet.js';
 const COLOURS = ['#f2634b', '#35b8a6', '#6d7cf0', '#eeb23c', '#d765b5', '#84bf4f'];
 /** How near a ray must pass to a bone to pick the figure, as a share of its height. */
 const PICKING_REACH = 0.05;
+const FIRST_POSE_MILLISECONDS = 500;
 
 export function colourOf({ id }: Character): string {
   return COLOURS[(id - 1) % COLOURS.length];
@@ -38,6 +40,8 @@ export class Figure {
   /** That of the pose which is drawn. */
   time: number | undefined;
   #model: { avatar: Avatar; vrm?: VRM } | undefined;
+  #rest: Float32Array | undefined;
+  readonly #madeAt = performance.now();
   #isGone = false;
 
   constructor(readonly character: Character) {
@@ -67,7 +71,7 @@ export class Figure {
   show(time: number, elapsed: number): void {
     const { poses } = this.character;
     // A character that is new has no pose from that long ago.
-    const pose = poses.sample(time) ?? poses.newest;
+    const pose = poses.sample(time) ?? poses.newest ?? this.#restPose(time);
     this.object.visible = pose !== undefined;
     this.time = pose?.time;
     if (!pose) return;
@@ -128,6 +132,14 @@ export class Figure {
     this.object.removeFromParent();
     this.puppet.dispose();
     if (this.#model) VRMUtils.deepDispose(this.#model.avatar.root);
+  }
+
+  /** For a character that nobody streams. One whose first frame is on its way is not shown yet. */
+  #restPose(time: number): Pose | undefined {
+    if (performance.now() < this.#madeAt + FIRST_POSE_MILLISECONDS) return undefined;
+    const { id: character, rig } = this.character;
+    this.#rest ??= restPose(rig);
+    return { character, tick: 0, time, jumpTick: 0, root: [...IDENTITY], transforms: this.#rest };
   }
 
   async #dress(address: string): Promise<void> {

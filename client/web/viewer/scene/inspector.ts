@@ -122,6 +122,7 @@ export class Inspector {
     const lag = session.lag.value;
     if (lag === 0 && !session.showsHitboxes.value) return;
     const feed = this.#feed('hitboxes', () => client.readHitboxes(character.id));
+    feed.recall(time, () => client.readHitboxes(character.id, time));
     for (const gizmo of lag > 0 ? feed.sample(time + lag) : []) this.#draw(gizmo, 'present');
     for (const gizmo of feed.sample(time)) this.#draw(gizmo);
   }
