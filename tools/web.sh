@@ -29,6 +29,7 @@ compile_web_tests() {
 
 dev_web() {
     need chromium:chromium
+    need_cluster_programs
     dev_build
     dev_viewer
     local names=("$@") name files=() log=$scratch/web.log counts

@@ -11,7 +11,8 @@ static const char no_viewer[] =
     "and reload this page, or tell sinewd where its files are with --viewer DIR.\n"
     "The container image has it already.\n";
 
-/* Models hold their textures and buffers as blobs or as data. */
+/* Models hold their textures and buffers as blobs or as data. In a cluster, a room may be on any
+ * node. */
 static void write_viewer_fields(const sinew_settings *settings, sinew_order *order)
 {
     char origins[SINEW_ASSET_ORIGINS_SIZE] = "";
@@ -21,10 +22,10 @@ static void write_viewer_fields(const sinew_settings *settings, sinew_order *ord
     }
     snprintf(order->fields, sizeof order->fields,
              "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
-             "img-src 'self' blob: data:%s; connect-src 'self' blob: data:%s; base-uri 'none'; "
+             "img-src 'self' blob: data:%s; connect-src 'self' blob: data:%s%s; base-uri 'none'; "
              "form-action 'none'; frame-ancestors 'none'\r\n"
              "Referrer-Policy: no-referrer\r\n",
-             origins, origins);
+             origins, origins, settings->cluster.is_on ? " ws: wss:" : "");
 }
 
 /* An asset is data, whatever it holds. Pages that may open a WebSocket may also read it. */

@@ -14,12 +14,11 @@ import {
 } from '../../client/web/src/index.js';
 import {
   assertNear,
+  assertSameBits,
   frameOf,
   join,
   keys,
   mannequin,
-  numbersOf,
-  run,
   serve,
   stop,
   until,
@@ -44,15 +43,8 @@ async function stage(t: TestContext, options: ClientOptions) {
   return { client, id, play };
 }
 
-function assertSameBits(t: TestContext, poses: Pose[], file: object = character): void {
-  const lines = run(t, file, walk.slice(0, poses.length));
-  assert.deepEqual(
-    poses.map(({ tick, transforms }) => [tick, ...transforms].join()),
-    lines.map(({ tick, bones }) =>
-      [tick, ...Float32Array.from(Object.values(bones).flatMap(numbersOf))].join(),
-    ),
-  );
-}
+const assertAsRun = (t: TestContext, poses: Pose[], file: object = character) =>
+  assertSameBits(t, poses, file, walk);
 
 function statesOf(client: Client): string[] {
   const states: string[] = [];
@@ -62,7 +54,7 @@ function statesOf(client: Client): string[] {
 
 test('a streamed walk gives the bits of sinew run', async (t) => {
   const { play } = await stage(t, await serve(t));
-  assertSameBits(t, await play(0));
+  assertAsRun(t, await play(0));
 });
 
 test('compact frames and poses give nearly that, in a fraction of the bytes', async (t) => {
@@ -136,7 +128,7 @@ test('a blueprint with edits in it plays to the same bits as a file', async (t) 
     },
     { insert: { modifier: { breathing: {}, influence: 0.5 }, index: 0 } },
   );
-  assertSameBits(t, await play(0, 60), blueprintToFile(await client.readBlueprint(id)));
+  assertAsRun(t, await play(0, 60), blueprintToFile(await client.readBlueprint(id)));
 });
 
 test('a cut connection loses and doubles nothing', async (t) => {
@@ -149,7 +141,7 @@ test('a cut connection loses and doubles nothing', async (t) => {
   const observer = await join(t, { url: wire.url, room: 'stage' });
   await until('the frames', async () => (await observer.readPoses([1]))[0].tick === 79);
   wire.cut();
-  assertSameBits(t, [...first, ...(await unanswered), ...(await play(80, 120))]);
+  assertAsRun(t, [...first, ...(await unanswered), ...(await play(80, 120))]);
   assert.deepEqual(states, ['reconnecting', 'joined']);
 });
 
@@ -157,7 +149,7 @@ test('a connection that falls silent is replaced', async (t) => {
   const wire = await relay(t, (await serve(t, ['--grace-seconds', '4'])).url);
   const { play } = await stage(t, wire);
   wire.deafen();
-  assertSameBits(t, await play(0, 10));
+  assertAsRun(t, await play(0, 10));
 });
 
 test('after a restart it joins afresh, and says so', async (t) => {

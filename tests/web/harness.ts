@@ -15,6 +15,7 @@ import {
   type ClientOptions,
   connect,
   type Frame,
+  type Pose,
   type TransformFile,
 } from '../../client/web/src/index.js';
 
@@ -149,4 +150,19 @@ export function keys(t: TestContext) {
   const mint = (room: string, role: string) =>
     sinew('token', ...options, '--room', room, '--role', role).trim();
   return { options, mint };
+}
+
+export function assertSameBits(
+  t: TestContext,
+  poses: Pose[],
+  file: object,
+  frames: object[],
+): void {
+  const lines = run(t, file, frames.slice(0, poses.length));
+  assert.deepEqual(
+    poses.map(({ tick, transforms }) => [tick, ...transforms].join()),
+    lines.map(({ tick, bones }) =>
+      [tick, ...Float32Array.from(Object.values(bones).flatMap(numbersOf))].join(),
+    ),
+  );
 }

@@ -30,6 +30,7 @@ import {
   until,
   write,
 } from './harness.js';
+import { cluster } from './nodes.js';
 
 declare global {
   /** The page's client. */
@@ -306,6 +307,14 @@ test('the page waits out a restart of the server', async (t) => {
   const other = await join(t, { url, room: 'demo' });
   await until('the edit', async () => (await other.readValue(2, 'influence', 'reach')) === 0.5);
   await page.getByText(/^[1-9][\d.]* kB\/s$/).waitFor();
+  await close();
+});
+
+test("in a cluster, the page follows a redirect to its room's node", async (t) => {
+  const [owner, other] = await cluster(t);
+  await stage(t, { url: owner.url });
+  const { page, close } = await open(t, other.url, '?room=stage');
+  await labelled(page, 'springs').waitFor();
   await close();
 });
 

@@ -65,6 +65,11 @@ export interface ClientEvents {
   state: [state: State, cause?: SinewError];
   /** It is a new member, which has defined and spawned nothing. A resumption is no join. */
   join: [welcome: wire.Welcome];
+  /**
+   * Its server was lost, and another has restored the room. Characters and edits are kept; motion
+   * and hit history begin afresh. Watched characters are despawned, and then spawned anew.
+   */
+  restart: [];
   spawn: [character: Character];
   despawn: [character: Character];
   pose: [pose: Pose, character: Character];
@@ -102,6 +107,12 @@ export class Client extends Emitter<ClientEvents> {
       },
       joined: (welcome) => {
         this.emit('join', welcome);
+      },
+      restarted: () => {
+        this.#dismiss(() => true);
+        this.#roster.clear();
+        this.#frames.restart();
+        this.emit('restart');
       },
       left: () => {
         this.#dismiss(() => true);

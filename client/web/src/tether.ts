@@ -7,6 +7,7 @@ import { type Asker, type Body, Exchange } from './exchange.js';
 import { type Access, DEFAULT_TIMEOUT, DEFAULT_URL, Link, tokenOf } from './link.js';
 import { steadySeconds } from './playhead.js';
 import { RoomClock } from './room-clock.js';
+import { Route } from './route.js';
 import * as wire from './schema.js';
 import { Status } from './schema.js';
 
@@ -26,15 +27,16 @@ export interface TetherHandlers {
   hello(): HelloInit;
   changed(state: State, cause?: SinewError): void;
   joined(welcome: wire.Welcome): void;
+  restarted(): void;
   /** The member is gone, and its characters with it. */
   left(): void;
   heard(body: Body): void;
 }
 
-/** What is left to try after a connection has ended. */
-type Recourse = 'resume' | 'rejoin' | 'none';
+/** What is left to try after a connection has ended. To repeat is to go on with the same hello. */
+type Recourse = 'resume' | 'repeat' | 'rejoin' | 'none';
 
-const FIRST_PAUSE = 0.05;
+const LAST_LOOK = 0.05;
 const LONGEST_RESUMING_PAUSE = 0.5;
 const LONGEST_PAUSE = 2;
 const LEAST_PATIENCE = 2;
@@ -67,10 +69,12 @@ export class Tether {
   readonly #options: TetherOptions;
   readonly #handlers: TetherHandlers;
   readonly #exchange: Exchange;
+  readonly #route: Route;
   #link: Link | undefined;
   #isMember = false;
   #resumeUntil = 0;
-  #pause = 0;
+  /** For a newcomer that a cluster has referred: when it stops asking. */
+  #repeatUntil: number | undefined;
   #heardAt = 0;
   /** For whatever is due next: an attempt, a ping, or losing faith in either. */
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -79,7 +83,8 @@ export class Tether {
     this.#options = options;
     this.#handlers = handlers;
     this.#exchange = new Exchange(options.maxQueued ?? 8 << 20);
-    this.#attempt(this.#home);
+    this.#route = new Route(options.url ?? DEFAULT_URL);
+    this.#attempt();
   }
 
   /** Requests wait for the first welcome and for a resumption, but not for another member. */
@@ -93,10 +98,6 @@ export class Tether {
     if (this.state === 'closed') return;
     if (this.state === 'joined') this.#send([encode({ body: { case: 'goodbye', value: {} } })]);
     this.#lose(new SinewError(Status.CLOSED, '', 'the client was closed'), 'none');
-  }
-
-  get #home(): string {
-    return this.#options.url ?? DEFAULT_URL;
   }
 
   #after(seconds: number, action: () => void): void {
@@ -120,7 +121,8 @@ export class Tether {
 
   // ---- Getting in ----
 
-  #attempt(url: string): void {
+  #attempt(): void {
+    const { url } = this.#route;
     const link: Link = new Link(url, this.#options, {
       opened: () => {
         this.#greet(link).catch((error: unknown) => {
@@ -152,6 +154,7 @@ export class Tether {
     this.#send([encode({ body: { case: 'hello', value } })]);
     if (hello.waits) {
       clearTimeout(this.#timer);
+      this.#repeatUntil = undefined;
       this.#become('waiting', this.cause);
     }
   }
@@ -159,18 +162,21 @@ export class Tether {
   #enter(welcome: wire.Welcome): void {
     const isNew = !this.#isMember;
     this.#isMember = true;
-    this.#pause = 0;
+    this.#repeatUntil = undefined;
+    this.#route.arrive();
     this.welcome = welcome;
     this.#exchange.messageBytes = Number(welcome.limits?.messageBytes ?? Infinity);
-    if (isNew) {
+    if (isNew || welcome.restarted) {
       this.clock = new RoomClock(
         welcome.clock === wire.Clock.LIVE,
         welcome.roomTime,
         steadySeconds(),
       );
     }
-    this.#send(this.#exchange.resume(Number(welcome.sequence)));
+    this.#send(this.#exchange.resume(welcome.restarted ? 0 : Number(welcome.sequence)));
     this.#ping();
+    if (welcome.restarted && !isNew) this.#handlers.restarted();
+    if (!this.#link) return;
     this.#become('joined');
     if (isNew && this.state === 'joined') this.#handlers.joined(welcome);
   }
@@ -182,7 +188,7 @@ export class Tether {
     if (envelope.body.case === 'welcome') {
       this.#enter(envelope.body.value);
     } else if (envelope.body.case === 'goAway') {
-      this.#lose(SinewError.of(envelope.body.value.reason));
+      this.#hearGoAway(envelope.body.value);
     } else {
       const body = this.#exchange.take(envelope);
       if (body?.case === 'pong') this.#hearPong(body.value);
@@ -202,7 +208,7 @@ export class Tether {
   #doubtAfter(since: number): void {
     this.#after(Math.max((this.welcome?.limits?.graceSeconds ?? 0) / 2, LEAST_PATIENCE), () => {
       // Once more, since a tab that was frozen may run its timers before it reads its socket.
-      this.#after(FIRST_PAUSE, () => {
+      this.#after(LAST_LOOK, () => {
         if (this.#heardAt > since) this.#doubtAfter(this.#heardAt);
         else this.#lose(new SinewError(Status.IO, '', 'the server does not answer'));
       });
@@ -219,39 +225,55 @@ export class Tether {
 
   // ---- Losing it ----
 
-  #lose(cause: SinewError, wanted?: Recourse): void {
+  get #grace(): number {
+    return this.welcome?.resumeKey.length ? (this.welcome.limits?.graceSeconds ?? 0) : 0;
+  }
+
+  #hearGoAway({ reason, redirect, mayResume }: wire.GoAway): void {
+    const objection = this.#route.objection(redirect);
+    if (objection || !mayResume) {
+      this.#lose(objection ?? SinewError.of(reason), objection && 'none');
+      return;
+    }
+    // A room that cannot be had for now keeps its members' places meanwhile.
+    if (!redirect) this.#resumeUntil = steadySeconds() + this.#grace;
+    if (!this.#isMember)
+      this.#repeatUntil ??= steadySeconds() + (this.#options.timeout ?? DEFAULT_TIMEOUT);
+    this.#lose(SinewError.of(reason), 'resume', redirect);
+  }
+
+  /** referral is given if the server said to go on: its redirect, or empty for the first address. */
+  #lose(cause: SinewError, wanted?: Recourse, referral?: string): void {
     const wasIn = this.state === 'joined';
-    const grace = this.welcome?.resumeKey.length ? (this.welcome.limits?.graceSeconds ?? 0) : 0;
-    if (wasIn) this.#resumeUntil = steadySeconds() + grace;
+    if (wasIn) this.#resumeUntil = steadySeconds() + this.#grace;
     const recourse = this.#narrow(wanted ?? recourseAfter(cause, this.#isMember && !wasIn));
     const hasLeft = this.#isMember && recourse !== 'resume';
     clearTimeout(this.#timer);
     this.#link?.close();
     this.#link = undefined;
     this.#isMember = recourse === 'resume';
-    if (recourse !== 'none') this.#retry();
+    if (recourse !== 'none') this.#retry(referral);
+    if (recourse === 'repeat') return;
     if (recourse !== 'resume') this.#exchange.abandon(cause);
     this.#become(recourse === 'none' ? 'closed' : 'reconnecting', cause);
     if (hasLeft) this.#handlers.left();
   }
 
-  /** What can be done of what would help. A first attempt is the only one, unless it waits. */
+  /** What can be done of what would help. A first attempt is the only one, unless it waits or is referred. */
   #narrow(recourse: Recourse): Recourse {
-    if (recourse === 'resume' && this.#isMember && steadySeconds() < this.#resumeUntil) {
-      return recourse;
-    }
+    const until = this.#isMember ? this.#resumeUntil : (this.#repeatUntil ?? 0);
+    if (recourse === 'resume' && steadySeconds() < until)
+      return this.#isMember ? 'resume' : 'repeat';
     const hasGotThrough = this.state !== 'connecting';
     return recourse !== 'none' && hasGotThrough && (this.#options.rejoins ?? true)
       ? 'rejoin'
       : 'none';
   }
 
-  /** At scattered times, so that a server's clients do not all come back at once. */
-  #retry(): void {
-    this.#after(this.#pause * (0.5 + Math.random() / 2), () => {
-      this.#attempt(this.#home);
-    });
+  #retry(referral?: string): void {
     const longest = this.#isMember ? LONGEST_RESUMING_PAUSE : LONGEST_PAUSE;
-    this.#pause = Math.min(Math.max(2 * this.#pause, FIRST_PAUSE), longest);
+    const pause =
+      referral === undefined ? this.#route.fail(longest) : this.#route.refer(referral, longest);
+    this.#after(pause, () => this.#attempt());
   }
 }
