@@ -50,7 +50,7 @@ dev_demo() {
     local guest assets
     choose_guest "$@"
     dev_build
-    [[ ! -t 1 ]] || dev_viewer
+    [[ ! -t 1 ]] || dev_viewer build/viewer
     server_scheme=ws start_server build/sinewd "${assets[@]}"
     say "sinewd is listening on $server_url"
     (($# > 0)) || build/sinew demo --server "$server_url"

@@ -31,7 +31,7 @@ dev_web() {
     need chromium:chromium
     need_cluster_programs
     dev_build
-    dev_viewer
+    dev_viewer build/viewer
     local names=("$@") name files=() log=$scratch/web.log counts
     ((${#names[@]} > 0)) || names=('*')
     for name in "${names[@]}"; do
@@ -40,7 +40,8 @@ dev_web() {
     done
     compile_web_tests "${files[@]}"
     local status=0
-    node --enable-source-maps --test --test-reporter=tap tests/web/dist/*.js >"$log" || status=1
+    node --enable-source-maps --test --test-concurrency=2 --test-reporter=tap \
+        tests/web/dist/*.js >"$log" || status=1
     ((status == 0)) || cat "$log"
     read -r -a counts < <(awk '/^# (pass|fail|skipped) / { printf "%s ", $3 } END { print "" }' "$log")
     tally "the web SDK, and the viewer in Chromium" "${counts[0]:-0}" \
@@ -66,5 +67,5 @@ lint_web() {
 
 bench_web() {
     need chromium:chromium
-    prepare_web && compile_web_tests tests/web/bench.ts && node tests/web/dist/bench.js "$@"
+    prepare_web && compile_web_tests tests/web/bench.ts && node tests/web/dist/bench.js
 }

@@ -13,7 +13,7 @@ const { character, walk } = mannequin();
 
 /** A room on the first node, and its author, who came in by the second. */
 async function stage(t: TestContext, framePrecision?: number) {
-  const nodes = await cluster(t);
+  const { nodes, saved } = await cluster(t);
   const founder = await join(t, {
     url: nodes[0].url,
     room: 'stage',
@@ -26,7 +26,7 @@ async function stage(t: TestContext, framePrecision?: number) {
     const steps = walk.slice(from, to).map((line) => client.step([frameOf(id, character, line)]));
     return (await Promise.all(steps)).map(({ poses }) => poses[0]);
   };
-  return { nodes, founder, client, id, play };
+  return { nodes, saved, founder, client, id, play };
 }
 
 test('it is redirected to its room, and a hand-over changes no bit', async (t) => {
@@ -40,15 +40,18 @@ test('it is redirected to its room, and a hand-over changes no bit', async (t) =
 });
 
 test('after its node dies it is told of the restart, and streams and watches on', async (t) => {
-  const { nodes, client, id, play } = await stage(t, 1e-3);
+  const { nodes, saved, client, id, play } = await stage(t, 1e-3);
   const heard: string[] = [];
   await client.subscribe({ view: { precision: 1e-3 } });
   for (const name of ['restart', 'join', 'spawn', 'despawn'] as const)
     client.on(name, () => heard.push(name));
   await play(0, 30);
+  await client.send(id, { insert: { modifier: { name: 'last edit', breathing: {} } } });
+  await play(30, 31);
+  await until('the save', () => saved('stage').includes('last edit'));
   await stop(nodes[0].child, 'SIGKILL');
   await until('the restart', () => heard.includes('spawn'));
-  await play(30, 60);
+  await play(31, 60);
   await until('poses', () => client.characters.get(id)?.poses.newest?.tick === 59);
   assert.deepEqual(heard, ['despawn', 'restart', 'spawn']);
 });

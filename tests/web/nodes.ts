@@ -1,5 +1,5 @@
 // A real Redis and two real nodes, on a loopback address that no other test has.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import type { TestContext } from 'node:test';
 import { scratch, serve, stop, until } from './harness.js';
@@ -17,7 +17,7 @@ export async function cluster(t: TestContext) {
     '--lease-seconds=1.5',
     `--allow-origin=http://${host}:${FIRST_PORT + 1}`,
   ];
-  return Promise.all(
+  const nodes = await Promise.all(
     [FIRST_PORT, FIRST_PORT + 1].map(async (port) => {
       const url = `ws://${host}:${port}`;
       const node = await serve(t, [...shared, `--advertise=${url}`], url);
@@ -25,4 +25,14 @@ export async function cluster(t: TestContext) {
       return node;
     }),
   );
+  const saved = (room: string) =>
+    execFileSync('redis-cli', [
+      '-h',
+      host,
+      '-p',
+      `${REDIS_PORT}`,
+      'GET',
+      `sinew:saved:named:${room}`,
+    ]);
+  return { nodes, saved };
 }

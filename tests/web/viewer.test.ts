@@ -311,7 +311,7 @@ test('the page waits out a restart of the server', async (t) => {
 });
 
 test("in a cluster, the page follows a redirect to its room's node", async (t) => {
-  const [owner, other] = await cluster(t);
+  const [owner, other] = (await cluster(t)).nodes;
   await stage(t, { url: owner.url });
   const { page, close } = await open(t, other.url, '?room=stage');
   await labelled(page, 'springs').waitFor();
