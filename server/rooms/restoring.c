@@ -102,7 +102,7 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
 static void restore_pace(const restorer *r, const Sinew__V1__SavedPace *saved, sinew_actor *actor)
 {
     /* The pause is not its owner's fault, and so no cause for stand-ins. */
-    double heard_at = saved->heard_at + r->pause + GATHERING_SECONDS;
+    double heard_at = saved->heard_at + (r->pause > 0 ? r->pause + GATHERING_SECONDS : 0);
     actor->pace =
         (sinew_pace){saved->owner_time, saved->real_time, heard_at, saved->lag, saved->stood_in};
     actor->may_jump = saved->may_jump;

@@ -51,6 +51,7 @@ static void the_checksum_is_the_standard_crc_32(void **state)
 {
     (void)state;
     assert_int_equal(sinew_crc32(sinew_crc32(0, "1234", 4), "56789", 5), 0xcbf43926);
+    assert_int_equal(sinew_crc32(0, "The quick brown fox jumps over the lazy dog", 43), 0x414fa339);
 }
 
 static void a_world_of_version_1_goes_on_as_it_would_have(void **state)
@@ -72,6 +73,31 @@ static void a_character_of_version_1_has_the_state_that_it_had(void **state)
                                          read_sample("samples/character-1.snapshot"), &s->error));
     assert_int_equal(sinew_character_hash(s->world, 9),
                      sinew_character_hash(s->world, PAGEANT_CHARACTER));
+}
+
+static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
+{
+    scene *s = *state, *t = scene_create();
+    size_t size, whole = snapshot_at_the_interval(s, true);
+    assert_ok(s, sinew_world_still(s->world, bytes, sizeof bytes, &size, &s->error));
+    assert_true(size < whole / 2);
+    assert_ok(t, sinew_world_restore(scene_world(t), bytes, size, &t->error));
+    uint64_t hash = sinew_world_hash(t->world), digest;
+    assert_ok(t, sinew_world_restore(t->world, bytes, read_sample("samples/still-1.snapshot"),
+                                     &t->error));
+    assert_int_equal(sinew_world_hash(t->world), hash);
+    assert_false(
+        sinew_character_input(t->world, PAGEANT_CHARACTER, &(sinew_frame){sizeof(sinew_frame)}));
+
+    play(s, PAGEANT_INTERVAL, PAGEANT_FRAMES, &digest);
+    play(t, PAGEANT_INTERVAL, PAGEANT_FRAMES, &digest);
+    static unsigned char other[sizeof bytes];
+    size_t other_size;
+    assert_ok(s, sinew_world_still(s->world, bytes, sizeof bytes, &size, &s->error));
+    assert_ok(t, sinew_world_still(t->world, other, sizeof other, &other_size, &t->error));
+    assert_int_equal(size, other_size);
+    assert_memory_equal(bytes, other, size);
+    scene_destroy(t);
 }
 
 static void a_world_keeps_the_history_of_those_that_have_left(void **state)
@@ -177,6 +203,7 @@ int main(void)
         cmocka_unit_test(the_checksum_is_the_standard_crc_32),
         SCENE_TEST(a_world_of_version_1_goes_on_as_it_would_have),
         SCENE_TEST(a_character_of_version_1_has_the_state_that_it_had),
+        SCENE_TEST(a_still_of_version_1_has_the_edits_and_no_motion),
         SCENE_TEST(a_world_keeps_the_history_of_those_that_have_left),
         SCENE_TEST(a_small_buffer_is_told_the_size),
         SCENE_TEST(a_snapshot_that_does_not_belong_is_refused),

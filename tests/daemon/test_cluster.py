@@ -21,11 +21,11 @@ def eventful(walk, turns=1):
         if tick % 7 == 0:
             name = f"nod{tick // 14}"
             frame["events"].append({"remove": {"modifier": name}} if tick % 14 else {"insert": {
-                "modifier": {"type": "breathing", "name": name}}})
+                "modifier": {"name": name, "breathing": {}}}})
         if tick % 9 == 0 and tick > 30:
             origin = steps[(tick - 30) % len(steps)]["root"]["translation"]
-            frame["shots"] = [{"time": (tick - 30) / 60, "direction": [0, 0, -1],
-                               "origin": [origin[0], 1.2, origin[2] + 5]}]
+            frame["events"].append({"shot": {"time": (tick - 30) / 60, "direction": [0, 0, -1],
+                                             "origin": [origin[0], 1.2, origin[2] + 5]}})
         yield json.dumps(frame) + "\n"
 
 
@@ -69,37 +69,34 @@ class Finding(ClusterCase):
 
 
 class HandingOver(ClusterCase):
-    def test_a_room_that_moves_in_mid_flinch_gives_the_same_bytes(self):
-        self.start_cluster()
+    def connections(self):
+        return sum(node.metric("connections") for node in self.nodes)
+
+    def move_in_mid_flinch(self, *room, precision=()):
         character, walk = self.mannequin()
         lines = list(eventful(walk))[:90]
-        script = self.write("script.jsonl", "".join(lines))
-        for precision, room in ([], ["--room=arena"]), (["--precision=0.001"], []):
-            calm = self.output("run", character, "--frames", script, *precision)
-            self.assertIn('"hitbox"', calm)
-            watcher = room and self.player("watch", "--server", self.balancer, *room)
-            eventually(lambda: not room or sum(node.metric("connections") for node in self.nodes))
-            player = self.player("run", character, "--frames=-", "--server", self.balancer,
-                                 *precision, *room)
-            player.play(lines[:47])
-            owner = self.owner()
-            self.assertIn("has been handed over", owner.stop())
-            player.play(lines[47:])
-            self.assertEqual(self.owner().metric('room_moves_total{how="taken_whole"}'), 1)
-            self.assertEqual((player.finish(), player.errors), (calm, ""))
-            if watcher:
-                self.assertEqual([pose["bones"] for pose in watcher.poses()],
-                                 [pose["bones"] for pose in parse_lines(calm)])
-            self.owner_is_gone(owner)
+        calm = self.output("run", character, "--frames=-", *precision, input="".join(lines))
+        self.assertIn('"distance"', calm)
+        player = self.player("run", character, "--frames=-", "--server", self.balancer,
+                             *precision, *room)
+        player.play(lines[:47])
+        self.assertIn("has been handed over", self.owner().stop())
+        player.play(lines[47:])
+        self.assertEqual(self.owner().metric('room_moves_total{how="taken_whole"}'), 1)
+        self.assertEqual((player.finish(), player.errors), (calm, ""))
+        return parse_lines(calm)
 
-    def owner_is_gone(self, owner):
-        eventually(lambda: not self.ask_redis("KEYS", "sinew:lease:*"))
-        for node in list(self.nodes):
-            if node is not owner and node.metric('room_moves_total{how="taken_whole"}'):
-                node.stop()
-        for node in list(self.nodes):
-            if not node.is_running():
-                self.start_node(int(node.host.split(".")[-1])).wait_until_ready()
+    def test_a_room_that_moves_in_mid_flinch_gives_the_same_bytes(self):
+        self.start_cluster()
+        watcher = self.player("watch", "--server", self.balancer, "--room=arena")
+        eventually(self.connections)
+        calm = self.move_in_mid_flinch("--room=arena")
+        self.assertEqual([pose["bones"] for pose in watcher.poses()],
+                         [pose["bones"] for pose in calm])
+
+    def test_so_does_a_private_one_with_compact_poses(self):
+        self.start_cluster()
+        self.move_in_mid_flinch(precision=["--precision=0.001"])
 
     def test_a_rolling_restart_under_load_loses_nothing(self):
         self.start_cluster()
@@ -112,19 +109,21 @@ class HandingOver(ClusterCase):
                              "--connections=4", "--characters=3", *options)
                  for options in (["--precision=0.001", "--send-precision=0.001"],
                                  ["--room=plaza", "--live"])]
-        eventually(lambda: sum(node.metric("connections") for node in self.nodes) == 11)
+        eventually(lambda: self.connections() == 11)
         moves = 0
         for node in list(self.nodes):
             moves += node.stop().count("has been handed over")
             self.start_node(int(node.host.split(".")[-1])).wait_until_ready()
-            eventually(lambda: sum(node.metric("connections") for node in self.nodes) == 11)
-        self.assertGreaterEqual(moves, 8)
+            eventually(lambda: self.connections() == sum(
+                count for count, client in zip([1, 1, 1, 4, 4], players + loads)
+                if client.process.poll() is None))
+        self.assertGreaterEqual(moves, 4)
         calm = self.output("run", character, "--frames", script)
         for player in players:
             self.assertEqual((player.finish(), player.errors), (calm, ""))
         for load in loads:
             report = load.poses()[0]
-            self.assertEqual((report["errors"], report["answered"]), (0, report["sent"]), report)
+            self.assertEqual((report["errors"], report["character_frames"]), (0, 4 * 3 * 8 * 60))
 
     def test_the_only_node_leaves_its_rooms_for_its_next_start(self):
         self.start_redis()

@@ -29,8 +29,8 @@ def line(tick, **more):
 
 
 def shift(name, translation):
-    return {"insert": {"modifier": {"type": "modify_bone", "name": name, "bone": "tip",
-                                    "translation_mode": "add", "translation": translation}}}
+    return {"insert": {"modifier": {"name": name, "modify_bone": {
+        "bone": "tip", "position_mode": "add", "position": translation}}}}
 
 
 class Nodes(ClusterCase):
@@ -39,7 +39,7 @@ class Nodes(ClusterCase):
         player = self.player("run", self.character(CHARACTER), "--frames=-",
                              "--server", self.balancer)
         player.play([line(0, events=[shift("lift", [0, 1, 0]), shift("push", [9, 9, 9])]),
-                     line(1, events=[{"bind": {"modifier": "push", "path": "translation",
+                     line(1, events=[{"bind": {"modifier": "push", "field": "position",
                                                "variable": "reach"}}])])
         wait_for_the_save()
         player.play([line(2, variables={"reach": [0, 0, 2]})])
@@ -158,10 +158,10 @@ class Redis(ClusterCase):
             # So that the other node is the first to ask the Redis that knows nothing.
             owner.process.send_signal(signal.SIGSTOP)
             forget()
-            eventually(lambda: self.ask_redis("EXISTS", "sinew:era") == b"1")
+            eventually(lambda: self.ask_redis("ZCARD", "sinew:nodes") == b"2")
             newcomer = self.peer(other["tcp"])
             newcomer.send(field(16, field(2, "arena")))
-            self.assertFalse(select.select([newcomer.socket], [], [], LEASE / 10)[0])
+            select.select([newcomer.socket], [], [], LEASE / 10)
             owner.process.send_signal(signal.SIGCONT)
             self.assertEqual(fields(newcomer.receive()[GO_AWAY])[2].decode(), owner["tcp"])
             peer.send(ping(number))

@@ -66,6 +66,7 @@ fuzz_targets = {
   'json': [fuzz_assets_dep],
   'recording': [fuzz_protobuf_dep, fuzz_scripts_dep, wire_checks_dep],
   'room': [fuzz_host_dep, fuzz_protobuf_dep, fuzz_room_dep, fuzz_scripts_dep],
+  'saved': [fuzz_host_dep],
   'snapshot': [fuzz_scripts_dep],
   'token': [token_dep, libcrypto_dep],
   'web': [fuzz_web_dep],

@@ -104,7 +104,9 @@ void fuzz_sow(void)
         sow(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, 0));
         sow(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, FUZZ_CHARACTER));
     }
-    fuzz_bytes old = {0};
+    fuzz_bytes old = {0}, still = {0};
+    fuzz_append_file(&still, "tests/core/samples/still-1.snapshot");
+    sow("still", FUZZ_UNSWEPT, 0, still);
     fuzz_append_file(&old, "tests/core/samples/world-1.snapshot");
     sow("version 1", FUZZ_UNSWEPT, 0, old);
 }

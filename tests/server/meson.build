@@ -25,6 +25,7 @@ server_test = {
   },
   'depends': [sinewd, trail_plugin, not_a_plugin],
   'timeout': 120,
+  'workdir': meson.current_source_dir(),
 }
 
 foreach name : [
@@ -37,6 +38,7 @@ foreach name : [
   'resuming',
   'roles',
   'rooms',
+  'saving',
   'sizes',
   'startup',
   'strides',

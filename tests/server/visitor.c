@@ -51,6 +51,11 @@ void lobby_open(sinew_lobby *lobby, sinew_allocator allocator)
     now = 100;
 }
 
+double lobby_now(void)
+{
+    return now;
+}
+
 void lobby_finish_strides(sinew_lobby *lobby)
 {
     while (sinew_sessions_go_on(lobby, now)) {

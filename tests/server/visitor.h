@@ -12,6 +12,8 @@ sinew_host plain_host(void);
 /* Opens a lobby with the default limits, and sets the clock to its start. */
 void lobby_open(sinew_lobby *lobby, sinew_allocator allocator);
 
+double lobby_now(void);
+
 void lobby_finish_strides(sinew_lobby *lobby);
 
 /* Moves the clock on, attending to the lobby at each of its deadlines on the way. */
