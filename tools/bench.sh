@@ -24,6 +24,8 @@ dev_bench() {
     build/tests/bench/hits tests/bench/reference
     bench_with_clips
     build/tests/bench/watchers tests/bench/reference
+    need_cluster_programs
+    python3 -B tests/bench/cluster.py build
     build/tests/bench/costs
     build/tests/bench/commands
     python3 -B tests/bench/files.py build/sinew

@@ -16,9 +16,27 @@ die() {
 
 scratch=$(mktemp -d)
 server_pid=
+beside=()
+
+# run_beside NAME COMMAND... runs until the end, and logs to $scratch/NAME.log.
+run_beside() {
+    "${@:2}" >"$scratch/$1.log" 2>&1 &
+    beside=($! "${beside[@]}")
+}
+
+# The newest first, since it may need the others in order to stop.
+stop_those_beside() {
+    local pid
+    for pid in "${beside[@]}"; do
+        kill "$pid" 2>/dev/null || true
+        wait "$pid" || true
+    done
+    beside=()
+}
 
 clean_up() {
     stop_server || true
+    stop_those_beside
     rm -rf "$scratch"
 }
 trap clean_up EXIT

@@ -4,7 +4,8 @@
 source tools/common.sh
 source tools/web.sh
 
-lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8 mypy)
+lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck luacheck:lua-check
+    flake8 mypy)
 
 # each_source PATTERN COMMAND... passes xargs the files of ours whose names match.
 each_source() {
@@ -36,7 +37,8 @@ lint_javascript() {
 check_types() {
     mkdir -p "$scratch/stubs" &&
         protoc -I proto --pyi_out="$scratch/stubs" proto/sinew/v1/*.proto &&
-        MYPYPATH=$scratch/stubs each_source '*.py' mypy --cache-dir build/mypy --no-error-summary
+        find client tools -name node_modules -prune -o -name '*.py' -print0 |
+        MYPYPATH=$scratch/stubs xargs -0 mypy --cache-dir build/mypy --no-error-summary
 }
 
 manual_is_fresh() {
@@ -51,6 +53,7 @@ dev_lint() {
     check "clang-format" each_source '*.[ch]' clang-format --dry-run --Werror
     check "ShellCheck" each_source '*.sh' shellcheck dev .ci/run
     check "flake8" each_source '*.py' flake8
+    check "Luacheck" quietly luacheck server --std lua51 --read-globals redis ARGV
     check "mypy" check_types
     check "ESLint, on the baseline" lint_javascript tests/bench/three-vrm
     check "ESLint, on the outside clients" lint_javascript tests/daemon/outside
