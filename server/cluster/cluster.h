@@ -24,6 +24,7 @@ typedef struct sinew_petition {
 
 typedef struct sinew_cluster_counts {
     uint64_t redirects, saves, handed_over, taken_whole, restarted, lost, unrestorable;
+    double saving_seconds;
 } sinew_cluster_counts;
 
 typedef enum sinew_cluster_phase {

@@ -249,6 +249,7 @@ static void save(sinew_tenancy *self)
     sinew_lodging *lodging = &self->lodging;
     double size = (double)sinew_bytes_size(&lodging->saved);
     self->next_at = sinew_now() + fmin(size / SAVED_BYTES_PER_SECOND, LONGEST_SAVE_GAP);
+    self->cluster->counts.saving_seconds += lodging->seconds;
     self->business.on_ruling = on_saved;
     if (lodging->error.status != SINEW_OK) {
         tell(self, SINEW_LOG_ERROR, &lodging->error, "could not be saved");

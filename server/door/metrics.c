@@ -128,6 +128,8 @@ static void print_cluster(page *p, const sinew_cluster *cluster)
     counter(p, "sinew_redirects_total", counts->redirects,
             "Hellos that were sent to another node.");
     counter(p, "sinew_saves_total", counts->saves, "Saves of rooms' lasting parts.");
+    introduce(p, "sinew_saving_seconds_total", "counter", "Workers' time on those.");
+    PRINT(p, "sinew_saving_seconds_total %.6f\n", counts->saving_seconds);
     introduce(p, "sinew_room_moves_total", "counter",
               "Rooms that have come from or gone to other nodes.");
     const struct {

@@ -20,6 +20,7 @@ static sinew_instant this_instant(void)
 
 static void save(sinew_lodging *self, bool is_whole)
 {
+    double began = sinew_work_clock_read(&self->worker->clock);
     self->tenure.has_changed = false;
     self->load = self->room ? self->room->cast.count + 1 : 0;
     if (self->room) {
@@ -29,6 +30,7 @@ static void save(sinew_lodging *self, bool is_whole)
             sinew_room_save(self->room, is_whole, this_instant(), &self->saved, &self->error);
         self->last_size = sinew_bytes_size(&self->saved);
     }
+    self->seconds = sinew_work_clock_read(&self->worker->clock) - began;
 }
 
 static void receive(sinew_lodging *self)

@@ -44,6 +44,7 @@ typedef struct sinew_lodging {
     /* And these come back. */
     uint64_t load; /* 0 if there is no room. */
     sinew_bytes saved;
+    double seconds; /* For which saving held the worker. */
     bool was_whole;
     sinew_error error;
 } sinew_lodging;

@@ -5,6 +5,7 @@ import os
 import statistics
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -16,12 +17,15 @@ from daemons import eventually  # noqa: E402
 from peers import metrics  # noqa: E402
 
 CHARACTER, FRAMES = HERE / "reference/character.json", HERE / "reference/frames.jsonl"
-CROWD, RATE, TURNS, SECONDS = 500, 60, 7, 3
-CPU, WORKER = "process_cpu_seconds_total", "sinew_worker_busy_seconds_total"
+CROWD, RATE, TURNS, SECONDS = 500, 60, 9, 3
+CPU, FRAMES_DONE = "process_cpu_seconds_total", "sinew_frames_total"
 
 
-def rise(before, after, prefix):
-    return sum(after[name] - before[name] for name in after if name.startswith(prefix))
+def figures(server):
+    """Its metrics, and the seconds for which its main thread has run."""
+    pid = server.process.pid
+    nanoseconds = int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0])
+    return Counter(metrics(server["http"]) | {"main": nanoseconds / 1e9})
 
 
 class Bench(ClusterCase):
@@ -34,54 +38,54 @@ class Bench(ClusterCase):
         return sum(float(line.split(":")[1]) for line in lines
                    if line.startswith(("used_cpu_sys:", "used_cpu_user:")))
 
-    def watch_stream(self, server, frames):
-        """The metrics on either side of a steady stretch, and Redis's time in it."""
-        start = metrics(server["http"])["sinew_frames_total"]
-        load = self.stream(server["tcp"], SECONDS + 2.5, frames)
-        eventually(lambda: metrics(server["http"])["sinew_frames_total"] > start + CROWD * RATE)
-        redis, before = self.redis_seconds(), metrics(server["http"])
+    def watch_both(self, servers, frames):
+        """How far each one's figures rise while both stream at once, and so in the same noise."""
+        starts = [figures(server) for server in servers]
+        loads = [self.stream(server["tcp"], SECONDS + 3, frames) for server in servers]
+        eventually(lambda: all(figures(server)[FRAMES_DONE] > start[FRAMES_DONE] + CROWD * RATE
+                               for server, start in zip(servers, starts)))
+        redis, befores = self.redis_seconds(), [figures(server) for server in servers]
         time.sleep(SECONDS)
-        after, redis = metrics(server["http"]), self.redis_seconds() - redis
-        load.finish()
-        return before, after, redis
+        rises = [figures(server) - before for server, before in zip(servers, befores)]
+        rises[1]["redis"] = self.redis_seconds() - redis
+        for load in loads:
+            load.finish()
+        return rises
 
     def print_cost(self):
         lines = [json.loads(line) for line in FRAMES.read_text().splitlines()]
-        lines[0]["events"] = [{"tag": {"tag": 1}}]
-        alone, node = self.start("tcp http", "--threads=2"), self.nodes[0]
-        print(f"A node's time for {CROWD} characters, in us a frame (target: a ratio under 1.02)\n"
-              f"{'':16}{'alone':>8}{'--redis':>9}{'ratio':>8}{'main thread':>13}{'saves/s':>9}"
-              f"{'bytes/save':>12}{'Redis us/s':>12}")
+        lines[0]["events"] = [{"tag": {"value": 1}}]
+        servers = self.start("tcp http", "--threads=2"), self.nodes[0]
+        print(f"\nWhat --redis adds to a node's time for {CROWD} characters (target: under 2%)\n"
+              f"{'':15}{'main thread':>12}{'saving':>8}{'beside a plain node':>24}"
+              f"{'saves/s':>9}{'us each':>9}{'bytes':>8}{'Redis us/s':>12}")
         for name, frames in ("streaming", FRAMES), ("always edited", self.frames(lines)):
-            turns = [[self.watch_stream(server, frames) for server in (alone, node)]
-                     for _ in range(TURNS)]
-            costs = [[1e6 * rise(before, after, CPU) / rise(before, after, "sinew_frames_total")
-                      for before, after, _ in turn] for turn in turns]
-
-            def total(prefix):
-                return sum(rise(before, after, prefix) for _, (before, after, _) in turns)
-
-            saves = total("sinew_saves_total")
-            print(f"{name:16}{statistics.median(a for a, _ in costs):8.2f}"
-                  f"{statistics.median(b for _, b in costs):9.2f}"
-                  f"{statistics.median(b / a for a, b in costs):8.3f}"
-                  f"{1 - total(WORKER) / total(CPU):13.1%}{saves / TURNS / SECONDS:9.1f}"
-                  f"{total('sinew_redis_sent_bytes_total') / saves if saves else 0:12.0f}"
-                  f"{1e6 * sum(ours[2] for _, ours in turns) / TURNS / SECONDS:12.0f}")
+            turns = [self.watch_both(servers, frames) for _ in range(TURNS)]
+            plain, ours = (sum(rises, Counter()) for rises in zip(*turns))
+            gains = sorted(b[CPU] / b[FRAMES_DONE] / (a[CPU] / a[FRAMES_DONE]) - 1
+                           for a, b in turns)
+            spread = f"{statistics.median(gains):+.1%} ({gains[1]:+.1%}, {gains[-2]:+.1%})"
+            saves, saving = ours["sinew_saves_total"], ours["sinew_saving_seconds_total"]
+            print(f"{name:15}{(ours['main'] - plain['main']) / plain[CPU]:12.2%}"
+                  f"{saving / plain[CPU]:8.2%}{spread:>24}{saves / TURNS / SECONDS:9.1f}"
+                  f"{1e6 * saving / max(saves, 1):9.0f}"
+                  f"{ours['sinew_redis_sent_bytes_total'] / saves if saves else 0:8.0f}"
+                  f"{1e6 * ours['redis'] / TURNS / SECONDS:12.0f}")
 
     def pause_after(self, end):
         """The longest that a frame waited, and the time of a step, in seconds."""
         load = self.stream(self.balancer, 5)
         owner = self.owner()
-        before = metrics(owner["http"])
+        before = figures(owner)
         time.sleep(2)
-        after = metrics(owner["http"])
+        rise = figures(owner) - before
         end(owner)
         report = load.poses()[0]
-        assert report["errors"] == 0, report
+        # In a long pause, more frames fall due than a client's queue holds.
+        assert report["errors"] == 0 or "max_queued" in load.errors, load.errors
         self.start_node(int(owner.host.split(".")[-1])).wait_until_ready()
-        return report["max_us"] / 1e6, (rise(before, after, "sinew_step_seconds_sum")
-                                        / rise(before, after, "sinew_step_seconds_count"))
+        return report["max_us"] / 1e6, (rise["sinew_step_seconds_sum"]
+                                        / rise["sinew_step_seconds_count"])
 
     def print_pauses(self):
         pause, step = map(statistics.median,
@@ -98,7 +102,6 @@ try:
     bench.setUp()
     bench.start_cluster()
     bench.print_pauses()
-    print()
     bench.print_cost()
 finally:
     bench.doCleanups()
