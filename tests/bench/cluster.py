@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import sys
 import time
@@ -71,6 +72,9 @@ class Bench(ClusterCase):
                   f"{1e6 * saving / max(saves, 1):9.0f}"
                   f"{ours['sinew_redis_sent_bytes_total'] / saves if saves else 0:8.0f}"
                   f"{1e6 * ours['redis'] / TURNS / SECONDS:12.0f}")
+        script = re.search(r"evalsha:.*usec_per_call=([\d.]+)",
+                           self.ask_redis("INFO", "commandstats").decode())
+        print(f"Redis takes {script[1]} us for each claim, renewal or save")
 
     def pause_after(self, end):
         """The longest that a frame waited, and the time of a step, in seconds."""
