@@ -21,6 +21,7 @@ sinewd_sources = server_web + server_machine + files(
   'cluster/addresses.c',
   'cluster/cluster.c',
   'cluster/ledger.c',
+  'cluster/petition.c',
   'cluster/redis.c',
   'cluster/redis_url.c',
   'cluster/tenancy.c',

@@ -74,24 +74,6 @@ void sinew_cluster_file(sinew_cluster *self, sinew_petition *petition)
     }
 }
 
-void sinew_cluster_ask(sinew_cluster *self, sinew_petition *petition, const Sinew__V1__Hello *hello)
-{
-    snprintf(petition->name, sizeof petition->name, "%s", hello->room);
-    petition->resumes = hello->has_resume_key;
-    petition->may_make =
-        !petition->resumes && (hello->waits || hello->role != SINEW__V1__ROLE__ROLE_VIEWER);
-    if (hello->resume_key.len >= sizeof petition->home) {
-        memcpy(petition->home, hello->resume_key.data, sizeof petition->home);
-    } else if (!petition->resumes && !*hello->room &&
-               uv_random(NULL, NULL, petition->home, sizeof petition->home, 0, NULL) != 0) {
-        sinew_error reason;
-        sinew_fail(&reason, SINEW_IO, NULL, "the server has no random bytes for a private room");
-        petition->on_direction(petition, &(sinew_direction){NULL, &reason, ""});
-        return;
-    }
-    sinew_cluster_file(self, petition);
-}
-
 /* ---- Time ---- */
 
 static void advance_all(void *context)

@@ -4,23 +4,7 @@
 #define SINEW_SERVER_CLUSTER_H
 
 #include "cluster/ledger.h"
-#include "worker/lodging.h"
-
-typedef struct sinew_direction {
-    sinew_lodging *lodging; /* The room is here. Otherwise: */
-    const sinew_error *reason;
-    const char *addresses; /* Of the node to go to, or empty. */
-    bool may_return;
-} sinew_direction;
-
-/* One who asks for a room. To withdraw, it takes itself out of the queue. */
-typedef struct sinew_petition {
-    sinew_ring in_queue;
-    void (*on_direction)(struct sinew_petition *petition, const sinew_direction *direction);
-    char name[SINEW_MAX_NAME + 1];
-    uint8_t home[SINEW_HOME_BYTES];
-    bool may_make, resumes;
-} sinew_petition;
+#include "cluster/petition.h"
 
 typedef struct sinew_cluster_counts {
     uint64_t redirects, saves, handed_over, taken_whole, restarted, lost, unrestorable;
@@ -60,9 +44,8 @@ sinew_status sinew_cluster_open(sinew_cluster *cluster, sinew_commons *commons, 
 /* Once the workers have stopped. The loop must run again to free all that it had. */
 void sinew_cluster_close(sinew_cluster *cluster);
 
-/* For a hello that has been settled. The direction may come within the call. */
-void sinew_cluster_ask(sinew_cluster *cluster, sinew_petition *petition,
-                       const Sinew__V1__Hello *hello);
+/* Passes a petition to its room's tenancy. The direction may come within the call. */
+void sinew_cluster_file(sinew_cluster *cluster, sinew_petition *petition);
 
 void sinew_cluster_drain(sinew_cluster *cluster);
 
@@ -76,9 +59,6 @@ size_t sinew_cluster_paused(const sinew_cluster *cluster);
 
 /* Whether this node should take another room. */
 sinew_will sinew_cluster_will(const sinew_cluster *cluster);
-
-/* Passes a petition to its room's tenancy, which it makes if need be. */
-void sinew_cluster_file(sinew_cluster *cluster, sinew_petition *petition);
 
 /* Starts the next hand-overs, or says that there are none left. */
 void sinew_cluster_go_on_leaving(sinew_cluster *cluster);

@@ -50,64 +50,20 @@ static void take_place(sinew_tenancy *self, bool has_place)
 
 /* ---- Those who wait ---- */
 
-static sinew_petition *petition_at(sinew_ring *place)
-{
-    return SINEW_OWNER(place, sinew_petition, in_queue);
-}
-
-static void direct(sinew_petition *petition, sinew_direction direction)
-{
-    sinew_ring_remove(&petition->in_queue);
-    petition->on_direction(petition, &direction);
-}
-
-static void direct_all(sinew_tenancy *self, sinew_direction direction)
-{
-    while (!sinew_ring_is_alone(&self->petitions)) {
-        direct(petition_at(self->petitions.next), direction);
-    }
-}
-
-/* For a fault that may pass. One who has a place to lose is told to keep trying. */
-static void put_off_all(sinew_tenancy *self, const sinew_error *reason)
-{
-    while (!sinew_ring_is_alone(&self->petitions)) {
-        sinew_petition *petition = petition_at(self->petitions.next);
-        direct(petition, (sinew_direction){NULL, reason, "", petition->resumes});
-    }
-}
-
 static void put_off_for(sinew_tenancy *self, const char *cause)
 {
     sinew_error reason;
     sinew_fail(&reason, SINEW_IO, "room", "%s for now: %s",
                self->state == SINEW_TENANCY_HELD ? "is paused" : "cannot be opened", cause);
-    put_off_all(self, &reason);
+    sinew_petitions_put_off(&self->petitions, &reason);
 }
 
 static void redirect_all(sinew_tenancy *self, const char *addresses)
 {
     sinew_error reason;
     sinew_fail(&reason, SINEW_CLOSED, "room", "is for another server: %s", addresses);
-    for (const sinew_ring *at = self->petitions.next; at != &self->petitions; at = at->next) {
-        self->cluster->counts.redirects++;
-    }
-    direct_all(self, (sinew_direction){NULL, &reason, addresses, true});
-}
-
-static void refuse_finders(sinew_tenancy *self)
-{
-    sinew_error lost, missing;
-    sinew_fail(&lost, SINEW_NOT_FOUND, "resume_key",
-               "cannot resume: the room has ended, or has been lost with its server");
-    sinew_fail_viewer(self->lodging.name, &missing);
-    for (sinew_ring *at = self->petitions.next, *next; at != &self->petitions; at = next) {
-        next = at->next;
-        sinew_petition *petition = petition_at(at);
-        if (!petition->may_make) {
-            direct(petition, (sinew_direction){NULL, petition->resumes ? &lost : &missing, ""});
-        }
-    }
+    self->cluster->counts.redirects +=
+        sinew_petitions_direct(&self->petitions, (sinew_direction){NULL, &reason, addresses, true});
 }
 
 /* ---- Ending ---- */
@@ -122,9 +78,7 @@ static void retire(sinew_tenancy *self)
     tdelete(self, &cluster->by_id, sinew_tenancy_compare);
     sinew_ring_remove(&self->in_cluster);
     sinew_ring_append(&cluster->past, &self->in_cluster);
-    while (!sinew_ring_is_alone(&self->petitions)) {
-        sinew_petition *petition = petition_at(self->petitions.next);
-        sinew_ring_remove(&petition->in_queue);
+    for (sinew_petition *petition; (petition = sinew_petitions_take(&self->petitions));) {
         sinew_cluster_file(cluster, petition);
     }
 }
@@ -345,9 +299,9 @@ static void on_restored(sinew_errand *errand, void *owner)
                "what was saved of it cannot be restored: %s%s%s", lodging->error.field,
                *lodging->error.field ? ": " : "", lodging->error.message);
     if (reason.status == SINEW_LIMIT || reason.status == SINEW_NO_MEMORY) {
-        put_off_all(self, &reason);
+        sinew_petitions_put_off(&self->petitions, &reason);
     } else {
-        direct_all(self, (sinew_direction){NULL, &reason, ""});
+        sinew_petitions_direct(&self->petitions, (sinew_direction){NULL, &reason, ""});
     }
     give_up(self, SINEW_DELETE_LEASE);
     go_on(self);
@@ -395,14 +349,14 @@ static void on_claimed(sinew_entry *entry, const sinew_ruling *ruling)
     } else if (ruling->kind == SINEW_RULING_WAIT || is_own) {
         self->next_at = sinew_now() + RETRY_SECONDS;
     } else if (ruling->kind == SINEW_RULING_ELSEWHERE) {
-        redirect_all(self, ruling->addresses);
+        resinew_petitions_direct(&self->petitions, ruling->addresses);
     } else if (ruling->kind == SINEW_RULING_ABSENT) {
-        refuse_finders(self);
+        sinew_petitions_refuse_finders(&self->petitions);
     } else if (ruling->kind == SINEW_RULING_FULL) {
         sinew_fail(
             &reason, SINEW_LIMIT, "room",
             "no server has space for another (server_rooms, server_connections or server_bytes)");
-        put_off_all(self, &reason);
+        sinew_petitions_put_off(&self->petitions, &reason);
     } else {
         put_off_for(self, ruling->cause);
     }
@@ -411,14 +365,11 @@ static void on_claimed(sinew_entry *entry, const sinew_ruling *ruling)
 
 static void claim(sinew_tenancy *self)
 {
-    bool may_make = false;
-    for (sinew_ring *at = self->petitions.next; at != &self->petitions; at = at->next) {
-        may_make |= petition_at(at)->may_make;
-    }
     sinew_will will = sinew_cluster_will(self->cluster);
     take_place(self, will != SINEW_NEVER);
     self->business.on_ruling = on_claimed;
-    sinew_ledger_claim(&self->business, &self->deed, may_make, will);
+    sinew_ledger_claim(&self->business, &self->deed, sinew_petitions_may_make(&self->petitions),
+                       will);
 }
 
 /* ---- What to do next ---- */
@@ -445,7 +396,7 @@ void sinew_tenancy_advance(sinew_tenancy *self)
         keep_lease(self, now);
     }
     if (self->state == SINEW_TENANCY_HELD && is_surely_held(self)) {
-        direct_all(self, (sinew_direction){&self->lodging});
+        sinew_petitions_direct(&self->petitions, (sinew_direction){&self->lodging});
     } else if (self->cluster->ledger.redis.fault.status != SINEW_OK) {
         put_off_for(self, "Redis cannot be reached");
     }

@@ -256,7 +256,10 @@ static sinew_status admit(sinew_guest *self, Sinew__V1__Hello *hello, sinew_erro
                                                                       &self->grant, error);
     status = status == SINEW_OK ? sinew_admission_settle(hello, &self->grant, error) : status;
     if (status == SINEW_OK && door->cluster) {
-        sinew_cluster_ask(door->cluster, &self->petition, hello);
+        status = sinew_petition_write(&self->petition, hello, error);
+        if (status == SINEW_OK) {
+            sinew_cluster_file(door->cluster, &self->petition);
+        }
     } else if (status == SINEW_OK) {
         size_t home = hello->resume_key.len > 0 ? hello->resume_key.data[0] : SIZE_MAX;
         status = let_in(self, hello->room, home, NULL, error);
