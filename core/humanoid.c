@@ -30,7 +30,7 @@ enum { LEFT_ARM = 10, RIGHT_ARM = 29, LEFT_LEG = 48, RIGHT_LEG = 52 };
     {side "Foot", (at) + 1, (at) + 3, true},                                                       \
     {side "Toes", (at) + 2, -1, false}
 
-static const sinew_role roles[SINEW_HUMANOID_ROLES] = {
+static const sinew_humanoid_role roles[SINEW_HUMANOID_ROLES] = {
     {"Root", -1, HIPS, false},
     {"Hips", ROOT, SPINE, true},
     {"Spine", HIPS, CHEST, true},
@@ -48,7 +48,7 @@ static const sinew_role roles[SINEW_HUMANOID_ROLES] = {
 };
 /* clang-format on */
 
-const sinew_role *sinew_humanoid_roles(void)
+const sinew_humanoid_role *sinew_humanoid_roles(void)
 {
     return roles;
 }

@@ -17,7 +17,7 @@
 #include <string.h>
 
 typedef struct whole_asset {
-    sinew_definitions definitions; /* First, since it begins with the public struct. */
+    sinew_file_definitions definitions; /* First, since it begins with the public struct. */
     json_t *document;
     const char *path;
     const char *input_path; /* The file that the input rig was imported from, if any. */
@@ -27,19 +27,19 @@ typedef struct whole_asset {
 
 static void define(sinew_reader *reader, whole_asset *whole, json_t *document, const char *name)
 {
-    sinew_definitions fresh = {0};
+    sinew_file_definitions fresh = {0};
     if (sinew_reader_ok(reader)) {
-        sinew_definitions_read(reader, document, name, &fresh);
+        sinew_file_definitions_read(reader, document, name, &fresh);
     }
     if (sinew_reader_ok(reader)) {
-        sinew_definitions old = whole->definitions;
+        sinew_file_definitions old = whole->definitions;
         fresh.asset.unit = old.asset.unit;
         fresh.asset.animations = old.asset.animations;
         fresh.asset.animation_count = old.asset.animation_count;
         whole->definitions = fresh;
         fresh = old;
     }
-    sinew_definitions_free(&fresh);
+    sinew_file_definitions_free(&fresh);
 }
 
 static void remember_input(sinew_reader *reader, whole_asset *whole, double unit)
@@ -174,7 +174,7 @@ void sinew_asset_destroy(sinew_asset *asset)
 {
     whole_asset *whole = (whole_asset *)asset;
     if (whole) {
-        sinew_definitions_free(&whole->definitions);
+        sinew_file_definitions_free(&whole->definitions);
         json_decref(whole->document);
         sinew_arena_free(&whole->arena);
         sinew_arena_free(&whole->printed);

@@ -114,7 +114,7 @@ static const sinew_bounds_def *as_bounds(sinew_field object)
 }
 
 static sinew_command put_profile(const sinew_field *object, const char *name,
-                                 const sinew_definitions *definitions)
+                                 const sinew_file_definitions *definitions)
 {
     sinew_profile_def *profile = sinew_reader_allocate(object->reader, 1, sizeof *profile);
     if (profile) {
@@ -139,7 +139,8 @@ static sinew_command put_rig(const sinew_rig *rig)
     return (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = sinew_rig_definition(rig)};
 }
 
-static void read_commands(const sinew_field *top, const char *name, sinew_definitions *definitions)
+static void read_commands(const sinew_field *top, const char *name,
+                          sinew_file_definitions *definitions)
 {
     enum { RIGS_PROFILE_AND_WIND = 4 };
     sinew_reader *reader = top->reader;
@@ -177,10 +178,10 @@ static void read_commands(const sinew_field *top, const char *name, sinew_defini
     definitions->asset.command_count = count;
 }
 
-void sinew_definitions_read(sinew_reader *reader, json_t *document, const char *name,
-                            sinew_definitions *definitions)
+void sinew_file_definitions_read(sinew_reader *reader, json_t *document, const char *name,
+                                 sinew_file_definitions *definitions)
 {
-    *definitions = (sinew_definitions){0};
+    *definitions = (sinew_file_definitions){0};
     sinew_arena *callers_arena = reader->arena;
     reader->arena = &definitions->arena;
 
@@ -203,7 +204,7 @@ void sinew_definitions_read(sinew_reader *reader, json_t *document, const char *
     reader->arena = callers_arena;
 }
 
-void sinew_definitions_free(sinew_definitions *definitions)
+void sinew_file_definitions_free(sinew_file_definitions *definitions)
 {
     sinew_rig_destroy(definitions->rig);
     sinew_rig_destroy(definitions->source_rig);

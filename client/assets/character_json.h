@@ -8,16 +8,16 @@
 #define SINEW_SOURCE_SUFFIX ".source"
 
 /* All that an asset points to. It needs nothing of the JSON that it came from. */
-typedef struct sinew_definitions {
+typedef struct sinew_file_definitions {
     sinew_asset asset;
     sinew_rig *rig, *source_rig;
     sinew_arena arena;
-} sinew_definitions;
+} sinew_file_definitions;
 
 /* Reads a document whose rigs are written out. Free the result even on failure. */
-void sinew_definitions_read(sinew_reader *reader, json_t *document, const char *name,
-                            sinew_definitions *definitions);
-void sinew_definitions_free(sinew_definitions *definitions);
+void sinew_file_definitions_read(sinew_reader *reader, json_t *document, const char *name,
+                                 sinew_file_definitions *definitions);
+void sinew_file_definitions_free(sinew_file_definitions *definitions);
 
 /* Whether a profile's JSON has a retarget in its stack. */
 bool sinew_has_retarget(const json_t *profile);

@@ -17,6 +17,7 @@ struct sinew_clip {
     size_t bone_count;
     sinew_transform *pose; /* Parts that no track moves stay at rest. */
     sinew_bone *bones;     /* What each of the clip's bones is in the asset's input rig. */
+    sinew_frame frame;
 };
 
 static bool same_vector(sinew_vec3 a, sinew_vec3 b)
@@ -135,13 +136,14 @@ int64_t sinew_clip_last_tick(const sinew_clip *clip)
     return (int64_t)((duration + 1e-6 + duration * 0x1p-24) * clip->tick_rate);
 }
 
-sinew_frame sinew_clip_frame(sinew_clip *clip, int64_t tick)
+const sinew_frame *sinew_clip_frame(sinew_clip *clip, int64_t tick)
 {
     double time = (double)tick / clip->tick_rate;
     sinew_animation_sample(&clip->animation, time, clip->unit, clip->pose);
-    return (sinew_frame){.size = sizeof(sinew_frame),
-                         .by_tick = true,
-                         .time = time,
-                         .tick = tick,
-                         .transforms = {clip->pose, clip->bone_count, clip->bones}};
+    clip->frame = (sinew_frame){.size = sizeof(sinew_frame),
+                                .by_tick = true,
+                                .time = time,
+                                .tick = tick,
+                                .transforms = {clip->pose, clip->bone_count, clip->bones}};
+    return &clip->frame;
 }

@@ -196,7 +196,7 @@ static void read_variables(sinew_field object, sinew_frame *frame)
     frame->variables = variables;
 }
 
-static void read_events(sinew_field list, sinew_frames_line *line)
+static void read_events(sinew_field list, sinew_frame *frame, sinew_frames_line *line)
 {
     size_t most = sinew_as_count(list);
     sinew_event *events = sinew_reader_allocate(list.reader, most, sizeof *events);
@@ -214,17 +214,21 @@ static void read_events(sinew_field list, sinew_frames_line *line)
             commands[line->command_count++] =
                 sinew_property_set_command(list.reader, sinew_as_property_set(body, name, "name"));
         } else {
-            events[line->frame.event_count++] = sinew_as_event(body);
+            events[frame->event_count++] = sinew_as_event(body);
         }
     }
-    line->frame.events = events;
+    frame->events = events;
     line->shots = shots;
     line->commands = commands;
 }
 
 static void read_frame(const sinew_field *top, const sinew_rig *rig, sinew_frames_line *line)
 {
-    sinew_frame *frame = &line->frame;
+    sinew_frame *frame = sinew_reader_allocate(top->reader, 1, sizeof *frame);
+    if (!frame) {
+        return;
+    }
+    line->frame = frame;
     frame->size = sizeof *frame;
     sinew_check_keys(*top, "time tick root space bones variables events");
     read_time(top, frame);
@@ -232,7 +236,7 @@ static void read_frame(const sinew_field *top, const sinew_rig *rig, sinew_frame
     frame->space = (sinew_space)sinew_as_choice(sinew_member(top, "space"), "local skeleton");
     read_bones(sinew_member(top, "bones"), rig, frame);
     read_variables(sinew_member(top, "variables"), frame);
-    read_events(sinew_member(top, "events"), line);
+    read_events(sinew_member(top, "events"), frame, line);
 }
 
 sinew_status sinew_frames_read(sinew_frames *frames, const sinew_frames_line **line,

@@ -72,7 +72,7 @@ static void warn_of_missing_roles(const sinew_reader *reader, const sinew_rig *r
     char missing[512] = "";
     size_t count = 0;
     for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
-        const sinew_role *about = &sinew_humanoid_roles()[role];
+        const sinew_humanoid_role *about = &sinew_humanoid_roles()[role];
         if (about->required && sinew_rig_role_bone(rig, role) == SINEW_NO_BONE) {
             size_t used = strlen(missing);
             snprintf(missing + used, sizeof missing - used, "%s%s", used ? ", " : "", about->name);

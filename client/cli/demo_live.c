@@ -148,7 +148,7 @@ static sinew_frame clip_frame(show *s, int64_t tick)
 {
     static const sinew_event jump = {SINEW_EVENT(TELEPORT)};
     int64_t length = sinew_clip_last_tick(s->clip) + 1;
-    sinew_frame frame = sinew_clip_frame(s->clip, tick % length);
+    sinew_frame frame = *sinew_clip_frame(s->clip, tick % length);
     frame.events = &jump;
     frame.event_count = tick / length != s->lap;
     s->lap = tick / length;

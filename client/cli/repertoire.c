@@ -66,7 +66,7 @@ void sinew_repertoire_pose(const sinew_repertoire *self, size_t member, size_t c
                            sinew_frame *frame)
 {
     sinew_character_id character = frame->character;
-    *frame = sinew_repertoire_line(self, member, count, tick)->frame;
+    *frame = *sinew_repertoire_line(self, member, count, tick)->frame;
     frame->character = character;
     frame->by_tick = true;
     frame->tick = tick;

@@ -137,7 +137,7 @@ static sinew_status take_stage(player *p, const run_options *options, sinew_erro
 /* Leaves the answer in the player's line. */
 static sinew_status play(player *p, const sinew_frames_line *input, sinew_error *error)
 {
-    sinew_frame frame = input->frame;
+    sinew_frame frame = *input->frame;
     frame.character = p->character;
     sinew_batch batch = {sizeof batch, &frame, 1, input->shots, input->shot_count};
     sinew_stage_answer answer;

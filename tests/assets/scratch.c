@@ -193,7 +193,7 @@ sinew_transform rest_of(const scratch *s, const char *name)
 sinew_transform sampled(scratch *s, int64_t tick, const char *name)
 {
     sinew_bone bone = bone_named(s, name);
-    sinew_channel channel = sinew_clip_frame(s->clip, tick).transforms;
+    sinew_channel channel = sinew_clip_frame(s->clip, tick)->transforms;
     for (size_t i = 0; i < channel.count; i++) {
         if ((channel.bones ? channel.bones[i] : (sinew_bone)i) == bone) {
             return ((const sinew_transform *)channel.values)[i];

@@ -10,7 +10,7 @@ static void write_clip(void)
 static sinew_quat played(scratch *s, int64_t tick)
 {
     sinew_world *world = world_of(s);
-    sinew_frame frame = sinew_clip_frame(s->clip, tick);
+    sinew_frame frame = *sinew_clip_frame(s->clip, tick);
     assert_int_equal(sinew_world_spawn(world, s->asset->name, &frame.character, NULL), SINEW_OK);
     assert_int_equal(sinew_world_step(world, &frame, 1, NULL), SINEW_OK);
     const sinew_output *output = sinew_character_output(world, frame.character);

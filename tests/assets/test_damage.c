@@ -65,7 +65,7 @@ static sinew_status read_frames(scratch *s, const char *path)
     }
     while (status == SINEW_OK &&
            (status = sinew_frames_read(frames, &line, &s->error)) == SINEW_OK && line) {
-        assert_int_equal(line->frame.size, sizeof line->frame);
+        assert_int_equal(line->frame->size, sizeof *line->frame);
     }
     sinew_frames_close(frames);
     return status;
@@ -83,7 +83,7 @@ static sinew_status use(scratch *s, const char *sample, const char *path)
         status = try_clip(s, has_clip ? path : "avatar", NULL);
     }
     if (status == SINEW_OK) {
-        assert_int_equal(sinew_clip_frame(s->clip, 3).tick, 3);
+        assert_int_equal(sinew_clip_frame(s->clip, 3)->tick, 3);
         assert_non_null(printed(s));
     }
     return status;

@@ -61,7 +61,7 @@ static void play(scratch *s, sample file)
 static sinew_vec3 hand_at(scratch *s, int64_t tick)
 {
     sinew_affine skeleton[8];
-    sinew_frame frame = sinew_clip_frame(s->clip, tick);
+    sinew_frame frame = *sinew_clip_frame(s->clip, tick);
     assert_in_range(frame.transforms.count, 3, COUNT(skeleton));
     sinew_rig_to_skeleton(s->asset->rig, frame.transforms.values, skeleton);
     return skeleton[bone_named(s, "rig:hand")].origin;
@@ -186,7 +186,8 @@ static void plays_blenders_binary_files(void **state)
     assert_int_equal(sinew_rig_find(s->asset->rig, "Camera"), SINEW_NO_BONE);
     sinew_affine skeleton[12];
     assert_int_equal(sinew_rig_bone_count(s->asset->rig), COUNT(skeleton));
-    sinew_rig_to_skeleton(s->asset->rig, sinew_clip_frame(s->clip, 48).transforms.values, skeleton);
+    sinew_rig_to_skeleton(s->asset->rig, sinew_clip_frame(s->clip, 48)->transforms.values,
+                          skeleton);
     assert_vector(skeleton[bone_named(s, "Bone.008")].origin, 2.19297, 3.47545, -3.07135);
 }
 

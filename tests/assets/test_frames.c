@@ -30,7 +30,7 @@ static void gives_only_the_parts_that_a_line_has(void **state)
                " 'bones': {'Head': {'rotation': [0, 1, 0, 0]}, 'pelvis': {'scale': [2, 2, 2]}},"
                " 'variables': {'gaze': null}}\n{'tick': -3}");
     sinew_frames *frames = open_frames(*state, "f", false);
-    const sinew_frame *frame = &next_line(frames)->frame;
+    const sinew_frame *frame = next_line(frames)->frame;
     assert_true(!frame->by_tick && frame->time == 0.5 && frame->root.translation.x == 10000.0001);
     assert_int_equal(frame->root_parts, SINEW_PART_TRANSLATION);
     assert_int_equal(frame->space, SINEW_SPACE_SKELETON);
@@ -40,7 +40,7 @@ static void gives_only_the_parts_that_a_line_has(void **state)
     assert_true(frame->scales.count == 1 && frame->scales.bones[0] == 0);
     assert_int_equal(frame->variables[0].value.kind, SINEW_VALUE_NONE);
 
-    frame = &next_line(frames)->frame;
+    frame = next_line(frames)->frame;
     assert_true(frame->by_tick && frame->tick == -3 && frame->root_parts == 0);
     assert_null(next_line(frames));
     sinew_frames_close(frames);
@@ -64,7 +64,7 @@ static void reads_every_kind_of_event(void **state)
              "{'layers': {'bits': 4294967295}}, {'tag': {'value': '18446744073709551615'}},"
              "{'set': {'modifier': 'm', 'settings': {'a': 1, 'b': null}}}]}");
     sinew_frames *frames = open_frames(*state, "f", false);
-    const sinew_event *e = next_line(frames)->frame.events;
+    const sinew_event *e = next_line(frames)->frame->events;
     for (int i = 0; i < SINEW_EVENT_TAG; i++) {
         assert_int_equal(e[i].kind, i + 1);
     }
@@ -97,7 +97,7 @@ static void sets_shots_and_changes_to_the_world_apart(void **state)
                     "          'max_distance': 9, 'mask': 6, 'strength': 20}}]}");
     sinew_frames *frames = open_frames(*state, "f", false);
     const sinew_frames_line *line = next_line(frames);
-    assert_true(line->frame.event_count == 0 && line->shot_count == 2 && line->command_count == 2);
+    assert_true(line->frame->event_count == 0 && line->shot_count == 2 && line->command_count == 2);
     assert_true(line->commands[0].wind->gust == 2);
     assert_string_equal(line->commands[1].put_property_set->name, "soft");
     const sinew_query *ray = &line->shots[0], *sweep = &line->shots[1];
@@ -137,7 +137,7 @@ static void names_the_line_of_a_fault_and_goes_on(void **state)
         assert_null(line);
         assert_error(&s->error, faults[i][1]);
     }
-    assert_true(next_line(frames)->frame.time == 7);
+    assert_true(next_line(frames)->frame->time == 7);
     sinew_frames_close(frames);
 }
 
@@ -154,8 +154,8 @@ static void counts_lines_in_any_encoding_and_can_keep_them(void **state)
         sinew_frames *frames = open_frames(*state, "f", true);
         const sinew_frames_line *first = next_line(frames), *second = next_line(frames);
         assert_null(next_line(frames));
-        assert_true(first->number == 2 && first->frame.scales.bones[0] == 1);
-        assert_true(second->number == 5 && second->frame.time == 2);
+        assert_true(first->number == 2 && first->frame->scales.bones[0] == 1);
+        assert_true(second->number == 5 && second->frame->time == 2);
         sinew_frames_close(frames);
     }
 }
@@ -168,7 +168,7 @@ static void answers_a_pipe_before_it_is_closed(void **state)
     assert_int_equal(dup2(ends[0], STDIN_FILENO), STDIN_FILENO);
     assert_int_equal(write(ends[1], text, strlen(text)), strlen(text));
     sinew_frames *frames = open_frames(*state, "-", false);
-    assert_true(next_line(frames)->frame.time == 4);
+    assert_true(next_line(frames)->frame->time == 4);
     close(ends[1]);
     assert_null(next_line(frames));
     close(ends[0]);

@@ -90,7 +90,7 @@ static void play(scratch *s, const char *what)
     int64_t last = s->clip ? sinew_clip_last_tick(s->clip) : 60;
     for (int64_t tick = 0; tick <= last; tick += last / SAMPLED_TICKS + 1) {
         sinew_frame frame = {sizeof frame, .by_tick = true, .tick = tick};
-        frame = s->clip ? sinew_clip_frame(s->clip, tick) : frame;
+        frame = s->clip ? *sinew_clip_frame(s->clip, tick) : frame;
         frame.character = character;
         assert_int_equal(sinew_world_step(world, &frame, 1, NULL), SINEW_OK);
         if (!is_humanoid(s->asset->rig)) {

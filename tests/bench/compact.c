@@ -156,7 +156,7 @@ static void weigh_clip(const char *path)
     double worst = 0;
     int64_t frames = sinew_clip_last_tick(clip) + 1;
     for (int64_t tick = 0; tick < frames; tick++) {
-        sinew_frame frame = sinew_clip_frame(clip, tick);
+        sinew_frame frame = *sinew_clip_frame(clip, tick);
         frame.character = 1;
         check(sinew_world_step(world, &frame, 1, &error));
         const sinew_output *pose = sinew_character_output(world, 1);
@@ -282,7 +282,7 @@ static void time_scene(const char *folder)
     const sinew_frames_line *line;
     for (check(sinew_frames_read(file, &line, &error)); line && length < MOST_FRAMES;
          check(sinew_frames_read(file, &line, &error))) {
-        clip[length++] = line->frame;
+        clip[length++] = *line->frame;
     }
     check(length ? SINEW_OK : sinew_fail(&error, SINEW_INVALID, path, "holds no frames"));
     time_crowd(asset, clip, length);

@@ -167,7 +167,7 @@ int main(int argc, char **argv)
     const sinew_frames_line *line;
     for (check(sinew_frames_read(file, &line, &error)); line && clip_length < MOST_FRAMES;
          check(sinew_frames_read(file, &line, &error))) {
-        clip[clip_length++] = line->frame;
+        clip[clip_length++] = *line->frame;
     }
     check(clip_length ? SINEW_OK : sinew_fail(&error, SINEW_INVALID, path, "holds no frames"));
 

@@ -26,7 +26,7 @@ static void load(const char *folder)
     for (size_t i = 0; i < LINES; i++) {
         const sinew_frames_line *line;
         check(sinew_frames_read(file, &line, &error));
-        lines[i] = line ? line->frame : lines[0];
+        lines[i] = line ? *line->frame : lines[0];
     }
 }
 

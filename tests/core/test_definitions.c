@@ -33,7 +33,7 @@ static void a_role_finds_its_bone_unless_a_bone_has_that_name(void **state)
 static void the_humanoid_roles_form_one_tree(void **state)
 {
     (void)state;
-    const sinew_role *roles = sinew_humanoid_roles();
+    const sinew_humanoid_role *roles = sinew_humanoid_roles();
     int required = 0;
     for (int i = 0; i < SINEW_HUMANOID_ROLES; i++) {
         assert_int_equal(sinew_humanoid_find(roles[i].name), i);

@@ -69,7 +69,7 @@ static void play(sinew_world *world, sinew_clip *clip)
     fuzz_require(last >= 0 && sinew_clip_duration(clip) >= 0);
     const int64_t ticks[] = {-1, 1, last / 2, last, last + 1};
     for (size_t i = 0; i < sizeof ticks / sizeof *ticks; i++) {
-        sinew_frame frame = sinew_clip_frame(clip, ticks[i]);
+        sinew_frame frame = *sinew_clip_frame(clip, ticks[i]);
         fuzz_require(frame.tick == ticks[i]);
         frame.character = FUZZ_CHARACTER;
         frame.tick = (int64_t)i;

@@ -13,7 +13,7 @@ static void play_line(sinew_world *world, const sinew_frames_line *line)
     for (size_t i = 0; i < line->command_count; i++) {
         fuzz_world_apply(world, &line->commands[i]);
     }
-    sinew_frame frame = line->frame;
+    sinew_frame frame = *line->frame;
     frame.character = FUZZ_CHARACTER;
     sinew_batch batch = {sizeof batch, &frame, 1, line->shots, line->shot_count};
     fuzz_world_apply(world, &(sinew_command){SINEW_COMMAND_STEP, .step = &batch});

@@ -59,7 +59,7 @@ static void visit_small_script(void (*visit)(const fuzz_script *script))
     const sinew_frames_line *line;
     for (size_t i = 0; sinew_frames_read(lines, &line, NULL) == SINEW_OK && line; i++) {
         fuzz_require(i < MOST_LINES);
-        frames[i] = line->frame;
+        frames[i] = *line->frame;
         frames[i].character = FUZZ_CHARACTER;
         batches[i] = (sinew_batch){sizeof *batches, &frames[i], 1, line->shots, line->shot_count};
         add(&script, line->commands, line->command_count);

@@ -34,7 +34,7 @@ static void print_humanoid(const sinew_rig *rig)
     }
     printf("\nHumanoid map: %zu of %d roles\n", count, SINEW_HUMANOID_ROLES);
     for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
-        const sinew_role *about = &sinew_humanoid_roles()[role];
+        const sinew_humanoid_role *about = &sinew_humanoid_roles()[role];
         sinew_bone bone = sinew_rig_role_bone(rig, role);
         if (bone != SINEW_NO_BONE || about->required) {
             printf("  %-25s%s\n", about->name,

@@ -4,8 +4,11 @@
  *
  * A struct that begins with `size` may grow in a later release. Set that member to the struct's
  * sizeof, and leave zero whatever you do not use: in a member that is added later, zero means what
- * the struct meant without it. The library's own structs say so if they may grow. All others are
- * fixed; commands and events grow by new kinds. */
+ * the struct meant without it. In an array of them the first's size is the stride. One that the
+ * library gives you has the library's size, so set that member again in a copy.
+ *
+ * The library's own structs say so if they may grow. All others are fixed; commands and events grow
+ * by new kinds. docs/compatibility.md has the whole promise. */
 #ifndef SINEW_BASE_H
 #define SINEW_BASE_H
 

@@ -64,7 +64,8 @@ typedef struct sinew_notice {
     double value; /* The type's documentation gives its meaning. */
 } sinew_notice;
 
-/* A character as its newest tick left it. The library owns it, and may add members at the end. */
+/* A character as its newest tick left it. The library may add members at the end; a call that takes
+ * one of yours names those that it touches. */
 typedef struct sinew_output {
     sinew_character_id character;
     int64_t tick;

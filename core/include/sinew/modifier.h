@@ -98,7 +98,8 @@ typedef struct sinew_build_cost {
 } sinew_build_cost;
 
 /* What a type gets when its settings have passed their table. The result is shared by every
- * character that has the modifier, so it must not depend on a live setting. */
+ * character that has the modifier, so it must not depend on a live setting. The library may add
+ * members at the end. */
 typedef struct sinew_build {
     const void *settings; /* Good during the call only. */
     const sinew_rig *rig;
@@ -127,6 +128,7 @@ SINEW_API sinew_status sinew_build_state(sinew_build *build, sinew_state_field f
 
 /* ---- Stepping ---- */
 
+/* What a type gets for one tick. The library may add members at the end. */
 typedef struct sinew_step {
     const void *settings;
     const void *plan;

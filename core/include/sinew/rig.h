@@ -75,14 +75,14 @@ SINEW_API sinew_placement sinew_place(const sinew_placement *root, const sinew_a
 /* The humanoid profile has this many roles, numbered from 0 with parents first. */
 enum { SINEW_HUMANOID_ROLES = 56 };
 
-typedef struct sinew_role {
+typedef struct sinew_humanoid_role {
     const char *name;
     int parent; /* -1 for "Root". */
     int next;   /* The role that this one points at, or -1. */
     bool required;
-} sinew_role;
+} sinew_humanoid_role;
 
-SINEW_API const sinew_role *sinew_humanoid_roles(void);
+SINEW_API const sinew_humanoid_role *sinew_humanoid_roles(void);
 
 /* The number of the role of that name, or -1. */
 SINEW_API int sinew_humanoid_find(const char *name);

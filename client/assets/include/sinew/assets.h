@@ -94,9 +94,9 @@ SINEW_ASSETS_API void sinew_clip_destroy(sinew_clip *clip);
 SINEW_ASSETS_API double sinew_clip_duration(const sinew_clip *clip);
 SINEW_ASSETS_API int64_t sinew_clip_last_tick(const sinew_clip *clip);
 
-/* The frame for any tick; the first and last keys hold outside the clip. Set its character. It
- * points into the clip, and is good until the next call. */
-SINEW_ASSETS_API sinew_frame sinew_clip_frame(sinew_clip *clip, int64_t tick);
+/* The frame for any tick; the first and last keys hold outside the clip. It is good until the next
+ * call. Copy it, and set the copy's size and character. */
+SINEW_ASSETS_API const sinew_frame *sinew_clip_frame(sinew_clip *clip, int64_t tick);
 
 /* ---- Frames files ---- */
 
@@ -112,7 +112,7 @@ typedef struct sinew_frames_line {
     size_t number;                 /* From 1, blank lines included. */
     const sinew_command *commands; /* Changes to the whole world, to apply before the frame. */
     size_t command_count;
-    sinew_frame frame;        /* Its character is 0: copy it and set that. */
+    const sinew_frame *frame; /* Copy it, and set the copy's size and character. */
     const sinew_query *shots; /* For the batch that holds the frame. */
     size_t shot_count;
 } sinew_frames_line;

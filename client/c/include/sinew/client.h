@@ -289,7 +289,7 @@ typedef struct sinew_welcome {
     uint32_t restarts; /* How often there has been cause for SINEW_NEWS_RESTART. */
 } sinew_welcome;
 
-/* What a survey finds. The library may add members at the end of each. */
+/* A character that a survey finds. The library may add members at the end. */
 typedef struct sinew_character_summary {
     sinew_character_id character;
     const char *profile;
@@ -298,6 +298,7 @@ typedef struct sinew_character_summary {
     int64_t tick;
 } sinew_character_summary;
 
+/* A room that it finds. The library may add members at the end. */
 typedef struct sinew_room_summary {
     const char *name; /* Empty for a private room. */
     sinew_clock clock;
