@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+  default_options: [
+    'c_std=c11',
+    'buildtype=release',
+    'warning_level=2',
+    'b_ndebug=if-release',
+    'default_library=both',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -87,7 +93,21 @@ has_cli = has_client and has_assets and has_tokens and not windows
 if has_cli
   subdir('client/cli')
   sinew = executable('sinew', cli_sources, dependencies: cli_deps, kwargs: installed_program)
+endif
+
+# A game that holds Sinew as a subproject wants none of what follows, unless it asks for the tests.
+tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
+if meson.is_subproject() and tests_option.disabled()
+  subdir_done()
+endif
+
+if has_cli
   subdir('client/examples')
+endif
+
+# The programs write their own reference, so they must be able to run here.
+if meson.can_run_host_binaries()
+  subdir('tools/interfaces')
 endif
 
 # It needs nothing but libsinew, so that cross builds can run it too.
@@ -98,7 +118,7 @@ test_golden = executable(
   build_by_default: false,
 )
 
-cmocka_dep = dependency('cmocka', required: get_option('tests'))
+cmocka_dep = dependency('cmocka', required: tests_option)
 if cmocka_dep.found()
   subdir('tests')
 endif

@@ -190,7 +190,10 @@ libsinew = library(
   install: true,
 )
 sinew_dep = declare_dependency(link_with: libsinew, include_directories: core_public)
-meson.override_dependency('sinew', sinew_dep)
+meson.override_dependency(
+  'sinew',
+  declare_dependency(dependencies: sinew_dep, compile_args: exact_math_args),
+)
 
 install_subdir('include/sinew', install_dir: get_option('includedir'))
 pkgconfig.generate(

@@ -159,7 +159,8 @@ compile() {
 build_strictly() {
     [[ -z ${built_strictly-} ]] || return 0
     need "${test_packages[@]}"
-    if configure_all build -Dwerror=true -Dtests=enabled -Dfbx=enabled && compile build; then
+    if configure_all build -Dwerror=true -Dtests=enabled -Dfbx=enabled -Ddefault_library=both &&
+        compile build; then
         built_strictly=true
         tally "build, with warnings as errors" 1 0
     else

@@ -17,7 +17,7 @@ each_source() {
 
 dev_format() {
     need clang-format:clang-format
-    each_source '*.[ch]' clang-format -i
+    each_source '*.[ch]' clang-format -i tests/package/*.cpp
     need_node_modules client/web
     prettier --write
 }
@@ -50,7 +50,7 @@ dev_lint() {
     need "${lint_packages[@]}"
     build_strictly
     check "docs/modifiers.md matches the tables" manual_is_fresh
-    check "clang-format" each_source '*.[ch]' clang-format --dry-run --Werror
+    check "clang-format" each_source '*.[ch]' clang-format --dry-run --Werror tests/package/*.cpp
     check "ShellCheck" each_source '*.sh' shellcheck dev .ci/run
     check "flake8" each_source '*.py' flake8
     check "Luacheck" quietly luacheck server --std lua51 --read-globals redis ARGV

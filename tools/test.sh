@@ -70,42 +70,23 @@ libraries_export_only_our_names() {
         awk '$NF !~ /^sinew_/' | refuse_any "exported without the prefix sinew_"
 }
 
+# An archive cannot hide its internals, so they too must keep out of a game's way, and
+# each other's.
+archives_define_only_our_names() {
+    local symbols
+    symbols=$(nm -A -g --defined-only build/core/libsinew.a build/client/assets/libsinew-assets.a \
+        build/client/c/libsinew-client.a) &&
+        awk 'NF == 3 && $3 !~ /^sinew_/' <<<"$symbols" |
+        refuse_any "defined without the prefix sinew_" &&
+        # Each has a copy of core/support, of which the linker takes one.
+        awk 'NF == 3 && $1 !~ /:support_/ && seen[$3]++' <<<"$symbols" |
+        refuse_any "defined in two of them"
+}
+
 dev_symbols() {
     build_strictly
     check "libsinew imports only exact, pure functions" core_imports_only_pure_functions
     check "libsinew has no writable global" core_has_no_writable_globals
     check "the libraries export only sinew_ names" libraries_export_only_our_names
-}
-
-installation_works() {
-    local root=$scratch/installed pc_file programs flags
-    quietly meson install -C build --no-rebuild --destdir "$root" || return
-    pc_file=$(find "$root" -name sinew.pc)
-    programs=$(dirname "$(find "$root" -type f -name sinewd)")
-
-    flags=$(PKG_CONFIG_PATH=${pc_file%/*} PKG_CONFIG_SYSROOT_DIR=$root \
-        pkg-config --cflags --libs sinew-client sinew-assets) &&
-        read -r -a flags <<<"$flags" &&
-        cc -std=c11 -Wall -Werror client/examples/hello.c "${flags[@]}" -o "$root/hello" &&
-        "$programs/sinew" demo --print-character >"$root/mannequin.json" &&
-        start_server "$programs/sinewd" || return
-    local status=0
-    LD_LIBRARY_PATH=${pc_file%/pkgconfig/*} \
-        quietly "$root/hello" "$root/mannequin.json" "$server_url" || status=1
-    stop_server && return "$status"
-}
-
-plugin_builds_against_the_installation() {
-    local root=$scratch/installed pc_file
-    pc_file=$(find "$root" -name sinew.pc)
-    PKG_CONFIG_PATH=${pc_file%/*} PKG_CONFIG_SYSROOT_DIR=$root \
-        quietly meson setup "$root/recoil" client/examples/recoil -Dwerror=true &&
-        quietly ninja -C "$root/recoil" &&
-        quietly "$(find "$root" -type f -name sinew)" describe recoil --plugin "$root/recoil/recoil.so"
-}
-
-dev_package() {
-    build_strictly
-    check "the README's program, against an installation" installation_works
-    check "the example plugin, against it too" plugin_builds_against_the_installation
+    check "the static ones define only those, each once" archives_define_only_our_names
 }

@@ -61,6 +61,7 @@ libsinew_assets = library(
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
+  install_rpath: '$ORIGIN', # A program's own search path does not reach libsinew from here.
 )
 assets_dep = declare_dependency(
   link_with: libsinew_assets,
