@@ -23,23 +23,22 @@ typedef struct sinew_ticket {
     struct sinew_listing *listing; /* NULL for a private room. */
 } sinew_ticket;
 
-bool sinew_directory_open(sinew_directory *directory, const sinew_settings *settings);
-void sinew_directory_close(sinew_directory *directory);
+bool sinew_directory_open(sinew_directory *self, const sinew_settings *settings);
+void sinew_directory_close(sinew_directory *self);
 
 /* For a connection. A new name goes to the worker with the least to do, and so does a private room
  * unless home is a worker's index. */
-sinew_status sinew_directory_book(sinew_directory *directory, const char *room, size_t home,
+sinew_status sinew_directory_book(sinew_directory *self, const char *room, size_t home,
                                   sinew_ticket *ticket, sinew_error *error);
-void sinew_directory_return(sinew_directory *directory, sinew_ticket ticket);
+void sinew_directory_return(sinew_directory *self, sinew_ticket ticket);
 
-size_t sinew_directory_idlest(sinew_directory *directory);
+size_t sinew_directory_idlest(sinew_directory *self);
 
 /* Whether it would refuse a connection. */
-bool sinew_directory_is_full(sinew_directory *directory);
+bool sinew_directory_is_full(sinew_directory *self);
 
 /* For a room, whose maker has a ticket. */
-sinew_status sinew_directory_add_room(sinew_directory *directory, const char *room,
-                                      sinew_error *error);
-void sinew_directory_remove_room(sinew_directory *directory, const char *room);
+sinew_status sinew_directory_add_room(sinew_directory *self, const char *room, sinew_error *error);
+void sinew_directory_remove_room(sinew_directory *self, const char *room);
 
 #endif

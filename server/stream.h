@@ -44,14 +44,14 @@ struct sinew_stream {
 };
 
 /* The cord must be set. If this fails it has been freed, and nothing will be called. */
-bool sinew_stream_open(sinew_stream *stream, uv_loop_t *loop, const sinew_stream_calls *calls,
+bool sinew_stream_open(sinew_stream *self, uv_loop_t *loop, const sinew_stream_calls *calls,
                        sinew_meters *meters);
 
 /* Harmless if it is closing already. */
-void sinew_stream_close(sinew_stream *stream);
+void sinew_stream_close(sinew_stream *self);
 
 /* Closes it, but hands its cord over whole. */
-sinew_cord sinew_stream_detach(sinew_stream *stream);
+sinew_cord sinew_stream_detach(sinew_stream *self);
 
 static inline bool sinew_stream_is_closing(const sinew_stream *stream)
 {
@@ -65,16 +65,16 @@ static inline size_t sinew_stream_backlog(const sinew_stream *stream)
 }
 
 /* Writes what it can of those. True if none are left. */
-bool sinew_stream_flush(sinew_stream *stream);
+bool sinew_stream_flush(sinew_stream *self);
 
 /* Takes pieces that each hold whole messages with their prefixes. What the socket does not take at
  * once is copied. */
-void sinew_stream_send(sinew_stream *stream, const struct iovec *pieces, size_t count);
+void sinew_stream_send(sinew_stream *self, const struct iovec *pieces, size_t count);
 
 /* Adds the link's farewell, and ignores input from here on. reason may be NULL. */
-void sinew_stream_finish(sinew_stream *stream, const sinew_error *reason);
+void sinew_stream_finish(sinew_stream *self, const sinew_error *reason);
 
 /* Call it last after every event. It closes a stream that has finished. */
-void sinew_stream_wait(sinew_stream *stream, bool wants_input);
+void sinew_stream_wait(sinew_stream *self, bool wants_input);
 
 #endif

@@ -32,7 +32,7 @@ void sinew_carrier_hang_up(sinew_carrier *self);
 sinew_status sinew_carrier_reopen(sinew_carrier *self, sinew_error *error);
 
 /* Between those two: has the next go to that URL. Only SINEW_IO is a failure that may pass. */
-sinew_status sinew_carrier_redirect(sinew_carrier *self, const char *url, sinew_error *error);
+sinew_status sinew_carrier_redirect(sinew_carrier *self, const char *text, sinew_error *error);
 
 /* Likewise to the first address, or to the last redirect if there has been one. */
 void sinew_carrier_turn(sinew_carrier *self, bool to_redirect);

@@ -12,15 +12,15 @@ typedef struct sinew_follower {
 } sinew_follower;
 
 sinew_follower sinew_follower_begin(sinew_allocator allocator);
-void sinew_follower_free(sinew_follower *follower);
+void sinew_follower_free(sinew_follower *self);
 
 /* Fills in those of a decoded reply's outputs that came compact. newest is the sequence of the
  * newest request. */
-void sinew_follower_read(sinew_follower *follower, sinew_definitions *definitions, uint64_t newest,
+void sinew_follower_read(sinew_follower *self, sinew_definitions *definitions, uint64_t newest,
                          const Sinew__V1__Results *message, sinew_codec *codec, sinew_reply *reply);
 
 /* Drops the streams that a reply or some news has ended. */
-void sinew_follower_note(sinew_follower *follower, const sinew_reply *reply,
+void sinew_follower_note(sinew_follower *self, const sinew_reply *reply,
                          const sinew_expectation *expected);
 
 #endif

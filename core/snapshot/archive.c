@@ -38,7 +38,7 @@ static bool is_little_endian(void)
  * have to go one at a time after all. */
 static bool copy_run(sinew_archive *a, void *run, size_t size)
 {
-    if (!is_little_endian() || a->mode == SINEW_HASHING || size == 0) {
+    if (!is_little_endian() || a->mode == SINEW_HASHING || !run) {
         return false;
     }
     if (a->mode == SINEW_WRITING && a->at + size <= a->size) {

@@ -38,29 +38,29 @@ typedef struct sinew_cluster {
 } sinew_cluster;
 
 /* Close it either way. */
-sinew_status sinew_cluster_open(sinew_cluster *cluster, sinew_commons *commons, sinew_inbox *inbox,
+sinew_status sinew_cluster_open(sinew_cluster *self, sinew_commons *commons, sinew_inbox *inbox,
                                 sinew_error *error);
 
 /* Once the workers have stopped. The loop must run again to free all that it had. */
-void sinew_cluster_close(sinew_cluster *cluster);
+void sinew_cluster_close(sinew_cluster *self);
 
 /* Passes a petition to its room's tenancy. The direction may come within the call. */
-void sinew_cluster_file(sinew_cluster *cluster, sinew_petition *petition);
+void sinew_cluster_file(sinew_cluster *self, sinew_petition *petition);
 
-void sinew_cluster_drain(sinew_cluster *cluster);
+void sinew_cluster_drain(sinew_cluster *self);
 
 /* Hands every room over, as far as it can by the deadline. No petition may come after this. */
-void sinew_cluster_leave(sinew_cluster *cluster, double deadline, void (*on_left)(void *owner));
+void sinew_cluster_leave(sinew_cluster *self, double deadline, void (*on_left)(void *owner));
 
 /* How many rooms are paused for want of a lease. */
-size_t sinew_cluster_paused(const sinew_cluster *cluster);
+size_t sinew_cluster_paused(const sinew_cluster *self);
 
 /* ---- For tenancies ---- */
 
 /* Whether this node should take another room. */
-sinew_will sinew_cluster_will(const sinew_cluster *cluster);
+sinew_will sinew_cluster_will(const sinew_cluster *self);
 
 /* Starts the next hand-overs, or says that there are none left. */
-void sinew_cluster_go_on_leaving(sinew_cluster *cluster);
+void sinew_cluster_go_on_leaving(sinew_cluster *self);
 
 #endif

@@ -51,9 +51,8 @@ typedef struct sinew_deed {
 } sinew_deed;
 
 /* on_change is as for the connection. Close it either way. */
-sinew_status sinew_ledger_open(sinew_ledger *ledger, const sinew_settings *settings,
-                               uv_loop_t *loop, void (*on_change)(void *context), void *context,
-                               sinew_error *error);
+sinew_status sinew_ledger_open(sinew_ledger *self, const sinew_settings *settings, uv_loop_t *loop,
+                               void (*on_change)(void *context), void *context, sinew_error *error);
 
 /* All of these need a connection that is ready. A load counts characters and clients. */
 

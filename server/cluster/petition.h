@@ -21,7 +21,7 @@ typedef struct sinew_petition {
 } sinew_petition;
 
 /* Fills it in from a hello that has been settled. */
-sinew_status sinew_petition_write(sinew_petition *petition, const Sinew__V1__Hello *hello,
+sinew_status sinew_petition_write(sinew_petition *self, const Sinew__V1__Hello *hello,
                                   sinew_error *error);
 
 /* The oldest, out of its queue; NULL if there is none. */

@@ -62,16 +62,16 @@ typedef struct sinew_redis {
 } sinew_redis;
 
 /* Fails only for a file that cannot be read. Close it either way. */
-sinew_status sinew_redis_open(sinew_redis *redis, const sinew_redis_def *def, sinew_error *error);
+sinew_status sinew_redis_open(sinew_redis *self, const sinew_redis_def *def, sinew_error *error);
 
 /* The loop must run again to free all that it had. */
-void sinew_redis_close(sinew_redis *redis);
+void sinew_redis_close(sinew_redis *self);
 
 /* Connects, and gives up on silence. Call it a few times a second. */
-void sinew_redis_attend(sinew_redis *redis, double now);
+void sinew_redis_attend(sinew_redis *self, double now);
 
 /* Gives this connection up, for a cause that the operator should hear. */
-void sinew_redis_drop(sinew_redis *redis, const char *cause);
+void sinew_redis_drop(sinew_redis *self, const char *cause);
 
 static inline bool sinew_redis_is_ready(const sinew_redis *redis)
 {
@@ -84,7 +84,7 @@ static inline struct iovec sinew_redis_word(const char *text)
 }
 
 /* It must be ready. The words are copied, and the reply never comes within this call. */
-void sinew_redis_send(sinew_redis *redis, sinew_redis_call *call, const struct iovec *words,
+void sinew_redis_send(sinew_redis *self, sinew_redis_call *call, const struct iovec *words,
                       size_t count);
 
 #endif

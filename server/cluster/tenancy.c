@@ -349,7 +349,7 @@ static void on_claimed(sinew_entry *entry, const sinew_ruling *ruling)
     } else if (ruling->kind == SINEW_RULING_WAIT || is_own) {
         self->next_at = sinew_now() + RETRY_SECONDS;
     } else if (ruling->kind == SINEW_RULING_ELSEWHERE) {
-        resinew_petitions_direct(&self->petitions, ruling->addresses);
+        redirect_all(self, ruling->addresses);
     } else if (ruling->kind == SINEW_RULING_ABSENT) {
         sinew_petitions_refuse_finders(&self->petitions);
     } else if (ruling->kind == SINEW_RULING_FULL) {

@@ -39,13 +39,13 @@ int sinew_tenancy_compare(const void *a, const void *b);
 sinew_tenancy *sinew_tenancy_create(sinew_cluster *cluster, const sinew_petition *petition);
 
 /* Does whatever can be done next. It may become past, but no other does. */
-void sinew_tenancy_advance(sinew_tenancy *tenancy);
+void sinew_tenancy_advance(sinew_tenancy *self);
 
 /* Begins a hand-over, if it is ready for one. */
-void sinew_tenancy_depart(sinew_tenancy *tenancy);
+void sinew_tenancy_depart(sinew_tenancy *self);
 
 /* Of one that is past: whether nothing points to it any more. */
-bool sinew_tenancy_is_spent(const sinew_tenancy *tenancy);
-void sinew_tenancy_destroy(sinew_tenancy *tenancy);
+bool sinew_tenancy_is_spent(const sinew_tenancy *self);
+void sinew_tenancy_destroy(sinew_tenancy *self);
 
 #endif

@@ -31,11 +31,11 @@ typedef struct sinew_census {
     bool is_whole;
 } sinew_census;
 
-void sinew_census_open(sinew_census *census, sinew_commons *commons, sinew_inbox *inbox);
+void sinew_census_open(sinew_census *self, sinew_commons *commons, sinew_inbox *inbox);
 
 /* It posts to no worker from here on. An errand that is out comes home before its worker stops. */
-void sinew_census_close(sinew_census *census);
+void sinew_census_close(sinew_census *self);
 
-void sinew_census_ask(sinew_census *census, sinew_inquiry *inquiry);
+void sinew_census_ask(sinew_census *self, sinew_inquiry *inquiry);
 
 #endif

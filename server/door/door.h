@@ -40,19 +40,19 @@ typedef struct sinew_door {
 
 /* Listens on every address or fails, and says so on stdout. The inbox is the loop's. Close it
  * either way. */
-sinew_status sinew_door_open(sinew_door *door, sinew_commons *commons, sinew_inbox *inbox,
+sinew_status sinew_door_open(sinew_door *self, sinew_commons *commons, sinew_inbox *inbox,
                              sinew_cluster *cluster, sinew_error *error);
 
 /* Sends its guests away. */
-void sinew_door_shut(sinew_door *door);
+void sinew_door_shut(sinew_door *self);
 
 /* The loop must run again to free all that it had. */
-void sinew_door_close(sinew_door *door);
+void sinew_door_close(sinew_door *self);
 
 /* Whether a file descriptor is left beyond those in use. */
-bool sinew_door_has_spare(sinew_door *door);
+bool sinew_door_has_spare(sinew_door *self);
 
 /* For a guest whose socket has been closed or handed over. */
-void sinew_door_note_vacancy(sinew_door *door);
+void sinew_door_note_vacancy(sinew_door *self);
 
 #endif

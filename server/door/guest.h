@@ -22,11 +22,11 @@ void sinew_guest_receive(sinew_door *door, const sinew_listener *listener, sinew
 
 /* Tells it why, in whatever it speaks so far; and, among several servers, to try again. Does
  * nothing to one that has had its answer. */
-void sinew_guest_put_off(sinew_guest *guest, const sinew_error *reason);
+void sinew_guest_put_off(sinew_guest *self, const sinew_error *reason);
 
 /* Closes it at once, for another's sake. */
-void sinew_guest_evict(sinew_guest *guest);
+void sinew_guest_evict(sinew_guest *self);
 
-void sinew_guest_check_time(sinew_guest *guest, double now);
+void sinew_guest_check_time(sinew_guest *self, double now);
 
 #endif

@@ -14,19 +14,19 @@ typedef struct sinew_keyring {
 } sinew_keyring;
 
 /* Close it even if this fails. */
-sinew_status sinew_keyring_open(sinew_keyring *keyring, const sinew_settings *settings,
+sinew_status sinew_keyring_open(sinew_keyring *self, const sinew_settings *settings,
                                 sinew_error *error);
-void sinew_keyring_close(sinew_keyring *keyring);
+void sinew_keyring_close(sinew_keyring *self);
 
 /* Reads the files again, and logs how that went. Keys that do not all load change nothing, and nor
  * does a certificate that does not. */
-void sinew_keyring_reload(sinew_keyring *keyring);
+void sinew_keyring_reload(sinew_keyring *self);
 
 /* The same if any of them has changed: Kubernetes replaces a secret without a signal. */
-void sinew_keyring_watch(sinew_keyring *keyring);
+void sinew_keyring_watch(sinew_keyring *self);
 
 /* Everything, if the server has no keys. token may be NULL. */
-sinew_status sinew_keyring_grant(const sinew_keyring *keyring, const char *token,
-                                 sinew_grant *grant, sinew_error *error);
+sinew_status sinew_keyring_grant(const sinew_keyring *self, const char *token, sinew_grant *grant,
+                                 sinew_error *error);
 
 #endif

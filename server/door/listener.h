@@ -20,9 +20,9 @@ sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sine
                           sinew_error *error);
 
 /* Sets the cord's socket and peer. Returns 0, or errno. */
-int sinew_listener_accept(const sinew_listener *listener, sinew_cord *cord);
+int sinew_listener_accept(const sinew_listener *self, sinew_cord *cord);
 
 /* Also removes a Unix socket's file. The loop must run again to free it. */
-void sinew_listener_close(sinew_listener *listener);
+void sinew_listener_close(sinew_listener *self);
 
 #endif

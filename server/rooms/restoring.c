@@ -161,7 +161,7 @@ static void restore_exchange(restorer *r, const Sinew__V1__SavedMember *saved, s
     restore_packets(r, saved->receipts, saved->n_receipts, &member->receipts);
     for (size_t i = 0; i < saved->n_rigs_told; i++) {
         sinew_definition *rig = recall(r, saved->rigs_told[i], SINEW_COMMAND_PUT_RIG);
-        if (expect(r, rig && rig->news, "a member")) {
+        if (expect(r, rig && rig->news, "a member") && rig) {
             check(r, sinew_by_id_put(&member->rigs_told, rig->id, rig, r->codec.error));
         }
     }

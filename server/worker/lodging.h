@@ -55,11 +55,11 @@ static inline sinew_lodging *sinew_lodging_of(sinew_tenure *tenure)
     return (sinew_lodging *)tenure;
 }
 
-void sinew_lodging_open(sinew_lodging *lodging, const char *name,
+void sinew_lodging_open(sinew_lodging *self, const char *name,
                         const uint8_t home[SINEW_HOME_BYTES]);
 
 /* For the main thread, one at a time. The errand comes back to that inbox. */
-void sinew_lodging_visit(sinew_lodging *lodging, sinew_purpose purpose, sinew_inbox *inbox,
+void sinew_lodging_visit(sinew_lodging *self, sinew_purpose purpose, sinew_inbox *inbox,
                          void (*on_return)(sinew_errand *errand, void *owner));
 
 /* For the worker: deals with the visits that have waited for a stride to end. */

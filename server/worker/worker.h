@@ -38,14 +38,14 @@ typedef struct sinew_worker {
 } sinew_worker;
 
 /* Returns libuv's code. */
-int sinew_worker_start(sinew_worker *worker, sinew_commons *commons, size_t index);
+int sinew_worker_start(sinew_worker *self, sinew_commons *commons, size_t index);
 
 /* Has it send its clients away and end its rooms. It then posts on_stopped to the supervisor.
  * Nothing may be posted to it after this. */
-void sinew_worker_stop(sinew_worker *worker, sinew_inbox *supervisor,
+void sinew_worker_stop(sinew_worker *self, sinew_inbox *supervisor,
                        void (*on_stopped)(sinew_errand *errand, void *owner));
 
 /* Once it has stopped. */
-void sinew_worker_join(sinew_worker *worker);
+void sinew_worker_join(sinew_worker *self);
 
 #endif
