@@ -12,7 +12,8 @@ export interface Timings {
   bones: number;
   joints: number;
   /** Microseconds a tick. */
-  simulating: number;
+  springs: number;
+  updating: number;
   receiving: Record<string, { micros: number; size: number }>;
 }
 
@@ -40,7 +41,7 @@ async function record(url: string, vrm: VRM, avatar: Avatar, view: View): Promis
     );
     return tapped;
   };
-  const room = JSON.stringify(view);
+  const room = String(Math.random());
   const owner = await connect({ url, room });
   await owner.define('avatar', avatar.character);
   const watcher = await connect({ url, room, socket, subscription: { view } });
@@ -76,18 +77,13 @@ async function timeReceiving({ opening, poses }: Recording, avatar: Avatar): Pro
   return (1000 * elapsed) / applied;
 }
 
-/** Less the time of the animation, which is not the springs' work. */
-function timeSimulating(vrm: VRM): number {
-  const [alone, withSprings] = [undefined, vrm.springBoneManager].map((springs) => {
-    const start = performance.now();
-    for (let tick = 0; tick < TICKS; tick++) {
-      animate(vrm, tick);
-      vrm.humanoid.update();
-      springs?.update(1 / 60);
-    }
-    return performance.now() - start;
-  });
-  return (1000 * (withSprings - alone)) / TICKS;
+function timeAnimating(vrm: VRM, simulate?: () => void): number {
+  const start = performance.now();
+  for (let tick = 0; tick < TICKS; tick++) {
+    animate(vrm, tick);
+    simulate?.();
+  }
+  return (1000 * (performance.now() - start)) / TICKS;
 }
 
 export async function measure(url: string, base64: string): Promise<Timings> {
@@ -98,25 +94,32 @@ export async function measure(url: string, base64: string): Promise<Timings> {
   const avatar = new Avatar(streamed);
   const compact = await record(url, streamed, avatar, { precision: 0.001 });
   const exact = await record(url, streamed, avatar, {});
-  const rounds: number[][] = [];
-  for (let i = 0; i < ROUNDS; i++) {
-    rounds.push([
-      timeSimulating(simulated),
-      await timeReceiving(compact, avatar),
-      await timeReceiving(exact, avatar),
-    ]);
+  const pose = () => simulated.humanoid.update();
+  const swing = () => {
+    pose();
+    simulated.springBoneManager?.update(1 / 60);
+  };
+  const trials = [
+    ...[undefined, pose, swing, () => simulated.update(1 / 60)].map(
+      (work) => () => timeAnimating(simulated, work),
+    ),
+    ...[compact, exact].map((recording) => () => timeReceiving(recording, avatar)),
+  ];
+  const bests = trials.map(() => Infinity);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [i, trial] of trials.entries()) bests[i] = Math.min(bests[i], await trial());
   }
-  const median = (column: number) =>
-    rounds.map((it) => it[column]).sort((a, b) => a - b)[ROUNDS >> 1];
+  const [animating, posing, swinging, updating, ...receiving] = bests;
   const size = ({ poses }: Recording) =>
     poses.reduce((sum, it) => sum + it.byteLength, 0) / poses.length;
   return {
     bones: avatar.bones.length,
     joints: simulated.springBoneManager?.joints.size ?? 0,
-    simulating: median(0),
+    springs: swinging - posing,
+    updating: updating - animating,
     receiving: {
-      compact: { micros: median(1), size: size(compact) },
-      exact: { micros: median(2), size: size(exact) },
+      compact: { micros: receiving[0], size: size(compact) },
+      exact: { micros: receiving[1], size: size(exact) },
     },
   };
 }

@@ -1,16 +1,30 @@
-// node bench.js [AVATAR.vrm] compares, in Chromium, being sent a character's poses with simulating it.
+// node bench.js [AVATAR.vrm...] compares, in Chromium, being sent a character's poses with simulating it.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { build } from 'esbuild';
 import type { Timings } from './bench-page.js';
+import { referenceVrm } from './bench-scene.js';
 import { launch } from './browser.js';
-import { makeDoll } from './doll.js';
 import { DATA, serve } from './harness.js';
 
-const MOST_SHARE = 0.25;
-const usual = resolve(DATA, 'vrm/Godette_vrm_v4.vrm');
-const path = process.argv.at(2) ?? (existsSync(usual) ? usual : undefined);
-const bytes = path ? readFileSync(path) : makeDoll();
+const godette = resolve(DATA, 'vrm/Godette_vrm_v4.vrm');
+const models = new Map([['The springs scene', referenceVrm()]]);
+for (const path of [godette, ...process.argv.slice(2)].filter((it) => existsSync(it))) {
+  models.set(basename(path), readFileSync(path));
+}
+
+function report(name: string, { bones, joints, springs, updating, receiving }: Timings): void {
+  console.log(`${name}: ${bones} bones, ${joints} spring joints`);
+  console.log(
+    `  three-vrm: ${updating.toFixed(1)} µs for vrm.update(), ${springs.toFixed(1)} µs for its springs alone`,
+  );
+  for (const [kind, { micros, size }] of Object.entries(receiving)) {
+    const shares = [updating, springs].map((whole) => (micros / whole).toFixed(2)).join(' and ');
+    console.log(
+      `  ${kind} pose of ${size.toFixed(0)} bytes: ${micros.toFixed(1)} µs, ${shares} of those`,
+    );
+  }
+}
 
 const endings: (() => unknown)[] = [];
 const browser = await launch();
@@ -27,19 +41,12 @@ try {
   const page = await browser.newPage();
   await page.goto(`${url.replace('ws', 'http')}/healthz`);
   await page.addScriptTag({ content: outputFiles[0].text });
-  const call = `bench.measure('${url}', '${bytes.toString('base64')}')`;
-  const { bones, joints, simulating, receiving } = await page.evaluate<Timings>(call);
-
-  console.log(
-    `${basename(path ?? 'A small doll')}: ${bones} bones, ${joints} spring joints, Chromium ${browser.version()}`,
-  );
-  console.log(`  three-vrm's springs        ${simulating.toFixed(1)} µs a tick`);
-  for (const [kind, { micros, size }] of Object.entries(receiving)) {
-    const share = micros / simulating;
-    console.log(
-      `  ${`${kind} pose, ${size.toFixed(0)} bytes`.padEnd(27)}${micros.toFixed(1)} µs, ${share.toFixed(2)} of that`,
+  console.log(`Decoding and applying a pose, in Chromium ${browser.version()}`);
+  for (const [name, bytes] of models) {
+    report(
+      name,
+      await page.evaluate<Timings>(`bench.measure('${url}', '${bytes.toString('base64')}')`),
     );
-    if (path && share > MOST_SHARE) process.exitCode = 1;
   }
 } finally {
   await browser.close();

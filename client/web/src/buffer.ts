@@ -33,16 +33,15 @@ export class PoseBuffer {
     return this.#poses.at(-1);
   }
 
-  /** Keeps the pose itself, so do not change it afterwards. */
-  push(pose: Pose, arrival = steadySeconds()): void {
+  /** Keeps the pose itself, so do not change it afterwards. Gives the one that made room for it. */
+  push(pose: Pose, arrival = steadySeconds()): Pose | undefined {
     if (!Number.isFinite(pose.time)) throw invalid('time', `must be finite, not ${pose.time}`);
     const poses = this.#poses;
     const place = this.#countUntil(pose.time);
     const previous = place > 0 ? poses[place - 1].time : -Infinity;
     if (previous === pose.time) {
       // A character's rest pose has the time of its first frame.
-      poses[place - 1] = pose;
-      return;
+      return poses.splice(place - 1, 1, pose)[0];
     }
     if (place === poses.length) {
       this.#playhead?.observe(previous, pose.time, arrival);
@@ -50,7 +49,7 @@ export class PoseBuffer {
     } else {
       poses.splice(place, 0, pose);
     }
-    if (poses.length > this.#capacity) this.#dropLeastMissed();
+    return poses.length > this.#capacity ? this.#dropLeastMissed() : undefined;
   }
 
   /**
@@ -100,17 +99,16 @@ export class PoseBuffer {
   }
 
   /** The oldest; or, while the first two are being drawn, the one that leaves the shortest gap. */
-  #dropLeastMissed(): void {
+  #dropLeastMissed(): Pose | undefined {
     const poses = this.#poses;
     if (!this.#playhead || poses[1].time <= this.#playhead.earliest) {
-      poses.shift();
-      return;
+      return poses.shift();
     }
     const gap = (index: number) => poses[index + 1].time - poses[index - 1].time;
     let best = 2;
     for (let i = best + 1; i + 1 < poses.length; i++) {
       if (gap(i) < gap(best)) best = i;
     }
-    poses.splice(best, 1);
+    return poses.splice(best, 1)[0];
   }
 }

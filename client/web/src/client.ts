@@ -8,7 +8,7 @@ import type { CharacterEvent, CharacterFile } from './file.js';
 import { type Frame, FrameWriter } from './frames.js';
 import { type CommandInit, commandsFromFile, eventFromFile } from './from-file.js';
 import { type Playhead, steadySeconds } from './playhead.js';
-import { IDENTITY, type Pose } from './pose.js';
+import { IDENTITY, type Pose, recycleFloats } from './pose.js';
 import { type Character, Roster, type Smoothing } from './roster.js';
 import * as wire from './schema.js';
 import { fromValue, type Json } from './settings.js';
@@ -72,6 +72,7 @@ export interface ClientEvents {
   restart: [];
   spawn: [character: Character];
   despawn: [character: Character];
+  /** Its transforms are used again once it has left the character's buffer; copy them to keep them. */
   pose: [pose: Pose, character: Character];
   verdict: [verdict: wire.Verdict];
   event: [event: wire.Event, character: number, tick: number];
@@ -396,8 +397,9 @@ export class Client extends Emitter<ClientEvents> {
         if (!this.#isResubscribing) this.#resubscribe();
         continue;
       }
-      character.poses.push(pose, arrival);
+      const dropped = character.poses.push(pose, arrival);
       this.emit('pose', pose, character);
+      if (dropped) recycleFloats(dropped.transforms);
     }
     for (const verdict of verdicts) this.emit('verdict', verdict);
   }

@@ -38,11 +38,16 @@ export interface PoseDetails {
 }
 
 const SLAB_FLOATS = 16384;
+const MOST_SPARES = 256;
 let slab = new ArrayBuffer(0);
 let slabUsed = SLAB_FLOATS;
+/** By length. */
+const spares = new Map<number, Float32Array[]>();
 
-/** Cut from a shared slab, since a buffer of its own would cost more than decoding the pose. */
+/** With any contents. Fresh memory costs more than decoding a pose, and a buffer of its own more still. */
 export function allocateFloats(count: number): Float32Array {
+  const spare = spares.get(count)?.pop();
+  if (spare) return spare;
   if (count > SLAB_FLOATS / 2 || count === 0) return new Float32Array(count);
   if (slabUsed + count > SLAB_FLOATS) {
     slab = new ArrayBuffer(4 * SLAB_FLOATS);
@@ -50,6 +55,12 @@ export function allocateFloats(count: number): Float32Array {
   }
   slabUsed += count;
   return new Float32Array(slab, 4 * (slabUsed - count), count);
+}
+
+export function recycleFloats(floats: Float32Array): void {
+  const alike = spares.get(floats.length);
+  if (!alike) spares.set(floats.length, [floats]);
+  else if (alike.length < MOST_SPARES) alike.push(floats);
 }
 
 type Numbers = Float32Array | number[];

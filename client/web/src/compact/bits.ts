@@ -3,6 +3,10 @@ import { bitLength, crc32 } from './arithmetic.js';
 
 export const CHECKSUM_BYTES = 4;
 
+/** By a number's leading zeros. A branch on those would be mispredicted half the time. */
+const EXTRA_BITS = Int32Array.from({ length: 32 }, (_, zeros) => Math.max(zeros - 2, 0));
+const STARTS = EXTRA_BITS.map((bits, zeros) => (zeros < 2 ? zeros : 1 + (1 << bits)));
+
 export function damaged(reason: string) {
   return invalid('compact', reason);
 }
@@ -45,6 +49,17 @@ export class BitReader {
 
   /** An unsigned number of that order, as a word. */
   number(order: number): number {
+    const bits = this.#peek();
+    const zeros = 31 - Math.clz32(bits & -bits);
+    const width = order + EXTRA_BITS[zeros & 31];
+    if (bits === 0 || zeros + width > 30) return this.#longNumber(order);
+    this.#at += zeros + 1 + width;
+    if (this.#at > this.#end) throw damaged('ends too soon');
+    return ((STARTS[zeros] << order) + ((bits >> (zeros + 1)) & ~(-1 << width))) | 0;
+  }
+
+  /** One that a single look does not take in. */
+  #longNumber(order: number): number {
     let bits = this.#peek();
     let zeros = 0;
     if (bits === 0) {

@@ -5,9 +5,13 @@ import { type Frame, HEAD_WORDS } from './frame.js';
 
 const FIRST_TREND = 16;
 
+function dampedStride(difference: number, gain: number): number {
+  return (Math.imul(difference, gain) + 128) >> 8;
+}
+
 /** The base is lead frames back, and the older is gap frames before that. */
 export class Bases {
-  readonly #gain: number;
+  readonly gain: number;
 
   constructor(
     readonly base?: Frame,
@@ -15,7 +19,7 @@ export class Bases {
     readonly lead = 0,
     readonly gap = 0,
   ) {
-    this.#gain = gap > 0 ? Math.floor((4096 * lead) / (gap * (15 + lead))) : 0;
+    this.gain = gap > 0 ? Math.floor((4096 * lead) / (gap * (15 + lead))) : 0;
   }
 
   get mark(): number {
@@ -30,7 +34,7 @@ export class Bases {
   stride(index: number, difference: number): number {
     return index < HEAD_WORDS
       ? round((difference * this.lead) / this.gap) | 0
-      : (Math.imul(difference, this.#gain) + 128) >> 8;
+      : dampedStride(difference, this.gain);
   }
 
   /** The words of both, at that frame's level. */
@@ -61,24 +65,55 @@ function numberOf(miss: number): number {
   return (miss << 1) ^ (miss >> 31);
 }
 
+/** The words of the head that moved between the two bases. They leave the trend alone. */
+function readHead(
+  reader: BitReader,
+  bases: Bases,
+  base: Int32Array,
+  older: Int32Array,
+  words: Int32Array,
+): void {
+  for (let at = 0; at < HEAD_WORDS; at += 3) {
+    if (!differs(base, older, at)) continue;
+    for (let i = at; i < at + 3; i++) {
+      const stride = bases.stride(i, (base[i] - older[i]) | 0);
+      const wasZero = (base[i] | older[i]) === 0;
+      words[i] += stride + missOf(reader.number(wasZero ? 0 : movingOrder(FIRST_TREND, stride)));
+    }
+  }
+}
+
+/** The other words that did. This is most of the work of decoding, so it is kept to whole numbers. */
+function readMoving(
+  reader: BitReader,
+  gain: number,
+  base: Int32Array,
+  older: Int32Array,
+  words: Int32Array,
+  end: number,
+): void {
+  let trend = FIRST_TREND;
+  for (let at = HEAD_WORDS; at < end; at += 3) {
+    if (!differs(base, older, at)) continue;
+    for (let i = at; i < at + 3; i++) {
+      const stride = dampedStride((base[i] - older[i]) | 0, gain);
+      const wasZero = (base[i] | older[i]) === 0;
+      const number = reader.number(wasZero ? 0 : movingOrder(trend, stride));
+      if (!wasZero) trend = follow(trend, i, number);
+      words[i] = (base[i] + stride + missOf(number)) | 0;
+    }
+  }
+}
+
 export function readDelta(reader: BitReader, bases: Bases, frame: Frame): void {
   frame.level = reader.take(1) ? (reader.take(8) << 24) >> 24 : 0;
   const [base, older] = bases.wordsFor(frame);
   const { words } = frame;
   let end = Math.max(bases.base?.extent ?? 0, bases.older?.extent ?? 0);
-  let trend = FIRST_TREND;
   words.set(base);
-  for (let at = 0; at < end; at += 3) {
-    if (!differs(base, older, at)) continue;
-    for (let i = at; i < at + 3; i++) {
-      const stride = bases.stride(i, (base[i] - older[i]) | 0);
-      const wasZero = (base[i] | older[i]) === 0;
-      const number = reader.number(wasZero ? 0 : movingOrder(trend, stride));
-      if (!wasZero) trend = follow(trend, i, number);
-      words[i] += stride + missOf(number);
-    }
-  }
-  trend = FIRST_TREND;
+  readHead(reader, bases, base, older, words);
+  readMoving(reader, bases.gain, base, older, words, end);
+  let trend = FIRST_TREND;
   for (let at = 0; reader.take(1); at += 3) {
     at += 3 * (reader.number(0) >>> 0);
     if (at >= words.length) throw damaged('changes what is past its end');

@@ -13,7 +13,8 @@ function isZero(words: Int32Array, at: number): boolean {
 
 /** Turns the rest rotation that is there by the stereographic projection in three words. */
 function turn(out: Float32Array, to: number, words: Int32Array, at: number, steps: number): void {
-  const square = words[at] ** 2 + words[at + 1] ** 2 + words[at + 2] ** 2;
+  const square =
+    words[at] * words[at] + words[at + 1] * words[at + 1] + words[at + 2] * words[at + 2];
   const x = words[at] * (2 * steps);
   const y = words[at + 1] * (2 * steps);
   const z = words[at + 2] * (2 * steps);

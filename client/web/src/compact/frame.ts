@@ -4,6 +4,7 @@ import { bitsOf, mix, round } from './arithmetic.js';
 import type { CompactTable } from './table.js';
 
 export const EXACT = -128;
+const KEPT_GRIDS = 16;
 
 /** Where each part begins among a frame's words. The root's rotation is the first of the turns. */
 export const CLOCK = 0;
@@ -20,7 +21,6 @@ export function fineness(level: number): number {
 
 /** How finely each bone is cut at one level. */
 export interface Grid {
-  level: number;
   turnSteps: Float64Array;
   moveSteps: Float64Array;
 }
@@ -37,7 +37,8 @@ export class Stream {
   readonly scales: number;
   readonly exactWs: number;
   readonly wordCount: number;
-  #grid: Grid | undefined;
+  /** A stream that is near the edge between two levels keeps crossing it. */
+  readonly #grids = new Map<number, Grid>();
 
   /** places are those of the carried bones in the table's order. */
   constructor(
@@ -70,16 +71,18 @@ export class Stream {
   }
 
   gridAt(level: number): Grid {
-    if (this.#grid?.level !== level) {
+    let grid = this.#grids.get(level);
+    if (!grid) {
       const density = fineness(level) / this.precision;
       const held = (steps: number) => round(Math.min(Math.max(steps, 64), 2 ** 26));
-      this.#grid = {
-        level,
+      grid = {
         turnSteps: this.table.turnWeights.map((weight) => held(weight * density)),
         moveSteps: this.table.moveWeights.map((weight) => weight * density),
       };
+      if (this.#grids.size === KEPT_GRIDS) this.#grids.clear();
+      this.#grids.set(level, grid);
     }
-    return this.#grid;
+    return grid;
   }
 }
 
@@ -90,6 +93,7 @@ export class Frame {
   digest = 0;
   /** All words from here on are zero. Most poses move no bone and scale none. */
   extent = 0;
+  #rescaled: Int32Array | undefined;
 
   constructor(readonly stream: Stream) {
     this.words = new Int32Array(stream.wordCount);
@@ -108,13 +112,16 @@ export class Frame {
     this.digest = digest;
   }
 
+  /** Good until the next call. */
   wordsAt(level: number): Int32Array {
     if (level === this.level) return this.words;
     const isExact = level === EXACT || this.level === EXACT;
     const ratio = isExact ? 0 : fineness(level) / fineness(this.level);
-    return this.words.map((word, i) => {
-      if (i < HEAD_WORDS) return word;
-      return Math.abs(word * ratio) <= 2 ** 30 ? round(word * ratio) : 0;
-    });
+    const words = (this.#rescaled ??= new Int32Array(this.words.length));
+    words.set(this.words);
+    for (let i = HEAD_WORDS; i < this.extent; i++) {
+      words[i] = Math.abs(words[i] * ratio) <= 2 ** 30 ? round(words[i] * ratio) : 0;
+    }
+    return words;
   }
 }

@@ -20,10 +20,27 @@ const position = new Vector3();
 const quaternion = new Quaternion();
 const scale = new Vector3();
 
-function compose(into: Matrix4, numbers: ArrayLike<number>, at: number): Matrix4 {
-  position.fromArray(numbers, at);
-  quaternion.fromArray(numbers, at + ROTATION);
-  return into.compose(position, quaternion, scale.fromArray(numbers, at + SCALE));
+/** Matrix4.compose(), without the objects between, which would double the cost of a pose. */
+function compose({ elements: m }: Matrix4, numbers: Float32Array, at: number): void {
+  const x = numbers[at + ROTATION];
+  const y = numbers[at + ROTATION + 1];
+  const z = numbers[at + ROTATION + 2];
+  const w = numbers[at + ROTATION + 3];
+  const wide = numbers[at + SCALE];
+  const tall = numbers[at + SCALE + 1];
+  const deep = numbers[at + SCALE + 2];
+  m[0] = (1 - 2 * (y * y + z * z)) * wide;
+  m[1] = 2 * (x * y + w * z) * wide;
+  m[2] = 2 * (x * z - w * y) * wide;
+  m[4] = 2 * (x * y - w * z) * tall;
+  m[5] = (1 - 2 * (x * x + z * z)) * tall;
+  m[6] = 2 * (y * z + w * x) * tall;
+  m[8] = 2 * (x * z + w * y) * deep;
+  m[9] = 2 * (y * z - w * x) * deep;
+  m[10] = (1 - 2 * (x * x + y * y)) * deep;
+  m[12] = numbers[at];
+  m[13] = numbers[at + 1];
+  m[14] = numbers[at + 2];
 }
 
 function stackOf({ root, springs, constraints }: Parts, names: BoneNames): StackEntry[] {
@@ -122,7 +139,12 @@ export class Avatar {
   /** Moves the model to the pose's place in the world. For a character that someone else streams. */
   place(pose: Pose): void {
     const { root } = this;
-    compose(root.matrix, pose.root, 0);
+    position.fromArray(pose.root);
+    root.matrix.compose(
+      position,
+      quaternion.fromArray(pose.root, ROTATION),
+      scale.fromArray(pose.root, SCALE),
+    );
     if (root.parent) {
       root.parent.updateWorldMatrix(true, false);
       root.matrix.premultiply(matrix.copy(root.parent.matrixWorld).invert());
