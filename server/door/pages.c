@@ -3,6 +3,7 @@
 #include <string.h>
 
 static const char no_such_file[] = "this port has no such page\n";
+static const char no_such_asset[] = "there is no such file in --assets\n";
 
 static const char no_viewer[] =
     "This is sinewd, and it has no viewer to show you.\n\n"
@@ -46,7 +47,9 @@ bool sinew_pages_order(const sinew_settings *settings, const sinew_site *site, s
     bool is_asset = page == SINEW_PAGE_ASSET;
     bool is_home = strcspn(request->target, "?") == strlen("/");
     *order = (sinew_order){.folder = is_asset ? settings->assets : settings->viewer,
-                           .if_absent = is_home ? no_viewer : no_such_file,
+                           .if_absent = is_home    ? no_viewer
+                                        : is_asset ? no_such_asset
+                                                   : no_such_file,
                            .is_head_only = strcmp(request->method, "HEAD") == 0};
     const char *rest = request->target + strlen(is_asset ? SINEW_ASSETS_PATH : "/");
     if (!sinew_file_path_of(is_home ? "index.html" : rest, order->path)) {

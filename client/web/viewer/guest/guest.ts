@@ -40,7 +40,7 @@ class Guest {
   readonly #stop: () => void;
   #id: number | undefined;
   #inFlight = 0;
-  #frame = 0;
+  readonly #timer: ReturnType<typeof setInterval>;
 
   constructor(
     readonly theatre: Theatre,
@@ -52,12 +52,12 @@ class Guest {
     this.#move = motionOf(gltf);
     this.#stop = this.#client.on('join', () => void this.#spawn());
     if (this.#client.state === 'joined') void this.#spawn();
-    this.#stream();
+    this.#timer = setInterval(() => this.#stream(), 1000 / 60);
   }
 
   leave(): void {
     this.#stop();
-    cancelAnimationFrame(this.#frame);
+    clearInterval(this.#timer);
     URL.revokeObjectURL(this.metadata.model);
     // Refused if it went with its connection.
     if (this.#id) this.#client.despawn(this.#id).catch(() => undefined);
@@ -78,9 +78,10 @@ class Guest {
   }
 
   /** In a hidden tab this stops, and the room's stand-in frames take over. */
-  readonly #stream = () => {
+  #stream(): void {
     const client = this.#client;
-    if (client.state !== 'closed') this.#frame = requestAnimationFrame(this.#stream);
+    if (client.state === 'closed') this.leave();
+    if (document.hidden) return;
     if (!this.#id || client.state !== 'joined' || this.#inFlight >= MOST_IN_FLIGHT) return;
     this.#move(client.roomTime());
     this.#inFlight++;
@@ -88,7 +89,7 @@ class Guest {
       .step([this.#avatar.frame(this.#id)], { view: { noBones: true } })
       .catch(tell)
       .finally(() => this.#inFlight--);
-  };
+  }
 }
 
 let guest: Guest | undefined;

@@ -39,7 +39,7 @@ export class Figure {
   readonly problem = signal<string | undefined>(undefined);
   /** That of the pose which is drawn. */
   time: number | undefined;
-  #model: { avatar: Avatar; vrm?: VRM } | undefined;
+  #model: { avatar: Avatar; vrm?: VRM; top: number } | undefined;
   #rest: Float32Array | undefined;
   readonly #madeAt = performance.now();
   #isGone = false;
@@ -61,6 +61,10 @@ export class Figure {
       const what = model.startsWith('blob:') ? 'Its model' : model;
       this.problem.value = `${what} did not load, so this is a mannequin: ${reasonOf(error)}`;
     });
+  }
+
+  get hasModel(): boolean {
+    return this.#model !== undefined;
   }
 
   /** In the world. */
@@ -88,7 +92,10 @@ export class Figure {
 
   bounds(): Box3 {
     const places = this.anatomy.order.map((bone) => this.placeOf(bone));
-    return new Box3().setFromPoints(places).expandByScalar(0.1 * this.height);
+    const box = new Box3().setFromPoints(places).expandByScalar(0.1 * this.height);
+    const { position, scale } = this.puppet.root;
+    box.max.y = Math.max(box.max.y, position.y + scale.y * (this.#model?.top ?? -Infinity));
+    return box;
   }
 
   /** A bone's place and rotation in the world, if a setting names one. */
@@ -145,7 +152,8 @@ export class Figure {
   async #dress(address: string): Promise<void> {
     const gltf = await loadModel(address);
     if (this.#isGone) return;
-    this.#model = { avatar: new Avatar(gltf, { rig: this.character.rig }), vrm: vrmOf(gltf) };
+    const top = new Box3().setFromObject(gltf.scene).max.y;
+    this.#model = { avatar: new Avatar(gltf, { rig: this.character.rig }), vrm: vrmOf(gltf), top };
     gltf.scene.traverse((node) => {
       node.castShadow = true;
       node.frustumCulled = false;

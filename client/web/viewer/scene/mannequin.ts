@@ -1,6 +1,6 @@
 // Makes a body for a rig: an artist's jointed doll for a humanoid, cloth over linked chains, and a
 // tapering strand along every other bone. Sizes are those of a figure 1.7 m tall.
-import { type BufferGeometry, Color, Vector3 } from 'three';
+import { type BufferGeometry, Color, MathUtils, Vector3 } from 'three';
 import { nest, type schema } from '../../src/index.js';
 import type { Anatomy } from './anatomy.js';
 import { Sculptor } from './sculptor.js';
@@ -36,13 +36,12 @@ class Carver {
     const { places } = this.anatomy;
     const up = (share: number) => places[hips].clone().lerp(places[neck], share);
     const chest = this.#role('UpperChest', 'Chest', 'Spine', 'Hips');
-    this.#spindle(hips, WOOD, [up(-0.24), up(0.22)], [0.138, 0.142, 0.115], 0.72);
+    this.#spindle(hips, WOOD, [this.#crotch(), up(0.22)], [0.138, 0.142, 0.115], 0.72);
     this.#ball(this.#role('Spine', 'Hips'), JOINT, up(0.27), [0.1, 0.1, 0.078]);
     this.#spindle(chest, WOOD, [up(0.31), up(0.99)], [0.108, 0.135, 0.152, 0.145], 0.68);
     this.#spindle(neck, JOINT, [up(0.85), this.#beside(head, 0, 0.04, 0)], [0.04, 0.036]);
-    this.#ball(head, WOOD, this.#beside(head, 0, 0.085, 0.005), [0.088, 0.113, 0.098]);
-    for (const [side, out] of [['Left', 1] as const, ['Right', -1] as const]) {
-      this.#ball(head, EYE, this.#beside(head, 0.033 * out, 0.09, 0.092), [0.009, 0.016, 0.007]);
+    this.#head(head);
+    for (const side of ['Left', 'Right']) {
       this.#limbs(side);
       this.#hand(side);
       this.#foot(side);
@@ -81,6 +80,7 @@ class Carver {
     for (const bone of order) {
       isShown[bone] ||= bone === roles.get('Hips') || isShown[rig.bones[bone].parent];
       if (!isShown[bone] || isOfBody[bone] || covered.has(bone)) continue;
+      if (this.#isFloorMark(bone)) continue;
       const isTip = children[bone].length === 0 && !isOfBody[rig.bones[bone].parent];
       if (isTip || !isHumanoid) {
         this.#ball(bone, colour, places[bone], Array<number>(3).fill(1.25 * girth(bone)));
@@ -95,6 +95,41 @@ class Carver {
         this.#spindle(bone, isHumanoid ? colour : WOOD, ends, [girth(bone), girth(child)]);
       }
     }
+  }
+
+  /** A cartoon's is far larger than a person's, which shows in how high its hair is rooted. */
+  #head(head: number): void {
+    const { children, places } = this.anatomy;
+    const reaches = children[head].map(
+      (child) => places[child].distanceTo(places[head]) / this.#unit,
+    );
+    const size = MathUtils.clamp(Math.max(...reaches) / 0.21, 1, 3);
+    const part = (colour: Color, offset: number[], radii: number[]) => {
+      const [left, up, front] = offset.map((it) => it * size);
+      this.#ball(
+        head,
+        colour,
+        this.#beside(head, left, up, front),
+        radii.map((it) => it * size),
+      );
+    };
+    part(WOOD, [0, 0.085, 0.005], [0.088, 0.113, 0.098]);
+    for (const out of [1, -1]) part(EYE, [0.033 * out, 0.09, 0.092], [0.009, 0.016, 0.007]);
+  }
+
+  /** Many rigs hang their hips from a bone at the origin, which is no part of the body. */
+  #isFloorMark(bone: number): boolean {
+    const { children, places } = this.anatomy;
+    if (places[bone].length() > 0 || children[bone].length !== 1) return false;
+    const [child] = children[bone];
+    return children[child].length > 1 || this.#isFloorMark(child);
+  }
+
+  #crotch(): Vector3 {
+    const [left, right] = ['Left', 'Right'].map((side) =>
+      this.#beside(this.#role(`${side}UpperLeg`), 0, -0.07, 0),
+    );
+    return left.lerp(right, 0.5);
   }
 
   #limbs(side: string): void {

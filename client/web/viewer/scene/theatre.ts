@@ -17,6 +17,12 @@ const FOLLOW_SECONDS = 0.6;
 /** After a room's first character, the view waits this long for the rest before it holds still. */
 const FRAMING_MILLISECONDS = 400;
 
+/** A humanoid's front; and for anything else, which may be long, its flank too. */
+function bestSideOf({ anatomy, puppet }: Figure): Vector3 {
+  const side = new Vector3(anatomy.isHumanoid ? 0 : 1, 0, 1);
+  return side.applyQuaternion(anatomy.facing).applyQuaternion(puppet.root.quaternion);
+}
+
 export class Theatre {
   readonly figures = signal<ReadonlyMap<Character, Figure>>(new Map());
   readonly #stage: Stage;
@@ -25,6 +31,8 @@ export class Theatre {
   readonly #marks: Marks;
   #inspector: Inspector | undefined;
   #framingUntil: number | undefined;
+  /** How many models the view was fitted to; none once the user has taken it over. */
+  #framedModels: number | undefined;
   #drawnAt = 0;
 
   constructor(
@@ -39,6 +47,7 @@ export class Theatre {
     this.#hand = new Hand(this.#stage);
     this.#marks = new Marks(this.#stage, layer);
     this.#stage.scene.add(this.#pen.object);
+    this.#stage.controls.addEventListener('start', () => (this.#framedModels = undefined));
     effect(() => this.#cast(session.characters.value));
     effect(() => {
       this.reframe();
@@ -58,6 +67,7 @@ export class Theatre {
   /** Brings everyone into view, once there is someone. */
   reframe(): void {
     this.#framingUntil = undefined;
+    this.#framedModels = 0;
   }
 
   #shown(): Figure[] {
@@ -99,13 +109,10 @@ export class Theatre {
       const isAlone = this.figures.value.size === 1;
       if (this.#framingUntil === undefined) this.session.follows.value = isAlone;
       this.#framingUntil ??= now + FRAMING_MILLISECONDS;
-      if (now < this.#framingUntil) {
-        const front = new Vector3(0, 0, 1);
-        if (isAlone)
-          front
-            .applyQuaternion(figure.anatomy.facing)
-            .applyQuaternion(figure.puppet.root.quaternion);
-        this.#stage.frame(this.bounds(), front);
+      const models = this.#shown().filter(({ hasModel }) => hasModel).length;
+      if (now < this.#framingUntil || models > (this.#framedModels ?? Infinity)) {
+        this.#framedModels = models;
+        this.#stage.frame(this.bounds(), isAlone ? bestSideOf(figure) : new Vector3(0, 0, 1));
       } else if (this.session.follows.value && !this.#hand.isDragging) {
         const centre = figure.bounds().getCenter(new Vector3());
         this.#stage.drift(centre, 1 - Math.exp(-elapsed / FOLLOW_SECONDS));

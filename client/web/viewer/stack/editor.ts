@@ -178,7 +178,7 @@ export class StackEditor {
     this.#sending.add(name);
     const refusal = await this.client
       .send(this.character.id, this.#eventFor(entry, sent))
-      .then(() => undefined, reasonOf);
+      .then(() => undefined, (error: unknown) => reasonOf(error).replace(/^events\.0\.\w+\./, ''));
     this.#sending.delete(name);
     const latest = this.#drafts.value.get(name);
     const changes = latest?.changes.filter((change) => !sent.changes.includes(change)) ?? [];

@@ -23,7 +23,7 @@ export function presetsOf(type: schema.ModifierType): Recipe[] {
     );
 }
 
-/** An example's own bones, such as a tail's, become the ends of the rig's longest loose strand. */
+/** A bone that the rig lacks becomes the role it is named after, or an end of the longest strand. */
 export function settingsOf({ type, preset }: Recipe, anatomy: Anatomy): Settings {
   const strand = anatomy.longestStrand().map((bone) => anatomy.rig.bones[bone].name);
   const bonePaths = type.rows
@@ -33,9 +33,9 @@ export function settingsOf({ type, preset }: Recipe, anatomy: Anatomy): Settings
   for (const setting of example) {
     const kind = setting.value?.kind;
     const isBone = bonePaths.includes(setting.path.replace(/\.\d+/g, '.*'));
-    if (isBone && kind?.case === 'text' && anatomy.find(kind.value) === undefined) {
-      setting.value = toValue(strand.at(setting.path.endsWith('end_bone') ? -1 : 0) ?? null);
-    }
+    if (!isBone || kind?.case !== 'text' || anatomy.find(kind.value) !== undefined) continue;
+    const role = [...anatomy.roles.keys()].find((it) => kind.value.startsWith(it));
+    setting.value = toValue(role ?? strand.at(setting.path.endsWith('end_bone') ? -1 : 0) ?? null);
   }
   return preset ? withSetting(nest(example), preset.path, preset.choice) : nest(example);
 }
