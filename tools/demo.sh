@@ -47,11 +47,13 @@ try_guest() {
 }
 
 dev_demo() {
-    local guest assets
+    local guest assets setsid
+    setsid=$(command -v setsid) || true
     choose_guest "$@"
     dev_build
-    [[ ! -t 1 ]] || dev_viewer build/viewer
-    server_scheme=ws start_server build/sinewd "${assets[@]}"
+    [[ ! -t 1 ]] || dev_viewer build/viewer || say "the viewer could not be built"
+    # In a session of its own, so that Ctrl-C reaches it only by way of our cleaning up.
+    server_scheme=ws start_server ${setsid:+"$setsid"} build/sinewd "${assets[@]}"
     say "sinewd is listening on $server_url"
     (($# > 0)) || build/sinew demo --server "$server_url"
     if [[ -t 1 ]]; then

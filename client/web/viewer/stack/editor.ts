@@ -176,9 +176,10 @@ export class StackEditor {
     const [entry, sent] = [this.entry(name), this.#drafts.value.get(name)];
     if (!entry || !sent || sent.refusal || this.#sending.has(name)) return;
     this.#sending.add(name);
-    const refusal = await this.client
-      .send(this.character.id, this.#eventFor(entry, sent))
-      .then(() => undefined, (error: unknown) => reasonOf(error).replace(/^events\.0\.\w+\./, ''));
+    const refusal = await this.client.send(this.character.id, this.#eventFor(entry, sent)).then(
+      () => undefined,
+      (error: unknown) => reasonOf(error).replace(/^events\.0\.\w+\./, ''),
+    );
     this.#sending.delete(name);
     const latest = this.#drafts.value.get(name);
     const changes = latest?.changes.filter((change) => !sent.changes.includes(change)) ?? [];
