@@ -53,14 +53,11 @@ prettier() {
         client/web tests/web
 }
 
-types_are_sound() {
-    "$web_tools/tsc" -p client/web && "$web_tools/tsc" -p tests/web
-}
-
+# The tests' tsconfig.json takes in the SDK and the viewer too.
 lint_web() {
     prepare_web
     check "Prettier" prettier --check
-    check "tsc, strictly" types_are_sound
+    check "tsc, strictly" "$web_tools/tsc" -p tests/web
     check "ESLint, on the web SDK and the viewer" \
         "$web_tools/eslint" --config client/web/eslint.config.js --max-warnings 0 client/web tests/web
 }

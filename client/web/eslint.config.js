@@ -8,7 +8,9 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   {
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: {
+      parserOptions: { project: 'tests/web/tsconfig.json', tsconfigRootDir: process.cwd() },
+    },
     rules: {
       eqeqeq: 'error',
       'no-undef': 'off',
