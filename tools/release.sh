@@ -31,8 +31,8 @@ subproject_works() {
         quietly "$scratch/game/build/in_process" && walks "$scratch/game/build/hello"
 }
 
-# pkg-config is shown only two packages. The others' headers are still on this machine, so ninja is
-# asked whether any was read.
+# pkg-config is shown only two packages; Meson would find OpenSSL without it. The others' headers
+# are still there, so ninja is asked whether any was read.
 libraries_need_little() {
     local game=$scratch/small-game package
     mkdir "$scratch/pkgconfig" || return
@@ -40,7 +40,8 @@ libraries_need_little() {
         cp "$(pkg-config --variable=pcfiledir "$package")/$package.pc" "$scratch/pkgconfig" ||
             return
     done
-    PKG_CONFIG_LIBDIR=$scratch/pkgconfig CMAKE=false build_game "$game" &&
+    PKG_CONFIG_LIBDIR=$scratch/pkgconfig CMAKE=false build_game "$game" \
+        -Dsinew:tls=disabled -Dsinew:websocket=disabled &&
         quietly "$game/build/in_process" &&
         objdump -p "$game"/build/subprojects/sinew/client/c/libsinew-client.so |
         awk '$1 == "NEEDED" && $2 !~ /^lib(sinew|protobuf-c|m|c)\.so/' |
