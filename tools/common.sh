@@ -213,20 +213,13 @@ stop_server() {
 
 # ---- Counting ----
 
-passed=0
-failed=0
-summary=()
+tallies=$scratch/tallies
 tallied_at=$SECONDS
 
 # tally NAME PASSED FAILED [SKIPPED]
 tally() {
-    local line
-    printf -v line '%-46s %4d ok %3d not ok %3d skipped %4d s' "$1" "$2" "$3" "${4:-0}" \
-        $((SECONDS - tallied_at))
-    printf '%s\n' "$line"
-    summary+=("$line")
-    passed=$((passed + $2))
-    failed=$((failed + $3))
+    printf '%-46s %4d ok %3d not ok %3d skipped %4d s\n' "$1" "$2" "$3" "${4:-0}" \
+        $((SECONDS - tallied_at)) | tee -a "$tallies"
     tallied_at=$SECONDS
 }
 
@@ -242,11 +235,12 @@ check() {
 }
 
 finish_tally() {
-    ((${#summary[@]} > 0)) || return 0
-    if ((failed > 0)); then
-        printf '\nFailed:\n'
-        printf '%s\n' "${summary[@]}" | grep -v ' 0 not ok'
-    fi
-    printf '\n%d passed, %d failed\n' "$passed" "$failed"
-    ((failed == 0))
+    [[ -f $tallies ]] || return 0
+    awk '{ passed += $(NF - 8); failed += $(NF - 6) }
+        $(NF - 6) > 0 { failures = failures $0 "\n" }
+        END {
+            if (failed) printf "\nFailed:\n%s", failures
+            printf "\n%d passed, %d failed\n", passed, failed
+            exit failed > 0
+        }' "$tallies"
 }

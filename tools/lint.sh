@@ -24,7 +24,8 @@ dev_format() {
 
 # The analyzer's usual budget of 225,000 steps a function would take longer than all other checks.
 tidy() {
-    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p build --quiet \
+    cp build/compile_commands.json "$scratch" || return # Another check may set the build up again.
+    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p "$scratch" --quiet \
         --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=50000} 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
@@ -58,5 +59,10 @@ dev_lint() {
     check "ESLint, on the baseline" lint_javascript tests/bench/three-vrm
     check "ESLint, on the outside clients" lint_javascript tests/daemon/outside
     lint_web
+}
+
+dev_tidy() {
+    need clang-tidy:clang-tidy
+    build_strictly
     check "clang-tidy" tidy
 }
