@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SEND(socket, literal) send_all(socket, literal, sizeof(literal) - 1)
@@ -98,8 +99,8 @@ static sinew_status look_for(sinew_client *client, sinew_character_id id)
 
 static void wait_until_gone(sinew_client *witness, sinew_character_id id)
 {
-    for (int tries = 0; look_for(witness, id) == SINEW_OK; tries++) {
-        assert_in_range(tries, 0, 100000);
+    for (time_t began = time(NULL); look_for(witness, id) == SINEW_OK;) {
+        assert_true(difftime(time(NULL), began) < 30);
     }
     assert_int_equal(look_for(witness, id), SINEW_NOT_FOUND);
 }
@@ -155,11 +156,12 @@ static void a_client_that_has_finished_sending_still_gets_its_replies(void **sta
 
 enum { FLOOD = 400, LATECOMER = 99 };
 
-/* Asks for 64 MB of poses and then spawns, without reading. */
+/* Asks for 64 MB of poses and then spawns, without reading. Its goodbye may find the socket full.
+ */
 static sinew_client *flood(const char *url)
 {
     crowd *giant = crowd_create(SINEW_MAX_BONES, 1);
-    sinew_client *client = client_of(url, "arena");
+    sinew_client *client = client_without_grace(url, "arena");
     crowd_send(giant, client);
     crowd_destroy(giant);
     sinew_request poses = {SINEW_REQUEST(POSES), .characters = &(sinew_character_id){1},

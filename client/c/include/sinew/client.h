@@ -323,8 +323,9 @@ typedef void sinew_room_visitor(void *context, const sinew_room_summary *room);
 SINEW_CLIENT_API sinew_status sinew_client_open(const sinew_client_def *def, sinew_client **client,
                                                 sinew_error *error);
 
-/* Leaves the room, which despawns its characters. Requests that have no reply yet may or may not
- * have been applied. client may be NULL. */
+/* Leaves the room, which despawns its characters: at once, or after the grace time if the socket is
+ * too full to say so. Requests that have no reply yet may or may not have been applied. client may
+ * be NULL. */
 SINEW_CLIENT_API void sinew_client_close(sinew_client *client);
 
 /* Copies a request into the queue, and writes what the socket takes. Each gets one reply, in order.
