@@ -25,10 +25,4 @@ void sinew_drop(const void *object);
 /* Makes the pointer that slot points to refer to object instead. */
 void sinew_assign(void *slot, const void *object);
 
-static inline sinew_status sinew_out_of_memory(sinew_error *error)
-{
-    sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
-    return SINEW_NO_MEMORY;
-}
-
 #endif

@@ -62,7 +62,7 @@ sinew_status sinew_buffer_create(const sinew_buffer_def *def, sinew_buffer **buf
     }
     sinew_buffer *made = sinew_allocate(&own.allocator, block_size(&own), 1);
     if (!made) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     made->def = own;
     made->sample.bones = (sinew_transform *)&made->slots[own.capacity + 1];

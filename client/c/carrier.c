@@ -1,14 +1,11 @@
 #include "carrier.h"
 
+#include "support/memory.h"
+
 #include <string.h>
 
 /* The link is given about so much at a time, so that the rest still counts as queued. */
 enum { PORTION_BYTES = 256 << 10, LARGEST_MESSAGE = 256 << 20 };
-
-static sinew_status fail_memory(sinew_error *error)
-{
-    return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
-}
 
 /* ---- Life ---- */
 
@@ -23,7 +20,7 @@ sinew_status sinew_carrier_open(sinew_carrier *self, const sinew_client_def *def
                             .link = sinew_link_begin(def->allocator)};
     if (def->ca_file &&
         !sinew_bytes_append(&self->authority_file, def->ca_file, strlen(def->ca_file) + 1)) {
-        return fail_memory(error);
+        return sinew_out_of_memory(error);
     }
     sinew_status status = sinew_link_prepare(url, def->ca_file, &self->trust, error);
     status = status == SINEW_OK ? sinew_socket_aim(&self->socket, url, may_look_up, error) : status;
@@ -56,7 +53,7 @@ sinew_status sinew_carrier_reopen(sinew_carrier *self, sinew_error *error)
     sinew_tls_context *trust = sinew_scheme_is_secure(self->url.scheme) ? self->trust : NULL;
     return sinew_link_connect(&self->link, &self->url, trust)
                ? sinew_socket_dial(&self->socket, error)
-               : fail_memory(error);
+               : sinew_out_of_memory(error);
 }
 
 /* ---- Redirects ---- */
@@ -132,7 +129,7 @@ static bool flush(sinew_carrier *self)
 {
     sinew_bytes *output = &self->link.output;
     if (!sinew_link_flush(&self->link)) {
-        fail_memory(&self->fault);
+        sinew_out_of_memory(&self->fault);
     } else if (sinew_bytes_size(output) > 0) {
         sinew_bytes_consume(
             output, write_socket(self, sinew_bytes_front(output), sinew_bytes_size(output)));
@@ -158,7 +155,7 @@ size_t sinew_carrier_write(sinew_carrier *self, const uint8_t *messages, size_t 
             end += sinew_varint_read(messages + end, size - end, &length);
         }
         if (!sinew_link_send(&self->link, messages + taken, end - taken)) {
-            fail_memory(&self->fault);
+            sinew_out_of_memory(&self->fault);
         }
         taken = end;
     }
@@ -174,7 +171,7 @@ static void take_messages(sinew_carrier *self, sinew_bytes *input)
            message.data) {
         uint8_t *place = sinew_framing_add(input, message.size);
         if (!place) {
-            fail_memory(&self->fault);
+            sinew_out_of_memory(&self->fault);
             return;
         }
         memcpy(place, message.data, message.size);
@@ -197,8 +194,8 @@ sinew_status sinew_carrier_read(sinew_carrier *self, sinew_bytes *input, size_t 
     size_t size;
     uint8_t *room =
         is_bare ? sinew_framing_room(input, &size) : sinew_link_room(&self->link, &size);
-    sinew_status status =
-        room ? sinew_socket_read(&self->socket, room, size, moved, error) : fail_memory(error);
+    sinew_status status = room ? sinew_socket_read(&self->socket, room, size, moved, error)
+                               : sinew_out_of_memory(error);
     self->is_through |= is_bare;
     if (is_bare) {
         input->end += *moved;

@@ -156,7 +156,7 @@ static sinew_status create(const sinew_client_def *given, bool may_block, sinew_
     }
     sinew_client *made = sinew_allocate(&def.allocator, 1, sizeof *made);
     if (!made) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     made->kept_end = &made->kept;
     sinew_tether_open(&made->tether, &def, &url, may_block);

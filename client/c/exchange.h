@@ -99,4 +99,7 @@ static inline bool sinew_exchange_may_recover(const sinew_exchange *self)
 /* Takes back an answer that has been used. It may be NULL. */
 void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer);
 
+/* A part of closing. */
+void sinew_exchange_free_answers(sinew_exchange *self);
+
 #endif

@@ -3,7 +3,7 @@ client_public = include_directories('include')
 # The protocol without a socket, which tests also join to a room directly.
 libexchange = static_library(
   'sinew-exchange',
-  files('exchange.c', 'follower.c', 'news.c', 'replies.c', 'requests.c', 'sync.c'),
+  files('exchange.c', 'follower.c', 'hearing.c', 'news.c', 'replies.c', 'requests.c', 'sync.c'),
   include_directories: client_public,
   dependencies: [proto_dep, libm_dep],
   gnu_symbol_visibility: 'hidden',

@@ -67,7 +67,7 @@ sinew_status sinew_playhead_create(const sinew_playhead_def *def, sinew_playhead
     }
     *playhead = sinew_allocate(&own.allocator, 1, sizeof **playhead);
     if (!*playhead) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     **playhead = (sinew_playhead){.def = own, .newest = -HUGE_VAL};
     return SINEW_OK;

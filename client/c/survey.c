@@ -113,9 +113,8 @@ static sinew_status converse(survey *self, const sinew_client_def *def, sinew_er
     question.token = (char *)def->token;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_SURVEY;
     message.survey = &question;
-    sinew_status status = sinew_envelope_add(&message.base, &self->output)
-                              ? SINEW_OK
-                              : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    sinew_status status =
+        sinew_envelope_add(&message.base, &self->output) ? SINEW_OK : sinew_out_of_memory(error);
     while (status == SINEW_OK && !self->is_done) {
         sinew_error cause;
         sinew_framed bytes;

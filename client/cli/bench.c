@@ -185,8 +185,8 @@ static sinew_status run_bench(bench_options *options, sinew_error *error)
 {
     bench b = {options, &options->repertoire, .character_count = (size_t)options->characters};
     b.batch = sinew_allocate(NULL, b.character_count, sizeof *b.batch);
-    sinew_status status = b.batch ? sinew_repertoire_load(b.repertoire, error)
-                                  : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    sinew_status status =
+        b.batch ? sinew_repertoire_load(b.repertoire, error) : sinew_out_of_memory(error);
     if (status == SINEW_OK) {
         status = measure(&b, error);
     }

@@ -31,9 +31,8 @@ static sinew_status spawn(show *s, const char *profile, const char *metadata, si
 
 static sinew_status bring_cast(show *s, sinew_error *error)
 {
-    sinew_status status = sinew_demo_cast(&s->arena, s->players)
-                              ? SINEW_OK
-                              : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    sinew_status status =
+        sinew_demo_cast(&s->arena, s->players) ? SINEW_OK : sinew_out_of_memory(error);
     for (size_t i = 0; i < SINEW_DEMO_PLAYERS && status == SINEW_OK; i++) {
         const sinew_demo_player *player = &s->players[i];
         const sinew_command puts[] = {
@@ -90,7 +89,7 @@ static sinew_status put_guest(show *s, sinew_error *error)
     sinew_modifier_def *stack =
         sinew_arena_allocate(&s->arena, given->modifier_count + 2, sizeof *stack);
     if (!stack) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     const sinew_rig *rig = s->asset->rig;
     bool has_spine = sinew_rig_find(rig, "Spine") != SINEW_NO_BONE;

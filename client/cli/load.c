@@ -96,7 +96,7 @@ static sinew_status set_up(load *self, sinew_error *error)
     self->compact = sinew_allocate(NULL, self->crowd, sizeof *self->compact);
     if (!self->callers || !self->frames || !self->packers || !self->compact || !self->waiting ||
         !self->polls) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     widen_limits();
     sinew_status status = sinew_repertoire_load(&self->options->repertoire, error);

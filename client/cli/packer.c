@@ -1,5 +1,7 @@
 #include "packer.h"
 
+#include "support/memory.h"
+
 sinew_status sinew_packer_open(sinew_packer *self, const sinew_rig *rig, float precision,
                                uint32_t tick_rate, sinew_error *error)
 {
@@ -29,7 +31,7 @@ static sinew_status write_newest(sinew_packer *self, sinew_compact_receipt recei
         packed->data = room;
         status = room ? sinew_compact_encoder_write(self->encoder, receipt, room,
                                                     self->bytes.capacity, &packed->size, error)
-                      : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+                      : sinew_out_of_memory(error);
     }
     return status;
 }
@@ -54,7 +56,7 @@ sinew_status sinew_packer_round_off(sinew_packer *self, const sinew_output **pos
     sinew_compact_decoder_def def = {sizeof def, self->table};
     sinew_compact_bytes packed;
     void *bones = sinew_bytes_reserve(&self->bones, (*pose)->bone_count * sizeof(sinew_transform));
-    sinew_status status = !bones ? sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory")
+    sinew_status status = !bones ? sinew_out_of_memory(error)
                           : self->decoder
                               ? SINEW_OK
                               : sinew_compact_decoder_create(&def, &self->decoder, error);

@@ -20,7 +20,7 @@ static sinew_status read_lines(sinew_repertoire *self, sinew_error *error)
     while ((status = sinew_frames_read(self->file, &line, error)) == SINEW_OK && line) {
         if (!sinew_reserve(NULL, &self->lines, &self->line_capacity, self->line_count + 1,
                            sizeof *line)) {
-            return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+            return sinew_out_of_memory(error);
         }
         self->lines[self->line_count++] = *line;
         sinew_progress_reach((double)line->number);

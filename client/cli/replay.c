@@ -44,7 +44,7 @@ static sinew_status note_shared(replayer *r, const Sinew__V1__Spawn *spawn, sine
     size_t count = spawn->n_shared < SINEW_MAX_VARIABLES ? spawn->n_shared : SINEW_MAX_VARIABLES;
     shared_names *shared = malloc(sizeof *shared + count * sizeof *shared->names);
     if (!shared) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     shared->count = count;
     for (size_t i = 0; i < count; i++) {
@@ -159,7 +159,7 @@ static sinew_status read_record(replayer *r, const Sinew__V1__Record **record, s
         size_t size;
         uint8_t *room = sinew_framing_room(&r->reader.input, &size);
         if (!room) {
-            return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+            return sinew_out_of_memory(error);
         }
         r->reader.input.end += fread(room, 1, size, r->file);
         sinew_progress_reach((double)ftello(r->file));

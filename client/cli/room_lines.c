@@ -13,8 +13,7 @@ sinew_status sinew_room_lines_open(sinew_room_lines *lines, const char *space, i
         return SINEW_OK;
     }
     lines->world_scratch = sinew_allocate(NULL, SINEW_MAX_BONES, sizeof(sinew_affine));
-    return lines->world_scratch ? SINEW_OK
-                                : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    return lines->world_scratch ? SINEW_OK : sinew_out_of_memory(error);
 }
 
 void sinew_room_lines_close(sinew_room_lines *lines)

@@ -109,7 +109,7 @@ static sinew_status take_stage(player *p, const run_options *options, sinew_erro
         size_t bones = sinew_rig_bone_count(p->asset->rig);
         p->world_scratch = sinew_allocate(NULL, bones, sizeof(sinew_affine));
         if (!p->world_scratch) {
-            return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+            return sinew_out_of_memory(error);
         }
     }
     sinew_status status = sinew_stage_open(&p->stage, &options->stage, p->asset->tick_rate, error);
@@ -205,7 +205,7 @@ static sinew_status play_frames(player *p, const run_options *options, sinew_err
         }
         if (options->loop) {
             if (!sinew_reserve(NULL, &p->lap, &p->lap_capacity, p->lap_count + 1, sizeof *p->lap)) {
-                return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+                return sinew_out_of_memory(error);
             }
             p->lap[p->lap_count++] = input;
         }

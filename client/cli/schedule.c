@@ -79,7 +79,7 @@ sinew_status sinew_schedule_take(sinew_schedule *schedule, sinew_batch *batch, s
     }
     schedule->last_tick = tick_at(schedule, time);
     if ((schedule->shift != 0 || schedule->begins_lap) && !move_batch(schedule, batch)) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     schedule->begins_lap = false;
     return schedule->realtime || sinew_stage_is_live(schedule->stage)

@@ -4,6 +4,7 @@
 #include "schema.h"
 
 #include "file_rows.h"
+#include "support/memory.h"
 
 #include <jansson.h>
 
@@ -311,5 +312,5 @@ sinew_status sinew_print_schema(const sinew_modifier_type *const *types, size_t 
         putchar('\n');
     }
     json_decref(file);
-    return b.failed ? sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory") : SINEW_OK;
+    return b.failed ? sinew_out_of_memory(error) : SINEW_OK;
 }

@@ -48,7 +48,7 @@ sinew_status sinew_by_id_put(sinew_by_id *table, uint32_t id, void *item, sinew_
     if (!sinew_reserve(&table->allocator, &table->entries, &table->capacity, table->count + 1,
                        sizeof *table->entries)) {
         destroy(table, item);
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     size_t place = place_of(table, id);
     sinew_id_entry *entry = &table->entries[place];

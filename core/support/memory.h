@@ -13,6 +13,12 @@ static inline size_t sinew_align(size_t size, size_t alignment)
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
+static inline sinew_status sinew_out_of_memory(sinew_error *error)
+{
+    sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    return SINEW_NO_MEMORY;
+}
+
 /* A zeroed, aligned block, or NULL. A NULL allocator is the C library's heap. */
 void *sinew_allocate(const sinew_allocator *allocator, size_t count, size_t size);
 void sinew_release(const sinew_allocator *allocator, void *block, size_t count, size_t size);

@@ -1,5 +1,7 @@
 #include "link/tls.h"
 
+#include "support/memory.h"
+
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
@@ -148,7 +150,7 @@ sinew_status sinew_tls_open(sinew_tls *tls, sinew_bytes *sealed, sinew_bytes *pl
         plain->end += moved;
     }
     ERR_clear_error();
-    return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+    return sinew_out_of_memory(error);
 }
 
 static bool drain(SSL *tls, sinew_bytes *sealed)

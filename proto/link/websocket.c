@@ -141,11 +141,6 @@ static sinew_status fail_framing(sinew_error *error, const char *fault)
     return sinew_fail(error, SINEW_PROTOCOL, NULL, "malformed WebSocket frame: %s", fault);
 }
 
-static sinew_status fail_memory(sinew_error *error)
-{
-    return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
-}
-
 static sinew_status check_header(sinew_websocket *self, const struct wslay_frame_iocb *frame,
                                  size_t limit, sinew_error *error)
 {
@@ -205,7 +200,7 @@ static sinew_status take_control(sinew_websocket *self, const struct wslay_frame
     return frame->opcode == WSLAY_PONG || !output ||
                    send_frame(self, WSLAY_PONG, self->control, self->control_size, output)
                ? SINEW_OK
-               : fail_memory(error);
+               : sinew_out_of_memory(error);
 }
 
 static sinew_status take_piece(sinew_websocket *self, const struct wslay_frame_iocb *frame,
@@ -224,8 +219,9 @@ static sinew_status take_piece(sinew_websocket *self, const struct wslay_frame_i
     }
     self->is_whole = frame->fin && self->frame_left == 0;
     self->is_in_message = !self->is_whole;
-    return sinew_bytes_append(&self->message, frame->data, frame->data_length) ? SINEW_OK
-                                                                               : fail_memory(error);
+    return sinew_bytes_append(&self->message, frame->data, frame->data_length)
+               ? SINEW_OK
+               : sinew_out_of_memory(error);
 }
 
 sinew_status sinew_websocket_peek(sinew_websocket *self, sinew_bytes *input, size_t limit,

@@ -1,5 +1,7 @@
 #include "token/keys.h"
 
+#include "support/memory.h"
+
 #include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
@@ -25,7 +27,7 @@ static bool is(const sinew_key *key, const char *algorithm)
 static sinew_status keep(sinew_keys *keys, sinew_key key, sinew_error *error)
 {
     if (!key.material) {
-        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
+        return sinew_out_of_memory(error);
     }
     if (key.algorithm && keys->count < SINEW_MAX_KEYS) {
         keys->items[keys->count++] = key;

@@ -1,8 +1,8 @@
 #include "door/door.h"
 
 #include "clock.h"
+#include "door/answers.h"
 #include "door/download.h"
-#include "door/guest.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,202 +1,17 @@
 #include "door/guest.h"
 
 #include "admission.h"
-#include "door/metrics.h"
-#include "door/pages.h"
+#include "door/answers.h"
+#include "door/request.h"
 #include "worker/connection.h"
 
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-static const sinew_limits *limits_of(const sinew_guest *self)
-{
-    return &self->door->commons->settings->limits;
-}
-
-static bool is_answered(const sinew_guest *self)
-{
-    return self->stream.is_finishing || sinew_stream_is_closing(&self->stream);
-}
-
 static bool is_petitioning(const sinew_guest *self)
 {
     return !sinew_ring_is_alone(&self->petition.in_queue);
-}
-
-/* ---- Answers ---- */
-
-static void finish(sinew_guest *self, const sinew_error *reason)
-{
-    self->answered_at = sinew_now();
-    sinew_ring_remove(&self->inquiry.in_queue);
-    sinew_ring_remove(&self->petition.in_queue);
-    sinew_stream_finish(&self->stream, reason);
-    sinew_stream_wait(&self->stream, false);
-}
-
-static void respond(sinew_guest *self, sinew_response response)
-{
-    const char *method = self->request ? sinew_http_head_of(self->request)->method : NULL;
-    response.is_head_only = method && strcmp(method, "HEAD") == 0;
-    if (sinew_web_respond(&response, sinew_link_draft(&self->stream.cord.link))) {
-        finish(self, NULL);
-    } else {
-        sinew_stream_close(&self->stream);
-    }
-}
-
-static void respond_in_words(sinew_guest *self, unsigned status, const sinew_error *words)
-{
-    char text[sizeof *words];
-    int size = snprintf(text, sizeof text, "%s%s%s\n", words->field, words->field[0] ? ": " : "",
-                        words->message);
-    respond(self, (sinew_response){status, .body = text, .size = (size_t)size});
-}
-
-static void note_refusal(sinew_guest *self, const sinew_error *reason)
-{
-    const char *peer = self->stream.cord.peer;
-    bool is_routine = reason->status == SINEW_CLOSED || reason->status == SINEW_NOT_FOUND;
-    sinew_meter_add(&self->door->meters.dismissals[reason->status], 1);
-    sinew_log_about(is_routine ? SINEW_LOG_DEBUG : SINEW_LOG_WARNING,
-                    (sinew_log_topic){peer, .error = reason}, "refused %s", peer);
-}
-
-static void refuse_request(sinew_guest *self, unsigned status, const sinew_error *reason)
-{
-    note_refusal(self, reason);
-    respond_in_words(self, status, reason);
-}
-
-static void send_messages(sinew_guest *self, const sinew_bytes *messages)
-{
-    struct iovec piece = {sinew_bytes_front(messages), sinew_bytes_size(messages)};
-    sinew_stream_send(&self->stream, &piece, 1);
-}
-
-static void send_away(sinew_guest *self, const sinew_error *reason, sinew_referral referral)
-{
-    if (is_answered(self)) {
-        return;
-    }
-    if (self->request) {
-        refuse_request(self, reason->status == SINEW_TIMEOUT ? 408 : 503, reason);
-        return;
-    }
-    /* On the heap, since the budget may be what has run out. */
-    sinew_bytes message = {0};
-    if (sinew_admission_refuse(reason, referral, &message)) {
-        send_messages(self, &message);
-    }
-    sinew_bytes_free(&message);
-    note_refusal(self, reason);
-    finish(self, reason);
-}
-
-static void refuse(sinew_guest *self, const sinew_error *reason)
-{
-    send_away(self, reason, (sinew_referral){0});
-}
-
-void sinew_guest_put_off(sinew_guest *self, const sinew_error *reason)
-{
-    send_away(self, reason, (sinew_referral){self->door->cluster != NULL});
-}
-
-/* ---- HTTP ---- */
-
-static void report_state(sinew_guest *self, bool needs_readiness)
-{
-    const sinew_cluster *cluster = self->door->cluster;
-    sinew_error words;
-    sinew_fail(&words, SINEW_OK, NULL, "ok");
-    if (needs_readiness && self->door->state != SINEW_DOOR_OPEN) {
-        sinew_fail(&words, SINEW_CLOSED, NULL, SINEW_STOPPING);
-    } else if (needs_readiness && cluster && cluster->phase == SINEW_CLUSTER_JOINING) {
-        sinew_fail(&words, SINEW_IO, NULL, "the server is waiting for Redis");
-    } else if (self->door->state != SINEW_DOOR_SHUT) {
-        sinew_check_health(self->door->commons, &words);
-    }
-    respond_in_words(self, words.status == SINEW_OK ? 200 : 503, &words);
-}
-
-static void report(sinew_guest *self, sinew_page page)
-{
-    sinew_commons *commons = self->door->commons;
-    bool is_metrics = page == SINEW_PAGE_METRICS;
-    sinew_bytes text = {0};
-    if (is_metrics ? sinew_metrics_print(commons, &self->door->meters, self->door->cluster, &text)
-                   : sinew_pages_print_settings(commons->settings, &text)) {
-        const char *type = is_metrics ? SINEW_METRICS_TYPE : "application/json";
-        respond(self, (sinew_response){200, type, text.data, text.end});
-    } else {
-        sinew_stream_close(&self->stream);
-    }
-    sinew_bytes_free(&text);
-}
-
-static void send_file(sinew_guest *self, sinew_page page)
-{
-    sinew_order order;
-    sinew_error error;
-    if (!sinew_pages_order(self->door->commons->settings, &self->site, page,
-                           sinew_http_head_of(self->request), &order)) {
-        sinew_fail(&error, SINEW_NOT_FOUND, NULL, "this port has no such page");
-        refuse_request(self, 404, &error);
-    } else if (sinew_download_begin(self->door, &self->stream, &order, &error) != SINEW_OK) {
-        refuse_request(self, 503, &error);
-    }
-}
-
-static void upgrade(sinew_guest *self)
-{
-    if (!sinew_link_upgrade(&self->stream.cord.link, sinew_http_head_of(self->request))) {
-        sinew_stream_close(&self->stream);
-    }
-    sinew_http_destroy(self->request);
-    self->request = NULL;
-}
-
-static void read_request(sinew_guest *self)
-{
-    sinew_link *link = &self->stream.cord.link;
-    const sinew_http_head *head = sinew_http_head_of(self->request);
-    sinew_error error;
-    bool is_whole;
-    if (sinew_http_read(self->request, &link->input, limits_of(self)->hello_bytes, &is_whole,
-                        &error) != SINEW_OK) {
-        refuse_request(self, head->status, &error);
-        return;
-    }
-    if (!is_whole) {
-        if (link->end.status != SINEW_OK) {
-            refuse_request(self, 400, &link->end);
-        }
-        return;
-    }
-    unsigned status;
-    sinew_page page = sinew_web_route(&self->site, head, &status, &error);
-    switch (page) {
-    case SINEW_PAGE_NONE:
-        refuse_request(self, status, &error);
-        break;
-    case SINEW_PAGE_WEBSOCKET:
-        upgrade(self);
-        break;
-    case SINEW_PAGE_HEALTH:
-    case SINEW_PAGE_READINESS:
-        report_state(self, page == SINEW_PAGE_READINESS);
-        break;
-    case SINEW_PAGE_METRICS:
-    case SINEW_PAGE_VIEWER_SETTINGS:
-        report(self, page);
-        break;
-    case SINEW_PAGE_VIEWER:
-    case SINEW_PAGE_ASSET:
-        send_file(self, page);
-        break;
-    }
 }
 
 /* ---- The first message ---- */
@@ -241,10 +56,11 @@ static void on_direction(sinew_petition *petition, const sinew_direction *direct
         char url[SINEW_URL_SIZE];
         const char *redirect =
             sinew_addresses_choose(direction->addresses, &self->stream.cord.link, url);
-        send_away(self, direction->reason, (sinew_referral){direction->may_return, redirect});
-    } else if (!is_answered(self) &&
+        sinew_guest_send_away(self, direction->reason,
+                              (sinew_referral){direction->may_return, redirect});
+    } else if (!sinew_guest_is_answered(self) &&
                let_in(self, "", lodging->worker->index, lodging, &error) != SINEW_OK) {
-        send_away(self, &error, (sinew_referral){petition->resumes});
+        sinew_guest_send_away(self, &error, (sinew_referral){petition->resumes});
     }
 }
 
@@ -273,10 +89,10 @@ static void on_surveyed(sinew_inquiry *inquiry, const sinew_bytes *messages)
     if (!messages) {
         sinew_error reason;
         sinew_fail(&reason, SINEW_NO_MEMORY, NULL, "out of memory for a survey");
-        refuse(self, &reason);
-    } else if (!is_answered(self)) {
-        send_messages(self, messages);
-        finish(self, NULL);
+        sinew_guest_refuse(self, &reason);
+    } else if (!sinew_guest_is_answered(self)) {
+        sinew_guest_send(self, messages);
+        sinew_guest_finish(self, NULL);
     }
 }
 
@@ -305,12 +121,13 @@ static void read_first_message(sinew_guest *self)
     if (speaks_http(link)) {
         sinew_fail(&error, SINEW_PROTOCOL, NULL,
                    "this port has no HTTP or WebSocket; those need --listen ws://HOST:PORT");
-        refuse_request(self, 400, &error);
+        sinew_guest_refuse_request(self, 400, &error);
         return;
     }
     sinew_framed bytes;
     Sinew__V1__ClientMessage *message = NULL;
-    sinew_status status = sinew_link_peek(link, limits_of(self)->hello_bytes, &bytes, &error);
+    sinew_status status =
+        sinew_link_peek(link, sinew_guest_limits(self)->hello_bytes, &bytes, &error);
     if (status == SINEW_LIMIT) {
         sinew_fail(&error, status, NULL, "%s (hello_bytes)", error.message);
     }
@@ -325,7 +142,7 @@ static void read_first_message(sinew_guest *self)
     }
     sinew_arena_clear(&self->door->scratch);
     if (status != SINEW_OK) {
-        refuse(self, &error);
+        sinew_guest_refuse(self, &error);
     }
 }
 
@@ -335,9 +152,10 @@ static void on_event(sinew_stream *stream)
 {
     sinew_guest *self = SINEW_OWNER(stream, sinew_guest, stream);
     if (self->request && !stream->ignores_input) {
-        read_request(self);
+        sinew_guest_read_request(self);
     }
-    if (!self->request && !stream->ignores_input && !is_answered(self) && !is_petitioning(self)) {
+    if (!self->request && !stream->ignores_input && !sinew_guest_is_answered(self) &&
+        !is_petitioning(self)) {
         read_first_message(self);
     }
     if (!sinew_stream_is_closing(stream)) {
@@ -413,8 +231,8 @@ void sinew_guest_evict(sinew_guest *self)
 
 void sinew_guest_check_time(sinew_guest *self, double now)
 {
-    const sinew_limits *limits = limits_of(self);
-    if (is_answered(self)) {
+    const sinew_limits *limits = sinew_guest_limits(self);
+    if (sinew_guest_is_answered(self)) {
         double patience = self->stream.is_blocked ? limits->idle_seconds : SINEW_LINGER_SECONDS;
         if (now - fmax(self->answered_at, self->stream.blocked_at) > patience) {
             sinew_stream_close(&self->stream);
@@ -432,6 +250,6 @@ void sinew_guest_check_time(sinew_guest *self, double now)
                    : self->stream.ignores_input ? "could not be answered"
                                                 : "did not come",
                    limits->hello_seconds);
-        refuse(self, &reason);
+        sinew_guest_refuse(self, &reason);
     }
 }

@@ -17,12 +17,13 @@ typedef struct sinew_guest {
     double came_at, answered_at;
 } sinew_guest;
 
+static inline const sinew_limits *sinew_guest_limits(const sinew_guest *self)
+{
+    return &self->door->commons->settings->limits;
+}
+
 /* Takes the cord's socket. */
 void sinew_guest_receive(sinew_door *door, const sinew_listener *listener, sinew_cord cord);
-
-/* Tells it why, in whatever it speaks so far; and, among several servers, to try again. Does
- * nothing to one that has had its answer. */
-void sinew_guest_put_off(sinew_guest *self, const sinew_error *reason);
 
 /* Closes it at once, for another's sake. */
 void sinew_guest_evict(sinew_guest *self);

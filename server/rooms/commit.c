@@ -23,11 +23,6 @@ static sinew_status apply(sinew_member *author, const sinew_command *command, si
     return sinew_allowance_end(room, status, error);
 }
 
-static sinew_status fail_memory(sinew_error *error)
-{
-    return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory");
-}
-
 /* ---- What the whole room shares ---- */
 
 sinew_status sinew_commit_put(sinew_member *author, const sinew_command *command,
@@ -38,7 +33,7 @@ sinew_status sinew_commit_put(sinew_member *author, const sinew_command *command
     sinew_definition *copy =
         sinew_library_copy(&room->library, message, sinew_is_authority(author) ? 0 : author->id);
     sinew_status status =
-        copy ? sinew_world_apply(room->world, command, error) : fail_memory(error);
+        copy ? sinew_world_apply(room->world, command, error) : sinew_out_of_memory(error);
     status = sinew_allowance_end(room, status, error);
     if (copy && status == SINEW_OK) {
         copy->bytes = room->spending.bytes;
@@ -84,7 +79,7 @@ sinew_status sinew_commit_spawn(sinew_member *author, sinew_member *owner,
     sinew_allowance_begin(room, author, sinew_allowed_bytes(author));
     sinew_actor *actor = sinew_cast_prepare(&room->cast, message->spawn);
     if (!actor) {
-        return sinew_allowance_end(room, fail_memory(error), error);
+        return sinew_allowance_end(room, sinew_out_of_memory(error), error);
     }
     sinew_spawn_def def = {sizeof def, actor->id, message->spawn->profile};
     sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};

@@ -9,6 +9,7 @@
 #include <time.h>
 
 static sinew_error error;
+static size_t bytes_in_use;
 
 static inline void check(sinew_status status)
 {
@@ -16,6 +17,20 @@ static inline void check(sinew_status status)
         fprintf(stderr, "%s: %s\n", error.field, error.message);
         exit(1);
     }
+}
+
+static inline void *allocate(void *context, size_t size)
+{
+    (void)context;
+    bytes_in_use += size;
+    return aligned_alloc(64, size);
+}
+
+static inline void release(void *context, void *block, size_t size)
+{
+    (void)context;
+    bytes_in_use -= size;
+    free(block);
 }
 
 static inline double microseconds(void)

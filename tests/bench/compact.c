@@ -3,42 +3,15 @@
  * Each clip plays at 60 Hz and 1 mm, once over a reliable transport and once over one that loses a
  * tenth of its packets each way and takes 100 ms for a round trip. Whole poses are counted. */
 
+#include "bench.h"
+
 #include <sinew/assets.h>
-#include <sinew/sinew.h>
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { CROWD = 100, MOST_FRAMES = 1000, ROUNDS = 15, TICKS_A_ROUND = 20, ROOM = 16384 };
 enum { ROUND_TRIP = 6, LOSSY_HISTORY = 32, STILL_FRAMES = 600 };
-
-static sinew_error error;
-static size_t bytes_in_use;
-
-static void check(sinew_status status)
-{
-    if (status != SINEW_OK) {
-        fprintf(stderr, "%s: %s\n", error.field, error.message);
-        exit(1);
-    }
-}
-
-static void *allocate(void *context, size_t size)
-{
-    (void)context;
-    bytes_in_use += size;
-    return aligned_alloc(64, size);
-}
-
-static void release(void *context, void *block, size_t size)
-{
-    (void)context;
-    bytes_in_use -= size;
-    free(block);
-}
 
 typedef struct stream {
     sinew_compact_encoder *encoder;
@@ -192,11 +165,9 @@ enum { STEP, PUSH, WRITE, DECODE, STAGES };
 static void lap(double *total)
 {
     static double last;
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    double microseconds = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-    *total += microseconds - last;
-    last = microseconds;
+    double now = microseconds();
+    *total += now - last;
+    last = now;
 }
 
 /* Returns the bytes written. */

@@ -13,21 +13,6 @@ enum { MOST_CHARACTERS = 1000, MOST_FRAMES = 1000, RAYS = 2000, ROUNDS = 15 };
 
 static sinew_frame clip[MOST_FRAMES];
 static size_t clip_length;
-static size_t bytes_in_use;
-
-static void *allocate(void *context, size_t size)
-{
-    (void)context;
-    bytes_in_use += size;
-    return aligned_alloc(64, size);
-}
-
-static void release(void *context, void *block, size_t size)
-{
-    (void)context;
-    bytes_in_use -= size;
-    free(block);
-}
 
 typedef struct crowd {
     sinew_world *world, *saved;

@@ -1,6 +1,7 @@
 /* What a room's first watcher costs, and each one more, with no sockets: watchers SCENE_FOLDER */
-#include "bench.h"
 #include "visitor.h"
+
+#include "bench.h"
 
 #include <sinew/assets.h>
 

@@ -1,0 +1,282 @@
+/* The half of an exchange that turns bytes into replies and news. */
+#include "exchange.h"
+
+#include "link/framing.h"
+#include "replies.h"
+#include "support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* However much a server announces, it cannot make us hold more than a few times this. */
+enum { LARGEST_LIMIT = 256 << 20 };
+
+/* What a server spends on keeping a message, beyond its bytes. */
+enum { KEEPING_BYTES = 128 };
+
+static const ProtobufCMessageDescriptor *const reply_type = &sinew__v1__server_message__descriptor;
+
+static size_t bounded(uint64_t announced, size_t usual)
+{
+    return announced == 0 ? usual : announced < LARGEST_LIMIT ? (size_t)announced : LARGEST_LIMIT;
+}
+
+/* One of zeros past the last. */
+static sinew_expectation expectation_at(const sinew_exchange *self, size_t index)
+{
+    sinew_expectation expected = {0};
+    if (index < sinew_bytes_size(&self->expectations) / sizeof expected) {
+        memcpy(&expected, sinew_bytes_front(&self->expectations) + index * sizeof expected,
+               sizeof expected);
+    }
+    return expected;
+}
+
+/* The replies to those that the server has had are on their way again. */
+static void skip_requests(sinew_exchange *self, uint64_t last)
+{
+    sinew_expectation expected = expectation_at(self, 0);
+    for (size_t i = 1; expected.sequence != 0 && expected.sequence <= last; i++) {
+        self->written += expected.bytes;
+        expected = expectation_at(self, i);
+    }
+}
+
+static void take_welcome(sinew_exchange *self, sinew_codec *codec,
+                         const Sinew__V1__Welcome *message, double now)
+{
+    if (self->is_in_room || !message->limits || message->version != SINEW_PROTOCOL_VERSION ||
+        message->tick_rate == 0 || !(fabs(message->room_time) < HUGE_VAL) ||
+        sinew_bytes_size(&self->remarks) > 0) {
+        sinew_codec_fail(codec, SINEW_PROTOCOL, "welcome", "does not answer the hello");
+        return;
+    }
+    sinew_text_clean(self->server_version, sizeof self->server_version,
+                     sinew_or_empty(message->server_version));
+    sinew_text_clean(self->room, sizeof self->room, sinew_or_empty(message->room));
+    self->welcomed = self->is_in_room = true;
+    self->welcome = (sinew_welcome){
+        .server_version = self->server_version,
+        .room = self->room,
+        .tick_rate = message->tick_rate,
+        .max_message_bytes = bounded(message->limits->message_bytes, SINEW_DEFAULT_MESSAGE_BYTES),
+        .max_batch_bytes = bounded(message->limits->batch_bytes, SINEW_DEFAULT_BATCH_BYTES),
+        .max_characters = message->limits->room_characters,
+        .member = message->member,
+        .role = (sinew_member_role)message->role,
+        .clock = (sinew_clock)message->clock,
+        .grace_seconds = fmax(message->limits->grace_seconds, 0),
+        .idle_seconds = message->limits->idle_seconds,
+        .frame_ticks = (uint32_t)message->limits->frame_ticks,
+        .history_seconds = message->limits->history_seconds,
+        .restarts = self->welcome.restarts + (message->restarted != 0),
+    };
+    sinew_bytes_free(&self->hello);
+    self->key_size = message->resume_key.len;
+    self->may_resume = self->key_size > 0 && self->key_size <= sizeof self->key;
+    if (self->may_resume) {
+        memcpy(self->key, message->resume_key.data, self->key_size);
+    }
+    if (message->restarted) {
+        sinew_follower_free(&self->follower);
+        sinew_definitions_free(&self->definitions);
+    }
+    skip_requests(self, message->sequence);
+    sinew_sync_start(&self->sync, self->welcome.clock == SINEW_CLOCK_LIVE, message->room_time, now);
+}
+
+/* A message that is for the library itself. dismissal gets the reason if it is a go_away. */
+static void take_remark(sinew_exchange *self, sinew_codec *codec,
+                        const Sinew__V1__ServerMessage *message, double now, sinew_error *dismissal)
+{
+    if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_WELCOME) {
+        take_welcome(self, codec, message->welcome, now);
+    } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PONG) {
+        sinew_sync_hear(&self->sync, message->pong->room_time, now);
+    } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PING) {
+        self->sync.next_at = now;
+    } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY) {
+        sinew_fail(dismissal, SINEW_CLOSED, NULL, "the server ended the connection");
+        sinew_decode_into(codec, &sinew_wire_failure, "go_away", message->go_away->reason,
+                          dismissal);
+        self->is_referred = message->go_away->may_resume && (!self->welcomed || self->may_resume);
+        self->was_referred |= self->is_referred;
+        sinew_text_clean(self->redirect, sizeof self->redirect,
+                         sinew_or_empty(message->go_away->redirect));
+    }
+}
+
+static bool is_for_caller(const Sinew__V1__ServerMessage *message)
+{
+    return message->sequence != 0 || message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_NEWS ||
+           message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_RESULTS;
+}
+
+static bool tells_of_restart(const Sinew__V1__ServerMessage *message)
+{
+    return message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_WELCOME &&
+           message->welcome->restarted;
+}
+
+static bool is_counted(const Sinew__V1__ServerMessage *message)
+{
+    return !message->fleeting && !message->more &&
+           message->body_case != SINEW__V1__SERVER_MESSAGE__BODY_WELCOME &&
+           message->body_case != SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
+}
+
+/* True once self->growing holds a whole reply, or news. */
+static bool take_answer(sinew_exchange *self, sinew_codec *codec, Sinew__V1__ServerMessage *part)
+{
+    sinew_expectation expected = expectation_at(self, 0);
+    bool is_next = part->sequence == expected.sequence && expected.bytes <= self->written;
+    if (!self->is_in_room || (part->sequence != 0 && !is_next) ||
+        (self->parts.newest && part->sequence != self->parts_sequence)) {
+        sinew_codec_fail(codec, SINEW_PROTOCOL, "sequence", "is not that of the next request");
+        return false;
+    }
+    self->parts_sequence = part->sequence;
+    if (!sinew_parts_add(codec, &self->parts, &part->base, part->more)) {
+        return false;
+    }
+    sinew_reply *reply = &self->growing->reply;
+    *reply = (sinew_reply){0};
+    if (part->sequence != 0) {
+        sinew_reply_decode(codec, part, &expected, reply);
+    } else if (part->body_case == SINEW__V1__SERVER_MESSAGE__BODY_NEWS) {
+        sinew_news_decode(codec, part->news, &self->definitions, reply);
+    } else {
+        reply->news = SINEW_NEWS_POSES;
+        sinew_results_decode(codec, part->results, reply);
+    }
+    if (codec->status == SINEW_OK && reply->output_count > 0) {
+        sinew_follower_read(&self->follower, &self->definitions, self->sequence, part->results,
+                            codec, reply);
+        self->is_recovering &= self->follower.is_lost;
+    }
+    if (codec->status != SINEW_OK) {
+        return false;
+    }
+    sinew_follower_note(&self->follower, reply, &expected);
+    if (part->sequence != 0) {
+        sinew_bytes_consume(&self->expectations, sizeof expected);
+        sinew_bytes_consume(&self->requests, expected.bytes);
+        self->written -= expected.bytes;
+    }
+    return part->sequence != 0 || reply->news != SINEW_NEWS_NONE;
+}
+
+static bool make_room_for_answer(sinew_exchange *self)
+{
+    if (!self->growing) {
+        self->growing =
+            self->spare ? self->spare : sinew_allocate(&self->allocator, 1, sizeof *self->growing);
+        self->spare = NULL;
+    }
+    if (self->growing) {
+        self->growing->arena.allocator = self->allocator;
+        self->growing->arena.limit = sinew_unpacked_limit(self->welcome.max_batch_bytes);
+    }
+    return self->growing != NULL;
+}
+
+/* Whatever is wrong with a server's message, the caller can only hang up. */
+static sinew_status blame_server(sinew_status status, sinew_error *error)
+{
+    if (status == SINEW_OK || status == SINEW_NO_MEMORY) {
+        return status;
+    }
+    return sinew_fail(error, SINEW_PROTOCOL, error->field, "the server broke the protocol: %s",
+                      error->message);
+}
+
+static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, double now,
+                                 sinew_answer **answer, sinew_error *error)
+{
+    if (!make_room_for_answer(self)) {
+        return sinew_out_of_memory(error);
+    }
+    sinew_heading heading;
+    ProtobufCMessage *envelope = NULL;
+    sinew_codec codec = {&self->growing->arena, error};
+    codec.status = sinew_envelope_check(reply_type, bytes.data, bytes.size, &heading, error);
+    if (codec.status == SINEW_OK) {
+        codec.status = sinew_envelope_unpack(reply_type, bytes.data, bytes.size, codec.arena,
+                                             &envelope, error);
+    }
+    if (!envelope) {
+        return blame_server(codec.status, error);
+    }
+    Sinew__V1__ServerMessage *message = (Sinew__V1__ServerMessage *)envelope;
+    sinew_error dismissal;
+    dismissal.status = SINEW_OK;
+    bool counts = is_counted(message), is_whole;
+    self->unacknowledged += message->fleeting ? 0 : bytes.size + KEEPING_BYTES;
+    if (!is_for_caller(message)) {
+        take_remark(self, &codec, message, now, &dismissal);
+        is_whole = codec.status == SINEW_OK && tells_of_restart(message);
+        if (is_whole) {
+            self->growing->reply = (sinew_reply){.news = SINEW_NEWS_RESTART};
+        }
+    } else {
+        is_whole = take_answer(self, &codec, message);
+    }
+    if (is_whole) {
+        *answer = self->growing;
+        self->growing = NULL;
+    }
+    self->heard += counts && codec.status == SINEW_OK;
+    /* One that was idle may come back, and will when the server has hung up. */
+    bool may_return = dismissal.status == SINEW_TIMEOUT && self->is_in_room && self->may_resume;
+    if (codec.status == SINEW_OK && dismissal.status != SINEW_OK && !may_return) {
+        /* To our callers, SINEW_TIMEOUT means that they should ask again. */
+        return sinew_fail(error,
+                          dismissal.status == SINEW_TIMEOUT ? SINEW_CLOSED : dismissal.status,
+                          dismissal.field, "%s", dismissal.message);
+    }
+    if (self->growing && !self->parts.newest) {
+        sinew_arena_clear(codec.arena);
+    }
+    return blame_server(codec.status, error);
+}
+
+sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer **answer,
+                                 sinew_error *error)
+{
+    *answer = NULL;
+    sinew_status status = SINEW_OK;
+    while (status == SINEW_OK && !*answer) {
+        sinew_framed bytes;
+        status = sinew_framing_peek(&self->input, self->welcome.max_message_bytes, &bytes, error);
+        if (!bytes.data) {
+            return blame_server(status, error);
+        }
+        status = take_message(self, bytes, now, answer, error);
+        sinew_bytes_consume(&self->input, bytes.span);
+    }
+    return status;
+}
+
+static void free_answer(sinew_exchange *self, sinew_answer *answer)
+{
+    if (answer) {
+        sinew_arena_free(&answer->arena);
+        sinew_release(&self->allocator, answer, 1, sizeof *answer);
+    }
+}
+
+void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer)
+{
+    if (answer && !self->spare) {
+        sinew_arena_clear(&answer->arena);
+        self->spare = answer;
+    } else {
+        free_answer(self, answer);
+    }
+}
+
+void sinew_exchange_free_answers(sinew_exchange *self)
+{
+    free_answer(self, self->growing);
+    free_answer(self, self->spare);
+}
