@@ -10,9 +10,14 @@ static double seconds_on(clockid_t clock)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* Leases run on while the machine is suspended. */
 double sinew_now(void)
 {
+#ifdef CLOCK_BOOTTIME
+    return seconds_on(CLOCK_BOOTTIME);
+#else
     return seconds_on(CLOCK_MONOTONIC);
+#endif
 }
 
 double sinew_calendar_time(void)

@@ -77,6 +77,10 @@ static void lose(sinew_tether *self, const sinew_error *cause)
     if (!was_resuming || (is_referred && !has_redirect && exchange->welcomed)) {
         self->give_up_at = now + allowed_seconds(self);
     }
+    /* A newcomer tries other nodes, but is soon told if none can reach Redis. */
+    if (is_referred && !exchange->welcomed && cause->status == SINEW_IO) {
+        self->give_up_at = fmin(self->give_up_at, now + CONNECT_SECONDS);
+    }
     if (cause->status == SINEW_NO_MEMORY || (was_resuming && now >= self->give_up_at) ||
         !sinew_exchange_resume(exchange)) {
         give_up(self, is_resuming(self) ? &self->setback : cause);
@@ -100,7 +104,8 @@ static void lose(sinew_tether *self, const sinew_error *cause)
 }
 
 /* When to stop believing in the socket. A link that dies without a word shows only as a ping that
- * does not come back; half of the grace time is left for resuming. */
+ * does not come back, or as output that does not go; half of the grace time is left for resuming.
+ */
 static double doubt_at(const sinew_tether *self)
 {
     const sinew_exchange *exchange = &self->exchange;
@@ -111,10 +116,12 @@ static double doubt_at(const sinew_tether *self)
         return fmax(fmin(self->retry_at + self->patience, self->give_up_at),
                     self->retry_at + CONNECT_SECONDS);
     }
-    return exchange->may_resume && exchange->sync.is_asking
-               ? fmax(exchange->sync.asked_at, self->read_at) +
-                     fmax(exchange->welcome.grace_seconds / 2, CONNECT_SECONDS)
-               : HUGE_VAL;
+    double waits_since = exchange->sync.is_asking ? exchange->sync.asked_at
+                         : self->stuck_at > 0     ? self->stuck_at
+                                                  : HUGE_VAL;
+    return exchange->may_resume ? fmax(waits_since, self->read_at) +
+                                      fmax(exchange->welcome.grace_seconds / 2, CONNECT_SECONDS)
+                                : HUGE_VAL;
 }
 
 /* ---- Life ---- */
@@ -141,6 +148,11 @@ static void write_output(sinew_tether *self)
         size_t moved = sinew_carrier_write(&self->carrier, output.data, output.size);
         sinew_exchange_wrote(&self->exchange, moved);
         is_taken = moved == output.size && moved > 0;
+        if (moved == output.size) {
+            self->stuck_at = 0;
+        } else if (moved > 0 || self->stuck_at == 0) {
+            self->stuck_at = sinew_seconds();
+        }
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct sinew_tether {
     sinew_carrier carrier;
     sinew_exchange exchange;
     double read_at;
+    double stuck_at; /* Since when the socket has taken none of the output that waits; or 0. */
 
     sinew_error loss;    /* From losing a connection until the next welcome: how. */
     sinew_error setback; /* And why the last attempt failed. */

@@ -36,6 +36,8 @@ spec:
             - {name: SINEW_REDIS_PASSWORD_FILE, value: /secrets/redis-password}
             - {name: SINEW_SECRET_FILE, value: /secrets/secret}
             - {name: SINEW_ADMIN_LISTEN, value: "http://0.0.0.0:7402"}
+            # A browser is redirected from the balancer to a machine, which must allow the page's origin.
+            # - {name: SINEW_ALLOW_ORIGIN, value: "https://game.example.com"}
             - {name: SINEW_LOG_FORMAT, value: json}
             - {name: SINEW_DRAIN_SECONDS, value: "5"}
             - {name: SINEW_STOP_SECONDS, value: "25"}

@@ -27,12 +27,17 @@ end
 
 -- An era begins whenever Redis may have forgotten something. It is quiet for one lease time, since
 -- leases that it knows nothing of may still be running.
-local era = redis.call('HMGET', 'sinew:era', 'run_id', 'quiet_until', 'first_fence')
+local era = redis.call('HMGET', 'sinew:era', 'run_id', 'first_fence', 'quiet_until', 'heard_at')
 if era[1] ~= run_id then
-  era = {run_id, now + lease_ms, next_fence()}
-  redis.call('HSET', 'sinew:era', 'run_id', era[1], 'quiet_until', era[2], 'first_fence', era[3])
+  era = {run_id, next_fence(), now + lease_ms}
+elseif now - tonumber(era[4]) > 0.6 * lease_ms then
+  -- No node has got through, so owners whose leases have run out are more likely paused than dead.
+  era[3] = now + lease_ms
 end
-local is_quiet, first_fence = now < tonumber(era[2]), tonumber(era[3])
+redis.call('HSET', 'sinew:era', 'run_id', era[1], 'first_fence', era[2], 'quiet_until', era[3],
+           'heard_at', now)
+local first_fence, is_quiet = tonumber(era[2]), now < tonumber(era[3])
+local is_old = fence < first_fence
 
 local held = redis.call('HMGET', lease_key, 'node', 'fence', 'until', 'addresses')
 local lease = held[1] and {
@@ -101,13 +106,12 @@ end
 -- manner: "sure" if the lease has not run out by the node's own clock. Of those from before this era
 -- the highest fence wins, and one that is not sure has to let the others speak first.
 function verbs.renew()
-  local is_old = fence < first_fence
   local outranks = is_old and (not lease or lease.fence < fence and (is_quiet or not lease.is_running))
   if not (outranks or lease and lease.is_ours) then
     return {'lost', 0, lease and lease.is_running and lease.addresses or ''}
   end
   redis.call('PEXPIRE', saved_key, keep_ms)
-  if is_quiet and manner ~= 'sure' then
+  if is_old and is_quiet and manner ~= 'sure' then
     return {'wait', write_lease(math.max(fence, lease and lease.fence or 0))}
   end
   return {'done', write_lease(is_old and next_fence() or lease.fence)}
@@ -116,7 +120,8 @@ end
 -- The bytes wait under the draft's key, since passing through Lua would copy them twice.
 -- manner: "keep" the lease, or "leave" the room to another node.
 function verbs.save()
-  if not (lease and lease.fence == fence) then
+  local is_forgotten = is_old and is_quiet and not lease
+  if not (lease and lease.fence == fence or is_forgotten and manner == 'leave') then
     redis.call('DEL', draft_key)
     return {'lost'}
   end

@@ -10,6 +10,9 @@ static const double SURE_SHARE = 0.9;
 
 static const double RETRY_SECONDS = 0.05;
 
+/* Redis hangs up on a room that is too large for it, so one is not sent without end. */
+enum { MOST_LEAVINGS = 2 };
+
 /* A large room is saved less often, but still within a second of a change. */
 static const double SAVED_BYTES_PER_SECOND = 100e3, LONGEST_SAVE_GAP = 0.7;
 
@@ -55,7 +58,8 @@ static void put_off_for(sinew_tenancy *self, const char *cause)
     sinew_error reason;
     sinew_fail(&reason, SINEW_IO, "room", "%s for now: %s",
                self->state == SINEW_TENANCY_HELD ? "is paused" : "cannot be opened", cause);
-    sinew_petitions_put_off(&self->petitions, &reason);
+    /* Another node may be able to reach Redis. */
+    sinew_petitions_direct(&self->petitions, (sinew_direction){NULL, &reason, "", true});
 }
 
 static void redirect_all(sinew_tenancy *self, const char *addresses)
@@ -144,32 +148,43 @@ static void give_up(sinew_tenancy *self, sinew_deletion what)
 static void on_left(sinew_entry *entry, const sinew_ruling *ruling)
 {
     sinew_tenancy *self = SINEW_OWNER(entry, sinew_tenancy, business);
+    if (ruling->kind == SINEW_RULING_FAILED && self->leavings < MOST_LEAVINGS) {
+        return;
+    }
+    sinew_bytes_free(&self->lodging.saved);
     name_successor(self, ruling);
     if (self->lodging.load > 0 && ruling->kind == SINEW_RULING_DONE) {
         self->cluster->counts.handed_over++;
         tell(self, SINEW_LOG_INFO, NULL, "has been handed over");
     } else if (self->lodging.load > 0) {
         tell(self, SINEW_LOG_ERROR, NULL,
-             "could not be handed over, and will go on from its last save");
+             "may not have been handed over; if not, it will go on from its last save");
     }
     evict(self);
+}
+
+/* The room stays paused, so it does no harm if Redis gets it twice. */
+static void leave(sinew_tenancy *self)
+{
+    sinew_lodging *lodging = &self->lodging;
+    self->business.on_ruling = on_left;
+    if (lodging->error.status != SINEW_OK || self->cluster->phase == SINEW_CLUSTER_OVERDUE) {
+        self->leavings = MOST_LEAVINGS;
+        on_left(&self->business, &(sinew_ruling){SINEW_RULING_FAILED, .addresses = ""});
+    } else if (can_ask(self)) {
+        self->leavings++;
+        if (lodging->load == 0) {
+            sinew_ledger_delete(&self->business, &self->deed, SINEW_DELETE_BOTH);
+        } else {
+            sinew_ledger_leave(&self->business, &self->deed, &lodging->saved, lodging->load);
+        }
+    }
 }
 
 static void on_packed(sinew_errand *errand, void *owner)
 {
     (void)owner;
-    sinew_tenancy *self = back_from_visit(errand);
-    sinew_lodging *lodging = &self->lodging;
-    self->business.on_ruling = on_left;
-    self->state = SINEW_TENANCY_EVICTING;
-    if (!can_ask(self) || lodging->error.status != SINEW_OK) {
-        on_left(&self->business, &(sinew_ruling){SINEW_RULING_FAILED, .addresses = ""});
-    } else if (lodging->load == 0) {
-        sinew_ledger_delete(&self->business, &self->deed, SINEW_DELETE_BOTH);
-    } else {
-        sinew_ledger_leave(&self->business, &self->deed, &lodging->saved, lodging->load);
-    }
-    sinew_bytes_free(&lodging->saved);
+    leave(back_from_visit(errand));
 }
 
 void sinew_tenancy_depart(sinew_tenancy *self)
@@ -405,6 +420,8 @@ void sinew_tenancy_advance(sinew_tenancy *self)
     }
     if (self->state == SINEW_TENANCY_SETTLING || self->state == SINEW_TENANCY_HELD) {
         advance_held(self, now);
+    } else if (self->state == SINEW_TENANCY_LEAVING) {
+        leave(self);
     } else if (self->state == SINEW_TENANCY_CLAIMING && sinew_ring_is_alone(&self->petitions)) {
         retire(self);
     } else if (self->state == SINEW_TENANCY_CLAIMING && can_ask(self) && now >= self->next_at) {

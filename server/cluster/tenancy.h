@@ -25,6 +25,7 @@ typedef struct sinew_tenancy {
     sinew_tenancy_state state;
     sinew_lodging lodging;
     bool is_visiting, has_place, is_departing, is_paused, is_lost;
+    int leavings; /* How often it has been sent to Redis whole. */
 
     sinew_entry business, renewal; /* The first waits for a visit, and a visit for it. */
     double next_at;                /* Of its next claim or save. */

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define WELCOME "\x09\x82\x01\x06\x08\x01\x20\x3c\x3a\x00"
+#define WELCOME_WITH_KEY "\x0c\x82\x01\x09\x08\x01\x20\x3c\x3a\x00\x4a\x01k"
 #define FIRST_PONG "\x05\x08\x01\x92\x01\x00"
 
 static const sinew_request ping = {SINEW_REQUEST(PING)};
@@ -23,7 +24,7 @@ typedef struct mock {
 #define SAY(self, literal)                                                                         \
     assert_int_equal(write((self).socket, literal, sizeof(literal) - 1), sizeof(literal) - 1)
 
-static mock open_mock(void)
+static mock accept_mock(void)
 {
     char folder[] = "/tmp/sinew-test-XXXXXX";
     char url[64];
@@ -35,13 +36,19 @@ static mock open_mock(void)
     assert_int_equal(listen(listener, 1), 0);
 
     mock self;
-    const sinew_reply *reply;
     sinew_client_def def = {sizeof def, url, .timeout = 0.02};
     assert_int_equal(sinew_client_open(&def, &self.client, NULL), SINEW_OK);
     self.socket = accept(listener, NULL, NULL);
     close(listener);
     unlink(address.sun_path);
     rmdir(folder);
+    return self;
+}
+
+static mock open_mock(void)
+{
+    mock self = accept_mock();
+    const sinew_reply *reply;
     assert_int_equal(sinew_client_receive(self.client, 0, &reply, NULL), SINEW_TIMEOUT);
     SAY(self, WELCOME);
     assert_int_equal(sinew_client_receive(self.client, 0, &reply, NULL), SINEW_TIMEOUT);
@@ -89,6 +96,23 @@ static void writing_to_a_server_that_has_gone_raises_no_signal_and_gives_its_rea
     unsigned events;
     assert_int_equal(sinew_client_socket(server.client, &events), -1);
     sinew_client_close(server.client);
+}
+
+/* No ping can go while requests wait, so that cannot be what it relies on. */
+static void a_server_that_takes_no_more_bytes_is_doubted(void **state)
+{
+    (void)state;
+    mock server = accept_mock();
+    const sinew_reply *reply;
+    for (int i = 0; i < 200000; i++) {
+        assert_int_equal(sinew_client_send(server.client, &ping, NULL, NULL), SINEW_OK);
+    }
+    SAY(server, WELCOME_WITH_KEY);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(sinew_client_receive(server.client, 0, &reply, NULL), SINEW_TIMEOUT);
+    }
+    assert_true(sinew_client_poll_seconds(server.client) <= 2);
+    close_mock(server);
 }
 
 #define EXPECT_BREACH(literal, field) expect_breach(literal, sizeof(literal) - 1, field)
@@ -211,6 +235,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reply_that_comes_too_late_can_still_be_received),
         cmocka_unit_test(writing_to_a_server_that_has_gone_raises_no_signal_and_gives_its_reason),
+        cmocka_unit_test(a_server_that_takes_no_more_bytes_is_doubted),
         cmocka_unit_test(a_reply_that_does_not_fit_its_request_ends_the_connection),
         cmocka_unit_test(a_cut_or_damaged_reply_is_refused_or_safe_to_read),
     };

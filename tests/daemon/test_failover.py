@@ -1,13 +1,14 @@
 """A node, or Redis itself, fails without warning."""
 
 import json
+import os
 import select
 import signal
 import time
 
 from clusters import LEASE, MAY_RESUME, RESTARTED, RESUME_KEY, ClusterCase
 from daemons import eventually
-from harness import main
+from harness import main, sinew
 from peers import GO_AWAY, PONG, field, fields, ping
 
 SAVED, LEASE_KEY = "sinew:saved:named:arena", "sinew:lease:named:arena"
@@ -18,6 +19,12 @@ CHARACTER = {"rig": {"bones": [{"name": "root"}, {"name": "tip", "parent": "root
 def wait_for_the_save():
     """The promise is one second."""
     time.sleep(1)
+
+
+def freeze(process):
+    """Its threads run on for a moment after the signal."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
 
 
 def resume(welcome):
@@ -58,7 +65,7 @@ class Nodes(ClusterCase):
         peer, welcome, _ = self.answer(frozen["tcp"], "arena")
         eventually(lambda: frozen.metric("saves_total"))
         fence = int(self.ask_redis("HGET", LEASE_KEY, "fence"))
-        frozen.process.send_signal(signal.SIGSTOP)
+        freeze(frozen.process)
         peer.send(field(1, 1) + field(4, field(11, b"")), ping(2))
         eventually(lambda: not self.answer(other["tcp"], "arena", resume(welcome))[2])
         self.assertGreater(int(self.ask_redis("HGET", LEASE_KEY, "fence")), fence)
@@ -77,7 +84,7 @@ class Nodes(ClusterCase):
         frozen, other, _ = self.nodes
         peer, welcome, _ = self.answer(frozen["tcp"], "arena")
         eventually(lambda: frozen.metric("saves_total"))
-        frozen.process.send_signal(signal.SIGSTOP)
+        freeze(frozen.process)
         peer.send(ping(1))
         successor, again, _ = eventually(lambda: [
             found for found in [self.answer(other["tcp"], "arena", resume(welcome))]
@@ -135,7 +142,10 @@ class Redis(ClusterCase):
         peer.send(ping(1))
         _, go_away, failure = self.answer(owner["tcp"], "new")
         self.assert_failure(failure, "io", "cannot be opened for now: Redis cannot be reached")
-        self.assertNotIn(MAY_RESUME, go_away)
+        self.assertIn(MAY_RESUME, go_away)
+        refused = sinew("demo", "--server", self.balancer)
+        self.assertEqual(refused.returncode, 1)
+        self.assertIn("Redis cannot be reached", refused.stderr)
         _, go_away, failure = self.answer(owner["tcp"], "arena", resume(welcome))
         self.assert_failure(failure, "io", "is paused")
         self.assertIn(MAY_RESUME, go_away)
@@ -148,6 +158,47 @@ class Redis(ClusterCase):
         self.assertEqual((player.finish(), player.errors), (calm, ""))
         self.assertIs(self.owner(), owner)
 
+    def test_after_a_stall_a_paused_room_goes_back_to_its_owner(self):
+        self.start_cluster()
+        owner, other, _ = self.nodes
+        peer, _, _ = self.answer(owner["tcp"], "arena")
+        freeze(self.redis)
+        eventually(lambda: owner.metric("paused_rooms"))
+        # Redis hears the owner's last renewal, and then nothing until that has run out.
+        freeze(owner.process)
+        self.redis.send_signal(signal.SIGCONT)
+        self.ask_redis("PING")
+        freeze(self.redis)
+        time.sleep(LEASE)
+        self.redis.send_signal(signal.SIGCONT)
+        eventually(lambda: other.metric("redis_up"))
+        newcomer = self.peer(other["tcp"])
+        newcomer.send(field(16, field(2, "arena")))
+        select.select([newcomer.socket], [], [], LEASE / 10)
+        owner.process.send_signal(signal.SIGCONT)
+        self.assertEqual(fields(newcomer.receive()[GO_AWAY])[2].decode(), owner["tcp"])
+        peer.send(ping(1))
+        self.assertIn(PONG, peer.receive())
+
+    def test_a_hand_over_that_it_drops_is_sent_again(self):
+        self.start_cluster("--stop-seconds=20")
+        character, walk = self.mannequin()
+        lines = walk.read_text().splitlines(keepends=True)[:30]
+        player = self.player("run", character, "--frames=-", "--server", self.balancer)
+        player.play(lines[:10])
+        owner = self.owner()
+        wait_for_the_save()
+        freeze(self.redis)
+        owner.process.terminate()
+        time.sleep(LEASE / 10)
+        self.kill_redis()
+        self.start_redis()
+        player.give(lines[10:])
+        calm = self.output("run", character, "--frames=-", input="".join(lines))
+        self.assertEqual((player.finish(), player.errors), (calm, ""))
+        self.assertIn("has been handed over", owner.stop())
+        eventually(lambda: not self.ask_redis("KEYS", "sinew:lease:*"))
+
     def test_its_restart_splits_no_room(self):
         self.start_cluster()
         owner, other, _ = self.nodes
@@ -156,7 +207,7 @@ class Redis(ClusterCase):
         for number, forget in enumerate([lambda: (self.kill_redis(), self.start_redis()),
                                          lambda: self.ask_redis("FLUSHALL")], 1):
             # So that the other node is the first to ask the Redis that knows nothing.
-            owner.process.send_signal(signal.SIGSTOP)
+            freeze(owner.process)
             forget()
             eventually(lambda: self.ask_redis("ZCARD", "sinew:nodes") == b"2")
             newcomer = self.peer(other["tcp"])

@@ -239,6 +239,9 @@ export class Tether {
     if (!redirect) this.#resumeUntil = steadySeconds() + this.#grace;
     if (!this.#isMember)
       this.#repeatUntil ??= steadySeconds() + (this.#options.timeout ?? DEFAULT_TIMEOUT);
+    // A newcomer tries other nodes, but is soon told if none can reach Redis.
+    if (this.#repeatUntil !== undefined && reason?.status === Status.IO)
+      this.#repeatUntil = Math.min(this.#repeatUntil, steadySeconds() + 2);
     this.#lose(SinewError.of(reason), 'resume', redirect);
   }
 
