@@ -203,6 +203,11 @@ static void advance(connection *self, bool has_turn)
     }
     bool was_backed_up = is_backed_up(self);
     bool is_flushed = write_packets(self);
+    if (self->is_resting && self->stream.cannot_write) {
+        /* Or those that flood and hang up would pile up, each with its share of the thread. */
+        sinew_fail(&reason, SINEW_CLOSED, NULL, "the other end hung up");
+        end_session(self, &reason, true);
+    }
     sinew_ring_remove(&self->in_rung);
     if (sinew_session_check(&self->session, &reason) != SINEW_OK && !has_ended(self)) {
         sinew_ring_append(&self->worker->rung, &self->in_rung);

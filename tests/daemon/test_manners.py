@@ -60,6 +60,15 @@ class Time(DaemonCase):
             self.assertIn(DESCRIPTION, peer.receive())
             self.assert_failure(peer.last_words(), "timeout", "read nothing")
 
+    def test_a_player_that_floods_and_hangs_up_is_served_no_further(self) -> None:
+        server = self.start("tcp http", "--worker-share", 0.01)
+        peer = self.peer(server["tcp"])
+        peer.join(more=field(4, 2) + field(9, 1))
+        peer.send(*map(describe, range(1, 10000)))
+        self.assertIn(DESCRIPTION, peer.receive())
+        peer.close()
+        eventually(lambda: metrics(server["http"])["sinew_connections"] == 0)
+
     def test_answering_pings_is_enough_to_stay(self) -> None:
         server = self.start("tcp ws", "--idle-seconds", 1)
         plain, web = self.peer(server["tcp"]), self.web_peer(server["ws"])
