@@ -1,5 +1,13 @@
 #include "wire/mappings.h"
 
+#include <string.h>
+
+/* A negative zero must come through as one. */
+static bool has_bits_of(const void *value, const void *usual, size_t size)
+{
+    return memcmp(value, usual, size) == 0;
+}
+
 static void encode_bone(sinew_codec *codec, const void *source, void *target)
 {
     (void)codec;
@@ -8,8 +16,13 @@ static void encode_bone(sinew_codec *codec, const void *source, void *target)
     message->name = (char *)bone->name;
     SINEW_PUT(message, parent, bone->parent);
     SINEW_PUT_NUMBERS(message, translation, &bone->rest.translation);
-    SINEW_PUT_NUMBERS(message, rotation, &bone->rest.rotation);
-    SINEW_PUT_NUMBERS(message, scale, &bone->rest.scale);
+    static const sinew_transform plain = SINEW_IDENTITY;
+    if (!has_bits_of(&bone->rest.rotation, &plain.rotation, sizeof plain.rotation)) {
+        SINEW_PUT_NUMBERS(message, rotation, &bone->rest.rotation);
+    }
+    if (!has_bits_of(&bone->rest.scale, &plain.scale, sizeof plain.scale)) {
+        SINEW_PUT_NUMBERS(message, scale, &bone->rest.scale);
+    }
 }
 
 static void decode_bone(sinew_codec *codec, const void *source, void *target)
