@@ -1,5 +1,6 @@
 /* Turns a running character back into the commands that would define it. */
 
+#include "row.h"
 #include "world.h"
 
 #include <string.h>
@@ -29,6 +30,20 @@ static void keep_given(drafter *d, sinew_document document, sinew_modifier_def *
     def->settings = given;
 }
 
+/* A tween may have taken it beyond its range, or between two integers. */
+static sinew_value value_in_force(const sinew_control *control)
+{
+    sinew_row row = *control->slot.row;
+    sinew_point holder; /* The largest thing that is live. */
+    row.offset = row.presence = 0;
+    if (sinew_row_store(&row, NULL, &control->value, &(sinew_store){0}) == SINEW_OK ||
+        sinew_row_store(&row, &holder, &control->value, &(sinew_store){.clamps = true}) !=
+            SINEW_OK) {
+        return control->value;
+    }
+    return sinew_row_read(&row, &holder, NULL);
+}
+
 static sinew_modifier_def draft_modifier(drafter *d, const sinew_instance *instance)
 {
     sinew_setting *edits = allocate(d, instance->control_count, sizeof *edits);
@@ -39,7 +54,7 @@ static sinew_modifier_def draft_modifier(drafter *d, const sinew_instance *insta
     for (size_t i = 0; edits && bindings && i < instance->control_count; i++) {
         const sinew_control *control = &instance->controls[i];
         if (control->value.kind != SINEW_VALUE_NONE) {
-            edits[edit_count++] = (sinew_setting){control->path, control->value};
+            edits[edit_count++] = (sinew_setting){control->path, value_in_force(control)};
         }
         if (control->variable != SINEW_NO_VARIABLE) {
             bindings[def.binding_count++] = (sinew_binding){
@@ -66,6 +81,42 @@ static sinew_value first_value(const sinew_profile *profile, const sinew_variabl
     return variable->kind == SINEW_VALUE_ROTATION ? (sinew_value)SINEW_ROTATION(0, 0, 0, 1)
            : variable->kind == SINEW_VALUE_VECTOR ? (sinew_value)SINEW_NONE
                                                   : (sinew_value){.kind = variable->kind};
+}
+
+static const char *modifier_of(const sinew_event *event)
+{
+    return event->kind == SINEW_EVENT_SET     ? event->set.modifier
+           : event->kind == SINEW_EVENT_BIND  ? event->bind.modifier
+           : event->kind == SINEW_EVENT_TWEEN ? event->tween.modifier
+                                              : event->reset.modifier;
+}
+
+/* A profile is refused if a state names a modifier that has since been removed. */
+static void keep_playable(drafter *d, const sinew_event **events, size_t *count)
+{
+    sinew_event *kept = allocate(d, *count, sizeof *kept);
+    size_t kept_count = 0;
+    for (size_t i = 0; kept && i < *count; i++) {
+        const char *modifier = modifier_of(&(*events)[i]);
+        if (!modifier || !*modifier ||
+            sinew_stack_find(&d->character->stack, modifier, NULL) >= 0) {
+            kept[kept_count++] = (*events)[i];
+        }
+    }
+    *events = kept;
+    *count = kept_count;
+}
+
+static const sinew_state_def *draft_states(drafter *d)
+{
+    const sinew_profile *profile = d->character->profile;
+    sinew_state_def *states = allocate(d, profile->state_count, sizeof *states);
+    for (size_t i = 0; states && i < profile->state_count; i++) {
+        states[i] = profile->states[i];
+        keep_playable(d, &states[i].enter, &states[i].enter_count);
+        keep_playable(d, &states[i].leave, &states[i].leave_count);
+    }
+    return states;
 }
 
 static sinew_profile_def draft_profile(drafter *d)
@@ -99,7 +150,7 @@ static sinew_profile_def draft_profile(drafter *d)
         .variable_count = character->variables.count,
         .stack = stack,
         .modifier_count = character->stack.count,
-        .states = profile->states,
+        .states = draft_states(d),
         .state_count = profile->state_count,
         .hitboxes = hitboxes,
         .hitbox_count = profile->hitbox_count,

@@ -291,12 +291,14 @@ sinew_status sinew_character_gizmos(sinew_world *world, sinew_character_id chara
     sinew_workspace *workspace = &world->workspace;
     memcpy(workspace->other_locals, found->pose, found->rig->count * sizeof *found->pose);
     sinew_pose_open(&workspace->pose, found->rig, workspace->other_locals);
+    sinew_float_mode hosts = sinew_float_mode_enter();
     sinew_turn turn = sinew_turn_begin(world, found);
     turn.muted = true;
     turn.visit = visit;
     turn.context = context;
     sinew_turn_pass(&turn, instance);
     instance->modifier->type->draw(&turn.step, &workspace->pose);
+    sinew_float_mode_leave(hosts);
     return SINEW_OK;
 }
 

@@ -37,23 +37,23 @@ void *sinew_build_allocate(sinew_build *build, size_t count, size_t size)
     return block;
 }
 
-sinew_status sinew_build_state(sinew_build *build, sinew_state_field field)
+sinew_status sinew_build_state(sinew_build *build, const sinew_state_field *field)
 {
     builder *b = (builder *)build;
     sinew_state_shape *state = &b->modifier->state;
     if (!b->fields || state->field_count == b->field_capacity) {
         b->field_capacity = 2 * b->field_capacity + 4;
-        sinew_state_field *grown = sinew_build_allocate(build, b->field_capacity, sizeof field);
+        sinew_state_field *grown = sinew_build_allocate(build, b->field_capacity, sizeof *field);
         if (!grown) {
             return SINEW_NO_MEMORY;
         }
         if (b->fields) {
-            memcpy(grown, b->fields, state->field_count * sizeof field);
+            memcpy(grown, b->fields, state->field_count * sizeof *field);
         }
         state->fields = b->fields = grown;
     }
-    b->fields[state->field_count++] = field;
-    size_t end = sinew_state_end(&field);
+    b->fields[state->field_count++] = *field;
+    size_t end = sinew_state_end(field);
     build->state_size = end > build->state_size ? end : build->state_size;
     return SINEW_OK;
 }
@@ -83,7 +83,7 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
     sinew_status status = SINEW_OK;
     for (const sinew_state_field *field = type->state_fields;
          status == SINEW_OK && field && field->name; field++) {
-        status = sinew_build_state(&b.build, *field);
+        status = sinew_build_state(&b.build, field);
     }
     if (status == SINEW_OK && type->build) {
         status = type->build(&b.build);

@@ -1,6 +1,7 @@
 #include "rig.h"
 
 #include "check.h"
+#include "float_mode.h"
 #include "hash.h"
 #include "support/sized.h"
 #include "support/text.h"
@@ -271,7 +272,10 @@ sinew_status sinew_rig_build(const sinew_allocator *allocator, const sinew_rig_d
 
 sinew_status sinew_rig_create(const sinew_rig_def *def, sinew_rig **rig, sinew_error *error)
 {
-    return sinew_rig_build(NULL, def, rig, error);
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_status status = sinew_rig_build(NULL, def, rig, error);
+    sinew_float_mode_leave(hosts);
+    return status;
 }
 
 void sinew_rig_destroy(sinew_rig *rig)

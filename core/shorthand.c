@@ -38,8 +38,8 @@ sinew_status sinew_world_step(sinew_world *world, const sinew_frame *frames, siz
     return sinew_world_apply(world, &(sinew_command){SINEW_COMMAND_STEP, .step = &batch}, error);
 }
 
-sinew_status sinew_world_send(sinew_world *world, sinew_character_id character,
-                              const sinew_event *events, size_t count, sinew_error *error)
+sinew_status sinew_world_send_events(sinew_world *world, sinew_character_id character,
+                                     const sinew_event *events, size_t count, sinew_error *error)
 {
     sinew_event_list list = {sizeof list, character, events, count};
     return sinew_world_apply(world, &(sinew_command){SINEW_COMMAND_EVENTS, .events = &list}, error);

@@ -87,17 +87,17 @@ void sinew_step_notify(const sinew_step *step, const char *name, double value)
     character->notifiers[index] = sinew_retain(turn->instance->modifier);
 }
 
-void sinew_step_draw(const sinew_step *step, sinew_shape shape)
+void sinew_step_draw(const sinew_step *step, const sinew_shape *shape)
 {
     const sinew_turn *turn = turn_of(step);
     sinew_gizmo gizmo = {
-        .shape = shape.shape,
-        .role = shape.role ? shape.role : "",
-        .path = shape.path ? shape.path : "",
-        .from = sinew_to_world(&step->root, shape.from),
-        .to = sinew_to_world(&step->root, shape.to),
-        .radius = shape.radius * sinew_placement_size(&step->root),
-        .angle = shape.angle,
+        .shape = shape->shape,
+        .role = shape->role ? shape->role : "",
+        .path = shape->path ? shape->path : "",
+        .from = sinew_to_world(&step->root, shape->from),
+        .to = sinew_to_world(&step->root, shape->to),
+        .radius = shape->radius * sinew_placement_size(&step->root),
+        .angle = shape->angle,
     };
     double sum = gizmo.from.x + gizmo.from.y + gizmo.from.z + gizmo.to.x + gizmo.to.y + gizmo.to.z;
     if (turn->visit && isfinite(sum + (double)(gizmo.radius + gizmo.angle))) {

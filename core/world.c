@@ -36,8 +36,8 @@ sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **crea
         status = sinew_check_range(def.history_seconds, 0, SINEW_MAX_HISTORY_SECONDS,
                                    "history_seconds", error);
     }
-    if (status == SINEW_OK && !def.allocator.allocate != !def.allocator.release) {
-        status = sinew_fail(error, SINEW_INVALID, "allocator", "needs both functions, or neither");
+    if (status == SINEW_OK) {
+        status = sinew_check_allocator(def.allocator, error);
     }
     if (status == SINEW_OK) {
         status = sinew_simd_choose(def.simd, &simd, error);

@@ -28,20 +28,20 @@ sinew_field sinew_gltf_follow(const sinew_gltf *gltf, sinew_field index, const c
     return sinew_item(list, (size_t)as_index(index, key, sinew_as_count(*list), 0));
 }
 
-int32_t sinew_gltf_node_at(const sinew_gltf *gltf, sinew_field index)
+static int32_t node_at(const sinew_gltf *gltf, sinew_field index)
 {
     return as_index(index, "nodes", gltf->node_count, SINEW_NO_NODE);
 }
 
 sinew_bone sinew_gltf_bone_at(const sinew_gltf *gltf, sinew_field index)
 {
-    int32_t node = sinew_gltf_node_at(gltf, index);
+    int32_t node = node_at(gltf, index);
     return node == SINEW_NO_NODE ? SINEW_NO_BONE : gltf->nodes[node].bone;
 }
 
 void sinew_gltf_include(sinew_gltf *gltf, sinew_field index)
 {
-    int32_t node = sinew_gltf_node_at(gltf, index);
+    int32_t node = node_at(gltf, index);
     if (node != SINEW_NO_NODE) {
         gltf->nodes[node].in_rig = true;
     }
@@ -52,7 +52,7 @@ static void link_children(sinew_gltf *gltf, const sinew_field *node)
     int32_t parent = (int32_t)node->index;
     sinew_field children = sinew_member(node, "children");
     for (sinew_field item = sinew_first_item(&children); item.json; item = sinew_next(item)) {
-        int32_t child = sinew_gltf_node_at(gltf, item);
+        int32_t child = node_at(gltf, item);
         if (child == SINEW_NO_NODE) {
             continue;
         }

@@ -33,7 +33,6 @@ sinew_field sinew_gltf_follow(const sinew_gltf *gltf, sinew_field index, const c
                               sinew_field *list);
 
 /* These take a node's index, which may be absent or -1. */
-int32_t sinew_gltf_node_at(const sinew_gltf *gltf, sinew_field index);
 sinew_bone sinew_gltf_bone_at(const sinew_gltf *gltf, sinew_field index);
 void sinew_gltf_include(sinew_gltf *gltf, sinew_field index); /* Puts it in the rig. */
 

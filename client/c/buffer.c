@@ -52,6 +52,7 @@ sinew_status sinew_buffer_create(const sinew_buffer_def *def, sinew_buffer **buf
     *buffer = NULL;
     sinew_buffer_def own;
     sinew_status status = SINEW_READ_SIZED(&own, def, 0, error);
+    status = status == SINEW_OK ? sinew_check_allocator(own.allocator, error) : status;
     own.capacity = own.capacity == 0 ? DEFAULT_CAPACITY : own.capacity;
     own.max_hold = own.max_hold == 0 ? DEFAULT_MAX_HOLD : own.max_hold;
     if (status == SINEW_OK) {

@@ -58,6 +58,7 @@ sinew_status sinew_playhead_create(const sinew_playhead_def *def, sinew_playhead
     *playhead = NULL;
     sinew_playhead_def own = {0};
     sinew_status status = def ? SINEW_READ_SIZED(&own, def, 0, error) : SINEW_OK;
+    status = status == SINEW_OK ? sinew_check_allocator(own.allocator, error) : status;
     own.max_delay = own.max_delay == 0 ? DEFAULT_MAX_DELAY : own.max_delay;
     if (status == SINEW_OK) {
         status = check_def(&own, error);

@@ -1,5 +1,6 @@
 #include "setup.h"
 
+#include "support/memory.h"
 #include "support/sized.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 30 };
@@ -9,6 +10,7 @@ sinew_status sinew_setup_read(const sinew_client_def *given, sinew_client_def *d
 {
     *def = (sinew_client_def){sizeof *def};
     sinew_status status = given ? SINEW_READ_SIZED(def, given, 0, error) : SINEW_OK;
+    status = status == SINEW_OK ? sinew_check_allocator(def->allocator, error) : status;
     if (status != SINEW_OK) {
         return status;
     }

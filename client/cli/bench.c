@@ -40,7 +40,7 @@ static sinew_status isolate(sinew_world *world, sinew_character_id character, in
          i++) {
         sinew_setting setting = {"active", SINEW_BOOL(i == active)};
         sinew_event set = {SINEW_EVENT(SET), .set = {name, &setting, 1}};
-        status = sinew_world_send(world, character, &set, 1, error);
+        status = sinew_world_send_events(world, character, &set, 1, error);
     }
     return status;
 }

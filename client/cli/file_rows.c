@@ -9,7 +9,7 @@
 /* clang-format off */
 static const sinew_row wind[] = {
     {ROW(VECTOR, "velocity", "Along the world's axes."), .unit = "m/s"},
-    {ROW(NUMBER, "gust", "The most that gusts add or take."), .unit = "m/s", .max = ANY},
+    {ROW(NUMBER, "gust", "The most that gusts add or take."), .unit = "m/s", .max = 1000},
     {ROW(NUMBER, "gust_period", "From one gust to the next. 0: two seconds."), .unit = "s",
      .max = ANY},
     {ROW(INTEGER, "seed", "Picks the gusts."), .max = UINT32_MAX},
@@ -47,7 +47,7 @@ static const sinew_row hitbox[] = {
     {ROW(BONE, "bone", "The bone that it rides on."), .required = true},
     {ROW(VECTOR, "from", "One end, along the bone's rotated, unscaled axes."), .unit = "m"},
     {ROW(VECTOR, "to", "The other."), .unit = "m"},
-    {ROW(NUMBER, "radius", "Its radius."), .unit = "m", .required = true, .max = ANY},
+    {ROW(NUMBER, "radius", "Its radius."), .unit = "m", .required = true, .max = 1000},
     {0},
 };
 
@@ -72,8 +72,7 @@ static const sinew_row bounds[] = {
 const sinew_row sinew_profile_rows[] = {
     {ROW(LIST, "hitboxes", "Capsules that shots can hit."), .rows = hitbox,
      .max = SINEW_MAX_HITBOXES},
-    {ROW(LIST, "presets", "Ready-made parts of a stack."), .rows = preset,
-     .max = SINEW_MAX_MODIFIERS},
+    {ROW(LIST, "presets", "Ready-made parts of a stack."), .rows = preset, .max = 8},
     {ROW(GROUP, "bounds", "What a player may stream into it, if an authority made it."),
      .rows = bounds},
     {0},

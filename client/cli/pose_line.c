@@ -54,7 +54,6 @@ void sinew_line_pose(sinew_line *line, const sinew_rig *rig, const sinew_output 
 
 static void put_contact(sinew_line *line, const sinew_contact *contact, sinew_character_id own)
 {
-    sinew_line_open(line, NULL, '{');
     if (contact->character != own) {
         sinew_line_unsigned(line, "character", contact->character);
     }
@@ -66,7 +65,6 @@ static void put_contact(sinew_line *line, const sinew_contact *contact, sinew_ch
     if (contact->tag != 0) {
         sinew_line_unsigned(line, "tag", contact->tag);
     }
-    sinew_line_close(line, '}');
 }
 
 void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t count,
@@ -77,15 +75,18 @@ void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t cou
     }
     sinew_line_open(line, "hits", '[');
     for (size_t i = 0; i < count; i++) {
-        if (verdicts[i].status != SINEW_OK) {
-            sinew_line_open(line, NULL, '{');
-            sinew_line_text(line, "error", verdicts[i].message);
-            sinew_line_close(line, '}');
-        } else if (verdicts[i].contact_count == 0) {
+        if (verdicts[i].status == SINEW_OK && verdicts[i].contact_count == 0) {
             sinew_line_null(line, NULL);
-        } else {
+            continue;
+        }
+        sinew_line_open(line, NULL, '{');
+        if (verdicts[i].contact_count > 0) {
             put_contact(line, &verdicts[i].contacts[0], own);
         }
+        if (verdicts[i].status != SINEW_OK) {
+            sinew_line_text(line, "error", verdicts[i].message);
+        }
+        sinew_line_close(line, '}');
     }
     sinew_line_close(line, ']');
 }

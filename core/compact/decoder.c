@@ -27,6 +27,7 @@ sinew_status sinew_compact_decoder_create(const sinew_compact_decoder_def *def,
     sinew_compact_decoder_def own;
     size_t capacity = 0;
     sinew_status status = SINEW_READ_SIZED(&own, def, 0, error);
+    status = status == SINEW_OK ? sinew_check_allocator(own.allocator, error) : status;
     if (status == SINEW_OK) {
         status = sinew_stream_check(own.table, own.history, &capacity, error);
     }

@@ -100,6 +100,7 @@ sinew_status sinew_compact_encoder_create(const sinew_compact_encoder_def *def,
     sinew_compact_encoder_def own;
     size_t capacity = 0;
     sinew_status status = SINEW_READ_SIZED(&own, def, 0, error);
+    status = status == SINEW_OK ? sinew_check_allocator(own.allocator, error) : status;
     own.precision = own.precision == 0 ? 0.001f : own.precision;
     own.tick_rate = own.tick_rate ? own.tick_rate : 60;
     if (status == SINEW_OK) {

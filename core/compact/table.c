@@ -171,6 +171,7 @@ sinew_status sinew_compact_table_create(const sinew_compact_table_def *def,
     sinew_compact_table_def own;
     sinew_simd simd = SINEW_SIMD_SCALAR;
     sinew_status status = SINEW_READ_SIZED(&own, def, 0, error);
+    status = status == SINEW_OK ? sinew_check_allocator(own.allocator, error) : status;
     if (status == SINEW_OK) {
         status = own.rig ? sinew_simd_choose(own.simd, &simd, error)
                          : sinew_fail(error, SINEW_INVALID, "rig", "must not be NULL");

@@ -167,7 +167,7 @@ static void draw(const sinew_step *step, sinew_pose *pose)
                                            (i % 2 ? -degrees : degrees) * SINEW_RADIANS_PER_DEGREE);
         sinew_vec3 edge = sinew_quat_rotate(sinew_quat_mul(plan->facing, turn), sinew_axis(2));
         sinew_vec3 end = sinew_vec3_add_scaled(eye, edge, SINEW_POINTER_LENGTH);
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "limit", NULL, eye, end});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "limit", NULL, eye, end});
     }
 }
 

@@ -82,7 +82,7 @@ static sinew_status build(sinew_build *build)
     build->tuning_size = sizeof(limit_tuning);
     build->state_key += limit->exclude;
     return sinew_build_state(
-        build, (sinew_state_field){"rotations", SINEW_STATE_FLOATS, 0, 4 * plan->count});
+        build, &(sinew_state_field){"rotations", SINEW_STATE_FLOATS, 0, 4 * plan->count});
 }
 
 static void tune(const void *settings, const void *plan, float seconds, void *tuning)
@@ -121,7 +121,7 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     const limit_plan *plan = step->plan;
     for (size_t i = 0; i < plan->count; i++) {
         sinew_vec3 at = sinew_pose_global(pose, plan->bones[i])->origin;
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, "chain", NULL, at, at});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_POINT, "chain", NULL, at, at});
     }
 }
 

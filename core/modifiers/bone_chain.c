@@ -134,7 +134,7 @@ sinew_vec3 sinew_chain_draw(const sinew_step *step, sinew_pose *pose,
         sinew_vec3 head = sinew_pose_global(pose, chain->bones[i])->origin;
         sinew_vec3 tail =
             i + 1 < chain->count ? sinew_pose_global(pose, chain->bones[i + 1])->origin : tip;
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, head, tail});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, head, tail});
     }
     return tip;
 }

@@ -113,8 +113,8 @@ static sinew_status build(sinew_build *build)
     size_t bones = ik->feet.count + 1;
     build->cost = (sinew_build_cost){.tick = 0.15 * (double)bones, .climbs = bones, .moves = bones};
     size_t floats = ik->feet.count * (sizeof(foot_state) / sizeof(float));
-    return sinew_build_state(build, (sinew_state_field){"footings", SINEW_STATE_FLOATS,
-                                                        offsetof(foot_ik_state, feet), floats});
+    return sinew_build_state(build, &(sinew_state_field){"footings", SINEW_STATE_FLOATS,
+                                                         offsetof(foot_ik_state, feet), floats});
 }
 
 static float ground_height(const sinew_step *step, const foot_settings *foot)
@@ -190,10 +190,10 @@ static void draw(const sinew_step *step, sinew_pose *pose)
         sinew_vec3 ground = sinew_step_point(step, foot->ground_point);
         sinew_vec3 normal = ground_normal(step, foot), above = sinew_vec3_add(ground, normal);
         sinew_draw_goal(step, "target", path, sinew_pose_global(pose, foot->bone)->origin, ground);
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_PLANE, "collider", NULL, ground, above});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_PLANE, "collider", NULL, ground, above});
         sinew_vec3 centre = sinew_vec3_add_scaled(ground, normal, ik->foot_radius);
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_SPHERE, "limit", "foot_radius", centre,
-                                            centre, ik->foot_radius});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_SPHERE, "limit", "foot_radius", centre,
+                                             centre, ik->foot_radius});
     }
 }
 

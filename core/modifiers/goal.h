@@ -50,8 +50,8 @@ static inline sinew_vec3 sinew_direction_within(const sinew_affine *space, sinew
 static inline void sinew_draw_goal(const sinew_step *step, const char *role, const char *path,
                                    sinew_vec3 from, sinew_vec3 goal)
 {
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, role, path, goal, goal});
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, role, NULL, from, goal});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_POINT, role, path, goal, goal});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, role, NULL, from, goal});
 }
 
 #endif

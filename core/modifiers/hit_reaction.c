@@ -63,13 +63,13 @@ static sinew_status build(sinew_build *build)
         .tick = 0.02 * (double)bones, .moves = bones, .cue = 0.08 * struck + 0.01 * (double)bones};
     size_t words = words_for(build->rig);
     status =
-        sinew_build_state(build, (sinew_state_field){"moving", SINEW_STATE_INTEGERS, 0, words});
+        sinew_build_state(build, &(sinew_state_field){"moving", SINEW_STATE_INTEGERS, 0, words});
     if (status != SINEW_OK) {
         return status;
     }
     size_t floats = sinew_rig_bone_count(build->rig) * (sizeof(flinch) / sizeof(float));
-    return sinew_build_state(build, (sinew_state_field){"flinches", SINEW_STATE_FLOATS,
-                                                        words * sizeof(uint32_t), floats});
+    return sinew_build_state(build, &(sinew_state_field){"flinches", SINEW_STATE_FLOATS,
+                                                         words * sizeof(uint32_t), floats});
 }
 
 static sinew_vec3 reach_to(sinew_pose *pose, sinew_bone from, sinew_bone to)

@@ -153,7 +153,7 @@ sinew_status sinew_iterative_build(sinew_build *build, bool nested)
          3 * plan->chain.count},
     };
     for (size_t i = 0; status == SINEW_OK && i < sizeof fields / sizeof *fields; i++) {
-        status = sinew_build_state(build, fields[i]);
+        status = sinew_build_state(build, &fields[i]);
     }
     return status;
 }
@@ -395,12 +395,12 @@ static void draw_limit(const sinew_step *step, sinew_pose *pose, const sinew_joi
     sinew_vec3 at = sinew_pose_global(pose, given->bone)->origin;
     if (!sinew_vec3_is_zero(limit.hinge)) {
         sinew_vec3 end = sinew_vec3_add_scaled(at, limit.hinge, SINEW_POINTER_LENGTH);
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "limit", NULL, at, end});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "limit", NULL, at, end});
     }
     if (!sinew_vec3_is_zero(limit.cone)) {
         sinew_vec3 end = sinew_vec3_add_scaled(at, limit.cone, SINEW_POINTER_LENGTH);
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_CONE, "limit", NULL, at, end,
-                                            .angle = given->cone.angle / 2});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_CONE, "limit", NULL, at, end,
+                                             .angle = given->cone.angle / 2});
     }
 }
 

@@ -347,8 +347,8 @@ void sinew_limb_draw(const sinew_step *step, sinew_pose *pose, const sinew_limb 
     sinew_vec3 middle = sinew_pose_global(pose, limb->middle)->origin;
     sinew_vec3 tip = tip_of(step, pose, limb, chain);
     tip = sinew_affine_point(sinew_pose_global(pose, limb->end), tip);
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, root, middle});
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, middle, tip});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, root, middle});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, middle, tip});
 
     sinew_limb_goal goal;
     if (find_target(step, pose, settings, &goal)) {

@@ -317,7 +317,7 @@ static void draw_heading(const sinew_step *step, const char *role, float heading
 {
     const look_plan *plan = step->plan;
     sinew_vec3 end = sinew_vec3_scale(sinew_quat_rotate(about(up, heading), plan->forward), 0.5f);
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, role, .to = end});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, role, .to = end});
 }
 
 static void draw(const sinew_step *step, sinew_pose *pose)

@@ -66,7 +66,7 @@ static const sinew_setting head_tracking[] = {
     {0},
 };
 
-static const sinew_preset presets[] = {{NULL}, {head_tracking}};
+static const sinew_row_preset presets[] = {{NULL}, {head_tracking}};
 
 /* clang-format off */
 #define LIMIT_ROWS(prefix, member, most, what)                                                     \
@@ -358,8 +358,9 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     sinew_vec3 eye = eye_of(step, pose, &seat);
     if (look->has_target) {
         sinew_vec3 target = sinew_step_point(step, look->target);
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, "target", "target", target, target});
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "target", NULL, eye, target});
+        sinew_step_draw(step,
+                        &(sinew_shape){SINEW_GIZMO_POINT, "target", "target", target, target});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "target", NULL, eye, target});
     }
     for (int i = 0; look->use_angle_limitation && i < 4; i++) {
         float sign = i % 2 ? -1 : 1;
@@ -368,7 +369,7 @@ static void draw(const sinew_step *step, sinew_pose *pose)
             sinew_quat_about(i < 2 ? plan->primary : plan->secondary, sign * side.angle);
         sinew_vec3 edge = sinew_quat_rotate(sinew_quat_mul(base->rotation, turn), plan->forward);
         sinew_vec3 end = sinew_vec3_add_scaled(eye, sinew_affine_vector(&seat, edge), 0.25f);
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "limit", NULL, eye, end});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "limit", NULL, eye, end});
     }
 }
 

@@ -269,15 +269,15 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     sinew_chain_draw(step, pose, &spline->chain, step->plan);
     sample_curve(step, l);
     for (size_t i = 1; i < l->sample_count; i++) {
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "target", NULL,
-                                            l->samples[i - 1].place, l->samples[i].place});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "target", NULL,
+                                             l->samples[i - 1].place, l->samples[i].place});
     }
     for (size_t i = 0; i < spline->points.count; i++) {
         if (spline->points.items[i].has_position) {
             char path[SINEW_MAX_PATH + 1];
             snprintf(path, sizeof path, "points.%zu.position", i);
             sinew_vec3 place = sinew_step_point(step, spline->points.items[i].position);
-            sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, "handle", path, place, place});
+            sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_POINT, "handle", path, place, place});
         }
     }
 }

@@ -254,7 +254,7 @@ static sinew_status build(sinew_build *build)
     build->tuning_size = ((size_t)plan->deepest + 1) * sizeof(level);
     build->scratch_size = plan->count * sizeof(axes);
     size_t floats = plan->count * (sizeof(spring) / sizeof(float));
-    return sinew_build_state(build, (sinew_state_field){"springs", SINEW_STATE_FLOATS, 0, floats});
+    return sinew_build_state(build, &(sinew_state_field){"springs", SINEW_STATE_FLOATS, 0, floats});
 }
 
 static float graded_at(const graded *setting, float position)
@@ -418,10 +418,10 @@ static void draw(const sinew_step *step, sinew_pose *pose)
         sinew_vec3 at = sinew_pose_global(pose, j->bone)->origin;
         if (j->parent != NONE) {
             sinew_vec3 from = sinew_pose_global(pose, plan->joints[j->parent].bone)->origin;
-            sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, from, at});
+            sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, from, at});
         }
         if (j->parent == NONE || j->attachment != NONE) {
-            sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, "handle", NULL, at, at});
+            sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_POINT, "handle", NULL, at, at});
         }
     }
 }

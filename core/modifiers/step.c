@@ -313,10 +313,10 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     const step_state *state = step->state;
     for (int side = LEFT; side < FEET; side++) {
         sinew_vec3 at = sinew_pose_global(pose, foot_bone(step->settings, side))->origin;
-        sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, "target", NULL, at, at});
+        sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_POINT, "target", NULL, at, at});
         if (state->remaining > 0) {
-            sinew_step_draw(
-                step, (sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, state->held[side].origin, at});
+            sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "chain", NULL,
+                                                 state->held[side].origin, at});
         }
     }
 }

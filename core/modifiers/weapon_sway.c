@@ -53,8 +53,8 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     const sinew_bone *hand = step->plan;
     const sway_state *state = step->state;
     sinew_vec3 at = sinew_pose_global(pose, *hand)->origin;
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "target", NULL, at,
-                                        sinew_vec3_sub(at, state->offset)});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "target", NULL, at,
+                                         sinew_vec3_sub(at, state->offset)});
 }
 
 const sinew_modifier_type sinew_weapon_sway_type = {

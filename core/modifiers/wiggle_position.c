@@ -90,9 +90,9 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, wiggle->bone));
     sinew_vec3 at = frame.origin;
     sinew_vec3 middle = sinew_vec3_sub(at, sinew_affine_vector(&frame, state->offset));
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, "handle", NULL, at, at});
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_SPHERE, "limit", "properties.max_distance",
-                                        middle, middle, wiggle->properties.limit});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_POINT, "handle", NULL, at, at});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_SPHERE, "limit", "properties.max_distance",
+                                         middle, middle, wiggle->properties.limit});
 }
 
 const sinew_modifier_type sinew_wiggle_position_type = {

@@ -139,10 +139,10 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, wiggle->bone));
     sinew_vec3 tip = sinew_vec3_add_scaled(frame.origin, frame.y, HANDLE_LENGTH);
     sinew_vec3 middle = sinew_vec3_add_scaled(frame.origin, state->animated, HANDLE_LENGTH);
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, frame.origin, tip});
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_POINT, "handle", NULL, tip, tip});
-    sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_CONE, "limit", "properties.swing_span",
-                                        frame.origin, middle, .angle = wiggle->properties.limit});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, frame.origin, tip});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_POINT, "handle", NULL, tip, tip});
+    sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_CONE, "limit", "properties.swing_span",
+                                         frame.origin, middle, .angle = wiggle->properties.limit});
 }
 
 const sinew_modifier_type sinew_wiggle_rotation_type = {

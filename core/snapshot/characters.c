@@ -19,6 +19,9 @@ typedef struct walk {
 static void walk_tween(sinew_archive *a, sinew_tween *stored)
 {
     sinew_tween tween = *stored;
+    if (a->is_still) {
+        tween.elapsed = tween.duration; /* It will be long over by the time that this is read. */
+    }
     sinew_archive_bool(a, &tween.running);
     if (tween.running) {
         sinew_archive_bool(a, &tween.then_deactivate);
@@ -201,23 +204,33 @@ static void walk_controls(walk *w, sinew_instance *instance, bool with_idle)
     }
 }
 
-static void walk_state(sinew_archive *a, const sinew_state_shape *shape, char *state)
+static bool are_alike(const sinew_state_field *stored, const sinew_state_field *field)
 {
-    bool fits = sinew_archive_count(a, shape->field_count, SIZE_MAX) == shape->field_count;
-    for (size_t f = 0;
-         sinew_archive_expect(a, fits, "a modifier's state") && f < shape->field_count; f++) {
-        const sinew_state_field *field = &shape->fields[f];
-        const char *name = field->name;
-        sinew_archive_text(a, &name);
-        fits = sinew_archive_count(a, field->count, SIZE_MAX) == field->count && name &&
-               strcmp(name, field->name) == 0;
-        for (size_t i = 0; fits && i < field->count; i++) {
-            (field->kind == SINEW_STATE_FLOATS ? sinew_archive_floats
-             : field->kind == SINEW_STATE_INTEGERS
-                 ? sinew_archive_words
-                 : sinew_archive_doubles)(a, state + sinew_state_offset(field, i), 1);
+    return stored->name && strcmp(stored->name, field->name) == 0 && stored->kind == field->kind &&
+           stored->count == field->count;
+}
+
+/* False if the type has other fields than when this was stored: it is of another release. */
+static bool walk_state(sinew_archive *a, const sinew_state_shape *shape, char *state)
+{
+    size_t count = sinew_archive_count(a, shape->field_count, SIZE_MAX);
+    bool fits = count == shape->field_count;
+    for (size_t f = 0; f < count && sinew_archive_ok(a); f++) {
+        sinew_state_field stored = fits ? shape->fields[f] : (sinew_state_field){0};
+        sinew_archive_text(a, &stored.name);
+        stored.kind = (sinew_state_kind)sinew_archive_number(
+            a, (int32_t)stored.kind, SINEW_STATE_FLOATS, SINEW_STATE_DOUBLES);
+        stored.count = sinew_archive_count(a, stored.count, SIZE_MAX);
+        fits = fits && are_alike(&stored, &shape->fields[f]);
+        for (size_t i = 0; i < stored.count; i++) {
+            double skipped;
+            void *value = fits ? state + sinew_state_offset(&stored, i) : (void *)&skipped;
+            (stored.kind == SINEW_STATE_FLOATS     ? sinew_archive_floats
+             : stored.kind == SINEW_STATE_INTEGERS ? sinew_archive_words
+                                                   : sinew_archive_doubles)(a, value, 1);
         }
     }
+    return fits;
 }
 
 /* When reading, *slot gets a new instance, which is then the character's to free. */
@@ -245,8 +258,10 @@ static void walk_instance(walk *w, sinew_instance **slot, bool is_heir)
         sinew_archive_words(a, &instance->fading, 1);
         sinew_archive_bool(a, &instance->running);
     }
-    if (!a->is_still && instance->running) {
-        walk_state(a, &instance->modifier->state, instance->state);
+    if (!a->is_still && instance->running &&
+        !walk_state(a, &instance->modifier->state, instance->state) && sinew_archive_reads(a)) {
+        memset(instance->state, 0, instance->modifier->state.size);
+        instance->running = false;
     }
     if (sinew_archive_reads(a)) {
         sinew_instance_refresh(instance, &w->character->variables);

@@ -19,6 +19,13 @@ static inline sinew_status sinew_out_of_memory(sinew_error *error)
     return SINEW_NO_MEMORY;
 }
 
+static inline sinew_status sinew_check_allocator(sinew_allocator allocator, sinew_error *error)
+{
+    return !allocator.allocate == !allocator.release
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_INVALID, "allocator", "needs both functions, or neither");
+}
+
 /* A zeroed, aligned block, or NULL. A NULL allocator is the C library's heap. */
 void *sinew_allocate(const sinew_allocator *allocator, size_t count, size_t size);
 void sinew_release(const sinew_allocator *allocator, void *block, size_t count, size_t size);

@@ -292,7 +292,7 @@ static void decode_event(sinew_codec *codec, const void *source, void *target)
         event->layers = message->layers;
     } else if (event->kind == SINEW_EVENT_TAG) {
         event->tag = message->tag;
-    } else {
+    } else if (message->base.n_unknown_fields == 0) { /* Else a later server's, left as kind 0. */
         sinew_codec_fail(codec, SINEW_INVALID, "kind", "is required");
     }
 }

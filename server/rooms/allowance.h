@@ -18,6 +18,13 @@ sinew_status sinew_fail_batch(const sinew_member *member, const char *what, sine
 sinew_status sinew_allow_message(const sinew_room *room, size_t size, const char *what,
                                  sinew_error *error);
 
+/* Generously, the changes that these put in a character's queue. */
+size_t sinew_changes_in(size_t variable_count, size_t event_count);
+
+/* Refuses a player's changes if they could leave no room in that queue for a hit. */
+sinew_status sinew_allow_changes(const sinew_actor *actor, size_t changes, bool runs_tick,
+                                 sinew_error *error);
+
 /* The memory that its next definition or character may take. */
 size_t sinew_allowed_bytes(const sinew_member *member);
 

@@ -28,24 +28,6 @@ bool sinew_has_teleport(const sinew_event *events, size_t count)
     return false;
 }
 
-size_t sinew_changes_in(size_t variable_count, size_t event_count)
-{
-    /* Entering a state is several. */
-    enum { CHANGES_IN_AN_EVENT = 8 };
-    return variable_count + CHANGES_IN_AN_EVENT * event_count;
-}
-
-sinew_status sinew_bounds_check_queue(const sinew_actor *actor, size_t changes, bool runs_tick,
-                                      sinew_error *error)
-{
-    enum { PLAYERS_SHARE = SINEW_MAX_PENDING / 4 * 3 };
-    return (runs_tick ? 0 : actor->pending) + changes > PLAYERS_SHARE
-               ? sinew_fail(
-                     error, SINEW_LIMIT, "events",
-                     "too many events and variables would wait for the character's next tick")
-               : SINEW_OK;
-}
-
 /* Where to put the reason for one more change. */
 static sinew_error *next_reason(holder *h)
 {

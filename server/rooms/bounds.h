@@ -10,13 +10,6 @@
 bool sinew_bounds_hold(sinew_room *room, const sinew_actor *actor, sinew_frame *frame,
                        sinew_codec *codec, sinew_error *correction);
 
-/* Generously, the changes that these put in a character's queue. */
-size_t sinew_changes_in(size_t variable_count, size_t event_count);
-
-/* Refuses a player's changes if they could leave no room in that queue for a hit. */
-sinew_status sinew_bounds_check_queue(const sinew_actor *actor, size_t changes, bool runs_tick,
-                                      sinew_error *error);
-
 bool sinew_has_teleport(const sinew_event *events, size_t count);
 
 #endif

@@ -110,8 +110,8 @@ static sinew_status check_frame(const sinew_member *member, const sinew_frame *f
     double next_tick = (double)(actor->tick + 1) / sinew_world_tick_rate(room->world);
     bool runs_tick =
         actor->step == 0 || sinew_frame_time(room, frame) >= next_tick - SINEW_SNAP_SECONDS;
-    return sinew_bounds_check_queue(
-        actor, sinew_changes_in(frame->variable_count, frame->event_count), runs_tick, error);
+    return sinew_allow_changes(actor, sinew_changes_in(frame->variable_count, frame->event_count),
+                               runs_tick, error);
 }
 
 static sinew_status check_step(const sinew_member *member, const sinew_batch *batch,
@@ -162,7 +162,7 @@ static sinew_status send_events(sinew_member *member, const sinew_event_list *li
     const sinew_actor *actor = sinew_cast_find(&member->room->cast, list->character);
     sinew_status status =
         is_held(member, actor)
-            ? sinew_bounds_check_queue(actor, sinew_changes_in(0, list->event_count), false, error)
+            ? sinew_allow_changes(actor, sinew_changes_in(0, list->event_count), false, error)
             : SINEW_OK;
     return status == SINEW_OK ? sinew_commit_events(member, list, error) : status;
 }

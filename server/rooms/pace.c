@@ -5,8 +5,11 @@
 
 static const double MOST_LEAD_SECONDS = 0.1, STALL_SECONDS = 0.25;
 
-/* A frame that is older than the hit history does not keep stand-ins away. */
+/* A frame that is later than this does not keep stand-ins away. */
 static const double MOST_LAG_SECONDS = 1;
+
+/* As for a frame. */
+static const double LATEST_SECONDS = 1e12;
 
 double sinew_frame_time(const sinew_room *room, const sinew_frame *frame)
 {
@@ -155,8 +158,9 @@ sinew_status sinew_pace_advance(sinew_room *room, double time, sinew_error *erro
     if (room->is_live) {
         return sinew_fail(error, SINEW_INVALID, "time", "a live room's time moves by itself");
     }
-    if (!isfinite(time)) {
-        return sinew_fail(error, SINEW_INVALID, "time", "must be a finite number");
+    if (!(fabs(time) <= LATEST_SECONDS)) {
+        return sinew_fail(error, SINEW_INVALID, "time", "must be a finite number, within %g of 0",
+                          LATEST_SECONDS);
     }
     room->time = fmax(room->time, time);
     return SINEW_OK;

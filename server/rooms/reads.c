@@ -110,16 +110,14 @@ static sinew_status read_snapshot(const sinew_room *room, sinew_character_id cha
                                   sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                   sinew_error *error)
 {
-    enum { ENVELOPE_BYTES = 32 };
-    size_t size = 0, limit = room->house->limits.message_bytes;
+    size_t size = 0;
     sinew_status status = sinew_character_snapshot(room->world, character, NULL, 0, &size, error);
     if (status != SINEW_LIMIT) {
         return status;
     }
-    if (size + ENVELOPE_BYTES > limit) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "a snapshot of %zu bytes is over the limit of %zu (message_bytes)", size,
-                          limit);
+    status = sinew_allow_message(room, size, "the snapshot's values", error);
+    if (status != SINEW_OK) {
+        return status;
     }
     uint8_t *bytes = sinew_codec_allocate(codec, size, 1);
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SNAPSHOT;

@@ -167,12 +167,12 @@ static void provoke(sinew_world *world, sinew_character_id id, const trial *t)
     static const sinew_setting half = {"influence", SINEW_NUMBER(0.5)};
     for (int i = 0; i < copies_of(t); i++) {
         sinew_event set = {SINEW_EVENT(SET), .set = {recipe_text("%d", 2 * i), &half, 1}};
-        check(sinew_world_send(world, id, &set, 1, &error));
+        check(sinew_world_send_events(world, id, &set, 1, &error));
     }
     for (size_t i = 0; i < t->strands; i++) {
         sinew_event hit = {SINEW_EVENT(HIT),
                            .hit = {{1, 0, 0}, 90, recipe_text("B%zu", (i + 1) * t->length - 1)}};
-        check(sinew_world_send(world, id, &hit, 1, &error));
+        check(sinew_world_send_events(world, id, &hit, 1, &error));
     }
 }
 

@@ -12,6 +12,7 @@ scene_dep = declare_dependency(
 )
 
 foreach name : [
+  'blueprints',
   'definitions',
   'engine',
   'limits',

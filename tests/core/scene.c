@@ -204,7 +204,7 @@ void scene_step(scene *s, int ticks)
 sinew_status scene_try_event(scene *s, const sinew_event *event)
 {
     start(s);
-    return sinew_world_send(s->world, s->id, event, 1, &s->error);
+    return sinew_world_send_events(s->world, s->id, event, 1, &s->error);
 }
 
 /* ---- Looking ---- */

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define GOLDEN_POSES UINT64_C(0x84c962ce2f0b8a53)
-#define GOLDEN_STATE UINT64_C(0xb088442c4be5a4f0)
+#define GOLDEN_STATE UINT64_C(0xfc082a991acd088c)
 #define GOLDEN_COMPACT UINT64_C(0x8bef348d15909e30)
 
 static const char *missing_type(const sinew_world *world)

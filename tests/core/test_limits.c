@@ -238,7 +238,8 @@ static void a_command_that_compiles_too_much_is_refused_and_the_next_starts_afre
         sets[i] = (sinew_event){SINEW_EVENT(SET), .set = {"spring_chain", &rigid, 1}};
     }
     limit(s, .command_cost = 100);
-    assert_over(s, sinew_world_send(s->world, s->id, sets, COUNT(sets), &s->error), "command_cost");
+    assert_over(s, sinew_world_send_events(s->world, s->id, sets, COUNT(sets), &s->error),
+                "command_cost");
     s->profile.states = &(sinew_state_def){sizeof(sinew_state_def), "busy", sets, COUNT(sets)};
     s->profile.state_count = 1;
     assert_over(s, try_profile(s), "command_cost");

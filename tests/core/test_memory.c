@@ -43,6 +43,24 @@ static sinew_world *open_pageant(ledger *l, int frames)
     return world;
 }
 
+static void an_allocator_needs_both_functions(void **state)
+{
+    scene *s = *state;
+    const sinew_allocator half = {.allocate = allocate};
+    sinew_world *world;
+    sinew_compact_table *table;
+    sinew_compact_encoder *encoder;
+    sinew_compact_decoder *decoder;
+    sinew_world_def of_world = {sizeof of_world, .allocator = half};
+    sinew_compact_table_def of_table = {sizeof of_table, .allocator = half};
+    sinew_compact_encoder_def of_encoder = {sizeof of_encoder, .allocator = half};
+    sinew_compact_decoder_def of_decoder = {sizeof of_decoder, .allocator = half};
+    assert_refused(s, sinew_world_create(&of_world, &world, &s->error), "needs both");
+    assert_refused(s, sinew_compact_table_create(&of_table, &table, &s->error), "needs both");
+    assert_refused(s, sinew_compact_encoder_create(&of_encoder, &encoder, &s->error), "needs both");
+    assert_refused(s, sinew_compact_decoder_create(&of_decoder, &decoder, &s->error), "needs both");
+}
+
 static void a_step_allocates_nothing(void **state)
 {
     scene *s = *state;
@@ -87,7 +105,8 @@ static void swapping_to_and_fro_and_copying_stop_allocating(void **state)
     for (int i = 0; i < 8; i++) {
         before = i == 4 ? l.allocations : before;
         sinew_event swap = {SINEW_EVENT(SWAP), .swap = {"pageant"}};
-        assert_int_equal(sinew_world_send(world, PAGEANT_CHARACTER, &swap, 1, NULL), SINEW_OK);
+        assert_int_equal(sinew_world_send_events(world, PAGEANT_CHARACTER, &swap, 1, NULL),
+                         SINEW_OK);
         assert_int_equal(pageant_step(world, 100 + i, NULL), SINEW_OK);
         assert_int_equal(sinew_world_copy(saved, world, NULL), SINEW_OK);
         assert_int_equal(sinew_character_copy(world, saved, PAGEANT_CHARACTER, NULL), SINEW_OK);
@@ -210,6 +229,7 @@ static void a_copy_or_a_restore_that_runs_out_of_memory_changes_nothing(void **s
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCENE_TEST(an_allocator_needs_both_functions),
         SCENE_TEST(a_step_allocates_nothing),
         cmocka_unit_test(no_modifier_allocates_in_a_step),
         cmocka_unit_test(swapping_to_and_fro_and_copying_stop_allocating),

@@ -167,6 +167,40 @@ static void a_snapshot_that_does_not_belong_is_refused(void **state)
     scene_destroy(faster);
 }
 
+static void a_modifier_with_other_state_fields_restarts(void **state)
+{
+    scene *s = *state;
+    size_t size;
+    scene_add(s, "wiggle_position", TEXT("bone", "Head"));
+    scene_send(s, IMPULSE, .impulse = {.force = {1, 0, 0}});
+    scene_step(s, 3);
+    assert_true(scene_local(s, "Head").translation.x > 0.001f);
+    assert_ok(s, sinew_character_snapshot(s->world, s->id, bytes, sizeof bytes, &size, &s->error));
+    size_t at = 0;
+    while (memcmp(bytes + at, "velocity", sizeof "velocity") != 0) {
+        assert_true(++at < size);
+    }
+    bytes[at] = 'V';
+    seal(size);
+    assert_ok(s, sinew_character_restore(s->world, s->id, bytes, size, &s->error));
+    scene_step(s, 1);
+    assert_near(scene_local(s, "Head").translation.x, 0, 1e-6);
+}
+
+static void a_still_has_each_tween_at_its_end(void **state)
+{
+    scene *s = *state;
+    size_t size;
+    scene_add(s, "look_at", TEXT("bone", "Head"));
+    scene_send(s, TWEEN,
+               .tween = {.modifier = "look_at", .path = "influence", .to = 0.25, .duration = 60});
+    scene_step(s, 2);
+    assert_ok(s, sinew_world_still(s->world, bytes, sizeof bytes, &size, &s->error));
+    assert_ok(s, sinew_world_restore(s->world, bytes, size, &s->error));
+    scene_step(s, 1);
+    assert_near(scene_number(s, "look_at", "influence"), 0.25, 0);
+}
+
 /* The checksum is mended each time, so that the damage reaches the reader. */
 static void damage_is_refused_or_harmless(void **state)
 {
@@ -207,6 +241,8 @@ int main(void)
         SCENE_TEST(a_world_keeps_the_history_of_those_that_have_left),
         SCENE_TEST(a_small_buffer_is_told_the_size),
         SCENE_TEST(a_snapshot_that_does_not_belong_is_refused),
+        SCENE_TEST(a_modifier_with_other_state_fields_restarts),
+        SCENE_TEST(a_still_has_each_tween_at_its_end),
         SCENE_TEST(damage_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

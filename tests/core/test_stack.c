@@ -200,10 +200,10 @@ static void later_events_see_the_stack_that_earlier_ones_leave(void **state)
         {SINEW_EVENT(REMOVE), .remove = {"third"}},
     };
     scene_step(s, 1);
-    assert_refused(s, sinew_world_send(s->world, s->id, events, 4, &s->error),
+    assert_refused(s, sinew_world_send_events(s->world, s->id, events, 4, &s->error),
                    "events.3.remove.modifier: no modifier \"third\"");
     assert_near(weight_after(s, 1), 1, 1e-5);
-    assert_ok(s, sinew_world_send(s->world, s->id, events, 3, &s->error));
+    assert_ok(s, sinew_world_send_events(s->world, s->id, events, 3, &s->error));
     assert_near(weight_after(s, 1), 0.5, 1e-5);
     const char *name, *type;
     assert_true(sinew_character_modifier(s->world, s->id, 1, &name, &type));
@@ -406,7 +406,7 @@ static uint64_t meet(bool reversed, scene *s)
     for (int i = 0; i < 2; i++) {
         sinew_event track = {SINEW_EVENT(TRACK),
                              .track = {"gaze", frames[!i].character, "Ear", {0, -0.1f, 0}}};
-        assert_ok(s, sinew_world_send(s->world, frames[i].character, &track, 1, &s->error));
+        assert_ok(s, sinew_world_send_events(s->world, frames[i].character, &track, 1, &s->error));
     }
     for (; s->tick < 3; s->tick++) {
         frames[0].tick = frames[1].tick = s->tick;

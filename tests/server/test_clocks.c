@@ -32,9 +32,8 @@ static void a_player_cannot_pass_the_authoritys_time(void **state)
     granted(send_frame(&p->player, frame_at(2, 120)));
     expect_refusal(send_frame(&p->player, frame_at(2, 120)), SINEW_INVALID, "frames.0.tick",
                    "must increase");
-    expect_refusal(
-        visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = HUGE_VAL}),
-        SINEW_INVALID, "time", "finite");
+    expect_refusal(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 1e300}),
+                   SINEW_INVALID, "time", "finite");
 }
 
 static void the_first_hello_sets_the_clock(void **state)

@@ -132,9 +132,9 @@ static void a_subscription_picks_characters_bones_and_a_rate(void **state)
                                 sizeof(sinew_transform));
         }
         granted(send_event(&p->boss, 1, (sinew_event){SINEW_EVENT(MOVE), .move = {"lagging"}}));
-        assert_int_equal(sinew_world_send(p->people->world, 1,
-                                          &(sinew_event){SINEW_EVENT(MOVE), .move = {"lagging"}}, 1,
-                                          NULL),
+        assert_int_equal(sinew_world_send_events(
+                             p->people->world, 1,
+                             &(sinew_event){SINEW_EVENT(MOVE), .move = {"lagging"}}, 1, NULL),
                          SINEW_OK);
         assert_null(visitor_hear(&p->guest));
     }

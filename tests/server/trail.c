@@ -39,7 +39,7 @@ static void trail_draw(const sinew_step *step, sinew_pose *pose)
     sinew_vec3 origin = sinew_pose_global(pose, trail->bone)->origin;
     for (int i = 0; i < 40; i++) {
         sinew_step_draw(
-            step, (sinew_shape){SINEW_GIZMO_SPHERE, "handle", "lag", origin, .radius = (float)i});
+            step, &(sinew_shape){SINEW_GIZMO_SPHERE, "handle", "lag", origin, .radius = (float)i});
     }
 }
 

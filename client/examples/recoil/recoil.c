@@ -119,10 +119,10 @@ static void draw(const sinew_step *step, sinew_pose *pose)
     const recoil_settings *recoil = step->settings;
     const recoil_state *state = step->state;
     sinew_vec3 at = sinew_pose_global(pose, recoil->bone)->origin;
-    sinew_step_draw(step, (sinew_shape){.shape = SINEW_GIZMO_LINE,
-                                        .role = "chain",
-                                        .from = sinew_vec3_sub(at, state->offset),
-                                        .to = at});
+    sinew_step_draw(step, &(sinew_shape){.shape = SINEW_GIZMO_LINE,
+                                         .role = "chain",
+                                         .from = sinew_vec3_sub(at, state->offset),
+                                         .to = at});
 }
 
 static const sinew_modifier_type recoil_type = {

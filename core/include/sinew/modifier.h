@@ -11,7 +11,8 @@
 
 SINEW_BEGIN_DECLARATIONS
 
-/* The version of this interface, and of sinew_row and sinew_state_field with it. */
+/* The version of this interface. A later one may add members to a type, a state field, a cue and a
+ * shape; the library touches only those that a type's own version had. */
 #define SINEW_MODIFIER_VERSION 1
 
 /* ---- The pose ---- */
@@ -124,7 +125,7 @@ SINEW_API void *sinew_build_allocate(sinew_build *build, size_t count, size_t si
 
 /* Declares a field whose length depends on the settings, and grows state_size to hold it. Its
  * name and places must last as long as the plan. */
-SINEW_API sinew_status sinew_build_state(sinew_build *build, sinew_state_field field);
+SINEW_API sinew_status sinew_build_state(sinew_build *build, const sinew_state_field *field);
 
 /* ---- Stepping ---- */
 
@@ -205,7 +206,7 @@ typedef struct sinew_shape {
 } sinew_shape;
 
 /* For use in a type's draw(). */
-SINEW_API void sinew_step_draw(const sinew_step *step, sinew_shape shape);
+SINEW_API void sinew_step_draw(const sinew_step *step, const sinew_shape *shape);
 
 /* ---- The type ---- */
 

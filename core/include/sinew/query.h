@@ -1,5 +1,5 @@
-/* Rays, sweeps and overlaps against where the output poses put the hitboxes, now or up to a
- * second ago. */
+/* Rays, sweeps and overlaps against where the output poses put the hitboxes, now or at a time
+ * within the world's history. */
 #ifndef SINEW_QUERY_H
 #define SINEW_QUERY_H
 
@@ -44,8 +44,10 @@ typedef struct sinew_contact {
 
 /* The answer to one shot of a batch. */
 typedef struct sinew_verdict {
-    sinew_status status; /* SINEW_OK, or SINEW_EXPIRED for a time that the history lacks. */
-    const char *message; /* Why not; NULL with SINEW_OK. */
+    /* SINEW_OK; SINEW_EXPIRED for a time that the history lacks; or, with its contacts, SINEW_LIMIT
+     * or SINEW_NO_MEMORY if a hit could not be dealt. */
+    sinew_status status;
+    const char *message;           /* Why not; NULL with SINEW_OK. */
     const sinew_contact *contacts; /* Nearest first. None for a miss. */
     size_t contact_count;
 } sinew_verdict;

@@ -31,9 +31,9 @@ typedef enum sinew_row_kind {
     }
 
 /* Other defaults for the rows beside a choice, taken when that choice is made. */
-typedef struct sinew_preset {
+typedef struct sinew_row_preset {
     const sinew_setting *settings; /* Ended by a NULL path. */
-} sinew_preset;
+} sinew_row_preset;
 
 /* A table is an array of rows, ended by one of zeros. */
 typedef struct sinew_row {
@@ -53,10 +53,12 @@ typedef struct sinew_row {
     bool live;       /* Can be bound and tweened, and changes without a rebuild. */
     size_t presence; /* SINEW_PRESENCE: the setting has no default, and may be absent. */
 
-    const char *choices;          /* Words with a space between them. */
-    const sinew_preset *presets;  /* If given, one for each choice. */
-    const struct sinew_row *rows; /* A group's table, or that of a list's items. */
+    const char *choices;             /* Words with a space between them. */
+    const sinew_row_preset *presets; /* If given, one for each choice. */
+    const struct sinew_row *rows;    /* A group's table, or that of a list's items. */
     size_t item_size;
+
+    const void *reserved; /* NULL. A row cannot grow, so whatever is added will hang from here. */
 } sinew_row;
 
 /* Each begins a row: {SINEW_ROW(NUMBER, follow_settings, lag), .unit = "s", .max = 10, ...}. */

@@ -55,9 +55,9 @@ SINEW_API sinew_status sinew_world_despawn(sinew_world *world, sinew_character_i
                                            sinew_error *error);
 SINEW_API sinew_status sinew_world_step(sinew_world *world, const sinew_frame *frames, size_t count,
                                         sinew_error *error);
-SINEW_API sinew_status sinew_world_send(sinew_world *world, sinew_character_id character,
-                                        const sinew_event *events, size_t count,
-                                        sinew_error *error);
+SINEW_API sinew_status sinew_world_send_events(sinew_world *world, sinew_character_id character,
+                                               const sinew_event *events, size_t count,
+                                               sinew_error *error);
 
 /* ---- Bounding its work ---- */
 

@@ -344,7 +344,7 @@ static sinew_status declare_joint_state(const planner *p, const char *name, size
         }
     }
     return places ? sinew_build_state(
-                        p->build, (sinew_state_field){name, SINEW_STATE_FLOATS, 0, count, places})
+                        p->build, &(sinew_state_field){name, SINEW_STATE_FLOATS, 0, count, places})
                   : SINEW_NO_MEMORY;
 }
 
@@ -360,7 +360,7 @@ static sinew_status declare_center_state(const planner *p, sinew_state_field fie
     field.offset += p->plan->center_state;
     field.count = centers * parts;
     field.places = places;
-    return places ? sinew_build_state(p->build, field) : SINEW_NO_MEMORY;
+    return places ? sinew_build_state(p->build, &field) : SINEW_NO_MEMORY;
 }
 
 /* Any edit keeps the swing, unless it changes which bones swing. */

@@ -51,7 +51,7 @@ static const sinew_row joint_rows[] = {JOINT_ROWS(0.1, 0), {0}};
 
 static const sinew_row name_rows[] = {{SINEW_ITEM_ROW(NAME), .meaning = "A collider's name."}, {0}};
 
-static const sinew_preset presets[] = {
+static const sinew_row_preset presets[] = {
     {NULL},
     PRESET(0.4, 0.2, 1),
     PRESET(0.2, 0.1, 1),

@@ -279,9 +279,9 @@ static void draw_limit(const sinew_step *step, sinew_pose *pose, const spring_pl
         sinew_vec3 way = sinew_affine_vector(
             &parent, sinew_quat_rotate(sinew_quat_mul(frame, turn), sinew_axis(1)));
         sinew_step_draw(step,
-                        (sinew_shape){cone ? SINEW_GIZMO_CONE : SINEW_GIZMO_LINE, "limit", NULL,
-                                      origin, sinew_vec3_add_scaled(origin, way, length),
-                                      .angle = cone ? limit->angle : 0});
+                        &(sinew_shape){cone ? SINEW_GIZMO_CONE : SINEW_GIZMO_LINE, "limit", NULL,
+                                       origin, sinew_vec3_add_scaled(origin, way, length),
+                                       .angle = cone ? limit->angle : 0});
     }
 }
 
@@ -298,10 +298,10 @@ static void draw_colliders(const sinew_step *step, sinew_pose *pose)
         char path[SINEW_MAX_PATH + 1];
         snprintf(path, sizeof path, "colliders.%zu.position_offset", i);
         if (shapes[i].kind != SPRING_ABSENT) {
-            sinew_step_draw(step,
-                            (sinew_shape){gizmos[shapes[i].kind], "collider", path, shapes[i].start,
-                                          sinew_vec3_add(shapes[i].start, shapes[i].span),
-                                          shapes[i].radius});
+            sinew_step_draw(step, &(sinew_shape){gizmos[shapes[i].kind], "collider", path,
+                                                 shapes[i].start,
+                                                 sinew_vec3_add(shapes[i].start, shapes[i].span),
+                                                 shapes[i].radius});
         }
     }
 }
@@ -316,18 +316,18 @@ static void draw(const sinew_step *step, sinew_pose *pose)
             sinew_vec3 origin = sinew_pose_global(pose, place->bone)->origin,
                        tail = spring_tail(plan, step->state, place);
             float radius = tuning[spring_index(plan, place, plan->tuning_rows, SPRING_RADIUS)];
-            sinew_step_draw(step, (sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, origin, tail});
+            sinew_step_draw(step, &(sinew_shape){SINEW_GIZMO_LINE, "chain", NULL, origin, tail});
             sinew_step_draw(step,
-                            (sinew_shape){SINEW_GIZMO_SPHERE, "chain", NULL, tail, tail, radius});
+                            &(sinew_shape){SINEW_GIZMO_SPHERE, "chain", NULL, tail, tail, radius});
             draw_limit(step, pose, place, sinew_vec3_length(sinew_vec3_sub(tail, origin)));
         }
     }
     for (const spring_link *link = plan->links; link && link < plan->links + plan->link_count;
          link += 2) {
         sinew_step_draw(step,
-                        (sinew_shape){SINEW_GIZMO_LINE, "link", NULL,
-                                      spring_tail(plan, step->state, &plan->places[link->from]),
-                                      spring_tail(plan, step->state, &plan->places[link->to])});
+                        &(sinew_shape){SINEW_GIZMO_LINE, "link", NULL,
+                                       spring_tail(plan, step->state, &plan->places[link->from]),
+                                       spring_tail(plan, step->state, &plan->places[link->to])});
     }
     draw_colliders(step, pose);
 }

@@ -28,7 +28,7 @@ typedef struct sinew_playhead_def {
     size_t size;
     double min_delay; /* Seconds. */
     double max_delay; /* Seconds, up to 60. 0: half a second. Keep it above the time between poses;
-                       * a shot expires if this and the round trip make more than a second. */
+                       * a shot expires if this and the round trip outlast the history. */
     sinew_allocator allocator;
 } sinew_playhead_def;
 
