@@ -129,12 +129,17 @@ static bool write_packets(connection *self)
 
 /* ---- Reading ---- */
 
+static bool is_over_its_share(const connection *self, double now)
+{
+    sinew_member *member = self->session.mailbox.member;
+    return member && sinew_allowance_overdraft(member, now) > 0;
+}
+
 /* Whether its next message may be served now. If it must wait for a turn, it is queued. */
 static bool may_go(connection *self, bool has_turn, double spent, double now)
 {
-    sinew_member *member = self->session.mailbox.member;
-    bool is_over = member && sinew_allowance_overdraft(member, now) > 0;
-    self->is_resting = is_over && !sinew_is_authority(member);
+    bool is_over = is_over_its_share(self, now);
+    self->is_resting = is_over && !sinew_is_authority(self->session.mailbox.member);
     bool may = !self->is_resting && spent < TURN_SECONDS && (has_turn || !is_over);
     if (!may && !self->is_resting) {
         sinew_ring_append(&self->worker->queue, &self->in_queue);
@@ -203,8 +208,8 @@ static void advance(connection *self, bool has_turn)
     }
     bool was_backed_up = is_backed_up(self);
     bool is_flushed = write_packets(self);
-    if (self->is_resting && self->stream.cannot_write) {
-        /* Or those that flood and hang up would pile up, each with its share of the thread. */
+    if (self->stream.cannot_write && self->is_stalled && is_over_its_share(self, sinew_now())) {
+        /* Or those that flood and hang up would pile up, and be served with no one to hear. */
         sinew_fail(&reason, SINEW_CLOSED, NULL, "the other end hung up");
         end_session(self, &reason, true);
     }

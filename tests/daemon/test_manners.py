@@ -60,14 +60,17 @@ class Time(DaemonCase):
             self.assertIn(DESCRIPTION, peer.receive())
             self.assert_failure(peer.last_words(), "timeout", "read nothing")
 
-    def test_a_player_that_floods_and_hangs_up_is_served_no_further(self) -> None:
+    def test_one_that_floods_and_hangs_up_is_served_no_further(self) -> None:
         server = self.start("tcp http", "--worker-share", 0.01)
-        peer = self.peer(server["tcp"])
-        peer.join(more=field(4, 2) + field(9, 1))
-        peer.send(*map(describe, range(1, 10000)))
-        self.assertIn(DESCRIPTION, peer.receive())
-        peer.close()
-        eventually(lambda: metrics(server["http"])["sinew_connections"] == 0)
+        for authority_or_player in 1, 2:
+            peer = self.peer(server["tcp"])
+            peer.join(more=field(4, authority_or_player) + field(9, 1))
+            peer.send(*map(describe, range(1, 5000)), field(1, 5000) + field(4, b""))
+            self.assertIn(DESCRIPTION, peer.receive())
+            peer.close()
+            eventually(lambda: metrics(server["http"])["sinew_connections"] == 0)
+        self.assertEqual(sum(count for name, count in metrics(server["http"]).items()
+                             if name.startswith("sinew_refusals_total")), 0)
 
     def test_answering_pings_is_enough_to_stay(self) -> None:
         server = self.start("tcp ws", "--idle-seconds", 1)
