@@ -141,6 +141,8 @@ TROUBLES = [visits, joins_and_leaves, has_a_bad_token, is_malformed, says_too_mu
 
 def repeat(trouble: Callable[[Server], None], server: Server, until: float,
            done: Counter[str]) -> None:
+    # They would be on other machines. What is measured is their cost to the server, not their own.
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
     while time.monotonic() < until:
         try:
             trouble(server)
