@@ -60,12 +60,12 @@ golden_hash_holds() {
 
 dev_determinism() {
     need "${determinism_packages[@]}"
-    local compiler level
-    for compiler in gcc clang; do
-        for level in 0 3; do
-            CC=$compiler check "the golden hash, $compiler -O$level" \
-                golden_hash_holds "$compiler-O$level" "-Doptimization=$level"
-        done
+    local variant
+    build_strictly
+    check "the golden hash, the usual build (gcc -O3)" build/test_golden
+    for variant in gcc-O0 clang-O0 clang-O3; do
+        CC=${variant%-O*} check "the golden hash, ${variant/-/ -}" \
+            golden_hash_holds "$variant" "-Doptimization=${variant#*-O}"
     done
     emulator=qemu-aarch64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu check "the golden hash, aarch64" \
         golden_hash_holds aarch64 --cross-file tools/cross/aarch64.ini

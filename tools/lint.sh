@@ -22,11 +22,10 @@ dev_format() {
     prettier --write
 }
 
-# The analyzer's usual budget of 225,000 steps a function would take longer than all other checks.
 tidy() {
     cp build/compile_commands.json "$scratch" || return # Another check may set the build up again.
     each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p "$scratch" --quiet \
-        --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=50000} 2>&1 |
+        --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=$1"} 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
 
@@ -61,8 +60,9 @@ dev_lint() {
     lint_web
 }
 
+# The analyzer's own budget, of 225,000 steps a function, takes longer than all other checks together.
 dev_tidy() {
     need clang-tidy:clang-tidy
     build_strictly
-    check "clang-tidy" tidy
+    check "clang-tidy" tidy "${1:-15000}"
 }

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static const double TURN_SECONDS = 0.0005, DISMISSAL_SECONDS = 1, STRANGER_SECONDS = 0.1,
+static const double TURN_SECONDS = 0.00025, DISMISSAL_SECONDS = 1, STRANGER_SECONDS = 0.1,
                     TRIM_SECONDS = 5;
 
 /* One write takes packets up to this. The rest wait where the room can count them. */
