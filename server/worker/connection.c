@@ -21,11 +21,11 @@ typedef struct connection {
     sinew_ticket ticket;
     sinew_lodging *lodging;
     sinew_errand arrival;
-    sinew_ring in_all, in_rung, in_queue, in_lodging;
+    sinew_ring in_all, in_rung, in_queue, in_resting, in_lodging;
 
     bool is_stalled; /* It may have a whole message, but that has to wait. */
     bool is_barred;  /* Its room's lease has lapsed since the last sweep, or had then. */
-    bool is_resting, was_member;
+    bool was_member;
     double heard_at, pinged_at, trimmed_at;
 
     sinew_error end; /* Why the session has been closed, if it has. */
@@ -84,6 +84,7 @@ static void on_closed(sinew_stream *stream)
     sinew_ring_remove(&self->in_all);
     sinew_ring_remove(&self->in_rung);
     sinew_ring_remove(&self->in_queue);
+    sinew_ring_remove(&self->in_resting);
     sinew_meter_take(&self->worker->lobby.house.meters.connections, 1);
     sinew_session_free(&self->session);
     sinew_directory_return(&commons->directory, self->ticket);
@@ -129,20 +130,27 @@ static bool write_packets(connection *self)
 
 /* ---- Reading ---- */
 
-static bool is_over_its_share(const connection *self, double now)
+/* The seconds until it is within its share. */
+static double overdraft(const connection *self, double now)
 {
     sinew_member *member = self->session.mailbox.member;
-    return member && sinew_allowance_overdraft(member, now) > 0;
+    return member ? sinew_allowance_overdraft(member, now) : 0;
 }
 
-/* Whether its next message may be served now. If it must wait for a turn, it is queued. */
+/* Whether its next message may be served now. If not, it rests or is queued. */
 static bool may_go(connection *self, bool has_turn, double spent, double now)
 {
-    bool is_over = is_over_its_share(self, now);
-    self->is_resting = is_over && !sinew_is_authority(self->session.mailbox.member);
-    bool may = !self->is_resting && spent < TURN_SECONDS && (has_turn || !is_over);
-    if (!may && !self->is_resting) {
-        sinew_ring_append(&self->worker->queue, &self->in_queue);
+    sinew_worker *worker = self->worker;
+    double owed = overdraft(self, now);
+    if (owed > 0 && !sinew_is_authority(self->session.mailbox.member)) {
+        /* No longer than it must, or it would save its share up and spend it all in one burst. */
+        worker->rest_due = fmin(worker->rest_due, now + owed);
+        sinew_ring_append(&worker->resting, &self->in_resting);
+        return false;
+    }
+    bool may = spent < TURN_SECONDS && (has_turn || owed == 0);
+    if (!may) {
+        sinew_ring_append(&worker->queue, &self->in_queue);
     }
     return may;
 }
@@ -176,7 +184,7 @@ static void serve_input(connection *self, bool has_turn)
 {
     sinew_work_clock *clock = &self->worker->clock;
     self->is_stalled = sinew_link_has_input(&self->stream.cord.link);
-    self->is_resting = false;
+    sinew_ring_remove(&self->in_resting);
     if (!self->is_stalled) {
         return;
     }
@@ -208,7 +216,7 @@ static void advance(connection *self, bool has_turn)
     }
     bool was_backed_up = is_backed_up(self);
     bool is_flushed = write_packets(self);
-    if (self->stream.cannot_write && self->is_stalled && is_over_its_share(self, sinew_now())) {
+    if (self->stream.cannot_write && self->is_stalled && overdraft(self, sinew_now()) > 0) {
         /* Or those that flood and hang up would pile up, and be served with no one to hear. */
         sinew_fail(&reason, SINEW_CLOSED, NULL, "the other end hung up");
         end_session(self, &reason, true);
@@ -282,6 +290,7 @@ bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, si
     sinew_ring_init(&self->in_all);
     sinew_ring_init(&self->in_rung);
     sinew_ring_init(&self->in_queue);
+    sinew_ring_init(&self->in_resting);
     sinew_inbox_post(&self->worker->inbox, &self->arrival, arrive);
     return true;
 }
@@ -314,8 +323,6 @@ static void watch_living(connection *self, double now)
                    "the client has %s for %g seconds (idle_seconds)",
                    is_deaf ? "read nothing" : "sent no whole message", idle);
         end_session(self, &reason, false);
-        on_rung(self);
-    } else if (self->is_resting) {
         on_rung(self);
     } else if (now - fmax(self->session.awaited ? 0 : self->heard_at, self->pinged_at) > idle / 3) {
         ping(self, now);
@@ -352,6 +359,19 @@ void sinew_connections_take_turns(sinew_worker *worker)
         connection *self = SINEW_OWNER(worker->queue.next, connection, in_queue);
         sinew_ring_remove(&self->in_queue);
         advance(self, true);
+    }
+}
+
+void sinew_connections_rouse(sinew_worker *worker)
+{
+    if (sinew_now() < worker->rest_due) {
+        return;
+    }
+    worker->rest_due = HUGE_VAL;
+    while (!sinew_ring_is_alone(&worker->resting)) {
+        connection *self = SINEW_OWNER(worker->resting.next, connection, in_resting);
+        sinew_ring_remove(&self->in_resting);
+        on_rung(self);
     }
 }
 

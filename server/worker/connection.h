@@ -17,6 +17,9 @@ void sinew_connections_answer_bells(sinew_worker *worker);
 /* Serves the queue for a moment. */
 void sinew_connections_take_turns(sinew_worker *worker);
 
+/* Once rest_due has come, lets those that rest try again. */
+void sinew_connections_rouse(sinew_worker *worker);
+
 /* Pings the quiet, and ends those that are out of time. Call it a few times a second. */
 void sinew_connections_sweep(sinew_worker *worker);
 

@@ -82,6 +82,7 @@ static void on_alarm(uv_timer_t *timer)
     sinew_worker *self = timer->loop->data;
     self->alarm_due = HUGE_VAL;
     sinew_lobby_attend(&self->lobby, sinew_now());
+    sinew_connections_rouse(self);
 }
 
 static void do_nothing(uv_idle_t *handle)
@@ -93,8 +94,9 @@ static void on_before_waiting(uv_prepare_t *handle)
 {
     sinew_worker *self = handle->loop->data;
     sinew_connections_answer_bells(self);
-    if (self->lobby.due < self->alarm_due) {
-        self->alarm_due = self->lobby.due;
+    double due = fmin(self->lobby.due, self->rest_due);
+    if (due < self->alarm_due) {
+        self->alarm_due = due;
         sinew_timer_aim(&self->alarm, on_alarm, self->alarm_due);
     }
     if (self->lobby.house.strides || !sinew_ring_is_alone(&self->queue)) {
@@ -138,10 +140,12 @@ static void run(void *context)
 
 int sinew_worker_start(sinew_worker *self, sinew_commons *commons, size_t index)
 {
-    *self = (sinew_worker){commons, index, .heartbeat = sinew_now(), .alarm_due = HUGE_VAL};
+    *self = (sinew_worker){commons, index, .heartbeat = sinew_now(), .alarm_due = HUGE_VAL,
+                           .rest_due = HUGE_VAL};
     sinew_ring_init(&self->connections);
     sinew_ring_init(&self->rung);
     sinew_ring_init(&self->queue);
+    sinew_ring_init(&self->resting);
     sinew_ring_init(&self->visits);
     sinew_lobby_open(&self->lobby, &commons->settings->limits, &commons->world,
                      (sinew_host){make_key, open_room, close_room, has_memory, work_clock, self});

@@ -20,13 +20,14 @@ typedef struct sinew_worker {
     sinew_lobby lobby;
     sinew_work_clock clock;
     sinew_ring connections;
-    sinew_ring rung;   /* Those whose mailboxes have something new. */
-    sinew_ring queue;  /* Those that wait for a turn. */
-    sinew_ring visits; /* Lodgings whose visits wait for a stride. */
+    sinew_ring rung;    /* Those whose mailboxes have something new. */
+    sinew_ring queue;   /* Those that wait for a turn. */
+    sinew_ring resting; /* Those that wait to be within their share. */
+    sinew_ring visits;  /* Lodgings whose visits wait for a stride. */
 
     uv_timer_t sweeper;
-    uv_timer_t alarm; /* For the lobby's next deadline. */
-    double alarm_due;
+    uv_timer_t alarm; /* For the lobby's next deadline, or the end of a rest. */
+    double alarm_due, rest_due;
     uv_prepare_t before_waiting;
     uv_check_t after_waiting;
     uv_idle_t busy; /* Keeps the loop from waiting. */
