@@ -5,6 +5,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 static void release(void *context, void *block, size_t size)
 {
     sinew_budget *budget = context;
@@ -19,6 +23,8 @@ static void *allocate(void *context, size_t size)
     void *block = used + size <= budget->limit ? aligned_alloc(SINEW_ALIGNMENT, size) : NULL;
     if (!block) {
         release(budget, NULL, size);
+    } else if (used + size > atomic_load_explicit(&budget->peak, memory_order_relaxed)) {
+        atomic_store_explicit(&budget->peak, used + size, memory_order_relaxed);
     }
     return block;
 }
@@ -32,4 +38,15 @@ bool sinew_budget_has_room(const sinew_budget *budget, size_t size)
 {
     return atomic_load_explicit(&budget->used, memory_order_relaxed) + size <=
            budget->limit / 8 * 7;
+}
+
+void sinew_budget_trim(sinew_budget *budget)
+{
+    size_t used = budget->used;
+    if (budget->peak > used + used / 32) {
+        budget->peak = used;
+#ifdef __GLIBC__
+        malloc_trim(0); /* By itself it gives back only the top of each heap. */
+#endif
+    }
 }

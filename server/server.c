@@ -20,7 +20,7 @@ typedef struct server {
     sinew_door door;
     sinew_cluster cluster;
     uv_signal_t signals[SINEW_COUNT(heeded_signals)];
-    uv_timer_t deadline;
+    uv_timer_t deadline, trimmer;
     size_t started, running; /* Workers. */
 } server;
 
@@ -87,10 +87,18 @@ static void on_signal(uv_signal_t *signal, int number)
 
 /* ---- Starting ---- */
 
+static void on_trim(uv_timer_t *timer)
+{
+    server *self = timer->loop->data;
+    sinew_budget_trim(&self->commons.budget);
+}
+
 /* Returns libuv's code. */
 static int start_threads(server *self)
 {
     uv_timer_init(&self->loop, &self->deadline);
+    uv_timer_init(&self->loop, &self->trimmer);
+    uv_timer_start(&self->trimmer, on_trim, SINEW_TRIM_MILLISECONDS, SINEW_TRIM_MILLISECONDS);
     int result = sinew_inbox_open(&self->inbox, &self->loop, self);
     for (size_t i = 0; i < SINEW_COUNT(heeded_signals) && result == 0; i++) {
         result = uv_signal_init(&self->loop, &self->signals[i]);

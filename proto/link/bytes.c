@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LARGEST_IDLE_QUEUE = 16 << 20, LARGEST_TRIMMED_QUEUE = 64 << 10 };
+enum { LARGEST_IDLE_QUEUE = 16 << 20, LARGEST_TRIMMED_QUEUE = 16 << 10 };
 
 uint8_t *sinew_bytes_reserve(sinew_bytes *bytes, size_t size)
 {

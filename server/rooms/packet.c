@@ -15,7 +15,7 @@ static void destroy(sinew_packet *packet)
     sinew_release(&packet->press->draft.allocator, packet, 1, sizeof *packet);
 }
 
-void sinew_press_close(sinew_press *press)
+void sinew_press_trim(sinew_press *press)
 {
     for (size_t power = 0; power < SINEW_PACKET_SIZES; power++) {
         while (press->spares[power]) {
@@ -24,6 +24,12 @@ void sinew_press_close(sinew_press *press)
             destroy(spare);
         }
     }
+    press->spare_bytes = 0;
+}
+
+void sinew_press_close(sinew_press *press)
+{
+    sinew_press_trim(press);
     sinew_arena_free(&press->draft);
 }
 

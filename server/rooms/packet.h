@@ -34,6 +34,9 @@ typedef struct sinew_press {
     size_t spare_bytes;
 } sinew_press;
 
+/* Frees the spares, of which a burst leaves many. */
+void sinew_press_trim(sinew_press *press);
+
 /* Every packet must have been dropped. */
 void sinew_press_close(sinew_press *press);
 

@@ -8,8 +8,7 @@
 
 #include <math.h>
 
-static const double TURN_SECONDS = 0.00025, DISMISSAL_SECONDS = 1, STRANGER_SECONDS = 0.1,
-                    TRIM_SECONDS = 5;
+static const double TURN_SECONDS = 0.00025, DISMISSAL_SECONDS = 1, STRANGER_SECONDS = 0.1;
 
 /* One write takes packets up to this. The rest wait where the room can count them. */
 enum { WRITE_BYTES = 256 << 10 };
@@ -26,7 +25,7 @@ typedef struct connection {
     bool is_stalled; /* It may have a whole message, but that has to wait. */
     bool is_barred;  /* Its room's lease has lapsed since the last sweep, or had then. */
     bool was_member;
-    double heard_at, pinged_at, trimmed_at;
+    double heard_at, pinged_at;
 
     sinew_error end; /* Why the session has been closed, if it has. */
     double ended_at;
@@ -261,7 +260,7 @@ static void arrive(sinew_errand *errand, void *owner)
         self->session.tenure = &self->lodging->tenure;
         sinew_ring_append(&self->lodging->connections, &self->in_lodging);
     }
-    self->heard_at = self->trimmed_at = sinew_now();
+    self->heard_at = sinew_now();
     sinew_ring_append(&worker->connections, &self->in_all);
     sinew_meter_add(&worker->lobby.house.meters.connections, 1);
     if (sinew_stream_open(&self->stream, &worker->loop, &calls, &worker->lobby.house.meters)) {
@@ -390,10 +389,13 @@ void sinew_connections_sweep(sinew_worker *worker)
         } else if (has_overstayed(self, now)) {
             sinew_stream_close(&self->stream);
         }
-        if (now - self->trimmed_at > TRIM_SECONDS) {
-            self->trimmed_at = now;
-            sinew_link_trim(&self->stream.cord.link);
-        }
+    }
+}
+
+void sinew_connections_trim(sinew_worker *worker)
+{
+    for (sinew_ring *at = worker->connections.next; at != &worker->connections; at = at->next) {
+        sinew_link_trim(&SINEW_OWNER(at, connection, in_all)->stream.cord.link);
     }
 }
 

@@ -23,6 +23,9 @@ void sinew_connections_rouse(sinew_worker *worker);
 /* Pings the quiet, and ends those that are out of time. Call it a few times a second. */
 void sinew_connections_sweep(sinew_worker *worker);
 
+/* Frees the buffers that a burst has left large. */
+void sinew_connections_trim(sinew_worker *worker);
+
 /* Tells each that the server is stopping, and gives it a moment to hear that. */
 void sinew_connections_dismiss(sinew_worker *worker);
 

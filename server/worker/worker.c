@@ -77,6 +77,13 @@ static void on_sweep(uv_timer_t *timer)
     self->heartbeat = sinew_now();
 }
 
+static void on_trim(uv_timer_t *timer)
+{
+    sinew_worker *self = timer->loop->data;
+    sinew_connections_trim(self);
+    sinew_press_trim(&self->lobby.house.press);
+}
+
 static void on_alarm(uv_timer_t *timer)
 {
     sinew_worker *self = timer->loop->data;
@@ -129,6 +136,8 @@ static void run(void *context)
     uv_idle_init(&self->loop, &self->busy);
     uv_timer_init(&self->loop, &self->sweeper);
     uv_timer_start(&self->sweeper, on_sweep, SWEEP_MILLISECONDS, SWEEP_MILLISECONDS);
+    uv_timer_init(&self->loop, &self->trimmer);
+    uv_timer_start(&self->trimmer, on_trim, SINEW_TRIM_MILLISECONDS, SINEW_TRIM_MILLISECONDS);
     uv_prepare_init(&self->loop, &self->before_waiting);
     uv_prepare_start(&self->before_waiting, on_before_waiting);
     uv_check_init(&self->loop, &self->after_waiting);

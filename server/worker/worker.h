@@ -25,7 +25,7 @@ typedef struct sinew_worker {
     sinew_ring resting; /* Those that wait to be within their share. */
     sinew_ring visits;  /* Lodgings whose visits wait for a stride. */
 
-    uv_timer_t sweeper;
+    uv_timer_t sweeper, trimmer;
     uv_timer_t alarm; /* For the lobby's next deadline, or the end of a rest. */
     double alarm_due, rest_due;
     uv_prepare_t before_waiting;

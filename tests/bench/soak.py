@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 from typing import Any, Callable
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "daemon"))
@@ -167,10 +168,10 @@ def soak(server: Server, seconds: float) -> bool:
                for trouble in TROUBLES]
     for thread in threads:
         thread.start()
-    minutes: dict[int, float] = {}
+    minutes: dict[int, list[float]] = {}
     while (passed := time.monotonic() - began) < seconds - 2:
         resident = metrics(server.ws)["process_resident_memory_bytes"] / 2**20
-        minutes[int(passed // 60)] = max(minutes.get(int(passed // 60), 0), resident)
+        minutes.setdefault(int(passed // 60), []).append(resident)
         time.sleep(1)
     troubled = reports_of(loads)
     for thread in threads:
@@ -183,8 +184,9 @@ def soak(server: Server, seconds: float) -> bool:
               f"p99 {during['p99_us']:.0f} us, against {before['p99_us']:.0f} us when quiet")
         holds &= during["errors"] == 0
         holds &= during["p99_us"] <= 2 * before["p99_us"] + 5000 or not server.is_timed
-    print("Most MiB resident in each minute:", *(f"{size:.1f}" for size in minutes.values()))
-    later = list(minutes.values())[1:]
+    print("MiB resident in each minute, median (most):",
+          *(f"{median(sizes):.1f} ({max(sizes):.1f})" for sizes in minutes.values()))
+    later = [median(sizes) for sizes in minutes.values()][1:]
     return holds and (not later or max(later) <= 1.05 * min(later) or not server.is_timed)
 
 

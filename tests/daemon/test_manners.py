@@ -72,6 +72,17 @@ class Time(DaemonCase):
         self.assertEqual(sum(count for name, count in metrics(server["http"]).items()
                              if name.startswith("sinew_refusals_total")), 0)
 
+    def test_what_a_burst_took_is_given_back(self) -> None:
+        server = self.start("tcp http")
+        peer = self.peer(server["tcp"])
+        peer.join(more=field(9, 1))  # Or its replies would be kept, for it to resume.
+        peer.send(*map(describe, range(1, 400)))
+        eventually(lambda: metrics(server["http"])["sinew_memory_bytes"] > 8 << 20)
+        for _ in range(1, 400):
+            self.assertIn(DESCRIPTION, peer.receive())
+        eventually(lambda: metrics(server["http"])["sinew_memory_bytes"] < 2 << 20)
+        self.assertEqual(metrics(server["http"])["sinew_connections"], 1)
+
     def test_answering_pings_is_enough_to_stay(self) -> None:
         server = self.start("tcp ws", "--idle-seconds", 1)
         plain, web = self.peer(server["tcp"]), self.web_peer(server["ws"])
