@@ -46,9 +46,10 @@ trap 'exit 143' TERM
 
 # ---- Packages ----
 
-build_packages=(cc:gcc libc6-dev meson:meson ninja:ninja-build pkg-config:pkgconf libcglm-dev
-    libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev libwslay-dev
-    libhttp-parser-dev libhiredis-dev)
+# Without dpkg-dev, Meson would install into lib64, where Debian does not look.
+build_packages=(cc:gcc libc6-dev meson:meson dpkg-dev ninja:ninja-build pkg-config:pkgconf
+    libcglm-dev libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev
+    libwslay-dev libhttp-parser-dev libhiredis-dev)
 fbx_packages=(libassimp-dev) # Apart, as the container image does without it.
 example_packages=(protoc:protobuf-compiler python3-protobuf nanopb libnanopb-dev mcs:mono-mcs)
 test_packages=("${build_packages[@]}" "${fbx_packages[@]}" "${example_packages[@]}" libcmocka-dev
@@ -172,7 +173,7 @@ build_strictly() {
 dev_build() {
     need "${build_packages[@]}" "${fbx_packages[@]}"
     say "building in $PWD/build"
-    configure_all build && compile build sinew sinewd
+    configure_all build && compile build sinew sinewd client/examples/hello
 }
 
 dev_docs() {

@@ -6,14 +6,17 @@ source tools/common.sh
 image=localhost/sinew
 largest_image=25000000
 
-# Where there is no registry to pull from, the base is made from this machine's own Debian mirror.
+# Where there is no registry to pull from, the base is made from this machine's own Debian mirror. It
+# trusts the authorities that were added to this machine, since its way to npm may depend on one.
 make_base() {
     local base=localhost/sinew-base root=$scratch/base mirror container
+    local authorities=/usr/local/share/ca-certificates
     buildah inspect --type image "$base" &>/dev/null && return
     # shellcheck disable=SC2016 # This is apt's own placeholder.
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' | head -n 1)
     say "making a base image with debootstrap"
     quietly debootstrap --variant=minbase bookworm "$root" ${mirror:+"$mirror"} &&
+        { [[ ! -d $authorities ]] || cp -RL --parents "$authorities" "$root"; } &&
         container=$(buildah from scratch) &&
         quietly buildah add "$container" "$root" / &&
         quietly buildah commit --rm "$container" "$base"
