@@ -47,7 +47,7 @@ class Server:
 
     def load(self, seconds: float) -> list["subprocess.Popen[bytes]"]:
         """Half have rooms of their own, and half are players in the room that the greedy share."""
-        count = "100" if self.is_timed else "20"
+        count = "100" if self.is_timed else "10"  # A sanitizer makes each far dearer.
         common = [self.sinew, "load", *self.scene, "--connections", count, f"--seconds={seconds}"]
         return [subprocess.Popen(common + more, stdout=subprocess.PIPE) for more in (
             ["--server", self.tcp, "--token", MASTER],
