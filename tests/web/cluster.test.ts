@@ -32,7 +32,7 @@ async function stage(t: TestContext, framePrecision?: number) {
 test('it is redirected to its room, and a hand-over changes no bit', async (t) => {
   const { nodes, founder, id, play } = await stage(t);
   const before = await play(0, 60);
-  assert.ok(founder.characters.has(id));
+  await until('the founder to hear of it', () => founder.characters.has(id));
   const stopping = stop(nodes[0].child);
   const during = await play(60, 120);
   await stopping;
