@@ -52,6 +52,7 @@ if get_option('fuzz')
 endif
 
 subdir('core')
+subdir('cmdline')
 
 # Installed programs find their libraries under any prefix. In the build folder they also do so in a
 # bare chroot, where $ORIGIN means nothing for want of /proc.

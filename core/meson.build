@@ -16,7 +16,7 @@ core_args = ['-DSINEW_BUILDING_CORE', '-DSINEW_VERSION="@0@"'.format(meson.proje
 libsupport = static_library(
   'sinew-support',
   files(
-    'support/by_id.c',
+    'support/id_map.c',
     'support/crc32.c',
     'support/memory.c',
     'support/sized.c',
@@ -28,11 +28,6 @@ libsupport = static_library(
   pic: true,
 )
 support_dep = declare_dependency(link_with: libsupport, include_directories: core_private)
-
-program_dep = declare_dependency(
-  sources: files('support/options.c', 'support/plugins.c'),
-  dependencies: dependency('dl', required: false),
-)
 
 core_sources = files(
   'algebra.c',

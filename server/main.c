@@ -1,6 +1,6 @@
+#include "cmdline/plugins.h"
 #include "probe.h"
 #include "server.h"
-#include "support/plugins.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -55,16 +55,16 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     fill_standard_streams();
     switch (sinew_settings_read(&settings, argv + (argc > 0), sinew_machine_measure(), &error)) {
-    case SINEW_WISH_HELP:
+    case SINEW_PARSED_HELP:
         return EXIT_SUCCESS;
-    case SINEW_WISH_VERSION:
+    case SINEW_PARSED_VERSION:
         printf("sinewd %s\n", sinew_version());
         return EXIT_SUCCESS;
-    case SINEW_WISH_UNCLEAR:
+    case SINEW_PARSED_BAD_USAGE:
         sinew_log_about(SINEW_LOG_ERROR, failure, "%s", "");
         fputs("Try \"sinewd --help\".\n", stderr);
         return EXIT_USAGE;
-    case SINEW_WISH_RUN:
+    case SINEW_PARSED_RUN:
         break;
     }
     sinew_status status = (settings.probes ? sinew_probe : serve)(&settings, &error);

@@ -56,7 +56,7 @@ sinewd_deps = [
   hiredis_dep,
   libm_dep,
   libuv_dep,
-  program_dep,
+  cmdline_dep,
   rooms_dep,
   threads_dep,
   token_dep,

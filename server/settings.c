@@ -373,8 +373,8 @@ static sinew_status settle(sinew_settings *settings, form *given, sinew_error *e
     return status == SINEW_OK ? check_origins(&settings->origins, error) : status;
 }
 
-sinew_wish sinew_settings_read(sinew_settings *settings, char *const *arguments,
-                               sinew_machine machine, sinew_error *error)
+sinew_parse_result sinew_settings_read(sinew_settings *settings, char *const *arguments,
+                                       sinew_machine machine, sinew_error *error)
 {
     *settings = (sinew_settings){.cluster = {.lease_seconds = 3, .keep_seconds = 60},
                                  .log = {.rate = 50},
@@ -390,13 +390,13 @@ sinew_wish sinew_settings_read(sinew_settings *settings, char *const *arguments,
     for (sinew_option *option = given.options; option->name; option++) {
         option->has_variable = true;
     }
-    sinew_wish wish = sinew_options_parse(given.options, arguments, error);
-    if (wish == SINEW_WISH_HELP) {
+    sinew_parse_result parsed = sinew_options_parse(given.options, arguments, error);
+    if (parsed == SINEW_PARSED_HELP) {
         print_help(&given);
     }
-    if (wish == SINEW_WISH_RUN && settle(settings, &given, error) != SINEW_OK) {
-        return SINEW_WISH_UNCLEAR;
+    if (parsed == SINEW_PARSED_RUN && settle(settings, &given, error) != SINEW_OK) {
+        return SINEW_PARSED_BAD_USAGE;
     }
     share_descriptors(settings, machine.descriptors);
-    return wish;
+    return parsed;
 }

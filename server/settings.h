@@ -4,10 +4,10 @@
 
 #include "cluster/addresses.h"
 #include "cluster/redis_url.h"
+#include "cmdline/options.h"
 #include "log.h"
 #include "machine.h"
 #include "policy.h"
-#include "support/options.h"
 
 enum { SINEW_MAX_THREADS = 256, SINEW_ASSET_ORIGINS_SIZE = 1536 };
 
@@ -59,7 +59,7 @@ static inline bool sinew_settings_have_keys(const sinew_settings *settings)
 }
 
 /* Defaults, and the limit on connections, are fitted to the machine. It prints the help itself. */
-sinew_wish sinew_settings_read(sinew_settings *settings, char *const *arguments,
-                               sinew_machine machine, sinew_error *error);
+sinew_parse_result sinew_settings_read(sinew_settings *settings, char *const *arguments,
+                                       sinew_machine machine, sinew_error *error);
 
 #endif

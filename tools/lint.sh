@@ -11,7 +11,7 @@ lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellc
 each_source() {
     local pattern=$1
     shift
-    find core proto server client tests tools -name node_modules -prune -o -name "$pattern" \
+    find core cmdline proto server client tests tools -name node_modules -prune -o -name "$pattern" \
         -print0 | xargs -0 "$@"
 }
 

@@ -23,11 +23,11 @@ sinew_follower sinew_follower_begin(sinew_allocator allocator)
 
 void sinew_follower_free(sinew_follower *self)
 {
-    sinew_by_id_free(&self->replies);
-    sinew_by_id_free(&self->watched);
+    sinew_id_map_free(&self->replies);
+    sinew_id_map_free(&self->watched);
 }
 
-static stream *open_stream(sinew_by_id *streams, sinew_definitions *definitions,
+static stream *open_stream(sinew_id_map *streams, sinew_definitions *definitions,
                            const Sinew__V1__Pose *pose, sinew_codec *codec)
 {
     size_t bone_count;
@@ -45,7 +45,7 @@ static stream *open_stream(sinew_by_id *streams, sinew_definitions *definitions,
         destroy(self);
         return NULL;
     }
-    codec->status = sinew_by_id_put(streams, pose->character, self, codec->error);
+    codec->status = sinew_id_map_put(streams, pose->character, self, codec->error);
     return codec->status == SINEW_OK ? self : NULL;
 }
 
@@ -71,10 +71,10 @@ static void fill(const stream *self, sinew_output *output, sinew_pose_details *d
 void sinew_follower_read(sinew_follower *self, sinew_definitions *definitions, uint64_t newest,
                          const Sinew__V1__Results *message, sinew_codec *codec, sinew_reply *reply)
 {
-    sinew_by_id *streams = reply->sequence != 0 ? &self->replies : &self->watched;
+    sinew_id_map *streams = reply->sequence != 0 ? &self->replies : &self->watched;
     for (size_t i = 0; i < message->n_poses && codec->status == SINEW_OK; i++) {
         const Sinew__V1__Pose *pose = message->poses[i];
-        stream *found = pose->has_compact ? sinew_by_id_get(streams, pose->character) : NULL;
+        stream *found = pose->has_compact ? sinew_id_map_get(streams, pose->character) : NULL;
         if (pose->has_compact && pose->rig != 0 && (!found || found->rig != pose->rig)) {
             found = open_stream(streams, definitions, pose, codec);
         }
@@ -99,18 +99,18 @@ void sinew_follower_note(sinew_follower *self, const sinew_reply *reply,
 {
     bool is_done = reply->sequence != 0 && reply->error.status == SINEW_OK;
     if (reply->news == SINEW_NEWS_DESPAWN) {
-        sinew_by_id_remove(&self->replies, reply->character);
-        sinew_by_id_remove(&self->watched, reply->character);
+        sinew_id_map_remove(&self->replies, reply->character);
+        sinew_id_map_remove(&self->watched, reply->character);
     } else if (is_done && expected->despawned != 0) {
-        sinew_by_id_remove(&self->replies, expected->despawned);
+        sinew_id_map_remove(&self->replies, expected->despawned);
     } else if (is_done && reply->kind == SINEW_REQUEST_UNSUBSCRIBE) {
-        sinew_by_id_free(&self->watched);
+        sinew_id_map_free(&self->watched);
     } else if (is_done && reply->kind == SINEW_REQUEST_SUBSCRIBE) {
         /* Each stream of the new subscription begins whole, perhaps before this reply. */
         for (size_t i = self->watched.count; i > 0; i--) {
             const sinew_id_entry *entry = &self->watched.entries[i - 1];
             if (((const stream *)entry->item)->whole_after < reply->sequence) {
-                sinew_by_id_remove(&self->watched, entry->id);
+                sinew_id_map_remove(&self->watched, entry->id);
             }
         }
     }

@@ -4,11 +4,11 @@
 
 #include "news.h"
 #include "requests.h"
-#include "support/by_id.h"
+#include "support/id_map.h"
 
 typedef struct sinew_follower {
-    sinew_by_id replies, watched; /* Each character's stream of either kind. */
-    bool is_lost;                 /* A pose has been refused. */
+    sinew_id_map replies, watched; /* Each character's stream of either kind. */
+    bool is_lost;                  /* A pose has been refused. */
 } sinew_follower;
 
 sinew_follower sinew_follower_begin(sinew_allocator allocator);

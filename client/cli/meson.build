@@ -52,7 +52,7 @@ cli_deps = [
   declare_dependency(include_directories: [cli_include, assets_private]),
   jansson_dep,
   client_dep,
-  program_dep,
+  cmdline_dep,
   threads_dep,
   token_dep,
   libm_dep,

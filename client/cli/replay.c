@@ -4,7 +4,7 @@
 #include "progress.h"
 #include "room_lines.h"
 #include "stage.h"
-#include "support/by_id.h"
+#include "support/id_map.h"
 #include "wire/mappings.h"
 #include "wire/recording.h"
 
@@ -29,7 +29,7 @@ typedef struct replayer {
     sinew_recording_reader reader;
     sinew_arena arena; /* For one record. */
     sinew_stage stage;
-    sinew_by_id shared;
+    sinew_id_map shared;
     sinew_room_lines lines;
 } replayer;
 
@@ -50,14 +50,14 @@ static sinew_status note_shared(replayer *r, const Sinew__V1__Spawn *spawn, sine
     for (size_t i = 0; i < count; i++) {
         snprintf(shared->names[i], sizeof *shared->names, "%s", spawn->shared[i]);
     }
-    return sinew_by_id_put(&r->shared, spawn->character, shared, error);
+    return sinew_id_map_put(&r->shared, spawn->character, shared, error);
 }
 
 static sinew_sighting sight(const replayer *r, sinew_character_id character,
                             sinew_assignment variables[SINEW_MAX_VARIABLES])
 {
     const sinew_world *world = r->stage.world;
-    const shared_names *shared = sinew_by_id_get(&r->shared, character);
+    const shared_names *shared = sinew_id_map_get(&r->shared, character);
     size_t count = 0;
     for (size_t i = 0; shared && i < shared->count; i++) {
         variables[count].variable = shared->names[i];
@@ -111,7 +111,7 @@ static sinew_status play_command(replayer *r, const Sinew__V1__Command *message,
         return blame_record(r, status, error);
     }
     if (command->kind == SINEW_COMMAND_DESPAWN) {
-        sinew_by_id_remove(&r->shared, command->despawn);
+        sinew_id_map_remove(&r->shared, command->despawn);
     }
     return command->kind == SINEW_COMMAND_SPAWN  ? note_shared(r, message->spawn, error)
            : command->kind == SINEW_COMMAND_STEP ? print_step(r, command->step, error)
@@ -214,7 +214,7 @@ static sinew_status replay_file(const replay_options *options, sinew_error *erro
         status = play_records(&r, error);
     }
     sinew_room_lines_close(&r.lines);
-    sinew_by_id_free(&r.shared);
+    sinew_id_map_free(&r.shared);
     sinew_stage_close(&r.stage);
     sinew_arena_free(&r.arena);
     sinew_bytes_free(&r.reader.input);

@@ -3,10 +3,10 @@
 #ifndef SINEW_CLI_STAGE_H
 #define SINEW_CLI_STAGE_H
 
+#include "cmdline/plugins.h"
 #include "minder.h"
 #include "packer.h"
 #include "subcommand.h"
-#include "support/plugins.h"
 
 #include <sinew/client.h>
 #include <sinew/world.h>

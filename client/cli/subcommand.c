@@ -42,10 +42,10 @@ bool sinew_parse_options(const sinew_subcommand *command, const sinew_option *op
                          char *const *arguments, int *exit_status)
 {
     sinew_error error;
-    sinew_wish wish = sinew_options_parse(options, arguments, &error);
-    *exit_status = wish == SINEW_WISH_HELP      ? print_help(command, options)
-                   : wish == SINEW_WISH_VERSION ? sinew_print_version()
-                   : wish == SINEW_WISH_UNCLEAR ? sinew_misuse(command, "%s", error.message)
-                                                : SINEW_EXIT_DONE;
-    return wish == SINEW_WISH_RUN;
+    sinew_parse_result parsed = sinew_options_parse(options, arguments, &error);
+    *exit_status = parsed == SINEW_PARSED_HELP        ? print_help(command, options)
+                   : parsed == SINEW_PARSED_VERSION   ? sinew_print_version()
+                   : parsed == SINEW_PARSED_BAD_USAGE ? sinew_misuse(command, "%s", error.message)
+                                                      : SINEW_EXIT_DONE;
+    return parsed == SINEW_PARSED_RUN;
 }

@@ -2,7 +2,7 @@
 #ifndef SINEW_CLI_SUBCOMMAND_H
 #define SINEW_CLI_SUBCOMMAND_H
 
-#include "support/options.h"
+#include "cmdline/options.h"
 
 typedef struct sinew_subcommand {
     const char *name;

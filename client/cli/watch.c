@@ -1,7 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "room_lines.h"
-#include "support/by_id.h"
+#include "support/id_map.h"
 
 #include <sinew/client.h>
 
@@ -17,7 +17,7 @@ typedef struct watch_options {
 
 typedef struct watcher {
     sinew_client *client;
-    sinew_by_id rigs;
+    sinew_id_map rigs;
     sinew_room_lines lines;
 } watcher;
 
@@ -30,7 +30,7 @@ static sinew_status meet(watcher *w, const sinew_reply *news, sinew_error *error
 {
     sinew_rig *rig;
     sinew_status status = sinew_rig_create(news->newcomer->rig, &rig, error);
-    return status == SINEW_OK ? sinew_by_id_put(&w->rigs, news->character, rig, error) : status;
+    return status == SINEW_OK ? sinew_id_map_put(&w->rigs, news->character, rig, error) : status;
 }
 
 static sinew_status print_poses(watcher *w, const sinew_reply *news, sinew_error *error)
@@ -42,7 +42,7 @@ static sinew_status print_poses(watcher *w, const sinew_reply *news, sinew_error
             return status;
         }
         const sinew_output *output = news->outputs[i];
-        seen = (sinew_sighting){sinew_by_id_get(&w->rigs, output->character), output,
+        seen = (sinew_sighting){sinew_id_map_get(&w->rigs, output->character), output,
                                 news->details[i]->variables, news->details[i]->variable_count};
         if (!seen.rig || output->bone_count != sinew_rig_bone_count(seen.rig)) {
             return sinew_fail(error, SINEW_PROTOCOL, NULL, "the server's pose fits no rig");
@@ -61,9 +61,9 @@ static sinew_status take_news(watcher *w, sinew_error *error)
         return status;
     }
     if (news->news == SINEW_NEWS_DESPAWN) {
-        sinew_by_id_remove(&w->rigs, news->character);
+        sinew_id_map_remove(&w->rigs, news->character);
     } else if (news->news == SINEW_NEWS_RESTART) {
-        sinew_by_id_free(&w->rigs);
+        sinew_id_map_free(&w->rigs);
     }
     return news->news == SINEW_NEWS_SPAWN   ? meet(w, news, error)
            : news->news == SINEW_NEWS_POSES ? print_poses(w, news, error)
@@ -91,7 +91,7 @@ static sinew_status watch_room(const watch_options *options, sinew_error *error)
         status = take_news(&w, error);
     }
     sinew_client_close(w.client);
-    sinew_by_id_free(&w.rigs);
+    sinew_id_map_free(&w.rigs);
     sinew_room_lines_close(&w.lines);
     bool room_has_ended = status == SINEW_CLOSED && strcmp(error->field, "room") == 0;
     return room_has_ended ? SINEW_OK : status;

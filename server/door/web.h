@@ -2,8 +2,8 @@
 #ifndef SINEW_SERVER_WEB_H
 #define SINEW_SERVER_WEB_H
 
+#include "cmdline/options.h"
 #include "link/http.h"
-#include "support/options.h"
 
 #define SINEW_ASSETS_PATH "/assets/"
 

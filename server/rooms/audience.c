@@ -114,14 +114,14 @@ void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor
 {
     const sinew_room *room = author->room;
     for (sinew_feed *feed = room->feeds; feed; feed = feed->next) {
-        sinew_by_id_remove(&feed->tracks, actor->id);
+        sinew_id_map_remove(&feed->tracks, actor->id);
     }
     sinew_packet *packet = NULL;
     for (sinew_member *at = room->members; at; at = at->next) {
-        sinew_by_id_remove(&at->frame_tracks, actor->id);
+        sinew_id_map_remove(&at->frame_tracks, actor->id);
         /* One has a decoder to free. The other may still be sending it frames, and one that fails
          * takes its batch with it. */
-        bool follows = sinew_by_id_remove(&at->reply_tracks, actor->id);
+        bool follows = sinew_id_map_remove(&at->reply_tracks, actor->id);
         bool made = actor->is_bound && at->id == actor->maker;
         if (sinew_feed_covers(at->seat.feed, actor->id) || (at != author && (follows || made))) {
             packet = packet ? packet : print_despawn(room, actor);
@@ -133,9 +133,9 @@ void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor
 
 void sinew_audience_tell_rig(sinew_member *member, sinew_definition *rig)
 {
-    if (!sinew_by_id_get(&member->rigs_told, rig->id)) {
+    if (!sinew_id_map_get(&member->rigs_told, rig->id)) {
         sinew_audience_announce(member->room, rig);
-        bool is_noted = sinew_by_id_put(&member->rigs_told, rig->id, rig, NULL) == SINEW_OK;
+        bool is_noted = sinew_id_map_put(&member->rigs_told, rig->id, rig, NULL) == SINEW_OK;
         if (!member->seat.feed || !is_noted) {
             sinew_member_post(member, is_noted ? rig->news : NULL);
         }
@@ -149,7 +149,7 @@ void sinew_audience_forget(sinew_room *room, uint32_t definition)
     news.forget = definition;
     sinew_packet *packet = sinew_press_news(&room->house->press, &codec, &news);
     for (sinew_member *at = room->members; at; at = at->next) {
-        if (sinew_by_id_remove(&at->rigs_told, definition) || at->seat.feed) {
+        if (sinew_id_map_remove(&at->rigs_told, definition) || at->seat.feed) {
             sinew_member_post(at, packet);
         }
     }

@@ -100,7 +100,7 @@ void sinew_feed_seat(sinew_member *member, sinew_feed *feed)
             link = &(*link)->next;
         }
         *link = old->next;
-        sinew_by_id_free(&old->tracks);
+        sinew_id_map_free(&old->tracks);
         sinew_arena_free(&old->arena);
     }
 }
@@ -194,7 +194,7 @@ static void send_run(delivery *d, const sinew_verdict *verdicts, size_t verdict_
         }
     }
     if (!packet) {
-        sinew_by_id_free(&d->feed->tracks);
+        sinew_id_map_free(&d->feed->tracks);
     }
     sinew_packet_drop(packet);
     begin(d, d->room, d->feed, d->only);

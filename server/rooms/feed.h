@@ -9,7 +9,7 @@ typedef struct sinew_feed {
     sinew_member *watchers;
     const Sinew__V1__Subscription *terms; /* With its characters sorted. */
     ProtobufCBinaryData key;              /* The same, packed. */
-    sinew_by_id tracks;
+    sinew_id_map tracks;
     sinew_arena arena; /* Holds all this. */
 } sinew_feed;
 

@@ -44,7 +44,7 @@ static void begin_afresh(sinew_member *member, uint64_t heard)
 {
     sinew_member_acknowledge(member, member->counted);
     member->counted = heard;
-    sinew_by_id_free(&member->rigs_told);
+    sinew_id_map_free(&member->rigs_told);
     if (member->predicts) {
         sinew_report_room(member);
     }
@@ -91,8 +91,8 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
         } else if (hello->has_heard) {
             sinew_member_resend(member, hello->heard);
         } else {
-            sinew_by_id_free(&member->reply_tracks);
-            sinew_by_id_free(&member->rigs_told);
+            sinew_id_map_free(&member->reply_tracks);
+            sinew_id_map_free(&member->rigs_told);
         }
         if (!has_every_pose) {
             sinew_audience_refresh(member);

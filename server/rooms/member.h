@@ -5,7 +5,7 @@
 
 #include "bucket.h"
 #include "mailbox.h"
-#include "support/by_id.h"
+#include "support/id_map.h"
 #include "token/grant.h"
 
 /* Its part in the audience. */
@@ -27,8 +27,8 @@ typedef struct sinew_member {
     uint64_t sequence; /* That of its last request. */
     uint64_t serving;  /* That of the one that is being carried out. */
     sinew_seat seat;
-    sinew_by_id reply_tracks, frame_tracks;
-    sinew_by_id rigs_told; /* The definitions that it has been sent for the first of those. */
+    sinew_id_map reply_tracks, frame_tracks;
+    sinew_id_map rigs_told; /* The definitions that it has been sent for the first of those. */
 
     sinew_grant grant;
     struct sinew_actor *made; /* The characters that it has made for itself. */

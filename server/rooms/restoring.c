@@ -19,8 +19,8 @@ static const double GATHERING_SECONDS = 0.3;
 typedef struct restorer {
     sinew_codec codec;
     sinew_room *room;
-    sinew_by_id definitions; /* Each is held until the end. */
-    double pause;            /* Seconds by which a live room's time has moved on. */
+    sinew_id_map definitions; /* Each is held until the end. */
+    double pause;             /* Seconds by which a live room's time has moved on. */
 } restorer;
 
 static bool is_going(const restorer *r)
@@ -71,7 +71,7 @@ static void *unpack(restorer *r, const ProtobufCMessageDescriptor *type, Protobu
 /* NULL unless there is one of that id and kind. */
 static sinew_definition *recall(const restorer *r, uint32_t id, sinew_command_kind kind)
 {
-    sinew_definition *found = sinew_by_id_get(&r->definitions, id);
+    sinew_definition *found = sinew_id_map_get(&r->definitions, id);
     return found && found->kind == kind ? found : NULL;
 }
 
@@ -82,7 +82,7 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
     sinew_definition *rig = recall(r, saved->rig, SINEW_COMMAND_PUT_RIG);
     sinew_definition *source_rig = recall(r, saved->source_rig, SINEW_COMMAND_PUT_RIG);
     bool is_sound = put && sinew_name_in_put(put) && saved->id != 0 &&
-                    !sinew_by_id_get(&r->definitions, saved->id) &&
+                    !sinew_id_map_get(&r->definitions, saved->id) &&
                     (put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PROFILE) == (rig != NULL) &&
                     (saved->source_rig != 0) == (source_rig != NULL);
     sinew_definition *copy =
@@ -92,7 +92,7 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
     }
     copy->bytes = (size_t)saved->bytes;
     sinew_library_adopt(library, copy, saved->id, rig, source_rig, !saved->is_dropped);
-    check(r, sinew_by_id_put(&r->definitions, copy->id, copy, r->codec.error));
+    check(r, sinew_id_map_put(&r->definitions, copy->id, copy, r->codec.error));
     if (saved->is_announced && copy->kind != SINEW_COMMAND_PUT_PROPERTY_SET) {
         sinew_audience_announce(r->room, copy);
         has(r, copy->news != NULL);
@@ -162,7 +162,7 @@ static void restore_exchange(restorer *r, const Sinew__V1__SavedMember *saved, s
     for (size_t i = 0; i < saved->n_rigs_told; i++) {
         sinew_definition *rig = recall(r, saved->rigs_told[i], SINEW_COMMAND_PUT_RIG);
         if (expect(r, rig && rig->news, "a member") && rig) {
-            check(r, sinew_by_id_put(&member->rigs_told, rig->id, rig, r->codec.error));
+            check(r, sinew_id_map_put(&member->rigs_told, rig->id, rig, r->codec.error));
         }
     }
 }
@@ -314,7 +314,7 @@ sinew_status sinew_room_restore(sinew_lobby *lobby, const char *name, sinew_tenu
     } else if (r.room) {
         sinew_room_destroy(r.room);
     }
-    sinew_by_id_free(&r.definitions);
+    sinew_id_map_free(&r.definitions);
     sinew_arena_free(&arena);
     return r.codec.status;
 }

@@ -7,7 +7,7 @@
 enum { POSE_BYTES = 256, VERDICT_BYTES = 256, CONTACT_BYTES = 2 * SINEW_MAX_NAME + 128 };
 
 sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
-                                         sinew_by_id *tracks, sinew_reach reach)
+                                         sinew_id_map *tracks, sinew_reach reach)
 {
     static const Sinew__V1__View usual = SINEW__V1__VIEW__INIT;
     return (sinew_results){room, NULL, view ? view : &usual, tracks, reach};

@@ -9,7 +9,7 @@ typedef struct sinew_results {
     sinew_room *room;
     sinew_member *asker; /* NULL for watchers. */
     const Sinew__V1__View *view;
-    sinew_by_id *tracks;
+    sinew_id_map *tracks;
     sinew_reach reach;
     size_t pose_count;
     size_t bytes; /* About the most that the reply can take. */
@@ -27,7 +27,7 @@ typedef struct sinew_results {
 sinew_status sinew_view_check(const Sinew__V1__View *view, sinew_error *error);
 sinew_results sinew_results_for(sinew_member *asker, const Sinew__V1__View *view);
 sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
-                                         sinew_by_id *tracks, sinew_reach reach);
+                                         sinew_id_map *tracks, sinew_reach reach);
 
 /* A character that does not exist passes: that is for the caller or the world to refuse. */
 sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,

@@ -104,9 +104,9 @@ static void free_member(sinew_member *member)
     if (member->mailbox) {
         member->mailbox->member = NULL;
     }
-    sinew_by_id_free(&member->reply_tracks);
-    sinew_by_id_free(&member->frame_tracks);
-    sinew_by_id_free(&member->rigs_told);
+    sinew_id_map_free(&member->reply_tracks);
+    sinew_id_map_free(&member->frame_tracks);
+    sinew_id_map_free(&member->rigs_told);
     sinew_packets_free(&member->kept);
     sinew_packets_free(&member->receipts);
     sinew_release(&member->room->house->world.allocator, member, 1, sizeof *member);
@@ -186,7 +186,7 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
     member->grant.given_count = role == SINEW__V1__ROLE__ROLE_PLAYER ? grant->given_count : 0;
     member->reply_tracks = sinew_tracks_out(room);
     member->frame_tracks = sinew_tracks_in(room);
-    member->rigs_told = (sinew_by_id){.allocator = allocator};
+    member->rigs_told = (sinew_id_map){.allocator = allocator};
     room->members = member;
     claim_characters(member);
     sinew_room_note_change(room);

@@ -105,7 +105,7 @@ static void save_packets(saver *s, const sinew_packets *queue, bool only_receipt
     }
 }
 
-static void save_streams(saver *s, const sinew_by_id *decoders, Sinew__V1__SavedMember *member)
+static void save_streams(saver *s, const sinew_id_map *decoders, Sinew__V1__SavedMember *member)
 {
     LIST(s, member, streams, decoders->count);
     for (size_t i = 0; i < decoders->count && is_going(s); i++) {

@@ -55,14 +55,14 @@ static void destroy_decoder(void *decoder)
     sinew_compact_decoder_destroy(decoder);
 }
 
-sinew_by_id sinew_tracks_out(sinew_room *room)
+sinew_id_map sinew_tracks_out(sinew_room *room)
 {
-    return (sinew_by_id){destroy_track, {allocate, release, room}};
+    return (sinew_id_map){destroy_track, {allocate, release, room}};
 }
 
-sinew_by_id sinew_tracks_in(sinew_room *room)
+sinew_id_map sinew_tracks_in(sinew_room *room)
 {
-    return (sinew_by_id){destroy_decoder, {allocate, release, room}};
+    return (sinew_id_map){destroy_decoder, {allocate, release, room}};
 }
 
 /* NULL if out of memory. */
@@ -101,10 +101,10 @@ static size_t list_once(const track *self, sinew_bone distinct[SINEW_MAX_BONES])
     return count;
 }
 
-static track *lay(sinew_room *room, sinew_by_id *tracks, const sinew_actor *actor, float precision,
+static track *lay(sinew_room *room, sinew_id_map *tracks, const sinew_actor *actor, float precision,
                   sinew_channel bones)
 {
-    sinew_by_id_remove(tracks, actor->id);
+    sinew_id_map_remove(tracks, actor->id);
     size_t count = bones.bones ? bones.count : 0;
     const sinew_compact_table *table =
         table_for(room, actor->profile->rig, sinew_character_rig(room->world, actor->id));
@@ -129,7 +129,7 @@ static track *lay(sinew_room *room, sinew_by_id *tracks, const sinew_actor *acto
         destroy_track(self);
         return NULL;
     }
-    return sinew_by_id_put(tracks, actor->id, self, NULL) == SINEW_OK ? self : NULL;
+    return sinew_id_map_put(tracks, actor->id, self, NULL) == SINEW_OK ? self : NULL;
 }
 
 static ProtobufCBinaryData print(const track *self, sinew_compact_receipt receipt,
@@ -148,11 +148,11 @@ static ProtobufCBinaryData print(const track *self, sinew_compact_receipt receip
     return (ProtobufCBinaryData){size, bytes};
 }
 
-bool sinew_track_write(sinew_room *room, sinew_by_id *tracks, const sinew_actor *actor,
+bool sinew_track_write(sinew_room *room, sinew_id_map *tracks, const sinew_actor *actor,
                        float precision, sinew_channel bones, sinew_reach reach, sinew_codec *codec,
                        Sinew__V1__Pose *pose)
 {
-    track *self = sinew_by_id_get(tracks, actor->id);
+    track *self = sinew_id_map_get(tracks, actor->id);
     if (!is_for(self, precision, bones) && !(self = lay(room, tracks, actor, precision, bones))) {
         return false;
     }
@@ -161,7 +161,7 @@ bool sinew_track_write(sinew_room *room, sinew_by_id *tracks, const sinew_actor 
     if (reach != SINEW_REACH_ONE || self->step != actor->step) {
         const sinew_output *output = sinew_character_output(room->world, actor->id);
         if (sinew_compact_encoder_push_pose(self->encoder, output, NULL) != SINEW_OK) {
-            sinew_by_id_remove(tracks, actor->id);
+            sinew_id_map_remove(tracks, actor->id);
             return false;
         }
         self->step = actor->step;
@@ -178,8 +178,8 @@ bool sinew_track_write(sinew_room *room, sinew_by_id *tracks, const sinew_actor 
 static sinew_compact_decoder *decoder_for(sinew_member *member, const sinew_actor *actor,
                                           const sinew_rig *rig)
 {
-    sinew_by_id *tracks = &member->frame_tracks;
-    sinew_compact_decoder *decoder = sinew_by_id_get(tracks, actor->id);
+    sinew_id_map *tracks = &member->frame_tracks;
+    sinew_compact_decoder *decoder = sinew_id_map_get(tracks, actor->id);
     if (decoder) {
         return decoder;
     }
@@ -188,7 +188,7 @@ static sinew_compact_decoder *decoder_for(sinew_member *member, const sinew_acto
         sizeof def, table_for(member->room, source ? source : actor->profile->rig, rig),
         .allocator = tracks->allocator};
     return def.table && sinew_compact_decoder_create(&def, &decoder, NULL) == SINEW_OK &&
-                   sinew_by_id_put(tracks, actor->id, decoder, NULL) == SINEW_OK
+                   sinew_id_map_put(tracks, actor->id, decoder, NULL) == SINEW_OK
                ? decoder
                : NULL;
 }

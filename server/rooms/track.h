@@ -6,8 +6,8 @@
 #include "room.h"
 
 /* An empty table of each kind, for a feed or a member to keep. */
-sinew_by_id sinew_tracks_out(sinew_room *room);
-sinew_by_id sinew_tracks_in(sinew_room *room);
+sinew_id_map sinew_tracks_out(sinew_room *room);
+sinew_id_map sinew_tracks_in(sinew_room *room);
 
 typedef enum sinew_reach {
     SINEW_REACH_ALL,    /* Those who get it have had all before it. */
@@ -17,7 +17,7 @@ typedef enum sinew_reach {
 
 /* Gives a pose its compact form, of those bones, or with NULL of all. False if it has to stay
  * exact: memory is short, or its numbers are beyond the format. */
-bool sinew_track_write(sinew_room *room, sinew_by_id *tracks, const sinew_actor *actor,
+bool sinew_track_write(sinew_room *room, sinew_id_map *tracks, const sinew_actor *actor,
                        float precision, sinew_channel bones, sinew_reach reach, sinew_codec *codec,
                        Sinew__V1__Pose *pose);
 

@@ -1,6 +1,6 @@
 /* One table gives a program both its parser and its --help. No library links this. */
-#ifndef SINEW_SUPPORT_OPTIONS_H
-#define SINEW_SUPPORT_OPTIONS_H
+#ifndef SINEW_CMDLINE_OPTIONS_H
+#define SINEW_CMDLINE_OPTIONS_H
 
 #include <sinew/base.h>
 
@@ -36,16 +36,16 @@ typedef struct sinew_option {
     const char *choices; /* If given, the words that a text may be, with a space between them. */
 } sinew_option;
 
-typedef enum sinew_wish {
-    SINEW_WISH_RUN,
-    SINEW_WISH_HELP,
-    SINEW_WISH_VERSION,
-    SINEW_WISH_UNCLEAR, /* Wrong usage, which the error explains. */
-} sinew_wish;
+typedef enum sinew_parse_result {
+    SINEW_PARSED_RUN,
+    SINEW_PARSED_HELP,
+    SINEW_PARSED_VERSION,
+    SINEW_PARSED_BAD_USAGE, /* Wrong usage, which the error explains. */
+} sinew_parse_result;
 
 /* arguments ends with NULL. */
-sinew_wish sinew_options_parse(const sinew_option *options, char *const *arguments,
-                               sinew_error *error);
+sinew_parse_result sinew_options_parse(const sinew_option *options, char *const *arguments,
+                                       sinew_error *error);
 
 bool sinew_asks_for_help(const char *argument);
 

@@ -1,27 +1,27 @@
-#include "support/by_id.h"
+#include "support/id_map.h"
 
 #include "support/memory.h"
 
 #include <string.h>
 
-static void destroy(const sinew_by_id *table, void *item)
+static void destroy(const sinew_id_map *table, void *item)
 {
     if (table->destroy) {
         table->destroy(item);
     }
 }
 
-void sinew_by_id_free(sinew_by_id *table)
+void sinew_id_map_free(sinew_id_map *table)
 {
     for (size_t i = 0; i < table->count; i++) {
         destroy(table, table->entries[i].item);
     }
     sinew_release(&table->allocator, table->entries, table->capacity, sizeof *table->entries);
-    *table = (sinew_by_id){table->destroy, table->allocator};
+    *table = (sinew_id_map){table->destroy, table->allocator};
 }
 
 /* Where that id is, or would go. */
-static size_t place_of(const sinew_by_id *table, uint32_t id)
+static size_t place_of(const sinew_id_map *table, uint32_t id)
 {
     size_t low = 0, high = table->count;
     while (low < high) {
@@ -35,16 +35,16 @@ static size_t place_of(const sinew_by_id *table, uint32_t id)
     return low;
 }
 
-void *sinew_by_id_get(const sinew_by_id *table, uint32_t id)
+void *sinew_id_map_get(const sinew_id_map *table, uint32_t id)
 {
     size_t place = place_of(table, id);
     return place < table->count && table->entries[place].id == id ? table->entries[place].item
                                                                   : NULL;
 }
 
-sinew_status sinew_by_id_put(sinew_by_id *table, uint32_t id, void *item, sinew_error *error)
+sinew_status sinew_id_map_put(sinew_id_map *table, uint32_t id, void *item, sinew_error *error)
 {
-    sinew_by_id_remove(table, id);
+    sinew_id_map_remove(table, id);
     if (!sinew_reserve(&table->allocator, &table->entries, &table->capacity, table->count + 1,
                        sizeof *table->entries)) {
         destroy(table, item);
@@ -57,7 +57,7 @@ sinew_status sinew_by_id_put(sinew_by_id *table, uint32_t id, void *item, sinew_
     return SINEW_OK;
 }
 
-bool sinew_by_id_remove(sinew_by_id *table, uint32_t id)
+bool sinew_id_map_remove(sinew_id_map *table, uint32_t id)
 {
     size_t place = place_of(table, id);
     if (place == table->count || table->entries[place].id != id) {

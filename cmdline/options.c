@@ -1,4 +1,4 @@
-#include "support/options.h"
+#include "cmdline/options.h"
 
 #include "support/text.h"
 
@@ -203,8 +203,8 @@ static sinew_status take_the_rest(parser *p)
     return status;
 }
 
-sinew_wish sinew_options_parse(const sinew_option *options, char *const *arguments,
-                               sinew_error *error)
+sinew_parse_result sinew_options_parse(const sinew_option *options, char *const *arguments,
+                                       sinew_error *error)
 {
     parser p = {options, arguments, .error = error};
     sinew_status status = SINEW_OK;
@@ -216,13 +216,13 @@ sinew_wish sinew_options_parse(const sinew_option *options, char *const *argumen
         } else if (strcmp(argument, "--") == 0) {
             operands_only = true;
         } else if (sinew_asks_for_help(argument)) {
-            return SINEW_WISH_HELP;
+            return SINEW_PARSED_HELP;
         } else if (strcmp(argument, "--version") == 0) {
-            return SINEW_WISH_VERSION;
+            return SINEW_PARSED_VERSION;
         } else {
             status = take_option(&p, argument);
         }
     }
-    return status == SINEW_OK && take_the_rest(&p) == SINEW_OK ? SINEW_WISH_RUN
-                                                               : SINEW_WISH_UNCLEAR;
+    return status == SINEW_OK && take_the_rest(&p) == SINEW_OK ? SINEW_PARSED_RUN
+                                                               : SINEW_PARSED_BAD_USAGE;
 }

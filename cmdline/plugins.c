@@ -1,4 +1,4 @@
-#include "support/plugins.h"
+#include "cmdline/plugins.h"
 
 #include <dlfcn.h>
 #include <limits.h>

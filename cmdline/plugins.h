@@ -1,6 +1,6 @@
 /* Modifier types from shared libraries, for the programs. No library links this. */
-#ifndef SINEW_SUPPORT_PLUGINS_H
-#define SINEW_SUPPORT_PLUGINS_H
+#ifndef SINEW_CMDLINE_PLUGINS_H
+#define SINEW_CMDLINE_PLUGINS_H
 
 #include <sinew/modifier.h>
 

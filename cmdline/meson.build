@@ -1,0 +1,6 @@
+# What sinew and sinewd share as programs. It prints and calls dlopen, so no library links it.
+cmdline_dep = declare_dependency(
+  sources: files('options.c', 'plugins.c'),
+  include_directories: include_directories('..'),
+  dependencies: dependency('dl', required: false),
+)
