@@ -1,6 +1,6 @@
 /* Messages for one decoder, each after a word that gives its length. They are given their checksums
  * here, since no mutation would get past one. */
-#include "fuzz.h"
+#include "fixtures/fuzz.h"
 
 #include <sinew/compact.h>
 #include <sinew/math.h>
@@ -154,7 +154,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 /* ---- Seeds ---- */
 
 /* Six frames, with a whole pose again on the fourth. The root's scale grows by a factor on each. */
-static void sow(const char *name, sinew_compact_encoder_def def, float growth)
+static void add_seed(const char *name, sinew_compact_encoder_def def, float growth)
 {
     sinew_compact_table *table = make_table();
     sinew_compact_encoder *encoder;
@@ -190,10 +190,10 @@ static void sow(const char *name, sinew_compact_encoder_def def, float growth)
     sinew_compact_table_destroy(table);
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
     static const sinew_bone some[] = {0, 2};
-    sow("plain", (sinew_compact_encoder_def){0}, 1);
-    sow("some-bones", (sinew_compact_encoder_def){.bones = some, .bone_count = 2}, 1);
-    sow("levels-then-exact", (sinew_compact_encoder_def){.precision = 1e-4f}, 9);
+    add_seed("plain", (sinew_compact_encoder_def){0}, 1);
+    add_seed("some-bones", (sinew_compact_encoder_def){.bones = some, .bone_count = 2}, 1);
+    add_seed("levels-then-exact", (sinew_compact_encoder_def){.precision = 1e-4f}, 9);
 }

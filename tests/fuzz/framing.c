@@ -2,10 +2,10 @@
  * cannot trust. An input is a list of moves. Whole or in pieces, the stream must give the same. */
 
 #include "exchange.h"
-#include "host.h"
+#include "fixtures/memory_server.h"
+#include "fixtures/protobuf_lists.h"
+#include "fixtures/sample_requests.h"
 #include "link/link.h"
-#include "protobuf.h"
-#include "repertoire.h"
 #include "same.h"
 
 #include <math.h>
@@ -13,13 +13,13 @@
 #include <string.h>
 
 enum {
-    DO_HEAR,     /* The bytes come as a message. who + 1 is the size of its pieces. */
-    DO_HEAR_RAW, /* They come as they are. */
-    DO_ASK,      /* The client makes request number amount. */
-    DO_WRITE,    /* It writes so many bytes; with 0, all. */
+    DO_RECEIVE,     /* The bytes come as a message. who + 1 is the size of its pieces. */
+    DO_RECEIVE_RAW, /* They come as they are. */
+    DO_ASK,         /* The client makes request number amount. */
+    DO_WRITE,       /* It writes so many bytes; with 0, all. */
     DO_RESUME,
     DO_WAIT, /* For so many milliseconds. */
-    DEEDS,
+    ACTIONS,
 };
 
 enum { MOST_MOVES = 200, LINK_LIMIT = 5000 };
@@ -27,14 +27,14 @@ enum { MOST_MOVES = 200, LINK_LIMIT = 5000 };
 static fuzz_bytes bytes_of(fuzz_move move)
 {
     fuzz_bytes stream = {0};
-    if (move.deed % DEEDS == DO_HEAR) {
+    if (move.action % ACTIONS == DO_RECEIVE) {
         size_t rest = move.bytes.size;
         for (; rest > 127; rest /= 128) {
             fuzz_append(&stream, &(uint8_t){(uint8_t)(128 + rest % 128)}, 1);
         }
         fuzz_append(&stream, &(uint8_t){(uint8_t)rest}, 1);
     }
-    if (move.deed % DEEDS <= DO_HEAR_RAW) {
+    if (move.action % ACTIONS <= DO_RECEIVE_RAW) {
         fuzz_append(&stream, move.bytes.data, move.bytes.size);
     }
     return stream;
@@ -106,44 +106,44 @@ static void check_link(fuzz_view stream, size_t piece)
 
 /* ---- A reply. Comparing a value with itself reads all of it, as a caller may. ---- */
 
-static void note(fuzz_bytes *diary, uint64_t number)
+static void note(fuzz_bytes *trace, uint64_t number)
 {
-    fuzz_append(diary, &number, sizeof number);
+    fuzz_append(trace, &number, sizeof number);
 }
 
-static void note_text(fuzz_bytes *diary, const char *text)
+static void note_text(fuzz_bytes *trace, const char *text)
 {
-    fuzz_append(diary, text, strlen(text) + 1);
+    fuzz_append(trace, text, strlen(text) + 1);
 }
 
-static void note_error(fuzz_bytes *diary, const sinew_error *error)
+static void note_error(fuzz_bytes *trace, const sinew_error *error)
 {
     fuzz_require(error->status != SINEW_OK);
-    note_text(diary, sinew_status_name(error->status));
+    note_text(trace, sinew_status_name(error->status));
     for (size_t i = 0; i < 2; i++) {
         const char *text = i ? error->message : error->field;
         if (*text) {
             fuzz_require_message(text);
         }
-        note_text(diary, text);
+        note_text(trace, text);
     }
 }
 
-static void read_results(fuzz_bytes *diary, const sinew_reply *reply)
+static void read_results(fuzz_bytes *trace, const sinew_reply *reply)
 {
     for (size_t i = 0; i < reply->output_count; i++) {
         const sinew_pose_details *details = reply->details[i];
         same_output(reply->outputs[i], reply->outputs[i]);
-        note(diary, reply->hashes[i]);
+        note(trace, reply->hashes[i]);
         for (size_t j = 0; details->bones && j < reply->outputs[i]->bone_count; j++) {
-            note(diary, (uint64_t)details->bones[j]);
+            note(trace, (uint64_t)details->bones[j]);
         }
         for (size_t j = 0; j < details->variable_count; j++) {
-            note_text(diary, details->variables[j].variable);
+            note_text(trace, details->variables[j].variable);
             same_value(&details->variables[j].value, &details->variables[j].value);
         }
         if (details->correction) {
-            note_error(diary, details->correction);
+            note_error(trace, details->correction);
         }
     }
     for (size_t i = 0; i < reply->verdict_count; i++) {
@@ -151,18 +151,18 @@ static void read_results(fuzz_bytes *diary, const sinew_reply *reply)
     }
 }
 
-static void read_lists(fuzz_bytes *diary, const sinew_reply *reply)
+static void read_lists(fuzz_bytes *trace, const sinew_reply *reply)
 {
     for (size_t i = 0; i < reply->modifier_count; i++) {
-        note_text(diary, reply->stack[i].name);
-        note_text(diary, reply->stack[i].type);
+        note_text(trace, reply->stack[i].name);
+        note_text(trace, reply->stack[i].type);
     }
     for (size_t i = 0; i < reply->gizmo_count; i++) {
         same_gizmo(reply->gizmos[i], reply->gizmos[i]);
     }
     for (size_t i = 0; i < reply->type_count; i++) {
         const sinew_type_info *type = reply->types[i];
-        note(diary, strlen(type->name) + strlen(type->meaning) + strlen(type->example));
+        note(trace, strlen(type->name) + strlen(type->meaning) + strlen(type->example));
         for (size_t j = 0; j < type->row_count; j++) {
             same_row(type->rows[j], type->rows[j]);
         }
@@ -177,18 +177,18 @@ static void read_command(sinew_command command)
     same_command(&command, &command);
 }
 
-static void read_news(fuzz_bytes *diary, const sinew_reply *reply)
+static void read_news(fuzz_bytes *trace, const sinew_reply *reply)
 {
     if (reply->news == SINEW_NEWS_SPAWN) {
         read_command((sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = reply->newcomer->rig});
         read_command(
             (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = reply->newcomer->profile});
-        fuzz_append(diary, reply->newcomer->metadata, reply->newcomer->metadata_size);
+        fuzz_append(trace, reply->newcomer->metadata, reply->newcomer->metadata_size);
     } else if (reply->news == SINEW_NEWS_EVENT) {
         sinew_event_list list = {sizeof list, 1, reply->event, 1};
         read_command((sinew_command){SINEW_COMMAND_EVENTS, .events = &list});
     } else if (reply->news == SINEW_NEWS_NOTICE) {
-        note(diary, strlen(reply->notice->modifier) + strlen(reply->notice->name));
+        note(trace, strlen(reply->notice->modifier) + strlen(reply->notice->name));
     } else if (reply->news == SINEW_NEWS_COMMAND) {
         read_command(*reply->command);
     }
@@ -202,7 +202,7 @@ typedef struct client {
     uint64_t answered;
     double now;
     bool has_ended;
-    fuzz_bytes diary;
+    fuzz_bytes trace;
 } client;
 
 /* Whatever the server says, replies come in order and have the shape of their requests. */
@@ -220,7 +220,7 @@ static void check_answer(client *self, const sinew_reply *reply)
     if (reply->error.status == SINEW_OK) {
         fuzz_require(reply->output_count == poses && reply->verdict_count == verdicts);
     } else {
-        note_error(&self->diary, &reply->error);
+        note_error(&self->trace, &reply->error);
         fuzz_run.first_refusal = reply->error;
     }
 }
@@ -230,12 +230,12 @@ static void read_reply(client *self, const sinew_reply *reply)
     if (reply->news == SINEW_NEWS_NONE) {
         check_answer(self, reply);
     }
-    note(&self->diary, reply->news);
-    read_results(&self->diary, reply);
-    read_lists(&self->diary, reply);
-    read_news(&self->diary, reply);
+    note(&self->trace, reply->news);
+    read_results(&self->trace, reply);
+    read_lists(&self->trace, reply);
+    read_news(&self->trace, reply);
     same_value(&reply->value, &reply->value);
-    fuzz_append(&self->diary, reply->snapshot, reply->snapshot_size);
+    fuzz_append(&self->trace, reply->snapshot, reply->snapshot_size);
 }
 
 static void take_replies(client *self)
@@ -252,13 +252,13 @@ static void take_replies(client *self)
     if (status != SINEW_OK) {
         /* That would tell the caller to ask again. */
         fuzz_require(status != SINEW_TIMEOUT && !answer);
-        note_error(&self->diary, &error);
+        note_error(&self->trace, &error);
         fuzz_run.first_refusal = error;
         self->has_ended = true;
     }
 }
 
-static void hear(client *self, fuzz_bytes stream, size_t piece)
+static void receive(client *self, fuzz_bytes stream, size_t piece)
 {
     for (size_t at = 0, size; at < stream.size && !self->has_ended; at += size) {
         size = least(piece, stream.size - at);
@@ -283,7 +283,7 @@ static void write_some(client *self, size_t most)
 {
     for (sinew_span span; most > 0 && (span = sinew_exchange_output(&self->exchange)).size > 0;) {
         size_t size = least(span.size, most);
-        fuzz_append(&self->diary, span.data, size);
+        fuzz_append(&self->trace, span.data, size);
         sinew_exchange_wrote(&self->exchange, size);
         most -= size;
     }
@@ -291,7 +291,7 @@ static void write_some(client *self, size_t most)
 
 static void play(client *self, fuzz_move move, bool is_cut)
 {
-    switch (move.deed % DEEDS) {
+    switch (move.action % ACTIONS) {
     case DO_ASK:
         ask(self, &fuzz_requests[move.amount % FUZZ_REQUESTS]);
         break;
@@ -306,7 +306,7 @@ static void play(client *self, fuzz_move move, bool is_cut)
         sinew_exchange_ping(&self->exchange, self->now);
         break;
     default:
-        hear(self, bytes_of(move), is_cut ? move.who % 256 + 1 : SIZE_MAX);
+        receive(self, bytes_of(move), is_cut ? move.who % 256 + 1 : SIZE_MAX);
     }
     fuzz_require(self->exchange.written <= sinew_bytes_size(&self->exchange.requests));
     fuzz_require(isfinite(sinew_sync_room_time(&self->exchange.sync, self->now)));
@@ -328,10 +328,10 @@ static fuzz_bytes run_client(fuzz_view moves, bool is_cut)
     for (size_t i = 0; i < MOST_MOVES && !self.has_ended && fuzz_move_next(&moves, &move); i++) {
         play(&self, move, is_cut);
     }
-    note(&self.diary, self.exchange.heard);
+    note(&self.trace, self.exchange.heard);
     sinew_exchange_say_goodbye(&self.exchange);
     sinew_exchange_close(&self.exchange);
-    return self.diary;
+    return self.trace;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -355,7 +355,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 /* ---- Seeds, which are what a real room says ---- */
 
 typedef struct rehearsal {
-    fuzz_host host;
+    fuzz_server server;
     sinew_session session, other;
     client client;
     fuzz_bytes moves;
@@ -387,7 +387,7 @@ static void converse(rehearsal *r)
         sinew_bytes rest = packet->bytes;
         for (sinew_framed part; rest.start < rest.end; rest.start += part.span) {
             sinew_framing_peek(&rest, SIZE_MAX, &part, NULL);
-            rehearse(r, (fuzz_move){DO_HEAR, 6, .bytes = {part.data, part.size}});
+            rehearse(r, (fuzz_move){DO_RECEIVE, 6, .bytes = {part.data, part.size}});
         }
         sinew_packet_drop(packet);
     }
@@ -404,7 +404,7 @@ static void meddle(rehearsal *r, fuzz_request_name name)
 {
     client other;
     open_client(&other);
-    fuzz_host_open_session(&r->host, &r->other);
+    fuzz_server_open_session(&r->server, &r->other);
     ask(&other, &fuzz_requests[name]);
     deliver(&other.exchange, &r->other);
     other.exchange.is_in_room = true;
@@ -413,13 +413,14 @@ static void meddle(rehearsal *r, fuzz_request_name name)
     sinew_exchange_close(&other.exchange);
 }
 
-static void sow(fuzz_request_name first, fuzz_request_name last, size_t message_bytes, fuzz_use use)
+static void add_seed(fuzz_request_name first, fuzz_request_name last, size_t message_bytes,
+                     fuzz_use use)
 {
     rehearsal r = {0};
     sinew_limits limits = sinew_default_limits();
     limits.message_bytes = message_bytes;
-    fuzz_host_open(&r.host, &limits);
-    fuzz_host_open_session(&r.host, &r.session);
+    fuzz_server_open(&r.server, &limits);
+    fuzz_server_open_session(&r.server, &r.session);
     open_client(&r.client);
     converse(&r);
     for (size_t i = first; i <= last; i++) {
@@ -432,7 +433,7 @@ static void sow(fuzz_request_name first, fuzz_request_name last, size_t message_
     rehearse(&r, (fuzz_move){DO_ASK, .amount = FUZZ_PING});
     rehearse(&r, (fuzz_move){DO_RESUME});
     hang_up(&r.session, NULL);
-    fuzz_host_open_session(&r.host, &r.session);
+    fuzz_server_open_session(&r.server, &r.session);
     converse(&r);
     converse(&r);
     rehearse(&r, (fuzz_move){DO_WAIT, .amount = 2000});
@@ -441,14 +442,14 @@ static void sow(fuzz_request_name first, fuzz_request_name last, size_t message_
     fuzz_seed("a conversation", use, r.moves.data, r.moves.size);
 
     hang_up(&r.session, &(sinew_error){SINEW_CLOSED, "", "goodbye"});
-    fuzz_host_close(&r.host);
+    fuzz_server_close(&r.server);
     sinew_exchange_close(&r.client.exchange);
-    free(r.client.diary.data);
+    free(r.client.trace.data);
     free(r.moves.data);
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
-    sow(FUZZ_PUT_RIG, FUZZ_UNSUBSCRIBE, SINEW_DEFAULT_MESSAGE_BYTES, FUZZ_SWEPT);
-    sow(FUZZ_DESCRIBE, FUZZ_DESCRIBE, 16 << 10, FUZZ_UNSWEPT);
+    add_seed(FUZZ_PUT_RIG, FUZZ_UNSUBSCRIBE, SINEW_DEFAULT_MESSAGE_BYTES, FUZZ_SWEPT);
+    add_seed(FUZZ_DESCRIBE, FUZZ_DESCRIBE, 16 << 10, FUZZ_UNSWEPT);
 }

@@ -3,8 +3,8 @@
  * A mutation that changes the length of a GLB's JSON would break the container. So an input of
  * JSON, a zero byte and binary data is packed as a GLB first. Any other is taken as it is. */
 
-#include "asset.h"
-#include "folder.h"
+#include "fixtures/asset_checks.h"
+#include "fixtures/scratch_folder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-static void sow_with_keys(const char *path)
+static void seed_with_keys(const char *path)
 {
     fuzz_bytes input = {0};
     fuzz_append_file(&input, path);
@@ -63,10 +63,10 @@ static void sow_with_keys(const char *path)
     free(input.data);
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
     fuzz_seed_files("tests/fuzz/seeds/gltf/*.gltf", FUZZ_SWEPT);
-    sow_with_keys("tests/fuzz/seeds/gltf/vrm0.json");
-    sow_with_keys("tests/fuzz/seeds/gltf/vrm1.json");
-    sow_with_keys("tests/fuzz/seeds/gltf/vrma.json");
+    seed_with_keys("tests/fuzz/seeds/gltf/vrm0.json");
+    seed_with_keys("tests/fuzz/seeds/gltf/vrm1.json");
+    seed_with_keys("tests/fuzz/seeds/gltf/vrma.json");
 }

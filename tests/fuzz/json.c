@@ -1,7 +1,7 @@
 /* A character file; then, after a form feed, a frames file to play on it. */
 
-#include "asset.h"
-#include "folder.h"
+#include "fixtures/asset_checks.h"
+#include "fixtures/scratch_folder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +74,7 @@ static void append_widely(fuzz_bytes *input, const char *text, bool big_endian)
     }
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
     fuzz_bytes input = {0};
     fuzz_append_file(&input, "tests/fuzz/seeds/json/character.json");

@@ -4,33 +4,34 @@ fuzz_root = '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())
 fuzz_dep = declare_dependency(
   link_with: static_library(
     'fuzz',
-    files('checks.c', 'seeds.c'),
+    files('fixtures/checks.c', 'fixtures/seeds.c'),
     c_args: fuzz_root,
     dependencies: [sinew_dep, support_dep],
   ),
+  include_directories: '.',
   dependencies: [sinew_dep, support_dep],
 )
 fuzz_world_dep = declare_dependency(
-  link_with: static_library('fuzz-world', 'world.c', dependencies: [fuzz_dep, libm_dep]),
+  link_with: static_library('fuzz-world', 'fixtures/world_checks.c', dependencies: [fuzz_dep, libm_dep]),
 )
 fuzz_scripts_dep = declare_dependency(
   link_with: static_library(
     'fuzz-scripts',
-    'scripts.c',
+    'fixtures/scripts.c',
     c_args: fuzz_root,
     dependencies: [fuzz_dep, assets_dep, scene_dep],
   ),
   dependencies: [fuzz_world_dep, scene_dep],
 )
 fuzz_protobuf_dep = declare_dependency(
-  link_whole: static_library('fuzz-protobuf', 'protobuf.c', dependencies: [fuzz_dep, proto_dep]),
+  link_whole: static_library('fuzz-protobuf', 'fixtures/protobuf_lists.c', dependencies: [fuzz_dep, proto_dep]),
   dependencies: proto_dep,
 )
 # It holds the library's own objects, so that the linker can put a guard before their reads.
 fuzz_assets_dep = declare_dependency(
   link_whole: static_library(
     'fuzz-assets',
-    files('asset.c', 'folder.c', 'text_mutator.c'),
+    files('fixtures/asset_checks.c', 'fixtures/scratch_folder.c', 'fixtures/text_mutator.c'),
     objects: libsinew_assets.extract_all_objects(recursive: false),
     c_args: '-D_XOPEN_SOURCE=700',
     include_directories: [assets_public, assets_private],
@@ -40,39 +41,39 @@ fuzz_assets_dep = declare_dependency(
   include_directories: assets_public,
   dependencies: [assimp_dep, fuzz_world_dep, jansson_dep, libm_dep],
 )
-fuzz_host_dep = declare_dependency(
+fuzz_server_dep = declare_dependency(
   link_with: static_library(
-    'fuzz-host',
-    files('host.c', 'repertoire.c'),
+    'fuzz-server',
+    files('fixtures/memory_server.c', 'fixtures/sample_requests.c'),
     include_directories: client_public,
     dependencies: [fuzz_dep, rooms_dep],
   ),
   include_directories: client_public,
   dependencies: [exchange_dep, rooms_dep, libm_dep],
 )
-fuzz_room_dep = declare_dependency(sources: files('hearer.c', 'roles.c', 'room_seeds.c'))
+fuzz_room_dep = declare_dependency(sources: files('fixtures/protocol_checker.c', 'fixtures/role_checks.c', 'room_seeds.c'))
 fuzz_web_dep = declare_dependency(
   sources: server_web,
   include_directories: server_include,
-  dependencies: proto_dep,
+  dependencies: [cmdline_dep, proto_dep],
 )
 
 # Each is NAME.c, with what it needs beside fuzz_dep.
 fuzz_targets = {
   'bvh': [fuzz_assets_dep],
   'compact': [libm_dep],
-  'framing': [fuzz_host_dep, fuzz_protobuf_dep, wire_checks_dep],
+  'framing': [fuzz_server_dep, fuzz_protobuf_dep, wire_checks_dep],
   'gltf': [fuzz_assets_dep],
   'json': [fuzz_assets_dep],
   'recording': [fuzz_protobuf_dep, fuzz_scripts_dep, wire_checks_dep],
-  'room': [fuzz_host_dep, fuzz_protobuf_dep, fuzz_room_dep, fuzz_scripts_dep],
-  'saved': [fuzz_host_dep],
+  'room': [fuzz_server_dep, fuzz_protobuf_dep, fuzz_room_dep, fuzz_scripts_dep],
+  'saved': [fuzz_server_dep],
   'snapshot': [fuzz_scripts_dep],
   'token': [token_dep, libcrypto_dep],
   'web': [fuzz_web_dep],
 }
 
-libsweep = static_library('sweep', 'sweep.c', dependencies: [fuzz_dep, cmocka_dep])
+libsweep = static_library('sweep', 'fixtures/sweep.c', dependencies: [fuzz_dep, cmocka_dep])
 foreach name, needs : fuzz_targets
   sweep = executable(
     'sweep_' + name,

@@ -2,9 +2,9 @@
  * its checksums mended. Any other is a list of records, which are put in a container. */
 
 #include "wire/recording.h"
-#include "protobuf.h"
+#include "fixtures/protobuf_lists.h"
+#include "fixtures/scripts.h"
 #include "same.h"
-#include "scripts.h"
 #include "support/crc32.h"
 #include "wire/mappings.h"
 
@@ -145,7 +145,7 @@ static void add_opening(fuzz_bytes *list)
     sinew_world_destroy(world);
 }
 
-static void sow_script(const fuzz_script *script)
+static void seed_script(const fuzz_script *script)
 {
     fuzz_bytes list = {0};
     add_opening(&list);
@@ -166,8 +166,8 @@ static void sow_script(const fuzz_script *script)
     free(list.data);
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
-    fuzz_visit_scripts(sow_script);
+    fuzz_visit_scripts(seed_script);
     fuzz_seed_files("tests/cli/samples/*.sinewrec", FUZZ_SWEPT);
 }

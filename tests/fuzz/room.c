@@ -2,10 +2,10 @@
  */
 
 #include "admission.h"
-#include "hearer.h"
-#include "host.h"
-#include "protobuf.h"
-#include "roles.h"
+#include "fixtures/memory_server.h"
+#include "fixtures/protobuf_lists.h"
+#include "fixtures/protocol_checker.h"
+#include "fixtures/role_checks.h"
 #include "room_moves.h"
 #include "survey.h"
 
@@ -31,11 +31,11 @@ typedef struct client {
     const sinew_grant *grant;
     sinew_session *session; /* NULL without a connection. */
     bool is_stalled;
-    fuzz_hearer hearer;
+    fuzz_protocol_checker checker;
 } client;
 
 typedef struct game {
-    fuzz_host host;
+    fuzz_server server;
     client clients[CLIENTS];
     double now;
     bool holds_strides;
@@ -43,19 +43,19 @@ typedef struct game {
 
 /* ---- Connections, as a worker keeps them ---- */
 
-static void dial(game *g, client *c)
+static void connect_client(game *g, client *c)
 {
     c->session = malloc(sizeof *c->session);
     fuzz_require(c->session);
-    fuzz_host_open_session(&g->host, c->session);
+    fuzz_server_open_session(&g->server, c->session);
     c->session->grant = *c->grant;
-    c->hearer.is_welcome = c->hearer.is_dismissed = false;
+    c->checker.is_welcome = c->checker.was_told_to_go = false;
 }
 
 static void read_all(game *g, client *c)
 {
     for (sinew_packet *packet; (packet = sinew_session_take(c->session));) {
-        fuzz_hear(&c->hearer, packet->bytes, &g->host.lobby.house.limits);
+        fuzz_check_received(&c->checker, packet->bytes, &g->server.lobby.house.limits);
         sinew_packet_drop(packet);
     }
 }
@@ -68,9 +68,9 @@ static void hang_up(game *g, client *c, const sinew_error *reason)
     sinew_session_close(c->session, reason, g->now);
     if (reason) {
         /* Its unread news has been dropped. */
-        c->hearer.has_gaps |= strcmp(reason->field, "news_bytes") == 0;
+        c->checker.has_gaps |= strcmp(reason->field, "news_bytes") == 0;
         read_all(g, c);
-        fuzz_require(c->hearer.is_dismissed || fuzz_run.starved);
+        fuzz_require(c->checker.was_told_to_go || fuzz_run.starved);
     }
     sinew_session_free(c->session);
     free(c->session);
@@ -79,11 +79,11 @@ static void hang_up(game *g, client *c, const sinew_error *reason)
 
 static void finish_strides(game *g)
 {
-    while (sinew_sessions_go_on(&g->host.lobby, g->now)) {
+    while (sinew_sessions_go_on(&g->server.lobby, g->now)) {
     }
 }
 
-static void tend(game *g, client *c)
+static void serve(game *g, client *c)
 {
     sinew_error reason;
     if (c->session && sinew_session_check(c->session, &reason) != SINEW_OK) {
@@ -96,9 +96,9 @@ static void tend(game *g, client *c)
         fuzz_require(member->role >= c->grant->role);
         fuzz_require(sinew_grant_covers(c->grant, member->room->name));
         /* It counts what it has heard as the server does. */
-        fuzz_require(c->is_stalled || c->hearer.has_gaps || fuzz_run.starved ||
+        fuzz_require(c->is_stalled || c->checker.has_gaps || fuzz_run.starved ||
                      c->session->mailbox.end.status != SINEW_OK ||
-                     c->hearer.heard == member->counted);
+                     c->checker.heard == member->counted);
     }
 }
 
@@ -108,7 +108,7 @@ static uint64_t count_refusals(const game *g)
 {
     uint64_t count = 0;
     for (size_t i = 0; i < SINEW_STATUSES; i++) {
-        count += sinew_meter_read(&g->host.lobby.house.meters.refusals[i]);
+        count += sinew_meter_read(&g->server.lobby.house.meters.refusals[i]);
     }
     return count;
 }
@@ -161,18 +161,18 @@ static void send(game *g, client *c, fuzz_view message)
     }
 }
 
-static void speak(game *g, client *c, fuzz_view bytes, bool is_numbered)
+static void send_request(game *g, client *c, fuzz_view bytes, bool is_numbered)
 {
     if (!c->session && is_numbered) {
         return;
     }
     if (!c->session) {
-        fuzz_hearer_free(&c->hearer);
-        dial(g, c);
+        fuzz_protocol_checker_free(&c->checker);
+        connect_client(g, c);
     }
     while (sinew_session_is_held(c->session)) {
-        fuzz_require(g->host.lobby.house.strides);
-        sinew_sessions_go_on(&g->host.lobby, g->now);
+        fuzz_require(g->server.lobby.house.strides);
+        sinew_sessions_go_on(&g->server.lobby, g->now);
     }
     const sinew_member *member = c->session->mailbox.member;
     fuzz_bytes message = {0};
@@ -188,11 +188,11 @@ static void speak(game *g, client *c, fuzz_view bytes, bool is_numbered)
 static void resume(game *g, client *c, uint64_t manner)
 {
     Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
-    hello.room = c->hearer.room;
-    SINEW_PUT(&hello, resume_key, ((ProtobufCBinaryData){sizeof c->hearer.key, c->hearer.key}));
+    hello.room = c->checker.room;
+    SINEW_PUT(&hello, resume_key, ((ProtobufCBinaryData){sizeof c->checker.key, c->checker.key}));
     hello.has_heard = manner != 1;
-    hello.heard = manner ? manner - 2 : c->hearer.heard;
-    c->hearer.has_gaps |= manner != 0;
+    hello.heard = manner ? manner - 2 : c->checker.heard;
+    c->checker.has_gaps |= manner != 0;
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
     message.hello = &hello;
@@ -200,7 +200,7 @@ static void resume(game *g, client *c, uint64_t manner)
     size_t size = protobuf_c_message_pack(&message.base, bytes);
 
     client old = {.session = c->session};
-    dial(g, c);
+    connect_client(g, c);
     send(g, c, (fuzz_view){bytes, size});
     hang_up(g, &old, NULL);
 }
@@ -208,13 +208,13 @@ static void resume(game *g, client *c, uint64_t manner)
 static void survey(game *g, const client *c)
 {
     sinew_bytes messages = {0};
-    fuzz_hearer hearer = {.is_welcome = true};
-    bool is_made = sinew_survey_add(&g->host.lobby, c->grant, g->now, &messages) &&
+    fuzz_protocol_checker checker = {.is_welcome = true};
+    bool is_made = sinew_survey_add(&g->server.lobby, c->grant, g->now, &messages) &&
                    sinew_survey_end(&messages);
     fuzz_require(is_made || fuzz_run.starved);
     /* Whoever asks has had no welcome to tell it of a lower limit. */
     sinew_limits limits = sinew_default_limits();
-    fuzz_hear(&hearer, messages, &limits);
+    fuzz_check_received(&checker, messages, &limits);
     sinew_bytes_free(&messages);
 }
 
@@ -223,7 +223,7 @@ static void survey(game *g, const client *c)
 /* After a few deadlines, the thread is as if it had been kept from the rest. */
 static void pass_time(game *g, double seconds)
 {
-    sinew_lobby *lobby = &g->host.lobby;
+    sinew_lobby *lobby = &g->server.lobby;
     double until = g->now + seconds;
     for (size_t wakes = 1; wakes <= MOST_WAKES && lobby->due <= until; wakes++) {
         g->now = wakes < MOST_WAKES ? fmax(g->now, lobby->due) : until;
@@ -239,10 +239,10 @@ static void play(game *g, fuzz_move move)
 {
     static const sinew_error idle = {SINEW_TIMEOUT, "", "the client has been idle"};
     client *c = &g->clients[move.who % CLIENTS];
-    switch (move.deed % DEEDS) {
+    switch (move.action % ACTIONS) {
     case DO_ASK:
     case DO_SEND:
-        speak(g, c, move.bytes, move.deed % DEEDS == DO_ASK);
+        send_request(g, c, move.bytes, move.action % ACTIONS == DO_ASK);
         break;
     case DO_RESUME:
         resume(g, c, move.amount);
@@ -274,9 +274,9 @@ static void play(game *g, fuzz_move move)
         finish_strides(g);
     }
     for (size_t i = 0; i < CLIENTS; i++) {
-        tend(g, &g->clients[i]);
+        serve(g, &g->clients[i]);
     }
-    fuzz_host_audit(&g->host);
+    fuzz_server_audit(&g->server);
 }
 
 /* They start low enough for any input to be quick. */
@@ -292,7 +292,7 @@ static sinew_limits read_limits(fuzz_view moves)
     while (sinew_limit_table[count].name) {
         count++;
     }
-    for (fuzz_move move; fuzz_move_next(&moves, &move) && move.deed % DEEDS == DO_LIMIT;) {
+    for (fuzz_move move; fuzz_move_next(&moves, &move) && move.action % ACTIONS == DO_LIMIT;) {
         const sinew_limit *limit = &sinew_limit_table[move.who % count];
         double value =
             limit->least > 0 ? limit->least * (1 + (double)move.amount) : (double)move.amount;
@@ -306,7 +306,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_view moves = {data, size};
     sinew_limits limits = read_limits(moves);
     game g = {.now = 100};
-    fuzz_host_open(&g.host, &limits);
+    fuzz_server_open(&g.server, &limits);
     for (size_t i = 0; i < CLIENTS; i++) {
         g.clients[i].grant = &grants[i];
     }
@@ -318,13 +318,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* Once all have been cut off, the grace time alone must end every room. */
     for (size_t i = 0; i < CLIENTS; i++) {
         hang_up(&g, &g.clients[i], NULL);
-        fuzz_hearer_free(&g.clients[i].hearer);
+        fuzz_protocol_checker_free(&g.clients[i].checker);
     }
     finish_strides(&g);
     g.now += limits.grace_seconds;
-    if (g.host.lobby.due <= g.now) {
-        sinew_lobby_attend(&g.host.lobby, g.now);
+    if (g.server.lobby.due <= g.now) {
+        sinew_lobby_attend(&g.server.lobby, g.now);
     }
-    fuzz_host_close(&g.host);
+    fuzz_server_close(&g.server);
     return 0;
 }

@@ -13,7 +13,7 @@ enum {
     DO_SURVEY,
     DO_PING,
     DO_LIMIT, /* Before any other move: lowers limit number who to its least, times 1 + amount. */
-    DEEDS,
+    ACTIONS,
 };
 
 /* Each has the grant that its name says. All but the first are for the room "a". */

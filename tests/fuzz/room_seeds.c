@@ -1,11 +1,11 @@
 /* Games for the room target to start from. */
 
+#include "fixtures/protobuf_lists.h"
+#include "fixtures/sample_requests.h"
+#include "fixtures/scripts.h"
 #include "policy.h"
-#include "protobuf.h"
-#include "repertoire.h"
 #include "requests.h"
 #include "room_moves.h"
-#include "scripts.h"
 
 #include <sinew/compact.h>
 
@@ -14,9 +14,9 @@
 
 static fuzz_bytes moves;
 
-static void act(unsigned deed, unsigned who, uint64_t amount)
+static void act(unsigned action, unsigned who, uint64_t amount)
 {
-    fuzz_move_add(&moves, (fuzz_move){deed, who, amount});
+    fuzz_move_add(&moves, (fuzz_move){action, who, amount});
 }
 
 static void lower(const char *limit, uint64_t amount)
@@ -92,14 +92,14 @@ static void step(unsigned who, sinew_character_id character, int64_t tick, bool 
     order(who, (sinew_command){SINEW_COMMAND_STEP, .step = &batch}, more);
 }
 
-static void sow(const char *name, fuzz_use use)
+static void add_seed(const char *name, fuzz_use use)
 {
     fuzz_seed(name, use, moves.data, moves.size);
     free(moves.data);
     moves = (fuzz_bytes){0};
 }
 
-static void sow_every_request(void)
+static void seed_every_request(void)
 {
     greet(VIEWER, (sinew_client_def){.waits = true});
     greet(AUTHORITY, (sinew_client_def){0});
@@ -107,14 +107,14 @@ static void sow_every_request(void)
     act(DO_SURVEY, ANYONE, 0);
     remark(AUTHORITY, SINEW__V1__CLIENT_MESSAGE__BODY_SYNC);
     remark(AUTHORITY, SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE);
-    sow("every request", FUZZ_SWEPT);
+    add_seed("every request", FUZZ_SWEPT);
 
     greet(ANYONE, (sinew_client_def){0});
     ask(ANYONE, FUZZ_DESCRIBE, FUZZ_DESCRIBE);
-    sow("describe", FUZZ_UNSWEPT);
+    add_seed("describe", FUZZ_UNSWEPT);
 }
 
-static void sow_a_player_of_its_own(void)
+static void seed_a_player_of_its_own(void)
 {
     lower("player_characters", 2);
     lower("message_bytes", 7);
@@ -128,10 +128,10 @@ static void sow_a_player_of_its_own(void)
     ask(PLAYER_OF_ONE, FUZZ_SPAWN, FUZZ_SPAWN);
     act(DO_CUT, PLAYER_OF_ONE, 0);
     act(DO_WAIT, 0, 11000);
-    sow("a player of its own", FUZZ_UNSWEPT);
+    add_seed("a player of its own", FUZZ_UNSWEPT);
 }
 
-static void sow_a_live_room(void)
+static void seed_a_live_room(void)
 {
     const unsigned player = PLAYER_GIVEN_1_AND_2;
     lower("resend_bytes", 9000);
@@ -151,11 +151,11 @@ static void sow_a_live_room(void)
     act(DO_PING, player, 0);
     act(DO_STALL, VIEWER, 0);
     act(DO_RESUME, VIEWER, 1);
-    sow("a live room", FUZZ_SWEPT);
+    add_seed("a live room", FUZZ_SWEPT);
 }
 
 /* A second of several characters at the highest rate is more than one slice. */
-static void sow_strides(sinew_clock clock, fuzz_use use)
+static void seed_strides(sinew_clock clock, fuzz_use use)
 {
     enum { CHARACTERS = 10, RATE = 240 };
     act(DO_HOLD, 0, 0);
@@ -182,7 +182,7 @@ static void sow_strides(sinew_clock clock, fuzz_use use)
     act(DO_RESUME, VIEWER, 0);
     act(DO_CUT, AUTHORITY, 0);
     act(DO_HOLD, 0, 0);
-    sow("strides", use);
+    add_seed("strides", use);
 }
 
 /* A whole frame, and then deltas. */
@@ -216,7 +216,7 @@ static void stream_compactly(unsigned who)
     sinew_rig_destroy(rig);
 }
 
-static void sow_compact_poses(void)
+static void seed_compact_poses(void)
 {
     const unsigned player = PLAYER_GIVEN_1_AND_2;
     greet(AUTHORITY, (sinew_client_def){0});
@@ -230,10 +230,10 @@ static void sow_compact_poses(void)
     act(DO_RESUME, VIEWER, 0);
     step(player, 1, 20, false);
     ask(AUTHORITY, FUZZ_DESPAWN, FUZZ_DESPAWN);
-    sow("compact poses", FUZZ_SWEPT);
+    add_seed("compact poses", FUZZ_SWEPT);
 }
 
-static void sow_script(const fuzz_script *script)
+static void seed_script(const fuzz_script *script)
 {
     greet(AUTHORITY, (sinew_client_def){0});
     greet(PLAYER_GIVEN_1_AND_2, (sinew_client_def){.predicts = true});
@@ -241,16 +241,16 @@ static void sow_script(const fuzz_script *script)
     for (size_t i = 0; i < script->count; i++) {
         order(AUTHORITY, script->commands[i], false);
     }
-    sow(script->name, FUZZ_UNSWEPT);
+    add_seed(script->name, FUZZ_UNSWEPT);
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
-    sow_every_request();
-    sow_a_player_of_its_own();
-    sow_a_live_room();
-    sow_compact_poses();
-    sow_strides(SINEW_CLOCK_DRIVEN, FUZZ_SWEPT);
-    sow_strides(SINEW_CLOCK_LIVE, FUZZ_UNSWEPT);
-    fuzz_visit_scripts(sow_script);
+    seed_every_request();
+    seed_a_player_of_its_own();
+    seed_a_live_room();
+    seed_compact_poses();
+    seed_strides(SINEW_CLOCK_DRIVEN, FUZZ_SWEPT);
+    seed_strides(SINEW_CLOCK_LIVE, FUZZ_UNSWEPT);
+    fuzz_visit_scripts(seed_script);
 }

@@ -1,7 +1,7 @@
 /* Saved rooms. The first byte chooses a sample, whose world is used; the rest is the SavedRoom. */
 
 #include "saved.h"
-#include "host.h"
+#include "fixtures/memory_server.h"
 #include "support/crc32.h"
 
 #include <stdlib.h>
@@ -37,10 +37,10 @@ static fuzz_bytes wrap(const fuzz_bytes *sample, const uint8_t *message, size_t 
     return bytes;
 }
 
-static sinew_status restore(fuzz_host *host, uint8_t *data, size_t size, sinew_error *error)
+static sinew_status restore(fuzz_server *server, uint8_t *data, size_t size, sinew_error *error)
 {
     bool is_whole;
-    return sinew_room_restore(&host->lobby, "arena", NULL, (ProtobufCBinaryData){size, data},
+    return sinew_room_restore(&server->lobby, "arena", NULL, (ProtobufCBinaryData){size, data},
                               (sinew_instant){0}, &is_whole, error);
 }
 
@@ -50,27 +50,27 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     fuzz_bytes bytes = wrap(sample_at(data[0] % SINEW_COUNT(paths)), data + 1, size - 1);
-    fuzz_host host = {0};
+    fuzz_server server = {0};
     sinew_limits limits = sinew_default_limits();
-    fuzz_host_open(&host, &limits);
+    fuzz_server_open(&server, &limits);
     sinew_error error;
-    if (fuzz_accepted(restore(&host, bytes.data, bytes.size, &error), &error)) {
+    if (fuzz_accepted(restore(&server, bytes.data, bytes.size, &error), &error)) {
         sinew_bytes again = {0};
         sinew_status status =
-            sinew_room_save(host.lobby.rooms, true, (sinew_instant){0}, &again, &error);
-        sinew_lobby_end(&host.lobby, host.lobby.rooms);
+            sinew_room_save(server.lobby.rooms, true, (sinew_instant){0}, &again, &error);
+        sinew_lobby_end(&server.lobby, server.lobby.rooms);
         if (fuzz_succeeded(status, &error) &&
-            fuzz_succeeded(restore(&host, again.data, again.end, &error), &error)) {
-            sinew_lobby_end(&host.lobby, host.lobby.rooms);
+            fuzz_succeeded(restore(&server, again.data, again.end, &error), &error)) {
+            sinew_lobby_end(&server.lobby, server.lobby.rooms);
         }
         sinew_bytes_free(&again);
     }
-    fuzz_host_close(&host);
+    fuzz_server_close(&server);
     free(bytes.data);
     return 0;
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
     for (size_t i = 0; i < SINEW_COUNT(paths); i++) {
         fuzz_bytes input = {0};

@@ -1,8 +1,8 @@
 /* Snapshots of worlds and of characters. The first byte chooses a world to restore into, since a
  * character needs its profile. The rest is a snapshot without its checksum. */
 
+#include "fixtures/scripts.h"
 #include "pageant.h"
-#include "scripts.h"
 #include "support/crc32.h"
 
 #include <stdio.h>
@@ -86,7 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-static void sow(const char *name, fuzz_use use, size_t stage, fuzz_bytes snapshot)
+static void add_seed(const char *name, fuzz_use use, size_t stage, fuzz_bytes snapshot)
 {
     fuzz_bytes input = {0};
     fuzz_append(&input, &(uint8_t){(uint8_t)stage}, 1);
@@ -96,17 +96,17 @@ static void sow(const char *name, fuzz_use use, size_t stage, fuzz_bytes snapsho
     free(snapshot.data);
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
     set_stages();
     for (size_t i = 0; i < stage_count; i++) {
         const struct stage *stage = &stages[i];
-        sow(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, 0));
-        sow(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, FUZZ_CHARACTER));
+        add_seed(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, 0));
+        add_seed(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, FUZZ_CHARACTER));
     }
     fuzz_bytes old = {0}, still = {0};
     fuzz_append_file(&still, "tests/core/samples/still-1.snapshot");
-    sow("still", FUZZ_UNSWEPT, 0, still);
+    add_seed("still", FUZZ_UNSWEPT, 0, still);
     fuzz_append_file(&old, "tests/core/samples/world-1.snapshot");
-    sow("version 1", FUZZ_UNSWEPT, 0, old);
+    add_seed("version 1", FUZZ_UNSWEPT, 0, old);
 }

@@ -2,7 +2,7 @@
  * header, a newline and claims, which are signed here so that the claims get read. */
 
 #include "token/token.h"
-#include "fuzz.h"
+#include "fixtures/fuzz.h"
 #include "support/memory.h"
 
 #include <jansson.h>
@@ -253,7 +253,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 /* ---- Seeds ---- */
 
 /* Only the signature is wrong. */
-static void sow_forgery(const char *algorithm)
+static void seed_forgery(const char *algorithm)
 {
     static const uint8_t signature[64] = {1, [32] = 1};
     char header[32];
@@ -266,7 +266,7 @@ static void sow_forgery(const char *algorithm)
     free(token.data);
 }
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
     static const char *const texts[] = {
         "{\"alg\":\"HS256\",\"typ\":\"JWT\"}\n"
@@ -290,7 +290,7 @@ void fuzz_sow(void)
         free(token.data);
     }
     for (size_t i = 0; i < SINEW_COUNT(algorithms); i++) {
-        sow_forgery(algorithms[i]);
+        seed_forgery(algorithms[i]);
     }
     fuzz_seed("public key", FUZZ_SWEPT, public_key, strlen(public_key));
 }

@@ -4,7 +4,7 @@
 
 #include "door/web.h"
 #include "door/files.h"
-#include "fuzz.h"
+#include "fixtures/fuzz.h"
 #include "link/link.h"
 #include "support/memory.h"
 
@@ -27,7 +27,7 @@ typedef struct reader {
     unsigned mode;
     sinew_link link;
     sinew_http *request; /* Until a server has read it. */
-    fuzz_bytes diary;    /* All that it made of the stream. */
+    fuzz_bytes trace;    /* All that it made of the stream. */
     bool has_ended;
     sinew_error end;
 } reader;
@@ -39,8 +39,8 @@ static size_t limit_of(unsigned mode)
 
 static void note(reader *self, const void *data, size_t size)
 {
-    fuzz_append(&self->diary, &size, sizeof size);
-    fuzz_append(&self->diary, data, size);
+    fuzz_append(&self->trace, &size, sizeof size);
+    fuzz_append(&self->trace, data, size);
 }
 
 static void note_text(reader *self, const char *text)
@@ -240,7 +240,7 @@ static fuzz_bytes read_stream(unsigned mode, const uint8_t *data, size_t size, s
     note_text(&self, "the end");
     sinew_http_destroy(self.request);
     sinew_link_free(&self.link);
-    return self.diary;
+    return self.trace;
 }
 
 /* ---- URLs ---- */
@@ -311,7 +311,7 @@ static void add_frame(fuzz_bytes *stream, unsigned first, bool is_masked, size_t
     }
 }
 
-static void sow(const char *name, unsigned mode, const char *text, bool has_frames)
+static void add_seed(const char *name, unsigned mode, const char *text, bool has_frames)
 {
     static const struct {
         unsigned first;
@@ -332,20 +332,20 @@ static void sow(const char *name, unsigned mode, const char *text, bool has_fram
     "Connection: keep-alive, Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"       \
     "Sec-WebSocket-Key: " KEY "\r\n\r\n"
 
-void fuzz_sow(void)
+void fuzz_make_seeds(void)
 {
-    sow("own page", IS_PRIVATE | IS_STRICT,
-        "GET / HTTP/1.1\r\nHost: localhost:80\r\nOrigin: http://localhost\r\n" UPGRADE, true);
-    sow("allowed page", 0,
-        "GET /a?b HTTP/1.1\r\nHost: [::1]\r\nOrigin: https://game.example \r\nX:\r\n" UPGRADE,
-        true);
-    sow("metrics", IS_ADMIN, "GET /metrics?x HTTP/1.1\r\nHost: a\r\nHost: b\r\n\r\n", false);
-    sow("health", IS_ADMIN, "HEAD /healthz HTTP/1.0\r\n\r\n", false);
-    sow("response", IS_RESPONSE,
-        "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-        "Sec-WebSocket-Accept: " PROOF "\r\n\r\n",
-        true);
-    sow("tcp", IS_URL, "tcp://[::1]:7400", false);
-    sow("unix", IS_URL, "unix:///run/sinew.sock", false);
-    sow("wss", IS_URL, "wss://game.example/rooms?a=1", false);
+    add_seed("own page", IS_PRIVATE | IS_STRICT,
+             "GET / HTTP/1.1\r\nHost: localhost:80\r\nOrigin: http://localhost\r\n" UPGRADE, true);
+    add_seed("allowed page", 0,
+             "GET /a?b HTTP/1.1\r\nHost: [::1]\r\nOrigin: https://game.example \r\nX:\r\n" UPGRADE,
+             true);
+    add_seed("metrics", IS_ADMIN, "GET /metrics?x HTTP/1.1\r\nHost: a\r\nHost: b\r\n\r\n", false);
+    add_seed("health", IS_ADMIN, "HEAD /healthz HTTP/1.0\r\n\r\n", false);
+    add_seed("response", IS_RESPONSE,
+             "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+             "Sec-WebSocket-Accept: " PROOF "\r\n\r\n",
+             true);
+    add_seed("tcp", IS_URL, "tcp://[::1]:7400", false);
+    add_seed("unix", IS_URL, "unix:///run/sinew.sock", false);
+    add_seed("wss", IS_URL, "wss://game.example/rooms?a=1", false);
 }
