@@ -3,14 +3,14 @@
 
 #include "asset.h"
 
-#include "body_fit.h"
-#include "character_json.h"
-#include "file.h"
+#include "base/file.h"
+#include "base/json_build.h"
+#include "base/json_print.h"
+#include "character_file/character_json.h"
+#include "character_file/rig_json.h"
 #include "import.h"
-#include "json_build.h"
-#include "json_print.h"
-#include "rig_json.h"
-#include "spring_guess.h"
+#include "model/body_fit.h"
+#include "model/spring_guess.h"
 #include "support/sized.h"
 #include "support/text.h"
 
@@ -44,19 +44,20 @@ static void define(sinew_reader *reader, whole_asset *whole, json_t *document, c
 
 static void remember_input(sinew_reader *reader, whole_asset *whole, double unit)
 {
-    whole->input_path = sinew_reader_keep(reader, sinew_arena_text(&whole->arena, reader->path));
+    whole->input_path =
+        sinew_reader_check_allocation(reader, sinew_arena_text(&whole->arena, reader->path));
     whole->input_unit = unit;
 }
 
 static void remember_import(sinew_reader *reader, whole_asset *whole, const sinew_model *model)
 {
     size_t count = model->animation_count;
-    sinew_animation_info *animations =
-        sinew_reader_keep(reader, sinew_arena_allocate(&whole->arena, count, sizeof *animations));
+    sinew_animation_info *animations = sinew_reader_check_allocation(
+        reader, sinew_arena_allocate(&whole->arena, count, sizeof *animations));
     for (size_t i = 0; animations && i < count; i++) {
         animations[i] = model->animations[i];
-        animations[i].name =
-            sinew_reader_keep(reader, sinew_arena_text(&whole->arena, animations[i].name));
+        animations[i].name = sinew_reader_check_allocation(
+            reader, sinew_arena_text(&whole->arena, animations[i].name));
     }
     sinew_asset *asset = &whole->definitions.asset;
     asset->unit = model->unit;
@@ -123,7 +124,8 @@ static void load(sinew_reader *reader, whole_asset *whole, const sinew_asset_opt
 {
     const sinew_asset *asset = &whole->definitions.asset;
     const char *name = options->name ? options->name : "default";
-    whole->path = sinew_reader_keep(reader, sinew_arena_text(&whole->arena, reader->path));
+    whole->path =
+        sinew_reader_check_allocation(reader, sinew_arena_text(&whole->arena, reader->path));
     read_document(reader, whole, options->unit);
     define(reader, whole, whole->document, name);
     if (!sinew_reader_ok(reader)) {
@@ -157,7 +159,8 @@ sinew_status sinew_asset_load(const char *path, const sinew_asset_options *optio
     }
     sinew_arena scratch = {0};
     sinew_reader reader = {path, 0, &scratch, chosen.warn, chosen.context};
-    whole_asset *whole = sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *whole));
+    whole_asset *whole =
+        sinew_reader_check_allocation(&reader, sinew_allocate(NULL, 1, sizeof *whole));
     if (whole) {
         load(&reader, whole, &chosen);
     }
@@ -205,13 +208,14 @@ static void add_retarget(sinew_reader *reader, json_t *profile)
     json_t *stack = json_object_get(profile, "stack");
     stack = json_is_array(stack) ? stack : sinew_put(reader, profile, "stack", json_array());
     json_t *entry = json_pack("{s:{}}", "retarget");
-    sinew_reader_keep(reader, json_array_insert_new(stack, 0, entry) == 0 ? entry : NULL);
+    sinew_reader_check_allocation(reader,
+                                  json_array_insert_new(stack, 0, entry) == 0 ? entry : NULL);
 }
 
 void sinew_asset_set_source(sinew_reader *reader, sinew_asset *asset, const sinew_rig *rig)
 {
     whole_asset *whole = (whole_asset *)asset;
-    json_t *document = sinew_reader_keep(reader, json_deep_copy(whole->document));
+    json_t *document = sinew_reader_check_allocation(reader, json_deep_copy(whole->document));
     sinew_put_rig(reader, document, "source_rig", rig);
     add_retarget(reader, document);
     json_t *profiles = json_object_get(document, "profiles");

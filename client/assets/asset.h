@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_ASSET_H
 #define SINEW_ASSETS_ASSET_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 /* If the asset's input rig was imported from this very file, the unit that it got. Else 0. */
 double sinew_asset_unit_of(const sinew_asset *asset, const char *path);

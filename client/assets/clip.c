@@ -102,7 +102,8 @@ sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
     sinew_model model = {chosen.unit != 0 ? chosen.unit : known_unit, true, chosen.animation,
                          chosen.warn};
     sinew_import(&reader, &model);
-    sinew_clip *loaded = sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
+    sinew_clip *loaded =
+        sinew_reader_check_allocation(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
     if (loaded && sinew_reader_ok(&reader)) {
         fit(&reader, loaded, &model, asset);
     }

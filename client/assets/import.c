@@ -1,16 +1,16 @@
 #include "import.h"
 
-#include "bvh.h"
-#include "encoding.h"
-#include "fbx.h"
-#include "gltf.h"
-#include "json_parse.h"
+#include "base/encoding.h"
+#include "base/json_parse.h"
+#include "formats/bvh.h"
+#include "formats/fbx.h"
+#include "formats/gltf.h"
 
 #include <string.h>
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
 
-static bool starts_with(sinew_bytes bytes, const char *text)
+static bool starts_with(sinew_file_bytes bytes, const char *text)
 {
     return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
 }
@@ -21,8 +21,8 @@ static json_t *parse_leniently(const char *text)
     return json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
 }
 
-static void split_glb(sinew_reader *reader, sinew_bytes file, sinew_bytes *json,
-                      sinew_bytes *binary)
+static void split_glb(sinew_reader *reader, sinew_file_bytes file, sinew_file_bytes *json,
+                      sinew_file_bytes *binary)
 {
     uint32_t version = file.size >= GLB_HEADER ? sinew_little_endian(file.data + 4, 4) : 2;
     size_t size = file.size >= GLB_HEADER ? sinew_little_endian(file.data + 8, 4) : GLB_HEADER;
@@ -34,7 +34,8 @@ static void split_glb(sinew_reader *reader, sinew_bytes file, sinew_bytes *json,
                           file.size, size);
     }
     for (size_t at = GLB_HEADER; sinew_reader_ok(reader) && at + CHUNK_HEADER <= size;) {
-        sinew_bytes chunk = {file.data + at + CHUNK_HEADER, sinew_little_endian(file.data + at, 4)};
+        sinew_file_bytes chunk = {file.data + at + CHUNK_HEADER,
+                                  sinew_little_endian(file.data + at, 4)};
         if (chunk.size > size - at - CHUNK_HEADER) {
             sinew_reader_fail(reader, SINEW_INVALID, NULL,
                               "the chunk at byte %zu runs past the end of the file", at);
@@ -50,9 +51,9 @@ static void split_glb(sinew_reader *reader, sinew_bytes file, sinew_bytes *json,
     }
 }
 
-static void import_glb(sinew_reader *reader, sinew_bytes file, sinew_model *model)
+static void import_glb(sinew_reader *reader, sinew_file_bytes file, sinew_model *model)
 {
-    sinew_bytes chunk = {0}, binary = {0};
+    sinew_file_bytes chunk = {0}, binary = {0};
     split_glb(reader, file, &chunk, &binary);
     char *text = sinew_decode_text(reader, chunk, SINEW_UTF8);
     if (!text) {
@@ -72,13 +73,13 @@ static json_t *import_json(sinew_reader *reader, const char *text, sinew_model *
     bool is_gltf = !json_object_get(json, "rig") &&
                    (json_object_get(json, "asset") || json_object_get(json, "nodes"));
     if (is_gltf) {
-        sinew_gltf_import(reader, json, (sinew_bytes){0}, model);
+        sinew_gltf_import(reader, json, (sinew_file_bytes){0}, model);
     }
     json_decref(json);
     return is_gltf ? NULL : sinew_json_parse(reader, text);
 }
 
-static void import_fbx(sinew_reader *reader, sinew_bytes file, sinew_model *model)
+static void import_fbx(sinew_reader *reader, sinew_file_bytes file, sinew_model *model)
 {
 #ifdef SINEW_HAS_FBX
     sinew_fbx_import(reader, file, model);
@@ -100,7 +101,7 @@ static bool is_fbx_text(const char *text)
     return strncmp(text, header, strlen(header)) == 0;
 }
 
-static void refuse_lookalikes(sinew_reader *reader, sinew_bytes file)
+static void refuse_lookalikes(sinew_reader *reader, sinew_file_bytes file)
 {
     static const char *const known[][2] = {
         {"version https://git-lfs",
@@ -120,7 +121,7 @@ json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
         sinew_reader_fail(reader, SINEW_INVALID, "unit", "must be from 0 to 1e6 metres, not %g",
                           model->unit);
     }
-    sinew_bytes file = sinew_file_read(reader, reader->path);
+    sinew_file_bytes file = sinew_file_read(reader, reader->path);
     if (starts_with(file, "glTF")) {
         import_glb(reader, file, model);
         return NULL;
@@ -139,10 +140,10 @@ json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
         return NULL;
     }
     if (is_fbx_text(text)) {
-        import_fbx(reader, (sinew_bytes){(unsigned char *)text, strlen(text)}, model);
+        import_fbx(reader, (sinew_file_bytes){(unsigned char *)text, strlen(text)}, model);
         return NULL;
     }
-    char first = sinew_json_tidy(text);
+    char first = sinew_json_strip_extras(text);
     if (first == '{') {
         return import_json(reader, text, model);
     }

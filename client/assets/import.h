@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_IMPORT_H
 #define SINEW_ASSETS_IMPORT_H
 
-#include "model.h"
+#include "model/model.h"
 
 /* Reads the reader's file into model. If it is a character file, returns its JSON instead. */
 json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model);

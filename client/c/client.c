@@ -1,11 +1,11 @@
 /* Keeps replies for the caller, and does the waiting. */
-#include "setup.h"
-#include "tether.h"
+#include "client_def.h"
+#include "reconnect.h"
 
 #include <math.h>
 
 struct sinew_client {
-    sinew_tether tether;
+    sinew_reconnector reconnector;
 
     sinew_answer *kept, **kept_end; /* Replies that the caller has yet to receive, oldest first. */
     size_t kept_news_bytes;
@@ -16,7 +16,7 @@ struct sinew_client {
 
 static bool has_ended(const sinew_client *client)
 {
-    return sinew_tether_has_ended(&client->tether);
+    return sinew_reconnector_has_ended(&client->reconnector);
 }
 
 static sinew_status fail_as(const sinew_error *cause, sinew_error *error)
@@ -35,14 +35,14 @@ static size_t news_bytes(const sinew_answer *answer)
 /* Moves the next whole reply of the input, if there is one, to the end of those kept. */
 static bool keep_reply(sinew_client *client)
 {
-    sinew_answer *answer = sinew_tether_next(&client->tether);
+    sinew_answer *answer = sinew_reconnector_next(&client->reconnector);
     if (!answer) {
         return false;
     }
     if (client->kept_news_bytes > answer->arena.limit) {
-        sinew_fail(&client->tether.end, SINEW_LIMIT, NULL,
+        sinew_fail(&client->reconnector.end, SINEW_LIMIT, NULL,
                    "over %zu bytes of news wait for sinew_client_receive()", answer->arena.limit);
-        sinew_carrier_close(&client->tether.carrier);
+        sinew_transport_close(&client->reconnector.transport);
     }
     client->kept_news_bytes += news_bytes(answer);
     answer->next = NULL;
@@ -59,26 +59,26 @@ typedef bool goal(const sinew_client *client, uint64_t detail);
 static sinew_status work(sinew_client *client, goal *is_met, uint64_t detail, double deadline,
                          sinew_error *error)
 {
-    sinew_tether *tether = &client->tether;
+    sinew_reconnector *reconnector = &client->reconnector;
     size_t read_late = 0;
     while (!is_met(client, detail)) {
         if (has_ended(client)) {
-            return fail_as(&client->tether.end, error);
+            return fail_as(&client->reconnector.end, error);
         }
         if (keep_reply(client) || has_ended(client)) {
             continue;
         }
-        sinew_tether_write(tether);
+        sinew_reconnector_write(reconnector);
         if (has_ended(client) || is_met(client, detail)) {
             continue;
         }
-        size_t moved = sinew_tether_read(tether);
+        size_t moved = sinew_reconnector_read(reconnector);
         double left = deadline - sinew_seconds();
         if (left > 0 && moved == 0 && !has_ended(client)) {
-            sinew_socket_wait(&tether->carrier.socket, sinew_tether_events(tether),
-                              fmin(left, sinew_tether_patience(tether)));
+            sinew_socket_wait(&reconnector->transport.socket, sinew_reconnector_events(reconnector),
+                              fmin(left, sinew_reconnector_wait_limit(reconnector)));
         } else if (!(left > 0) && !has_ended(client)) {
-            if (moved == 0 || read_late > client->tether.exchange.welcome.max_batch_bytes) {
+            if (moved == 0 || read_late > client->reconnector.protocol.welcome.max_batch_bytes) {
                 return SINEW_TIMEOUT;
             }
             read_late += moved;
@@ -90,12 +90,12 @@ static sinew_status work(sinew_client *client, goal *is_met, uint64_t detail, do
 static bool is_welcomed(const sinew_client *client, uint64_t unused)
 {
     (void)unused;
-    return client->tether.exchange.welcomed;
+    return client->reconnector.protocol.welcomed;
 }
 
 static bool has_room(const sinew_client *client, uint64_t size)
 {
-    return !sinew_exchange_is_full(&client->tether.exchange, (size_t)size);
+    return !sinew_protocol_is_full(&client->reconnector.protocol, (size_t)size);
 }
 
 static bool has_reply(const sinew_client *client, uint64_t unused)
@@ -107,7 +107,7 @@ static bool has_reply(const sinew_client *client, uint64_t unused)
 static bool has_every_reply(const sinew_client *client, uint64_t unused)
 {
     (void)unused;
-    return sinew_bytes_size(&client->tether.exchange.expectations) == 0;
+    return sinew_bytes_size(&client->reconnector.protocol.expectations) == 0;
 }
 
 static sinew_status wait_for(sinew_client *client, goal *is_met, uint64_t detail, double deadline,
@@ -115,11 +115,11 @@ static sinew_status wait_for(sinew_client *client, goal *is_met, uint64_t detail
 {
     sinew_status status = work(client, is_met, detail, deadline, error);
     if (status == SINEW_TIMEOUT) {
-        const sinew_tether *tether = &client->tether;
-        bool knows_why = tether->setback.status != SINEW_OK;
-        sinew_fail(error, status, NULL, "%s did not answer within %g seconds%s%s", tether->url,
-                   tether->timeout, knows_why ? "; the last attempt ended so: " : "",
-                   knows_why ? tether->setback.message : "");
+        const sinew_reconnector *reconnector = &client->reconnector;
+        bool knows_why = reconnector->last_failure.status != SINEW_OK;
+        sinew_fail(error, status, NULL, "%s did not answer within %g seconds%s%s", reconnector->url,
+                   reconnector->timeout, knows_why ? "; the last attempt ended so: " : "",
+                   knows_why ? reconnector->last_failure.message : "");
     }
     return status;
 }
@@ -138,7 +138,7 @@ static const sinew_reply *lend(sinew_client *client, sinew_answer **link)
 
 static void take_back(sinew_client *client)
 {
-    sinew_exchange_release(&client->tether.exchange, client->lent);
+    sinew_protocol_release(&client->reconnector.protocol, client->lent);
     client->lent = NULL;
 }
 
@@ -150,7 +150,7 @@ static sinew_status create(const sinew_client_def *given, bool may_block, sinew_
     *client = NULL;
     sinew_client_def def;
     sinew_url url;
-    sinew_status status = sinew_setup_read(given, &def, &url, error);
+    sinew_status status = sinew_client_def_read(given, &def, &url, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -159,8 +159,8 @@ static sinew_status create(const sinew_client_def *given, bool may_block, sinew_
         return sinew_out_of_memory(error);
     }
     made->kept_end = &made->kept;
-    sinew_tether_open(&made->tether, &def, &url, may_block);
-    status = fail_as(&made->tether.end, error);
+    sinew_reconnector_open(&made->reconnector, &def, &url, may_block);
+    status = fail_as(&made->reconnector.end, error);
     if (status == SINEW_OK) {
         *client = made;
     } else {
@@ -180,13 +180,13 @@ void sinew_client_close(sinew_client *client)
     if (!client) {
         return;
     }
-    sinew_allocator allocator = client->tether.exchange.allocator;
+    sinew_allocator allocator = client->reconnector.protocol.allocator;
     take_back(client);
     while (client->kept) {
         lend(client, &client->kept);
         take_back(client);
     }
-    sinew_tether_close(&client->tether);
+    sinew_reconnector_close(&client->reconnector);
     sinew_release(&allocator, client, 1, sizeof *client);
 }
 
@@ -195,12 +195,13 @@ static sinew_status ask(sinew_client *client, const sinew_request *request, size
 {
     *size = 0;
     if (has_ended(client)) {
-        return fail_as(&client->tether.end, error);
+        return fail_as(&client->reconnector.end, error);
     }
     /* Ahead of the request, so that its pong is read with the reply and not some time later. */
-    sinew_exchange_ping(&client->tether.exchange, sinew_seconds());
-    sinew_status status = sinew_exchange_ask(&client->tether.exchange, request, size, error);
-    sinew_tether_write(&client->tether);
+    sinew_protocol_ping(&client->reconnector.protocol, sinew_seconds());
+    sinew_status status =
+        sinew_protocol_queue_request(&client->reconnector.protocol, request, size, error);
+    sinew_reconnector_write(&client->reconnector);
     return status;
 }
 
@@ -210,7 +211,7 @@ sinew_status sinew_client_send(sinew_client *client, const sinew_request *reques
     size_t size;
     sinew_status status = ask(client, request, &size, error);
     if (status == SINEW_OK && sequence) {
-        *sequence = client->tether.exchange.sequence;
+        *sequence = client->reconnector.protocol.sequence;
     }
     return status;
 }
@@ -226,28 +227,28 @@ sinew_status sinew_client_receive(sinew_client *client, double seconds, const si
 
 intptr_t sinew_client_socket(const sinew_client *client, unsigned *events)
 {
-    *events = sinew_tether_events(&client->tether);
-    return client->tether.carrier.socket.handle;
+    *events = sinew_reconnector_events(&client->reconnector);
+    return client->reconnector.transport.socket.handle;
 }
 
 double sinew_client_poll_seconds(const sinew_client *client)
 {
-    return sinew_tether_patience(&client->tether);
+    return sinew_reconnector_wait_limit(&client->reconnector);
 }
 
 double sinew_client_room_time(sinew_client *client)
 {
-    return sinew_sync_room_time(&client->tether.exchange.sync, sinew_seconds());
+    return sinew_clock_sync_room_time(&client->reconnector.protocol.sync, sinew_seconds());
 }
 
 double sinew_client_round_trip(const sinew_client *client)
 {
-    return sinew_sync_round_trip(&client->tether.exchange.sync);
+    return sinew_clock_sync_round_trip(&client->reconnector.protocol.sync);
 }
 
 const sinew_welcome *sinew_client_welcome(const sinew_client *client)
 {
-    return client->tether.exchange.welcomed ? &client->tether.exchange.welcome : NULL;
+    return client->reconnector.protocol.welcomed ? &client->reconnector.protocol.welcome : NULL;
 }
 
 /* ---- Waiting ---- */
@@ -257,8 +258,8 @@ sinew_status sinew_client_connect(const sinew_client_def *def, sinew_client **cl
 {
     sinew_status status = create(def, true, client, error);
     if (*client) {
-        status =
-            wait_for(*client, is_welcomed, 0, sinew_seconds() + (*client)->tether.timeout, error);
+        status = wait_for(*client, is_welcomed, 0, sinew_seconds() + (*client)->reconnector.timeout,
+                          error);
     }
     if (status != SINEW_OK) {
         sinew_client_close(*client);
@@ -268,8 +269,8 @@ sinew_status sinew_client_connect(const sinew_client_def *def, sinew_client **cl
 }
 
 /* Queues a request, waiting for room if need be. Any other limit refuses it a second time. */
-static sinew_status ask_patiently(sinew_client *client, const sinew_request *request,
-                                  double deadline, sinew_error *error)
+static sinew_status ask_blocking(sinew_client *client, const sinew_request *request,
+                                 double deadline, sinew_error *error)
 {
     size_t size;
     sinew_error cause = {SINEW_OK};
@@ -283,8 +284,8 @@ static sinew_status ask_patiently(sinew_client *client, const sinew_request *req
 sinew_status sinew_client_call(sinew_client *client, const sinew_request *request,
                                const sinew_reply **reply, sinew_error *error)
 {
-    double deadline = sinew_seconds() + client->tether.timeout;
-    sinew_status status = ask_patiently(client, request, deadline, error);
+    double deadline = sinew_seconds() + client->reconnector.timeout;
+    sinew_status status = ask_blocking(client, request, deadline, error);
     /* Only now, because the request may have pointed into the last reply. */
     take_back(client);
     if (status == SINEW_OK) {

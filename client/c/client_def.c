@@ -1,12 +1,12 @@
-#include "setup.h"
+#include "client_def.h"
 
 #include "support/memory.h"
 #include "support/sized.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 30 };
 
-sinew_status sinew_setup_read(const sinew_client_def *given, sinew_client_def *def, sinew_url *url,
-                              sinew_error *error)
+sinew_status sinew_client_def_read(const sinew_client_def *given, sinew_client_def *def,
+                                   sinew_url *url, sinew_error *error)
 {
     *def = (sinew_client_def){sizeof *def};
     sinew_status status = given ? SINEW_READ_SIZED(def, given, 0, error) : SINEW_OK;

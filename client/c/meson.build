@@ -1,35 +1,32 @@
 client_public = include_directories('include')
+client_sources = files('client.c', 'client_def.c', 'reconnect.c', 'survey.c')
+
+# The layers, lowest first.
+subdir('protocol')
+subdir('transport')
+subdir('playback')
 
 # The protocol without a socket, which tests also join to a room directly.
-libexchange = static_library(
-  'sinew-exchange',
-  files('exchange.c', 'follower.c', 'hearing.c', 'news.c', 'replies.c', 'requests.c', 'sync.c'),
+libclient_protocol = static_library(
+  'sinew-client-protocol',
+  client_protocol_sources,
   include_directories: client_public,
   dependencies: [proto_dep, libm_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
-exchange_dep = declare_dependency(
-  link_with: libexchange,
+client_protocol_dep = declare_dependency(
+  link_with: libclient_protocol,
   include_directories: include_directories('.'),
   dependencies: proto_dep,
 )
 
 libsinew_client = library(
   'sinew-client',
-  files(
-    'buffer.c',
-    'carrier.c',
-    'client.c',
-    'playhead.c',
-    'setup.c',
-    'socket.c',
-    'survey.c',
-    'tether.c',
-  ),
+  client_sources,
   c_args: '-DSINEW_BUILDING_CLIENT',
   include_directories: client_public,
-  dependencies: [exchange_dep, libm_dep, windows ? cc.find_library('ws2_32') : []],
+  dependencies: [client_protocol_dep, libm_dep, windows ? cc.find_library('ws2_32') : []],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

@@ -1,34 +1,34 @@
-#include "tether.h"
+#include "reconnect.h"
 
 #include <math.h>
 
 static const double FIRST_PAUSE = 0.02, LONGEST_PAUSE = 0.5, CONNECT_SECONDS = 2;
 
-static bool is_resuming(const sinew_tether *self)
+static bool is_resuming(const sinew_reconnector *self)
 {
     return self->loss.status != SINEW_OK;
 }
 
 /* ---- Losing the connection ---- */
 
-static double allowed_seconds(const sinew_tether *self)
+static double allowed_seconds(const sinew_reconnector *self)
 {
-    return self->exchange.welcomed ? self->exchange.welcome.grace_seconds : self->timeout;
+    return self->protocol.welcomed ? self->protocol.welcome.grace_seconds : self->timeout;
 }
 
-static void give_up(sinew_tether *self, const sinew_error *cause)
+static void give_up(sinew_reconnector *self, const sinew_error *cause)
 {
-    if (is_resuming(self) && self->exchange.welcomed) {
+    if (is_resuming(self) && self->protocol.welcomed) {
         sinew_fail(&self->end, self->loss.status, NULL,
                    "lost the connection to %s: %s; could not resume within %g seconds: %s",
                    self->url, self->loss.message, allowed_seconds(self), cause->message);
     } else {
-        bool was_through = self->carrier.is_through && !is_resuming(self);
+        bool was_through = self->transport.is_established && !is_resuming(self);
         sinew_fail(&self->end, cause->status, NULL, "%s %s: %s",
                    was_through ? "lost the connection to" : "cannot connect to", self->url,
                    cause->message);
     }
-    sinew_carrier_close(&self->carrier);
+    sinew_transport_close(&self->transport);
 }
 
 /* From a half to the whole, so that clients which were cut off together do not come back so. The
@@ -39,114 +39,115 @@ static double jitter(double seconds, double now)
     return seconds * (1 + chance) / 2;
 }
 
-static void note_setback(sinew_tether *self, const sinew_error *cause)
+static void note_failure(sinew_reconnector *self, const sinew_error *cause)
 {
     char place[SINEW_URL_SIZE] = "";
-    if (self->carrier.is_redirected) {
-        sinew_url_format(&self->carrier.url, place);
+    if (self->transport.is_redirected) {
+        sinew_url_format(&self->transport.url, place);
     }
-    sinew_fail(&self->setback, cause->status, NULL, "%s%s%s%s%s", place, *place ? ": " : "",
+    sinew_fail(&self->last_failure, cause->status, NULL, "%s%s%s%s%s", place, *place ? ": " : "",
                cause->field, *cause->field ? " " : "", cause->message);
 }
 
 /* The first address knows best where the room is now. But it may be a node, and the one that
  * failed. */
-static void choose_place(sinew_tether *self, bool is_referred, bool was_resuming)
+static void choose_address(sinew_reconnector *self, bool must_retry, bool was_resuming)
 {
-    sinew_carrier *carrier = &self->carrier;
-    const char *redirect = self->exchange.redirect;
+    sinew_transport *transport = &self->transport;
+    const char *redirect = self->protocol.redirect;
     sinew_error cause;
-    if (!is_referred || !*redirect) {
-        sinew_carrier_turn(carrier, was_resuming && !is_referred && !carrier->is_redirected);
-    } else if (sinew_carrier_redirect(carrier, redirect, &cause) != SINEW_OK) {
-        sinew_fail(cause.status == SINEW_IO ? &self->setback : &self->end, cause.status, NULL,
+    if (!must_retry || !*redirect) {
+        sinew_transport_choose_address(transport,
+                                       was_resuming && !must_retry && !transport->is_redirected);
+    } else if (sinew_transport_redirect(transport, redirect, &cause) != SINEW_OK) {
+        sinew_fail(cause.status == SINEW_IO ? &self->last_failure : &self->end, cause.status, NULL,
                    "cannot follow the redirect to %s: %s", redirect, cause.message);
     }
 }
 
-static void lose(sinew_tether *self, const sinew_error *cause)
+static void lose_connection(sinew_reconnector *self, const sinew_error *cause)
 {
-    sinew_exchange *exchange = &self->exchange;
+    sinew_protocol *protocol = &self->protocol;
     double now = sinew_seconds();
-    bool is_referred = exchange->is_referred, has_redirect = is_referred && *exchange->redirect;
-    bool has_waited = exchange->waits && !exchange->welcomed && self->carrier.socket.connected &&
+    bool must_retry = protocol->must_retry, has_redirect = must_retry && *protocol->redirect;
+    bool has_waited = protocol->waits && !protocol->welcomed && self->transport.socket.connected &&
                       now - self->retry_at > CONNECT_SECONDS;
     bool was_resuming = is_resuming(self) && !has_waited;
-    note_setback(self, cause);
+    note_failure(self, cause);
     /* A room that cannot be had for now keeps its members' places meanwhile. */
-    if (!was_resuming || (is_referred && !has_redirect && exchange->welcomed)) {
+    if (!was_resuming || (must_retry && !has_redirect && protocol->welcomed)) {
         self->give_up_at = now + allowed_seconds(self);
     }
     /* A newcomer tries other nodes, but is soon told if none can reach Redis. */
-    if (is_referred && !exchange->welcomed && cause->status == SINEW_IO) {
+    if (must_retry && !protocol->welcomed && cause->status == SINEW_IO) {
         self->give_up_at = fmin(self->give_up_at, now + CONNECT_SECONDS);
     }
     if (cause->status == SINEW_NO_MEMORY || (was_resuming && now >= self->give_up_at) ||
-        !sinew_exchange_resume(exchange)) {
-        give_up(self, is_resuming(self) ? &self->setback : cause);
+        !sinew_protocol_resume(protocol)) {
+        give_up(self, is_resuming(self) ? &self->last_failure : cause);
         return;
     }
     if (!was_resuming) {
         self->loss = *cause;
         self->pause = 0;
-        self->patience = CONNECT_SECONDS;
+        self->silence_limit = CONNECT_SECONDS;
     }
     self->retry_at = now;
-    if (was_resuming && !(has_redirect && !self->carrier.is_redirected)) {
+    if (was_resuming && !(has_redirect && !self->transport.is_redirected)) {
         self->pause = fmin(fmax(2 * self->pause, FIRST_PAUSE), LONGEST_PAUSE);
         self->retry_at += jitter(self->pause, now);
     }
-    sinew_carrier_hang_up(&self->carrier);
-    choose_place(self, is_referred, was_resuming);
-    if (sinew_tether_has_ended(self)) {
-        sinew_carrier_close(&self->carrier);
+    sinew_transport_disconnect(&self->transport);
+    choose_address(self, must_retry, was_resuming);
+    if (sinew_reconnector_has_ended(self)) {
+        sinew_transport_close(&self->transport);
     }
 }
 
 /* When to stop believing in the socket. A link that dies without a word shows only as a ping that
  * does not come back, or as output that does not go; half of the grace time is left for resuming.
  */
-static double doubt_at(const sinew_tether *self)
+static double silence_deadline(const sinew_reconnector *self)
 {
-    const sinew_exchange *exchange = &self->exchange;
-    if (is_resuming(self) && !self->carrier.socket.connected) {
+    const sinew_protocol *protocol = &self->protocol;
+    if (is_resuming(self) && !self->transport.socket.connected) {
         return self->retry_at + CONNECT_SECONDS;
     }
-    if (is_resuming(self) && (exchange->welcomed || !exchange->waits)) {
-        return fmax(fmin(self->retry_at + self->patience, self->give_up_at),
+    if (is_resuming(self) && (protocol->welcomed || !protocol->waits)) {
+        return fmax(fmin(self->retry_at + self->silence_limit, self->give_up_at),
                     self->retry_at + CONNECT_SECONDS);
     }
-    double waits_since = exchange->sync.is_asking ? exchange->sync.asked_at
-                         : self->stuck_at > 0     ? self->stuck_at
-                                                  : HUGE_VAL;
-    return exchange->may_resume ? fmax(waits_since, self->read_at) +
-                                      fmax(exchange->welcome.grace_seconds / 2, CONNECT_SECONDS)
+    double waits_since = protocol->sync.awaits_pong ? protocol->sync.pinged_at
+                         : self->stuck_at > 0       ? self->stuck_at
+                                                    : HUGE_VAL;
+    return protocol->may_resume ? fmax(waits_since, self->read_at) +
+                                      fmax(protocol->welcome.grace_seconds / 2, CONNECT_SECONDS)
                                 : HUGE_VAL;
 }
 
 /* ---- Life ---- */
 
-void sinew_tether_open(sinew_tether *self, const sinew_client_def *def, const sinew_url *url,
-                       bool may_block)
+void sinew_reconnector_open(sinew_reconnector *self, const sinew_client_def *def,
+                            const sinew_url *url, bool may_block)
 {
     sinew_error cause;
     sinew_url_format(url, self->url);
     self->timeout = def->timeout;
-    self->carrier.socket.handle = self->carrier.other.handle = -1;
-    if (sinew_exchange_open(&self->exchange, def, &self->end) == SINEW_OK &&
-        sinew_carrier_open(&self->carrier, def, url, may_block, &cause) != SINEW_OK) {
+    self->transport.socket.handle = self->transport.other.handle = -1;
+    if (sinew_protocol_open(&self->protocol, def, &self->end) == SINEW_OK &&
+        sinew_transport_open(&self->transport, def, url, may_block, &cause) != SINEW_OK) {
         give_up(self, &cause);
     }
 }
 
 /* ---- Moving bytes ---- */
 
-static void write_output(sinew_tether *self)
+static void write_output(sinew_reconnector *self)
 {
     for (bool is_taken = true; is_taken;) {
-        sinew_span output = sinew_exchange_output(&self->exchange);
-        size_t moved = sinew_carrier_write(&self->carrier, output.data, output.size);
-        sinew_exchange_wrote(&self->exchange, moved);
+        sinew_byte_span output = sinew_protocol_output(&self->protocol);
+        size_t moved = sinew_transport_write(&self->transport, output.data, output.size);
+        sinew_protocol_wrote(&self->protocol, moved);
         is_taken = moved == output.size && moved > 0;
         if (moved == output.size) {
             self->stuck_at = 0;
@@ -156,89 +157,91 @@ static void write_output(sinew_tether *self)
     }
 }
 
-void sinew_tether_close(sinew_tether *self)
+void sinew_reconnector_close(sinew_reconnector *self)
 {
-    if (!sinew_tether_has_ended(self)) {
-        sinew_exchange_say_goodbye(&self->exchange);
+    if (!sinew_reconnector_has_ended(self)) {
+        sinew_protocol_say_goodbye(&self->protocol);
         write_output(self);
     }
-    sinew_carrier_close(&self->carrier);
-    sinew_exchange_close(&self->exchange);
+    sinew_transport_close(&self->transport);
+    sinew_protocol_close(&self->protocol);
 }
 
-void sinew_tether_write(sinew_tether *self)
+void sinew_reconnector_write(sinew_reconnector *self)
 {
     double now = sinew_seconds();
-    if (sinew_tether_has_ended(self) ||
-        (self->carrier.socket.handle == -1 && now < self->retry_at)) {
+    if (sinew_reconnector_has_ended(self) ||
+        (self->transport.socket.handle == -1 && now < self->retry_at)) {
         return;
     }
     sinew_error cause;
     sinew_status status = SINEW_OK;
-    if (self->carrier.socket.handle == -1) {
+    if (self->transport.socket.handle == -1) {
         self->retry_at = now;
-        status = sinew_carrier_reopen(&self->carrier, &cause);
+        status = sinew_transport_reopen(&self->transport, &cause);
     }
     if (status != SINEW_OK ||
-        sinew_socket_keep_connecting(&self->carrier.socket, &cause) != SINEW_OK) {
-        lose(self, &cause);
+        sinew_socket_keep_connecting(&self->transport.socket, &cause) != SINEW_OK) {
+        lose_connection(self, &cause);
         return;
     }
-    sinew_exchange_ping(&self->exchange, now);
+    sinew_protocol_ping(&self->protocol, now);
     write_output(self);
 }
 
-size_t sinew_tether_read(sinew_tether *self)
+size_t sinew_reconnector_read(sinew_reconnector *self)
 {
-    if (self->carrier.socket.handle == -1) {
+    if (self->transport.socket.handle == -1) {
         return 0;
     }
     size_t moved = 0;
     sinew_error cause;
-    sinew_status status = sinew_carrier_read(&self->carrier, &self->exchange.input, &moved, &cause);
+    sinew_status status =
+        sinew_transport_read(&self->transport, &self->protocol.input, &moved, &cause);
     if (moved > 0) {
         self->read_at = sinew_seconds();
-    } else if (status == SINEW_OK && sinew_seconds() >= doubt_at(self)) {
+    } else if (status == SINEW_OK && sinew_seconds() >= silence_deadline(self)) {
         status = sinew_fail(&cause, SINEW_IO, NULL, "the server does not answer");
         /* It may only be slow. */
-        self->patience += CONNECT_SECONDS;
+        self->silence_limit += CONNECT_SECONDS;
     }
     if (status != SINEW_OK) {
-        lose(self, &cause);
+        lose_connection(self, &cause);
     }
     return moved;
 }
 
-sinew_answer *sinew_tether_next(sinew_tether *self)
+sinew_answer *sinew_reconnector_next(sinew_reconnector *self)
 {
     sinew_answer *answer;
     sinew_error cause;
-    sinew_status status = sinew_exchange_next(&self->exchange, self->read_at, &answer, &cause);
-    if (status != SINEW_OK && sinew_exchange_may_recover(&self->exchange)) {
+    sinew_status status = sinew_protocol_next(&self->protocol, self->read_at, &answer, &cause);
+    if (status != SINEW_OK && sinew_protocol_may_recover(&self->protocol)) {
         /* After a bad pose, that brings a reply again, and a watcher's poses whole. */
-        lose(self, &cause);
+        lose_connection(self, &cause);
     } else if (status != SINEW_OK) {
         self->end = cause;
-        sinew_carrier_close(&self->carrier);
+        sinew_transport_close(&self->transport);
     }
-    if (self->exchange.is_in_room) {
-        self->loss.status = self->setback.status = SINEW_OK;
+    if (self->protocol.is_in_room) {
+        self->loss.status = self->last_failure.status = SINEW_OK;
     }
     return answer;
 }
 
 /* ---- Waiting ---- */
 
-unsigned sinew_tether_events(const sinew_tether *self)
+unsigned sinew_reconnector_events(const sinew_reconnector *self)
 {
-    return sinew_carrier_events(&self->carrier, sinew_exchange_output(&self->exchange).size > 0);
+    return sinew_transport_events(&self->transport,
+                                  sinew_protocol_output(&self->protocol).size > 0);
 }
 
-double sinew_tether_patience(const sinew_tether *self)
+double sinew_reconnector_wait_limit(const sinew_reconnector *self)
 {
     enum { LONGEST_PATIENCE = 60 };
-    double due = self->carrier.socket.handle == -1
+    double due = self->transport.socket.handle == -1
                      ? self->retry_at
-                     : fmin(doubt_at(self), sinew_exchange_ping_time(&self->exchange));
+                     : fmin(silence_deadline(self), sinew_protocol_ping_time(&self->protocol));
     return fmin(fmax(due - sinew_seconds(), 0), LONGEST_PATIENCE);
 }

@@ -1,12 +1,12 @@
 /* A connection that asks one question, and joins no room. */
-#include "carrier.h"
-#include "setup.h"
+#include "client_def.h"
+#include "transport/transport.h"
 #include "wire/codec.h"
 #include "wire/envelope.h"
 #include "wire/mappings.h"
 
 typedef struct survey {
-    sinew_carrier carrier;
+    sinew_transport transport;
     sinew_bytes output, input;
     sinew_arena arena;
     sinew_room_visitor *visit;
@@ -81,19 +81,21 @@ static sinew_status move_bytes(survey *self, double deadline, sinew_error *cause
 {
     sinew_bytes *output = &self->output;
     size_t moved = 0;
-    sinew_status status = sinew_socket_keep_connecting(&self->carrier.socket, cause);
+    sinew_status status = sinew_socket_keep_connecting(&self->transport.socket, cause);
     if (status == SINEW_OK) {
-        sinew_bytes_consume(output, sinew_carrier_write(&self->carrier, sinew_bytes_front(output),
-                                                        sinew_bytes_size(output)));
-        status = sinew_carrier_read(&self->carrier, &self->input, &moved, cause);
+        sinew_bytes_consume(output,
+                            sinew_transport_write(&self->transport, sinew_bytes_front(output),
+                                                  sinew_bytes_size(output)));
+        status = sinew_transport_read(&self->transport, &self->input, &moved, cause);
     }
     double left = deadline - sinew_seconds();
     if (status == SINEW_OK && left <= 0) {
         return sinew_fail(cause, SINEW_TIMEOUT, NULL, "it did not answer in time");
     }
     if (status == SINEW_OK && moved == 0) {
-        sinew_socket_wait(&self->carrier.socket,
-                          sinew_carrier_events(&self->carrier, sinew_bytes_size(output) > 0), left);
+        sinew_socket_wait(&self->transport.socket,
+                          sinew_transport_events(&self->transport, sinew_bytes_size(output) > 0),
+                          left);
     }
     return status;
 }
@@ -101,11 +103,11 @@ static sinew_status move_bytes(survey *self, double deadline, sinew_error *cause
 static sinew_status fail_to_reach(const survey *self, const sinew_error *cause, sinew_error *error)
 {
     char url[SINEW_URL_SIZE];
-    sinew_url_format(&self->carrier.url, url);
+    sinew_url_format(&self->transport.url, url);
     return sinew_fail(error, cause->status, NULL, "cannot survey %s: %s", url, cause->message);
 }
 
-static sinew_status converse(survey *self, const sinew_client_def *def, sinew_error *error)
+static sinew_status run_survey(survey *self, const sinew_client_def *def, sinew_error *error)
 {
     double deadline = sinew_seconds() + def->timeout;
     Sinew__V1__Survey question = SINEW__V1__SURVEY__INIT;
@@ -134,7 +136,7 @@ sinew_status sinew_client_survey(const sinew_client_def *given, sinew_room_visit
 {
     sinew_client_def def;
     sinew_url url;
-    sinew_status status = sinew_setup_read(given, &def, &url, error);
+    sinew_status status = sinew_client_def_read(given, &def, &url, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -144,10 +146,10 @@ sinew_status sinew_client_survey(const sinew_client_def *given, sinew_room_visit
                    .arena = {def.allocator, SINEW_DEFAULT_BATCH_BYTES},
                    .visit = visit,
                    .context = context};
-    status = sinew_carrier_open(&self.carrier, &def, &url, true, &cause) == SINEW_OK
-                 ? converse(&self, &def, error)
+    status = sinew_transport_open(&self.transport, &def, &url, true, &cause) == SINEW_OK
+                 ? run_survey(&self, &def, error)
                  : fail_to_reach(&self, &cause, error);
-    sinew_carrier_close(&self.carrier);
+    sinew_transport_close(&self.transport);
     sinew_bytes_free(&self.output);
     sinew_bytes_free(&self.input);
     sinew_arena_free(&self.arena);

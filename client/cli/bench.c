@@ -1,11 +1,11 @@
-#include "commands.h"
-#include "console.h"
-#include "line.h"
-#include "progress.h"
-#include "repertoire.h"
-#include "stage.h"
-#include "stopwatch.h"
+#include "arguments/commands.h"
+#include "output/console.h"
+#include "output/json_writer.h"
+#include "output/progress.h"
+#include "play/backend.h"
+#include "play/frame_loop.h"
 #include "support/memory.h"
+#include "timing/stopwatch.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,19 +15,19 @@
 enum { AS_WRITTEN = -2, NONE_ACTIVE = -1 };
 
 typedef struct bench_options {
-    sinew_repertoire repertoire;
+    sinew_frame_loop frame_loop;
     int64_t characters, ticks, rounds;
     bool each;
-    sinew_stage_options stage;
+    sinew_backend_options backend;
 } bench_options;
 
 typedef struct bench {
     const bench_options *options;
-    sinew_repertoire *repertoire;
+    sinew_frame_loop *frame_loop;
     sinew_frame *batch; /* One frame for each character. */
     size_t character_count;
-    sinew_stage stage; /* As the last trial left it. */
-    sinew_line report;
+    sinew_backend backend; /* As the last trial left it. */
+    sinew_json_writer report;
 } bench;
 
 static sinew_status isolate(sinew_world *world, sinew_character_id character, int active,
@@ -47,33 +47,33 @@ static sinew_status isolate(sinew_world *world, sinew_character_id character, in
 
 static sinew_status populate(bench *b, int active, sinew_error *error)
 {
-    sinew_stage_close(&b->stage);
-    sinew_status status =
-        sinew_stage_open(&b->stage, &b->options->stage, b->repertoire->asset->tick_rate, error);
+    sinew_backend_close(&b->backend);
+    sinew_status status = sinew_backend_open(&b->backend, &b->options->backend,
+                                             b->frame_loop->asset->tick_rate, error);
     if (status != SINEW_OK) {
         return status;
     }
-    status = sinew_stage_apply(&b->stage, b->repertoire->asset->commands,
-                               b->repertoire->asset->command_count, error);
+    status = sinew_backend_apply(&b->backend, b->frame_loop->asset->commands,
+                                 b->frame_loop->asset->command_count, error);
     for (size_t i = 0; i < b->character_count && status == SINEW_OK; i++) {
-        status =
-            sinew_stage_spawn(&b->stage, b->repertoire->asset->name, &b->batch[i].character, error);
+        status = sinew_backend_spawn(&b->backend, b->frame_loop->asset->name,
+                                     &b->batch[i].character, error);
         if (status == SINEW_OK && active != AS_WRITTEN) {
-            status = isolate(b->stage.world, b->batch[i].character, active, error);
+            status = isolate(b->backend.world, b->batch[i].character, active, error);
         }
     }
-    return sinew_fail_at(error, status, "%s", b->repertoire->character_file);
+    return sinew_fail_at(error, status, "%s", b->frame_loop->character_file);
 }
 
 /* The refused batch changed nothing, so its frames can be tried singly to find the line. */
-static sinew_status blame_line(bench *b, int64_t tick, sinew_status refusal, sinew_error *error)
+static sinew_status fail_at_line(bench *b, int64_t tick, sinew_status refusal, sinew_error *error)
 {
     for (size_t i = 0; i < b->character_count; i++) {
-        sinew_status status = sinew_world_step(b->stage.world, &b->batch[i], 1, error);
+        sinew_status status = sinew_world_step(b->backend.world, &b->batch[i], 1, error);
         if (status != SINEW_OK) {
             return sinew_fail_in_frames(
-                error, status, b->repertoire->frames_file,
-                sinew_repertoire_line(b->repertoire, i, b->character_count, tick)->number);
+                error, status, b->frame_loop->frames_file,
+                sinew_frame_loop_line(b->frame_loop, i, b->character_count, tick)->number);
         }
     }
     return refusal;
@@ -84,11 +84,12 @@ static sinew_status step_crowd(bench *b, int64_t round, sinew_error *error)
     for (int64_t tick = 0; tick < b->options->ticks; tick++) {
         sinew_progress_reach((double)round * (double)b->options->ticks + (double)tick);
         for (size_t i = 0; i < b->character_count; i++) {
-            sinew_repertoire_pose(b->repertoire, i, b->character_count, tick, &b->batch[i]);
+            sinew_frame_loop_pose(b->frame_loop, i, b->character_count, tick, &b->batch[i]);
         }
-        sinew_status status = sinew_world_step(b->stage.world, b->batch, b->character_count, error);
+        sinew_status status =
+            sinew_world_step(b->backend.world, b->batch, b->character_count, error);
         if (status != SINEW_OK) {
-            return blame_line(b, tick, status, error);
+            return fail_at_line(b, tick, status, error);
         }
     }
     return SINEW_OK;
@@ -115,7 +116,7 @@ static sinew_status time_trial(bench *b, int active, const char *subject, double
 
 static void put_cost(bench *b, const char *key, double nanoseconds)
 {
-    sinew_line_double(&b->report, key, round(nanoseconds * 10) / 10);
+    sinew_json_double(&b->report, key, round(nanoseconds * 10) / 10);
 }
 
 /* FNV-1a over the bits of every character's pose. */
@@ -123,7 +124,8 @@ static void put_checksum(bench *b)
 {
     uint64_t sum = 0xcbf29ce484222325;
     for (size_t i = 0; i < b->character_count; i++) {
-        const sinew_output *output = sinew_character_output(b->stage.world, b->batch[i].character);
+        const sinew_output *output =
+            sinew_character_output(b->backend.world, b->batch[i].character);
         const unsigned char *bytes = (const unsigned char *)output->bones;
         for (size_t at = 0; at < output->bone_count * sizeof(sinew_transform); at++) {
             sum = (sum ^ bytes[at]) * 0x100000001b3;
@@ -131,7 +133,7 @@ static void put_checksum(bench *b)
     }
     char text[17];
     snprintf(text, sizeof text, "%016" PRIx64, sum);
-    sinew_line_text(&b->report, "checksum", text);
+    sinew_json_text(&b->report, "checksum", text);
 }
 
 static sinew_status put_each_cost(bench *b, sinew_error *error)
@@ -139,61 +141,61 @@ static sinew_status put_each_cost(bench *b, sinew_error *error)
     double bare;
     sinew_status status = time_trial(b, NONE_ACTIVE, "no modifier", &bare, error);
     put_cost(b, "ns_with_none_active", bare);
-    sinew_line_open(&b->report, "modifiers", '[');
+    sinew_json_open(&b->report, "modifiers", '[');
     for (int i = 0; status == SINEW_OK; i++) {
         /* The names come from a fresh stack, since frames may edit it. */
         const char *name, *type;
         status = populate(b, AS_WRITTEN, error);
-        if (status != SINEW_OK || !sinew_character_modifier(b->stage.world, b->batch[0].character,
+        if (status != SINEW_OK || !sinew_character_modifier(b->backend.world, b->batch[0].character,
                                                             (size_t)i, &name, &type)) {
             break;
         }
-        sinew_line_open(&b->report, NULL, '{');
-        sinew_line_text(&b->report, "name", name);
-        sinew_line_text(&b->report, "type", type);
+        sinew_json_open(&b->report, NULL, '{');
+        sinew_json_text(&b->report, "name", name);
+        sinew_json_text(&b->report, "type", type);
         double alone;
         status = time_trial(b, i, name, &alone, error);
         put_cost(b, "ns_per_character_tick", alone - bare);
-        sinew_line_close(&b->report, '}');
+        sinew_json_close(&b->report, '}');
     }
-    sinew_line_close(&b->report, ']');
+    sinew_json_close(&b->report, ']');
     return status;
 }
 
 static sinew_status measure(bench *b, sinew_error *error)
 {
     double cost;
-    sinew_status status = time_trial(b, AS_WRITTEN, b->repertoire->character_file, &cost, error);
+    sinew_status status = time_trial(b, AS_WRITTEN, b->frame_loop->character_file, &cost, error);
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_line_open(&b->report, NULL, '{');
-    sinew_line_integer(&b->report, "characters", b->options->characters);
-    sinew_line_integer(&b->report, "ticks", b->options->ticks);
-    sinew_line_integer(&b->report, "rounds", b->options->rounds);
-    sinew_line_text(&b->report, "simd", sinew_world_simd(b->stage.world));
+    sinew_json_open(&b->report, NULL, '{');
+    sinew_json_integer(&b->report, "characters", b->options->characters);
+    sinew_json_integer(&b->report, "ticks", b->options->ticks);
+    sinew_json_integer(&b->report, "rounds", b->options->rounds);
+    sinew_json_text(&b->report, "simd", sinew_world_simd(b->backend.world));
     put_cost(b, "ns_per_character_tick", cost);
     put_checksum(b);
     if (b->options->each) {
         status = put_each_cost(b, error);
     }
-    sinew_line_close(&b->report, '}');
-    return status == SINEW_OK ? sinew_line_print(&b->report, error) : status;
+    sinew_json_close(&b->report, '}');
+    return status == SINEW_OK ? sinew_json_writer_print(&b->report, error) : status;
 }
 
 static sinew_status run_bench(bench_options *options, sinew_error *error)
 {
-    bench b = {options, &options->repertoire, .character_count = (size_t)options->characters};
+    bench b = {options, &options->frame_loop, .character_count = (size_t)options->characters};
     b.batch = sinew_allocate(NULL, b.character_count, sizeof *b.batch);
     sinew_status status =
-        b.batch ? sinew_repertoire_load(b.repertoire, error) : sinew_out_of_memory(error);
+        b.batch ? sinew_frame_loop_load(b.frame_loop, error) : sinew_out_of_memory(error);
     if (status == SINEW_OK) {
         status = measure(&b, error);
     }
-    sinew_line_free(&b.report);
-    sinew_stage_close(&b.stage);
+    sinew_json_writer_free(&b.report);
+    sinew_backend_close(&b.backend);
     sinew_release(NULL, b.batch, b.character_count, sizeof *b.batch);
-    sinew_repertoire_free(b.repertoire);
+    sinew_frame_loop_free(b.frame_loop);
     return status;
 }
 
@@ -201,8 +203,8 @@ static int run(char *const *arguments)
 {
     bench_options given = {.characters = 100, .ticks = 1000, .rounds = 1};
     const sinew_option options[] = {
-        sinew_character_operand(&given.repertoire.character_file),
-        sinew_repertoire_option(&given.repertoire),
+        sinew_character_operand(&given.frame_loop.character_file),
+        sinew_frame_loop_option(&given.frame_loop),
         {"--characters", "N", "How many characters (100).", .integer = &given.characters, .min = 1,
          .max = 100000},
         {"--ticks", "N", "How many ticks (1000).", .integer = &given.ticks, .min = 1, .max = 1e9},
@@ -210,8 +212,8 @@ static int run(char *const *arguments)
          .min = 1, .max = 1000},
         {"--each", NULL, "Add each modifier's cost: it alone active, less none active.",
          .flag = &given.each},
-        sinew_unit_option("--unit", &given.repertoire.unit, SINEW_UNIT_MEANING),
-        sinew_plugin_option(&given.stage.plugins),
+        sinew_unit_option("--unit", &given.frame_loop.unit, SINEW_UNIT_MEANING),
+        sinew_plugin_option(&given.backend.plugins),
         {0},
     };
     int exit_status;

@@ -1,6 +1,6 @@
-#include "commands.h"
-#include "console.h"
-#include "progress.h"
+#include "arguments/commands.h"
+#include "output/console.h"
+#include "output/progress.h"
 
 #include <sinew/assets.h>
 

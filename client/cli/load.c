@@ -2,16 +2,16 @@
  * counts from then. So a slow server cannot hide by slowing its own test down. */
 #define _GNU_SOURCE /* For ppoll(). */
 
-#include "commands.h"
-#include "console.h"
-#include "latencies.h"
-#include "line.h"
+#include "arguments/commands.h"
 #include "link/bytes.h"
-#include "packer.h"
-#include "progress.h"
-#include "repertoire.h"
-#include "stopwatch.h"
+#include "output/console.h"
+#include "output/json_writer.h"
+#include "output/progress.h"
+#include "play/compact_stream.h"
+#include "play/frame_loop.h"
 #include "support/memory.h"
+#include "timing/latencies.h"
+#include "timing/stopwatch.h"
 
 #include <poll.h>
 #include <string.h>
@@ -26,7 +26,7 @@ static const double PATIENCE_SECONDS = 10;
 static const double DEAF_SECONDS = 250e-6;
 
 typedef struct load_options {
-    sinew_repertoire repertoire;
+    sinew_frame_loop frame_loop;
     sinew_client_def server;
     int64_t connections, characters;
     double seconds, precision, send_precision;
@@ -46,9 +46,9 @@ typedef struct load {
     size_t count, crowd; /* Of callers, and of each one's characters. */
     caller *callers;
     sinew_frame *frames;
-    sinew_packer *packers;        /* Beside the frames, if they are to go compact. */
-    sinew_compact_bytes *compact; /* For one caller's. */
-    caller **waiting;             /* Only those with dues are polled. */
+    sinew_compact_stream *streams; /* Beside the frames, if they are to go compact. */
+    sinew_compact_bytes *compact;  /* For one caller's. */
+    caller **waiting;              /* Only those with dues are polled. */
     struct pollfd *polls;
     size_t waiting_count;
 
@@ -58,9 +58,9 @@ typedef struct load {
 
 /* ---- Setting up ---- */
 
-static sinew_status bring(load *self, caller *who, sinew_error *error)
+static sinew_status spawn_character(load *self, caller *who, sinew_error *error)
 {
-    const sinew_asset *asset = self->options->repertoire.asset;
+    const sinew_asset *asset = self->options->frame_loop.asset;
     sinew_client_def def = self->options->server;
     def.tick_rate = asset->tick_rate;
     def.clock = self->options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
@@ -92,24 +92,24 @@ static sinew_status set_up(load *self, sinew_error *error)
     self->frames = sinew_allocate(NULL, self->count * self->crowd, sizeof *self->frames);
     self->waiting = sinew_allocate(NULL, self->count, sizeof *self->waiting);
     self->polls = sinew_allocate(NULL, self->count, sizeof *self->polls);
-    self->packers = sinew_allocate(NULL, self->count * self->crowd, sizeof *self->packers);
+    self->streams = sinew_allocate(NULL, self->count * self->crowd, sizeof *self->streams);
     self->compact = sinew_allocate(NULL, self->crowd, sizeof *self->compact);
-    if (!self->callers || !self->frames || !self->packers || !self->compact || !self->waiting ||
+    if (!self->callers || !self->frames || !self->streams || !self->compact || !self->waiting ||
         !self->polls) {
         return sinew_out_of_memory(error);
     }
     widen_limits();
-    sinew_status status = sinew_repertoire_load(&self->options->repertoire, error);
-    const sinew_asset *asset = self->options->repertoire.asset;
+    sinew_status status = sinew_frame_loop_load(&self->options->frame_loop, error);
+    const sinew_asset *asset = self->options->frame_loop.asset;
     float precision = (float)self->options->send_precision;
     for (size_t i = 0; i < self->count * self->crowd && precision > 0 && status == SINEW_OK; i++) {
-        status = sinew_packer_open(&self->packers[i], asset->input_rig, precision, asset->tick_rate,
-                                   error);
+        status = sinew_compact_stream_open(&self->streams[i], asset->input_rig, precision,
+                                           asset->tick_rate, error);
     }
     for (size_t i = 0; i < self->count && status == SINEW_OK; i++) {
         self->callers[i].frames = self->frames + i * self->crowd;
-        status =
-            sinew_fail_at(error, bring(self, &self->callers[i], error), "connection %zu", i + 1);
+        status = sinew_fail_at(error, spawn_character(self, &self->callers[i], error),
+                               "connection %zu", i + 1);
     }
     return status;
 }
@@ -120,16 +120,16 @@ static void tear_down(load *self)
         sinew_client_close(self->callers[i].client);
         sinew_bytes_free(&self->callers[i].dues);
     }
-    for (size_t i = 0; self->packers && i < self->count * self->crowd; i++) {
-        sinew_packer_close(&self->packers[i]);
+    for (size_t i = 0; self->streams && i < self->count * self->crowd; i++) {
+        sinew_compact_stream_close(&self->streams[i]);
     }
-    sinew_release(NULL, self->packers, self->count * self->crowd, sizeof *self->packers);
+    sinew_release(NULL, self->streams, self->count * self->crowd, sizeof *self->streams);
     sinew_release(NULL, self->compact, self->crowd, sizeof *self->compact);
     sinew_release(NULL, self->callers, self->count, sizeof *self->callers);
     sinew_release(NULL, self->frames, self->count * self->crowd, sizeof *self->frames);
     sinew_release(NULL, self->waiting, self->count, sizeof *self->waiting);
     sinew_release(NULL, self->polls, self->count, sizeof *self->polls);
-    sinew_repertoire_free(&self->options->repertoire);
+    sinew_frame_loop_free(&self->options->frame_loop);
 }
 
 /* ---- Sending and receiving ---- */
@@ -165,12 +165,12 @@ static void send_step(load *self, size_t index, int64_t round, double due)
     sinew_error error;
     sinew_status status = SINEW_OK;
     for (size_t i = 0; i < self->crowd && status == SINEW_OK; i++) {
-        sinew_packer *packer = &self->packers[index * self->crowd + i];
-        sinew_repertoire_pose(&self->options->repertoire, index * self->crowd + i,
+        sinew_compact_stream *stream = &self->streams[index * self->crowd + i];
+        sinew_frame_loop_pose(&self->options->frame_loop, index * self->crowd + i,
                               self->count * self->crowd, who->first_tick + round, &who->frames[i]);
-        if (packer->encoder) {
-            status = sinew_packer_pack(packer, &who->frames[i], who->was_refused, &self->compact[i],
-                                       &error);
+        if (stream->encoder) {
+            status = sinew_compact_stream_pack(stream, &who->frames[i], who->was_refused,
+                                               &self->compact[i], &error);
         }
     }
     sinew_view view = {sizeof view, .precision = (float)self->options->precision};
@@ -190,7 +190,7 @@ static void send_step(load *self, size_t index, int64_t round, double due)
     sinew_bytes_append(&who->dues, &due, sizeof due);
 }
 
-static void take_answers(load *self, caller *who)
+static void read_replies(load *self, caller *who)
 {
     const sinew_reply *reply;
     sinew_error error;
@@ -213,7 +213,7 @@ static void take_answers(load *self, caller *who)
 }
 
 /* Waits at most until then, and takes what has come. */
-static void hear(load *self, double until)
+static void receive(load *self, double until)
 {
     const double longest_wait = 0.02; /* One that is reconnecting has no socket to wake us. */
     for (size_t i = 0; i < self->waiting_count; i++) {
@@ -228,7 +228,7 @@ static void hear(load *self, double until)
     for (size_t i = 0; i < self->waiting_count; i++) {
         caller *who = self->waiting[i];
         if (self->polls[i].revents || self->polls[i].fd < 0) {
-            take_answers(self, who);
+            read_replies(self, who);
         }
         self->waiting[kept] = who;
         kept += sinew_bytes_size(&who->dues) > 0;
@@ -239,17 +239,17 @@ static void hear(load *self, double until)
 /* The callers take turns, evenly spread over each tick. */
 static void stream(load *self)
 {
-    double rate = self->options->repertoire.asset->tick_rate, start = sinew_wall_seconds();
+    double rate = self->options->frame_loop.asset->tick_rate, start = sinew_wall_seconds();
     double heard_at = start;
     int64_t rounds = (int64_t)ceil(self->options->seconds * rate);
-    sinew_progress_begin("streaming", self->options->repertoire.frames_file, (double)rounds);
+    sinew_progress_begin("streaming", self->options->frame_loop.frames_file, (double)rounds);
     for (int64_t round = 0; round < rounds; round++) {
         sinew_progress_reach((double)round);
         for (size_t i = 0; i < self->count; i++) {
             double due = start + ((double)round + (double)i / (double)self->count) / rate;
             /* When behind, catching up matters more than a poll before every message. */
             while (sinew_wall_seconds() < due || sinew_wall_seconds() > heard_at + DEAF_SECONDS) {
-                hear(self, due);
+                receive(self, due);
                 heard_at = sinew_wall_seconds();
             }
             send_step(self, i, round, due);
@@ -257,7 +257,7 @@ static void stream(load *self)
     }
     double deadline = sinew_wall_seconds() + PATIENCE_SECONDS;
     while (self->waiting_count > 0 && sinew_wall_seconds() < deadline) {
-        hear(self, deadline);
+        receive(self, deadline);
     }
     sinew_error silence;
     sinew_fail(&silence, SINEW_TIMEOUT, NULL, "no answer %g seconds after the end",
@@ -271,19 +271,19 @@ static void stream(load *self)
 
 static sinew_status report(const load *self, sinew_error *error)
 {
-    sinew_line line = {0};
-    sinew_line_open(&line, NULL, '{');
-    sinew_line_integer(&line, "connections", self->options->connections);
-    sinew_line_integer(&line, "characters", self->options->characters);
-    sinew_line_double(&line, "seconds", self->options->seconds);
-    sinew_line_unsigned(&line, "character_frames", self->answered);
-    sinew_line_unsigned(&line, "errors", self->errors);
-    sinew_line_double(&line, "p50_us", sinew_latencies_at(&self->latencies, 0.5));
-    sinew_line_double(&line, "p99_us", sinew_latencies_at(&self->latencies, 0.99));
-    sinew_line_double(&line, "max_us", sinew_latencies_at(&self->latencies, 1));
-    sinew_line_close(&line, '}');
-    sinew_status status = sinew_line_print(&line, error);
-    sinew_line_free(&line);
+    sinew_json_writer line = {0};
+    sinew_json_open(&line, NULL, '{');
+    sinew_json_integer(&line, "connections", self->options->connections);
+    sinew_json_integer(&line, "characters", self->options->characters);
+    sinew_json_double(&line, "seconds", self->options->seconds);
+    sinew_json_unsigned(&line, "character_frames", self->answered);
+    sinew_json_unsigned(&line, "errors", self->errors);
+    sinew_json_double(&line, "p50_us", sinew_latencies_at(&self->latencies, 0.5));
+    sinew_json_double(&line, "p99_us", sinew_latencies_at(&self->latencies, 0.99));
+    sinew_json_double(&line, "max_us", sinew_latencies_at(&self->latencies, 1));
+    sinew_json_close(&line, '}');
+    sinew_status status = sinew_json_writer_print(&line, error);
+    sinew_json_writer_free(&line);
     return status;
 }
 
@@ -294,8 +294,8 @@ static int run(char *const *arguments)
     sinew_option server = sinew_server_option(&given.server.url);
     server.required = true;
     const sinew_option options[] = {
-        sinew_character_operand(&given.repertoire.character_file),
-        sinew_repertoire_option(&given.repertoire),
+        sinew_character_operand(&given.frame_loop.character_file),
+        sinew_frame_loop_option(&given.frame_loop),
         server,
         SINEW_ACCESS_OPTIONS(&given.server),
         {"--connections", "C", "How many connections (1).", .integer = &given.connections, .min = 1,
@@ -309,7 +309,7 @@ static int run(char *const *arguments)
         sinew_precision_option(&given.precision),
         {"--send-precision", "METRES", "The same for the frames that it sends.",
          .number = &given.send_precision, .min = 1e-6, .max = 1},
-        sinew_unit_option("--unit", &given.repertoire.unit, SINEW_UNIT_MEANING),
+        sinew_unit_option("--unit", &given.frame_loop.unit, SINEW_UNIT_MEANING),
         {0},
     };
     int exit_status;

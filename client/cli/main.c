@@ -1,5 +1,5 @@
-#include "commands.h"
-#include "console.h"
+#include "arguments/commands.h"
+#include "output/console.h"
 #include "support/memory.h"
 #include "support/text.h"
 
@@ -50,5 +50,5 @@ int main(int argc, char **argv)
         sinew_guess_offer(&guess, commands[i]->name);
     }
     sinew_fail_unknown(&error, SINEW_NOT_FOUND, NULL, "command", &guess);
-    return sinew_misuse(NULL, "%s", error.message);
+    return sinew_usage_error(NULL, "%s", error.message);
 }

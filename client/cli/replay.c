@@ -1,9 +1,9 @@
-#include "commands.h"
-#include "console.h"
+#include "arguments/commands.h"
 #include "link/framing.h"
-#include "progress.h"
-#include "room_lines.h"
-#include "stage.h"
+#include "output/console.h"
+#include "output/progress.h"
+#include "output/room_lines.h"
+#include "play/backend.h"
 #include "support/id_map.h"
 #include "wire/mappings.h"
 #include "wire/recording.h"
@@ -20,7 +20,7 @@
 typedef struct replay_options {
     const char *path, *space;
     int64_t count;
-    sinew_stage_options stage;
+    sinew_backend_options backend;
 } replay_options;
 
 typedef struct replayer {
@@ -28,7 +28,7 @@ typedef struct replayer {
     FILE *file;
     sinew_recording_reader reader;
     sinew_arena arena; /* For one record. */
-    sinew_stage stage;
+    sinew_backend backend;
     sinew_id_map shared;
     sinew_room_lines lines;
 } replayer;
@@ -53,10 +53,10 @@ static sinew_status note_shared(replayer *r, const Sinew__V1__Spawn *spawn, sine
     return sinew_id_map_put(&r->shared, spawn->character, shared, error);
 }
 
-static sinew_sighting sight(const replayer *r, sinew_character_id character,
-                            sinew_assignment variables[SINEW_MAX_VARIABLES])
+static sinew_room_line line_for(const replayer *r, sinew_character_id character,
+                                sinew_assignment variables[SINEW_MAX_VARIABLES])
 {
-    const sinew_world *world = r->stage.world;
+    const sinew_world *world = r->backend.world;
     const shared_names *shared = sinew_id_map_get(&r->shared, character);
     size_t count = 0;
     for (size_t i = 0; shared && i < shared->count; i++) {
@@ -64,26 +64,26 @@ static sinew_sighting sight(const replayer *r, sinew_character_id character,
         count += sinew_character_get(world, character, NULL, shared->names[i],
                                      &variables[count].value, NULL) == SINEW_OK;
     }
-    return (sinew_sighting){sinew_character_rig(world, character),
-                            sinew_character_output(world, character), variables, count};
+    return (sinew_room_line){sinew_character_rig(world, character),
+                             sinew_character_output(world, character), variables, count};
 }
 
 static sinew_status print_step(replayer *r, const sinew_batch *batch, sinew_error *error)
 {
     sinew_assignment variables[SINEW_MAX_VARIABLES];
-    sinew_sighting seen = {0};
+    sinew_room_line seen = {0};
     for (size_t i = 0; i < batch->frame_count; i++) {
         sinew_status status = sinew_room_lines_print(&r->lines, &seen, error);
         if (status != SINEW_OK) {
             return status;
         }
-        seen = sight(r, batch->frames[i].character, variables);
+        seen = line_for(r, batch->frames[i].character, variables);
     }
-    seen.verdicts = sinew_world_verdicts(r->stage.world, &seen.verdict_count);
+    seen.verdicts = sinew_world_verdicts(r->backend.world, &seen.verdict_count);
     return sinew_room_lines_print(&r->lines, &seen, error);
 }
 
-static sinew_status blame_record(const replayer *r, sinew_status status, sinew_error *error)
+static sinew_status fail_at_record(const replayer *r, sinew_status status, sinew_error *error)
 {
     return sinew_fail_at(error, status, "%s: record %" PRIu64, r->options->path, r->reader.count);
 }
@@ -91,13 +91,13 @@ static sinew_status blame_record(const replayer *r, sinew_status status, sinew_e
 static sinew_status play_opening(replayer *r, const Sinew__V1__Opening *opening, sinew_error *error)
 {
     sinew_status status =
-        sinew_stage_open(&r->stage, &r->options->stage, opening->tick_rate, error);
+        sinew_backend_open(&r->backend, &r->options->backend, opening->tick_rate, error);
     if (status != SINEW_OK) {
         return status;
     }
-    return blame_record(
+    return fail_at_record(
         r,
-        sinew_world_restore(r->stage.world, opening->snapshot.data, opening->snapshot.len, error),
+        sinew_world_restore(r->backend.world, opening->snapshot.data, opening->snapshot.len, error),
         error);
 }
 
@@ -105,10 +105,11 @@ static sinew_status play_command(replayer *r, const Sinew__V1__Command *message,
 {
     sinew_codec codec = {&r->arena, error};
     const sinew_command *command = sinew_decode(&codec, &sinew_wire_command, NULL, message);
-    sinew_status status =
-        codec.status == SINEW_OK ? sinew_world_apply(r->stage.world, command, error) : codec.status;
+    sinew_status status = codec.status == SINEW_OK
+                              ? sinew_world_apply(r->backend.world, command, error)
+                              : codec.status;
     if (status != SINEW_OK) {
-        return blame_record(r, status, error);
+        return fail_at_record(r, status, error);
     }
     if (command->kind == SINEW_COMMAND_DESPAWN) {
         sinew_id_map_remove(&r->shared, command->despawn);
@@ -126,11 +127,11 @@ static sinew_status play_query(replayer *r, const Sinew__V1__Query *message, sin
     sinew_verdict verdict = {.contacts = contacts};
     if (codec.status == SINEW_OK) {
         codec.status =
-            sinew_world_query(r->stage.world, query, contacts, &verdict.contact_count, error);
+            sinew_world_query(r->backend.world, query, contacts, &verdict.contact_count, error);
     }
-    sinew_sighting seen = {.verdicts = &verdict, .verdict_count = 1};
+    sinew_room_line seen = {.verdicts = &verdict, .verdict_count = 1};
     return codec.status == SINEW_OK ? sinew_room_lines_print(&r->lines, &seen, error)
-                                    : blame_record(r, codec.status, error);
+                                    : fail_at_record(r, codec.status, error);
 }
 
 static sinew_status play_record(replayer *r, const Sinew__V1__Record *record, sinew_error *error)
@@ -215,7 +216,7 @@ static sinew_status replay_file(const replay_options *options, sinew_error *erro
     }
     sinew_room_lines_close(&r.lines);
     sinew_id_map_free(&r.shared);
-    sinew_stage_close(&r.stage);
+    sinew_backend_close(&r.backend);
     sinew_arena_free(&r.arena);
     sinew_bytes_free(&r.reader.input);
     fclose(r.file);
@@ -230,7 +231,7 @@ static int replay(char *const *arguments)
          .required = true},
         sinew_count_option(&given.count),
         sinew_space_option(&given.space),
-        sinew_plugin_option(&given.stage.plugins),
+        sinew_plugin_option(&given.backend.plugins),
         {0},
     };
     int exit_status;

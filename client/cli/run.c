@@ -1,10 +1,10 @@
-#include "commands.h"
-#include "console.h"
-#include "pose_line.h"
-#include "progress.h"
-#include "schedule.h"
-#include "stopwatch.h"
+#include "arguments/commands.h"
+#include "output/console.h"
+#include "output/pose_line.h"
+#include "output/progress.h"
+#include "play/schedule.h"
 #include "support/memory.h"
+#include "timing/stopwatch.h"
 
 #include <sinew/assets.h>
 
@@ -21,7 +21,7 @@ typedef struct run_options {
     const char *character, *frames, *clip, *animation, *space, *metadata;
     double duration, unit, character_unit;
     bool realtime, loop;
-    sinew_stage_options stage;
+    sinew_backend_options backend;
 } run_options;
 
 typedef struct player {
@@ -30,12 +30,12 @@ typedef struct player {
     sinew_frames *frames;
     const sinew_frames_line **lap; /* The lines so far, if they are to be played again. */
     size_t lap_count, lap_capacity;
-    sinew_stage stage;
+    sinew_backend backend;
     sinew_schedule schedule;
     bool has_warned;
     sinew_character_id character;
     sinew_affine *world_scratch; /* NULL for local space. */
-    sinew_line line;
+    sinew_json_writer line;
 } player;
 
 static const char *extension_of(const char *path)
@@ -61,7 +61,7 @@ static sinew_status load(player *p, const run_options *options, sinew_error *err
     char own_name[64];
     snprintf(own_name, sizeof own_name, "run-%ld-%.0f", (long)getpid(), sinew_wall_seconds() * 1e6);
     sinew_asset_options asset = {.size = sizeof asset,
-                                 .name = options->stage.server.room ? own_name : NULL,
+                                 .name = options->backend.server.room ? own_name : NULL,
                                  .unit = unit_of_character(options),
                                  .warn = sinew_console_warn};
     sinew_progress_begin("reading", options->character, 0);
@@ -100,10 +100,10 @@ static sinew_status drop_own_names(player *p, sinew_error *error)
     if (usual.source_rig) {
         commands[count++] = (sinew_command){SINEW_COMMAND_DROP_RIG, .drop = usual.source_rig};
     }
-    return sinew_stage_apply(&p->stage, commands, count, error);
+    return sinew_backend_apply(&p->backend, commands, count, error);
 }
 
-static sinew_status take_stage(player *p, const run_options *options, sinew_error *error)
+static sinew_status open_backend(player *p, const run_options *options, sinew_error *error)
 {
     if (strcmp(options->space, "world") == 0) {
         size_t bones = sinew_rig_bone_count(p->asset->rig);
@@ -112,23 +112,25 @@ static sinew_status take_stage(player *p, const run_options *options, sinew_erro
             return sinew_out_of_memory(error);
         }
     }
-    sinew_status status = sinew_stage_open(&p->stage, &options->stage, p->asset->tick_rate, error);
+    sinew_status status =
+        sinew_backend_open(&p->backend, &options->backend, p->asset->tick_rate, error);
     if (status != SINEW_OK) {
         return status;
     }
-    if (options->stage.server.room) {
+    if (options->backend.server.room) {
         sinew_console_catch_interrupts();
     }
-    p->schedule = (sinew_schedule){&p->stage, p->asset->tick_rate, options->realtime};
-    status = sinew_stage_apply(&p->stage, p->asset->commands, p->asset->command_count, error);
+    p->schedule = (sinew_schedule){&p->backend, p->asset->tick_rate, options->realtime};
+    status = sinew_backend_apply(&p->backend, p->asset->commands, p->asset->command_count, error);
     if (status == SINEW_OK && options->metadata) {
         sinew_spawn_options spawn = {sizeof spawn, .metadata = options->metadata,
                                      .metadata_size = strlen(options->metadata)};
-        status = sinew_stage_spawn_with(&p->stage, p->asset->name, &spawn, &p->character, error);
+        status =
+            sinew_backend_spawn_with(&p->backend, p->asset->name, &spawn, &p->character, error);
     } else if (status == SINEW_OK) {
-        status = sinew_stage_spawn(&p->stage, p->asset->name, &p->character, error);
+        status = sinew_backend_spawn(&p->backend, p->asset->name, &p->character, error);
     }
-    if (status == SINEW_OK && options->stage.server.room) {
+    if (status == SINEW_OK && options->backend.server.room) {
         status = drop_own_names(p, error);
     }
     return sinew_fail_at(error, status, "%s", options->character);
@@ -140,17 +142,17 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     sinew_frame frame = *input->frame;
     frame.character = p->character;
     sinew_batch batch = {sizeof batch, &frame, 1, input->shots, input->shot_count};
-    sinew_stage_answer answer;
+    sinew_backend_result answer;
     sinew_status status = sinew_console_check_interrupt(error);
     if (status == SINEW_OK) {
         status = sinew_schedule_take(&p->schedule, &batch, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_stage_apply(&p->stage, input->commands, input->command_count, error);
+        status = sinew_backend_apply(&p->backend, input->commands, input->command_count, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_stage_step(&p->stage, &batch, sinew_rig_bone_count(p->asset->rig), &answer,
-                                  error);
+        status = sinew_backend_step(&p->backend, &batch, sinew_rig_bone_count(p->asset->rig),
+                                    &answer, error);
     }
     if (status != SINEW_OK) {
         return status;
@@ -159,18 +161,18 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
         p->has_warned = true;
         sinew_console_warn_of("the room corrected a frame, and may others: ", answer.correction);
     }
-    sinew_line_open(&p->line, NULL, '{');
-    sinew_line_pose(&p->line, p->asset->rig, answer.output, p->world_scratch);
-    sinew_line_hits(&p->line, answer.verdicts, answer.verdict_count, p->character);
-    sinew_line_close(&p->line, '}');
-    return sinew_line_check(&p->line, error);
+    sinew_json_open(&p->line, NULL, '{');
+    sinew_json_pose(&p->line, p->asset->rig, answer.output, p->world_scratch);
+    sinew_json_hits(&p->line, answer.verdicts, answer.verdict_count, p->character);
+    sinew_json_close(&p->line, '}');
+    return sinew_json_writer_check(&p->line, error);
 }
 
 static sinew_status print_line(player *p, sinew_error *error)
 {
-    sinew_minder_lend(&p->stage.minder);
-    sinew_status status = sinew_line_print(&p->line, error);
-    sinew_minder_take_back(&p->stage.minder);
+    sinew_keepalive_lend(&p->backend.keepalive);
+    sinew_status status = sinew_json_writer_print(&p->line, error);
+    sinew_keepalive_take_back(&p->backend.keepalive);
     return status;
 }
 
@@ -192,9 +194,9 @@ static sinew_status play_frames(player *p, const run_options *options, sinew_err
     sinew_progress_begin("playing", is_piped ? "stdin" : options->frames, 0);
     for (;;) {
         const sinew_frames_line *input;
-        sinew_minder_lend(&p->stage.minder);
+        sinew_keepalive_lend(&p->backend.keepalive);
         sinew_status status = sinew_frames_read(p->frames, &input, error);
-        sinew_minder_take_back(&p->stage.minder);
+        sinew_keepalive_take_back(&p->backend.keepalive);
         if (status == SINEW_OK && !input && !p->schedule.has_begun) {
             sinew_fail(error, SINEW_INVALID, is_piped ? "stdin" : options->frames,
                        "holds no frames");
@@ -249,7 +251,7 @@ static sinew_status run_player(const run_options *options, sinew_error *error)
     player p = {0};
     sinew_status status = load(&p, options, error);
     if (status == SINEW_OK) {
-        status = take_stage(&p, options, error);
+        status = open_backend(&p, options, error);
     }
     if (status == SINEW_OK) {
         status = p.clip ? play_clip(&p, options, error) : play_frames(&p, options, error);
@@ -265,8 +267,8 @@ static sinew_status run_player(const run_options *options, sinew_error *error)
     }
     sinew_release(NULL, p.lap, p.lap_capacity, sizeof *p.lap);
     sinew_schedule_free(&p.schedule);
-    sinew_line_free(&p.line);
-    sinew_stage_close(&p.stage);
+    sinew_json_writer_free(&p.line);
+    sinew_backend_close(&p.backend);
     sinew_frames_close(p.frames);
     sinew_clip_destroy(p.clip);
     sinew_asset_destroy(p.asset);
@@ -281,10 +283,10 @@ static const char *conflict_in(const run_options *options)
     if (options->frames && (options->animation || options->duration != WHOLE_CLIP)) {
         return "--animation and --duration need --clip";
     }
-    if (options->metadata && !options->stage.server.url) {
+    if (options->metadata && !options->backend.server.url) {
         return "--metadata needs --server";
     }
-    return sinew_stage_conflict(&options->stage);
+    return sinew_backend_conflict(&options->backend);
 }
 
 static int run(char *const *arguments)
@@ -307,16 +309,16 @@ static int run(char *const *arguments)
         sinew_unit_option("--character-unit", &given.character_unit,
                           "The same for CHARACTER alone."),
         sinew_space_option(&given.space),
-        sinew_precision_option(&given.stage.precision),
+        sinew_precision_option(&given.backend.precision),
         {"--realtime", NULL, "Play each frame when its time comes.", .flag = &given.realtime},
         {"--loop", NULL, "Play them again and again.", .flag = &given.loop},
-        SINEW_SERVER_OPTIONS(&given.stage.server),
-        sinew_room_option(&given.stage.server.room),
+        SINEW_SERVER_OPTIONS(&given.backend.server),
+        sinew_room_option(&given.backend.server.room),
         {"--live", NULL, "Give the room the wall clock. Implies --realtime.",
-         .flag = &given.stage.live},
+         .flag = &given.backend.live},
         {"--metadata", "TEXT", "For watchers, such as the viewer's name and model.",
          .text = &given.metadata},
-        sinew_plugin_option(&given.stage.plugins),
+        sinew_plugin_option(&given.backend.plugins),
         {0},
     };
     int exit_status;
@@ -324,7 +326,7 @@ static int run(char *const *arguments)
         return exit_status;
     }
     if (conflict_in(&given)) {
-        return sinew_misuse(&sinew_run_subcommand, "%s", conflict_in(&given));
+        return sinew_usage_error(&sinew_run_subcommand, "%s", conflict_in(&given));
     }
     sinew_error error;
     return sinew_console_finish(run_player(&given, &error), &error);

@@ -1,13 +1,13 @@
-#include "commands.h"
-#include "console.h"
-#include "line.h"
+#include "arguments/commands.h"
+#include "output/console.h"
+#include "output/json_writer.h"
 #include "support/text.h"
 
 #include <inttypes.h>
 
 typedef struct listing {
     size_t rooms, characters;
-    sinew_line line;
+    sinew_json_writer line;
     sinew_status status;
     sinew_error error;
 } listing;
@@ -20,33 +20,34 @@ static const char *clock_of(const sinew_room_summary *room)
 static void print_json(void *context, const sinew_room_summary *room)
 {
     listing *all = context;
-    sinew_line *line = &all->line;
-    sinew_line_open(line, NULL, '{');
-    sinew_line_text(line, "room", room->name);
-    sinew_line_text(line, "clock", clock_of(room));
-    sinew_line_unsigned(line, "tick_rate", room->tick_rate);
-    sinew_line_double(line, "time", room->time);
-    sinew_line_unsigned(line, "authorities", room->authorities);
-    sinew_line_unsigned(line, "players", room->players);
-    sinew_line_unsigned(line, "viewers", room->viewers);
-    sinew_line_unsigned(line, "bytes", room->bytes);
-    sinew_line_double(line, "cost", room->cost);
-    sinew_line_unsigned(line, "character_count", room->character_count);
-    sinew_line_open(line, "characters", '[');
+    sinew_json_writer *line = &all->line;
+    sinew_json_open(line, NULL, '{');
+    sinew_json_text(line, "room", room->name);
+    sinew_json_text(line, "clock", clock_of(room));
+    sinew_json_unsigned(line, "tick_rate", room->tick_rate);
+    sinew_json_double(line, "time", room->time);
+    sinew_json_unsigned(line, "authorities", room->authorities);
+    sinew_json_unsigned(line, "players", room->players);
+    sinew_json_unsigned(line, "viewers", room->viewers);
+    sinew_json_unsigned(line, "bytes", room->bytes);
+    sinew_json_double(line, "cost", room->cost);
+    sinew_json_unsigned(line, "character_count", room->character_count);
+    sinew_json_open(line, "characters", '[');
     for (size_t i = 0; i < room->listed_count; i++) {
         const sinew_character_summary *character = room->listed[i];
-        sinew_line_open(line, NULL, '{');
-        sinew_line_unsigned(line, "character", character->character);
-        sinew_line_text(line, "profile", character->profile);
-        sinew_line_unsigned(line, "owner", character->owner);
+        sinew_json_open(line, NULL, '{');
+        sinew_json_unsigned(line, "character", character->character);
+        sinew_json_text(line, "profile", character->profile);
+        sinew_json_unsigned(line, "owner", character->owner);
         if (character->has_tick) {
-            sinew_line_integer(line, "tick", character->tick);
+            sinew_json_integer(line, "tick", character->tick);
         }
-        sinew_line_close(line, '}');
+        sinew_json_close(line, '}');
     }
-    sinew_line_close(line, ']');
-    sinew_line_close(line, '}');
-    all->status = all->status == SINEW_OK ? sinew_line_print(line, &all->error) : all->status;
+    sinew_json_close(line, ']');
+    sinew_json_close(line, '}');
+    all->status =
+        all->status == SINEW_OK ? sinew_json_writer_print(line, &all->error) : all->status;
 }
 
 static const char *ending(size_t count)
@@ -103,7 +104,7 @@ static int status(char *const *arguments)
         printf("%zu room%s, %zu character%s\n", all.rooms, ending(all.rooms), all.characters,
                ending(all.characters));
     }
-    sinew_line_free(&all.line);
+    sinew_json_writer_free(&all.line);
     return sinew_console_finish(outcome == SINEW_OK ? all.status : outcome, &all.error);
 }
 

@@ -1,6 +1,6 @@
 #include "token/token.h"
-#include "commands.h"
-#include "console.h"
+#include "arguments/commands.h"
+#include "output/console.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -109,7 +109,7 @@ static int token(char *const *arguments)
     sinew_grant grant;
     const char *fault = read_grant(&given, &grant);
     if (fault) {
-        return sinew_misuse(&sinew_token_subcommand, "%s", fault);
+        return sinew_usage_error(&sinew_token_subcommand, "%s", fault);
     }
     sinew_error error;
     return sinew_console_finish(print_token(&given, &grant, &error), &error);

@@ -1,6 +1,6 @@
-#include "commands.h"
-#include "console.h"
-#include "room_lines.h"
+#include "arguments/commands.h"
+#include "output/console.h"
+#include "output/room_lines.h"
 #include "support/id_map.h"
 
 #include <sinew/client.h>
@@ -26,7 +26,7 @@ static void destroy_rig(void *rig)
     sinew_rig_destroy(rig);
 }
 
-static sinew_status meet(watcher *w, const sinew_reply *news, sinew_error *error)
+static sinew_status add_newcomer(watcher *w, const sinew_reply *news, sinew_error *error)
 {
     sinew_rig *rig;
     sinew_status status = sinew_rig_create(news->newcomer->rig, &rig, error);
@@ -35,15 +35,15 @@ static sinew_status meet(watcher *w, const sinew_reply *news, sinew_error *error
 
 static sinew_status print_poses(watcher *w, const sinew_reply *news, sinew_error *error)
 {
-    sinew_sighting seen = {0};
+    sinew_room_line seen = {0};
     for (size_t i = 0; i < news->output_count; i++) {
         sinew_status status = sinew_room_lines_print(&w->lines, &seen, error);
         if (status != SINEW_OK) {
             return status;
         }
         const sinew_output *output = news->outputs[i];
-        seen = (sinew_sighting){sinew_id_map_get(&w->rigs, output->character), output,
-                                news->details[i]->variables, news->details[i]->variable_count};
+        seen = (sinew_room_line){sinew_id_map_get(&w->rigs, output->character), output,
+                                 news->details[i]->variables, news->details[i]->variable_count};
         if (!seen.rig || output->bone_count != sinew_rig_bone_count(seen.rig)) {
             return sinew_fail(error, SINEW_PROTOCOL, NULL, "the server's pose fits no rig");
         }
@@ -65,7 +65,7 @@ static sinew_status take_news(watcher *w, sinew_error *error)
     } else if (news->news == SINEW_NEWS_RESTART) {
         sinew_id_map_free(&w->rigs);
     }
-    return news->news == SINEW_NEWS_SPAWN   ? meet(w, news, error)
+    return news->news == SINEW_NEWS_SPAWN   ? add_newcomer(w, news, error)
            : news->news == SINEW_NEWS_POSES ? print_poses(w, news, error)
                                             : SINEW_OK;
 }

@@ -82,8 +82,8 @@ typedef struct figure {
     sinew_vec3 offsets[96];
 } figure;
 
-/* The way from the bone before, for the left side. Any other bone is a short step onward. */
-static sinew_vec3 offset_of(const char *role, sinew_vec3 onward)
+/* The way from the bone before, for the left side. Any other bone is a short step main_child. */
+static sinew_vec3 offset_of(const char *role, sinew_vec3 main_child)
 {
     static const struct {
         const char *role;
@@ -98,11 +98,11 @@ static sinew_vec3 offset_of(const char *role, sinew_vec3 onward)
             return offsets[i].offset;
         }
     }
-    return onward;
+    return main_child;
 }
 
 static void add_chain(figure *f, const char *words, int parent, const char *mark, const char *side,
-                      sinew_vec3 onward)
+                      sinew_vec3 main_child)
 {
     for (const char *at = words; *at; at += *at == ' ') {
         int bone = f->count++;
@@ -115,7 +115,7 @@ static void add_chain(figure *f, const char *words, int parent, const char *mark
             append(f->roles[bone], sizeof *f->roles, "%s%.*s", side, length, at);
             at += length;
         }
-        f->offsets[bone] = offset_of(f->roles[bone] + strlen(side), onward);
+        f->offsets[bone] = offset_of(f->roles[bone] + strlen(side), main_child);
         f->offsets[bone].x *= side[0] == 'R' ? -1 : 1;
         f->parents[bone] = parent;
         parent = bone;

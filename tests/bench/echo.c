@@ -5,8 +5,8 @@
  * message, and the round trips. */
 #define _GNU_SOURCE
 
-#include "latencies.h"
-#include "stopwatch.h"
+#include "timing/latencies.h"
+#include "timing/stopwatch.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

@@ -1,4 +1,4 @@
-#include "decimal.h"
+#include "output/decimal.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-foreach name : ['bad_server', 'buffer', 'client', 'sync']
+foreach name : ['bad_server', 'buffer', 'client', 'clock_sync']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

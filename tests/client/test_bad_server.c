@@ -155,7 +155,7 @@ static sinew_bytes real_reply(const sinew_request *request)
     visitor_bring(&guest, people);
     visitor_apply(&guest, crowd_move(people, 0));
 
-    guest.session.mailbox.member->sequence = guest.exchange.sequence = 0;
+    guest.session.mailbox.member->sequence = guest.protocol.sequence = 0;
     lobby.house.limits.message_bytes = 300;
     visitor_send(&guest, *request);
     sinew_packet *reply = present(sinew_session_take(&guest.session));
@@ -171,19 +171,19 @@ static sinew_bytes real_reply(const sinew_request *request)
 /* Whether the bytes make a reply. If so, all of it can be read. */
 static bool makes_a_reply(const sinew_request *request, const uint8_t *bytes, size_t size)
 {
-    sinew_exchange exchange;
+    sinew_protocol protocol;
     sinew_error error;
     size_t sent;
-    expect_ok(sinew_exchange_open(&exchange, &(sinew_client_def){0}, &error), &error);
-    sinew_exchange_wrote(&exchange, sinew_exchange_output(&exchange).size);
-    expect_ok(sinew_exchange_ask(&exchange, request, &sent, &error), &error);
-    assert_true(sinew_bytes_append(&exchange.input, WELCOME, sizeof WELCOME - 1));
+    expect_ok(sinew_protocol_open(&protocol, &(sinew_client_def){0}, &error), &error);
+    sinew_protocol_wrote(&protocol, sinew_protocol_output(&protocol).size);
+    expect_ok(sinew_protocol_queue_request(&protocol, request, &sent, &error), &error);
+    assert_true(sinew_bytes_append(&protocol.input, WELCOME, sizeof WELCOME - 1));
     sinew_answer *answer;
-    expect_ok(sinew_exchange_next(&exchange, 0, &answer, &error), &error);
-    sinew_exchange_wrote(&exchange, sinew_exchange_output(&exchange).size);
+    expect_ok(sinew_protocol_next(&protocol, 0, &answer, &error), &error);
+    sinew_protocol_wrote(&protocol, sinew_protocol_output(&protocol).size);
 
-    assert_true(sinew_bytes_append(&exchange.input, bytes, size));
-    sinew_exchange_next(&exchange, 0, &answer, &error);
+    assert_true(sinew_bytes_append(&protocol.input, bytes, size));
+    sinew_protocol_next(&protocol, 0, &answer, &error);
     if (answer && answer->reply.news == SINEW_NEWS_NONE && answer->reply.error.status == SINEW_OK) {
         const sinew_reply *reply = &answer->reply;
         for (size_t i = 0; i < request->character_count; i++) {
@@ -198,8 +198,8 @@ static bool makes_a_reply(const sinew_request *request, const uint8_t *bytes, si
         same_value(&reply->value, &reply->value);
     }
     bool made = answer != NULL;
-    sinew_exchange_release(&exchange, answer);
-    sinew_exchange_close(&exchange);
+    sinew_protocol_release(&protocol, answer);
+    sinew_protocol_close(&protocol);
     return made;
 }
 

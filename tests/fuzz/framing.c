@@ -1,11 +1,11 @@
 /* Streams of messages with their lengths, and the client that reads them from a server that it
  * cannot trust. An input is a list of moves. Whole or in pieces, the stream must give the same. */
 
-#include "exchange.h"
 #include "fixtures/memory_server.h"
 #include "fixtures/protobuf_lists.h"
 #include "fixtures/sample_requests.h"
 #include "link/link.h"
+#include "protocol/protocol.h"
 #include "same.h"
 
 #include <math.h>
@@ -197,7 +197,7 @@ static void read_news(fuzz_bytes *trace, const sinew_reply *reply)
 /* ---- A client ---- */
 
 typedef struct client {
-    sinew_exchange exchange;
+    sinew_protocol protocol;
     const sinew_request *asked[MOST_MOVES];
     uint64_t answered;
     double now;
@@ -209,7 +209,7 @@ typedef struct client {
 static void check_answer(client *self, const sinew_reply *reply)
 {
     fuzz_require(reply->sequence == self->answered + 1 &&
-                 reply->sequence <= self->exchange.sequence);
+                 reply->sequence <= self->protocol.sequence);
     const sinew_request *request = self->asked[self->answered++];
     fuzz_require(reply->kind == request->kind);
     size_t poses = request->character_count, verdicts = request->query != NULL;
@@ -243,11 +243,11 @@ static void take_replies(client *self)
     sinew_error error;
     sinew_answer *answer;
     sinew_status status;
-    while ((status = sinew_exchange_next(&self->exchange, self->now, &answer, &error)) ==
+    while ((status = sinew_protocol_next(&self->protocol, self->now, &answer, &error)) ==
                SINEW_OK &&
            answer) {
         read_reply(self, &answer->reply);
-        sinew_exchange_release(&self->exchange, answer);
+        sinew_protocol_release(&self->protocol, answer);
     }
     if (status != SINEW_OK) {
         /* That would tell the caller to ask again. */
@@ -262,7 +262,7 @@ static void receive(client *self, fuzz_bytes stream, size_t piece)
 {
     for (size_t at = 0, size; at < stream.size && !self->has_ended; at += size) {
         size = least(piece, stream.size - at);
-        self->has_ended = !sinew_bytes_append(&self->exchange.input, stream.data + at, size);
+        self->has_ended = !sinew_bytes_append(&self->protocol.input, stream.data + at, size);
         if (!self->has_ended) {
             take_replies(self);
         }
@@ -274,17 +274,18 @@ static void ask(client *self, const sinew_request *request)
 {
     sinew_error error;
     size_t size;
-    self->asked[self->exchange.sequence] = request;
-    sinew_status status = sinew_exchange_ask(&self->exchange, request, &size, &error);
+    self->asked[self->protocol.sequence] = request;
+    sinew_status status = sinew_protocol_queue_request(&self->protocol, request, &size, &error);
     self->has_ended = !fuzz_accepted(status, &error) && status == SINEW_NO_MEMORY;
 }
 
 static void write_some(client *self, size_t most)
 {
-    for (sinew_span span; most > 0 && (span = sinew_exchange_output(&self->exchange)).size > 0;) {
+    for (sinew_byte_span span;
+         most > 0 && (span = sinew_protocol_output(&self->protocol)).size > 0;) {
         size_t size = least(span.size, most);
         fuzz_append(&self->trace, span.data, size);
-        sinew_exchange_wrote(&self->exchange, size);
+        sinew_protocol_wrote(&self->protocol, size);
         most -= size;
     }
 }
@@ -299,17 +300,17 @@ static void play(client *self, fuzz_move move, bool is_cut)
         write_some(self, move.amount ? (size_t)move.amount : SIZE_MAX);
         break;
     case DO_RESUME:
-        self->has_ended = !sinew_exchange_resume(&self->exchange);
+        self->has_ended = !sinew_protocol_resume(&self->protocol);
         break;
     case DO_WAIT:
         self->now += (double)(move.amount % 10000) / 1000;
-        sinew_exchange_ping(&self->exchange, self->now);
+        sinew_protocol_ping(&self->protocol, self->now);
         break;
     default:
         receive(self, bytes_of(move), is_cut ? move.who % 256 + 1 : SIZE_MAX);
     }
-    fuzz_require(self->exchange.written <= sinew_bytes_size(&self->exchange.requests));
-    fuzz_require(isfinite(sinew_sync_room_time(&self->exchange.sync, self->now)));
+    fuzz_require(self->protocol.written <= sinew_bytes_size(&self->protocol.requests));
+    fuzz_require(isfinite(sinew_clock_sync_room_time(&self->protocol.sync, self->now)));
 }
 
 static void open_client(client *self)
@@ -317,7 +318,7 @@ static void open_client(client *self)
     sinew_error error;
     *self = (client){.now = 100};
     sinew_client_def def = {sizeof def, .room = "a", .predicts = true};
-    self->has_ended = !fuzz_succeeded(sinew_exchange_open(&self->exchange, &def, &error), &error);
+    self->has_ended = !fuzz_succeeded(sinew_protocol_open(&self->protocol, &def, &error), &error);
 }
 
 static fuzz_bytes run_client(fuzz_view moves, bool is_cut)
@@ -328,9 +329,9 @@ static fuzz_bytes run_client(fuzz_view moves, bool is_cut)
     for (size_t i = 0; i < MOST_MOVES && !self.has_ended && fuzz_move_next(&moves, &move); i++) {
         play(&self, move, is_cut);
     }
-    note(&self.trace, self.exchange.heard);
-    sinew_exchange_say_goodbye(&self.exchange);
-    sinew_exchange_close(&self.exchange);
+    note(&self.trace, self.protocol.heard);
+    sinew_protocol_say_goodbye(&self.protocol);
+    sinew_protocol_close(&self.protocol);
     return self.trace;
 }
 
@@ -367,22 +368,22 @@ static void rehearse(rehearsal *r, fuzz_move move)
     play(&r->client, move, false);
 }
 
-static void deliver(sinew_exchange *from, sinew_session *to)
+static void deliver(sinew_protocol *from, sinew_session *to)
 {
-    for (sinew_span span; (span = sinew_exchange_output(from)).size > 0;) {
+    for (sinew_byte_span span; (span = sinew_protocol_output(from)).size > 0;) {
         sinew_error error;
         sinew_framed message;
         sinew_bytes bytes = {.data = (uint8_t *)span.data, .end = span.size};
         fuzz_succeeded(sinew_framing_peek(&bytes, SIZE_MAX, &message, &error), &error);
         fuzz_succeeded(sinew_session_receive(to, message.data, message.size, 0, &error), &error);
-        sinew_exchange_wrote(from, message.span);
+        sinew_protocol_wrote(from, message.span);
     }
 }
 
 static void converse(rehearsal *r)
 {
     fuzz_move_add(&r->moves, (fuzz_move){DO_WRITE});
-    deliver(&r->client.exchange, &r->session);
+    deliver(&r->client.protocol, &r->session);
     for (sinew_packet *packet; (packet = sinew_session_take(&r->session));) {
         sinew_bytes rest = packet->bytes;
         for (sinew_framed part; rest.start < rest.end; rest.start += part.span) {
@@ -406,11 +407,11 @@ static void meddle(rehearsal *r, fuzz_request_name name)
     open_client(&other);
     fuzz_server_open_session(&r->server, &r->other);
     ask(&other, &fuzz_requests[name]);
-    deliver(&other.exchange, &r->other);
-    other.exchange.is_in_room = true;
-    deliver(&other.exchange, &r->other);
+    deliver(&other.protocol, &r->other);
+    other.protocol.is_in_room = true;
+    deliver(&other.protocol, &r->other);
     hang_up(&r->other, &(sinew_error){SINEW_CLOSED, "", "goodbye"});
-    sinew_exchange_close(&other.exchange);
+    sinew_protocol_close(&other.protocol);
 }
 
 static void add_seed(fuzz_request_name first, fuzz_request_name last, size_t message_bytes,
@@ -438,12 +439,12 @@ static void add_seed(fuzz_request_name first, fuzz_request_name last, size_t mes
     converse(&r);
     rehearse(&r, (fuzz_move){DO_WAIT, .amount = 2000});
     converse(&r);
-    fuzz_require(!r.client.has_ended && r.client.answered == r.client.exchange.sequence);
+    fuzz_require(!r.client.has_ended && r.client.answered == r.client.protocol.sequence);
     fuzz_seed("a conversation", use, r.moves.data, r.moves.size);
 
     hang_up(&r.session, &(sinew_error){SINEW_CLOSED, "", "goodbye"});
     fuzz_server_close(&r.server);
-    sinew_exchange_close(&r.client.exchange);
+    sinew_protocol_close(&r.client.protocol);
     free(r.client.trace.data);
     free(r.moves.data);
 }

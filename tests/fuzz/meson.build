@@ -49,7 +49,7 @@ fuzz_server_dep = declare_dependency(
     dependencies: [fuzz_dep, rooms_dep],
   ),
   include_directories: client_public,
-  dependencies: [exchange_dep, rooms_dep, libm_dep],
+  dependencies: [client_protocol_dep, rooms_dep, libm_dep],
 )
 fuzz_room_dep = declare_dependency(sources: files('fixtures/protocol_checker.c', 'fixtures/role_checks.c', 'room_seeds.c'))
 fuzz_web_dep = declare_dependency(

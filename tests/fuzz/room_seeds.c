@@ -4,7 +4,7 @@
 #include "fixtures/sample_requests.h"
 #include "fixtures/scripts.h"
 #include "policy.h"
-#include "requests.h"
+#include "protocol/requests.h"
 #include "room_moves.h"
 
 #include <sinew/compact.h>

@@ -6,7 +6,7 @@ not_a_plugin = shared_module(
   dependencies: sinew_dep,
 )
 
-server_checks_deps = [wire_checks_dep, rooms_dep, exchange_dep, client_dep, libm_dep]
+server_checks_deps = [wire_checks_dep, rooms_dep, client_protocol_dep, client_dep, libm_dep]
 server_checks_dep = declare_dependency(
   link_with: static_library(
     'server-checks',

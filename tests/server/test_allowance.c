@@ -24,7 +24,7 @@ static void a_player_has_so_many_characters_and_makes_them_so_fast(void **state)
     lobby_wait(&p->lobby, 5);
     granted(visitor_spawn(&p->player, 0));
     expect_refusal(visitor_spawn(&p->player, 0), SINEW_LIMIT, "", "(player_characters)");
-    sinew_spawn_options gift = {.owner = p->player.exchange.welcome.member};
+    sinew_spawn_options gift = {.owner = p->player.protocol.welcome.member};
     granted(spawn_with(&p->boss, "walker", gift));
 }
 
@@ -104,8 +104,8 @@ static void a_new_room_has_the_servers_rules_for_time(void **state)
     limits_of(p)->frame_ticks = 5;
     limits_of(p)->history_seconds = 0.25;
     visitor_join(&p->guest, &p->lobby, NULL, 0);
-    assert_int_equal(p->guest.exchange.welcome.frame_ticks, 5);
-    assert_true(p->guest.exchange.welcome.history_seconds == 0.25);
+    assert_int_equal(p->guest.protocol.welcome.frame_ticks, 5);
+    assert_true(p->guest.protocol.welcome.history_seconds == 0.25);
     visitor_bring(&p->guest, p->people);
     granted(send_frame(&p->guest, frame_at(1, 0)));
     assert_int_equal(granted(send_frame(&p->guest, frame_at(1, 30)))->outputs[0]->skipped_ticks,

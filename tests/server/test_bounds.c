@@ -10,7 +10,7 @@ enum { GIVEN = 1 };
 static void give(party *p, const sinew_bounds_def *bounds)
 {
     sinew_profile_def bare = {sizeof bare, "bare", "chain", .bounds = bounds};
-    sinew_spawn_options options = {.owner = p->player.exchange.welcome.member};
+    sinew_spawn_options options = {.owner = p->player.protocol.welcome.member};
     granted(
         visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &bare}));
     granted(spawn_with(&p->boss, "bare", options));
@@ -149,7 +149,7 @@ static void frames_from_long_ago_travel_nowhere_in_a_live_room(void **state)
 {
     party *p = *state;
     granted(spawn_with(&p->boss, "walker",
-                       (sinew_spawn_options){.owner = p->player.exchange.welcome.member}));
+                       (sinew_spawn_options){.owner = p->player.protocol.welcome.member}));
     untouched(send_frame(&p->player, frame_to(GIVEN, -6000, 0)));
     const sinew_reply *reply = send_frame(&p->player, frame_to(GIVEN, -5940, 15));
     assert_true(held(reply, "root.translation", "in 0 s")->root.translation.x == 0);
@@ -208,7 +208,7 @@ static void a_player_cannot_fill_the_queue_that_a_hit_needs(void **state)
 {
     party *p = *state;
     granted(spawn_with(&p->boss, "walker",
-                       (sinew_spawn_options){.owner = p->player.exchange.welcome.member}));
+                       (sinew_spawn_options){.owner = p->player.protocol.welcome.member}));
     granted(send_frame(&p->boss, frame_at(GIVEN, 0)));
     const sinew_reply *reply;
     do {

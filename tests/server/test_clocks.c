@@ -39,7 +39,7 @@ static void a_player_cannot_pass_the_authoritys_time(void **state)
 static void the_first_hello_sets_the_clock(void **state)
 {
     party *p = *state;
-    assert_int_equal(p->player.exchange.welcome.clock, SINEW_CLOCK_LIVE);
+    assert_int_equal(p->player.protocol.welcome.clock, SINEW_CLOCK_LIVE);
     visitor_enter(&p->guest, &p->lobby,
                   (sinew_client_def){.room = "arena", .clock = SINEW_CLOCK_DRIVEN});
     expect_error(&p->guest.end, SINEW_INVALID, "clock", "is live, not driven");

@@ -40,12 +40,12 @@ static void a_shot_that_is_sent_again_gets_its_first_verdict_and_hits_once(void 
     sinew_batch batch = {sizeof batch, .shots = &shot, .shot_count = 1};
     sinew_command step = {SINEW_COMMAND_STEP, .step = &batch};
     /* As a client does that counts nothing, and just sends again what has had no reply. */
-    p->boss.exchange.may_resume = false;
+    p->boss.protocol.may_resume = false;
     granted(visitor_apply(&p->boss, step));
     expect_news(&p->player, SINEW_NEWS_COMMAND);
     granted(visitor_apply(&p->player, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 1}));
 
-    p->boss.exchange.sequence--;
+    p->boss.protocol.sequence--;
     assert_int_equal(granted(visitor_apply(&p->boss, step))->verdicts->contacts->character, 1);
     assert_null(visitor_hear(&p->player));
 }
@@ -103,14 +103,14 @@ static void only_the_key_takes_a_members_place_even_from_a_live_connection(void 
     granted(visitor_spawn(&p->player, 0));
     for (size_t wrong = 2; wrong-- > 0;) {
         party_invite(p, SINEW_ROLE_VIEWER, NULL);
-        memcpy(p->guest.exchange.key, p->player.exchange.key, SINEW_RESUME_KEY_BYTES);
-        p->guest.exchange.key[SINEW_RESUME_KEY_BYTES - 1] ^= (uint8_t)wrong;
-        p->guest.exchange.heard = p->player.exchange.heard;
+        memcpy(p->guest.protocol.key, p->player.protocol.key, SINEW_RESUME_KEY_BYTES);
+        p->guest.protocol.key[SINEW_RESUME_KEY_BYTES - 1] ^= (uint8_t)wrong;
+        p->guest.protocol.heard = p->player.protocol.heard;
         visitor_drop(&p->guest);
         visitor_resume(&p->guest);
         assert_int_equal(p->guest.end.status, wrong ? SINEW_NOT_FOUND : SINEW_OK);
     }
-    assert_int_equal(p->guest.exchange.welcome.role, SINEW_ROLE_PLAYER);
+    assert_int_equal(p->guest.protocol.welcome.role, SINEW_ROLE_PLAYER);
     assert_null(visitor_hear(&p->player));
     expect_error(&p->player.end, SINEW_CLOSED, "resume_key", "another connection");
     assert_int_equal(cast_size(p), 1);

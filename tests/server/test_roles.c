@@ -5,7 +5,7 @@ enum { BOSSES = 1, GIVEN = 2, OWN = 3 };
 
 static void spawn_one_of_each(party *p)
 {
-    sinew_member_id player = p->player.exchange.welcome.member;
+    sinew_member_id player = p->player.protocol.welcome.member;
     assert_int_equal(granted(visitor_spawn(&p->boss, 0))->character, BOSSES);
     granted(spawn_with(&p->boss, "walker", (sinew_spawn_options){.owner = player}));
     assert_int_equal(granted(visitor_spawn(&p->player, 0))->character, OWN);
@@ -110,14 +110,14 @@ static void a_viewer_only_watches(void **state)
     party *p = *state;
     spawn_one_of_each(p);
     party_invite(p, SINEW_ROLE_VIEWER, NULL);
-    assert_int_equal(p->guest.exchange.welcome.role, SINEW_ROLE_VIEWER);
+    assert_int_equal(p->guest.protocol.welcome.role, SINEW_ROLE_VIEWER);
     expect_refusal(visitor_spawn(&p->guest, 0), SINEW_DENIED, "", "only watch");
     sinew_query ray = {sizeof ray, .direction = {1, 0, 0}};
     expect_refusal(visitor_call(&p->guest, (sinew_request){SINEW_REQUEST(QUERY), .query = &ray}),
                    SINEW_DENIED, "", "only watch");
     granted(read_pose(&p->guest, BOSSES));
 
-    sinew_spawn_options options = {.owner = p->guest.exchange.welcome.member};
+    sinew_spawn_options options = {.owner = p->guest.protocol.welcome.member};
     expect_refusal(spawn_with(&p->boss, "walker", options), SINEW_INVALID, "owner", "is a viewer");
     options.owner = 99;
     expect_refusal(spawn_with(&p->boss, "walker", options), SINEW_NOT_FOUND, "owner", "member 99");

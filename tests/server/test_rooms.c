@@ -55,7 +55,7 @@ static void the_first_hello_sets_the_tick_rate(void **state)
     visitor_leave(&f->bob);
 
     visitor_join(&f->bob, &f->lobby, "arena", 0);
-    const sinew_welcome *welcome = &f->bob.exchange.welcome;
+    const sinew_welcome *welcome = &f->bob.protocol.welcome;
     assert_int_equal(welcome->tick_rate, 30);
     assert_string_equal(welcome->room, "arena");
     assert_string_equal(welcome->server_version, sinew_version());

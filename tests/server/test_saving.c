@@ -85,7 +85,7 @@ static void a_whole_room_goes_on_to_the_bit_and_sends_again_what_was_lost(void *
         }
         crowd_expect(p->people, granted(visitor_hear(&p->boss)));
     }
-    assert_int_equal(p->boss.exchange.welcome.restarts, 0);
+    assert_int_equal(p->boss.protocol.welcome.restarts, 0);
     assert_int_equal(granted(visitor_spawn(&p->player, 0))->character, 4);
     assert_int_equal(expect_news(&p->guest, SINEW_NEWS_SPAWN)->newcomer->owner, 2);
 }
@@ -170,7 +170,7 @@ static void a_live_rooms_time_runs_on_and_it_waits_only_so_long(void **state)
     granted(send_frame(&p->boss, frame_at(1, 300)));
     move_to(p, save(p, true), 2);
     visitor_resume(&p->boss);
-    assert_float_equal(p->boss.exchange.sync.room_time, 7, 1e-6);
+    assert_float_equal(p->boss.protocol.sync.room_time, 7, 1e-6);
     lobby_wait(&p->lobby, 0.29);
     sinew_lobby_review(&p->lobby, lobby_now());
     assert_true(sinew_session_is_held(&p->boss.session));
@@ -219,7 +219,7 @@ static void after_a_restart_no_request_is_lost_or_applied_twice(void **state)
     visitor_drop(&p->boss);
     visitor_resume(&p->boss);
     assert_null(visitor_hear(&p->boss));
-    assert_int_equal(p->boss.exchange.welcome.restarts, 1);
+    assert_int_equal(p->boss.protocol.welcome.restarts, 1);
 }
 
 static void watchers_and_those_who_predict_are_told_the_room_anew(void **state)
@@ -321,7 +321,7 @@ static void rooms_of_version_1_open(void **state)
         expect_ok(restore(p, "arena", saved, 0, &error), &error);
         sinew_bytes_free(&saved);
         party_invite(p, SINEW_ROLE_AUTHORITY, &everything);
-        assert_int_equal(p->guest.exchange.welcome.member, 4);
+        assert_int_equal(p->guest.protocol.welcome.member, 4);
         for (sinew_member_id owner = 1; owner <= 3; owner++) {
             assert_true(sinew_room_member(p->lobby.rooms, owner)->may_resume);
         }

@@ -41,7 +41,7 @@ static void no_event_of_a_players_puts_a_watcher_out(void **state)
     party *p = *state;
     lower_limit(p);
     p->lobby.house.limits.player_cost = 1e9;
-    p->player.exchange.may_resume = false; /* Or else its requests would carry a count. */
+    p->player.protocol.may_resume = false; /* Or else its requests would carry a count. */
     granted(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(SUBSCRIBE)}));
     granted(visitor_spawn(&p->player, 0));
     granted(send_frame(&p->boss, frame_at(1, late)));

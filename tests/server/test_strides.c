@@ -44,9 +44,9 @@ static void a_newcomer_is_welcomed_when_it_has_ended(void **state)
     crowd *people = begin_stride(p);
     p->guest = (visitor){.leaves_strides = true};
     sinew_client_def def = {.room = "arena"};
-    expect_ok(sinew_exchange_open(&p->guest.exchange, &def, &p->guest.end), &p->guest.end);
+    expect_ok(sinew_protocol_open(&p->guest.protocol, &def, &p->guest.end), &p->guest.end);
     visitor_connect(&p->guest, &p->lobby);
-    assert_true(sinew_session_is_held(&p->guest.session) && !p->guest.exchange.welcomed);
+    assert_true(sinew_session_is_held(&p->guest.session) && !p->guest.protocol.welcomed);
     lobby_finish_strides(&p->lobby);
     visitor_hear(&p->guest);
     assert_int_equal(granted(read_pose(&p->guest, COUNT))->outputs[0]->tick, 60);
@@ -85,7 +85,7 @@ static void one_that_waits_is_let_into_the_room_that_a_held_newcomer_makes_afres
     visitor later[2] = {{.leaves_strides = true}, {.leaves_strides = true}};
     for (size_t i = 0; i < SINEW_COUNT(later); i++) {
         sinew_client_def def = {.room = "arena", .waits = i == 1};
-        expect_ok(sinew_exchange_open(&later[i].exchange, &def, &later[i].end), &later[i].end);
+        expect_ok(sinew_protocol_open(&later[i].protocol, &def, &later[i].end), &later[i].end);
         visitor_connect(&later[i], &p->lobby);
     }
     const sinew_error reason = {SINEW_LIMIT};
@@ -95,7 +95,7 @@ static void one_that_waits_is_let_into_the_room_that_a_held_newcomer_makes_afres
     lobby_finish_strides(&p->lobby);
     for (size_t i = 0; i < SINEW_COUNT(later); i++) {
         visitor_hear(&later[i]);
-        assert_true(later[i].exchange.welcomed);
+        assert_true(later[i].protocol.welcomed);
         visitor_leave(&later[i]);
     }
 }

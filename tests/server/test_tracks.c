@@ -128,15 +128,15 @@ static void streams_end_with_their_characters_and_subscriptions(void **state)
     granted(visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 2}));
     expect_news(&p->guest, SINEW_NEWS_DESPAWN);
     hear_poses(p, &p->player);
-    assert_int_equal(p->boss.exchange.follower.replies.count, 2);
-    assert_int_equal(p->guest.exchange.follower.replies.count, 1);
-    assert_int_equal(p->player.exchange.follower.watched.count, 2);
+    assert_int_equal(p->boss.protocol.pose_streams.replies.count, 2);
+    assert_int_equal(p->guest.protocol.pose_streams.replies.count, 1);
+    assert_int_equal(p->player.protocol.pose_streams.watched.count, 2);
 
     terms.characters = &(sinew_character_id){3};
     terms.character_count = 1;
     subscribe(&p->player, &terms);
     assert_int_equal(hear_poses(p, &p->player), 1);
-    assert_int_equal(p->player.exchange.follower.watched.count, 1);
+    assert_int_equal(p->player.protocol.pose_streams.watched.count, 1);
 }
 
 static void without_memory_for_a_stream_poses_come_exact(void **state)
@@ -189,7 +189,7 @@ static void a_damaged_pose_is_refused_and_resuming_mends_the_stream(void **state
         }
         if (tick == 4 || tick == 9) {
             assert_null(visitor_hear(&p->player));
-            assert_true(sinew_exchange_may_recover(&p->player.exchange));
+            assert_true(sinew_protocol_may_recover(&p->player.protocol));
             p->player.end.status = SINEW_OK;
             visitor_drop(&p->player);
             visitor_resume(&p->player);

@@ -50,7 +50,7 @@ static void a_late_joiner_gets_the_definitions_that_a_character_was_made_from(vo
                  &p->people->definitions[0]);
     same_command(&(sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = met->profile},
                  &p->people->definitions[1]);
-    assert_int_equal(met->owner, p->boss.exchange.welcome.member);
+    assert_int_equal(met->owner, p->boss.protocol.welcome.member);
     assert_int_equal(met->metadata_size, 3);
     assert_memory_equal(met->metadata, "A\0n", 3);
     const sinew_reply *news = expect_news(&p->guest, SINEW_NEWS_POSES);
@@ -60,7 +60,7 @@ static void a_late_joiner_gets_the_definitions_that_a_character_was_made_from(vo
 
     granted(visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 1}));
     assert_int_equal(expect_news(&p->guest, SINEW_NEWS_DESPAWN)->character, 1);
-    assert_null(p->guest.exchange.definitions.first);
+    assert_null(p->guest.protocol.definitions.first);
 
     static const char too_much[SINEW_MAX_METADATA + 1];
     expect_refusal(spawn_with(&p->boss, "walker", (sinew_spawn_options){0, 0, too_much, 4097}),
@@ -266,7 +266,7 @@ static void a_viewer_waits_for_its_room_and_hears_of_its_end(void **state)
     visitor_leave(&p->player);
     lobby_wait(&p->lobby, 1000);
     assert_null(visitor_hear(&p->guest));
-    assert_false(p->guest.closed || p->guest.exchange.welcomed);
+    assert_false(p->guest.closed || p->guest.protocol.welcomed);
 
     visitor_join(&p->boss, &p->lobby, "arena", 0);
     visitor_bring(&p->boss, p->people);
@@ -286,7 +286,7 @@ static void poses_of_a_large_room_come_in_runs_and_parts(void **state)
     p->lobby.house.limits.message_bytes = 2000;
     crowd_destroy(p->people);
     p->people = crowd_create(5, 600);
-    p->boss.exchange.welcome.max_message_bytes = 2000;
+    p->boss.protocol.welcome.max_message_bytes = 2000;
     spawn_crowd(p);
     move_crowd(p, 0);
     party_invite(p, SINEW_ROLE_VIEWER, &everything);

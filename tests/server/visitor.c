@@ -92,15 +92,15 @@ static void close_session(visitor *self, const sinew_error *reason)
     }
 }
 
-static sinew_bytes bytes_of(sinew_span span)
+static sinew_bytes bytes_of(sinew_byte_span span)
 {
     return (sinew_bytes){.data = (uint8_t *)span.data, .end = span.size};
 }
 
 static void write_all(visitor *self)
 {
-    while (!self->closed && sinew_exchange_output(&self->exchange).size > 0) {
-        sinew_bytes output = bytes_of(sinew_exchange_output(&self->exchange));
+    while (!self->closed && sinew_protocol_output(&self->protocol).size > 0) {
+        sinew_bytes output = bytes_of(sinew_protocol_output(&self->protocol));
         sinew_error error;
         sinew_framed message;
         expect_ok(sinew_framing_peek(&output, sinew_session_message_limit(&self->session), &message,
@@ -111,7 +111,7 @@ static void write_all(visitor *self)
             SINEW_OK) {
             close_session(self, &error);
         }
-        sinew_exchange_wrote(&self->exchange, message.span);
+        sinew_protocol_wrote(&self->protocol, message.span);
         if (!self->leaves_strides) {
             lobby_finish_strides(self->session.lobby);
         }
@@ -121,7 +121,7 @@ static void write_all(visitor *self)
 static void take_packet(visitor *self, sinew_packet *packet)
 {
     sinew_bytes rest = packet->bytes;
-    assert_true(sinew_bytes_append(&self->exchange.input, rest.data, rest.end));
+    assert_true(sinew_bytes_append(&self->protocol.input, rest.data, rest.end));
     for (sinew_framed part; rest.start < rest.end; rest.start += part.span) {
         assert_int_equal(sinew_framing_peek(&rest, SIZE_MAX, &part, NULL), SINEW_OK);
         self->replies_sent++;
@@ -139,14 +139,14 @@ static void read_all(visitor *self)
          packet = sinew_session_take(&self->session)) {
         take_packet(self, packet);
     }
-    sinew_exchange_release(&self->exchange, self->answer);
+    sinew_protocol_release(&self->protocol, self->answer);
     self->answer = NULL;
     sinew_answer **link = &self->unread;
     while (*link) {
         link = &(*link)->next;
     }
     while (self->end.status == SINEW_OK &&
-           sinew_exchange_next(&self->exchange, now, link, &self->end) == SINEW_OK && *link) {
+           sinew_protocol_next(&self->protocol, now, link, &self->end) == SINEW_OK && *link) {
         link = &(*link)->next;
         *link = NULL;
     }
@@ -178,7 +178,7 @@ void visitor_enter_with(visitor *self, sinew_lobby *lobby, sinew_client_def def,
                         const sinew_grant *grant)
 {
     *self = (visitor){.grant = grant};
-    expect_ok(sinew_exchange_open(&self->exchange, &def, &self->end), &self->end);
+    expect_ok(sinew_protocol_open(&self->protocol, &def, &self->end), &self->end);
     visitor_connect(self, lobby);
 }
 
@@ -193,14 +193,14 @@ void visitor_leave(visitor *self)
     if (!self->session.lobby) {
         return;
     }
-    sinew_exchange_say_goodbye(&self->exchange);
+    sinew_protocol_say_goodbye(&self->protocol);
     write_all(self);
     close_session(self, NULL);
     sinew_session_free(&self->session);
     do {
-        sinew_exchange_release(&self->exchange, self->answer);
+        sinew_protocol_release(&self->protocol, self->answer);
     } while (lend(self, &self->unread));
-    sinew_exchange_close(&self->exchange);
+    sinew_protocol_close(&self->protocol);
     *self = (visitor){0};
 }
 
@@ -208,7 +208,7 @@ void visitor_drop(visitor *self)
 {
     close_session(self, NULL);
     sinew_packets_free(&self->session.mailbox.unsent);
-    assert_true(sinew_exchange_resume(&self->exchange));
+    assert_true(sinew_protocol_resume(&self->protocol));
 }
 
 void visitor_resume(visitor *self)
@@ -221,7 +221,7 @@ void visitor_send(visitor *self, sinew_request request)
 {
     sinew_error error;
     size_t size;
-    expect_ok(sinew_exchange_ask(&self->exchange, &request, &size, &error), &error);
+    expect_ok(sinew_protocol_queue_request(&self->protocol, &request, &size, &error), &error);
     write_all(self);
 }
 
@@ -239,7 +239,7 @@ const sinew_reply *visitor_call(visitor *self, sinew_request request)
     visitor_send(self, request);
     read_all(self);
     sinew_answer **link = &self->unread;
-    while (*link && (*link)->reply.sequence != self->exchange.sequence) {
+    while (*link && (*link)->reply.sequence != self->protocol.sequence) {
         link = &(*link)->next;
     }
     return lend(self, link);

@@ -3,7 +3,7 @@
 #define SINEW_TESTS_SERVER_VISITOR_H
 
 #include "crowd.h"
-#include "exchange.h"
+#include "protocol/protocol.h"
 #include "session.h"
 
 /* One that sets no limit of its own, and whose keys count up. */
@@ -23,7 +23,7 @@ void lobby_wait(sinew_lobby *lobby, double seconds);
 sinew_bell silent_bell(void);
 
 typedef struct visitor {
-    sinew_exchange exchange;
+    sinew_protocol protocol;
     sinew_session session;
     const sinew_grant *grant;
     bool leaves_strides; /* Else each that it begins runs to its end at once. */

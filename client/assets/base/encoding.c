@@ -1,8 +1,8 @@
-#include "encoding.h"
+#include "base/encoding.h"
 
 #include <string.h>
 
-sinew_encoding sinew_encoding_of(sinew_bytes start)
+sinew_encoding sinew_encoding_of(sinew_file_bytes start)
 {
     if (start.size < 2) {
         return SINEW_UTF8;
@@ -40,7 +40,7 @@ static char *put_utf8(char *out, uint32_t code)
 }
 
 /* A lone surrogate becomes invalid UTF-8, which is refused later, where its line is known. */
-static char *put_utf16(char *out, sinew_bytes bytes, sinew_encoding encoding)
+static char *put_utf16(char *out, sinew_file_bytes bytes, sinew_encoding encoding)
 {
     for (size_t at = 0; at + 2 <= bytes.size; at += 2) {
         uint32_t code = sinew_unit_at(bytes.data + at, encoding);
@@ -70,7 +70,7 @@ static void unify_line_ends(char *text)
     *out = '\0';
 }
 
-char *sinew_decode_text(sinew_reader *reader, sinew_bytes bytes, sinew_encoding encoding)
+char *sinew_decode_text(sinew_reader *reader, sinew_file_bytes bytes, sinew_encoding encoding)
 {
     bool wide = encoding != SINEW_UTF8;
     char *text = sinew_reader_allocate(reader, (wide ? bytes.size / 2 * 3 : bytes.size) + 1, 1);

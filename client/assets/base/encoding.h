@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_ENCODING_H
 #define SINEW_ASSETS_ENCODING_H
 
-#include "file.h"
+#include "base/file.h"
 #include "support/text.h"
 
 typedef enum sinew_encoding {
@@ -12,13 +12,13 @@ typedef enum sinew_encoding {
 } sinew_encoding;
 
 /* Tells by a byte-order mark, or else by where the zero of an ASCII character falls. */
-sinew_encoding sinew_encoding_of(sinew_bytes start);
+sinew_encoding sinew_encoding_of(sinew_file_bytes start);
 
 /* The bytes in one code unit, and the unit at data. */
 size_t sinew_unit_size(sinew_encoding encoding);
 uint32_t sinew_unit_at(const unsigned char *data, sinew_encoding encoding);
 
 /* Drops a byte-order mark, and any padding of zeros. NULL on failure. */
-char *sinew_decode_text(sinew_reader *reader, sinew_bytes bytes, sinew_encoding encoding);
+char *sinew_decode_text(sinew_reader *reader, sinew_file_bytes bytes, sinew_encoding encoding);
 
 #endif

@@ -1,4 +1,4 @@
-#include "field.h"
+#include "base/field.h"
 
 #include "support/text.h"
 

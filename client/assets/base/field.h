@@ -5,7 +5,7 @@
 #ifndef SINEW_ASSETS_FIELD_H
 #define SINEW_ASSETS_FIELD_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 #include <jansson.h>
 

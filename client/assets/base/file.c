@@ -1,4 +1,4 @@
-#include "file.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,13 +29,13 @@ FILE *sinew_file_open(sinew_reader *reader, const char *path)
     return file;
 }
 
-static sinew_bytes read_to_end(sinew_reader *reader, const char *path, FILE *file, size_t room)
+static sinew_file_bytes read_to_end(sinew_reader *reader, const char *path, FILE *file, size_t room)
 {
-    sinew_bytes bytes = {0};
+    sinew_file_bytes bytes = {0};
     for (;; room *= 2) {
         unsigned char *data = sinew_reader_allocate(reader, room, 1);
         if (!data) {
-            return (sinew_bytes){0};
+            return (sinew_file_bytes){0};
         }
         bytes.data = bytes.data ? memcpy(data, bytes.data, bytes.size) : data;
         bytes.size += fread(data + bytes.size, 1, room - bytes.size, file);
@@ -49,7 +49,7 @@ static sinew_bytes read_to_end(sinew_reader *reader, const char *path, FILE *fil
     }
 }
 
-sinew_bytes sinew_file_read(sinew_reader *reader, const char *path)
+sinew_file_bytes sinew_file_read(sinew_reader *reader, const char *path)
 {
     struct stat about;
     bool sized = stat(path, &about) == 0 && S_ISREG(about.st_mode);
@@ -58,9 +58,9 @@ sinew_bytes sinew_file_read(sinew_reader *reader, const char *path)
     }
     FILE *file = sinew_reader_ok(reader) ? sinew_file_open(reader, path) : NULL;
     if (!file) {
-        return (sinew_bytes){0};
+        return (sinew_file_bytes){0};
     }
-    sinew_bytes bytes =
+    sinew_file_bytes bytes =
         read_to_end(reader, path, file, sized ? (size_t)about.st_size + 1 : PIPE_BLOCK);
     fclose(file);
     return bytes;

@@ -2,20 +2,20 @@
 #ifndef SINEW_ASSETS_FILE_H
 #define SINEW_ASSETS_FILE_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 #include <stdio.h>
 
 enum { SINEW_MEBIBYTE = 1 << 20, SINEW_MAX_FILE = 512 * SINEW_MEBIBYTE };
 
-typedef struct sinew_bytes {
+typedef struct sinew_file_bytes {
     unsigned char *data;
     size_t size;
-} sinew_bytes;
+} sinew_file_bytes;
 
 /* These name path in their message unless it is the reader's own. */
 FILE *sinew_file_open(sinew_reader *reader, const char *path);
-sinew_bytes sinew_file_read(sinew_reader *reader, const char *path);
+sinew_file_bytes sinew_file_read(sinew_reader *reader, const char *path);
 
 /* The path of a file that is named relative to the reader's. */
 char *sinew_path_beside(sinew_reader *reader, const char *name);

@@ -1,4 +1,4 @@
-#include "json_build.h"
+#include "base/json_build.h"
 
 #include "support/text.h"
 
@@ -8,12 +8,14 @@
 
 json_t *sinew_put(sinew_reader *reader, json_t *object, const char *key, json_t *value)
 {
-    return sinew_reader_keep(reader, json_object_set_new(object, key, value) == 0 ? value : NULL);
+    return sinew_reader_check_allocation(
+        reader, json_object_set_new(object, key, value) == 0 ? value : NULL);
 }
 
 json_t *sinew_append(sinew_reader *reader, json_t *list, json_t *value)
 {
-    return sinew_reader_keep(reader, json_array_append_new(list, value) == 0 ? value : NULL);
+    return sinew_reader_check_allocation(reader,
+                                         json_array_append_new(list, value) == 0 ? value : NULL);
 }
 
 void sinew_put_text(sinew_reader *reader, json_t *object, const char *key, const char *text)

@@ -3,7 +3,7 @@
 #ifndef SINEW_ASSETS_JSON_BUILD_H
 #define SINEW_ASSETS_JSON_BUILD_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 #include <jansson.h>
 #include <math.h>

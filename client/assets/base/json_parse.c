@@ -1,4 +1,4 @@
-#include "json_parse.h"
+#include "base/json_parse.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static char *blank_comment(char *at)
     return at;
 }
 
-char sinew_json_tidy(char *text)
+char sinew_json_strip_extras(char *text)
 {
     char *comma = NULL; /* One that follows a value, with only space after it so far. */
     bool after_value = false;
@@ -55,7 +55,7 @@ json_t *sinew_json_parse(sinew_reader *reader, const char *text)
     }
     /* Jansson leaves the text empty when most of its allocations fail. */
     if (!problem.text[0] || json_error_code(&problem) == json_error_out_of_memory) {
-        return sinew_reader_keep(reader, NULL);
+        return sinew_reader_check_allocation(reader, NULL);
     }
     enum json_error_code code = json_error_code(&problem);
     bool one_line = reader->line != 0;

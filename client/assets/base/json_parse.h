@@ -2,15 +2,15 @@
 #ifndef SINEW_ASSETS_JSON_PARSE_H
 #define SINEW_ASSETS_JSON_PARSE_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 #include <jansson.h>
 
 /* Overwrites comments and trailing commas with spaces, so that lines keep their numbers. Returns
  * the first character that is left, or '\0'. */
-char sinew_json_tidy(char *text);
+char sinew_json_strip_extras(char *text);
 
-/* Parses tidy text. A repeated key is an error. NULL on failure. */
+/* Parses text that has been stripped so. A repeated key is an error. NULL on failure. */
 json_t *sinew_json_parse(sinew_reader *reader, const char *text);
 
 #endif

@@ -1,6 +1,6 @@
-#include "json_print.h"
+#include "base/json_print.h"
 
-#include "json_build.h"
+#include "base/json_build.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_JSON_PRINT_H
 #define SINEW_ASSETS_JSON_PRINT_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-#include "reader.h"
+#include "base/reader.h"
 
 #include "support/text.h"
 
@@ -66,7 +66,7 @@ void sinew_reader_warn(const sinew_reader *reader, const char *format, ...)
     reader->warn(reader->context, clean);
 }
 
-void *sinew_reader_keep(sinew_reader *reader, void *made)
+void *sinew_reader_check_allocation(sinew_reader *reader, void *made)
 {
     if (!made) {
         sinew_reader_fail(reader, SINEW_NO_MEMORY, NULL, "out of memory");
@@ -76,15 +76,15 @@ void *sinew_reader_keep(sinew_reader *reader, void *made)
 
 void *sinew_reader_allocate(sinew_reader *reader, size_t count, size_t size)
 {
-    return sinew_reader_ok(reader)
-               ? sinew_reader_keep(reader, sinew_arena_allocate(reader->arena, count, size))
-               : NULL;
+    return sinew_reader_ok(reader) ? sinew_reader_check_allocation(
+                                         reader, sinew_arena_allocate(reader->arena, count, size))
+                                   : NULL;
 }
 
 char *sinew_reader_copy(sinew_reader *reader, const char *text)
 {
     return sinew_reader_ok(reader)
-               ? sinew_reader_keep(reader, sinew_arena_text(reader->arena, text))
+               ? sinew_reader_check_allocation(reader, sinew_arena_text(reader->arena, text))
                : NULL;
 }
 

@@ -33,7 +33,7 @@ void sinew_reader_adopt(sinew_reader *reader, const sinew_error *error);
 void sinew_reader_warn(const sinew_reader *reader, const char *format, ...) SINEW_PRINTF(2, 3);
 
 /* Returns made, and fails if that is NULL. */
-void *sinew_reader_keep(sinew_reader *reader, void *made);
+void *sinew_reader_check_allocation(sinew_reader *reader, void *made);
 
 /* From the reader's arena. NULL once it has failed, for whatever reason. */
 void *sinew_reader_allocate(sinew_reader *reader, size_t count, size_t size);

@@ -1,6 +1,6 @@
-#include "scanner.h"
+#include "base/scanner.h"
 
-#include "encoding.h"
+#include "base/encoding.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_SCANNER_H
 #define SINEW_ASSETS_SCANNER_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 typedef struct sinew_scanner {
     sinew_reader *reader;

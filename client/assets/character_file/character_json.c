@@ -1,8 +1,8 @@
-#include "character_json.h"
+#include "character_file/character_json.h"
 
-#include "event_json.h"
-#include "rig_json.h"
-#include "stack_json.h"
+#include "character_file/event_json.h"
+#include "character_file/rig_json.h"
+#include "character_file/stack_json.h"
 
 #include <stdio.h>
 #include <string.h>

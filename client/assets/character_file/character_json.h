@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_CHARACTER_JSON_H
 #define SINEW_ASSETS_CHARACTER_JSON_H
 
-#include "field.h"
+#include "base/field.h"
 
 /* Follows the asset's name in that of its source rig. */
 #define SINEW_SOURCE_SUFFIX ".source"

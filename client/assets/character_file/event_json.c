@@ -1,6 +1,6 @@
-#include "event_json.h"
+#include "character_file/event_json.h"
 
-#include "stack_json.h"
+#include "character_file/stack_json.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -42,7 +42,7 @@ static sinew_set_event as_set(const sinew_field *body)
     const char *path = optional_text(body, "field");
     sinew_field value = sinew_member(body, "value");
     sinew_field several = sinew_member(body, "settings");
-    sinew_setting_list settings = {0};
+    sinew_setting_builder settings = {0};
     if (path && *path && value.json && !several.json) {
         sinew_flatten(&settings, path, value);
     } else if (several.json && !path && !value.json) {

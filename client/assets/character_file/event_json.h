@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_EVENT_JSON_H
 #define SINEW_ASSETS_EVENT_JSON_H
 
-#include "field.h"
+#include "base/field.h"
 
 /* The one member of an event, whose key is its kind. Absent on failure. */
 sinew_field sinew_event_body(const sinew_field *event);

@@ -1,4 +1,4 @@
-#include "file_rows.h"
+#include "character_file/file_rows.h"
 
 #include <sinew/event.h>
 

@@ -1,9 +1,9 @@
 /* Frames files: one frame a line, read as they come. */
 
-#include "encoding.h"
-#include "event_json.h"
-#include "json_parse.h"
-#include "stack_json.h"
+#include "base/encoding.h"
+#include "base/json_parse.h"
+#include "character_file/event_json.h"
+#include "character_file/stack_json.h"
 #include "support/sized.h"
 
 #include <errno.h>
@@ -19,7 +19,7 @@ struct sinew_frames {
     bool after_return; /* Whether the last line ended with "\r", which a "\n" may follow. */
     sinew_encoding encoding;
     size_t number;
-    sinew_bytes raw; /* The line as the file has it. */
+    sinew_file_bytes raw; /* The line as the file has it. */
     size_t capacity;
     sinew_arena text, lines;
     char path[];
@@ -30,10 +30,10 @@ struct sinew_frames {
 /* False at the end of the file, and on failure. */
 static bool read_unit(sinew_frames *frames, sinew_reader *reader)
 {
-    sinew_bytes *raw = &frames->raw;
+    sinew_file_bytes *raw = &frames->raw;
     if (raw->size + 2 > frames->capacity &&
         !sinew_reserve(NULL, &raw->data, &frames->capacity, raw->size + 2, 1)) {
-        sinew_reader_keep(reader, NULL);
+        sinew_reader_check_allocation(reader, NULL);
         return false;
     }
     for (size_t start = raw->size; raw->size < start + sinew_unit_size(frames->encoding);) {
@@ -63,7 +63,7 @@ static void find_encoding(sinew_frames *frames, sinew_reader *reader)
 /* Leaves a line in raw, without its end. False at the end of the file, and on failure. */
 static bool read_line(sinew_frames *frames, sinew_reader *reader)
 {
-    sinew_bytes *raw = &frames->raw;
+    sinew_file_bytes *raw = &frames->raw;
     raw->size = 0;
     if (!frames->started) {
         find_encoding(frames, reader);
@@ -99,7 +99,7 @@ static json_t *parse_line(sinew_frames *frames, sinew_reader *reader)
         }
         frames->number++;
         char *text = sinew_decode_text(reader, frames->raw, frames->encoding);
-        if (!text || sinew_json_tidy(text)) {
+        if (!text || sinew_json_strip_extras(text)) {
             return text ? sinew_json_parse(reader, text) : NULL;
         }
     }
@@ -272,7 +272,7 @@ sinew_status sinew_frames_open(const char *path, const sinew_rig *rig,
     sinew_reader reader = {.path = piped ? "stdin" : path};
     size_t path_size = strlen(reader.path) + 1;
     sinew_frames *opened =
-        sinew_reader_keep(&reader, sinew_allocate(NULL, 1, sizeof *opened + path_size));
+        sinew_reader_check_allocation(&reader, sinew_allocate(NULL, 1, sizeof *opened + path_size));
     if (opened) {
         memcpy(opened->path, reader.path, path_size);
         opened->file = piped ? stdin : sinew_file_open(&reader, path);

@@ -1,6 +1,6 @@
-#include "rig_json.h"
+#include "character_file/rig_json.h"
 
-#include "json_build.h"
+#include "base/json_build.h"
 #include "support/text.h"
 
 static sinew_bone find_parent(sinew_field field, json_t *indices)

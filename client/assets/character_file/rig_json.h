@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_RIG_JSON_H
 #define SINEW_ASSETS_RIG_JSON_H
 
-#include "field.h"
+#include "base/field.h"
 
 /* NULL on failure. */
 sinew_rig *sinew_as_rig(sinew_field object, const char *name);

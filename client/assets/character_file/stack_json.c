@@ -1,4 +1,4 @@
-#include "stack_json.h"
+#include "character_file/stack_json.h"
 
 #include "support/text.h"
 
@@ -71,7 +71,7 @@ sinew_value sinew_as_variable(sinew_field field)
     return value;
 }
 
-static void add_setting(sinew_reader *reader, sinew_setting_list *settings, const char *path,
+static void add_setting(sinew_reader *reader, sinew_setting_builder *settings, const char *path,
                         sinew_value value)
 {
     if (settings->count == settings->capacity) {
@@ -89,7 +89,7 @@ static void add_setting(sinew_reader *reader, sinew_setting_list *settings, cons
     settings->items[settings->count++] = (sinew_setting){sinew_reader_copy(reader, path), value};
 }
 
-static void flatten_below(sinew_setting_list *settings, const char *path, sinew_field child)
+static void flatten_below(sinew_setting_builder *settings, const char *path, sinew_field child)
 {
     for (; child.json; child = sinew_next(child)) {
         char below[SINEW_MAX_PATH + 1];
@@ -107,7 +107,7 @@ static void flatten_below(sinew_setting_list *settings, const char *path, sinew_
     }
 }
 
-void sinew_flatten(sinew_setting_list *settings, const char *path, sinew_field field)
+void sinew_flatten(sinew_setting_builder *settings, const char *path, sinew_field field)
 {
     if (!*path || json_object_size(field.json) > 0) {
         flatten_below(settings, path, sinew_first_member(&field));
@@ -186,7 +186,7 @@ sinew_modifier_def sinew_as_modifier(sinew_field entry)
     }
     def.type = sinew_reader_copy(entry.reader, type.key);
 
-    sinew_setting_list settings = {0};
+    sinew_setting_builder settings = {0};
     for (sinew_field key = sinew_first_member(&entry); key.json; key = sinew_next(key)) {
         if (sinew_words_find(COMMON_SETTINGS, key.key) >= 0) {
             sinew_flatten(&settings, key.key, key);
@@ -205,7 +205,7 @@ sinew_property_set_def sinew_as_property_set(sinew_field object, const char *nam
     sinew_property_set_def def = {.size = sizeof def, .name = name};
     sinew_field type = find_type(&object, others);
     if (type.json) {
-        sinew_setting_list settings = {0};
+        sinew_setting_builder settings = {0};
         sinew_flatten(&settings, "", type);
         def.type = sinew_reader_copy(object.reader, type.key);
         def.settings = settings.items;

@@ -3,16 +3,16 @@
 #ifndef SINEW_ASSETS_STACK_JSON_H
 #define SINEW_ASSETS_STACK_JSON_H
 
-#include "field.h"
+#include "base/field.h"
 
 /* Starts as all zero, and grows in the reader's arena. */
-typedef struct sinew_setting_list {
+typedef struct sinew_setting_builder {
     sinew_setting *items;
     size_t count, capacity;
-} sinew_setting_list;
+} sinew_setting_builder;
 
 /* Adds a value at path, or all that it holds below path. With the path "", it is an object. */
-void sinew_flatten(sinew_setting_list *settings, const char *path, sinew_field field);
+void sinew_flatten(sinew_setting_builder *settings, const char *path, sinew_field field);
 
 /* What a variable may hold. */
 sinew_value sinew_as_variable(sinew_field field);

@@ -1,8 +1,8 @@
-#include "bvh.h"
+#include "formats/bvh.h"
 
-#include "scanner.h"
+#include "base/scanner.h"
+#include "model/unit_guess.h"
 #include "support/text.h"
-#include "unit_guess.h"
 
 #include <sinew/math.h>
 
@@ -201,7 +201,7 @@ static void add_tracks(bvh *file, size_t rows)
             if (!group->values[part]) {
                 group->values[part] =
                     sinew_animation_allocate(reader, animation, rows * widths[part], sizeof(float));
-                animation->tracks[animation->track_count++] = (sinew_track){
+                animation->tracks[animation->track_count++] = (sinew_animation_track){
                     group->bone, parts[part], .key_count = rows, .values = group->values[part]};
             }
         }

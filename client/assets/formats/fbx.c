@@ -1,7 +1,7 @@
-#include "fbx.h"
+#include "formats/fbx.h"
 
-#include "fbx_animation.h"
-#include "json_build.h"
+#include "base/json_build.h"
+#include "formats/fbx_animation.h"
 
 #include <sinew/math.h>
 
@@ -171,7 +171,7 @@ static void read_rig(fbx *file, const struct aiScene *with_steps)
     sinew_model_make_rig(file->reader, file->model, NULL);
 }
 
-void sinew_fbx_import(sinew_reader *reader, sinew_bytes bytes, sinew_model *model)
+void sinew_fbx_import(sinew_reader *reader, sinew_file_bytes bytes, sinew_model *model)
 {
     /* With the steps kept, a pre-rotation would be in its own node and in the bone's keys too. */
     const struct aiScene *scene = sinew_fbx_parse(reader, bytes, false);

@@ -1,4 +1,4 @@
-#include "fbx_animation.h"
+#include "formats/fbx_animation.h"
 
 #include <sinew/math.h>
 
@@ -50,7 +50,7 @@ static double read_key(const struct aiNodeAnim *channel, const sinew_fbx_steps *
 {
     if (part == SINEW_PART_ROTATION) {
         struct aiQuaternion q = channel->mRotationKeys[key].mValue;
-        sinew_quat turn = sinew_fbx_mend_rotation(steps, (sinew_quat){q.x, q.y, q.z, q.w});
+        sinew_quat turn = sinew_fbx_correct_rotation(steps, (sinew_quat){q.x, q.y, q.z, q.w});
         memcpy(value, &turn, sizeof turn);
         return channel->mRotationKeys[key].mTime;
     }
@@ -60,7 +60,7 @@ static double read_key(const struct aiNodeAnim *channel, const sinew_fbx_steps *
     return at->mTime;
 }
 
-static void check_keys(sinew_reader *reader, const char *name, const sinew_track *track,
+static void check_keys(sinew_reader *reader, const char *name, const sinew_animation_track *track,
                        size_t width)
 {
     for (size_t i = 0; i < track->key_count * width && sinew_reader_ok(reader); i++) {
@@ -88,7 +88,8 @@ static void add_channel(const take *t, const struct aiNodeAnim *channel,
             double ticks = read_key(channel, steps, parts[part], key, values + key * width);
             times[key] = (float)seconds(t->source, ticks);
         }
-        sinew_track track = {bone, parts[part], SINEW_INTERPOLATION_LINEAR, count, times, values};
+        sinew_animation_track track = {bone,  parts[part], SINEW_INTERPOLATION_LINEAR,
+                                       count, times,       values};
         check_keys(t->reader, channel->mNodeName.data, &track, width);
         to->tracks[to->track_count++] = track;
     }
@@ -159,7 +160,7 @@ static void multiply_out(const take *t, sinew_fbx_steps steps, const sinew_anima
     }
     const void *values[PARTS] = {places, turns, scales};
     for (size_t part = 0; part < PARTS; part++) {
-        t->animation->tracks[t->animation->track_count++] = (sinew_track){
+        t->animation->tracks[t->animation->track_count++] = (sinew_animation_track){
             bone, parts[part], SINEW_INTERPOLATION_LINEAR, count, times, values[part]};
     }
     t->is_moved[bone] = true;
@@ -168,7 +169,7 @@ static void multiply_out(const take *t, sinew_fbx_steps steps, const sinew_anima
 static void read_steps(const take *t, const json_t *channels, sinew_bone bone)
 {
     const sinew_fbx_steps *steps = &t->file->steps[bone];
-    sinew_track tracks[PARTS * SINEW_FBX_MOST_STEPS];
+    sinew_animation_track tracks[PARTS * SINEW_FBX_MOST_STEPS];
     sinew_animation motion = {tracks};
     for (size_t i = 1; i < steps->count; i++) {
         int64_t channel = sinew_fbx_index_find(channels, steps->names[i]);
@@ -185,7 +186,7 @@ static void read_steps(const take *t, const json_t *channels, sinew_bone bone)
 
 /* ---- An animation ---- */
 
-static void warn_of_strays(const take *t)
+static void warn_of_unused_channels(const take *t)
 {
     enum { MOST_NAMED = 5 };
     size_t count = 0;
@@ -232,5 +233,5 @@ void sinew_fbx_read_animation(const sinew_fbx *file)
         }
     }
     json_decref(channels);
-    warn_of_strays(&t);
+    warn_of_unused_channels(&t);
 }

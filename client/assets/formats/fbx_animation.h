@@ -2,8 +2,8 @@
 #ifndef SINEW_ASSETS_FBX_ANIMATION_H
 #define SINEW_ASSETS_FBX_ANIMATION_H
 
-#include "fbx_steps.h"
-#include "model.h"
+#include "formats/fbx_steps.h"
+#include "model/model.h"
 
 /* A file whose rig has been read. */
 typedef struct sinew_fbx {

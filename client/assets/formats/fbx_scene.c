@@ -1,10 +1,10 @@
-#include "fbx_scene.h"
+#include "formats/fbx_scene.h"
 
 #include <assimp/config.h>
 
 #include <string.h>
 
-const struct aiScene *sinew_fbx_parse(sinew_reader *reader, sinew_bytes file, bool keeps_steps)
+const struct aiScene *sinew_fbx_parse(sinew_reader *reader, sinew_file_bytes file, bool keeps_steps)
 {
     if (!sinew_reader_ok(reader)) {
         return NULL;
@@ -69,7 +69,7 @@ void sinew_fbx_index_add(sinew_reader *reader, json_t *index, const char *name, 
     /* A name need not be UTF-8. */
     if (!json_object_get(index, name) &&
         json_object_set_new_nocheck(index, name, json_integer((json_int_t)number)) != 0) {
-        sinew_reader_keep(reader, NULL);
+        sinew_reader_check_allocation(reader, NULL);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_FBX_SCENE_H
 #define SINEW_ASSETS_FBX_SCENE_H
 
-#include "file.h"
+#include "base/file.h"
 
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
@@ -13,7 +13,8 @@
 
 /* With keeps_steps, such nodes stand above the one that they belong to. Without, it has their
  * product. Free the scene with aiReleaseImport(). NULL on failure. */
-const struct aiScene *sinew_fbx_parse(sinew_reader *reader, sinew_bytes file, bool keeps_steps);
+const struct aiScene *sinew_fbx_parse(sinew_reader *reader, sinew_file_bytes file,
+                                      bool keeps_steps);
 
 typedef struct sinew_fbx_node {
     const struct aiNode *node;

@@ -1,4 +1,4 @@
-#include "fbx_steps.h"
+#include "formats/fbx_steps.h"
 
 #include <sinew/math.h>
 
@@ -43,7 +43,7 @@ sinew_transform sinew_fbx_steps_product(const sinew_fbx_steps *steps)
     return sinew_affine_split(&product);
 }
 
-sinew_quat sinew_fbx_mend_rotation(const sinew_fbx_steps *steps, sinew_quat key)
+sinew_quat sinew_fbx_correct_rotation(const sinew_fbx_steps *steps, sinew_quat key)
 {
     if (!steps->post_rotation) {
         return key;

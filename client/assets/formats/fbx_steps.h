@@ -5,7 +5,7 @@
 #ifndef SINEW_ASSETS_FBX_STEPS_H
 #define SINEW_ASSETS_FBX_STEPS_H
 
-#include "fbx_scene.h"
+#include "formats/fbx_scene.h"
 
 enum { SINEW_FBX_MOST_STEPS = 12 };
 
@@ -22,7 +22,7 @@ sinew_fbx_steps sinew_fbx_steps_of(const struct aiNode *node, const json_t *real
 
 sinew_transform sinew_fbx_steps_product(const sinew_fbx_steps *steps);
 
-/* Mends a key of a channel that holds the node's whole transform. */
-sinew_quat sinew_fbx_mend_rotation(const sinew_fbx_steps *steps, sinew_quat key);
+/* Corrects a key of a channel that holds the node's whole transform. */
+sinew_quat sinew_fbx_correct_rotation(const sinew_fbx_steps *steps, sinew_quat key);
 
 #endif

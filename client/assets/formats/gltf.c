@@ -1,7 +1,7 @@
-#include "gltf.h"
+#include "formats/gltf.h"
 
-#include "gltf_animation.h"
-#include "vrm.h"
+#include "formats/gltf_animation.h"
+#include "formats/vrm.h"
 
 #include <sinew/math.h>
 
@@ -186,7 +186,8 @@ static void add_bones(sinew_gltf *gltf, const sinew_field *list)
     }
 }
 
-void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_bytes binary, sinew_model *model)
+void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes binary,
+                       sinew_model *model)
 {
     sinew_gltf gltf = {reader, {reader, json}, binary, model};
     const char *version = json_string_value(sinew_member(&gltf.top, "asset.version").json);

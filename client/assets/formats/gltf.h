@@ -2,9 +2,9 @@
 #ifndef SINEW_ASSETS_GLTF_H
 #define SINEW_ASSETS_GLTF_H
 
-#include "field.h"
-#include "file.h"
-#include "model.h"
+#include "base/field.h"
+#include "base/file.h"
+#include "model/model.h"
 
 enum { SINEW_NO_NODE = -1 };
 
@@ -18,14 +18,15 @@ typedef struct sinew_gltf_node {
 typedef struct sinew_gltf {
     sinew_reader *reader;
     sinew_field top;
-    sinew_bytes binary; /* A GLB's own buffer. */
+    sinew_file_bytes binary; /* A GLB's own buffer. */
     sinew_model *model;
     sinew_gltf_node *nodes;
     size_t node_count;
     int32_t *order; /* Every node, parents first. */
 } sinew_gltf;
 
-void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_bytes binary, sinew_model *model);
+void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes binary,
+                       sinew_model *model);
 
 /* The item of a top-level list, such as "accessors", that an index refers to. The index is
  * required; list receives what the item refers to as its parent. */

@@ -1,6 +1,6 @@
-#include "gltf_accessor.h"
+#include "formats/gltf_accessor.h"
 
-#include "gltf_uri.h"
+#include "formats/gltf_uri.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,7 +55,7 @@ static bool is_own_buffer(const sinew_gltf *gltf, const sinew_field *buffer)
     return buffer->index == 0 && gltf->binary.data && !sinew_given(sinew_member(buffer, "uri"));
 }
 
-static sinew_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
+static sinew_file_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
 {
     sinew_field list, buffer = sinew_gltf_follow(store->gltf, index, "buffers", &list);
     if (!store->buffers) {
@@ -63,9 +63,9 @@ static sinew_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
             sinew_reader_allocate(index.reader, sinew_as_count(list), sizeof *store->buffers);
     }
     if (!store->buffers || !buffer.json) {
-        return (sinew_bytes){0};
+        return (sinew_file_bytes){0};
     }
-    sinew_bytes *bytes = &store->buffers[buffer.index];
+    sinew_file_bytes *bytes = &store->buffers[buffer.index];
     if (!bytes->data) {
         *bytes = is_own_buffer(store->gltf, &buffer)
                      ? store->gltf->binary
@@ -103,7 +103,7 @@ static elements locate(sinew_gltf_store *store, const sinew_field *owner, size_t
     sinew_field view =
         sinew_gltf_follow(store->gltf, sinew_member(owner, "bufferView"), "bufferViews", &list);
     refuse_compressed(store->gltf, &view);
-    sinew_bytes buffer = load_buffer(store, sinew_member(&view, "buffer"));
+    sinew_file_bytes buffer = load_buffer(store, sinew_member(&view, "buffer"));
     size_t start = as_size(sinew_member(&view, "byteOffset"));
     size_t length = as_size(sinew_required(&view, "byteLength"));
     size_t offset = as_size(sinew_member(owner, "byteOffset"));

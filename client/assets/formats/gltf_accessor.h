@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_GLTF_ACCESSOR_H
 #define SINEW_ASSETS_GLTF_ACCESSOR_H
 
-#include "gltf.h"
+#include "formats/gltf.h"
 
 typedef struct sinew_floats {
     const float *values; /* All finite. NULL on failure. */
@@ -12,7 +12,7 @@ typedef struct sinew_floats {
 /* What has been loaded so far. Start one as {gltf}. */
 typedef struct sinew_gltf_store {
     const sinew_gltf *gltf;
-    sinew_bytes *buffers;
+    sinew_file_bytes *buffers;
     sinew_floats *accessors;
     uint64_t buffer_bytes, key_bytes;
 } sinew_gltf_store;

@@ -1,6 +1,6 @@
-#include "gltf_animation.h"
+#include "formats/gltf_animation.h"
 
-#include "gltf_accessor.h"
+#include "formats/gltf_accessor.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -66,7 +66,7 @@ void sinew_gltf_list_animations(const sinew_gltf *gltf)
 }
 
 static void read_track(sinew_gltf_store *store, const sinew_field *sampler, sinew_floats times,
-                       sinew_track *track)
+                       sinew_animation_track *track)
 {
     for (size_t i = 1; i < times.count; i++) {
         if (times.values[i] < times.values[i - 1]) {
@@ -108,8 +108,8 @@ void sinew_gltf_read_animation(const sinew_gltf *gltf)
         if (times.values && (double)times.values[times.count - 1] > animation->duration) {
             animation->duration = (double)times.values[times.count - 1];
         }
-        sinew_track track = {sinew_gltf_bone_at(gltf, sinew_member(&item, "target.node")),
-                             part_moved(&item)};
+        sinew_animation_track track = {sinew_gltf_bone_at(gltf, sinew_member(&item, "target.node")),
+                                       part_moved(&item)};
         if (!track.part) {
             warn_of_unknown_path(&item);
         }

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_GLTF_ANIMATION_H
 #define SINEW_ASSETS_GLTF_ANIMATION_H
 
-#include "gltf.h"
+#include "formats/gltf.h"
 
 /* Puts in the rig each node that any of them moves. */
 void sinew_gltf_include_animated(sinew_gltf *gltf);

@@ -1,6 +1,6 @@
-#include "gltf_uri.h"
+#include "formats/gltf_uri.h"
 
-#include "encoding.h"
+#include "base/encoding.h"
 
 #include <string.h>
 
@@ -30,10 +30,10 @@ static void unescape(char *text)
 }
 
 /* Decodes in place. */
-static sinew_bytes decode_base64(sinew_field uri, char *text)
+static sinew_file_bytes decode_base64(sinew_field uri, char *text)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    sinew_bytes bytes = {(unsigned char *)text, 0};
+    sinew_file_bytes bytes = {(unsigned char *)text, 0};
     uint32_t bits = 0;
     int held = 0;
     for (const char *in = text; *in && *in != '='; in++) {
@@ -44,7 +44,7 @@ static sinew_bytes decode_base64(sinew_field uri, char *text)
         } else if (!strchr(" \r\n", *in)) {
             sinew_field_fail(uri, SINEW_INVALID, "its character %zu is not base64",
                              (size_t)(in - text) + 1);
-            return (sinew_bytes){0};
+            return (sinew_file_bytes){0};
         }
         if (held >= 8) {
             held -= 8;
@@ -54,13 +54,13 @@ static sinew_bytes decode_base64(sinew_field uri, char *text)
     return bytes;
 }
 
-sinew_bytes sinew_gltf_read_uri(sinew_field uri)
+sinew_file_bytes sinew_gltf_read_uri(sinew_field uri)
 {
     static const char base64[] = ";base64,";
     const char *given = sinew_as_view(uri);
     char *text = given ? sinew_reader_copy(uri.reader, given) : NULL;
     if (!text) {
-        return (sinew_bytes){0};
+        return (sinew_file_bytes){0};
     }
     unescape(text);
     char *data = strncmp(text, "data:", 5) == 0 ? strstr(text, base64) : NULL;
@@ -73,5 +73,5 @@ sinew_bytes sinew_gltf_read_uri(sinew_field uri)
                          given);
     }
     const char *path = sinew_path_beside(uri.reader, text);
-    return path ? sinew_file_read(uri.reader, path) : (sinew_bytes){0};
+    return path ? sinew_file_read(uri.reader, path) : (sinew_file_bytes){0};
 }

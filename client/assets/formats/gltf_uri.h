@@ -2,9 +2,9 @@
 #ifndef SINEW_ASSETS_GLTF_URI_H
 #define SINEW_ASSETS_GLTF_URI_H
 
-#include "field.h"
-#include "file.h"
+#include "base/field.h"
+#include "base/file.h"
 
-sinew_bytes sinew_gltf_read_uri(sinew_field uri);
+sinew_file_bytes sinew_gltf_read_uri(sinew_field uri);
 
 #endif

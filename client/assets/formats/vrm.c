@@ -1,6 +1,6 @@
-#include "vrm.h"
+#include "formats/vrm.h"
 
-#include "json_build.h"
+#include "base/json_build.h"
 
 #include <sinew/math.h>
 

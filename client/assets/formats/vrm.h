@@ -3,7 +3,7 @@
 #ifndef SINEW_ASSETS_VRM_H
 #define SINEW_ASSETS_VRM_H
 
-#include "gltf.h"
+#include "formats/gltf.h"
 
 void sinew_vrm_include_humanoid(sinew_gltf *gltf);
 /* Fills in a bone for each role. False if the file maps none. */

@@ -1,7 +1,7 @@
-#include "vrm_chains.h"
+#include "formats/vrm_chains.h"
 
-#include "json_build.h"
-#include "vrm.h"
+#include "base/json_build.h"
+#include "formats/vrm.h"
 
 #include <sinew/math.h>
 
@@ -79,8 +79,9 @@ static void put_end(const chain_writer *writer, json_t *chain, sinew_bone last)
     float length;
     if (tail == SINEW_NO_BONE) {
         const sinew_transform *own = &sinew_rig_rest(rig)[last];
-        sinew_vec3 onward = sinew_vec3_unit(sinew_quat_unrotate(own->rotation, own->translation));
-        float scale = sinew_vec3_length(sinew_affine_vector(&rests[last], onward));
+        sinew_vec3 main_child =
+            sinew_vec3_unit(sinew_quat_unrotate(own->rotation, own->translation));
+        float scale = sinew_vec3_length(sinew_affine_vector(&rests[last], main_child));
         length = sinew_length_in_metres(leaf_length, writer->model->unit) *
                  (float)sinew_round_digits((double)scale, 5);
     } else {

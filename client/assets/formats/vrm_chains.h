@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_VRM_CHAINS_H
 #define SINEW_ASSETS_VRM_CHAINS_H
 
-#include "vrm_colliders.h"
+#include "formats/vrm_colliders.h"
 
 /* What the joints of one spring share. */
 typedef struct sinew_vrm_spring {

@@ -1,7 +1,7 @@
-#include "vrm_colliders.h"
+#include "formats/vrm_colliders.h"
 
-#include "json_build.h"
-#include "vrm.h"
+#include "base/json_build.h"
+#include "formats/vrm.h"
 
 #include <sinew/math.h>
 
@@ -198,7 +198,8 @@ sinew_vrm_colliders sinew_vrm_read_colliders(const sinew_gltf *gltf, const sinew
                                              bool old)
 {
     sinew_field groups = sinew_member(extension, "colliderGroups");
-    sinew_vrm_colliders colliders = {.list = sinew_reader_keep(gltf->reader, json_array()),
+    sinew_vrm_colliders colliders = {.list =
+                                         sinew_reader_check_allocation(gltf->reader, json_array()),
                                      .group_count = sinew_as_count(groups)};
     colliders.groups =
         sinew_reader_allocate(gltf->reader, colliders.group_count, sizeof *colliders.groups);

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_VRM_COLLIDERS_H
 #define SINEW_ASSETS_VRM_COLLIDERS_H
 
-#include "gltf.h"
+#include "formats/gltf.h"
 
 /* Indices into the list of colliders, in order. One that is there twice pushes twice. */
 typedef struct sinew_collider_set {

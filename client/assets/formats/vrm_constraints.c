@@ -1,7 +1,7 @@
 /* VRMC_node_constraint, as one node_constraint modifier. */
 
-#include "json_build.h"
-#include "vrm.h"
+#include "base/json_build.h"
+#include "formats/vrm.h"
 
 #include <sinew/math.h>
 

@@ -1,6 +1,6 @@
 /* The humanoid map of a VRM or VRM Animation file. */
 
-#include "vrm.h"
+#include "formats/vrm.h"
 
 #include <stdio.h>
 #include <string.h>

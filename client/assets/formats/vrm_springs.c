@@ -1,8 +1,8 @@
 /* Which bones swing, and how: VRM 0.x's secondaryAnimation, and VRMC_springBone with its limits. */
 
-#include "json_build.h"
-#include "vrm.h"
-#include "vrm_chains.h"
+#include "base/json_build.h"
+#include "formats/vrm.h"
+#include "formats/vrm_chains.h"
 
 #include <sinew/math.h>
 

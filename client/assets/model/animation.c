@@ -1,4 +1,4 @@
-#include "animation.h"
+#include "model/animation.h"
 
 #include <sinew/math.h>
 
@@ -12,7 +12,8 @@ void *sinew_animation_allocate(sinew_reader *reader, sinew_animation *animation,
                                size_t size)
 {
     return sinew_reader_ok(reader)
-               ? sinew_reader_keep(reader, sinew_arena_allocate(&animation->arena, count, size))
+               ? sinew_reader_check_allocation(reader,
+                                               sinew_arena_allocate(&animation->arena, count, size))
                : NULL;
 }
 
@@ -82,7 +83,8 @@ static sinew_quat rotation_at(const float *parts)
     return sinew_quat_unit((sinew_quat){parts[0], parts[1], parts[2], parts[3]});
 }
 
-static void sample_track(const sinew_track *track, span at, double unit, sinew_transform *bone)
+static void sample_track(const sinew_animation_track *track, span at, double unit,
+                         sinew_transform *bone)
 {
     size_t width = track->part == SINEW_PART_ROTATION ? 4 : 3;
     const float *from = track->values + at.key * width;
@@ -112,7 +114,7 @@ void sinew_animation_sample(const sinew_animation *animation, double time, doubl
                             sinew_transform *pose)
 {
     for (size_t i = 0; i < animation->track_count; i++) {
-        const sinew_track *track = &animation->tracks[i];
+        const sinew_animation_track *track = &animation->tracks[i];
         span at = track->times ? span_among_times(track->key_count, track->times, time)
                                : span_among_rows(track->key_count, animation->interval, time);
         sample_track(track, at, unit, &pose[track->bone]);

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_ANIMATION_H
 #define SINEW_ASSETS_ANIMATION_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 typedef enum sinew_interpolation {
     SINEW_INTERPOLATION_LINEAR,
@@ -11,17 +11,17 @@ typedef enum sinew_interpolation {
 } sinew_interpolation;
 
 /* One part of one bone over time. */
-typedef struct sinew_track {
+typedef struct sinew_animation_track {
     sinew_bone bone;
     sinew_part part;
     sinew_interpolation interpolation;
     size_t key_count;    /* At least one. */
     const float *times;  /* Never falling. NULL: a key at each interval from 0. */
     const float *values; /* Four floats for a rotation, else three. In the file's unit. */
-} sinew_track;
+} sinew_animation_track;
 
 typedef struct sinew_animation {
-    sinew_track *tracks;
+    sinew_animation_track *tracks;
     size_t track_count;
     double interval;
     double duration;

@@ -1,6 +1,6 @@
-#include "body_fit.h"
+#include "model/body_fit.h"
 
-#include "json_build.h"
+#include "base/json_build.h"
 
 #include <sinew/math.h>
 
@@ -26,17 +26,17 @@ static sinew_bone either(sinew_bone first, sinew_bone second)
     return first != SINEW_NO_BONE ? first : second;
 }
 
-static sinew_vec3 place_of(const fitter *fit, sinew_bone bone)
+static sinew_vec3 position_of(const fitter *fit, sinew_bone bone)
 {
     return sinew_rig_rest_in_skeleton(fit->rig)[bone].origin;
 }
 
-static sinew_vec3 way(const fitter *fit, sinew_bone from, sinew_bone to)
+static sinew_vec3 offset_between(const fitter *fit, sinew_bone from, sinew_bone to)
 {
     if (from == SINEW_NO_BONE || to == SINEW_NO_BONE) {
         return (sinew_vec3){0};
     }
-    return sinew_vec3_sub(place_of(fit, to), place_of(fit, from));
+    return sinew_vec3_sub(position_of(fit, to), position_of(fit, from));
 }
 
 float sinew_round_length(float length, float height)
@@ -80,8 +80,8 @@ static void fit_head(const fitter *fit, sinew_bone head)
     const sinew_bone *bones = sinew_rig_subtree(fit->rig, head, &count);
     float crown = 0;
     for (size_t i = 0; i < count; i++) {
-        crown =
-            sinew_max(crown, sinew_vec3_dot(way(fit, head, bones[i]), sinew_vec3_unit(fit->up)));
+        crown = sinew_max(
+            crown, sinew_vec3_dot(offset_between(fit, head, bones[i]), sinew_vec3_unit(fit->up)));
     }
     float size = sinew_clamp(crown / fit->height, 0.12f, 0.5f);
     add_capsule(fit, "", "head", head, along(fit, fit->up, 0.35f * size),
@@ -96,9 +96,10 @@ static void fit_trunk(const fitter *fit, sinew_bone hips, sinew_bone head)
     sinew_bone belly = either(bone_of(fit, "", "Spine"), hips);
     sinew_bone chest =
         either(bone_of(fit, "", "Chest"), either(bone_of(fit, "", "UpperChest"), belly));
-    sinew_vec3 torso = way(fit, hips, either(bone_of(fit, "", "Neck"), head));
+    sinew_vec3 torso = offset_between(fit, hips, either(bone_of(fit, "", "Neck"), head));
     torso = sinew_vec3_sub(torso, along(fit, torso, girth));
-    sinew_vec3 from_chest = way(fit, chest, hips), from_belly = way(fit, belly, hips);
+    sinew_vec3 from_chest = offset_between(fit, chest, hips),
+               from_belly = offset_between(fit, belly, hips);
     add_capsule(fit, "", "chest", chest, sinew_vec3_add_scaled(from_chest, torso, 0.6f),
                 sinew_vec3_add(from_chest, torso), girth);
     add_capsule(fit, "", "belly", belly, from_belly, sinew_vec3_add_scaled(from_belly, torso, 0.4f),
@@ -120,16 +121,19 @@ static void fit_side(const fitter *fit, const char *side, const char *prefix)
     for (size_t i = 0; i < SINEW_COUNT(segments); i++) {
         sinew_bone bone = bone_of(fit, side, segments[i].role);
         add_capsule(fit, prefix, segments[i].name, bone, joint,
-                    way(fit, bone, bone_of(fit, side, segments[i].next)), segments[i].radius);
+                    offset_between(fit, bone, bone_of(fit, side, segments[i].next)),
+                    segments[i].radius);
     }
     sinew_bone hand = bone_of(fit, side, "Hand"), foot = bone_of(fit, side, "Foot");
-    sinew_vec3 forearm = way(fit, bone_of(fit, side, "LowerArm"), hand);
+    sinew_vec3 forearm = offset_between(fit, bone_of(fit, side, "LowerArm"), hand);
     add_capsule(fit, prefix, "hand", hand, along(fit, forearm, 0.025f), along(fit, forearm, 0.07f),
                 0.025f);
     sinew_bone toes = bone_of(fit, side, "Toes");
     sinew_vec3 forward = sinew_quat_rotate(sinew_rig_facing(fit->rig), (sinew_vec3){0, 0, 1});
     add_capsule(fit, prefix, "foot", foot, joint,
-                toes != SINEW_NO_BONE ? way(fit, foot, toes) : along(fit, forward, 0.08f), 0.028f);
+                toes != SINEW_NO_BONE ? offset_between(fit, foot, toes)
+                                      : along(fit, forward, 0.08f),
+                0.028f);
 }
 
 sinew_body sinew_fit_body(const sinew_rig *rig)
@@ -140,9 +144,9 @@ sinew_body sinew_fit_body(const sinew_rig *rig)
     fitter fit = {rig, &body};
     sinew_bone hips = bone_of(&fit, "", "Hips"), head = bone_of(&fit, "", "Head");
     sinew_bone knee = bone_of(&fit, "Left", "LowerLeg");
-    float leg = sinew_vec3_length(way(&fit, bone_of(&fit, "Left", "UpperLeg"), knee)) +
-                sinew_vec3_length(way(&fit, knee, bone_of(&fit, "Left", "Foot")));
-    fit.up = way(&fit, hips, head);
+    float leg = sinew_vec3_length(offset_between(&fit, bone_of(&fit, "Left", "UpperLeg"), knee)) +
+                sinew_vec3_length(offset_between(&fit, knee, bone_of(&fit, "Left", "Foot")));
+    fit.up = offset_between(&fit, hips, head);
     if (leg == 0 || sinew_vec3_is_zero(fit.up)) {
         return body;
     }

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_BODY_FIT_H
 #define SINEW_ASSETS_BODY_FIT_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
-#include "bone_name.h"
+#include "model/bone_name.h"
 
-#include "encoding.h"
+#include "base/encoding.h"
 #include "support/memory.h"
 #include "support/text.h"
 

@@ -1,9 +1,9 @@
 /* The limbs are found first. The hips and the chest are where they meet, and the spine is what
  * lies between; so the names that differ most between schemes are never needed. */
 
-#include "humanoid_guess.h"
+#include "model/humanoid_guess.h"
 
-#include "limb_guess.h"
+#include "model/limb_guess.h"
 
 #include <sinew/math.h>
 
@@ -14,7 +14,7 @@ static const char *const side_names[] = {"Left", "Right", ""};
 
 typedef struct figure {
     sinew_anatomy body;
-    sinew_limb_pair legs, arms;
+    sinew_guessed_limb_pair legs, arms;
     sinew_bone hips, head;
     sinew_bone *roles;
 } figure;
@@ -27,7 +27,7 @@ static int find_role(sinew_side side, const char *name)
 }
 
 /* A bone keeps the first role that it is given. */
-static void cast_role(figure *f, int role, sinew_bone bone)
+static void assign_role(figure *f, int role, sinew_bone bone)
 {
     for (int other = 0; other < SINEW_HUMANOID_ROLES; other++) {
         if (f->roles[other] == bone) {
@@ -37,9 +37,9 @@ static void cast_role(figure *f, int role, sinew_bone bone)
     f->roles[role] = bone;
 }
 
-static void cast(figure *f, sinew_side side, const char *name, sinew_bone bone)
+static void assign(figure *f, sinew_side side, const char *name, sinew_bone bone)
 {
-    cast_role(f, find_role(side, name), bone);
+    assign_role(f, find_role(side, name), bone);
 }
 
 static bool is_below(const figure *f, sinew_bone bone, sinew_bone ancestor)
@@ -84,12 +84,12 @@ static bool leads_to_an_arm(const figure *f, sinew_bone bone)
 /* The branch from between the arms that starts to climb highest. */
 static sinew_bone find_neck_by_shape(const figure *f)
 {
-    const sinew_joint *joints = f->body.joints;
+    const sinew_anatomy_bone *joints = f->body.joints;
     sinew_bone best = SINEW_NO_BONE;
     float highest = joints[f->arms.fork].place.y;
     for (sinew_bone child = joints[f->arms.fork].first_child; child != SINEW_NO_BONE;
          child = joints[child].next_sibling) {
-        sinew_bone next = sinew_usable_onward(&f->body, child);
+        sinew_bone next = sinew_usable_main_child(&f->body, child);
         float height =
             sinew_max(joints[child].place.y, joints[next == SINEW_NO_BONE ? child : next].place.y);
         if (joints[child].usable && !leads_to_an_arm(f, child) && height > highest) {
@@ -107,7 +107,7 @@ static sinew_bone find_head_by_shape(const figure *f)
     const sinew_anatomy *body = &f->body;
     sinew_bone head = find_neck_by_shape(f);
     for (int neck = 0; head != SINEW_NO_BONE && neck < LONGEST_NECK; neck++) {
-        sinew_bone next = sinew_usable_onward(body, head);
+        sinew_bone next = sinew_usable_main_child(body, head);
         if (next == SINEW_NO_BONE ||
             body->joints[body->joints[head].first_child].next_sibling != SINEW_NO_BONE) {
             break;
@@ -131,19 +131,19 @@ static sinew_bone find_head(const figure *f)
 static float cosine_between(const figure *f, sinew_bone from_a, sinew_bone to_a, sinew_bone from_b,
                             sinew_bone to_b)
 {
-    return sinew_vec3_dot(sinew_vec3_unit(sinew_way_between(&f->body, from_a, to_a)),
-                          sinew_vec3_unit(sinew_way_between(&f->body, from_b, to_b)));
+    return sinew_vec3_dot(sinew_vec3_unit(sinew_offset_between(&f->body, from_a, to_a)),
+                          sinew_vec3_unit(sinew_offset_between(&f->body, from_b, to_b)));
 }
 
 /* Named limbs are believed unless it stands on all fours. Unnamed ones must make a whole, upright
  * figure. */
 static bool is_humanoid(const figure *f)
 {
-    const sinew_limb *leg = f->legs.sides, *arm = f->arms.sides;
+    const sinew_guessed_limb *leg = f->legs.sides, *arm = f->arms.sides;
     if (!f->legs.found) {
         return f->arms.found ||
                (is_below(f, f->head, f->hips) &&
-                sinew_vec3_unit(sinew_way_between(&f->body, f->hips, f->head)).y > 0.7f);
+                sinew_vec3_unit(sinew_offset_between(&f->body, f->hips, f->head)).y > 0.7f);
     }
     sinew_bone top = f->arms.found ? f->arms.fork : f->head;
     if (top == SINEW_NO_BONE) {
@@ -184,78 +184,80 @@ static size_t list_spine(const figure *f, bool neck, bool with_repeats, sinew_bo
 }
 
 /* bones has room for the whole rig. */
-static void cast_trunk(figure *f, sinew_bone *bones)
+static void assign_trunk(figure *f, sinew_bone *bones)
 {
-    cast(f, SINEW_NO_SIDE, "Hips", f->hips);
-    cast(f, SINEW_NO_SIDE, "Head", f->head);
+    assign(f, SINEW_NO_SIDE, "Hips", f->hips);
+    assign(f, SINEW_NO_SIDE, "Head", f->head);
     size_t count = list_spine(f, true, false, bones);
     if (count > 0) {
-        cast(f, SINEW_NO_SIDE, "Neck", bones[count - 1]);
+        assign(f, SINEW_NO_SIDE, "Neck", bones[count - 1]);
     }
     count = list_spine(f, false, false, bones);
     if (count > 0) {
-        cast(f, SINEW_NO_SIDE, "Spine", bones[count - 1]);
-        cast(f, SINEW_NO_SIDE, "Chest", bones[(count - 1) / 2]);
-        cast(f, SINEW_NO_SIDE, "UpperChest", bones[0]);
+        assign(f, SINEW_NO_SIDE, "Spine", bones[count - 1]);
+        assign(f, SINEW_NO_SIDE, "Chest", bones[(count - 1) / 2]);
+        assign(f, SINEW_NO_SIDE, "UpperChest", bones[0]);
     }
     if (f->head != SINEW_NO_BONE) {
         const sinew_anatomy *body = &f->body;
-        cast(f, SINEW_NO_SIDE, "Jaw",
-             sinew_find_hinted(body, f->head, SINEW_BODY_JAW, SINEW_NO_SIDE));
-        cast(f, SINEW_LEFT, "Eye", sinew_find_hinted(body, f->head, SINEW_BODY_EYE, SINEW_LEFT));
-        cast(f, SINEW_RIGHT, "Eye", sinew_find_hinted(body, f->head, SINEW_BODY_EYE, SINEW_RIGHT));
+        assign(f, SINEW_NO_SIDE, "Jaw",
+               sinew_find_hinted(body, f->head, SINEW_BODY_JAW, SINEW_NO_SIDE));
+        assign(f, SINEW_LEFT, "Eye", sinew_find_hinted(body, f->head, SINEW_BODY_EYE, SINEW_LEFT));
+        assign(f, SINEW_RIGHT, "Eye",
+               sinew_find_hinted(body, f->head, SINEW_BODY_EYE, SINEW_RIGHT));
     }
 }
 
 /* ---- The limbs ---- */
 
 /* A finger of one bone is a stand-in for them all, and is left alone. */
-static void cast_finger(figure *f, sinew_side side, sinew_body_part part, const char *first_role)
+static void assign_finger(figure *f, sinew_side side, sinew_body_part part, const char *first_role)
 {
     const sinew_anatomy *body = &f->body;
     sinew_bone bone = sinew_find_hinted(body, f->arms.sides[side].end, part, side);
-    if (sinew_usable_onward(body, bone) == SINEW_NO_BONE) {
+    if (sinew_usable_main_child(body, bone) == SINEW_NO_BONE) {
         return;
     }
     for (int role = find_role(side, first_role); role >= 0 && bone != SINEW_NO_BONE;
          role = sinew_humanoid_roles()[role].next) {
-        cast_role(f, role, bone);
-        bone = sinew_usable_onward(body, bone);
+        assign_role(f, role, bone);
+        bone = sinew_usable_main_child(body, bone);
     }
 }
 
-static void cast_arm(figure *f, sinew_side side)
+static void assign_arm(figure *f, sinew_side side)
 {
-    const sinew_limb *arm = &f->arms.sides[side];
+    const sinew_guessed_limb *arm = &f->arms.sides[side];
     sinew_bone shoulder = sinew_usable_parent(&f->body, arm->upper);
     if (is_below(f, shoulder, f->arms.fork) ||
         (shoulder != SINEW_NO_BONE && f->body.joints[shoulder].hint.side == side)) {
-        cast(f, side, "Shoulder", shoulder);
+        assign(f, side, "Shoulder", shoulder);
     }
-    cast(f, side, "UpperArm", arm->upper);
-    cast(f, side, "LowerArm", arm->lower);
-    cast(f, side, "Hand", arm->end);
-    cast_finger(f, side, SINEW_BODY_THUMB, "ThumbMetacarpal");
-    cast_finger(f, side, SINEW_BODY_INDEX, "IndexProximal");
-    cast_finger(f, side, SINEW_BODY_MIDDLE, "MiddleProximal");
-    cast_finger(f, side, SINEW_BODY_RING, "RingProximal");
-    cast_finger(f, side, SINEW_BODY_LITTLE, "LittleProximal");
+    assign(f, side, "UpperArm", arm->upper);
+    assign(f, side, "LowerArm", arm->lower);
+    assign(f, side, "Hand", arm->end);
+    assign_finger(f, side, SINEW_BODY_THUMB, "ThumbMetacarpal");
+    assign_finger(f, side, SINEW_BODY_INDEX, "IndexProximal");
+    assign_finger(f, side, SINEW_BODY_MIDDLE, "MiddleProximal");
+    assign_finger(f, side, SINEW_BODY_RING, "RingProximal");
+    assign_finger(f, side, SINEW_BODY_LITTLE, "LittleProximal");
 }
 
-static void cast_leg(figure *f, sinew_side side)
+static void assign_leg(figure *f, sinew_side side)
 {
-    const sinew_limb *leg = &f->legs.sides[side];
+    const sinew_guessed_limb *leg = &f->legs.sides[side];
     sinew_bone toes = sinew_find_hinted(&f->body, leg->end, SINEW_BODY_TOES, side);
-    cast(f, side, "UpperLeg", leg->upper);
-    cast(f, side, "LowerLeg", leg->lower);
-    cast(f, side, "Foot", leg->end);
-    cast(f, side, "Toes", toes != SINEW_NO_BONE ? toes : sinew_usable_onward(&f->body, leg->end));
+    assign(f, side, "UpperLeg", leg->upper);
+    assign(f, side, "LowerLeg", leg->lower);
+    assign(f, side, "Foot", leg->end);
+    assign(f, side, "Toes",
+           toes != SINEW_NO_BONE ? toes : sinew_usable_main_child(&f->body, leg->end));
 }
 
 bool sinew_guess_humanoid(sinew_reader *reader, const sinew_rig *rig, sinew_bone *roles)
 {
     memset(roles, SINEW_NO_BONE, SINEW_HUMANOID_ROLES * sizeof *roles);
-    figure f = {.body = sinew_study_rig(reader, rig), .roles = roles};
+    figure f = {.body = sinew_anatomy_of(reader, rig), .roles = roles};
     sinew_bone *spine = sinew_reader_allocate(reader, sinew_rig_bone_count(rig), sizeof *spine);
     if (!f.body.joints || !spine) {
         return false;
@@ -269,12 +271,12 @@ bool sinew_guess_humanoid(sinew_reader *reader, const sinew_rig *rig, sinew_bone
     }
     for (sinew_side side = SINEW_LEFT; side <= SINEW_RIGHT; side++) {
         if (f.legs.sides[side].end != SINEW_NO_BONE) {
-            cast_leg(&f, side);
+            assign_leg(&f, side);
         }
         if (f.arms.sides[side].end != SINEW_NO_BONE) {
-            cast_arm(&f, side);
+            assign_arm(&f, side);
         }
     }
-    cast_trunk(&f, spine);
+    assign_trunk(&f, spine);
     return true;
 }

@@ -1,7 +1,7 @@
-#include "model.h"
+#include "model/model.h"
 
-#include "humanoid_guess.h"
-#include "json_build.h"
+#include "base/json_build.h"
+#include "model/humanoid_guess.h"
 #include "support/text.h"
 
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #ifndef SINEW_ASSETS_MODEL_H
 #define SINEW_ASSETS_MODEL_H
 
-#include "animation.h"
-#include "reader.h"
+#include "base/reader.h"
+#include "model/animation.h"
 
 #include <jansson.h>
 

@@ -1,9 +1,9 @@
-#include "spring_guess.h"
+#include "model/spring_guess.h"
 
-#include "body_fit.h"
-#include "bone_name.h"
-#include "json_build.h"
-#include "measure.h"
+#include "base/json_build.h"
+#include "model/body_fit.h"
+#include "model/bone_name.h"
+#include "model/measure.h"
 #include "support/text.h"
 
 #include <sinew/math.h>
@@ -109,15 +109,15 @@ static void choose_bones(const guesser *g)
     }
 }
 
-static sinew_vec3 place_of(const guesser *g, sinew_bone bone)
+static sinew_vec3 position_of(const guesser *g, sinew_bone bone)
 {
     return bone == SINEW_NO_BONE ? (sinew_vec3){0}
                                  : sinew_rig_rest_in_skeleton(g->rig)[bone].origin;
 }
 
-static sinew_vec3 way_from_parent(const guesser *g, sinew_bone bone)
+static sinew_vec3 offset_from_parent(const guesser *g, sinew_bone bone)
 {
-    return sinew_vec3_sub(place_of(g, bone), place_of(g, sinew_rig_parent(g->rig, bone)));
+    return sinew_vec3_sub(position_of(g, bone), position_of(g, sinew_rig_parent(g->rig, bone)));
 }
 
 /* A chain runs to a leaf, or to a fork, below which others begin. */
@@ -130,7 +130,7 @@ static chain chain_from(const guesser *g, sinew_bone root)
     }
     bool has_length = g->bones[found.end].child_count == 0 &&
                       !sinew_hint_from_name(sinew_rig_bone_name(g->rig, found.end)).is_tip;
-    float length = sinew_vec3_length(way_from_parent(g, found.end));
+    float length = sinew_vec3_length(offset_from_parent(g, found.end));
     if (has_length) {
         /* How far a lone bone is from its parent says little of its own length. */
         length = found.end == root ? sinew_min(length, 0.06f * g->size) : length;
@@ -168,13 +168,13 @@ static float clearance(const guesser *g, const chain *strand, const sinew_body_c
     sinew_affine axes = sinew_affine_rigid(&sinew_rig_rest_in_skeleton(g->rig)[capsule->bone]);
     sinew_vec3 from = sinew_affine_point(&axes, capsule->from);
     sinew_vec3 to = sinew_affine_point(&axes, capsule->to);
-    sinew_vec3 tip =
-        sinew_vec3_add_scaled(place_of(g, strand->end),
-                              sinew_vec3_unit(way_from_parent(g, strand->end)), strand->extension);
+    sinew_vec3 tip = sinew_vec3_add_scaled(position_of(g, strand->end),
+                                           sinew_vec3_unit(offset_from_parent(g, strand->end)),
+                                           strand->extension);
     float least = sinew_segment_distance(from, to, tip);
     for (sinew_bone bone = strand->end; bone != strand->root;
          bone = sinew_rig_parent(g->rig, bone)) {
-        least = sinew_min(least, sinew_segment_distance(from, to, place_of(g, bone)));
+        least = sinew_min(least, sinew_segment_distance(from, to, position_of(g, bone)));
     }
     return least - g->radius;
 }

@@ -2,7 +2,7 @@
 #ifndef SINEW_ASSETS_SPRING_GUESS_H
 #define SINEW_ASSETS_SPRING_GUESS_H
 
-#include "reader.h"
+#include "base/reader.h"
 
 #include <jansson.h>
 

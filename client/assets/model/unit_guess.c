@@ -1,6 +1,6 @@
-#include "unit_guess.h"
+#include "model/unit_guess.h"
 
-#include "json_build.h"
+#include "base/json_build.h"
 
 #include <sinew/math.h>
 

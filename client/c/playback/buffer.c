@@ -1,4 +1,4 @@
-#include "playhead.h"
+#include "playback/playhead.h"
 #include "support/memory.h"
 #include "support/sized.h"
 

@@ -5,15 +5,15 @@
  * time of the pose before it. That one figure covers latency, jitter, loss and the rate of poses.
  * The playhead steers toward nearly the worst such need that it has seen lately. */
 
-#include "playhead.h"
+#include "playback/playhead.h"
 
 #include "support/memory.h"
 #include "support/sized.h"
 
 #include <math.h>
 
-enum { SPELLS = 32 };
-#define SPELL_SECONDS 0.25
+enum { WINDOWS = 32 };
+#define WINDOW_SECONDS 0.25
 #define DEFAULT_MAX_DELAY 0.5
 #define LONGEST_DELAY 60.0
 #define FIRST_DELAY 0.1   /* Until there is something to measure. */
@@ -22,17 +22,17 @@ enum { SPELLS = 32 };
 #define STEER_SECONDS 0.5 /* The time constant of smaller corrections. */
 
 /* The extremes among the arrivals of one short stretch of time. */
-typedef struct spell {
+typedef struct lag_window {
     double start;
     double quickest; /* The least of arrival - time. */
     double need;
-} spell;
+} lag_window;
 
 struct sinew_playhead {
     sinew_playhead_def def;
-    spell spells[SPELLS]; /* A ring. Silence takes no place in it. */
-    size_t spell_count;   /* Ever. */
-    double newest;        /* The time of the newest pose. */
+    lag_window windows[WINDOWS]; /* A ring. Silence takes no place in it. */
+    size_t window_count;         /* Ever. */
+    double newest;               /* The time of the newest pose. */
 
     bool started;
     double now, time, waited;
@@ -84,19 +84,20 @@ void sinew_playhead_destroy(sinew_playhead *playhead)
 
 /* ---- Measuring ---- */
 
-/* Age 0 is the present spell. */
+/* Age 0 is the present window. */
 static size_t place_of(const sinew_playhead *playhead, size_t age)
 {
-    return (playhead->spell_count - 1 - age) % SPELLS;
+    return (playhead->window_count - 1 - age) % WINDOWS;
 }
 
 void sinew_playhead_observe(sinew_playhead *playhead, double previous, double time, double arrival)
 {
-    if (playhead->spell_count == 0 ||
-        arrival >= playhead->spells[place_of(playhead, 0)].start + SPELL_SECONDS) {
-        playhead->spells[playhead->spell_count++ % SPELLS] = (spell){arrival, HUGE_VAL, -HUGE_VAL};
+    if (playhead->window_count == 0 ||
+        arrival >= playhead->windows[place_of(playhead, 0)].start + WINDOW_SECONDS) {
+        playhead->windows[playhead->window_count++ % WINDOWS] =
+            (lag_window){arrival, HUGE_VAL, -HUGE_VAL};
     }
-    spell *present = &playhead->spells[place_of(playhead, 0)];
+    lag_window *present = &playhead->windows[place_of(playhead, 0)];
     present->quickest = fmin(present->quickest, arrival - time);
     if (time - previous <= playhead->def.max_delay) { /* No delay would cover more. */
         present->need = fmax(present->need, arrival - previous);
@@ -107,9 +108,9 @@ void sinew_playhead_observe(sinew_playhead *playhead, double previous, double ti
 /* Of the last second of arrivals only, so that it follows a new route or a sender that paused. */
 static double quickest_lag(const sinew_playhead *playhead)
 {
-    double latest = playhead->spells[place_of(playhead, 0)].start, quickest = HUGE_VAL;
-    for (size_t age = 0; age < SPELLS && age < playhead->spell_count; age++) {
-        const spell *past = &playhead->spells[place_of(playhead, age)];
+    double latest = playhead->windows[place_of(playhead, 0)].start, quickest = HUGE_VAL;
+    for (size_t age = 0; age < WINDOWS && age < playhead->window_count; age++) {
+        const lag_window *past = &playhead->windows[place_of(playhead, age)];
         if (past->start < latest - 1) {
             break;
         }
@@ -118,14 +119,14 @@ static double quickest_lag(const sinew_playhead *playhead)
     return quickest;
 }
 
-/* The second worst spell's, so that one hiccup does not cost eight seconds of delay. -INFINITY
- * until two spells have had one. */
+/* The second worst window's, so that one hiccup does not cost eight seconds of delay. -INFINITY
+ * until two windows have had one. */
 static double needed_lag(const sinew_playhead *playhead)
 {
     double worst = -HUGE_VAL, second = -HUGE_VAL;
-    for (size_t i = 0; i < SPELLS && i < playhead->spell_count; i++) {
-        second = fmax(second, fmin(worst, playhead->spells[i].need));
-        worst = fmax(worst, playhead->spells[i].need);
+    for (size_t i = 0; i < WINDOWS && i < playhead->window_count; i++) {
+        second = fmax(second, fmin(worst, playhead->windows[i].need));
+        worst = fmax(worst, playhead->windows[i].need);
     }
     return second;
 }
@@ -155,7 +156,7 @@ static double steer(const sinew_playhead *playhead, double goal, double elapsed)
 
 double sinew_playhead_advance(sinew_playhead *playhead, double now)
 {
-    if (playhead->spell_count == 0 || !sinew_is_bounded(now) ||
+    if (playhead->window_count == 0 || !sinew_is_bounded(now) ||
         (playhead->started && now <= playhead->now)) {
         return playhead->time;
     }

@@ -1,4 +1,4 @@
-#include "sync.h"
+#include "protocol/clock_sync.h"
 
 #include <math.h>
 
@@ -12,10 +12,10 @@ static const double SLEW = 0.1, JUMP_SECONDS = 0.05;
 /* The most by which two clocks' rates are taken to differ, as in NTP. */
 static const double DRIFT = 500e-6;
 
-void sinew_sync_start(sinew_sync *self, bool is_live, double room_time, double now)
+void sinew_clock_sync_start(sinew_clock_sync *self, bool is_live, double room_time, double now)
 {
     self->is_live = is_live;
-    self->is_asking = false;
+    self->awaits_pong = false;
     self->next_at = is_live ? now : now + USUAL_PAUSE;
     self->room_time = room_time;
     if (self->set_at == 0) {
@@ -26,15 +26,15 @@ void sinew_sync_start(sinew_sync *self, bool is_live, double room_time, double n
     }
 }
 
-void sinew_sync_ask(sinew_sync *self, double now)
+void sinew_clock_sync_ping_sent(sinew_clock_sync *self, double now)
 {
-    self->is_asking = true;
-    self->asked_at = now;
+    self->awaits_pong = true;
+    self->pinged_at = now;
 }
 
 /* The server read its clock between a ping's sending and its receipt, which bounds the offset on
  * both sides. The quickest trip each way gives the tightest bound, so a late read does no harm. */
-static void tighten(sinew_sync *self, double least, double most, double now)
+static void tighten(sinew_clock_sync *self, double least, double most, double now)
 {
     double drift = DRIFT * (now - self->bounded_at);
     self->least = fmax(self->least - drift, least);
@@ -47,20 +47,20 @@ static void tighten(sinew_sync *self, double least, double most, double now)
     }
 }
 
-void sinew_sync_hear(sinew_sync *self, double room_time, double now)
+void sinew_clock_sync_pong_received(sinew_clock_sync *self, double room_time, double now)
 {
-    if (!self->is_asking || !(fabs(room_time) < HUGE_VAL)) {
+    if (!self->awaits_pong || !(fabs(room_time) < HUGE_VAL)) {
         return;
     }
-    sinew_sync_room_time(self, now);
-    self->trips[self->count++ % SINEW_SYNC_SAMPLES] = now - self->asked_at;
-    self->is_asking = false;
+    sinew_clock_sync_room_time(self, now);
+    self->trips[self->count++ % SINEW_CLOCK_SYNC_SAMPLES] = now - self->pinged_at;
+    self->awaits_pong = false;
     self->next_at = now + (self->is_live && self->count < QUICK_PINGS ? QUICK_PAUSE : USUAL_PAUSE);
     self->room_time = room_time;
-    tighten(self, room_time - now, room_time - self->asked_at, now);
+    tighten(self, room_time - now, room_time - self->pinged_at, now);
 }
 
-double sinew_sync_room_time(sinew_sync *self, double now)
+double sinew_clock_sync_room_time(sinew_clock_sync *self, double now)
 {
     if (!self->is_live) {
         return self->room_time;
@@ -72,10 +72,10 @@ double sinew_sync_room_time(sinew_sync *self, double now)
     return now + self->offset;
 }
 
-double sinew_sync_round_trip(const sinew_sync *self)
+double sinew_clock_sync_round_trip(const sinew_clock_sync *self)
 {
-    double sorted[SINEW_SYNC_SAMPLES] = {0};
-    size_t count = self->count < SINEW_SYNC_SAMPLES ? self->count : SINEW_SYNC_SAMPLES;
+    double sorted[SINEW_CLOCK_SYNC_SAMPLES] = {0};
+    size_t count = self->count < SINEW_CLOCK_SYNC_SAMPLES ? self->count : SINEW_CLOCK_SYNC_SAMPLES;
     for (size_t i = 0; i < count; i++) {
         double trip = self->trips[i];
         size_t place = i;

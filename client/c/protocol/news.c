@@ -1,4 +1,4 @@
-#include "news.h"
+#include "protocol/news.h"
 
 #include "wire/envelope.h"
 
@@ -64,8 +64,8 @@ static void keep(sinew_codec *codec, sinew_definitions *definitions,
 }
 
 /* NULL after a failure. */
-static const Sinew__V1__Definition *recall(sinew_codec *codec, sinew_definitions *definitions,
-                                           uint32_t id, Sinew__V1__Definition__KindCase kind)
+static const Sinew__V1__Definition *unpack_kept(sinew_codec *codec, sinew_definitions *definitions,
+                                                uint32_t id, Sinew__V1__Definition__KindCase kind)
 {
     const kept_definition *kept = *link_to(definitions, id);
     ProtobufCMessage *unpacked = NULL;
@@ -87,7 +87,7 @@ const sinew_compact_table *sinew_definitions_table(sinew_definitions *definition
     kept_definition *kept = *link_to(definitions, id);
     if (!kept || !kept->table) {
         const Sinew__V1__Definition *message =
-            recall(codec, definitions, id, SINEW__V1__DEFINITION__KIND_RIG);
+            unpack_kept(codec, definitions, id, SINEW__V1__DEFINITION__KIND_RIG);
         const sinew_rig_def *def =
             message ? sinew_decode(codec, &sinew_wire_rig, "rig", message->rig) : NULL;
         sinew_rig *rig;
@@ -108,9 +108,9 @@ static const sinew_newcomer *decode_newcomer(sinew_codec *codec, const Sinew__V1
                                              sinew_definitions *definitions)
 {
     const Sinew__V1__Definition *rig =
-        recall(codec, definitions, message->rig, SINEW__V1__DEFINITION__KIND_RIG);
+        unpack_kept(codec, definitions, message->rig, SINEW__V1__DEFINITION__KIND_RIG);
     const Sinew__V1__Definition *profile =
-        recall(codec, definitions, message->profile, SINEW__V1__DEFINITION__KIND_PROFILE);
+        unpack_kept(codec, definitions, message->profile, SINEW__V1__DEFINITION__KIND_PROFILE);
     if (!rig || !profile) {
         return NULL;
     }

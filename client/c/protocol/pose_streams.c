@@ -1,4 +1,4 @@
-#include "follower.h"
+#include "protocol/pose_streams.h"
 
 typedef struct stream {
     sinew_allocator allocator;
@@ -16,12 +16,12 @@ static void destroy(void *item)
     sinew_release(&allocator, self, 1, sizeof *self);
 }
 
-sinew_follower sinew_follower_begin(sinew_allocator allocator)
+sinew_pose_streams sinew_pose_streams_make(sinew_allocator allocator)
 {
-    return (sinew_follower){{destroy, allocator}, {destroy, allocator}};
+    return (sinew_pose_streams){{destroy, allocator}, {destroy, allocator}};
 }
 
-void sinew_follower_free(sinew_follower *self)
+void sinew_pose_streams_free(sinew_pose_streams *self)
 {
     sinew_id_map_free(&self->replies);
     sinew_id_map_free(&self->watched);
@@ -68,8 +68,9 @@ static void fill(const stream *self, sinew_output *output, sinew_pose_details *d
     details->bones = sinew_codec_copy(codec, carried, count, sizeof *carried);
 }
 
-void sinew_follower_read(sinew_follower *self, sinew_definitions *definitions, uint64_t newest,
-                         const Sinew__V1__Results *message, sinew_codec *codec, sinew_reply *reply)
+void sinew_pose_streams_read(sinew_pose_streams *self, sinew_definitions *definitions,
+                             uint64_t newest, const Sinew__V1__Results *message, sinew_codec *codec,
+                             sinew_reply *reply)
 {
     sinew_id_map *streams = reply->sequence != 0 ? &self->replies : &self->watched;
     for (size_t i = 0; i < message->n_poses && codec->status == SINEW_OK; i++) {
@@ -94,8 +95,8 @@ void sinew_follower_read(sinew_follower *self, sinew_definitions *definitions, u
     }
 }
 
-void sinew_follower_note(sinew_follower *self, const sinew_reply *reply,
-                         const sinew_expectation *expected)
+void sinew_pose_streams_drop_ended(sinew_pose_streams *self, const sinew_reply *reply,
+                                   const sinew_expectation *expected)
 {
     bool is_done = reply->sequence != 0 && reply->error.status == SINEW_OK;
     if (reply->news == SINEW_NEWS_DESPAWN) {

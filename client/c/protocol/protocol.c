@@ -1,6 +1,6 @@
-#include "exchange.h"
+#include "protocol/protocol.h"
 
-#include "requests.h"
+#include "protocol/requests.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -21,31 +21,31 @@ static bool copy_queue(sinew_bytes *to, const sinew_bytes *from)
     return sinew_bytes_append(to, sinew_bytes_front(from), sinew_bytes_size(from));
 }
 
-static sinew_status queue_hello(sinew_exchange *self, Sinew__V1__Hello *hello, sinew_error *error)
+static sinew_status queue_hello(sinew_protocol *self, Sinew__V1__Hello *hello, sinew_error *error)
 {
     SINEW_PUT(hello, version, SINEW_PROTOCOL_VERSION);
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
     message.hello = hello;
     return sinew_parts_send(&message.base, self->welcome.max_message_bytes,
-                            (sinew_sink){write_to_queue, &self->remarks}, error);
+                            (sinew_sink){write_to_queue, &self->control_output}, error);
 }
 
-sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *def,
+sinew_status sinew_protocol_open(sinew_protocol *self, const sinew_client_def *def,
                                  sinew_error *error)
 {
     sinew_bytes queue = {.allocator = def->allocator};
-    *self = (sinew_exchange){
+    *self = (sinew_protocol){
         .allocator = def->allocator,
         .max_queued = def->max_queued ? def->max_queued : SINEW_DEFAULT_QUEUED_BYTES,
         .hello = queue,
-        .remarks = queue,
+        .control_output = queue,
         .requests = queue,
         .expectations = queue,
         .input = queue,
         .scratch = {.allocator = def->allocator},
         .definitions = {def->allocator},
-        .follower = sinew_follower_begin(def->allocator),
+        .pose_streams = sinew_pose_streams_make(def->allocator),
         .waits = def->waits,
         .welcome = {.max_message_bytes = SINEW_DEFAULT_MESSAGE_BYTES,
                     .max_batch_bytes = SINEW_DEFAULT_BATCH_BYTES},
@@ -71,25 +71,25 @@ sinew_status sinew_exchange_open(sinew_exchange *self, const sinew_client_def *d
     }
     sinew_status status =
         codec.status == SINEW_OK ? queue_hello(self, &hello, error) : codec.status;
-    return status == SINEW_OK && !copy_queue(&self->hello, &self->remarks)
+    return status == SINEW_OK && !copy_queue(&self->hello, &self->control_output)
                ? sinew_out_of_memory(error)
                : status;
 }
 
-bool sinew_exchange_resume(sinew_exchange *self)
+bool sinew_protocol_resume(sinew_protocol *self)
 {
-    if (!(self->welcomed ? self->may_resume : self->was_referred)) {
+    if (!(self->welcomed ? self->may_resume : self->was_told_to_retry)) {
         return false;
     }
-    self->is_referred = false;
-    self->is_recovering |= self->follower.is_lost;
-    self->is_in_room = self->follower.is_lost = false;
+    self->must_retry = false;
+    self->is_recovering |= self->pose_streams.is_lost;
+    self->is_in_room = self->pose_streams.is_lost = false;
     self->written = 0;
     self->parts = (sinew_parts){0};
-    sinew_bytes_consume(&self->remarks, sinew_bytes_size(&self->remarks));
+    sinew_bytes_consume(&self->control_output, sinew_bytes_size(&self->control_output));
     sinew_bytes_consume(&self->input, sinew_bytes_size(&self->input));
     if (!self->welcomed) {
-        return copy_queue(&self->remarks, &self->hello);
+        return copy_queue(&self->control_output, &self->hello);
     }
     Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
     hello.room = self->room;
@@ -99,45 +99,46 @@ bool sinew_exchange_resume(sinew_exchange *self)
 }
 
 /* Without memory for it, the server waits out the grace time. */
-void sinew_exchange_say_goodbye(sinew_exchange *self)
+void sinew_protocol_say_goodbye(sinew_protocol *self)
 {
     Sinew__V1__Empty goodbye = SINEW__V1__EMPTY__INIT;
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE;
     message.goodbye = &goodbye;
     if (self->welcomed || !self->waits) {
-        sinew_envelope_add(&message.base, self->is_in_room ? &self->requests : &self->remarks);
+        sinew_envelope_add(&message.base,
+                           self->is_in_room ? &self->requests : &self->control_output);
     }
 }
 
-void sinew_exchange_close(sinew_exchange *self)
+void sinew_protocol_close(sinew_protocol *self)
 {
-    sinew_follower_free(&self->follower);
+    sinew_pose_streams_free(&self->pose_streams);
     sinew_definitions_free(&self->definitions);
     sinew_bytes_free(&self->hello);
-    sinew_bytes_free(&self->remarks);
+    sinew_bytes_free(&self->control_output);
     sinew_bytes_free(&self->requests);
     sinew_bytes_free(&self->expectations);
     sinew_bytes_free(&self->input);
     sinew_arena_free(&self->scratch);
-    sinew_exchange_free_answers(self);
+    sinew_protocol_free_answers(self);
 }
 
 /* ---- Asking ---- */
 
-static size_t unwritten(const sinew_exchange *self)
+static size_t unwritten(const sinew_protocol *self)
 {
     return sinew_bytes_size(&self->requests) - self->written;
 }
 
-bool sinew_exchange_is_full(const sinew_exchange *self, size_t size)
+bool sinew_protocol_is_full(const sinew_protocol *self, size_t size)
 {
     size_t queued = unwritten(self);
     return queued > 0 && queued + size > self->max_queued;
 }
 
 /* The server counts what each part repeats, so the parts are measured as they are queued. */
-static sinew_status queue_parts(sinew_exchange *self, Sinew__V1__ClientMessage *message,
+static sinew_status queue_parts(sinew_protocol *self, Sinew__V1__ClientMessage *message,
                                 size_t size, sinew_error *error)
 {
     size_t limit = self->welcome.max_batch_bytes;
@@ -158,11 +159,11 @@ static sinew_status queue_parts(sinew_exchange *self, Sinew__V1__ClientMessage *
     return status;
 }
 
-static sinew_status queue(sinew_exchange *self, Sinew__V1__ClientMessage *message,
+static sinew_status queue(sinew_protocol *self, Sinew__V1__ClientMessage *message,
                           sinew_expectation *expected, size_t *size, sinew_error *error)
 {
     *size = protobuf_c_message_get_packed_size(&message->base);
-    if (sinew_exchange_is_full(self, *size)) {
+    if (sinew_protocol_is_full(self, *size)) {
         return sinew_fail(error, SINEW_LIMIT, "max_queued",
                           "%zu bytes wait to be written, and %zu more would be over %zu",
                           unwritten(self), *size, self->max_queued);
@@ -180,8 +181,8 @@ static sinew_status queue(sinew_exchange *self, Sinew__V1__ClientMessage *messag
     return status;
 }
 
-sinew_status sinew_exchange_ask(sinew_exchange *self, const sinew_request *request, size_t *size,
-                                sinew_error *error)
+sinew_status sinew_protocol_queue_request(sinew_protocol *self, const sinew_request *request,
+                                          size_t *size, sinew_error *error)
 {
     *size = 0;
     sinew_expectation expected = {.sequence = self->sequence + 1};
@@ -198,40 +199,42 @@ sinew_status sinew_exchange_ask(sinew_exchange *self, const sinew_request *reque
     return status;
 }
 
-double sinew_exchange_ping_time(const sinew_exchange *self)
+double sinew_protocol_ping_time(const sinew_protocol *self)
 {
     /* It cannot go in the middle of a request, and behind one it would measure the wait. */
-    bool is_free = self->is_in_room && !self->sync.is_asking && unwritten(self) == 0;
+    bool is_free = self->is_in_room && !self->sync.awaits_pong && unwritten(self) == 0;
     return is_free ? self->sync.next_at : HUGE_VAL;
 }
 
-void sinew_exchange_ping(sinew_exchange *self, double now)
+void sinew_protocol_ping(sinew_protocol *self, double now)
 {
-    if (now < sinew_exchange_ping_time(self)) {
+    if (now < sinew_protocol_ping_time(self)) {
         return;
     }
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_SYNC;
     SINEW_PUT_NONZERO(&message, heard, self->heard);
-    if (sinew_envelope_add(&message.base, &self->remarks)) {
-        sinew_sync_ask(&self->sync, now);
+    if (sinew_envelope_add(&message.base, &self->control_output)) {
+        sinew_clock_sync_ping_sent(&self->sync, now);
     }
 }
 
-sinew_span sinew_exchange_output(const sinew_exchange *self)
+sinew_byte_span sinew_protocol_output(const sinew_protocol *self)
 {
-    if (sinew_bytes_size(&self->remarks) > 0) {
-        return (sinew_span){sinew_bytes_front(&self->remarks), sinew_bytes_size(&self->remarks)};
+    if (sinew_bytes_size(&self->control_output) > 0) {
+        return (sinew_byte_span){sinew_bytes_front(&self->control_output),
+                                 sinew_bytes_size(&self->control_output)};
     }
     return self->is_in_room && unwritten(self) > 0
-               ? (sinew_span){sinew_bytes_front(&self->requests) + self->written, unwritten(self)}
-               : (sinew_span){0};
+               ? (sinew_byte_span){sinew_bytes_front(&self->requests) + self->written,
+                                   unwritten(self)}
+               : (sinew_byte_span){0};
 }
 
-void sinew_exchange_wrote(sinew_exchange *self, size_t size)
+void sinew_protocol_wrote(sinew_protocol *self, size_t size)
 {
-    if (sinew_bytes_size(&self->remarks) > 0) {
-        sinew_bytes_consume(&self->remarks, size);
+    if (sinew_bytes_size(&self->control_output) > 0) {
+        sinew_bytes_consume(&self->control_output, size);
     } else {
         self->written += size;
     }

@@ -1,8 +1,8 @@
-/* The half of an exchange that turns bytes into replies and news. */
-#include "exchange.h"
+/* The half of a protocol that turns bytes into replies and news. */
+#include "protocol/protocol.h"
 
 #include "link/framing.h"
-#include "replies.h"
+#include "protocol/replies.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ static size_t bounded(uint64_t announced, size_t usual)
 }
 
 /* One of zeros past the last. */
-static sinew_expectation expectation_at(const sinew_exchange *self, size_t index)
+static sinew_expectation expectation_at(const sinew_protocol *self, size_t index)
 {
     sinew_expectation expected = {0};
     if (index < sinew_bytes_size(&self->expectations) / sizeof expected) {
@@ -33,7 +33,7 @@ static sinew_expectation expectation_at(const sinew_exchange *self, size_t index
 }
 
 /* The replies to those that the server has had are on their way again. */
-static void skip_requests(sinew_exchange *self, uint64_t last)
+static void skip_requests(sinew_protocol *self, uint64_t last)
 {
     sinew_expectation expected = expectation_at(self, 0);
     for (size_t i = 1; expected.sequence != 0 && expected.sequence <= last; i++) {
@@ -42,12 +42,12 @@ static void skip_requests(sinew_exchange *self, uint64_t last)
     }
 }
 
-static void take_welcome(sinew_exchange *self, sinew_codec *codec,
+static void take_welcome(sinew_protocol *self, sinew_codec *codec,
                          const Sinew__V1__Welcome *message, double now)
 {
     if (self->is_in_room || !message->limits || message->version != SINEW_PROTOCOL_VERSION ||
         message->tick_rate == 0 || !(fabs(message->room_time) < HUGE_VAL) ||
-        sinew_bytes_size(&self->remarks) > 0) {
+        sinew_bytes_size(&self->control_output) > 0) {
         sinew_codec_fail(codec, SINEW_PROTOCOL, "welcome", "does not answer the hello");
         return;
     }
@@ -78,29 +78,31 @@ static void take_welcome(sinew_exchange *self, sinew_codec *codec,
         memcpy(self->key, message->resume_key.data, self->key_size);
     }
     if (message->restarted) {
-        sinew_follower_free(&self->follower);
+        sinew_pose_streams_free(&self->pose_streams);
         sinew_definitions_free(&self->definitions);
     }
     skip_requests(self, message->sequence);
-    sinew_sync_start(&self->sync, self->welcome.clock == SINEW_CLOCK_LIVE, message->room_time, now);
+    sinew_clock_sync_start(&self->sync, self->welcome.clock == SINEW_CLOCK_LIVE, message->room_time,
+                           now);
 }
 
 /* A message that is for the library itself. dismissal gets the reason if it is a go_away. */
-static void take_remark(sinew_exchange *self, sinew_codec *codec,
-                        const Sinew__V1__ServerMessage *message, double now, sinew_error *dismissal)
+static void take_control_message(sinew_protocol *self, sinew_codec *codec,
+                                 const Sinew__V1__ServerMessage *message, double now,
+                                 sinew_error *dismissal)
 {
     if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_WELCOME) {
         take_welcome(self, codec, message->welcome, now);
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PONG) {
-        sinew_sync_hear(&self->sync, message->pong->room_time, now);
+        sinew_clock_sync_pong_received(&self->sync, message->pong->room_time, now);
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PING) {
         self->sync.next_at = now;
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY) {
         sinew_fail(dismissal, SINEW_CLOSED, NULL, "the server ended the connection");
         sinew_decode_into(codec, &sinew_wire_failure, "go_away", message->go_away->reason,
                           dismissal);
-        self->is_referred = message->go_away->may_resume && (!self->welcomed || self->may_resume);
-        self->was_referred |= self->is_referred;
+        self->must_retry = message->go_away->may_resume && (!self->welcomed || self->may_resume);
+        self->was_told_to_retry |= self->must_retry;
         sinew_text_clean(self->redirect, sizeof self->redirect,
                          sinew_or_empty(message->go_away->redirect));
     }
@@ -125,8 +127,8 @@ static bool is_counted(const Sinew__V1__ServerMessage *message)
            message->body_case != SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
 }
 
-/* True once self->growing holds a whole reply, or news. */
-static bool take_answer(sinew_exchange *self, sinew_codec *codec, Sinew__V1__ServerMessage *part)
+/* True once self->partial holds a whole reply, or news. */
+static bool take_answer(sinew_protocol *self, sinew_codec *codec, Sinew__V1__ServerMessage *part)
 {
     sinew_expectation expected = expectation_at(self, 0);
     bool is_next = part->sequence == expected.sequence && expected.bytes <= self->written;
@@ -139,7 +141,7 @@ static bool take_answer(sinew_exchange *self, sinew_codec *codec, Sinew__V1__Ser
     if (!sinew_parts_add(codec, &self->parts, &part->base, part->more)) {
         return false;
     }
-    sinew_reply *reply = &self->growing->reply;
+    sinew_reply *reply = &self->partial->reply;
     *reply = (sinew_reply){0};
     if (part->sequence != 0) {
         sinew_reply_decode(codec, part, &expected, reply);
@@ -150,14 +152,14 @@ static bool take_answer(sinew_exchange *self, sinew_codec *codec, Sinew__V1__Ser
         sinew_results_decode(codec, part->results, reply);
     }
     if (codec->status == SINEW_OK && reply->output_count > 0) {
-        sinew_follower_read(&self->follower, &self->definitions, self->sequence, part->results,
-                            codec, reply);
-        self->is_recovering &= self->follower.is_lost;
+        sinew_pose_streams_read(&self->pose_streams, &self->definitions, self->sequence,
+                                part->results, codec, reply);
+        self->is_recovering &= self->pose_streams.is_lost;
     }
     if (codec->status != SINEW_OK) {
         return false;
     }
-    sinew_follower_note(&self->follower, reply, &expected);
+    sinew_pose_streams_drop_ended(&self->pose_streams, reply, &expected);
     if (part->sequence != 0) {
         sinew_bytes_consume(&self->expectations, sizeof expected);
         sinew_bytes_consume(&self->requests, expected.bytes);
@@ -166,22 +168,22 @@ static bool take_answer(sinew_exchange *self, sinew_codec *codec, Sinew__V1__Ser
     return part->sequence != 0 || reply->news != SINEW_NEWS_NONE;
 }
 
-static bool make_room_for_answer(sinew_exchange *self)
+static bool make_room_for_answer(sinew_protocol *self)
 {
-    if (!self->growing) {
-        self->growing =
-            self->spare ? self->spare : sinew_allocate(&self->allocator, 1, sizeof *self->growing);
+    if (!self->partial) {
+        self->partial =
+            self->spare ? self->spare : sinew_allocate(&self->allocator, 1, sizeof *self->partial);
         self->spare = NULL;
     }
-    if (self->growing) {
-        self->growing->arena.allocator = self->allocator;
-        self->growing->arena.limit = sinew_unpacked_limit(self->welcome.max_batch_bytes);
+    if (self->partial) {
+        self->partial->arena.allocator = self->allocator;
+        self->partial->arena.limit = sinew_unpacked_limit(self->welcome.max_batch_bytes);
     }
-    return self->growing != NULL;
+    return self->partial != NULL;
 }
 
 /* Whatever is wrong with a server's message, the caller can only hang up. */
-static sinew_status blame_server(sinew_status status, sinew_error *error)
+static sinew_status fail_as_protocol_error(sinew_status status, sinew_error *error)
 {
     if (status == SINEW_OK || status == SINEW_NO_MEMORY) {
         return status;
@@ -190,7 +192,7 @@ static sinew_status blame_server(sinew_status status, sinew_error *error)
                       error->message);
 }
 
-static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, double now,
+static sinew_status take_message(sinew_protocol *self, sinew_framed bytes, double now,
                                  sinew_answer **answer, sinew_error *error)
 {
     if (!make_room_for_answer(self)) {
@@ -198,14 +200,14 @@ static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, doubl
     }
     sinew_heading heading;
     ProtobufCMessage *envelope = NULL;
-    sinew_codec codec = {&self->growing->arena, error};
+    sinew_codec codec = {&self->partial->arena, error};
     codec.status = sinew_envelope_check(reply_type, bytes.data, bytes.size, &heading, error);
     if (codec.status == SINEW_OK) {
         codec.status = sinew_envelope_unpack(reply_type, bytes.data, bytes.size, codec.arena,
                                              &envelope, error);
     }
     if (!envelope) {
-        return blame_server(codec.status, error);
+        return fail_as_protocol_error(codec.status, error);
     }
     Sinew__V1__ServerMessage *message = (Sinew__V1__ServerMessage *)envelope;
     sinew_error dismissal;
@@ -213,17 +215,17 @@ static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, doubl
     bool counts = is_counted(message), is_whole;
     self->unacknowledged += message->fleeting ? 0 : bytes.size + KEEPING_BYTES;
     if (!is_for_caller(message)) {
-        take_remark(self, &codec, message, now, &dismissal);
+        take_control_message(self, &codec, message, now, &dismissal);
         is_whole = codec.status == SINEW_OK && tells_of_restart(message);
         if (is_whole) {
-            self->growing->reply = (sinew_reply){.news = SINEW_NEWS_RESTART};
+            self->partial->reply = (sinew_reply){.news = SINEW_NEWS_RESTART};
         }
     } else {
         is_whole = take_answer(self, &codec, message);
     }
     if (is_whole) {
-        *answer = self->growing;
-        self->growing = NULL;
+        *answer = self->partial;
+        self->partial = NULL;
     }
     self->heard += counts && codec.status == SINEW_OK;
     /* One that was idle may come back, and will when the server has hung up. */
@@ -234,13 +236,13 @@ static sinew_status take_message(sinew_exchange *self, sinew_framed bytes, doubl
                           dismissal.status == SINEW_TIMEOUT ? SINEW_CLOSED : dismissal.status,
                           dismissal.field, "%s", dismissal.message);
     }
-    if (self->growing && !self->parts.newest) {
+    if (self->partial && !self->parts.newest) {
         sinew_arena_clear(codec.arena);
     }
-    return blame_server(codec.status, error);
+    return fail_as_protocol_error(codec.status, error);
 }
 
-sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer **answer,
+sinew_status sinew_protocol_next(sinew_protocol *self, double now, sinew_answer **answer,
                                  sinew_error *error)
 {
     *answer = NULL;
@@ -249,7 +251,7 @@ sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer 
         sinew_framed bytes;
         status = sinew_framing_peek(&self->input, self->welcome.max_message_bytes, &bytes, error);
         if (!bytes.data) {
-            return blame_server(status, error);
+            return fail_as_protocol_error(status, error);
         }
         status = take_message(self, bytes, now, answer, error);
         sinew_bytes_consume(&self->input, bytes.span);
@@ -257,7 +259,7 @@ sinew_status sinew_exchange_next(sinew_exchange *self, double now, sinew_answer 
     return status;
 }
 
-static void free_answer(sinew_exchange *self, sinew_answer *answer)
+static void free_answer(sinew_protocol *self, sinew_answer *answer)
 {
     if (answer) {
         sinew_arena_free(&answer->arena);
@@ -265,7 +267,7 @@ static void free_answer(sinew_exchange *self, sinew_answer *answer)
     }
 }
 
-void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer)
+void sinew_protocol_release(sinew_protocol *self, sinew_answer *answer)
 {
     if (answer && !self->spare) {
         sinew_arena_clear(&answer->arena);
@@ -275,8 +277,8 @@ void sinew_exchange_release(sinew_exchange *self, sinew_answer *answer)
     }
 }
 
-void sinew_exchange_free_answers(sinew_exchange *self)
+void sinew_protocol_free_answers(sinew_protocol *self)
 {
-    free_answer(self, self->growing);
+    free_answer(self, self->partial);
     free_answer(self, self->spare);
 }

@@ -1,4 +1,4 @@
-#include "replies.h"
+#include "protocol/replies.h"
 
 static void decode_details(sinew_codec *codec, const void *source, void *target)
 {

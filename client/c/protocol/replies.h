@@ -2,7 +2,7 @@
 #ifndef SINEW_CLIENT_REPLIES_H
 #define SINEW_CLIENT_REPLIES_H
 
-#include "requests.h"
+#include "protocol/requests.h"
 
 /* Fills a zeroed reply. It fails if the message is not what its request calls for. */
 void sinew_reply_decode(sinew_codec *codec, const Sinew__V1__ServerMessage *message,

@@ -2,7 +2,7 @@
 #define _DARWIN_C_SOURCE /* For SO_NOSIGPIPE. */
 #endif
 
-#include "socket.h"
+#include "transport/socket.h"
 
 #include <sinew/client.h>
 
@@ -311,8 +311,8 @@ static sinew_status try_next_address(sinew_socket *self, sinew_error *error)
     return fail_system(self->first_failure, error);
 }
 
-sinew_status sinew_socket_aim(sinew_socket *self, const sinew_url *url, bool may_look_up,
-                              sinew_error *error)
+sinew_status sinew_socket_resolve(sinew_socket *self, const sinew_url *url, bool may_look_up,
+                                  sinew_error *error)
 {
     int code = start_system();
     *self = (sinew_socket){.handle = -1, .holds_system = code == 0};
@@ -328,13 +328,13 @@ void sinew_socket_close(sinew_socket *self)
     }
 }
 
-void sinew_socket_hang_up(sinew_socket *self)
+void sinew_socket_disconnect(sinew_socket *self)
 {
     drop_handle(self);
     self->connected = false;
 }
 
-sinew_status sinew_socket_dial(sinew_socket *self, sinew_error *error)
+sinew_status sinew_socket_connect(sinew_socket *self, sinew_error *error)
 {
     self->next_address = 0;
     self->first_failure = 0;

@@ -25,15 +25,15 @@ typedef struct sinew_socket {
 
 /* Finds the addresses. It blocks only if may_look_up lets it look up a name. Close it either way.
  */
-sinew_status sinew_socket_aim(sinew_socket *self, const sinew_url *url, bool may_look_up,
-                              sinew_error *error);
+sinew_status sinew_socket_resolve(sinew_socket *self, const sinew_url *url, bool may_look_up,
+                                  sinew_error *error);
 
 /* Closing twice is harmless. */
 void sinew_socket_close(sinew_socket *self);
 
 /* Starts to connect; and ends the connection, but keeps the addresses. */
-sinew_status sinew_socket_dial(sinew_socket *self, sinew_error *error);
-void sinew_socket_hang_up(sinew_socket *self);
+sinew_status sinew_socket_connect(sinew_socket *self, sinew_error *error);
+void sinew_socket_disconnect(sinew_socket *self);
 
 /* Sets connected once it is, and moves on to the next address if this one has failed. */
 sinew_status sinew_socket_keep_connecting(sinew_socket *self, sinew_error *error);

@@ -1,4 +1,4 @@
-#include "carrier.h"
+#include "transport/transport.h"
 
 #include "support/memory.h"
 
@@ -9,28 +9,29 @@ enum { PORTION_BYTES = 256 << 10, LARGEST_MESSAGE = 256 << 20 };
 
 /* ---- Life ---- */
 
-sinew_status sinew_carrier_open(sinew_carrier *self, const sinew_client_def *def,
-                                const sinew_url *url, bool may_look_up, sinew_error *error)
+sinew_status sinew_transport_open(sinew_transport *self, const sinew_client_def *def,
+                                  const sinew_url *url, bool may_look_up, sinew_error *error)
 {
-    *self = (sinew_carrier){*url,
-                            .socket = {-1},
-                            .other = {-1},
-                            .may_look_up = may_look_up,
-                            .authority_file = {def->allocator},
-                            .link = sinew_link_begin(def->allocator)};
+    *self = (sinew_transport){*url,
+                              .socket = {-1},
+                              .other = {-1},
+                              .may_look_up = may_look_up,
+                              .authority_file = {def->allocator},
+                              .link = sinew_link_begin(def->allocator)};
     if (def->ca_file &&
         !sinew_bytes_append(&self->authority_file, def->ca_file, strlen(def->ca_file) + 1)) {
         return sinew_out_of_memory(error);
     }
     sinew_status status = sinew_link_prepare(url, def->ca_file, &self->trust, error);
-    status = status == SINEW_OK ? sinew_socket_aim(&self->socket, url, may_look_up, error) : status;
-    return status == SINEW_OK ? sinew_carrier_reopen(self, error) : status;
+    status =
+        status == SINEW_OK ? sinew_socket_resolve(&self->socket, url, may_look_up, error) : status;
+    return status == SINEW_OK ? sinew_transport_reopen(self, error) : status;
 }
 
-void sinew_carrier_close(sinew_carrier *self)
+void sinew_transport_close(sinew_transport *self)
 {
-    if (self->is_through && self->socket.handle != -1 && sinew_link_finish(&self->link, NULL)) {
-        sinew_carrier_write(self, NULL, 0);
+    if (self->is_established && self->socket.handle != -1 && sinew_link_finish(&self->link, NULL)) {
+        sinew_transport_write(self, NULL, 0);
     }
     sinew_socket_close(&self->socket);
     sinew_socket_close(&self->other);
@@ -40,25 +41,25 @@ void sinew_carrier_close(sinew_carrier *self)
     self->trust = NULL;
 }
 
-void sinew_carrier_hang_up(sinew_carrier *self)
+void sinew_transport_disconnect(sinew_transport *self)
 {
-    sinew_socket_hang_up(&self->socket);
+    sinew_socket_disconnect(&self->socket);
     sinew_link_free(&self->link);
-    self->is_through = self->cannot_write = false;
+    self->is_established = self->cannot_write = false;
     self->fault.status = SINEW_OK;
 }
 
-sinew_status sinew_carrier_reopen(sinew_carrier *self, sinew_error *error)
+sinew_status sinew_transport_reopen(sinew_transport *self, sinew_error *error)
 {
     sinew_tls_context *trust = sinew_scheme_is_secure(self->url.scheme) ? self->trust : NULL;
     return sinew_link_connect(&self->link, &self->url, trust)
-               ? sinew_socket_dial(&self->socket, error)
+               ? sinew_socket_connect(&self->socket, error)
                : sinew_out_of_memory(error);
 }
 
 /* ---- Redirects ---- */
 
-static void trade_places(sinew_carrier *self)
+static void swap_addresses(sinew_transport *self)
 {
     sinew_url url = self->url;
     sinew_socket socket = self->socket;
@@ -69,14 +70,14 @@ static void trade_places(sinew_carrier *self)
     self->is_redirected = !self->is_redirected;
 }
 
-void sinew_carrier_turn(sinew_carrier *self, bool to_redirect)
+void sinew_transport_choose_address(sinew_transport *self, bool to_redirect)
 {
     if (to_redirect != self->is_redirected && self->other.address_count > 0) {
-        trade_places(self);
+        swap_addresses(self);
     }
 }
 
-static sinew_status check_redirect(sinew_carrier *self, const sinew_url *url, sinew_error *error)
+static sinew_status check_redirect(sinew_transport *self, const sinew_url *url, sinew_error *error)
 {
     if (url->scheme == SINEW_SCHEME_UNIX) {
         return sinew_fail(error, SINEW_DENIED, NULL,
@@ -98,23 +99,23 @@ static sinew_status check_redirect(sinew_carrier *self, const sinew_url *url, si
     return status;
 }
 
-sinew_status sinew_carrier_redirect(sinew_carrier *self, const char *text, sinew_error *error)
+sinew_status sinew_transport_redirect(sinew_transport *self, const char *text, sinew_error *error)
 {
-    sinew_carrier_turn(self, false);
+    sinew_transport_choose_address(self, false);
     sinew_socket_close(&self->other);
     self->other.address_count = 0;
     sinew_status status = sinew_url_parse(text, &self->other_url, error);
     status = status == SINEW_OK ? check_redirect(self, &self->other_url, error) : status;
     if (status == SINEW_OK) {
-        status = sinew_socket_aim(&self->other, &self->other_url, self->may_look_up, error);
+        status = sinew_socket_resolve(&self->other, &self->other_url, self->may_look_up, error);
     }
-    sinew_carrier_turn(self, true);
+    sinew_transport_choose_address(self, true);
     return status;
 }
 
 /* ---- Writing ---- */
 
-static size_t write_socket(sinew_carrier *self, const uint8_t *data, size_t size)
+static size_t write_socket(sinew_transport *self, const uint8_t *data, size_t size)
 {
     size_t moved = 0;
     if (size > 0 && self->socket.connected && !self->cannot_write) {
@@ -125,7 +126,7 @@ static size_t write_socket(sinew_carrier *self, const uint8_t *data, size_t size
 }
 
 /* True if the link holds nothing back. */
-static bool flush(sinew_carrier *self)
+static bool flush(sinew_transport *self)
 {
     sinew_bytes *output = &self->link.output;
     if (!sinew_link_flush(&self->link)) {
@@ -137,13 +138,13 @@ static bool flush(sinew_carrier *self)
     return sinew_bytes_size(output) + sinew_bytes_size(&self->link.draft) == 0;
 }
 
-static bool takes_messages(const sinew_carrier *self)
+static bool takes_messages(const sinew_transport *self)
 {
     return !self->link.response && sinew_bytes_size(&self->link.draft) == 0 &&
            self->fault.status == SINEW_OK;
 }
 
-size_t sinew_carrier_write(sinew_carrier *self, const uint8_t *messages, size_t size)
+size_t sinew_transport_write(sinew_transport *self, const uint8_t *messages, size_t size)
 {
     if (sinew_link_is_bare(&self->link)) {
         return write_socket(self, messages, size);
@@ -164,7 +165,7 @@ size_t sinew_carrier_write(sinew_carrier *self, const uint8_t *messages, size_t 
 
 /* ---- Reading ---- */
 
-static void take_messages(sinew_carrier *self, sinew_bytes *input)
+static void take_messages(sinew_transport *self, sinew_bytes *input)
 {
     sinew_framed message;
     while (sinew_link_peek(&self->link, LARGEST_MESSAGE, &message, &self->fault) == SINEW_OK &&
@@ -176,12 +177,12 @@ static void take_messages(sinew_carrier *self, sinew_bytes *input)
         }
         memcpy(place, message.data, message.size);
         sinew_link_consume(&self->link, message);
-        self->is_through = true;
+        self->is_established = true;
     }
 }
 
-sinew_status sinew_carrier_read(sinew_carrier *self, sinew_bytes *input, size_t *moved,
-                                sinew_error *error)
+sinew_status sinew_transport_read(sinew_transport *self, sinew_bytes *input, size_t *moved,
+                                  sinew_error *error)
 {
     *moved = 0;
     if (self->fault.status != SINEW_OK) {
@@ -196,7 +197,7 @@ sinew_status sinew_carrier_read(sinew_carrier *self, sinew_bytes *input, size_t 
         is_bare ? sinew_framing_room(input, &size) : sinew_link_room(&self->link, &size);
     sinew_status status = room ? sinew_socket_read(&self->socket, room, size, moved, error)
                                : sinew_out_of_memory(error);
-    self->is_through |= is_bare;
+    self->is_established |= is_bare;
     if (is_bare) {
         input->end += *moved;
     } else if (*moved > 0) {
@@ -206,7 +207,7 @@ sinew_status sinew_carrier_read(sinew_carrier *self, sinew_bytes *input, size_t 
     return status;
 }
 
-unsigned sinew_carrier_events(const sinew_carrier *self, bool has_messages)
+unsigned sinew_transport_events(const sinew_transport *self, bool has_messages)
 {
     if (self->socket.handle == -1) {
         return 0;

@@ -2,7 +2,7 @@
 #ifndef SINEW_CLI_COMMANDS_H
 #define SINEW_CLI_COMMANDS_H
 
-#include "subcommand.h"
+#include "arguments/subcommand.h"
 
 #include <sinew/client.h>
 

@@ -1,13 +1,13 @@
-#include "subcommand.h"
+#include "arguments/subcommand.h"
 
-#include "console.h"
+#include "output/console.h"
 #include "support/text.h"
 
 #include <stdarg.h>
 
 enum { MEANING_COLUMN = 28 };
 
-int sinew_misuse(const sinew_subcommand *command, const char *format, ...)
+int sinew_usage_error(const sinew_subcommand *command, const char *format, ...)
 {
     char message[1024], clean[sizeof message];
     va_list arguments;
@@ -43,9 +43,10 @@ bool sinew_parse_options(const sinew_subcommand *command, const sinew_option *op
 {
     sinew_error error;
     sinew_parse_result parsed = sinew_options_parse(options, arguments, &error);
-    *exit_status = parsed == SINEW_PARSED_HELP        ? print_help(command, options)
-                   : parsed == SINEW_PARSED_VERSION   ? sinew_print_version()
-                   : parsed == SINEW_PARSED_BAD_USAGE ? sinew_misuse(command, "%s", error.message)
-                                                      : SINEW_EXIT_DONE;
+    *exit_status = parsed == SINEW_PARSED_HELP      ? print_help(command, options)
+                   : parsed == SINEW_PARSED_VERSION ? sinew_print_version()
+                   : parsed == SINEW_PARSED_BAD_USAGE
+                       ? sinew_usage_error(command, "%s", error.message)
+                       : SINEW_EXIT_DONE;
     return parsed == SINEW_PARSED_RUN;
 }

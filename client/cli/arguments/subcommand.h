@@ -18,7 +18,7 @@ bool sinew_parse_options(const sinew_subcommand *command, const sinew_option *op
                          char *const *arguments, int *exit_status);
 
 /* Reports wrong usage, and returns its exit status. command may be NULL. */
-int sinew_misuse(const sinew_subcommand *command, const char *format, ...) SINEW_PRINTF(2, 3);
+int sinew_usage_error(const sinew_subcommand *command, const char *format, ...) SINEW_PRINTF(2, 3);
 
 /* Returns the exit status. */
 int sinew_print_version(void);

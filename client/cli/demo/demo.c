@@ -1,11 +1,11 @@
-#include "commands.h"
-#include "console.h"
-#include "demo_files.h"
-#include "demo_live.h"
-#include "mannequin.h"
-#include "stage.h"
-#include "stopwatch.h"
+#include "arguments/commands.h"
+#include "demo/demo_files.h"
+#include "demo/demo_live.h"
+#include "demo/mannequin/mannequin.h"
+#include "output/console.h"
+#include "play/backend.h"
 #include "support/memory.h"
+#include "timing/stopwatch.h"
 
 #include <sinew/math.h>
 
@@ -15,14 +15,14 @@
 enum { TICK_RATE = 60, FRAMES = 4 * TICK_RATE, HIT_FRAME = 2 * TICK_RATE, HIT_DEGREES = 25 };
 
 /* What a frame points to. */
-typedef struct cue {
-    sinew_mannequin_pose stride;
+typedef struct frame_storage {
+    sinew_mannequin_pose pose;
     sinew_event hit;
-} cue;
+} frame_storage;
 
-static sinew_frame scripted_frame(int index, cue *held)
+static sinew_frame scripted_frame(int index, frame_storage *held)
 {
-    sinew_frame frame = sinew_mannequin_walk((double)index / TICK_RATE, 0, &held->stride);
+    sinew_frame frame = sinew_mannequin_walk((double)index / TICK_RATE, 0, &held->pose);
     if (index == HIT_FRAME) {
         sinew_vec3 backwards = sinew_quat_rotate(frame.root.rotation, (sinew_vec3){0, 0, -1});
         held->hit = (sinew_event){SINEW_EVENT(HIT), .hit = {backwards, HIT_DEGREES}};
@@ -44,30 +44,31 @@ static double degrees_between(sinew_quat a, sinew_quat b)
     return (double)(radians / SINEW_RADIANS_PER_DEGREE);
 }
 
-static sinew_status stream(sinew_stage *stage, trace *seen, sinew_error *error)
+static sinew_status stream(sinew_backend *backend, trace *seen, sinew_error *error)
 {
     const sinew_command definitions[] = {
         {SINEW_COMMAND_PUT_RIG, .put_rig = &sinew_mannequin_rig},
         {SINEW_COMMAND_PUT_PROFILE, .put_profile = &sinew_mannequin_profile},
     };
     sinew_character_id character = 0;
-    sinew_status status = sinew_stage_apply(stage, definitions, SINEW_COUNT(definitions), error);
+    sinew_status status =
+        sinew_backend_apply(backend, definitions, SINEW_COUNT(definitions), error);
     if (status == SINEW_OK) {
-        status = sinew_stage_spawn(stage, sinew_mannequin_profile.name, &character, error);
+        status = sinew_backend_spawn(backend, sinew_mannequin_profile.name, &character, error);
     }
     for (int i = 0; i < FRAMES && status == SINEW_OK; i++) {
-        cue held;
+        frame_storage held;
         sinew_frame frame = scripted_frame(i, &held);
         frame.character = character;
-        sinew_stage_answer answer;
+        sinew_backend_result answer;
         double sent = sinew_wall_seconds();
-        status = sinew_stage_step(stage, &(sinew_batch){sizeof(sinew_batch), &frame, 1},
-                                  SINEW_MANNEQUIN_BONES, &answer, error);
+        status = sinew_backend_step(backend, &(sinew_batch){sizeof(sinew_batch), &frame, 1},
+                                    SINEW_MANNEQUIN_BONES, &answer, error);
         seen->microseconds[i] = (sinew_wall_seconds() - sent) * 1e6;
         if (status == SINEW_OK) {
             const sinew_transform *bones = answer.output->bones;
             sinew_quat rest = sinew_quat_identity();
-            seen->spine[i] = degrees_between(held.stride.bones[SINEW_MANNEQUIN_SPINE].rotation,
+            seen->spine[i] = degrees_between(held.pose.bones[SINEW_MANNEQUIN_SPINE].rotation,
                                              bones[SINEW_MANNEQUIN_SPINE].rotation);
             seen->hair[i] = degrees_between(rest, bones[SINEW_MANNEQUIN_HAIR].rotation);
             seen->tail[i] = degrees_between(rest, bones[SINEW_MANNEQUIN_TAIL].rotation);
@@ -118,59 +119,59 @@ static void report(const char *server, trace *seen)
            seen->microseconds[FRAMES * 99 / 100], seen->microseconds[FRAMES - 1]);
 }
 
-static sinew_status perform(const sinew_stage_options *place, sinew_error *error)
+static sinew_status run_scripted(const sinew_backend_options *backend_options, sinew_error *error)
 {
-    sinew_stage stage;
+    sinew_backend backend;
     trace seen = {0};
-    sinew_status status = sinew_stage_open(&stage, place, TICK_RATE, error);
+    sinew_status status = sinew_backend_open(&backend, backend_options, TICK_RATE, error);
     if (status == SINEW_OK) {
-        status = stream(&stage, &seen, error);
+        status = stream(&backend, &seen, error);
     }
     if (status == SINEW_OK) {
-        report(place->server.url, &seen);
+        report(backend_options->server.url, &seen);
     }
-    sinew_stage_close(&stage);
+    sinew_backend_close(&backend);
     return status;
 }
 
 static sinew_status print_character(sinew_error *error)
 {
-    sinew_line line = {0};
-    sinew_line_mannequin(&line);
-    sinew_status status = sinew_line_print(&line, error);
-    sinew_line_free(&line);
+    sinew_json_writer line = {0};
+    sinew_json_mannequin(&line);
+    sinew_status status = sinew_json_writer_print(&line, error);
+    sinew_json_writer_free(&line);
     return status;
 }
 
 static sinew_status print_frames(sinew_error *error)
 {
-    sinew_line line = {0};
+    sinew_json_writer line = {0};
     sinew_status status = SINEW_OK;
     for (int i = 0; i < FRAMES && status == SINEW_OK; i++) {
-        cue held;
+        frame_storage held;
         sinew_frame frame = scripted_frame(i, &held);
-        sinew_line_walk_frame(&line, &frame);
-        status = sinew_line_print(&line, error);
+        sinew_json_walk_frame(&line, &frame);
+        status = sinew_json_writer_print(&line, error);
     }
-    sinew_line_free(&line);
+    sinew_json_writer_free(&line);
     return status;
 }
 
 static int demo(char *const *arguments)
 {
-    sinew_stage_options place = {0};
-    sinew_demo_guest guest = {0};
+    sinew_backend_options backend_options = {0};
+    sinew_demo_user_files user_files = {0};
     bool character = false, frames = false;
     const sinew_option options[] = {
-        SINEW_SERVER_OPTIONS(&place.server),
-        sinew_room_option(&place.server.room),
+        SINEW_SERVER_OPTIONS(&backend_options.server),
+        sinew_room_option(&backend_options.server.room),
         {"--live", NULL,
          "Keep a few characters moving in a live room (demo), for the\nviewer, until interrupted.",
-         .flag = &place.live},
+         .flag = &backend_options.live},
         {"--avatar", "FILE", "With --live: this character file, glTF or VRM instead.",
-         .text = &guest.avatar},
-        {"--clip", "FILE", "What that plays (a built-in dance).", .text = &guest.clip},
-        {"--model", "URL", "Where the viewer finds its mesh.", .text = &guest.model},
+         .text = &user_files.avatar},
+        {"--clip", "FILE", "What that plays (a built-in dance).", .text = &user_files.clip},
+        {"--model", "URL", "Where the viewer finds its mesh.", .text = &user_files.model},
         {"--print-character", NULL, "Only print its character file.", .flag = &character},
         {"--print-frames", NULL, "Only print the walk and the hit as a frames file.",
          .flag = &frames},
@@ -180,23 +181,24 @@ static int demo(char *const *arguments)
     if (!sinew_parse_options(&sinew_demo_subcommand, options, arguments, &exit_status)) {
         return exit_status;
     }
-    const char *conflict = character + frames + (place.server.url != NULL) > 1
+    const char *conflict = character + frames + (backend_options.server.url != NULL) > 1
                                ? "give only one of --server, --print-character and --print-frames"
-                           : guest.avatar && !place.live ? "--avatar needs --live"
-                           : (guest.clip || guest.model) && !guest.avatar
+                           : user_files.avatar && !backend_options.live ? "--avatar needs --live"
+                           : (user_files.clip || user_files.model) && !user_files.avatar
                                ? "--clip and --model need --avatar"
-                               : sinew_stage_conflict(&place);
+                               : sinew_backend_conflict(&backend_options);
     if (conflict) {
-        return sinew_misuse(&sinew_demo_subcommand, "%s", conflict);
+        return sinew_usage_error(&sinew_demo_subcommand, "%s", conflict);
     }
-    if (place.live && !place.server.room && !place.server.token) {
-        place.server.room = "demo";
+    if (backend_options.live && !backend_options.server.room && !backend_options.server.token) {
+        backend_options.server.room = "demo";
     }
     sinew_error error;
-    sinew_status status = place.live  ? sinew_demo_live(&place, &guest, &error)
+    sinew_status status = backend_options.live
+                              ? sinew_demo_live(&backend_options, &user_files, &error)
                           : character ? print_character(&error)
                           : frames    ? print_frames(&error)
-                                      : perform(&place, &error);
+                                      : run_scripted(&backend_options, &error);
     return sinew_console_finish(status, &error);
 }
 

@@ -1,6 +1,6 @@
-#include "demo_cast.h"
+#include "demo/demo_characters.h"
 
-#include "demo_moves.h"
+#include "demo/demo_moves.h"
 
 #include <sinew/math.h>
 
@@ -17,19 +17,19 @@
 enum { MOST_BONES = 96, MOST_SETTINGS = 160, MOST_MODIFIERS = 8 };
 
 /* Dresses one player. After a failure its texts are NULL, and it is thrown away. */
-typedef struct tailor {
+typedef struct character_builder {
     sinew_arena *arena;
-    sinew_demo_player *player;
+    sinew_demo_character *player;
     sinew_bone_def bones[MOST_BONES];
     sinew_modifier_def stack[MOST_MODIFIERS];
     sinew_setting settings[MOST_SETTINGS];
     size_t setting_count, first_setting, chain_count, collider_count;
     bool has_failed;
-} tailor;
+} character_builder;
 
-static const char *print(tailor *t, const char *format, ...) SINEW_PRINTF(2, 3);
+static const char *print(character_builder *t, const char *format, ...) SINEW_PRINTF(2, 3);
 
-static const char *print(tailor *t, const char *format, ...)
+static const char *print(character_builder *t, const char *format, ...)
 {
     char text[SINEW_MAX_PATH + 1];
     va_list arguments;
@@ -41,13 +41,14 @@ static const char *print(tailor *t, const char *format, ...)
     return copy;
 }
 
-static void put(tailor *t, const char *list, size_t index, const char *key, sinew_value value)
+static void put(character_builder *t, const char *list, size_t index, const char *key,
+                sinew_value value)
 {
     t->settings[t->setting_count++] =
         (sinew_setting){print(t, "%s.%zu.%s", list, index, key), value};
 }
 
-static void add(tailor *t, sinew_modifier_def modifier)
+static void add(character_builder *t, sinew_modifier_def modifier)
 {
     t->stack[t->player->profile.modifier_count++] = modifier;
 }
@@ -62,7 +63,7 @@ typedef struct strand {
 } strand;
 
 /* Returns the name of its first bone. */
-static const char *add_bones(tailor *t, const char *name, strand s)
+static const char *add_bones(character_builder *t, const char *name, strand s)
 {
     size_t *count = &t->player->rig.bone_count, first = *count;
     for (int i = 0; i <= s.joints; i++, ++*count) {
@@ -73,7 +74,7 @@ static const char *add_bones(tailor *t, const char *name, strand s)
     return t->bones[first].name;
 }
 
-static const char *add_chain(tailor *t, const char *name, strand s)
+static const char *add_chain(character_builder *t, const char *name, strand s)
 {
     const char *root = add_bones(t, name, s), *end = t->bones[t->player->rig.bone_count - 1].name;
     size_t index = t->chain_count++;
@@ -86,7 +87,7 @@ static const char *add_chain(tailor *t, const char *name, strand s)
 }
 
 /* A chain that is threaded to the one before it. */
-static void add_panel(tailor *t, const char *name, strand s)
+static void add_panel(character_builder *t, const char *name, strand s)
 {
     size_t index = t->chain_count;
     const char *root = add_chain(t, print(t, "%s%c", name, (int)('A' + index)), s);
@@ -95,7 +96,8 @@ static void add_panel(tailor *t, const char *name, strand s)
 }
 
 /* A height of 0 makes a sphere. */
-static void add_collider(tailor *t, const char *bone, double y, double radius, double height)
+static void add_collider(character_builder *t, const char *bone, double y, double radius,
+                         double height)
 {
     size_t index = t->collider_count++;
     put(t, "colliders", index, "bone", (sinew_value)SINEW_TEXT(bone));
@@ -108,7 +110,7 @@ static void add_collider(tailor *t, const char *bone, double y, double radius, d
 }
 
 /* Makes a modifier of the chains and colliders since the last one. */
-static void add_springs(tailor *t, const char *name)
+static void add_springs(character_builder *t, const char *name)
 {
     add(t, (sinew_modifier_def)MODIFIER(name, "spring_chain", &t->settings[t->first_setting],
                                         t->setting_count - t->first_setting));
@@ -116,12 +118,12 @@ static void add_springs(tailor *t, const char *name)
     t->chain_count = t->collider_count = 0;
 }
 
-/* ---- Costumes ---- */
+/* ---- Each character's own bones and springs ---- */
 
 static const sinew_setting flinch[] = {{"bone", SINEW_TEXT("Spine")}, {"parents", SINEW_NUMBER(2)}};
 static const sinew_modifier_def flinching = MODIFIER("flinch", "hit_reaction", COUNTED(flinch));
 
-static void dress_dancer(tailor *t)
+static void build_dancer(character_builder *t)
 {
     enum { PANELS = 12 };
     add(t, flinching);
@@ -156,7 +158,7 @@ static void dress_dancer(tailor *t)
     add_springs(t, "skirt");
 }
 
-static void dress_walker(tailor *t)
+static void build_walker(character_builder *t)
 {
     enum { PANELS = 5 };
     static const sinew_setting gaze[] = {{"bone", SINEW_TEXT("Head")},
@@ -181,7 +183,7 @@ static void dress_walker(tailor *t)
     add_springs(t, "cape");
 }
 
-static void dress_greeter(tailor *t)
+static void build_greeter(character_builder *t)
 {
     static const sinew_setting gaze[] = {{"bone", SINEW_TEXT("Head")},
                                          {"preset", SINEW_TEXT("head_tracking")},
@@ -203,25 +205,26 @@ static void dress_greeter(tailor *t)
     add_springs(t, "tail");
 }
 
-bool sinew_demo_cast(sinew_arena *arena, sinew_demo_player players[SINEW_DEMO_PLAYERS])
+bool sinew_demo_make_characters(sinew_arena *arena,
+                                sinew_demo_character players[SINEW_DEMO_CHARACTERS])
 {
     static const struct {
         const char *name, *metadata;
-        void (*dress)(tailor *t);
+        void (*dress)(character_builder *t);
         sinew_frame (*move)(double time, sinew_mannequin_pose *pose);
-    } parts[SINEW_DEMO_PLAYERS] = {
-        {"dancer", "{\"name\": \"Dancer\"}", dress_dancer, sinew_demo_dance},
-        {"greeter", "{\"name\": \"Greeter\"}", dress_greeter, sinew_demo_bounce},
-        {"walker", "{\"name\": \"Walker\"}", dress_walker, sinew_demo_walk},
+    } parts[SINEW_DEMO_CHARACTERS] = {
+        {"dancer", "{\"name\": \"Dancer\"}", build_dancer, sinew_demo_dance},
+        {"greeter", "{\"name\": \"Greeter\"}", build_greeter, sinew_demo_bounce},
+        {"walker", "{\"name\": \"Walker\"}", build_walker, sinew_demo_walk},
     };
-    for (size_t i = 0; i < SINEW_DEMO_PLAYERS; i++) {
-        tailor *t = sinew_arena_allocate(arena, 1, sizeof *t);
+    for (size_t i = 0; i < SINEW_DEMO_CHARACTERS; i++) {
+        character_builder *t = sinew_arena_allocate(arena, 1, sizeof *t);
         if (!t) {
             return false;
         }
         t->arena = arena;
         t->player = &players[i];
-        players[i] = (sinew_demo_player){
+        players[i] = (sinew_demo_character){
             parts[i].metadata,
             {sizeof(sinew_rig_def), parts[i].name, t->bones, SINEW_MANNEQUIN_HAIR,
              sinew_mannequin_rig.humanoid, sinew_mannequin_rig.humanoid_count},

@@ -3,13 +3,13 @@
 #ifndef SINEW_CLI_DEMO_FILES_H
 #define SINEW_CLI_DEMO_FILES_H
 
-#include "line.h"
+#include "output/json_writer.h"
 
 #include <sinew/frame.h>
 
-void sinew_line_mannequin(sinew_line *line);
+void sinew_json_mannequin(sinew_json_writer *line);
 
 /* A frame of the walk, whose events are all hits. */
-void sinew_line_walk_frame(sinew_line *line, const sinew_frame *frame);
+void sinew_json_walk_frame(sinew_json_writer *line, const sinew_frame *frame);
 
 #endif

@@ -1,45 +1,45 @@
-#include "demo_live.h"
+#include "demo/demo_live.h"
 
-#include "console.h"
-#include "demo_cast.h"
-#include "demo_moves.h"
-#include "line.h"
+#include "demo/demo_characters.h"
+#include "demo/demo_moves.h"
+#include "output/console.h"
+#include "output/json_writer.h"
 
 #include <sinew/assets.h>
 
 #include <math.h>
 #include <string.h>
 
-typedef struct show {
-    sinew_stage stage;
+typedef struct live_demo {
+    sinew_backend backend;
     sinew_arena arena;
-    sinew_demo_player players[SINEW_DEMO_PLAYERS];
-    sinew_character_id ids[SINEW_DEMO_PLAYERS];
+    sinew_demo_character players[SINEW_DEMO_CHARACTERS];
+    sinew_character_id ids[SINEW_DEMO_CHARACTERS];
     size_t count;
 
     sinew_asset *asset;
     sinew_clip *clip;
     int64_t lap; /* Of the clip. */
-} show;
+} live_demo;
 
-static sinew_status spawn(show *s, const char *profile, const char *metadata, size_t size,
+static sinew_status spawn(live_demo *s, const char *profile, const char *metadata, size_t size,
                           sinew_error *error)
 {
     sinew_spawn_options options = {sizeof options, .metadata = metadata, .metadata_size = size};
-    return sinew_stage_spawn_with(&s->stage, profile, &options, &s->ids[s->count++], error);
+    return sinew_backend_spawn_with(&s->backend, profile, &options, &s->ids[s->count++], error);
 }
 
-static sinew_status bring_cast(show *s, sinew_error *error)
+static sinew_status spawn_built_ins(live_demo *s, sinew_error *error)
 {
     sinew_status status =
-        sinew_demo_cast(&s->arena, s->players) ? SINEW_OK : sinew_out_of_memory(error);
-    for (size_t i = 0; i < SINEW_DEMO_PLAYERS && status == SINEW_OK; i++) {
-        const sinew_demo_player *player = &s->players[i];
+        sinew_demo_make_characters(&s->arena, s->players) ? SINEW_OK : sinew_out_of_memory(error);
+    for (size_t i = 0; i < SINEW_DEMO_CHARACTERS && status == SINEW_OK; i++) {
+        const sinew_demo_character *player = &s->players[i];
         const sinew_command puts[] = {
             {SINEW_COMMAND_PUT_RIG, .put_rig = &player->rig},
             {SINEW_COMMAND_PUT_PROFILE, .put_profile = &player->profile},
         };
-        status = sinew_stage_apply(&s->stage, puts, SINEW_COUNT(puts), error);
+        status = sinew_backend_apply(&s->backend, puts, SINEW_COUNT(puts), error);
         if (status == SINEW_OK) {
             status =
                 spawn(s, player->profile.name, player->metadata, strlen(player->metadata), error);
@@ -50,23 +50,24 @@ static sinew_status bring_cast(show *s, sinew_error *error)
 
 /* ---- The user's own ---- */
 
-static sinew_status load_guest(show *s, const sinew_demo_guest *guest, sinew_error *error)
+static sinew_status load_avatar(live_demo *s, const sinew_demo_user_files *user_files,
+                                sinew_error *error)
 {
     sinew_asset_options options = {sizeof options, "guest", .fit_hitboxes = true,
                                    .warn = sinew_console_warn};
-    sinew_status status = sinew_asset_load(guest->avatar, &options, &s->asset, error);
+    sinew_status status = sinew_asset_load(user_files->avatar, &options, &s->asset, error);
     if (status != SINEW_OK) {
         /* Only a humanoid can be fitted with hitboxes. */
         options = (sinew_asset_options){sizeof options, options.name};
-        status = sinew_asset_load(guest->avatar, &options, &s->asset, error);
+        status = sinew_asset_load(user_files->avatar, &options, &s->asset, error);
     }
     sinew_clip_options clip = {sizeof clip, .warn = sinew_console_warn};
-    if (status == SINEW_OK && guest->clip) {
-        return sinew_clip_load(guest->clip, s->asset, &clip, &s->clip, error);
+    if (status == SINEW_OK && user_files->clip) {
+        return sinew_clip_load(user_files->clip, s->asset, &clip, &s->clip, error);
     }
     if (status == SINEW_OK && sinew_rig_definition(s->asset->rig)->humanoid_count == 0 &&
-        sinew_clip_load(guest->avatar, s->asset, &clip, &s->clip, error) != SINEW_OK) {
-        return sinew_fail(error, SINEW_INVALID, guest->avatar,
+        sinew_clip_load(user_files->avatar, s->asset, &clip, &s->clip, error) != SINEW_OK) {
+        return sinew_fail(error, SINEW_INVALID, user_files->avatar,
                           "is no humanoid and has no animation, so it needs a clip");
     }
     return status;
@@ -82,7 +83,7 @@ static size_t find_type(const sinew_profile_def *profile, const char *type)
 }
 
 /* Gives it a flinch ahead of its springs, and without a clip the mannequin's dance. */
-static sinew_status put_guest(show *s, sinew_error *error)
+static sinew_status define_avatar(live_demo *s, sinew_error *error)
 {
     const sinew_profile_def *given = s->asset->profile;
     sinew_profile_def profile = *given;
@@ -116,34 +117,35 @@ static sinew_status put_guest(show *s, sinew_error *error)
     const sinew_command puts[] = {{SINEW_COMMAND_PUT_RIG, .put_rig = &sinew_mannequin_rig},
                                   {SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile}};
     sinew_status status =
-        sinew_stage_apply(&s->stage, s->asset->commands, s->asset->command_count, error);
-    return status == SINEW_OK ? sinew_stage_apply(&s->stage, puts, SINEW_COUNT(puts), error)
+        sinew_backend_apply(&s->backend, s->asset->commands, s->asset->command_count, error);
+    return status == SINEW_OK ? sinew_backend_apply(&s->backend, puts, SINEW_COUNT(puts), error)
                               : status;
 }
 
-static sinew_status bring_guest(show *s, const sinew_demo_guest *guest, sinew_error *error)
+static sinew_status spawn_avatar(live_demo *s, const sinew_demo_user_files *user_files,
+                                 sinew_error *error)
 {
-    const char *slash = strrchr(guest->avatar, '/');
-    sinew_line metadata = {0};
-    sinew_line_open(&metadata, NULL, '{');
-    sinew_line_text(&metadata, "name", slash ? slash + 1 : guest->avatar);
-    if (guest->model) {
-        sinew_line_text(&metadata, "model", guest->model);
+    const char *slash = strrchr(user_files->avatar, '/');
+    sinew_json_writer metadata = {0};
+    sinew_json_open(&metadata, NULL, '{');
+    sinew_json_text(&metadata, "name", slash ? slash + 1 : user_files->avatar);
+    if (user_files->model) {
+        sinew_json_text(&metadata, "model", user_files->model);
     }
-    sinew_line_close(&metadata, '}');
-    sinew_status status = sinew_line_check(&metadata, error);
-    status = status == SINEW_OK ? put_guest(s, error) : status;
+    sinew_json_close(&metadata, '}');
+    sinew_status status = sinew_json_writer_check(&metadata, error);
+    status = status == SINEW_OK ? define_avatar(s, error) : status;
     if (status == SINEW_OK) {
         status = spawn(s, s->asset->name, metadata.text, metadata.length, error);
     }
-    sinew_line_free(&metadata);
+    sinew_json_writer_free(&metadata);
     s->players[0].move = sinew_demo_dance;
-    return sinew_fail_at(error, status, "%s", guest->avatar);
+    return sinew_fail_at(error, status, "%s", user_files->avatar);
 }
 
 /* ---- Playing ---- */
 
-static sinew_frame clip_frame(show *s, int64_t tick)
+static sinew_frame clip_frame(live_demo *s, int64_t tick)
 {
     static const sinew_event jump = {SINEW_EVENT(TELEPORT)};
     int64_t length = sinew_clip_last_tick(s->clip) + 1;
@@ -154,14 +156,14 @@ static sinew_frame clip_frame(show *s, int64_t tick)
     return frame;
 }
 
-static sinew_status play(show *s, sinew_error *error)
+static sinew_status play(live_demo *s, sinew_error *error)
 {
-    double rate = sinew_client_welcome(s->stage.client)->tick_rate;
-    int64_t first = (int64_t)(sinew_stage_time(&s->stage) * rate), tick = first;
+    double rate = sinew_client_welcome(s->backend.client)->tick_rate;
+    int64_t first = (int64_t)(sinew_backend_time(&s->backend) * rate), tick = first;
     sinew_status status = SINEW_OK;
     while (status == SINEW_OK) {
-        sinew_mannequin_pose poses[SINEW_DEMO_PLAYERS];
-        sinew_frame frames[SINEW_DEMO_PLAYERS];
+        sinew_mannequin_pose poses[SINEW_DEMO_CHARACTERS];
+        sinew_frame frames[SINEW_DEMO_CHARACTERS];
         for (size_t i = 0; i < s->count; i++) {
             frames[i] = s->clip ? clip_frame(s, tick - first)
                                 : s->players[i].move((double)tick / rate, &poses[i]);
@@ -173,29 +175,31 @@ static sinew_status play(show *s, sinew_error *error)
         sinew_request step = {SINEW_REQUEST(COMMAND),
                               .command = &(sinew_command){SINEW_COMMAND_STEP, .step = &batch},
                               .view = &(sinew_view){sizeof(sinew_view), .no_bones = true}};
-        status = sinew_client_call(s->stage.client, &step, NULL, error);
-        tick = (int64_t)fmax((double)tick + 1, sinew_stage_time(&s->stage) * rate);
+        status = sinew_client_call(s->backend.client, &step, NULL, error);
+        tick = (int64_t)fmax((double)tick + 1, sinew_backend_time(&s->backend) * rate);
         if (status == SINEW_OK) {
-            status = sinew_stage_wait(&s->stage, (double)tick / rate, error);
+            status = sinew_backend_wait(&s->backend, (double)tick / rate, error);
         }
     }
     return status;
 }
 
-sinew_status sinew_demo_live(const sinew_stage_options *place, const sinew_demo_guest *guest,
-                             sinew_error *error)
+sinew_status sinew_demo_live(const sinew_backend_options *backend_options,
+                             const sinew_demo_user_files *user_files, sinew_error *error)
 {
-    show s = {0};
-    sinew_status status = guest->avatar ? load_guest(&s, guest, error) : SINEW_OK;
+    live_demo s = {0};
+    sinew_status status = user_files->avatar ? load_avatar(&s, user_files, error) : SINEW_OK;
     if (status == SINEW_OK) {
-        status = sinew_stage_open(&s.stage, place, s.asset ? s.asset->tick_rate : 0, error);
+        status = sinew_backend_open(&s.backend, backend_options, s.asset ? s.asset->tick_rate : 0,
+                                    error);
     }
     if (status == SINEW_OK) {
         sinew_console_catch_interrupts();
-        status = guest->avatar ? bring_guest(&s, guest, error) : bring_cast(&s, error);
+        status =
+            user_files->avatar ? spawn_avatar(&s, user_files, error) : spawn_built_ins(&s, error);
     }
     status = status == SINEW_OK ? play(&s, error) : status;
-    sinew_stage_close(&s.stage);
+    sinew_backend_close(&s.backend);
     sinew_clip_destroy(s.clip);
     sinew_asset_destroy(s.asset);
     sinew_arena_free(&s.arena);

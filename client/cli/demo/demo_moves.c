@@ -1,4 +1,4 @@
-#include "demo_moves.h"
+#include "demo/demo_moves.h"
 
 #include <sinew/math.h>
 

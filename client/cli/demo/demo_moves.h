@@ -2,7 +2,7 @@
 #ifndef SINEW_CLI_DEMO_MOVES_H
 #define SINEW_CLI_DEMO_MOVES_H
 
-#include "mannequin.h"
+#include "demo/mannequin/mannequin.h"
 
 sinew_frame sinew_demo_dance(double time, sinew_mannequin_pose *pose);
 sinew_frame sinew_demo_walk(double time, sinew_mannequin_pose *pose);

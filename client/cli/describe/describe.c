@@ -1,39 +1,39 @@
-#include "commands.h"
-#include "console.h"
-#include "line.h"
-#include "manual.h"
-#include "schema.h"
-#include "stage.h"
+#include "arguments/commands.h"
+#include "describe/manual.h"
+#include "describe/schema.h"
+#include "output/console.h"
+#include "output/json_writer.h"
+#include "play/backend.h"
 #include "support/text.h"
 
 #include <string.h>
 
 static void put_row(void *line, const sinew_row_info *row)
 {
-    sinew_line_open(line, NULL, '{');
-    sinew_line_text(line, "path", row->path);
-    sinew_line_text(line, "kind", sinew_row_kind_name(row->kind));
+    sinew_json_open(line, NULL, '{');
+    sinew_json_text(line, "path", row->path);
+    sinew_json_text(line, "kind", sinew_row_kind_name(row->kind));
     if (row->unit[0]) {
-        sinew_line_text(line, "unit", row->unit);
+        sinew_json_text(line, "unit", row->unit);
     }
     if (row->initial.kind != SINEW_VALUE_NONE) {
-        sinew_line_value(line, "default", &row->initial);
+        sinew_json_value(line, "default", &row->initial);
     }
     if (row->has_range) {
-        sinew_line_double(line, "min", row->min);
-        sinew_line_double(line, "max", row->max);
+        sinew_json_double(line, "min", row->min);
+        sinew_json_double(line, "max", row->max);
     }
     if (row->choice_count > 0) {
-        sinew_line_open(line, "choices", '[');
+        sinew_json_open(line, "choices", '[');
         for (size_t i = 0; i < row->choice_count; i++) {
-            sinew_line_text(line, NULL, row->choices[i]);
+            sinew_json_text(line, NULL, row->choices[i]);
         }
-        sinew_line_close(line, ']');
+        sinew_json_close(line, ']');
     }
-    sinew_line_bool(line, "required", row->required);
-    sinew_line_bool(line, "live", row->live);
-    sinew_line_text(line, "meaning", row->meaning);
-    sinew_line_close(line, '}');
+    sinew_json_bool(line, "required", row->required);
+    sinew_json_bool(line, "live", row->live);
+    sinew_json_text(line, "meaning", row->meaning);
+    sinew_json_close(line, '}');
 }
 
 /* A table as a world holds it, or else as a server has listed it. */
@@ -43,16 +43,16 @@ typedef struct table {
     size_t listed_count;
 } table;
 
-static void put_table(sinew_line *line, const char *key, table settings)
+static void put_table(sinew_json_writer *line, const char *key, table settings)
 {
-    sinew_line_open(line, key, '[');
+    sinew_json_open(line, key, '[');
     if (settings.rows) {
         sinew_describe(settings.rows, put_row, line);
     }
     for (size_t i = 0; i < settings.listed_count; i++) {
         put_row(line, settings.listed[i]);
     }
-    sinew_line_close(line, ']');
+    sinew_json_close(line, ']');
 }
 
 typedef struct entry {
@@ -71,16 +71,16 @@ typedef struct catalogue {
     table common;
 } catalogue;
 
-static sinew_status fetch_catalogue(sinew_stage *stage, catalogue *all, sinew_error *error)
+static sinew_status fetch_catalogue(sinew_backend *backend, catalogue *all, sinew_error *error)
 {
-    if (stage->world) {
-        all->types = sinew_world_types(stage->world, &all->count);
+    if (backend->world) {
+        all->types = sinew_world_types(backend->world, &all->count);
         all->common.rows = sinew_common_rows();
         return SINEW_OK;
     }
     const sinew_reply *reply;
-    sinew_status status =
-        sinew_client_call(stage->client, &(sinew_request){SINEW_REQUEST(DESCRIBE)}, &reply, error);
+    sinew_status status = sinew_client_call(
+        backend->client, &(sinew_request){SINEW_REQUEST(DESCRIBE)}, &reply, error);
     if (status == SINEW_OK) {
         all->from_server = true;
         all->listed = reply->types;
@@ -101,26 +101,26 @@ static entry entry_at(const catalogue *all, size_t index)
     return (entry){type->name, type->meaning, type->example, {type->rows}};
 }
 
-static void put_type(sinew_line *line, entry type)
+static void put_type(sinew_json_writer *line, entry type)
 {
-    sinew_line_open(line, NULL, '{');
-    sinew_line_text(line, "name", type.name);
-    sinew_line_text(line, "meaning", type.meaning ? type.meaning : "");
-    sinew_line_text(line, "example", type.example ? type.example : "");
+    sinew_json_open(line, NULL, '{');
+    sinew_json_text(line, "name", type.name);
+    sinew_json_text(line, "meaning", type.meaning ? type.meaning : "");
+    sinew_json_text(line, "example", type.example ? type.example : "");
     put_table(line, "settings", type.settings);
-    sinew_line_close(line, '}');
+    sinew_json_close(line, '}');
 }
 
-static void put_catalogue(sinew_line *line, const catalogue *all)
+static void put_catalogue(sinew_json_writer *line, const catalogue *all)
 {
-    sinew_line_open(line, NULL, '{');
+    sinew_json_open(line, NULL, '{');
     put_table(line, "common", all->common);
-    sinew_line_open(line, "types", '[');
+    sinew_json_open(line, "types", '[');
     for (size_t i = 0; i < all->count; i++) {
         put_type(line, entry_at(all, i));
     }
-    sinew_line_close(line, ']');
-    sinew_line_close(line, '}');
+    sinew_json_close(line, ']');
+    sinew_json_close(line, '}');
 }
 
 static sinew_status find_type(const catalogue *all, const char *name, size_t *index,
@@ -153,14 +153,14 @@ static sinew_status print_types(const catalogue *all, const char *name, bool mar
         }
         return SINEW_OK;
     }
-    sinew_line line = {0};
+    sinew_json_writer line = {0};
     if (name) {
         put_type(&line, entry_at(all, index));
     } else {
         put_catalogue(&line, all);
     }
-    status = sinew_line_print(&line, error);
-    sinew_line_free(&line);
+    status = sinew_json_writer_print(&line, error);
+    sinew_json_writer_free(&line);
     return status;
 }
 
@@ -168,7 +168,7 @@ static int describe(char *const *arguments)
 {
     const char *name = NULL;
     bool markdown = false, schema = false;
-    sinew_stage_options place = {0};
+    sinew_backend_options place = {0};
     const sinew_option options[] = {
         {"TYPE", NULL, "Only this modifier type.", .text = &name},
         {"--markdown", NULL, "Print the manual's page, not JSON.", .flag = &markdown},
@@ -185,23 +185,23 @@ static int describe(char *const *arguments)
                                ? "--schema cannot be used with a TYPE, --markdown or --server"
                            : markdown && place.server.url
                                ? "--markdown cannot be used with --server"
-                               : sinew_stage_conflict(&place);
+                               : sinew_backend_conflict(&place);
     if (conflict) {
-        return sinew_misuse(&sinew_describe_subcommand, "%s", conflict);
+        return sinew_usage_error(&sinew_describe_subcommand, "%s", conflict);
     }
 
     sinew_error error;
-    sinew_stage stage;
+    sinew_backend backend;
     catalogue all = {0};
-    sinew_status status = sinew_stage_open(&stage, &place, 0, &error);
+    sinew_status status = sinew_backend_open(&backend, &place, 0, &error);
     if (status == SINEW_OK) {
-        status = fetch_catalogue(&stage, &all, &error);
+        status = fetch_catalogue(&backend, &all, &error);
     }
     if (status == SINEW_OK) {
         status = schema ? sinew_print_schema(all.types, all.count, &error)
                         : print_types(&all, name, markdown, &error);
     }
-    sinew_stage_close(&stage);
+    sinew_backend_close(&backend);
     return sinew_console_finish(status, &error);
 }
 

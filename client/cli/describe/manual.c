@@ -1,4 +1,4 @@
-#include "manual.h"
+#include "describe/manual.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 /* It is of draft 7, which editors know best. There, a "$ref" hides whatever stands beside it, so a
  * reference that says more is wrapped in an "allOf". */
 
-#include "schema.h"
+#include "describe/schema.h"
 
-#include "file_rows.h"
+#include "character_file/file_rows.h"
 #include "support/memory.h"
 
 #include <jansson.h>

@@ -1,5 +1,5 @@
-#include "measure.h"
-#include "mistakes.h"
+#include "inspect/mistakes.h"
+#include "model/measure.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,7 +23,7 @@ static collider read_collider(const sinew_section *item)
     sinew_value turn = sinew_section_value(item, "rotation_offset");
     const double *p = offset.numbers, *q = turn.numbers;
     sinew_affine axes =
-        sinew_affine_rigid(&sinew_rig_rest_in_skeleton(item->specimen->asset->rig)[c.bone]);
+        sinew_affine_rigid(&sinew_rig_rest_in_skeleton(item->inspected->asset->rig)[c.bone]);
     sinew_vec3 centre =
         sinew_affine_point(&axes, (sinew_vec3){(float)p[0], (float)p[1], (float)p[2]});
     sinew_quat rotation = {(float)q[0], (float)q[1], (float)q[2], (float)q[3]};
@@ -72,7 +72,7 @@ static bool meets(const sinew_section *chain, const collider *c)
 /* Reports the deepest of its tails. The root's own origin never moves, so it may be anywhere. */
 static bool check_chain(const sinew_section *chain, const collider *colliders, size_t count)
 {
-    const sinew_rig *rig = chain->specimen->asset->rig;
+    const sinew_rig *rig = chain->inspected->asset->rig;
     sinew_bone root = sinew_section_bone(chain, "root_bone"),
                end = sinew_section_bone(chain, "end_bone");
     sinew_bone deepest = SINEW_NO_BONE;
@@ -103,11 +103,11 @@ static bool check_chain(const sinew_section *chain, const collider *colliders, s
     return true;
 }
 
-size_t sinew_print_collider_mistakes(const sinew_specimen *specimen)
+size_t sinew_print_collider_mistakes(const sinew_inspected_character *inspected)
 {
     size_t mistakes = 0;
     sinew_section modifier;
-    for (size_t index = 0; sinew_specimen_modifier(specimen, index, &modifier); index++) {
+    for (size_t index = 0; sinew_inspected_modifier(inspected, index, &modifier); index++) {
         if (strcmp(modifier.type, "spring_chain") != 0) {
             continue;
         }

@@ -1,9 +1,9 @@
-#include "commands.h"
-#include "console.h"
-#include "measure.h"
-#include "mistakes.h"
-#include "progress.h"
-#include "stage.h"
+#include "arguments/commands.h"
+#include "inspect/mistakes.h"
+#include "model/measure.h"
+#include "output/console.h"
+#include "output/progress.h"
+#include "play/backend.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -87,15 +87,15 @@ static void print_chains(const sinew_section *modifier)
     }
 }
 
-static void print_stack(const sinew_specimen *specimen)
+static void print_stack(const sinew_inspected_character *inspected)
 {
     sinew_section modifier;
     size_t count = 0;
-    while (sinew_specimen_modifier(specimen, count, &modifier)) {
+    while (sinew_inspected_modifier(inspected, count, &modifier)) {
         count++;
     }
     print_heading("Springs and other modifiers", count);
-    for (size_t i = 0; sinew_specimen_modifier(specimen, i, &modifier); i++) {
+    for (size_t i = 0; sinew_inspected_modifier(inspected, i, &modifier); i++) {
         printf("  %s: %s", modifier.name, modifier.type);
         if (strcmp(modifier.type, "spring_chain") == 0) {
             print_chains(&modifier);
@@ -105,22 +105,22 @@ static void print_stack(const sinew_specimen *specimen)
         bone = bone ? bone : sinew_section_text(&modifier, "root");
         printf("%s%s\n", bone ? " on " : "", bone ? bone : "");
     }
-    print_heading("Hitboxes", specimen->asset->profile->hitbox_count);
+    print_heading("Hitboxes", inspected->asset->profile->hitbox_count);
 }
 
-static void print_mistakes(const sinew_specimen *specimen)
+static void print_mistakes(const sinew_inspected_character *inspected)
 {
     puts("\nLikely mistakes:");
-    size_t count = sinew_print_rig_mistakes(specimen->asset);
-    count += sinew_print_order_mistakes(specimen);
-    count += sinew_print_collider_mistakes(specimen);
+    size_t count = sinew_print_rig_mistakes(inspected->asset);
+    count += sinew_print_order_mistakes(inspected);
+    count += sinew_print_collider_mistakes(inspected);
     if (count == 0) {
         puts("  None found.");
     }
 }
 
 /* The rigs are shown even if the world refuses the rest, since a bone's name is the usual fault. */
-static sinew_status print_asset(const sinew_asset *asset, const sinew_stage_options *options,
+static sinew_status print_asset(const sinew_asset *asset, const sinew_backend_options *options,
                                 sinew_error *error)
 {
     sinew_progress_end();
@@ -130,20 +130,20 @@ static sinew_status print_asset(const sinew_asset *asset, const sinew_stage_opti
     }
     print_clips(asset);
 
-    sinew_stage stage;
-    sinew_status status = sinew_stage_open(&stage, options, asset->tick_rate, error);
-    sinew_specimen specimen = {asset, stage.world};
+    sinew_backend backend;
+    sinew_status status = sinew_backend_open(&backend, options, asset->tick_rate, error);
+    sinew_inspected_character inspected = {asset, backend.world};
     if (status == SINEW_OK) {
-        status = sinew_stage_apply(&stage, asset->commands, asset->command_count, error);
+        status = sinew_backend_apply(&backend, asset->commands, asset->command_count, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_stage_spawn(&stage, asset->name, &specimen.character, error);
+        status = sinew_backend_spawn(&backend, asset->name, &inspected.character, error);
     }
     if (status == SINEW_OK) {
-        print_stack(&specimen);
-        print_mistakes(&specimen);
+        print_stack(&inspected);
+        print_mistakes(&inspected);
     }
-    sinew_stage_close(&stage);
+    sinew_backend_close(&backend);
     return status;
 }
 
@@ -151,7 +151,7 @@ static int inspect(char *const *arguments)
 {
     const char *path = NULL;
     sinew_asset_options load = {.size = sizeof load, .warn = sinew_console_warn};
-    sinew_stage_options place = {0};
+    sinew_backend_options place = {0};
     const sinew_option options[] = {
         sinew_file_operand("FILE", &path),
         sinew_unit_option("--unit", &load.unit, SINEW_UNIT_MEANING),

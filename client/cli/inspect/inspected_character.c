@@ -1,11 +1,12 @@
-#include "specimen.h"
+#include "inspect/inspected_character.h"
 
 #include <stdio.h>
 
-bool sinew_specimen_modifier(const sinew_specimen *specimen, size_t index, sinew_section *section)
+bool sinew_inspected_modifier(const sinew_inspected_character *inspected, size_t index,
+                              sinew_section *section)
 {
-    *section = (sinew_section){specimen};
-    return sinew_character_modifier(specimen->world, specimen->character, index, &section->name,
+    *section = (sinew_section){inspected};
+    return sinew_character_modifier(inspected->world, inspected->character, index, &section->name,
                                     &section->type);
 }
 
@@ -34,7 +35,7 @@ sinew_value sinew_section_value(const sinew_section *section, const char *key)
     sinew_value value;
     sinew_section setting = within(section, key);
     sinew_status status =
-        sinew_character_get(section->specimen->world, section->specimen->character, section->name,
+        sinew_character_get(section->inspected->world, section->inspected->character, section->name,
                             setting.path, &value, NULL);
     return status == SINEW_OK ? value : (sinew_value)SINEW_NONE;
 }
@@ -55,5 +56,5 @@ const char *sinew_section_text(const sinew_section *section, const char *key)
 sinew_bone sinew_section_bone(const sinew_section *section, const char *key)
 {
     const char *name = sinew_section_text(section, key);
-    return name ? sinew_rig_find(section->specimen->asset->rig, name) : SINEW_NO_BONE;
+    return name ? sinew_rig_find(section->inspected->asset->rig, name) : SINEW_NO_BONE;
 }

@@ -3,15 +3,15 @@
 #ifndef SINEW_CLI_MISTAKES_H
 #define SINEW_CLI_MISTAKES_H
 
-#include "specimen.h"
+#include "inspect/inspected_character.h"
 
 /* A size that suggests the wrong unit, and a humanoid that does not stand. */
 size_t sinew_print_rig_mistakes(const sinew_asset *asset);
 
 /* A bone's modifier before that of a bone above it. */
-size_t sinew_print_order_mistakes(const sinew_specimen *specimen);
+size_t sinew_print_order_mistakes(const sinew_inspected_character *inspected);
 
 /* A spring chain that rests on the wrong side of a collider. */
-size_t sinew_print_collider_mistakes(const sinew_specimen *specimen);
+size_t sinew_print_collider_mistakes(const sinew_inspected_character *inspected);
 
 #endif

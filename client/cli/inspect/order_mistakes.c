@@ -1,4 +1,4 @@
-#include "mistakes.h"
+#include "inspect/mistakes.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -39,41 +39,41 @@ static void note_named(const sinew_section *section, const sinew_row *rows, bool
 }
 
 /* Runs it alone for a tick, with a hit, to catch the bones that it finds for itself. */
-static void note_written(const sinew_specimen *specimen, size_t index, bool *moves)
+static void note_written(const sinew_inspected_character *inspected, size_t index, bool *moves)
 {
     sinew_event events[SINEW_MAX_MODIFIERS];
     sinew_frame frame = {sizeof frame, .events = events};
     sinew_section other;
-    for (size_t i = 0; sinew_specimen_modifier(specimen, i, &other); i++) {
+    for (size_t i = 0; sinew_inspected_modifier(inspected, i, &other); i++) {
         if (i != index) {
             events[frame.event_count++] =
                 (sinew_event){SINEW_EVENT(REMOVE), .remove = {other.name}};
         }
     }
     events[frame.event_count++] = (sinew_event){SINEW_EVENT(HIT), .hit = {{0, 0, 1}, 10}};
-    if (sinew_world_spawn(specimen->world, specimen->asset->name, &frame.character, NULL) !=
+    if (sinew_world_spawn(inspected->world, inspected->asset->name, &frame.character, NULL) !=
         SINEW_OK) {
         return;
     }
-    sinew_world_step(specimen->world, &frame, 1, NULL);
-    const bool *written = sinew_character_changed_bones(specimen->world, frame.character);
-    for (size_t bone = 0; bone < sinew_rig_bone_count(specimen->asset->rig); bone++) {
+    sinew_world_step(inspected->world, &frame, 1, NULL);
+    const bool *written = sinew_character_changed_bones(inspected->world, frame.character);
+    for (size_t bone = 0; bone < sinew_rig_bone_count(inspected->asset->rig); bone++) {
         moves[bone] = moves[bone] || written[bone];
     }
-    sinew_world_despawn(specimen->world, frame.character, NULL);
+    sinew_world_despawn(inspected->world, frame.character, NULL);
 }
 
-static void study(const sinew_specimen *specimen, size_t index, mover *result)
+static void study(const sinew_inspected_character *inspected, size_t index, mover *result)
 {
-    sinew_specimen_modifier(specimen, index, &result->modifier);
+    sinew_inspected_modifier(inspected, index, &result->modifier);
     size_t count;
-    const sinew_modifier_type *const *types = sinew_world_types(specimen->world, &count);
+    const sinew_modifier_type *const *types = sinew_world_types(inspected->world, &count);
     for (size_t i = 0; i < count; i++) {
         if (strcmp(types[i]->name, result->modifier.type) == 0) {
             note_named(&result->modifier, types[i]->rows, result->moves);
         }
     }
-    note_written(specimen, index, result->moves);
+    note_written(inspected, index, result->moves);
 }
 
 static bool order_matters(const mover *first, const mover *later)
@@ -106,19 +106,19 @@ static bool check_pair(const sinew_rig *rig, const mover *first, const mover *la
     return false;
 }
 
-size_t sinew_print_order_mistakes(const sinew_specimen *specimen)
+size_t sinew_print_order_mistakes(const sinew_inspected_character *inspected)
 {
     static mover stack[SINEW_MAX_MODIFIERS]; /* A megabyte. */
     size_t count = 0, mistakes = 0;
-    for (sinew_section next; sinew_specimen_modifier(specimen, count, &next); count++) {
+    for (sinew_section next; sinew_inspected_modifier(inspected, count, &next); count++) {
         memset(&stack[count], 0, sizeof *stack);
-        study(specimen, count, &stack[count]);
+        study(inspected, count, &stack[count]);
     }
     for (size_t first = 0; first < count; first++) {
         /* The last culprit, so that one move mends it. */
         for (size_t later = count; --later > first;) {
             if (order_matters(&stack[first], &stack[later]) &&
-                check_pair(specimen->asset->rig, &stack[first], &stack[later])) {
+                check_pair(inspected->asset->rig, &stack[first], &stack[later])) {
                 mistakes++;
                 break;
             }

@@ -1,10 +1,10 @@
-#include "measure.h"
-#include "mistakes.h"
+#include "inspect/mistakes.h"
+#include "model/measure.h"
 #include "support/memory.h"
 
 #include <stdio.h>
 
-static bool find_way(const sinew_rig *rig, const char *from, const char *to, sinew_vec3 *way)
+static bool find_offset(const sinew_rig *rig, const char *from, const char *to, sinew_vec3 *way)
 {
     sinew_bone a = sinew_rig_role_bone(rig, sinew_humanoid_find(from));
     sinew_bone b = sinew_rig_role_bone(rig, sinew_humanoid_find(to));
@@ -45,7 +45,7 @@ static size_t check_size(const sinew_asset *asset, bool is_humanoid)
 size_t sinew_print_rig_mistakes(const sinew_asset *asset)
 {
     sinew_vec3 up;
-    bool is_humanoid = find_way(asset->rig, "Hips", "Head", &up);
+    bool is_humanoid = find_offset(asset->rig, "Hips", "Head", &up);
     size_t count = check_size(asset, is_humanoid);
     float lean = is_humanoid ? sinew_vec3_angle(up, sinew_axis(1)) / SINEW_RADIANS_PER_DEGREE : 0;
     if (lean > 45) {

@@ -1,6 +1,6 @@
-#include "console.h"
+#include "output/console.h"
 
-#include "progress.h"
+#include "output/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,7 +62,7 @@ static sinew_status flush(sinew_error *error)
 
 sinew_status sinew_console_write(const char *bytes, size_t count, sinew_error *error)
 {
-    sinew_progress_give_way();
+    sinew_progress_before_output();
     fwrite(bytes, 1, count, stdout);
     return flush(error);
 }

@@ -2,7 +2,7 @@
  * is the very double that a reader makes of that decimal (Clinger's fast path). That lets us try
  * each number of places in turn without parsing. What lies beyond that range goes to printf. */
 
-#include "decimal.h"
+#include "output/decimal.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
-#include "line.h"
+#include "output/json_writer.h"
 
-#include "console.h"
-#include "decimal.h"
+#include "output/console.h"
+#include "output/decimal.h"
 #include "support/memory.h"
 
 #include <inttypes.h>
@@ -9,13 +9,13 @@
 #include <stdio.h>
 #include <string.h>
 
-void sinew_line_free(sinew_line *line)
+void sinew_json_writer_free(sinew_json_writer *line)
 {
     sinew_release(NULL, line->text, line->capacity, 1);
-    *line = (sinew_line){0};
+    *line = (sinew_json_writer){0};
 }
 
-static void append(sinew_line *line, const char *bytes, size_t count)
+static void append(sinew_json_writer *line, const char *bytes, size_t count)
 {
     if (line->fault != SINEW_OK || count == 0) {
         return;
@@ -28,7 +28,7 @@ static void append(sinew_line *line, const char *bytes, size_t count)
     line->length += count;
 }
 
-static void append_quoted(sinew_line *line, const char *text)
+static void append_quoted(sinew_json_writer *line, const char *text)
 {
     append(line, "\"", 1);
     while (*text) {
@@ -49,7 +49,7 @@ static void append_quoted(sinew_line *line, const char *text)
     append(line, "\"", 1);
 }
 
-static void begin_value(sinew_line *line, const char *key)
+static void begin_value(sinew_json_writer *line, const char *key)
 {
     if (line->length > 0 && !strchr("[{", line->text[line->length - 1])) {
         append(line, ",", 1);
@@ -64,13 +64,13 @@ static void begin_value(sinew_line *line, const char *key)
     }
 }
 
-static void put_word(sinew_line *line, const char *key, const char *word)
+static void put_word(sinew_json_writer *line, const char *key, const char *word)
 {
     begin_value(line, key);
     append(line, word, strlen(word));
 }
 
-static bool admit_number(sinew_line *line, const char *key, double number)
+static bool admit_number(sinew_json_writer *line, const char *key, double number)
 {
     if (!isfinite(number) && line->fault == SINEW_OK) {
         line->fault = SINEW_INVALID;
@@ -79,67 +79,68 @@ static bool admit_number(sinew_line *line, const char *key, double number)
     return line->fault == SINEW_OK;
 }
 
-static void put_floats(sinew_line *line, const char *key, const float *numbers, size_t count)
+static void put_floats(sinew_json_writer *line, const char *key, const float *numbers, size_t count)
 {
-    sinew_line_open(line, key, '[');
+    sinew_json_open(line, key, '[');
     for (size_t i = 0; i < count; i++) {
-        sinew_line_float(line, NULL, numbers[i]);
+        sinew_json_float(line, NULL, numbers[i]);
     }
-    sinew_line_close(line, ']');
+    sinew_json_close(line, ']');
 }
 
-static void put_doubles(sinew_line *line, const char *key, const double *numbers, size_t count)
+static void put_doubles(sinew_json_writer *line, const char *key, const double *numbers,
+                        size_t count)
 {
-    sinew_line_open(line, key, '[');
+    sinew_json_open(line, key, '[');
     for (size_t i = 0; i < count; i++) {
-        sinew_line_double(line, NULL, numbers[i]);
+        sinew_json_double(line, NULL, numbers[i]);
     }
-    sinew_line_close(line, ']');
+    sinew_json_close(line, ']');
 }
 
-void sinew_line_open(sinew_line *line, const char *key, char bracket)
+void sinew_json_open(sinew_json_writer *line, const char *key, char bracket)
 {
     begin_value(line, key);
     append(line, &bracket, 1);
     line->depth++;
 }
 
-void sinew_line_close(sinew_line *line, char bracket)
+void sinew_json_close(sinew_json_writer *line, char bracket)
 {
     append(line, &bracket, 1);
     line->depth--;
 }
 
-void sinew_line_wrap(sinew_line *line)
+void sinew_json_wrap(sinew_json_writer *line)
 {
     line->wrap = true;
 }
 
-void sinew_line_null(sinew_line *line, const char *key)
+void sinew_json_null(sinew_json_writer *line, const char *key)
 {
     put_word(line, key, "null");
 }
 
-void sinew_line_bool(sinew_line *line, const char *key, bool value)
+void sinew_json_bool(sinew_json_writer *line, const char *key, bool value)
 {
     put_word(line, key, value ? "true" : "false");
 }
 
-void sinew_line_integer(sinew_line *line, const char *key, int64_t value)
+void sinew_json_integer(sinew_json_writer *line, const char *key, int64_t value)
 {
     char text[SINEW_DECIMAL_SIZE];
     snprintf(text, sizeof text, "%" PRId64, value);
     put_word(line, key, text);
 }
 
-void sinew_line_unsigned(sinew_line *line, const char *key, uint64_t value)
+void sinew_json_unsigned(sinew_json_writer *line, const char *key, uint64_t value)
 {
     char text[SINEW_DECIMAL_SIZE];
     snprintf(text, sizeof text, "%" PRIu64, value);
     put_word(line, key, text);
 }
 
-void sinew_line_float(sinew_line *line, const char *key, float value)
+void sinew_json_float(sinew_json_writer *line, const char *key, float value)
 {
     if (admit_number(line, key, (double)value)) {
         char text[SINEW_DECIMAL_SIZE];
@@ -147,7 +148,7 @@ void sinew_line_float(sinew_line *line, const char *key, float value)
     }
 }
 
-void sinew_line_double(sinew_line *line, const char *key, double value)
+void sinew_json_double(sinew_json_writer *line, const char *key, double value)
 {
     if (admit_number(line, key, value)) {
         char text[SINEW_DECIMAL_SIZE];
@@ -155,35 +156,35 @@ void sinew_line_double(sinew_line *line, const char *key, double value)
     }
 }
 
-void sinew_line_text(sinew_line *line, const char *key, const char *text)
+void sinew_json_text(sinew_json_writer *line, const char *key, const char *text)
 {
     begin_value(line, key);
     append_quoted(line, text);
 }
 
-void sinew_line_vec3(sinew_line *line, const char *key, sinew_vec3 value)
+void sinew_json_vec3(sinew_json_writer *line, const char *key, sinew_vec3 value)
 {
     put_floats(line, key, (float[]){value.x, value.y, value.z}, 3);
 }
 
-void sinew_line_quat(sinew_line *line, const char *key, sinew_quat value)
+void sinew_json_quat(sinew_json_writer *line, const char *key, sinew_quat value)
 {
     put_floats(line, key, (float[]){value.x, value.y, value.z, value.w}, 4);
 }
 
-void sinew_line_point(sinew_line *line, const char *key, sinew_point value)
+void sinew_json_point(sinew_json_writer *line, const char *key, sinew_point value)
 {
     put_doubles(line, key, (double[]){value.x, value.y, value.z}, 3);
 }
 
-void sinew_line_value(sinew_line *line, const char *key, const sinew_value *value)
+void sinew_json_value(sinew_json_writer *line, const char *key, const sinew_value *value)
 {
     switch (value->kind) {
     case SINEW_VALUE_BOOL:
-        sinew_line_bool(line, key, value->boolean);
+        sinew_json_bool(line, key, value->boolean);
         break;
     case SINEW_VALUE_NUMBER:
-        sinew_line_double(line, key, value->number);
+        sinew_json_double(line, key, value->number);
         break;
     case SINEW_VALUE_VECTOR:
         put_doubles(line, key, value->numbers, 3);
@@ -192,15 +193,15 @@ void sinew_line_value(sinew_line *line, const char *key, const sinew_value *valu
         put_doubles(line, key, value->numbers, 4);
         break;
     case SINEW_VALUE_TEXT:
-        sinew_line_text(line, key, value->text);
+        sinew_json_text(line, key, value->text);
         break;
     default: /* Curves, lists and groups are never a default or a variable. */
-        sinew_line_null(line, key);
+        sinew_json_null(line, key);
         break;
     }
 }
 
-sinew_status sinew_line_check(const sinew_line *line, sinew_error *error)
+sinew_status sinew_json_writer_check(const sinew_json_writer *line, sinew_error *error)
 {
     if (line->fault == SINEW_OK) {
         return SINEW_OK;
@@ -210,10 +211,10 @@ sinew_status sinew_line_check(const sinew_line *line, sinew_error *error)
                                                    : "out of memory");
 }
 
-sinew_status sinew_line_print(sinew_line *line, sinew_error *error)
+sinew_status sinew_json_writer_print(sinew_json_writer *line, sinew_error *error)
 {
     append(line, "\n", 1);
-    sinew_status status = sinew_line_check(line, error);
+    sinew_status status = sinew_json_writer_check(line, error);
     if (status == SINEW_OK) {
         status = sinew_console_write(line->text, line->length, error);
     }

@@ -1,47 +1,47 @@
-#include "pose_line.h"
+#include "output/pose_line.h"
 
-static void put_bones(sinew_line *line, const sinew_rig *rig, const sinew_output *output,
+static void put_bones(sinew_json_writer *line, const sinew_rig *rig, const sinew_output *output,
                       const sinew_affine *skeleton)
 {
-    sinew_line_open(line, "bones", '{');
+    sinew_json_open(line, "bones", '{');
     for (size_t i = 0; i < output->bone_count; i++) {
-        sinew_line_open(line, sinew_rig_bone_name(rig, (sinew_bone)i), '{');
+        sinew_json_open(line, sinew_rig_bone_name(rig, (sinew_bone)i), '{');
         if (skeleton) {
             sinew_placement world = sinew_place(&output->root, &skeleton[i]);
-            sinew_line_point(line, "translation", world.translation);
-            sinew_line_quat(line, "rotation", world.rotation);
-            sinew_line_vec3(line, "scale", world.scale);
+            sinew_json_point(line, "translation", world.translation);
+            sinew_json_quat(line, "rotation", world.rotation);
+            sinew_json_vec3(line, "scale", world.scale);
         } else {
-            sinew_line_vec3(line, "translation", output->bones[i].translation);
-            sinew_line_quat(line, "rotation", output->bones[i].rotation);
-            sinew_line_vec3(line, "scale", output->bones[i].scale);
+            sinew_json_vec3(line, "translation", output->bones[i].translation);
+            sinew_json_quat(line, "rotation", output->bones[i].rotation);
+            sinew_json_vec3(line, "scale", output->bones[i].scale);
         }
-        sinew_line_close(line, '}');
+        sinew_json_close(line, '}');
     }
-    sinew_line_close(line, '}');
+    sinew_json_close(line, '}');
 }
 
-static void put_notices(sinew_line *line, const sinew_notice *notices, size_t count)
+static void put_notices(sinew_json_writer *line, const sinew_notice *notices, size_t count)
 {
-    sinew_line_open(line, "notices", '[');
+    sinew_json_open(line, "notices", '[');
     for (size_t i = 0; i < count; i++) {
-        sinew_line_open(line, NULL, '{');
-        sinew_line_text(line, "modifier", notices[i].modifier);
-        sinew_line_text(line, "name", notices[i].name);
-        sinew_line_integer(line, "tick", notices[i].tick);
-        sinew_line_double(line, "value", notices[i].value);
-        sinew_line_close(line, '}');
+        sinew_json_open(line, NULL, '{');
+        sinew_json_text(line, "modifier", notices[i].modifier);
+        sinew_json_text(line, "name", notices[i].name);
+        sinew_json_integer(line, "tick", notices[i].tick);
+        sinew_json_double(line, "value", notices[i].value);
+        sinew_json_close(line, '}');
     }
-    sinew_line_close(line, ']');
+    sinew_json_close(line, ']');
 }
 
-void sinew_line_pose(sinew_line *line, const sinew_rig *rig, const sinew_output *output,
+void sinew_json_pose(sinew_json_writer *line, const sinew_rig *rig, const sinew_output *output,
                      sinew_affine *world_scratch)
 {
-    sinew_line_double(line, "time", output->time);
-    sinew_line_integer(line, "tick", output->tick);
+    sinew_json_double(line, "time", output->time);
+    sinew_json_integer(line, "tick", output->tick);
     if (output->skipped_ticks > 0) {
-        sinew_line_integer(line, "skipped_ticks", output->skipped_ticks);
+        sinew_json_integer(line, "skipped_ticks", output->skipped_ticks);
     }
     if (world_scratch) {
         sinew_rig_to_skeleton(rig, output->bones, world_scratch);
@@ -52,41 +52,42 @@ void sinew_line_pose(sinew_line *line, const sinew_rig *rig, const sinew_output 
     }
 }
 
-static void put_contact(sinew_line *line, const sinew_contact *contact, sinew_character_id own)
+static void put_contact(sinew_json_writer *line, const sinew_contact *contact,
+                        sinew_character_id own)
 {
     if (contact->character != own) {
-        sinew_line_unsigned(line, "character", contact->character);
+        sinew_json_unsigned(line, "character", contact->character);
     }
-    sinew_line_text(line, "hitbox", contact->hitbox);
-    sinew_line_text(line, "bone", contact->bone);
-    sinew_line_point(line, "point", contact->point);
-    sinew_line_vec3(line, "normal", contact->normal);
-    sinew_line_double(line, "distance", contact->distance);
+    sinew_json_text(line, "hitbox", contact->hitbox);
+    sinew_json_text(line, "bone", contact->bone);
+    sinew_json_point(line, "point", contact->point);
+    sinew_json_vec3(line, "normal", contact->normal);
+    sinew_json_double(line, "distance", contact->distance);
     if (contact->tag != 0) {
-        sinew_line_unsigned(line, "tag", contact->tag);
+        sinew_json_unsigned(line, "tag", contact->tag);
     }
 }
 
-void sinew_line_hits(sinew_line *line, const sinew_verdict *verdicts, size_t count,
+void sinew_json_hits(sinew_json_writer *line, const sinew_verdict *verdicts, size_t count,
                      sinew_character_id own)
 {
     if (count == 0) {
         return;
     }
-    sinew_line_open(line, "hits", '[');
+    sinew_json_open(line, "hits", '[');
     for (size_t i = 0; i < count; i++) {
         if (verdicts[i].status == SINEW_OK && verdicts[i].contact_count == 0) {
-            sinew_line_null(line, NULL);
+            sinew_json_null(line, NULL);
             continue;
         }
-        sinew_line_open(line, NULL, '{');
+        sinew_json_open(line, NULL, '{');
         if (verdicts[i].contact_count > 0) {
             put_contact(line, &verdicts[i].contacts[0], own);
         }
         if (verdicts[i].status != SINEW_OK) {
-            sinew_line_text(line, "error", verdicts[i].message);
+            sinew_json_text(line, "error", verdicts[i].message);
         }
-        sinew_line_close(line, '}');
+        sinew_json_close(line, '}');
     }
-    sinew_line_close(line, ']');
+    sinew_json_close(line, ']');
 }

@@ -1,8 +1,8 @@
-#include "progress.h"
+#include "output/progress.h"
 
-#include "side_thread.h"
-#include "stopwatch.h"
 #include "support/text.h"
+#include "timing/side_thread.h"
+#include "timing/stopwatch.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -75,7 +75,7 @@ static void *keep_drawing(void *context)
         if (seconds >= first_draw && !is_in_background()) {
             draw(seconds);
         }
-        sinew_side_thread_nap(&line.ending, &line.lock, REDRAW_MILLISECONDS);
+        sinew_side_thread_sleep(&line.ending, &line.lock, REDRAW_MILLISECONDS);
     }
     pthread_mutex_unlock(&line.lock);
     return context;
@@ -122,7 +122,7 @@ void sinew_progress_show(void)
     pthread_mutex_unlock(&line.lock);
 }
 
-void sinew_progress_give_way(void)
+void sinew_progress_before_output(void)
 {
     if (line.shares_terminal) {
         sinew_progress_end();

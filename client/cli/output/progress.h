@@ -15,7 +15,7 @@ void sinew_progress_hide(void);
 void sinew_progress_show(void);
 
 /* Call it before writing to standard output. */
-void sinew_progress_give_way(void);
+void sinew_progress_before_output(void);
 
 void sinew_progress_end(void);
 

@@ -1,6 +1,6 @@
-#include "room_lines.h"
+#include "output/room_lines.h"
 
-#include "pose_line.h"
+#include "output/pose_line.h"
 #include "support/memory.h"
 
 #include <string.h>
@@ -18,38 +18,38 @@ sinew_status sinew_room_lines_open(sinew_room_lines *lines, const char *space, i
 
 void sinew_room_lines_close(sinew_room_lines *lines)
 {
-    sinew_line_free(&lines->line);
+    sinew_json_writer_free(&lines->line);
     sinew_release(NULL, lines->world_scratch, SINEW_MAX_BONES, sizeof(sinew_affine));
 }
 
-static void put_variables(sinew_line *line, const sinew_assignment *variables, size_t count)
+static void put_variables(sinew_json_writer *line, const sinew_assignment *variables, size_t count)
 {
-    sinew_line_open(line, "variables", '{');
+    sinew_json_open(line, "variables", '{');
     for (size_t i = 0; i < count; i++) {
         const char *name = variables[i].variable;
-        sinew_line_value(line, name ? name : "", &variables[i].value);
+        sinew_json_value(line, name ? name : "", &variables[i].value);
     }
-    sinew_line_close(line, '}');
+    sinew_json_close(line, '}');
 }
 
-sinew_status sinew_room_lines_print(sinew_room_lines *lines, const sinew_sighting *seen,
+sinew_status sinew_room_lines_print(sinew_room_lines *lines, const sinew_room_line *seen,
                                     sinew_error *error)
 {
     if (lines->left == 0 || (!seen->output && seen->verdict_count == 0)) {
         return SINEW_OK;
     }
     lines->left--;
-    sinew_line *line = &lines->line;
+    sinew_json_writer *line = &lines->line;
     sinew_character_id character = seen->output ? seen->output->character : 0;
-    sinew_line_open(line, NULL, '{');
+    sinew_json_open(line, NULL, '{');
     if (seen->output) {
-        sinew_line_unsigned(line, "character", character);
-        sinew_line_pose(line, seen->rig, seen->output, lines->world_scratch);
+        sinew_json_unsigned(line, "character", character);
+        sinew_json_pose(line, seen->rig, seen->output, lines->world_scratch);
     }
     if (seen->variable_count > 0) {
         put_variables(line, seen->variables, seen->variable_count);
     }
-    sinew_line_hits(line, seen->verdicts, seen->verdict_count, character);
-    sinew_line_close(line, '}');
-    return sinew_line_print(line, error);
+    sinew_json_hits(line, seen->verdicts, seen->verdict_count, character);
+    sinew_json_close(line, '}');
+    return sinew_json_writer_print(line, error);
 }

@@ -1,9 +1,9 @@
-#include "packer.h"
+#include "play/compact_stream.h"
 
 #include "support/memory.h"
 
-sinew_status sinew_packer_open(sinew_packer *self, const sinew_rig *rig, float precision,
-                               uint32_t tick_rate, sinew_error *error)
+sinew_status sinew_compact_stream_open(sinew_compact_stream *self, const sinew_rig *rig,
+                                       float precision, uint32_t tick_rate, sinew_error *error)
 {
     sinew_compact_table_def table = {sizeof table, rig};
     sinew_status status = sinew_compact_table_create(&table, &self->table, error);
@@ -13,7 +13,7 @@ sinew_status sinew_packer_open(sinew_packer *self, const sinew_rig *rig, float p
                               : status;
 }
 
-void sinew_packer_close(sinew_packer *self)
+void sinew_compact_stream_close(sinew_compact_stream *self)
 {
     sinew_compact_decoder_destroy(self->decoder);
     sinew_compact_encoder_destroy(self->encoder);
@@ -22,7 +22,7 @@ void sinew_packer_close(sinew_packer *self)
     sinew_bytes_free(&self->bones);
 }
 
-static sinew_status write_newest(sinew_packer *self, sinew_compact_receipt receipt,
+static sinew_status write_newest(sinew_compact_stream *self, sinew_compact_receipt receipt,
                                  sinew_compact_bytes *packed, sinew_error *error)
 {
     sinew_status status = SINEW_LIMIT;
@@ -36,8 +36,9 @@ static sinew_status write_newest(sinew_packer *self, sinew_compact_receipt recei
     return status;
 }
 
-sinew_status sinew_packer_pack(sinew_packer *self, const sinew_frame *frame, bool is_whole,
-                               sinew_compact_bytes *packed, sinew_error *error)
+sinew_status sinew_compact_stream_pack(sinew_compact_stream *self, const sinew_frame *frame,
+                                       bool is_whole, sinew_compact_bytes *packed,
+                                       sinew_error *error)
 {
     sinew_status status = sinew_compact_encoder_push_frame(self->encoder, frame, error);
     return status == SINEW_OK
@@ -46,8 +47,8 @@ sinew_status sinew_packer_pack(sinew_packer *self, const sinew_frame *frame, boo
                : status;
 }
 
-sinew_status sinew_packer_round_off(sinew_packer *self, const sinew_output **pose,
-                                    sinew_error *error)
+sinew_status sinew_compact_stream_round_off(sinew_compact_stream *self, const sinew_output **pose,
+                                            sinew_error *error)
 {
     /* What the format cannot hold, a server sends exact. */
     if (sinew_compact_encoder_push_pose(self->encoder, *pose, NULL) != SINEW_OK) {

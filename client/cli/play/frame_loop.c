@@ -1,17 +1,17 @@
-#include "repertoire.h"
+#include "play/frame_loop.h"
 
-#include "console.h"
-#include "progress.h"
+#include "output/console.h"
+#include "output/progress.h"
 #include "support/memory.h"
 
-sinew_option sinew_repertoire_option(sinew_repertoire *self)
+sinew_option sinew_frame_loop_option(sinew_frame_loop *self)
 {
     return (sinew_option){"--frames", "FILE",
                           "Each character loops these, one a tick, from its own phase.",
                           .text = &self->frames_file, .required = true};
 }
 
-static sinew_status read_lines(sinew_repertoire *self, sinew_error *error)
+static sinew_status read_lines(sinew_frame_loop *self, sinew_error *error)
 {
     sinew_progress_begin("reading", self->frames_file, 0);
     bool warned = false;
@@ -35,7 +35,7 @@ static sinew_status read_lines(sinew_repertoire *self, sinew_error *error)
     return status;
 }
 
-sinew_status sinew_repertoire_load(sinew_repertoire *self, sinew_error *error)
+sinew_status sinew_frame_loop_load(sinew_frame_loop *self, sinew_error *error)
 {
     sinew_asset_options asset = {sizeof asset, .unit = self->unit, .warn = sinew_console_warn};
     sinew_progress_begin("reading", self->character_file, 0);
@@ -48,25 +48,25 @@ sinew_status sinew_repertoire_load(sinew_repertoire *self, sinew_error *error)
     return status == SINEW_OK ? read_lines(self, error) : status;
 }
 
-void sinew_repertoire_free(sinew_repertoire *self)
+void sinew_frame_loop_free(sinew_frame_loop *self)
 {
     sinew_release(NULL, self->lines, self->line_capacity, sizeof *self->lines);
     sinew_frames_close(self->file);
     sinew_asset_destroy(self->asset);
 }
 
-const sinew_frames_line *sinew_repertoire_line(const sinew_repertoire *self, size_t member,
+const sinew_frames_line *sinew_frame_loop_line(const sinew_frame_loop *self, size_t member,
                                                size_t count, int64_t tick)
 {
     size_t phase = member * self->line_count / count;
     return &self->lines[(phase + (size_t)tick) % self->line_count];
 }
 
-void sinew_repertoire_pose(const sinew_repertoire *self, size_t member, size_t count, int64_t tick,
+void sinew_frame_loop_pose(const sinew_frame_loop *self, size_t member, size_t count, int64_t tick,
                            sinew_frame *frame)
 {
     sinew_character_id character = frame->character;
-    *frame = *sinew_repertoire_line(self, member, count, tick)->frame;
+    *frame = *sinew_frame_loop_line(self, member, count, tick)->frame;
     frame->character = character;
     frame->by_tick = true;
     frame->tick = tick;

@@ -1,4 +1,4 @@
-#include "schedule.h"
+#include "play/schedule.h"
 
 #include <math.h>
 
@@ -27,10 +27,10 @@ static int64_t tick_at(const sinew_schedule *schedule, double time)
 
 static void begin(sinew_schedule *schedule, double time)
 {
-    double lag = sinew_stage_time(schedule->stage) - time;
+    double lag = sinew_backend_time(schedule->backend) - time;
     schedule->has_begun = true;
     schedule->first_tick = tick_at(schedule, time);
-    if (!sinew_stage_is_live(schedule->stage)) {
+    if (!sinew_backend_is_live(schedule->backend)) {
         schedule->origin = lag;
     } else if (lag < 0 || lag > CATCH_UP_SECONDS) {
         schedule->shift = tick_at(schedule, lag);
@@ -71,7 +71,7 @@ sinew_status sinew_schedule_take(sinew_schedule *schedule, sinew_batch *batch, s
 {
     double time = time_of(schedule, batch->frames);
     if (!(fabs(time) < FAR_SECONDS)) {
-        /* The stage refuses it in its own words. */
+        /* The backend refuses it in its own words. */
         return SINEW_OK;
     }
     if (!schedule->has_begun) {
@@ -82,9 +82,9 @@ sinew_status sinew_schedule_take(sinew_schedule *schedule, sinew_batch *batch, s
         return sinew_out_of_memory(error);
     }
     schedule->begins_lap = false;
-    return schedule->realtime || sinew_stage_is_live(schedule->stage)
-               ? sinew_stage_wait(schedule->stage,
-                                  schedule->origin + time_of(schedule, batch->frames), error)
+    return schedule->realtime || sinew_backend_is_live(schedule->backend)
+               ? sinew_backend_wait(schedule->backend,
+                                    schedule->origin + time_of(schedule, batch->frames), error)
                : SINEW_OK;
 }
 

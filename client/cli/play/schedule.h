@@ -3,19 +3,19 @@
 #ifndef SINEW_CLI_SCHEDULE_H
 #define SINEW_CLI_SCHEDULE_H
 
-#include "stage.h"
+#include "play/backend.h"
 #include "support/memory.h"
 
 /* Start one with its first three members. */
 typedef struct sinew_schedule {
-    sinew_stage *stage;
+    sinew_backend *backend;
     uint32_t tick_rate;
     bool realtime; /* It always is in a live room. */
 
     bool has_begun, begins_lap;
     int64_t first_tick, last_tick; /* Of a lap's frames, as they are given. */
     int64_t shift;                 /* The ticks to add to those. */
-    double origin;                 /* The stage's time when that of the frames is 0. */
+    double origin;                 /* The backend's time when that of the frames is 0. */
     sinew_arena arena;
 } sinew_schedule;
 

@@ -19,8 +19,8 @@ static inline bool sinew_side_thread_start(pthread_t *thread, void *(*work)(void
 }
 
 /* Lets go of the lock for that long, or until it is woken. */
-static inline void sinew_side_thread_nap(pthread_cond_t *waking, pthread_mutex_t *lock,
-                                         long milliseconds)
+static inline void sinew_side_thread_sleep(pthread_cond_t *waking, pthread_mutex_t *lock,
+                                           long milliseconds)
 {
     enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
     struct timespec until;

@@ -2,8 +2,8 @@
 // steers toward nearly the worst lag that any recent pose needed so as not to be waited for.
 import { invalid } from './error.js';
 
-const SPELLS = 32;
-const SPELL_SECONDS = 0.25;
+const WINDOWS = 32;
+const WINDOW_SECONDS = 0.25;
 const FIRST_DELAY = 0.1;
 const LONGEST_DELAY = 60;
 const MARGIN = 1.25;
@@ -11,7 +11,7 @@ const MAX_SLEW = 0.1;
 const STEER_SECONDS = 0.5;
 
 /** The extremes among the arrivals of one short stretch of time. */
-interface Spell {
+interface LagWindow {
   start: number;
   quickest: number;
   need: number;
@@ -38,7 +38,7 @@ export class Playhead {
   readonly #minDelay: number;
   readonly #maxDelay: number;
   /** The newest first. */
-  readonly #spells: Spell[] = [];
+  readonly #windows: LagWindow[] = [];
   #newest = -Infinity;
   #now: number | undefined;
   #time = 0;
@@ -78,12 +78,12 @@ export class Playhead {
 
   /** For a buffer that has a new newest pose. */
   observe(previous: number, time: number, arrival: number): void {
-    const spells = this.#spells;
-    if (spells.length === 0 || arrival >= spells[0].start + SPELL_SECONDS) {
-      spells.unshift({ start: arrival, quickest: Infinity, need: -Infinity });
-      spells.length = Math.min(spells.length, SPELLS);
+    const windows = this.#windows;
+    if (windows.length === 0 || arrival >= windows[0].start + WINDOW_SECONDS) {
+      windows.unshift({ start: arrival, quickest: Infinity, need: -Infinity });
+      windows.length = Math.min(windows.length, WINDOWS);
     }
-    const present = spells[0];
+    const present = windows[0];
     present.quickest = Math.min(present.quickest, arrival - time);
     if (time - previous <= this.#maxDelay) {
       present.need = Math.max(present.need, arrival - previous);
@@ -96,7 +96,7 @@ export class Playhead {
    * a frame. It gives 0 until there has been a pose, and never falls after that.
    */
   advance(now = steadySeconds()): number {
-    if (this.#spells.length === 0 || !(now > (this.#now ?? -Infinity))) return this.#time;
+    if (this.#windows.length === 0 || !(now > (this.#now ?? -Infinity))) return this.#time;
     const goal = now - this.#wantedLag();
     const elapsed = now - (this.#now ?? now);
     const time = Math.min(elapsed > 0 ? this.#steer(goal, elapsed) : goal, this.#newest);
@@ -108,15 +108,15 @@ export class Playhead {
 
   /** Of the last second only, so that it follows a new route or a sender that paused. */
   #quickestLag(): number {
-    const recent = this.#spells.filter((spell) => spell.start >= this.#spells[0].start - 1);
-    return Math.min(...recent.map((spell) => spell.quickest));
+    const recent = this.#windows.filter((it) => it.start >= this.#windows[0].start - 1);
+    return Math.min(...recent.map((it) => it.quickest));
   }
 
-  /** By the second worst spell, so that one hiccup does not cost eight seconds of delay. */
+  /** By the second worst window, so that one hiccup does not cost eight seconds of delay. */
   #wantedLag(): number {
     let worst = -Infinity;
     let second = -Infinity;
-    for (const { need } of this.#spells) {
+    for (const { need } of this.#windows) {
       second = Math.max(second, Math.min(worst, need));
       worst = Math.max(worst, need);
     }

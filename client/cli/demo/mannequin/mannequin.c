@@ -1,4 +1,4 @@
-#include "mannequin.h"
+#include "demo/mannequin/mannequin.h"
 
 #define COUNTED(array) (array), (sizeof(array) / sizeof((array)[0]))
 

@@ -1,7 +1,7 @@
 /* Each foot is carried back under the body as fast as the body goes forward, then swung through the
  * air; the legs are bent to reach it by the law of cosines. */
 
-#include "mannequin.h"
+#include "demo/mannequin/mannequin.h"
 
 #include <sinew/math.h>
 
