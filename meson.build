@@ -114,7 +114,12 @@ endif
 # It needs nothing but libsinew, so that cross builds can run it too.
 test_golden = executable(
   'test_golden',
-  files('tests/core/mannequin.c', 'tests/core/pageant.c', 'tests/core/test_golden.c'),
+  files(
+    'tests/core/fixtures/golden_scene.c',
+    'tests/core/fixtures/mannequin.c',
+    'tests/core/test_golden.c',
+  ),
+  include_directories: include_directories('tests/core/fixtures'),
   dependencies: sinew_dep,
   build_by_default: false,
 )

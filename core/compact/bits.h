@@ -1,8 +1,8 @@
 /* Streams of bits, lowest first, and the code for whole numbers that is written to them. */
-#ifndef SINEW_COMPACT_BITS_H
-#define SINEW_COMPACT_BITS_H
+#ifndef SINEW_CORE_COMPACT_BITS_H
+#define SINEW_CORE_COMPACT_BITS_H
 
-#include "../support/endian.h"
+#include "support/endian.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -4,9 +4,9 @@
  *
  * No widths are sent. A miss is expected to be as large as the last few, and larger for a faster
  * word, both of which the reader knows. */
-#include "delta.h"
+#include "compact/delta.h"
 
-#include "grid.h"
+#include "compact/grid.h"
 
 /* Each caller gets a copy for its own constant flags, with the stream of bits in registers. */
 #define HOT static inline __attribute__((always_inline))

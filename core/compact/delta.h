@@ -1,9 +1,9 @@
 /* A frame as bits: how it differs from what its bases predict. */
-#ifndef SINEW_COMPACT_DELTA_H
-#define SINEW_COMPACT_DELTA_H
+#ifndef SINEW_CORE_COMPACT_DELTA_H
+#define SINEW_CORE_COMPACT_DELTA_H
 
-#include "bits.h"
-#include "stream.h"
+#include "compact/bits.h"
+#include "compact/stream.h"
 
 void sinew_delta_write(sinew_bit_writer *out, const sinew_bases *bases,
                        const sinew_quantised *frame);

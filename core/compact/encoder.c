@@ -1,9 +1,9 @@
-#include "../check.h"
-#include "../float_mode.h"
-#include "../intake.h"
-#include "../support/sized.h"
-#include "message.h"
-#include "quantise.h"
+#include "base/check.h"
+#include "math/float_mode.h"
+#include "rig/frame_input.h"
+#include "support/sized.h"
+#include "compact/message.h"
+#include "compact/quantise.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "expand.h"
+#include "compact/expand.h"
 
-#include "grid.h"
+#include "compact/grid.h"
 
 static const sinew_transform identity = SINEW_IDENTITY;
 

@@ -1,8 +1,8 @@
 /* From a frame of whole numbers back to a pose. */
-#ifndef SINEW_COMPACT_EXPAND_H
-#define SINEW_COMPACT_EXPAND_H
+#ifndef SINEW_CORE_COMPACT_EXPAND_H
+#define SINEW_CORE_COMPACT_EXPAND_H
 
-#include "stream.h"
+#include "compact/stream.h"
 
 /* Refuses words that no encoder writes, and that would expand to no pose. */
 sinew_status sinew_expand_check(const sinew_stream *stream, const sinew_quantised *frame,

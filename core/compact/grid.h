@@ -1,10 +1,10 @@
 /* The grid that a pose is rounded to, and the way back from it. The encoder and the decoder share
  * these, so the encoder measures the very floats that the decoder will give. All is worked out in
  * doubles and rounded once, as JavaScript would. */
-#ifndef SINEW_COMPACT_GRID_H
-#define SINEW_COMPACT_GRID_H
+#ifndef SINEW_CORE_COMPACT_GRID_H
+#define SINEW_CORE_COMPACT_GRID_H
 
-#include "stream.h"
+#include "compact/stream.h"
 
 #include <math.h>
 #include <string.h>

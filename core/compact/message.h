@@ -1,8 +1,8 @@
 /* Whole messages as bytes: a heading, one or two frames, and the checksum. */
-#ifndef SINEW_COMPACT_MESSAGE_H
-#define SINEW_COMPACT_MESSAGE_H
+#ifndef SINEW_CORE_COMPACT_MESSAGE_H
+#define SINEW_CORE_COMPACT_MESSAGE_H
 
-#include "stream.h"
+#include "compact/stream.h"
 
 typedef struct sinew_compact_message {
     const sinew_stream *stream;

@@ -1,9 +1,9 @@
 /* A grid that was safe for the worst case would spend two bits a number on errors that almost never
  * line up, and still fail a stretched or scaled pose. So the grid is one that usually does, and the
  * encoder poses the skeleton both ways and measures. If a joint is out, it takes a finer level. */
-#include "quantise.h"
+#include "compact/quantise.h"
 
-#include "grid.h"
+#include "compact/grid.h"
 
 enum { MOST_TRIES = 6 };
 

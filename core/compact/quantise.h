@@ -1,8 +1,8 @@
 /* From a pose to a frame of whole numbers that is within the stream's precision. */
-#ifndef SINEW_COMPACT_QUANTISE_H
-#define SINEW_COMPACT_QUANTISE_H
+#ifndef SINEW_CORE_COMPACT_QUANTISE_H
+#define SINEW_CORE_COMPACT_QUANTISE_H
 
-#include "rounding.h"
+#include "compact/rounding.h"
 
 /* probes is scratch space for one more than the table's depth. Leaves the frame settled. */
 void sinew_quantise(const sinew_stream *stream, const sinew_moment *moment, sinew_probe *probes,

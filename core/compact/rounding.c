@@ -1,9 +1,9 @@
 /* Built once more for AVX2. The loops over a batch are plain IEEE arithmetic without branches, so
  * the compiler may spread them over any number of lanes and give the same bits. */
-#include "rounding.h"
+#include "compact/rounding.h"
 
-#include "../lanes.h"
-#include "grid.h"
+#include "simd/lanes.h"
+#include "compact/grid.h"
 
 /* ---- Posing a skeleton both ways ---- */
 

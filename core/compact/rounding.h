@@ -1,8 +1,8 @@
 /* Rounds a pose to one level's grid, and measures what that does to its joints. */
-#ifndef SINEW_COMPACT_ROUNDING_H
-#define SINEW_COMPACT_ROUNDING_H
+#ifndef SINEW_CORE_COMPACT_ROUNDING_H
+#define SINEW_CORE_COMPACT_ROUNDING_H
 
-#include "stream.h"
+#include "compact/stream.h"
 
 /* A checked pose or frame. */
 typedef struct sinew_moment {

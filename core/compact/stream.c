@@ -1,6 +1,6 @@
-#include "stream.h"
+#include "compact/stream.h"
 
-#include "../check.h"
+#include "base/check.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* What both ends of a stream agree on: its settings, its frames as whole numbers, and how a message
  * names them. docs/compact.md specifies all of it. */
-#ifndef SINEW_COMPACT_STREAM_H
-#define SINEW_COMPACT_STREAM_H
+#ifndef SINEW_CORE_COMPACT_STREAM_H
+#define SINEW_CORE_COMPACT_STREAM_H
 
-#include "table.h"
+#include "compact/table.h"
 
 /* A message's first byte. */
 enum { SINEW_KIND_WHOLE = 0, SINEW_KIND_NEXT = 1, SINEW_KIND_DELTA = 2 };

@@ -1,11 +1,11 @@
 /* How finely each bone of a rig is quantised, for a precision of one metre. */
-#ifndef SINEW_COMPACT_TABLE_H
-#define SINEW_COMPACT_TABLE_H
+#ifndef SINEW_CORE_COMPACT_TABLE_H
+#define SINEW_CORE_COMPACT_TABLE_H
 
 #include <sinew/compact.h>
 
-#include "../shared.h"
-#include "../simd.h"
+#include "base/refcounted.h"
+#include "simd/simd.h"
 
 typedef struct sinew_compact_joint {
     sinew_transform rest;

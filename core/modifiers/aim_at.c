@@ -1,6 +1,6 @@
 /* Points one bone at a world target, with the bones that carry it sharing the turn. */
 
-#include "modifiers/goal.h"
+#include "modifiers/shared/goal.h"
 #include "modifiers/types.h"
 
 enum { MAX_SUPPORTS = 32 };

@@ -1,7 +1,7 @@
 /* Points bones at other bones or at world points, at once and without limits. */
 
-#include "algebra.h"
-#include "modifiers/constraint.h"
+#include "math/algebra.h"
+#include "modifiers/shared/constraint.h"
 #include "modifiers/types.h"
 
 typedef struct aim_entry {

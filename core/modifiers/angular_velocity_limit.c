@@ -1,7 +1,7 @@
 /* Keeps bones from turning faster than a limit, each within its parent. */
 
-#include "algebra.h"
-#include "modifiers/bone_chain.h"
+#include "math/algebra.h"
+#include "modifiers/shared/bone_chain.h"
 #include "modifiers/types.h"
 
 typedef struct chain_ends {

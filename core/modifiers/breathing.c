@@ -1,7 +1,7 @@
 /* Swells and shrinks one bone. */
 
-#include "algebra.h"
-#include "modifiers/rows.h"
+#include "math/algebra.h"
+#include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
 
 typedef struct breathing_settings {

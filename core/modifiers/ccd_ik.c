@@ -1,6 +1,6 @@
 /* IK by cyclic coordinate descent. */
 
-#include "modifiers/iterative_ik.h"
+#include "modifiers/shared/iterative_ik.h"
 #include "modifiers/types.h"
 
 static void descend(sinew_sketch *sketch)

@@ -1,7 +1,7 @@
 /* Drives one number of a bone's local pose from one number of another's. */
 
-#include "algebra.h"
-#include "modifiers/constraint.h"
+#include "math/algebra.h"
+#include "modifiers/shared/constraint.h"
 #include "modifiers/types.h"
 
 /* One number of a local pose, and a range of it in metres, degrees or times. */

@@ -1,6 +1,6 @@
 /* Gives one bone the skeleton-space transform of another. */
 
-#include "modifiers/motion.h"
+#include "modifiers/shared/motion.h"
 #include "modifiers/types.h"
 
 enum { REPLACE, ADD };

@@ -1,7 +1,7 @@
 /* Copies chosen channels and axes of one bone's local pose to another. */
 
-#include "algebra.h"
-#include "modifiers/constraint.h"
+#include "math/algebra.h"
+#include "modifiers/shared/constraint.h"
 #include "modifiers/types.h"
 
 typedef struct copy_entry {

@@ -1,6 +1,6 @@
 /* Puts a helper bone where its target is, so that what comes later carries it with its parent. */
 
-#include "modifiers/motion.h"
+#include "modifiers/shared/motion.h"
 #include "modifiers/types.h"
 
 typedef struct dynamic_settings {

@@ -1,6 +1,6 @@
 /* Forward and backward reaching IK (Aristidou and Lasenby, 2011). */
 
-#include "modifiers/iterative_ik.h"
+#include "modifiers/shared/iterative_ik.h"
 #include "modifiers/types.h"
 
 static bool has_several_hinges(const sinew_sketch *sketch)

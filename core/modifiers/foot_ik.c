@@ -1,9 +1,9 @@
 /* Moves foot proxies onto the ground that the client has found, and lowers the pelvis to suit.
  * Heights are along the character's up, from its root. */
 
-#include "modifiers/goal.h"
-#include "modifiers/motion.h"
-#include "modifiers/rows.h"
+#include "modifiers/shared/goal.h"
+#include "modifiers/shared/motion.h"
+#include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
 
 #include <stdio.h>

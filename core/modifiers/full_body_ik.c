@@ -1,7 +1,7 @@
 /* Solves both arms and both legs, each by itself. */
 
-#include "algebra.h"
-#include "modifiers/limb.h"
+#include "math/algebra.h"
+#include "modifiers/shared/limb.h"
 #include "modifiers/types.h"
 
 enum { LIMBS = 4 };

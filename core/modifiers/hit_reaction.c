@@ -4,8 +4,8 @@
  * with rate v, x peaks at v / (k e) after 1 / k seconds, so a hit adds strength * k * e to the
  * rate. The spring is linear, so hits add up. */
 
-#include "algebra.h"
-#include "modifiers/rows.h"
+#include "math/algebra.h"
+#include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
 
 #define EULERS_NUMBER 2.71828182846f

@@ -1,6 +1,6 @@
 /* IK by the Jacobian transpose: every joint gives way to a pull on the tip. */
 
-#include "modifiers/iterative_ik.h"
+#include "modifiers/shared/iterative_ik.h"
 #include "modifiers/types.h"
 
 static sinew_quat give_way(sinew_vec3 to_tip, sinew_vec3 to_target, float max_turn)

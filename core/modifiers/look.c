@@ -6,7 +6,7 @@
 
 #include <sinew/easing.h>
 
-#include "modifiers/motion.h"
+#include "modifiers/shared/motion.h"
 #include "modifiers/types.h"
 
 #define QUARTER_TURN 90.0f /* Degrees: the input that turns each bone by its whole angle. */

@@ -2,8 +2,8 @@
 
 #include <sinew/easing.h>
 
-#include "algebra.h"
-#include "modifiers/rows.h"
+#include "math/algebra.h"
+#include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
 
 enum { FROM_SELF, FROM_BONE, FROM_EXTERNAL };

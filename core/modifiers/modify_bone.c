@@ -1,8 +1,8 @@
 /* Offsets or overrides the transform of a bone, or of each bone of a chain. */
 
-#include "modifiers/bone_chain.h"
-#include "modifiers/goal.h"
-#include "modifiers/motion.h"
+#include "modifiers/shared/bone_chain.h"
+#include "modifiers/shared/goal.h"
+#include "modifiers/shared/motion.h"
 #include "modifiers/types.h"
 
 enum { IGNORE, ADD, REPLACE };

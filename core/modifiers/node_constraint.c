@@ -1,7 +1,7 @@
 /* The rotation, roll and aim constraints of VRMC_node_constraint 1.0. */
 
-#include "modifiers/constraint.h"
-#include "modifiers/goal.h"
+#include "modifiers/shared/constraint.h"
+#include "modifiers/shared/goal.h"
 #include "modifiers/types.h"
 
 enum { ROTATION, ROLL, AIM };

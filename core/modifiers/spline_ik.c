@@ -1,7 +1,7 @@
 /* Lays a chain along a curve of cubic Bezier spans, which is followed as short straight pieces. */
 
-#include "modifiers/bone_chain.h"
-#include "modifiers/goal.h"
+#include "modifiers/shared/bone_chain.h"
+#include "modifiers/shared/goal.h"
 #include "modifiers/types.h"
 
 #include <stdio.h>

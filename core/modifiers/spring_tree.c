@@ -3,7 +3,7 @@
  * A bone's goal is its animated rotation under its parent's sprung one. The rotation vector from
  * the goal to the bone is a damped oscillator, which is solved exactly over each tick. */
 
-#include "modifiers/motion.h"
+#include "modifiers/shared/motion.h"
 #include "modifiers/types.h"
 
 #define MOST_INERTIA (SINEW_PI / 3)

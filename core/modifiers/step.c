@@ -1,8 +1,8 @@
 /* Holds both feet where they stood in the world, then steps them to their animated places one after
  * the other. */
 
-#include "modifiers/motion.h"
-#include "modifiers/rows.h"
+#include "modifiers/shared/motion.h"
+#include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
 
 #define STEP_SECONDS 0.5f

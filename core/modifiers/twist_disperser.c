@@ -1,7 +1,7 @@
 /* Spreads the roll of a chain's last bone over the bones above it. No joint moves. */
 
-#include "algebra.h"
-#include "modifiers/bone_chain.h"
+#include "math/algebra.h"
+#include "modifiers/shared/bone_chain.h"
 #include "modifiers/types.h"
 
 enum { EVEN, WEIGHTED, CUSTOM };

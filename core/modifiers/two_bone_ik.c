@@ -1,7 +1,7 @@
 /* Bends one limb so that its end reaches a point, a bone or a transform. */
 
-#include "algebra.h"
-#include "modifiers/limb.h"
+#include "math/algebra.h"
+#include "modifiers/shared/limb.h"
 #include "modifiers/types.h"
 
 enum { POLE_NONE = 0, POLE_CUSTOM = 7 };

@@ -1,7 +1,7 @@
 /* Makes a hand trail behind the character's motion. */
 
-#include "modifiers/motion.h"
-#include "modifiers/rows.h"
+#include "modifiers/shared/motion.h"
+#include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
 
 typedef struct sway_settings {

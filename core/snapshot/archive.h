@@ -6,7 +6,7 @@
 #ifndef SINEW_CORE_SNAPSHOT_ARCHIVE_H
 #define SINEW_CORE_SNAPSHOT_ARCHIVE_H
 
-#include "world.h"
+#include "world/world.h"
 
 typedef enum sinew_archive_mode { SINEW_WRITING, SINEW_READING, SINEW_HASHING } sinew_archive_mode;
 

@@ -3,8 +3,8 @@
 
 #include "snapshot/archive.h"
 
-#include "check.h"
-#include "prepare.h"
+#include "base/check.h"
+#include "world/event_prepare.h"
 
 #include <string.h>
 

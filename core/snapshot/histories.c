@@ -2,7 +2,7 @@
 
 #include "snapshot/archive.h"
 
-#include "check.h"
+#include "base/check.h"
 
 static void walk_moment(sinew_archive *a, sinew_history *history, uint32_t slot)
 {

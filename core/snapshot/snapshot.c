@@ -2,12 +2,12 @@
 
 #include <sinew/snapshot.h>
 
-#include "check.h"
-#include "float_mode.h"
-#include "load.h"
+#include "base/check.h"
+#include "math/float_mode.h"
+#include "world/character_cost.h"
 #include "snapshot/archive.h"
 #include "support/crc32.h"
-#include "tick.h"
+#include "character/tick.h"
 
 #include <string.h>
 

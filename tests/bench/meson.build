@@ -3,8 +3,8 @@ executable('hits', files('hits.c'), dependencies: [assets_dep, sinew_dep, libm_d
 foreach name : ['commands', 'costs']
   executable(
     name,
-    files(name + '.c', 'recipe.c', '../core/mannequin.c'),
-    include_directories: include_directories('../core'),
+    files(name + '.c', 'recipe.c', '../core/fixtures/mannequin.c'),
+    include_directories: include_directories('../core/fixtures'),
     dependencies: [sinew_dep, libm_dep],
   )
 endforeach

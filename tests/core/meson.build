@@ -1,15 +1,6 @@
 test('golden', test_golden, suite: 'core')
 
-libscene = static_library(
-  'scene',
-  files('chance.c', 'dancer.c', 'journey.c', 'mannequin.c', 'pageant.c', 'reaching.c', 'scene.c'),
-  dependencies: [sinew_dep, cmocka_dep, libm_dep],
-)
-scene_dep = declare_dependency(
-  link_with: libscene,
-  include_directories: include_directories('.'),
-  dependencies: [sinew_dep, cmocka_dep, libm_dep],
-)
+subdir('fixtures')
 
 foreach name : [
   'blueprints',
@@ -33,42 +24,13 @@ endforeach
 # libsinew hides its kernels, so this links them again.
 test_kernels = executable(
   'test_kernels',
-  files('test_kernels.c', '../../core/kernels.c', '../../core/simd.c'),
+  files('test_kernels.c', '../../core/simd/kernels.c', '../../core/simd/simd.c'),
   link_with: libkernels,
   dependencies: [scene_dep, support_dep],
 )
 test('kernels', test_kernels, suite: 'core')
 
-foreach name : [
-  'aim_at',
-  'aim_constraint',
-  'angular_velocity_limit',
-  'breathing',
-  'ccd_ik',
-  'convert_constraint',
-  'copy_bone',
-  'copy_constraint',
-  'dynamic_bone',
-  'fabrik_ik',
-  'foot_ik',
-  'full_body_ik',
-  'hit_reaction',
-  'jacobian_ik',
-  'look',
-  'look_at',
-  'modify_bone',
-  'node_constraint',
-  'retarget',
-  'spline_ik',
-  'spring_chain',
-  'spring_tree',
-  'step',
-  'twist_disperser',
-  'two_bone_ik',
-  'weapon_sway',
-  'wiggle_position',
-  'wiggle_rotation',
-]
+foreach name : modifier_types
   program = executable('test_' + name, 'modifiers/test_' + name + '.c', dependencies: scene_dep)
   test(name, program, suite: 'modifiers')
 endforeach

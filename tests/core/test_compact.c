@@ -1,5 +1,5 @@
 /* What compact poses promise, over random rigs and motion. */
-#include "dancer.h"
+#include "compact_fixture.h"
 
 #include <sinew/math.h>
 #include <sinew/world.h>

@@ -1,5 +1,5 @@
 /* What the compact codec refuses. Malformed messages with good checksums are among the vectors. */
-#include "dancer.h"
+#include "compact_fixture.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The format is permanent: the library must write and read these very bytes, on every instruction
  * set. docs/compact.md describes the file. */
-#include "dancer.h"
+#include "compact_fixture.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Every compiler, optimisation level, processor and instruction set must give these bits. They may
  * change only with a result that was wrong, or with the scene. */
 
-#include "pageant.h"
+#include "golden_scene.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Each instruction set's kernels against the plain functions, bit for bit. Every count up to a few
  * registers' worth is tried, in blocks of just that size, so that a sanitizer sees any overrun. */
 
-#include "chance.h"
-#include "kernels.h"
+#include "random_scene.h"
+#include "simd/kernels.h"
 
 #include <stdlib.h>
 #include <string.h>

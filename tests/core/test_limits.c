@@ -1,6 +1,6 @@
 /* Costs, and the limits that refuse commands for them. */
 
-#include "chance.h"
+#include "random_scene.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What allocates, what does not, and what happens when an allocation fails. */
 
-#include "pageant.h"
+#include "golden_scene.h"
 #include "scene.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What must hold for every stack, on random rigs, settings, motions and events.
  * SINEW_SEEDS multiplies the number of trials. */
 
-#include "chance.h"
+#include "random_scene.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Steps that run in slices. */
 
-#include "chance.h"
+#include "random_scene.h"
 
 #include <sinew/snapshot.h>
 

@@ -1,6 +1,6 @@
 /* Snapshots as a stored format. That they lose nothing is among the properties. */
 
-#include "pageant.h"
+#include "golden_scene.h"
 #include "scene.h"
 #include "support/crc32.h"
 

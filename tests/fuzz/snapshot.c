@@ -2,7 +2,7 @@
  * character needs its profile. The rest is a snapshot without its checksum. */
 
 #include "fixtures/scripts.h"
-#include "pageant.h"
+#include "golden_scene.h"
 #include "support/crc32.h"
 
 #include <stdio.h>

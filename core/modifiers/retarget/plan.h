@@ -1,8 +1,8 @@
 /* retarget's settings, and the bones that they match. */
-#ifndef SINEW_CORE_RETARGET_PLAN_H
-#define SINEW_CORE_RETARGET_PLAN_H
+#ifndef SINEW_CORE_MODIFIERS_RETARGET_PLAN_H
+#define SINEW_CORE_MODIFIERS_RETARGET_PLAN_H
 
-#include "algebra.h"
+#include "math/algebra.h"
 
 #include <sinew/modifier.h>
 

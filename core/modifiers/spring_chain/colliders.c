@@ -2,9 +2,9 @@
 
 #include "modifiers/spring_chain/plan.h"
 #include "modifiers/spring_chain/settings.h"
-#include "placement.h"
-#include "pose.h"
-#include "quads.h"
+#include "math/placement.h"
+#include "rig/pose.h"
+#include "simd/vec4.h"
 #include "support/text.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@
  * A branch may skip work that no lane needs, but whatever follows one is masked: a lane must get
  * the same bits whoever its neighbours are. */
 
-#include "lane_algebra.h"
+#include "simd/lane_algebra.h"
 #include "modifiers/spring_chain/plan.h"
 
 /* How much of a link's excess length each end takes back in a tick. More would ring. */

@@ -3,7 +3,7 @@
  * A joint sees its neighbour's tail as an offset from its own, taken from the last tick. That keeps
  * lanes independent, and unlike the neighbour's old position it does not lag when both move. */
 
-#include "algebra.h"
+#include "math/algebra.h"
 #include "modifiers/spring_chain/plan.h"
 #include "modifiers/spring_chain/settings.h"
 

@@ -1,8 +1,8 @@
 #include "modifiers/spring_chain/plan.h"
 
-#include "algebra.h"
-#include "hash.h"
-#include "modifier.h"
+#include "math/algebra.h"
+#include "base/hash.h"
+#include "definitions/modifier.h"
 #include "modifiers/spring_chain/settings.h"
 
 #include <string.h>

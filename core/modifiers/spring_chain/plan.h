@@ -3,8 +3,8 @@
  * A chain is sequential, so each lane takes a whole chain. Chains that do not hang from one another
  * form a wave; a wave is sorted by length and cut into bundles as wide as the kernel. A tier is the
  * joints at one depth of a bundle. What is kept for a tier is rows of one float a lane. */
-#ifndef SINEW_CORE_SPRING_PLAN_H
-#define SINEW_CORE_SPRING_PLAN_H
+#ifndef SINEW_CORE_MODIFIERS_SPRING_CHAIN_PLAN_H
+#define SINEW_CORE_MODIFIERS_SPRING_CHAIN_PLAN_H
 
 #include <sinew/modifier.h>
 

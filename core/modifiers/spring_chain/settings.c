@@ -1,6 +1,6 @@
 #include "modifiers/spring_chain/settings.h"
 
-#include "algebra.h"
+#include "math/algebra.h"
 
 enum { MAX_CHAINS = 1024 };
 

@@ -1,8 +1,8 @@
 /* spring_chain's settings, as its tables fill them. */
-#ifndef SINEW_CORE_SPRING_SETTINGS_H
-#define SINEW_CORE_SPRING_SETTINGS_H
+#ifndef SINEW_CORE_MODIFIERS_SPRING_CHAIN_SETTINGS_H
+#define SINEW_CORE_MODIFIERS_SPRING_CHAIN_SETTINGS_H
 
-#include "modifiers/rows.h"
+#include "modifiers/shared/rows.h"
 
 enum { SPRING_ANY_AXIS = 0, SPRING_CUSTOM_AXIS = 4 };
 enum { SPRING_FROM_PARENT = 0, SPRING_CUSTOM_DIRECTION = 7 };

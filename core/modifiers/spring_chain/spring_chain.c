@@ -4,7 +4,7 @@
 #include "modifiers/spring_chain/plan.h"
 #include "modifiers/spring_chain/settings.h"
 #include "modifiers/types.h"
-#include "placement.h"
+#include "math/placement.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "reaching.h"
+#include "ik_checks.h"
 
 static void the_last_joint_goes_first_and_may_be_enough(void **state)
 {

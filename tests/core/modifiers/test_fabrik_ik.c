@@ -1,4 +1,4 @@
-#include "reaching.h"
+#include "ik_checks.h"
 
 /* Backward, the elbow comes to 0.25 m from the target on the line between them. Forward, the upper
  * arm points at that. */

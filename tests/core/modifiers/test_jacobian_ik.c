@@ -1,4 +1,4 @@
-#include "reaching.h"
+#include "ik_checks.h"
 
 static void a_joint_turns_by_the_pull_over_its_lever(void **state)
 {

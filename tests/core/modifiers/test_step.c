@@ -1,4 +1,4 @@
-#include "journey.h"
+#include "motion_checks.h"
 
 static const char *const left = "LeftFootProxy", *const right = "RightFootProxy";
 

@@ -1,4 +1,4 @@
-#include "journey.h"
+#include "motion_checks.h"
 
 static void add_sway(scene *s)
 {

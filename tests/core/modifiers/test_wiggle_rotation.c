@@ -1,4 +1,4 @@
-#include "journey.h"
+#include "motion_checks.h"
 
 static const sinew_vec3 up = {0, 1, 0};
 

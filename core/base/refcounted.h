@@ -1,0 +1,28 @@
+/* The head of an immutable object that lives in its own arena and is shared by counting. Copies of
+ * a world share such objects, perhaps across threads, so the count is atomic. */
+#ifndef SINEW_CORE_BASE_REFCOUNTED_H
+#define SINEW_CORE_BASE_REFCOUNTED_H
+
+#include "support/memory.h"
+
+#include <stdatomic.h>
+
+typedef struct sinew_shared {
+    atomic_size_t references;
+    sinew_arena arena;
+    void (*let_go)(void *object); /* Drops what the object refers to. May be NULL. */
+    const char *name;
+    uint64_t hash; /* Of its content, without its name. */
+} sinew_shared;
+
+/* A zeroed object of size bytes that begins with a sinew_shared, with one reference; or NULL. */
+void *sinew_shared_create(const sinew_allocator *allocator, size_t size, const char *name);
+
+/* Both take NULL. retain returns its argument. */
+void *sinew_retain(const void *object);
+void sinew_drop(const void *object);
+
+/* Makes the pointer that slot points to refer to object instead. */
+void sinew_assign(void *slot, const void *object);
+
+#endif

@@ -1,0 +1,169 @@
+#include "math/algebra.h"
+#include "world/event_prepare.h"
+
+#include <string.h>
+
+/* Enough for a frame's variables, those of the one before, and a few events. */
+static size_t usual_queue_length(const sinew_profile *profile)
+{
+    return 2 * profile->variable_count + 8;
+}
+
+static size_t header_size(void)
+{
+    return sinew_align(sizeof(sinew_character), SINEW_ALIGNMENT);
+}
+
+static size_t block_size(const sinew_rig *rig, const sinew_rig *input_rig)
+{
+    return header_size() + (rig->count + input_rig->count) * sizeof(sinew_transform) +
+           rig->count * sizeof(bool);
+}
+
+sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id id,
+                                          const sinew_profile *profile)
+{
+    const sinew_rig *rig = profile->target.rig;
+    const sinew_rig *input_rig = profile->target.source_rig ? profile->target.source_rig : rig;
+    if (!sinew_workspace_reserve_rigs(&world->workspace, &world->allocator, &profile->target)) {
+        return NULL;
+    }
+    sinew_character *character = sinew_allocate(&world->allocator, block_size(rig, input_rig), 1);
+    if (!character) {
+        return NULL;
+    }
+    character->profile = sinew_retain(profile);
+    character->rig = sinew_retain(rig);
+    character->input_rig = sinew_retain(input_rig);
+    character->pose = (sinew_transform *)((char *)character + header_size());
+    character->input = character->pose + rig->count;
+    character->changed = (bool *)(character->input + input_rig->count);
+    memcpy(character->pose, rig->rest, rig->count * sizeof *rig->rest);
+    memcpy(character->input, input_rig->rest, input_rig->count * sizeof *rig->rest);
+    character->timeline = (sinew_timeline){.root = SINEW_IDENTITY, .felt_root = SINEW_IDENTITY};
+    character->layers = 1;
+    character->output = (sinew_output){
+        .character = id,
+        .root = SINEW_IDENTITY,
+        .bones = character->pose,
+        .bone_count = rig->count,
+        .notices = character->notices,
+    };
+    return character;
+}
+
+sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
+                                    const sinew_profile *profile, sinew_character **created,
+                                    sinew_error *error)
+{
+    sinew_character *character = sinew_character_allocate(world, id, profile);
+    if (!character) {
+        return sinew_out_of_memory(error);
+    }
+    sinew_queue *queue = &character->queue;
+    sinew_status status = sinew_reserve(&world->allocator, &queue->changes, &queue->capacity,
+                                        usual_queue_length(profile), sizeof *queue->changes)
+                              ? sinew_prepare_profile(world, character, profile, error)
+                              : sinew_out_of_memory(error);
+    if (status != SINEW_OK) {
+        sinew_character_destroy(world, character);
+        return status;
+    }
+    sinew_character_commit(character);
+    sinew_changes_apply(character, &world->pool);
+    sinew_queue_discard_due(queue);
+    for (size_t i = 0; i < character->stack.count; i++) {
+        sinew_instance *instance = character->stack.items[i];
+        sinew_instance_refresh(instance, &character->variables);
+        instance->deaf_until = 0;
+    }
+    *created = character;
+    return SINEW_OK;
+}
+
+bool sinew_character_reserve_stacks(sinew_world *world, sinew_character *character, size_t count)
+{
+    sinew_stack *a = &character->stack, *b = &character->outgoing;
+    return sinew_reserve(&world->allocator, &a->items, &a->capacity, count, sizeof *a->items) &&
+           sinew_reserve(&world->allocator, &b->items, &b->capacity, count, sizeof *b->items);
+}
+
+static void close_stack(sinew_world *world, sinew_stack *stack)
+{
+    sinew_stack_clear(stack, &world->pool);
+    sinew_release(&world->allocator, stack->items, stack->capacity, sizeof *stack->items);
+}
+
+void sinew_character_destroy(sinew_world *world, sinew_character *character)
+{
+    if (!character) {
+        return;
+    }
+    const sinew_allocator *allocator = &world->allocator;
+    sinew_character_clear_notices(character);
+    sinew_history_destroy(&world->histories, allocator, character->history);
+    close_stack(world, &character->stack);
+    close_stack(world, &character->outgoing);
+    sinew_queue_truncate(&character->queue, &world->pool, 0);
+    sinew_release(allocator, character->queue.changes, character->queue.capacity,
+                  sizeof(sinew_change));
+    sinew_release(allocator, character->variables.items, character->variables.capacity,
+                  sizeof(sinew_variable));
+    size_t size = block_size(character->rig, character->input_rig);
+    sinew_drop(character->profile);
+    sinew_drop(character->rig);
+    sinew_drop(character->input_rig);
+    sinew_release(allocator, character, size, 1);
+}
+
+void sinew_character_commit(sinew_character *character)
+{
+    sinew_queue_commit(&character->queue);
+    character->settled_variables = character->variables.count;
+}
+
+void sinew_character_revert(sinew_world *world, sinew_character *character)
+{
+    sinew_queue_truncate(&character->queue, &world->pool, character->queue.due);
+    character->variables.count = character->settled_variables;
+}
+
+void sinew_character_clear_notices(sinew_character *character)
+{
+    while (character->output.notice_count > 0) {
+        sinew_assign(&character->notifiers[--character->output.notice_count], NULL);
+    }
+}
+
+void sinew_character_visit(sinew_character *character, sinew_instance_visitor *visit,
+                           const void *context)
+{
+    for (size_t i = 0; i < character->stack.count; i++) {
+        visit(context, character->stack.items[i]);
+    }
+    for (size_t i = 0; i < character->outgoing.count; i++) {
+        visit(context, character->outgoing.items[i]);
+    }
+    for (size_t i = 0; i < character->queue.count; i++) {
+        if (character->queue.changes[i].instance) {
+            visit(context, character->queue.changes[i].instance);
+        }
+    }
+}
+
+/* From the root down, to give the same bits as sinew_rig_to_skeleton(). */
+sinew_affine sinew_character_global(const sinew_character *character, sinew_bone bone)
+{
+    int16_t climb[SINEW_MAX_BONES];
+    size_t depth = 0;
+    for (; character->rig->links[bone].parent != SINEW_NO_BONE;
+         bone = character->rig->links[bone].parent) {
+        climb[depth++] = (int16_t)bone;
+    }
+    sinew_affine global = sinew_affine_from(&character->pose[bone]);
+    while (depth > 0) {
+        sinew_affine local = sinew_affine_from(&character->pose[climb[--depth]]);
+        global = sinew_affine_mul(&global, &local);
+    }
+    return global;
+}

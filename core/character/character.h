@@ -1,0 +1,80 @@
+#ifndef SINEW_CORE_CHARACTER_CHARACTER_H
+#define SINEW_CORE_CHARACTER_CHARACTER_H
+
+#include <sinew/world.h>
+
+#include "character/change_queue.h"
+#include "scene/hit_history.h"
+#include "rig/rig.h"
+
+/* Where a character is in time, and what its root has done that no tick has felt yet. */
+typedef struct sinew_timeline {
+    double time;     /* The last frame's, as given. */
+    double position; /* The same in ticks, snapped. */
+    sinew_placement root;
+
+    /* The next tick's carry is the motion from here, after any from before a jump. */
+    sinew_placement felt_root;
+    sinew_affine before_jump;
+    bool jumped;
+} sinew_timeline;
+
+struct sinew_character {
+    sinew_output output;
+    const sinew_profile *profile;
+    const sinew_rig *rig, *input_rig;
+
+    bool started; /* It has had a frame. */
+    sinew_timeline timeline;
+    sinew_transform *input; /* The last frame's bones, whole. */
+    sinew_transform *pose;  /* output.bones. */
+    bool *changed;          /* Which of those any modifier has written. It decides no pose. */
+
+    sinew_stack stack;
+    sinew_stack outgoing; /* The stack from before a swap, while cross_fade runs. */
+    sinew_tween cross_fade;
+    sinew_variables variables;
+    sinew_queue queue;
+
+    int32_t lod;
+    uint32_t layers;
+    uint64_t tag;
+    sinew_history *history; /* NULL until it has had hitboxes. */
+    sinew_load load;        /* As the roster counts it. */
+
+    /* For taking back a command: the variables before it, and the last batch with a frame for it.
+     */
+    size_t settled_variables;
+    uint64_t batch;
+
+    sinew_notice notices[SINEW_MAX_NOTICES];
+    const sinew_modifier *notifiers[SINEW_MAX_NOTICES]; /* Keep the notices' names alive. */
+};
+
+/* In its rest pose, with an empty stack, and in no roster. */
+sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id id,
+                                          const sinew_profile *profile);
+/* The same with the profile's stack. */
+sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
+                                    const sinew_profile *profile, sinew_character **created,
+                                    sinew_error *error);
+void sinew_character_destroy(sinew_world *world, sinew_character *character);
+
+/* A swap makes its two stacks trade places, so both need the same room. */
+bool sinew_character_reserve_stacks(sinew_world *world, sinew_character *character, size_t count);
+
+/* Accepts or takes back what the present command has prepared. */
+void sinew_character_commit(sinew_character *character);
+void sinew_character_revert(sinew_world *world, sinew_character *character);
+
+void sinew_character_clear_notices(sinew_character *character);
+
+/* Visits every instance that it has or is about to get. */
+typedef void sinew_instance_visitor(const void *context, sinew_instance *instance);
+void sinew_character_visit(sinew_character *character, sinew_instance_visitor *visit,
+                           const void *context);
+
+/* A bone of the output pose, in skeleton space. */
+sinew_affine sinew_character_global(const sinew_character *character, sinew_bone bone);
+
+#endif

@@ -1,0 +1,10 @@
+core_sources += files(
+  'change_queue.c',
+  'character.c',
+  'instance.c',
+  'prefetch.c',
+  'step_context.c',
+  'tick.c',
+  'timeline.c',
+  'workspace.c',
+)

@@ -1,0 +1,106 @@
+/* What a modifier can ask of its sinew_step. */
+
+#include "math/placement.h"
+#include "character/tick.h"
+
+static const sinew_turn *turn_of(const sinew_step *step)
+{
+    return (const sinew_turn *)step;
+}
+
+sinew_vec3 sinew_step_point(const sinew_step *step, sinew_point world)
+{
+    return sinew_to_skeleton(&step->root, world);
+}
+
+sinew_vec3 sinew_step_vector(const sinew_step *step, sinew_vec3 world)
+{
+    return sinew_vec3_mul(sinew_quat_unrotate(step->root.rotation, world),
+                          sinew_vec3_signs(step->root.scale));
+}
+
+sinew_quat sinew_step_rotation(const sinew_step *step, sinew_quat world)
+{
+    sinew_quat rotation = sinew_quat_mul(sinew_quat_inverse(step->root.rotation), world);
+    sinew_vec3 signs = sinew_vec3_signs(step->root.scale);
+    if (signs.x + signs.y + signs.z == 3) {
+        return rotation;
+    }
+    sinew_affine mirror =
+        sinew_affine_from(&(sinew_transform){.rotation = {0, 0, 0, 1}, .scale = signs});
+    sinew_affine turned =
+        sinew_affine_from(&(sinew_transform){.rotation = rotation, .scale = {1, 1, 1}});
+    sinew_affine mirrored = sinew_affine_mul(&mirror, &turned);
+    return sinew_affine_rotation(&mirrored);
+}
+
+sinew_vec3 sinew_step_wind(const sinew_step *step)
+{
+    const sinew_turn *turn = turn_of(step);
+    return sinew_step_vector(step, sinew_wind_at(&turn->world->wind, step->root.translation,
+                                                 turn->character->output.time));
+}
+
+bool sinew_step_rebound(const sinew_step *step, const void *setting)
+{
+    const sinew_instance *instance = turn_of(step)->instance;
+    const sinew_control *control =
+        sinew_instance_control_at(instance, (size_t)((const char *)setting - instance->settings));
+    return control && control->rebound;
+}
+
+bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew_cue *cue)
+{
+    const sinew_turn *turn = turn_of(step);
+    const sinew_queue *queue = &turn->character->queue;
+    const sinew_modifier *modifier = turn->instance->modifier;
+    *cursor = *cursor < turn->instance->deaf_until ? turn->instance->deaf_until : *cursor;
+    while (*cursor < queue->due && !turn->visit) {
+        const sinew_change *change = &queue->changes[(*cursor)++];
+        const sinew_world_cue *sent = &change->cue;
+        if (change->kind != SINEW_CHANGE_CUE || !(modifier->type->cues & sent->cue.kind) ||
+            (sent->listener != 0 && sent->listener != modifier->key)) {
+            continue;
+        }
+        /* In a mirror a torque's axis flips once more than a force does. */
+        sinew_vec3 signs = sinew_vec3_signs(step->root.scale);
+        *cue = sent->cue;
+        cue->force = sinew_step_vector(step, cue->force);
+        cue->torque =
+            sinew_vec3_scale(sinew_step_vector(step, cue->torque), signs.x * signs.y * signs.z);
+        cue->point = cue->has_point ? sinew_step_point(step, sent->point) : cue->point;
+        return true;
+    }
+    return false;
+}
+
+void sinew_step_notify(const sinew_step *step, const char *name, double value)
+{
+    const sinew_turn *turn = turn_of(step);
+    sinew_character *character = turn->character;
+    if (turn->muted || character->output.notice_count == SINEW_MAX_NOTICES) {
+        return;
+    }
+    size_t index = character->output.notice_count++;
+    character->notices[index] = (sinew_notice){sinew_instance_name(turn->instance), name,
+                                               step->tick, isfinite(value) ? value : 0};
+    character->notifiers[index] = sinew_retain(turn->instance->modifier);
+}
+
+void sinew_step_draw(const sinew_step *step, const sinew_shape *shape)
+{
+    const sinew_turn *turn = turn_of(step);
+    sinew_gizmo gizmo = {
+        .shape = shape->shape,
+        .role = shape->role ? shape->role : "",
+        .path = shape->path ? shape->path : "",
+        .from = sinew_to_world(&step->root, shape->from),
+        .to = sinew_to_world(&step->root, shape->to),
+        .radius = shape->radius * sinew_placement_size(&step->root),
+        .angle = shape->angle,
+    };
+    double sum = gizmo.from.x + gizmo.from.y + gizmo.from.z + gizmo.to.x + gizmo.to.y + gizmo.to.z;
+    if (turn->visit && isfinite(sum + (double)(gizmo.radius + gizmo.angle))) {
+        turn->visit(turn->context, &gizmo);
+    }
+}

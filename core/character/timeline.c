@@ -1,0 +1,188 @@
+#include "character/timeline.h"
+
+#include "base/check.h"
+#include "math/elementary.h"
+#include "rig/frame_input.h"
+#include "math/placement.h"
+#include "character/tick.h"
+
+#include <string.h>
+
+/* No wider: snapping moves the root in time, which makes hair shiver. */
+#define SNAP_SECONDS 1e-6
+
+enum { FILLED_MOMENT_COST = 30, SKELETON_BONE_COST = 120 };
+
+double sinew_tick_position(double time, uint32_t tick_rate)
+{
+    double position = time * tick_rate;
+    double nearest = sinew_floor(position + 0.5);
+    return fabs(time - nearest / tick_rate) <= SNAP_SECONDS ? nearest : position;
+}
+
+static double time_of(const sinew_frame *frame, uint32_t tick_rate)
+{
+    return frame->by_tick ? (double)frame->tick / tick_rate : frame->time;
+}
+
+static double position_of(const sinew_frame *frame, uint32_t tick_rate)
+{
+    return frame->by_tick ? (double)frame->tick : sinew_tick_position(frame->time, tick_rate);
+}
+
+bool sinew_timeline_ticks(const sinew_world *world, const sinew_character *character,
+                          const sinew_frame *frame)
+{
+    return !character->started ||
+           position_of(frame, world->tick_rate) >= (double)character->output.tick + 1;
+}
+
+sinew_status sinew_timeline_check(const sinew_world *world, const sinew_character *character,
+                                  const sinew_frame *frame, sinew_error *error)
+{
+    double time = time_of(frame, world->tick_rate);
+    const char *field = frame->by_tick ? "tick" : "time";
+    double most = frame->by_tick ? SINEW_MAX_TIME * world->tick_rate : SINEW_MAX_TIME;
+    sinew_status status =
+        sinew_check_range(frame->by_tick ? (double)frame->tick : time, -most, most, field, error);
+    if (status == SINEW_OK && character->started && time <= character->timeline.time) {
+        return sinew_fail(error, SINEW_INVALID, field,
+                          "the time must increase, but %.15g follows %.15g", time,
+                          character->timeline.time);
+    }
+    return status;
+}
+
+static void jump_to(sinew_timeline *timeline, const sinew_placement *root)
+{
+    timeline->before_jump = sinew_timeline_carry(timeline, &timeline->root);
+    timeline->felt_root = *root;
+    timeline->jumped = true;
+}
+
+/* Takes the teleports in the queue that were still waiting for their frame. */
+static void take_jumps(sinew_queue *queue, sinew_span *s)
+{
+    for (size_t i = 0; i < queue->count; i++) {
+        sinew_change *change = &queue->changes[i];
+        if (change->kind == SINEW_CHANGE_JUMP && !change->number) {
+            change->number = true;
+            s->jumps = true;
+            /* One sent ahead of this frame has its reset run before the jump, so that is repeated.
+             */
+            s->restarts |=
+                i + 1 < queue->due && change[1].kind == SINEW_CHANGE_RESET && change[1].index < 0;
+        }
+    }
+}
+
+static void restart(const void *context, sinew_instance *instance)
+{
+    (void)context;
+    instance->running = false;
+}
+
+/* Nothing is interpolated across a jump: until then, the earlier frame holds. */
+static double share_at(const sinew_span *s, int64_t tick)
+{
+    return s->jumps ? 0 : ((double)tick - s->from) / (s->to - s->from);
+}
+
+static void skip(sinew_character *character, const sinew_span *s, int64_t ticks)
+{
+    sinew_timeline *timeline = &character->timeline;
+    character->output.skipped_ticks = ticks;
+    character->output.tick += ticks;
+    timeline->felt_root =
+        sinew_placement_between(&timeline->root, &s->root, share_at(s, character->output.tick));
+    timeline->before_jump = sinew_affine_identity();
+    timeline->jumped = true;
+    sinew_tick_skip(character, ticks);
+}
+
+sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
+                                const sinew_frame *frame)
+{
+    sinew_timeline *timeline = &character->timeline;
+    sinew_span s = {
+        .character = character,
+        .time = time_of(frame, world->tick_rate),
+        .from = timeline->position,
+        .to = position_of(frame, world->tick_rate),
+        .root = sinew_intake_root(&timeline->root, frame),
+    };
+    take_jumps(&character->queue, &s);
+    s.last = (int64_t)sinew_floor(s.to);
+    s.last_between = s.last - ((double)s.last == s.to || !character->started);
+    character->output.skipped_ticks = 0;
+    sinew_character_clear_notices(character);
+
+    if (!character->started) {
+        character->output.tick = s.last - 1;
+        timeline->root = timeline->felt_root = s.root;
+    } else if (s.last - character->output.tick > world->frame_ticks) {
+        skip(character, &s, s.last - character->output.tick - world->frame_ticks);
+    }
+    sinew_transform *bones = character->input;
+    if (character->output.tick < s.last_between) {
+        bones = world->workspace.next_input;
+        memcpy(bones, character->input, character->input_rig->count * sizeof *bones);
+    }
+    sinew_intake_bones(&world->workspace, character->input_rig, frame, bones);
+
+    int64_t skipped = character->output.skipped_ticks;
+    size_t filled = skipped < world->histories.ticks ? (size_t)skipped : world->histories.ticks;
+    s.cost =
+        character->load.backlog + filled * (FILLED_MOMENT_COST + character->load.hitboxes) +
+        (frame->space == SINEW_SPACE_SKELETON ? character->input_rig->count * SKELETON_BONE_COST
+                                              : 0);
+    return s;
+}
+
+/* Runs a tick that falls before the frame. After the last, the frame's bones become the input. */
+static void run_between(sinew_world *world, const sinew_span *s)
+{
+    sinew_character *character = s->character;
+    const sinew_transform *next = world->workspace.next_input;
+    size_t count = character->input_rig->count;
+    int64_t tick = character->output.tick + 1;
+    double share = share_at(s, tick);
+    sinew_placement root = sinew_placement_between(&character->timeline.root, &s->root, share);
+    world->workspace.kernels->interpolate(sinew_tick_input(world, character), character->input,
+                                          next, count, (float)share);
+    sinew_tick_run(world, character, tick, s->jumps ? &character->timeline.root : &root);
+    if (tick == s->last_between) {
+        memcpy(character->input, next, count * sizeof *next);
+    }
+}
+
+static void arrive(sinew_world *world, const sinew_span *s)
+{
+    sinew_character *character = s->character;
+    sinew_timeline *timeline = &character->timeline;
+    if (s->jumps) {
+        jump_to(timeline, &s->root);
+    }
+    if (s->restarts) {
+        sinew_character_visit(character, restart, NULL);
+    }
+    timeline->time = s->time;
+    timeline->position = s->to;
+    timeline->root = s->root;
+    sinew_character_commit(character);
+    if (character->output.tick < s->last) {
+        memcpy(sinew_tick_input(world, character), character->input,
+               character->input_rig->count * sizeof *character->input);
+        sinew_tick_run(world, character, s->last, &s->root);
+    }
+}
+
+bool sinew_timeline_advance(sinew_world *world, const sinew_span *span)
+{
+    if (span->character->output.tick < span->last_between) {
+        run_between(world, span);
+        return false;
+    }
+    arrive(world, span);
+    return true;
+}

@@ -1,0 +1,238 @@
+#include "definitions/modifier.h"
+
+#include "base/check.h"
+#include "base/hash.h"
+#include "rig/rig.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum { MAX_BINDINGS = 1024 };
+enum { COMPILE_COST = 1500, BINDING_COST = 100, DEFAULT_COST = 40 /* For each live setting. */ };
+
+typedef struct builder {
+    sinew_build build; /* First, so that the type's pointer leads back here. */
+    sinew_modifier *modifier;
+    sinew_state_field *fields;
+    size_t field_capacity;
+} builder;
+
+static bool same_rig(const sinew_rig *a, const sinew_rig *b)
+{
+    return a == b || (a && b && a->count == b->count && a->shared.hash == b->shared.hash);
+}
+
+bool sinew_same_rigs(const sinew_target *a, const sinew_target *b)
+{
+    return same_rig(a->rig, b->rig) && same_rig(a->source_rig, b->source_rig);
+}
+
+void *sinew_build_allocate(sinew_build *build, size_t count, size_t size)
+{
+    void *block =
+        sinew_arena_allocate_aligned(&((builder *)build)->modifier->shared.arena, count, size);
+    if (!block) {
+        sinew_out_of_memory(build->error);
+    }
+    return block;
+}
+
+sinew_status sinew_build_state(sinew_build *build, const sinew_state_field *field)
+{
+    builder *b = (builder *)build;
+    sinew_state_shape *state = &b->modifier->state;
+    if (!b->fields || state->field_count == b->field_capacity) {
+        b->field_capacity = 2 * b->field_capacity + 4;
+        sinew_state_field *grown = sinew_build_allocate(build, b->field_capacity, sizeof *field);
+        if (!grown) {
+            return SINEW_NO_MEMORY;
+        }
+        if (b->fields) {
+            memcpy(grown, b->fields, state->field_count * sizeof *field);
+        }
+        state->fields = b->fields = grown;
+    }
+    b->fields[state->field_count++] = *field;
+    size_t end = sinew_state_end(field);
+    build->state_size = end > build->state_size ? end : build->state_size;
+    return SINEW_OK;
+}
+
+sinew_simd sinew_build_simd(const sinew_build *build)
+{
+    return ((const builder *)build)->modifier->target.simd;
+}
+
+static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
+{
+    const sinew_modifier_type *type = modifier->type;
+    builder b = {
+        .build =
+            {
+                .settings = modifier->block.bytes + SINEW_TYPE_SETTINGS,
+                .rig = modifier->target.rig,
+                .source_rig = modifier->target.source_rig,
+                .seconds = sinew_tick_seconds(modifier->target.tick_rate),
+                .error = error,
+                .state_size = type->state_size,
+                .state_key = modifier->block.bone_hash,
+                .cost = sinew_estimate_guess(&modifier->block, modifier->document),
+            },
+        .modifier = modifier,
+    };
+    sinew_status status = SINEW_OK;
+    for (const sinew_state_field *field = type->state_fields;
+         status == SINEW_OK && field && field->name; field++) {
+        status = sinew_build_state(&b.build, field);
+    }
+    if (status == SINEW_OK && type->build) {
+        status = type->build(&b.build);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_estimate_make(&modifier->estimate, &b.build, type, &modifier->block);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    modifier->plan = b.build.plan;
+    modifier->state.size = b.build.state_size;
+    modifier->state.key = b.build.state_key;
+    /* A type that sets no key of its own need not expect a field to change its length. */
+    for (size_t i = 0;
+         b.build.state_key == modifier->block.bone_hash && i < modifier->state.field_count; i++) {
+        sinew_hash_integer(&modifier->state.key, modifier->state.fields[i].count);
+    }
+    modifier->tuning_size = b.build.tuning_size;
+    modifier->scratch_size = b.build.scratch_size;
+
+    void *tuning = sinew_build_allocate(&b.build, 1, modifier->tuning_size);
+    if (tuning && type->tune) {
+        type->tune(b.build.settings, modifier->plan, b.build.seconds, tuning);
+    }
+    modifier->tuning = tuning;
+    return tuning ? SINEW_OK : SINEW_NO_MEMORY;
+}
+
+static sinew_status copy_bindings(sinew_modifier *modifier, const sinew_modifier_def *def,
+                                  sinew_error *error)
+{
+    sinew_status status =
+        sinew_check_count(def->binding_count, def->bindings, MAX_BINDINGS, "bindings", error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_arena *arena = &modifier->shared.arena;
+    sinew_binding *bindings = sinew_arena_allocate(arena, def->binding_count, sizeof *bindings);
+    if (!bindings) {
+        return sinew_out_of_memory(error);
+    }
+    for (size_t i = 0; i < def->binding_count; i++) {
+        sinew_binding given = def->bindings[i];
+        bindings[i] =
+            (sinew_binding){sinew_arena_text(arena, given.path ? given.path : ""),
+                            sinew_arena_text(arena, given.variable ? given.variable : "")};
+        if (!bindings[i].path || !bindings[i].variable) {
+            return sinew_out_of_memory(error);
+        }
+    }
+    modifier->bindings = bindings;
+    modifier->binding_count = def->binding_count;
+    return SINEW_OK;
+}
+
+static void let_go(void *object)
+{
+    const sinew_modifier *modifier = object;
+    sinew_drop(modifier->target.rig);
+    sinew_drop(modifier->target.source_rig);
+}
+
+static sinew_status fill(sinew_modifier *modifier, sinew_document base,
+                         const sinew_modifier_def *def, sinew_budget *budget, sinew_error *error)
+{
+    sinew_arena *arena = &modifier->shared.arena;
+    sinew_status status = sinew_document_make(&modifier->document, arena, base, def->settings,
+                                              def->setting_count, budget, error);
+    if (status == SINEW_OK) {
+        status = sinew_block_fill(&modifier->block, arena, modifier->type, modifier->target.rig,
+                                  modifier->document, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_common_check((const sinew_common *)modifier->block.bytes, error);
+    }
+    if (status == SINEW_OK) {
+        status = copy_bindings(modifier, def, error);
+    }
+    if (status == SINEW_OK) {
+        status = plan(modifier, error);
+    }
+    /* Only the type knows what its plan took, so a command can overrun by one of them. */
+    if (status == SINEW_OK) {
+        status = sinew_budget_spend(budget,
+                                    COMPILE_COST + def->binding_count * BINDING_COST +
+                                        modifier->block.live_count * DEFAULT_COST +
+                                        modifier->estimate.planning + modifier->estimate.tick,
+                                    error);
+    }
+    if (status == SINEW_OK) {
+        modifier->shared.hash = sinew_hash_of_text(modifier->type->name);
+        sinew_hash_settings(&modifier->shared.hash, modifier->document.settings,
+                            modifier->document.count);
+    }
+    return status;
+}
+
+static sinew_status create(const sinew_allocator *allocator, const sinew_modifier_type *type,
+                           const sinew_target *target, sinew_document base,
+                           const sinew_modifier_def *def, const sinew_modifier **created,
+                           sinew_budget *budget, sinew_error *error)
+{
+    sinew_modifier *modifier = sinew_shared_create(allocator, sizeof *modifier, def->name);
+    if (!modifier) {
+        return sinew_out_of_memory(error);
+    }
+    modifier->type = type;
+    modifier->key = sinew_hash_of_text(def->name);
+    modifier->target = *target;
+    sinew_retain(target->rig);
+    sinew_retain(target->source_rig);
+    modifier->shared.let_go = let_go;
+
+    sinew_status status = fill(modifier, base, def, budget, error);
+    if (status != SINEW_OK) {
+        sinew_drop(modifier);
+        return status;
+    }
+    *created = modifier;
+    return SINEW_OK;
+}
+
+sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
+                                    const sinew_registry *registry, const sinew_target *target,
+                                    const sinew_modifier_def *def, const sinew_modifier **modifier,
+                                    sinew_budget *budget, sinew_error *error)
+{
+    sinew_modifier_def named = *def;
+    named.name = def->name ? def->name : def->type;
+    sinew_status status =
+        sinew_check_name(named.name, SINEW_MAX_NAME, def->name ? "name" : "type", error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    const sinew_modifier_type *type;
+    status = sinew_registry_find(registry, def->type, &type, error);
+    if (status == SINEW_OK) {
+        status =
+            create(allocator, type, target, (sinew_document){0}, &named, modifier, budget, error);
+    }
+    return sinew_fail_within(error, status, "%s", named.name);
+}
+
+sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
+                                 sinew_document edits, const sinew_modifier **modifier,
+                                 sinew_budget *budget, sinew_error *error)
+{
+    sinew_modifier_def def = {
+        .name = old->shared.name, .settings = edits.settings, .setting_count = edits.count};
+    return create(allocator, old->type, &old->target, old->document, &def, modifier, budget, error);
+}

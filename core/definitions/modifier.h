@@ -1,0 +1,60 @@
+/* A compiled modifier: checked settings and a plan, for one rig. Immutable, and shared by every
+ * character that has it. */
+#ifndef SINEW_CORE_DEFINITIONS_MODIFIER_H
+#define SINEW_CORE_DEFINITIONS_MODIFIER_H
+
+#include "settings/setting_block.h"
+#include "definitions/modifier_cost.h"
+#include "definitions/registry.h"
+#include "base/refcounted.h"
+#include "simd/simd.h"
+#include "settings/modifier_state.h"
+
+/* What a modifier is compiled for. */
+typedef struct sinew_target {
+    const sinew_rig *rig, *source_rig;
+    uint32_t tick_rate;
+    sinew_simd simd;
+} sinew_target;
+
+/* Whether the rigs are alike, though they may be different objects. */
+bool sinew_same_rigs(const sinew_target *a, const sinew_target *b);
+
+typedef struct sinew_modifier {
+    sinew_shared shared;
+    const sinew_modifier_type *type;
+    sinew_target target;
+    uint64_t key; /* A hash of its name. */
+
+    sinew_document document;
+    const sinew_binding *bindings; /* Those that a new instance starts with. */
+    size_t binding_count;
+
+    sinew_block block;
+    const void *plan;
+    const void *tuning;
+    size_t tuning_size, scratch_size;
+    sinew_state_shape state;
+    sinew_estimate estimate;
+} sinew_modifier;
+
+/* An error's field begins with the modifier's name. */
+sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
+                                    const sinew_registry *registry, const sinew_target *target,
+                                    const sinew_modifier_def *def, const sinew_modifier **modifier,
+                                    sinew_budget *budget, sinew_error *error);
+
+/* Compiles it again with some settings replaced. */
+sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
+                                 sinew_document edits, const sinew_modifier **modifier,
+                                 sinew_budget *budget, sinew_error *error);
+
+/* For built-in types with vector kernels: the widest that the world allows. */
+sinew_simd sinew_build_simd(const sinew_build *build);
+
+static inline float sinew_tick_seconds(uint32_t tick_rate)
+{
+    return 1.0f / (float)tick_rate;
+}
+
+#endif

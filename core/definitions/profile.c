@@ -1,0 +1,327 @@
+#include "definitions/profile.h"
+
+#include "base/check.h"
+#include "modifiers/types.h"
+#include "rig/rig.h"
+#include "support/sized.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum { MAX_PRESETS = 8, MAX_PRESET_ITEMS = 2 };
+
+typedef struct building {
+    sinew_profile *profile;
+    const sinew_registry *registry;
+    sinew_budget *budget;
+    sinew_error *error;
+} building;
+
+static bool has_variable(const sinew_profile *profile, const char *name)
+{
+    sinew_variables declared = {profile->variables, profile->variable_count, 0};
+    return sinew_variables_find(&declared, name, NULL, NULL) != SINEW_NO_VARIABLE;
+}
+
+static sinew_status add_variable(building *b, const sinew_variable_def *defs, size_t index)
+{
+    sinew_profile *profile = b->profile;
+    sinew_variable_def def;
+    sinew_status status = SINEW_READ_SIZED(&def, defs, index, b->error);
+    if (status == SINEW_OK) {
+        status = sinew_check_name(def.name, SINEW_MAX_VARIABLE_NAME, "name", b->error);
+    }
+    if (status != SINEW_OK) {
+        return sinew_fail_within(b->error, status, "variables.%zu", index);
+    }
+    sinew_value_kind kind =
+        def.value.kind == SINEW_VALUE_NONE ? SINEW_VALUE_VECTOR : def.value.kind;
+    status = has_variable(profile, def.name)
+                 ? sinew_fail(b->error, SINEW_EXISTS, NULL, "is declared twice")
+                 : sinew_variable_accept(kind, &def.value, b->error);
+    if (status != SINEW_OK) {
+        return sinew_fail_within(b->error, status, "variables.%s", def.name);
+    }
+    sinew_variable *variable = &profile->variables[profile->variable_count++];
+    *variable = (sinew_variable){.value = def.value, .kind = kind};
+    memcpy(variable->name, def.name, strlen(def.name) + 1);
+    return SINEW_OK;
+}
+
+static sinew_status add_modifier(building *b, const sinew_modifier_def *defs, size_t index)
+{
+    sinew_profile *profile = b->profile;
+    sinew_modifier_def def;
+    sinew_status status = SINEW_READ_SIZED(&def, defs, index, b->error);
+    if (status != SINEW_OK) {
+        return sinew_fail_within(b->error, status, "stack.%zu", index);
+    }
+    const sinew_modifier *modifier;
+    status = sinew_modifier_compile(&profile->shared.arena.allocator, b->registry, &profile->target,
+                                    &def, &modifier, b->budget, b->error);
+    if (status != SINEW_OK) {
+        return sinew_fail_within(b->error, status, "stack");
+    }
+    profile->stack[profile->modifier_count++] = modifier;
+    return SINEW_OK;
+}
+
+static sinew_status add_state(building *b, const sinew_state_def *defs, size_t index)
+{
+    sinew_profile *profile = b->profile;
+    sinew_state_def *state = &profile->states[profile->state_count];
+    sinew_status status = SINEW_READ_SIZED(state, defs, index, b->error);
+    if (status == SINEW_OK) {
+        status = sinew_check_name(state->name, SINEW_MAX_NAME, "name", b->error);
+    }
+    if (status != SINEW_OK) {
+        return sinew_fail_within(b->error, status, "states.%zu", index);
+    }
+    const char *name = state->name;
+    for (size_t i = 0; i < profile->state_count; i++) {
+        if (strcmp(profile->states[i].name, name) == 0) {
+            return sinew_fail(b->error, SINEW_EXISTS, "states", "two are named \"%s\"", name);
+        }
+    }
+    status = sinew_check_count(++profile->state_count, defs, SINEW_MAX_STATES, "states", b->error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    status = sinew_state_def_copy(state, &profile->shared.arena, &profile->shared.hash, b->budget,
+                                  b->error);
+    return sinew_fail_within(b->error, status, "states.%s", name);
+}
+
+static sinew_status check_hitbox(const building *b, const sinew_hitbox_def *def, sinew_bone *bone)
+{
+    sinew_status status = sinew_rig_require(b->profile->target.rig, def->bone, bone, b->error);
+    if (status != SINEW_OK) {
+        return sinew_fail_within(b->error, status, "bone");
+    }
+    status = def->name ? sinew_check_name(def->name, SINEW_MAX_NAME, "name", b->error) : SINEW_OK;
+    if (status == SINEW_OK) {
+        status = sinew_check_vector(def->from, "from", b->error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_vector(def->to, "to", b->error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_range((double)def->radius, 0, 1000, "radius", b->error);
+    }
+    return status;
+}
+
+static sinew_status add_hitbox(building *b, const sinew_hitbox_def *defs, size_t index)
+{
+    sinew_profile *profile = b->profile;
+    sinew_hitbox_def def;
+    sinew_bone bone;
+    sinew_status status = SINEW_READ_SIZED(&def, defs, index, b->error);
+    if (status == SINEW_OK) {
+        status = check_hitbox(b, &def, &bone);
+    }
+    if (status != SINEW_OK) {
+        return sinew_fail_within(b->error, status, "hitboxes.%zu", index);
+    }
+    const char *name = sinew_arena_text(&profile->shared.arena, def.name ? def.name : def.bone);
+    profile->hitboxes[profile->hitbox_count++] =
+        (sinew_hitbox){name, bone, def.from, def.to, def.radius};
+    sinew_hash_text(&profile->hitbox_hash, name);
+    sinew_hash_integer(&profile->hitbox_hash, (uint32_t)bone);
+    sinew_hash_floats(&profile->hitbox_hash, &def.from, 3);
+    sinew_hash_floats(&profile->hitbox_hash, &def.to, 3);
+    sinew_hash_floats(&profile->hitbox_hash, &def.radius, 1);
+    return name ? SINEW_OK : sinew_out_of_memory(b->error);
+}
+
+static sinew_status add_parts(building *b, const sinew_profile_def *def, bool is_preset)
+{
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; status == SINEW_OK && i < def->variable_count; i++) {
+        if (!is_preset || !has_variable(b->profile, def->variables[i].name)) {
+            status = add_variable(b, def->variables, i);
+        }
+    }
+    for (size_t i = 0; status == SINEW_OK && i < def->modifier_count; i++) {
+        status = add_modifier(b, def->stack, i);
+    }
+    for (size_t i = 0; status == SINEW_OK && i < def->state_count; i++) {
+        status = add_state(b, def->states, i);
+    }
+    for (size_t i = 0; status == SINEW_OK && i < def->hitbox_count; i++) {
+        status = add_hitbox(b, def->hitboxes, i);
+    }
+    return status;
+}
+
+/* Presets aim the head, which belongs after any retarget and before everything else. */
+static sinew_status add_presets(building *b, const sinew_profile_def *def)
+{
+    sinew_profile *profile = b->profile;
+    size_t place = 0;
+    while (place < profile->modifier_count && profile->stack[place]->type == &sinew_retarget_type) {
+        place++;
+    }
+    for (size_t i = 0; i < def->preset_count; i++) {
+        size_t added = profile->modifier_count;
+        const sinew_profile_def *preset = sinew_preset_find(def->presets[i], b->error);
+        sinew_status status = preset ? add_parts(b, preset, true) : SINEW_NOT_FOUND;
+        if (status != SINEW_OK) {
+            return sinew_fail_within(b->error, status, "presets.%zu", i);
+        }
+        for (; added < profile->modifier_count; added++, place++) {
+            const sinew_modifier *modifier = profile->stack[added];
+            memmove(&profile->stack[place + 1], &profile->stack[place],
+                    (added - place) * sizeof modifier);
+            profile->stack[place] = modifier;
+        }
+    }
+    return SINEW_OK;
+}
+
+static sinew_status make_room(sinew_profile *profile, const sinew_profile_def *def,
+                              sinew_error *error)
+{
+    const struct {
+        const char *field;
+        const void *items;
+        size_t count, most;
+    } lists[] = {
+        {"variables", def->variables, def->variable_count, SINEW_MAX_VARIABLES},
+        {"stack", def->stack, def->modifier_count, SINEW_MAX_MODIFIERS},
+        {"states", def->states, def->state_count, SINEW_MAX_STATES},
+        {"hitboxes", def->hitboxes, def->hitbox_count, SINEW_MAX_HITBOXES},
+        {"presets", def->presets, def->preset_count, MAX_PRESETS},
+    };
+    for (size_t i = 0; i < SINEW_COUNT(lists); i++) {
+        sinew_status status =
+            sinew_check_count(lists[i].count, lists[i].items, lists[i].most, lists[i].field, error);
+        if (status != SINEW_OK) {
+            return status;
+        }
+    }
+    sinew_arena *arena = &profile->shared.arena;
+    size_t more = def->preset_count * MAX_PRESET_ITEMS;
+    profile->variables =
+        sinew_arena_allocate(arena, def->variable_count + more, sizeof *profile->variables);
+    profile->stack =
+        sinew_arena_allocate(arena, def->modifier_count + more, sizeof *profile->stack);
+    profile->states = sinew_arena_allocate(arena, def->state_count + more, sizeof *profile->states);
+    profile->hitboxes = sinew_arena_allocate(arena, def->hitbox_count, sizeof *profile->hitboxes);
+    bool made = profile->variables && profile->stack && profile->states && profile->hitboxes;
+    return made ? SINEW_OK : sinew_out_of_memory(error);
+}
+
+static sinew_status set_bounds(sinew_profile *profile, const sinew_bounds_def *given,
+                               sinew_error *error)
+{
+    sinew_bounds_def *bounds = &profile->bounds;
+    *bounds = (sinew_bounds_def)SINEW_DEFAULT_BOUNDS;
+    sinew_status status = given ? SINEW_READ_SIZED(bounds, given, 0, error) : SINEW_OK;
+    const struct {
+        const char *field;
+        float number, least;
+    } ranges[] = {
+        {"max_bone_offset", bounds->max_bone_offset, 0},
+        {"max_hips_offset", bounds->max_hips_offset, 0},
+        {"max_scale", bounds->max_scale, 1},
+        {"max_root_speed", bounds->max_root_speed, 0},
+    };
+    for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(ranges); i++) {
+        status = sinew_check_range((double)ranges[i].number, (double)ranges[i].least,
+                                   (double)SINEW_MAX_LENGTH, ranges[i].field, error);
+    }
+    return sinew_fail_within(error, status, "bounds");
+}
+
+static void finish_hash(sinew_profile *profile)
+{
+    uint64_t *hash = &profile->shared.hash;
+    sinew_hash_integer(hash, profile->target.rig->shared.hash);
+    sinew_hash_integer(hash,
+                       profile->target.source_rig ? profile->target.source_rig->shared.hash : 0);
+    sinew_hash_integer(hash, profile->hitbox_hash);
+    const sinew_bounds_def *b = &profile->bounds;
+    sinew_hash_floats(hash,
+                      (float[]){b->max_bone_offset, b->max_hips_offset, b->max_scale,
+                                b->max_root_speed, b->may_teleport},
+                      5);
+    for (size_t i = 0; i < profile->variable_count; i++) {
+        sinew_hash_text(hash, profile->variables[i].name);
+        sinew_hash_value(hash, &profile->variables[i].value);
+    }
+    for (size_t i = 0; i < profile->modifier_count; i++) {
+        const sinew_modifier *modifier = profile->stack[i];
+        sinew_hash_integer(hash, modifier->key);
+        sinew_hash_integer(hash, modifier->shared.hash);
+        for (size_t k = 0; k < modifier->binding_count; k++) {
+            sinew_hash_text(hash, modifier->bindings[k].path);
+            sinew_hash_text(hash, modifier->bindings[k].variable);
+        }
+    }
+}
+
+static void let_go(void *object)
+{
+    const sinew_profile *profile = object;
+    for (size_t i = 0; i < profile->modifier_count; i++) {
+        sinew_drop(profile->stack[i]);
+    }
+    sinew_drop(profile->target.rig);
+    sinew_drop(profile->target.source_rig);
+}
+
+static sinew_status find_rigs(sinew_target *target, const sinew_catalog *rigs,
+                              const sinew_profile_def *def, sinew_error *error)
+{
+    target->rig = sinew_catalog_find(rigs, def->rig, "rig", error);
+    if (target->rig && def->source_rig) {
+        target->source_rig = sinew_catalog_find(rigs, def->source_rig, "source_rig", error);
+    }
+    return target->rig && (target->source_rig || !def->source_rig) ? SINEW_OK : SINEW_NOT_FOUND;
+}
+
+sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
+                                 const sinew_catalog *rigs, sinew_target target,
+                                 const sinew_profile_def *given, const sinew_profile **profile,
+                                 sinew_budget *budget, sinew_error *error)
+{
+    sinew_profile_def def;
+    sinew_status status = SINEW_READ_SIZED(&def, given, 0, error);
+    if (status == SINEW_OK) {
+        status = sinew_check_name(def.name, SINEW_MAX_NAME, "name", error);
+    }
+    if (status == SINEW_OK && rigs) {
+        status = find_rigs(&target, rigs, &def, error);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    building b = {sinew_shared_create(allocator, sizeof *b.profile, def.name), registry, budget,
+                  error};
+    if (!b.profile) {
+        return sinew_out_of_memory(error);
+    }
+    b.profile->target = target;
+    sinew_retain(target.rig);
+    sinew_retain(target.source_rig);
+    b.profile->shared.let_go = let_go;
+
+    status = make_room(b.profile, &def, error);
+    if (status == SINEW_OK) {
+        status = add_parts(&b, &def, false);
+    }
+    if (status == SINEW_OK) {
+        status = add_presets(&b, &def);
+    }
+    if (status == SINEW_OK) {
+        status = set_bounds(b.profile, def.bounds, error);
+    }
+    if (status != SINEW_OK) {
+        sinew_drop(b.profile);
+        return status;
+    }
+    finish_hash(b.profile);
+    *profile = b.profile;
+    return SINEW_OK;
+}

@@ -1,0 +1,110 @@
+/* Deep copies of the events that a profile keeps for its states. */
+
+#include "base/check.h"
+#include "definitions/profile.h"
+#include "support/sized.h"
+
+enum { MAX_STATE_EVENTS = 256 };
+
+typedef struct copying {
+    sinew_arena *arena;
+    uint64_t *hash;
+    sinew_budget *budget;
+    bool out_of_memory;
+} copying;
+
+static void keep_text(copying *c, const char **text)
+{
+    sinew_hash_text(c->hash, *text);
+    if (*text) {
+        *text = sinew_arena_text(c->arena, *text);
+        c->out_of_memory |= !*text;
+    }
+}
+
+static sinew_status keep_set(copying *c, sinew_set_event *set, sinew_error *error)
+{
+    keep_text(c, &set->modifier);
+    sinew_document document;
+    sinew_status status = sinew_document_make(&document, c->arena, (sinew_document){0},
+                                              set->settings, set->setting_count, c->budget, error);
+    if (status == SINEW_OK) {
+        set->settings = document.settings;
+        sinew_hash_settings(c->hash, document.settings, document.count);
+    }
+    return status;
+}
+
+static void keep_tween(copying *c, sinew_tween_event *tween)
+{
+    keep_text(c, &tween->modifier);
+    keep_text(c, &tween->path);
+    keep_text(c, &tween->variable);
+    sinew_hash_double(c->hash, tween->to);
+    sinew_hash_double(c->hash, tween->duration);
+    sinew_hash_integer(c->hash, tween->transition);
+    sinew_hash_integer(c->hash, tween->ease);
+    sinew_hash_integer(c->hash, tween->then_deactivate);
+}
+
+static sinew_status keep_event(copying *c, sinew_event *event, sinew_error *error)
+{
+    sinew_hash_integer(c->hash, event->kind);
+    switch (event->kind) {
+    case SINEW_EVENT_SET:
+        return keep_set(c, &event->set, error);
+    case SINEW_EVENT_BIND:
+        keep_text(c, &event->bind.modifier);
+        keep_text(c, &event->bind.path);
+        keep_text(c, &event->bind.variable);
+        return SINEW_OK;
+    case SINEW_EVENT_TWEEN:
+        keep_tween(c, &event->tween);
+        return SINEW_OK;
+    case SINEW_EVENT_RESET:
+    case SINEW_EVENT_PLAY:
+        keep_text(c, &event->reset.modifier);
+        return SINEW_OK;
+    default:
+        return sinew_fail(error, SINEW_INVALID, NULL,
+                          "a state may only list set, bind, tween, reset and play events");
+    }
+}
+
+static sinew_status keep_events(copying *c, const sinew_event **events, size_t count,
+                                const char *field, sinew_error *error)
+{
+    sinew_status status = sinew_check_count(count, *events, MAX_STATE_EVENTS, field, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_event *copies = sinew_arena_allocate(c->arena, count, sizeof *copies);
+    if (!copies) {
+        return sinew_out_of_memory(error);
+    }
+    sinew_hash_integer(c->hash, count);
+    for (size_t i = 0; i < count; i++) {
+        status = SINEW_READ_SIZED(&copies[i], *events, i, error);
+        if (status == SINEW_OK) {
+            status = keep_event(c, &copies[i], error);
+        }
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "%s.%zu", field, i);
+        }
+    }
+    *events = copies;
+    return SINEW_OK;
+}
+
+sinew_status sinew_state_def_copy(sinew_state_def *state, sinew_arena *arena, uint64_t *hash,
+                                  sinew_budget *budget, sinew_error *error)
+{
+    sinew_hash_integer(hash, state->enter_count + state->leave_count);
+    copying c = {arena, hash, budget, false};
+    keep_text(&c, &state->name);
+    sinew_status status = keep_events(&c, &state->enter, state->enter_count, "enter", error);
+    if (status == SINEW_OK) {
+        status = keep_events(&c, &state->leave, state->leave_count, "leave", error);
+    }
+    return c.out_of_memory ? sinew_out_of_memory(error) : status;
+}

@@ -1,0 +1,9 @@
+core_sources += files(
+  'bone_chain.c',
+  'constraint.c',
+  'iterative_ik.c',
+  'limb.c',
+  'motion.c',
+  'rows.c',
+  'wiggle.c',
+)

@@ -1,0 +1,9 @@
+core_sources += files(
+  'colliders.c',
+  'cost.c',
+  'kernel.c',
+  'links.c',
+  'plan.c',
+  'settings.c',
+  'spring_chain.c',
+)

@@ -1,0 +1,6 @@
+core_sources += files(
+  'frame_input.c',
+  'humanoid.c',
+  'pose.c',
+  'rig.c',
+)

@@ -1,0 +1,47 @@
+#ifndef SINEW_CORE_RIG_POSE_H
+#define SINEW_CORE_RIG_POSE_H
+
+#include <sinew/modifier.h>
+
+#include "simd/kernels.h"
+#include "rig/rig.h"
+
+/* A view of someone's local transforms, with working memory that any rig up to capacity can use. */
+struct sinew_pose {
+    const sinew_rig *rig;
+    sinew_transform *locals;
+
+    /* A bone's global is known only if its parent's is. known goes by rank. */
+    sinew_affine *globals;
+    bool *known;
+    sinew_bone *climb;
+
+    /* While logging, each bone's transform from before its first write. */
+    bool logging;
+    sinew_transform *before;
+    bool *logged;
+    sinew_bone *log;
+    size_t log_count;
+
+    bool *written; /* If set after opening, gets true for each bone that is written. */
+    bool faulted;  /* A write was dropped for not being finite. */
+    size_t capacity;
+    const sinew_kernels *kernels;
+};
+
+bool sinew_pose_reserve(sinew_pose *pose, const sinew_allocator *allocator, size_t bones);
+void sinew_pose_release(sinew_pose *pose, const sinew_allocator *allocator);
+
+void sinew_pose_open(sinew_pose *pose, const sinew_rig *rig, sinew_transform *locals);
+
+/* sinew_affine_rigid() of each bone's skeleton-space transform. None may be SINEW_NO_BONE. */
+void sinew_pose_frames(sinew_pose *pose, const sinew_bone *bones, size_t count,
+                       sinew_affine *frames);
+
+/* Ends logging, and keeps the share weight of each logged change. */
+void sinew_pose_blend(sinew_pose *pose, float weight);
+
+/* Keeps that share of the way from another pose to this one. Not while logging. */
+void sinew_pose_fade(sinew_pose *pose, const sinew_transform *from, float share);
+
+#endif

@@ -1,0 +1,332 @@
+#include "scene/hit_history.h"
+
+#include "math/placement.h"
+#include "simd/vec4.h"
+
+#include <string.h>
+
+#define NOWHERE ((sinew_box){{1e300, 1e300, 1e300}, {-1e300, -1e300, -1e300}})
+
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static sinew_box unite(const sinew_box *a, const sinew_box *b)
+{
+    return (sinew_box){
+        {lesser(a->low.x, b->low.x), lesser(a->low.y, b->low.y), lesser(a->low.z, b->low.z)},
+        {greater(a->high.x, b->high.x), greater(a->high.y, b->high.y),
+         greater(a->high.z, b->high.z)},
+    };
+}
+
+static void publish_bound(sinew_histories *histories, sinew_history *history)
+{
+    sinew_box all = unite(&history->epochs[0], &history->closed);
+    sinew_bound *bound = &histories->bounds[history->place];
+    *bound = (sinew_bound){.radius = -1, .history = history};
+    if (all.low.x <= all.high.x) {
+        double x = all.high.x - all.low.x, y = all.high.y - all.low.y, z = all.high.z - all.low.z;
+        bound->centre = sinew_point_lerp(all.low, all.high, 0.5);
+        bound->radius = __builtin_sqrt(x * x + y * y + z * z) / 2;
+    }
+}
+
+static void clear(sinew_histories *histories, sinew_history *history)
+{
+    history->count = history->epoch_ticks = 0;
+    history->closed = NOWHERE;
+    for (size_t i = 0; i < SINEW_EPOCHS; i++) {
+        history->epochs[i] = NOWHERE;
+    }
+    publish_bound(histories, history);
+}
+
+static size_t block_size(uint32_t length)
+{
+    return sizeof(sinew_history) + length * sizeof(sinew_moment);
+}
+
+static sinew_history *create(sinew_histories *histories, const sinew_allocator *allocator,
+                             sinew_character_id character)
+{
+    if (!sinew_reserve(allocator, &histories->bounds, &histories->capacity, histories->count + 1,
+                       sizeof *histories->bounds)) {
+        return NULL;
+    }
+    sinew_history *history = sinew_allocate(allocator, block_size(histories->ticks + 1), 1);
+    if (history) {
+        history->character = character;
+        history->place = histories->count++;
+        history->length = histories->ticks + 1;
+        history->moments = (sinew_moment *)(history + 1);
+        clear(histories, history);
+    }
+    return history;
+}
+
+bool sinew_history_reserve(sinew_histories *histories, const sinew_allocator *allocator,
+                           sinew_history **history, sinew_character_id character, size_t hitboxes)
+{
+    if (hitboxes <= (*history ? (*history)->stride : 0)) {
+        return true;
+    }
+    size_t length = histories->ticks + 1;
+    sinew_capsule *capsules = sinew_allocate(allocator, length * hitboxes, sizeof *capsules);
+    if (capsules && !*history) {
+        *history = create(histories, allocator, character);
+    }
+    sinew_history *ring = *history;
+    if (!capsules || !ring) {
+        sinew_release(allocator, capsules, length * hitboxes, sizeof *capsules);
+        return false;
+    }
+    for (size_t i = 0; ring->stride > 0 && i < length; i++) {
+        memcpy(&capsules[i * hitboxes], &ring->capsules[i * ring->stride],
+               ring->stride * sizeof *capsules);
+    }
+    sinew_release(allocator, ring->capsules, length * ring->stride, sizeof *capsules);
+    ring->capsules = capsules;
+    ring->stride = hitboxes;
+    return true;
+}
+
+void sinew_history_destroy(sinew_histories *histories, const sinew_allocator *allocator,
+                           sinew_history *history)
+{
+    if (!history) {
+        return;
+    }
+    histories->departed -= history->departed;
+    histories->bounds[history->place] = histories->bounds[--histories->count];
+    histories->bounds[history->place].history->place = history->place;
+    for (size_t i = 0; i < history->length; i++) {
+        sinew_drop(history->moments[i].profile);
+    }
+    sinew_release(allocator, history->capsules, history->length * history->stride,
+                  sizeof(sinew_capsule));
+    sinew_release(allocator, history, block_size(history->length), 1);
+}
+
+/* ---- Recording ---- */
+
+/* Fills ends with two points for each hitbox, along the world's axes, from the root. */
+static void find_ends(const sinew_profile *profile, const sinew_placement *root, sinew_pose *pose,
+                      quad *ends)
+{
+    enum { BATCH = 16 };
+    sinew_affine linear = sinew_placement_linear(root);
+    quad_affine to_world = {quad_of(linear.x), quad_of(linear.y), quad_of(linear.z)};
+    for (size_t first = 0; first < profile->hitbox_count; first += BATCH) {
+        const sinew_hitbox *hitboxes = &profile->hitboxes[first];
+        size_t count =
+            profile->hitbox_count - first < BATCH ? profile->hitbox_count - first : BATCH;
+        sinew_bone bones[BATCH];
+        sinew_affine frames[BATCH];
+        for (size_t i = 0; i < count; i++) {
+            bones[i] = hitboxes[i].bone;
+        }
+        sinew_pose_frames(pose, bones, count, frames);
+        for (size_t i = 0; i < count; i++) {
+            quad_affine bone = quad_affine_load(&frames[i]);
+            const char *hitbox = (const char *)&hitboxes[i];
+            quad from = quad_load(hitbox + offsetof(sinew_hitbox, from), 0);
+            quad to = quad_load(hitbox + offsetof(sinew_hitbox, to), 0);
+            *ends++ = quad_affine_vector(&to_world, quad_affine_point(&bone, from));
+            *ends++ = quad_affine_vector(&to_world, quad_affine_point(&bone, to));
+        }
+    }
+}
+
+/* Fills the capsules and the moment's origin and reach, and returns a box round them. */
+static sinew_box place_hitboxes(sinew_moment *moment, sinew_capsule *capsules,
+                                const sinew_placement *root, sinew_pose *pose)
+{
+    const sinew_profile *profile = moment->profile;
+    size_t count = profile->hitbox_count;
+    quad ends[2 * SINEW_MAX_HITBOXES];
+    find_ends(profile, root, pose, ends);
+    quad low = {1e30f, 1e30f, 1e30f}, high = -low;
+    float thickest = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = quad_min(quad_min(ends[2 * i], ends[2 * i + 1]), low);
+        high = quad_max(quad_max(ends[2 * i], ends[2 * i + 1]), high);
+        thickest = sinew_max(thickest, profile->hitboxes[i].radius * moment->size);
+    }
+    quad middle = (low + high) * 0.5f;
+    for (size_t i = 0; i < count; i++) {
+        capsules[i] = (sinew_capsule){quad_vector(ends[2 * i] - middle),
+                                      quad_vector(ends[2 * i + 1] - middle)};
+    }
+    moment->origin = sinew_point_add(root->translation, quad_vector(middle));
+    moment->reach = sinew_vec3_length(quad_vector(high - middle)) + thickest;
+    return (sinew_box){sinew_point_add(root->translation, quad_vector(low - thickest)),
+                       sinew_point_add(root->translation, quad_vector(high + thickest))};
+}
+
+/* Three hashes side by side, since each step of one waits for the last. */
+static void stamp(sinew_history *history, uint32_t slot)
+{
+    sinew_moment *moment = &history->moments[slot];
+    const sinew_capsule *capsules = &history->capsules[slot * history->stride];
+    uint64_t a = SINEW_HASH_START, b = a, c = a;
+    for (size_t i = 0; i < moment->profile->hitbox_count; i++) {
+        uint64_t words[3];
+        _Static_assert(sizeof words == sizeof *capsules, "a capsule is three words");
+        memcpy(words, &capsules[i], sizeof words);
+        sinew_hash_integer(&a, words[0]);
+        sinew_hash_integer(&b, words[1]);
+        sinew_hash_integer(&c, words[2]);
+    }
+    moment->stamp = SINEW_HASH_START;
+    sinew_hash_integer(&moment->stamp, a);
+    sinew_hash_integer(&moment->stamp, b);
+    sinew_hash_integer(&moment->stamp, c);
+}
+
+static void close_epoch(sinew_history *history)
+{
+    history->closed = NOWHERE;
+    for (size_t i = SINEW_EPOCHS - 1; i > 0; i--) {
+        history->epochs[i] = history->epochs[i - 1];
+        history->closed = unite(&history->closed, &history->epochs[i]);
+    }
+    history->epochs[0] = NOWHERE;
+    history->epoch_ticks = 0;
+}
+
+/* Makes the next slot the head, and puts the moment there. */
+static void advance(sinew_history *history, const sinew_moment *moment)
+{
+    history->newest++;
+    history->head = history->head + 1 < history->length ? history->head + 1 : 0;
+    history->count += history->count < history->length;
+    if ((history->epoch_ticks++) * (SINEW_EPOCHS - 1) >= history->length) {
+        close_epoch(history);
+        history->epoch_ticks = 1;
+    }
+    sinew_moment *slot = &history->moments[history->head];
+    sinew_assign(&slot->profile, moment->profile);
+    *slot = *moment;
+}
+
+/* Records one pose for each tick from first to last. */
+static void push(sinew_history *history, int64_t first, int64_t last, sinew_moment moment,
+                 const sinew_placement *root, sinew_pose *pose)
+{
+    moment.size = sinew_placement_size(root);
+    history->newest = first - 1;
+    advance(history, &moment);
+    sinew_moment *placed = &history->moments[history->head];
+    sinew_capsule *capsules = &history->capsules[history->head * history->stride];
+    size_t count = moment.profile->hitbox_count;
+    sinew_box box = count > 0 ? place_hitboxes(placed, capsules, root, pose) : NOWHERE;
+    stamp(history, history->head);
+    history->epochs[0] = unite(&box, &history->epochs[0]);
+    while (history->newest < last) {
+        advance(history, placed);
+        memcpy(&history->capsules[history->head * history->stride], capsules,
+               count * sizeof *capsules);
+        history->epochs[0] = unite(&box, &history->epochs[0]);
+    }
+}
+
+void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
+                          sinew_moment moment, const sinew_placement *root, sinew_pose *pose)
+{
+    /* A restore may go back in time. The bounds of what stays must then last a whole ring again. */
+    if (history->count > 0 && tick <= history->newest) {
+        int64_t undone = history->newest - tick + 1;
+        uint32_t kept = undone < history->count ? history->count - (uint32_t)undone : 0;
+        history->head = kept > 0 ? sinew_history_slot(history, tick - 1) : 0;
+        history->newest = tick - 1;
+        clear(histories, history);
+        sinew_history_restore(histories, history, kept);
+    }
+    /* The first tick after a gap stands for those that were skipped, so that nobody can shake off
+     * shots into the past by leaving one. */
+    int64_t first = history->count > 0 ? history->newest + 1 : tick;
+    if (tick - first >= history->length) {
+        history->count = 0;
+        first = tick - histories->ticks;
+    }
+    push(history, first, tick, moment, root, pose);
+    publish_bound(histories, history);
+}
+
+void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sinew_history *from)
+{
+    if (!from) {
+        clear(histories, to);
+        return;
+    }
+    for (size_t i = 0; i < from->length; i++) {
+        const sinew_moment *moment = &from->moments[i];
+        if (to->moments[i].profile != moment->profile) {
+            sinew_assign(&to->moments[i].profile, moment->profile);
+        }
+        if (to->moments[i].stamp != moment->stamp) {
+            memcpy(&to->capsules[i * to->stride], &from->capsules[i * from->stride],
+                   from->stride * sizeof *to->capsules);
+        }
+        to->moments[i] = *moment;
+    }
+    sinew_history own = *to;
+    *to = *from;
+    to->departed = own.departed;
+    to->place = own.place;
+    to->moments = own.moments;
+    to->capsules = own.capsules;
+    to->stride = own.stride;
+    publish_bound(histories, to);
+}
+
+void sinew_history_restore(sinew_histories *histories, sinew_history *history, uint32_t count)
+{
+    history->count = count;
+    for (uint32_t back = 0; back < count; back++) {
+        uint32_t slot = sinew_history_slot(history, history->newest - back);
+        const sinew_moment *moment = &history->moments[slot];
+        stamp(history, slot);
+        sinew_vec3 corner = {moment->reach, moment->reach, moment->reach};
+        sinew_box box = {sinew_point_add(moment->origin, sinew_vec3_scale(corner, -1)),
+                         sinew_point_add(moment->origin, corner)};
+        history->epochs[0] = moment->profile->hitbox_count > 0 ? unite(&box, &history->epochs[0])
+                                                               : history->epochs[0];
+    }
+    publish_bound(histories, history);
+}
+
+/* ---- After a despawn ---- */
+
+void sinew_history_depart(sinew_histories *histories, sinew_history *history)
+{
+    history->departed = true;
+    histories->departed++;
+}
+
+void sinew_histories_expire(sinew_histories *histories, const sinew_allocator *allocator)
+{
+    for (size_t i = histories->count; histories->departed > 0 && i-- > 0;) {
+        sinew_history *history = histories->bounds[i].history;
+        int64_t age = histories->newest - history->newest;
+        if (history->departed && (age > histories->ticks || -age > histories->ticks)) {
+            sinew_history_destroy(histories, allocator, history);
+        }
+    }
+}
+
+void sinew_histories_close(sinew_histories *histories, const sinew_allocator *allocator)
+{
+    while (histories->count > 0) {
+        sinew_history_destroy(histories, allocator,
+                              histories->bounds[histories->count - 1].history);
+    }
+    sinew_release(allocator, histories->bounds, histories->capacity, sizeof *histories->bounds);
+}

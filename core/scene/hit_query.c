@@ -1,0 +1,362 @@
+/* A query goes through three sieves: each history's bound, its bound at that moment, and then its
+ * capsules. The last works in floats, from the point of the ray that is nearest the character. */
+
+#include "scene/hit_query.h"
+
+#include "base/check.h"
+#include "math/elementary.h"
+#include "math/placement.h"
+#include "support/sized.h"
+#include "character/timeline.h"
+
+#include <stdio.h>
+
+enum { MAX_IGNORED = 1024 };
+enum { BOUND_COST = 4, MOMENT_COST = 100, CAPSULE_COST = 40 };
+#define ENDLESS 1e30
+
+sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
+                              sinew_error *error)
+{
+    sinew_status status = SINEW_READ_SIZED(query, queries, index, error);
+    const struct {
+        const char *field;
+        double number, min, max;
+    } ranges[] = {
+        {"kind", query->kind, 0, SINEW_QUERY_OVERLAP},
+        {"radius", (double)query->radius, 0,
+         query->kind == SINEW_QUERY_RAY ? 0 : (double)SINEW_MAX_LENGTH},
+        {"max_distance", query->max_distance, 0, ENDLESS},
+        {"time", query->has_time ? query->time : 0, -SINEW_MAX_TIME, SINEW_MAX_TIME},
+        {"max_contacts", query->max_contacts, 0, SINEW_MAX_CONTACTS},
+        {"strength", (double)query->strength, 0, SINEW_MAX_STRENGTH},
+    };
+    for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(ranges); i++) {
+        status = sinew_check_range(ranges[i].number, ranges[i].min, ranges[i].max, ranges[i].field,
+                                   error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_point(query->origin, "origin", error);
+    }
+    if (status == SINEW_OK && query->kind != SINEW_QUERY_OVERLAP) {
+        status = sinew_check_direction(query->direction, "direction", error);
+    }
+    if (status == SINEW_OK) {
+        status =
+            sinew_check_count(query->ignore_count, query->ignore, MAX_IGNORED, "ignore", error);
+    }
+    query->max_distance = query->max_distance > 0 ? query->max_distance : ENDLESS;
+    query->max_contacts += query->max_contacts == 0;
+    return status;
+}
+
+bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query *query,
+                             char *message, size_t size)
+{
+    double oldest = (double)(histories->newest - histories->ticks);
+    if (!query->has_time || !histories->started ||
+        sinew_tick_position(query->time, histories->tick_rate) >= oldest) {
+        return false;
+    }
+    snprintf(message, size, "the time is older than the history, which goes back to %.15g",
+             oldest / histories->tick_rate);
+    return true;
+}
+
+/* An overlap is a sweep of no length. */
+typedef struct cast {
+    const sinew_query *query;
+    sinew_point way; /* Of unit length. */
+    double length;
+    double horizon;  /* The length, until there are enough contacts; then the farthest of them. */
+    double position; /* The time in ticks. */
+    sinew_contact *contacts;
+    sinew_struck *struck;
+    size_t count;
+    sinew_cost cost; /* Of the second and third sieves. */
+} cast;
+
+/* Whether the first length metres come within radius of centre, and where they come nearest. */
+static inline bool passes_near(const cast *c, double length, sinew_point centre, double radius,
+                               double *along)
+{
+    const sinew_point *origin = &c->query->origin;
+    double x = centre.x - origin->x, y = centre.y - origin->y, z = centre.z - origin->z;
+    double t = x * c->way.x + y * c->way.y + z * c->way.z;
+    t = t > 0 ? t : 0;
+    t = t < length ? t : length;
+    x -= t * c->way.x;
+    y -= t * c->way.y;
+    z -= t * c->way.z;
+    *along = t;
+    return x * x + y * y + z * z <= radius * radius;
+}
+
+/* ---- One capsule ---- */
+
+static sinew_vec3 nearest_on(sinew_capsule capsule, sinew_vec3 point)
+{
+    sinew_vec3 axis = sinew_vec3_sub(capsule.to, capsule.from);
+    float square = sinew_vec3_dot(axis, axis);
+    float along = sinew_vec3_dot(sinew_vec3_sub(point, capsule.from), axis);
+    return sinew_vec3_add_scaled(
+        capsule.from, axis, square > SINEW_TINY_SQUARE ? sinew_clamp(along / square, 0, 1) : 0);
+}
+
+/* Where offset + t way first comes within radius of zero; INFINITY if never. */
+static float enter_ball(sinew_vec3 offset, sinew_vec3 way, float radius)
+{
+    float square = sinew_vec3_dot(way, way);
+    if (square < 1e-12f) {
+        return INFINITY;
+    }
+    float nearest = -sinew_vec3_dot(offset, way) / square;
+    sinew_vec3 miss = sinew_vec3_add_scaled(offset, way, nearest);
+    float room = radius * radius - sinew_vec3_dot(miss, miss);
+    return room >= 0 ? nearest - sinew_sqrt(room / square) : INFINITY;
+}
+
+/* The same for a capsule: its two balls, and its side, which is a ball with the axis left out. */
+static float enter_capsule(sinew_vec3 start, sinew_vec3 way, sinew_capsule capsule, float radius)
+{
+    sinew_vec3 offset = sinew_vec3_sub(start, capsule.from);
+    sinew_vec3 span = sinew_vec3_sub(capsule.to, capsule.from), axis = sinew_vec3_unit(span);
+    sinew_vec3 across = sinew_vec3_flatten(way, axis);
+    float side = enter_ball(sinew_vec3_flatten(offset, axis), across, radius);
+    if (side < INFINITY) {
+        float along = sinew_vec3_dot(sinew_vec3_add_scaled(offset, way, side), axis);
+        if (along >= 0 && along <= sinew_vec3_dot(span, axis)) {
+            return side;
+        }
+    } else if (sinew_vec3_dot(across, across) >= 1e-12f) {
+        return INFINITY;
+    }
+    return sinew_min(enter_ball(offset, way, radius),
+                     enter_ball(sinew_vec3_sub(start, capsule.to), way, radius));
+}
+
+/* ---- One character ---- */
+
+/* A history at the query's time: between two moments, or at the first alone. */
+typedef struct instant {
+    const sinew_moment *moment;
+    const sinew_capsule *before, *after;
+    float share, size, reach;
+    sinew_point origin;
+} instant;
+
+static bool rewind_to(const sinew_history *history, double position, instant *at)
+{
+    if (history->count == 0 || position < (double)(history->newest - history->count + 1) ||
+        (history->departed && position >= (double)(history->newest + 1))) {
+        return false;
+    }
+    position = position < (double)history->newest ? position : (double)history->newest;
+    int64_t tick = (int64_t)sinew_floor(position);
+    uint32_t first = sinew_history_slot(history, tick);
+    uint32_t second = position > (double)tick ? sinew_history_slot(history, tick + 1) : first;
+    const sinew_moment *a = &history->moments[first], *b = &history->moments[second];
+    if (b->jumped ||
+        (a->profile != b->profile && a->profile->hitbox_hash != b->profile->hitbox_hash)) {
+        second = first;
+        b = a;
+    }
+    double share = position - (double)tick;
+    *at = (instant){
+        .moment = a,
+        .before = &history->capsules[first * history->stride],
+        .after = &history->capsules[second * history->stride],
+        .share = (float)share,
+        .size = sinew_lerp(a->size, b->size, (float)share),
+        .reach = sinew_max(a->reach, b->reach),
+        .origin = sinew_point_lerp(a->origin, b->origin, share),
+    };
+    return true;
+}
+
+static sinew_capsule capsule_at(const instant *at, size_t index)
+{
+    return (sinew_capsule){
+        sinew_vec3_lerp(at->before[index].from, at->after[index].from, at->share),
+        sinew_vec3_lerp(at->before[index].to, at->after[index].to, at->share)};
+}
+
+static double position_of(const sinew_histories *histories, const sinew_query *query)
+{
+    return query->has_time ? sinew_tick_position(query->time, histories->tick_rate) : ENDLESS;
+}
+
+void sinew_query_draw(const sinew_histories *histories, const sinew_history *history,
+                      const sinew_query *query, sinew_gizmo_visitor *visit, void *context)
+{
+    instant at;
+    if (!rewind_to(history, position_of(histories, query), &at)) {
+        return;
+    }
+    const sinew_profile *profile = at.moment->profile;
+    for (size_t i = 0; i < profile->hitbox_count; i++) {
+        sinew_capsule capsule = capsule_at(&at, i);
+        visit(context, &(sinew_gizmo){SINEW_GIZMO_CAPSULE, "hitbox", "",
+                                      sinew_point_add(at.origin, capsule.from),
+                                      sinew_point_add(at.origin, capsule.to),
+                                      profile->hitboxes[i].radius * at.size});
+    }
+}
+
+typedef struct touch {
+    size_t hitbox;
+    double distance;   /* Below zero inside a hitbox, so that the deepest wins. */
+    sinew_vec3 centre; /* The swept sphere's, from the instant's origin. */
+} touch;
+
+static bool find_touch(cast *c, const instant *at, double along, touch *best)
+{
+    const sinew_query *query = c->query;
+    const sinew_profile *profile = at->moment->profile;
+    sinew_vec3 way = {(float)c->way.x, (float)c->way.y, (float)c->way.z};
+    sinew_vec3 origin = sinew_point_sub(query->origin, at->origin);
+    sinew_vec3 start = sinew_point_sub((sinew_point){query->origin.x + along * c->way.x,
+                                                     query->origin.y + along * c->way.y,
+                                                     query->origin.z + along * c->way.z},
+                                       at->origin);
+    bool overlaps = query->kind == SINEW_QUERY_OVERLAP;
+    bool may_start_inside = sinew_vec3_length(origin) <= at->reach + query->radius;
+    c->cost += profile->hitbox_count * CAPSULE_COST;
+    *best = (touch){.distance = HUGE_VAL};
+    for (size_t i = 0; i < profile->hitbox_count; i++) {
+        sinew_capsule capsule = capsule_at(at, i);
+        float radius = profile->hitboxes[i].radius * at->size;
+        touch t = {i, HUGE_VAL, origin};
+        float gap =
+            may_start_inside
+                ? sinew_vec3_length(sinew_vec3_sub(origin, nearest_on(capsule, origin))) - radius
+                : INFINITY;
+        if (gap <= query->radius) {
+            t.distance = (double)(overlaps ? gap : gap - query->radius);
+        } else if (!overlaps) {
+            float entry = enter_capsule(start, way, capsule, radius + query->radius);
+            double distance = along + (double)entry;
+            if (distance >= 0 && distance <= c->length) {
+                t = (touch){i, distance, sinew_vec3_add_scaled(start, way, entry)};
+            }
+        }
+        *best = t.distance < best->distance ? t : *best;
+    }
+    return best->distance < HUGE_VAL;
+}
+
+/* The same place on the hitbox at the history's newest tick, ignoring any roll about its axis. */
+static sinew_point follow_to_newest(const sinew_history *history, const instant *at, size_t hitbox,
+                                    sinew_vec3 point)
+{
+    const sinew_moment *newest = &history->moments[history->head];
+    if (newest->profile->hitbox_hash != at->moment->profile->hitbox_hash) {
+        return sinew_point_add(newest->origin, point);
+    }
+    sinew_capsule then = capsule_at(at, hitbox),
+                  now = history->capsules[history->head * history->stride + hitbox];
+    sinew_quat turn =
+        sinew_quat_arc(sinew_vec3_sub(then.to, then.from), sinew_vec3_sub(now.to, now.from));
+    return sinew_point_add(
+        newest->origin,
+        sinew_vec3_add(now.from, sinew_quat_rotate(turn, sinew_vec3_sub(point, then.from))));
+}
+
+static bool comes_before(const sinew_contact *a, const sinew_contact *b)
+{
+    return a->distance != b->distance     ? a->distance < b->distance
+           : a->character != b->character ? a->character < b->character
+                                          : a->tag < b->tag;
+}
+
+static void keep(cast *c, const sinew_contact *contact, sinew_struck struck)
+{
+    size_t most = c->query->max_contacts, place = c->count;
+    for (; place > 0 && comes_before(contact, &c->contacts[place - 1]); place--) {
+        if (place < most) {
+            c->contacts[place] = c->contacts[place - 1];
+            c->struck[place] = c->struck[place - 1];
+        }
+    }
+    if (place < most) {
+        c->contacts[place] = *contact;
+        c->struck[place] = struck;
+        c->count += c->count < most;
+    }
+    if (c->count == most && c->query->kind != SINEW_QUERY_OVERLAP) {
+        c->horizon = c->contacts[most - 1].distance;
+    }
+}
+
+static bool is_ignored(const sinew_query *query, sinew_character_id character)
+{
+    for (size_t i = 0; i < query->ignore_count; i++) {
+        if (query->ignore[i] == character) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void try_character(cast *c, const sinew_history *history)
+{
+    const sinew_query *query = c->query;
+    instant at;
+    double along;
+    touch t;
+    c->cost += MOMENT_COST + query->ignore_count;
+    if (!rewind_to(history, c->position, &at) ||
+        !passes_near(c, c->length, at.origin, (double)(at.reach + query->radius), &along) ||
+        (query->mask && !(query->mask & at.moment->layers)) ||
+        is_ignored(query, history->character) || !find_touch(c, &at, along, &t)) {
+        return;
+    }
+    const sinew_hitbox *hitbox = &at.moment->profile->hitboxes[t.hitbox];
+    sinew_capsule capsule = capsule_at(&at, t.hitbox);
+    sinew_vec3 axis = nearest_on(capsule, t.centre);
+    sinew_vec3 normal = sinew_vec3_unit(sinew_vec3_sub(t.centre, axis));
+    if (sinew_vec3_is_zero(normal)) {
+        normal = sinew_vec3_perpendicular(sinew_vec3_sub(capsule.to, capsule.from));
+    }
+    sinew_vec3 point = sinew_vec3_add_scaled(axis, normal, hitbox->radius * at.size);
+    sinew_contact contact = {
+        .character = history->character,
+        .tag = at.moment->tag,
+        .hitbox = hitbox->name,
+        .bone = sinew_rig_bone_name(at.moment->profile->target.rig, hitbox->bone),
+        .point = sinew_point_add(at.origin, point),
+        .normal = normal,
+        .distance = t.distance > 0 ? t.distance : 0,
+    };
+    keep(c, &contact, (sinew_struck){history, follow_to_newest(history, &at, t.hitbox, point)});
+}
+
+size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
+                       sinew_contact *contacts, sinew_struck *struck, sinew_cost *cost)
+{
+    cast c = {
+        .query = query,
+        .position = position_of(histories, query),
+        .contacts = contacts,
+        .struck = struck,
+    };
+    if (query->kind != SINEW_QUERY_OVERLAP) {
+        double x = (double)query->direction.x, y = (double)query->direction.y,
+               z = (double)query->direction.z;
+        double length = __builtin_sqrt(x * x + y * y + z * z);
+        c.way = (sinew_point){x / length, y / length, z / length};
+        c.length = c.horizon = query->max_distance;
+    }
+    /* The margin keeps rounding from making the answer depend on the order of the bounds. */
+    double thickness = (double)query->radius + 1e-3;
+    for (size_t i = 0; i < histories->count; i++) {
+        const sinew_bound *bound = &histories->bounds[i];
+        double along;
+        if (passes_near(&c, c.horizon, bound->centre, bound->radius + thickness, &along) &&
+            bound->radius >= 0) {
+            try_character(&c, bound->history);
+        }
+    }
+    *cost += histories->count * BOUND_COST + c.cost;
+    return c.count;
+}

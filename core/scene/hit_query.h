@@ -1,0 +1,32 @@
+#ifndef SINEW_CORE_SCENE_HIT_QUERY_H
+#define SINEW_CORE_SCENE_HIT_QUERY_H
+
+#include <sinew/gizmo.h>
+#include <sinew/query.h>
+
+#include "scene/hit_history.h"
+
+/* What dealing a hit needs beside the contact. */
+typedef struct sinew_struck {
+    const sinew_history *history;
+    sinew_point point_now; /* The contact's point, moved with its hitbox to the newest tick. */
+} sinew_struck;
+
+/* Reads and checks queries[index], and fills in its defaults. */
+sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
+                              sinew_error *error);
+
+/* If its time is older than the history, says so in message. */
+bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query *query,
+                             char *message, size_t size);
+
+/* Returns the number of contacts. Both arrays have room for max_contacts. Adds what the search
+ * took to *cost. */
+size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
+                       sinew_contact *contacts, sinew_struck *struck, sinew_cost *cost);
+
+/* Visits the capsules that a query would be cast at. Only its time is read. */
+void sinew_query_draw(const sinew_histories *histories, const sinew_history *history,
+                      const sinew_query *query, sinew_gizmo_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,5 @@
+core_sources += files(
+  'hit_history.c',
+  'hit_query.c',
+  'wind.c',
+)

@@ -1,0 +1,479 @@
+#include "settings/setting_block.h"
+
+#include "base/hash.h"
+#include "rig/rig.h"
+#include "settings/row.h"
+#include "base/refcounted.h"
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The rows that a path's next segment may name. Only the top has two tables. */
+typedef struct scope {
+    const sinew_row *tables[2];
+    size_t holders[2];
+} scope;
+
+static scope top_scope(const sinew_modifier_type *type)
+{
+    return (scope){{sinew_common_rows(), type->rows}, {0, SINEW_TYPE_SETTINGS}};
+}
+
+static sinew_status fail_at(sinew_error *error, sinew_status status, const char *path, size_t end)
+{
+    return end ? sinew_fail_within(error, status, "%.*s", (int)end, path) : status;
+}
+
+/* The group or list among rows that has a setting of that name directly in it, or NULL. */
+static const sinew_row *holder_of(const sinew_row *rows, const char *name)
+{
+    for (const sinew_row *row = rows; row && row->name; row++) {
+        for (const sinew_row *inner = row->rows; inner && inner->name; inner++) {
+            if (*name && strcmp(inner->name, name) == 0) {
+                return row;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void explain_unknown(const scope *in, const char *name, sinew_error *error)
+{
+    sinew_guess guess = {.wanted = name};
+    for (int t = 0; t < 2; t++) {
+        const sinew_row *holder = holder_of(in->tables[t], name);
+        if (holder) {
+            sinew_fail(error, SINEW_NOT_FOUND, NULL,
+                       "no setting \"%s\" here; it belongs in %s\"%s\"", name,
+                       holder->kind == SINEW_ROW_LIST ? "an item of " : "", holder->name);
+            return;
+        }
+        for (const sinew_row *row = in->tables[t]; row && row->name; row++) {
+            sinew_guess_offer(&guess, row->name);
+        }
+    }
+    sinew_fail_unknown(error, SINEW_NOT_FOUND, NULL, "setting", &guess);
+}
+
+/* Looks up the segment path[start .. end). */
+static sinew_status find_row(const scope *in, const char *path, size_t start, size_t end,
+                             sinew_slot *slot, sinew_error *error)
+{
+    char name[SINEW_MAX_PATH + 1];
+    memcpy(name, path + start, end - start);
+    name[end - start] = '\0';
+    for (int t = 0; t < 2; t++) {
+        for (const sinew_row *row = in->tables[t]; row && row->name; row++) {
+            if (strcmp(row->name, name) == 0) {
+                *slot = (sinew_slot){row, in->holders[t]};
+                return SINEW_OK;
+            }
+        }
+    }
+    if (error) {
+        explain_unknown(in, name, error);
+    }
+    fail_at(error, SINEW_NOT_FOUND, path, end);
+    return SINEW_NOT_FOUND;
+}
+
+/* SIZE_MAX unless path[start .. end) is a number in its one plain spelling. */
+static size_t parse_index(const char *path, size_t start, size_t end)
+{
+    if (end == start || end - start > 6 || (path[start] == '0' && end - start > 1)) {
+        return SIZE_MAX;
+    }
+    size_t index = 0;
+    for (size_t i = start; i < end; i++) {
+        if (path[i] < '0' || path[i] > '9') {
+            return SIZE_MAX;
+        }
+        index = index * 10 + (size_t)(path[i] - '0');
+    }
+    return index;
+}
+
+/* The row of one item of a list: its own for a plain value, else a group made in storage. */
+static const sinew_row *item_row(const sinew_row *list, sinew_row *storage)
+{
+    *storage = (sinew_row){.name = "", .kind = SINEW_ROW_GROUP, .rows = list->rows};
+    return list->rows && !list->rows->name[0] ? list->rows : storage;
+}
+
+/* ---- Filling ---- */
+
+/* The block moves as it grows, so until the end a list holds its items' offset. */
+typedef struct filling {
+    const sinew_allocator *allocator;
+    char *bytes;
+    size_t size, capacity;
+    size_t *lists;
+    size_t list_count, list_capacity;
+    uint64_t bone_hash;
+    size_t bone_count, deepest, live_count;
+    sinew_store store;
+} filling;
+
+/* Settings whose paths share their first end bytes. */
+typedef struct branch {
+    const sinew_setting *settings;
+    size_t count;
+    const char *path;
+    size_t end;
+} branch;
+
+static size_t start_below(const branch *parent)
+{
+    return parent->end ? parent->end + 1 : 0;
+}
+
+/* Takes the settings that share the next segment off the front of parent. */
+static branch take_branch(branch *parent)
+{
+    const char *path = parent->settings[0].path;
+    size_t start = start_below(parent);
+    branch child = {parent->settings, 0, path, start + strcspn(path + start, ".")};
+    for (; child.count < parent->count; child.count++) {
+        const char *other = parent->settings[child.count].path;
+        if (strncmp(other, path, child.end) != 0 || (other[child.end] && other[child.end] != '.')) {
+            break;
+        }
+    }
+    parent->settings += child.count;
+    parent->count -= child.count;
+    return child;
+}
+
+static bool is_nothing(const branch *b)
+{
+    return b->count == 1 && !b->path[b->end] && b->settings[0].value.kind == SINEW_VALUE_NONE;
+}
+
+static bool find_branch(branch parent, const char *name, branch *found)
+{
+    size_t start = start_below(&parent), length = strlen(name);
+    while (parent.count > 0) {
+        *found = take_branch(&parent);
+        if (found->end - start == length && memcmp(found->path + start, name, length) == 0) {
+            return !is_nothing(found);
+        }
+    }
+    return false;
+}
+
+static void clear_rows(filling *f, const sinew_row *rows, size_t holder)
+{
+    for (const sinew_row *row = rows; row && row->name; row++) {
+        if (row->kind == SINEW_ROW_GROUP) {
+            clear_rows(f, row->rows, holder + row->offset);
+        } else if (row->kind != SINEW_ROW_LIST) {
+            sinew_row_clear(row, f->bytes + holder, &f->store);
+            f->live_count += row->live;
+        }
+    }
+}
+
+/* A bad choice is passed over here, and reported when its own turn comes. */
+static sinew_status apply_preset(filling *f, const scope *in, const sinew_row *row, branch given)
+{
+    const sinew_value *choice = &given.settings[0].value;
+    int index =
+        choice->kind == SINEW_VALUE_TEXT ? sinew_words_find(row->choices, choice->text) : -1;
+    sinew_status status = SINEW_OK;
+    for (const sinew_setting *setting = index < 0 ? NULL : row->presets[index].settings;
+         status == SINEW_OK && setting && setting->path; setting++) {
+        sinew_slot slot;
+        status = find_row(in, setting->path, 0, strlen(setting->path), &slot, f->store.error);
+        if (status == SINEW_OK) {
+            status = sinew_row_store(slot.row, f->bytes + slot.holder, &setting->value, &f->store);
+        }
+    }
+    return status;
+}
+
+static sinew_status fill_row(filling *f, sinew_slot slot, branch given);
+
+static sinew_status fill_scope(filling *f, const scope *in, branch given)
+{
+    sinew_error *error = f->store.error;
+    sinew_status status = SINEW_OK;
+    branch child;
+    for (int t = 0; t < 2; t++) {
+        for (const sinew_row *row = in->tables[t]; status == SINEW_OK && row && row->name; row++) {
+            if (row->presets && find_branch(given, row->name, &child)) {
+                status = apply_preset(f, in, row, child);
+            }
+        }
+    }
+    for (branch rest = given; status == SINEW_OK && rest.count > 0;) {
+        child = take_branch(&rest);
+        sinew_slot slot;
+        status = find_row(in, child.path, start_below(&given), child.end, &slot, error);
+        if (status == SINEW_OK && !is_nothing(&child)) {
+            status = fill_row(f, slot, child);
+        }
+    }
+    for (int t = 0; t < 2; t++) {
+        for (const sinew_row *row = in->tables[t]; status == SINEW_OK && row && row->name; row++) {
+            if (row->required && !find_branch(given, row->name, &child)) {
+                status = sinew_fail(error, SINEW_INVALID, row->name, "is required");
+                fail_at(error, status, given.path, given.end);
+            }
+        }
+    }
+    return status;
+}
+
+static sinew_status count_items(const sinew_row *row, branch given, size_t *count,
+                                sinew_error *error)
+{
+    *count = 0;
+    size_t start = start_below(&given);
+    branch rest = given;
+    for (size_t position = 0; rest.count > 0; position++) {
+        branch item = take_branch(&rest);
+        size_t index = parse_index(item.path, start, item.end);
+        if (index == SIZE_MAX) {
+            sinew_fail(error, SINEW_INVALID, NULL, "must be a list");
+            return fail_at(error, SINEW_INVALID, given.path, given.end);
+        }
+        if (index != position || (!is_nothing(&item) && index != (*count)++)) {
+            sinew_fail(error, SINEW_INVALID, NULL, "has an item %zu, but lacks one before it",
+                       index);
+            return fail_at(error, SINEW_INVALID, given.path, given.end);
+        }
+    }
+    double min, max;
+    sinew_row_range(row, &min, &max);
+    sinew_status status = SINEW_OK;
+    if ((double)*count > max) {
+        status =
+            sinew_fail(error, SINEW_LIMIT, NULL, "holds %zu, over the limit of %g", *count, max);
+    } else if ((double)*count < min) {
+        status = sinew_fail(error, SINEW_INVALID, NULL, "must hold at least %g", min);
+    }
+    return fail_at(error, status, given.path, given.end);
+}
+
+static sinew_status fill_list(filling *f, sinew_slot slot, branch given)
+{
+    size_t count;
+    sinew_status status = count_items(slot.row, given, &count, f->store.error);
+    if (status != SINEW_OK || count == 0) {
+        return status;
+    }
+    size_t first = f->size, at = sinew_slot_offset(slot);
+    f->size = sinew_align(first + count * slot.row->item_size, sizeof(double));
+    if (!sinew_reserve(f->allocator, &f->bytes, &f->capacity, f->size, 1) ||
+        !sinew_reserve(f->allocator, &f->lists, &f->list_capacity, f->list_count + 1, sizeof at)) {
+        return sinew_out_of_memory(f->store.error);
+    }
+    f->lists[f->list_count++] = at;
+    memcpy(f->bytes + at + offsetof(sinew_list, items), &first, sizeof first);
+    memcpy(f->bytes + at + offsetof(sinew_list, count), &count, sizeof count);
+
+    sinew_row storage;
+    sinew_slot item = {item_row(slot.row, &storage), first};
+    for (size_t i = 0; status == SINEW_OK && i < count; i++, item.holder += slot.row->item_size) {
+        clear_rows(f, slot.row->rows, item.holder);
+        status = fill_row(f, item, take_branch(&given));
+    }
+    return status;
+}
+
+/* JSON cannot tell a list of three or four numbers from a vector or a rotation. Such a value comes
+ * first in given, and any items that were set since come after it. */
+static sinew_status fill_list_from_numbers(filling *f, sinew_slot slot, branch given)
+{
+    const sinew_value *numbers = &given.settings[0].value;
+    size_t count = numbers->kind == SINEW_VALUE_VECTOR ? 3 : 4;
+    char paths[4][SINEW_MAX_PATH + 3];
+    sinew_setting items[4];
+    for (size_t i = 0; i < count; i++) {
+        snprintf(paths[i], sizeof paths[i], "%s.%c", given.path, (char)('0' + i));
+        items[i] = (sinew_setting){paths[i], SINEW_NUMBER(numbers->numbers[i])};
+    }
+    for (size_t i = 1; i < given.count; i++) {
+        const char *path = given.settings[i].path;
+        size_t index = parse_index(path, given.end + 1, strlen(path));
+        if (index >= count) {
+            return sinew_fail(f->store.error, SINEW_INVALID, path,
+                              "lies beyond the list; set the list whole");
+        }
+        items[index].value = given.settings[i].value;
+    }
+    return fill_row(f, slot, (branch){items, count, paths[0], given.end});
+}
+
+static sinew_status fill_row(filling *f, sinew_slot slot, branch given)
+{
+    const sinew_row *row = slot.row;
+    bool holds_more = row->kind == SINEW_ROW_GROUP || row->kind == SINEW_ROW_LIST;
+    sinew_status status = SINEW_OK;
+    if (!given.path[given.end]) {
+        const sinew_value *own = &given.settings[0].value;
+        if (row->kind == SINEW_ROW_LIST && sinew_row_value_kind(row->rows) == SINEW_VALUE_NUMBER &&
+            !row->rows->name[0] &&
+            (own->kind == SINEW_VALUE_VECTOR || own->kind == SINEW_VALUE_ROTATION)) {
+            return fill_list_from_numbers(f, slot, given);
+        }
+        if (own->kind != SINEW_VALUE_NONE) {
+            status =
+                sinew_row_store(row, holds_more ? NULL : f->bytes + slot.holder, own, &f->store);
+        }
+        given.settings++;
+        given.count--;
+    }
+    if (status == SINEW_OK && !holds_more && given.count > 0) {
+        status = sinew_fail(f->store.error, SINEW_INVALID, NULL, "must be %s",
+                            sinew_value_kind_name(sinew_row_value_kind(row)));
+    }
+    if (status != SINEW_OK) {
+        return fail_at(f->store.error, status, given.path, given.end);
+    }
+    if (row->kind == SINEW_ROW_BONE) {
+        sinew_bone bone;
+        memcpy(&bone, f->bytes + sinew_slot_offset(slot), sizeof bone);
+        sinew_hash_text(&f->bone_hash, given.path);
+        sinew_hash_integer(&f->bone_hash, (uint32_t)bone);
+        size_t depth = bone == SINEW_NO_BONE ? 0 : f->store.rig->depths[bone];
+        f->deepest = depth > f->deepest ? depth : f->deepest;
+        f->bone_count++;
+    }
+    if (!holds_more) {
+        return SINEW_OK;
+    }
+    sinew_row_mark(row, f->bytes + slot.holder, true);
+    return row->kind == SINEW_ROW_LIST
+               ? fill_list(f, slot, given)
+               : fill_scope(f, &(scope){{row->rows}, {sinew_slot_offset(slot)}}, given);
+}
+
+static sinew_status settle(sinew_block *block, sinew_arena *arena, const filling *f)
+{
+    *block = (sinew_block){
+        .bytes = sinew_arena_copy(arena, f->bytes, f->size, 1),
+        .size = f->size,
+        .lists = sinew_arena_copy(arena, f->lists, f->list_count, sizeof *f->lists),
+        .list_count = f->list_count,
+        .bone_hash = f->bone_hash,
+        .bone_count = f->bone_count,
+        .deepest = f->deepest,
+        .live_count = f->live_count,
+    };
+    if (!block->bytes || !block->lists) {
+        return sinew_out_of_memory(f->store.error);
+    }
+    for (size_t i = 0; i < f->list_count; i++) {
+        size_t offset;
+        memcpy(&offset, block->bytes + f->lists[i], sizeof offset);
+        const char *items = block->bytes + offset;
+        memcpy(block->bytes + f->lists[i], &items, sizeof items);
+    }
+    return SINEW_OK;
+}
+
+sinew_status sinew_block_fill(sinew_block *block, sinew_arena *arena,
+                              const sinew_modifier_type *type, const sinew_rig *rig,
+                              sinew_document document, sinew_error *error)
+{
+    filling f = {
+        .allocator = &arena->allocator,
+        .size = sinew_align(SINEW_TYPE_SETTINGS + type->settings_size, sizeof(double)),
+        .bone_hash = SINEW_HASH_START,
+        .store = {.rig = rig, .error = error},
+    };
+    if (!sinew_reserve(f.allocator, &f.bytes, &f.capacity, f.size, 1)) {
+        return sinew_out_of_memory(error);
+    }
+    scope top = top_scope(type);
+    clear_rows(&f, top.tables[0], top.holders[0]);
+    clear_rows(&f, top.tables[1], top.holders[1]);
+    sinew_status status = fill_scope(&f, &top, (branch){document.settings, document.count, "", 0});
+    if (status == SINEW_OK) {
+        status = settle(block, arena, &f);
+    }
+    sinew_release(f.allocator, f.bytes, f.capacity, 1);
+    sinew_release(f.allocator, f.lists, f.list_capacity, sizeof *f.lists);
+    return status;
+}
+
+void sinew_block_copy(const sinew_block *shape, char *to, const char *from)
+{
+    memcpy(to, from, shape->size);
+    for (size_t i = 0; i < shape->list_count; i++) {
+        const char *items;
+        memcpy(&items, from + shape->lists[i], sizeof items);
+        items = to + (items - from);
+        memcpy(to + shape->lists[i], &items, sizeof items);
+    }
+}
+
+/* ---- Finding ---- */
+
+static sinew_status not_there(const char *path, size_t end, const char *why, sinew_error *error)
+{
+    sinew_fail(error, SINEW_NOT_FOUND, NULL, "%s", why);
+    fail_at(error, SINEW_NOT_FOUND, path, end);
+    return SINEW_NOT_FOUND;
+}
+
+/* Moves slot from a list to its item path[start .. end). */
+static sinew_status enter_item(const char *bytes, const char *path, size_t start, size_t end,
+                               sinew_slot *slot, sinew_error *error)
+{
+    static const sinew_row group = {.name = "", .kind = SINEW_ROW_GROUP};
+    sinew_list list = {0};
+    if (bytes) {
+        memcpy(&list, bytes + sinew_slot_offset(*slot), sizeof list);
+    }
+    size_t index = parse_index(path, start, end);
+    if (index >= list.count) {
+        return not_there(path, end, "the list has no such item", error);
+    }
+    sinew_row storage;
+    const sinew_row *row = item_row(slot->row, &storage);
+    size_t holder = (size_t)(list.items - bytes) + index * slot->row->item_size;
+    *slot = (sinew_slot){row == &storage ? &group : row, holder};
+    return SINEW_OK;
+}
+
+sinew_status sinew_block_find(const char *bytes, const sinew_modifier_type *type, const char *path,
+                              sinew_slot *slot, sinew_error *error)
+{
+    sinew_status status = sinew_check_path(path, error);
+    scope in = top_scope(type);
+    bool in_list = false;
+    for (size_t start = 0; status == SINEW_OK;) {
+        size_t end = start + strcspn(path + start, ".");
+        const sinew_row *item_rows = in_list ? slot->row->rows : NULL;
+        status = in_list ? enter_item(bytes, path, start, end, slot, error)
+                         : find_row(&in, path, start, end, slot, error);
+        if (status != SINEW_OK || !path[end]) {
+            break;
+        }
+        const sinew_row *row = slot->row;
+        if (row->kind != SINEW_ROW_GROUP && row->kind != SINEW_ROW_LIST) {
+            return not_there(path, end, "has nothing below it", error);
+        }
+        if (row->presence && (!bytes || sinew_row_is_absent(row, bytes + slot->holder))) {
+            return not_there(path, end, "is not given", error);
+        }
+        in = (scope){{row->rows ? row->rows : item_rows}, {sinew_slot_offset(*slot)}};
+        in_list = row->kind == SINEW_ROW_LIST;
+        start = end + 1;
+    }
+    return status;
+}
+
+sinew_status sinew_block_find_live(const char *bytes, const sinew_modifier_type *type,
+                                   const char *path, sinew_slot *slot, sinew_error *error)
+{
+    sinew_status status = sinew_block_find(bytes, type, path, slot, error);
+    if (status == SINEW_OK && !slot->row->live) {
+        return sinew_fail(error, SINEW_INVALID, path,
+                          "is not a live setting, so it cannot be bound, tweened or shared");
+    }
+    return status;
+}

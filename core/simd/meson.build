@@ -1,0 +1,4 @@
+core_sources += files(
+  'kernels.c',
+  'simd.c',
+)

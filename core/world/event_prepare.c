@@ -1,0 +1,394 @@
+#include "world/event_prepare.h"
+
+#include "base/check.h"
+#include "world/character_cost.h"
+#include "support/sized.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum { EVENT_COST = 100, QUEUED_COST = 20, INSTANCE_COST = 20, CONTROL_COST = 4 };
+
+sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change)
+{
+    sinew_status status = sinew_queue_push(&p->character->queue, &p->world->pool, change, p->error);
+    if (status == SINEW_OK) {
+        sinew_lineup_apply(&p->lineup, change);
+    }
+    return status;
+}
+
+/* ---- Cues ---- */
+
+static sinew_status prepare_cue(sinew_preparer *p, const char *modifier, sinew_world_cue cue)
+{
+    if (modifier || cue.cue.kind == SINEW_CUE_PLAY) {
+        int index = sinew_prepare_find(p, modifier);
+        if (index < 0) {
+            return SINEW_NOT_FOUND;
+        }
+        const sinew_modifier *listener = p->lineup.stack.items[index]->modifier;
+        if (!(listener->type->cues & cue.cue.kind)) {
+            return sinew_fail(p->error, SINEW_INVALID, "modifier", "\"%s\" is a %s, which %s",
+                              modifier, listener->type->name,
+                              cue.cue.kind == SINEW_CUE_PLAY ? "cannot be played"
+                                                             : "takes no impulse");
+        }
+        cue.listener = listener->key;
+    }
+    return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_CUE, .cue = cue});
+}
+
+static sinew_status prepare_hit(sinew_preparer *p, const sinew_hit_event *hit)
+{
+    sinew_world_cue cue = {
+        .cue = {.kind = SINEW_CUE_HIT,
+                .force = sinew_vec3_unit(hit->direction),
+                .strength = hit->strength * SINEW_RADIANS_PER_DEGREE,
+                .bone = SINEW_NO_BONE,
+                .has_point = hit->has_point},
+        .point = hit->has_point ? hit->point : (sinew_point){0, 0, 0},
+    };
+    sinew_status status = sinew_check_direction(hit->direction, "direction", p->error);
+    if (status == SINEW_OK) {
+        status =
+            sinew_check_range((double)hit->strength, 0, SINEW_MAX_STRENGTH, "strength", p->error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_point(cue.point, "point", p->error);
+    }
+    if (status == SINEW_OK && hit->bone) {
+        status = sinew_rig_require(p->character->rig, hit->bone, &cue.cue.bone, p->error);
+        sinew_fail_within(p->error, status, "bone");
+    }
+    return status == SINEW_OK ? prepare_cue(p, NULL, cue) : status;
+}
+
+static sinew_status prepare_impulse(sinew_preparer *p, const sinew_impulse_event *impulse)
+{
+    sinew_world_cue cue = {
+        .cue = {.kind = SINEW_CUE_IMPULSE,
+                .force = impulse->force,
+                .torque = sinew_vec3_scale(impulse->torque, SINEW_RADIANS_PER_DEGREE),
+                .bone = SINEW_NO_BONE}};
+    sinew_status status = sinew_check_vector(impulse->force, "force", p->error);
+    if (status == SINEW_OK) {
+        status = sinew_check_vector(impulse->torque, "torque", p->error);
+    }
+    return status == SINEW_OK ? prepare_cue(p, impulse->modifier, cue) : status;
+}
+
+/* ---- The rest ---- */
+
+/* For reset, remove and move. */
+static sinew_status prepare_for_modifier(sinew_preparer *p, const char *modifier,
+                                         sinew_change change)
+{
+    change.index = sinew_prepare_find(p, modifier);
+    return change.index < 0 ? SINEW_NOT_FOUND : sinew_prepare_push(p, &change);
+}
+
+static sinew_status prepare_reset(sinew_preparer *p, const char *modifier)
+{
+    sinew_change change = {SINEW_CHANGE_RESET, -1};
+    return modifier ? prepare_for_modifier(p, modifier, change) : sinew_prepare_push(p, &change);
+}
+
+static sinew_status prepare_move(sinew_preparer *p, const sinew_move_event *move)
+{
+    int last = (int)p->lineup.stack.count - 1;
+    sinew_change change = {SINEW_CHANGE_MOVE, .other = move->index < 0 ? last : move->index};
+    sinew_status status = sinew_check_range(move->index, -1, last, "index", p->error);
+    return status == SINEW_OK ? prepare_for_modifier(p, move->modifier, change) : status;
+}
+
+static sinew_status prepare_teleport(sinew_preparer *p, sinew_teleport_mode mode)
+{
+    sinew_status status = sinew_check_range(mode, 0, SINEW_TELEPORT_RESET, "mode", p->error);
+    if (status == SINEW_OK) {
+        status = sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_JUMP, .number = false});
+    }
+    return status == SINEW_OK && mode == SINEW_TELEPORT_RESET ? prepare_reset(p, NULL) : status;
+}
+
+static sinew_status prepare_swap(sinew_preparer *p, const sinew_swap_event *swap)
+{
+    const sinew_profile *profile =
+        sinew_catalog_find(&p->world->profiles, swap->profile, "profile", p->error);
+    if (!profile) {
+        return SINEW_NOT_FOUND;
+    }
+    sinew_status status = sinew_check_range(swap->fade, 0, SINEW_MAX_DURATION, "fade", p->error);
+    return status == SINEW_OK ? sinew_prepare_swap(p, profile, swap->fade) : status;
+}
+
+static sinew_status prepare_track(sinew_preparer *p, const sinew_track_event *track)
+{
+    const sinew_variables *variables = &p->character->variables;
+    sinew_change change = {SINEW_CHANGE_TRACK,
+                           sinew_variables_find(variables, track->variable, "variable", p->error),
+                           .track = {.character = track->character}};
+    if (change.index == SINEW_NO_VARIABLE) {
+        return SINEW_NOT_FOUND;
+    }
+    sinew_value_kind kind = variables->items[change.index].kind;
+    if (kind != SINEW_VALUE_VECTOR && kind != SINEW_VALUE_ROTATION) {
+        return sinew_fail(p->error, SINEW_INVALID, "variable",
+                          "\"%s\" is neither a vector nor a rotation", track->variable);
+    }
+    if (track->character == 0) {
+        return sinew_prepare_push(p, &change);
+    }
+    const sinew_character *other = sinew_roster_find(&p->world->roster, track->character, p->error);
+    if (!other) {
+        return SINEW_NOT_FOUND;
+    }
+    change.track.rig_hash = other->rig->shared.hash;
+    change.track.offset = track->offset;
+    sinew_status status = sinew_rig_require(other->rig, track->bone, &change.track.bone, p->error);
+    if (status != SINEW_OK) {
+        return sinew_fail_within(p->error, status, "bone");
+    }
+    change.track.depth = other->rig->depths[change.track.bone];
+    status = sinew_check_vector(track->offset, "offset", p->error);
+    return status == SINEW_OK ? sinew_prepare_push(p, &change) : status;
+}
+
+static sinew_status prepare_lod(sinew_preparer *p, int32_t lod)
+{
+    sinew_status status = sinew_check_range(lod, 0, SINEW_MAX_LOD, NULL, p->error);
+    sinew_change change = {SINEW_CHANGE_LOD, .number = (uint64_t)lod};
+    return status == SINEW_OK ? sinew_prepare_push(p, &change) : status;
+}
+
+static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event);
+
+static sinew_status prepare_state(sinew_preparer *p, const sinew_state_event *change, bool entering)
+{
+    const sinew_profile *profile = p->lineup.profile;
+    sinew_guess guess = {.wanted = change->state};
+    for (size_t s = 0; change->state && s < profile->state_count; s++) {
+        const sinew_state_def *state = &profile->states[s];
+        if (strcmp(state->name, change->state) != 0) {
+            continue;
+        }
+        sinew_status status = SINEW_OK;
+        for (size_t i = 0;
+             status == SINEW_OK && i < (entering ? state->enter_count : state->leave_count); i++) {
+            sinew_event event = (entering ? state->enter : state->leave)[i];
+            if (event.kind == SINEW_EVENT_TWEEN && change->has_duration) {
+                event.tween.duration = change->duration;
+            }
+            status = prepare_event(p, &event);
+        }
+        return sinew_fail_within(p->error, status, "%s", state->name);
+    }
+    for (size_t s = 0; s < profile->state_count; s++) {
+        sinew_guess_offer(&guess, profile->states[s].name);
+    }
+    return sinew_fail_unknown(p->error, SINEW_NOT_FOUND, "state", "state", &guess);
+}
+
+static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
+{
+    switch (event->kind) {
+    case SINEW_EVENT_SET:
+        return sinew_prepare_set(p, &event->set);
+    case SINEW_EVENT_BIND:
+        return sinew_prepare_bind(p, &event->bind);
+    case SINEW_EVENT_TWEEN:
+        return sinew_prepare_tween(p, &event->tween);
+    case SINEW_EVENT_RESET:
+        return prepare_reset(p, event->reset.modifier);
+    case SINEW_EVENT_TELEPORT:
+        return prepare_teleport(p, event->teleport.mode);
+    case SINEW_EVENT_HIT:
+        return prepare_hit(p, &event->hit);
+    case SINEW_EVENT_IMPULSE:
+        return prepare_impulse(p, &event->impulse);
+    case SINEW_EVENT_PLAY:
+        return prepare_cue(p, event->play.modifier,
+                           (sinew_world_cue){.cue = {SINEW_CUE_PLAY, .bone = SINEW_NO_BONE}});
+    case SINEW_EVENT_INSERT:
+        return sinew_prepare_insert(p, &event->insert);
+    case SINEW_EVENT_REMOVE:
+        return prepare_for_modifier(p, event->remove.modifier, (sinew_change){SINEW_CHANGE_REMOVE});
+    case SINEW_EVENT_MOVE:
+        return prepare_move(p, &event->move);
+    case SINEW_EVENT_SWAP:
+        return prepare_swap(p, &event->swap);
+    case SINEW_EVENT_ENTER:
+        return prepare_state(p, &event->enter, true);
+    case SINEW_EVENT_LEAVE:
+        return prepare_state(p, &event->leave, false);
+    case SINEW_EVENT_TRACK:
+        return prepare_track(p, &event->track);
+    case SINEW_EVENT_LOD:
+        return prepare_lod(p, event->lod);
+    case SINEW_EVENT_LAYERS:
+        return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_LAYERS, .number = event->layers});
+    case SINEW_EVENT_TAG:
+        return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_TAG, .number = event->tag});
+    }
+    return sinew_fail(p->error, SINEW_INVALID, "kind", "no event is of kind %d", (int)event->kind);
+}
+
+static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event)
+{
+    static const char names[] = "set bind tween reset teleport hit impulse play insert remove move "
+                                "swap enter leave track lod layers tag";
+    size_t searched =
+        p->lineup.stack.count + p->character->variables.count + p->lineup.profile->state_count;
+    sinew_status status = sinew_prepare_spend(p, EVENT_COST + searched * SINEW_NAME_COST);
+    if (status == SINEW_OK) {
+        status = dispatch(p, event);
+    }
+    char name[16];
+    if (status != SINEW_OK && event->kind > 0 &&
+        sinew_words_get(names, (int)event->kind - 1, name, sizeof name)) {
+        sinew_fail_within(p->error, status, "%s", name);
+    }
+    return status;
+}
+
+static void start(sinew_preparer *p, sinew_world *world, sinew_character *character,
+                  sinew_budget *budget, sinew_error *error)
+{
+    p->world = world;
+    p->character = character;
+    p->error = error;
+    p->budget = budget;
+    sinew_lineup_start(&p->lineup, character);
+    for (size_t i = 0; i < character->queue.count; i++) {
+        sinew_lineup_apply(&p->lineup, &character->queue.changes[i]);
+    }
+}
+
+sinew_cost sinew_prepare_cost(const sinew_character *character)
+{
+    const sinew_stack *stacks[] = {&character->stack, &character->outgoing};
+    sinew_cost cost =
+        EVENT_COST + (character->queue.count + character->variables.count) * QUEUED_COST;
+    for (size_t s = 0; s < SINEW_COUNT(stacks); s++) {
+        for (size_t i = 0; i < stacks[s]->count; i++) {
+            cost += INSTANCE_COST + stacks[s]->items[i]->control_count * CONTROL_COST;
+        }
+    }
+    return cost;
+}
+
+sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character,
+                                  const sinew_event *events, size_t count, sinew_budget *budget,
+                                  sinew_error *error)
+{
+    sinew_status status = sinew_check_count(count, events, SINEW_MAX_PENDING, NULL, error);
+    sinew_preparer p;
+    start(&p, world, character, budget, error);
+    if (status == SINEW_OK) {
+        status = sinew_prepare_spend(&p, sinew_prepare_cost(character));
+    }
+    for (size_t i = 0; status == SINEW_OK && i < count; i++) {
+        sinew_event event;
+        status = SINEW_READ_SIZED(&event, events, i, error);
+        if (status == SINEW_OK) {
+            status = prepare_event(&p, &event);
+        }
+        sinew_fail_within(error, status, "%zu", i);
+    }
+    return status;
+}
+
+sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
+                               const sinew_event *events, size_t count, sinew_budget *budget,
+                               sinew_error *error)
+{
+    sinew_status status = sinew_prepare_events(world, character, events, count, budget, error);
+    if (status == SINEW_OK) {
+        status = sinew_queue_check_backlog(&character->queue, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_load_raise(world, character, budget, error);
+    }
+    if (status == SINEW_OK) {
+        sinew_character_commit(character);
+    } else {
+        sinew_character_revert(world, character);
+    }
+    if (character->load.passing) {
+        sinew_load_settle(world, character);
+    }
+    return status;
+}
+
+sinew_status sinew_prepare_profile(sinew_world *world, sinew_character *character,
+                                   const sinew_profile *profile, sinew_error *error)
+{
+    sinew_preparer p;
+    start(&p, world, character, &world->budget, error);
+    return sinew_prepare_swap(&p, profile, 0);
+}
+
+/* A frame may set the variables of a profile that it swaps to. Faults are left for the event. */
+static void declare_ahead(sinew_world *world, sinew_character *character, const sinew_frame *frame)
+{
+    for (size_t i = 0; i < frame->event_count && i < SINEW_MAX_PENDING; i++) {
+        sinew_event event;
+        if (SINEW_READ_SIZED(&event, frame->events, i, NULL) != SINEW_OK) {
+            return;
+        }
+        const sinew_profile *profile =
+            event.kind == SINEW_EVENT_SWAP
+                ? sinew_catalog_find(&world->profiles, event.swap.profile, NULL, NULL)
+                : NULL;
+        if (profile) {
+            sinew_prepare_declarations(world, character, profile, NULL);
+        }
+    }
+}
+
+/* Frames tend to list variables as they were declared, so the one at place is tried first. */
+static int find_variable(const sinew_variables *variables, const char *name, size_t place,
+                         sinew_error *error)
+{
+    return name && place < variables->count && strcmp(variables->items[place].name, name) == 0
+               ? (int)place
+               : sinew_variables_find(variables, name, "variables", error);
+}
+
+static sinew_status prepare_assignment(sinew_world *world, sinew_character *character,
+                                       const sinew_frame *frame, size_t place, sinew_error *error)
+{
+    const sinew_assignment *assignment = &frame->variables[place];
+    const sinew_variables *variables = &character->variables;
+    sinew_change change = {SINEW_CHANGE_ASSIGN,
+                           find_variable(variables, assignment->variable, place, error),
+                           .value = assignment->value};
+    if (change.index == SINEW_NO_VARIABLE) {
+        return SINEW_NOT_FOUND;
+    }
+    sinew_status status =
+        sinew_budget_spend(&world->budget, (sinew_cost)(change.index + 1) * SINEW_NAME_COST, error);
+    if (status == SINEW_OK) {
+        status = sinew_variable_accept(variables->items[change.index].kind, &change.value, error);
+    }
+    return status == SINEW_OK
+               ? sinew_queue_push(&character->queue, &world->pool, &change, error)
+               : sinew_fail_within(error, status, "variables.%s", assignment->variable);
+}
+
+sinew_status sinew_prepare_frame(sinew_world *world, sinew_character *character,
+                                 const sinew_frame *frame, sinew_error *error)
+{
+    sinew_status status = sinew_check_count(frame->variable_count, frame->variables,
+                                            SINEW_MAX_VARIABLES, "variables", error);
+    declare_ahead(world, character, frame);
+    for (size_t i = 0; status == SINEW_OK && i < frame->variable_count; i++) {
+        status = prepare_assignment(world, character, frame, i, error);
+    }
+    if (status != SINEW_OK || frame->event_count == 0) {
+        return status;
+    }
+    status = sinew_prepare_events(world, character, frame->events, frame->event_count,
+                                  &world->budget, error);
+    return sinew_fail_within(error, status, "events");
+}

@@ -1,0 +1,13 @@
+core_sources += files(
+  'batch.c',
+  'blueprint.c',
+  'character_cost.c',
+  'character_table.c',
+  'event_prepare.c',
+  'event_prepare_settings.c',
+  'event_prepare_stack.c',
+  'shorthand.c',
+  'world.c',
+  'world_copy.c',
+  'world_read.c',
+)

@@ -1,0 +1,433 @@
+/* A world's life, and the one entry point that changes it. */
+
+#include "world/world.h"
+
+#include "base/check.h"
+#include "math/elementary.h"
+#include "math/float_mode.h"
+#include "world/character_cost.h"
+#include "world/event_prepare.h"
+#include "support/sized.h"
+#include "support/text.h"
+
+enum { DEFAULT_TICK_RATE = 60 };
+
+static uint32_t history_ticks(const sinew_world_def *def)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    double seconds = def->history_seconds > 0 ? def->history_seconds : 1;
+    double ticks = -sinew_floor(-sinew_tick_position(seconds, def->tick_rate));
+    sinew_float_mode_leave(hosts);
+    return ticks < 1 ? 1 : (uint32_t)ticks;
+}
+
+sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **created,
+                                sinew_error *error)
+{
+    *created = NULL;
+    sinew_world_def def = {0};
+    sinew_simd simd;
+    sinew_status status = given ? SINEW_READ_SIZED(&def, given, 0, error) : SINEW_OK;
+    def.tick_rate = def.tick_rate ? def.tick_rate : DEFAULT_TICK_RATE;
+    if (status == SINEW_OK) {
+        status = sinew_check_range(def.tick_rate, 1, SINEW_MAX_TICK_RATE, "tick_rate", error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_range(def.history_seconds, 0, SINEW_MAX_HISTORY_SECONDS,
+                                   "history_seconds", error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_allocator(def.allocator, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_simd_choose(def.simd, &simd, error);
+    }
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_world *world = sinew_allocate(&def.allocator, 1, sizeof *world);
+    if (!world) {
+        return sinew_out_of_memory(error);
+    }
+    world->allocator = def.allocator;
+    world->tick_rate = world->histories.tick_rate = def.tick_rate;
+    world->frame_ticks =
+        def.frame_ticks > 0 && def.frame_ticks < def.tick_rate ? def.frame_ticks : def.tick_rate;
+    world->histories.ticks = history_ticks(&def);
+    world->simd = simd;
+    sinew_workspace_open(&world->workspace, simd);
+    world->rigs.what = "rig";
+    world->profiles.what = "profile";
+    world->property_sets.what = "property set";
+    world->pool.allocator = &world->allocator;
+    status =
+        sinew_registry_open(&world->registry, &world->allocator, def.types, def.type_count, error);
+    if (status != SINEW_OK) {
+        sinew_world_destroy(world);
+        return status;
+    }
+    *created = world;
+    return SINEW_OK;
+}
+
+void sinew_world_destroy(sinew_world *world)
+{
+    if (!world) {
+        return;
+    }
+    const sinew_allocator allocator = world->allocator;
+    for (size_t i = 0; i < world->roster.count; i++) {
+        sinew_character_destroy(world, world->roster.characters[i]);
+    }
+    sinew_roster_close(&world->roster, &allocator);
+    sinew_histories_close(&world->histories, &allocator);
+    sinew_catalog_close(&world->rigs, &allocator);
+    sinew_catalog_close(&world->profiles, &allocator);
+    sinew_catalog_close(&world->property_sets, &allocator);
+    sinew_pool_close(&world->pool);
+    sinew_workspace_close(&world->workspace, &allocator);
+    sinew_registry_close(&world->registry, &allocator);
+    sinew_answers *answers = &world->answers;
+    sinew_release(&allocator, answers->verdicts, answers->verdict_capacity,
+                  sizeof *answers->verdicts);
+    sinew_release(&allocator, answers->contacts, answers->contact_capacity,
+                  sizeof *answers->contacts);
+    sinew_release(&allocator, answers->hits, answers->hit_capacity, sizeof *answers->hits);
+    sinew_release(&allocator, world->twins, world->twin_capacity, sizeof *world->twins);
+    sinew_release(&allocator, world, 1, sizeof *world);
+}
+
+sinew_status sinew_world_set_limits(sinew_world *world, const sinew_world_limits *given,
+                                    sinew_error *error)
+{
+    sinew_world_limits limits = {0};
+    sinew_status status = given ? SINEW_READ_SIZED(&limits, given, 0, error) : SINEW_OK;
+    const struct {
+        const char *field;
+        double cost;
+    } costs[] = {
+        {"tick_cost", limits.tick_cost},
+        {"world_cost", limits.world_cost},
+        {"command_cost", limits.command_cost},
+    };
+    for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(costs); i++) {
+        if (!(costs[i].cost >= 0)) {
+            status = sinew_fail(error, SINEW_INVALID, costs[i].field, "must be 0 or more, not %g",
+                                costs[i].cost);
+        }
+    }
+    if (status == SINEW_OK) {
+        world->budget.limits = limits;
+    }
+    return status;
+}
+
+/* ---- Definitions ---- */
+
+static sinew_status put_rig(sinew_world *world, const sinew_rig_def *def, sinew_error *error)
+{
+    sinew_rig *rig;
+    sinew_status status = sinew_rig_build(&world->allocator, def, &rig, error);
+    if (status == SINEW_OK) {
+        status = sinew_check_name(rig->shared.name, SINEW_MAX_NAME, "name", error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_budget_check_load(&world->budget, &(sinew_load){0},
+                                         &(sinew_load){.bones = (uint32_t)rig->count}, error);
+        sinew_fail_within(error, status, "bones");
+    }
+    if (status == SINEW_OK) {
+        status = sinew_catalog_put(&world->rigs, &world->allocator, rig, error);
+    }
+    sinew_drop(rig);
+    return status;
+}
+
+/* For a character that is in no roster yet. */
+static sinew_status weigh(const sinew_world *world, sinew_character *character, sinew_error *error)
+{
+    character->load = sinew_load_of(character, NULL);
+    return sinew_budget_check_load(&world->budget, &(sinew_load){0}, &character->load, error);
+}
+
+/* The surest check of a profile is to make a character of it, and try its states. */
+static sinew_status rehearse(sinew_world *world, const sinew_profile *profile, sinew_error *error)
+{
+    sinew_character *character = NULL;
+    sinew_status status = sinew_character_create(world, 0, profile, &character, error);
+    if (status == SINEW_OK) {
+        status = weigh(world, character, error);
+    }
+    for (size_t i = 0; status == SINEW_OK && i < 2 * profile->state_count; i++) {
+        const sinew_state_def *state = &profile->states[i / 2];
+        bool leaving = i % 2;
+        status = sinew_prepare_events(world, character, leaving ? state->leave : state->enter,
+                                      leaving ? state->leave_count : state->enter_count,
+                                      &world->budget, error);
+        if (status == SINEW_OK) {
+            status = weigh(world, character, error);
+        }
+        sinew_fail_within(error, status, "states.%s.%s", state->name, leaving ? "leave" : "enter");
+        sinew_character_revert(world, character);
+    }
+    sinew_character_destroy(world, character);
+    return status;
+}
+
+static sinew_status put_profile(sinew_world *world, const sinew_profile_def *def,
+                                sinew_error *error)
+{
+    const sinew_profile *profile = NULL;
+    sinew_target target = {.tick_rate = world->tick_rate, .simd = world->simd};
+    sinew_status status = sinew_profile_build(&world->allocator, &world->registry, &world->rigs,
+                                              target, def, &profile, &world->budget, error);
+    if (status == SINEW_OK) {
+        status = rehearse(world, profile, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_catalog_put(&world->profiles, &world->allocator, profile, error);
+    }
+    sinew_drop(profile);
+    return status;
+}
+
+static void offer_property_set(const void *context, sinew_instance *instance)
+{
+    if (sinew_property_set_replaces(context, instance->properties)) {
+        sinew_assign(&instance->properties, context);
+        instance->stale = true;
+    }
+}
+
+/* A set may raise the effort of every modifier that uses it. */
+static sinew_status weigh_property_set(sinew_world *world, const sinew_property_set *set,
+                                       sinew_error *error)
+{
+    sinew_status status = SINEW_OK;
+    sinew_cost all = 0;
+    for (size_t i = 0; status == SINEW_OK && i < world->roster.count; i++) {
+        sinew_character *character = world->roster.characters[i];
+        sinew_load load = sinew_load_of(character, set);
+        all += load.cost;
+        /* It is gone over three times: now, to take the set, and to be counted again. */
+        status = sinew_budget_spend(&world->budget, 3 * sinew_prepare_cost(character), error);
+        if (status == SINEW_OK) {
+            load.backlog = 0; /* A set adds nothing to that. */
+            status = sinew_budget_check_load(&world->budget, &character->load, &load, error);
+        }
+    }
+    return status == SINEW_OK
+               ? sinew_budget_check_world(&world->budget, world->roster.cost, all, error)
+               : status;
+}
+
+static sinew_status put_property_set(sinew_world *world, const sinew_property_set_def *def,
+                                     sinew_error *error)
+{
+    const sinew_property_set *set;
+    sinew_status status = sinew_property_set_build(&world->allocator, &world->registry, def, &set,
+                                                   &world->budget, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    const sinew_property_set *old =
+        sinew_catalog_find(&world->property_sets, set->shared.name, NULL, NULL);
+    if (old && old->type != set->type) {
+        status =
+            sinew_fail(error, SINEW_INVALID, "type", "the property set \"%s\" is for %s, not %s",
+                       set->shared.name, old->type->name, set->type->name);
+    } else {
+        status = weigh_property_set(world, set, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_catalog_put(&world->property_sets, &world->allocator, set, error);
+    }
+    for (size_t i = 0; status == SINEW_OK && i < world->roster.count; i++) {
+        sinew_character_visit(world->roster.characters[i], offer_property_set, set);
+        sinew_load_settle(world, world->roster.characters[i]);
+    }
+    sinew_drop(set);
+    return status;
+}
+
+static sinew_status set_wind(sinew_world *world, const sinew_wind *given, sinew_error *error)
+{
+    sinew_wind wind;
+    sinew_status status = SINEW_READ_SIZED(&wind, given, 0, error);
+    if (status == SINEW_OK) {
+        status = sinew_wind_check(&wind, error);
+    }
+    if (status == SINEW_OK) {
+        world->wind = wind;
+    }
+    return sinew_fail_within(error, status, "wind");
+}
+
+/* ---- Characters ---- */
+
+void sinew_world_admit(sinew_world *world, sinew_character *character)
+{
+    sinew_character *there = sinew_roster_find(&world->roster, character->output.character, NULL);
+    if (there && there != character) {
+        sinew_roster_remove(&world->roster, character->output.character);
+        sinew_character_destroy(world, there);
+    }
+    if (there != character) {
+        sinew_roster_add(&world->roster, character);
+    }
+    sinew_load_settle(world, character);
+    if (character->started) {
+        sinew_histories_reach(&world->histories, character->output.tick);
+    }
+    world->histories.newest_is_stale = true;
+    world->answers.count = 0;
+}
+
+static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sinew_error *error)
+{
+    sinew_spawn_def def;
+    sinew_status status = SINEW_READ_SIZED(&def, given, 0, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    if (def.character == 0) {
+        return sinew_fail(error, SINEW_INVALID, "character", "an id must not be zero");
+    }
+    if (sinew_roster_find(&world->roster, def.character, NULL)) {
+        return sinew_fail(error, SINEW_EXISTS, "character", "there is already a character %lu",
+                          (unsigned long)def.character);
+    }
+    const sinew_profile *profile =
+        sinew_catalog_find(&world->profiles, def.profile, "profile", error);
+    if (!profile) {
+        return SINEW_NOT_FOUND;
+    }
+    if (!sinew_roster_reserve(&world->roster, &world->allocator, world->roster.count + 1)) {
+        return sinew_out_of_memory(error);
+    }
+    sinew_character *character = NULL;
+    status = sinew_character_create(world, def.character, profile, &character, error);
+    if (status == SINEW_OK) {
+        status = weigh(world, character, error);
+    }
+    if (status == SINEW_OK) {
+        sinew_cost all = world->roster.cost;
+        status = sinew_budget_check_world(&world->budget, all, all + character->load.cost, error);
+    }
+    if (status == SINEW_OK) {
+        sinew_roster_add(&world->roster, character);
+    } else {
+        sinew_character_destroy(world, character);
+    }
+    return status;
+}
+
+static sinew_status despawn(sinew_world *world, sinew_character_id id, sinew_error *error)
+{
+    sinew_character *character = sinew_roster_find(&world->roster, id, error);
+    if (!character) {
+        return SINEW_NOT_FOUND;
+    }
+    if (character->history && character->history->count > 0) {
+        sinew_history_depart(&world->histories, character->history);
+        character->history = NULL;
+    }
+    world->histories.newest_is_stale = true;
+    sinew_roster_remove(&world->roster, id);
+    sinew_character_destroy(world, character);
+    return SINEW_OK;
+}
+
+static sinew_status send_events(sinew_world *world, const sinew_event_list *given,
+                                sinew_error *error)
+{
+    sinew_event_list list;
+    sinew_status status = SINEW_READ_SIZED(&list, given, 0, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_character *character = sinew_roster_find(&world->roster, list.character, error);
+    if (!character) {
+        return SINEW_NOT_FOUND;
+    }
+    status =
+        sinew_send_events(world, character, list.events, list.event_count, &world->budget, error);
+    return sinew_fail_within(error, status, "events");
+}
+
+/* ---- Commands ---- */
+
+/* A step is only begun. */
+static sinew_status carry_out(sinew_world *world, const sinew_command *command, sinew_error *error)
+{
+    switch (command->kind) {
+    case SINEW_COMMAND_PUT_RIG:
+        return put_rig(world, command->put_rig, error);
+    case SINEW_COMMAND_PUT_PROFILE:
+        return put_profile(world, command->put_profile, error);
+    case SINEW_COMMAND_PUT_PROPERTY_SET:
+        return put_property_set(world, command->put_property_set, error);
+    case SINEW_COMMAND_DROP_RIG:
+        return sinew_catalog_drop(&world->rigs, command->drop, error);
+    case SINEW_COMMAND_DROP_PROFILE:
+        return sinew_catalog_drop(&world->profiles, command->drop, error);
+    case SINEW_COMMAND_DROP_PROPERTY_SET:
+        return sinew_catalog_drop(&world->property_sets, command->drop, error);
+    case SINEW_COMMAND_SPAWN:
+        return spawn(world, command->spawn, error);
+    case SINEW_COMMAND_DESPAWN:
+        return despawn(world, command->despawn, error);
+    case SINEW_COMMAND_STEP:
+        return sinew_batch_begin(world, command->step, error);
+    case SINEW_COMMAND_EVENTS:
+        return send_events(world, command->events, error);
+    case SINEW_COMMAND_WIND:
+        return set_wind(world, command->wind, error);
+    }
+    return sinew_fail(error, SINEW_INVALID, "kind", "no command is of kind %d", (int)command->kind);
+}
+
+sinew_status sinew_world_check_idle(const sinew_world *world, sinew_error *error)
+{
+    return world->progress.running
+               ? sinew_fail(error, SINEW_INVALID, NULL,
+                            "the world is in the middle of a step; continue that to its end first")
+               : SINEW_OK;
+}
+
+static sinew_status begin(sinew_world *world, const sinew_command *command, sinew_error *error)
+{
+    sinew_status status = sinew_world_check_idle(world, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    world->budget.spent = 0;
+    status = carry_out(world, command, error);
+    sinew_float_mode_leave(hosts);
+    return status;
+}
+
+sinew_status sinew_world_apply(sinew_world *world, const sinew_command *command, sinew_error *error)
+{
+    sinew_status status = begin(world, command, error);
+    if (status == SINEW_OK) {
+        sinew_world_continue_step(world, HUGE_VAL);
+    }
+    return status;
+}
+
+sinew_status sinew_world_begin_step(sinew_world *world, const sinew_batch *batch,
+                                    sinew_error *error)
+{
+    return begin(world, &(sinew_command){SINEW_COMMAND_STEP, .step = batch}, error);
+}
+
+bool sinew_world_continue_step(sinew_world *world, double cost)
+{
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_cost allowance = cost > 1e15 ? UINT64_MAX : cost > 0 ? (sinew_cost)(cost * 1000) : 0;
+    bool done = sinew_batch_continue(world, allowance);
+    sinew_float_mode_leave(hosts);
+    return done;
+}

@@ -1,0 +1,68 @@
+#ifndef SINEW_CORE_WORLD_WORLD_H
+#define SINEW_CORE_WORLD_WORLD_H
+
+#include "world/character_table.h"
+#include "character/timeline.h"
+#include "character/workspace.h"
+
+enum { SINEW_VERDICT_MESSAGE_SIZE = 128 };
+
+/* What the world has handed out by pointer: the answers to the last batch's shots, and the last
+ * choice that was read. */
+typedef struct sinew_answers {
+    sinew_verdict *verdicts;
+    size_t count, verdict_capacity;
+    sinew_contact *contacts;
+    size_t contact_capacity;
+    sinew_dealt_hit *hits;
+    size_t hit_count, hit_capacity;
+    char expired[SINEW_VERDICT_MESSAGE_SIZE];
+    char word[64];
+} sinew_answers;
+
+/* How far a step has got. */
+typedef struct sinew_progress {
+    bool running;
+    sinew_batch batch;
+    size_t frames, shots; /* Those that are done. */
+    sinew_span span;      /* Of the next frame; without a character until that has begun. */
+    size_t contacts;      /* Those that the shots have found. */
+} sinew_progress;
+
+struct sinew_world {
+    sinew_allocator allocator;
+    uint32_t tick_rate, frame_ticks;
+    sinew_simd simd;
+    sinew_registry registry;
+
+    sinew_catalog rigs, profiles, property_sets;
+    sinew_roster roster;
+    sinew_histories histories;
+    sinew_wind wind;
+
+    /* Nothing below affects a result. */
+    sinew_budget budget;
+    sinew_progress progress;
+    sinew_pool pool;
+    sinew_workspace workspace;
+    sinew_answers answers;
+    uint64_t batches;
+    void **twins; /* For sinew_world_copy(). */
+    size_t twin_capacity;
+};
+
+/* sinew_world_begin_step() and sinew_world_continue_step(), once in the right float mode. */
+sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sinew_error *error);
+bool sinew_batch_continue(sinew_world *world, sinew_cost allowance);
+
+/* Refuses while a step is half done. */
+sinew_status sinew_world_check_idle(const sinew_world *world, sinew_error *error);
+
+/* Puts a copied or restored character in the place of any with its id. The roster has room. */
+void sinew_world_admit(sinew_world *world, sinew_character *character);
+
+/* The wind at a place and time, along the world's axes. */
+sinew_vec3 sinew_wind_at(const sinew_wind *wind, sinew_point place, double time);
+sinew_status sinew_wind_check(const sinew_wind *wind, sinew_error *error);
+
+#endif

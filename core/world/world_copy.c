@@ -1,0 +1,316 @@
+/* In-memory copies, for rollback. Definitions are shared; the rest is plain data.
+ *
+ * A copy first finds a twin for each character: the one already there if it has the same make-up,
+ * else a new one. Only when all memory is in hand is anything overwritten. */
+
+#include "world/world.h"
+
+#include <string.h>
+
+static bool same_modifiers(const sinew_stack *a, const sinew_stack *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        same = a->items[i]->modifier == b->items[i]->modifier;
+    }
+    return same;
+}
+
+static bool brings_anything(const sinew_queue *queue)
+{
+    for (size_t i = 0; i < queue->count; i++) {
+        if (queue->changes[i].instance || queue->changes[i].profile) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool same_make_up(const sinew_character *a, const sinew_character *b)
+{
+    return a->rig == b->rig && a->input_rig == b->input_rig &&
+           same_modifiers(&a->stack, &b->stack) && same_modifiers(&a->outgoing, &b->outgoing) &&
+           !brings_anything(&a->queue) && !brings_anything(&b->queue);
+}
+
+/* ---- Reserving ---- */
+
+static bool reserve_instance(sinew_world *world, sinew_instance **to, const sinew_instance *from)
+{
+    if (!*to &&
+        sinew_workspace_reserve_scratch(&world->workspace, &world->allocator, from->modifier)) {
+        *to = sinew_instance_create(&world->pool, from->modifier);
+    }
+    return *to && sinew_instance_reserve_copy(*to, from, &world->allocator);
+}
+
+static bool reserve_stack(sinew_world *world, sinew_stack *to, const sinew_stack *from)
+{
+    bool reserved = true;
+    for (size_t i = 0; reserved && i < from->count; i++) {
+        if (i == to->count) {
+            to->items[to->count++] = NULL;
+        }
+        reserved = reserve_instance(world, &to->items[i], from->items[i]);
+    }
+    return reserved;
+}
+
+/* Only a new twin gets instances in its queue, so filling it early does no harm. */
+static bool reserve_queue(sinew_world *world, sinew_queue *to, const sinew_queue *from)
+{
+    if (!sinew_reserve(&world->allocator, &to->changes, &to->capacity, from->count,
+                       sizeof *to->changes)) {
+        return false;
+    }
+    bool reserved = true;
+    for (size_t i = 0, count = brings_anything(from) ? from->count : 0; reserved && i < count;
+         i++) {
+        const sinew_change *change = &from->changes[i];
+        to->changes[to->count++] = (sinew_change){.profile = sinew_retain(change->profile)};
+        reserved = !change->instance ||
+                   reserve_instance(world, &to->changes[i].instance, change->instance);
+    }
+    return reserved;
+}
+
+/* No stack can grow beyond this before its next command. */
+static size_t tallest_stack(const sinew_character *character)
+{
+    size_t count = character->stack.count > character->outgoing.count ? character->stack.count
+                                                                      : character->outgoing.count;
+    for (size_t i = 0; i < character->queue.count; i++) {
+        count += character->queue.changes[i].instance != NULL;
+    }
+    return count;
+}
+
+static bool reserve(sinew_world *world, sinew_character *to, const sinew_character *from)
+{
+    return sinew_character_reserve_stacks(world, to, tallest_stack(from)) &&
+           reserve_stack(world, &to->stack, &from->stack) &&
+           reserve_stack(world, &to->outgoing, &from->outgoing) &&
+           reserve_queue(world, &to->queue, &from->queue) &&
+           sinew_reserve(&world->allocator, &to->variables.items, &to->variables.capacity,
+                         from->variables.count, sizeof(sinew_variable)) &&
+           sinew_history_reserve(&world->histories, &world->allocator, &to->history,
+                                 from->output.character, from->history ? from->history->stride : 0);
+}
+
+/* NULL if memory runs out. */
+static sinew_character *find_twin(sinew_world *world, const sinew_character *from)
+{
+    sinew_character *there = sinew_roster_find(&world->roster, from->output.character, NULL);
+    if (there && same_make_up(there, from) &&
+        (!there->history || there->history->length == world->histories.ticks + 1)) {
+        return reserve(world, there, from) ? there : NULL;
+    }
+    sinew_character *twin = sinew_character_allocate(world, from->output.character, from->profile);
+    if (twin) {
+        /* After a swap, its profile's rigs are equal to its own but may be other objects. */
+        sinew_assign(&twin->rig, from->rig);
+        sinew_assign(&twin->input_rig, from->input_rig);
+    }
+    if (twin && !reserve(world, twin, from)) {
+        sinew_character_destroy(world, twin);
+        return NULL;
+    }
+    return twin;
+}
+
+/* ---- Overwriting ---- */
+
+static void copy_stack(sinew_stack *to, const sinew_stack *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        sinew_instance_copy(to->items[i], from->items[i]);
+    }
+}
+
+static void copy_queue(sinew_queue *to, const sinew_queue *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        sinew_instance *twin = from->changes[i].instance ? to->changes[i].instance : NULL;
+        to->changes[i] = from->changes[i];
+        to->changes[i].instance = twin;
+        if (twin) {
+            sinew_instance_copy(twin, from->changes[i].instance);
+        }
+    }
+    to->count = to->due = from->count;
+}
+
+static void copy_output(sinew_character *to, const sinew_character *from)
+{
+    sinew_character_clear_notices(to);
+    to->output = from->output;
+    to->output.bones = to->pose;
+    to->output.notices = to->notices;
+    for (size_t i = 0; i < from->output.notice_count; i++) {
+        to->notices[i] = from->notices[i];
+        to->notifiers[i] = sinew_retain(from->notifiers[i]);
+    }
+    memcpy(to->pose, from->pose, from->rig->count * sizeof *to->pose);
+    memcpy(to->changed, from->changed, from->rig->count * sizeof *to->changed);
+}
+
+static void overwrite(sinew_world *world, sinew_character *to, const sinew_character *from)
+{
+    copy_output(to, from);
+    sinew_assign(&to->profile, from->profile);
+    to->started = from->started;
+    to->timeline = from->timeline;
+    memcpy(to->input, from->input, from->input_rig->count * sizeof *to->input);
+    copy_stack(&to->stack, &from->stack);
+    copy_stack(&to->outgoing, &from->outgoing);
+    to->cross_fade = from->cross_fade;
+    to->settled_variables = to->variables.count = from->variables.count;
+    for (size_t i = 0; i < from->variables.count; i++) {
+        to->variables.items[i] = from->variables.items[i];
+    }
+    copy_queue(&to->queue, &from->queue);
+    to->lod = from->lod;
+    to->layers = from->layers;
+    to->tag = from->tag;
+    if (to->history) {
+        sinew_history_copy(&world->histories, to->history, from->history);
+    }
+
+    sinew_world_admit(world, to);
+}
+
+static sinew_status check_worlds(const sinew_world *to, const sinew_world *from, sinew_error *error)
+{
+    if (to->tick_rate != from->tick_rate) {
+        return sinew_fail(error, SINEW_INVALID, "tick_rate", "the worlds differ: %lu and %lu",
+                          (unsigned long)to->tick_rate, (unsigned long)from->tick_rate);
+    }
+    sinew_status status = sinew_world_check_idle(to, error);
+    return status == SINEW_OK ? sinew_world_check_idle(from, error) : status;
+}
+
+sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
+                                  sinew_character_id character, sinew_error *error)
+{
+    const sinew_character *original = sinew_roster_find(&from->roster, character, error);
+    if (!original) {
+        return SINEW_NOT_FOUND;
+    }
+    sinew_status status = check_worlds(to, from, error);
+    if (status != SINEW_OK || to == from) {
+        return status;
+    }
+    if (to->histories.ticks != from->histories.ticks) {
+        return sinew_fail(error, SINEW_INVALID, "history_seconds", "the worlds differ: %g and %g",
+                          sinew_world_history_seconds(to), sinew_world_history_seconds(from));
+    }
+    size_t count = to->roster.count + !sinew_roster_find(&to->roster, character, NULL);
+    sinew_character *twin =
+        sinew_roster_reserve(&to->roster, &to->allocator, count) ? find_twin(to, original) : NULL;
+    if (!twin) {
+        return sinew_out_of_memory(error);
+    }
+    overwrite(to, twin, original);
+    return SINEW_OK;
+}
+
+/* ---- A whole world ---- */
+
+/* Its twins are found in the order of from's characters, and then of its departed histories. */
+static bool find_twins(sinew_world *to, const sinew_world *from)
+{
+    void **twin = to->twins;
+    bool found = true;
+    for (size_t i = 0; found && i < from->roster.count; i++) {
+        found = (*twin++ = find_twin(to, from->roster.characters[i])) != NULL;
+    }
+    for (size_t i = 0; found && i < from->histories.count; i++) {
+        const sinew_history *history = from->histories.bounds[i].history;
+        if (history->departed) {
+            sinew_history *copy = NULL;
+            found = sinew_history_reserve(&to->histories, &to->allocator, &copy, history->character,
+                                          history->stride);
+            *twin++ = copy;
+        }
+    }
+    return found;
+}
+
+static void abandon_twins(sinew_world *to, const sinew_world *from, size_t count)
+{
+    for (size_t i = 0; i < count && to->twins[i]; i++) {
+        if (i >= from->roster.count) {
+            sinew_history_destroy(&to->histories, &to->allocator, to->twins[i]);
+        } else if (to->twins[i] != sinew_roster_find(&to->roster, from->roster.ids[i], NULL)) {
+            sinew_character_destroy(to, to->twins[i]);
+        }
+    }
+}
+
+static void remove_strangers(sinew_world *to, const sinew_world *from)
+{
+    for (size_t i = to->roster.count; i-- > 0;) {
+        sinew_character *character = to->roster.characters[i];
+        if (!sinew_roster_find(&from->roster, to->roster.ids[i], NULL)) {
+            sinew_roster_remove(&to->roster, to->roster.ids[i]);
+            sinew_character_destroy(to, character);
+        }
+    }
+    for (size_t i = to->histories.count; to->histories.departed > 0 && i-- > 0;) {
+        if (to->histories.bounds[i].history->departed) {
+            sinew_history_destroy(&to->histories, &to->allocator, to->histories.bounds[i].history);
+        }
+    }
+}
+
+static void overwrite_world(sinew_world *to, const sinew_world *from)
+{
+    remove_strangers(to, from);
+    void **twin = to->twins;
+    for (size_t i = 0; i < from->roster.count; i++) {
+        overwrite(to, *twin++, from->roster.characters[i]);
+    }
+    for (size_t i = 0; i < from->histories.count; i++) {
+        if (from->histories.bounds[i].history->departed) {
+            sinew_history_copy(&to->histories, *twin, from->histories.bounds[i].history);
+            sinew_history_depart(&to->histories, *twin++);
+        }
+    }
+    sinew_catalog_copy(&to->rigs, &from->rigs);
+    sinew_catalog_copy(&to->profiles, &from->profiles);
+    sinew_catalog_copy(&to->property_sets, &from->property_sets);
+    to->roster.highest = from->roster.highest;
+    to->histories.started = from->histories.started;
+    to->histories.newest = from->histories.newest;
+    to->histories.newest_is_stale = from->histories.newest_is_stale;
+    to->frame_ticks = from->frame_ticks;
+    to->wind = from->wind;
+    to->answers.count = 0;
+}
+
+sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_error *error)
+{
+    sinew_status status = check_worlds(to, from, error);
+    if (status != SINEW_OK || to == from) {
+        return status;
+    }
+    const sinew_allocator *allocator = &to->allocator;
+    size_t count = from->roster.count + from->histories.departed;
+    if (!sinew_reserve(allocator, &to->twins, &to->twin_capacity, count, sizeof *to->twins) ||
+        !sinew_roster_reserve(&to->roster, allocator, from->roster.count) ||
+        !sinew_catalog_reserve(&to->rigs, allocator, from->rigs.count) ||
+        !sinew_catalog_reserve(&to->profiles, allocator, from->profiles.count) ||
+        !sinew_catalog_reserve(&to->property_sets, allocator, from->property_sets.count)) {
+        return sinew_out_of_memory(error);
+    }
+    /* The twins' rings must be as long as from's. */
+    uint32_t history_ticks = to->histories.ticks;
+    to->histories.ticks = from->histories.ticks;
+    if (!find_twins(to, from)) {
+        to->histories.ticks = history_ticks;
+        abandon_twins(to, from, count);
+        return sinew_out_of_memory(error);
+    }
+    overwrite_world(to, from);
+    return SINEW_OK;
+}
