@@ -1,13 +1,8 @@
+#include "character/character.h"
+
 #include "math/algebra.h"
-#include "world/event_prepare.h"
 
 #include <string.h>
-
-/* Enough for a frame's variables, those of the one before, and a few events. */
-static size_t usual_queue_length(const sinew_profile *profile)
-{
-    return 2 * profile->variable_count + 8;
-}
 
 static size_t header_size(void)
 {
@@ -20,15 +15,15 @@ static size_t block_size(const sinew_rig *rig, const sinew_rig *input_rig)
            rig->count * sizeof(bool);
 }
 
-sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id id,
+sinew_character *sinew_character_allocate(sinew_tick_context *context, sinew_character_id id,
                                           const sinew_profile *profile)
 {
     const sinew_rig *rig = profile->target.rig;
     const sinew_rig *input_rig = profile->target.source_rig ? profile->target.source_rig : rig;
-    if (!sinew_workspace_reserve_rigs(&world->workspace, &world->allocator, &profile->target)) {
+    if (!sinew_workspace_reserve_rigs(&context->workspace, context->allocator, &profile->target)) {
         return NULL;
     }
-    sinew_character *character = sinew_allocate(&world->allocator, block_size(rig, input_rig), 1);
+    sinew_character *character = sinew_allocate(context->allocator, block_size(rig, input_rig), 1);
     if (!character) {
         return NULL;
     }
@@ -52,59 +47,31 @@ sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id
     return character;
 }
 
-sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
-                                    const sinew_profile *profile, sinew_character **created,
-                                    sinew_error *error)
-{
-    sinew_character *character = sinew_character_allocate(world, id, profile);
-    if (!character) {
-        return sinew_out_of_memory(error);
-    }
-    sinew_queue *queue = &character->queue;
-    sinew_status status = sinew_reserve(&world->allocator, &queue->changes, &queue->capacity,
-                                        usual_queue_length(profile), sizeof *queue->changes)
-                              ? sinew_prepare_profile(world, character, profile, error)
-                              : sinew_out_of_memory(error);
-    if (status != SINEW_OK) {
-        sinew_character_destroy(world, character);
-        return status;
-    }
-    sinew_character_commit(character);
-    sinew_changes_apply(character, &world->pool);
-    sinew_queue_discard_due(queue);
-    for (size_t i = 0; i < character->stack.count; i++) {
-        sinew_instance *instance = character->stack.items[i];
-        sinew_instance_refresh(instance, &character->variables);
-        instance->deaf_until = 0;
-    }
-    *created = character;
-    return SINEW_OK;
-}
-
-bool sinew_character_reserve_stacks(sinew_world *world, sinew_character *character, size_t count)
+bool sinew_character_reserve_stacks(sinew_tick_context *context, sinew_character *character,
+                                    size_t count)
 {
     sinew_stack *a = &character->stack, *b = &character->outgoing;
-    return sinew_reserve(&world->allocator, &a->items, &a->capacity, count, sizeof *a->items) &&
-           sinew_reserve(&world->allocator, &b->items, &b->capacity, count, sizeof *b->items);
+    return sinew_reserve(context->allocator, &a->items, &a->capacity, count, sizeof *a->items) &&
+           sinew_reserve(context->allocator, &b->items, &b->capacity, count, sizeof *b->items);
 }
 
-static void close_stack(sinew_world *world, sinew_stack *stack)
+static void close_stack(sinew_tick_context *context, sinew_stack *stack)
 {
-    sinew_stack_clear(stack, &world->pool);
-    sinew_release(&world->allocator, stack->items, stack->capacity, sizeof *stack->items);
+    sinew_stack_clear(stack, &context->pool);
+    sinew_release(context->allocator, stack->items, stack->capacity, sizeof *stack->items);
 }
 
-void sinew_character_destroy(sinew_world *world, sinew_character *character)
+void sinew_character_destroy(sinew_tick_context *context, sinew_character *character)
 {
     if (!character) {
         return;
     }
-    const sinew_allocator *allocator = &world->allocator;
+    const sinew_allocator *allocator = context->allocator;
     sinew_character_clear_notices(character);
-    sinew_history_destroy(&world->histories, allocator, character->history);
-    close_stack(world, &character->stack);
-    close_stack(world, &character->outgoing);
-    sinew_queue_truncate(&character->queue, &world->pool, 0);
+    sinew_history_destroy(&context->histories, allocator, character->history);
+    close_stack(context, &character->stack);
+    close_stack(context, &character->outgoing);
+    sinew_queue_truncate(&character->queue, &context->pool, 0);
     sinew_release(allocator, character->queue.changes, character->queue.capacity,
                   sizeof(sinew_change));
     sinew_release(allocator, character->variables.items, character->variables.capacity,
@@ -122,9 +89,9 @@ void sinew_character_commit(sinew_character *character)
     character->settled_variables = character->variables.count;
 }
 
-void sinew_character_revert(sinew_world *world, sinew_character *character)
+void sinew_character_revert(sinew_tick_context *context, sinew_character *character)
 {
-    sinew_queue_truncate(&character->queue, &world->pool, character->queue.due);
+    sinew_queue_truncate(&character->queue, &context->pool, character->queue.due);
     character->variables.count = character->settled_variables;
 }
 

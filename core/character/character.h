@@ -4,7 +4,7 @@
 #include <sinew/world.h>
 
 #include "character/change_queue.h"
-#include "scene/hit_history.h"
+#include "character/tick_context.h"
 #include "rig/rig.h"
 
 /* Where a character is in time, and what its root has done that no tick has felt yet. */
@@ -52,20 +52,17 @@ struct sinew_character {
 };
 
 /* In its rest pose, with an empty stack, and in no roster. */
-sinew_character *sinew_character_allocate(sinew_world *world, sinew_character_id id,
+sinew_character *sinew_character_allocate(sinew_tick_context *context, sinew_character_id id,
                                           const sinew_profile *profile);
-/* The same with the profile's stack. */
-sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
-                                    const sinew_profile *profile, sinew_character **created,
-                                    sinew_error *error);
-void sinew_character_destroy(sinew_world *world, sinew_character *character);
+void sinew_character_destroy(sinew_tick_context *context, sinew_character *character);
 
 /* A swap makes its two stacks trade places, so both need the same room. */
-bool sinew_character_reserve_stacks(sinew_world *world, sinew_character *character, size_t count);
+bool sinew_character_reserve_stacks(sinew_tick_context *context, sinew_character *character,
+                                    size_t count);
 
 /* Accepts or takes back what the present command has prepared. */
 void sinew_character_commit(sinew_character *character);
-void sinew_character_revert(sinew_world *world, sinew_character *character);
+void sinew_character_revert(sinew_tick_context *context, sinew_character *character);
 
 void sinew_character_clear_notices(sinew_character *character);
 

@@ -1,11 +1,12 @@
 /* What a modifier can ask of its sinew_step. */
 
-#include "math/placement.h"
-#include "character/tick.h"
+#include "character/step_context.h"
 
-static const sinew_turn *turn_of(const sinew_step *step)
+#include "math/placement.h"
+
+static const sinew_step_context *context_of(const sinew_step *step)
 {
-    return (const sinew_turn *)step;
+    return (const sinew_step_context *)step;
 }
 
 sinew_vec3 sinew_step_point(const sinew_step *step, sinew_point world)
@@ -36,14 +37,15 @@ sinew_quat sinew_step_rotation(const sinew_step *step, sinew_quat world)
 
 sinew_vec3 sinew_step_wind(const sinew_step *step)
 {
-    const sinew_turn *turn = turn_of(step);
-    return sinew_step_vector(step, sinew_wind_at(&turn->world->wind, step->root.translation,
-                                                 turn->character->output.time));
+    const sinew_step_context *context = context_of(step);
+    return sinew_step_vector(step,
+                             sinew_wind_at(&context->tick_context->wind, step->root.translation,
+                                           context->character->output.time));
 }
 
 bool sinew_step_rebound(const sinew_step *step, const void *setting)
 {
-    const sinew_instance *instance = turn_of(step)->instance;
+    const sinew_instance *instance = context_of(step)->instance;
     const sinew_control *control =
         sinew_instance_control_at(instance, (size_t)((const char *)setting - instance->settings));
     return control && control->rebound;
@@ -51,11 +53,11 @@ bool sinew_step_rebound(const sinew_step *step, const void *setting)
 
 bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew_cue *cue)
 {
-    const sinew_turn *turn = turn_of(step);
-    const sinew_queue *queue = &turn->character->queue;
-    const sinew_modifier *modifier = turn->instance->modifier;
-    *cursor = *cursor < turn->instance->deaf_until ? turn->instance->deaf_until : *cursor;
-    while (*cursor < queue->due && !turn->visit) {
+    const sinew_step_context *context = context_of(step);
+    const sinew_queue *queue = &context->character->queue;
+    const sinew_modifier *modifier = context->instance->modifier;
+    *cursor = *cursor < context->instance->deaf_until ? context->instance->deaf_until : *cursor;
+    while (*cursor < queue->due && !context->visit) {
         const sinew_change *change = &queue->changes[(*cursor)++];
         const sinew_world_cue *sent = &change->cue;
         if (change->kind != SINEW_CHANGE_CUE || !(modifier->type->cues & sent->cue.kind) ||
@@ -76,20 +78,20 @@ bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew_cue *cue)
 
 void sinew_step_notify(const sinew_step *step, const char *name, double value)
 {
-    const sinew_turn *turn = turn_of(step);
-    sinew_character *character = turn->character;
-    if (turn->muted || character->output.notice_count == SINEW_MAX_NOTICES) {
+    const sinew_step_context *context = context_of(step);
+    sinew_character *character = context->character;
+    if (context->muted || character->output.notice_count == SINEW_MAX_NOTICES) {
         return;
     }
     size_t index = character->output.notice_count++;
-    character->notices[index] = (sinew_notice){sinew_instance_name(turn->instance), name,
+    character->notices[index] = (sinew_notice){sinew_instance_name(context->instance), name,
                                                step->tick, isfinite(value) ? value : 0};
-    character->notifiers[index] = sinew_retain(turn->instance->modifier);
+    character->notifiers[index] = sinew_retain(context->instance->modifier);
 }
 
 void sinew_step_draw(const sinew_step *step, const sinew_shape *shape)
 {
-    const sinew_turn *turn = turn_of(step);
+    const sinew_step_context *context = context_of(step);
     sinew_gizmo gizmo = {
         .shape = shape->shape,
         .role = shape->role ? shape->role : "",
@@ -100,7 +102,7 @@ void sinew_step_draw(const sinew_step *step, const sinew_shape *shape)
         .angle = shape->angle,
     };
     double sum = gizmo.from.x + gizmo.from.y + gizmo.from.z + gizmo.to.x + gizmo.to.y + gizmo.to.z;
-    if (turn->visit && isfinite(sum + (double)(gizmo.radius + gizmo.angle))) {
-        turn->visit(turn->context, &gizmo);
+    if (context->visit && isfinite(sum + (double)(gizmo.radius + gizmo.angle))) {
+        context->visit(context->visit_context, &gizmo);
     }
 }

@@ -1,24 +1,14 @@
 #include "character/timeline.h"
 
 #include "base/check.h"
-#include "math/elementary.h"
-#include "rig/frame_input.h"
-#include "math/placement.h"
 #include "character/tick.h"
+#include "math/elementary.h"
+#include "math/placement.h"
+#include "rig/frame_input.h"
 
 #include <string.h>
 
-/* No wider: snapping moves the root in time, which makes hair shiver. */
-#define SNAP_SECONDS 1e-6
-
 enum { FILLED_MOMENT_COST = 30, SKELETON_BONE_COST = 120 };
-
-double sinew_tick_position(double time, uint32_t tick_rate)
-{
-    double position = time * tick_rate;
-    double nearest = sinew_floor(position + 0.5);
-    return fabs(time - nearest / tick_rate) <= SNAP_SECONDS ? nearest : position;
-}
 
 static double time_of(const sinew_frame *frame, uint32_t tick_rate)
 {
@@ -30,19 +20,20 @@ static double position_of(const sinew_frame *frame, uint32_t tick_rate)
     return frame->by_tick ? (double)frame->tick : sinew_tick_position(frame->time, tick_rate);
 }
 
-bool sinew_timeline_ticks(const sinew_world *world, const sinew_character *character,
+bool sinew_timeline_ticks(const sinew_tick_context *context, const sinew_character *character,
                           const sinew_frame *frame)
 {
     return !character->started ||
-           position_of(frame, world->tick_rate) >= (double)character->output.tick + 1;
+           position_of(frame, context->tick_rate) >= (double)character->output.tick + 1;
 }
 
-sinew_status sinew_timeline_check(const sinew_world *world, const sinew_character *character,
-                                  const sinew_frame *frame, sinew_error *error)
+sinew_status sinew_timeline_check(const sinew_tick_context *context,
+                                  const sinew_character *character, const sinew_frame *frame,
+                                  sinew_error *error)
 {
-    double time = time_of(frame, world->tick_rate);
+    double time = time_of(frame, context->tick_rate);
     const char *field = frame->by_tick ? "tick" : "time";
-    double most = frame->by_tick ? SINEW_MAX_TIME * world->tick_rate : SINEW_MAX_TIME;
+    double most = frame->by_tick ? SINEW_MAX_TIME * context->tick_rate : SINEW_MAX_TIME;
     sinew_status status =
         sinew_check_range(frame->by_tick ? (double)frame->tick : time, -most, most, field, error);
     if (status == SINEW_OK && character->started && time <= character->timeline.time) {
@@ -100,16 +91,16 @@ static void skip(sinew_character *character, const sinew_span *s, int64_t ticks)
     sinew_tick_skip(character, ticks);
 }
 
-sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
+sinew_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *character,
                                 const sinew_frame *frame)
 {
     sinew_timeline *timeline = &character->timeline;
     sinew_span s = {
         .character = character,
-        .time = time_of(frame, world->tick_rate),
+        .time = time_of(frame, context->tick_rate),
         .from = timeline->position,
-        .to = position_of(frame, world->tick_rate),
-        .root = sinew_intake_root(&timeline->root, frame),
+        .to = position_of(frame, context->tick_rate),
+        .root = sinew_frame_input_root(&timeline->root, frame),
     };
     take_jumps(&character->queue, &s);
     s.last = (int64_t)sinew_floor(s.to);
@@ -120,18 +111,18 @@ sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
     if (!character->started) {
         character->output.tick = s.last - 1;
         timeline->root = timeline->felt_root = s.root;
-    } else if (s.last - character->output.tick > world->frame_ticks) {
-        skip(character, &s, s.last - character->output.tick - world->frame_ticks);
+    } else if (s.last - character->output.tick > context->frame_ticks) {
+        skip(character, &s, s.last - character->output.tick - context->frame_ticks);
     }
     sinew_transform *bones = character->input;
     if (character->output.tick < s.last_between) {
-        bones = world->workspace.next_input;
+        bones = context->workspace.next_input;
         memcpy(bones, character->input, character->input_rig->count * sizeof *bones);
     }
-    sinew_intake_bones(&world->workspace, character->input_rig, frame, bones);
+    sinew_workspace_input_bones(&context->workspace, character->input_rig, frame, bones);
 
     int64_t skipped = character->output.skipped_ticks;
-    size_t filled = skipped < world->histories.ticks ? (size_t)skipped : world->histories.ticks;
+    size_t filled = skipped < context->histories.ticks ? (size_t)skipped : context->histories.ticks;
     s.cost =
         character->load.backlog + filled * (FILLED_MOMENT_COST + character->load.hitboxes) +
         (frame->space == SINEW_SPACE_SKELETON ? character->input_rig->count * SKELETON_BONE_COST
@@ -140,23 +131,23 @@ sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
 }
 
 /* Runs a tick that falls before the frame. After the last, the frame's bones become the input. */
-static void run_between(sinew_world *world, const sinew_span *s)
+static void run_between(sinew_tick_context *context, const sinew_span *s)
 {
     sinew_character *character = s->character;
-    const sinew_transform *next = world->workspace.next_input;
+    const sinew_transform *next = context->workspace.next_input;
     size_t count = character->input_rig->count;
     int64_t tick = character->output.tick + 1;
     double share = share_at(s, tick);
     sinew_placement root = sinew_placement_between(&character->timeline.root, &s->root, share);
-    world->workspace.kernels->interpolate(sinew_tick_input(world, character), character->input,
-                                          next, count, (float)share);
-    sinew_tick_run(world, character, tick, s->jumps ? &character->timeline.root : &root);
+    context->workspace.kernels->interpolate(sinew_tick_input(context, character), character->input,
+                                            next, count, (float)share);
+    sinew_tick_run(context, character, tick, s->jumps ? &character->timeline.root : &root);
     if (tick == s->last_between) {
         memcpy(character->input, next, count * sizeof *next);
     }
 }
 
-static void arrive(sinew_world *world, const sinew_span *s)
+static void arrive(sinew_tick_context *context, const sinew_span *s)
 {
     sinew_character *character = s->character;
     sinew_timeline *timeline = &character->timeline;
@@ -171,18 +162,18 @@ static void arrive(sinew_world *world, const sinew_span *s)
     timeline->root = s->root;
     sinew_character_commit(character);
     if (character->output.tick < s->last) {
-        memcpy(sinew_tick_input(world, character), character->input,
+        memcpy(sinew_tick_input(context, character), character->input,
                character->input_rig->count * sizeof *character->input);
-        sinew_tick_run(world, character, s->last, &s->root);
+        sinew_tick_run(context, character, s->last, &s->root);
     }
 }
 
-bool sinew_timeline_advance(sinew_world *world, const sinew_span *span)
+bool sinew_timeline_advance(sinew_tick_context *context, const sinew_span *span)
 {
     if (span->character->output.tick < span->last_between) {
-        run_between(world, span);
+        run_between(context, span);
         return false;
     }
-    arrive(world, span);
+    arrive(context, span);
     return true;
 }

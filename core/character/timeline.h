@@ -4,14 +4,12 @@
 
 #include "character/character.h"
 
-/* A time in ticks: whole if it is within a microsecond of one. */
-double sinew_tick_position(double time, uint32_t tick_rate);
-
-sinew_status sinew_timeline_check(const sinew_world *world, const sinew_character *character,
-                                  const sinew_frame *frame, sinew_error *error);
+sinew_status sinew_timeline_check(const sinew_tick_context *context,
+                                  const sinew_character *character, const sinew_frame *frame,
+                                  sinew_error *error);
 
 /* Whether a frame that has been checked runs any tick. */
-bool sinew_timeline_ticks(const sinew_world *world, const sinew_character *character,
+bool sinew_timeline_ticks(const sinew_tick_context *context, const sinew_character *character,
                           const sinew_frame *frame);
 
 /* The way from a character's last frame to its next. */
@@ -27,8 +25,8 @@ typedef struct sinew_span {
 
 /* Takes in a frame that has been checked and prepared. The workspace is then the span's until
  * sinew_timeline_advance(), which runs one tick at most, has returned true. */
-sinew_span sinew_timeline_begin(sinew_world *world, sinew_character *character,
+sinew_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *character,
                                 const sinew_frame *frame);
-bool sinew_timeline_advance(sinew_world *world, const sinew_span *span);
+bool sinew_timeline_advance(sinew_tick_context *context, const sinew_span *span);
 
 #endif

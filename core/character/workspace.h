@@ -3,7 +3,7 @@
 #define SINEW_CORE_CHARACTER_WORKSPACE_H
 
 #include "definitions/modifier.h"
-#include "rig/pose.h"
+#include "rig/frame_input.h"
 
 typedef struct sinew_workspace {
     const sinew_kernels *kernels;
@@ -26,5 +26,13 @@ bool sinew_workspace_reserve_rigs(sinew_workspace *workspace, const sinew_alloca
 bool sinew_workspace_reserve_scratch(sinew_workspace *workspace, const sinew_allocator *allocator,
                                      const sinew_modifier *modifier);
 void sinew_workspace_close(sinew_workspace *workspace, const sinew_allocator *allocator);
+
+/* sinew_frame_input_bones(), with this workspace's kernels and memory. */
+static inline void sinew_workspace_input_bones(sinew_workspace *workspace, const sinew_rig *rig,
+                                               const sinew_frame *frame, sinew_transform *locals)
+{
+    sinew_frame_scratch scratch = {&workspace->pose, workspace->other_locals, workspace->parts};
+    sinew_frame_input_bones(workspace->kernels, &scratch, rig, frame, locals);
+}
 
 #endif

@@ -1,9 +1,9 @@
-#include "math/float_mode.h"
-#include "support/crc32.h"
-#include "support/sized.h"
 #include "compact/delta.h"
 #include "compact/expand.h"
 #include "compact/message.h"
+#include "math/float_mode.h"
+#include "support/crc32.h"
+#include "support/sized.h"
 
 enum { SHORTEST_MESSAGE = 1 + SINEW_CHECKSUM_SIZE };
 

@@ -1,9 +1,10 @@
 #include "base/check.h"
-#include "math/float_mode.h"
-#include "rig/frame_input.h"
-#include "support/sized.h"
 #include "compact/message.h"
 #include "compact/quantise.h"
+#include "math/float_mode.h"
+#include "rig/frame_check.h"
+#include "rig/frame_input.h"
+#include "support/sized.h"
 
 #include <string.h>
 
@@ -21,6 +22,11 @@ struct sinew_compact_encoder {
     sinew_placement held_root;
     sinew_transform *held_bones;
 };
+
+static const sinew_kernels *baseline_kernels(void)
+{
+    return sinew_kernels_for(SINEW_SIMD_BASELINE);
+}
 
 /* ---- Creating ---- */
 
@@ -156,7 +162,7 @@ static sinew_status check_pose(const sinew_rig *rig, const sinew_output *pose, s
     sinew_frame frame = {.root_parts = SINEW_PART_ALL,
                          .root = pose->root,
                          .transforms = {pose->bones, pose->bone_count}};
-    return status == SINEW_OK ? sinew_intake_check(rig, &frame, error) : status;
+    return status == SINEW_OK ? sinew_frame_check(baseline_kernels(), rig, &frame, error) : status;
 }
 
 sinew_status sinew_compact_encoder_push_pose(sinew_compact_encoder *encoder,
@@ -186,8 +192,9 @@ static sinew_status check_frame(const sinew_compact_encoder *encoder, const sine
     sinew_status status = frame->by_tick ? check_tick(frame->tick, "tick", error)
                                          : sinew_check_range(frame->time, -SINEW_MAX_TIME,
                                                              SINEW_MAX_TIME, "time", error);
-    return status == SINEW_OK ? sinew_intake_check(encoder->stream.table->rig, frame, error)
-                              : status;
+    return status == SINEW_OK
+               ? sinew_frame_check(baseline_kernels(), encoder->stream.table->rig, frame, error)
+               : status;
 }
 
 sinew_status sinew_compact_encoder_push_frame(sinew_compact_encoder *encoder,
@@ -200,8 +207,9 @@ sinew_status sinew_compact_encoder_push_frame(sinew_compact_encoder *encoder,
         status = check_frame(encoder, &own, error);
     }
     if (status == SINEW_OK) {
-        encoder->held_root = sinew_intake_root(&encoder->held_root, &own);
-        sinew_intake_bones(NULL, encoder->stream.table->rig, &own, encoder->held_bones);
+        encoder->held_root = sinew_frame_input_root(&encoder->held_root, &own);
+        sinew_frame_input_bones(baseline_kernels(), NULL, encoder->stream.table->rig, &own,
+                                encoder->held_bones);
         push(encoder, &(sinew_moment){own.by_tick, own.tick, 0, own.time, encoder->held_root,
                                       encoder->held_bones});
     }

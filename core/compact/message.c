@@ -1,8 +1,8 @@
 #include "compact/message.h"
 
+#include "compact/delta.h"
 #include "math/float_mode.h"
 #include "support/crc32.h"
-#include "compact/delta.h"
 
 /* It brings the frame before as well, so that the next delta has both its bases. */
 static void write_whole(const sinew_stream *stream, const sinew_quantised *frame,

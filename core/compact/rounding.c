@@ -2,8 +2,8 @@
  * the compiler may spread them over any number of lanes and give the same bits. */
 #include "compact/rounding.h"
 
-#include "simd/lanes.h"
 #include "compact/grid.h"
+#include "simd/lanes.h"
 
 /* ---- Posing a skeleton both ways ---- */
 

@@ -1,9 +1,9 @@
 #include "compact/table.h"
 
+#include "compact/bits.h"
 #include "math/float_mode.h"
 #include "support/crc32.h"
 #include "support/sized.h"
-#include "compact/bits.h"
 
 #include <math.h>
 

@@ -3,12 +3,13 @@
 #ifndef SINEW_CORE_DEFINITIONS_MODIFIER_H
 #define SINEW_CORE_DEFINITIONS_MODIFIER_H
 
-#include "settings/setting_block.h"
+#include "base/refcounted.h"
+#include "base/ticks.h"
 #include "definitions/modifier_cost.h"
 #include "definitions/registry.h"
-#include "base/refcounted.h"
-#include "simd/simd.h"
 #include "settings/modifier_state.h"
+#include "settings/setting_block.h"
+#include "simd/simd.h"
 
 /* What a modifier is compiled for. */
 typedef struct sinew_target {
@@ -48,13 +49,5 @@ sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
                                  sinew_document edits, const sinew_modifier **modifier,
                                  sinew_budget *budget, sinew_error *error);
-
-/* For built-in types with vector kernels: the widest that the world allows. */
-sinew_simd sinew_build_simd(const sinew_build *build);
-
-static inline float sinew_tick_seconds(uint32_t tick_rate)
-{
-    return 1.0f / (float)tick_rate;
-}
 
 #endif

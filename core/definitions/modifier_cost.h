@@ -2,8 +2,8 @@
 #ifndef SINEW_CORE_DEFINITIONS_MODIFIER_COST_H
 #define SINEW_CORE_DEFINITIONS_MODIFIER_COST_H
 
-#include "settings/setting_block.h"
 #include "base/cost_budget.h"
+#include "settings/setting_block.h"
 
 /* Of working out one bone's skeleton-space transform from its parent's. */
 enum { SINEW_CLIMB_COST = 7 };

@@ -4,9 +4,9 @@
 
 #include <sinew/profile.h>
 
-#include "definitions/name_table.h"
 #include "base/hash.h"
 #include "definitions/modifier.h"
+#include "definitions/name_table.h"
 #include "settings/variables.h"
 
 typedef struct sinew_hitbox {

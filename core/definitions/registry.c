@@ -1,10 +1,10 @@
 #include "definitions/registry.h"
 
 #include "base/check.h"
-#include "modifiers/types.h"
-#include "settings/row.h"
 #include "base/refcounted.h"
+#include "modifiers/types.h"
 #include "settings/modifier_state.h"
+#include "settings/row.h"
 #include "support/text.h"
 
 #include <string.h>

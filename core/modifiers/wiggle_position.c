@@ -1,7 +1,7 @@
 /* Slides one bone on a spring, as WiggleBone's DMWBWigglePositionModifier3D does. */
 
-#include "modifiers/types.h"
 #include "modifiers/shared/wiggle.h"
+#include "modifiers/types.h"
 
 typedef struct wiggle_state {
     sinew_vec3 point, velocity; /* In skeleton space. */

@@ -1,7 +1,7 @@
 /* Swings one bone's +Y axis on a spring, as WiggleBone's DMWBWiggleRotationModifier3D does. */
 
-#include "modifiers/types.h"
 #include "modifiers/shared/wiggle.h"
+#include "modifiers/types.h"
 
 #define RIM_SLACK 1e-4f     /* Radians. */
 #define HANDLE_LENGTH 0.15f /* Metres. */

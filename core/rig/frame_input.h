@@ -1,20 +1,23 @@
-/* A frame's root and bones: checking them, and laying them over the input that is held. */
+/* Lays a checked frame over a character's last input. What the frame leaves out is kept. */
 #ifndef SINEW_CORE_RIG_FRAME_INPUT_H
 #define SINEW_CORE_RIG_FRAME_INPUT_H
 
 #include <sinew/frame.h>
 
-#include "character/workspace.h"
+#include "rig/pose.h"
 
-/* The first is for callers without a world, and uses the kernels that every machine has. */
-sinew_status sinew_intake_check(const sinew_rig *rig, const sinew_frame *frame, sinew_error *error);
-sinew_status sinew_intake_check_with(const sinew_kernels *kernels, const sinew_rig *rig,
-                                     const sinew_frame *frame, sinew_error *error);
+/* Working memory for a frame in skeleton space. Each member has room for the rig's bones. */
+typedef struct sinew_frame_scratch {
+    sinew_pose *pose;
+    sinew_transform *globals;
+    uint8_t *parts; /* The sinew_part bits that the frame gives. */
+} sinew_frame_scratch;
 
-sinew_placement sinew_intake_root(const sinew_placement *held, const sinew_frame *frame);
+sinew_placement sinew_frame_input_root(const sinew_placement *held, const sinew_frame *frame);
 
-/* workspace may be NULL for a frame in local space. */
-void sinew_intake_bones(sinew_workspace *workspace, const sinew_rig *rig, const sinew_frame *frame,
-                        sinew_transform *locals);
+/* scratch may be NULL for a frame in local space. */
+void sinew_frame_input_bones(const sinew_kernels *kernels, const sinew_frame_scratch *scratch,
+                             const sinew_rig *rig, const sinew_frame *frame,
+                             sinew_transform *locals);
 
 #endif

@@ -1,4 +1,5 @@
 core_sources += files(
+  'frame_check.c',
   'frame_input.c',
   'humanoid.c',
   'pose.c',

@@ -3,8 +3,8 @@
 
 #include <sinew/modifier.h>
 
-#include "simd/kernels.h"
 #include "rig/rig.h"
+#include "simd/kernels.h"
 
 /* A view of someone's local transforms, with working memory that any rig up to capacity can use. */
 struct sinew_pose {

@@ -1,8 +1,8 @@
 #include "rig/rig.h"
 
 #include "base/check.h"
-#include "math/float_mode.h"
 #include "base/hash.h"
+#include "math/float_mode.h"
 #include "support/sized.h"
 #include "support/text.h"
 

@@ -2,8 +2,8 @@
 #ifndef SINEW_CORE_SCENE_HIT_HISTORY_H
 #define SINEW_CORE_SCENE_HIT_HISTORY_H
 
-#include "rig/pose.h"
 #include "definitions/profile.h"
+#include "rig/pose.h"
 
 /* A hitbox's axis, along the world's axes, from its moment's origin. */
 typedef struct sinew_capsule {

@@ -4,10 +4,10 @@
 #include "scene/hit_query.h"
 
 #include "base/check.h"
+#include "base/ticks.h"
 #include "math/elementary.h"
 #include "math/placement.h"
 #include "support/sized.h"
-#include "character/timeline.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
-/* Wind with gusts. It has no state: gusts are smooth noise over time, which travels downwind. */
+#include "scene/wind.h"
 
 #include "base/check.h"
+#include "base/hash.h"
 #include "math/elementary.h"
-#include "world/world.h"
 
 #define DEFAULT_GUST_PERIOD 2.0
 #define CROSSWIND_SHARE 0.35f

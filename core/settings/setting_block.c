@@ -1,9 +1,9 @@
 #include "settings/setting_block.h"
 
 #include "base/hash.h"
+#include "base/refcounted.h"
 #include "rig/rig.h"
 #include "settings/row.h"
-#include "base/refcounted.h"
 #include "support/text.h"
 
 #include <stdio.h>

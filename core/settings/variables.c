@@ -1,8 +1,8 @@
 #include "settings/variables.h"
 
 #include "base/check.h"
-#include "settings/row.h"
 #include "base/refcounted.h"
+#include "settings/row.h"
 #include "support/text.h"
 
 #include <string.h>

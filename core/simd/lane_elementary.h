@@ -5,8 +5,8 @@
 
 #include <sinew/math.h>
 
-#include "simd/lanes.h"
 #include "math/series.h"
+#include "simd/lanes.h"
 #include "support/memory.h"
 
 #if LANES == 1

@@ -26,4 +26,8 @@ typedef enum sinew_simd {
 sinew_status sinew_simd_choose(const char *name, sinew_simd *simd, sinew_error *error);
 const char *sinew_simd_name(sinew_simd simd);
 
+/* For built-in modifiers with vector kernels: the widest set that the world allows. */
+struct sinew_build;
+sinew_simd sinew_build_simd(const struct sinew_build *build);
+
 #endif

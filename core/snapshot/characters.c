@@ -96,7 +96,7 @@ static void walk_timeline(sinew_archive *a, sinew_character *character)
         sinew_archive_floats(a, &timeline->before_jump, 12);
     }
     if (a->mode == SINEW_READING) {
-        double tick = (double)character->output.tick, rate = a->world->tick_rate;
+        double tick = (double)character->output.tick, rate = a->world->context.tick_rate;
         sinew_archive_expect(a,
                              fabs(timeline->time) <= SINEW_MAX_TIME &&
                                  fabs(timeline->time * rate - timeline->position) < 1 &&
@@ -273,7 +273,8 @@ static void walk_stack(walk *w, sinew_stack *stack)
     sinew_archive *a = w->a;
     size_t count = sinew_archive_count(a, stack->count, SINEW_MAX_MODIFIERS);
     if (sinew_archive_reads(a) &&
-        sinew_archive_has(a, sinew_character_reserve_stacks(a->world, w->character, count))) {
+        sinew_archive_has(
+            a, sinew_character_reserve_stacks(&a->world->context, w->character, count))) {
         stack->count = count;
     }
     for (size_t i = 0; i < stack->count && sinew_archive_ok(a); i++) {
@@ -308,7 +309,8 @@ static void walk_index(walk *w, sinew_change *change)
         a, change->index, change->kind == SINEW_CHANGE_RESET ? -1 : 0, (int32_t)count - 1);
     if (adds && sinew_archive_expect(a, count <= SINEW_MAX_MODIFIERS, "a stack") &&
         a->mode == SINEW_READING) {
-        sinew_archive_has(a, sinew_character_reserve_stacks(a->world, w->character, count));
+        sinew_archive_has(a,
+                          sinew_character_reserve_stacks(&a->world->context, w->character, count));
     }
     if (change->kind >= SINEW_CHANGE_SET && change->kind <= SINEW_CHANGE_TWEEN &&
         sinew_archive_ok(a)) {
@@ -323,9 +325,10 @@ static void walk_index(walk *w, sinew_change *change)
 static void make_room_for_hitboxes(walk *w, const sinew_profile *profile)
 {
     sinew_world *world = w->a->world;
-    sinew_archive_has(
-        w->a, sinew_history_reserve(&world->histories, &world->allocator, &w->character->history,
-                                    w->character->output.character, profile->hitbox_count));
+    sinew_archive_has(w->a,
+                      sinew_history_reserve(&world->context.histories, &world->allocator,
+                                            &w->character->history, w->character->output.character,
+                                            profile->hitbox_count));
 }
 
 static void walk_swap(walk *w, sinew_change *change)
@@ -423,8 +426,8 @@ static void walk_queue(walk *w)
         walk_change(w, &change);
         if (a->mode == SINEW_READING) {
             /* Even after a fault, so that the queue frees what the change has got. */
-            sinew_archive_check(
-                a, sinew_queue_push(queue, &a->world->pool, &change, sinew_archive_error(a)));
+            sinew_archive_check(a, sinew_queue_push(queue, &a->world->context.pool, &change,
+                                                    sinew_archive_error(a)));
             queue->due = queue->count;
         }
         if (sinew_archive_ok(a)) {
@@ -468,7 +471,7 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
 {
     const sinew_profile *profile = sinew_archive_profile(a, character ? character->profile : NULL);
     if (sinew_archive_reads(a)) {
-        character = sinew_character_allocate(a->world, id, profile);
+        character = sinew_character_allocate(&a->world->context, id, profile);
         sinew_archive_has(a, character != NULL);
     }
     if (!character || !sinew_archive_ok(a)) {
@@ -493,7 +496,7 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
         sinew_archive_history(a, &character->history, id);
     }
     if (a->mode == SINEW_READING && !sinew_archive_ok(a)) {
-        sinew_character_destroy(a->world, character);
+        sinew_character_destroy(&a->world->context, character);
         return NULL;
     }
     return character;

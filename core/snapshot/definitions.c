@@ -280,7 +280,7 @@ static void walk_profile_def(sinew_archive *a, sinew_profile_def *def, sinew_bou
 
 static const sinew_profile *spell_out(sinew_archive *a, const sinew_profile *profile)
 {
-    sinew_target target = {.tick_rate = a->world->tick_rate, .simd = a->world->simd};
+    sinew_target target = {.tick_rate = a->world->context.tick_rate, .simd = a->world->simd};
     target.rig = sinew_archive_rig(a, profile ? profile->target.rig : NULL);
     target.source_rig = sinew_archive_rig(a, profile ? profile->target.source_rig : NULL);
     sinew_bounds_def bounds = profile ? profile->bounds : (sinew_bounds_def){sizeof bounds};

@@ -29,27 +29,27 @@ void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_chara
 {
     sinew_world *world = a->world;
     uint32_t count = (uint32_t)sinew_archive_count(a, *stored ? (*stored)->count : 0,
-                                                   world->histories.ticks + 1);
+                                                   world->context.histories.ticks + 1);
     if (count == 0) {
         return;
     }
     size_t stride = (size_t)sinew_archive_number(a, *stored ? (int32_t)(*stored)->stride : 0, 1,
                                                  SINEW_MAX_HITBOXES);
     if (sinew_archive_reads(a)) {
-        sinew_archive_has(
-            a, sinew_history_reserve(&world->histories, &world->allocator, stored, id, stride));
+        sinew_archive_has(a, sinew_history_reserve(&world->context.histories, &world->allocator,
+                                                   stored, id, stride));
     }
     sinew_history *history = *stored;
     if (!history || !sinew_archive_ok(a)) {
         return;
     }
     sinew_archive_long(a, &history->newest);
-    sinew_archive_expect(a, fabs((double)history->newest) <= SINEW_MAX_TIME * world->tick_rate,
-                         "a history");
+    sinew_archive_expect(
+        a, fabs((double)history->newest) <= SINEW_MAX_TIME * world->context.tick_rate, "a history");
     for (uint32_t back = count; sinew_archive_ok(a) && back-- > 0;) {
         walk_moment(a, history, sinew_history_slot(history, history->newest - back));
     }
     if (sinew_archive_reads(a)) {
-        sinew_history_restore(&world->histories, history, count);
+        sinew_history_restore(&world->context.histories, history, count);
     }
 }

@@ -3,11 +3,11 @@
 #include <sinew/snapshot.h>
 
 #include "base/check.h"
+#include "character/tick.h"
 #include "math/float_mode.h"
-#include "world/character_cost.h"
 #include "snapshot/archive.h"
 #include "support/crc32.h"
-#include "character/tick.h"
+#include "world/character_cost.h"
 
 #include <string.h>
 
@@ -68,7 +68,7 @@ static void walk_characters(sinew_archive *a)
 
 static void walk_departed(sinew_archive *a)
 {
-    sinew_histories *histories = &a->world->histories;
+    sinew_histories *histories = &a->world->context.histories;
     size_t count = sinew_archive_count(a, histories->departed, SIZE_MAX);
     for (size_t i = 0, place = 0; i < count && sinew_archive_ok(a); i++) {
         sinew_history *history = NULL;
@@ -87,13 +87,13 @@ static void walk_departed(sinew_archive *a)
 static void walk_rules(sinew_archive *a)
 {
     sinew_world *world = a->world;
-    int32_t second = (int32_t)world->tick_rate;
-    int32_t frame_ticks = sinew_archive_number(a, (int32_t)world->frame_ticks, 1, second);
-    int32_t history_ticks = sinew_archive_number(a, (int32_t)world->histories.ticks, 1,
+    int32_t second = (int32_t)world->context.tick_rate;
+    int32_t frame_ticks = sinew_archive_number(a, (int32_t)world->context.frame_ticks, 1, second);
+    int32_t history_ticks = sinew_archive_number(a, (int32_t)world->context.histories.ticks, 1,
                                                  SINEW_MAX_HISTORY_SECONDS * second);
     if (sinew_archive_reads(a)) {
-        world->frame_ticks = (uint32_t)frame_ticks;
-        world->histories.ticks = (uint32_t)history_ticks;
+        world->context.frame_ticks = (uint32_t)frame_ticks;
+        world->context.histories.ticks = (uint32_t)history_ticks;
     }
 }
 
@@ -106,22 +106,23 @@ static void walk_world(sinew_archive *a)
     walk_catalog(a, &world->rigs);
     walk_catalog(a, &world->property_sets);
     walk_catalog(a, &world->profiles);
-    sinew_archive_floats(a, &world->wind.velocity, 3);
-    sinew_archive_floats(a, &world->wind.gust, 1);
-    sinew_archive_floats(a, &world->wind.gust_period, 1);
-    sinew_archive_words(a, &world->wind.seed, 1);
-    sinew_archive_expect(a, sinew_wind_check(&world->wind, NULL) == SINEW_OK, "the wind");
+    sinew_archive_floats(a, &world->context.wind.velocity, 3);
+    sinew_archive_floats(a, &world->context.wind.gust, 1);
+    sinew_archive_floats(a, &world->context.wind.gust_period, 1);
+    sinew_archive_words(a, &world->context.wind.seed, 1);
+    sinew_archive_expect(a, sinew_wind_check(&world->context.wind, NULL) == SINEW_OK, "the wind");
     walk_characters(a);
     if (a->whole_world) {
         sinew_archive_words(a, &world->roster.highest, 1);
     }
     if (a->whole_world && !a->is_still) {
-        sinew_histories *histories = &world->histories;
+        sinew_histories *histories = &world->context.histories;
         sinew_archive_bool(a, &histories->started);
         sinew_archive_bool(a, &histories->newest_is_stale);
         sinew_archive_long(a, &histories->newest);
         sinew_archive_expect(
-            a, fabs((double)histories->newest) <= SINEW_MAX_TIME * world->tick_rate, "a time");
+            a, fabs((double)histories->newest) <= SINEW_MAX_TIME * world->context.tick_rate,
+            "a time");
         walk_departed(a);
     }
 }
@@ -142,7 +143,7 @@ uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id chara
 uint64_t sinew_world_hash(const sinew_world *world)
 {
     sinew_archive a = archive_of(world, SINEW_HASHING, NULL);
-    sinew_hash_integer(&a.hash, world->tick_rate);
+    sinew_hash_integer(&a.hash, world->context.tick_rate);
     walk_world(&a);
     return a.hash;
 }
@@ -163,7 +164,7 @@ static sinew_status write_snapshot(const sinew_world *world, uint32_t kind,
     a.is_still = kind == OF_STILL_WORLD;
     a.out = bytes;
     a.size = bytes ? capacity : 0;
-    uint32_t header[] = {MAGIC, VERSION, kind, world->tick_rate};
+    uint32_t header[] = {MAGIC, VERSION, kind, world->context.tick_rate};
     sinew_archive_words(&a, header, SINEW_COUNT(header));
     if (character) {
         sinew_archive_character(&a, character, character->output.character);
@@ -232,10 +233,10 @@ static sinew_status check_header(sinew_archive *a)
         return sinew_fail(a->error, SINEW_INVALID, NULL, "is not of a %s",
                           a->whole_world ? "world" : "character");
     }
-    if (header[3] != a->world->tick_rate) {
+    if (header[3] != a->world->context.tick_rate) {
         return sinew_fail(a->error, SINEW_INVALID, NULL,
                           "has a tick rate of %lu, but the world's is %lu",
-                          (unsigned long)header[3], (unsigned long)a->world->tick_rate);
+                          (unsigned long)header[3], (unsigned long)a->world->context.tick_rate);
     }
     return SINEW_OK;
 }
@@ -279,7 +280,7 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
                 sinew_roster_reserve(&world->roster, &world->allocator, world->roster.count + 1));
     sinew_status status = finish_reading(&a);
     if (status != SINEW_OK || !character) {
-        sinew_character_destroy(world, character);
+        sinew_character_destroy(&world->context, character);
         return status;
     }
     /* Shots into the past go on finding the character that was there, if its ring is wide enough.
@@ -292,8 +293,8 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
     }
     sinew_world_admit(world, character);
     if (character->started) {
-        sinew_pose_open(&world->workspace.pose, character->rig, character->pose);
-        sinew_tick_record(world, character);
+        sinew_pose_open(&world->context.workspace.pose, character->rig, character->pose);
+        sinew_tick_record(&world->context, character);
     }
     return SINEW_OK;
 }
@@ -326,10 +327,10 @@ static sinew_status read_world(sinew_world *empty, const void *bytes, size_t siz
 static bool is_untouched(const sinew_world *world)
 {
     return world->batches == 0 &&
-           world->roster.count + world->histories.count + world->rigs.count +
+           world->roster.count + world->context.histories.count + world->rigs.count +
                    world->profiles.count + world->property_sets.count ==
                0 &&
-           !world->histories.started;
+           !world->context.histories.started;
 }
 
 /* This spares a copy of everything. The other world keeps what a fault has to put back. */
@@ -353,7 +354,7 @@ static sinew_status restore_in_place(sinew_world *world, sinew_world *other, con
 sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
                                  sinew_error *error)
 {
-    sinew_world_def def = {sizeof def, world->tick_rate, sinew_simd_name(world->simd),
+    sinew_world_def def = {sizeof def, world->context.tick_rate, sinew_simd_name(world->simd),
                            .allocator = world->allocator};
     def.types = sinew_registry_custom(&world->registry, &def.type_count);
     sinew_world *other;

@@ -1,14 +1,14 @@
 /* A batch: check everything, look at other characters, step, shoot, deal the hits. */
 
 #include "base/check.h"
-#include "rig/frame_input.h"
-#include "world/character_cost.h"
-#include "math/placement.h"
 #include "character/prefetch.h"
-#include "world/event_prepare.h"
+#include "character/timeline.h"
+#include "math/placement.h"
+#include "rig/frame_check.h"
 #include "scene/hit_query.h"
 #include "support/sized.h"
-#include "character/timeline.h"
+#include "world/character_cost.h"
+#include "world/event_prepare.h"
 
 enum { MAX_BATCH_ITEMS = 1 << 20 };
 enum { SHOT_COST = 300, HIT_COST = 300 };
@@ -38,16 +38,16 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
                           (unsigned long)frame->character);
     }
     character->batch = world->batches;
-    sinew_status status = sinew_timeline_check(world, character, frame, error);
+    sinew_status status = sinew_timeline_check(&world->context, character, frame, error);
     if (status == SINEW_OK) {
         status =
-            sinew_intake_check_with(world->workspace.kernels, character->input_rig, frame, error);
+            sinew_frame_check(world->context.workspace.kernels, character->input_rig, frame, error);
     }
     if (status == SINEW_OK) {
         status = sinew_prepare_frame(world, character, frame, error);
     }
     if (status == SINEW_OK && character->queue.due > 0 &&
-        !sinew_timeline_ticks(world, character, frame)) {
+        !sinew_timeline_ticks(&world->context, character, frame)) {
         status = sinew_queue_check_backlog(&character->queue, error);
     }
     return status == SINEW_OK ? sinew_load_raise(world, character, &world->budget, error) : status;
@@ -117,7 +117,7 @@ static void revert_frames(sinew_world *world, const sinew_batch *batch)
          i++) {
         sinew_character *character = sinew_roster_find(&world->roster, frame.character, NULL);
         if (character) {
-            sinew_character_revert(world, character);
+            sinew_character_revert(&world->context, character);
             if (character->load.passing) {
                 sinew_load_settle(world, character);
             }
@@ -136,8 +136,9 @@ static sinew_status prepare_shots(sinew_world *world, const sinew_batch *batch, 
         if (status != SINEW_OK) {
             return sinew_fail_within(error, status, "shots.%zu", i);
         }
-        contacts +=
-            shot.max_contacts < world->histories.count ? shot.max_contacts : world->histories.count;
+        contacts += shot.max_contacts < world->context.histories.count
+                        ? shot.max_contacts
+                        : world->context.histories.count;
     }
     if (contacts > MAX_BATCH_ITEMS) {
         return sinew_fail(error, SINEW_LIMIT, "shots", "ask for over %d contacts in all",
@@ -195,7 +196,7 @@ static sinew_cost run_shot(sinew_world *world, sinew_progress *progress)
     sinew_verdict *verdict = &answers->verdicts[progress->shots];
     sinew_query shot;
     sinew_query_read(&shot, progress->batch.shots, progress->shots++, NULL);
-    if (sinew_query_has_expired(&world->histories, &shot, answers->expired,
+    if (sinew_query_has_expired(&world->context.histories, &shot, answers->expired,
                                 sizeof answers->expired)) {
         *verdict = (sinew_verdict){SINEW_EXPIRED, answers->expired, contacts, 0};
         return SHOT_COST;
@@ -203,7 +204,8 @@ static sinew_cost run_shot(sinew_world *world, sinew_progress *progress)
     sinew_struck struck[SINEW_MAX_CONTACTS];
     sinew_cost cost = SHOT_COST;
     *verdict = (sinew_verdict){.contacts = contacts};
-    verdict->contact_count = sinew_query_run(&world->histories, &shot, contacts, struck, &cost);
+    verdict->contact_count =
+        sinew_query_run(&world->context.histories, &shot, contacts, struck, &cost);
     progress->contacts += verdict->contact_count;
     /* A hit waits in a queue, so later shots of this batch cannot see it. */
     for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
@@ -217,7 +219,7 @@ static sinew_cost run_shot(sinew_world *world, sinew_progress *progress)
 /* The newest tick may have been a despawned character's, on a clock that others do not share. */
 static void recount_time(sinew_world *world)
 {
-    sinew_histories *histories = &world->histories;
+    sinew_histories *histories = &world->context.histories;
     bool first = true;
     for (size_t i = 0; i < world->roster.count; i++) {
         const sinew_character *character = world->roster.characters[i];
@@ -265,12 +267,12 @@ static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
         sinew_prefetch_character(peek(world, &progress->batch, progress->frames + 2));
         sinew_prefetch_for_ticking(peek(world, &progress->batch, progress->frames + 1));
         progress->span = sinew_timeline_begin(
-            world, sinew_roster_find(&world->roster, frame.character, NULL), &frame);
+            &world->context, sinew_roster_find(&world->roster, frame.character, NULL), &frame);
         cost = progress->span.cost;
     }
     sinew_character *character = progress->span.character;
     cost += character->load.cost;
-    if (sinew_timeline_advance(world, &progress->span)) {
+    if (sinew_timeline_advance(&world->context, &progress->span)) {
         if (character->load.passing) {
             sinew_load_settle(world, character);
         }
@@ -282,10 +284,10 @@ static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
 
 static void turn_to_shots(sinew_world *world, const sinew_batch *batch)
 {
-    if (world->histories.newest_is_stale && batch->frame_count > 0) {
+    if (world->context.histories.newest_is_stale && batch->frame_count > 0) {
         recount_time(world);
     }
-    sinew_histories_expire(&world->histories, &world->allocator);
+    sinew_histories_expire(&world->context.histories, &world->allocator);
     world->answers.count = batch->shot_count;
     world->answers.hit_count = 0;
 }

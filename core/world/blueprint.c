@@ -198,7 +198,7 @@ sinew_status sinew_character_blueprint(const sinew_world *world, sinew_character
         }
         visit_property_sets(&found->stack, visit, context);
         visit(context, &(sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile});
-        sinew_wind wind = world->wind;
+        sinew_wind wind = world->context.wind;
         wind.size = sizeof wind;
         visit(context, &(sinew_command){SINEW_COMMAND_WIND, .wind = &wind});
     }

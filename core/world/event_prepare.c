@@ -1,9 +1,9 @@
 #include "world/event_prepare.h"
 
 #include "base/check.h"
-#include "world/character_cost.h"
 #include "support/sized.h"
 #include "support/text.h"
+#include "world/character_cost.h"
 
 #include <string.h>
 
@@ -11,7 +11,8 @@ enum { EVENT_COST = 100, QUEUED_COST = 20, INSTANCE_COST = 20, CONTROL_COST = 4 
 
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change)
 {
-    sinew_status status = sinew_queue_push(&p->character->queue, &p->world->pool, change, p->error);
+    sinew_status status =
+        sinew_queue_push(&p->character->queue, &p->world->context.pool, change, p->error);
     if (status == SINEW_OK) {
         sinew_lineup_apply(&p->lineup, change);
     }
@@ -312,7 +313,7 @@ sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
     if (status == SINEW_OK) {
         sinew_character_commit(character);
     } else {
-        sinew_character_revert(world, character);
+        sinew_character_revert(&world->context, character);
     }
     if (character->load.passing) {
         sinew_load_settle(world, character);
@@ -372,7 +373,7 @@ static sinew_status prepare_assignment(sinew_world *world, sinew_character *char
         status = sinew_variable_accept(variables->items[change.index].kind, &change.value, error);
     }
     return status == SINEW_OK
-               ? sinew_queue_push(&character->queue, &world->pool, &change, error)
+               ? sinew_queue_push(&character->queue, &world->context.pool, &change, error)
                : sinew_fail_within(error, status, "variables.%s", assignment->variable);
 }
 

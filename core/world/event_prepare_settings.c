@@ -1,8 +1,8 @@
 /* The events that write settings: set, bind and tween. */
 
 #include "base/check.h"
-#include "world/event_prepare.h"
 #include "settings/row.h"
+#include "world/event_prepare.h"
 
 enum { LOOK_UP_COST = 300, MOVED_CONTROL_COST = 6 };
 
@@ -168,7 +168,7 @@ sinew_status sinew_prepare_tween(sinew_preparer *p, const sinew_tween_event *twe
                   .transition = (uint8_t)tween->transition,
                   .ease = (uint8_t)tween->ease,
                   .to = tween->to,
-                  .duration = tween->duration * p->world->tick_rate},
+                  .duration = tween->duration * p->world->context.tick_rate},
     };
     sinew_status status =
         sinew_check_range(tween->duration, 0, SINEW_MAX_DURATION, "duration", p->error);

@@ -1,9 +1,9 @@
 /* The events that make new instances: swap, insert, and a set of what is not live. */
 
 #include "base/check.h"
-#include "world/event_prepare.h"
 #include "settings/row.h"
 #include "support/sized.h"
+#include "world/event_prepare.h"
 
 #include <string.h>
 
@@ -85,8 +85,8 @@ sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *mod
         return status;
     }
     sinew_instance *instance = NULL;
-    if (sinew_workspace_reserve_scratch(&world->workspace, &world->allocator, modifier)) {
-        instance = sinew_instance_create(&world->pool, modifier);
+    if (sinew_workspace_reserve_scratch(&world->context.workspace, &world->allocator, modifier)) {
+        instance = sinew_instance_create(&world->context.pool, modifier);
     }
     if (!instance) {
         return sinew_out_of_memory(p->error);
@@ -99,7 +99,7 @@ sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *mod
         status = attach_properties(p, instance, had);
     }
     if (status != SINEW_OK) {
-        sinew_instance_retire(&world->pool, instance);
+        sinew_instance_retire(&world->context.pool, instance);
         return status;
     }
     *created = instance;
@@ -117,7 +117,7 @@ static sinew_status add(sinew_preparer *p, sinew_change change, const sinew_modi
     if (sinew_stack_find(stack, name, NULL) >= 0) {
         return sinew_fail(p->error, SINEW_EXISTS, NULL, "two modifiers are named \"%s\"", name);
     }
-    if (!sinew_character_reserve_stacks(p->world, p->character, stack->count + 1)) {
+    if (!sinew_character_reserve_stacks(&p->world->context, p->character, stack->count + 1)) {
         return sinew_out_of_memory(p->error);
     }
     sinew_status status = sinew_prepare_instance(p, modifier, NULL, &change.instance);
@@ -172,18 +172,18 @@ sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile,
     sinew_status status = sinew_prepare_declarations(world, character, profile, p->error);
     if (status == SINEW_OK &&
         profile->hitbox_count > (character->history ? character->history->stride : 0)) {
-        status = sinew_prepare_spend(p, world->histories.ticks *
+        status = sinew_prepare_spend(p, world->context.histories.ticks *
                                             (MOMENT_COST + profile->hitbox_count * CAPSULE_COST));
     }
     if (status == SINEW_OK &&
-        !sinew_history_reserve(&world->histories, &world->allocator, &character->history,
+        !sinew_history_reserve(&world->context.histories, &world->allocator, &character->history,
                                character->output.character, profile->hitbox_count)) {
         status = sinew_out_of_memory(p->error);
     }
     if (status == SINEW_OK) {
-        status = sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_SWAP,
-                                                       .profile = sinew_retain(profile),
-                                                       .fade_ticks = fade * world->tick_rate});
+        status = sinew_prepare_push(
+            p, &(sinew_change){SINEW_CHANGE_SWAP, .profile = sinew_retain(profile),
+                               .fade_ticks = fade * world->context.tick_rate});
     }
     for (size_t i = 0; status == SINEW_OK && i < profile->modifier_count; i++) {
         status = add(p, (sinew_change){SINEW_CHANGE_SUCCEED, (int)i}, profile->stack[i]);
@@ -241,7 +241,7 @@ sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set
     sinew_drop(modifier);
     sinew_arena_free(&arena);
     if (status != SINEW_OK) {
-        sinew_instance_retire(&p->world->pool, instance);
+        sinew_instance_retire(&p->world->context.pool, instance);
         return status;
     }
     return sinew_prepare_push(p, &change);

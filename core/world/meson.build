@@ -2,6 +2,7 @@ core_sources += files(
   'batch.c',
   'blueprint.c',
   'character_cost.c',
+  'character_create.c',
   'character_table.c',
   'event_prepare.c',
   'event_prepare_settings.c',

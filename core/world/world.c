@@ -5,10 +5,10 @@
 #include "base/check.h"
 #include "math/elementary.h"
 #include "math/float_mode.h"
-#include "world/character_cost.h"
-#include "world/event_prepare.h"
 #include "support/sized.h"
 #include "support/text.h"
+#include "world/character_cost.h"
+#include "world/event_prepare.h"
 
 enum { DEFAULT_TICK_RATE = 60 };
 
@@ -50,16 +50,16 @@ sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **crea
         return sinew_out_of_memory(error);
     }
     world->allocator = def.allocator;
-    world->tick_rate = world->histories.tick_rate = def.tick_rate;
-    world->frame_ticks =
+    world->context.tick_rate = world->context.histories.tick_rate = def.tick_rate;
+    world->context.frame_ticks =
         def.frame_ticks > 0 && def.frame_ticks < def.tick_rate ? def.frame_ticks : def.tick_rate;
-    world->histories.ticks = history_ticks(&def);
+    world->context.histories.ticks = history_ticks(&def);
     world->simd = simd;
-    sinew_workspace_open(&world->workspace, simd);
+    sinew_workspace_open(&world->context.workspace, simd);
     world->rigs.what = "rig";
     world->profiles.what = "profile";
     world->property_sets.what = "property set";
-    world->pool.allocator = &world->allocator;
+    world->context.allocator = world->context.pool.allocator = &world->allocator;
     status =
         sinew_registry_open(&world->registry, &world->allocator, def.types, def.type_count, error);
     if (status != SINEW_OK) {
@@ -77,15 +77,15 @@ void sinew_world_destroy(sinew_world *world)
     }
     const sinew_allocator allocator = world->allocator;
     for (size_t i = 0; i < world->roster.count; i++) {
-        sinew_character_destroy(world, world->roster.characters[i]);
+        sinew_character_destroy(&world->context, world->roster.characters[i]);
     }
     sinew_roster_close(&world->roster, &allocator);
-    sinew_histories_close(&world->histories, &allocator);
+    sinew_histories_close(&world->context.histories, &allocator);
     sinew_catalog_close(&world->rigs, &allocator);
     sinew_catalog_close(&world->profiles, &allocator);
     sinew_catalog_close(&world->property_sets, &allocator);
-    sinew_pool_close(&world->pool);
-    sinew_workspace_close(&world->workspace, &allocator);
+    sinew_pool_close(&world->context.pool);
+    sinew_workspace_close(&world->context.workspace, &allocator);
     sinew_registry_close(&world->registry, &allocator);
     sinew_answers *answers = &world->answers;
     sinew_release(&allocator, answers->verdicts, answers->verdict_capacity,
@@ -168,9 +168,9 @@ static sinew_status rehearse(sinew_world *world, const sinew_profile *profile, s
             status = weigh(world, character, error);
         }
         sinew_fail_within(error, status, "states.%s.%s", state->name, leaving ? "leave" : "enter");
-        sinew_character_revert(world, character);
+        sinew_character_revert(&world->context, character);
     }
-    sinew_character_destroy(world, character);
+    sinew_character_destroy(&world->context, character);
     return status;
 }
 
@@ -178,7 +178,7 @@ static sinew_status put_profile(sinew_world *world, const sinew_profile_def *def
                                 sinew_error *error)
 {
     const sinew_profile *profile = NULL;
-    sinew_target target = {.tick_rate = world->tick_rate, .simd = world->simd};
+    sinew_target target = {.tick_rate = world->context.tick_rate, .simd = world->simd};
     sinew_status status = sinew_profile_build(&world->allocator, &world->registry, &world->rigs,
                                               target, def, &profile, &world->budget, error);
     if (status == SINEW_OK) {
@@ -258,7 +258,7 @@ static sinew_status set_wind(sinew_world *world, const sinew_wind *given, sinew_
         status = sinew_wind_check(&wind, error);
     }
     if (status == SINEW_OK) {
-        world->wind = wind;
+        world->context.wind = wind;
     }
     return sinew_fail_within(error, status, "wind");
 }
@@ -270,16 +270,16 @@ void sinew_world_admit(sinew_world *world, sinew_character *character)
     sinew_character *there = sinew_roster_find(&world->roster, character->output.character, NULL);
     if (there && there != character) {
         sinew_roster_remove(&world->roster, character->output.character);
-        sinew_character_destroy(world, there);
+        sinew_character_destroy(&world->context, there);
     }
     if (there != character) {
         sinew_roster_add(&world->roster, character);
     }
     sinew_load_settle(world, character);
     if (character->started) {
-        sinew_histories_reach(&world->histories, character->output.tick);
+        sinew_histories_reach(&world->context.histories, character->output.tick);
     }
-    world->histories.newest_is_stale = true;
+    world->context.histories.newest_is_stale = true;
     world->answers.count = 0;
 }
 
@@ -317,7 +317,7 @@ static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sine
     if (status == SINEW_OK) {
         sinew_roster_add(&world->roster, character);
     } else {
-        sinew_character_destroy(world, character);
+        sinew_character_destroy(&world->context, character);
     }
     return status;
 }
@@ -329,12 +329,12 @@ static sinew_status despawn(sinew_world *world, sinew_character_id id, sinew_err
         return SINEW_NOT_FOUND;
     }
     if (character->history && character->history->count > 0) {
-        sinew_history_depart(&world->histories, character->history);
+        sinew_history_depart(&world->context.histories, character->history);
         character->history = NULL;
     }
-    world->histories.newest_is_stale = true;
+    world->context.histories.newest_is_stale = true;
     sinew_roster_remove(&world->roster, id);
-    sinew_character_destroy(world, character);
+    sinew_character_destroy(&world->context, character);
     return SINEW_OK;
 }
 

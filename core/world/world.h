@@ -1,9 +1,8 @@
 #ifndef SINEW_CORE_WORLD_WORLD_H
 #define SINEW_CORE_WORLD_WORLD_H
 
-#include "world/character_table.h"
 #include "character/timeline.h"
-#include "character/workspace.h"
+#include "world/character_table.h"
 
 enum { SINEW_VERDICT_MESSAGE_SIZE = 128 };
 
@@ -31,20 +30,16 @@ typedef struct sinew_progress {
 
 struct sinew_world {
     sinew_allocator allocator;
-    uint32_t tick_rate, frame_ticks;
     sinew_simd simd;
     sinew_registry registry;
 
     sinew_catalog rigs, profiles, property_sets;
     sinew_roster roster;
-    sinew_histories histories;
-    sinew_wind wind;
+    sinew_tick_context context;
 
     /* Nothing below affects a result. */
     sinew_budget budget;
     sinew_progress progress;
-    sinew_pool pool;
-    sinew_workspace workspace;
     sinew_answers answers;
     uint64_t batches;
     void **twins; /* For sinew_world_copy(). */
@@ -58,11 +53,12 @@ bool sinew_batch_continue(sinew_world *world, sinew_cost allowance);
 /* Refuses while a step is half done. */
 sinew_status sinew_world_check_idle(const sinew_world *world, sinew_error *error);
 
+/* A character with its profile's stack, which the world does not hold yet. */
+sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
+                                    const sinew_profile *profile, sinew_character **created,
+                                    sinew_error *error);
+
 /* Puts a copied or restored character in the place of any with its id. The roster has room. */
 void sinew_world_admit(sinew_world *world, sinew_character *character);
-
-/* The wind at a place and time, along the world's axes. */
-sinew_vec3 sinew_wind_at(const sinew_wind *wind, sinew_point place, double time);
-sinew_status sinew_wind_check(const sinew_wind *wind, sinew_error *error);
 
 #endif

@@ -37,9 +37,9 @@ static bool same_make_up(const sinew_character *a, const sinew_character *b)
 
 static bool reserve_instance(sinew_world *world, sinew_instance **to, const sinew_instance *from)
 {
-    if (!*to &&
-        sinew_workspace_reserve_scratch(&world->workspace, &world->allocator, from->modifier)) {
-        *to = sinew_instance_create(&world->pool, from->modifier);
+    if (!*to && sinew_workspace_reserve_scratch(&world->context.workspace, &world->allocator,
+                                                from->modifier)) {
+        *to = sinew_instance_create(&world->context.pool, from->modifier);
     }
     return *to && sinew_instance_reserve_copy(*to, from, &world->allocator);
 }
@@ -87,13 +87,13 @@ static size_t tallest_stack(const sinew_character *character)
 
 static bool reserve(sinew_world *world, sinew_character *to, const sinew_character *from)
 {
-    return sinew_character_reserve_stacks(world, to, tallest_stack(from)) &&
+    return sinew_character_reserve_stacks(&world->context, to, tallest_stack(from)) &&
            reserve_stack(world, &to->stack, &from->stack) &&
            reserve_stack(world, &to->outgoing, &from->outgoing) &&
            reserve_queue(world, &to->queue, &from->queue) &&
            sinew_reserve(&world->allocator, &to->variables.items, &to->variables.capacity,
                          from->variables.count, sizeof(sinew_variable)) &&
-           sinew_history_reserve(&world->histories, &world->allocator, &to->history,
+           sinew_history_reserve(&world->context.histories, &world->allocator, &to->history,
                                  from->output.character, from->history ? from->history->stride : 0);
 }
 
@@ -102,17 +102,18 @@ static sinew_character *find_twin(sinew_world *world, const sinew_character *fro
 {
     sinew_character *there = sinew_roster_find(&world->roster, from->output.character, NULL);
     if (there && same_make_up(there, from) &&
-        (!there->history || there->history->length == world->histories.ticks + 1)) {
+        (!there->history || there->history->length == world->context.histories.ticks + 1)) {
         return reserve(world, there, from) ? there : NULL;
     }
-    sinew_character *twin = sinew_character_allocate(world, from->output.character, from->profile);
+    sinew_character *twin =
+        sinew_character_allocate(&world->context, from->output.character, from->profile);
     if (twin) {
         /* After a swap, its profile's rigs are equal to its own but may be other objects. */
         sinew_assign(&twin->rig, from->rig);
         sinew_assign(&twin->input_rig, from->input_rig);
     }
     if (twin && !reserve(world, twin, from)) {
-        sinew_character_destroy(world, twin);
+        sinew_character_destroy(&world->context, twin);
         return NULL;
     }
     return twin;
@@ -173,7 +174,7 @@ static void overwrite(sinew_world *world, sinew_character *to, const sinew_chara
     to->layers = from->layers;
     to->tag = from->tag;
     if (to->history) {
-        sinew_history_copy(&world->histories, to->history, from->history);
+        sinew_history_copy(&world->context.histories, to->history, from->history);
     }
 
     sinew_world_admit(world, to);
@@ -181,9 +182,10 @@ static void overwrite(sinew_world *world, sinew_character *to, const sinew_chara
 
 static sinew_status check_worlds(const sinew_world *to, const sinew_world *from, sinew_error *error)
 {
-    if (to->tick_rate != from->tick_rate) {
+    if (to->context.tick_rate != from->context.tick_rate) {
         return sinew_fail(error, SINEW_INVALID, "tick_rate", "the worlds differ: %lu and %lu",
-                          (unsigned long)to->tick_rate, (unsigned long)from->tick_rate);
+                          (unsigned long)to->context.tick_rate,
+                          (unsigned long)from->context.tick_rate);
     }
     sinew_status status = sinew_world_check_idle(to, error);
     return status == SINEW_OK ? sinew_world_check_idle(from, error) : status;
@@ -200,7 +202,7 @@ sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
     if (status != SINEW_OK || to == from) {
         return status;
     }
-    if (to->histories.ticks != from->histories.ticks) {
+    if (to->context.histories.ticks != from->context.histories.ticks) {
         return sinew_fail(error, SINEW_INVALID, "history_seconds", "the worlds differ: %g and %g",
                           sinew_world_history_seconds(to), sinew_world_history_seconds(from));
     }
@@ -224,12 +226,12 @@ static bool find_twins(sinew_world *to, const sinew_world *from)
     for (size_t i = 0; found && i < from->roster.count; i++) {
         found = (*twin++ = find_twin(to, from->roster.characters[i])) != NULL;
     }
-    for (size_t i = 0; found && i < from->histories.count; i++) {
-        const sinew_history *history = from->histories.bounds[i].history;
+    for (size_t i = 0; found && i < from->context.histories.count; i++) {
+        const sinew_history *history = from->context.histories.bounds[i].history;
         if (history->departed) {
             sinew_history *copy = NULL;
-            found = sinew_history_reserve(&to->histories, &to->allocator, &copy, history->character,
-                                          history->stride);
+            found = sinew_history_reserve(&to->context.histories, &to->allocator, &copy,
+                                          history->character, history->stride);
             *twin++ = copy;
         }
     }
@@ -240,9 +242,9 @@ static void abandon_twins(sinew_world *to, const sinew_world *from, size_t count
 {
     for (size_t i = 0; i < count && to->twins[i]; i++) {
         if (i >= from->roster.count) {
-            sinew_history_destroy(&to->histories, &to->allocator, to->twins[i]);
+            sinew_history_destroy(&to->context.histories, &to->allocator, to->twins[i]);
         } else if (to->twins[i] != sinew_roster_find(&to->roster, from->roster.ids[i], NULL)) {
-            sinew_character_destroy(to, to->twins[i]);
+            sinew_character_destroy(&to->context, to->twins[i]);
         }
     }
 }
@@ -253,12 +255,13 @@ static void remove_strangers(sinew_world *to, const sinew_world *from)
         sinew_character *character = to->roster.characters[i];
         if (!sinew_roster_find(&from->roster, to->roster.ids[i], NULL)) {
             sinew_roster_remove(&to->roster, to->roster.ids[i]);
-            sinew_character_destroy(to, character);
+            sinew_character_destroy(&to->context, character);
         }
     }
-    for (size_t i = to->histories.count; to->histories.departed > 0 && i-- > 0;) {
-        if (to->histories.bounds[i].history->departed) {
-            sinew_history_destroy(&to->histories, &to->allocator, to->histories.bounds[i].history);
+    for (size_t i = to->context.histories.count; to->context.histories.departed > 0 && i-- > 0;) {
+        if (to->context.histories.bounds[i].history->departed) {
+            sinew_history_destroy(&to->context.histories, &to->allocator,
+                                  to->context.histories.bounds[i].history);
         }
     }
 }
@@ -270,21 +273,22 @@ static void overwrite_world(sinew_world *to, const sinew_world *from)
     for (size_t i = 0; i < from->roster.count; i++) {
         overwrite(to, *twin++, from->roster.characters[i]);
     }
-    for (size_t i = 0; i < from->histories.count; i++) {
-        if (from->histories.bounds[i].history->departed) {
-            sinew_history_copy(&to->histories, *twin, from->histories.bounds[i].history);
-            sinew_history_depart(&to->histories, *twin++);
+    for (size_t i = 0; i < from->context.histories.count; i++) {
+        if (from->context.histories.bounds[i].history->departed) {
+            sinew_history_copy(&to->context.histories, *twin,
+                               from->context.histories.bounds[i].history);
+            sinew_history_depart(&to->context.histories, *twin++);
         }
     }
     sinew_catalog_copy(&to->rigs, &from->rigs);
     sinew_catalog_copy(&to->profiles, &from->profiles);
     sinew_catalog_copy(&to->property_sets, &from->property_sets);
     to->roster.highest = from->roster.highest;
-    to->histories.started = from->histories.started;
-    to->histories.newest = from->histories.newest;
-    to->histories.newest_is_stale = from->histories.newest_is_stale;
-    to->frame_ticks = from->frame_ticks;
-    to->wind = from->wind;
+    to->context.histories.started = from->context.histories.started;
+    to->context.histories.newest = from->context.histories.newest;
+    to->context.histories.newest_is_stale = from->context.histories.newest_is_stale;
+    to->context.frame_ticks = from->context.frame_ticks;
+    to->context.wind = from->context.wind;
     to->answers.count = 0;
 }
 
@@ -295,7 +299,7 @@ sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_er
         return status;
     }
     const sinew_allocator *allocator = &to->allocator;
-    size_t count = from->roster.count + from->histories.departed;
+    size_t count = from->roster.count + from->context.histories.departed;
     if (!sinew_reserve(allocator, &to->twins, &to->twin_capacity, count, sizeof *to->twins) ||
         !sinew_roster_reserve(&to->roster, allocator, from->roster.count) ||
         !sinew_catalog_reserve(&to->rigs, allocator, from->rigs.count) ||
@@ -304,10 +308,10 @@ sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_er
         return sinew_out_of_memory(error);
     }
     /* The twins' rings must be as long as from's. */
-    uint32_t history_ticks = to->histories.ticks;
-    to->histories.ticks = from->histories.ticks;
+    uint32_t history_ticks = to->context.histories.ticks;
+    to->context.histories.ticks = from->context.histories.ticks;
     if (!find_twins(to, from)) {
-        to->histories.ticks = history_ticks;
+        to->context.histories.ticks = history_ticks;
         abandon_twins(to, from, count);
         return sinew_out_of_memory(error);
     }

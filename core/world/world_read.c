@@ -1,29 +1,30 @@
 /* Everything that reads a world. */
 
+#include "character/step_context.h"
 #include "math/float_mode.h"
-#include "rig/frame_input.h"
+#include "rig/frame_check.h"
 #include "scene/hit_query.h"
 #include "settings/row.h"
 #include "support/sized.h"
 #include "support/text.h"
-#include "character/tick.h"
+#include "world/world.h"
 
 #include <math.h>
 #include <string.h>
 
 uint32_t sinew_world_tick_rate(const sinew_world *world)
 {
-    return world->tick_rate;
+    return world->context.tick_rate;
 }
 
 uint32_t sinew_world_frame_ticks(const sinew_world *world)
 {
-    return world->frame_ticks;
+    return world->context.frame_ticks;
 }
 
 double sinew_world_history_seconds(const sinew_world *world)
 {
-    return (double)world->histories.ticks / world->tick_rate;
+    return (double)world->context.histories.ticks / world->context.tick_rate;
 }
 
 double sinew_world_cost(const sinew_world *world)
@@ -81,7 +82,7 @@ static sinew_status read_query(const sinew_world *world, const sinew_query *quer
     char expired[SINEW_VERDICT_MESSAGE_SIZE];
     sinew_status status = sinew_query_read(checked, query, 0, error);
     if (status == SINEW_OK &&
-        sinew_query_has_expired(&world->histories, checked, expired, sizeof expired)) {
+        sinew_query_has_expired(&world->context.histories, checked, expired, sizeof expired)) {
         status = sinew_fail(error, SINEW_EXPIRED, "time", "%s", expired);
     }
     return status;
@@ -96,7 +97,7 @@ sinew_status sinew_world_query(const sinew_world *world, const sinew_query *quer
     sinew_status status = read_query(world, query, &checked, error);
     sinew_cost cost = 0;
     *count = status == SINEW_OK
-                 ? sinew_query_run(&world->histories, &checked, contacts, struck, &cost)
+                 ? sinew_query_run(&world->context.histories, &checked, contacts, struck, &cost)
                  : 0;
     sinew_float_mode_leave(hosts);
     return status;
@@ -174,10 +175,10 @@ sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *fram
         return SINEW_NOT_FOUND;
     }
     sinew_float_mode hosts = sinew_float_mode_enter();
-    status = sinew_intake_check_with(world->workspace.kernels, found->input_rig, &known, error);
+    status = sinew_frame_check(world->context.workspace.kernels, found->input_rig, &known, error);
     if (status == SINEW_OK) {
         memcpy(locals, found->input, found->input_rig->count * sizeof *locals);
-        sinew_intake_bones(&world->workspace, found->input_rig, &known, locals);
+        sinew_workspace_input_bones(&world->context.workspace, found->input_rig, &known, locals);
     }
     sinew_float_mode_leave(hosts);
     return status;
@@ -288,16 +289,16 @@ sinew_status sinew_character_gizmos(sinew_world *world, sinew_character_id chara
         return SINEW_OK;
     }
     /* On a copy, so that a type which writes where it should not changes nothing. */
-    sinew_workspace *workspace = &world->workspace;
+    sinew_workspace *workspace = &world->context.workspace;
     memcpy(workspace->other_locals, found->pose, found->rig->count * sizeof *found->pose);
     sinew_pose_open(&workspace->pose, found->rig, workspace->other_locals);
     sinew_float_mode hosts = sinew_float_mode_enter();
-    sinew_turn turn = sinew_turn_begin(world, found);
-    turn.muted = true;
-    turn.visit = visit;
-    turn.context = context;
-    sinew_turn_pass(&turn, instance);
-    instance->modifier->type->draw(&turn.step, &workspace->pose);
+    sinew_step_context step_context = sinew_step_context_begin(&world->context, found);
+    step_context.muted = true;
+    step_context.visit = visit;
+    step_context.visit_context = context;
+    sinew_step_context_select(&step_context, instance);
+    instance->modifier->type->draw(&step_context.step, &workspace->pose);
     sinew_float_mode_leave(hosts);
     return SINEW_OK;
 }
@@ -315,7 +316,7 @@ sinew_status sinew_character_hitboxes(const sinew_world *world, sinew_character_
                                  .time = time ? *time : 0};
     sinew_status status = read_query(world, &when, &checked, error);
     if (status == SINEW_OK && found->history) {
-        sinew_query_draw(&world->histories, found->history, &checked, visit, context);
+        sinew_query_draw(&world->context.histories, found->history, &checked, visit, context);
     }
     sinew_float_mode_leave(hosts);
     return status;

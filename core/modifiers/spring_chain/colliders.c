@@ -1,8 +1,8 @@
 /* spring_chain's colliders: which chain meets which, and where they stand on a tick. */
 
+#include "math/placement.h"
 #include "modifiers/spring_chain/plan.h"
 #include "modifiers/spring_chain/settings.h"
-#include "math/placement.h"
 #include "rig/pose.h"
 #include "simd/vec4.h"
 #include "support/text.h"

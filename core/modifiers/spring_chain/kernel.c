@@ -6,8 +6,8 @@
  * A branch may skip work that no lane needs, but whatever follows one is masked: a lane must get
  * the same bits whoever its neighbours are. */
 
-#include "simd/lane_algebra.h"
 #include "modifiers/spring_chain/plan.h"
+#include "simd/lane_algebra.h"
 
 /* How much of a link's excess length each end takes back in a tick. More would ring. */
 #define LINK_PULL 0.4f

@@ -1,9 +1,10 @@
 #include "modifiers/spring_chain/plan.h"
 
-#include "math/algebra.h"
 #include "base/hash.h"
-#include "definitions/modifier.h"
+#include "math/algebra.h"
 #include "modifiers/spring_chain/settings.h"
+#include "simd/simd.h"
+#include "support/memory.h"
 
 #include <string.h>
 

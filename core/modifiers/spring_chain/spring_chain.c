@@ -1,10 +1,10 @@
 /* Verlet chains for hair, tails and skirts: Godot's SpringBoneSimulator3D and VRM's spring bones.
  * This file does what is not the kernel's: tuning, centres, starting, and drawing. */
 
+#include "math/placement.h"
 #include "modifiers/spring_chain/plan.h"
 #include "modifiers/spring_chain/settings.h"
 #include "modifiers/types.h"
-#include "math/placement.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,0 +1,21 @@
+/* What the characters of one world share when they tick. A world holds one. */
+#ifndef SINEW_CORE_CHARACTER_TICK_CONTEXT_H
+#define SINEW_CORE_CHARACTER_TICK_CONTEXT_H
+
+#include "character/instance.h"
+#include "character/workspace.h"
+#include "scene/hit_history.h"
+#include "scene/wind.h"
+
+typedef struct sinew_tick_context {
+    const sinew_allocator *allocator;
+    uint32_t tick_rate, frame_ticks;
+    sinew_wind wind;
+    sinew_histories histories;
+
+    /* Neither affects a result. */
+    sinew_pool pool;
+    sinew_workspace workspace;
+} sinew_tick_context;
+
+#endif
