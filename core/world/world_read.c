@@ -1,5 +1,6 @@
 /* Everything that reads a world. */
 
+#include "base/check.h"
 #include "character/step_context.h"
 #include "math/float_mode.h"
 #include "rig/frame_check.h"
@@ -25,6 +26,15 @@ uint32_t sinew_world_frame_ticks(const sinew_world *world)
 double sinew_world_history_seconds(const sinew_world *world)
 {
     return (double)world->context.histories.ticks / world->context.tick_rate;
+}
+
+double sinew_world_tick_position(const sinew_world *world, double time)
+{
+    uint32_t rate = world->context.tick_rate;
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    double position = fabs(time) <= SINEW_MAX_TIME ? sinew_tick_position(time, rate) : time * rate;
+    sinew_float_mode_leave(hosts);
+    return position;
 }
 
 double sinew_world_cost(const sinew_world *world)
@@ -157,6 +167,23 @@ bool sinew_character_input(const sinew_world *world, sinew_character_id characte
     };
     memcpy(frame, &whole, frame->size < sizeof whole ? frame->size : sizeof whole);
     return true;
+}
+
+size_t sinew_character_pending(const sinew_world *world, sinew_character_id character)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    return found ? found->queue.count : 0;
+}
+
+bool sinew_character_would_tick(const sinew_world *world, sinew_character_id character, double time)
+{
+    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    sinew_frame frame = {sizeof frame, character, .time = time};
+    sinew_float_mode hosts = sinew_float_mode_enter();
+    bool ticks = found && sinew_timeline_check(&world->context, found, &frame, NULL) == SINEW_OK &&
+                 sinew_timeline_ticks(&world->context, found, &frame);
+    sinew_float_mode_leave(hosts);
+    return ticks;
 }
 
 sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *frame,

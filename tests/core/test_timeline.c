@@ -3,6 +3,7 @@
 #include "scene.h"
 
 #include <fenv.h>
+#include <math.h>
 #include <string.h>
 
 static sinew_status try_at(scene *s, double time, const sinew_event *event)
@@ -45,6 +46,53 @@ static void a_time_within_a_microsecond_is_on_the_tick(void **state)
     assert_int_equal(scene_output(s)->tick, 0);
     assert_ok(s, try_at(s, 1.0 / 60 - 0.9e-6, NULL));
     assert_int_equal(scene_output(s)->tick, 1);
+}
+
+static void the_world_foretells_whether_a_frame_runs_a_tick(void **state)
+{
+    scene *s = *state;
+    assert_ok(s, scene_try_start(s));
+    sinew_character_id id = scene_output(s)->character;
+    assert_true(sinew_character_would_tick(s->world, id, -5));
+    assert_false(sinew_character_would_tick(s->world, id + 1, 0));
+    step_at(s, 0, NULL);
+    const double offsets[] = {-0.01, -2e-6, -0.9e-6, 0, 0.9e-6, 2e-6};
+    for (size_t i = 0; i < 2 * COUNT(offsets); i++) {
+        double time = (double)(1 + i / COUNT(offsets)) / 60 + offsets[i % COUNT(offsets)];
+        int64_t before = scene_output(s)->tick;
+        bool foretold = sinew_character_would_tick(s->world, id, time);
+        assert_ok(s, try_at(s, time, NULL));
+        assert_int_equal(foretold, scene_output(s)->tick > before);
+        assert_int_equal(foretold, i % COUNT(offsets) == 2);
+        assert_near(floor(sinew_world_tick_position(s->world, time)), scene_output(s)->tick, 0);
+    }
+    const double refused[] = {0, 1e300, HUGE_VAL, (double)NAN};
+    for (size_t i = 0; i < COUNT(refused); i++) {
+        assert_false(sinew_character_would_tick(s->world, id, refused[i]));
+    }
+    assert_near(sinew_world_tick_position(s->world, 0.125), 7.5, 0);
+    assert_near(sinew_world_tick_position(s->world, 1e30), 1e30 * 60, 0);
+}
+
+static void changes_are_pending_up_to_their_limit_until_a_tick(void **state)
+{
+    scene *s = *state;
+    const sinew_event tag = {SINEW_EVENT(TAG), .tag = 1};
+    step_at(s, 0, &tag);
+    sinew_character_id id = scene_output(s)->character;
+    assert_int_equal(sinew_character_pending(s->world, id), 0);
+    step_at(s, 0.5, &tag);
+    assert_int_equal(sinew_character_pending(s->world, id), 1);
+    assert_int_equal(sinew_character_pending(s->world, id + 1), 0);
+    for (size_t count = 2; count <= SINEW_MAX_PENDING; count++) {
+        assert_ok(s, scene_try_event(s, &tag));
+        assert_int_equal(sinew_character_pending(s->world, id), count);
+    }
+    assert_refused(s, scene_try_event(s, &tag), "wait for the next tick");
+    assert_int_equal(sinew_character_pending(s->world, id), SINEW_MAX_PENDING);
+    /* This frame's own event is for the tick after the one that it runs. */
+    step_at(s, 1.5, &tag);
+    assert_int_equal(sinew_character_pending(s->world, id), 1);
 }
 
 static void a_tick_between_frames_gets_input_from_both(void **state)
@@ -236,6 +284,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(the_first_frame_runs_the_tick_at_or_before_it),
         SCENE_TEST(a_time_within_a_microsecond_is_on_the_tick),
+        SCENE_TEST(the_world_foretells_whether_a_frame_runs_a_tick),
+        SCENE_TEST(changes_are_pending_up_to_their_limit_until_a_tick),
         SCENE_TEST(a_tick_between_frames_gets_input_from_both),
         SCENE_TEST(what_a_frame_leaves_out_keeps_its_last_input),
         SCENE_TEST(a_frame_in_skeleton_space_puts_bones_there),

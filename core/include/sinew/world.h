@@ -103,6 +103,9 @@ SINEW_API uint32_t sinew_world_tick_rate(const sinew_world *world);
 SINEW_API uint32_t sinew_world_frame_ticks(const sinew_world *world);
 SINEW_API double sinew_world_history_seconds(const sinew_world *world);
 
+/* A time in its ticks: a whole number if the time is within a microsecond of a tick. */
+SINEW_API double sinew_world_tick_position(const sinew_world *world, double time);
+
 /* The name of the widest kernels that it uses. */
 SINEW_API const char *sinew_world_simd(const sinew_world *world);
 
@@ -158,6 +161,16 @@ SINEW_API const sinew_bounds_def *sinew_character_bounds(const sinew_world *worl
  * has had one. */
 SINEW_API bool sinew_character_input(const sinew_world *world, sinew_character_id character,
                                      sinew_frame *frame);
+
+/* How many changes wait for its next tick, out of at most SINEW_MAX_PENDING. Most events make one,
+ * as does each variable of a frame; a swap, a state or a set of several settings makes more. 0 if
+ * there is no such character. */
+SINEW_API size_t sinew_character_pending(const sinew_world *world, sinew_character_id character);
+
+/* Whether a frame at that time would run a tick, and so apply the changes that wait. A first frame
+ * always does. False if there is no such character, or if the time would be refused. */
+SINEW_API bool sinew_character_would_tick(const sinew_world *world, sinew_character_id character,
+                                          double time);
 
 /* The local bones that its input would have after a frame, which is not taken. locals has room for
  * each bone of the input rig. Only the frame's character, root and channels are checked. */
