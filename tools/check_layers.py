@@ -53,12 +53,13 @@ def include_faults(root: Path, name: str, file: Path) -> Iterator[str]:
     for header in re.findall(r'^#include "([^"]+)"', text, re.M):
         if ".." in Path(header).parts:
             yield f'"{header}" must be written from {name}/'
-        elif (component / header).is_file():
+        elif (component / header).is_file() or (component / f"{header}.in").is_file():
             other = layer_of(component / header, component)
             if other in layers and layers.index(other) > layers.index(own):
                 yield f'"{header}" is in a higher layer than {own}/'
         elif (file.parent / header).is_file():
-            yield f'"{header}" must be written from {name}/'
+            if own != "include":  # Installed headers find each other wherever they are put.
+                yield f'"{header}" must be written from {name}/'
         elif not GENERATED.fullmatch(header) and not is_borrowed(root, name, header):
             yield f'"{header}" is not among what {name}/ may include'
     if "#include <uv.h>" in text and not (

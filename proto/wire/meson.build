@@ -1,0 +1,13 @@
+wire_sources = files(
+  'codec.c',
+  'command.c',
+  'definition.c',
+  'envelope.c',
+  'event.c',
+  'frame.c',
+  'parts.c',
+  'query.c',
+  'read.c',
+  'recording.c',
+  'value.c',
+)
