@@ -17,7 +17,6 @@ dev_compatibility() {
         quietly python3 -B tests/compatibility/test_breaks.py
 }
 
-# dev_baselines [--accept-breaks]
 dev_baselines() {
     prepare_compatibility
     python3 -B tools/interfaces/baselines.py --write "$@"

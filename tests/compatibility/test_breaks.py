@@ -12,6 +12,7 @@ from typing import Any, Callable
 
 import baselines
 import c_facts
+import changelog
 import help_text
 import http_facts
 import program_facts
@@ -19,7 +20,7 @@ import promise
 import protocol
 from baselines import SDK_LISTER, SOURCE
 from help_text import output_of
-from promise import Facts
+from promise import GONE, Break, Facts
 
 BUILD = SOURCE / "build"
 HARMLESS = ""
@@ -37,11 +38,11 @@ class Case(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def assert_verdict(self, faults: list[str], wanted: str) -> None:
+    def assert_verdict(self, faults: list[Break], wanted: str) -> None:
         if wanted == HARMLESS:
             self.assertEqual(faults, [])
         else:
-            self.assertIn(wanted, "\n".join(faults))
+            self.assertIn(wanted, "\n".join(map(str, faults)))
 
     def judge(self, text: str, read: Callable[[str], Facts], edits: list[Edit]) -> None:
         before = read(text)
@@ -181,7 +182,7 @@ class Sdk(Case):
             '{"compilerOptions": {"lib": ["es5"], "types": []}, "files": ["index.ts"]}')
         before = read("export class A { rate = 0; #own = 0; go(a: number) {} stop() {} hit() {} }")
         after = read("export class A { rate = ''; go(a: number, b?: number) {} hit(a: number) {} }")
-        self.assertEqual(sorted(promise.breaks(before, after)), [
+        self.assertEqual(sorted(map(str, promise.breaks(before, after))), [
             "a A.hit: its min was 0, and is 1",
             'a A.rate: its type was "number", and is "string"',
             "a A.stop: it is gone"])
@@ -203,22 +204,85 @@ class Protocol(Case):
             with self.subTest(old=old, new=new):
                 self.assert_verdict(protocol.breaks(baseline, ours), wanted)
 
+    def test_each_break_has_a_name_for_the_changelog(self) -> None:
+        file = self.folder / "a.proto"
+        shutil.copy(SOURCE / "proto/buf.yaml", self.folder)
+        text = """syntax = "proto2"; message Gone {} enum Role { A = 0; B = 1; }
+                  message Swap { optional int32 kept = 1; optional double fade = 2; }"""
+        file.write_text(text)
+        baseline = self.folder / "baseline.binpb"
+        baseline.write_bytes(protocol.image(self.folder))
+        for old, new, name in [
+            ("double fade", "float fade", "Swap field 2"),
+            ("double fade", "double blend", "Swap field 2"),
+            ("optional double fade", "repeated double fade", "Swap field 2"),
+            ("optional double fade = 2;", "", "Swap field 2"),
+            ("B = 1;", "", "Role value 1"),
+            ("B = 1;", "C = 1;", "Role value 1"),
+            ("message Gone {}", "", "Gone"),
+        ]:
+            file.write_text(replace(text, old, new))
+            with self.subTest(old=old, new=new):
+                found = protocol.breaks(baseline, self.folder)
+                self.assertEqual({each.name for each in found}, {name})
 
-class Refreshing(Case):
-    def refresh(self, names: str, accept_breaks: bool = False) -> tuple[int, str]:
+
+def announcing(items: str) -> str:
+    return f"# Changelog\n\n## Unreleased\n\n### Breaking changes\n\n{items}\n\n## 0.1.0\n"
+
+
+class Changelog(unittest.TestCase):
+    def test_only_an_unreleased_item_with_an_upgrade_step_announces_a_break(self) -> None:
+        for text, names in [
+            (announcing("- `a`: use `b`."), {"a"}),
+            (announcing("- `a`, `sinew\n  run`,\n  `c`:\n  use `b`.\n- `d`: drop it."),
+             {"a", "sinew run", "c", "d"}),
+            (announcing("- `a`:\n- `b`\n- We broke `c`: sorry.\n- `d`:"), set()),
+            (announcing("### Added\n\n- `a`: it is new."), set()),
+            (announcing("") + "\n### Breaking changes\n\n- `a`: use `b`.\n", set()),
+            ("## 0.1.0\n\n### Breaking changes\n\n- `a`: use `b`.\n", set()),
+        ]:
+            with self.subTest(text=text):
+                self.assertEqual(changelog.announced_names(text), names)
+
+    def test_a_name_covers_its_parts_only_if_it_is_gone(self) -> None:
+        text = announcing("- `look`, `sinew run`, `moves`: use another.")
+        wholes = [Break(name, GONE) for name in ("look", "sinew run", "moves")]
+        parts = [Break(name, GONE) for name in ("look.bone", "sinew run --loop", "moves{how=lost}")]
+        others = [Break("look_at", GONE), Break("look_at.bone", GONE)]
+        self.assertEqual(changelog.unannounced(wholes + parts + others, text), others)
+        self.assertEqual(changelog.unannounced(parts, text), parts)
+        self.assertEqual(changelog.unannounced([Break("moves", "its type"), *parts], text), parts)
+
+    def test_the_manuals_example_is_in_the_right_form(self) -> None:
+        page = (SOURCE / "docs/compatibility.md").read_text("utf-8")
+        example = page.partition("```md\n")[2].partition("```")[0]
+        self.assertEqual(changelog.announced_names(announcing(example)), {"sinewd --threads"})
+
+
+class Holding(Case):
+    def hold(self, names: str, write: bool, items: str = "") -> tuple[int, str]:
         """Gives the exit status, and the names that the baseline has afterwards."""
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            status = baselines.hold({"flags": {name: {} for name in names}}, self.folder, True,
-                                    accept_breaks)
+            status = baselines.hold({"flags": {name: {} for name in names}}, self.folder, write,
+                                    announcing(items))
         path = self.folder / "flags.json"
         return status, "".join(json.loads(path.read_text())) if path.exists() else ""
 
-    def test_a_break_is_written_only_when_accepted(self) -> None:
-        self.assertEqual(self.refresh("a"), (1, ""))
-        self.assertEqual(self.refresh("a", accept_breaks=True), (0, "a"))
-        self.assertEqual(self.refresh("ab"), (0, "ab"))
-        self.assertEqual(self.refresh("bc"), (1, "ab"))
-        self.assertEqual(self.refresh("bc", accept_breaks=True), (0, "bc"))
+    def test_a_missing_baseline_fails_until_it_is_written(self) -> None:
+        self.assertEqual(self.hold("a", write=False), (1, ""))
+        self.assertEqual(self.hold("a", write=True), (0, "a"))
+        self.assertEqual(self.hold("ab", write=False), (0, "a"))
+        self.assertEqual(self.hold("ab", write=True), (0, "ab"))
+
+    def test_a_break_passes_and_is_written_only_when_announced(self) -> None:
+        self.hold("abc", write=True)
+        for write in False, True:
+            self.assertEqual(self.hold("bcd", write), (1, "abc"))
+            self.assertEqual(self.hold("bcd", write, "- `b`: use `a`."), (1, "abc"))
+            self.assertEqual(self.hold("cd", write, "- `a`: use `d`."), (1, "abc"))
+        self.assertEqual(self.hold("bcd", False, "- `a`: use `d`."), (0, "abc"))
+        self.assertEqual(self.hold("bcd", True, "- `a`: use `d`."), (0, "bcd"))
 
 
 if __name__ == "__main__":

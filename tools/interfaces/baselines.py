@@ -6,13 +6,14 @@ import sys
 from pathlib import Path
 
 import c_facts
+import changelog
 import help_text
 import http_facts
 import program_facts
 import promise
 import protocol
 from help_text import output_of
-from promise import Facts
+from promise import Break, Facts
 
 SOURCE = Path(__file__).resolve().parents[2]
 SDK_LISTER = SOURCE / "tests/web/exports.js"
@@ -32,22 +33,28 @@ def gather(build: Path) -> dict[str, Facts]:
     }
 
 
-def hold(present: dict[str, Facts], folder: Path, write: bool, accept_breaks: bool) -> int:
+def all_breaks(present: dict[str, Facts], folder: Path) -> list[Break]:
+    found = []
+    if (path := folder / "protocol.binpb").exists():
+        found += protocol.breaks(path, SOURCE / "proto")
+    for name, facts in present.items():
+        if (path := folder / f"{name}.json").exists():
+            found += promise.breaks(json.loads(path.read_bytes()), facts)
+    return found
+
+
+def hold(present: dict[str, Facts], folder: Path, write: bool, changelog_text: str) -> int:
     files = {folder / f"{name}.json": promise.to_text(facts).encode()
              for name, facts in present.items()}
     files[folder / "protocol.binpb"] = protocol.image(SOURCE / "proto")
 
-    if not accept_breaks:
-        faults = [f"{path.name}: the baseline is missing" for path in files if not path.exists()]
-        if not faults:
-            faults = protocol.breaks(folder / "protocol.binpb", SOURCE / "proto")
-            for name, facts in present.items():
-                baseline = json.loads((folder / f"{name}.json").read_bytes())
-                faults += [f"{name}: {fault}" for fault in promise.breaks(baseline, facts)]
-        if faults:
-            print(*faults, "These break the promise in docs/compatibility.md. If that is meant, "
-                  "run ./dev baselines --accept-breaks", sep="\n", file=sys.stderr)
-            return 1
+    if not write and (missing := [path.name for path in files if not path.exists()]):
+        print("These baselines are missing:", *missing, file=sys.stderr)
+        return 1
+    if faults := changelog.unannounced(all_breaks(present, folder), changelog_text):
+        print(*faults, "These break users' programs. If users gain by that, announce each in "
+              "CHANGELOG.md, as docs/compatibility.md shows.", sep="\n", file=sys.stderr)
+        return 1
 
     for path, content in files.items():
         if path.exists() and path.read_bytes() == content:
@@ -56,17 +63,16 @@ def hold(present: dict[str, Facts], folder: Path, write: bool, accept_breaks: bo
             path.write_bytes(content)
             print(f"wrote {path}")
         else:
-            print(f"{path} lacks some additions: ./dev baselines makes them part of the promise")
+            print(f"{path} is behind: ./dev baselines makes the changes part of the promise")
     return 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--write", action="store_true", help="bring the baselines up to date")
-    parser.add_argument("--accept-breaks", action="store_true", help="even if that is a break")
     options = parser.parse_args()
     return hold(gather(SOURCE / "build"), SOURCE / "tests/compatibility/baselines", options.write,
-                options.accept_breaks)
+                (SOURCE / "CHANGELOG.md").read_text("utf-8"))
 
 
 if __name__ == "__main__":
