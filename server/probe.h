@@ -2,7 +2,7 @@
 #ifndef SINEW_SERVER_PROBE_H
 #define SINEW_SERVER_PROBE_H
 
-#include "settings.h"
+#include "process/config.h"
 
 /* Asks for /healthz on the first port of these settings that has it without TLS. If none does, it
  * only connects to the first of all. */

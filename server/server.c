@@ -1,8 +1,8 @@
 #include "server.h"
 
-#include "door/door.h"
-#include "loop.h"
-#include "worker/tapes.h"
+#include "gateway/gateway.h"
+#include "io/loop.h"
+#include "worker/recording_files.h"
 #include "worker/worker.h"
 
 #include <signal.h>

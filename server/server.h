@@ -2,7 +2,7 @@
 #ifndef SINEW_SERVER_SERVER_H
 #define SINEW_SERVER_SERVER_H
 
-#include "settings.h"
+#include "process/config.h"
 
 #include <sinew/world.h>
 

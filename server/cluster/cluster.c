@@ -1,7 +1,7 @@
 #include "cluster/cluster.h"
 
-#include "clock.h"
-#include "cluster/tenancy.h"
+#include "io/clock.h"
+#include "cluster/room_lease.h"
 
 #include <search.h>
 

@@ -3,8 +3,8 @@
 #ifndef SINEW_SERVER_CLUSTER_H
 #define SINEW_SERVER_CLUSTER_H
 
-#include "cluster/ledger.h"
-#include "cluster/petition.h"
+#include "cluster/lease_store.h"
+#include "cluster/room_lookup.h"
 
 typedef struct sinew_cluster_counts {
     uint64_t redirects, saves, handed_over, taken_whole, restarted, lost, unrestorable;

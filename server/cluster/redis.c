@@ -1,8 +1,8 @@
 /* hiredis only reads the replies. Debian's has no TLS, and our own streams do. */
 #include "cluster/redis.h"
 
-#include "clock.h"
-#include "log.h"
+#include "io/clock.h"
+#include "io/log.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>

@@ -3,9 +3,9 @@
 #ifndef SINEW_SERVER_REDIS_H
 #define SINEW_SERVER_REDIS_H
 
-#include "cluster/redis_url.h"
-#include "ring.h"
-#include "stream.h"
+#include "process/redis_url.h"
+#include "io/linked_list.h"
+#include "io/stream.h"
 
 #include <hiredis.h>
 

@@ -3,8 +3,8 @@
  * requests all go that way, and anyone else's rest until it is within that again. */
 #include "worker/connection.h"
 
-#include "allowance.h"
-#include "session.h"
+#include "rules/member_quota.h"
+#include "session/session.h"
 
 #include <math.h>
 

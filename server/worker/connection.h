@@ -2,8 +2,8 @@
 #ifndef SINEW_SERVER_CONNECTION_H
 #define SINEW_SERVER_CONNECTION_H
 
-#include "stream.h"
-#include "worker/lodging.h"
+#include "io/stream.h"
+#include "worker/hosted_room.h"
 #include "worker/worker.h"
 
 /* For the door. Takes the stream's cord, with a hello unread in it, to the ticket's worker. Without

@@ -1,7 +1,7 @@
 #include "worker/worker.h"
 
-#include "loop.h"
-#include "session.h"
+#include "io/loop.h"
+#include "session/session.h"
 #include "worker/connection.h"
 
 #include <math.h>

@@ -2,11 +2,11 @@
 #ifndef SINEW_SERVER_WORKER_H
 #define SINEW_SERVER_WORKER_H
 
-#include "clock.h"
-#include "commons.h"
-#include "inbox.h"
-#include "lobby.h"
-#include "ring.h"
+#include "io/clock.h"
+#include "process/server_context.h"
+#include "io/task_queue.h"
+#include "session/room_table.h"
+#include "io/linked_list.h"
 
 /* Other threads may use its inbox, its heartbeat and its meters. */
 typedef struct sinew_worker {

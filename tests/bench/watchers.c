@@ -1,5 +1,5 @@
 /* What a room's first watcher costs, and each one more, with no sockets: watchers SCENE_FOLDER */
-#include "visitor.h"
+#include "fixtures/memory_client.h"
 
 #include "bench.h"
 

@@ -6,7 +6,7 @@
  * sockets are real, but the clock is a counter, and whoever is sent a datagram waits for it: the
  * result is the same on any machine under any load. */
 #include "check.h"
-#include "daemon.h"
+#include "fixtures/daemon.h"
 #include "mannequin.h"
 
 #include <sinew/buffer.h>

@@ -1,7 +1,7 @@
 /* libsinew-client against a server that is slow, broken or hostile. */
 #include "check.h"
 #include "same.h"
-#include "visitor.h"
+#include "fixtures/memory_client.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* libsinew-client against a real sinewd. */
 #include "check.h"
-#include "crowd.h"
-#include "daemon.h"
+#include "fixtures/crowd.h"
+#include "fixtures/daemon.h"
 
 #include <poll.h>
 #include <signal.h>

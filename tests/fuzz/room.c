@@ -1,13 +1,13 @@
 /* Clients of every role, and a lobby that they reach without sockets. An input is a list of moves.
  */
 
-#include "admission.h"
+#include "session/hello_check.h"
 #include "fixtures/memory_server.h"
 #include "fixtures/protobuf_lists.h"
 #include "fixtures/protocol_checker.h"
 #include "fixtures/role_checks.h"
 #include "room_moves.h"
-#include "survey.h"
+#include "session/survey.h"
 
 #include <sinew/snapshot.h>
 

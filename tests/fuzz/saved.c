@@ -1,6 +1,6 @@
 /* Saved rooms. The first byte chooses a sample, whose world is used; the rest is the SavedRoom. */
 
-#include "saved.h"
+#include "session/saved_room.h"
 #include "fixtures/memory_server.h"
 #include "support/crc32.h"
 

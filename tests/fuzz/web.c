@@ -2,8 +2,8 @@
  * port, all that a server sends back, or a URL. A stream is read whole and then in pieces, and must
  * give the same. */
 
-#include "door/web.h"
-#include "door/files.h"
+#include "gateway/http_routes.h"
+#include "gateway/files.h"
 #include "fixtures/fuzz.h"
 #include "link/link.h"
 #include "support/memory.h"

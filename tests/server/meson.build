@@ -1,7 +1,7 @@
-trail_plugin = shared_module('trail', 'trail.c', dependencies: sinew_dep)
+trail_plugin = shared_module('trail', 'fixtures/trail_plugin.c', dependencies: sinew_dep)
 not_a_plugin = shared_module(
   'misnamed',
-  'trail.c',
+  'fixtures/trail_plugin.c',
   c_args: '-Dsinew_plugin_types=plugin_types',
   dependencies: sinew_dep,
 )
@@ -10,7 +10,13 @@ server_checks_deps = [wire_checks_dep, rooms_dep, client_protocol_dep, client_de
 server_checks_dep = declare_dependency(
   link_with: static_library(
     'server-checks',
-    files('crowd.c', 'daemon.c', 'party.c', 'trail.c', 'visitor.c'),
+    files(
+      'fixtures/crowd.c',
+      'fixtures/daemon.c',
+      'fixtures/memory_client.c',
+      'fixtures/room_fixture.c',
+      'fixtures/trail_plugin.c',
+    ),
     dependencies: server_checks_deps,
   ),
   include_directories: include_directories('.'),
@@ -29,11 +35,12 @@ server_test = {
 }
 
 foreach name : [
-  'allowance',
   'bounds',
   'clocks',
   'connections',
   'inspecting',
+  'member_quota',
+  'pose_streams',
   'requests',
   'resuming',
   'roles',
@@ -41,8 +48,7 @@ foreach name : [
   'saving',
   'sizes',
   'startup',
-  'strides',
-  'tracks',
+  'step_jobs',
   'watching',
 ]
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: server_checks_dep)

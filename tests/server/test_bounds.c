@@ -1,5 +1,5 @@
 /* What a player may stream into a character that it was given. */
-#include "party.h"
+#include "fixtures/room_fixture.h"
 #include "same.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Driven and live rooms, on a clock that the tests move. Ticks are sixtieths of a second. */
-#include "party.h"
+#include "fixtures/room_fixture.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A real sinewd, with clients good and bad. */
 #include "check.h"
-#include "crowd.h"
-#include "daemon.h"
+#include "fixtures/crowd.h"
+#include "fixtures/daemon.h"
 
 #include <signal.h>
 #include <sys/socket.h>

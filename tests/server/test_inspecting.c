@@ -1,6 +1,6 @@
 /* What an editor reads: a character's blueprint, its input, its hitboxes and the room's step time.
  */
-#include "party.h"
+#include "fixtures/room_fixture.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Reading a container's limits, from made-up control groups. */
 #include "check.h"
-#include "machine.h"
+#include "io/machine.h"
 
 #include <math.h>
 #include <stdio.h>

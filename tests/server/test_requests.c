@@ -2,7 +2,7 @@
 #include "check.h"
 #include "same.h"
 #include "samples.h"
-#include "visitor.h"
+#include "fixtures/memory_client.h"
 
 typedef struct fixture {
     sinew_lobby lobby;

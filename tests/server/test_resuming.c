@@ -1,5 +1,5 @@
 /* Lost connections and grace times, without sockets. */
-#include "party.h"
+#include "fixtures/room_fixture.h"
 
 static const sinew_spawn_def walker = {sizeof walker, .profile = "walker"};
 static const sinew_command spawn = {SINEW_COMMAND_SPAWN, .spawn = &walker};

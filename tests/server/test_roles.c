@@ -1,5 +1,5 @@
 /* What players and viewers may not do, and what a player has to itself. */
-#include "party.h"
+#include "fixtures/room_fixture.h"
 
 enum { BOSSES = 1, GIVEN = 2, OWN = 3 };
 

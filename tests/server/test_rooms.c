@@ -2,7 +2,7 @@
 #include "check.h"
 #include "link/framing.h"
 #include "samples.h"
-#include "visitor.h"
+#include "fixtures/memory_client.h"
 
 typedef struct fixture {
     ledger book;

@@ -1,6 +1,6 @@
 /* Rooms that are saved and restored, without sockets or Redis. */
-#include "party.h"
-#include "saved.h"
+#include "fixtures/room_fixture.h"
+#include "session/saved_room.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Shared rooms of a real sinewd, over real sockets. */
 #include "check.h"
-#include "crowd.h"
-#include "daemon.h"
+#include "fixtures/crowd.h"
+#include "fixtures/daemon.h"
 #include "mannequin.h"
 #include "wire/mappings.h"
 #include "wire/recording.h"

@@ -1,5 +1,5 @@
 /* What could not be sent in one message is refused, and no one is sent away for it. */
-#include "party.h"
+#include "fixtures/room_fixture.h"
 
 enum { LIMIT = 1024 };
 

@@ -1,6 +1,6 @@
 /* sinewd's command line, and what it listens on. */
 #include "check.h"
-#include "daemon.h"
+#include "fixtures/daemon.h"
 
 #include <signal.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Subscriptions, news and slow watchers, without sockets. */
-#include "party.h"
+#include "fixtures/room_fixture.h"
 #include "same.h"
 
 static const sinew_subscription everything = {sizeof everything};

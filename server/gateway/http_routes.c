@@ -1,0 +1,186 @@
+#include "gateway/http_routes.h"
+
+#include "link/upgrade.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+/* ---- Origins ---- */
+
+/* A browser leaves the usual port out of both, but a proxy may put it in. */
+static size_t length_without_usual_port(const char *host)
+{
+    const char *port = strrchr(host, ':');
+    bool is_usual = port && (strcmp(port, ":80") == 0 || strcmp(port, ":443") == 0);
+    return is_usual ? (size_t)(port - host) : strlen(host);
+}
+
+static bool is_same_host(const char *a, const char *b)
+{
+    size_t length = length_without_usual_port(a);
+    return length == length_without_usual_port(b) && strncasecmp(a, b, length) == 0;
+}
+
+/* Any other name may be a stranger's, which it has pointed at this machine to get its page in. */
+static bool is_beyond_rebinding(const char *host)
+{
+    size_t length = strcspn(host, ":");
+    return host[0] == '[' || strspn(host, "0123456789.") == length ||
+           (length == strlen("localhost") && strncasecmp(host, "localhost", length) == 0);
+}
+
+bool sinew_web_allows_origin(const sinew_site *site, const sinew_http_head *request)
+{
+    const char *origin = request->fields[SINEW_HTTP_ORIGIN];
+    const char *host = request->fields[SINEW_HTTP_HOST], *gap = strstr(origin, "://");
+    for (size_t i = 0; i < site->origins->count; i++) {
+        if (strcmp(site->origins->items[i], "*") == 0 ||
+            is_same_host(site->origins->items[i], origin)) {
+            return true;
+        }
+    }
+    /* Only browsers send one, and only they act for a page that their user may not trust. */
+    return !*origin || (gap && is_same_host(gap + strlen("://"), host) &&
+                        (!site->is_private || is_beyond_rebinding(host)));
+}
+
+/* A page sends no Origin to its own host, so on a private port only the Host can tell. */
+static bool is_own_host(const sinew_site *site, const char *host)
+{
+    for (size_t i = 0; i < site->origins->count; i++) {
+        const char *gap = strstr(site->origins->items[i], "://");
+        if (!gap || is_same_host(gap + strlen("://"), host)) {
+            return true;
+        }
+    }
+    return !site->is_private || is_beyond_rebinding(host);
+}
+
+/* ---- Routes ---- */
+
+static unsigned check_upgrade(const sinew_site *site, const sinew_http_head *request,
+                              sinew_error *error)
+{
+    sinew_status status = sinew_upgrade_check_request(request, error);
+    if (status != SINEW_OK) {
+        return status == SINEW_UNSUPPORTED ? 426 : 400;
+    }
+    if (!sinew_web_allows_origin(site, request)) {
+        sinew_fail(error, SINEW_DENIED, "Origin", "pages from \"%s\" need --allow-origin",
+                   request->fields[SINEW_HTTP_ORIGIN]);
+        return 403;
+    }
+    return 101;
+}
+
+static bool has_path(const sinew_http_head *request, const char *path)
+{
+    size_t length = strcspn(request->target, "?");
+    return length == strlen(path) && strncmp(request->target, path, length) == 0;
+}
+
+static sinew_page find_gauge(const sinew_http_head *request)
+{
+    return has_path(request, "/healthz")   ? SINEW_PAGE_HEALTH
+           : has_path(request, "/readyz")  ? SINEW_PAGE_READINESS
+           : has_path(request, "/metrics") ? SINEW_PAGE_METRICS
+                                           : SINEW_PAGE_NONE;
+}
+
+static sinew_page find_file(const sinew_site *site, const sinew_http_head *request,
+                            unsigned *status, sinew_error *error)
+{
+    *status = 200;
+    if (strncmp(request->target, SINEW_ASSETS_PATH, strlen(SINEW_ASSETS_PATH)) != 0) {
+        return has_path(request, "/viewer.json") ? SINEW_PAGE_VIEWER_SETTINGS : SINEW_PAGE_VIEWER;
+    }
+    if (!site->has_assets) {
+        *status = 404;
+        sinew_fail(error, SINEW_NOT_FOUND, NULL, "this server was started without --assets");
+    } else if (!is_own_host(site, request->fields[SINEW_HTTP_HOST])) {
+        *status = 403;
+        sinew_fail(error, SINEW_DENIED, "Host", "pages from \"%s\" need --allow-origin",
+                   request->fields[SINEW_HTTP_HOST]);
+    }
+    return *status == 200 ? SINEW_PAGE_ASSET : SINEW_PAGE_NONE;
+}
+
+/* No message quotes the target, since a client may have put its token there. */
+sinew_page sinew_web_route(const sinew_site *site, const sinew_http_head *request, unsigned *status,
+                           sinew_error *error)
+{
+    if (request->is_1_1 && !request->fields[SINEW_HTTP_HOST][0]) {
+        *status = 400;
+        sinew_fail(error, SINEW_PROTOCOL, "Host", "is required in HTTP/1.1");
+        return SINEW_PAGE_NONE;
+    }
+    if (site->has_rooms && sinew_upgrade_is_asked(request)) {
+        *status = check_upgrade(site, request, error);
+        return *status == 101 ? SINEW_PAGE_WEBSOCKET : SINEW_PAGE_NONE;
+    }
+    if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0) {
+        *status = 405;
+        sinew_fail(error, SINEW_UNSUPPORTED, NULL, "the method must be GET or HEAD");
+        return SINEW_PAGE_NONE;
+    }
+    sinew_page page = site->has_gauges ? find_gauge(request) : SINEW_PAGE_NONE;
+    if (page == SINEW_PAGE_NONE && site->has_rooms && request->target[0] == '/') {
+        return find_file(site, request, status, error);
+    }
+    *status = page == SINEW_PAGE_NONE ? 404 : 200;
+    if (page == SINEW_PAGE_NONE) {
+        sinew_fail(error, SINEW_NOT_FOUND, NULL, "this port has no such page");
+    }
+    return page;
+}
+
+/* ---- Responses ---- */
+
+typedef struct wording {
+    unsigned status;
+    const char *phrase, *fields;
+} wording;
+
+static wording wording_of(unsigned status)
+{
+    static const wording known[] = {
+        {200, "OK", ""},
+        {304, "Not Modified", ""},
+        {400, "Bad Request", ""},
+        {403, "Forbidden", ""},
+        {404, "Not Found", ""},
+        {405, "Method Not Allowed", "Allow: GET, HEAD\r\n"},
+        {408, "Request Timeout", ""},
+        {414, "URI Too Long", ""},
+        {426, "Upgrade Required", "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"},
+        {431, "Request Header Fields Too Large", ""},
+        {503, "Service Unavailable", ""},
+    };
+    const wording *last = known + sizeof known / sizeof *known - 1, *found = known;
+    while (found < last && found->status != status) {
+        found++;
+    }
+    return *found;
+}
+
+bool sinew_web_respond(const sinew_response *response, sinew_bytes *output)
+{
+    wording words = wording_of(response->status);
+    const char *tag = response->tag;
+    return sinew_bytes_print(output,
+                             "HTTP/1.1 %u %s\r\n"
+                             "Content-Type: %s\r\n"
+                             "Content-Length: %" PRIu64 "\r\n"
+                             "Cache-Control: %s%s\r\n"
+                             "X-Content-Type-Options: nosniff\r\n"
+                             "Connection: close\r\n"
+                             "%s%s\r\n",
+                             words.status, words.phrase,
+                             response->type ? response->type : "text/plain; charset=utf-8",
+                             response->size, tag ? "no-cache\r\nETag: " : "no-store",
+                             tag ? tag : "", words.fields,
+                             response->fields ? response->fields : "") &&
+           (response->is_head_only ||
+            sinew_bytes_append(output, response->body, (size_t)response->size));
+}

@@ -1,0 +1,402 @@
+#include "process/config.h"
+
+#include "support/text.h"
+
+#include <uv.h>
+
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define DEFAULT_TCP "tcp://127.0.0.1:7400"
+#define DEFAULT_WS "ws://127.0.0.1:7401"
+
+enum { MEANING_COLUMN = 32, MOST_LIMITS = 48 };
+
+/* The options as they are given, where that is not how they are kept. */
+typedef struct form {
+    sinew_words listen, admin_listen, advertise;
+    const char *redis;
+    int64_t threads;
+    const char *log_format, *log_level;
+    struct {
+        char name[32], meaning[128];
+        int64_t integer;
+        double number;
+    } limits[MOST_LIMITS];
+
+    sinew_option options[SINEW_MAX_OPTIONS];
+    size_t first_limit;
+} form;
+
+/* ---- The table ---- */
+
+static size_t list_options(form *given, sinew_settings *settings)
+{
+    const sinew_option options[] = {
+        {"--listen", "URL",
+         "tcp://, tls://, ws:// or wss://HOST:PORT, or unix://PATH.\n"
+         "Port 0 picks a free one. A ws or wss port also answers HTTP.\n"
+         "Repeatable (" DEFAULT_TCP " and " DEFAULT_WS ").",
+         .texts = &given->listen},
+        {"--admin-listen", "URL",
+         "Keeps /healthz, /readyz and /metrics to this http:// or\nhttps:// address. Repeatable.",
+         .texts = &given->admin_listen},
+        {"--allow-origin", "ORIGIN",
+         "Lets in pages from https://game.example, say, as well as the\n"
+         "server's own; * lets in any. Repeatable.",
+         .texts = &settings->origins},
+        {"--assets", "DIR", "Serves its files, such as models, at /assets/ to anyone.",
+         .text = &settings->assets},
+        {"--asset-origin", "ORIGIN",
+         "Lets the viewer load models from https://cdn.example, say, as\n"
+         "well as from the server; * allows any. Repeatable.",
+         .texts = &settings->asset_origins},
+        {"--viewer", "DIR", "The viewer's files (those built or installed with sinewd).",
+         .text = &settings->viewer},
+        {"--tls-cert-file", "FILE", "The certificate and its chain, in PEM.",
+         .text = &settings->certificate_file},
+        {"--tls-key-file", "FILE", "Its key, in PEM.", .text = &settings->certificate_key_file},
+        {"--secret-file", "FILE", "Takes HS256 tokens signed with this secret. Repeatable.",
+         .texts = &settings->secret_files},
+        {"--public-key-file", "FILE",
+         "Takes EdDSA, ES256 or RS256 tokens for these keys. Repeatable.",
+         .texts = &settings->public_key_files},
+        {"--audience", "NAME", "Takes only tokens with this \"aud\".", .text = &settings->audience},
+        {"--allow-anonymous", NULL,
+         "Listens beyond loopback without a key: anyone may then do\nanything in any room.",
+         .flag = &settings->allows_anonymous},
+        {"--redis", "URL",
+         "Shares rooms with the other servers that use this Redis:\n"
+         "redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE].",
+         .text = &given->redis},
+        {"--redis-password-file", "FILE", "Holds its password.",
+         .text = &settings->cluster.password_file},
+        {"--redis-ca-file", "FILE", "Whom rediss:// trusts, in PEM (the system's authorities).",
+         .text = &settings->cluster.authority_file},
+        {"--advertise", "URL",
+         "Where clients reach this very server, when another redirects\nthem. Repeatable, for each "
+         "kind of address.",
+         .texts = &given->advertise},
+        {"--lease-seconds", "S", "A dead server's rooms are free after this (3).",
+         .number = &settings->cluster.lease_seconds, .min = 0.5, .max = 3600},
+        {"--keep-seconds", "S", "Redis then keeps them so long for someone to come (60).",
+         .number = &settings->cluster.keep_seconds, .max = 86400},
+        {"--threads", "N", "Threads for rooms (the processors that it may use).",
+         .integer = &given->threads, .min = 1, .max = SINEW_MAX_THREADS},
+        {"--plugin", "FILE", "Loads the modifier types of a shared library. Repeatable.",
+         .texts = &settings->plugins},
+        {"--simd", "NAME",
+         "scalar, sse2, avx2, avx512 or neon; all give the same bits\n(the best).",
+         .text = &settings->simd},
+        {"--record", "DIR", "Writes each room's inputs to a file, for \"sinew replay\".",
+         .text = &settings->recordings},
+        {"--log-format", "text|json", "Of the lines on stderr (text).", .text = &given->log_format,
+         .choices = "text json"},
+        {"--log-level", "LEVEL", "debug, info, warning or error (info).", .text = &given->log_level,
+         .choices = SINEW_LOG_LEVELS},
+        {"--log-rate", "N", "The most lines a second of each level (50).",
+         .number = &settings->log.rate, .min = 1, .max = 1e6},
+        {"--drain-seconds", "S", "After SIGTERM, serves so long while not ready (0).",
+         .number = &settings->drain_seconds, .max = 86400},
+        {"--stop-seconds", "S", "Then hands rooms over or ends them, and exits within this (5).",
+         .number = &settings->stop_seconds, .min = 0.1, .max = 86400},
+        {"--probe", NULL, "Asks the sinewd with these settings whether it is healthy.",
+         .flag = &settings->probes},
+    };
+    memcpy(given->options, options, sizeof options);
+    return SINEW_COUNT(options);
+}
+
+static void describe_limit(const sinew_limit *limit, char *text, size_t size)
+{
+    static const char *const endings[] = {"", "K", "M", "G"};
+    double usual = limit->usual;
+    size_t power = 0;
+    for (; limit->unit == SINEW_UNIT_BYTES && power < 3 && usual >= 1024; power++) {
+        usual /= 1024;
+    }
+    if (limit->offset == offsetof(sinew_limits, server_bytes)) {
+        snprintf(text, size, "%s (3/4 of what it may use).", limit->meaning);
+    } else {
+        snprintf(text, size, "%s (%.15g%s).", limit->meaning, usual, endings[power]);
+    }
+}
+
+static void list_limits(form *given, const sinew_limits *limits)
+{
+    static const char *const placeholders[] = {"N", "SIZE", "S", "N"};
+    for (size_t i = 0; sinew_limit_table[i].name; i++) {
+        const sinew_limit *limit = &sinew_limit_table[i];
+        char *name = given->limits[i].name;
+        snprintf(name, sizeof given->limits[i].name, "--%s", limit->name);
+        for (char *gap = strchr(name, '_'); gap; gap = strchr(gap, '_')) {
+            *gap = '-';
+        }
+        describe_limit(limit, given->limits[i].meaning, sizeof given->limits[i].meaning);
+        given->limits[i].number = sinew_limit_get(limits, limit);
+        given->limits[i].integer = (int64_t)given->limits[i].number;
+        bool is_whole = limit->unit <= SINEW_UNIT_BYTES;
+        given->options[given->first_limit + i] = (sinew_option){
+            name,
+            placeholders[limit->unit],
+            given->limits[i].meaning,
+            .number = is_whole ? NULL : &given->limits[i].number,
+            .integer = is_whole ? &given->limits[i].integer : NULL,
+            .min = limit->least,
+            .max = limit->most,
+            .is_size = limit->unit == SINEW_UNIT_BYTES,
+        };
+    }
+}
+
+static void print_help(const form *given)
+{
+    puts(
+        "Usage: sinewd [OPTIONS]\n\n"
+        "Holds characters' modifier stacks: clients stream poses in, and get modified poses back.\n"
+        "SIGHUP reloads keys and certificates; SIGINT and SIGTERM stop it.\n"
+        "Each option is also a variable: --log-format is SINEW_LOG_FORMAT. Commas part a list.\n");
+    for (size_t i = 0; given->options[i].name; i++) {
+        if (i == given->first_limit) {
+            puts("\nLimits, where a SIZE is in bytes, or ends in K, M or G:\n");
+        }
+        sinew_option_print(&given->options[i], MEANING_COLUMN, stdout);
+    }
+    puts("\nExample:\n"
+         "  sinewd --listen tcp://0.0.0.0:7400 --listen ws://0.0.0.0:7401 --secret-file secret\n\n"
+         "Exit status: 0 after a signal; 1 if it could not start or stop; 2 for wrong usage.");
+}
+
+/* ---- What the options must be together ---- */
+
+static sinew_status read_addresses(const sinew_words *given, const char *option,
+                                   const sinew_settings *settings, sinew_addresses *addresses,
+                                   sinew_error *error)
+{
+    for (; addresses->count < given->count; addresses->count++) {
+        const char *text = given->items[addresses->count];
+        sinew_url *url = &addresses->items[addresses->count];
+        if (sinew_url_parse(text, url, error) != SINEW_OK) {
+            return sinew_fail(error, SINEW_INVALID, option, "%s", error->message);
+        }
+        bool is_web = sinew_scheme_is_web(url->scheme);
+        const char *fault = addresses == &settings->admin && !is_web ? "must be http:// or https://"
+                            : is_web && url->path[0]                 ? "must have no path"
+                            : sinew_scheme_is_secure(url->scheme) && !settings->certificate_file
+                                ? "needs --tls-cert-file and --tls-key-file"
+                                : NULL;
+        if (fault) {
+            return sinew_fail(error, SINEW_INVALID, option, "\"%s\" %s", text, fault);
+        }
+    }
+    return SINEW_OK;
+}
+
+static sinew_status check_origins(const sinew_words *origins, sinew_error *error)
+{
+    for (size_t i = 0; i < origins->count; i++) {
+        const char *origin = origins->items[i], *host = strstr(origin, "://");
+        if (host ? strpbrk(host + strlen("://"), "/*") != NULL : strcmp(origin, "*") != 0) {
+            return sinew_fail(error, SINEW_INVALID, "--allow-origin",
+                              "\"%s\" must be * alone, or like https://game.example:8443 with no "
+                              "slash after it",
+                              origin);
+        }
+    }
+    return SINEW_OK;
+}
+
+static sinew_status read_advertised(const sinew_words *given, char *addresses, sinew_error *error)
+{
+    if (given->count == 0 || given->count > SINEW_MOST_ADVERTISED) {
+        return sinew_fail(error, SINEW_INVALID, NULL, "--redis needs 1 to %d of --advertise",
+                          SINEW_MOST_ADVERTISED);
+    }
+    for (size_t i = 0; i < given->count; i++) {
+        sinew_url url;
+        if (sinew_url_parse(given->items[i], &url, error) != SINEW_OK) {
+            return sinew_fail(error, SINEW_INVALID, "--advertise", "%s", error->message);
+        }
+        if (url.port == 0 || strcmp(url.host, "0.0.0.0") == 0 || strcmp(url.host, "::") == 0) {
+            return sinew_fail(error, SINEW_INVALID, "--advertise",
+                              "\"%s\" must have a host and a port that clients can connect to",
+                              given->items[i]);
+        }
+        char *end = addresses + strlen(addresses);
+        *end = ' ';
+        sinew_url_format(&url, end + (i > 0));
+    }
+    return SINEW_OK;
+}
+
+static sinew_status read_cluster(const form *given, sinew_settings *settings, sinew_error *error)
+{
+    sinew_cluster_settings *cluster = &settings->cluster;
+    cluster->is_on = given->redis != NULL;
+    if (!cluster->is_on) {
+        return given->advertise.count == 0 && !cluster->password_file && !cluster->authority_file
+                   ? SINEW_OK
+                   : sinew_fail(
+                         error, SINEW_INVALID, NULL,
+                         "--advertise, --redis-password-file and --redis-ca-file need --redis");
+    }
+    if (sinew_redis_url_parse(given->redis, &cluster->redis, error) != SINEW_OK) {
+        return sinew_fail(error, SINEW_INVALID, "--redis", "%s", error->message);
+    }
+    const char *conflict =
+        *cluster->redis.password && cluster->password_file
+            ? "--redis has a password, and so has --redis-password-file; give one or the other"
+        : cluster->authority_file && cluster->redis.address.scheme != SINEW_SCHEME_TLS
+            ? "--redis-ca-file is for rediss://"
+        : settings->limits.grace_seconds <= cluster->lease_seconds
+            ? "--grace-seconds must be over --lease-seconds, or clients would give up before their "
+              "room is free"
+            : NULL;
+    return conflict ? sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict)
+                    : read_advertised(&given->advertise, cluster->addresses, error);
+}
+
+/* They go into a header and into JSON as they are. */
+static sinew_status check_asset_origins(const sinew_words *origins, sinew_error *error)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789.-:";
+    size_t total = 0;
+    for (size_t i = 0; i < origins->count; i++) {
+        const char *origin = origins->items[i];
+        size_t scheme = strncmp(origin, "https://", strlen("https://")) == 0 ? strlen("https://")
+                        : strncmp(origin, "http://", strlen("http://")) == 0 ? strlen("http://")
+                                                                             : 0;
+        size_t host = strspn(origin + scheme, plain);
+        if (strcmp(origin, "*") != 0 && (scheme == 0 || host == 0 || origin[scheme + host])) {
+            return sinew_fail(error, SINEW_INVALID, "--asset-origin",
+                              "\"%s\" must be * alone, or like https://cdn.example:8443 in lower "
+                              "case with no slash after it",
+                              origin);
+        }
+        total += strlen(origin) + 1;
+    }
+    return total < SINEW_ASSET_ORIGINS_SIZE
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_INVALID, "--asset-origin",
+                            "they must be under %d bytes in all", SINEW_ASSET_ORIGINS_SIZE);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+/* An installation may have been moved. In a build folder the viewer may be built later. */
+static const char *find_viewer(sinew_settings *settings)
+{
+    char program[sizeof settings->found_viewer / 2], *found = settings->found_viewer;
+    size_t size = sizeof program;
+    char *slash = uv_exepath(program, &size) == 0 ? strrchr(program, '/') : NULL;
+    if (!slash) {
+        return SINEW_INSTALLED_VIEWER;
+    }
+    *slash = '\0';
+    snprintf(found, sizeof settings->found_viewer, "%s/../share/sinew/viewer", program);
+    if (is_folder(found)) {
+        return found;
+    }
+    snprintf(found, sizeof settings->found_viewer, "%s/viewer", program);
+    return is_folder(found) || !is_folder(SINEW_INSTALLED_VIEWER) ? found : SINEW_INSTALLED_VIEWER;
+}
+
+static sinew_status settle_pages(sinew_settings *settings, sinew_error *error)
+{
+    const char *const options[] = {"--assets", "--viewer"};
+    const char *const folders[] = {settings->assets, settings->viewer};
+    for (size_t i = 0; i < SINEW_COUNT(folders); i++) {
+        if (folders[i] && !is_folder(folders[i])) {
+            return sinew_fail(error, SINEW_INVALID, options[i], "\"%s\" is no folder", folders[i]);
+        }
+    }
+    settings->viewer = settings->viewer ? settings->viewer : find_viewer(settings);
+    return check_asset_origins(&settings->asset_origins, error);
+}
+
+static const char *conflict_in(const sinew_settings *settings)
+{
+    bool has_keys = sinew_settings_have_keys(settings);
+    if (!settings->certificate_file != !settings->certificate_key_file) {
+        return "--tls-cert-file and --tls-key-file need each other";
+    }
+    if (settings->allows_anonymous && has_keys) {
+        return "--allow-anonymous would make the keys pointless; give one or the other";
+    }
+    return settings->audience && !has_keys ? "--audience needs --secret-file or --public-key-file"
+                                           : NULL;
+}
+
+/* Some descriptors are kept for newcomers, so that a full server can still say that it is. */
+static void share_descriptors(sinew_settings *settings, size_t descriptors)
+{
+    const double per_loop = 4, per_address = 2, others = 12, most_guests = 1024, per_download = 2;
+    double left = (double)descriptors - others - per_loop * (double)settings->threads -
+                  per_address * (double)(settings->public.count + settings->admin.count);
+    double guests = fmin(fmax(floor(left / 8), 4), most_guests);
+    settings->guests = (size_t)guests;
+    settings->downloads = (size_t)fmax(floor(guests / 4), 4);
+    left -= per_download * (double)settings->downloads;
+    settings->limits.server_connections =
+        (size_t)fmin((double)settings->limits.server_connections, fmax(left - guests, 1));
+}
+
+static sinew_status settle(sinew_settings *settings, form *given, sinew_error *error)
+{
+    for (size_t i = 0; sinew_limit_table[i].name; i++) {
+        const sinew_option *option = &given->options[given->first_limit + i];
+        sinew_limit_set(&settings->limits, &sinew_limit_table[i],
+                        option->integer ? (double)*option->integer : *option->number);
+    }
+    settings->threads = (size_t)given->threads;
+    settings->log.is_json = strcmp(given->log_format, "json") == 0;
+    settings->log.least = (sinew_log_level)sinew_words_find(SINEW_LOG_LEVELS, given->log_level);
+    if (given->listen.count == 0) {
+        given->listen = (sinew_words){{DEFAULT_TCP, DEFAULT_WS}, 2};
+    }
+    if (conflict_in(settings)) {
+        return sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict_in(settings));
+    }
+    sinew_status status =
+        read_addresses(&given->listen, "--listen", settings, &settings->public, error);
+    if (status == SINEW_OK) {
+        status = read_addresses(&given->admin_listen, "--admin-listen", settings, &settings->admin,
+                                error);
+    }
+    status = status == SINEW_OK ? read_cluster(given, settings, error) : status;
+    status = status == SINEW_OK ? settle_pages(settings, error) : status;
+    return status == SINEW_OK ? check_origins(&settings->origins, error) : status;
+}
+
+sinew_parse_result sinew_settings_read(sinew_settings *settings, char *const *arguments,
+                                       sinew_machine machine, sinew_error *error)
+{
+    *settings = (sinew_settings){.cluster = {.lease_seconds = 3, .keep_seconds = 60},
+                                 .log = {.rate = 50},
+                                 .stop_seconds = 5};
+    settings->limits = sinew_default_limits();
+    settings->limits.server_bytes =
+        (size_t)fmin((double)settings->limits.server_bytes, 0.75 * machine.bytes);
+    form given = {.threads = (int64_t)fmin((double)machine.processors, SINEW_MAX_THREADS),
+                  .log_format = "text",
+                  .log_level = "info"};
+    given.first_limit = list_options(&given, settings);
+    list_limits(&given, &settings->limits);
+    for (sinew_option *option = given.options; option->name; option++) {
+        option->has_variable = true;
+    }
+    sinew_parse_result parsed = sinew_options_parse(given.options, arguments, error);
+    if (parsed == SINEW_PARSED_HELP) {
+        print_help(&given);
+    }
+    if (parsed == SINEW_PARSED_RUN && settle(settings, &given, error) != SINEW_OK) {
+        return SINEW_PARSED_BAD_USAGE;
+    }
+    share_descriptors(settings, machine.descriptors);
+    return parsed;
+}

@@ -1,0 +1,65 @@
+/* All that an operator tells sinewd, by flags or by variables. */
+#ifndef SINEW_SERVER_CONFIG_H
+#define SINEW_SERVER_CONFIG_H
+
+#include "process/node_addresses.h"
+#include "process/redis_url.h"
+#include "cmdline/options.h"
+#include "io/log.h"
+#include "io/machine.h"
+#include "room/limits.h"
+
+enum { SINEW_MAX_THREADS = 256, SINEW_ASSET_ORIGINS_SIZE = 1536 };
+
+typedef struct sinew_addresses {
+    sinew_url items[SINEW_MAX_WORDS];
+    size_t count;
+} sinew_addresses;
+
+typedef struct sinew_cluster_settings {
+    bool is_on;
+    sinew_redis_url redis;
+    const char *password_file, *authority_file;
+    char addresses[SINEW_ADDRESSES_SIZE];
+    double lease_seconds, keep_seconds;
+} sinew_cluster_settings;
+
+/* It must not move once it is read. */
+typedef struct sinew_settings {
+    sinew_addresses public, admin;
+    sinew_words origins;
+    const char *certificate_file, *certificate_key_file;
+
+    const char *viewer, *assets; /* Folders. There may be no assets. */
+    sinew_words asset_origins;
+    char found_viewer[4096];
+
+    sinew_words secret_files, public_key_files;
+    const char *audience;
+    bool allows_anonymous;
+
+    sinew_cluster_settings cluster;
+
+    size_t threads;
+    sinew_words plugins;
+    const char *simd, *recordings;
+
+    sinew_log_style log;
+    double drain_seconds, stop_seconds;
+    bool probes;
+
+    sinew_limits limits;
+    size_t guests;    /* The most connections that have yet to be let in. */
+    size_t downloads; /* The most files that are being sent. */
+} sinew_settings;
+
+static inline bool sinew_settings_have_keys(const sinew_settings *settings)
+{
+    return settings->secret_files.count + settings->public_key_files.count > 0;
+}
+
+/* Defaults, and the limit on connections, are fitted to the machine. It prints the help itself. */
+sinew_parse_result sinew_settings_read(sinew_settings *settings, char *const *arguments,
+                                       sinew_machine machine, sinew_error *error);
+
+#endif

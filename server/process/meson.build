@@ -1,0 +1,7 @@
+# What all threads share.
+sinewd_sources += files(
+  'config.c',
+  'node_addresses.c',
+  'redis_url.c',
+  'room_directory.c',
+)

@@ -1,0 +1,20 @@
+/* What all of a server's threads share. Only the budget and the directory ever change. */
+#ifndef SINEW_SERVER_SERVER_CONTEXT_H
+#define SINEW_SERVER_SERVER_CONTEXT_H
+
+#include "io/memory_budget.h"
+#include "process/room_directory.h"
+#include "room/recording_writer.h"
+
+#define SINEW_STOPPING "the server is stopping"
+
+typedef struct sinew_commons {
+    const sinew_settings *settings;
+    sinew_world_def world; /* Its allocator is the budget's. */
+    sinew_recorder recorder;
+    sinew_budget budget;
+    sinew_directory directory;
+    struct sinew_worker *workers; /* One for each of the settings' threads. */
+} sinew_commons;
+
+#endif

@@ -1,0 +1,8 @@
+# Replies, poses and news.
+rooms_sources += files(
+  'broadcast.c',
+  'pose_stream.c',
+  'prediction_reports.c',
+  'results.c',
+  'watch_group.c',
+)

@@ -1,0 +1,124 @@
+#include "publish/prediction_reports.h"
+
+static sinew_codec draft_for(const sinew_member *member)
+{
+    return (sinew_codec){&member->room->house->press.draft};
+}
+
+/* actor may be NULL. */
+static void send_report(sinew_member *member, const sinew_actor *actor, const sinew_codec *codec,
+                        Sinew__V1__Report report)
+{
+    Sinew__V1__News news = SINEW__V1__NEWS__INIT;
+    news.kind_case = SINEW__V1__NEWS__KIND_REPORT;
+    news.report = &report;
+    if (actor) {
+        SINEW_PUT(&news, character, actor->id);
+        SINEW_PUT(&news, tick, sinew_actor_next_tick(actor));
+    }
+    sinew_packet *packet = sinew_press_news(&member->room->house->press, codec, &news);
+    sinew_member_post(member, packet);
+    sinew_packet_drop(packet);
+}
+
+/* Of a command that came after the member's last request. */
+static Sinew__V1__Report report_of(const sinew_member *member, Sinew__V1__Command *command)
+{
+    Sinew__V1__Report report = SINEW__V1__REPORT__INIT;
+    report.command = command;
+    SINEW_PUT(&report, after, member->sequence);
+    return report;
+}
+
+static Sinew__V1__Report draft_report(const sinew_member *member, const sinew_command *command,
+                                      sinew_codec *codec)
+{
+    return report_of(member, sinew_encode(codec, &sinew_wire_command, NULL, command));
+}
+
+static void send_command(sinew_member *member, const sinew_actor *actor,
+                         const sinew_command *command)
+{
+    sinew_codec codec = draft_for(member);
+    send_report(member, actor, &codec, draft_report(member, command, &codec));
+}
+
+static void send_definition(sinew_member *member, const sinew_definition *definition)
+{
+    if (definition) {
+        sinew_codec codec = draft_for(member);
+        send_report(member, NULL, &codec,
+                    report_of(member, sinew_definition_put(definition, &codec)));
+    }
+}
+
+void sinew_report_room(sinew_member *member)
+{
+    /* A profile needs the property sets that it names, and its rigs as they were when it was put,
+     * so the rigs as they are now come last. */
+    static const sinew_command_kind order[] = {SINEW_COMMAND_PUT_PROPERTY_SET,
+                                               SINEW_COMMAND_PUT_PROFILE, SINEW_COMMAND_PUT_RIG};
+    const sinew_room *room = member->room;
+    for (size_t i = 0; i < SINEW_COUNT(order); i++) {
+        for (const sinew_definition *at = room->library.first; at; at = at->next) {
+            if (at->kind == order[i] && at->is_named && at->owner == 0) {
+                send_definition(member, at->rig);
+                send_definition(member, at->source_rig);
+                send_definition(member, at);
+            }
+        }
+    }
+    if (room->wind.size > 0) {
+        send_command(member, NULL, &(sinew_command){SINEW_COMMAND_WIND, .wind = &room->wind});
+    }
+}
+
+void sinew_report_to_all(const sinew_member *author, const sinew_command *command)
+{
+    if (!sinew_is_authority(author)) {
+        return;
+    }
+    for (sinew_member *member = author->room->members; member; member = member->next) {
+        if (member->predicts && member != author) {
+            send_command(member, NULL, command);
+        }
+    }
+}
+
+void sinew_report_to_owner(const sinew_member *author, const sinew_actor *actor,
+                           const sinew_command *command)
+{
+    if (actor->owner->predicts && actor->owner != author) {
+        send_command(actor->owner, actor, command);
+    }
+}
+
+void sinew_report_frame(const sinew_member *author, const sinew_actor *actor,
+                        const sinew_frame *frame, bool was_corrected)
+{
+    sinew_member *owner = actor->owner;
+    if (!owner->predicts || (owner == author && !was_corrected)) {
+        return;
+    }
+    sinew_batch batch = {sizeof batch, frame, 1};
+    sinew_codec codec = draft_for(owner);
+    Sinew__V1__Report report =
+        draft_report(owner, &(sinew_command){SINEW_COMMAND_STEP, .step = &batch}, &codec);
+    SINEW_PUT_NONZERO(&report, replaces, owner == author);
+    send_report(owner, actor, &codec, report);
+}
+
+void sinew_report_hit(const sinew_member *author, const sinew_actor *actor, const sinew_event *hit)
+{
+    sinew_member *owner = actor->owner;
+    if (!owner->predicts) {
+        return;
+    }
+    /* Even the shooter is told: its own world may lack the history that the shot was judged on. */
+    sinew_event_list list = {sizeof list, actor->id, hit, 1};
+    sinew_codec codec = draft_for(owner);
+    Sinew__V1__Report report =
+        draft_report(owner, &(sinew_command){SINEW_COMMAND_EVENTS, .events = &list}, &codec);
+    report.after = owner == author ? owner->serving : report.after;
+    send_report(owner, actor, &codec, report);
+}

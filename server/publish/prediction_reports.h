@@ -1,0 +1,25 @@
+/* Tells members that predict of the commands that they did not write, so that a world of their own
+ * can follow the room's to the bit. */
+#ifndef SINEW_SERVER_PREDICTION_REPORTS_H
+#define SINEW_SERVER_PREDICTION_REPORTS_H
+
+#include "room/room.h"
+
+/* The room's own definitions and its wind, for one that has just come. */
+void sinew_report_room(sinew_member *member);
+
+/* A put, a drop or the wind. A player's are its own affair. */
+void sinew_report_to_all(const sinew_member *author, const sinew_command *command);
+
+/* A spawn, a despawn or events. */
+void sinew_report_to_owner(const sinew_member *author, const sinew_actor *actor,
+                           const sinew_command *command);
+
+/* Call it before the actor's tick moves on. author is NULL for a stand-in. */
+void sinew_report_frame(const sinew_member *author, const sinew_actor *actor,
+                        const sinew_frame *frame, bool was_corrected);
+
+/* One that a shot has dealt. */
+void sinew_report_hit(const sinew_member *author, const sinew_actor *actor, const sinew_event *hit);
+
+#endif

@@ -1,0 +1,255 @@
+#include "publish/results.h"
+
+#include "rules/member_quota.h"
+#include "publish/broadcast.h"
+
+/* Generous sizes on the wire, bones aside. */
+enum { POSE_BYTES = 256, VERDICT_BYTES = 256, CONTACT_BYTES = 2 * SINEW_MAX_NAME + 128 };
+
+sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
+                                         sinew_id_map *tracks, sinew_reach reach)
+{
+    static const Sinew__V1__View usual = SINEW__V1__VIEW__INIT;
+    return (sinew_results){room, NULL, view ? view : &usual, tracks, reach};
+}
+
+sinew_results sinew_results_for(sinew_member *asker, const Sinew__V1__View *view)
+{
+    sinew_results results =
+        sinew_results_for_watchers(asker->room, view, &asker->reply_tracks,
+                                   view && view->whole ? SINEW_REACH_AFRESH : SINEW_REACH_ALL);
+    results.asker = asker;
+    return results;
+}
+
+sinew_status sinew_view_check(const Sinew__V1__View *view, sinew_error *error)
+{
+    if (!view) {
+        return SINEW_OK;
+    }
+    if (view->space != SINEW__V1__SPACE__SPACE_LOCAL &&
+        view->space != SINEW__V1__SPACE__SPACE_SKELETON) {
+        return sinew_fail(error, SINEW_INVALID, "view.space", "must be local or skeleton, not %d",
+                          (int)view->space);
+    }
+    if (view->n_bones > SINEW_MAX_BONES) {
+        return sinew_fail(error, SINEW_LIMIT, "view.bones", "%zu is over the limit of %d",
+                          view->n_bones, SINEW_MAX_BONES);
+    }
+    if (view->n_bones > 0 && view->no_bones) {
+        return sinew_fail(error, SINEW_INVALID, "view.bones", "must be empty with no_bones");
+    }
+    if (view->precision != 0 && !(view->precision >= SINEW_COMPACT_MIN_PRECISION &&
+                                  view->precision <= SINEW_COMPACT_MAX_PRECISION)) {
+        return sinew_fail(error, SINEW_INVALID, "view.precision",
+                          "must be 0, or from 0.000001 to 1 metre, not %g",
+                          (double)view->precision);
+    }
+    if ((view->precision != 0 || view->changed_only) &&
+        view->space != SINEW__V1__SPACE__SPACE_LOCAL) {
+        return sinew_fail(error, SINEW_INVALID, "view.space", "must be local with %s",
+                          view->changed_only ? "changed_only" : "a precision");
+    }
+    return SINEW_OK;
+}
+
+static size_t bones_wanted(const Sinew__V1__View *view, const sinew_rig *rig)
+{
+    return view->no_bones ? 0 : view->n_bones ? view->n_bones : sinew_rig_bone_count(rig);
+}
+
+/* A reply can be split between its poses and verdicts, but not within one. */
+static sinew_status check_size(const sinew_results *results, size_t before, sinew_error *error)
+{
+    return results->bytes > sinew_allowed_batch(results->asker)
+               ? sinew_fail_batch(results->asker, "ask for less at a time: the reply could be",
+                                  error)
+               : sinew_allow_message(results->room, results->bytes - before,
+                                     "one item of the reply could", error);
+}
+
+static void count_pose(sinew_results *results, const sinew_rig *rig)
+{
+    const Sinew__V1__View *view = results->view;
+    results->pose_count++;
+    results->bytes +=
+        POSE_BYTES + bones_wanted(view, rig) * sizeof(sinew_transform) +
+        (view->changed_only ? bones_wanted(view, rig) : view->n_bones) * sizeof(sinew_bone);
+    if (view->space == SINEW__V1__SPACE__SPACE_SKELETON &&
+        sinew_rig_bone_count(rig) > results->skeleton_capacity) {
+        results->skeleton_capacity = sinew_rig_bone_count(rig);
+    }
+}
+
+void sinew_results_count_pose(sinew_results *results, sinew_character_id character)
+{
+    count_pose(results, sinew_character_rig(results->room->world, character));
+}
+
+sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,
+                                       sinew_error *error)
+{
+    const Sinew__V1__View *view = results->view;
+    const sinew_rig *rig = sinew_character_rig(results->room->world, character);
+    if (!rig) {
+        return SINEW_OK;
+    }
+    for (size_t i = 0; rig != results->checked_rig && i < view->n_bones; i++) {
+        sinew_bone bone;
+        sinew_status status = sinew_rig_require(rig, view->bones[i], &bone, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "view.bones.%zu", i);
+        }
+    }
+    results->checked_rig = rig;
+    size_t before = results->bytes;
+    count_pose(results, rig);
+    return check_size(results, before, error);
+}
+
+sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
+                                          sinew_error *error)
+{
+    size_t contacts = query->max_contacts ? query->max_contacts : 1;
+    contacts = contacts < SINEW_MAX_CONTACTS ? contacts : SINEW_MAX_CONTACTS;
+    size_t before = results->bytes;
+    results->bytes += VERDICT_BYTES + contacts * CONTACT_BYTES;
+    return check_size(results, before, error);
+}
+
+void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, size_t count,
+                         sinew_codec *codec, Sinew__V1__ServerMessage *reply)
+{
+    Sinew__V1__Results *message = sinew_codec_message(codec, &sinew__v1__results__descriptor);
+    if (message) {
+        message->poses = sinew_codec_allocate(codec, results->pose_count, sizeof *message->poses);
+        SINEW_PUT_LIST(codec, message, verdicts, &sinew_wire_verdict, verdicts, count);
+    }
+    results->skeleton =
+        sinew_codec_allocate(codec, results->skeleton_capacity, sizeof *results->skeleton);
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_RESULTS;
+    reply->results = results->message = message;
+}
+
+static void find_bones(sinew_results *results, const sinew_rig *rig, sinew_codec *codec)
+{
+    const Sinew__V1__View *view = results->view;
+    if (rig == results->posed_rig) {
+        return;
+    }
+    results->posed_rig = rig;
+    if (view->n_bones == 0) {
+        results->bone_count = bones_wanted(view, rig);
+        return;
+    }
+    results->bone_count = 0;
+    results->bones = sinew_codec_allocate(codec, view->n_bones, sizeof *results->bones);
+    for (size_t i = 0; results->bones && i < view->n_bones; i++) {
+        sinew_bone bone = sinew_rig_find(rig, view->bones[i]);
+        if (bone != SINEW_NO_BONE) {
+            results->bones[results->bone_count++] = bone;
+        }
+    }
+}
+
+/* Which of a character's bones the view asks for. It has no values yet. */
+static sinew_channel pick_bones(sinew_results *results, sinew_character_id character,
+                                sinew_codec *codec)
+{
+    const sinew_world *world = results->room->world;
+    find_bones(results, sinew_character_rig(world, character), codec);
+    sinew_channel picked = {.count = results->bone_count, .bones = results->bones};
+    if (!results->view->changed_only && !results->view->no_bones) {
+        return picked;
+    }
+    const bool *is_changed = sinew_character_changed_bones(world, character);
+    sinew_bone *changed = sinew_codec_allocate(codec, picked.count, sizeof *changed);
+    size_t count = 0;
+    for (size_t i = 0; changed && i < picked.count; i++) {
+        changed[count] = picked.bones ? picked.bones[i] : (sinew_bone)i;
+        count += is_changed[changed[count]];
+    }
+    return (sinew_channel){.count = count, .bones = changed};
+}
+
+static sinew_transform without_shear(const sinew_affine *matrix)
+{
+    sinew_placement placed = sinew_place(&(sinew_placement)SINEW_IDENTITY, matrix);
+    return (sinew_transform){matrix->origin, placed.rotation, placed.scale};
+}
+
+/* A whole local pose goes out straight from the world's memory. */
+static const sinew_transform *view_bones(sinew_results *results, sinew_channel picked,
+                                         const sinew_transform *locals, sinew_codec *codec)
+{
+    bool in_skeleton = results->view->space == SINEW__V1__SPACE__SPACE_SKELETON;
+    if (picked.count == 0 || (!in_skeleton && !picked.bones)) {
+        return locals;
+    }
+    sinew_transform *viewed = sinew_codec_allocate(codec, picked.count, sizeof *viewed);
+    if (viewed && in_skeleton) {
+        sinew_rig_to_skeleton(results->posed_rig, locals, results->skeleton);
+    }
+    for (size_t i = 0; viewed && i < picked.count; i++) {
+        size_t bone = picked.bones ? (size_t)picked.bones[i] : i;
+        viewed[i] = in_skeleton ? without_shear(&results->skeleton[bone]) : locals[bone];
+    }
+    return viewed;
+}
+
+static Sinew__V1__Pose *exact_pose(sinew_results *results, const sinew_output *whole,
+                                   sinew_channel picked, sinew_codec *codec)
+{
+    sinew_output *output = sinew_codec_copy(codec, whole, 1, sizeof *output);
+    if (!output) {
+        return NULL;
+    }
+    output->bones = view_bones(results, picked, output->bones, codec);
+    output->bone_count = picked.count;
+    Sinew__V1__Pose *pose = sinew_encode(codec, &sinew_wire_pose, NULL, output);
+    if (codec->status == SINEW_OK) {
+        SINEW_PUT_NONZERO(pose, space, results->view->space);
+    }
+    if (codec->status == SINEW_OK && picked.bones && pose->transforms) {
+        SINEW_PUT_ARRAY(codec, pose->transforms, bones, picked.bones, picked.count);
+    }
+    return pose;
+}
+
+/* NULL if it has to be exact. */
+static Sinew__V1__Pose *compact_pose(sinew_results *results, const sinew_output *output,
+                                     sinew_channel picked, sinew_codec *codec)
+{
+    const sinew_actor *actor = sinew_cast_find(&results->room->cast, output->character);
+    Sinew__V1__Pose *pose = sinew_codec_message(codec, &sinew__v1__pose__descriptor);
+    if (!pose || !sinew_track_write(results->room, results->tracks, actor, results->view->precision,
+                                    picked, results->reach, codec, pose)) {
+        return NULL;
+    }
+    if (pose->has_rig && results->asker) {
+        sinew_audience_tell_rig(results->asker, actor->profile->rig);
+    }
+    SINEW_PUT(pose, character, output->character);
+    SINEW_PUT_NONZERO(pose, skipped_ticks, output->skipped_ticks);
+    SINEW_PUT_LIST(codec, pose, notices, &sinew_wire_notice, output->notices, output->notice_count);
+    return pose;
+}
+
+Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id character,
+                                        sinew_codec *codec)
+{
+    const sinew_world *world = results->room->world;
+    const sinew_output *output = sinew_character_output(world, character);
+    sinew_channel picked = pick_bones(results, character, codec);
+    Sinew__V1__Pose *pose =
+        results->view->precision > 0 ? compact_pose(results, output, picked, codec) : NULL;
+    pose = pose ? pose : exact_pose(results, output, picked, codec);
+    if (codec->status != SINEW_OK) {
+        return NULL;
+    }
+    if (results->view->hash) {
+        SINEW_PUT(pose, hash, sinew_character_hash(world, character));
+    }
+    results->message->poses[results->message->n_poses++] = pose;
+    return pose;
+}

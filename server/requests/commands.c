@@ -1,0 +1,213 @@
+#include "requests/commands.h"
+
+#include "rules/member_quota.h"
+#include "rules/frame_bounds.h"
+#include "requests/apply.h"
+#include "rules/frame_timing.h"
+#include "rules/private_names.h"
+#include "requests/step_job.h"
+#include "support/text.h"
+#include "publish/pose_stream.h"
+
+#include <inttypes.h>
+
+/* Whether it is a player's own command on a character that it was given. actor may be NULL. */
+static bool is_held(const sinew_member *member, const sinew_actor *actor)
+{
+    return actor && actor->is_bound && actor->owner == member;
+}
+
+/* Watchers and those who predict are sent it, or parts of it, as news. */
+static void check_passing_on(const sinew_room *room, const void *message, sinew_codec *codec)
+{
+    if (codec->status == SINEW_OK) {
+        codec->status = sinew_allow_message(room, protobuf_c_message_get_packed_size(message),
+                                            "passing it on would", codec->error);
+    }
+}
+
+/* ---- Spawns ---- */
+
+static sinew_status check_extras(const Sinew__V1__Spawn *spawn, sinew_error *error)
+{
+    if (spawn->metadata.len > SINEW_METADATA_BYTES) {
+        return sinew_fail(error, SINEW_LIMIT, "metadata", "%zu bytes is over the limit of %d",
+                          spawn->metadata.len, SINEW_METADATA_BYTES);
+    }
+    if (spawn->n_shared > SINEW_MAX_VARIABLES) {
+        return sinew_fail(error, SINEW_LIMIT, "shared", "%zu is over the limit of %d",
+                          spawn->n_shared, SINEW_MAX_VARIABLES);
+    }
+    /* They need not be the profile's: a swap may bring more. */
+    for (size_t i = 0; i < spawn->n_shared; i++) {
+        sinew_status status =
+            sinew_check_name(spawn->shared[i], SINEW_MAX_VARIABLE_NAME, NULL, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "shared.%zu", i);
+        }
+    }
+    return SINEW_OK;
+}
+
+static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
+                          Sinew__V1__ServerMessage *reply, sinew_error *error)
+{
+    sinew_room *room = member->room;
+    Sinew__V1__Spawn *wanted = message->spawn;
+    if (wanted->character == 0) {
+        SINEW_PUT(wanted, character, sinew_world_unused_id(room->world));
+    }
+    sinew_member *claimant =
+        sinew_is_authority(member) ? sinew_room_claimant(room, wanted->character) : NULL;
+    sinew_member *owner = wanted->owner ? sinew_room_member(room, wanted->owner)
+                          : claimant    ? claimant
+                                        : member;
+    if (!owner) {
+        return sinew_fail(error, SINEW_NOT_FOUND, "owner", "no member %" PRIu32, wanted->owner);
+    }
+    if (owner->role == SINEW__V1__ROLE__ROLE_VIEWER) {
+        return sinew_fail(error, SINEW_INVALID, "owner", "member %" PRIu32 " is a viewer",
+                          owner->id);
+    }
+    SINEW_PUT(wanted, owner, owner->id);
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED;
+    reply->spawned = wanted->character;
+    sinew_status status = check_extras(wanted, error);
+    status = status == SINEW_OK ? sinew_allow_spawn(member, owner, error) : status;
+    return status == SINEW_OK ? sinew_commit_spawn(member, owner, message, error) : status;
+}
+
+/* ---- Steps ---- */
+
+/* Gives the reason if the frame has had to be changed, else NULL. */
+static const sinew_error *settle_frame(const sinew_member *member, sinew_frame *frame,
+                                       sinew_codec *codec)
+{
+    const sinew_actor *actor = sinew_cast_find(&member->room->cast, frame->character);
+    if (!actor) {
+        return NULL;
+    }
+    sinew_error reason;
+    bool held =
+        is_held(member, actor) && sinew_bounds_hold(member->room, actor, frame, codec, &reason);
+    /* Second, because the teleport that this may add must not excuse a leap. */
+    bool moved = sinew_pace_settle(member, actor, frame, codec, held ? NULL : &reason);
+    if (frame->event_count > 0 || actor->owner->predicts) {
+        check_passing_on(member->room, sinew_encode(codec, &sinew_wire_frame, NULL, frame), codec);
+    }
+    return held || moved ? sinew_codec_copy(codec, &reason, 1, sizeof reason) : NULL;
+}
+
+static sinew_status check_frame(const sinew_member *member, const sinew_frame *frame,
+                                sinew_error *error)
+{
+    const sinew_room *room = member->room;
+    const sinew_actor *actor = sinew_cast_find(&room->cast, frame->character);
+    sinew_status status = sinew_pace_check(member, frame, error);
+    if (status != SINEW_OK || !is_held(member, actor)) {
+        return status;
+    }
+    double next_tick = (double)(actor->tick + 1) / sinew_world_tick_rate(room->world);
+    bool runs_tick =
+        actor->step == 0 || sinew_frame_time(room, frame) >= next_tick - SINEW_SNAP_SECONDS;
+    return sinew_allow_changes(actor, sinew_changes_in(frame->variable_count, frame->event_count),
+                               runs_tick, error);
+}
+
+static sinew_status check_step(const sinew_member *member, const sinew_batch *batch,
+                               sinew_results *results, sinew_error *error)
+{
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; i < batch->frame_count && status == SINEW_OK; i++) {
+        status = check_frame(member, &batch->frames[i], error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "frames.%zu", i);
+        }
+        status = sinew_results_expect_pose(results, batch->frames[i].character, error);
+    }
+    for (size_t i = 0; i < batch->shot_count && status == SINEW_OK; i++) {
+        status = sinew_results_expect_verdict(results, &batch->shots[i], error);
+    }
+    return status;
+}
+
+static sinew_status step(sinew_member *member, const sinew_batch *given,
+                         const Sinew__V1__View *view, sinew_arena *arena, sinew_error *error)
+{
+    sinew_stride stride = {member, given, *given, .results = sinew_results_for(member, view)};
+    sinew_codec settler = {arena, error, sinew_view_check(view, error)};
+    if (settler.status == SINEW_OK) {
+        settler.status = check_step(member, given, &stride.results, error);
+    }
+    if (settler.status == SINEW_OK) {
+        settler.status = sinew_allow_queries(member, given->shot_count, error);
+    }
+    size_t count = given->frame_count;
+    sinew_frame *frames = sinew_codec_copy(&settler, given->frames, count, sizeof *frames);
+    const sinew_error **corrections = sinew_codec_allocate(&settler, count, sizeof *corrections);
+    for (size_t i = 0; i < count && settler.status == SINEW_OK; i++) {
+        corrections[i] = settle_frame(member, &frames[i], &settler);
+    }
+    stride.batch.frames = frames;
+    stride.corrections = corrections;
+    return settler.status == SINEW_OK ? sinew_stride_begin(member->room, &stride, error)
+                                      : settler.status;
+}
+
+/* ---- Any command ---- */
+
+static sinew_status send_events(sinew_member *member, const sinew_event_list *list,
+                                sinew_error *error)
+{
+    const sinew_actor *actor = sinew_cast_find(&member->room->cast, list->character);
+    sinew_status status =
+        is_held(member, actor)
+            ? sinew_allow_changes(actor, sinew_changes_in(0, list->event_count), false, error)
+            : SINEW_OK;
+    return status == SINEW_OK ? sinew_commit_events(member, list, error) : status;
+}
+
+sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMessage *request,
+                                sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                                sinew_error *error)
+{
+    sinew_codec decoder = {codec->arena, error};
+    sinew_command command = {0};
+    sinew_scope_resolve(member, request->command, &decoder);
+    sinew_decode_into(&decoder, &sinew_wire_command, NULL, request->command, &command);
+    if (decoder.status == SINEW_OK && command.kind == SINEW_COMMAND_STEP) {
+        sinew_tracks_read(member, request->command->step, (sinew_frame *)command.step->frames,
+                          &decoder);
+    } else if (command.kind == SINEW_COMMAND_EVENTS) {
+        /* As the room will write it, with the defaults that its sender left out. */
+        check_passing_on(member->room, sinew_encode(&decoder, &sinew_wire_command, NULL, &command),
+                         &decoder);
+    } else if (command.kind != SINEW_COMMAND_STEP) {
+        check_passing_on(member->room, request->command, &decoder);
+    }
+    if (decoder.status != SINEW_OK) {
+        return decoder.status;
+    }
+    switch (command.kind) {
+    case SINEW_COMMAND_PUT_RIG:
+    case SINEW_COMMAND_PUT_PROFILE:
+    case SINEW_COMMAND_PUT_PROPERTY_SET:
+        return sinew_commit_put(member, &command, request->command, error);
+    case SINEW_COMMAND_DROP_RIG:
+    case SINEW_COMMAND_DROP_PROFILE:
+    case SINEW_COMMAND_DROP_PROPERTY_SET:
+        return sinew_commit_drop(member, &command, error);
+    case SINEW_COMMAND_SPAWN:
+        return spawn(member, request->command, reply, error);
+    case SINEW_COMMAND_DESPAWN:
+        return sinew_commit_despawn(member, command.despawn, error);
+    case SINEW_COMMAND_EVENTS:
+        return send_events(member, command.events, error);
+    case SINEW_COMMAND_WIND:
+        return sinew_commit_wind(member, command.wind, error);
+    case SINEW_COMMAND_STEP:
+        break;
+    }
+    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET;
+    return step(member, command.step, request->view, codec->arena, error);
+}

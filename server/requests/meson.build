@@ -1,0 +1,8 @@
+# Carries a request out. No other code changes a running world.
+rooms_sources += files(
+  'apply.c',
+  'commands.c',
+  'reads.c',
+  'requests.c',
+  'step_job.c',
+)

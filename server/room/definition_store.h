@@ -1,0 +1,69 @@
+/* A room's copy of its definitions, as they were sent. The world keeps them only compiled, but
+ * those who come later must be told them. */
+#ifndef SINEW_SERVER_DEFINITION_STORE_H
+#define SINEW_SERVER_DEFINITION_STORE_H
+
+#include "room/packet.h"
+
+#include <sinew/compact.h>
+
+typedef struct sinew_definition {
+    struct sinew_definition *next; /* A later one. */
+    uint32_t id;
+    sinew_command_kind kind; /* That of its put. */
+    char name[SINEW_MAX_NAME + 1];
+    uint32_t owner; /* The player to whom it is private, or 0. */
+    bool is_named;  /* False once it has been dropped or replaced. */
+    size_t holders; /* Its name, and the profiles and characters that were made from it. */
+    struct sinew_definition *rig, *source_rig; /* A profile's. */
+    sinew_packet *news;                        /* NULL until watchers have been told of it. */
+    sinew_compact_table *table;                /* A rig's, once a track has needed it. */
+    size_t bytes;                              /* All the memory that putting it took. */
+    size_t size;
+    uint8_t put[]; /* The packed Command. */
+} sinew_definition;
+
+typedef struct sinew_library {
+    sinew_allocator allocator;
+    sinew_definition *first;
+    uint32_t last_id;
+    /* Hears of each that watchers were told of, as it goes. */
+    void (*forget)(void *context, uint32_t id);
+    void *context;
+} sinew_library;
+
+void sinew_library_close(sinew_library *library);
+
+/* The one that has that name now, or NULL. name may be NULL. */
+sinew_definition *sinew_library_find(const sinew_library *library, sinew_command_kind kind,
+                                     const char *name);
+
+/* Copies a put, for the caller to hold. NULL if out of memory. */
+sinew_definition *sinew_library_copy(sinew_library *library, const Sinew__V1__Command *put,
+                                     uint32_t owner);
+
+/* Gives that copy its name, once the world has taken the put. */
+void sinew_library_add(sinew_library *library, sinew_definition *definition);
+
+/* Adds a copy as another library had it, with its id and its rigs. */
+void sinew_library_adopt(sinew_library *library, sinew_definition *definition, uint32_t id,
+                         sinew_definition *rig, sinew_definition *source_rig, bool is_named);
+
+/* Takes its name away. Both take NULL. */
+void sinew_library_drop(sinew_library *library, sinew_definition *definition);
+void sinew_library_release(sinew_library *library, sinew_definition *definition);
+
+/* Returns it, held once more. */
+sinew_definition *sinew_definition_hold(sinew_definition *definition);
+
+/* Its put, in the codec's arena. NULL after a failure. */
+Sinew__V1__Command *sinew_definition_put(const sinew_definition *definition, sinew_codec *codec);
+
+/* The kind of put that a drop undoes, and the reverse. */
+sinew_command_kind sinew_put_for(sinew_command_kind drop);
+sinew_command_kind sinew_drop_for(sinew_command_kind put);
+
+/* Where a put keeps its name; NULL for any other command. */
+char **sinew_name_in_put(const Sinew__V1__Command *command);
+
+#endif

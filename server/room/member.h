@@ -1,0 +1,75 @@
+/* A member is one client's place in a room. It can outlive a connection, and so keeps the latest of
+ * what it was sent. */
+#ifndef SINEW_SERVER_MEMBER_H
+#define SINEW_SERVER_MEMBER_H
+
+#include "room/bucket.h"
+#include "room/outbox.h"
+#include "support/id_map.h"
+#include "token/grant.h"
+
+/* Its part in the audience. */
+typedef struct sinew_seat {
+    struct sinew_feed *feed;   /* NULL without a subscription. */
+    struct sinew_member *next; /* Of the same feed. */
+    bool paused;
+    size_t backlog;
+    bool behind;          /* It gets no poses until it has read those that it has. */
+    uint64_t missed_from; /* Then it lacks the steps from this one on. */
+} sinew_seat;
+
+typedef struct sinew_member {
+    struct sinew_room *room;
+    struct sinew_member *next;
+    uint32_t id;
+    Sinew__V1__Role role;
+    bool predicts;
+    uint64_t sequence; /* That of its last request. */
+    uint64_t serving;  /* That of the one that is being carried out. */
+    sinew_seat seat;
+    sinew_id_map reply_tracks, frame_tracks;
+    sinew_id_map rigs_told; /* The definitions that it has been sent for the first of those. */
+
+    sinew_grant grant;
+    struct sinew_actor *made; /* The characters that it has made for itself. */
+    size_t made_count;
+    sinew_bucket spawns, queries, time;
+
+    sinew_mailbox *mailbox; /* NULL while it is away. */
+    bool may_resume;
+    uint8_t key[SINEW_RESUME_KEY_BYTES];
+    double away_until;
+    uint64_t counted;   /* How many counted messages it has been sent. */
+    sinew_packets kept; /* The last of them. */
+    bool is_expected;   /* After a hand-over. */
+
+    /* After its room has been restored from the lasting part. */
+    bool is_restarted;         /* It may not have heard so yet. */
+    uint64_t restart_sequence; /* That of its last request before. */
+    sinew_packets receipts;    /* For those up to it. */
+} sinew_member;
+
+static inline bool sinew_is_authority(const sinew_member *member)
+{
+    return member->role == SINEW__V1__ROLE__ROLE_AUTHORITY;
+}
+
+/* Sends a counted message: a reply or news. NULL stands for one that could not be made, and ends
+ * the member, since it would be missing something. */
+void sinew_member_post(sinew_member *member, sinew_packet *packet);
+
+/* Answers the request that is being carried out. */
+void sinew_member_reply(sinew_member *member, Sinew__V1__ServerMessage *reply,
+                        const sinew_codec *codec);
+void sinew_member_refuse(sinew_member *member, const sinew_error *refusal);
+
+/* Stops keeping the first heard of its counted messages. */
+void sinew_member_acknowledge(sinew_member *member, uint64_t heard);
+
+/* Whether all of its counted messages after the first heard are still kept. */
+bool sinew_member_can_resend(const sinew_member *member, uint64_t heard);
+
+/* Sends those again. */
+void sinew_member_resend(sinew_member *member, uint64_t heard);
+
+#endif

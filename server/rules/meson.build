@@ -1,0 +1,8 @@
+# May this request run, and in what form?
+rooms_sources += files(
+  'access.c',
+  'frame_bounds.c',
+  'frame_timing.c',
+  'member_quota.c',
+  'private_names.c',
+)

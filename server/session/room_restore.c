@@ -1,0 +1,320 @@
+#include "session/saved_room.h"
+
+#include "rules/member_quota.h"
+#include "publish/broadcast.h"
+#include "publish/watch_group.h"
+#include "sinew/v1/saved.pb-c.h"
+#include "support/crc32.h"
+#include "support/endian.h"
+#include "publish/pose_stream.h"
+
+#include <sinew/snapshot.h>
+
+#include <inttypes.h>
+#include <string.h>
+
+/* For the members of a room that has been handed over to follow it, so that none misses a pose. */
+static const double GATHERING_SECONDS = 0.3;
+
+typedef struct restorer {
+    sinew_codec codec;
+    sinew_room *room;
+    sinew_id_map definitions; /* Each is held until the end. */
+    double pause;             /* Seconds by which a live room's time has moved on. */
+} restorer;
+
+static bool is_going(const restorer *r)
+{
+    return r->codec.status == SINEW_OK;
+}
+
+/* These three keep the first fault, and return whether there is still none. */
+
+static bool check(restorer *r, sinew_status status)
+{
+    r->codec.status = is_going(r) ? status : r->codec.status;
+    return is_going(r);
+}
+
+static bool expect(restorer *r, bool is_sound, const char *what)
+{
+    if (!is_sound && is_going(r)) {
+        check(r, sinew_fail(r->codec.error, SINEW_INVALID, NULL, "is damaged in %s", what));
+    }
+    return is_sound && is_going(r);
+}
+
+static bool has(restorer *r, bool memory)
+{
+    if (!memory) {
+        sinew_codec_fail(&r->codec, SINEW_NO_MEMORY, NULL, "out of memory");
+    }
+    return memory && is_going(r);
+}
+
+/* NULL after a fault. */
+static void *unpack(restorer *r, const ProtobufCMessageDescriptor *type, ProtobufCBinaryData bytes)
+{
+    sinew_heading heading;
+    ProtobufCMessage *message = NULL;
+    sinew_error *error = r->codec.error;
+    if (is_going(r) &&
+        check(r, sinew_envelope_check(type, bytes.data, bytes.len, &heading, error))) {
+        check(r,
+              sinew_envelope_unpack(type, bytes.data, bytes.len, r->codec.arena, &message, error));
+    }
+    return message;
+}
+
+/* ---- Definitions and characters ---- */
+
+/* NULL unless there is one of that id and kind. */
+static sinew_definition *recall(const restorer *r, uint32_t id, sinew_command_kind kind)
+{
+    sinew_definition *found = sinew_id_map_get(&r->definitions, id);
+    return found && found->kind == kind ? found : NULL;
+}
+
+static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *saved)
+{
+    sinew_library *library = &r->room->library;
+    const Sinew__V1__Command *put = unpack(r, &sinew__v1__command__descriptor, saved->put);
+    sinew_definition *rig = recall(r, saved->rig, SINEW_COMMAND_PUT_RIG);
+    sinew_definition *source_rig = recall(r, saved->source_rig, SINEW_COMMAND_PUT_RIG);
+    bool is_sound = put && sinew_name_in_put(put) && saved->id != 0 &&
+                    !sinew_id_map_get(&r->definitions, saved->id) &&
+                    (put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PROFILE) == (rig != NULL) &&
+                    (saved->source_rig != 0) == (source_rig != NULL);
+    sinew_definition *copy =
+        expect(r, is_sound, "a definition") ? sinew_library_copy(library, put, saved->owner) : NULL;
+    if (!has(r, copy != NULL)) {
+        return;
+    }
+    copy->bytes = (size_t)saved->bytes;
+    sinew_library_adopt(library, copy, saved->id, rig, source_rig, !saved->is_dropped);
+    check(r, sinew_id_map_put(&r->definitions, copy->id, copy, r->codec.error));
+    if (saved->is_announced && copy->kind != SINEW_COMMAND_PUT_PROPERTY_SET) {
+        sinew_audience_announce(r->room, copy);
+        has(r, copy->news != NULL);
+    }
+}
+
+static void restore_pace(const restorer *r, const Sinew__V1__SavedPace *saved, sinew_actor *actor)
+{
+    /* The pause is not its owner's fault, and so no cause for stand-ins. */
+    double heard_at = saved->heard_at + (r->pause > 0 ? r->pause + GATHERING_SECONDS : 0);
+    actor->pace =
+        (sinew_pace){saved->owner_time, saved->real_time, heard_at, saved->lag, saved->stood_in};
+    actor->may_jump = saved->may_jump;
+    actor->step = saved->step;
+    actor->tick = actor->tick_before = sinew_character_output(r->room->world, actor->id)->tick;
+    /* So that a watcher who lacks the present pose is not also sent it at a despawn. */
+    actor->is_first_step = true;
+}
+
+static void restore_character(restorer *r, const Sinew__V1__SavedCharacter *saved,
+                              sinew_character_id id)
+{
+    sinew_room *room = r->room;
+    sinew_definition *profile = recall(r, saved->profile, SINEW_COMMAND_PUT_PROFILE);
+    sinew_member *owner = saved->spawn ? sinew_room_member(room, saved->spawn->owner) : NULL;
+    bool is_sound = profile && owner && saved->spawn->character == id;
+    sinew_actor *actor =
+        expect(r, is_sound, "a character") ? sinew_cast_prepare(&room->cast, saved->spawn) : NULL;
+    if (!has(r, actor != NULL)) {
+        return;
+    }
+    actor->owner = owner;
+    actor->maker = saved->maker;
+    actor->profile = sinew_definition_hold(profile);
+    actor->is_bound = saved->is_bound;
+    actor->bytes = (size_t)saved->bytes;
+    actor->pending = saved->pending;
+    SINEW_TAKE_NUMBERS(&r->codec, saved, root_scale, &actor->root_scale);
+    if (saved->pace) {
+        restore_pace(r, saved->pace, actor);
+    }
+    sinew_cast_add(&room->cast, actor);
+    sinew_meter_add(&room->house->meters.characters, 1);
+}
+
+/* ---- Members ---- */
+
+static void restore_packets(restorer *r, Sinew__V1__SavedPacket *const *saved, size_t count,
+                            sinew_packets *queue)
+{
+    for (size_t i = 0; i < count && expect(r, saved[i]->bytes.len > 0, "a message"); i++) {
+        sinew_packet *packet = sinew_press_copy(&r->room->house->press, saved[i]->bytes,
+                                                saved[i]->sequence, saved[i]->is_receipt);
+        has(r, packet && sinew_packets_push(queue, packet));
+        sinew_packet_drop(packet);
+    }
+}
+
+static void restore_exchange(restorer *r, const Sinew__V1__SavedMember *saved, sinew_member *member)
+{
+    member->sequence = saved->sequence;
+    member->counted = saved->counted;
+    member->is_restarted = saved->is_restarted;
+    member->restart_sequence = saved->restart_sequence;
+    restore_packets(r, saved->kept, saved->n_kept, &member->kept);
+    restore_packets(r, saved->receipts, saved->n_receipts, &member->receipts);
+    for (size_t i = 0; i < saved->n_rigs_told; i++) {
+        sinew_definition *rig = recall(r, saved->rigs_told[i], SINEW_COMMAND_PUT_RIG);
+        if (expect(r, rig && rig->news, "a member") && rig) {
+            check(r, sinew_id_map_put(&member->rigs_told, rig->id, rig, r->codec.error));
+        }
+    }
+}
+
+static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
+{
+    sinew_room *room = r->room;
+    if (!expect(r,
+                saved->id != 0 && !sinew_room_member(room, saved->id) &&
+                    saved->role >= SINEW__V1__ROLE__ROLE_AUTHORITY &&
+                    saved->role <= SINEW__V1__ROLE__ROLE_VIEWER &&
+                    saved->n_given <= SINEW_MAX_GIVEN &&
+                    (!saved->has_resume_key || saved->resume_key.len == SINEW_RESUME_KEY_BYTES),
+                "a member")) {
+        return;
+    }
+    sinew_grant grant = {saved->role, .counts_characters = saved->has_most_characters,
+                         .most_characters = saved->most_characters};
+    for (; grant.given_count < saved->n_given; grant.given_count++) {
+        grant.given[grant.given_count] = saved->given[grant.given_count];
+    }
+    sinew_member *member = sinew_room_enter(room, saved->role, &grant);
+    if (!has(r, member != NULL)) {
+        return;
+    }
+    member->id = saved->id;
+    member->predicts = saved->predicts;
+    member->may_resume = saved->has_resume_key;
+    member->away_until = room->now;
+    if (member->may_resume) {
+        memcpy(member->key, saved->resume_key.data, sizeof member->key);
+        member->away_until += room->house->limits.grace_seconds;
+    }
+    member->is_expected = saved->is_present;
+    room->expected += member->is_expected;
+    restore_exchange(r, saved, member);
+    sinew_feed *feed;
+    if (saved->subscription && is_going(r) &&
+        check(r, sinew_feed_find(room, saved->subscription, &feed, r->codec.error))) {
+        sinew_feed_seat(member, feed);
+        sinew_feed_set_pace(member, saved->subscription);
+        member->seat.behind = saved->is_behind;
+    }
+}
+
+static void restore_streams(restorer *r, const Sinew__V1__SavedMember *saved)
+{
+    for (size_t i = 0; i < saved->n_streams; i++) {
+        const sinew_actor *actor = sinew_cast_find(&r->room->cast, saved->streams[i]->character);
+        if (expect(r, actor != NULL, "a stream")) {
+            check(r, sinew_track_continue(sinew_room_member(r->room, saved->id), actor,
+                                          saved->streams[i]->compact, r->codec.error));
+        }
+    }
+}
+
+/* ---- The room ---- */
+
+static void restore_lists(restorer *r, const Sinew__V1__SavedRoom *saved)
+{
+    size_t count;
+    const sinew_character_id *ids = sinew_world_characters(r->room->world, &count);
+    expect(r, count == saved->n_characters, "its characters");
+    for (size_t i = 0; i < saved->n_definitions && is_going(r); i++) {
+        restore_definition(r, saved->definitions[i]);
+    }
+    for (size_t i = 0; i < saved->n_members && is_going(r); i++) {
+        restore_member(r, saved->members[i]);
+    }
+    for (size_t i = 0; i < saved->n_characters && is_going(r); i++) {
+        restore_character(r, saved->characters[i], ids[i]);
+    }
+    for (size_t i = 0; i < saved->n_members && is_going(r); i++) {
+        restore_streams(r, saved->members[i]);
+    }
+    for (size_t i = 0; i < r->definitions.count && is_going(r); i++) {
+        sinew_library_release(&r->room->library, r->definitions.entries[i].item);
+    }
+}
+
+static void restore_room(restorer *r, const Sinew__V1__SavedRoom *saved, ProtobufCBinaryData world,
+                         sinew_instant instant)
+{
+    sinew_room *room = r->room;
+    double now = instant.now;
+    room->began = now - fmax(instant.calendar - saved->saved_at, 0) - saved->time;
+    room->time = saved->time;
+    sinew_room_set_clock(room, now);
+    r->pause = room->time - saved->time;
+    room->due = now;
+    room->expects_until = now + GATHERING_SECONDS;
+    room->steps = saved->steps;
+    sinew_decode_into(&r->codec, &sinew_wire_wind, "wind", saved->wind, &room->wind);
+    if (is_going(r) &&
+        check(r, sinew_world_restore(room->world, world.data, world.len, r->codec.error))) {
+        restore_lists(r, saved);
+    }
+    room->last_member = saved->last_member;
+    room->library.last_id = saved->last_definition;
+    r->codec.status = sinew_allowance_end(room, r->codec.status, r->codec.error);
+}
+
+static sinew_status split(ProtobufCBinaryData saved, ProtobufCBinaryData *message,
+                          ProtobufCBinaryData *world, sinew_error *error)
+{
+    const size_t frame = SINEW_SAVED_HEADER_BYTES + SINEW_SAVED_CHECKSUM_BYTES;
+    if (saved.len < frame || sinew_load_word(saved.data) != SINEW_SAVED_MAGIC) {
+        return sinew_fail(error, SINEW_INVALID, NULL, "is not a saved room");
+    }
+    uint32_t version = sinew_load_word(saved.data + 4);
+    if (version != SINEW_SAVED_VERSION) {
+        return sinew_fail(error, SINEW_UNSUPPORTED, NULL,
+                          "is of version %" PRIu32 "; this release reads version %d", version,
+                          SINEW_SAVED_VERSION);
+    }
+    size_t size = sinew_load_word(saved.data + 8), end = SINEW_SAVED_HEADER_BYTES + size;
+    if (size > saved.len - frame ||
+        sinew_load_word(saved.data + end) != sinew_crc32(0, saved.data, end)) {
+        return sinew_fail(error, SINEW_INVALID, NULL,
+                          "is damaged or cut short: its checksum is wrong");
+    }
+    *message = (ProtobufCBinaryData){size, saved.data + SINEW_SAVED_HEADER_BYTES};
+    *world = (ProtobufCBinaryData){saved.len - frame - size, saved.data + frame + size};
+    return SINEW_OK;
+}
+
+sinew_status sinew_room_restore(sinew_lobby *lobby, const char *name, sinew_tenure *tenure,
+                                ProtobufCBinaryData saved, sinew_instant instant, bool *is_whole,
+                                sinew_error *error)
+{
+    sinew_house *house = &lobby->house;
+    sinew_arena arena = {house->world.allocator};
+    restorer r = {{&arena, error}, .definitions = {.allocator = arena.allocator}};
+    ProtobufCBinaryData packed = {0}, world = {0};
+    check(&r, split(saved, &packed, &world, error));
+    const Sinew__V1__SavedRoom *message = unpack(&r, &sinew__v1__saved_room__descriptor, packed);
+    if (message && expect(&r, strcmp(sinew_or_empty(message->name), name) == 0, "its name") &&
+        expect(&r, isfinite(message->time + message->saved_at), "its time")) {
+        Sinew__V1__Hello hello = {
+            .room = (char *)name, .tick_rate = message->tick_rate, .clock = message->clock};
+        check(&r, sinew_room_create(house, &hello, tenure, instant.now, &r.room, error));
+    }
+    if (message && r.room) {
+        *is_whole = message->is_whole;
+        restore_room(&r, message, world, instant);
+    }
+    if (is_going(&r)) {
+        sinew_lobby_add(lobby, r.room);
+    } else if (r.room) {
+        sinew_room_destroy(r.room);
+    }
+    sinew_id_map_free(&r.definitions);
+    sinew_arena_free(&arena);
+    return r.codec.status;
+}

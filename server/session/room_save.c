@@ -1,0 +1,276 @@
+#include "session/saved_room.h"
+
+#include "publish/watch_group.h"
+#include "sinew/v1/saved.pb-c.h"
+#include "support/crc32.h"
+#include "support/endian.h"
+
+#include <sinew/snapshot.h>
+
+/* A client that never says what it has heard must not make every save large. */
+enum { MOST_RECEIPTS = 256 };
+
+/* The messages point into the room, and into the codec's arena. */
+typedef struct saver {
+    sinew_codec codec;
+    bool is_whole;
+} saver;
+
+#define NEW(s, type) sinew_codec_message(&(s)->codec, &sinew__v1__saved_##type##__descriptor)
+#define LIST(s, message, field, most)                                                              \
+    ((message)->field = sinew_codec_allocate(&(s)->codec, most, sizeof *(message)->field))
+
+static bool is_going(const saver *s)
+{
+    return s->codec.status == SINEW_OK;
+}
+
+/* ---- Definitions and characters ---- */
+
+static Sinew__V1__SavedDefinition *save_definition(saver *s, sinew_definition *definition)
+{
+    Sinew__V1__SavedDefinition *saved = NEW(s, definition);
+    if (saved) {
+        SINEW_PUT(saved, id, definition->id);
+        SINEW_PUT(saved, put, ((ProtobufCBinaryData){definition->size, definition->put}));
+        SINEW_PUT_NONZERO(saved, owner, definition->owner);
+        SINEW_PUT_NONZERO(saved, is_dropped, !definition->is_named);
+        SINEW_PUT_NONZERO(saved, rig, definition->rig ? definition->rig->id : 0);
+        SINEW_PUT_NONZERO(saved, source_rig,
+                          definition->source_rig ? definition->source_rig->id : 0);
+        SINEW_PUT_NONZERO(saved, is_announced, definition->news != NULL);
+        SINEW_PUT(saved, bytes, definition->bytes);
+    }
+    return saved;
+}
+
+static Sinew__V1__SavedPace *save_pace(saver *s, const sinew_actor *actor)
+{
+    Sinew__V1__SavedPace *saved = NEW(s, pace);
+    if (saved) {
+        SINEW_PUT(saved, owner_time, actor->pace.owner_time);
+        SINEW_PUT(saved, real_time, actor->pace.real_time);
+        SINEW_PUT(saved, heard_at, actor->pace.heard_at);
+        SINEW_PUT_NONZERO(saved, lag, (uint32_t)actor->pace.lag);
+        SINEW_PUT_NONZERO(saved, stood_in, actor->pace.stood_in);
+        SINEW_PUT_NONZERO(saved, may_jump, actor->may_jump);
+        SINEW_PUT_NONZERO(saved, step, actor->step);
+    }
+    return saved;
+}
+
+static Sinew__V1__SavedCharacter *save_character(saver *s, const sinew_actor *actor)
+{
+    Sinew__V1__SavedCharacter *saved = NEW(s, character);
+    Sinew__V1__Spawn *spawn = sinew_codec_message(&s->codec, &sinew__v1__spawn__descriptor);
+    if (!saved || !spawn) {
+        return NULL;
+    }
+    SINEW_PUT(spawn, character, actor->id);
+    SINEW_PUT(spawn, owner, actor->owner->id);
+    spawn->metadata = actor->metadata;
+    spawn->has_metadata = actor->metadata.len > 0;
+    SINEW_PUT_ARRAY(&s->codec, spawn, shared, actor->shared, actor->shared_count);
+    saved->spawn = spawn;
+    SINEW_PUT(saved, profile, actor->profile->id);
+    SINEW_PUT(saved, maker, actor->maker);
+    SINEW_PUT_NONZERO(saved, is_bound, actor->is_bound);
+    SINEW_PUT(saved, bytes, actor->bytes);
+    SINEW_PUT_NUMBERS(saved, root_scale, &actor->root_scale);
+    SINEW_PUT_NONZERO(saved, pending, (uint32_t)actor->pending);
+    saved->pace = s->is_whole ? save_pace(s, actor) : NULL;
+    return saved;
+}
+
+/* ---- Members ---- */
+
+/* Adds to a list that has the room. */
+static void save_packets(saver *s, const sinew_packets *queue, bool only_receipts,
+                         Sinew__V1__SavedPacket **list, size_t *count)
+{
+    size_t end = sinew_packets_count(queue);
+    size_t first = only_receipts && end > MOST_RECEIPTS ? end - MOST_RECEIPTS : 0;
+    for (size_t i = first; i < end && is_going(s); i++) {
+        const sinew_packet *packet = sinew_packets_at(queue, i);
+        Sinew__V1__SavedPacket *saved =
+            only_receipts && !packet->is_receipt ? NULL : NEW(s, packet);
+        if (saved) {
+            ProtobufCBinaryData bytes = {sinew_bytes_size(&packet->bytes),
+                                         sinew_bytes_front(&packet->bytes)};
+            SINEW_PUT_NONZERO(saved, sequence, packet->sequence);
+            SINEW_PUT(saved, bytes, bytes);
+            SINEW_PUT_NONZERO(saved, is_receipt, packet->is_receipt);
+            list[(*count)++] = saved;
+        }
+    }
+}
+
+static void save_streams(saver *s, const sinew_id_map *decoders, Sinew__V1__SavedMember *member)
+{
+    LIST(s, member, streams, decoders->count);
+    for (size_t i = 0; i < decoders->count && is_going(s); i++) {
+        const sinew_compact_decoder *decoder = decoders->entries[i].item;
+        size_t size;
+        sinew_compact_decoder_write(decoder, NULL, 0, &size, NULL);
+        uint8_t *bytes = sinew_codec_allocate(&s->codec, size, 1);
+        Sinew__V1__SavedStream *saved = NEW(s, stream);
+        if (saved && sinew_compact_decoder_write(decoder, bytes, size, &size, NULL) == SINEW_OK) {
+            SINEW_PUT(saved, character, decoders->entries[i].id);
+            SINEW_PUT(saved, compact, ((ProtobufCBinaryData){size, bytes}));
+            member->streams[member->n_streams++] = saved;
+        }
+    }
+}
+
+static void save_exchange(saver *s, const sinew_member *member, Sinew__V1__SavedMember *saved)
+{
+    SINEW_PUT_NONZERO(saved, is_present, member->mailbox && member->may_resume);
+    SINEW_PUT_NONZERO(saved, is_behind, member->seat.behind);
+    SINEW_PUT(saved, sequence, member->sequence);
+    SINEW_PUT(saved, counted, member->counted);
+    SINEW_PUT_NONZERO(saved, is_restarted, member->is_restarted);
+    SINEW_PUT_NONZERO(saved, restart_sequence, member->restart_sequence);
+    LIST(s, saved, kept, sinew_packets_count(&member->kept));
+    save_packets(s, &member->kept, false, saved->kept, &saved->n_kept);
+    LIST(s, saved, receipts, sinew_packets_count(&member->receipts));
+    save_packets(s, &member->receipts, false, saved->receipts, &saved->n_receipts);
+    LIST(s, saved, rigs_told, member->rigs_told.count);
+    for (size_t i = 0; i < member->rigs_told.count && is_going(s); i++) {
+        saved->rigs_told[saved->n_rigs_told++] = member->rigs_told.entries[i].id;
+    }
+    save_streams(s, &member->frame_tracks, saved);
+}
+
+static void save_restart(saver *s, const sinew_member *member, Sinew__V1__SavedMember *saved)
+{
+    SINEW_PUT(saved, is_restarted, true);
+    SINEW_PUT(saved, restart_sequence,
+              member->sequence > member->restart_sequence ? member->sequence
+                                                          : member->restart_sequence);
+    LIST(s, saved, receipts,
+         sinew_packets_count(&member->receipts) + sinew_packets_count(&member->kept));
+    save_packets(s, &member->receipts, true, saved->receipts, &saved->n_receipts);
+    save_packets(s, &member->kept, true, saved->receipts, &saved->n_receipts);
+}
+
+static Sinew__V1__Subscription *save_seat(saver *s, const sinew_seat *seat)
+{
+    Sinew__V1__Subscription *saved =
+        sinew_codec_copy(&s->codec, seat->feed->terms, 1, sizeof *saved);
+    if (saved) {
+        SINEW_PUT_NONZERO(saved, paused, seat->paused);
+        SINEW_PUT(saved, backlog, seat->backlog);
+    }
+    return saved;
+}
+
+static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
+{
+    Sinew__V1__SavedMember *saved = NEW(s, member);
+    if (!saved) {
+        return NULL;
+    }
+    SINEW_PUT(saved, id, member->id);
+    SINEW_PUT(saved, role, member->role);
+    SINEW_PUT_NONZERO(saved, predicts, member->predicts);
+    saved->resume_key = (ProtobufCBinaryData){sizeof member->key, member->key};
+    saved->has_resume_key = member->may_resume;
+    saved->most_characters = member->grant.most_characters;
+    saved->has_most_characters = member->grant.counts_characters;
+    SINEW_PUT_ARRAY(&s->codec, saved, given, member->grant.given, member->grant.given_count);
+    saved->subscription = member->seat.feed ? save_seat(s, &member->seat) : NULL;
+    (s->is_whole ? save_exchange : save_restart)(s, member, saved);
+    return saved;
+}
+
+/* ---- The room ---- */
+
+static void save_lists(saver *s, const sinew_room *room, Sinew__V1__SavedRoom *saved)
+{
+    for (const sinew_definition *at = room->library.first; at; at = at->next) {
+        saved->n_definitions++;
+    }
+    for (const sinew_member *at = room->members; at; at = at->next) {
+        saved->n_members++;
+    }
+    saved->n_characters = room->cast.count;
+    LIST(s, saved, definitions, saved->n_definitions);
+    LIST(s, saved, members, saved->n_members);
+    LIST(s, saved, characters, saved->n_characters);
+
+    size_t place = 0;
+    for (sinew_definition *at = room->library.first; at && is_going(s); at = at->next) {
+        saved->definitions[place++] = save_definition(s, at);
+    }
+    place = saved->n_members;
+    for (sinew_member *at = room->members; at && is_going(s); at = at->next) {
+        saved->members[--place] = save_member(s, at);
+    }
+    for (size_t i = 0; i < room->cast.count && is_going(s); i++) {
+        saved->characters[i] = save_character(s, room->cast.actors[i]);
+    }
+}
+
+static sinew_status fail_memory(sinew_error *error)
+{
+    return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a saved room");
+}
+
+static sinew_status add_message(const Sinew__V1__SavedRoom *message, sinew_bytes *saved,
+                                sinew_error *error)
+{
+    size_t size = protobuf_c_message_get_packed_size(&message->base);
+    size_t end = SINEW_SAVED_HEADER_BYTES + size;
+    uint8_t *bytes =
+        size < INT32_MAX ? sinew_bytes_reserve(saved, end + SINEW_SAVED_CHECKSUM_BYTES) : NULL;
+    if (!bytes) {
+        return fail_memory(error);
+    }
+    sinew_store_word(bytes, SINEW_SAVED_MAGIC);
+    sinew_store_word(bytes + 4, SINEW_SAVED_VERSION);
+    sinew_store_word(bytes + 8, (uint32_t)size);
+    sinew_envelope_pack(&message->base, bytes + SINEW_SAVED_HEADER_BYTES);
+    sinew_store_word(bytes + end, sinew_crc32(0, bytes, end));
+    saved->end += end + SINEW_SAVED_CHECKSUM_BYTES;
+    return SINEW_OK;
+}
+
+static sinew_status add_world(const sinew_world *world, bool is_whole, sinew_bytes *saved,
+                              sinew_error *error)
+{
+    size_t size = 0;
+    sinew_status status = SINEW_LIMIT;
+    while (status == SINEW_LIMIT) {
+        uint8_t *bytes = sinew_bytes_reserve(saved, size);
+        status = bytes ? (is_whole ? sinew_world_snapshot : sinew_world_still)(
+                             world, bytes, saved->capacity - saved->end, &size, error)
+                       : fail_memory(error);
+    }
+    saved->end += status == SINEW_OK ? size : 0;
+    return status;
+}
+
+sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant instant,
+                             sinew_bytes *saved, sinew_error *error)
+{
+    sinew_room_set_clock(room, instant.now);
+    sinew_arena arena = {saved->allocator};
+    saver s = {{&arena, error}, is_whole};
+    Sinew__V1__SavedRoom message = SINEW__V1__SAVED_ROOM__INIT;
+    message.name = room->name;
+    SINEW_PUT(&message, tick_rate, sinew_world_tick_rate(room->world));
+    SINEW_PUT(&message, clock, sinew_room_clock(room));
+    SINEW_PUT(&message, time, room->time);
+    SINEW_PUT(&message, saved_at, instant.calendar);
+    SINEW_PUT_NONZERO(&message, is_whole, is_whole);
+    SINEW_PUT_NONZERO(&message, steps, is_whole ? room->steps : 0);
+    SINEW_PUT(&message, last_member, room->last_member);
+    SINEW_PUT(&message, last_definition, room->library.last_id);
+    if (room->wind.size > 0) {
+        message.wind = sinew_encode(&s.codec, &sinew_wire_wind, NULL, &room->wind);
+    }
+    save_lists(&s, room, &message);
+    sinew_status status = is_going(&s) ? add_message(&message, saved, error) : s.codec.status;
+    sinew_arena_free(&arena);
+    return status == SINEW_OK ? add_world(room->world, is_whole, saved, error) : status;
+}

@@ -1,0 +1,317 @@
+#include "session/session.h"
+
+#include "rules/member_quota.h"
+#include "publish/watch_group.h"
+#include "session/session_hello.h"
+#include "requests/requests.h"
+#include "requests/step_job.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static const ProtobufCMessageDescriptor *const request_type =
+    &sinew__v1__client_message__descriptor;
+
+/* ---- Life ---- */
+
+void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell bell)
+{
+    const sinew_arena *scratch = &lobby->house.scratch;
+    *session = (sinew_session){
+        .lobby = lobby,
+        .mailbox = {{{scratch->allocator}}, bell},
+        .grant = sinew_grant_of_everything(),
+        .arena = {scratch->allocator, scratch->limit},
+    };
+}
+
+static void send_away(sinew_session *session, const sinew_error *reason)
+{
+    sinew_house *house = &session->lobby->house;
+    sinew_farewell farewell;
+    sinew_packet *packet = sinew_press_print(
+        &house->press, sinew_farewell_of(&farewell, reason, session->referral), NULL);
+    if (packet) {
+        sinew_packets_push(&session->mailbox.unsent, packet);
+    }
+    sinew_packet_drop(packet);
+    sinew_meter_add(&house->meters.dismissals[reason->status], 1);
+}
+
+void sinew_session_close(sinew_session *session, const sinew_error *reason, double now)
+{
+    sinew_member *member = session->mailbox.member;
+    reason = session->mailbox.end.status != SINEW_OK ? &session->mailbox.end : reason;
+    sinew_stop_waiting(session);
+    if (member && reason && reason->status != SINEW_TIMEOUT) {
+        sinew_lobby_leave(session->lobby, member);
+    } else if (member) {
+        sinew_lobby_lose(session->lobby, member, now);
+    }
+    if (reason) {
+        send_away(session, reason);
+    }
+}
+
+void sinew_session_free(sinew_session *session)
+{
+    sinew_packets_free(&session->mailbox.unsent);
+    sinew_arena_free(&session->arena);
+}
+
+size_t sinew_session_message_limit(const sinew_session *session)
+{
+    const sinew_limits *limits = &session->lobby->house.limits;
+    return session->mailbox.member ? limits->message_bytes : limits->hello_bytes;
+}
+
+sinew_status sinew_session_check(const sinew_session *session, sinew_error *error)
+{
+    if (session->mailbox.end.status != SINEW_OK) {
+        *error = session->mailbox.end;
+    }
+    return session->mailbox.end.status;
+}
+
+/* ---- Strides ---- */
+
+bool sinew_session_is_held(const sinew_session *session)
+{
+    const sinew_member *member = session->mailbox.member;
+    return member ? sinew_room_is_busy(member->room) : session->awaited && !session->awaited->waits;
+}
+
+bool sinew_sessions_go_on(sinew_lobby *lobby, double now)
+{
+    sinew_room *room = lobby->house.strides ? sinew_stride_continue(&lobby->house, now) : NULL;
+    if (room) {
+        sinew_room_ring(room);
+        char name[sizeof room->name];
+        memcpy(name, room->name, sizeof name);
+        sinew_lobby_see_off(lobby, room, now);
+        sinew_admit_those_waiting(lobby, name, now);
+    }
+    return lobby->house.strides != NULL;
+}
+
+/* ---- Sending ---- */
+
+sinew_packet *sinew_session_take(sinew_session *session)
+{
+    if (session->mailbox.member) {
+        sinew_feed_catch_up(session->mailbox.member);
+    }
+    return sinew_packets_pop(&session->mailbox.unsent);
+}
+
+sinew_status sinew_session_say(sinew_session *session, Sinew__V1__ServerMessage *message,
+                               sinew_error *error)
+{
+    sinew_packet *packet = sinew_press_print(&session->lobby->house.press, message, error);
+    if (!packet) {
+        return error->status;
+    }
+    sinew_mailbox_put(&session->mailbox, packet);
+    sinew_packet_drop(packet);
+    return SINEW_OK;
+}
+
+void sinew_session_ping(sinew_session *session)
+{
+    sinew_error error;
+    Sinew__V1__Empty ping = SINEW__V1__EMPTY__INIT;
+    Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
+    SINEW_PUT(&message, fleeting, true);
+    message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_PING;
+    message.ping = &ping;
+    sinew_session_say(session, &message, &error);
+}
+
+/* ---- Requests ---- */
+
+/* Gives the request once it is whole. */
+static sinew_status unpack(sinew_session *session, const uint8_t *data, size_t size, bool more,
+                           ProtobufCMessage **request, sinew_error *error)
+{
+    sinew_house *house = &session->lobby->house;
+    session->step_bytes += size;
+    if (session->step_bytes > sinew_allowed_batch(session->mailbox.member)) {
+        return sinew_fail_batch(session->mailbox.member, "the request is", error);
+    }
+    bool is_part = more || session->awaits_part;
+    sinew_codec codec = {is_part ? &session->arena : &house->scratch, error};
+    codec.status = sinew_envelope_unpack(request_type, data, size, codec.arena, request, error);
+    if (codec.status == SINEW_OK) {
+        *request = sinew_parts_add(&codec, &session->step_parts, *request, more);
+    }
+    return codec.status;
+}
+
+static void forget_step(sinew_session *session)
+{
+    sinew_arena_clear(&session->arena);
+    session->step_parts = (sinew_parts){0};
+    session->step_bytes = 0;
+}
+
+static void repeat_answer(sinew_member *member, sinew_packet *first, uint64_t last)
+{
+    sinew_error refusal;
+    if (first) {
+        sinew_member_post(member, first);
+        return;
+    }
+    sinew_fail(&refusal, SINEW_EXPIRED, "sequence",
+               "%" PRIu64 " is not above the last request's, %" PRIu64
+               ", and no reply to it is kept; it has not been applied again",
+               member->serving, last);
+    sinew_member_refuse(member, &refusal);
+}
+
+/* For a request that the room had before it restarted. Its edits are in what was saved, but a
+ * step's poses and a read's findings are not. False if it is to run again for those. */
+static bool answer_from_before(sinew_member *member, const Sinew__V1__ClientMessage *request)
+{
+    sinew_packet *receipt = sinew_packets_find(&member->receipts, member->serving);
+    bool is_command = request && request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND;
+    if (receipt || (is_command && request->command->kind_case != SINEW__V1__COMMAND__KIND_STEP)) {
+        member->sequence = member->serving;
+        repeat_answer(member, receipt, member->restart_sequence);
+        return true;
+    }
+    for (size_t i = 0; is_command && i < request->command->step->n_frames; i++) {
+        request->command->step->frames[i]->n_events = 0;
+    }
+    return false;
+}
+
+/* request is NULL if it has been refused already. */
+static void answer(sinew_session *session, const Sinew__V1__ClientMessage *request)
+{
+    sinew_member *member = session->mailbox.member;
+    member->serving = session->sequence;
+    if (member->serving <= member->sequence) {
+        repeat_answer(member, sinew_packets_find(&member->kept, member->serving), member->sequence);
+        return;
+    }
+    if (member->serving > member->restart_sequence) {
+        sinew_packets_free(&member->receipts);
+    } else if (answer_from_before(member, request)) {
+        return;
+    }
+    sinew_error error;
+    Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
+    sinew_codec codec = {&session->lobby->house.scratch, &error};
+    if (request) {
+        sinew_member_acknowledge(member, request->heard);
+    }
+    if (!request ||
+        sinew_request_answer(member, request, &codec, &reply, &session->refusal) != SINEW_OK) {
+        sinew_member_refuse(member, &session->refusal);
+    } else if (reply.body_case != SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET) {
+        sinew_member_reply(member, &reply, &codec);
+    } else if (member->room->stride) {
+        member->room->stride->parts = session->arena;
+        session->arena = (sinew_arena){session->arena.allocator, session->arena.limit};
+    }
+}
+
+/* status is what checking the message gave. */
+static sinew_status take_request(sinew_session *session, const uint8_t *data, size_t size,
+                                 bool more, sinew_status status, sinew_error *error)
+{
+    bool refused = session->awaits_part && session->refusal.status != SINEW_OK;
+    ProtobufCMessage *request = NULL;
+    if (!refused) {
+        if (status == SINEW_OK) {
+            status = unpack(session, data, size, more, &request, error);
+        }
+        if (status == SINEW_PROTOCOL) {
+            return status;
+        }
+        session->refusal.status = status;
+        if (status != SINEW_OK) {
+            session->refusal = *error;
+            request = NULL;
+        }
+    }
+    session->awaits_part = more;
+    if (!more) {
+        answer(session, (const Sinew__V1__ClientMessage *)request);
+    }
+    if (!more || session->refusal.status != SINEW_OK) {
+        forget_step(session);
+    }
+    return sinew_session_check(session, error);
+}
+
+/* A message without a sequence. */
+static sinew_status take_remark(sinew_session *session, const uint8_t *data, size_t size,
+                                sinew_error *error)
+{
+    ProtobufCMessage *envelope;
+    sinew_status status = sinew_envelope_unpack(request_type, data, size,
+                                                &session->lobby->house.scratch, &envelope, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    const Sinew__V1__ClientMessage *remark = (const Sinew__V1__ClientMessage *)envelope;
+    if (remark->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE) {
+        return sinew_fail(error, SINEW_CLOSED, NULL, "goodbye");
+    }
+    if (remark->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_SYNC) {
+        return sinew_fail(error, SINEW_PROTOCOL, "sequence", "a request's must be above 0");
+    }
+    sinew_member *member = session->mailbox.member;
+    sinew_member_acknowledge(member, remark->heard);
+    Sinew__V1__Pong pong = SINEW__V1__PONG__INIT;
+    SINEW_PUT(&pong, room_time, member->room->time);
+    SINEW_PUT(&pong, echo, remark->sync);
+    SINEW_PUT(&pong, step_seconds, member->room->step_seconds);
+    Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
+    SINEW_PUT(&message, fleeting, true);
+    message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_PONG;
+    message.pong = &pong;
+    return sinew_session_say(session, &message, error);
+}
+
+static sinew_status serve(sinew_session *session, const uint8_t *data, size_t size,
+                          sinew_error *error)
+{
+    sinew_heading heading;
+    sinew_status status = sinew_envelope_check(request_type, data, size, &heading, error);
+    if (status == SINEW_PROTOCOL) {
+        return status;
+    }
+    if (session->awaits_part && heading.sequence != session->sequence) {
+        return sinew_fail(error, SINEW_PROTOCOL, "sequence",
+                          "must be %" PRIu64 " until that step's last part, not %" PRIu64,
+                          session->sequence, heading.sequence);
+    }
+    if (heading.sequence == 0) {
+        return status == SINEW_OK ? take_remark(session, data, size, error) : status;
+    }
+    session->sequence = heading.sequence;
+    return take_request(session, data, size, heading.more, status, error);
+}
+
+sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
+                                   double now, sinew_error *error)
+{
+    sinew_lobby *lobby = session->lobby;
+    sinew_status status = sinew_session_check(session, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    if (!session->mailbox.member) {
+        return sinew_greet(session, data, size, now, error);
+    }
+    sinew_room *room = session->mailbox.member->room;
+    session->mailbox.member->is_restarted = false;
+    sinew_room_set_clock(room, now);
+    status = serve(session, data, size, error);
+    sinew_arena_clear(&lobby->house.scratch);
+    lobby->due = fmin(lobby->due, room->due);
+    return status;
+}

@@ -1,0 +1,217 @@
+#include "session/session_hello.h"
+
+#include "session/hello_check.h"
+#include "publish/broadcast.h"
+#include "publish/prediction_reports.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static sinew_status welcome(sinew_session *session, sinew_member *member, double now,
+                            sinew_error *error)
+{
+    sinew_room *room = member->room;
+    session->mailbox.member = member;
+    member->mailbox = &session->mailbox;
+    sinew_room_set_clock(room, now);
+
+    Sinew__V1__Limits limits = sinew_limits_announce(&room->house->limits);
+    Sinew__V1__Welcome body = SINEW__V1__WELCOME__INIT;
+    SINEW_PUT(&body, version, SINEW_PROTOCOL_VERSION);
+    SINEW_PUT(&body, tick_rate, sinew_world_tick_rate(room->world));
+    SINEW_PUT(&body, role, member->role);
+    SINEW_PUT(&body, clock, sinew_room_clock(room));
+    SINEW_PUT(&body, member, member->id);
+    SINEW_PUT(&body, sequence, member->sequence);
+    SINEW_PUT(&body, room_time, room->time);
+    SINEW_PUT_NONZERO(&body, restarted, member->is_restarted);
+    body.server_version = (char *)sinew_version();
+    body.room = room->name;
+    body.limits = &limits;
+    body.has_resume_key = member->may_resume;
+    body.resume_key = (ProtobufCBinaryData){sizeof member->key, member->key};
+
+    Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
+    message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_WELCOME;
+    message.welcome = &body;
+    return sinew_session_say(session, &message, error);
+}
+
+/* ---- Resuming ---- */
+
+/* Whatever the member has been told may be of things that were not saved. */
+static void begin_afresh(sinew_member *member, uint64_t heard)
+{
+    sinew_member_acknowledge(member, member->counted);
+    member->counted = heard;
+    sinew_id_map_free(&member->rigs_told);
+    if (member->predicts) {
+        sinew_report_room(member);
+    }
+    sinew_audience_retell(member);
+}
+
+/* True if its room has waited for it since a hand-over, so that it has missed nothing. */
+static bool note_arrival(sinew_member *member)
+{
+    sinew_room *room = member->room;
+    bool is_in_time = member->is_expected && room->expected > 0;
+    member->is_expected = false;
+    if (is_in_time && --room->expected == 0) {
+        sinew_room_ring(room);
+    }
+    return is_in_time;
+}
+
+static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello, double now,
+                           sinew_error *error)
+{
+    sinew_member *member = sinew_lobby_find_member(session->lobby, hello);
+    if (!member) {
+        return sinew_fail(error, SINEW_NOT_FOUND, "resume_key",
+                          "cannot resume: the grace time has passed, the client was sent away, or "
+                          "the room has ended");
+    }
+    if (hello->has_heard && !member->is_restarted &&
+        !sinew_member_can_resend(member, hello->heard)) {
+        return sinew_fail(error, SINEW_EXPIRED, "heard",
+                          "cannot resume: the messages after number %" PRIu64 " are not kept",
+                          hello->heard);
+    }
+    if (member->mailbox) {
+        sinew_mailbox_end(member->mailbox, SINEW_CLOSED, "resume_key",
+                          "another connection has taken this one's place");
+        member->mailbox->member = NULL;
+    }
+    sinew_status status = welcome(session, member, now, error);
+    if (status == SINEW_OK) {
+        bool has_every_pose = note_arrival(member) && hello->has_heard;
+        if (member->is_restarted) {
+            begin_afresh(member, hello->heard);
+        } else if (hello->has_heard) {
+            sinew_member_resend(member, hello->heard);
+        } else {
+            sinew_id_map_free(&member->reply_tracks);
+            sinew_id_map_free(&member->rigs_told);
+        }
+        if (!has_every_pose) {
+            sinew_audience_refresh(member);
+        }
+    }
+    return status;
+}
+
+/* ---- Joining ---- */
+
+static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, double now,
+                         sinew_error *error)
+{
+    sinew_member *member;
+    sinew_status status = sinew_lobby_join(session->lobby, hello, &session->grant, session->tenure,
+                                           now, &member, error);
+    if (status == SINEW_OK) {
+        status = welcome(session, member, now, error);
+    }
+    if (status == SINEW_OK && member->predicts) {
+        sinew_report_room(member);
+    }
+    if (status == SINEW_OK && hello->subscription) {
+        status = sinew_fail_within(error, sinew_audience_join(member, hello->subscription, error),
+                                   "subscription");
+    }
+    return status;
+}
+
+/* ---- Waiting ---- */
+
+static bool has_to_wait(const sinew_lobby *lobby, const Sinew__V1__Hello *hello)
+{
+    if (hello->has_resume_key) {
+        const sinew_member *member = sinew_lobby_find_member(lobby, hello);
+        return member && member->room->stride;
+    }
+    const sinew_room *room = sinew_lobby_find(lobby, hello->room);
+    return room ? room->stride != NULL : hello->waits;
+}
+
+static sinew_status enter(sinew_session *session, const Sinew__V1__Hello *hello, double now,
+                          sinew_error *error)
+{
+    return (hello->has_resume_key ? resume : join)(session, hello, now, error);
+}
+
+void sinew_stop_waiting(sinew_session *session)
+{
+    if (session->awaited) {
+        sinew_session **link = &session->lobby->waiting;
+        while (*link != session) {
+            link = &(*link)->next_waiting;
+        }
+        *link = session->next_waiting;
+        session->awaited = NULL;
+    }
+}
+
+static void admit_each(sinew_lobby *lobby, const char *room, double now)
+{
+    for (sinew_session *session = lobby->waiting, *next; session; session = next) {
+        next = session->next_waiting;
+        const Sinew__V1__Hello *hello = session->awaited;
+        if (strcmp(hello->room, room) != 0 || has_to_wait(lobby, hello)) {
+            continue;
+        }
+        sinew_stop_waiting(session);
+        sinew_error error;
+        if (enter(session, hello, now, &error) != SINEW_OK) {
+            sinew_mailbox_end(&session->mailbox, error.status, error.field, error.message);
+        }
+    }
+}
+
+void sinew_admit_those_waiting(sinew_lobby *lobby, const char *room, double now)
+{
+    bool was_there = sinew_lobby_find(lobby, room);
+    admit_each(lobby, room, now);
+    if (!was_there) {
+        /* One of them may have made it, after the turn of another that waits for that. */
+        admit_each(lobby, room, now);
+    }
+}
+
+/* ---- The hello itself ---- */
+
+sinew_status sinew_greet(sinew_session *session, const uint8_t *data, size_t size, double now,
+                         sinew_error *error)
+{
+    if (session->awaited) {
+        return sinew_fail(error, SINEW_PROTOCOL, NULL,
+                          "a client that waits for a room must send nothing before the welcome");
+    }
+    /* In the session's arena, since it may have to wait. */
+    Sinew__V1__ClientMessage *message;
+    sinew_status status = sinew_admission_unpack(data, size, &session->arena, &message, error);
+    if (!message) {
+        return status;
+    }
+    if (message->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_HELLO) {
+        return sinew_fail(error, SINEW_PROTOCOL, NULL, "a survey is not for a room to answer");
+    }
+    Sinew__V1__Hello *hello = message->hello;
+    status = sinew_admission_settle(hello, &session->grant, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_lobby *lobby = session->lobby;
+    if (has_to_wait(lobby, hello)) {
+        session->awaited = hello;
+        session->next_waiting = lobby->waiting;
+        lobby->waiting = session;
+        return SINEW_OK;
+    }
+    status = enter(session, hello, now, error);
+    if (status == SINEW_OK) {
+        /* They come in before the room's maker can do anything, and so miss nothing. */
+        sinew_admit_those_waiting(lobby, hello->room, now);
+    }
+    return status;
+}

@@ -1,0 +1,7 @@
+# A thread, its rooms and their connections.
+sinewd_sources += files(
+  'connection.c',
+  'hosted_room.c',
+  'recording_files.c',
+  'worker.c',
+)
