@@ -31,30 +31,30 @@ static sinew_status try_world(const sinew_world_def *def, const char *culprit, s
     return SINEW_OK;
 }
 
-static sinew_status serve(const sinew_settings *settings, sinew_error *error)
+static sinew_status serve(const sinew_config *config, sinew_error *error)
 {
     static sinew_plugins plugins;
-    sinew_world_def world = {sizeof world, .simd = settings->simd, .types = plugins.types};
+    sinew_world_def world = {sizeof world, .simd = config->simd, .types = plugins.types};
     sinew_status status = try_world(&world, "--simd or SINEW_SIMD", error);
-    for (size_t i = 0; i < settings->plugins.count && status == SINEW_OK; i++) {
-        status = sinew_plugins_load(&plugins, settings->plugins.items[i], error);
+    for (size_t i = 0; i < config->plugins.count && status == SINEW_OK; i++) {
+        status = sinew_plugins_load(&plugins, config->plugins.items[i], error);
         world.type_count = plugins.type_count;
-        status = status == SINEW_OK ? try_world(&world, settings->plugins.items[i], error) : status;
+        status = status == SINEW_OK ? try_world(&world, config->plugins.items[i], error) : status;
     }
-    if (status == SINEW_OK && !sinew_log_start(settings->log)) {
+    if (status == SINEW_OK && !sinew_log_start(config->log)) {
         return sinew_fail(error, SINEW_IO, NULL, "cannot start a thread");
     }
-    return status == SINEW_OK ? sinew_serve(settings, &world, error) : status;
+    return status == SINEW_OK ? sinew_serve(config, &world, error) : status;
 }
 
 int main(int argc, char **argv)
 {
-    static sinew_settings settings;
+    static sinew_config config;
     sinew_error error;
     sinew_log_topic failure = {.error = &error};
     signal(SIGPIPE, SIG_IGN);
     fill_standard_streams();
-    switch (sinew_settings_read(&settings, argv + (argc > 0), sinew_machine_measure(), &error)) {
+    switch (sinew_config_read(&config, argv + (argc > 0), sinew_machine_measure(), &error)) {
     case SINEW_PARSED_HELP:
         return EXIT_SUCCESS;
     case SINEW_PARSED_VERSION:
@@ -67,7 +67,7 @@ int main(int argc, char **argv)
     case SINEW_PARSED_RUN:
         break;
     }
-    sinew_status status = (settings.probes ? sinew_probe : serve)(&settings, &error);
+    sinew_status status = (config.probes ? sinew_probe : serve)(&config, &error);
     if (status != SINEW_OK) {
         sinew_log_about(SINEW_LOG_ERROR, failure, "%s", "");
     }

@@ -10,9 +10,9 @@
 
 enum { PATIENCE_SECONDS = 3 };
 
-static const sinew_url *find_health_port(const sinew_settings *settings)
+static const sinew_url *find_health_port(const sinew_config *config)
 {
-    const sinew_addresses *ports = settings->admin.count > 0 ? &settings->admin : &settings->public;
+    const sinew_addresses *ports = config->admin.count > 0 ? &config->admin : &config->public;
     for (const sinew_url *url = ports->items; url < ports->items + ports->count; url++) {
         if (sinew_scheme_is_web(url->scheme) && !sinew_scheme_is_secure(url->scheme)) {
             return url;
@@ -72,10 +72,10 @@ static const char *try_host(const sinew_url *url, bool asks)
     return fault;
 }
 
-sinew_status sinew_probe(const sinew_settings *settings, sinew_error *error)
+sinew_status sinew_probe(const sinew_config *config, sinew_error *error)
 {
-    const sinew_url *health = find_health_port(settings);
-    const sinew_url *url = health ? health : &settings->public.items[0];
+    const sinew_url *health = find_health_port(config);
+    const sinew_url *url = health ? health : &config->public.items[0];
     struct sockaddr_un local = {.sun_family = AF_UNIX};
     memcpy(local.sun_path, url->path, SINEW_MAX_SOCKET_PATH);
     const char *fault = url->scheme == SINEW_SCHEME_UNIX

@@ -6,6 +6,6 @@
 
 /* Asks for /healthz on the first port of these settings that has it without TLS. If none does, it
  * only connects to the first of all. */
-sinew_status sinew_probe(const sinew_settings *settings, sinew_error *error);
+sinew_status sinew_probe(const sinew_config *config, sinew_error *error);
 
 #endif

@@ -14,10 +14,10 @@ static const double HAND_OVER_SHARE = 0.6;
 static const int heeded_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct server {
-    sinew_commons commons;
+    sinew_server_context shared;
     uv_loop_t loop;
-    sinew_inbox inbox;
-    sinew_door door;
+    sinew_task_queue tasks;
+    sinew_gateway gateway;
     sinew_cluster cluster;
     uv_signal_t signals[SINEW_COUNT(heeded_signals)];
     uv_timer_t deadline, trimmer;
@@ -26,9 +26,9 @@ typedef struct server {
 
 /* ---- Stopping ---- */
 
-static void on_worker_stopped(sinew_errand *errand, void *owner)
+static void on_worker_stopped(sinew_task *task, void *owner)
 {
-    (void)errand;
+    (void)task;
     server *self = owner;
     if (--self->running == 0) {
         uv_stop(&self->loop);
@@ -39,7 +39,7 @@ static void on_overdue(uv_timer_t *timer)
 {
     const server *self = timer->loop->data;
     sinew_log(SINEW_LOG_ERROR, "%zu threads did not stop within %g seconds (--stop-seconds)",
-              self->running, self->commons.settings->stop_seconds);
+              self->running, self->shared.config->stop_seconds);
     sinew_log_stop();
     _Exit(EXIT_FAILURE);
 }
@@ -48,7 +48,7 @@ static void stop_workers(void *owner)
 {
     server *self = owner;
     for (size_t i = 0; i < self->started; i++) {
-        sinew_worker_stop(&self->commons.workers[i], &self->inbox, on_worker_stopped);
+        sinew_worker_stop(&self->shared.workers[i], &self->tasks, on_worker_stopped);
     }
 }
 
@@ -56,10 +56,10 @@ static void on_drained(uv_timer_t *timer)
 {
     server *self = timer->loop->data;
     sinew_log(SINEW_LOG_INFO, "stopping");
-    double now = sinew_now(), seconds = self->commons.settings->stop_seconds;
+    double now = sinew_now(), seconds = self->shared.config->stop_seconds;
     sinew_timer_aim(&self->deadline, on_overdue, now + seconds);
-    sinew_door_shut(&self->door);
-    if (self->door.cluster) {
+    sinew_gateway_shut(&self->gateway);
+    if (self->gateway.cluster) {
         sinew_cluster_leave(&self->cluster, now + HAND_OVER_SHARE * seconds, stop_workers);
     } else {
         stop_workers(self);
@@ -70,17 +70,18 @@ static void on_drained(uv_timer_t *timer)
 static void on_signal(uv_signal_t *signal, int number)
 {
     server *self = signal->loop->data;
-    double drain_seconds = self->commons.settings->drain_seconds;
+    double drain_seconds = self->shared.config->drain_seconds;
     if (number == SIGHUP) {
-        sinew_keyring_reload(&self->door.keyring);
-    } else if (number == SIGTERM && self->door.state == SINEW_DOOR_OPEN && drain_seconds > 0) {
+        sinew_credentials_reload(&self->gateway.credentials);
+    } else if (number == SIGTERM && self->gateway.state == SINEW_GATEWAY_OPEN &&
+               drain_seconds > 0) {
         sinew_log(SINEW_LOG_INFO, "not ready, and stopping in %g seconds", drain_seconds);
-        self->door.state = SINEW_DOOR_DRAINING;
-        if (self->door.cluster) {
+        self->gateway.state = SINEW_GATEWAY_DRAINING;
+        if (self->gateway.cluster) {
             sinew_cluster_drain(&self->cluster);
         }
         sinew_timer_aim(&self->deadline, on_drained, sinew_now() + drain_seconds);
-    } else if (self->door.state != SINEW_DOOR_SHUT) {
+    } else if (self->gateway.state != SINEW_GATEWAY_SHUT) {
         on_drained(&self->deadline);
     }
 }
@@ -90,7 +91,7 @@ static void on_signal(uv_signal_t *signal, int number)
 static void on_trim(uv_timer_t *timer)
 {
     server *self = timer->loop->data;
-    sinew_budget_trim(&self->commons.budget);
+    sinew_memory_budget_trim(&self->shared.memory);
 }
 
 /* Returns libuv's code. */
@@ -99,43 +100,43 @@ static int start_threads(server *self)
     uv_timer_init(&self->loop, &self->deadline);
     uv_timer_init(&self->loop, &self->trimmer);
     uv_timer_start(&self->trimmer, on_trim, SINEW_TRIM_MILLISECONDS, SINEW_TRIM_MILLISECONDS);
-    int result = sinew_inbox_open(&self->inbox, &self->loop, self);
+    int result = sinew_task_queue_open(&self->tasks, &self->loop, self);
     for (size_t i = 0; i < SINEW_COUNT(heeded_signals) && result == 0; i++) {
         result = uv_signal_init(&self->loop, &self->signals[i]);
         result = result ? result : uv_signal_start(&self->signals[i], on_signal, heeded_signals[i]);
     }
-    while (self->started < self->commons.settings->threads && result == 0) {
-        result = sinew_worker_start(&self->commons.workers[self->started], &self->commons,
-                                    self->started);
+    while (self->started < self->shared.config->threads && result == 0) {
+        result =
+            sinew_worker_start(&self->shared.workers[self->started], &self->shared, self->started);
         self->running = self->started += result == 0;
     }
     return result;
 }
 
-static void log_start(const sinew_settings *settings)
+static void log_start(const sinew_config *config)
 {
     sinew_log(SINEW_LOG_INFO,
               "sinewd %s is ready: %zu threads, at most %zu clients and %zu MiB; %s",
-              sinew_version(), settings->threads, settings->limits.server_connections,
-              settings->limits.server_bytes >> 20,
-              sinew_settings_have_keys(settings) ? "clients need tokens" : "clients need no token");
+              sinew_version(), config->threads, config->limits.server_connections,
+              config->limits.server_bytes >> 20,
+              sinew_config_has_keys(config) ? "clients need tokens" : "clients need no token");
 }
 
 static sinew_status run(server *self, sinew_error *error)
 {
     int result = start_threads(self);
     sinew_cluster *cluster =
-        result == 0 && self->commons.settings->cluster.is_on ? &self->cluster : NULL;
+        result == 0 && self->shared.config->cluster.is_on ? &self->cluster : NULL;
     sinew_status status =
         result != 0 ? sinew_fail(error, SINEW_IO, NULL, "cannot start: %s", uv_strerror(result))
-        : cluster   ? sinew_cluster_open(cluster, &self->commons, &self->inbox, error)
+        : cluster   ? sinew_cluster_open(cluster, &self->shared, &self->tasks, error)
                     : SINEW_OK;
-    bool has_door = status == SINEW_OK;
-    if (has_door) {
-        status = sinew_door_open(&self->door, &self->commons, &self->inbox, cluster, error);
+    bool has_gateway = status == SINEW_OK;
+    if (has_gateway) {
+        status = sinew_gateway_open(&self->gateway, &self->shared, &self->tasks, cluster, error);
     }
     if (status == SINEW_OK) {
-        log_start(self->commons.settings);
+        log_start(self->shared.config);
     } else {
         stop_workers(self);
     }
@@ -143,10 +144,10 @@ static sinew_status run(server *self, sinew_error *error)
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
     for (size_t i = 0; i < self->started; i++) {
-        sinew_worker_join(&self->commons.workers[i]);
+        sinew_worker_join(&self->shared.workers[i]);
     }
-    if (has_door) {
-        sinew_door_close(&self->door);
+    if (has_gateway) {
+        sinew_gateway_close(&self->gateway);
     }
     if (cluster) {
         sinew_cluster_close(cluster);
@@ -154,18 +155,18 @@ static sinew_status run(server *self, sinew_error *error)
     return status;
 }
 
-sinew_status sinew_serve(const sinew_settings *settings, const sinew_world_def *world,
+sinew_status sinew_serve(const sinew_config *config, const sinew_world_def *world,
                          sinew_error *error)
 {
-    server self = {{settings, *world, .budget = {settings->limits.server_bytes}}};
-    sinew_commons *commons = &self.commons;
-    commons->world.allocator = sinew_budget_allocator(&commons->budget);
-    if (settings->recordings &&
-        sinew_tapes_open(settings->recordings, &commons->recorder, error) != SINEW_OK) {
+    server self = {{config, *world, .memory = {config->limits.server_bytes}}};
+    sinew_server_context *shared = &self.shared;
+    shared->world.allocator = sinew_memory_budget_allocator(&shared->memory);
+    if (config->recordings &&
+        sinew_recording_files_open(config->recordings, &shared->recorder, error) != SINEW_OK) {
         return error->status;
     }
-    commons->workers = sinew_allocate(NULL, settings->threads, sizeof *commons->workers);
-    int result = commons->workers && sinew_directory_open(&commons->directory, settings)
+    shared->workers = sinew_allocate(NULL, config->threads, sizeof *shared->workers);
+    int result = shared->workers && sinew_directory_open(&shared->directory, config)
                      ? uv_loop_init(&self.loop)
                      : UV_ENOMEM;
     sinew_status status = SINEW_IO;
@@ -173,10 +174,10 @@ sinew_status sinew_serve(const sinew_settings *settings, const sinew_world_def *
         self.loop.data = &self;
         status = run(&self, error);
         sinew_loop_close(&self.loop);
-        sinew_directory_close(&commons->directory);
+        sinew_directory_close(&shared->directory);
     } else {
         sinew_fail(error, status, NULL, "cannot start: %s", uv_strerror(result));
     }
-    sinew_release(NULL, commons->workers, settings->threads, sizeof *commons->workers);
+    sinew_release(NULL, shared->workers, config->threads, sizeof *shared->workers);
     return status;
 }

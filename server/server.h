@@ -1,4 +1,4 @@
-/* A server's life: it starts its workers and its door, heeds signals, and stops. */
+/* A server's life: it starts its workers and its gateway, heeds signals, and stops. */
 #ifndef SINEW_SERVER_SERVER_H
 #define SINEW_SERVER_SERVER_H
 
@@ -8,7 +8,7 @@
 
 /* Returns after SIGINT or SIGTERM, or if it cannot start. If a worker does not stop in time, it
  * ends the process. */
-sinew_status sinew_serve(const sinew_settings *settings, const sinew_world_def *world,
+sinew_status sinew_serve(const sinew_config *config, const sinew_world_def *world,
                          sinew_error *error);
 
 #endif

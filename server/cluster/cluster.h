@@ -20,45 +20,45 @@ typedef enum sinew_cluster_phase {
 } sinew_cluster_phase;
 
 typedef struct sinew_cluster {
-    sinew_commons *commons;
-    sinew_inbox *inbox;
-    sinew_ledger ledger;
+    sinew_server_context *server;
+    sinew_task_queue *tasks;
+    sinew_lease_store store;
     sinew_cluster_phase phase;
     sinew_cluster_counts counts;
     uv_timer_t timer;
-    sinew_entry announcement;
+    sinew_lease_call announcement;
 
-    void *by_id;              /* A tsearch() tree of the tenancies that hellos can find. */
-    sinew_ring current, past; /* Those; and those that connections still point to. */
-    size_t places;            /* Rooms that are here, or may be about to be. */
-    size_t departures;        /* Hand-overs that are under way. */
+    void *by_id;                      /* A tsearch() tree of the leases that hellos can find. */
+    sinew_linked_list current, ended; /* Those; and those that connections still point to. */
+    size_t hosted_count;              /* Rooms that are here, or may be about to be. */
+    size_t hand_overs;                /* Hand-overs that are under way. */
 
     double overdue_at;
-    void (*on_left)(void *owner); /* Gets the inbox's. */
+    void (*on_left)(void *owner); /* Gets the task queue's. */
 } sinew_cluster;
 
 /* Close it either way. */
-sinew_status sinew_cluster_open(sinew_cluster *self, sinew_commons *commons, sinew_inbox *inbox,
-                                sinew_error *error);
+sinew_status sinew_cluster_open(sinew_cluster *self, sinew_server_context *server,
+                                sinew_task_queue *tasks, sinew_error *error);
 
 /* Once the workers have stopped. The loop must run again to free all that it had. */
 void sinew_cluster_close(sinew_cluster *self);
 
-/* Passes a petition to its room's tenancy. The direction may come within the call. */
-void sinew_cluster_file(sinew_cluster *self, sinew_petition *petition);
+/* Passes a lookup to its room's lease. The result may come within the call. */
+void sinew_cluster_find_room(sinew_cluster *self, sinew_room_lookup *lookup);
 
 void sinew_cluster_drain(sinew_cluster *self);
 
-/* Hands every room over, as far as it can by the deadline. No petition may come after this. */
+/* Hands every room over, as far as it can by the deadline. No lookup may come after this. */
 void sinew_cluster_leave(sinew_cluster *self, double deadline, void (*on_left)(void *owner));
 
 /* How many rooms are paused for want of a lease. */
 size_t sinew_cluster_paused(const sinew_cluster *self);
 
-/* ---- For tenancies ---- */
+/* ---- For leases ---- */
 
 /* Whether this node should take another room. */
-sinew_will sinew_cluster_will(const sinew_cluster *self);
+sinew_capacity sinew_cluster_capacity(const sinew_cluster *self);
 
 /* Starts the next hand-overs, or says that there are none left. */
 void sinew_cluster_go_on_leaving(sinew_cluster *self);

@@ -1,38 +1,41 @@
 #include "cluster/lease_store.h"
 
-#include "io/clock.h"
 #include "cluster/lease_store_script.h"
+#include "io/clock.h"
 #include "support/text.h"
 
 #include <inttypes.h>
 
 enum { NUMBER_SIZE = 24, KEY_SIZE = SINEW_ROOM_ID_SIZE + 16 };
 
-sinew_status sinew_ledger_open(sinew_ledger *self, const sinew_settings *settings, uv_loop_t *loop,
-                               void (*on_change)(void *context), void *context, sinew_error *error)
+sinew_status sinew_lease_store_open(sinew_lease_store *self, const sinew_config *config,
+                                    uv_loop_t *loop, void (*on_change)(void *context),
+                                    void *context, sinew_error *error)
 {
-    const sinew_cluster_settings *cluster = &settings->cluster;
-    *self = (sinew_ledger){settings};
+    const sinew_cluster_config *cluster = &config->cluster;
+    *self = (sinew_lease_store){config};
     sinew_redis_def def = {loop,
                            &cluster->redis,
                            cluster->password_file,
                            cluster->authority_file,
-                           SINEW_LEDGER_SCRIPT,
+                           SINEW_LEASE_STORE_SCRIPT,
                            cluster->lease_seconds / 2,
                            on_change,
                            context};
     sinew_status status = sinew_redis_open(&self->redis, &def, error);
-    uint64_t chance[2] = {0};
-    if (status == SINEW_OK && uv_random(NULL, NULL, chance, sizeof chance, 0, NULL) != 0) {
+    uint64_t random_bits[2] = {0};
+    if (status == SINEW_OK &&
+        uv_random(NULL, NULL, random_bits, sizeof random_bits, 0, NULL) != 0) {
         return sinew_fail(error, SINEW_IO, NULL, "cannot start: the system gives no random bytes");
     }
-    snprintf(self->node, sizeof self->node, "%016" PRIx64 "%016" PRIx64, chance[0], chance[1]);
+    snprintf(self->node, sizeof self->node, "%016" PRIx64 "%016" PRIx64, random_bits[0],
+             random_bits[1]);
     return status;
 }
 
 /* ---- Answers ---- */
 
-static void note_error(sinew_ledger *self, const redisReply *reply)
+static void note_error(sinew_lease_store *self, const redisReply *reply)
 {
     if (strncmp(reply->str, "NOSCRIPT", strlen("NOSCRIPT")) == 0) {
         sinew_redis_drop(&self->redis, "it has forgotten our script");
@@ -43,15 +46,15 @@ static void note_error(sinew_ledger *self, const redisReply *reply)
     }
 }
 
-static sinew_ruling failure_of(sinew_ledger *self, const redisReply *reply)
+static sinew_lease_reply failure_of(sinew_lease_store *self, const redisReply *reply)
 {
     bool is_error = reply && reply->type == REDIS_REPLY_ERROR;
     if (is_error) {
         note_error(self, reply);
     }
-    return (sinew_ruling){SINEW_RULING_FAILED, .addresses = "",
-                          .cause =
-                              is_error ? "Redis has refused a command" : "Redis cannot be reached"};
+    return (sinew_lease_reply){SINEW_LEASE_REPLY_FAILED, .addresses = "",
+                               .cause = is_error ? "Redis has refused a command"
+                                                 : "Redis cannot be reached"};
 }
 
 static const redisReply *part_of(const redisReply *reply, size_t index, int type)
@@ -61,49 +64,49 @@ static const redisReply *part_of(const redisReply *reply, size_t index, int type
     return has_it ? reply->element[index] : NULL;
 }
 
-static void rule(sinew_entry *entry, const sinew_ruling *ruling)
+static void finish(sinew_lease_call *call, const sinew_lease_reply *result)
 {
-    sinew_ledger *self = entry->ledger;
-    self->highest_fence = ruling->fence > self->highest_fence ? ruling->fence : self->highest_fence;
-    entry->is_out = false;
-    entry->on_ruling(entry, ruling);
+    sinew_lease_store *self = call->store;
+    self->highest_fence = result->fence > self->highest_fence ? result->fence : self->highest_fence;
+    call->is_pending = false;
+    call->on_reply(call, result);
 }
 
-static void on_script_reply(sinew_redis_call *call, redisReply *reply)
+static void on_script_reply(sinew_redis_call *command, redisReply *reply)
 {
-    sinew_entry *entry = SINEW_OWNER(call, sinew_entry, call);
+    sinew_lease_call *call = SINEW_CONTAINER_OF(command, sinew_lease_call, command);
     const redisReply *word = part_of(reply, 0, REDIS_REPLY_STRING);
     const redisReply *fence = part_of(reply, 1, REDIS_REPLY_INTEGER);
     const redisReply *addresses = part_of(reply, 2, REDIS_REPLY_STRING);
     int kind =
         word ? sinew_words_find("done inherited wait elsewhere absent full lost", word->str) : -1;
-    sinew_ruling ruling =
-        kind < 0 ? failure_of(entry->ledger, reply)
-                 : (sinew_ruling){(sinew_ruling_kind)kind, fence ? (uint64_t)fence->integer : 0,
-                                  addresses ? addresses->str : ""};
-    rule(entry, &ruling);
+    sinew_lease_reply result = kind < 0 ? failure_of(call->store, reply)
+                                        : (sinew_lease_reply){(sinew_lease_reply_kind)kind,
+                                                              fence ? (uint64_t)fence->integer : 0,
+                                                              addresses ? addresses->str : ""};
+    finish(call, &result);
     freeReplyObject(reply);
 }
 
-static void on_fetched(sinew_redis_call *call, redisReply *reply)
+static void on_fetched(sinew_redis_call *command, redisReply *reply)
 {
-    sinew_entry *entry = SINEW_OWNER(call, sinew_entry, call);
+    sinew_lease_call *call = SINEW_CONTAINER_OF(command, sinew_lease_call, command);
     if (reply && reply->type == REDIS_REPLY_STRING) {
-        rule(entry, &(sinew_ruling){SINEW_RULING_DONE, .addresses = "", .saved = reply});
+        finish(call, &(sinew_lease_reply){SINEW_LEASE_REPLY_DONE, .addresses = "", .saved = reply});
         return;
     }
-    sinew_ruling ruling = reply && reply->type == REDIS_REPLY_NIL
-                              ? (sinew_ruling){SINEW_RULING_ABSENT, .addresses = ""}
-                              : failure_of(entry->ledger, reply);
+    sinew_lease_reply result = reply && reply->type == REDIS_REPLY_NIL
+                                   ? (sinew_lease_reply){SINEW_LEASE_REPLY_ABSENT, .addresses = ""}
+                                   : failure_of(call->store, reply);
     freeReplyObject(reply);
-    rule(entry, &ruling);
+    finish(call, &result);
 }
 
 /* If this has failed, so will the script that follows it. */
 static void on_drafted(sinew_redis_call *call, redisReply *reply)
 {
     if (reply && reply->type == REDIS_REPLY_ERROR) {
-        note_error(SINEW_OWNER(call, sinew_entry, draft)->ledger, reply);
+        note_error(SINEW_CONTAINER_OF(call, sinew_lease_call, draft)->store, reply);
     }
     freeReplyObject(reply);
 }
@@ -122,26 +125,26 @@ static uint64_t milliseconds(double seconds)
 }
 
 /* One for each connection, since the commands of one that was given up may still be running. */
-static struct iovec draft_word(const sinew_ledger *self, char key[KEY_SIZE])
+static struct iovec draft_word(const sinew_lease_store *self, char key[KEY_SIZE])
 {
     snprintf(key, KEY_SIZE, "sinew:draft:%s:%" PRIu64, self->node, self->redis.connections);
     return sinew_redis_word(key);
 }
 
-static void ask(sinew_entry *entry, const struct iovec *words, size_t count,
+static void ask(sinew_lease_call *call, const struct iovec *words, size_t count,
                 void (*on_reply)(sinew_redis_call *call, redisReply *reply))
 {
-    entry->is_out = true;
-    entry->sent_at = sinew_now();
-    entry->call.on_reply = on_reply;
-    sinew_redis_send(&entry->ledger->redis, &entry->call, words, count);
+    call->is_pending = true;
+    call->sent_at = sinew_now();
+    call->command.on_reply = on_reply;
+    sinew_redis_send(&call->store->redis, &call->command, words, count);
 }
 
-static void run(sinew_entry *entry, const char *verb, const sinew_deed *deed, const char *manner,
-                uint64_t load)
+static void run(sinew_lease_call *call, const char *verb, const sinew_lease_key *key,
+                const char *manner, uint64_t load)
 {
-    const sinew_ledger *self = entry->ledger;
-    const sinew_cluster_settings *settings = &self->settings->cluster;
+    const sinew_lease_store *self = call->store;
+    const sinew_cluster_config *config = &self->config->cluster;
     char numbers[4][NUMBER_SIZE], draft[KEY_SIZE];
     const struct iovec words[] = {
         sinew_redis_word("EVALSHA"),
@@ -149,74 +152,78 @@ static void run(sinew_entry *entry, const char *verb, const sinew_deed *deed, co
         sinew_redis_word("0"),
         sinew_redis_word(verb),
         sinew_redis_word(self->node),
-        sinew_redis_word(settings->addresses),
+        sinew_redis_word(config->addresses),
         sinew_redis_word(self->redis.run_id),
-        sinew_redis_word(deed->id),
+        sinew_redis_word(key->id),
         sinew_redis_word(manner),
-        number_word(numbers[0], milliseconds(settings->lease_seconds)),
-        number_word(numbers[1], milliseconds(settings->lease_seconds + settings->keep_seconds)),
-        number_word(numbers[2], deed->fence ? deed->fence : self->highest_fence),
+        number_word(numbers[0], milliseconds(config->lease_seconds)),
+        number_word(numbers[1], milliseconds(config->lease_seconds + config->keep_seconds)),
+        number_word(numbers[2], key->fence ? key->fence : self->highest_fence),
         number_word(numbers[3], load),
         draft_word(self, draft),
     };
-    ask(entry, words, SINEW_COUNT(words), on_script_reply);
+    ask(call, words, SINEW_COUNT(words), on_script_reply);
 }
 
-void sinew_ledger_announce(sinew_entry *entry, bool takes_rooms, uint64_t load)
+void sinew_lease_store_announce(sinew_lease_call *call, bool takes_rooms, uint64_t load)
 {
-    run(entry, "announce", &(sinew_deed){""}, takes_rooms ? "open" : "closed", load);
+    run(call, "announce", &(sinew_lease_key){""}, takes_rooms ? "open" : "closed", load);
 }
 
-void sinew_ledger_claim(sinew_entry *entry, const sinew_deed *deed, bool may_make, sinew_will will)
+void sinew_lease_store_claim(sinew_lease_call *call, const sinew_lease_key *key, bool may_make,
+                             sinew_capacity capacity)
 {
-    static const char *const wills[] = {"gladly", "unwillingly", "never"};
+    static const char *const words[] = {"gladly", "unwillingly", "never"};
     char manner[32];
-    snprintf(manner, sizeof manner, "%s %s", may_make ? "make" : "find", wills[will]);
-    run(entry, "claim", deed, manner, 1);
+    snprintf(manner, sizeof manner, "%s %s", may_make ? "make" : "find", words[capacity]);
+    run(call, "claim", key, manner, 1);
 }
 
-void sinew_ledger_renew(sinew_entry *entry, const sinew_deed *deed, bool is_surely_held)
+void sinew_lease_store_renew(sinew_lease_call *call, const sinew_lease_key *key,
+                             bool is_surely_held)
 {
-    run(entry, "renew", deed, is_surely_held ? "sure" : "unsure", 0);
+    run(call, "renew", key, is_surely_held ? "sure" : "unsure", 0);
 }
 
-void sinew_ledger_fetch(sinew_entry *entry, const sinew_deed *deed)
+void sinew_lease_store_fetch(sinew_lease_call *call, const sinew_lease_key *key)
 {
-    char key[KEY_SIZE];
-    snprintf(key, sizeof key, "sinew:saved:%s", deed->id);
-    ask(entry, (struct iovec[]){sinew_redis_word("GET"), sinew_redis_word(key)}, 2, on_fetched);
+    char name[KEY_SIZE];
+    snprintf(name, sizeof name, "sinew:saved:%s", key->id);
+    ask(call, (struct iovec[]){sinew_redis_word("GET"), sinew_redis_word(name)}, 2, on_fetched);
 }
 
-static void draft(sinew_entry *entry, const sinew_bytes *saved)
+static void draft(sinew_lease_call *call, const sinew_bytes *saved)
 {
-    sinew_ledger *self = entry->ledger;
+    sinew_lease_store *self = call->store;
     char key[KEY_SIZE], life[NUMBER_SIZE];
     const struct iovec words[] = {
         sinew_redis_word("SET"),
         draft_word(self, key),
         {sinew_bytes_front(saved), sinew_bytes_size(saved)},
         sinew_redis_word("PX"),
-        number_word(life, milliseconds(self->settings->cluster.lease_seconds)),
+        number_word(life, milliseconds(self->config->cluster.lease_seconds)),
     };
-    entry->draft.on_reply = on_drafted;
-    sinew_redis_send(&self->redis, &entry->draft, words, SINEW_COUNT(words));
+    call->draft.on_reply = on_drafted;
+    sinew_redis_send(&self->redis, &call->draft, words, SINEW_COUNT(words));
 }
 
-void sinew_ledger_save(sinew_entry *entry, const sinew_deed *deed, const sinew_bytes *saved)
+void sinew_lease_store_save(sinew_lease_call *call, const sinew_lease_key *key,
+                            const sinew_bytes *saved)
 {
-    draft(entry, saved);
-    run(entry, "save", deed, "keep", 0);
+    draft(call, saved);
+    run(call, "save", key, "keep", 0);
 }
 
-void sinew_ledger_leave(sinew_entry *entry, const sinew_deed *deed, const sinew_bytes *saved,
-                        uint64_t load)
+void sinew_lease_store_leave(sinew_lease_call *call, const sinew_lease_key *key,
+                             const sinew_bytes *saved, uint64_t load)
 {
-    draft(entry, saved);
-    run(entry, "save", deed, "leave", load);
+    draft(call, saved);
+    run(call, "save", key, "leave", load);
 }
 
-void sinew_ledger_delete(sinew_entry *entry, const sinew_deed *deed, sinew_deletion what)
+void sinew_lease_store_delete(sinew_lease_call *call, const sinew_lease_key *key,
+                              sinew_deletion what)
 {
     static const char *const manners[] = {"saved", "lease", "both"};
-    run(entry, "delete", deed, manners[what], 0);
+    run(call, "delete", key, manners[what], 0);
 }

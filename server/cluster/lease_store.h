@@ -1,4 +1,5 @@
-/* What nodes keep in Redis: leases, saved rooms, and who has space. ledger.lua is the other half.
+/* What nodes keep in Redis: leases, saved rooms, and who has space. lease_store.lua is the other
+ * half.
  */
 #ifndef SINEW_SERVER_LEASE_STORE_H
 #define SINEW_SERVER_LEASE_STORE_H
@@ -6,72 +7,80 @@
 #include "cluster/redis.h"
 #include "process/config.h"
 
-typedef struct sinew_ledger {
-    const sinew_settings *settings;
+typedef struct sinew_lease_store {
+    const sinew_config *config;
     sinew_redis redis;
     char node[33]; /* Made up at each start. */
     uint64_t highest_fence;
-} sinew_ledger;
+} sinew_lease_store;
 
-typedef enum sinew_ruling_kind {
-    SINEW_RULING_DONE,
-    SINEW_RULING_INHERITED, /* The lease is ours, and there is a saved room. */
-    SINEW_RULING_WAIT,      /* Redis has only just started. */
-    SINEW_RULING_ELSEWHERE,
-    SINEW_RULING_ABSENT,
-    SINEW_RULING_FULL,
-    SINEW_RULING_LOST,   /* The fence is not the room's. */
-    SINEW_RULING_FAILED, /* It may or may not have been done. */
-} sinew_ruling_kind;
+typedef enum sinew_lease_reply_kind {
+    SINEW_LEASE_REPLY_DONE,
+    SINEW_LEASE_REPLY_INHERITED, /* The lease is ours, and there is a saved room. */
+    SINEW_LEASE_REPLY_WAIT,      /* Redis has only just started. */
+    SINEW_LEASE_REPLY_ELSEWHERE,
+    SINEW_LEASE_REPLY_ABSENT,
+    SINEW_LEASE_REPLY_FULL,
+    SINEW_LEASE_REPLY_LOST,   /* The fence is not the room's. */
+    SINEW_LEASE_REPLY_FAILED, /* It may or may not have been done. */
+} sinew_lease_reply_kind;
 
 /* Good for the length of the callback. */
-typedef struct sinew_ruling {
-    sinew_ruling_kind kind;
+typedef struct sinew_lease_reply {
+    sinew_lease_reply_kind kind;
     uint64_t fence;
     const char *addresses; /* Another node's, or empty. */
     const char *cause;     /* Of a failure. */
     redisReply *saved;     /* From a fetch that is done. The callback must free it. */
-} sinew_ruling;
+} sinew_lease_reply;
 
 /* One question at a time. Set the first two. */
-typedef struct sinew_entry {
-    sinew_ledger *ledger;
-    void (*on_ruling)(struct sinew_entry *entry, const sinew_ruling *ruling);
-    bool is_out;
+typedef struct sinew_lease_call {
+    sinew_lease_store *store;
+    void (*on_reply)(struct sinew_lease_call *call, const sinew_lease_reply *result);
+    bool is_pending;
     double sent_at;
-    sinew_redis_call draft, call;
-} sinew_entry;
+    sinew_redis_call draft, command;
+} sinew_lease_call;
 
 /* A room's name with its kind before it, and the fence of our lease if we have one. */
 enum { SINEW_ROOM_ID_SIZE = SINEW_MAX_NAME + 16 };
 
-typedef struct sinew_deed {
+typedef struct sinew_lease_key {
     char id[SINEW_ROOM_ID_SIZE];
     uint64_t fence;
-} sinew_deed;
+} sinew_lease_key;
 
 /* on_change is as for the connection. Close it either way. */
-sinew_status sinew_ledger_open(sinew_ledger *self, const sinew_settings *settings, uv_loop_t *loop,
-                               void (*on_change)(void *context), void *context, sinew_error *error);
+sinew_status sinew_lease_store_open(sinew_lease_store *self, const sinew_config *config,
+                                    uv_loop_t *loop, void (*on_change)(void *context),
+                                    void *context, sinew_error *error);
 
 /* All of these need a connection that is ready. A load counts characters and clients. */
 
-void sinew_ledger_announce(sinew_entry *entry, bool takes_rooms, uint64_t load);
+void sinew_lease_store_announce(sinew_lease_call *call, bool takes_rooms, uint64_t load);
 
-typedef enum sinew_will { SINEW_GLADLY, SINEW_UNWILLINGLY, SINEW_NEVER } sinew_will;
+typedef enum sinew_capacity {
+    SINEW_CAPACITY_FREE,
+    SINEW_CAPACITY_LAST_RESORT,
+    SINEW_CAPACITY_NONE
+} sinew_capacity;
 
 /* Finds a room's owner. If it has none, takes the lease or names a node that would. */
-void sinew_ledger_claim(sinew_entry *entry, const sinew_deed *deed, bool may_make, sinew_will will);
+void sinew_lease_store_claim(sinew_lease_call *call, const sinew_lease_key *key, bool may_make,
+                             sinew_capacity capacity);
 
 /* It may give a new fence, and then the room must be saved again. */
-void sinew_ledger_renew(sinew_entry *entry, const sinew_deed *deed, bool is_surely_held);
+void sinew_lease_store_renew(sinew_lease_call *call, const sinew_lease_key *key,
+                             bool is_surely_held);
 
-void sinew_ledger_fetch(sinew_entry *entry, const sinew_deed *deed);
-void sinew_ledger_save(sinew_entry *entry, const sinew_deed *deed, const sinew_bytes *saved);
+void sinew_lease_store_fetch(sinew_lease_call *call, const sinew_lease_key *key);
+void sinew_lease_store_save(sinew_lease_call *call, const sinew_lease_key *key,
+                            const sinew_bytes *saved);
 
 /* Saves, gives the lease up, and names the node that should take the room, if there is one. */
-void sinew_ledger_leave(sinew_entry *entry, const sinew_deed *deed, const sinew_bytes *saved,
-                        uint64_t load);
+void sinew_lease_store_leave(sinew_lease_call *call, const sinew_lease_key *key,
+                             const sinew_bytes *saved, uint64_t load);
 
 typedef enum sinew_deletion {
     SINEW_DELETE_SAVED,
@@ -79,6 +88,7 @@ typedef enum sinew_deletion {
     SINEW_DELETE_BOTH
 } sinew_deletion;
 
-void sinew_ledger_delete(sinew_entry *entry, const sinew_deed *deed, sinew_deletion what);
+void sinew_lease_store_delete(sinew_lease_call *call, const sinew_lease_key *key,
+                              sinew_deletion what);
 
 #endif

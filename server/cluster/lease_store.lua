@@ -1,5 +1,5 @@
 -- Who has which room. Redis runs each verb as one step, so no two nodes can disagree.
--- docs/scaling.md lists the keys. Every answer is {ruling, fence, addresses}.
+-- docs/scaling.md lists the keys. Every answer is {result, fence, addresses}.
 
 local verb, node, addresses, run_id, room, manner = unpack(ARGV, 1, 6)
 local lease_ms, keep_ms = tonumber(ARGV[7]), tonumber(ARGV[8])

@@ -60,17 +60,17 @@ static void rest(sinew_redis *self)
 /* NULL if none waits. */
 static sinew_redis_call *take_call(sinew_redis *self)
 {
-    if (sinew_ring_is_alone(&self->calls)) {
+    if (sinew_list_is_empty(&self->calls)) {
         return NULL;
     }
-    sinew_redis_call *call = SINEW_OWNER(self->calls.next, sinew_redis_call, in_queue);
-    sinew_ring_remove(&call->in_queue);
+    sinew_redis_call *call = SINEW_CONTAINER_OF(self->calls.next, sinew_redis_call, in_queue);
+    sinew_list_remove(&call->in_queue);
     return call;
 }
 
 static void on_closed(sinew_stream *stream)
 {
-    sinew_redis *self = SINEW_OWNER(stream, sinew_redis, stream);
+    sinew_redis *self = SINEW_CONTAINER_OF(stream, sinew_redis, stream);
     redisReaderFree(self->reader);
     self->reader = NULL;
     for (sinew_redis_call *call; !self->is_closed && (call = take_call(self));) {
@@ -94,11 +94,11 @@ void sinew_redis_send(sinew_redis *self, sinew_redis_call *call, const struct io
         pieces[2 * i + 2] = words[i];
     }
     pieces[2 * count + 1] = sinew_redis_word("\r\n");
-    if (sinew_ring_is_alone(&self->calls)) {
+    if (sinew_list_is_empty(&self->calls)) {
         self->moved_at = sinew_now();
     }
-    sinew_ring_init(&call->in_queue);
-    sinew_ring_append(&self->calls, &call->in_queue);
+    sinew_list_init(&call->in_queue);
+    sinew_list_append(&self->calls, &call->in_queue);
     sinew_stream_send(&self->stream, pieces, 2 * count + 2);
     sinew_stream_flush(&self->stream);
     sinew_stream_wait(&self->stream, true);
@@ -106,7 +106,7 @@ void sinew_redis_send(sinew_redis *self, sinew_redis_call *call, const struct io
 
 static void read_replies(sinew_redis *self)
 {
-    sinew_bytes *input = &self->stream.cord.link.input;
+    sinew_bytes *input = &self->stream.endpoint.link.input;
     size_t size = sinew_bytes_size(input);
     bool is_sound =
         size == 0 ||
@@ -134,7 +134,7 @@ static void read_replies(sinew_redis *self)
 /* ---- Greeting ---- */
 
 /* False, with the connection dropped, unless it is a text. */
-static bool check_greeting(sinew_redis *self, const redisReply *reply)
+static bool check_handshake(sinew_redis *self, const redisReply *reply)
 {
     bool is_text =
         reply && (reply->type == REDIS_REPLY_STATUS || reply->type == REDIS_REPLY_STRING);
@@ -148,7 +148,7 @@ static bool check_greeting(sinew_redis *self, const redisReply *reply)
 
 static void on_signed_in(sinew_redis_call *call, redisReply *reply)
 {
-    sinew_redis *self = SINEW_OWNER(call, sinew_redis, greetings[SIGNING_IN]);
+    sinew_redis *self = SINEW_CONTAINER_OF(call, sinew_redis, handshake[SIGNING_IN]);
     if (reply && reply->type == REDIS_REPLY_ERROR) {
         /* Its own words might repeat the password. */
         sinew_redis_drop(self, "it does not take the password");
@@ -158,14 +158,14 @@ static void on_signed_in(sinew_redis_call *call, redisReply *reply)
 
 static void on_selected(sinew_redis_call *call, redisReply *reply)
 {
-    check_greeting(SINEW_OWNER(call, sinew_redis, greetings[SELECTING]), reply);
+    check_handshake(SINEW_CONTAINER_OF(call, sinew_redis, handshake[SELECTING]), reply);
     freeReplyObject(reply);
 }
 
 static void on_identified(sinew_redis_call *call, redisReply *reply)
 {
-    sinew_redis *self = SINEW_OWNER(call, sinew_redis, greetings[IDENTIFYING]);
-    if (check_greeting(self, reply)) {
+    sinew_redis *self = SINEW_CONTAINER_OF(call, sinew_redis, handshake[IDENTIFYING]);
+    if (check_handshake(self, reply)) {
         const char *line = strstr(reply->str, "run_id:");
         if (!line || sscanf(line, "run_id:%40[0-9a-f]", self->run_id) != 1) {
             sinew_redis_drop(self, "its INFO has no run_id, so a restart could not be told");
@@ -176,8 +176,8 @@ static void on_identified(sinew_redis_call *call, redisReply *reply)
 
 static void on_loaded(sinew_redis_call *call, redisReply *reply)
 {
-    sinew_redis *self = SINEW_OWNER(call, sinew_redis, greetings[LOADING]);
-    if (check_greeting(self, reply)) {
+    sinew_redis *self = SINEW_CONTAINER_OF(call, sinew_redis, handshake[LOADING]);
+    if (check_handshake(self, reply)) {
         char name[SINEW_URL_SIZE];
         sinew_url_format_host(&self->def.url->address, name);
         sinew_log(SINEW_LOG_INFO, "connected to Redis at %s", name);
@@ -196,8 +196,8 @@ static void say(sinew_redis *self, int step, const char *first, const char *seco
                                                                          on_identified, on_loaded};
     struct iovec words[] = {sinew_redis_word(first), sinew_redis_word(second),
                             sinew_redis_word(third ? third : "")};
-    self->greetings[step].on_reply = handlers[step];
-    sinew_redis_send(self, &self->greetings[step], words, third ? 3 : 2);
+    self->handshake[step].on_reply = handlers[step];
+    sinew_redis_send(self, &self->handshake[step], words, third ? 3 : 2);
 }
 
 /* The file is read for each connection, so that a password can be changed without a restart. */
@@ -225,12 +225,12 @@ static sinew_status find_password(const sinew_redis *self, char password[SINEW_R
                                   SINEW_REDIS_SECRET_SIZE - 2);
 }
 
-static void greet(sinew_redis *self)
+static void begin_handshake(sinew_redis *self)
 {
     const sinew_redis_url *url = self->def.url;
     char password[SINEW_REDIS_SECRET_SIZE];
     sinew_error error;
-    self->state = SINEW_REDIS_GREETING;
+    self->state = SINEW_REDIS_HANDSHAKE;
     self->connections++;
     forget_addresses(self);
     if (find_password(self, password, &error) != SINEW_OK) {
@@ -252,20 +252,20 @@ static void greet(sinew_redis *self)
 
 static void on_event(sinew_stream *stream)
 {
-    sinew_redis *self = SINEW_OWNER(stream, sinew_redis, stream);
+    sinew_redis *self = SINEW_CONTAINER_OF(stream, sinew_redis, stream);
     if (self->state == SINEW_REDIS_CONNECTING) {
         int code = 0;
-        getsockopt(stream->cord.socket, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof code});
+        getsockopt(stream->endpoint.socket, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof code});
         if (code == 0) {
-            greet(self);
+            begin_handshake(self);
         } else {
             sinew_redis_drop(self, uv_strerror(-code));
         }
         return;
     }
     read_replies(self);
-    if (stream->cord.link.end.status != SINEW_OK) {
-        sinew_redis_drop(self, stream->cord.link.end.message);
+    if (stream->endpoint.link.end.status != SINEW_OK) {
+        sinew_redis_drop(self, stream->endpoint.link.end.message);
     }
     if (!sinew_stream_is_closing(stream)) {
         sinew_stream_flush(stream);
@@ -282,7 +282,7 @@ static void connect_to_next(sinew_redis *self)
     /* On the heap: a server that is out of memory for rooms must still be able to pass them on. */
     self->stream =
         (sinew_stream){{handle, sinew_link_begin((sinew_allocator){0})}, .is_blocked = true};
-    if (handle < 0 || !sinew_stream_open(&self->stream, self->def.loop, &calls, &self->meters)) {
+    if (handle < 0 || !sinew_stream_open(&self->stream, self->def.loop, &calls, &self->counters)) {
         note_fault(self, uv_strerror(handle < 0 ? -code : UV_ENOMEM));
         self->state = SINEW_REDIS_RESTING;
         return;
@@ -292,7 +292,7 @@ static void connect_to_next(sinew_redis *self)
     self->reader = redisReaderCreate();
     setsockopt(handle, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (!self->reader ||
-        !sinew_link_connect(&self->stream.cord.link, &self->def.url->address, self->trust)) {
+        !sinew_link_connect(&self->stream.endpoint.link, &self->def.url->address, self->trust)) {
         sinew_redis_drop(self, "out of memory");
     } else if (connect(handle, address->ai_addr, address->ai_addrlen) != 0 &&
                errno != EINPROGRESS) {
@@ -304,7 +304,7 @@ static void connect_to_next(sinew_redis *self)
 
 static void on_looked_up(uv_getaddrinfo_t *lookup, int result, struct addrinfo *addresses)
 {
-    sinew_redis *self = SINEW_OWNER(lookup, sinew_redis, lookup);
+    sinew_redis *self = SINEW_CONTAINER_OF(lookup, sinew_redis, lookup);
     self->addresses = self->next_address = addresses;
     if (result < 0) {
         note_fault(self, uv_strerror(result));
@@ -331,13 +331,13 @@ static void look_up(sinew_redis *self)
 
 /* ---- Life ---- */
 
-void sinew_redis_attend(sinew_redis *self, double now)
+void sinew_redis_run_timers(sinew_redis *self, double now)
 {
     uint64_t moved =
-        self->meters.received_bytes + (self->stream.is_blocked ? self->meters.sent_bytes : 0);
+        self->counters.received_bytes + (self->stream.is_blocked ? self->counters.sent_bytes : 0);
     self->moved_at = moved != self->moved ? now : self->moved_at;
     self->moved = moved;
-    bool is_waiting = self->state == SINEW_REDIS_CONNECTING || !sinew_ring_is_alone(&self->calls);
+    bool is_waiting = self->state == SINEW_REDIS_CONNECTING || !sinew_list_is_empty(&self->calls);
     if (self->state == SINEW_REDIS_RESTING && !self->is_closed) {
         if (self->next_address) {
             connect_to_next(self);
@@ -353,7 +353,7 @@ void sinew_redis_attend(sinew_redis *self, double now)
 sinew_status sinew_redis_open(sinew_redis *self, const sinew_redis_def *def, sinew_error *error)
 {
     *self = (sinew_redis){*def};
-    sinew_ring_init(&self->calls);
+    sinew_list_init(&self->calls);
     char password[SINEW_REDIS_SECRET_SIZE];
     sinew_status status = find_password(self, password, error);
     if (status == SINEW_OK && sinew_link_prepare(&def->url->address, def->authority_file,

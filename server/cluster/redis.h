@@ -3,9 +3,9 @@
 #ifndef SINEW_SERVER_REDIS_H
 #define SINEW_SERVER_REDIS_H
 
-#include "process/redis_url.h"
 #include "io/linked_list.h"
 #include "io/stream.h"
+#include "process/redis_url.h"
 
 #include <hiredis.h>
 
@@ -15,7 +15,7 @@
 typedef struct sinew_redis_call {
     /* Takes the reply. NULL: the connection was lost, and the command may or may not have run. */
     void (*on_reply)(struct sinew_redis_call *call, redisReply *reply);
-    sinew_ring in_queue;
+    sinew_linked_list in_queue;
 } sinew_redis_call;
 
 typedef struct sinew_redis_def {
@@ -32,7 +32,7 @@ typedef enum sinew_redis_state {
     SINEW_REDIS_RESTING,
     SINEW_REDIS_LOOKING_UP,
     SINEW_REDIS_CONNECTING,
-    SINEW_REDIS_GREETING,
+    SINEW_REDIS_HANDSHAKE,
     SINEW_REDIS_READY,
     SINEW_REDIS_HANGING_UP,
 } sinew_redis_state;
@@ -49,13 +49,13 @@ typedef struct sinew_redis {
     uv_getaddrinfo_t lookup;
     struct addrinfo *addresses, *next_address;
     sinew_stream stream;
-    sinew_meters meters;
+    sinew_counters counters;
     redisReader *reader;
-    sinew_ring calls;
+    sinew_linked_list calls;
     double moved_at; /* When a byte last moved, or it last had nothing to wait for. */
     uint64_t moved;
 
-    sinew_redis_call greetings[4];
+    sinew_redis_call handshake[4];
     uint64_t connections;             /* Ever made. */
     char run_id[SINEW_REDIS_ID_SIZE]; /* Changes when Redis restarts. */
     char script_id[SINEW_REDIS_ID_SIZE];
@@ -68,7 +68,7 @@ sinew_status sinew_redis_open(sinew_redis *self, const sinew_redis_def *def, sin
 void sinew_redis_close(sinew_redis *self);
 
 /* Connects, and gives up on silence. Call it a few times a second. */
-void sinew_redis_attend(sinew_redis *self, double now);
+void sinew_redis_run_timers(sinew_redis *self, double now);
 
 /* Gives this connection up, for a cause that the operator should hear. */
 void sinew_redis_drop(sinew_redis *self, const char *cause);

@@ -11,468 +11,467 @@ static const double SURE_SHARE = 0.9;
 static const double RETRY_SECONDS = 0.05;
 
 /* Redis hangs up on a room that is too large for it, so one is not sent without end. */
-enum { MOST_LEAVINGS = 2 };
+enum { MOST_HAND_OVER_TRIES = 2 };
 
 /* A large room is saved less often, but still within a second of a change. */
 static const double SAVED_BYTES_PER_SECOND = 100e3, LONGEST_SAVE_GAP = 0.7;
 
-static const sinew_settings *settings_of(const sinew_tenancy *self)
+static const sinew_config *config_of(const sinew_room_lease *self)
 {
-    return self->cluster->commons->settings;
+    return self->cluster->server->config;
 }
 
-static bool can_ask(const sinew_tenancy *self)
+static bool can_ask(const sinew_room_lease *self)
 {
-    return sinew_redis_is_ready(&self->cluster->ledger.redis);
+    return sinew_redis_is_ready(&self->cluster->store.redis);
 }
 
-static bool is_busy(const sinew_tenancy *self)
+static bool is_busy(const sinew_room_lease *self)
 {
-    return self->is_visiting || self->business.is_out;
+    return self->is_on_worker || self->call.is_pending;
 }
 
-static bool is_surely_held(const sinew_tenancy *self)
+static bool is_surely_held(const sinew_room_lease *self)
 {
-    return !sinew_tenure_has_lapsed(&self->lodging.tenure, sinew_now());
+    return !sinew_lease_has_lapsed(&self->hosted.lease, sinew_now());
 }
 
-static void tell(const sinew_tenancy *self, sinew_log_level level, const sinew_error *error,
-                 const char *what)
+static void log_room(const sinew_room_lease *self, sinew_log_level level, const sinew_error *error,
+                     const char *what)
 {
-    const char *name = self->lodging.name;
+    const char *name = self->hosted.name;
     sinew_log_about(level, (sinew_log_topic){.room = *name ? name : NULL, .error = error},
-                    "%s%s%s %s", *name ? "room \"" : "room ", *name ? name : self->deed.id,
+                    "%s%s%s %s", *name ? "room \"" : "room ", *name ? name : self->key.id,
                     *name ? "\"" : "", what);
 }
 
-static void take_place(sinew_tenancy *self, bool has_place)
+static void count_as_hosted(sinew_room_lease *self, bool is_hosted)
 {
-    self->cluster->places += (size_t)has_place - (size_t)self->has_place;
-    self->has_place = has_place;
+    self->cluster->hosted_count += (size_t)is_hosted - (size_t)self->is_hosted;
+    self->is_hosted = is_hosted;
 }
 
 /* ---- Those who wait ---- */
 
-static void put_off_for(sinew_tenancy *self, const char *cause)
+static void refuse_for_now(sinew_room_lease *self, const char *cause)
 {
     sinew_error reason;
     sinew_fail(&reason, SINEW_IO, "room", "%s for now: %s",
-               self->state == SINEW_TENANCY_HELD ? "is paused" : "cannot be opened", cause);
+               self->state == SINEW_LEASE_HELD ? "is paused" : "cannot be opened", cause);
     /* Another node may be able to reach Redis. */
-    sinew_petitions_direct(&self->petitions, (sinew_direction){NULL, &reason, "", true});
+    sinew_room_lookups_answer(&self->lookups, (sinew_lookup_result){NULL, &reason, "", true});
 }
 
-static void redirect_all(sinew_tenancy *self, const char *addresses)
+static void redirect_all(sinew_room_lease *self, const char *addresses)
 {
     sinew_error reason;
     sinew_fail(&reason, SINEW_CLOSED, "room", "is for another server: %s", addresses);
-    self->cluster->counts.redirects +=
-        sinew_petitions_direct(&self->petitions, (sinew_direction){NULL, &reason, addresses, true});
+    self->cluster->counts.redirects += sinew_room_lookups_answer(
+        &self->lookups, (sinew_lookup_result){NULL, &reason, addresses, true});
 }
 
 /* ---- Ending ---- */
 
 /* Whoever still waits starts afresh. */
-static void retire(sinew_tenancy *self)
+static void end_lease(sinew_room_lease *self)
 {
     sinew_cluster *cluster = self->cluster;
-    self->state = SINEW_TENANCY_PAST;
-    take_place(self, false);
-    cluster->departures -= self->is_departing;
-    tdelete(self, &cluster->by_id, sinew_tenancy_compare);
-    sinew_ring_remove(&self->in_cluster);
-    sinew_ring_append(&cluster->past, &self->in_cluster);
-    for (sinew_petition *petition; (petition = sinew_petitions_take(&self->petitions));) {
-        sinew_cluster_file(cluster, petition);
+    self->state = SINEW_LEASE_ENDED;
+    count_as_hosted(self, false);
+    cluster->hand_overs -= self->is_handing_over;
+    tdelete(self, &cluster->by_id, sinew_room_lease_compare);
+    sinew_list_remove(&self->in_cluster);
+    sinew_list_append(&cluster->ended, &self->in_cluster);
+    for (sinew_room_lookup *lookup; (lookup = sinew_room_lookups_take(&self->lookups));) {
+        sinew_cluster_find_room(cluster, lookup);
     }
 }
 
 /* Every callback ends here. */
-static void go_on(sinew_tenancy *self)
+static void go_on(sinew_room_lease *self)
 {
-    sinew_tenancy_advance(self);
+    sinew_room_lease_advance(self);
     sinew_cluster_go_on_leaving(self->cluster);
 }
 
-static sinew_tenancy *back_from_visit(sinew_errand *errand)
+static sinew_room_lease *back_from_worker(sinew_task *task)
 {
-    sinew_tenancy *self = SINEW_OWNER(errand, sinew_tenancy, lodging.errand);
-    self->is_visiting = false;
+    sinew_room_lease *self = SINEW_CONTAINER_OF(task, sinew_room_lease, hosted.task);
+    self->is_on_worker = false;
     return self;
 }
 
-static void visit(sinew_tenancy *self, sinew_purpose purpose,
-                  void (*on_return)(sinew_errand *errand, void *owner))
+static void post_to_worker(sinew_room_lease *self, sinew_room_operation operation,
+                           void (*on_return)(sinew_task *task, void *owner))
 {
-    self->is_visiting = true;
-    sinew_lodging_visit(&self->lodging, purpose, self->cluster->inbox, on_return);
+    self->is_on_worker = true;
+    sinew_hosted_room_post(&self->hosted, operation, self->cluster->tasks, on_return);
 }
 
-static void on_evicted(sinew_errand *errand, void *owner)
+static void on_evicted(sinew_task *task, void *owner)
 {
     (void)owner;
-    sinew_tenancy *self = back_from_visit(errand);
-    retire(self);
+    sinew_room_lease *self = back_from_worker(task);
+    end_lease(self);
     go_on(self);
 }
 
-static void name_successor(sinew_tenancy *self, const sinew_ruling *ruling)
+static void name_successor(sinew_room_lease *self, const sinew_lease_reply *result)
 {
-    snprintf(self->lodging.successor, sizeof self->lodging.successor, "%s", ruling->addresses);
+    snprintf(self->hosted.successor, sizeof self->hosted.successor, "%s", result->addresses);
 }
 
-static void evict(sinew_tenancy *self)
+static void evict(sinew_room_lease *self)
 {
-    self->state = SINEW_TENANCY_EVICTING;
-    visit(self, self->is_lost ? SINEW_TO_DISOWN : SINEW_TO_SEE_OFF, on_evicted);
+    self->state = SINEW_LEASE_EVICTING;
+    post_to_worker(self, self->is_lost ? SINEW_ROOM_ABANDON : SINEW_ROOM_REDIRECT, on_evicted);
 }
 
-static void on_deleted(sinew_entry *entry, const sinew_ruling *ruling)
+static void on_deleted(sinew_lease_call *call, const sinew_lease_reply *result)
 {
-    (void)entry;
-    (void)ruling;
+    (void)call;
+    (void)result;
 }
 
 /* Any later claim comes after this on the same connection. */
-static void give_up(sinew_tenancy *self, sinew_deletion what)
+static void give_up(sinew_room_lease *self, sinew_deletion what)
 {
     if (can_ask(self)) {
-        self->business.on_ruling = on_deleted;
-        sinew_ledger_delete(&self->business, &self->deed, what);
+        self->call.on_reply = on_deleted;
+        sinew_lease_store_delete(&self->call, &self->key, what);
     }
-    retire(self);
+    end_lease(self);
 }
 
 /* ---- Handing over ---- */
 
-static void on_left(sinew_entry *entry, const sinew_ruling *ruling)
+static void on_left(sinew_lease_call *call, const sinew_lease_reply *result)
 {
-    sinew_tenancy *self = SINEW_OWNER(entry, sinew_tenancy, business);
-    if (ruling->kind == SINEW_RULING_FAILED && self->leavings < MOST_LEAVINGS) {
+    sinew_room_lease *self = SINEW_CONTAINER_OF(call, sinew_room_lease, call);
+    if (result->kind == SINEW_LEASE_REPLY_FAILED && self->hand_over_tries < MOST_HAND_OVER_TRIES) {
         return;
     }
-    sinew_bytes_free(&self->lodging.saved);
-    name_successor(self, ruling);
-    if (self->lodging.load > 0 && ruling->kind == SINEW_RULING_DONE) {
+    sinew_bytes_free(&self->hosted.saved);
+    name_successor(self, result);
+    if (self->hosted.load > 0 && result->kind == SINEW_LEASE_REPLY_DONE) {
         self->cluster->counts.handed_over++;
-        tell(self, SINEW_LOG_INFO, NULL, "has been handed over");
-    } else if (self->lodging.load > 0) {
-        tell(self, SINEW_LOG_ERROR, NULL,
-             "may not have been handed over; if not, it will go on from its last save");
+        log_room(self, SINEW_LOG_INFO, NULL, "has been handed over");
+    } else if (self->hosted.load > 0) {
+        log_room(self, SINEW_LOG_ERROR, NULL,
+                 "may not have been handed over; if not, it will go on from its last save");
     }
     evict(self);
 }
 
 /* The room stays paused, so it does no harm if Redis gets it twice. */
-static void leave(sinew_tenancy *self)
+static void leave(sinew_room_lease *self)
 {
-    sinew_lodging *lodging = &self->lodging;
-    self->business.on_ruling = on_left;
-    if (lodging->error.status != SINEW_OK || self->cluster->phase == SINEW_CLUSTER_OVERDUE) {
-        self->leavings = MOST_LEAVINGS;
-        on_left(&self->business, &(sinew_ruling){SINEW_RULING_FAILED, .addresses = ""});
+    sinew_hosted_room *hosted = &self->hosted;
+    self->call.on_reply = on_left;
+    if (hosted->error.status != SINEW_OK || self->cluster->phase == SINEW_CLUSTER_OVERDUE) {
+        self->hand_over_tries = MOST_HAND_OVER_TRIES;
+        on_left(&self->call, &(sinew_lease_reply){SINEW_LEASE_REPLY_FAILED, .addresses = ""});
     } else if (can_ask(self)) {
-        self->leavings++;
-        if (lodging->load == 0) {
-            sinew_ledger_delete(&self->business, &self->deed, SINEW_DELETE_BOTH);
+        self->hand_over_tries++;
+        if (hosted->load == 0) {
+            sinew_lease_store_delete(&self->call, &self->key, SINEW_DELETE_BOTH);
         } else {
-            sinew_ledger_leave(&self->business, &self->deed, &lodging->saved, lodging->load);
+            sinew_lease_store_leave(&self->call, &self->key, &hosted->saved, hosted->load);
         }
     }
 }
 
-static void on_packed(sinew_errand *errand, void *owner)
+static void on_packed(sinew_task *task, void *owner)
 {
     (void)owner;
-    leave(back_from_visit(errand));
+    leave(back_from_worker(task));
 }
 
-void sinew_tenancy_depart(sinew_tenancy *self)
+void sinew_room_lease_hand_over(sinew_room_lease *self)
 {
-    if (self->state == SINEW_TENANCY_HELD && !is_busy(self) && can_ask(self) &&
+    if (self->state == SINEW_LEASE_HELD && !is_busy(self) && can_ask(self) &&
         is_surely_held(self)) {
-        self->state = SINEW_TENANCY_LEAVING;
-        self->is_departing = true;
-        self->cluster->departures++;
-        visit(self, SINEW_TO_PACK, on_packed);
+        self->state = SINEW_LEASE_HANDING_OVER;
+        self->is_handing_over = true;
+        self->cluster->hand_overs++;
+        post_to_worker(self, SINEW_ROOM_SAVE_WHOLE, on_packed);
     }
 }
 
 /* ---- Saving ---- */
 
-static void on_saved(sinew_entry *entry, const sinew_ruling *ruling)
+static void on_saved(sinew_lease_call *call, const sinew_lease_reply *result)
 {
-    sinew_tenancy *self = SINEW_OWNER(entry, sinew_tenancy, business);
-    if (ruling->kind == SINEW_RULING_DONE) {
+    sinew_room_lease *self = SINEW_CONTAINER_OF(call, sinew_room_lease, call);
+    if (result->kind == SINEW_LEASE_REPLY_DONE) {
         self->cluster->counts.saves++;
-        self->state = SINEW_TENANCY_HELD;
+        self->state = SINEW_LEASE_HELD;
     } else {
-        self->lodging.tenure.has_changed = true;
+        self->hosted.lease.has_changed = true;
         self->next_at = sinew_now() + LONGEST_SAVE_GAP;
     }
     go_on(self);
 }
 
-static void save(sinew_tenancy *self)
+static void save(sinew_room_lease *self)
 {
-    sinew_lodging *lodging = &self->lodging;
-    double size = (double)sinew_bytes_size(&lodging->saved);
+    sinew_hosted_room *hosted = &self->hosted;
+    double size = (double)sinew_bytes_size(&hosted->saved);
     self->next_at = sinew_now() + fmin(size / SAVED_BYTES_PER_SECOND, LONGEST_SAVE_GAP);
-    self->cluster->counts.saving_seconds += lodging->seconds;
-    self->business.on_ruling = on_saved;
-    if (lodging->error.status != SINEW_OK) {
-        tell(self, SINEW_LOG_ERROR, &lodging->error, "could not be saved");
+    self->cluster->counts.saving_seconds += hosted->seconds;
+    self->call.on_reply = on_saved;
+    if (hosted->error.status != SINEW_OK) {
+        log_room(self, SINEW_LOG_ERROR, &hosted->error, "could not be saved");
     }
-    bool may_send = lodging->error.status == SINEW_OK && can_ask(self) && is_surely_held(self);
-    if (may_send && lodging->load == 0) {
-        sinew_ledger_delete(&self->business, &self->deed, SINEW_DELETE_SAVED);
+    bool may_send = hosted->error.status == SINEW_OK && can_ask(self) && is_surely_held(self);
+    if (may_send && hosted->load == 0) {
+        sinew_lease_store_delete(&self->call, &self->key, SINEW_DELETE_SAVED);
     } else if (may_send) {
-        sinew_ledger_save(&self->business, &self->deed, &lodging->saved);
+        sinew_lease_store_save(&self->call, &self->key, &hosted->saved);
     }
-    sinew_bytes_free(&lodging->saved);
+    sinew_bytes_free(&hosted->saved);
     if (!may_send) {
-        on_saved(&self->business, &(sinew_ruling){SINEW_RULING_FAILED});
+        on_saved(&self->call, &(sinew_lease_reply){SINEW_LEASE_REPLY_FAILED});
     }
 }
 
-static void on_written(sinew_errand *errand, void *owner)
+static void on_written(sinew_task *task, void *owner)
 {
     (void)owner;
-    save(back_from_visit(errand));
+    save(back_from_worker(task));
 }
 
 /* ---- Keeping the lease ---- */
 
-static void hold_from(sinew_tenancy *self, double asked_at)
+static void hold_from(sinew_room_lease *self, double asked_at)
 {
     self->renewed_at = asked_at;
-    self->lodging.tenure.held_until =
-        asked_at + SURE_SHARE * settings_of(self)->cluster.lease_seconds;
+    self->hosted.lease.held_until = asked_at + SURE_SHARE * config_of(self)->cluster.lease_seconds;
 }
 
-static void on_renewed(sinew_entry *entry, const sinew_ruling *ruling)
+static void on_renewed(sinew_lease_call *call, const sinew_lease_reply *result)
 {
-    sinew_tenancy *self = SINEW_OWNER(entry, sinew_tenancy, renewal);
-    bool is_granted = ruling->kind == SINEW_RULING_DONE;
-    if (is_granted && (ruling->fence != self->deed.fence || self->is_paused)) {
-        self->deed.fence = ruling->fence;
-        self->lodging.tenure.has_changed = true;
+    sinew_room_lease *self = SINEW_CONTAINER_OF(call, sinew_room_lease, renewal);
+    bool is_granted = result->kind == SINEW_LEASE_REPLY_DONE;
+    if (is_granted && (result->fence != self->key.fence || self->is_paused)) {
+        self->key.fence = result->fence;
+        self->hosted.lease.has_changed = true;
     }
-    if (self->state >= SINEW_TENANCY_LEAVING) {
+    if (self->state >= SINEW_LEASE_HANDING_OVER) {
         return;
     }
     if (is_granted) {
-        hold_from(self, entry->sent_at);
-    } else if (ruling->kind == SINEW_RULING_LOST) {
+        hold_from(self, call->sent_at);
+    } else if (result->kind == SINEW_LEASE_REPLY_LOST) {
         self->is_lost = true;
-        name_successor(self, ruling);
-        self->lodging.tenure.held_until = 0;
+        name_successor(self, result);
+        self->hosted.lease.held_until = 0;
         self->cluster->counts.lost++;
-        tell(self, SINEW_LOG_WARNING, NULL,
-             "has passed to another server, since its lease ran out");
+        log_room(self, SINEW_LOG_WARNING, NULL,
+                 "has passed to another server, since its lease ran out");
     }
     go_on(self);
 }
 
-static void keep_lease(sinew_tenancy *self, double now)
+static void keep_lease(sinew_room_lease *self, double now)
 {
     bool is_sure = is_surely_held(self);
     if (self->is_paused == is_sure) {
         self->is_paused = !is_sure;
-        tell(self, is_sure ? SINEW_LOG_INFO : SINEW_LOG_WARNING, NULL,
-             is_sure ? "goes on" : "is paused, since its lease could not be renewed");
+        log_room(self, is_sure ? SINEW_LOG_INFO : SINEW_LOG_WARNING, NULL,
+                 is_sure ? "goes on" : "is paused, since its lease could not be renewed");
     }
-    bool is_due = now - self->renewed_at > settings_of(self)->cluster.lease_seconds / 4 &&
+    bool is_due = now - self->renewed_at > config_of(self)->cluster.lease_seconds / 4 &&
                   now - self->renewal.sent_at > RETRY_SECONDS;
-    if (is_due && can_ask(self) && !self->renewal.is_out) {
-        sinew_ledger_renew(&self->renewal, &self->deed, is_sure);
+    if (is_due && can_ask(self) && !self->renewal.is_pending) {
+        sinew_lease_store_renew(&self->renewal, &self->key, is_sure);
     }
 }
 
 /* ---- Taking over ---- */
 
-static void on_restored(sinew_errand *errand, void *owner)
+static void on_restored(sinew_task *task, void *owner)
 {
     (void)owner;
-    sinew_tenancy *self = back_from_visit(errand);
+    sinew_room_lease *self = back_from_worker(task);
     sinew_cluster_counts *counts = &self->cluster->counts;
-    const sinew_lodging *lodging = &self->lodging;
+    const sinew_hosted_room *hosted = &self->hosted;
     freeReplyObject(self->fetched);
-    if (lodging->load > 0) {
-        ++*(lodging->was_whole ? &counts->taken_whole : &counts->restarted);
-        tell(self, SINEW_LOG_INFO, NULL,
-             lodging->was_whole ? "has been taken over whole" : "goes on from its last save");
-        self->state = SINEW_TENANCY_SETTLING;
+    if (hosted->load > 0) {
+        ++*(hosted->was_whole ? &counts->taken_whole : &counts->restarted);
+        log_room(self, SINEW_LOG_INFO, NULL,
+                 hosted->was_whole ? "has been taken over whole" : "goes on from its last save");
+        self->state = SINEW_LEASE_FIRST_SAVE;
         save(self);
         return;
     }
     counts->unrestorable++;
-    tell(self, SINEW_LOG_ERROR, &lodging->error,
-         "cannot be restored, and is left as it is in Redis");
+    log_room(self, SINEW_LOG_ERROR, &hosted->error,
+             "cannot be restored, and is left as it is in Redis");
     sinew_error reason;
-    sinew_fail(&reason, lodging->error.status, "room",
-               "what was saved of it cannot be restored: %s%s%s", lodging->error.field,
-               *lodging->error.field ? ": " : "", lodging->error.message);
+    sinew_fail(&reason, hosted->error.status, "room",
+               "what was saved of it cannot be restored: %s%s%s", hosted->error.field,
+               *hosted->error.field ? ": " : "", hosted->error.message);
     if (reason.status == SINEW_LIMIT || reason.status == SINEW_NO_MEMORY) {
-        sinew_petitions_put_off(&self->petitions, &reason);
+        sinew_room_lookups_refuse_for_now(&self->lookups, &reason);
     } else {
-        sinew_petitions_direct(&self->petitions, (sinew_direction){NULL, &reason, ""});
+        sinew_room_lookups_answer(&self->lookups, (sinew_lookup_result){NULL, &reason, ""});
     }
     give_up(self, SINEW_DELETE_LEASE);
     go_on(self);
 }
 
-static void on_fetched(sinew_entry *entry, const sinew_ruling *ruling)
+static void on_fetched(sinew_lease_call *call, const sinew_lease_reply *result)
 {
-    sinew_tenancy *self = SINEW_OWNER(entry, sinew_tenancy, business);
-    if (ruling->kind == SINEW_RULING_DONE) {
-        self->fetched = ruling->saved;
-        self->lodging.given =
-            (ProtobufCBinaryData){(size_t)ruling->saved->len, (uint8_t *)ruling->saved->str};
-        visit(self, SINEW_TO_RESTORE, on_restored);
-    } else if (ruling->kind == SINEW_RULING_ABSENT) {
-        self->state = SINEW_TENANCY_HELD;
+    sinew_room_lease *self = SINEW_CONTAINER_OF(call, sinew_room_lease, call);
+    if (result->kind == SINEW_LEASE_REPLY_DONE) {
+        self->fetched = result->saved;
+        self->hosted.given =
+            (ProtobufCBinaryData){(size_t)result->saved->len, (uint8_t *)result->saved->str};
+        post_to_worker(self, SINEW_ROOM_RESTORE, on_restored);
+    } else if (result->kind == SINEW_LEASE_REPLY_ABSENT) {
+        self->state = SINEW_LEASE_HELD;
     } else {
-        put_off_for(self, ruling->cause);
+        refuse_for_now(self, result->cause);
         give_up(self, SINEW_DELETE_LEASE);
     }
     go_on(self);
 }
 
-static void take_lease(sinew_tenancy *self, const sinew_ruling *ruling)
+static void take_lease(sinew_room_lease *self, const sinew_lease_reply *result)
 {
-    sinew_commons *commons = self->cluster->commons;
-    self->deed.fence = ruling->fence;
-    hold_from(self, self->business.sent_at);
-    self->lodging.worker = &commons->workers[sinew_directory_idlest(&commons->directory)];
-    self->state = ruling->kind == SINEW_RULING_DONE ? SINEW_TENANCY_HELD : SINEW_TENANCY_FETCHING;
-    if (self->state == SINEW_TENANCY_FETCHING) {
-        self->business.on_ruling = on_fetched;
-        sinew_ledger_fetch(&self->business, &self->deed);
+    sinew_server_context *server = self->cluster->server;
+    self->key.fence = result->fence;
+    hold_from(self, self->call.sent_at);
+    self->hosted.worker = &server->workers[sinew_directory_idlest(&server->directory)];
+    self->state = result->kind == SINEW_LEASE_REPLY_DONE ? SINEW_LEASE_HELD : SINEW_LEASE_FETCHING;
+    if (self->state == SINEW_LEASE_FETCHING) {
+        self->call.on_reply = on_fetched;
+        sinew_lease_store_fetch(&self->call, &self->key);
     }
 }
 
-static void on_claimed(sinew_entry *entry, const sinew_ruling *ruling)
+static void on_claimed(sinew_lease_call *call, const sinew_lease_reply *result)
 {
-    sinew_tenancy *self = SINEW_OWNER(entry, sinew_tenancy, business);
-    take_place(self, ruling->kind <= SINEW_RULING_INHERITED);
+    sinew_room_lease *self = SINEW_CONTAINER_OF(call, sinew_room_lease, call);
+    count_as_hosted(self, result->kind <= SINEW_LEASE_REPLY_INHERITED);
     /* The lease of an earlier process at our own address has to run out. */
-    bool is_own = strcmp(ruling->addresses, settings_of(self)->cluster.addresses) == 0;
+    bool is_own = strcmp(result->addresses, config_of(self)->cluster.addresses) == 0;
     sinew_error reason;
-    if (self->has_place) {
-        take_lease(self, ruling);
-    } else if (ruling->kind == SINEW_RULING_WAIT || is_own) {
+    if (self->is_hosted) {
+        take_lease(self, result);
+    } else if (result->kind == SINEW_LEASE_REPLY_WAIT || is_own) {
         self->next_at = sinew_now() + RETRY_SECONDS;
-    } else if (ruling->kind == SINEW_RULING_ELSEWHERE) {
-        redirect_all(self, ruling->addresses);
-    } else if (ruling->kind == SINEW_RULING_ABSENT) {
-        sinew_petitions_refuse_finders(&self->petitions);
-    } else if (ruling->kind == SINEW_RULING_FULL) {
+    } else if (result->kind == SINEW_LEASE_REPLY_ELSEWHERE) {
+        redirect_all(self, result->addresses);
+    } else if (result->kind == SINEW_LEASE_REPLY_ABSENT) {
+        sinew_room_lookups_not_found(&self->lookups);
+    } else if (result->kind == SINEW_LEASE_REPLY_FULL) {
         sinew_fail(
             &reason, SINEW_LIMIT, "room",
             "no server has space for another (server_rooms, server_connections or server_bytes)");
-        sinew_petitions_put_off(&self->petitions, &reason);
+        sinew_room_lookups_refuse_for_now(&self->lookups, &reason);
     } else {
-        put_off_for(self, ruling->cause);
+        refuse_for_now(self, result->cause);
     }
     go_on(self);
 }
 
-static void claim(sinew_tenancy *self)
+static void claim(sinew_room_lease *self)
 {
-    sinew_will will = sinew_cluster_will(self->cluster);
-    take_place(self, will != SINEW_NEVER);
-    self->business.on_ruling = on_claimed;
-    sinew_ledger_claim(&self->business, &self->deed, sinew_petitions_may_make(&self->petitions),
-                       will);
+    sinew_capacity capacity = sinew_cluster_capacity(self->cluster);
+    count_as_hosted(self, capacity != SINEW_CAPACITY_NONE);
+    self->call.on_reply = on_claimed;
+    sinew_lease_store_claim(&self->call, &self->key, sinew_room_lookups_may_make(&self->lookups),
+                            capacity);
 }
 
 /* ---- What to do next ---- */
 
-static void advance_held(sinew_tenancy *self, double now)
+static void advance_held(sinew_room_lease *self, double now)
 {
     if (self->is_lost || self->cluster->phase == SINEW_CLUSTER_OVERDUE) {
         evict(self);
     } else if (!can_ask(self) || !is_surely_held(self)) {
         return;
-    } else if (self->lodging.holders == 0 && sinew_ring_is_alone(&self->petitions)) {
+    } else if (self->hosted.holders == 0 && sinew_list_is_empty(&self->lookups)) {
         give_up(self, SINEW_DELETE_BOTH);
-    } else if (self->lodging.tenure.has_changed && now >= self->next_at) {
-        visit(self, SINEW_TO_SAVE, on_written);
+    } else if (self->hosted.lease.has_changed && now >= self->next_at) {
+        post_to_worker(self, SINEW_ROOM_SAVE, on_written);
     }
 }
 
-void sinew_tenancy_advance(sinew_tenancy *self)
+void sinew_room_lease_advance(sinew_room_lease *self)
 {
     double now = sinew_now();
-    bool has_lease = self->state > SINEW_TENANCY_CLAIMING && self->state < SINEW_TENANCY_LEAVING &&
+    bool has_lease = self->state > SINEW_LEASE_CLAIMING && self->state < SINEW_LEASE_HANDING_OVER &&
                      !self->is_lost;
     if (has_lease) {
         keep_lease(self, now);
     }
-    if (self->state == SINEW_TENANCY_HELD && is_surely_held(self)) {
-        sinew_petitions_direct(&self->petitions, (sinew_direction){&self->lodging});
-    } else if (self->cluster->ledger.redis.fault.status != SINEW_OK) {
-        put_off_for(self, "Redis cannot be reached");
+    if (self->state == SINEW_LEASE_HELD && is_surely_held(self)) {
+        sinew_room_lookups_answer(&self->lookups, (sinew_lookup_result){&self->hosted});
+    } else if (self->cluster->store.redis.fault.status != SINEW_OK) {
+        refuse_for_now(self, "Redis cannot be reached");
     }
     if (is_busy(self)) {
         return;
     }
-    if (self->state == SINEW_TENANCY_SETTLING || self->state == SINEW_TENANCY_HELD) {
+    if (self->state == SINEW_LEASE_FIRST_SAVE || self->state == SINEW_LEASE_HELD) {
         advance_held(self, now);
-    } else if (self->state == SINEW_TENANCY_LEAVING) {
+    } else if (self->state == SINEW_LEASE_HANDING_OVER) {
         leave(self);
-    } else if (self->state == SINEW_TENANCY_CLAIMING && sinew_ring_is_alone(&self->petitions)) {
-        retire(self);
-    } else if (self->state == SINEW_TENANCY_CLAIMING && can_ask(self) && now >= self->next_at) {
+    } else if (self->state == SINEW_LEASE_CLAIMING && sinew_list_is_empty(&self->lookups)) {
+        end_lease(self);
+    } else if (self->state == SINEW_LEASE_CLAIMING && can_ask(self) && now >= self->next_at) {
         claim(self);
     }
 }
 
 /* ---- Life ---- */
 
-void sinew_tenancy_id(const sinew_petition *petition, char id[SINEW_ROOM_ID_SIZE])
+void sinew_room_lease_id(const sinew_room_lookup *lookup, char id[SINEW_ROOM_ID_SIZE])
 {
-    int size = snprintf(id, SINEW_ROOM_ID_SIZE, *petition->name ? "named:%s" : "private:%s",
-                        petition->name);
-    for (size_t i = 0; !*petition->name && i < sizeof petition->home; i++) {
-        size += snprintf(id + size, 3, "%02x", petition->home[i]);
+    int size =
+        snprintf(id, SINEW_ROOM_ID_SIZE, *lookup->name ? "named:%s" : "private:%s", lookup->name);
+    for (size_t i = 0; !*lookup->name && i < sizeof lookup->home; i++) {
+        size += snprintf(id + size, 3, "%02x", lookup->home[i]);
     }
 }
 
-int sinew_tenancy_compare(const void *a, const void *b)
+int sinew_room_lease_compare(const void *a, const void *b)
 {
     return strcmp(a, b);
 }
 
-sinew_tenancy *sinew_tenancy_create(sinew_cluster *cluster, const sinew_petition *petition)
+sinew_room_lease *sinew_room_lease_create(sinew_cluster *cluster, const sinew_room_lookup *lookup)
 {
-    sinew_tenancy *self = sinew_allocate(NULL, 1, sizeof *self);
+    sinew_room_lease *self = sinew_allocate(NULL, 1, sizeof *self);
     if (!self) {
         return NULL;
     }
-    sinew_tenancy_id(petition, self->deed.id);
-    if (!tsearch(self, &cluster->by_id, sinew_tenancy_compare)) {
+    sinew_room_lease_id(lookup, self->key.id);
+    if (!tsearch(self, &cluster->by_id, sinew_room_lease_compare)) {
         sinew_release(NULL, self, 1, sizeof *self);
         return NULL;
     }
     self->cluster = cluster;
-    self->business = (sinew_entry){&cluster->ledger};
-    self->renewal = (sinew_entry){&cluster->ledger, on_renewed};
-    sinew_lodging_open(&self->lodging, petition->name, petition->home);
-    sinew_ring_init(&self->petitions);
-    sinew_ring_init(&self->in_cluster);
-    sinew_ring_append(&cluster->current, &self->in_cluster);
+    self->call = (sinew_lease_call){&cluster->store};
+    self->renewal = (sinew_lease_call){&cluster->store, on_renewed};
+    sinew_hosted_room_open(&self->hosted, lookup->name, lookup->home);
+    sinew_list_init(&self->lookups);
+    sinew_list_init(&self->in_cluster);
+    sinew_list_append(&cluster->current, &self->in_cluster);
     return self;
 }
 
-bool sinew_tenancy_is_spent(const sinew_tenancy *self)
+bool sinew_room_lease_is_unused(const sinew_room_lease *self)
 {
-    return !is_busy(self) && !self->renewal.is_out && self->lodging.holders == 0;
+    return !is_busy(self) && !self->renewal.is_pending && self->hosted.holders == 0;
 }
 
-void sinew_tenancy_destroy(sinew_tenancy *self)
+void sinew_room_lease_destroy(sinew_room_lease *self)
 {
-    sinew_ring_remove(&self->in_cluster);
+    sinew_list_remove(&self->in_cluster);
     sinew_release(NULL, self, 1, sizeof *self);
 }

@@ -8,45 +8,45 @@
 
 #include "cluster/cluster.h"
 
-typedef enum sinew_tenancy_state {
-    SINEW_TENANCY_CLAIMING,
-    SINEW_TENANCY_FETCHING, /* And restoring. */
-    SINEW_TENANCY_SETTLING, /* No one is let in while Redis has a whole room that would go stale. */
-    SINEW_TENANCY_HELD,
-    SINEW_TENANCY_LEAVING,
-    SINEW_TENANCY_EVICTING,
-    SINEW_TENANCY_PAST,
-} sinew_tenancy_state;
+typedef enum sinew_room_lease_state {
+    SINEW_LEASE_CLAIMING,
+    SINEW_LEASE_FETCHING,   /* And restoring. */
+    SINEW_LEASE_FIRST_SAVE, /* No one is let in while Redis has a whole room that would go stale. */
+    SINEW_LEASE_HELD,
+    SINEW_LEASE_HANDING_OVER,
+    SINEW_LEASE_EVICTING,
+    SINEW_LEASE_ENDED,
+} sinew_room_lease_state;
 
-typedef struct sinew_tenancy {
-    sinew_deed deed; /* First, so that a bare id can be looked up. */
+typedef struct sinew_room_lease {
+    sinew_lease_key key; /* First, so that a bare id can be looked up. */
     sinew_cluster *cluster;
-    sinew_ring in_cluster, petitions;
-    sinew_tenancy_state state;
-    sinew_lodging lodging;
-    bool is_visiting, has_place, is_departing, is_paused, is_lost;
-    int leavings; /* How often it has been sent to Redis whole. */
+    sinew_linked_list in_cluster, lookups;
+    sinew_room_lease_state state;
+    sinew_hosted_room hosted;
+    bool is_on_worker, is_hosted, is_handing_over, is_paused, is_lost;
+    int hand_over_tries; /* How often it has been sent to Redis whole. */
 
-    sinew_entry business, renewal; /* The first waits for a visit, and a visit for it. */
-    double next_at;                /* Of its next claim or save. */
+    sinew_lease_call call, renewal; /* The first waits for a visit, and a visit for it. */
+    double next_at;                 /* Of its next claim or save. */
     double renewed_at;
     redisReply *fetched;
-} sinew_tenancy;
+} sinew_room_lease;
 
-void sinew_tenancy_id(const sinew_petition *petition, char id[SINEW_ROOM_ID_SIZE]);
-int sinew_tenancy_compare(const void *a, const void *b);
+void sinew_room_lease_id(const sinew_room_lookup *lookup, char id[SINEW_ROOM_ID_SIZE]);
+int sinew_room_lease_compare(const void *a, const void *b);
 
-/* For that petition's room, in the cluster's lists. NULL if out of memory. */
-sinew_tenancy *sinew_tenancy_create(sinew_cluster *cluster, const sinew_petition *petition);
+/* For that lookup's room, in the cluster's lists. NULL if out of memory. */
+sinew_room_lease *sinew_room_lease_create(sinew_cluster *cluster, const sinew_room_lookup *lookup);
 
 /* Does whatever can be done next. It may become past, but no other does. */
-void sinew_tenancy_advance(sinew_tenancy *self);
+void sinew_room_lease_advance(sinew_room_lease *self);
 
 /* Begins a hand-over, if it is ready for one. */
-void sinew_tenancy_depart(sinew_tenancy *self);
+void sinew_room_lease_hand_over(sinew_room_lease *self);
 
 /* Of one that is past: whether nothing points to it any more. */
-bool sinew_tenancy_is_spent(const sinew_tenancy *self);
-void sinew_tenancy_destroy(sinew_tenancy *self);
+bool sinew_room_lease_is_unused(const sinew_room_lease *self);
+void sinew_room_lease_destroy(sinew_room_lease *self);
 
 #endif

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-static sinew_petition *petition_at(sinew_ring *place)
+static sinew_room_lookup *lookup_at(sinew_linked_list *place)
 {
-    return SINEW_OWNER(place, sinew_petition, in_queue);
+    return SINEW_CONTAINER_OF(place, sinew_room_lookup, in_queue);
 }
 
-sinew_status sinew_petition_write(sinew_petition *self, const Sinew__V1__Hello *hello,
-                                  sinew_error *error)
+sinew_status sinew_room_lookup_init(sinew_room_lookup *self, const Sinew__V1__Hello *hello,
+                                    sinew_error *error)
 {
     snprintf(self->name, sizeof self->name, "%s", hello->room);
     self->resumes = hello->has_resume_key;
@@ -26,57 +26,57 @@ sinew_status sinew_petition_write(sinew_petition *self, const Sinew__V1__Hello *
     return SINEW_OK;
 }
 
-sinew_petition *sinew_petitions_take(sinew_ring *queue)
+sinew_room_lookup *sinew_room_lookups_take(sinew_linked_list *queue)
 {
-    if (sinew_ring_is_alone(queue)) {
+    if (sinew_list_is_empty(queue)) {
         return NULL;
     }
-    sinew_petition *oldest = petition_at(queue->next);
-    sinew_ring_remove(&oldest->in_queue);
+    sinew_room_lookup *oldest = lookup_at(queue->next);
+    sinew_list_remove(&oldest->in_queue);
     return oldest;
 }
 
-bool sinew_petitions_may_make(const sinew_ring *queue)
+bool sinew_room_lookups_may_make(const sinew_linked_list *queue)
 {
-    sinew_ring *at = queue->next;
-    while (at != queue && !petition_at(at)->may_make) {
+    sinew_linked_list *at = queue->next;
+    while (at != queue && !lookup_at(at)->may_make) {
         at = at->next;
     }
     return at != queue;
 }
 
-size_t sinew_petitions_direct(sinew_ring *queue, sinew_direction direction)
+size_t sinew_room_lookups_answer(sinew_linked_list *queue, sinew_lookup_result result)
 {
     size_t count = 0;
-    for (sinew_petition *petition; (petition = sinew_petitions_take(queue)); count++) {
-        petition->on_direction(petition, &direction);
+    for (sinew_room_lookup *lookup; (lookup = sinew_room_lookups_take(queue)); count++) {
+        lookup->on_result(lookup, &result);
     }
     return count;
 }
 
-void sinew_petitions_put_off(sinew_ring *queue, const sinew_error *reason)
+void sinew_room_lookups_refuse_for_now(sinew_linked_list *queue, const sinew_error *reason)
 {
-    for (sinew_petition *petition; (petition = sinew_petitions_take(queue));) {
-        petition->on_direction(petition, &(sinew_direction){NULL, reason, "", petition->resumes});
+    for (sinew_room_lookup *lookup; (lookup = sinew_room_lookups_take(queue));) {
+        lookup->on_result(lookup, &(sinew_lookup_result){NULL, reason, "", lookup->resumes});
     }
 }
 
-void sinew_petitions_refuse_finders(sinew_ring *queue)
+void sinew_room_lookups_not_found(sinew_linked_list *queue)
 {
-    for (sinew_ring *at = queue->next, *next; at != queue; at = next) {
+    for (sinew_linked_list *at = queue->next, *next; at != queue; at = next) {
         next = at->next;
-        sinew_petition *petition = petition_at(at);
-        if (petition->may_make) {
+        sinew_room_lookup *lookup = lookup_at(at);
+        if (lookup->may_make) {
             continue;
         }
         sinew_error reason;
-        if (petition->resumes) {
+        if (lookup->resumes) {
             sinew_fail(&reason, SINEW_NOT_FOUND, "resume_key",
                        "cannot resume: the room has ended, or has been lost with its server");
         } else {
-            sinew_fail_viewer(petition->name, &reason);
+            sinew_fail_viewer(lookup->name, &reason);
         }
-        sinew_ring_remove(at);
-        petition->on_direction(petition, &(sinew_direction){NULL, &reason, ""});
+        sinew_list_remove(at);
+        lookup->on_result(lookup, &(sinew_lookup_result){NULL, &reason, ""});
     }
 }

@@ -15,14 +15,14 @@ static uint32_t stamp_file(uint32_t stamp, const char *path)
     return sinew_crc32(stamp, marks, sizeof marks);
 }
 
-static uint32_t stamp_files(const sinew_settings *settings)
+static uint32_t stamp_files(const sinew_config *config)
 {
-    uint32_t stamp = stamp_file(0, settings->certificate_file);
+    uint32_t stamp = stamp_file(0, config->certificate_file);
     for (size_t i = 0; i < SINEW_MAX_WORDS; i++) {
-        stamp = stamp_file(stamp, settings->secret_files.items[i]);
-        stamp = stamp_file(stamp, settings->public_key_files.items[i]);
+        stamp = stamp_file(stamp, config->secret_files.items[i]);
+        stamp = stamp_file(stamp, config->public_key_files.items[i]);
     }
-    return stamp_file(stamp, settings->certificate_key_file);
+    return stamp_file(stamp, config->certificate_key_file);
 }
 
 static sinew_status add_keys(sinew_keys *keys, sinew_key_kind kind, const sinew_words *paths,
@@ -35,12 +35,12 @@ static sinew_status add_keys(sinew_keys *keys, sinew_key_kind kind, const sinew_
     return status;
 }
 
-static sinew_status load_keys(sinew_keyring *self, sinew_error *error)
+static sinew_status load_keys(sinew_credentials *self, sinew_error *error)
 {
     sinew_keys keys = {0};
-    sinew_status status = add_keys(&keys, SINEW_KEY_SECRET, &self->settings->secret_files, error);
+    sinew_status status = add_keys(&keys, SINEW_KEY_SECRET, &self->config->secret_files, error);
     if (status == SINEW_OK) {
-        status = add_keys(&keys, SINEW_KEY_PUBLIC, &self->settings->public_key_files, error);
+        status = add_keys(&keys, SINEW_KEY_PUBLIC, &self->config->public_key_files, error);
     }
     sinew_keys_free(status == SINEW_OK ? &self->keys : &keys);
     if (status == SINEW_OK) {
@@ -49,12 +49,11 @@ static sinew_status load_keys(sinew_keyring *self, sinew_error *error)
     return status;
 }
 
-static sinew_status load_certificate(sinew_keyring *self, sinew_error *error)
+static sinew_status load_certificate(sinew_credentials *self, sinew_error *error)
 {
     sinew_tls_context *certificate;
-    sinew_status status =
-        sinew_tls_context_serve(self->settings->certificate_file,
-                                self->settings->certificate_key_file, &certificate, error);
+    sinew_status status = sinew_tls_context_serve(
+        self->config->certificate_file, self->config->certificate_key_file, &certificate, error);
     if (status == SINEW_OK) {
         sinew_tls_context_free(self->certificate);
         self->certificate = certificate;
@@ -62,16 +61,15 @@ static sinew_status load_certificate(sinew_keyring *self, sinew_error *error)
     return status;
 }
 
-sinew_status sinew_keyring_open(sinew_keyring *self, const sinew_settings *settings,
-                                sinew_error *error)
+sinew_status sinew_credentials_open(sinew_credentials *self, const sinew_config *config,
+                                    sinew_error *error)
 {
-    *self = (sinew_keyring){settings, .stamp = stamp_files(settings)};
+    *self = (sinew_credentials){config, .stamp = stamp_files(config)};
     sinew_status status = load_keys(self, error);
-    return status == SINEW_OK && settings->certificate_file ? load_certificate(self, error)
-                                                            : status;
+    return status == SINEW_OK && config->certificate_file ? load_certificate(self, error) : status;
 }
 
-void sinew_keyring_close(sinew_keyring *self)
+void sinew_credentials_close(sinew_credentials *self)
 {
     sinew_keys_free(&self->keys);
     sinew_tls_context_free(self->certificate);
@@ -87,31 +85,31 @@ static void log_reload(sinew_status status, const sinew_error *error, const char
     }
 }
 
-void sinew_keyring_reload(sinew_keyring *self)
+void sinew_credentials_reload(sinew_credentials *self)
 {
     sinew_error error;
-    self->stamp = stamp_files(self->settings);
-    if (sinew_settings_have_keys(self->settings)) {
+    self->stamp = stamp_files(self->config);
+    if (sinew_config_has_keys(self->config)) {
         log_reload(load_keys(self, &error), &error, "keys");
     }
-    if (self->settings->certificate_file) {
+    if (self->config->certificate_file) {
         log_reload(load_certificate(self, &error), &error, "certificate");
     }
 }
 
-void sinew_keyring_watch(sinew_keyring *self)
+void sinew_credentials_watch(sinew_credentials *self)
 {
-    if (stamp_files(self->settings) != self->stamp) {
-        sinew_keyring_reload(self);
+    if (stamp_files(self->config) != self->stamp) {
+        sinew_credentials_reload(self);
     }
 }
 
-sinew_status sinew_keyring_grant(const sinew_keyring *self, const char *token, sinew_grant *grant,
-                                 sinew_error *error)
+sinew_status sinew_credentials_grant(const sinew_credentials *self, const char *token,
+                                     sinew_grant *grant, sinew_error *error)
 {
     *grant = sinew_grant_of_everything();
-    return sinew_settings_have_keys(self->settings)
-               ? sinew_token_verify(&self->keys, self->settings->audience, token,
+    return sinew_config_has_keys(self->config)
+               ? sinew_token_verify(&self->keys, self->config->audience, token,
                                     sinew_calendar_time(), grant, error)
                : SINEW_OK;
 }

@@ -6,27 +6,27 @@
 #include "process/config.h"
 #include "token/token.h"
 
-typedef struct sinew_keyring {
-    const sinew_settings *settings;
+typedef struct sinew_credentials {
+    const sinew_config *config;
     sinew_keys keys;
     sinew_tls_context *certificate; /* NULL without one. */
     uint32_t stamp;                 /* Of the files' identities and times. */
-} sinew_keyring;
+} sinew_credentials;
 
 /* Close it even if this fails. */
-sinew_status sinew_keyring_open(sinew_keyring *self, const sinew_settings *settings,
-                                sinew_error *error);
-void sinew_keyring_close(sinew_keyring *self);
+sinew_status sinew_credentials_open(sinew_credentials *self, const sinew_config *config,
+                                    sinew_error *error);
+void sinew_credentials_close(sinew_credentials *self);
 
 /* Reads the files again, and logs how that went. Keys that do not all load change nothing, and nor
  * does a certificate that does not. */
-void sinew_keyring_reload(sinew_keyring *self);
+void sinew_credentials_reload(sinew_credentials *self);
 
 /* The same if any of them has changed: Kubernetes replaces a secret without a signal. */
-void sinew_keyring_watch(sinew_keyring *self);
+void sinew_credentials_watch(sinew_credentials *self);
 
 /* Everything, if the server has no keys. token may be NULL. */
-sinew_status sinew_keyring_grant(const sinew_keyring *self, const char *token, sinew_grant *grant,
-                                 sinew_error *error);
+sinew_status sinew_credentials_grant(const sinew_credentials *self, const char *token,
+                                     sinew_grant *grant, sinew_error *error);
 
 #endif

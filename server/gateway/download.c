@@ -1,7 +1,7 @@
 #include "gateway/download.h"
 
-#include "io/clock.h"
 #include "gateway/http_routes.h"
+#include "io/clock.h"
 
 #include <errno.h>
 #include <math.h>
@@ -12,9 +12,9 @@ enum { PIECE_BYTES = 64 << 10 };
 
 typedef struct download {
     sinew_stream stream;
-    sinew_door *door;
-    sinew_ring in_all;
-    sinew_order order;
+    sinew_gateway *gateway;
+    sinew_linked_list in_all;
+    sinew_file_request file_request;
     double moved_at;
     bool is_working, is_closed;
 
@@ -32,7 +32,7 @@ static void destroy(download *self)
     if (self->file.descriptor >= 0) {
         close(self->file.descriptor);
     }
-    self->door->download_count--;
+    self->gateway->download_count--;
     sinew_release(NULL, self, 1, sizeof *self);
 }
 
@@ -41,7 +41,8 @@ static void destroy(download *self)
 static void open_file(uv_work_t *work)
 {
     download *self = work->data;
-    self->failure = sinew_file_open(self->order.folder, self->order.path, &self->file);
+    self->failure =
+        sinew_file_open(self->file_request.folder, self->file_request.path, &self->file);
 }
 
 static void read_piece(uv_work_t *work)
@@ -53,7 +54,7 @@ static void read_piece(uv_work_t *work)
     self->piece_size = size > 0 ? (size_t)size : 0;
 }
 
-/* ---- On the door's thread ---- */
+/* ---- On the gateway's thread ---- */
 
 static void on_worked(uv_work_t *work, int result);
 
@@ -61,12 +62,12 @@ static void start_work(download *self, uv_work_cb task)
 {
     self->is_working = true;
     self->work.data = self;
-    uv_queue_work(self->door->loop, &self->work, task, on_worked);
+    uv_queue_work(self->gateway->loop, &self->work, task, on_worked);
 }
 
 static void go_on(sinew_stream *stream)
 {
-    download *self = SINEW_OWNER(stream, download, stream);
+    download *self = SINEW_CONTAINER_OF(stream, download, stream);
     bool is_flushed = sinew_stream_flush(stream);
     if (stream->cannot_write) {
         sinew_stream_close(stream);
@@ -80,26 +81,27 @@ static void go_on(sinew_stream *stream)
 
 static bool write_head(download *self, sinew_bytes *output)
 {
-    const sinew_order *order = &self->order;
-    sinew_response response = {.is_head_only = order->is_head_only, .fields = order->fields};
+    const sinew_file_request *file_request = &self->file_request;
+    sinew_response response = {.is_head_only = file_request->is_head_only,
+                               .fields = file_request->fields};
     if (self->failure != 0) {
         bool is_busy =
             self->failure == EMFILE || self->failure == ENFILE || self->failure == ENOMEM;
         const char *words = is_busy                   ? "the server is out of file descriptors\n"
                             : self->failure == EACCES ? "the server may not read that file\n"
-                                                      : order->if_absent;
+                                                      : file_request->if_absent;
         response.status = is_busy ? 503 : self->failure == EACCES ? 403 : 404;
         response.body = words;
         response.size = strlen(words);
-        return sinew_web_respond(&response, output);
+        return sinew_http_respond(&response, output);
     }
-    response.status = sinew_http_list_has(order->known_tag, self->file.tag) ? 304 : 200;
-    response.type = order->type;
+    response.status = sinew_http_list_has(file_request->known_tag, self->file.tag) ? 304 : 200;
+    response.type = file_request->type;
     response.tag = self->file.tag;
     response.size = self->file.size;
     response.is_head_only = true;
-    self->left = response.status == 200 && !order->is_head_only ? self->file.size : 0;
-    return sinew_web_respond(&response, output);
+    self->left = response.status == 200 && !file_request->is_head_only ? self->file.size : 0;
+    return sinew_http_respond(&response, output);
 }
 
 /* A file that has shrunk or cannot be read leaves the body short, which the client will notice. */
@@ -118,7 +120,7 @@ static void on_worked(uv_work_t *work, int result)
     if (self->is_closed) {
         destroy(self);
     } else if (!sinew_stream_is_closing(&self->stream)) {
-        sinew_bytes *output = sinew_link_draft(&self->stream.cord.link);
+        sinew_bytes *output = sinew_link_draft(&self->stream.endpoint.link);
         if (self->left > 0 ? write_piece(self, output) : write_head(self, output)) {
             go_on(&self->stream);
         } else {
@@ -129,35 +131,35 @@ static void on_worked(uv_work_t *work, int result)
 
 static void on_closed(sinew_stream *stream)
 {
-    download *self = SINEW_OWNER(stream, download, stream);
-    sinew_ring_remove(&self->in_all);
+    download *self = SINEW_CONTAINER_OF(stream, download, stream);
+    sinew_list_remove(&self->in_all);
     self->is_closed = true;
     if (!self->is_working) {
         destroy(self);
     }
 }
 
-sinew_status sinew_download_begin(sinew_door *door, sinew_stream *stream, const sinew_order *order,
-                                  sinew_error *error)
+sinew_status sinew_download_begin(sinew_gateway *gateway, sinew_stream *stream,
+                                  const sinew_file_request *file_request, sinew_error *error)
 {
     static const sinew_stream_calls calls = {go_on, on_closed};
-    if (door->download_count >= door->commons->settings->downloads) {
+    if (gateway->download_count >= gateway->server->config->downloads) {
         return sinew_fail(error, SINEW_LIMIT, NULL, "%zu files are being sent already",
-                          door->download_count);
+                          gateway->download_count);
     }
     download *self = sinew_allocate(NULL, 1, sizeof *self);
     if (!self) {
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a download");
     }
     self->stream = (sinew_stream){sinew_stream_detach(stream), .ignores_input = true};
-    self->door = door;
-    self->order = *order;
+    self->gateway = gateway;
+    self->file_request = *file_request;
     self->moved_at = sinew_now();
     self->file.descriptor = -1;
-    door->download_count++;
-    sinew_ring_init(&self->in_all);
-    sinew_ring_append(&door->downloads, &self->in_all);
-    if (sinew_stream_open(&self->stream, door->loop, &calls, &door->meters)) {
+    gateway->download_count++;
+    sinew_list_init(&self->in_all);
+    sinew_list_append(&gateway->downloads, &self->in_all);
+    if (sinew_stream_open(&self->stream, gateway->loop, &calls, &gateway->counters)) {
         start_work(self, open_file);
     } else {
         on_closed(&self->stream);
@@ -165,12 +167,13 @@ sinew_status sinew_download_begin(sinew_door *door, sinew_stream *stream, const 
     return SINEW_OK;
 }
 
-void sinew_downloads_check_time(sinew_door *door, double now)
+void sinew_downloads_check_time(sinew_gateway *gateway, double now)
 {
-    for (sinew_ring *at = door->downloads.next; at != &door->downloads; at = at->next) {
-        download *self = SINEW_OWNER(at, download, in_all);
+    for (sinew_linked_list *at = gateway->downloads.next; at != &gateway->downloads;
+         at = at->next) {
+        download *self = SINEW_CONTAINER_OF(at, download, in_all);
         double patience = self->stream.is_shut ? SINEW_LINGER_SECONDS
-                                               : door->commons->settings->limits.idle_seconds;
+                                               : gateway->server->config->limits.idle_seconds;
         if (now - fmax(self->moved_at, self->stream.blocked_at) > patience) {
             sinew_stream_close(&self->stream);
         }

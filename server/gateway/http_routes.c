@@ -30,7 +30,7 @@ static bool is_beyond_rebinding(const char *host)
            (length == strlen("localhost") && strncasecmp(host, "localhost", length) == 0);
 }
 
-bool sinew_web_allows_origin(const sinew_site *site, const sinew_http_head *request)
+bool sinew_http_allows_origin(const sinew_site *site, const sinew_http_head *request)
 {
     const char *origin = request->fields[SINEW_HTTP_ORIGIN];
     const char *host = request->fields[SINEW_HTTP_HOST], *gap = strstr(origin, "://");
@@ -66,7 +66,7 @@ static unsigned check_upgrade(const sinew_site *site, const sinew_http_head *req
     if (status != SINEW_OK) {
         return status == SINEW_UNSUPPORTED ? 426 : 400;
     }
-    if (!sinew_web_allows_origin(site, request)) {
+    if (!sinew_http_allows_origin(site, request)) {
         sinew_fail(error, SINEW_DENIED, "Origin", "pages from \"%s\" need --allow-origin",
                    request->fields[SINEW_HTTP_ORIGIN]);
         return 403;
@@ -107,8 +107,8 @@ static sinew_page find_file(const sinew_site *site, const sinew_http_head *reque
 }
 
 /* No message quotes the target, since a client may have put its token there. */
-sinew_page sinew_web_route(const sinew_site *site, const sinew_http_head *request, unsigned *status,
-                           sinew_error *error)
+sinew_page sinew_http_route(const sinew_site *site, const sinew_http_head *request,
+                            unsigned *status, sinew_error *error)
 {
     if (request->is_1_1 && !request->fields[SINEW_HTTP_HOST][0]) {
         *status = 400;
@@ -164,7 +164,7 @@ static wording wording_of(unsigned status)
     return *found;
 }
 
-bool sinew_web_respond(const sinew_response *response, sinew_bytes *output)
+bool sinew_http_respond(const sinew_response *response, sinew_bytes *output)
 {
     wording words = wording_of(response->status);
     const char *tag = response->tag;

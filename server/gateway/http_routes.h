@@ -28,10 +28,10 @@ typedef enum sinew_page {
 } sinew_page;
 
 /* With SINEW_PAGE_NONE, status and error say why. */
-sinew_page sinew_web_route(const sinew_site *site, const sinew_http_head *request, unsigned *status,
-                           sinew_error *error);
+sinew_page sinew_http_route(const sinew_site *site, const sinew_http_head *request,
+                            unsigned *status, sinew_error *error);
 
-bool sinew_web_allows_origin(const sinew_site *site, const sinew_http_head *request);
+bool sinew_http_allows_origin(const sinew_site *site, const sinew_http_head *request);
 
 typedef struct sinew_response {
     unsigned status;
@@ -44,6 +44,6 @@ typedef struct sinew_response {
 } sinew_response;
 
 /* The connection is to close after it. False if out of memory. */
-bool sinew_web_respond(const sinew_response *response, sinew_bytes *output);
+bool sinew_http_respond(const sinew_response *response, sinew_bytes *output);
 
 #endif

@@ -182,12 +182,12 @@ sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sine
                                     uv_strerror(result));
 }
 
-int sinew_listener_accept(const sinew_listener *self, sinew_cord *cord)
+int sinew_listener_accept(const sinew_listener *self, sinew_endpoint *endpoint)
 {
     address place = {0};
     socklen_t size = sizeof place;
-    cord->socket = accept(self->socket, &place.any, &size);
-    if (cord->socket < 0) {
+    endpoint->socket = accept(self->socket, &place.any, &size);
+    if (endpoint->socket < 0) {
         return errno;
     }
     char name[SINEW_URL_SIZE] = "a local client";
@@ -195,17 +195,17 @@ int sinew_listener_accept(const sinew_listener *self, sinew_cord *cord)
         sinew_url peer = {self->url.scheme, .port = ntohs(*port_in(&place))};
         uv_ip_name(&place.any, peer.host, sizeof peer.host);
         sinew_url_format(&peer, name);
-        switch_on(cord->socket, IPPROTO_TCP, TCP_NODELAY);
+        switch_on(endpoint->socket, IPPROTO_TCP, TCP_NODELAY);
         /* For a client that waits for a room, and so is not expected to say anything. */
-        switch_on(cord->socket, SOL_SOCKET, SO_KEEPALIVE);
+        switch_on(endpoint->socket, SOL_SOCKET, SO_KEEPALIVE);
     }
-    snprintf(cord->peer, sizeof cord->peer, "%.*s", SINEW_PEER_SIZE - 1, name);
+    snprintf(endpoint->peer, sizeof endpoint->peer, "%.*s", SINEW_PEER_SIZE - 1, name);
     return 0;
 }
 
 static void on_closed(uv_handle_t *handle)
 {
-    free(SINEW_OWNER(handle, sinew_listener, poll));
+    free(SINEW_CONTAINER_OF(handle, sinew_listener, poll));
 }
 
 void sinew_listener_close(sinew_listener *self)

@@ -5,7 +5,7 @@
 #include "io/stream.h"
 
 typedef struct sinew_listener {
-    uv_poll_t poll; /* Its data is the door. */
+    uv_poll_t poll; /* Its data is the gateway. */
     int socket;
     struct sinew_listener *next;
     sinew_url url;
@@ -19,8 +19,8 @@ typedef struct sinew_listener {
 sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sinew_listener **list,
                           sinew_error *error);
 
-/* Sets the cord's socket and peer. Returns 0, or errno. */
-int sinew_listener_accept(const sinew_listener *self, sinew_cord *cord);
+/* Sets the endpoint's socket and peer. Returns 0, or errno. */
+int sinew_listener_accept(const sinew_listener *self, sinew_endpoint *endpoint);
 
 /* Also removes a Unix socket's file. The loop must run again to free it. */
 void sinew_listener_close(sinew_listener *self);

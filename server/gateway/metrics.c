@@ -8,22 +8,22 @@
 static const double STUCK_SECONDS = 10;
 
 typedef struct page {
-    const sinew_commons *commons;
-    const sinew_meters *door;
+    const sinew_server_context *server;
+    const sinew_counters *gateway;
     sinew_bytes *text;
     bool is_whole;
 } page;
 
 #define PRINT(to, ...) ((to)->is_whole &= sinew_bytes_print((to)->text, __VA_ARGS__))
 
-/* One of the door's meters, plus the same one of each worker. */
-static uint64_t total(const page *p, const sinew_meter *meter)
+/* One of the gateway's counters, plus the same one of each worker. */
+static uint64_t total(const page *p, const sinew_counter *counter)
 {
-    size_t offset = (size_t)((const char *)meter - (const char *)p->door);
-    uint64_t sum = sinew_meter_read(meter);
-    for (size_t i = 0; i < p->commons->settings->threads; i++) {
-        const void *theirs = (const char *)p->commons->directory.meters[i] + offset;
-        sum += sinew_meter_read(theirs);
+    size_t offset = (size_t)((const char *)counter - (const char *)p->gateway);
+    uint64_t sum = sinew_counter_read(counter);
+    for (size_t i = 0; i < p->server->config->threads; i++) {
+        const void *theirs = (const char *)p->server->directory.counters[i] + offset;
+        sum += sinew_counter_read(theirs);
     }
     return sum;
 }
@@ -47,7 +47,7 @@ static void counter(page *p, const char *name, uint64_t value, const char *meani
 
 static void print_traffic(page *p)
 {
-    const sinew_meters *m = p->door;
+    const sinew_counters *m = p->gateway;
     gauge(p, "sinew_rooms", total(p, &m->rooms), "Rooms, private ones too.");
     gauge(p, "sinew_characters", total(p, &m->characters), "Characters in all rooms.");
     gauge(p, "sinew_connections", total(p, &m->connections), "Clients that have been let in.");
@@ -68,9 +68,9 @@ static void print_refusals(page *p)
         if (status != SINEW_CLOSED) {
             const char *code = sinew_status_name(status);
             PRINT(p, "sinew_refusals_total{of=\"request\",code=\"%s\"} %" PRIu64 "\n", code,
-                  total(p, &p->door->refusals[status]));
+                  total(p, &p->gateway->refusals[status]));
             PRINT(p, "sinew_refusals_total{of=\"connection\",code=\"%s\"} %" PRIu64 "\n", code,
-                  total(p, &p->door->dismissals[status]));
+                  total(p, &p->gateway->closures[status]));
         }
     }
 }
@@ -80,20 +80,20 @@ static void print_time(page *p)
     introduce(p, "sinew_step_seconds", "histogram", "Work on one step of a room, with its reply.");
     uint64_t count = 0;
     for (size_t i = 0; i < SINEW_STEP_BUCKETS; i++) {
-        count += total(p, &p->door->steps[i]);
+        count += total(p, &p->gateway->steps[i]);
         PRINT(p, "sinew_step_seconds_bucket{le=\"%g\"} %" PRIu64 "\n", sinew_step_bucket_bound(i),
               count);
     }
-    count += total(p, &p->door->steps[SINEW_STEP_BUCKETS]);
+    count += total(p, &p->gateway->steps[SINEW_STEP_BUCKETS]);
     PRINT(p,
           "sinew_step_seconds_bucket{le=\"+Inf\"} %" PRIu64 "\n"
           "sinew_step_seconds_sum %.9f\n"
           "sinew_step_seconds_count %" PRIu64 "\n",
-          count, (double)total(p, &p->door->step_nanoseconds) / 1e9, count);
+          count, (double)total(p, &p->gateway->step_nanoseconds) / 1e9, count);
 
     introduce(p, "sinew_worker_busy_seconds_total", "counter", "Each thread's processor time.");
-    for (size_t i = 0; i < p->commons->settings->threads; i++) {
-        uint64_t busy = sinew_meter_read(&p->commons->directory.meters[i]->busy_nanoseconds);
+    for (size_t i = 0; i < p->server->config->threads; i++) {
+        uint64_t busy = sinew_counter_read(&p->server->directory.counters[i]->busy_nanoseconds);
         PRINT(p, "sinew_worker_busy_seconds_total{worker=\"%zu\"} %.6f\n", i, (double)busy / 1e9);
     }
 }
@@ -104,8 +104,8 @@ static void print_process(page *p)
     uv_rusage_t usage = {0};
     uv_resident_set_memory(&resident);
     uv_getrusage(&usage);
-    gauge(p, "sinew_memory_bytes", p->commons->budget.used, "Held by rooms and connections.");
-    gauge(p, "sinew_memory_limit_bytes", p->commons->budget.limit, "The limit server_bytes.");
+    gauge(p, "sinew_memory_bytes", p->server->memory.used, "Held by rooms and connections.");
+    gauge(p, "sinew_memory_limit_bytes", p->server->memory.limit, "The limit server_bytes.");
     counter(p, "sinew_dropped_log_lines_total", sinew_log_losses(), "Left out of the log.");
     gauge(p, "process_resident_memory_bytes", resident, "All its memory.");
     introduce(p, "process_cpu_seconds_total", "counter", "All its processor time.");
@@ -118,10 +118,10 @@ static void print_process(page *p)
 
 static void print_cluster(page *p, const sinew_cluster *cluster)
 {
-    const sinew_redis *redis = &cluster->ledger.redis;
+    const sinew_redis *redis = &cluster->store.redis;
     const sinew_cluster_counts *counts = &cluster->counts;
     gauge(p, "sinew_redis_up", sinew_redis_is_ready(redis), "1 while Redis answers.");
-    counter(p, "sinew_redis_sent_bytes_total", sinew_meter_read(&redis->meters.sent_bytes),
+    counter(p, "sinew_redis_sent_bytes_total", sinew_counter_read(&redis->counters.sent_bytes),
             "Written to Redis.");
     gauge(p, "sinew_paused_rooms", sinew_cluster_paused(cluster),
           "Rooms that wait for their leases.");
@@ -145,10 +145,10 @@ static void print_cluster(page *p, const sinew_cluster *cluster)
     }
 }
 
-bool sinew_metrics_print(const sinew_commons *commons, const sinew_meters *door,
+bool sinew_metrics_print(const sinew_server_context *server, const sinew_counters *gateway,
                          const sinew_cluster *cluster, sinew_bytes *text)
 {
-    page p = {commons, door, text, true};
+    page p = {server, gateway, text, true};
     print_traffic(&p);
     print_refusals(&p);
     print_time(&p);
@@ -159,10 +159,10 @@ bool sinew_metrics_print(const sinew_commons *commons, const sinew_meters *door,
     return p.is_whole;
 }
 
-sinew_status sinew_check_health(const sinew_commons *commons, sinew_error *error)
+sinew_status sinew_check_health(const sinew_server_context *server, sinew_error *error)
 {
-    for (size_t i = 0; i < commons->settings->threads; i++) {
-        double silence = sinew_now() - commons->workers[i].heartbeat;
+    for (size_t i = 0; i < server->config->threads; i++) {
+        double silence = sinew_now() - server->workers[i].heartbeat;
         if (silence > STUCK_SECONDS) {
             return sinew_fail(error, SINEW_TIMEOUT, NULL,
                               "thread %zu has been stuck for %.0f seconds", i, silence);

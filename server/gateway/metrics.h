@@ -6,11 +6,11 @@
 
 #define SINEW_METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
-/* Adds the door's meters to the workers'. False if out of memory. */
-bool sinew_metrics_print(const sinew_commons *commons, const sinew_meters *door,
+/* Adds the gateway's counters to the workers'. False if out of memory. */
+bool sinew_metrics_print(const sinew_server_context *server, const sinew_counters *gateway,
                          const sinew_cluster *cluster, sinew_bytes *text);
 
 /* Fails if a worker is stuck, as in a plugin or on a disk. */
-sinew_status sinew_check_health(const sinew_commons *commons, sinew_error *error);
+sinew_status sinew_check_health(const sinew_server_context *server, sinew_error *error);
 
 #endif

@@ -14,62 +14,63 @@ static const char no_viewer[] =
 
 /* Models hold their textures and buffers as blobs or as data. In a cluster, a room may be on any
  * node. */
-static void write_viewer_fields(const sinew_settings *settings, sinew_order *order)
+static void write_viewer_fields(const sinew_config *config, sinew_file_request *file_request)
 {
     char origins[SINEW_ASSET_ORIGINS_SIZE] = "";
-    for (size_t i = 0; i < settings->asset_origins.count; i++) {
+    for (size_t i = 0; i < config->asset_origins.count; i++) {
         size_t used = strlen(origins);
-        snprintf(origins + used, sizeof origins - used, " %s", settings->asset_origins.items[i]);
+        snprintf(origins + used, sizeof origins - used, " %s", config->asset_origins.items[i]);
     }
-    snprintf(order->fields, sizeof order->fields,
+    snprintf(file_request->fields, sizeof file_request->fields,
              "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
              "img-src 'self' blob: data:%s; connect-src 'self' blob: data:%s%s; base-uri 'none'; "
              "form-action 'none'; frame-ancestors 'none'\r\n"
              "Referrer-Policy: no-referrer\r\n",
-             origins, origins, settings->cluster.is_on ? " ws: wss:" : "");
+             origins, origins, config->cluster.is_on ? " ws: wss:" : "");
 }
 
 /* An asset is data, whatever it holds. Pages that may open a WebSocket may also read it. */
 static void write_asset_fields(const sinew_site *site, const sinew_http_head *request,
-                               sinew_order *order)
+                               sinew_file_request *file_request)
 {
     const char *origin = request->fields[SINEW_HTTP_ORIGIN];
-    bool shares = *origin && sinew_web_allows_origin(site, request);
-    snprintf(order->fields, sizeof order->fields,
+    bool shares = *origin && sinew_http_allows_origin(site, request);
+    snprintf(file_request->fields, sizeof file_request->fields,
              "Content-Security-Policy: default-src 'none'; sandbox\r\nVary: Origin\r\n%s%s%s",
              shares ? "Access-Control-Allow-Origin: " : "", shares ? origin : "",
              shares ? "\r\n" : "");
 }
 
-bool sinew_pages_order(const sinew_settings *settings, const sinew_site *site, sinew_page page,
-                       const sinew_http_head *request, sinew_order *order)
+bool sinew_pages_find_file(const sinew_config *config, const sinew_site *site, sinew_page page,
+                           const sinew_http_head *request, sinew_file_request *file_request)
 {
     bool is_asset = page == SINEW_PAGE_ASSET;
     bool is_home = strcspn(request->target, "?") == strlen("/");
-    *order = (sinew_order){.folder = is_asset ? settings->assets : settings->viewer,
-                           .if_absent = is_home    ? no_viewer
-                                        : is_asset ? no_such_asset
-                                                   : no_such_file,
-                           .is_head_only = strcmp(request->method, "HEAD") == 0};
+    *file_request = (sinew_file_request){.folder = is_asset ? config->assets : config->viewer,
+                                         .if_absent = is_home    ? no_viewer
+                                                      : is_asset ? no_such_asset
+                                                                 : no_such_file,
+                                         .is_head_only = strcmp(request->method, "HEAD") == 0};
     const char *rest = request->target + strlen(is_asset ? SINEW_ASSETS_PATH : "/");
-    if (!sinew_file_path_of(is_home ? "index.html" : rest, order->path)) {
+    if (!sinew_file_path_of(is_home ? "index.html" : rest, file_request->path)) {
         return false;
     }
-    order->type = sinew_file_type_of(order->path, !is_asset);
-    memcpy(order->known_tag, request->fields[SINEW_HTTP_IF_NONE_MATCH], sizeof order->known_tag);
+    file_request->type = sinew_file_type_of(file_request->path, !is_asset);
+    memcpy(file_request->known_tag, request->fields[SINEW_HTTP_IF_NONE_MATCH],
+           sizeof file_request->known_tag);
     if (is_asset) {
-        write_asset_fields(site, request, order);
+        write_asset_fields(site, request, file_request);
     } else {
-        write_viewer_fields(settings, order);
+        write_viewer_fields(config, file_request);
     }
     return true;
 }
 
-bool sinew_pages_print_settings(const sinew_settings *settings, sinew_bytes *text)
+bool sinew_pages_print_settings(const sinew_config *config, sinew_bytes *text)
 {
     bool fits = sinew_bytes_print(text, "{\"asset_origins\": [");
-    for (size_t i = 0; fits && i < settings->asset_origins.count; i++) {
-        fits = sinew_bytes_print(text, "%s\"%s\"", i ? ", " : "", settings->asset_origins.items[i]);
+    for (size_t i = 0; fits && i < config->asset_origins.count; i++) {
+        fits = sinew_bytes_print(text, "%s\"%s\"", i ? ", " : "", config->asset_origins.items[i]);
     }
     return fits && sinew_bytes_print(text, "]}\n");
 }

@@ -6,10 +6,10 @@
 #include "gateway/http_routes.h"
 
 /* For SINEW_PAGE_VIEWER or SINEW_PAGE_ASSET. False if no file could have that path. */
-bool sinew_pages_order(const sinew_settings *settings, const sinew_site *site, sinew_page page,
-                       const sinew_http_head *request, sinew_order *order);
+bool sinew_pages_find_file(const sinew_config *config, const sinew_site *site, sinew_page page,
+                           const sinew_http_head *request, sinew_file_request *file_request);
 
 /* What the viewer needs to know of the settings, as JSON. False if out of memory. */
-bool sinew_pages_print_settings(const sinew_settings *settings, sinew_bytes *text);
+bool sinew_pages_print_settings(const sinew_config *config, sinew_bytes *text);
 
 #endif

@@ -5,29 +5,30 @@
 #include "gateway/gateway.h"
 #include "gateway/http_routes.h"
 
-typedef struct sinew_guest {
+typedef struct sinew_pending_connection {
     sinew_stream stream;
-    sinew_door *door;
-    sinew_ring in_all;
+    sinew_gateway *gateway;
+    sinew_linked_list in_all;
     sinew_site site;
     sinew_http *request; /* Until its head has been dealt with. */
-    sinew_inquiry inquiry;
-    sinew_petition petition;
+    sinew_room_list_request list_request;
+    sinew_room_lookup lookup;
     sinew_grant grant;
     double came_at, answered_at;
-} sinew_guest;
+} sinew_pending_connection;
 
-static inline const sinew_limits *sinew_guest_limits(const sinew_guest *self)
+static inline const sinew_limits *sinew_pending_limits(const sinew_pending_connection *self)
 {
-    return &self->door->commons->settings->limits;
+    return &self->gateway->server->config->limits;
 }
 
-/* Takes the cord's socket. */
-void sinew_guest_receive(sinew_door *door, const sinew_listener *listener, sinew_cord cord);
+/* Takes the endpoint's socket. */
+void sinew_pending_open(sinew_gateway *gateway, const sinew_listener *listener,
+                        sinew_endpoint endpoint);
 
 /* Closes it at once, for another's sake. */
-void sinew_guest_evict(sinew_guest *self);
+void sinew_pending_evict(sinew_pending_connection *self);
 
-void sinew_guest_check_time(sinew_guest *self, double now);
+void sinew_pending_check_time(sinew_pending_connection *self, double now);
 
 #endif

@@ -6,38 +6,43 @@
 #include <stddef.h>
 
 /* Both a list and an item's place in one. */
-typedef struct sinew_ring {
-    struct sinew_ring *next, *previous;
-} sinew_ring;
+typedef struct sinew_linked_list {
+    struct sinew_linked_list *next, *previous;
+} sinew_linked_list;
 
-#define SINEW_OWNER(part, type, member) ((type *)(void *)((char *)(part)-offsetof(type, member)))
+#define SINEW_CONTAINER_OF(part, type, member)                                                     \
+    ((type *)(void *)((char *)(part)-offsetof(type, member)))
 
-static inline void sinew_ring_init(sinew_ring *ring)
+static inline void sinew_list_init(sinew_linked_list *list)
 {
-    *ring = (sinew_ring){ring, ring};
+    *list = (sinew_linked_list){list, list};
 }
 
-/* Of a list: that it is empty. Of an item: that it is in none. */
-static inline bool sinew_ring_is_alone(const sinew_ring *ring)
+static inline bool sinew_list_is_empty(const sinew_linked_list *list)
 {
-    return ring->next == ring;
+    return list->next == list;
+}
+
+static inline bool sinew_list_is_unlinked(const sinew_linked_list *item)
+{
+    return item->next == item;
 }
 
 /* Does nothing to an item that is in a list already. */
-static inline void sinew_ring_append(sinew_ring *list, sinew_ring *item)
+static inline void sinew_list_append(sinew_linked_list *list, sinew_linked_list *item)
 {
-    if (sinew_ring_is_alone(item)) {
-        *item = (sinew_ring){list, list->previous};
+    if (sinew_list_is_unlinked(item)) {
+        *item = (sinew_linked_list){list, list->previous};
         list->previous->next = item;
         list->previous = item;
     }
 }
 
-static inline void sinew_ring_remove(sinew_ring *item)
+static inline void sinew_list_remove(sinew_linked_list *item)
 {
     item->previous->next = item->next;
     item->next->previous = item->previous;
-    sinew_ring_init(item);
+    sinew_list_init(item);
 }
 
 #endif

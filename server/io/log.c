@@ -1,7 +1,7 @@
 #include "io/log.h"
 
-#include "room/bucket.h"
 #include "io/clock.h"
+#include "room/bucket.h"
 #include "support/text.h"
 
 #include <jansson.h>

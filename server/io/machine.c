@@ -29,7 +29,7 @@ static double read_number(const char *folder, const char *name, int index)
 }
 
 /* fmin() passes over the NaN of a quota and a period that are both absent. */
-static void tighten(sinew_quota *quota, const char *folder)
+static void tighten(sinew_cgroup_limits *quota, const char *folder)
 {
     double version_2 = read_number(folder, "cpu.max", 0) / read_number(folder, "cpu.max", 1);
     double version_1 =
@@ -41,7 +41,7 @@ static void tighten(sinew_quota *quota, const char *folder)
 
 /* A line is ID:CONTROLLERS:PATH. A container may see its own group as the top one, whatever the
  * path says; going all the way up finds that too. */
-static void tighten_along(sinew_quota *quota, char *line, const char *mount)
+static void tighten_along(sinew_cgroup_limits *quota, char *line, const char *mount)
 {
     line[strcspn(line, "\n")] = '\0';
     char *controllers = strchr(line, ':');
@@ -58,9 +58,9 @@ static void tighten_along(sinew_quota *quota, char *line, const char *mount)
     }
 }
 
-sinew_quota sinew_quota_read(const char *membership, const char *mount)
+sinew_cgroup_limits sinew_cgroup_limits_read(const char *membership, const char *mount)
 {
-    sinew_quota quota = {HUGE_VAL, HUGE_VAL};
+    sinew_cgroup_limits quota = {HUGE_VAL, HUGE_VAL};
     FILE *file = fopen(membership, "r");
     if (file) {
         for (char line[PATH_SIZE / 2]; fgets(line, sizeof line, file);) {
@@ -82,7 +82,7 @@ static size_t raise_descriptor_limit(void)
 
 sinew_machine sinew_machine_measure(void)
 {
-    sinew_quota quota = sinew_quota_read("/proc/self/cgroup", "/sys/fs/cgroup");
+    sinew_cgroup_limits quota = sinew_cgroup_limits_read("/proc/self/cgroup", "/sys/fs/cgroup");
     uint64_t installed = uv_get_total_memory();
     return (sinew_machine){
         .processors = (size_t)fmin(uv_available_parallelism(), ceil(quota.processors)),

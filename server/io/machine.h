@@ -5,13 +5,13 @@
 #include <stddef.h>
 
 /* Each is infinity if there is no limit. */
-typedef struct sinew_quota {
+typedef struct sinew_cgroup_limits {
     double processors, bytes;
-} sinew_quota;
+} sinew_cgroup_limits;
 
 /* The tightest limits of a control group and those above it, in either version. membership is
  * usually /proc/self/cgroup, and mount /sys/fs/cgroup. */
-sinew_quota sinew_quota_read(const char *membership, const char *mount);
+sinew_cgroup_limits sinew_cgroup_limits_read(const char *membership, const char *mount);
 
 typedef struct sinew_machine {
     size_t processors, descriptors;

@@ -7,20 +7,20 @@
 /* How often what a burst has left behind is given back. */
 enum { SINEW_TRIM_MILLISECONDS = 5000 };
 
-typedef struct sinew_budget {
+typedef struct sinew_memory_budget {
     size_t limit;
     _Atomic size_t used;
     _Atomic size_t peak; /* Since the last trim, roughly. */
-} sinew_budget;
+} sinew_memory_budget;
 
 /* It fails beyond the limit. */
-sinew_allocator sinew_budget_allocator(sinew_budget *budget);
+sinew_allocator sinew_memory_budget_allocator(sinew_memory_budget *memory);
 
 /* Whether rooms may grow by so much, or a newcomer come in. The last eighth is kept back, so that
  * those who are in can still be answered. */
-bool sinew_budget_has_room(const sinew_budget *budget, size_t size);
+bool sinew_memory_budget_has_room(const sinew_memory_budget *memory, size_t size);
 
 /* If much has been freed, returns it to the system. It may take milliseconds. */
-void sinew_budget_trim(sinew_budget *budget);
+void sinew_memory_budget_trim(sinew_memory_budget *memory);
 
 #endif

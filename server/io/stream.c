@@ -17,21 +17,21 @@ static bool means_later(int code)
 
 /* ---- Life ---- */
 
-static void free_cord(sinew_cord *cord)
+static void free_endpoint(sinew_endpoint *endpoint)
 {
-    if (cord->socket >= 0) {
-        close(cord->socket);
+    if (endpoint->socket >= 0) {
+        close(endpoint->socket);
     }
-    sinew_link_free(&cord->link);
+    sinew_link_free(&endpoint->link);
 }
 
 bool sinew_stream_open(sinew_stream *self, uv_loop_t *loop, const sinew_stream_calls *calls,
-                       sinew_meters *meters)
+                       sinew_counters *counters)
 {
     self->calls = calls;
-    self->meters = meters;
-    if (uv_poll_init(loop, &self->poll, self->cord.socket) < 0) {
-        free_cord(&self->cord);
+    self->counters = counters;
+    if (uv_poll_init(loop, &self->poll, self->endpoint.socket) < 0) {
+        free_endpoint(&self->endpoint);
         return false;
     }
     return true;
@@ -39,8 +39,8 @@ bool sinew_stream_open(sinew_stream *self, uv_loop_t *loop, const sinew_stream_c
 
 static void on_closed(uv_handle_t *handle)
 {
-    sinew_stream *self = SINEW_OWNER(handle, sinew_stream, poll);
-    free_cord(&self->cord);
+    sinew_stream *self = SINEW_CONTAINER_OF(handle, sinew_stream, poll);
+    free_endpoint(&self->endpoint);
     self->calls->on_closed(self);
 }
 
@@ -51,23 +51,24 @@ void sinew_stream_close(sinew_stream *self)
     }
 }
 
-sinew_cord sinew_stream_detach(sinew_stream *self)
+sinew_endpoint sinew_stream_detach(sinew_stream *self)
 {
     sinew_stream_close(self);
-    sinew_cord cord = self->cord;
-    self->cord.socket = -1;
-    self->cord.link = sinew_link_begin(cord.link.input.allocator);
-    return cord;
+    sinew_endpoint endpoint = self->endpoint;
+    self->endpoint.socket = -1;
+    self->endpoint.link = sinew_link_begin(endpoint.link.input.allocator);
+    return endpoint;
 }
 
 /* ---- Writing ---- */
 
-/* Nothing can follow a gap in the output, so without memory for it the cord is as good as lost. */
+/* Nothing can follow a gap in the output, so without memory for it the endpoint is as good as lost.
+ */
 static void check_memory(sinew_stream *self, bool had_enough)
 {
     if (!had_enough && !self->cannot_write) {
         self->cannot_write = true;
-        shutdown(self->cord.socket, SHUT_RDWR);
+        shutdown(self->endpoint.socket, SHUT_RDWR);
     }
 }
 
@@ -76,10 +77,10 @@ static size_t write_pieces(sinew_stream *self, const struct iovec *pieces, size_
                            size_t size)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = count};
-    ssize_t result = self->cannot_write ? 0 : sendmsg(self->cord.socket, &message, 0);
+    ssize_t result = self->cannot_write ? 0 : sendmsg(self->endpoint.socket, &message, 0);
     self->cannot_write |= result < 0 && !means_later(errno);
     size_t moved = result > 0 ? (size_t)result : 0;
-    sinew_meter_add(&self->meters->sent_bytes, moved);
+    sinew_counter_add(&self->counters->sent_bytes, moved);
     self->is_blocked = moved < size && !self->cannot_write;
     if (self->is_blocked) {
         self->blocked_at = sinew_now();
@@ -89,8 +90,8 @@ static size_t write_pieces(sinew_stream *self, const struct iovec *pieces, size_
 
 bool sinew_stream_flush(sinew_stream *self)
 {
-    sinew_bytes *output = &self->cord.link.output;
-    check_memory(self, sinew_link_flush(&self->cord.link));
+    sinew_bytes *output = &self->endpoint.link.output;
+    check_memory(self, sinew_link_flush(&self->endpoint.link));
     size_t size = sinew_bytes_size(output);
     if (size > 0 && (!self->is_blocked || self->cannot_write)) {
         struct iovec piece = {sinew_bytes_front(output), size};
@@ -101,7 +102,7 @@ bool sinew_stream_flush(sinew_stream *self)
 
 void sinew_stream_send(sinew_stream *self, const struct iovec *pieces, size_t count)
 {
-    sinew_link *link = &self->cord.link;
+    sinew_link *link = &self->endpoint.link;
     size_t done = 0;
     if (sinew_link_is_bare(link) && sinew_stream_backlog(self) == 0) {
         for (size_t i = 0; i < count; i++) {
@@ -121,7 +122,7 @@ void sinew_stream_finish(sinew_stream *self, const sinew_error *reason)
 {
     if (!self->is_finishing) {
         self->is_finishing = self->ignores_input = true;
-        check_memory(self, sinew_link_finish(&self->cord.link, reason));
+        check_memory(self, sinew_link_finish(&self->endpoint.link, reason));
     }
 }
 
@@ -130,8 +131,8 @@ void sinew_stream_finish(sinew_stream *self, const sinew_error *reason)
 static void end_input(sinew_stream *self, sinew_status status, const char *cause)
 {
     self->cannot_read = true;
-    if (self->cord.link.end.status == SINEW_OK) {
-        sinew_fail(&self->cord.link.end, status, NULL, "%s", cause);
+    if (self->endpoint.link.end.status == SINEW_OK) {
+        sinew_fail(&self->endpoint.link.end, status, NULL, "%s", cause);
     }
 }
 
@@ -139,19 +140,19 @@ static void read_some(sinew_stream *self)
 {
     uint8_t waste[16 << 10];
     size_t size = sizeof waste;
-    uint8_t *room = self->ignores_input ? waste : sinew_link_room(&self->cord.link, &size);
+    uint8_t *room = self->ignores_input ? waste : sinew_link_room(&self->endpoint.link, &size);
     if (!room) {
         end_input(self, SINEW_NO_MEMORY, "out of memory for a message (server_bytes)");
         return;
     }
-    ssize_t moved = recv(self->cord.socket, room, size, 0);
+    ssize_t moved = recv(self->endpoint.socket, room, size, 0);
     if (moved == 0 || (moved < 0 && !means_later(errno))) {
         end_input(self, SINEW_CLOSED, "the other end hung up");
     } else if (moved > 0 && self->ignores_input) {
         self->discarded += (size_t)moved;
     } else if (moved > 0) {
-        sinew_meter_add(&self->meters->received_bytes, (uint64_t)moved);
-        sinew_link_receive(&self->cord.link, (size_t)moved);
+        sinew_counter_add(&self->counters->received_bytes, (uint64_t)moved);
+        sinew_link_receive(&self->endpoint.link, (size_t)moved);
     }
 }
 
@@ -169,7 +170,7 @@ static void poll_for(sinew_stream *self, int events)
 
 static void on_ready(uv_poll_t *poll, int result, int events)
 {
-    sinew_stream *self = SINEW_OWNER(poll, sinew_stream, poll);
+    sinew_stream *self = SINEW_CONTAINER_OF(poll, sinew_stream, poll);
     if (result < 0) {
         /* libuv has stopped polling. What came before the failure can still be read. */
         self->events = 0;
@@ -196,7 +197,7 @@ static void wind_down(sinew_stream *self)
         sinew_stream_close(self);
     } else if (is_flushed && !self->is_shut) {
         self->is_shut = true;
-        shutdown(self->cord.socket, SHUT_WR);
+        shutdown(self->endpoint.socket, SHUT_WR);
     }
 }
 

@@ -13,11 +13,11 @@
 enum { SINEW_PEER_SIZE = 64, SINEW_MOST_PIECES = 1024 };
 
 /* What moves between threads. */
-typedef struct sinew_cord {
+typedef struct sinew_endpoint {
     int socket;
     sinew_link link; /* The socket's end, or its failure, shows as the link's. */
     char peer[SINEW_PEER_SIZE];
-} sinew_cord;
+} sinew_endpoint;
 
 typedef struct sinew_stream sinew_stream;
 
@@ -27,10 +27,10 @@ typedef struct sinew_stream_calls {
 } sinew_stream_calls;
 
 struct sinew_stream {
-    sinew_cord cord;
+    sinew_endpoint endpoint;
     uv_poll_t poll;
     const sinew_stream_calls *calls;
-    sinew_meters *meters;
+    sinew_counters *counters;
     int events; /* Those that are polled for. */
     bool wants_input;
 
@@ -43,15 +43,15 @@ struct sinew_stream {
     size_t discarded;
 };
 
-/* The cord must be set. If this fails it has been freed, and nothing will be called. */
+/* The endpoint must be set. If this fails it has been freed, and nothing will be called. */
 bool sinew_stream_open(sinew_stream *self, uv_loop_t *loop, const sinew_stream_calls *calls,
-                       sinew_meters *meters);
+                       sinew_counters *counters);
 
 /* Harmless if it is closing already. */
 void sinew_stream_close(sinew_stream *self);
 
-/* Closes it, but hands its cord over whole. */
-sinew_cord sinew_stream_detach(sinew_stream *self);
+/* Closes it, but hands its endpoint over whole. */
+sinew_endpoint sinew_stream_detach(sinew_stream *self);
 
 static inline bool sinew_stream_is_closing(const sinew_stream *stream)
 {
@@ -61,7 +61,8 @@ static inline bool sinew_stream_is_closing(const sinew_stream *stream)
 /* Bytes that the socket has yet to take. */
 static inline size_t sinew_stream_backlog(const sinew_stream *stream)
 {
-    return sinew_bytes_size(&stream->cord.link.output) + sinew_bytes_size(&stream->cord.link.draft);
+    return sinew_bytes_size(&stream->endpoint.link.output) +
+           sinew_bytes_size(&stream->endpoint.link.draft);
 }
 
 /* Writes what it can of those. True if none are left. */
@@ -71,7 +72,7 @@ bool sinew_stream_flush(sinew_stream *self);
  * once is copied. */
 void sinew_stream_send(sinew_stream *self, const struct iovec *pieces, size_t count);
 
-/* Adds the link's farewell, and ignores input from here on. reason may be NULL. */
+/* Adds the link's last message, and ignores input from here on. reason may be NULL. */
 void sinew_stream_finish(sinew_stream *self, const sinew_error *reason);
 
 /* Call it last after every event. It closes a stream that has finished. */

@@ -6,32 +6,31 @@
 
 static void on_signal(uv_async_t *signal)
 {
-    sinew_inbox *inbox = SINEW_OWNER(signal, sinew_inbox, signal);
-    sinew_errand *oldest = NULL;
-    for (sinew_errand *errand = atomic_exchange(&inbox->newest, NULL), *next; errand;
-         errand = next) {
-        next = errand->next;
-        errand->next = oldest;
-        oldest = errand;
+    sinew_task_queue *tasks = SINEW_CONTAINER_OF(signal, sinew_task_queue, signal);
+    sinew_task *oldest = NULL;
+    for (sinew_task *task = atomic_exchange(&tasks->newest, NULL), *next; task; task = next) {
+        next = task->next;
+        task->next = oldest;
+        oldest = task;
     }
-    for (sinew_errand *next; oldest; oldest = next) {
+    for (sinew_task *next; oldest; oldest = next) {
         next = oldest->next;
         oldest->run(oldest, signal->data);
     }
 }
 
-int sinew_inbox_open(sinew_inbox *inbox, uv_loop_t *loop, void *owner)
+int sinew_task_queue_open(sinew_task_queue *tasks, uv_loop_t *loop, void *owner)
 {
-    atomic_init(&inbox->newest, NULL);
-    inbox->signal.data = owner;
-    return uv_async_init(loop, &inbox->signal, on_signal);
+    atomic_init(&tasks->newest, NULL);
+    tasks->signal.data = owner;
+    return uv_async_init(loop, &tasks->signal, on_signal);
 }
 
-void sinew_inbox_post(sinew_inbox *inbox, sinew_errand *errand,
-                      void (*run)(sinew_errand *errand, void *owner))
+void sinew_task_queue_post(sinew_task_queue *tasks, sinew_task *task,
+                           void (*run)(sinew_task *task, void *owner))
 {
-    *errand = (sinew_errand){run, atomic_load(&inbox->newest)};
-    while (!atomic_compare_exchange_weak(&inbox->newest, &errand->next, errand)) {
+    *task = (sinew_task){run, atomic_load(&tasks->newest)};
+    while (!atomic_compare_exchange_weak(&tasks->newest, &task->next, task)) {
     }
-    uv_async_send(&inbox->signal);
+    uv_async_send(&tasks->signal);
 }

@@ -31,7 +31,7 @@ typedef struct form {
 
 /* ---- The table ---- */
 
-static size_t list_options(form *given, sinew_settings *settings)
+static size_t list_options(form *given, sinew_config *config)
 {
     const sinew_option options[] = {
         {"--listen", "URL",
@@ -45,64 +45,64 @@ static size_t list_options(form *given, sinew_settings *settings)
         {"--allow-origin", "ORIGIN",
          "Lets in pages from https://game.example, say, as well as the\n"
          "server's own; * lets in any. Repeatable.",
-         .texts = &settings->origins},
+         .texts = &config->origins},
         {"--assets", "DIR", "Serves its files, such as models, at /assets/ to anyone.",
-         .text = &settings->assets},
+         .text = &config->assets},
         {"--asset-origin", "ORIGIN",
          "Lets the viewer load models from https://cdn.example, say, as\n"
          "well as from the server; * allows any. Repeatable.",
-         .texts = &settings->asset_origins},
+         .texts = &config->asset_origins},
         {"--viewer", "DIR", "The viewer's files (those built or installed with sinewd).",
-         .text = &settings->viewer},
+         .text = &config->viewer},
         {"--tls-cert-file", "FILE", "The certificate and its chain, in PEM.",
-         .text = &settings->certificate_file},
-        {"--tls-key-file", "FILE", "Its key, in PEM.", .text = &settings->certificate_key_file},
+         .text = &config->certificate_file},
+        {"--tls-key-file", "FILE", "Its key, in PEM.", .text = &config->certificate_key_file},
         {"--secret-file", "FILE", "Takes HS256 tokens signed with this secret. Repeatable.",
-         .texts = &settings->secret_files},
+         .texts = &config->secret_files},
         {"--public-key-file", "FILE",
          "Takes EdDSA, ES256 or RS256 tokens for these keys. Repeatable.",
-         .texts = &settings->public_key_files},
-        {"--audience", "NAME", "Takes only tokens with this \"aud\".", .text = &settings->audience},
+         .texts = &config->public_key_files},
+        {"--audience", "NAME", "Takes only tokens with this \"aud\".", .text = &config->audience},
         {"--allow-anonymous", NULL,
          "Listens beyond loopback without a key: anyone may then do\nanything in any room.",
-         .flag = &settings->allows_anonymous},
+         .flag = &config->allows_anonymous},
         {"--redis", "URL",
          "Shares rooms with the other servers that use this Redis:\n"
          "redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE].",
          .text = &given->redis},
         {"--redis-password-file", "FILE", "Holds its password.",
-         .text = &settings->cluster.password_file},
+         .text = &config->cluster.password_file},
         {"--redis-ca-file", "FILE", "Whom rediss:// trusts, in PEM (the system's authorities).",
-         .text = &settings->cluster.authority_file},
+         .text = &config->cluster.authority_file},
         {"--advertise", "URL",
          "Where clients reach this very server, when another redirects\nthem. Repeatable, for each "
          "kind of address.",
          .texts = &given->advertise},
         {"--lease-seconds", "S", "A dead server's rooms are free after this (3).",
-         .number = &settings->cluster.lease_seconds, .min = 0.5, .max = 3600},
+         .number = &config->cluster.lease_seconds, .min = 0.5, .max = 3600},
         {"--keep-seconds", "S", "Redis then keeps them so long for someone to come (60).",
-         .number = &settings->cluster.keep_seconds, .max = 86400},
+         .number = &config->cluster.keep_seconds, .max = 86400},
         {"--threads", "N", "Threads for rooms (the processors that it may use).",
          .integer = &given->threads, .min = 1, .max = SINEW_MAX_THREADS},
         {"--plugin", "FILE", "Loads the modifier types of a shared library. Repeatable.",
-         .texts = &settings->plugins},
+         .texts = &config->plugins},
         {"--simd", "NAME",
          "scalar, sse2, avx2, avx512 or neon; all give the same bits\n(the best).",
-         .text = &settings->simd},
+         .text = &config->simd},
         {"--record", "DIR", "Writes each room's inputs to a file, for \"sinew replay\".",
-         .text = &settings->recordings},
+         .text = &config->recordings},
         {"--log-format", "text|json", "Of the lines on stderr (text).", .text = &given->log_format,
          .choices = "text json"},
         {"--log-level", "LEVEL", "debug, info, warning or error (info).", .text = &given->log_level,
          .choices = SINEW_LOG_LEVELS},
         {"--log-rate", "N", "The most lines a second of each level (50).",
-         .number = &settings->log.rate, .min = 1, .max = 1e6},
+         .number = &config->log.rate, .min = 1, .max = 1e6},
         {"--drain-seconds", "S", "After SIGTERM, serves so long while not ready (0).",
-         .number = &settings->drain_seconds, .max = 86400},
+         .number = &config->drain_seconds, .max = 86400},
         {"--stop-seconds", "S", "Then hands rooms over or ends them, and exits within this (5).",
-         .number = &settings->stop_seconds, .min = 0.1, .max = 86400},
+         .number = &config->stop_seconds, .min = 0.1, .max = 86400},
         {"--probe", NULL, "Asks the sinewd with these settings whether it is healthy.",
-         .flag = &settings->probes},
+         .flag = &config->probes},
     };
     memcpy(given->options, options, sizeof options);
     return SINEW_COUNT(options);
@@ -171,7 +171,7 @@ static void print_help(const form *given)
 /* ---- What the options must be together ---- */
 
 static sinew_status read_addresses(const sinew_words *given, const char *option,
-                                   const sinew_settings *settings, sinew_addresses *addresses,
+                                   const sinew_config *config, sinew_addresses *addresses,
                                    sinew_error *error)
 {
     for (; addresses->count < given->count; addresses->count++) {
@@ -181,9 +181,9 @@ static sinew_status read_addresses(const sinew_words *given, const char *option,
             return sinew_fail(error, SINEW_INVALID, option, "%s", error->message);
         }
         bool is_web = sinew_scheme_is_web(url->scheme);
-        const char *fault = addresses == &settings->admin && !is_web ? "must be http:// or https://"
-                            : is_web && url->path[0]                 ? "must have no path"
-                            : sinew_scheme_is_secure(url->scheme) && !settings->certificate_file
+        const char *fault = addresses == &config->admin && !is_web ? "must be http:// or https://"
+                            : is_web && url->path[0]               ? "must have no path"
+                            : sinew_scheme_is_secure(url->scheme) && !config->certificate_file
                                 ? "needs --tls-cert-file and --tls-key-file"
                                 : NULL;
         if (fault) {
@@ -230,9 +230,9 @@ static sinew_status read_advertised(const sinew_words *given, char *addresses, s
     return SINEW_OK;
 }
 
-static sinew_status read_cluster(const form *given, sinew_settings *settings, sinew_error *error)
+static sinew_status read_cluster(const form *given, sinew_config *config, sinew_error *error)
 {
-    sinew_cluster_settings *cluster = &settings->cluster;
+    sinew_cluster_config *cluster = &config->cluster;
     cluster->is_on = given->redis != NULL;
     if (!cluster->is_on) {
         return given->advertise.count == 0 && !cluster->password_file && !cluster->authority_file
@@ -249,7 +249,7 @@ static sinew_status read_cluster(const form *given, sinew_settings *settings, si
             ? "--redis has a password, and so has --redis-password-file; give one or the other"
         : cluster->authority_file && cluster->redis.address.scheme != SINEW_SCHEME_TLS
             ? "--redis-ca-file is for rediss://"
-        : settings->limits.grace_seconds <= cluster->lease_seconds
+        : config->limits.grace_seconds <= cluster->lease_seconds
             ? "--grace-seconds must be over --lease-seconds, or clients would give up before their "
               "room is free"
             : NULL;
@@ -289,104 +289,104 @@ static bool is_folder(const char *path)
 }
 
 /* An installation may have been moved. In a build folder the viewer may be built later. */
-static const char *find_viewer(sinew_settings *settings)
+static const char *find_viewer(sinew_config *config)
 {
-    char program[sizeof settings->found_viewer / 2], *found = settings->found_viewer;
+    char program[sizeof config->found_viewer / 2], *found = config->found_viewer;
     size_t size = sizeof program;
     char *slash = uv_exepath(program, &size) == 0 ? strrchr(program, '/') : NULL;
     if (!slash) {
         return SINEW_INSTALLED_VIEWER;
     }
     *slash = '\0';
-    snprintf(found, sizeof settings->found_viewer, "%s/../share/sinew/viewer", program);
+    snprintf(found, sizeof config->found_viewer, "%s/../share/sinew/viewer", program);
     if (is_folder(found)) {
         return found;
     }
-    snprintf(found, sizeof settings->found_viewer, "%s/viewer", program);
+    snprintf(found, sizeof config->found_viewer, "%s/viewer", program);
     return is_folder(found) || !is_folder(SINEW_INSTALLED_VIEWER) ? found : SINEW_INSTALLED_VIEWER;
 }
 
-static sinew_status settle_pages(sinew_settings *settings, sinew_error *error)
+static sinew_status settle_pages(sinew_config *config, sinew_error *error)
 {
     const char *const options[] = {"--assets", "--viewer"};
-    const char *const folders[] = {settings->assets, settings->viewer};
+    const char *const folders[] = {config->assets, config->viewer};
     for (size_t i = 0; i < SINEW_COUNT(folders); i++) {
         if (folders[i] && !is_folder(folders[i])) {
             return sinew_fail(error, SINEW_INVALID, options[i], "\"%s\" is no folder", folders[i]);
         }
     }
-    settings->viewer = settings->viewer ? settings->viewer : find_viewer(settings);
-    return check_asset_origins(&settings->asset_origins, error);
+    config->viewer = config->viewer ? config->viewer : find_viewer(config);
+    return check_asset_origins(&config->asset_origins, error);
 }
 
-static const char *conflict_in(const sinew_settings *settings)
+static const char *conflict_in(const sinew_config *config)
 {
-    bool has_keys = sinew_settings_have_keys(settings);
-    if (!settings->certificate_file != !settings->certificate_key_file) {
+    bool has_keys = sinew_config_has_keys(config);
+    if (!config->certificate_file != !config->certificate_key_file) {
         return "--tls-cert-file and --tls-key-file need each other";
     }
-    if (settings->allows_anonymous && has_keys) {
+    if (config->allows_anonymous && has_keys) {
         return "--allow-anonymous would make the keys pointless; give one or the other";
     }
-    return settings->audience && !has_keys ? "--audience needs --secret-file or --public-key-file"
-                                           : NULL;
+    return config->audience && !has_keys ? "--audience needs --secret-file or --public-key-file"
+                                         : NULL;
 }
 
 /* Some descriptors are kept for newcomers, so that a full server can still say that it is. */
-static void share_descriptors(sinew_settings *settings, size_t descriptors)
+static void share_descriptors(sinew_config *config, size_t descriptors)
 {
-    const double per_loop = 4, per_address = 2, others = 12, most_guests = 1024, per_download = 2;
-    double left = (double)descriptors - others - per_loop * (double)settings->threads -
-                  per_address * (double)(settings->public.count + settings->admin.count);
-    double guests = fmin(fmax(floor(left / 8), 4), most_guests);
-    settings->guests = (size_t)guests;
-    settings->downloads = (size_t)fmax(floor(guests / 4), 4);
-    left -= per_download * (double)settings->downloads;
-    settings->limits.server_connections =
-        (size_t)fmin((double)settings->limits.server_connections, fmax(left - guests, 1));
+    const double per_loop = 4, per_address = 2, others = 12, most_pending = 1024, per_download = 2;
+    double left = (double)descriptors - others - per_loop * (double)config->threads -
+                  per_address * (double)(config->public.count + config->admin.count);
+    double pending = fmin(fmax(floor(left / 8), 4), most_pending);
+    config->pending = (size_t)pending;
+    config->downloads = (size_t)fmax(floor(pending / 4), 4);
+    left -= per_download * (double)config->downloads;
+    config->limits.server_connections =
+        (size_t)fmin((double)config->limits.server_connections, fmax(left - pending, 1));
 }
 
-static sinew_status settle(sinew_settings *settings, form *given, sinew_error *error)
+static sinew_status settle(sinew_config *config, form *given, sinew_error *error)
 {
     for (size_t i = 0; sinew_limit_table[i].name; i++) {
         const sinew_option *option = &given->options[given->first_limit + i];
-        sinew_limit_set(&settings->limits, &sinew_limit_table[i],
+        sinew_limit_set(&config->limits, &sinew_limit_table[i],
                         option->integer ? (double)*option->integer : *option->number);
     }
-    settings->threads = (size_t)given->threads;
-    settings->log.is_json = strcmp(given->log_format, "json") == 0;
-    settings->log.least = (sinew_log_level)sinew_words_find(SINEW_LOG_LEVELS, given->log_level);
+    config->threads = (size_t)given->threads;
+    config->log.is_json = strcmp(given->log_format, "json") == 0;
+    config->log.least = (sinew_log_level)sinew_words_find(SINEW_LOG_LEVELS, given->log_level);
     if (given->listen.count == 0) {
         given->listen = (sinew_words){{DEFAULT_TCP, DEFAULT_WS}, 2};
     }
-    if (conflict_in(settings)) {
-        return sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict_in(settings));
+    if (conflict_in(config)) {
+        return sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict_in(config));
     }
     sinew_status status =
-        read_addresses(&given->listen, "--listen", settings, &settings->public, error);
+        read_addresses(&given->listen, "--listen", config, &config->public, error);
     if (status == SINEW_OK) {
-        status = read_addresses(&given->admin_listen, "--admin-listen", settings, &settings->admin,
-                                error);
+        status =
+            read_addresses(&given->admin_listen, "--admin-listen", config, &config->admin, error);
     }
-    status = status == SINEW_OK ? read_cluster(given, settings, error) : status;
-    status = status == SINEW_OK ? settle_pages(settings, error) : status;
-    return status == SINEW_OK ? check_origins(&settings->origins, error) : status;
+    status = status == SINEW_OK ? read_cluster(given, config, error) : status;
+    status = status == SINEW_OK ? settle_pages(config, error) : status;
+    return status == SINEW_OK ? check_origins(&config->origins, error) : status;
 }
 
-sinew_parse_result sinew_settings_read(sinew_settings *settings, char *const *arguments,
-                                       sinew_machine machine, sinew_error *error)
+sinew_parse_result sinew_config_read(sinew_config *config, char *const *arguments,
+                                     sinew_machine machine, sinew_error *error)
 {
-    *settings = (sinew_settings){.cluster = {.lease_seconds = 3, .keep_seconds = 60},
-                                 .log = {.rate = 50},
-                                 .stop_seconds = 5};
-    settings->limits = sinew_default_limits();
-    settings->limits.server_bytes =
-        (size_t)fmin((double)settings->limits.server_bytes, 0.75 * machine.bytes);
+    *config = (sinew_config){.cluster = {.lease_seconds = 3, .keep_seconds = 60},
+                             .log = {.rate = 50},
+                             .stop_seconds = 5};
+    config->limits = sinew_default_limits();
+    config->limits.server_bytes =
+        (size_t)fmin((double)config->limits.server_bytes, 0.75 * machine.bytes);
     form given = {.threads = (int64_t)fmin((double)machine.processors, SINEW_MAX_THREADS),
                   .log_format = "text",
                   .log_level = "info"};
-    given.first_limit = list_options(&given, settings);
-    list_limits(&given, &settings->limits);
+    given.first_limit = list_options(&given, config);
+    list_limits(&given, &config->limits);
     for (sinew_option *option = given.options; option->name; option++) {
         option->has_variable = true;
     }
@@ -394,9 +394,9 @@ sinew_parse_result sinew_settings_read(sinew_settings *settings, char *const *ar
     if (parsed == SINEW_PARSED_HELP) {
         print_help(&given);
     }
-    if (parsed == SINEW_PARSED_RUN && settle(settings, &given, error) != SINEW_OK) {
+    if (parsed == SINEW_PARSED_RUN && settle(config, &given, error) != SINEW_OK) {
         return SINEW_PARSED_BAD_USAGE;
     }
-    share_descriptors(settings, machine.descriptors);
+    share_descriptors(config, machine.descriptors);
     return parsed;
 }

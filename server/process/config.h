@@ -2,11 +2,11 @@
 #ifndef SINEW_SERVER_CONFIG_H
 #define SINEW_SERVER_CONFIG_H
 
-#include "process/node_addresses.h"
-#include "process/redis_url.h"
 #include "cmdline/options.h"
 #include "io/log.h"
 #include "io/machine.h"
+#include "process/node_addresses.h"
+#include "process/redis_url.h"
 #include "room/limits.h"
 
 enum { SINEW_MAX_THREADS = 256, SINEW_ASSET_ORIGINS_SIZE = 1536 };
@@ -16,16 +16,16 @@ typedef struct sinew_addresses {
     size_t count;
 } sinew_addresses;
 
-typedef struct sinew_cluster_settings {
+typedef struct sinew_cluster_config {
     bool is_on;
     sinew_redis_url redis;
     const char *password_file, *authority_file;
     char addresses[SINEW_ADDRESSES_SIZE];
     double lease_seconds, keep_seconds;
-} sinew_cluster_settings;
+} sinew_cluster_config;
 
 /* It must not move once it is read. */
-typedef struct sinew_settings {
+typedef struct sinew_config {
     sinew_addresses public, admin;
     sinew_words origins;
     const char *certificate_file, *certificate_key_file;
@@ -38,7 +38,7 @@ typedef struct sinew_settings {
     const char *audience;
     bool allows_anonymous;
 
-    sinew_cluster_settings cluster;
+    sinew_cluster_config cluster;
 
     size_t threads;
     sinew_words plugins;
@@ -49,17 +49,17 @@ typedef struct sinew_settings {
     bool probes;
 
     sinew_limits limits;
-    size_t guests;    /* The most connections that have yet to be let in. */
+    size_t pending;   /* The most connections that have yet to be let in. */
     size_t downloads; /* The most files that are being sent. */
-} sinew_settings;
+} sinew_config;
 
-static inline bool sinew_settings_have_keys(const sinew_settings *settings)
+static inline bool sinew_config_has_keys(const sinew_config *config)
 {
-    return settings->secret_files.count + settings->public_key_files.count > 0;
+    return config->secret_files.count + config->public_key_files.count > 0;
 }
 
 /* Defaults, and the limit on connections, are fitted to the machine. It prints the help itself. */
-sinew_parse_result sinew_settings_read(sinew_settings *settings, char *const *arguments,
-                                       sinew_machine machine, sinew_error *error);
+sinew_parse_result sinew_config_read(sinew_config *config, char *const *arguments,
+                                     sinew_machine machine, sinew_error *error);
 
 #endif

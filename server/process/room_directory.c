@@ -9,9 +9,9 @@ typedef struct sinew_listing {
     size_t worker, holders;
 } listing;
 
-bool sinew_directory_open(sinew_directory *self, const sinew_settings *settings)
+bool sinew_directory_open(sinew_directory *self, const sinew_config *config)
 {
-    *self = (sinew_directory){settings};
+    *self = (sinew_directory){config};
     return uv_mutex_init(&self->lock) == 0;
 }
 
@@ -61,29 +61,29 @@ static size_t idlest_worker(const sinew_directory *self)
 {
     size_t best = 0;
     uint64_t least = UINT64_MAX;
-    for (size_t i = 0; i < self->settings->threads; i++) {
-        uint64_t load = self->loads[i] + sinew_meter_read(&self->meters[i]->characters);
+    for (size_t i = 0; i < self->config->threads; i++) {
+        uint64_t load = self->loads[i] + sinew_counter_read(&self->counters[i]->characters);
         best = load < least ? i : best;
         least = load < least ? load : least;
     }
     return best;
 }
 
-static sinew_status book(sinew_directory *self, const char *room, size_t home, sinew_ticket *ticket,
-                         sinew_error *error)
+static sinew_status book(sinew_directory *self, const char *room, size_t home,
+                         sinew_reservation *reservation, sinew_error *error)
 {
-    size_t most = self->settings->limits.server_connections;
+    size_t most = self->config->limits.server_connections;
     if (self->connections >= most) {
         return sinew_fail(error, SINEW_LIMIT, NULL,
                           "the server is at its limit of %zu clients (server_connections)", most);
     }
     listing *found = find(self, room);
-    size_t worker = found                                      ? found->worker
-                    : !*room && home < self->settings->threads ? home
-                                                               : idlest_worker(self);
-    *ticket = (sinew_ticket){worker, found || !*room ? found : add(self, room, worker)};
-    if (ticket->listing) {
-        ticket->listing->holders++;
+    size_t worker = found                                    ? found->worker
+                    : !*room && home < self->config->threads ? home
+                                                             : idlest_worker(self);
+    *reservation = (sinew_reservation){worker, found || !*room ? found : add(self, room, worker)};
+    if (reservation->listing) {
+        reservation->listing->holders++;
     } else if (*room) {
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a room");
     }
@@ -94,21 +94,21 @@ static sinew_status book(sinew_directory *self, const char *room, size_t home, s
 
 /* ---- Connections and rooms ---- */
 
-sinew_status sinew_directory_book(sinew_directory *self, const char *room, size_t home,
-                                  sinew_ticket *ticket, sinew_error *error)
+sinew_status sinew_directory_reserve(sinew_directory *self, const char *room, size_t home,
+                                     sinew_reservation *reservation, sinew_error *error)
 {
     uv_mutex_lock(&self->lock);
-    sinew_status status = book(self, room, home, ticket, error);
+    sinew_status status = book(self, room, home, reservation, error);
     uv_mutex_unlock(&self->lock);
     return status;
 }
 
-void sinew_directory_return(sinew_directory *self, sinew_ticket ticket)
+void sinew_directory_release(sinew_directory *self, sinew_reservation reservation)
 {
     uv_mutex_lock(&self->lock);
     self->connections--;
-    self->loads[ticket.worker]--;
-    let_go(self, ticket.listing);
+    self->loads[reservation.worker]--;
+    let_go(self, reservation.listing);
     uv_mutex_unlock(&self->lock);
 }
 
@@ -123,14 +123,14 @@ size_t sinew_directory_idlest(sinew_directory *self)
 bool sinew_directory_is_full(sinew_directory *self)
 {
     uv_mutex_lock(&self->lock);
-    bool is_full = self->connections >= self->settings->limits.server_connections;
+    bool is_full = self->connections >= self->config->limits.server_connections;
     uv_mutex_unlock(&self->lock);
     return is_full;
 }
 
 sinew_status sinew_directory_add_room(sinew_directory *self, const char *room, sinew_error *error)
 {
-    size_t most = self->settings->limits.server_rooms;
+    size_t most = self->config->limits.server_rooms;
     uv_mutex_lock(&self->lock);
     bool fits = self->rooms < most;
     listing *found = find(self, room);

@@ -8,13 +8,13 @@
 
 #define SINEW_STOPPING "the server is stopping"
 
-typedef struct sinew_commons {
-    const sinew_settings *settings;
+typedef struct sinew_server_context {
+    const sinew_config *config;
     sinew_world_def world; /* Its allocator is the budget's. */
     sinew_recorder recorder;
-    sinew_budget budget;
+    sinew_memory_budget memory;
     sinew_directory directory;
     struct sinew_worker *workers; /* One for each of the settings' threads. */
-} sinew_commons;
+} sinew_server_context;
 
 #endif

@@ -6,24 +6,23 @@ enum { ANY_CHARACTER = 0 };
 
 static sinew_codec draft_in(const sinew_room *room)
 {
-    return (sinew_codec){&room->house->press.draft};
+    return (sinew_codec){&room->context->packets.draft};
 }
 
-static bool is_watched(const sinew_room *room, sinew_character_id character)
+static bool is_watched(const sinew_room *room, sinew_character_id id)
 {
-    const sinew_feed *feed = room->feeds;
-    while (feed && !sinew_feed_covers(feed, character)) {
-        feed = feed->next;
+    const sinew_watch_group *group = room->groups;
+    while (group && !sinew_watch_group_covers(group, id)) {
+        group = group->next;
     }
-    return feed != NULL;
+    return group != NULL;
 }
 
-static void post_to_watchers(const sinew_room *room, sinew_character_id character,
-                             sinew_packet *packet)
+static void post_to_watchers(const sinew_room *room, sinew_character_id id, sinew_packet *packet)
 {
-    for (const sinew_feed *feed = room->feeds; feed; feed = feed->next) {
-        if (character == ANY_CHARACTER || sinew_feed_covers(feed, character)) {
-            for (sinew_member *at = feed->watchers; at; at = at->seat.next) {
+    for (const sinew_watch_group *group = room->groups; group; group = group->next) {
+        if (id == ANY_CHARACTER || sinew_watch_group_covers(group, id)) {
+            for (sinew_member *at = group->watchers; at; at = at->watcher.next) {
                 sinew_member_post(at, packet);
             }
         }
@@ -32,23 +31,23 @@ static void post_to_watchers(const sinew_room *room, sinew_character_id characte
 
 static void broadcast(const sinew_room *room, const sinew_codec *codec, Sinew__V1__News *news)
 {
-    sinew_packet *packet = sinew_press_news(&room->house->press, codec, news);
+    sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, codec, news);
     post_to_watchers(room, news->character, packet);
-    sinew_packet_drop(packet);
+    sinew_packet_release(packet);
 }
 
-static Sinew__V1__News news_of(Sinew__V1__News__KindCase kind, sinew_character_id character)
+static Sinew__V1__News news_of(Sinew__V1__News__KindCase kind, sinew_character_id id)
 {
     Sinew__V1__News news = SINEW__V1__NEWS__INIT;
     news.kind_case = kind;
-    SINEW_PUT_NONZERO(&news, character, character);
+    SINEW_PUT_NONZERO(&news, character, id);
     return news;
 }
 
 /* ---- Definitions and newcomers ---- */
 
 /* Every watcher has every definition that any of them has needed, so none keeps a list. */
-void sinew_audience_announce(const sinew_room *room, sinew_definition *definition)
+void sinew_definition_announce(const sinew_room *room, sinew_definition *definition)
 {
     if (definition->news) {
         return;
@@ -66,161 +65,163 @@ void sinew_audience_announce(const sinew_room *room, sinew_definition *definitio
     }
     Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DEFINITION, ANY_CHARACTER);
     news.definition = &message;
-    definition->news = sinew_press_news(&room->house->press, &codec, &news);
+    definition->news = sinew_packet_encode_news(&room->context->packets, &codec, &news);
     post_to_watchers(room, ANY_CHARACTER, definition->news);
 }
 
-static sinew_packet *introduce(const sinew_room *room, const sinew_actor *actor)
+static sinew_packet *introduce(const sinew_room *room, const sinew_room_character *character)
 {
-    sinew_audience_announce(room, actor->profile->rig);
-    sinew_audience_announce(room, actor->profile);
+    sinew_definition_announce(room, character->profile->rig);
+    sinew_definition_announce(room, character->profile);
     Sinew__V1__Newcomer newcomer = SINEW__V1__NEWCOMER__INIT;
-    SINEW_PUT(&newcomer, rig, actor->profile->rig->id);
-    SINEW_PUT(&newcomer, profile, actor->profile->id);
-    SINEW_PUT(&newcomer, owner, actor->owner->id);
-    newcomer.metadata = actor->metadata;
-    newcomer.has_metadata = actor->metadata.len > 0;
-    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NEWCOMER, actor->id);
+    SINEW_PUT(&newcomer, rig, character->profile->rig->id);
+    SINEW_PUT(&newcomer, profile, character->profile->id);
+    SINEW_PUT(&newcomer, owner, character->owner->id);
+    newcomer.metadata = character->metadata;
+    newcomer.has_metadata = character->metadata.len > 0;
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NEWCOMER, character->id);
     news.newcomer = &newcomer;
     sinew_codec codec = draft_in(room);
-    return sinew_press_news(&room->house->press, &codec, &news);
+    return sinew_packet_encode_news(&room->context->packets, &codec, &news);
 }
 
-void sinew_audience_spawn(sinew_room *room, const sinew_actor *actor)
+void sinew_broadcast_spawn(sinew_room *room, const sinew_room_character *character)
 {
-    if (is_watched(room, actor->id)) {
-        sinew_packet *packet = introduce(room, actor);
-        post_to_watchers(room, actor->id, packet);
-        sinew_packet_drop(packet);
+    if (is_watched(room, character->id)) {
+        sinew_packet *packet = introduce(room, character);
+        post_to_watchers(room, character->id, packet);
+        sinew_packet_release(packet);
     }
 }
 
-void sinew_audience_farewell(sinew_room *room, const sinew_actor *actor)
+void sinew_broadcast_last_pose(sinew_room *room, const sinew_room_character *character)
 {
-    for (sinew_feed *feed = room->feeds; feed; feed = feed->next) {
-        sinew_feed_farewell(room, feed, actor);
+    for (sinew_watch_group *group = room->groups; group; group = group->next) {
+        sinew_watch_group_last_pose(room, group, character);
     }
 }
 
-static sinew_packet *print_despawn(const sinew_room *room, const sinew_actor *actor)
+static sinew_packet *encode_despawn(const sinew_room *room, const sinew_room_character *character)
 {
     sinew_codec codec = draft_in(room);
-    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DESPAWNED, actor->id);
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DESPAWNED, character->id);
     news.despawned = true;
-    return sinew_press_news(&room->house->press, &codec, &news);
+    return sinew_packet_encode_news(&room->context->packets, &codec, &news);
 }
 
-void sinew_audience_despawn(const sinew_member *author, const sinew_actor *actor)
+void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_character *character)
 {
     const sinew_room *room = author->room;
-    for (sinew_feed *feed = room->feeds; feed; feed = feed->next) {
-        sinew_id_map_remove(&feed->tracks, actor->id);
+    for (sinew_watch_group *group = room->groups; group; group = group->next) {
+        sinew_id_map_remove(&group->streams, character->id);
     }
     sinew_packet *packet = NULL;
     for (sinew_member *at = room->members; at; at = at->next) {
-        sinew_id_map_remove(&at->frame_tracks, actor->id);
+        sinew_id_map_remove(&at->frame_streams, character->id);
         /* One has a decoder to free. The other may still be sending it frames, and one that fails
          * takes its batch with it. */
-        bool follows = sinew_id_map_remove(&at->reply_tracks, actor->id);
-        bool made = actor->is_bound && at->id == actor->maker;
-        if (sinew_feed_covers(at->seat.feed, actor->id) || (at != author && (follows || made))) {
-            packet = packet ? packet : print_despawn(room, actor);
+        bool follows = sinew_id_map_remove(&at->reply_streams, character->id);
+        bool made = character->is_bound && at->id == character->maker;
+        if (sinew_watch_group_covers(at->watcher.group, character->id) ||
+            (at != author && (follows || made))) {
+            packet = packet ? packet : encode_despawn(room, character);
             sinew_member_post(at, packet);
         }
     }
-    sinew_packet_drop(packet);
+    sinew_packet_release(packet);
 }
 
-void sinew_audience_tell_rig(sinew_member *member, sinew_definition *rig)
+void sinew_definition_send_rig(sinew_member *member, sinew_definition *rig)
 {
     if (!sinew_id_map_get(&member->rigs_told, rig->id)) {
-        sinew_audience_announce(member->room, rig);
+        sinew_definition_announce(member->room, rig);
         bool is_noted = sinew_id_map_put(&member->rigs_told, rig->id, rig, NULL) == SINEW_OK;
-        if (!member->seat.feed || !is_noted) {
+        if (!member->watcher.group || !is_noted) {
             sinew_member_post(member, is_noted ? rig->news : NULL);
         }
     }
 }
 
-void sinew_audience_forget(sinew_room *room, uint32_t definition)
+void sinew_definition_forget(sinew_room *room, uint32_t definition)
 {
     sinew_codec codec = draft_in(room);
     Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_FORGET, ANY_CHARACTER);
     news.forget = definition;
-    sinew_packet *packet = sinew_press_news(&room->house->press, &codec, &news);
+    sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, &codec, &news);
     for (sinew_member *at = room->members; at; at = at->next) {
-        if (sinew_id_map_remove(&at->rigs_told, definition) || at->seat.feed) {
+        if (sinew_id_map_remove(&at->rigs_told, definition) || at->watcher.group) {
             sinew_member_post(at, packet);
         }
     }
-    sinew_packet_drop(packet);
+    sinew_packet_release(packet);
 }
 
 /* ---- Coming and going ---- */
 
 static void send_definitions(sinew_member *member)
 {
-    for (const sinew_definition *at = member->room->library.first; at; at = at->next) {
+    for (const sinew_definition *at = member->room->definitions.first; at; at = at->next) {
         if (at->news) {
             sinew_member_post(member, at->news);
         }
     }
 }
 
-static void send_newcomers(sinew_member *member, const sinew_feed *old, const sinew_feed *feed)
+static void send_newcomers(sinew_member *member, const sinew_watch_group *old,
+                           const sinew_watch_group *group)
 {
-    const sinew_cast *cast = &member->room->cast;
-    for (size_t i = 0; i < cast->count; i++) {
-        sinew_character_id id = cast->actors[i]->id;
-        if (sinew_feed_covers(feed, id) && !sinew_feed_covers(old, id)) {
-            sinew_packet *packet = introduce(member->room, cast->actors[i]);
+    const sinew_room_characters *characters = &member->room->characters;
+    for (size_t i = 0; i < characters->count; i++) {
+        sinew_character_id id = characters->items[i]->id;
+        if (sinew_watch_group_covers(group, id) && !sinew_watch_group_covers(old, id)) {
+            sinew_packet *packet = introduce(member->room, characters->items[i]);
             sinew_member_post(member, packet);
-            sinew_packet_drop(packet);
+            sinew_packet_release(packet);
         }
     }
 }
 
-sinew_status sinew_audience_join(sinew_member *member, Sinew__V1__Subscription *subscription,
-                                 sinew_error *error)
+sinew_status sinew_subscribe(sinew_member *member, Sinew__V1__Subscription *subscription,
+                             sinew_error *error)
 {
     sinew_room *room = member->room;
-    sinew_feed *feed;
-    sinew_status status = sinew_feed_find(room, subscription, &feed, error);
+    sinew_watch_group *group;
+    sinew_status status = sinew_watch_group_find(room, subscription, &group, error);
     if (status != SINEW_OK) {
         return status;
     }
-    const sinew_feed *old = member->seat.feed;
+    const sinew_watch_group *old = member->watcher.group;
     if (!old) {
         send_definitions(member);
         /* It must be seated to hear of the definitions that it is the first to need. */
-        sinew_feed_seat(member, feed);
+        sinew_watch_group_move(member, group);
     }
-    send_newcomers(member, old, feed);
-    sinew_feed_seat(member, feed);
+    send_newcomers(member, old, group);
+    sinew_watch_group_move(member, group);
 
-    sinew_feed_set_pace(member, subscription);
-    sinew_audience_refresh(member);
+    sinew_watcher_configure(member, subscription);
+    sinew_subscription_resend_poses(member);
     return SINEW_OK;
 }
 
-void sinew_audience_leave(sinew_member *member)
+void sinew_unsubscribe(sinew_member *member)
 {
-    sinew_feed_seat(member, NULL);
+    sinew_watch_group_move(member, NULL);
 }
 
-void sinew_audience_retell(sinew_member *member)
+void sinew_subscription_restart(sinew_member *member)
 {
-    if (member->seat.feed) {
+    if (member->watcher.group) {
         send_definitions(member);
-        send_newcomers(member, NULL, member->seat.feed);
+        send_newcomers(member, NULL, member->watcher.group);
     }
 }
 
-void sinew_audience_refresh(sinew_member *member)
+void sinew_subscription_resend_poses(sinew_member *member)
 {
-    member->seat.behind = member->seat.feed != NULL;
-    member->seat.missed_from = 0;
-    sinew_feed_catch_up(member);
+    member->watcher.behind = member->watcher.group != NULL;
+    member->watcher.missed_from = 0;
+    sinew_watcher_catch_up(member);
 }
 
 /* ---- What characters do ---- */
@@ -246,33 +247,32 @@ static bool is_public(const sinew_event *event)
     }
 }
 
-void sinew_audience_event(sinew_room *room, sinew_character_id character, const sinew_event *event,
-                          int64_t tick)
+void sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
+                           int64_t tick)
 {
-    if (is_public(event) && is_watched(room, character)) {
+    if (is_public(event) && is_watched(room, id)) {
         sinew_codec codec = draft_in(room);
-        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_EVENT, character);
+        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_EVENT, id);
         SINEW_PUT(&news, tick, tick);
         news.event = sinew_encode(&codec, &sinew_wire_event, NULL, event);
         broadcast(room, &codec, &news);
     }
 }
 
-void sinew_audience_notice(sinew_room *room, sinew_character_id character,
-                           const sinew_notice *notice)
+void sinew_broadcast_notice(sinew_room *room, sinew_character_id id, const sinew_notice *notice)
 {
-    if (is_watched(room, character)) {
+    if (is_watched(room, id)) {
         sinew_codec codec = draft_in(room);
-        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NOTICE, character);
+        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NOTICE, id);
         news.notice = sinew_encode(&codec, &sinew_wire_notice, NULL, notice);
         broadcast(room, &codec, &news);
     }
 }
 
-void sinew_audience_step(sinew_room *room, const sinew_batch *batch, const sinew_verdict *verdicts,
-                         size_t verdict_count)
+void sinew_broadcast_step(sinew_room *room, const sinew_batch *batch, const sinew_verdict *verdicts,
+                          size_t verdict_count)
 {
-    for (sinew_feed *feed = room->feeds; feed; feed = feed->next) {
-        sinew_feed_step(room, feed, batch, verdicts, verdict_count);
+    for (sinew_watch_group *group = room->groups; group; group = group->next) {
+        sinew_watch_group_step(room, group, batch, verdicts, verdict_count);
     }
 }

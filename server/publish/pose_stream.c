@@ -5,49 +5,49 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct track {
+typedef struct pose_stream {
     sinew_allocator allocator;
     sinew_compact_encoder *encoder;
-    uint64_t step;   /* The actor's, when the newest pose went in. */
+    uint64_t step;   /* The character's, when the newest pose went in. */
     bool is_in_step; /* All who follow it have that pose. */
     float precision;
     bool has_all;
     size_t bone_count;
     sinew_bone bones[]; /* As they were asked for. */
-} track;
+} pose_stream;
 
-/* ---- Memory. Tracks have as much again as the world may, so that watching cannot fill a room.
+/* ---- Memory. Streams have as much again as the world may, so that watching cannot fill a room.
  * ---- */
 
-static void *allocate(void *context, size_t size)
+static void *allocate(void *owner, size_t size)
 {
-    sinew_room *room = context;
-    const sinew_house *house = room->house;
-    bool fits = size <= house->limits.room_bytes - room->track_bytes &&
-                house->host.has_memory(house->host.context, size);
-    void *block = fits ? sinew_allocate(&house->world.allocator, 1, size) : NULL;
-    room->track_bytes += block ? size : 0;
+    sinew_room *room = owner;
+    const sinew_room_context *context = room->context;
+    bool fits = size <= context->limits.room_bytes - room->stream_bytes &&
+                context->callbacks.has_memory(context->callbacks.context, size);
+    void *block = fits ? sinew_allocate(&context->world.allocator, 1, size) : NULL;
+    room->stream_bytes += block ? size : 0;
     return block;
 }
 
-static void release(void *context, void *block, size_t size)
+static void release(void *owner, void *block, size_t size)
 {
-    sinew_room *room = context;
-    room->track_bytes -= size;
-    sinew_release(&room->house->world.allocator, block, 1, size);
+    sinew_room *room = owner;
+    room->stream_bytes -= size;
+    sinew_release(&room->context->world.allocator, block, 1, size);
 }
 
-static size_t track_size(size_t bone_count)
+static size_t stream_size(size_t bone_count)
 {
-    return sizeof(track) + bone_count * sizeof(sinew_bone);
+    return sizeof(pose_stream) + bone_count * sizeof(sinew_bone);
 }
 
-static void destroy_track(void *item)
+static void destroy_stream(void *item)
 {
-    track *self = item;
+    pose_stream *self = item;
     sinew_allocator allocator = self->allocator;
     sinew_compact_encoder_destroy(self->encoder);
-    sinew_release(&allocator, self, 1, track_size(self->bone_count));
+    sinew_release(&allocator, self, 1, stream_size(self->bone_count));
 }
 
 static void destroy_decoder(void *decoder)
@@ -55,12 +55,12 @@ static void destroy_decoder(void *decoder)
     sinew_compact_decoder_destroy(decoder);
 }
 
-sinew_id_map sinew_tracks_out(sinew_room *room)
+sinew_id_map sinew_pose_streams_open(sinew_room *room)
 {
-    return (sinew_id_map){destroy_track, {allocate, release, room}};
+    return (sinew_id_map){destroy_stream, {allocate, release, room}};
 }
 
-sinew_id_map sinew_tracks_in(sinew_room *room)
+sinew_id_map sinew_frame_streams_open(sinew_room *room)
 {
     return (sinew_id_map){destroy_decoder, {allocate, release, room}};
 }
@@ -70,7 +70,7 @@ static const sinew_compact_table *table_for(sinew_room *room, sinew_definition *
                                             const sinew_rig *rig)
 {
     sinew_compact_table_def def = {
-        sizeof def, rig, room->house->world.simd, {allocate, release, room}};
+        sizeof def, rig, room->context->world.simd, {allocate, release, room}};
     if (!definition->table) {
         sinew_compact_table_create(&def, &definition->table, NULL);
     }
@@ -79,7 +79,7 @@ static const sinew_compact_table *table_for(sinew_room *room, sinew_definition *
 
 /* ---- Writing ---- */
 
-static bool is_for(const track *self, float precision, sinew_channel bones)
+static bool is_for(const pose_stream *self, float precision, sinew_channel bones)
 {
     return self && self->precision == precision && self->has_all == !bones.bones &&
            (self->has_all ||
@@ -88,7 +88,7 @@ static bool is_for(const track *self, float precision, sinew_channel bones)
 }
 
 /* A view may name a bone twice. */
-static size_t list_once(const track *self, sinew_bone distinct[SINEW_MAX_BONES])
+static size_t list_once(const pose_stream *self, sinew_bone distinct[SINEW_MAX_BONES])
 {
     bool is_listed[SINEW_MAX_BONES] = {0};
     size_t count = 0;
@@ -101,19 +101,20 @@ static size_t list_once(const track *self, sinew_bone distinct[SINEW_MAX_BONES])
     return count;
 }
 
-static track *lay(sinew_room *room, sinew_id_map *tracks, const sinew_actor *actor, float precision,
-                  sinew_channel bones)
+static pose_stream *create_stream(sinew_room *room, sinew_id_map *streams,
+                                  const sinew_room_character *character, float precision,
+                                  sinew_channel bones)
 {
-    sinew_id_map_remove(tracks, actor->id);
+    sinew_id_map_remove(streams, character->id);
     size_t count = bones.bones ? bones.count : 0;
     const sinew_compact_table *table =
-        table_for(room, actor->profile->rig, sinew_character_rig(room->world, actor->id));
-    track *self = table ? sinew_allocate(&tracks->allocator, 1, track_size(count)) : NULL;
+        table_for(room, character->profile->rig, sinew_character_rig(room->world, character->id));
+    pose_stream *self = table ? sinew_allocate(&streams->allocator, 1, stream_size(count)) : NULL;
     if (!self) {
         return NULL;
     }
-    *self = (track){tracks->allocator, .step = UINT64_MAX, .precision = precision,
-                    .has_all = !bones.bones, .bone_count = count};
+    *self = (pose_stream){streams->allocator, .step = UINT64_MAX, .precision = precision,
+                          .has_all = !bones.bones, .bone_count = count};
     if (bones.bones) {
         memcpy(self->bones, bones.bones, count * sizeof *self->bones);
     }
@@ -124,16 +125,16 @@ static track *lay(sinew_room *room, sinew_id_map *tracks, const sinew_actor *act
                                      sinew_world_tick_rate(room->world),
                                      self->has_all ? NULL : distinct,
                                      list_once(self, distinct),
-                                     .allocator = tracks->allocator};
+                                     .allocator = streams->allocator};
     if (sinew_compact_encoder_create(&def, &self->encoder, NULL) != SINEW_OK) {
-        destroy_track(self);
+        destroy_stream(self);
         return NULL;
     }
-    return sinew_id_map_put(tracks, actor->id, self, NULL) == SINEW_OK ? self : NULL;
+    return sinew_id_map_put(streams, character->id, self, NULL) == SINEW_OK ? self : NULL;
 }
 
-static ProtobufCBinaryData print(const track *self, sinew_compact_receipt receipt,
-                                 sinew_codec *codec)
+static ProtobufCBinaryData encode(const pose_stream *self, sinew_compact_receipt receipt,
+                                  sinew_codec *codec)
 {
     uint8_t usual[2048];
     size_t size = 0;
@@ -148,47 +149,49 @@ static ProtobufCBinaryData print(const track *self, sinew_compact_receipt receip
     return (ProtobufCBinaryData){size, bytes};
 }
 
-bool sinew_track_write(sinew_room *room, sinew_id_map *tracks, const sinew_actor *actor,
-                       float precision, sinew_channel bones, sinew_reach reach, sinew_codec *codec,
-                       Sinew__V1__Pose *pose)
+bool sinew_pose_stream_write(sinew_room *room, sinew_id_map *streams,
+                             const sinew_room_character *character, float precision,
+                             sinew_channel bones, sinew_stream_mode mode, sinew_codec *codec,
+                             Sinew__V1__Pose *pose)
 {
-    track *self = sinew_id_map_get(tracks, actor->id);
-    if (!is_for(self, precision, bones) && !(self = lay(room, tracks, actor, precision, bones))) {
+    pose_stream *self = sinew_id_map_get(streams, character->id);
+    if (!is_for(self, precision, bones) &&
+        !(self = create_stream(room, streams, character, precision, bones))) {
         return false;
     }
-    bool is_whole = reach != SINEW_REACH_ALL || !self->is_in_step;
+    bool is_whole = mode != SINEW_STREAM_DELTA || !self->is_in_step;
     /* One who only catches up with the others leaves the stream as it is. */
-    if (reach != SINEW_REACH_ONE || self->step != actor->step) {
-        const sinew_output *output = sinew_character_output(room->world, actor->id);
+    if (mode != SINEW_STREAM_CATCH_UP || self->step != character->step) {
+        const sinew_output *output = sinew_character_output(room->world, character->id);
         if (sinew_compact_encoder_push_pose(self->encoder, output, NULL) != SINEW_OK) {
-            sinew_id_map_remove(tracks, actor->id);
+            sinew_id_map_remove(streams, character->id);
             return false;
         }
-        self->step = actor->step;
-        self->is_in_step = reach != SINEW_REACH_ONE;
+        self->step = character->step;
+        self->is_in_step = mode != SINEW_STREAM_CATCH_UP;
     }
     SINEW_PUT(pose, compact,
-              print(self, is_whole ? SINEW_COMPACT_WHOLE : SINEW_COMPACT_IN_STEP, codec));
-    SINEW_PUT_NONZERO(pose, rig, is_whole ? actor->profile->rig->id : 0);
+              encode(self, is_whole ? SINEW_COMPACT_WHOLE : SINEW_COMPACT_IN_STEP, codec));
+    SINEW_PUT_NONZERO(pose, rig, is_whole ? character->profile->rig->id : 0);
     return true;
 }
 
 /* ---- Reading ---- */
 
-static sinew_compact_decoder *decoder_for(sinew_member *member, const sinew_actor *actor,
-                                          const sinew_rig *rig)
+static sinew_compact_decoder *
+decoder_for(sinew_member *member, const sinew_room_character *character, const sinew_rig *rig)
 {
-    sinew_id_map *tracks = &member->frame_tracks;
-    sinew_compact_decoder *decoder = sinew_id_map_get(tracks, actor->id);
+    sinew_id_map *streams = &member->frame_streams;
+    sinew_compact_decoder *decoder = sinew_id_map_get(streams, character->id);
     if (decoder) {
         return decoder;
     }
-    sinew_definition *source = actor->profile->source_rig;
+    sinew_definition *source = character->profile->source_rig;
     sinew_compact_decoder_def def = {
-        sizeof def, table_for(member->room, source ? source : actor->profile->rig, rig),
-        .allocator = tracks->allocator};
+        sizeof def, table_for(member->room, source ? source : character->profile->rig, rig),
+        .allocator = streams->allocator};
     return def.table && sinew_compact_decoder_create(&def, &decoder, NULL) == SINEW_OK &&
-                   sinew_id_map_put(tracks, actor->id, decoder, NULL) == SINEW_OK
+                   sinew_id_map_put(streams, character->id, decoder, NULL) == SINEW_OK
                ? decoder
                : NULL;
 }
@@ -204,9 +207,10 @@ static bool has_exact_parts(const Sinew__V1__Frame *message)
 static sinew_status read_frame(sinew_member *member, const Sinew__V1__Frame *message,
                                sinew_frame *frame, size_t *bytes, sinew_codec *codec)
 {
-    const sinew_actor *actor = sinew_cast_find(&member->room->cast, frame->character);
+    const sinew_room_character *character =
+        sinew_room_characters_find(&member->room->characters, frame->character);
     const sinew_rig *rig = sinew_character_input_rig(member->room->world, frame->character);
-    if (!actor) {
+    if (!character) {
         return sinew_fail(codec->error, SINEW_NOT_FOUND, "character", "no character %" PRIu32,
                           frame->character);
     }
@@ -215,10 +219,10 @@ static sinew_status read_frame(sinew_member *member, const Sinew__V1__Frame *mes
                           "stands for the time, the root, the space and the channels; give none");
     }
     *bytes += sinew_rig_bone_count(rig) * sizeof(sinew_transform);
-    if (*bytes > sinew_allowed_batch(member)) {
+    if (*bytes > sinew_quota_batch_bytes(member)) {
         return sinew_fail_batch(member, "the frames, once decoded, are", codec->error);
     }
-    sinew_compact_decoder *decoder = decoder_for(member, actor, rig);
+    sinew_compact_decoder *decoder = decoder_for(member, character, rig);
     if (!decoder) {
         return sinew_fail(codec->error, SINEW_LIMIT, "compact",
                           "there is no memory for another stream; send exact frames (room_bytes)");
@@ -239,8 +243,8 @@ static sinew_status read_frame(sinew_member *member, const Sinew__V1__Frame *mes
     return SINEW_OK;
 }
 
-void sinew_tracks_read(sinew_member *member, const Sinew__V1__Step *message, sinew_frame *frames,
-                       sinew_codec *codec)
+void sinew_frame_streams_read(sinew_member *member, const Sinew__V1__Step *message,
+                              sinew_frame *frames, sinew_codec *codec)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < message->n_frames && codec->status == SINEW_OK; i++) {
@@ -251,11 +255,12 @@ void sinew_tracks_read(sinew_member *member, const Sinew__V1__Step *message, sin
     }
 }
 
-sinew_status sinew_track_continue(sinew_member *member, const sinew_actor *actor,
-                                  ProtobufCBinaryData last, sinew_error *error)
+sinew_status sinew_frame_stream_continue(sinew_member *member,
+                                         const sinew_room_character *character,
+                                         ProtobufCBinaryData last, sinew_error *error)
 {
-    sinew_compact_decoder *decoder =
-        decoder_for(member, actor, sinew_character_input_rig(member->room->world, actor->id));
+    sinew_compact_decoder *decoder = decoder_for(
+        member, character, sinew_character_input_rig(member->room->world, character->id));
     return decoder ? sinew_compact_decoder_read(decoder, last.data, last.len, error)
                    : sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a stream");
 }

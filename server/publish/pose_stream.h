@@ -1,33 +1,35 @@
-/* A track is one character's stream of compact poses: to a feed, in a member's replies, or from a
- * member as frames. */
+/* A stream is one character's stream of compact poses: to a watch group, in a member's replies, or
+ * from a member as frames. */
 #ifndef SINEW_SERVER_POSE_STREAM_H
 #define SINEW_SERVER_POSE_STREAM_H
 
 #include "room/room.h"
 
-/* An empty table of each kind, for a feed or a member to keep. */
-sinew_id_map sinew_tracks_out(sinew_room *room);
-sinew_id_map sinew_tracks_in(sinew_room *room);
+/* An empty table of each kind, for a watch group or a member to keep. */
+sinew_id_map sinew_pose_streams_open(sinew_room *room);
+sinew_id_map sinew_frame_streams_open(sinew_room *room);
 
-typedef enum sinew_reach {
-    SINEW_REACH_ALL,    /* Those who get it have had all before it. */
-    SINEW_REACH_AFRESH, /* All who follow the track get it, but may have lost their place. */
-    SINEW_REACH_ONE,    /* One who has lost its place gets it, and the others do not. */
-} sinew_reach;
+typedef enum sinew_stream_mode {
+    SINEW_STREAM_DELTA,    /* Those who get it have had all before it. */
+    SINEW_STREAM_RESTART,  /* All who follow the stream get it, but may have lost their place. */
+    SINEW_STREAM_CATCH_UP, /* One who has lost its place gets it, and the others do not. */
+} sinew_stream_mode;
 
 /* Gives a pose its compact form, of those bones, or with NULL of all. False if it has to stay
  * exact: memory is short, or its numbers are beyond the format. */
-bool sinew_track_write(sinew_room *room, sinew_id_map *tracks, const sinew_actor *actor,
-                       float precision, sinew_channel bones, sinew_reach reach, sinew_codec *codec,
-                       Sinew__V1__Pose *pose);
+bool sinew_pose_stream_write(sinew_room *room, sinew_id_map *streams,
+                             const sinew_room_character *character, float precision,
+                             sinew_channel bones, sinew_stream_mode mode, sinew_codec *codec,
+                             Sinew__V1__Pose *pose);
 
 /* Fills in each of a batch's frames that came compact. Those of a step that is then refused have
  * been read all the same. */
-void sinew_tracks_read(sinew_member *member, const Sinew__V1__Step *message, sinew_frame *frames,
-                       sinew_codec *codec);
+void sinew_frame_streams_read(sinew_member *member, const Sinew__V1__Step *message,
+                              sinew_frame *frames, sinew_codec *codec);
 
 /* Takes over a member's stream of frames from its last, given as a whole pose. */
-sinew_status sinew_track_continue(sinew_member *member, const sinew_actor *actor,
-                                  ProtobufCBinaryData last, sinew_error *error);
+sinew_status sinew_frame_stream_continue(sinew_member *member,
+                                         const sinew_room_character *character,
+                                         ProtobufCBinaryData last, sinew_error *error);
 
 #endif

@@ -2,23 +2,23 @@
 
 static sinew_codec draft_for(const sinew_member *member)
 {
-    return (sinew_codec){&member->room->house->press.draft};
+    return (sinew_codec){&member->room->context->packets.draft};
 }
 
-/* actor may be NULL. */
-static void send_report(sinew_member *member, const sinew_actor *actor, const sinew_codec *codec,
-                        Sinew__V1__Report report)
+/* character may be NULL. */
+static void send_report(sinew_member *member, const sinew_room_character *character,
+                        const sinew_codec *codec, Sinew__V1__Report report)
 {
     Sinew__V1__News news = SINEW__V1__NEWS__INIT;
     news.kind_case = SINEW__V1__NEWS__KIND_REPORT;
     news.report = &report;
-    if (actor) {
-        SINEW_PUT(&news, character, actor->id);
-        SINEW_PUT(&news, tick, sinew_actor_next_tick(actor));
+    if (character) {
+        SINEW_PUT(&news, character, character->id);
+        SINEW_PUT(&news, tick, sinew_room_character_next_tick(character));
     }
-    sinew_packet *packet = sinew_press_news(&member->room->house->press, codec, &news);
+    sinew_packet *packet = sinew_packet_encode_news(&member->room->context->packets, codec, &news);
     sinew_member_post(member, packet);
-    sinew_packet_drop(packet);
+    sinew_packet_release(packet);
 }
 
 /* Of a command that came after the member's last request. */
@@ -36,11 +36,11 @@ static Sinew__V1__Report draft_report(const sinew_member *member, const sinew_co
     return report_of(member, sinew_encode(codec, &sinew_wire_command, NULL, command));
 }
 
-static void send_command(sinew_member *member, const sinew_actor *actor,
+static void send_command(sinew_member *member, const sinew_room_character *character,
                          const sinew_command *command)
 {
     sinew_codec codec = draft_for(member);
-    send_report(member, actor, &codec, draft_report(member, command, &codec));
+    send_report(member, character, &codec, draft_report(member, command, &codec));
 }
 
 static void send_definition(sinew_member *member, const sinew_definition *definition)
@@ -60,7 +60,7 @@ void sinew_report_room(sinew_member *member)
                                                SINEW_COMMAND_PUT_PROFILE, SINEW_COMMAND_PUT_RIG};
     const sinew_room *room = member->room;
     for (size_t i = 0; i < SINEW_COUNT(order); i++) {
-        for (const sinew_definition *at = room->library.first; at; at = at->next) {
+        for (const sinew_definition *at = room->definitions.first; at; at = at->next) {
             if (at->kind == order[i] && at->is_named && at->owner == 0) {
                 send_definition(member, at->rig);
                 send_definition(member, at->source_rig);
@@ -85,18 +85,18 @@ void sinew_report_to_all(const sinew_member *author, const sinew_command *comman
     }
 }
 
-void sinew_report_to_owner(const sinew_member *author, const sinew_actor *actor,
+void sinew_report_to_owner(const sinew_member *author, const sinew_room_character *character,
                            const sinew_command *command)
 {
-    if (actor->owner->predicts && actor->owner != author) {
-        send_command(actor->owner, actor, command);
+    if (character->owner->predicts && character->owner != author) {
+        send_command(character->owner, character, command);
     }
 }
 
-void sinew_report_frame(const sinew_member *author, const sinew_actor *actor,
+void sinew_report_frame(const sinew_member *author, const sinew_room_character *character,
                         const sinew_frame *frame, bool was_corrected)
 {
-    sinew_member *owner = actor->owner;
+    sinew_member *owner = character->owner;
     if (!owner->predicts || (owner == author && !was_corrected)) {
         return;
     }
@@ -105,20 +105,21 @@ void sinew_report_frame(const sinew_member *author, const sinew_actor *actor,
     Sinew__V1__Report report =
         draft_report(owner, &(sinew_command){SINEW_COMMAND_STEP, .step = &batch}, &codec);
     SINEW_PUT_NONZERO(&report, replaces, owner == author);
-    send_report(owner, actor, &codec, report);
+    send_report(owner, character, &codec, report);
 }
 
-void sinew_report_hit(const sinew_member *author, const sinew_actor *actor, const sinew_event *hit)
+void sinew_report_hit(const sinew_member *author, const sinew_room_character *character,
+                      const sinew_event *hit)
 {
-    sinew_member *owner = actor->owner;
+    sinew_member *owner = character->owner;
     if (!owner->predicts) {
         return;
     }
     /* Even the shooter is told: its own world may lack the history that the shot was judged on. */
-    sinew_event_list list = {sizeof list, actor->id, hit, 1};
+    sinew_event_list list = {sizeof list, character->id, hit, 1};
     sinew_codec codec = draft_for(owner);
     Sinew__V1__Report report =
         draft_report(owner, &(sinew_command){SINEW_COMMAND_EVENTS, .events = &list}, &codec);
     report.after = owner == author ? owner->serving : report.after;
-    send_report(owner, actor, &codec, report);
+    send_report(owner, character, &codec, report);
 }

@@ -12,14 +12,15 @@ void sinew_report_room(sinew_member *member);
 void sinew_report_to_all(const sinew_member *author, const sinew_command *command);
 
 /* A spawn, a despawn or events. */
-void sinew_report_to_owner(const sinew_member *author, const sinew_actor *actor,
+void sinew_report_to_owner(const sinew_member *author, const sinew_room_character *character,
                            const sinew_command *command);
 
-/* Call it before the actor's tick moves on. author is NULL for a stand-in. */
-void sinew_report_frame(const sinew_member *author, const sinew_actor *actor,
+/* Call it before the character's tick moves on. author is NULL for a stand-in. */
+void sinew_report_frame(const sinew_member *author, const sinew_room_character *character,
                         const sinew_frame *frame, bool was_corrected);
 
 /* One that a shot has dealt. */
-void sinew_report_hit(const sinew_member *author, const sinew_actor *actor, const sinew_event *hit);
+void sinew_report_hit(const sinew_member *author, const sinew_room_character *character,
+                      const sinew_event *hit);
 
 #endif

@@ -1,23 +1,23 @@
 #include "publish/results.h"
 
-#include "rules/member_quota.h"
 #include "publish/broadcast.h"
+#include "rules/member_quota.h"
 
 /* Generous sizes on the wire, bones aside. */
 enum { POSE_BYTES = 256, VERDICT_BYTES = 256, CONTACT_BYTES = 2 * SINEW_MAX_NAME + 128 };
 
 sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
-                                         sinew_id_map *tracks, sinew_reach reach)
+                                         sinew_id_map *streams, sinew_stream_mode mode)
 {
     static const Sinew__V1__View usual = SINEW__V1__VIEW__INIT;
-    return (sinew_results){room, NULL, view ? view : &usual, tracks, reach};
+    return (sinew_results){room, NULL, view ? view : &usual, streams, mode};
 }
 
 sinew_results sinew_results_for(sinew_member *asker, const Sinew__V1__View *view)
 {
     sinew_results results =
-        sinew_results_for_watchers(asker->room, view, &asker->reply_tracks,
-                                   view && view->whole ? SINEW_REACH_AFRESH : SINEW_REACH_ALL);
+        sinew_results_for_watchers(asker->room, view, &asker->reply_streams,
+                                   view && view->whole ? SINEW_STREAM_RESTART : SINEW_STREAM_DELTA);
     results.asker = asker;
     return results;
 }
@@ -61,11 +61,11 @@ static size_t bones_wanted(const Sinew__V1__View *view, const sinew_rig *rig)
 /* A reply can be split between its poses and verdicts, but not within one. */
 static sinew_status check_size(const sinew_results *results, size_t before, sinew_error *error)
 {
-    return results->bytes > sinew_allowed_batch(results->asker)
+    return results->bytes > sinew_quota_batch_bytes(results->asker)
                ? sinew_fail_batch(results->asker, "ask for less at a time: the reply could be",
                                   error)
-               : sinew_allow_message(results->room, results->bytes - before,
-                                     "one item of the reply could", error);
+               : sinew_quota_check_message(results->room, results->bytes - before,
+                                           "one item of the reply could", error);
 }
 
 static void count_pose(sinew_results *results, const sinew_rig *rig)
@@ -81,16 +81,16 @@ static void count_pose(sinew_results *results, const sinew_rig *rig)
     }
 }
 
-void sinew_results_count_pose(sinew_results *results, sinew_character_id character)
+void sinew_results_count_pose(sinew_results *results, sinew_character_id id)
 {
-    count_pose(results, sinew_character_rig(results->room->world, character));
+    count_pose(results, sinew_character_rig(results->room->world, id));
 }
 
-sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,
+sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id id,
                                        sinew_error *error)
 {
     const Sinew__V1__View *view = results->view;
-    const sinew_rig *rig = sinew_character_rig(results->room->world, character);
+    const sinew_rig *rig = sinew_character_rig(results->room->world, id);
     if (!rig) {
         return SINEW_OK;
     }
@@ -153,16 +153,15 @@ static void find_bones(sinew_results *results, const sinew_rig *rig, sinew_codec
 }
 
 /* Which of a character's bones the view asks for. It has no values yet. */
-static sinew_channel pick_bones(sinew_results *results, sinew_character_id character,
-                                sinew_codec *codec)
+static sinew_channel pick_bones(sinew_results *results, sinew_character_id id, sinew_codec *codec)
 {
     const sinew_world *world = results->room->world;
-    find_bones(results, sinew_character_rig(world, character), codec);
+    find_bones(results, sinew_character_rig(world, id), codec);
     sinew_channel picked = {.count = results->bone_count, .bones = results->bones};
     if (!results->view->changed_only && !results->view->no_bones) {
         return picked;
     }
-    const bool *is_changed = sinew_character_changed_bones(world, character);
+    const bool *is_changed = sinew_character_changed_bones(world, id);
     sinew_bone *changed = sinew_codec_allocate(codec, picked.count, sizeof *changed);
     size_t count = 0;
     for (size_t i = 0; changed && i < picked.count; i++) {
@@ -220,14 +219,16 @@ static Sinew__V1__Pose *exact_pose(sinew_results *results, const sinew_output *w
 static Sinew__V1__Pose *compact_pose(sinew_results *results, const sinew_output *output,
                                      sinew_channel picked, sinew_codec *codec)
 {
-    const sinew_actor *actor = sinew_cast_find(&results->room->cast, output->character);
+    const sinew_room_character *character =
+        sinew_room_characters_find(&results->room->characters, output->character);
     Sinew__V1__Pose *pose = sinew_codec_message(codec, &sinew__v1__pose__descriptor);
-    if (!pose || !sinew_track_write(results->room, results->tracks, actor, results->view->precision,
-                                    picked, results->reach, codec, pose)) {
+    if (!pose ||
+        !sinew_pose_stream_write(results->room, results->streams, character,
+                                 results->view->precision, picked, results->mode, codec, pose)) {
         return NULL;
     }
     if (pose->has_rig && results->asker) {
-        sinew_audience_tell_rig(results->asker, actor->profile->rig);
+        sinew_definition_send_rig(results->asker, character->profile->rig);
     }
     SINEW_PUT(pose, character, output->character);
     SINEW_PUT_NONZERO(pose, skipped_ticks, output->skipped_ticks);
@@ -235,12 +236,12 @@ static Sinew__V1__Pose *compact_pose(sinew_results *results, const sinew_output 
     return pose;
 }
 
-Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id character,
+Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id id,
                                         sinew_codec *codec)
 {
     const sinew_world *world = results->room->world;
-    const sinew_output *output = sinew_character_output(world, character);
-    sinew_channel picked = pick_bones(results, character, codec);
+    const sinew_output *output = sinew_character_output(world, id);
+    sinew_channel picked = pick_bones(results, id, codec);
     Sinew__V1__Pose *pose =
         results->view->precision > 0 ? compact_pose(results, output, picked, codec) : NULL;
     pose = pose ? pose : exact_pose(results, output, picked, codec);
@@ -248,7 +249,7 @@ Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_
         return NULL;
     }
     if (results->view->hash) {
-        SINEW_PUT(pose, hash, sinew_character_hash(world, character));
+        SINEW_PUT(pose, hash, sinew_character_hash(world, id));
     }
     results->message->poses[results->message->n_poses++] = pose;
     return pose;

@@ -9,8 +9,8 @@ typedef struct sinew_results {
     sinew_room *room;
     sinew_member *asker; /* NULL for watchers. */
     const Sinew__V1__View *view;
-    sinew_id_map *tracks;
-    sinew_reach reach;
+    sinew_id_map *streams;
+    sinew_stream_mode mode;
     size_t pose_count;
     size_t bytes; /* About the most that the reply can take. */
     Sinew__V1__Results *message;
@@ -27,21 +27,21 @@ typedef struct sinew_results {
 sinew_status sinew_view_check(const Sinew__V1__View *view, sinew_error *error);
 sinew_results sinew_results_for(sinew_member *asker, const Sinew__V1__View *view);
 sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
-                                         sinew_id_map *tracks, sinew_reach reach);
+                                         sinew_id_map *streams, sinew_stream_mode mode);
 
 /* A character that does not exist passes: that is for the caller or the world to refuse. */
-sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id character,
+sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id id,
                                        sinew_error *error);
 sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
                                           sinew_error *error);
 
 /* For a watcher, who is refused nothing: bones that the character lacks will be left out. */
-void sinew_results_count_pose(sinew_results *results, sinew_character_id character);
+void sinew_results_count_pose(sinew_results *results, sinew_character_id id);
 
 /* Makes the reply's body. Add each expected pose after this; NULL means that the codec failed. */
 void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, size_t count,
                          sinew_codec *codec, Sinew__V1__ServerMessage *reply);
-Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id character,
+Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id id,
                                         sinew_codec *codec);
 
 #endif

@@ -8,26 +8,25 @@
 
 /* Where there are both, message is the command as it would be on the wire. */
 
-sinew_status sinew_commit_put(sinew_member *author, const sinew_command *command,
-                              const Sinew__V1__Command *message, sinew_error *error);
-sinew_status sinew_commit_drop(sinew_member *author, const sinew_command *command,
-                               sinew_error *error);
+sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
+                             const Sinew__V1__Command *message, sinew_error *error);
+sinew_status sinew_apply_drop(sinew_member *author, const sinew_command *command,
+                              sinew_error *error);
 
 /* The message must have its character's id. */
-sinew_status sinew_commit_spawn(sinew_member *author, sinew_member *owner,
-                                const Sinew__V1__Command *message, sinew_error *error);
-sinew_status sinew_commit_despawn(sinew_member *author, sinew_character_id character,
-                                  sinew_error *error);
+sinew_status sinew_apply_spawn(sinew_member *author, sinew_member *owner,
+                               const Sinew__V1__Command *message, sinew_error *error);
+sinew_status sinew_apply_despawn(sinew_member *author, sinew_character_id id, sinew_error *error);
 
 /* The world runs the step between these two. corrections has an entry for each frame, which is NULL
  * for one that is as its author wrote it. Both author and corrections are NULL for stand-ins. */
-sinew_status sinew_commit_begin_step(sinew_room *room, const sinew_member *author,
-                                     const sinew_batch *batch, sinew_error *error);
-void sinew_commit_end_step(sinew_room *room, const sinew_member *author, const sinew_batch *batch,
-                           const sinew_error *const *corrections);
+sinew_status sinew_apply_begin_step(sinew_room *room, const sinew_member *author,
+                                    const sinew_batch *batch, sinew_error *error);
+void sinew_apply_end_step(sinew_room *room, const sinew_member *author, const sinew_batch *batch,
+                          const sinew_error *const *corrections);
 
-sinew_status sinew_commit_events(sinew_member *author, const sinew_event_list *list,
-                                 sinew_error *error);
-sinew_status sinew_commit_wind(sinew_member *author, const sinew_wind *wind, sinew_error *error);
+sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *list,
+                                sinew_error *error);
+sinew_status sinew_apply_wind(sinew_member *author, const sinew_wind *wind, sinew_error *error);
 
 #endif

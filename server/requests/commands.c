@@ -1,28 +1,28 @@
 #include "requests/commands.h"
 
-#include "rules/member_quota.h"
-#include "rules/frame_bounds.h"
-#include "requests/apply.h"
-#include "rules/frame_timing.h"
-#include "rules/private_names.h"
-#include "requests/step_job.h"
-#include "support/text.h"
 #include "publish/pose_stream.h"
+#include "requests/apply.h"
+#include "requests/step_job.h"
+#include "rules/frame_bounds.h"
+#include "rules/frame_timing.h"
+#include "rules/member_quota.h"
+#include "rules/private_names.h"
+#include "support/text.h"
 
 #include <inttypes.h>
 
-/* Whether it is a player's own command on a character that it was given. actor may be NULL. */
-static bool is_held(const sinew_member *member, const sinew_actor *actor)
+/* Whether it is a player's own command on a character that it was given. character may be NULL. */
+static bool is_bounded(const sinew_member *member, const sinew_room_character *character)
 {
-    return actor && actor->is_bound && actor->owner == member;
+    return character && character->is_bound && character->owner == member;
 }
 
 /* Watchers and those who predict are sent it, or parts of it, as news. */
 static void check_passing_on(const sinew_room *room, const void *message, sinew_codec *codec)
 {
     if (codec->status == SINEW_OK) {
-        codec->status = sinew_allow_message(room, protobuf_c_message_get_packed_size(message),
-                                            "passing it on would", codec->error);
+        codec->status = sinew_quota_check_message(room, protobuf_c_message_get_packed_size(message),
+                                                  "passing it on would", codec->error);
     }
 }
 
@@ -73,8 +73,8 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SPAWNED;
     reply->spawned = wanted->character;
     sinew_status status = check_extras(wanted, error);
-    status = status == SINEW_OK ? sinew_allow_spawn(member, owner, error) : status;
-    return status == SINEW_OK ? sinew_commit_spawn(member, owner, message, error) : status;
+    status = status == SINEW_OK ? sinew_quota_check_spawn(member, owner, error) : status;
+    return status == SINEW_OK ? sinew_apply_spawn(member, owner, message, error) : status;
 }
 
 /* ---- Steps ---- */
@@ -83,16 +83,17 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
 static const sinew_error *settle_frame(const sinew_member *member, sinew_frame *frame,
                                        sinew_codec *codec)
 {
-    const sinew_actor *actor = sinew_cast_find(&member->room->cast, frame->character);
-    if (!actor) {
+    const sinew_room_character *character =
+        sinew_room_characters_find(&member->room->characters, frame->character);
+    if (!character) {
         return NULL;
     }
     sinew_error reason;
-    bool held =
-        is_held(member, actor) && sinew_bounds_hold(member->room, actor, frame, codec, &reason);
+    bool held = is_bounded(member, character) &&
+                sinew_bounds_correct(member->room, character, frame, codec, &reason);
     /* Second, because the teleport that this may add must not excuse a leap. */
-    bool moved = sinew_pace_settle(member, actor, frame, codec, held ? NULL : &reason);
-    if (frame->event_count > 0 || actor->owner->predicts) {
+    bool moved = sinew_timing_correct(member, character, frame, codec, held ? NULL : &reason);
+    if (frame->event_count > 0 || character->owner->predicts) {
         check_passing_on(member->room, sinew_encode(codec, &sinew_wire_frame, NULL, frame), codec);
     }
     return held || moved ? sinew_codec_copy(codec, &reason, 1, sizeof reason) : NULL;
@@ -102,16 +103,17 @@ static sinew_status check_frame(const sinew_member *member, const sinew_frame *f
                                 sinew_error *error)
 {
     const sinew_room *room = member->room;
-    const sinew_actor *actor = sinew_cast_find(&room->cast, frame->character);
-    sinew_status status = sinew_pace_check(member, frame, error);
-    if (status != SINEW_OK || !is_held(member, actor)) {
+    const sinew_room_character *character =
+        sinew_room_characters_find(&room->characters, frame->character);
+    sinew_status status = sinew_timing_check(member, frame, error);
+    if (status != SINEW_OK || !is_bounded(member, character)) {
         return status;
     }
-    double next_tick = (double)(actor->tick + 1) / sinew_world_tick_rate(room->world);
+    double next_tick = (double)(character->tick + 1) / sinew_world_tick_rate(room->world);
     bool runs_tick =
-        actor->step == 0 || sinew_frame_time(room, frame) >= next_tick - SINEW_SNAP_SECONDS;
-    return sinew_allow_changes(actor, sinew_changes_in(frame->variable_count, frame->event_count),
-                               runs_tick, error);
+        character->step == 0 || sinew_frame_time(room, frame) >= next_tick - SINEW_SNAP_SECONDS;
+    return sinew_quota_check_changes(
+        character, sinew_changes_in(frame->variable_count, frame->event_count), runs_tick, error);
 }
 
 static sinew_status check_step(const sinew_member *member, const sinew_batch *batch,
@@ -134,13 +136,13 @@ static sinew_status check_step(const sinew_member *member, const sinew_batch *ba
 static sinew_status step(sinew_member *member, const sinew_batch *given,
                          const Sinew__V1__View *view, sinew_arena *arena, sinew_error *error)
 {
-    sinew_stride stride = {member, given, *given, .results = sinew_results_for(member, view)};
+    sinew_step_job step_job = {member, given, *given, .results = sinew_results_for(member, view)};
     sinew_codec settler = {arena, error, sinew_view_check(view, error)};
     if (settler.status == SINEW_OK) {
-        settler.status = check_step(member, given, &stride.results, error);
+        settler.status = check_step(member, given, &step_job.results, error);
     }
     if (settler.status == SINEW_OK) {
-        settler.status = sinew_allow_queries(member, given->shot_count, error);
+        settler.status = sinew_quota_check_queries(member, given->shot_count, error);
     }
     size_t count = given->frame_count;
     sinew_frame *frames = sinew_codec_copy(&settler, given->frames, count, sizeof *frames);
@@ -148,9 +150,9 @@ static sinew_status step(sinew_member *member, const sinew_batch *given,
     for (size_t i = 0; i < count && settler.status == SINEW_OK; i++) {
         corrections[i] = settle_frame(member, &frames[i], &settler);
     }
-    stride.batch.frames = frames;
-    stride.corrections = corrections;
-    return settler.status == SINEW_OK ? sinew_stride_begin(member->room, &stride, error)
+    step_job.batch.frames = frames;
+    step_job.corrections = corrections;
+    return settler.status == SINEW_OK ? sinew_step_job_begin(member->room, &step_job, error)
                                       : settler.status;
 }
 
@@ -159,25 +161,26 @@ static sinew_status step(sinew_member *member, const sinew_batch *given,
 static sinew_status send_events(sinew_member *member, const sinew_event_list *list,
                                 sinew_error *error)
 {
-    const sinew_actor *actor = sinew_cast_find(&member->room->cast, list->character);
-    sinew_status status =
-        is_held(member, actor)
-            ? sinew_allow_changes(actor, sinew_changes_in(0, list->event_count), false, error)
-            : SINEW_OK;
-    return status == SINEW_OK ? sinew_commit_events(member, list, error) : status;
+    const sinew_room_character *character =
+        sinew_room_characters_find(&member->room->characters, list->character);
+    sinew_status status = is_bounded(member, character)
+                              ? sinew_quota_check_changes(
+                                    character, sinew_changes_in(0, list->event_count), false, error)
+                              : SINEW_OK;
+    return status == SINEW_OK ? sinew_apply_events(member, list, error) : status;
 }
 
-sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                                sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                sinew_error *error)
+sinew_status sinew_command_run(sinew_member *member, const Sinew__V1__ClientMessage *request,
+                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                               sinew_error *error)
 {
     sinew_codec decoder = {codec->arena, error};
     sinew_command command = {0};
-    sinew_scope_resolve(member, request->command, &decoder);
+    sinew_private_names_resolve(member, request->command, &decoder);
     sinew_decode_into(&decoder, &sinew_wire_command, NULL, request->command, &command);
     if (decoder.status == SINEW_OK && command.kind == SINEW_COMMAND_STEP) {
-        sinew_tracks_read(member, request->command->step, (sinew_frame *)command.step->frames,
-                          &decoder);
+        sinew_frame_streams_read(member, request->command->step,
+                                 (sinew_frame *)command.step->frames, &decoder);
     } else if (command.kind == SINEW_COMMAND_EVENTS) {
         /* As the room will write it, with the defaults that its sender left out. */
         check_passing_on(member->room, sinew_encode(&decoder, &sinew_wire_command, NULL, &command),
@@ -192,19 +195,19 @@ sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMes
     case SINEW_COMMAND_PUT_RIG:
     case SINEW_COMMAND_PUT_PROFILE:
     case SINEW_COMMAND_PUT_PROPERTY_SET:
-        return sinew_commit_put(member, &command, request->command, error);
+        return sinew_apply_put(member, &command, request->command, error);
     case SINEW_COMMAND_DROP_RIG:
     case SINEW_COMMAND_DROP_PROFILE:
     case SINEW_COMMAND_DROP_PROPERTY_SET:
-        return sinew_commit_drop(member, &command, error);
+        return sinew_apply_drop(member, &command, error);
     case SINEW_COMMAND_SPAWN:
         return spawn(member, request->command, reply, error);
     case SINEW_COMMAND_DESPAWN:
-        return sinew_commit_despawn(member, command.despawn, error);
+        return sinew_apply_despawn(member, command.despawn, error);
     case SINEW_COMMAND_EVENTS:
         return send_events(member, command.events, error);
     case SINEW_COMMAND_WIND:
-        return sinew_commit_wind(member, command.wind, error);
+        return sinew_apply_wind(member, command.wind, error);
     case SINEW_COMMAND_STEP:
         break;
     }

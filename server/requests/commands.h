@@ -5,8 +5,8 @@
 #include "room/room.h"
 
 /* As sinew_request_answer(), for a command that the member may send. */
-sinew_status sinew_command_obey(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                                sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                sinew_error *error);
+sinew_status sinew_command_run(sinew_member *member, const Sinew__V1__ClientMessage *request,
+                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
+                               sinew_error *error);
 
 #endif

@@ -1,8 +1,8 @@
 #include "requests/reads.h"
 
-#include "rules/member_quota.h"
 #include "publish/broadcast.h"
 #include "publish/results.h"
+#include "rules/member_quota.h"
 #include "wire/envelope.h"
 
 #include <sinew/snapshot.h>
@@ -10,12 +10,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-static sinew_status require_character(const sinew_world *world, sinew_character_id character,
+static sinew_status require_character(const sinew_world *world, sinew_character_id id,
                                       const char *field, sinew_error *error)
 {
-    return sinew_character_rig(world, character)
+    return sinew_character_rig(world, id)
                ? SINEW_OK
-               : sinew_fail(error, SINEW_NOT_FOUND, field, "no character %" PRIu32, character);
+               : sinew_fail(error, SINEW_NOT_FOUND, field, "no character %" PRIu32, id);
 }
 
 static sinew_status read_poses(sinew_member *member, const Sinew__V1__ClientMessage *request,
@@ -47,7 +47,7 @@ static sinew_status read_contacts(sinew_member *member, const Sinew__V1__Query *
                                   sinew_error *error)
 {
     sinew_room *room = member->room;
-    sinew_codec decoder = {codec->arena, error, sinew_allow_queries(member, 1, error)};
+    sinew_codec decoder = {codec->arena, error, sinew_quota_check_queries(member, 1, error)};
     const sinew_query *query = sinew_decode(&decoder, &sinew_wire_query, NULL, message);
     size_t most =
         message->max_contacts < SINEW_MAX_CONTACTS ? message->max_contacts + 1 : SINEW_MAX_CONTACTS;
@@ -62,8 +62,8 @@ static sinew_status read_contacts(sinew_member *member, const Sinew__V1__Query *
         status = sinew_world_query(room->world, query, contacts, &verdict.contact_count, error);
     }
     if (status == SINEW_OK) {
-        sinew_journal_query(&room->journal, message);
-        sinew_audience_step(room, &(sinew_batch){sizeof(sinew_batch)}, &verdict, 1);
+        sinew_record_query(&room->recording, message);
+        sinew_broadcast_step(room, &(sinew_batch){sizeof(sinew_batch)}, &verdict, 1);
         sinew_results_reply(&results, &verdict, 1, codec, reply);
     }
     return status;
@@ -106,24 +106,22 @@ static sinew_status read_value(const sinew_world *world, const Sinew__V1__ReadVa
     return status;
 }
 
-static sinew_status read_snapshot(const sinew_room *room, sinew_character_id character,
-                                  sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                  sinew_error *error)
+static sinew_status read_snapshot(const sinew_room *room, sinew_character_id id, sinew_codec *codec,
+                                  Sinew__V1__ServerMessage *reply, sinew_error *error)
 {
     size_t size = 0;
-    sinew_status status = sinew_character_snapshot(room->world, character, NULL, 0, &size, error);
+    sinew_status status = sinew_character_snapshot(room->world, id, NULL, 0, &size, error);
     if (status != SINEW_LIMIT) {
         return status;
     }
-    status = sinew_allow_message(room, size, "the snapshot's values", error);
+    status = sinew_quota_check_message(room, size, "the snapshot's values", error);
     if (status != SINEW_OK) {
         return status;
     }
     uint8_t *bytes = sinew_codec_allocate(codec, size, 1);
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SNAPSHOT;
     reply->snapshot = (ProtobufCBinaryData){size, bytes};
-    return bytes ? sinew_character_snapshot(room->world, character, bytes, size, &size, error)
-                 : SINEW_OK;
+    return bytes ? sinew_character_snapshot(room->world, id, bytes, size, &size, error) : SINEW_OK;
 }
 
 /* A list of messages whose length is not known beforehand. */
@@ -148,13 +146,12 @@ static void collect(collection *list, void *message)
     }
 }
 
-static sinew_status read_stack(const sinew_world *world, sinew_character_id character,
-                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error)
+static sinew_status read_stack(const sinew_world *world, sinew_character_id id, sinew_codec *codec,
+                               Sinew__V1__ServerMessage *reply, sinew_error *error)
 {
     collection entries = {codec};
     const char *name, *type;
-    for (size_t i = 0; sinew_character_modifier(world, character, i, &name, &type); i++) {
+    for (size_t i = 0; sinew_character_modifier(world, id, i, &name, &type); i++) {
         Sinew__V1__StackEntry *entry =
             sinew_codec_message(codec, &sinew__v1__stack_entry__descriptor);
         if (entry) {
@@ -168,7 +165,7 @@ static sinew_status read_stack(const sinew_world *world, sinew_character_id char
     if (reply->stack) {
         SINEW_PUT_ARRAY(codec, reply->stack, modifiers, entries.messages, entries.count);
     }
-    return require_character(world, character, "character", error);
+    return require_character(world, id, "character", error);
 }
 
 static void collect_gizmo(void *context, const sinew_gizmo *gizmo)
@@ -224,13 +221,12 @@ static void collect_command(void *context, const sinew_command *command)
     }
 }
 
-static sinew_status read_blueprint(const sinew_world *world, sinew_character_id character,
+static sinew_status read_blueprint(const sinew_world *world, sinew_character_id id,
                                    sinew_codec *codec, Sinew__V1__ServerMessage *reply,
                                    sinew_error *error)
 {
     collection commands = {codec};
-    sinew_status status =
-        sinew_character_blueprint(world, character, collect_command, &commands, error);
+    sinew_status status = sinew_character_blueprint(world, id, collect_command, &commands, error);
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_BLUEPRINT;
     reply->blueprint = sinew_codec_message(codec, &sinew__v1__blueprint__descriptor);
     if (reply->blueprint) {
@@ -239,15 +235,14 @@ static sinew_status read_blueprint(const sinew_world *world, sinew_character_id 
     return status;
 }
 
-static sinew_status read_input(const sinew_world *world, sinew_character_id character,
-                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error)
+static sinew_status read_input(const sinew_world *world, sinew_character_id id, sinew_codec *codec,
+                               Sinew__V1__ServerMessage *reply, sinew_error *error)
 {
     sinew_frame frame = {sizeof frame};
-    sinew_status status = require_character(world, character, "character", error);
-    if (status == SINEW_OK && !sinew_character_input(world, character, &frame)) {
-        status = sinew_fail(error, SINEW_NOT_FOUND, "character", "%" PRIu32 " has had no frame",
-                            character);
+    sinew_status status = require_character(world, id, "character", error);
+    if (status == SINEW_OK && !sinew_character_input(world, id, &frame)) {
+        status =
+            sinew_fail(error, SINEW_NOT_FOUND, "character", "%" PRIu32 " has had no frame", id);
     }
     if (status == SINEW_OK) {
         reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_INPUT;

@@ -1,10 +1,10 @@
 #include "requests/requests.h"
 
-#include "rules/access.h"
 #include "publish/broadcast.h"
 #include "requests/commands.h"
-#include "rules/frame_timing.h"
 #include "requests/reads.h"
+#include "rules/access.h"
+#include "rules/frame_timing.h"
 
 sinew_status sinew_request_answer(sinew_member *member, const Sinew__V1__ClientMessage *request,
                                   sinew_codec *codec, Sinew__V1__ServerMessage *reply,
@@ -20,14 +20,14 @@ sinew_status sinew_request_answer(sinew_member *member, const Sinew__V1__ClientM
     reply->done = (Sinew__V1__Empty *)&done;
     switch (request->body_case) {
     case SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND:
-        return sinew_command_obey(member, request, codec, reply, error);
+        return sinew_command_run(member, request, codec, reply, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_SUBSCRIBE:
-        return sinew_audience_join(member, request->subscribe, error);
+        return sinew_subscribe(member, request->subscribe, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_UNSUBSCRIBE:
-        sinew_audience_leave(member);
+        sinew_unsubscribe(member);
         return SINEW_OK;
     case SINEW__V1__CLIENT_MESSAGE__BODY_ADVANCE:
-        return sinew_pace_advance(member->room, request->advance, error);
+        return sinew_room_advance(member->room, request->advance, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_HELLO:
     case SINEW__V1__CLIENT_MESSAGE__BODY_SURVEY:
         return sinew_fail(error, SINEW_INVALID, "hello", "this connection is already in a room");

@@ -1,11 +1,11 @@
-/* A stride is a step on its way through a room's world. A long one runs a slice at a time, and its
- * thread serves other rooms in between; its own room waits. */
+/* A step job is a step on its way through a room's world. A long one runs a slice at a time, and
+ * its thread serves other rooms in between; its own room waits. */
 #ifndef SINEW_SERVER_STEP_JOB_H
 #define SINEW_SERVER_STEP_JOB_H
 
 #include "publish/results.h"
 
-typedef struct sinew_stride {
+typedef struct sinew_step_job {
     sinew_member *author;     /* NULL for stand-ins, which need only the batch. */
     const sinew_batch *given; /* As the author wrote it. */
     sinew_batch batch;        /* As it has been settled. */
@@ -13,20 +13,20 @@ typedef struct sinew_stride {
     sinew_results results; /* With everything expected. */
 
     sinew_room *room;
-    struct sinew_stride *next;
+    struct sinew_step_job *next;
     double seconds;
     sinew_arena scratch, parts; /* Once it has outlasted its request, what that lived in. */
-} sinew_stride;
+} sinew_step_job;
 
-/* Runs the first slice, or refuses the step. If that is not all, the stride becomes the room's, and
- * takes the house's scratch with it: the plan must point only there, or into what is put in parts.
- * The author is answered at its end. */
-sinew_status sinew_stride_begin(sinew_room *room, const sinew_stride *plan, sinew_error *error);
+/* Runs the first slice, or refuses the step. If that is not all, the step job becomes the room's,
+ * and takes the context's scratch with it: the plan must point only there, or into what is put in
+ * parts. The author is answered at its end. */
+sinew_status sinew_step_job_begin(sinew_room *room, const sinew_step_job *plan, sinew_error *error);
 
-/* Runs a slice of the house's next stride. Returns its room if that was the last, else NULL. */
-sinew_room *sinew_stride_continue(sinew_house *house, double now);
+/* Runs a slice of the context's next step job. Returns its room if that was the last, else NULL. */
+sinew_room *sinew_step_job_continue(sinew_room_context *context, double now);
 
 /* For a room that is being destroyed. Does nothing if it has none. */
-void sinew_stride_abandon(sinew_room *room);
+void sinew_step_job_abandon(sinew_room *room);
 
 #endif

@@ -6,34 +6,34 @@
 
 #include <stdatomic.h>
 
-typedef _Atomic uint64_t sinew_meter;
+typedef _Atomic uint64_t sinew_counter;
 
 enum { SINEW_STATUSES = SINEW_EXPIRED + 1, SINEW_STEP_BUCKETS = 16 };
 
-typedef struct sinew_meters {
-    sinew_meter rooms, characters, connections; /* As of now. The others only rise. */
+typedef struct sinew_counters {
+    sinew_counter rooms, characters, connections; /* As of now. The others only rise. */
 
-    sinew_meter frames, stand_in_frames, queries, dropped_poses;
-    sinew_meter received_bytes, sent_bytes;
-    sinew_meter refusals[SINEW_STATUSES], dismissals[SINEW_STATUSES];
-    sinew_meter steps[SINEW_STEP_BUCKETS + 1], step_nanoseconds;
-    sinew_meter busy_nanoseconds;
-} sinew_meters;
+    sinew_counter frames, stand_in_frames, queries, dropped_poses;
+    sinew_counter received_bytes, sent_bytes;
+    sinew_counter refusals[SINEW_STATUSES], closures[SINEW_STATUSES];
+    sinew_counter steps[SINEW_STEP_BUCKETS + 1], step_nanoseconds;
+    sinew_counter busy_nanoseconds;
+} sinew_counters;
 
-static inline uint64_t sinew_meter_read(const sinew_meter *meter)
+static inline uint64_t sinew_counter_read(const sinew_counter *counter)
 {
-    return atomic_load_explicit(meter, memory_order_relaxed);
+    return atomic_load_explicit(counter, memory_order_relaxed);
 }
 
 /* With one writer this needs no locked instruction. */
-static inline void sinew_meter_add(sinew_meter *meter, uint64_t amount)
+static inline void sinew_counter_add(sinew_counter *counter, uint64_t amount)
 {
-    atomic_store_explicit(meter, sinew_meter_read(meter) + amount, memory_order_relaxed);
+    atomic_store_explicit(counter, sinew_counter_read(counter) + amount, memory_order_relaxed);
 }
 
-static inline void sinew_meter_take(sinew_meter *meter, uint64_t amount)
+static inline void sinew_counter_subtract(sinew_counter *counter, uint64_t amount)
 {
-    sinew_meter_add(meter, 0 - amount);
+    sinew_counter_add(counter, 0 - amount);
 }
 
 /* The most seconds that a step in that bucket took. */
@@ -45,14 +45,14 @@ static inline double sinew_step_bucket_bound(size_t bucket)
     return bounds[bucket];
 }
 
-static inline void sinew_meter_step(sinew_meters *meters, double seconds)
+static inline void sinew_counters_add_step(sinew_counters *counters, double seconds)
 {
     size_t bucket = 0;
     while (bucket < SINEW_STEP_BUCKETS && seconds > sinew_step_bucket_bound(bucket)) {
         bucket++;
     }
-    sinew_meter_add(&meters->steps[bucket], 1);
-    sinew_meter_add(&meters->step_nanoseconds, (uint64_t)(seconds * 1e9));
+    sinew_counter_add(&counters->steps[bucket], 1);
+    sinew_counter_add(&counters->step_nanoseconds, (uint64_t)(seconds * 1e9));
 }
 
 #endif

@@ -29,26 +29,26 @@ char **sinew_name_in_put(const Sinew__V1__Command *command)
     }
 }
 
-static void destroy(sinew_library *library, sinew_definition *definition)
+static void destroy(sinew_definition_store *definitions, sinew_definition *definition)
 {
-    sinew_packet_drop(definition->news);
+    sinew_packet_release(definition->news);
     sinew_compact_table_destroy(definition->table);
-    sinew_release(&library->allocator, definition, 1, sizeof *definition + definition->size);
+    sinew_release(&definitions->allocator, definition, 1, sizeof *definition + definition->size);
 }
 
-void sinew_library_close(sinew_library *library)
+void sinew_definitions_close(sinew_definition_store *definitions)
 {
-    while (library->first) {
-        sinew_definition *definition = library->first;
-        library->first = definition->next;
-        destroy(library, definition);
+    while (definitions->first) {
+        sinew_definition *definition = definitions->first;
+        definitions->first = definition->next;
+        destroy(definitions, definition);
     }
 }
 
-sinew_definition *sinew_library_find(const sinew_library *library, sinew_command_kind kind,
-                                     const char *name)
+sinew_definition *sinew_definitions_find(const sinew_definition_store *definitions,
+                                         sinew_command_kind kind, const char *name)
 {
-    for (sinew_definition *at = library->first; at && name; at = at->next) {
+    for (sinew_definition *at = definitions->first; at && name; at = at->next) {
         if (at->is_named && at->kind == kind && strcmp(at->name, name) == 0) {
             return at;
         }
@@ -64,11 +64,11 @@ sinew_definition *sinew_definition_hold(sinew_definition *definition)
     return definition;
 }
 
-sinew_definition *sinew_library_copy(sinew_library *library, const Sinew__V1__Command *put,
-                                     uint32_t owner)
+sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
+                                         const Sinew__V1__Command *put, uint32_t owner)
 {
     size_t size = protobuf_c_message_get_packed_size(&put->base);
-    sinew_definition *copy = sinew_allocate(&library->allocator, 1, sizeof *copy + size);
+    sinew_definition *copy = sinew_allocate(&definitions->allocator, 1, sizeof *copy + size);
     if (!copy) {
         return NULL;
     }
@@ -80,68 +80,71 @@ sinew_definition *sinew_library_copy(sinew_library *library, const Sinew__V1__Co
     snprintf(copy->name, sizeof copy->name, "%s", sinew_or_empty(*sinew_name_in_put(put)));
     if (copy->kind == SINEW_COMMAND_PUT_PROFILE) {
         copy->rig = sinew_definition_hold(
-            sinew_library_find(library, SINEW_COMMAND_PUT_RIG, put->put_profile->rig));
-        copy->source_rig = sinew_definition_hold(
-            sinew_library_find(library, SINEW_COMMAND_PUT_RIG, put->put_profile->source_rig));
+            sinew_definitions_find(definitions, SINEW_COMMAND_PUT_RIG, put->put_profile->rig));
+        copy->source_rig = sinew_definition_hold(sinew_definitions_find(
+            definitions, SINEW_COMMAND_PUT_RIG, put->put_profile->source_rig));
     }
     return copy;
 }
 
 /* The link that points at it, or the last one. */
-static sinew_definition **link_to(sinew_library *library, const sinew_definition *definition)
+static sinew_definition **link_to(sinew_definition_store *definitions,
+                                  const sinew_definition *definition)
 {
-    sinew_definition **link = &library->first;
+    sinew_definition **link = &definitions->first;
     while (*link && *link != definition) {
         link = &(*link)->next;
     }
     return link;
 }
 
-void sinew_library_add(sinew_library *library, sinew_definition *definition)
+void sinew_definitions_add(sinew_definition_store *definitions, sinew_definition *definition)
 {
-    sinew_library_drop(library, sinew_library_find(library, definition->kind, definition->name));
-    library->last_id = library->last_id % UINT32_MAX + 1;
-    definition->id = library->last_id;
+    sinew_definitions_drop(definitions,
+                           sinew_definitions_find(definitions, definition->kind, definition->name));
+    definitions->last_id = definitions->last_id % UINT32_MAX + 1;
+    definition->id = definitions->last_id;
     definition->is_named = true;
-    *link_to(library, NULL) = sinew_definition_hold(definition);
+    *link_to(definitions, NULL) = sinew_definition_hold(definition);
 }
 
-void sinew_library_adopt(sinew_library *library, sinew_definition *definition, uint32_t id,
-                         sinew_definition *rig, sinew_definition *source_rig, bool is_named)
+void sinew_definitions_adopt(sinew_definition_store *definitions, sinew_definition *definition,
+                             uint32_t id, sinew_definition *rig, sinew_definition *source_rig,
+                             bool is_named)
 {
-    sinew_library_release(library, definition->rig);
-    sinew_library_release(library, definition->source_rig);
+    sinew_definitions_release(definitions, definition->rig);
+    sinew_definitions_release(definitions, definition->source_rig);
     definition->rig = sinew_definition_hold(rig);
     definition->source_rig = sinew_definition_hold(source_rig);
     definition->id = id;
     definition->is_named = is_named;
     definition->holders += is_named;
-    *link_to(library, NULL) = definition;
+    *link_to(definitions, NULL) = definition;
 }
 
-void sinew_library_drop(sinew_library *library, sinew_definition *definition)
+void sinew_definitions_drop(sinew_definition_store *definitions, sinew_definition *definition)
 {
     if (definition) {
         definition->is_named = false;
-        sinew_library_release(library, definition);
+        sinew_definitions_release(definitions, definition);
     }
 }
 
-void sinew_library_release(sinew_library *library, sinew_definition *definition)
+void sinew_definitions_release(sinew_definition_store *definitions, sinew_definition *definition)
 {
     if (!definition || --definition->holders > 0) {
         return;
     }
-    sinew_definition **link = link_to(library, definition);
+    sinew_definition **link = link_to(definitions, definition);
     if (*link) {
         *link = definition->next;
     }
     if (definition->news) {
-        library->forget(library->context, definition->id);
+        definitions->forget(definitions->context, definition->id);
     }
-    sinew_library_release(library, definition->rig);
-    sinew_library_release(library, definition->source_rig);
-    destroy(library, definition);
+    sinew_definitions_release(definitions, definition->rig);
+    sinew_definitions_release(definitions, definition->source_rig);
+    destroy(definitions, definition);
 }
 
 Sinew__V1__Command *sinew_definition_put(const sinew_definition *definition, sinew_codec *codec)

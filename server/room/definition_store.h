@@ -17,41 +17,42 @@ typedef struct sinew_definition {
     size_t holders; /* Its name, and the profiles and characters that were made from it. */
     struct sinew_definition *rig, *source_rig; /* A profile's. */
     sinew_packet *news;                        /* NULL until watchers have been told of it. */
-    sinew_compact_table *table;                /* A rig's, once a track has needed it. */
+    sinew_compact_table *table;                /* A rig's, once a stream has needed it. */
     size_t bytes;                              /* All the memory that putting it took. */
     size_t size;
     uint8_t put[]; /* The packed Command. */
 } sinew_definition;
 
-typedef struct sinew_library {
+typedef struct sinew_definition_store {
     sinew_allocator allocator;
     sinew_definition *first;
     uint32_t last_id;
     /* Hears of each that watchers were told of, as it goes. */
     void (*forget)(void *context, uint32_t id);
     void *context;
-} sinew_library;
+} sinew_definition_store;
 
-void sinew_library_close(sinew_library *library);
+void sinew_definitions_close(sinew_definition_store *definitions);
 
 /* The one that has that name now, or NULL. name may be NULL. */
-sinew_definition *sinew_library_find(const sinew_library *library, sinew_command_kind kind,
-                                     const char *name);
+sinew_definition *sinew_definitions_find(const sinew_definition_store *definitions,
+                                         sinew_command_kind kind, const char *name);
 
 /* Copies a put, for the caller to hold. NULL if out of memory. */
-sinew_definition *sinew_library_copy(sinew_library *library, const Sinew__V1__Command *put,
-                                     uint32_t owner);
+sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
+                                         const Sinew__V1__Command *put, uint32_t owner);
 
 /* Gives that copy its name, once the world has taken the put. */
-void sinew_library_add(sinew_library *library, sinew_definition *definition);
+void sinew_definitions_add(sinew_definition_store *definitions, sinew_definition *definition);
 
-/* Adds a copy as another library had it, with its id and its rigs. */
-void sinew_library_adopt(sinew_library *library, sinew_definition *definition, uint32_t id,
-                         sinew_definition *rig, sinew_definition *source_rig, bool is_named);
+/* Adds a copy as another definition store had it, with its id and its rigs. */
+void sinew_definitions_adopt(sinew_definition_store *definitions, sinew_definition *definition,
+                             uint32_t id, sinew_definition *rig, sinew_definition *source_rig,
+                             bool is_named);
 
 /* Takes its name away. Both take NULL. */
-void sinew_library_drop(sinew_library *library, sinew_definition *definition);
-void sinew_library_release(sinew_library *library, sinew_definition *definition);
+void sinew_definitions_drop(sinew_definition_store *definitions, sinew_definition *definition);
+void sinew_definitions_release(sinew_definition_store *definitions, sinew_definition *definition);
 
 /* Returns it, held once more. */
 sinew_definition *sinew_definition_hold(sinew_definition *definition);

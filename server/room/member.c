@@ -14,8 +14,8 @@ static bool keep(sinew_member *member, sinew_packet *packet)
     }
     /* The one that crosses the limit stays, so that a reply of any size can be sent again. */
     while (kept_cost(member) - sinew_packet_cost(sinew_packets_at(&member->kept, 0)) >
-           packet->press->limits->resend_bytes) {
-        sinew_packet_drop(sinew_packets_pop(&member->kept));
+           packet->packets->limits->resend_bytes) {
+        sinew_packet_release(sinew_packets_pop(&member->kept));
     }
     return true;
 }
@@ -25,12 +25,12 @@ void sinew_member_post(sinew_member *member, sinew_packet *packet)
     member->counted++;
     if (!packet || (member->may_resume && !keep(member, packet))) {
         member->may_resume = false;
-        if (member->mailbox) {
-            sinew_mailbox_end(member->mailbox, SINEW_NO_MEMORY, NULL,
-                              "a message for this client could not be made");
+        if (member->outbox) {
+            sinew_outbox_end(member->outbox, SINEW_NO_MEMORY, NULL,
+                             "a message for this client could not be made");
         }
-    } else if (member->mailbox) {
-        sinew_mailbox_put(member->mailbox, packet);
+    } else if (member->outbox) {
+        sinew_outbox_put(member->outbox, packet);
     }
 }
 
@@ -47,20 +47,21 @@ void sinew_member_reply(sinew_member *member, Sinew__V1__ServerMessage *reply,
 {
     SINEW_PUT(reply, sequence, member->serving);
     member->sequence = member->serving > member->sequence ? member->serving : member->sequence;
-    sinew_packet *packet = codec->status == SINEW_OK
-                               ? sinew_press_print(&member->room->house->press, reply, codec->error)
-                               : NULL;
+    sinew_packet *packet =
+        codec->status == SINEW_OK
+            ? sinew_packet_encode(&member->room->context->packets, reply, codec->error)
+            : NULL;
     if (!packet && codec->error->status == SINEW_LIMIT && is_only_a_read(reply)) {
         sinew_fail(codec->error, SINEW_LIMIT, NULL, "%s (message_bytes)", codec->error->message);
         sinew_member_refuse(member, codec->error);
         return;
     }
-    if (!packet && member->mailbox) {
-        sinew_mailbox_end(member->mailbox, SINEW_NO_MEMORY, codec->error->field,
-                          codec->error->message);
+    if (!packet && member->outbox) {
+        sinew_outbox_end(member->outbox, SINEW_NO_MEMORY, codec->error->field,
+                         codec->error->message);
     }
     sinew_member_post(member, packet);
-    sinew_packet_drop(packet);
+    sinew_packet_release(packet);
 }
 
 void sinew_member_refuse(sinew_member *member, const sinew_error *refusal)
@@ -70,7 +71,7 @@ void sinew_member_refuse(sinew_member *member, const sinew_error *refusal)
     Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
     reply.body_case = SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
     reply.refusal = &failure;
-    sinew_meter_add(&member->room->house->meters.refusals[refusal->status], 1);
+    sinew_counter_add(&member->room->context->counters.refusals[refusal->status], 1);
     sinew_member_reply(member, &reply, &(sinew_codec){.error = &error});
 }
 
@@ -78,7 +79,7 @@ void sinew_member_acknowledge(sinew_member *member, uint64_t heard)
 {
     uint64_t unheard = heard < member->counted ? member->counted - heard : 0;
     while (sinew_packets_count(&member->kept) > unheard) {
-        sinew_packet_drop(sinew_packets_pop(&member->kept));
+        sinew_packet_release(sinew_packets_pop(&member->kept));
     }
 }
 
@@ -92,6 +93,6 @@ void sinew_member_resend(sinew_member *member, uint64_t heard)
 {
     sinew_member_acknowledge(member, heard);
     for (size_t i = 0; i < sinew_packets_count(&member->kept); i++) {
-        sinew_mailbox_put(member->mailbox, sinew_packets_at(&member->kept, i));
+        sinew_outbox_put(member->outbox, sinew_packets_at(&member->kept, i));
     }
 }

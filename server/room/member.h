@@ -8,15 +8,15 @@
 #include "support/id_map.h"
 #include "token/grant.h"
 
-/* Its part in the audience. */
-typedef struct sinew_seat {
-    struct sinew_feed *feed;   /* NULL without a subscription. */
-    struct sinew_member *next; /* Of the same feed. */
+/* Its part in the watchers. */
+typedef struct sinew_watcher {
+    struct sinew_watch_group *group; /* NULL without a subscription. */
+    struct sinew_member *next;       /* Of the same watch group. */
     bool paused;
     size_t backlog;
     bool behind;          /* It gets no poses until it has read those that it has. */
     uint64_t missed_from; /* Then it lacks the steps from this one on. */
-} sinew_seat;
+} sinew_watcher;
 
 typedef struct sinew_member {
     struct sinew_room *room;
@@ -26,16 +26,16 @@ typedef struct sinew_member {
     bool predicts;
     uint64_t sequence; /* That of its last request. */
     uint64_t serving;  /* That of the one that is being carried out. */
-    sinew_seat seat;
-    sinew_id_map reply_tracks, frame_tracks;
+    sinew_watcher watcher;
+    sinew_id_map reply_streams, frame_streams;
     sinew_id_map rigs_told; /* The definitions that it has been sent for the first of those. */
 
     sinew_grant grant;
-    struct sinew_actor *made; /* The characters that it has made for itself. */
+    struct sinew_room_character *made; /* The characters that it has made for itself. */
     size_t made_count;
     sinew_bucket spawns, queries, time;
 
-    sinew_mailbox *mailbox; /* NULL while it is away. */
+    sinew_outbox *outbox; /* NULL while it is away. */
     bool may_resume;
     uint8_t key[SINEW_RESUME_KEY_BYTES];
     double away_until;

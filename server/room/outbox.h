@@ -4,24 +4,24 @@
 
 #include "room/packet.h"
 
-/* Tells a connection to look at its mailbox soon. It must not do so within the call. */
-typedef struct sinew_bell {
-    void (*ring)(void *context);
+/* Tells a connection to look at its outbox soon. It must not do so within the call. */
+typedef struct sinew_waker {
+    void (*wake)(void *context);
     void *context;
-} sinew_bell;
+} sinew_waker;
 
-typedef struct sinew_mailbox {
+typedef struct sinew_outbox {
     sinew_packets unsent;
-    sinew_bell bell;
+    sinew_waker waker;
     struct sinew_member *member; /* NULL outside any room. */
     sinew_error end;             /* Unless its status is SINEW_OK, why the connection must close. */
-} sinew_mailbox;
+} sinew_outbox;
 
-/* Does nothing once the mailbox has ended, and ends it if the packet finds no room. */
-void sinew_mailbox_put(sinew_mailbox *mailbox, sinew_packet *packet);
+/* Does nothing once the outbox has ended, and ends it if the packet finds no room. */
+void sinew_outbox_put(sinew_outbox *outbox, sinew_packet *packet);
 
 /* The first reason stands. */
-void sinew_mailbox_end(sinew_mailbox *mailbox, sinew_status status, const char *field,
-                       const char *message);
+void sinew_outbox_end(sinew_outbox *outbox, sinew_status status, const char *field,
+                      const char *message);
 
 #endif

@@ -12,25 +12,25 @@ enum { SMALLEST_POWER = 6, MOST_SPARE_BYTES = 32 << 20 };
 static void destroy(sinew_packet *packet)
 {
     sinew_bytes_free(&packet->bytes);
-    sinew_release(&packet->press->draft.allocator, packet, 1, sizeof *packet);
+    sinew_release(&packet->packets->draft.allocator, packet, 1, sizeof *packet);
 }
 
-void sinew_press_trim(sinew_press *press)
+void sinew_packet_pool_trim(sinew_packet_pool *packets)
 {
     for (size_t power = 0; power < SINEW_PACKET_SIZES; power++) {
-        while (press->spares[power]) {
-            sinew_packet *spare = press->spares[power];
-            press->spares[power] = spare->next_spare;
+        while (packets->spares[power]) {
+            sinew_packet *spare = packets->spares[power];
+            packets->spares[power] = spare->next_spare;
             destroy(spare);
         }
     }
-    press->spare_bytes = 0;
+    packets->spare_bytes = 0;
 }
 
-void sinew_press_close(sinew_press *press)
+void sinew_packet_pool_close(sinew_packet_pool *packets)
 {
-    sinew_press_trim(press);
-    sinew_arena_free(&press->draft);
+    sinew_packet_pool_trim(packets);
+    sinew_arena_free(&packets->draft);
 }
 
 static size_t power_for(size_t size)
@@ -42,20 +42,20 @@ static size_t power_for(size_t size)
     return power;
 }
 
-static sinew_packet *blank_packet(sinew_press *press, size_t size)
+static sinew_packet *blank_packet(sinew_packet_pool *packets, size_t size)
 {
     size_t power = power_for(size);
-    sinew_packet *packet = press->spares[power];
+    sinew_packet *packet = packets->spares[power];
     if (packet) {
-        press->spares[power] = packet->next_spare;
-        press->spare_bytes -= packet->bytes.capacity;
+        packets->spares[power] = packet->next_spare;
+        packets->spare_bytes -= packet->bytes.capacity;
         return packet;
     }
-    packet = sinew_allocate(&press->draft.allocator, 1, sizeof *packet);
+    packet = sinew_allocate(&packets->draft.allocator, 1, sizeof *packet);
     if (!packet) {
         return NULL;
     }
-    *packet = (sinew_packet){press, .bytes = {press->draft.allocator}};
+    *packet = (sinew_packet){packets, .bytes = {packets->draft.allocator}};
     if (!sinew_bytes_reserve(&packet->bytes, (size_t)1 << power)) {
         destroy(packet);
         return NULL;
@@ -78,14 +78,14 @@ static sinew_packet_kind kind_of(const Sinew__V1__ServerMessage *message)
                : SINEW_PACKET_REPLY;
 }
 
-sinew_packet *sinew_press_print(sinew_press *press, Sinew__V1__ServerMessage *message,
-                                sinew_error *error)
+sinew_packet *sinew_packet_encode(sinew_packet_pool *packets, Sinew__V1__ServerMessage *message,
+                                  sinew_error *error)
 {
     size_t size = protobuf_c_message_get_packed_size(&message->base);
-    size_t limit = press->limits->message_bytes;
+    size_t limit = packets->limits->message_bytes;
     /* Parts repeat a little of the envelope. */
     sinew_packet *packet =
-        blank_packet(press, size + SINEW_LONGEST_VARINT + (size > limit ? size / 8 : 0));
+        blank_packet(packets, size + SINEW_LONGEST_VARINT + (size > limit ? size / 8 : 0));
     if (!packet) {
         sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for one message");
         return NULL;
@@ -98,27 +98,28 @@ sinew_packet *sinew_press_print(sinew_press *press, Sinew__V1__ServerMessage *me
                          message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_REFUSAL;
     if (sinew_parts_send(&message->base, limit, (sinew_sink){add_part, &packet->bytes}, error) !=
         SINEW_OK) {
-        sinew_packet_drop(packet);
+        sinew_packet_release(packet);
         return NULL;
     }
     return packet;
 }
 
-sinew_packet *sinew_press_news(sinew_press *press, const sinew_codec *codec, Sinew__V1__News *news)
+sinew_packet *sinew_packet_encode_news(sinew_packet_pool *packets, const sinew_codec *codec,
+                                       Sinew__V1__News *news)
 {
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_NEWS;
     message.news = news;
     sinew_packet *packet =
-        codec->status == SINEW_OK ? sinew_press_print(press, &message, NULL) : NULL;
-    sinew_arena_clear(&press->draft);
+        codec->status == SINEW_OK ? sinew_packet_encode(packets, &message, NULL) : NULL;
+    sinew_arena_clear(&packets->draft);
     return packet;
 }
 
-sinew_packet *sinew_press_copy(sinew_press *press, ProtobufCBinaryData bytes, uint64_t sequence,
-                               bool is_receipt)
+sinew_packet *sinew_packet_copy(sinew_packet_pool *packets, ProtobufCBinaryData bytes,
+                                uint64_t sequence, bool is_receipt)
 {
-    sinew_packet *packet = blank_packet(press, bytes.len);
+    sinew_packet *packet = blank_packet(packets, bytes.len);
     if (!packet) {
         return NULL;
     }
@@ -127,7 +128,7 @@ sinew_packet *sinew_press_copy(sinew_press *press, ProtobufCBinaryData bytes, ui
     packet->sequence = sequence;
     packet->is_receipt = is_receipt;
     if (!sinew_bytes_append(&packet->bytes, bytes.data, bytes.len)) {
-        sinew_packet_drop(packet);
+        sinew_packet_release(packet);
         return NULL;
     }
     return packet;
@@ -140,31 +141,31 @@ Sinew__V1__Failure sinew_failure_of(const sinew_error *error)
     return failure;
 }
 
-Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason,
-                                            sinew_referral referral)
+Sinew__V1__ServerMessage *sinew_go_away_of(sinew_go_away *go_away_message,
+                                           const sinew_error *reason, sinew_redirect redirect)
 {
-    *farewell = (sinew_farewell){SINEW__V1__SERVER_MESSAGE__INIT, SINEW__V1__GO_AWAY__INIT,
-                                 sinew_failure_of(reason)};
-    farewell->go_away.reason = &farewell->failure;
-    farewell->go_away.redirect = (char *)referral.redirect;
-    SINEW_PUT_NONZERO(&farewell->go_away, may_resume, referral.may_resume);
-    farewell->message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
-    farewell->message.go_away = &farewell->go_away;
-    return &farewell->message;
+    *go_away_message = (sinew_go_away){SINEW__V1__SERVER_MESSAGE__INIT, SINEW__V1__GO_AWAY__INIT,
+                                       sinew_failure_of(reason)};
+    go_away_message->go_away.reason = &go_away_message->failure;
+    go_away_message->go_away.redirect = (char *)redirect.redirect;
+    SINEW_PUT_NONZERO(&go_away_message->go_away, may_resume, redirect.may_resume);
+    go_away_message->message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
+    go_away_message->message.go_away = &go_away_message->go_away;
+    return &go_away_message->message;
 }
 
-void sinew_packet_drop(sinew_packet *packet)
+void sinew_packet_release(sinew_packet *packet)
 {
     if (!packet || --packet->holders > 0) {
         return;
     }
-    sinew_press *press = packet->press;
-    if (press->spare_bytes + packet->bytes.capacity > MOST_SPARE_BYTES) {
+    sinew_packet_pool *packets = packet->packets;
+    if (packets->spare_bytes + packet->bytes.capacity > MOST_SPARE_BYTES) {
         destroy(packet);
         return;
     }
-    sinew_packet **spares = &press->spares[power_for(packet->bytes.capacity)];
-    press->spare_bytes += packet->bytes.capacity;
+    sinew_packet **spares = &packets->spares[power_for(packet->bytes.capacity)];
+    packets->spare_bytes += packet->bytes.capacity;
     packet->bytes.end = 0;
     packet->next_spare = *spares;
     *spares = packet;
@@ -227,7 +228,7 @@ void sinew_packets_keep(sinew_packets *queue, sinew_packet_kind kind)
             memcpy(sinew_bytes_front(&queue->pointers) + kept++ * POINTER, &packet, POINTER);
         } else {
             queue->costs[packet->kind] -= sinew_packet_cost(packet);
-            sinew_packet_drop(packet);
+            sinew_packet_release(packet);
         }
     }
     queue->pointers.end = queue->pointers.start + kept * POINTER;
@@ -236,7 +237,7 @@ void sinew_packets_keep(sinew_packets *queue, sinew_packet_kind kind)
 void sinew_packets_free(sinew_packets *queue)
 {
     while (sinew_packets_count(queue) > 0) {
-        sinew_packet_drop(sinew_packets_pop(queue));
+        sinew_packet_release(sinew_packets_pop(queue));
     }
     sinew_bytes_free(&queue->pointers);
 }

@@ -15,7 +15,7 @@ typedef enum sinew_packet_kind {
 } sinew_packet_kind;
 
 typedef struct sinew_packet {
-    struct sinew_press *press;
+    struct sinew_packet_pool *packets;
     struct sinew_packet *next_spare;
     size_t holders;
     sinew_packet_kind kind;
@@ -27,51 +27,52 @@ typedef struct sinew_packet {
 enum { SINEW_PACKET_SIZES = 27 };
 
 /* Makes packets, and keeps used ones so that a steady stream allocates nothing. */
-typedef struct sinew_press {
+typedef struct sinew_packet_pool {
     const sinew_limits *limits;
     sinew_arena draft; /* For one message at a time. Its allocator is the packets' too. */
     sinew_packet *spares[SINEW_PACKET_SIZES]; /* By the power of two that they hold. */
     size_t spare_bytes;
-} sinew_press;
+} sinew_packet_pool;
 
 /* Frees the spares, of which a burst leaves many. */
-void sinew_press_trim(sinew_press *press);
+void sinew_packet_pool_trim(sinew_packet_pool *packets);
 
 /* Every packet must have been dropped. */
-void sinew_press_close(sinew_press *press);
+void sinew_packet_pool_close(sinew_packet_pool *packets);
 
 /* The caller holds the packet. NULL after a failure. */
-sinew_packet *sinew_press_print(sinew_press *press, Sinew__V1__ServerMessage *message,
-                                sinew_error *error);
+sinew_packet *sinew_packet_encode(sinew_packet_pool *packets, Sinew__V1__ServerMessage *message,
+                                  sinew_error *error);
 
 /* The same for news that a codec has built in the draft, which it clears. */
-sinew_packet *sinew_press_news(sinew_press *press, const sinew_codec *codec, Sinew__V1__News *news);
+sinew_packet *sinew_packet_encode_news(sinew_packet_pool *packets, const sinew_codec *codec,
+                                       Sinew__V1__News *news);
 
-/* The same for a reply or news that was printed elsewhere. */
-sinew_packet *sinew_press_copy(sinew_press *press, ProtobufCBinaryData bytes, uint64_t sequence,
-                               bool is_receipt);
+/* The same for a reply or news that was encoded elsewhere. */
+sinew_packet *sinew_packet_copy(sinew_packet_pool *packets, ProtobufCBinaryData bytes,
+                                uint64_t sequence, bool is_receipt);
 
 /* It needs no arena, because running out of memory must be told too. */
 Sinew__V1__Failure sinew_failure_of(const sinew_error *error);
 
-/* Nor does this. The message lives in the farewell. */
-typedef struct sinew_farewell {
+/* Nor does this. The message lives in the last message. */
+typedef struct sinew_go_away {
     Sinew__V1__ServerMessage message;
     Sinew__V1__GoAway go_away;
     Sinew__V1__Failure failure;
-} sinew_farewell;
+} sinew_go_away;
 
 /* Where a client that is sent away may go on. All zero: nowhere. */
-typedef struct sinew_referral {
+typedef struct sinew_redirect {
     bool may_resume;
     const char *redirect; /* NULL: at its first address. */
-} sinew_referral;
+} sinew_redirect;
 
-Sinew__V1__ServerMessage *sinew_farewell_of(sinew_farewell *farewell, const sinew_error *reason,
-                                            sinew_referral referral);
+Sinew__V1__ServerMessage *sinew_go_away_of(sinew_go_away *go_away_message,
+                                           const sinew_error *reason, sinew_redirect redirect);
 
 /* packet may be NULL. */
-void sinew_packet_drop(sinew_packet *packet);
+void sinew_packet_release(sinew_packet *packet);
 
 /* What it counts for against a limit: a flood of tiny ones takes memory too. */
 static inline size_t sinew_packet_cost(const sinew_packet *packet)

@@ -9,30 +9,30 @@
 
 /* Where recordings go. It reports its own failures. All zero records nothing. */
 typedef struct sinew_recorder {
-    /* A new tape for the room of that name, or NULL. */
+    /* A new file for the room of that name, or NULL. */
     void *(*open)(void *context, const char *room);
-    bool (*write)(void *tape, const uint8_t *data, size_t size);
-    /* cause is NULL unless the journal has had to give up. */
-    void (*close)(void *tape, const char *cause);
+    bool (*write)(void *file, const uint8_t *data, size_t size);
+    /* cause is NULL unless the recording has had to give up. */
+    void (*close)(void *file, const char *cause);
     void *context;
 } sinew_recorder;
 
 /* A failure stops the recording, after which every call does nothing. */
-typedef struct sinew_journal {
+typedef struct sinew_recording_writer {
     sinew_recorder recorder;
-    void *tape;
+    void *file;
     sinew_arena arena;
     sinew_bytes output;
-} sinew_journal;
+} sinew_recording_writer;
 
 /* Starts from the world as it is. */
-void sinew_journal_open(sinew_journal *journal, sinew_recorder recorder, sinew_allocator allocator,
-                        const char *room, const sinew_world *world);
-void sinew_journal_close(sinew_journal *journal);
+void sinew_record_start(sinew_recording_writer *recording, sinew_recorder recorder,
+                        sinew_allocator allocator, const char *room, const sinew_world *world);
+void sinew_record_stop(sinew_recording_writer *recording);
 
-void sinew_journal_command(sinew_journal *journal, const sinew_command *command);
+void sinew_record_command(sinew_recording_writer *recording, const sinew_command *command);
 /* For a spawn, whose message has more than the world is told. */
-void sinew_journal_message(sinew_journal *journal, const Sinew__V1__Command *command);
-void sinew_journal_query(sinew_journal *journal, const Sinew__V1__Query *query);
+void sinew_record_message(sinew_recording_writer *recording, const Sinew__V1__Command *command);
+void sinew_record_query(sinew_recording_writer *recording, const Sinew__V1__Query *query);
 
 #endif

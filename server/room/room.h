@@ -2,30 +2,30 @@
  *
  * A request passes through access (may it?), allowance (so much?), scope (whose names?), pace and
  * bounds (as what frames?) before the world is called. After that call nothing is decided any more:
- * the journal, the audience and the reports only tell of it. */
+ * the recording, the watchers and the reports only tell of it. */
 #ifndef SINEW_SERVER_ROOM_H
 #define SINEW_SERVER_ROOM_H
 
-#include "room/room_characters.h"
-#include "room/recording_writer.h"
 #include "room/counters.h"
+#include "room/recording_writer.h"
+#include "room/room_characters.h"
 
 /* Among several servers, one's right to a room. Another thread renews it. */
-typedef struct sinew_tenure {
+typedef struct sinew_lease_status {
     _Atomic double held_until; /* From then on another server may have the room, so it pauses. */
     _Atomic bool has_changed;  /* The room's lasting part has, since that was saved. */
-} sinew_tenure;
+} sinew_lease_status;
 
-/* tenure is NULL for a server that is on its own. */
-static inline bool sinew_tenure_has_lapsed(const sinew_tenure *tenure, double now)
+/* lease is NULL for a server that is on its own. */
+static inline bool sinew_lease_has_lapsed(const sinew_lease_status *lease, double now)
 {
-    return tenure && now >= tenure->held_until;
+    return lease && now >= lease->held_until;
 }
 
 struct sinew_room;
 
 /* What rooms need of the process that they are in. */
-typedef struct sinew_host {
+typedef struct sinew_room_callbacks {
     /* Fills a resume key with bytes that no one can guess. False if it cannot. */
     bool (*make_key)(void *context, const struct sinew_room *room,
                      uint8_t key[SINEW_RESUME_KEY_BYTES]);
@@ -37,19 +37,19 @@ typedef struct sinew_host {
     /* The seconds that this thread has worked, from any start. Only for measuring. */
     double (*work_clock)(void *context);
     void *context;
-} sinew_host;
+} sinew_room_callbacks;
 
 /* What the rooms of one thread share. */
-typedef struct sinew_house {
+typedef struct sinew_room_context {
     sinew_limits limits;
     sinew_world_def world; /* For every room, but for the tick rate. Its allocator serves all. */
-    sinew_host host;
+    sinew_room_callbacks callbacks;
     sinew_recorder recorder;
-    sinew_meters meters;
-    sinew_press press;
-    sinew_arena scratch;          /* Holds one request and its reply at a time. */
-    struct sinew_stride *strides; /* Those that are under way, the next in turn first. */
-} sinew_house;
+    sinew_counters counters;
+    sinew_packet_pool packets;
+    sinew_arena scratch;              /* Holds one request and its reply at a time. */
+    struct sinew_step_job *step_jobs; /* Those that are under way, the next in turn first. */
+} sinew_room_context;
 
 typedef enum sinew_shortage {
     SINEW_NO_SHORTAGE,
@@ -59,63 +59,63 @@ typedef enum sinew_shortage {
 } sinew_shortage;
 
 /* Of the present command. */
-typedef struct sinew_spending {
+typedef struct sinew_command_usage {
     size_t bytes, most_bytes;
     sinew_shortage shortage; /* Which limit has denied it memory. */
     bool is_held_as_player;  /* By player_cost, and not by room_cost. */
-} sinew_spending;
+} sinew_command_usage;
 
 typedef struct sinew_room {
-    sinew_house *house;
-    struct sinew_room *next;       /* For the lobby. */
+    sinew_room_context *context;
+    struct sinew_room *next;       /* For the room table. */
     char name[SINEW_MAX_NAME + 1]; /* Empty for a private room. */
     sinew_world *world;
-    sinew_tenure *tenure;
+    sinew_lease_status *lease;
 
     bool is_live;
     double began, now; /* On the server's clock. */
     double time;       /* The room's own. */
     double due;        /* On the server's clock, when it next has something to do unasked. */
     uint64_t steps;
-    double step_seconds;         /* A moving mean. Only for telling. */
-    struct sinew_stride *stride; /* While there is one, nothing else may use the world. */
+    double step_seconds;             /* A moving mean. Only for telling. */
+    struct sinew_step_job *step_job; /* While there is one, nothing else may use the world. */
 
     sinew_member *members;
     uint32_t last_member;
     size_t expected;      /* Members that are on their way after a hand-over. The rest wait, */
     double expects_until; /* but no longer than this. */
-    sinew_library library;
-    sinew_cast cast;
+    sinew_definition_store definitions;
+    sinew_room_characters characters;
     sinew_wind wind; /* Its size is 0 until one has been set. */
-    struct sinew_feed *feeds;
-    sinew_journal journal;
+    struct sinew_watch_group *groups;
+    sinew_recording_writer recording;
 
-    size_t bytes; /* In its world, library and cast. */
-    size_t track_bytes;
-    sinew_spending spending;
+    size_t bytes; /* In its world, definition store and room's characters. */
+    size_t stream_bytes;
+    sinew_command_usage usage;
 } sinew_room;
 
 /* An empty one, which is not yet recorded. The hello's name must have been checked. */
-sinew_status sinew_room_create(sinew_house *house, const Sinew__V1__Hello *hello,
-                               sinew_tenure *tenure, double now, sinew_room **room,
+sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hello *hello,
+                               sinew_lease_status *lease, double now, sinew_room **room,
                                sinew_error *error);
 
 /* Call it for every change to what sinew_room_save() keeps as the lasting part. */
 static inline void sinew_room_note_change(const sinew_room *room)
 {
-    if (room->tenure) {
-        room->tenure->has_changed = true;
+    if (room->lease) {
+        room->lease->has_changed = true;
     }
 }
 
 /* Sends away whoever is still in it. */
 void sinew_room_destroy(sinew_room *room);
 
-/* A new member, without a mailbox. NULL if out of memory. */
+/* A new member, without an outbox. NULL if out of memory. */
 sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sinew_grant *grant);
 
 /* The newest player whose token lists that character, or NULL. */
-sinew_member *sinew_room_claimant(const sinew_room *room, sinew_character_id character);
+sinew_member *sinew_room_claimant(const sinew_room *room, sinew_character_id id);
 
 /* Frees the member. Its characters and its private definitions go with it. */
 void sinew_room_leave(sinew_member *member);
@@ -131,22 +131,22 @@ static inline Sinew__V1__Clock sinew_room_clock(const sinew_room *room)
 /* Whether requests have to wait. */
 static inline bool sinew_room_is_busy(const sinew_room *room)
 {
-    return room->stride || room->expected > 0;
+    return room->step_job || room->expected > 0;
 }
 
 /* Has each member's connection look again at what it was kept from. */
-void sinew_room_ring(const sinew_room *room);
+void sinew_room_wake_members(const sinew_room *room);
 
 /* Whether it has no one but viewers. */
-bool sinew_room_is_deserted(const sinew_room *room);
+bool sinew_room_has_only_viewers(const sinew_room *room);
 
 /* Tells it the server's time. Everything below must come after this. */
 void sinew_room_set_clock(sinew_room *room, double now);
 
 /* Ends the grace times that have run out. */
-void sinew_room_see_off(sinew_room *room, double now);
+void sinew_room_expire_members(sinew_room *room, double now);
 
 /* Does all that has fallen due: that, and stand-in frames. */
-void sinew_room_attend(sinew_room *room, double now);
+void sinew_room_run_timers(sinew_room *room, double now);
 
 #endif

@@ -6,22 +6,22 @@
 #include "room/member.h"
 
 /* How a character's frames have been coming. Times are the room's. */
-typedef struct sinew_pace {
+typedef struct sinew_frame_timing {
     double owner_time; /* That of its owner's last frame, as it was given. */
     double real_time;  /* The latest that anyone has given; stand-ins aside. */
     double heard_at;   /* When a frame last came. */
     int64_t lag;       /* Ticks by which that frame was behind the room. */
     bool stood_in;     /* Stand-ins have run since. */
-} sinew_pace;
+} sinew_frame_timing;
 
-typedef struct sinew_actor {
+typedef struct sinew_room_character {
     sinew_character_id id;
     sinew_member *owner;
     uint32_t maker; /* The id of the member that spawned it, which may have left. */
     sinew_definition *profile;
-    sinew_pace pace;
-    struct sinew_actor *next_made, **made_link; /* In its owner's list, if that made it. */
-    size_t bytes;                               /* All the memory that spawning it took. */
+    sinew_frame_timing timing;
+    struct sinew_room_character *next_made, **made_link; /* In its owner's list, if that made it. */
+    size_t bytes;                                        /* All the memory that spawning it took. */
 
     bool is_bound;         /* An authority made it for a player. */
     bool may_jump;         /* A teleport waits for its next frame. */
@@ -37,35 +37,38 @@ typedef struct sinew_actor {
     ProtobufCBinaryData metadata;
     char **shared;
     size_t shared_count;
-} sinew_actor;
+} sinew_room_character;
 
-typedef struct sinew_cast {
+typedef struct sinew_room_characters {
     sinew_allocator allocator;
-    sinew_actor **actors; /* By rising id. */
+    sinew_room_character **items; /* By rising id. */
     size_t count, capacity;
-} sinew_cast;
+} sinew_room_characters;
 
-void sinew_cast_close(sinew_cast *cast);
+void sinew_room_characters_close(sinew_room_characters *characters);
 
 /* NULL if there is none. */
-sinew_actor *sinew_cast_find(const sinew_cast *cast, sinew_character_id id);
+sinew_room_character *sinew_room_characters_find(const sinew_room_characters *characters,
+                                                 sinew_character_id id);
 
-/* One that is not yet in the cast, but has a place waiting. NULL if out of memory. */
-sinew_actor *sinew_cast_prepare(sinew_cast *cast, const Sinew__V1__Spawn *spawn);
+/* One that is not yet in the room's characters, but has a place waiting. NULL if out of memory. */
+sinew_room_character *sinew_room_characters_prepare(sinew_room_characters *characters,
+                                                    const Sinew__V1__Spawn *spawn);
 
 /* Its owner must be set. */
-void sinew_cast_add(sinew_cast *cast, sinew_actor *actor);
+void sinew_room_characters_add(sinew_room_characters *characters, sinew_room_character *character);
 
 /* Hands an authority's character to a player. */
-void sinew_actor_give(sinew_actor *actor, sinew_member *player);
+void sinew_room_character_give(sinew_room_character *character, sinew_member *player);
 
 /* Frees it, whether it was added or not. */
-void sinew_cast_remove(sinew_cast *cast, sinew_actor *actor);
+void sinew_room_characters_remove(sinew_room_characters *characters,
+                                  sinew_room_character *character);
 
 /* The first tick that a command can still change; 0 before its first frame. */
-static inline int64_t sinew_actor_next_tick(const sinew_actor *actor)
+static inline int64_t sinew_room_character_next_tick(const sinew_room_character *character)
 {
-    return actor->step > 0 ? actor->tick + 1 : 0;
+    return character->step > 0 ? character->tick + 1 : 0;
 }
 
 #endif

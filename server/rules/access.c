@@ -2,34 +2,34 @@
 
 #include <inttypes.h>
 
-static sinew_status deny(sinew_error *error, const char *field, const char *deed)
+static sinew_status deny(sinew_error *error, const char *field, const char *key)
 {
-    return sinew_fail(error, SINEW_DENIED, field, "only an authority may %s", deed);
+    return sinew_fail(error, SINEW_DENIED, field, "only an authority may %s", key);
 }
 
-/* actor gets NULL if there is no such character. */
+/* character gets NULL if there is no such character. */
 static sinew_status check_owner(const sinew_member *member, sinew_character_id id,
-                                const sinew_actor **actor, sinew_error *error)
+                                const sinew_room_character **character, sinew_error *error)
 {
-    *actor = sinew_cast_find(&member->room->cast, id);
-    return *actor && (*actor)->owner != member
+    *character = sinew_room_characters_find(&member->room->characters, id);
+    return *character && (*character)->owner != member
                ? sinew_fail(error, SINEW_DENIED, "character", "%" PRIu32 " is another member's", id)
                : SINEW_OK;
 }
 
 /* ---- A player's events ---- */
 
-static bool may_teleport(const sinew_room *room, const sinew_actor *actor,
+static bool may_teleport(const sinew_room *room, const sinew_room_character *character,
                          const Sinew__V1__TeleportEvent *teleport)
 {
-    return sinew_character_bounds(room->world, actor->id)->may_teleport &&
+    return sinew_character_bounds(room->world, character->id)->may_teleport &&
            teleport->mode == SINEW__V1__TELEPORT_MODE__TELEPORT_MODE_KEEP;
 }
 
 /* What keeps a player from an event, or NULL. On a character that it was given, it has only the
  * controls that the authority's profile offers: variables, states and cues. The rest could all
  * stifle a flinch or move a hitbox. */
-static const char *obstacle_to(const sinew_room *room, const sinew_actor *actor,
+static const char *obstacle_to(const sinew_room *room, const sinew_room_character *character,
                                const Sinew__V1__Event *event)
 {
     static const char stack[] = "change the stack of a character that an authority made";
@@ -40,13 +40,13 @@ static const char *obstacle_to(const sinew_room *room, const sinew_actor *actor,
     case SINEW__V1__EVENT__KIND_TAG:
         return "set what shots go by";
     case SINEW__V1__EVENT__KIND_TELEPORT:
-        return actor->is_bound && !may_teleport(room, actor, event->teleport)
+        return character->is_bound && !may_teleport(room, character, event->teleport)
                    ? "teleport this character: a player needs may_teleport, and the mode keep"
                    : NULL;
     case SINEW__V1__EVENT__KIND_TWEEN:
-        return actor->is_bound && !event->tween->variable ? stack : NULL;
+        return character->is_bound && !event->tween->variable ? stack : NULL;
     case SINEW__V1__EVENT__KIND_IMPULSE:
-        return actor->is_bound ? "push a character that an authority made" : NULL;
+        return character->is_bound ? "push a character that an authority made" : NULL;
     case SINEW__V1__EVENT__KIND__NOT_SET:
     case SINEW__V1__EVENT__KIND_PLAY:
     case SINEW__V1__EVENT__KIND_ENTER:
@@ -54,17 +54,17 @@ static const char *obstacle_to(const sinew_room *room, const sinew_actor *actor,
     case SINEW__V1__EVENT__KIND_TRACK:
         return NULL;
     default:
-        return actor->is_bound ? stack : NULL;
+        return character->is_bound ? stack : NULL;
     }
 }
 
 static sinew_status check_events(const sinew_member *player, sinew_character_id id,
                                  Sinew__V1__Event *const *events, size_t count, sinew_error *error)
 {
-    const sinew_actor *actor;
-    sinew_status status = check_owner(player, id, &actor, error);
-    for (size_t i = 0; status == SINEW_OK && actor && i < count; i++) {
-        const char *obstacle = obstacle_to(player->room, actor, events[i]);
+    const sinew_room_character *character;
+    sinew_status status = check_owner(player, id, &character, error);
+    for (size_t i = 0; status == SINEW_OK && character && i < count; i++) {
+        const char *obstacle = obstacle_to(player->room, character, events[i]);
         if (obstacle) {
             const ProtobufCFieldDescriptor *kind = protobuf_c_message_descriptor_get_field(
                 &sinew__v1__event__descriptor, events[i]->kind_case);
@@ -108,9 +108,9 @@ static sinew_status check_spawn(const sinew_member *player, const Sinew__V1__Spa
 static sinew_status check_despawn(const sinew_member *player, sinew_character_id id,
                                   sinew_error *error)
 {
-    const sinew_actor *actor;
-    sinew_status status = check_owner(player, id, &actor, error);
-    return status == SINEW_OK && actor && actor->is_bound
+    const sinew_room_character *character;
+    sinew_status status = check_owner(player, id, &character, error);
+    return status == SINEW_OK && character && character->is_bound
                ? deny(error, "character", "despawn a character that an authority made")
                : status;
 }
@@ -144,7 +144,7 @@ sinew_status sinew_access_check(const sinew_member *member, const Sinew__V1__Cli
     if (sinew_is_authority(member)) {
         return SINEW_OK;
     }
-    const sinew_actor *actor;
+    const sinew_room_character *character;
     bool is_command = request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND;
     if (member->role == SINEW__V1__ROLE__ROLE_VIEWER &&
         (is_command || request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_QUERY)) {
@@ -155,9 +155,9 @@ sinew_status sinew_access_check(const sinew_member *member, const Sinew__V1__Cli
         return deny(error, "time", "move the room's time");
     /* These two would show the variables that a spawn did not share. */
     case SINEW__V1__CLIENT_MESSAGE__BODY_READ_VALUE:
-        return check_owner(member, request->read_value->character, &actor, error);
+        return check_owner(member, request->read_value->character, &character, error);
     case SINEW__V1__CLIENT_MESSAGE__BODY_READ_SNAPSHOT:
-        return check_owner(member, request->read_snapshot, &actor, error);
+        return check_owner(member, request->read_snapshot, &character, error);
     default:
         return is_command ? check_command(member, request->command, error) : SINEW_OK;
     }

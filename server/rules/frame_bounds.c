@@ -9,14 +9,14 @@
 /* A frame that is exactly on a bound is not to be corrected for its rounding. */
 static const float SLACK = 1e-5f;
 
-typedef struct holder {
+typedef struct corrector {
     const sinew_bounds_def *bounds;
     const sinew_rig *rig;
     sinew_frame held; /* The character's input so far. */
     bool has_input;
     sinew_error *correction; /* Gets the first reason. */
     size_t changes;
-} holder;
+} corrector;
 
 bool sinew_has_teleport(const sinew_event *events, size_t count)
 {
@@ -29,7 +29,7 @@ bool sinew_has_teleport(const sinew_event *events, size_t count)
 }
 
 /* Where to put the reason for one more change. */
-static sinew_error *next_reason(holder *h)
+static sinew_error *next_reason(corrector *h)
 {
     return h->changes++ == 0 ? h->correction : NULL;
 }
@@ -39,7 +39,7 @@ typedef struct scale_range {
     float least, most;
 } scale_range;
 
-static scale_range full_range(const holder *h)
+static scale_range full_range(const corrector *h)
 {
     return (scale_range){1 / h->bounds->max_scale, h->bounds->max_scale};
 }
@@ -56,7 +56,7 @@ static scale_range range_left(scale_range range, sinew_vec3 scale, sinew_vec3 us
     return (scale_range){fminf(range.least / least, 1), fmaxf(range.most / most, 1)};
 }
 
-static bool hold_factor(float *scale, float usual, scale_range range)
+static bool clamp_factor(float *scale, float usual, scale_range range)
 {
     float a = usual * range.least, b = usual * range.most;
     float held = sinew_clamp(*scale, sinew_min(a, b), sinew_max(a, b));
@@ -66,11 +66,12 @@ static bool hold_factor(float *scale, float usual, scale_range range)
 }
 
 /* The reason's field is left for the caller to begin. */
-static sinew_error *hold_scale(holder *h, sinew_vec3 *scale, sinew_vec3 usual, scale_range range)
+static sinew_error *clamp_scale(corrector *h, sinew_vec3 *scale, sinew_vec3 usual,
+                                scale_range range)
 {
-    bool x = hold_factor(&scale->x, usual.x, range);
-    bool y = hold_factor(&scale->y, usual.y, range);
-    bool z = hold_factor(&scale->z, usual.z, range);
+    bool x = clamp_factor(&scale->x, usual.x, range);
+    bool y = clamp_factor(&scale->y, usual.y, range);
+    bool z = clamp_factor(&scale->z, usual.z, range);
     sinew_error *reason = x || y || z ? next_reason(h) : NULL;
     if (reason) {
         sinew_fail(reason, SINEW_LIMIT, "scale", "was held to the profile's max_scale, %g",
@@ -88,7 +89,7 @@ static bool is_hips(const sinew_rig *rig, sinew_bone bone)
 }
 
 /* Likewise. */
-static sinew_error *hold_offset(holder *h, sinew_bone bone, sinew_vec3 *translation)
+static sinew_error *clamp_offset(corrector *h, sinew_bone bone, sinew_vec3 *translation)
 {
     sinew_vec3 rest = sinew_rig_rest(h->rig)[bone].translation;
     sinew_vec3 offset = sinew_vec3_sub(*translation, rest);
@@ -117,13 +118,13 @@ static bool differs(sinew_vec3 a, sinew_vec3 b)
 }
 
 /* What a bone hands down to its children. */
-typedef struct heritage {
+typedef struct inherited_scale {
     scale_range range;
     bool is_rescaled; /* By this frame, here or above. */
-} heritage;
+} inherited_scale;
 
 /* What the frame leaves as it was stays so, even if an authority put it out of bounds. */
-static void hold_bones(holder *h, sinew_transform *locals, heritage *heritages)
+static void clamp_bones(corrector *h, sinew_transform *locals, inherited_scale *inherited)
 {
     const sinew_transform *rest = sinew_rig_rest(h->rig);
     const sinew_transform *before = h->has_input ? h->held.transforms.values : rest;
@@ -131,14 +132,15 @@ static void hold_bones(holder *h, sinew_transform *locals, heritage *heritages)
         sinew_bone bone = sinew_rig_order(h->rig)[i], parent = sinew_rig_parent(h->rig, bone);
         sinew_transform *local = &locals[bone];
         sinew_error *moved = differs(local->translation, before[bone].translation)
-                                 ? hold_offset(h, bone, &local->translation)
+                                 ? clamp_offset(h, bone, &local->translation)
                                  : NULL;
-        heritage got = parent == SINEW_NO_BONE ? (heritage){full_range(h)} : heritages[parent];
+        inherited_scale got =
+            parent == SINEW_NO_BONE ? (inherited_scale){full_range(h)} : inherited[parent];
         bool is_rescaled = got.is_rescaled || differs(local->scale, before[bone].scale);
         sinew_error *scaled =
-            is_rescaled ? hold_scale(h, &local->scale, rest[bone].scale, got.range) : NULL;
-        heritages[bone] =
-            (heritage){range_left(got.range, local->scale, rest[bone].scale), is_rescaled};
+            is_rescaled ? clamp_scale(h, &local->scale, rest[bone].scale, got.range) : NULL;
+        inherited[bone] =
+            (inherited_scale){range_left(got.range, local->scale, rest[bone].scale), is_rescaled};
         if (moved || scaled) {
             sinew_fail_within(h->correction, SINEW_LIMIT, "bones.%s",
                               sinew_rig_bone_name(h->rig, bone));
@@ -149,15 +151,15 @@ static void hold_bones(holder *h, sinew_transform *locals, heritage *heritages)
 /* ---- The root ---- */
 
 /* Neither a long silence nor a clock that is set far back may save up for a leap. */
-static double seconds_to_travel(const sinew_room *room, const sinew_actor *actor,
+static double seconds_to_travel(const sinew_room *room, const sinew_room_character *character,
                                 const sinew_frame *frame)
 {
     const double most = 1;
-    double since = fmax(actor->pace.real_time, room->is_live ? room->time - most : -HUGE_VAL);
+    double since = fmax(character->timing.real_time, room->is_live ? room->time - most : -HUGE_VAL);
     return fmin(fmax(sinew_frame_time(room, frame) - since, 0), most);
 }
 
-static void hold_speed(holder *h, sinew_point *to, double seconds)
+static void clamp_speed(corrector *h, sinew_point *to, double seconds)
 {
     sinew_point from = h->held.root.translation;
     sinew_point way = {to->x - from.x, to->y - from.y, to->z - from.z};
@@ -172,34 +174,34 @@ static void hold_speed(holder *h, sinew_point *to, double seconds)
     }
 }
 
-bool sinew_bounds_hold(sinew_room *room, const sinew_actor *actor, sinew_frame *frame,
-                       sinew_codec *codec, sinew_error *correction)
+bool sinew_bounds_correct(sinew_room *room, const sinew_room_character *character,
+                          sinew_frame *frame, sinew_codec *codec, sinew_error *correction)
 {
-    holder h = {sinew_character_bounds(room->world, actor->id),
-                sinew_character_input_rig(room->world, actor->id),
-                {sizeof h.held},
-                .correction = correction};
-    h.has_input = sinew_character_input(room->world, actor->id, &h.held);
+    corrector h = {sinew_character_bounds(room->world, character->id),
+                   sinew_character_input_rig(room->world, character->id),
+                   {sizeof h.held},
+                   .correction = correction};
+    h.has_input = sinew_character_input(room->world, character->id, &h.held);
     size_t count = sinew_rig_bone_count(h.rig);
     sinew_transform *locals = sinew_codec_allocate(codec, count, sizeof *locals);
-    heritage *heritages = sinew_codec_allocate(codec, count, sizeof *heritages);
-    if (!locals || !heritages ||
+    inherited_scale *inherited = sinew_codec_allocate(codec, count, sizeof *inherited);
+    if (!locals || !inherited ||
         sinew_character_preview(room->world, frame, locals, NULL) != SINEW_OK) {
         return false;
     }
-    hold_bones(&h, locals, heritages);
+    clamp_bones(&h, locals, inherited);
     if (h.changes > 0) {
         frame->space = SINEW_SPACE_LOCAL;
         frame->transforms = (sinew_channel){locals, count};
         frame->translations = frame->rotations = frame->scales = (sinew_channel){0};
     }
     if (frame->root_parts & SINEW_PART_SCALE &&
-        hold_scale(&h, &frame->root.scale, actor->root_scale, full_range(&h))) {
+        clamp_scale(&h, &frame->root.scale, character->root_scale, full_range(&h))) {
         sinew_fail_within(correction, SINEW_LIMIT, "root");
     }
-    bool jumps = actor->may_jump || sinew_has_teleport(frame->events, frame->event_count);
+    bool jumps = character->may_jump || sinew_has_teleport(frame->events, frame->event_count);
     if (frame->root_parts & SINEW_PART_TRANSLATION && h.has_input && !jumps) {
-        hold_speed(&h, &frame->root.translation, seconds_to_travel(room, actor, frame));
+        clamp_speed(&h, &frame->root.translation, seconds_to_travel(room, character, frame));
     }
     return h.changes > 0;
 }

@@ -7,8 +7,8 @@
 /* Holds a frame to the bounds of its character's profile. If that changes it, says why in
  * correction and returns true; the frame may then point into the codec's arena. One that is within
  * them keeps its very bits, and one that is malformed is left for the world to refuse. */
-bool sinew_bounds_hold(sinew_room *room, const sinew_actor *actor, sinew_frame *frame,
-                       sinew_codec *codec, sinew_error *correction);
+bool sinew_bounds_correct(sinew_room *room, const sinew_room_character *character,
+                          sinew_frame *frame, sinew_codec *codec, sinew_error *correction);
 
 bool sinew_has_teleport(const sinew_event *events, size_t count);
 

@@ -21,8 +21,8 @@ static const char *time_field(const sinew_frame *frame)
     return frame->by_tick ? "tick" : "time";
 }
 
-sinew_status sinew_pace_check(const sinew_member *sender, const sinew_frame *frame,
-                              sinew_error *error)
+sinew_status sinew_timing_check(const sinew_member *sender, const sinew_frame *frame,
+                                sinew_error *error)
 {
     const sinew_room *room = sender->room;
     double time = sinew_frame_time(room, frame);
@@ -55,26 +55,27 @@ static void add_teleport(sinew_frame *frame, sinew_codec *codec)
 
 /* Whether it is others' frames that this one has lost a race with. A sender whose own times do not
  * increase is left for the world to refuse. */
-static bool is_overtaken(const sinew_member *sender, const sinew_actor *actor, double time,
-                         double reached)
+static bool is_overtaken(const sinew_member *sender, const sinew_room_character *character,
+                         double time, double reached)
 {
     if (!(time <= reached) || !isfinite(time)) {
         return false;
     }
-    return sender == actor->owner ? time > actor->pace.owner_time
-                                  : !sinew_is_authority(actor->owner) || actor->pace.stood_in;
+    return sender == character->owner
+               ? time > character->timing.owner_time
+               : !sinew_is_authority(character->owner) || character->timing.stood_in;
 }
 
-bool sinew_pace_settle(const sinew_member *sender, const sinew_actor *actor, sinew_frame *frame,
-                       sinew_codec *codec, sinew_error *correction)
+bool sinew_timing_correct(const sinew_member *sender, const sinew_room_character *character,
+                          sinew_frame *frame, sinew_codec *codec, sinew_error *correction)
 {
     const sinew_room *room = sender->room;
     double time = sinew_frame_time(room, frame);
     sinew_frame held = {sizeof held};
-    if (!sinew_character_input(room->world, actor->id, &held)) {
+    if (!sinew_character_input(room->world, character->id, &held)) {
         return false;
     }
-    if (is_overtaken(sender, actor, time, held.time)) {
+    if (is_overtaken(sender, character, time, held.time)) {
         sinew_fail(correction, SINEW_EXPIRED, time_field(frame),
                    "the character was already at %.6f s, so the frame for %.6f s counts as a "
                    "teleport there, and its events run on the next tick",
@@ -82,7 +83,7 @@ bool sinew_pace_settle(const sinew_member *sender, const sinew_actor *actor, sin
         /* Later than the last frame, but too little so to run a tick. */
         frame->by_tick = false;
         frame->time = nextafter(held.time + SINEW_SNAP_SECONDS / 1000, HUGE_VAL);
-    } else if (actor->pace.stood_in) {
+    } else if (character->timing.stood_in) {
         sinew_fail(correction, SINEW_TIMEOUT, time_field(frame),
                    "stand-in frames ran until %.6f s, so this frame counts as a teleport",
                    held.time);
@@ -100,49 +101,51 @@ static void wake_at_next_tick(sinew_room *room)
     room->due = fmin(room->due, room->began + (floor(room->time * rate) + 1) / rate);
 }
 
-void sinew_pace_note(const sinew_member *sender, sinew_actor *actor, double time)
+void sinew_timing_note_frame(const sinew_member *sender, sinew_room_character *character,
+                             double time)
 {
     sinew_room *room = sender->room;
-    sinew_pace *pace = &actor->pace;
-    pace->owner_time = sender == actor->owner ? time : pace->owner_time;
-    pace->real_time = fmax(pace->real_time, time);
+    sinew_frame_timing *timing = &character->timing;
+    timing->owner_time = sender == character->owner ? time : timing->owner_time;
+    timing->real_time = fmax(timing->real_time, time);
     if (!room->is_live) {
         room->time = sinew_is_authority(sender) ? fmax(room->time, time) : room->time;
         return;
     }
     double lag = fmax(room->time - time, 0);
     if (lag <= MOST_LAG_SECONDS) {
-        pace->heard_at = room->time;
-        pace->lag = (int64_t)ceil(lag * sinew_world_tick_rate(room->world));
+        timing->heard_at = room->time;
+        timing->lag = (int64_t)ceil(lag * sinew_world_tick_rate(room->world));
     }
     wake_at_next_tick(room);
 }
 
 /* Stand-ins keep the lag that the owner's frames had, so that those fit in when they are back. */
-static bool find_stand_in(const sinew_room *room, const sinew_actor *actor, sinew_frame *frame)
+static bool find_stand_in(const sinew_room *room, const sinew_room_character *character,
+                          sinew_frame *frame)
 {
-    if (actor->step == 0 || room->time - actor->pace.heard_at < STALL_SECONDS) {
+    if (character->step == 0 || room->time - character->timing.heard_at < STALL_SECONDS) {
         return false;
     }
     double ticks = floor((room->time + SINEW_SNAP_SECONDS) * sinew_world_tick_rate(room->world));
-    *frame = (sinew_frame){sizeof *frame, actor->id, .by_tick = true,
-                           .tick = (int64_t)ticks - actor->pace.lag};
-    return frame->tick > actor->tick;
+    *frame = (sinew_frame){sizeof *frame, character->id, .by_tick = true,
+                           .tick = (int64_t)ticks - character->timing.lag};
+    return frame->tick > character->tick;
 }
 
-sinew_batch sinew_pace_stand_ins(sinew_room *room, sinew_arena *arena)
+sinew_batch sinew_timing_stand_ins(sinew_room *room, sinew_arena *arena)
 {
     sinew_batch batch = {sizeof batch};
-    if (!room->is_live || room->cast.count == 0) {
+    if (!room->is_live || room->characters.count == 0) {
         return batch;
     }
     wake_at_next_tick(room);
     sinew_frame *frames = NULL;
-    for (size_t i = 0; i < room->cast.count; i++) {
+    for (size_t i = 0; i < room->characters.count; i++) {
         sinew_frame frame;
-        if (find_stand_in(room, room->cast.actors[i], &frame)) {
-            frames =
-                frames ? frames : sinew_arena_allocate(arena, room->cast.count - i, sizeof frame);
+        if (find_stand_in(room, room->characters.items[i], &frame)) {
+            frames = frames ? frames
+                            : sinew_arena_allocate(arena, room->characters.count - i, sizeof frame);
             if (!frames) {
                 break;
             }
@@ -153,7 +156,7 @@ sinew_batch sinew_pace_stand_ins(sinew_room *room, sinew_arena *arena)
     return batch;
 }
 
-sinew_status sinew_pace_advance(sinew_room *room, double time, sinew_error *error)
+sinew_status sinew_room_advance(sinew_room *room, double time, sinew_error *error)
 {
     if (room->is_live) {
         return sinew_fail(error, SINEW_INVALID, "time", "a live room's time moves by itself");

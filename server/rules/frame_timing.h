@@ -10,21 +10,22 @@
 double sinew_frame_time(const sinew_room *room, const sinew_frame *frame);
 
 /* Refuses a frame from further in the future than its sender may be. */
-sinew_status sinew_pace_check(const sinew_member *sender, const sinew_frame *frame,
-                              sinew_error *error);
+sinew_status sinew_timing_check(const sinew_member *sender, const sinew_frame *frame,
+                                sinew_error *error);
 
 /* Fits a frame in after others have moved its character on. If that changes it, says why in
  * correction and returns true. The frame may then point into the codec's arena. */
-bool sinew_pace_settle(const sinew_member *sender, const sinew_actor *actor, sinew_frame *frame,
-                       sinew_codec *codec, sinew_error *correction);
+bool sinew_timing_correct(const sinew_member *sender, const sinew_room_character *character,
+                          sinew_frame *frame, sinew_codec *codec, sinew_error *correction);
 
 /* The world has taken a real frame, which was given that time. */
-void sinew_pace_note(const sinew_member *sender, sinew_actor *actor, double time);
+void sinew_timing_note_frame(const sinew_member *sender, sinew_room_character *character,
+                             double time);
 
 /* The frames that are due now, if any, in the arena. It brings the room's next deadline forward. */
-sinew_batch sinew_pace_stand_ins(sinew_room *room, sinew_arena *arena);
+sinew_batch sinew_timing_stand_ins(sinew_room *room, sinew_arena *arena);
 
 /* Moves a driven room's time on. */
-sinew_status sinew_pace_advance(sinew_room *room, double time, sinew_error *error);
+sinew_status sinew_room_advance(sinew_room *room, double time, sinew_error *error);
 
 #endif

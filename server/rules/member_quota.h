@@ -5,39 +5,40 @@
 #include "room/room.h"
 
 /* Checks that it may make one more character for that owner, and counts the attempt. */
-sinew_status sinew_allow_spawn(sinew_member *member, const sinew_member *owner, sinew_error *error);
+sinew_status sinew_quota_check_spawn(sinew_member *member, const sinew_member *owner,
+                                     sinew_error *error);
 
 /* Likewise. */
-sinew_status sinew_allow_queries(sinew_member *member, size_t count, sinew_error *error);
+sinew_status sinew_quota_check_queries(sinew_member *member, size_t count, sinew_error *error);
 
 /* The most bytes in one of its steps, or in one reply; and the refusal for more. */
-size_t sinew_allowed_batch(const sinew_member *member);
+size_t sinew_quota_batch_bytes(const sinew_member *member);
 sinew_status sinew_fail_batch(const sinew_member *member, const char *what, sinew_error *error);
 
 /* For what the room will have to send in one piece, since whoever cannot be sent it is lost. */
-sinew_status sinew_allow_message(const sinew_room *room, size_t size, const char *what,
-                                 sinew_error *error);
+sinew_status sinew_quota_check_message(const sinew_room *room, size_t size, const char *what,
+                                       sinew_error *error);
 
 /* Generously, the changes that these put in a character's queue. */
 size_t sinew_changes_in(size_t variable_count, size_t event_count);
 
 /* Refuses a player's changes if they could leave no room in that queue for a hit. */
-sinew_status sinew_allow_changes(const sinew_actor *actor, size_t changes, bool runs_tick,
-                                 sinew_error *error);
+sinew_status sinew_quota_check_changes(const sinew_room_character *character, size_t changes,
+                                       bool runs_tick, sinew_error *error);
 
 /* The memory that its next definition or character may take. */
-size_t sinew_allowed_bytes(const sinew_member *member);
+size_t sinew_quota_bytes_left(const sinew_member *member);
 
 /* These two go round a command. The first holds it to so many bytes, and to the cost that the
  * member has left; member is NULL for the room itself. The second returns the command's status, and
  * says which of the server's limits it was that refused it. */
-void sinew_allowance_begin(sinew_room *room, const sinew_member *member, size_t bytes);
-sinew_status sinew_allowance_end(sinew_room *room, sinew_status status, sinew_error *error);
+void sinew_quota_begin(sinew_room *room, const sinew_member *member, size_t bytes);
+sinew_status sinew_quota_end(sinew_room *room, sinew_status status, sinew_error *error);
 
 /* Counts seconds of its thread's time against it. */
-void sinew_allowance_charge(sinew_member *member, double seconds, double now);
+void sinew_quota_charge_time(sinew_member *member, double seconds, double now);
 
 /* Seconds until it is within its share of that again; 0 if it is. */
-double sinew_allowance_overdraft(sinew_member *member, double now);
+double sinew_time_over_quota(sinew_member *member, double now);
 
 #endif

@@ -6,12 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct scope {
+typedef struct resolver {
     const sinew_member *player;
-    const sinew_library *library;
+    const sinew_definition_store *definitions;
     sinew_codec *codec;
     char prefix[sizeof "@4294967295/"];
-} scope;
+} resolver;
 
 static bool is_private(const char *name)
 {
@@ -20,7 +20,7 @@ static bool is_private(const char *name)
 }
 
 /* A player may also give a name in full, as one that predicts must. */
-static char *own_name(const scope *s, char *name)
+static char *own_name(const resolver *s, char *name)
 {
     if (strncmp(name, s->prefix, strlen(s->prefix)) == 0) {
         return name;
@@ -34,14 +34,14 @@ static char *own_name(const scope *s, char *name)
 }
 
 /* The world's own guess could be another player's name. */
-static void fail_unknown(const scope *s, sinew_command_kind kind, const char *name,
+static void fail_unknown(const resolver *s, sinew_command_kind kind, const char *name,
                          const char *field)
 {
     static const char *const nouns[] = {[SINEW_COMMAND_PUT_RIG] = "rig",
                                         [SINEW_COMMAND_PUT_PROFILE] = "profile",
                                         [SINEW_COMMAND_PUT_PROPERTY_SET] = "property set"};
     sinew_guess guess = {.wanted = name};
-    for (const sinew_definition *at = s->library->first; at; at = at->next) {
+    for (const sinew_definition *at = s->definitions->first; at; at = at->next) {
         if (at->is_named && at->kind == kind && (at->owner == 0 || at->owner == s->player->id)) {
             sinew_guess_offer(&guess, at->name + (at->owner ? strlen(s->prefix) : 0));
         }
@@ -51,7 +51,7 @@ static void fail_unknown(const scope *s, sinew_command_kind kind, const char *na
 }
 
 /* Returns what the name stands for, or NULL after a failure. */
-static const sinew_definition *resolve(const scope *s, sinew_command_kind kind, char **name,
+static const sinew_definition *resolve(const resolver *s, sinew_command_kind kind, char **name,
                                        const char *field)
 {
     char *given = (char *)sinew_or_empty(*name);
@@ -59,11 +59,11 @@ static const sinew_definition *resolve(const scope *s, sinew_command_kind kind, 
     if (!own) {
         return NULL;
     }
-    const sinew_definition *found = sinew_library_find(s->library, kind, own);
+    const sinew_definition *found = sinew_definitions_find(s->definitions, kind, own);
     if (found) {
         *name = own;
     } else if (!is_private(given)) {
-        found = sinew_library_find(s->library, kind, given);
+        found = sinew_definitions_find(s->definitions, kind, given);
     }
     if (!found) {
         fail_unknown(s, kind, given, field);
@@ -71,7 +71,7 @@ static const sinew_definition *resolve(const scope *s, sinew_command_kind kind, 
     return found;
 }
 
-static void resolve_settings(const scope *s, Sinew__V1__Setting *const *settings, size_t count)
+static void resolve_settings(const resolver *s, Sinew__V1__Setting *const *settings, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         Sinew__V1__Value *value = settings[i]->value;
@@ -82,7 +82,7 @@ static void resolve_settings(const scope *s, Sinew__V1__Setting *const *settings
     }
 }
 
-static void resolve_events(const scope *s, Sinew__V1__Event *const *events, size_t count)
+static void resolve_events(const resolver *s, Sinew__V1__Event *const *events, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         Sinew__V1__Event *event = events[i];
@@ -97,7 +97,7 @@ static void resolve_events(const scope *s, Sinew__V1__Event *const *events, size
     }
 }
 
-static void resolve_profile(const scope *s, Sinew__V1__Profile *profile)
+static void resolve_profile(const resolver *s, Sinew__V1__Profile *profile)
 {
     resolve(s, SINEW_COMMAND_PUT_RIG, &profile->rig, "rig");
     if (profile->source_rig) {
@@ -112,7 +112,7 @@ static void resolve_profile(const scope *s, Sinew__V1__Profile *profile)
     }
 }
 
-static void resolve_drop(const scope *s, sinew_command_kind kind, char **name)
+static void resolve_drop(const resolver *s, sinew_command_kind kind, char **name)
 {
     const sinew_definition *found = resolve(s, sinew_put_for(kind), name, "name");
     if (found && found->owner == 0) {
@@ -121,7 +121,7 @@ static void resolve_drop(const scope *s, sinew_command_kind kind, char **name)
     }
 }
 
-static void resolve_uses(const scope *s, Sinew__V1__Command *command)
+static void resolve_uses(const resolver *s, Sinew__V1__Command *command)
 {
     switch (command->kind_case) {
     case SINEW__V1__COMMAND__KIND_PUT_PROFILE:
@@ -149,8 +149,8 @@ static void resolve_uses(const scope *s, Sinew__V1__Command *command)
     }
 }
 
-void sinew_scope_resolve(const sinew_member *member, Sinew__V1__Command *command,
-                         sinew_codec *codec)
+void sinew_private_names_resolve(const sinew_member *member, Sinew__V1__Command *command,
+                                 sinew_codec *codec)
 {
     char **defined = sinew_name_in_put(command);
     bool has_name = defined && *defined && **defined;
@@ -161,7 +161,7 @@ void sinew_scope_resolve(const sinew_member *member, Sinew__V1__Command *command
         }
         return;
     }
-    scope s = {member, &member->room->library, codec};
+    resolver s = {member, &member->room->definitions, codec};
     snprintf(s.prefix, sizeof s.prefix, "@%" PRIu32 "/", member->id);
     if (has_name) {
         *defined = own_name(&s, *defined);

@@ -7,7 +7,7 @@
 
 /* Turns every name of a definition in a command into the world's, in the codec's arena, or fails
  * the codec. A player's own definition hides the room's of that name. */
-void sinew_scope_resolve(const sinew_member *member, Sinew__V1__Command *command,
-                         sinew_codec *codec);
+void sinew_private_names_resolve(const sinew_member *member, Sinew__V1__Command *command,
+                                 sinew_codec *codec);
 
 #endif

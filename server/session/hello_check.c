@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-sinew_status sinew_admission_unpack(const uint8_t *data, size_t size, sinew_arena *arena,
-                                    Sinew__V1__ClientMessage **message, sinew_error *error)
+sinew_status sinew_hello_unpack(const uint8_t *data, size_t size, sinew_arena *arena,
+                                Sinew__V1__ClientMessage **message, sinew_error *error)
 {
     const ProtobufCMessageDescriptor *type = &sinew__v1__client_message__descriptor;
     sinew_heading heading;
@@ -25,11 +25,11 @@ sinew_status sinew_admission_unpack(const uint8_t *data, size_t size, sinew_aren
     return status;
 }
 
-bool sinew_admission_refuse(const sinew_error *reason, sinew_referral referral,
-                            sinew_bytes *messages)
+bool sinew_hello_refuse(const sinew_error *reason, sinew_redirect redirect, sinew_bytes *messages)
 {
-    sinew_farewell farewell;
-    return sinew_envelope_add(&sinew_farewell_of(&farewell, reason, referral)->base, messages);
+    sinew_go_away go_away_message;
+    return sinew_envelope_add(&sinew_go_away_of(&go_away_message, reason, redirect)->base,
+                              messages);
 }
 
 bool sinew_grant_covers(const sinew_grant *grant, const char *room)
@@ -75,8 +75,8 @@ static sinew_status check_grant(const Sinew__V1__Hello *hello, const sinew_grant
                : SINEW_OK;
 }
 
-sinew_status sinew_admission_settle(Sinew__V1__Hello *hello, const sinew_grant *grant,
-                                    sinew_error *error)
+sinew_status sinew_hello_check(Sinew__V1__Hello *hello, const sinew_grant *grant,
+                               sinew_error *error)
 {
     if (!*sinew_or_empty(hello->room)) {
         hello->room = (char *)(grant->is_prefix ? "" : grant->room);

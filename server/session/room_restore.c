@@ -1,12 +1,12 @@
 #include "session/saved_room.h"
 
-#include "rules/member_quota.h"
 #include "publish/broadcast.h"
+#include "publish/pose_stream.h"
 #include "publish/watch_group.h"
+#include "rules/member_quota.h"
 #include "sinew/v1/saved.pb-c.h"
 #include "support/crc32.h"
 #include "support/endian.h"
-#include "publish/pose_stream.h"
 
 #include <sinew/snapshot.h>
 
@@ -23,7 +23,7 @@ typedef struct restorer {
     double pause;             /* Seconds by which a live room's time has moved on. */
 } restorer;
 
-static bool is_going(const restorer *r)
+static bool is_ok(const restorer *r)
 {
     return r->codec.status == SINEW_OK;
 }
@@ -32,16 +32,16 @@ static bool is_going(const restorer *r)
 
 static bool check(restorer *r, sinew_status status)
 {
-    r->codec.status = is_going(r) ? status : r->codec.status;
-    return is_going(r);
+    r->codec.status = is_ok(r) ? status : r->codec.status;
+    return is_ok(r);
 }
 
 static bool expect(restorer *r, bool is_sound, const char *what)
 {
-    if (!is_sound && is_going(r)) {
+    if (!is_sound && is_ok(r)) {
         check(r, sinew_fail(r->codec.error, SINEW_INVALID, NULL, "is damaged in %s", what));
     }
-    return is_sound && is_going(r);
+    return is_sound && is_ok(r);
 }
 
 static bool has(restorer *r, bool memory)
@@ -49,7 +49,7 @@ static bool has(restorer *r, bool memory)
     if (!memory) {
         sinew_codec_fail(&r->codec, SINEW_NO_MEMORY, NULL, "out of memory");
     }
-    return memory && is_going(r);
+    return memory && is_ok(r);
 }
 
 /* NULL after a fault. */
@@ -58,8 +58,7 @@ static void *unpack(restorer *r, const ProtobufCMessageDescriptor *type, Protobu
     sinew_heading heading;
     ProtobufCMessage *message = NULL;
     sinew_error *error = r->codec.error;
-    if (is_going(r) &&
-        check(r, sinew_envelope_check(type, bytes.data, bytes.len, &heading, error))) {
+    if (is_ok(r) && check(r, sinew_envelope_check(type, bytes.data, bytes.len, &heading, error))) {
         check(r,
               sinew_envelope_unpack(type, bytes.data, bytes.len, r->codec.arena, &message, error));
     }
@@ -77,7 +76,7 @@ static sinew_definition *recall(const restorer *r, uint32_t id, sinew_command_ki
 
 static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *saved)
 {
-    sinew_library *library = &r->room->library;
+    sinew_definition_store *definitions = &r->room->definitions;
     const Sinew__V1__Command *put = unpack(r, &sinew__v1__command__descriptor, saved->put);
     sinew_definition *rig = recall(r, saved->rig, SINEW_COMMAND_PUT_RIG);
     sinew_definition *source_rig = recall(r, saved->source_rig, SINEW_COMMAND_PUT_RIG);
@@ -85,31 +84,34 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
                     !sinew_id_map_get(&r->definitions, saved->id) &&
                     (put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PROFILE) == (rig != NULL) &&
                     (saved->source_rig != 0) == (source_rig != NULL);
-    sinew_definition *copy =
-        expect(r, is_sound, "a definition") ? sinew_library_copy(library, put, saved->owner) : NULL;
+    sinew_definition *copy = expect(r, is_sound, "a definition")
+                                 ? sinew_definitions_copy(definitions, put, saved->owner)
+                                 : NULL;
     if (!has(r, copy != NULL)) {
         return;
     }
     copy->bytes = (size_t)saved->bytes;
-    sinew_library_adopt(library, copy, saved->id, rig, source_rig, !saved->is_dropped);
+    sinew_definitions_adopt(definitions, copy, saved->id, rig, source_rig, !saved->is_dropped);
     check(r, sinew_id_map_put(&r->definitions, copy->id, copy, r->codec.error));
     if (saved->is_announced && copy->kind != SINEW_COMMAND_PUT_PROPERTY_SET) {
-        sinew_audience_announce(r->room, copy);
+        sinew_definition_announce(r->room, copy);
         has(r, copy->news != NULL);
     }
 }
 
-static void restore_pace(const restorer *r, const Sinew__V1__SavedPace *saved, sinew_actor *actor)
+static void restore_timing(const restorer *r, const Sinew__V1__SavedPace *saved,
+                           sinew_room_character *character)
 {
     /* The pause is not its owner's fault, and so no cause for stand-ins. */
     double heard_at = saved->heard_at + (r->pause > 0 ? r->pause + GATHERING_SECONDS : 0);
-    actor->pace =
-        (sinew_pace){saved->owner_time, saved->real_time, heard_at, saved->lag, saved->stood_in};
-    actor->may_jump = saved->may_jump;
-    actor->step = saved->step;
-    actor->tick = actor->tick_before = sinew_character_output(r->room->world, actor->id)->tick;
+    character->timing = (sinew_frame_timing){saved->owner_time, saved->real_time, heard_at,
+                                             saved->lag, saved->stood_in};
+    character->may_jump = saved->may_jump;
+    character->step = saved->step;
+    character->tick = character->tick_before =
+        sinew_character_output(r->room->world, character->id)->tick;
     /* So that a watcher who lacks the present pose is not also sent it at a despawn. */
-    actor->is_first_step = true;
+    character->is_first_step = true;
 }
 
 static void restore_character(restorer *r, const Sinew__V1__SavedCharacter *saved,
@@ -119,23 +121,25 @@ static void restore_character(restorer *r, const Sinew__V1__SavedCharacter *save
     sinew_definition *profile = recall(r, saved->profile, SINEW_COMMAND_PUT_PROFILE);
     sinew_member *owner = saved->spawn ? sinew_room_member(room, saved->spawn->owner) : NULL;
     bool is_sound = profile && owner && saved->spawn->character == id;
-    sinew_actor *actor =
-        expect(r, is_sound, "a character") ? sinew_cast_prepare(&room->cast, saved->spawn) : NULL;
-    if (!has(r, actor != NULL)) {
+    sinew_room_character *character =
+        expect(r, is_sound, "a character")
+            ? sinew_room_characters_prepare(&room->characters, saved->spawn)
+            : NULL;
+    if (!has(r, character != NULL)) {
         return;
     }
-    actor->owner = owner;
-    actor->maker = saved->maker;
-    actor->profile = sinew_definition_hold(profile);
-    actor->is_bound = saved->is_bound;
-    actor->bytes = (size_t)saved->bytes;
-    actor->pending = saved->pending;
-    SINEW_TAKE_NUMBERS(&r->codec, saved, root_scale, &actor->root_scale);
+    character->owner = owner;
+    character->maker = saved->maker;
+    character->profile = sinew_definition_hold(profile);
+    character->is_bound = saved->is_bound;
+    character->bytes = (size_t)saved->bytes;
+    character->pending = saved->pending;
+    SINEW_TAKE_NUMBERS(&r->codec, saved, root_scale, &character->root_scale);
     if (saved->pace) {
-        restore_pace(r, saved->pace, actor);
+        restore_timing(r, saved->pace, character);
     }
-    sinew_cast_add(&room->cast, actor);
-    sinew_meter_add(&room->house->meters.characters, 1);
+    sinew_room_characters_add(&room->characters, character);
+    sinew_counter_add(&room->context->counters.characters, 1);
 }
 
 /* ---- Members ---- */
@@ -144,10 +148,10 @@ static void restore_packets(restorer *r, Sinew__V1__SavedPacket *const *saved, s
                             sinew_packets *queue)
 {
     for (size_t i = 0; i < count && expect(r, saved[i]->bytes.len > 0, "a message"); i++) {
-        sinew_packet *packet = sinew_press_copy(&r->room->house->press, saved[i]->bytes,
-                                                saved[i]->sequence, saved[i]->is_receipt);
+        sinew_packet *packet = sinew_packet_copy(&r->room->context->packets, saved[i]->bytes,
+                                                 saved[i]->sequence, saved[i]->is_receipt);
         has(r, packet && sinew_packets_push(queue, packet));
-        sinew_packet_drop(packet);
+        sinew_packet_release(packet);
     }
 }
 
@@ -194,27 +198,28 @@ static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
     member->away_until = room->now;
     if (member->may_resume) {
         memcpy(member->key, saved->resume_key.data, sizeof member->key);
-        member->away_until += room->house->limits.grace_seconds;
+        member->away_until += room->context->limits.grace_seconds;
     }
     member->is_expected = saved->is_present;
     room->expected += member->is_expected;
     restore_exchange(r, saved, member);
-    sinew_feed *feed;
-    if (saved->subscription && is_going(r) &&
-        check(r, sinew_feed_find(room, saved->subscription, &feed, r->codec.error))) {
-        sinew_feed_seat(member, feed);
-        sinew_feed_set_pace(member, saved->subscription);
-        member->seat.behind = saved->is_behind;
+    sinew_watch_group *group;
+    if (saved->subscription && is_ok(r) &&
+        check(r, sinew_watch_group_find(room, saved->subscription, &group, r->codec.error))) {
+        sinew_watch_group_move(member, group);
+        sinew_watcher_configure(member, saved->subscription);
+        member->watcher.behind = saved->is_behind;
     }
 }
 
 static void restore_streams(restorer *r, const Sinew__V1__SavedMember *saved)
 {
     for (size_t i = 0; i < saved->n_streams; i++) {
-        const sinew_actor *actor = sinew_cast_find(&r->room->cast, saved->streams[i]->character);
-        if (expect(r, actor != NULL, "a stream")) {
-            check(r, sinew_track_continue(sinew_room_member(r->room, saved->id), actor,
-                                          saved->streams[i]->compact, r->codec.error));
+        const sinew_room_character *character =
+            sinew_room_characters_find(&r->room->characters, saved->streams[i]->character);
+        if (expect(r, character != NULL, "a stream")) {
+            check(r, sinew_frame_stream_continue(sinew_room_member(r->room, saved->id), character,
+                                                 saved->streams[i]->compact, r->codec.error));
         }
     }
 }
@@ -226,20 +231,20 @@ static void restore_lists(restorer *r, const Sinew__V1__SavedRoom *saved)
     size_t count;
     const sinew_character_id *ids = sinew_world_characters(r->room->world, &count);
     expect(r, count == saved->n_characters, "its characters");
-    for (size_t i = 0; i < saved->n_definitions && is_going(r); i++) {
+    for (size_t i = 0; i < saved->n_definitions && is_ok(r); i++) {
         restore_definition(r, saved->definitions[i]);
     }
-    for (size_t i = 0; i < saved->n_members && is_going(r); i++) {
+    for (size_t i = 0; i < saved->n_members && is_ok(r); i++) {
         restore_member(r, saved->members[i]);
     }
-    for (size_t i = 0; i < saved->n_characters && is_going(r); i++) {
+    for (size_t i = 0; i < saved->n_characters && is_ok(r); i++) {
         restore_character(r, saved->characters[i], ids[i]);
     }
-    for (size_t i = 0; i < saved->n_members && is_going(r); i++) {
+    for (size_t i = 0; i < saved->n_members && is_ok(r); i++) {
         restore_streams(r, saved->members[i]);
     }
-    for (size_t i = 0; i < r->definitions.count && is_going(r); i++) {
-        sinew_library_release(&r->room->library, r->definitions.entries[i].item);
+    for (size_t i = 0; i < r->definitions.count && is_ok(r); i++) {
+        sinew_definitions_release(&r->room->definitions, r->definitions.entries[i].item);
     }
 }
 
@@ -256,13 +261,13 @@ static void restore_room(restorer *r, const Sinew__V1__SavedRoom *saved, Protobu
     room->expects_until = now + GATHERING_SECONDS;
     room->steps = saved->steps;
     sinew_decode_into(&r->codec, &sinew_wire_wind, "wind", saved->wind, &room->wind);
-    if (is_going(r) &&
+    if (is_ok(r) &&
         check(r, sinew_world_restore(room->world, world.data, world.len, r->codec.error))) {
         restore_lists(r, saved);
     }
     room->last_member = saved->last_member;
-    room->library.last_id = saved->last_definition;
-    r->codec.status = sinew_allowance_end(room, r->codec.status, r->codec.error);
+    room->definitions.last_id = saved->last_definition;
+    r->codec.status = sinew_quota_end(room, r->codec.status, r->codec.error);
 }
 
 static sinew_status split(ProtobufCBinaryData saved, ProtobufCBinaryData *message,
@@ -289,12 +294,12 @@ static sinew_status split(ProtobufCBinaryData saved, ProtobufCBinaryData *messag
     return SINEW_OK;
 }
 
-sinew_status sinew_room_restore(sinew_lobby *lobby, const char *name, sinew_tenure *tenure,
-                                ProtobufCBinaryData saved, sinew_instant instant, bool *is_whole,
-                                sinew_error *error)
+sinew_status sinew_room_restore(sinew_room_table *rooms, const char *name,
+                                sinew_lease_status *lease, ProtobufCBinaryData saved,
+                                sinew_instant instant, bool *is_whole, sinew_error *error)
 {
-    sinew_house *house = &lobby->house;
-    sinew_arena arena = {house->world.allocator};
+    sinew_room_context *context = &rooms->context;
+    sinew_arena arena = {context->world.allocator};
     restorer r = {{&arena, error}, .definitions = {.allocator = arena.allocator}};
     ProtobufCBinaryData packed = {0}, world = {0};
     check(&r, split(saved, &packed, &world, error));
@@ -303,14 +308,14 @@ sinew_status sinew_room_restore(sinew_lobby *lobby, const char *name, sinew_tenu
         expect(&r, isfinite(message->time + message->saved_at), "its time")) {
         Sinew__V1__Hello hello = {
             .room = (char *)name, .tick_rate = message->tick_rate, .clock = message->clock};
-        check(&r, sinew_room_create(house, &hello, tenure, instant.now, &r.room, error));
+        check(&r, sinew_room_create(context, &hello, lease, instant.now, &r.room, error));
     }
     if (message && r.room) {
         *is_whole = message->is_whole;
         restore_room(&r, message, world, instant);
     }
-    if (is_going(&r)) {
-        sinew_lobby_add(lobby, r.room);
+    if (is_ok(&r)) {
+        sinew_room_table_add(rooms, r.room);
     } else if (r.room) {
         sinew_room_destroy(r.room);
     }

@@ -20,7 +20,7 @@ typedef struct saver {
 #define LIST(s, message, field, most)                                                              \
     ((message)->field = sinew_codec_allocate(&(s)->codec, most, sizeof *(message)->field))
 
-static bool is_going(const saver *s)
+static bool is_ok(const saver *s)
 {
     return s->codec.status == SINEW_OK;
 }
@@ -44,41 +44,41 @@ static Sinew__V1__SavedDefinition *save_definition(saver *s, sinew_definition *d
     return saved;
 }
 
-static Sinew__V1__SavedPace *save_pace(saver *s, const sinew_actor *actor)
+static Sinew__V1__SavedPace *save_timing(saver *s, const sinew_room_character *character)
 {
     Sinew__V1__SavedPace *saved = NEW(s, pace);
     if (saved) {
-        SINEW_PUT(saved, owner_time, actor->pace.owner_time);
-        SINEW_PUT(saved, real_time, actor->pace.real_time);
-        SINEW_PUT(saved, heard_at, actor->pace.heard_at);
-        SINEW_PUT_NONZERO(saved, lag, (uint32_t)actor->pace.lag);
-        SINEW_PUT_NONZERO(saved, stood_in, actor->pace.stood_in);
-        SINEW_PUT_NONZERO(saved, may_jump, actor->may_jump);
-        SINEW_PUT_NONZERO(saved, step, actor->step);
+        SINEW_PUT(saved, owner_time, character->timing.owner_time);
+        SINEW_PUT(saved, real_time, character->timing.real_time);
+        SINEW_PUT(saved, heard_at, character->timing.heard_at);
+        SINEW_PUT_NONZERO(saved, lag, (uint32_t)character->timing.lag);
+        SINEW_PUT_NONZERO(saved, stood_in, character->timing.stood_in);
+        SINEW_PUT_NONZERO(saved, may_jump, character->may_jump);
+        SINEW_PUT_NONZERO(saved, step, character->step);
     }
     return saved;
 }
 
-static Sinew__V1__SavedCharacter *save_character(saver *s, const sinew_actor *actor)
+static Sinew__V1__SavedCharacter *save_character(saver *s, const sinew_room_character *character)
 {
     Sinew__V1__SavedCharacter *saved = NEW(s, character);
     Sinew__V1__Spawn *spawn = sinew_codec_message(&s->codec, &sinew__v1__spawn__descriptor);
     if (!saved || !spawn) {
         return NULL;
     }
-    SINEW_PUT(spawn, character, actor->id);
-    SINEW_PUT(spawn, owner, actor->owner->id);
-    spawn->metadata = actor->metadata;
-    spawn->has_metadata = actor->metadata.len > 0;
-    SINEW_PUT_ARRAY(&s->codec, spawn, shared, actor->shared, actor->shared_count);
+    SINEW_PUT(spawn, character, character->id);
+    SINEW_PUT(spawn, owner, character->owner->id);
+    spawn->metadata = character->metadata;
+    spawn->has_metadata = character->metadata.len > 0;
+    SINEW_PUT_ARRAY(&s->codec, spawn, shared, character->shared, character->shared_count);
     saved->spawn = spawn;
-    SINEW_PUT(saved, profile, actor->profile->id);
-    SINEW_PUT(saved, maker, actor->maker);
-    SINEW_PUT_NONZERO(saved, is_bound, actor->is_bound);
-    SINEW_PUT(saved, bytes, actor->bytes);
-    SINEW_PUT_NUMBERS(saved, root_scale, &actor->root_scale);
-    SINEW_PUT_NONZERO(saved, pending, (uint32_t)actor->pending);
-    saved->pace = s->is_whole ? save_pace(s, actor) : NULL;
+    SINEW_PUT(saved, profile, character->profile->id);
+    SINEW_PUT(saved, maker, character->maker);
+    SINEW_PUT_NONZERO(saved, is_bound, character->is_bound);
+    SINEW_PUT(saved, bytes, character->bytes);
+    SINEW_PUT_NUMBERS(saved, root_scale, &character->root_scale);
+    SINEW_PUT_NONZERO(saved, pending, (uint32_t)character->pending);
+    saved->pace = s->is_whole ? save_timing(s, character) : NULL;
     return saved;
 }
 
@@ -90,7 +90,7 @@ static void save_packets(saver *s, const sinew_packets *queue, bool only_receipt
 {
     size_t end = sinew_packets_count(queue);
     size_t first = only_receipts && end > MOST_RECEIPTS ? end - MOST_RECEIPTS : 0;
-    for (size_t i = first; i < end && is_going(s); i++) {
+    for (size_t i = first; i < end && is_ok(s); i++) {
         const sinew_packet *packet = sinew_packets_at(queue, i);
         Sinew__V1__SavedPacket *saved =
             only_receipts && !packet->is_receipt ? NULL : NEW(s, packet);
@@ -108,7 +108,7 @@ static void save_packets(saver *s, const sinew_packets *queue, bool only_receipt
 static void save_streams(saver *s, const sinew_id_map *decoders, Sinew__V1__SavedMember *member)
 {
     LIST(s, member, streams, decoders->count);
-    for (size_t i = 0; i < decoders->count && is_going(s); i++) {
+    for (size_t i = 0; i < decoders->count && is_ok(s); i++) {
         const sinew_compact_decoder *decoder = decoders->entries[i].item;
         size_t size;
         sinew_compact_decoder_write(decoder, NULL, 0, &size, NULL);
@@ -124,8 +124,8 @@ static void save_streams(saver *s, const sinew_id_map *decoders, Sinew__V1__Save
 
 static void save_exchange(saver *s, const sinew_member *member, Sinew__V1__SavedMember *saved)
 {
-    SINEW_PUT_NONZERO(saved, is_present, member->mailbox && member->may_resume);
-    SINEW_PUT_NONZERO(saved, is_behind, member->seat.behind);
+    SINEW_PUT_NONZERO(saved, is_present, member->outbox && member->may_resume);
+    SINEW_PUT_NONZERO(saved, is_behind, member->watcher.behind);
     SINEW_PUT(saved, sequence, member->sequence);
     SINEW_PUT(saved, counted, member->counted);
     SINEW_PUT_NONZERO(saved, is_restarted, member->is_restarted);
@@ -135,10 +135,10 @@ static void save_exchange(saver *s, const sinew_member *member, Sinew__V1__Saved
     LIST(s, saved, receipts, sinew_packets_count(&member->receipts));
     save_packets(s, &member->receipts, false, saved->receipts, &saved->n_receipts);
     LIST(s, saved, rigs_told, member->rigs_told.count);
-    for (size_t i = 0; i < member->rigs_told.count && is_going(s); i++) {
+    for (size_t i = 0; i < member->rigs_told.count && is_ok(s); i++) {
         saved->rigs_told[saved->n_rigs_told++] = member->rigs_told.entries[i].id;
     }
-    save_streams(s, &member->frame_tracks, saved);
+    save_streams(s, &member->frame_streams, saved);
 }
 
 static void save_restart(saver *s, const sinew_member *member, Sinew__V1__SavedMember *saved)
@@ -153,13 +153,13 @@ static void save_restart(saver *s, const sinew_member *member, Sinew__V1__SavedM
     save_packets(s, &member->kept, true, saved->receipts, &saved->n_receipts);
 }
 
-static Sinew__V1__Subscription *save_seat(saver *s, const sinew_seat *seat)
+static Sinew__V1__Subscription *save_watcher(saver *s, const sinew_watcher *watcher)
 {
     Sinew__V1__Subscription *saved =
-        sinew_codec_copy(&s->codec, seat->feed->terms, 1, sizeof *saved);
+        sinew_codec_copy(&s->codec, watcher->group->terms, 1, sizeof *saved);
     if (saved) {
-        SINEW_PUT_NONZERO(saved, paused, seat->paused);
-        SINEW_PUT(saved, backlog, seat->backlog);
+        SINEW_PUT_NONZERO(saved, paused, watcher->paused);
+        SINEW_PUT(saved, backlog, watcher->backlog);
     }
     return saved;
 }
@@ -178,7 +178,7 @@ static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
     saved->most_characters = member->grant.most_characters;
     saved->has_most_characters = member->grant.counts_characters;
     SINEW_PUT_ARRAY(&s->codec, saved, given, member->grant.given, member->grant.given_count);
-    saved->subscription = member->seat.feed ? save_seat(s, &member->seat) : NULL;
+    saved->subscription = member->watcher.group ? save_watcher(s, &member->watcher) : NULL;
     (s->is_whole ? save_exchange : save_restart)(s, member, saved);
     return saved;
 }
@@ -187,27 +187,27 @@ static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
 
 static void save_lists(saver *s, const sinew_room *room, Sinew__V1__SavedRoom *saved)
 {
-    for (const sinew_definition *at = room->library.first; at; at = at->next) {
+    for (const sinew_definition *at = room->definitions.first; at; at = at->next) {
         saved->n_definitions++;
     }
     for (const sinew_member *at = room->members; at; at = at->next) {
         saved->n_members++;
     }
-    saved->n_characters = room->cast.count;
+    saved->n_characters = room->characters.count;
     LIST(s, saved, definitions, saved->n_definitions);
     LIST(s, saved, members, saved->n_members);
     LIST(s, saved, characters, saved->n_characters);
 
     size_t place = 0;
-    for (sinew_definition *at = room->library.first; at && is_going(s); at = at->next) {
+    for (sinew_definition *at = room->definitions.first; at && is_ok(s); at = at->next) {
         saved->definitions[place++] = save_definition(s, at);
     }
     place = saved->n_members;
-    for (sinew_member *at = room->members; at && is_going(s); at = at->next) {
+    for (sinew_member *at = room->members; at && is_ok(s); at = at->next) {
         saved->members[--place] = save_member(s, at);
     }
-    for (size_t i = 0; i < room->cast.count && is_going(s); i++) {
-        saved->characters[i] = save_character(s, room->cast.actors[i]);
+    for (size_t i = 0; i < room->characters.count && is_ok(s); i++) {
+        saved->characters[i] = save_character(s, room->characters.items[i]);
     }
 }
 
@@ -265,12 +265,12 @@ sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant inst
     SINEW_PUT_NONZERO(&message, is_whole, is_whole);
     SINEW_PUT_NONZERO(&message, steps, is_whole ? room->steps : 0);
     SINEW_PUT(&message, last_member, room->last_member);
-    SINEW_PUT(&message, last_definition, room->library.last_id);
+    SINEW_PUT(&message, last_definition, room->definitions.last_id);
     if (room->wind.size > 0) {
         message.wind = sinew_encode(&s.codec, &sinew_wire_wind, NULL, &room->wind);
     }
     save_lists(&s, room, &message);
-    sinew_status status = is_going(&s) ? add_message(&message, saved, error) : s.codec.status;
+    sinew_status status = is_ok(&s) ? add_message(&message, saved, error) : s.codec.status;
     sinew_arena_free(&arena);
     return status == SINEW_OK ? add_world(room->world, is_whole, saved, error) : status;
 }

@@ -4,29 +4,30 @@
 #include <math.h>
 #include <string.h>
 
-void sinew_lobby_open(sinew_lobby *lobby, const sinew_limits *limits, const sinew_world_def *world,
-                      sinew_host host)
+void sinew_room_table_open(sinew_room_table *rooms, const sinew_limits *limits,
+                           const sinew_world_def *world, sinew_room_callbacks callbacks)
 {
     sinew_arena arena = {world->allocator, sinew_unpacked_limit(limits->batch_bytes)};
-    *lobby = (sinew_lobby){
-        .house = {*limits, *world, host, .press = {&lobby->house.limits, arena}, .scratch = arena},
+    *rooms = (sinew_room_table){
+        .context = {*limits, *world, callbacks, .packets = {&rooms->context.limits, arena},
+                    .scratch = arena},
         .due = HUGE_VAL,
     };
 }
 
-void sinew_lobby_add(sinew_lobby *lobby, sinew_room *room)
+void sinew_room_table_add(sinew_room_table *rooms, sinew_room *room)
 {
-    const sinew_house *house = &lobby->house;
-    sinew_journal_open(&room->journal, house->recorder, house->world.allocator, room->name,
+    const sinew_room_context *context = &rooms->context;
+    sinew_record_start(&room->recording, context->recorder, context->world.allocator, room->name,
                        room->world);
-    room->next = lobby->rooms;
-    lobby->rooms = room;
-    lobby->due = fmin(lobby->due, room->due);
+    room->next = rooms->first;
+    rooms->first = room;
+    rooms->due = fmin(rooms->due, room->due);
 }
 
-void sinew_lobby_end(sinew_lobby *lobby, sinew_room *room)
+void sinew_room_table_end(sinew_room_table *rooms, sinew_room *room)
 {
-    sinew_room **link = &lobby->rooms;
+    sinew_room **link = &rooms->first;
     while (*link != room) {
         link = &(*link)->next;
     }
@@ -34,20 +35,20 @@ void sinew_lobby_end(sinew_lobby *lobby, sinew_room *room)
     sinew_room_destroy(room);
 }
 
-void sinew_lobby_close(sinew_lobby *lobby)
+void sinew_room_table_close(sinew_room_table *rooms)
 {
-    while (lobby->rooms) {
-        sinew_lobby_end(lobby, lobby->rooms);
+    while (rooms->first) {
+        sinew_room_table_end(rooms, rooms->first);
     }
-    sinew_press_close(&lobby->house.press);
-    sinew_arena_free(&lobby->house.scratch);
+    sinew_packet_pool_close(&rooms->context.packets);
+    sinew_arena_free(&rooms->context.scratch);
 }
 
 /* ---- Coming ---- */
 
-sinew_room *sinew_lobby_find(const sinew_lobby *lobby, const char *name)
+sinew_room *sinew_room_table_find(const sinew_room_table *rooms, const char *name)
 {
-    sinew_room *room = *name ? lobby->rooms : NULL;
+    sinew_room *room = *name ? rooms->first : NULL;
     while (room && strcmp(room->name, name) != 0) {
         room = room->next;
     }
@@ -77,46 +78,46 @@ sinew_status sinew_fail_viewer(const char *room, sinew_error *error)
                       "there is no room \"%s\", and a viewer cannot make one", room);
 }
 
-static sinew_status open_room(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
-                              sinew_tenure *tenure, double now, sinew_room **room,
+static sinew_status open_room(sinew_room_table *rooms, const Sinew__V1__Hello *hello,
+                              sinew_lease_status *lease, double now, sinew_room **room,
                               sinew_error *error)
 {
     if (hello->role == SINEW__V1__ROLE__ROLE_VIEWER) {
         return sinew_fail_viewer(sinew_or_empty(hello->room), error);
     }
-    sinew_status status = sinew_room_create(&lobby->house, hello, tenure, now, room, error);
+    sinew_status status = sinew_room_create(&rooms->context, hello, lease, now, room, error);
     if (status == SINEW_OK) {
-        sinew_lobby_add(lobby, *room);
+        sinew_room_table_add(rooms, *room);
     }
     return status;
 }
 
-static void end_if_deserted(sinew_lobby *lobby, sinew_room *room)
+static void end_if_only_viewers(sinew_room_table *rooms, sinew_room *room)
 {
-    if (sinew_room_is_deserted(room)) {
-        sinew_lobby_end(lobby, room);
+    if (sinew_room_has_only_viewers(room)) {
+        sinew_room_table_end(rooms, room);
     }
 }
 
-sinew_status sinew_lobby_join(sinew_lobby *lobby, const Sinew__V1__Hello *hello,
-                              const sinew_grant *grant, sinew_tenure *tenure, double now,
-                              sinew_member **member, sinew_error *error)
+sinew_status sinew_room_table_join(sinew_room_table *rooms, const Sinew__V1__Hello *hello,
+                                   const sinew_grant *grant, sinew_lease_status *lease, double now,
+                                   sinew_member **member, sinew_error *error)
 {
-    sinew_room *room = sinew_lobby_find(lobby, sinew_or_empty(hello->room));
+    sinew_room *room = sinew_room_table_find(rooms, sinew_or_empty(hello->room));
     sinew_status status =
-        room ? check_fit(room, hello, error) : open_room(lobby, hello, tenure, now, &room, error);
+        room ? check_fit(room, hello, error) : open_room(rooms, hello, lease, now, &room, error);
     if (status != SINEW_OK) {
         return status;
     }
     *member = sinew_room_enter(room, hello->role, grant);
     if (!*member) {
-        end_if_deserted(lobby, room);
+        end_if_only_viewers(rooms, room);
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a member");
     }
     (*member)->predicts = hello->predicts;
     (*member)->may_resume =
-        !hello->no_resume && lobby->house.limits.grace_seconds > 0 &&
-        lobby->house.host.make_key(lobby->house.host.context, room, (*member)->key);
+        !hello->no_resume && rooms->context.limits.grace_seconds > 0 &&
+        rooms->context.callbacks.make_key(rooms->context.callbacks.context, room, (*member)->key);
     return SINEW_OK;
 }
 
@@ -130,9 +131,10 @@ static bool is_key_of(const sinew_member *member, ProtobufCBinaryData key)
     return difference == 0 && member->may_resume;
 }
 
-sinew_member *sinew_lobby_find_member(const sinew_lobby *lobby, const Sinew__V1__Hello *hello)
+sinew_member *sinew_room_table_find_member(const sinew_room_table *rooms,
+                                           const Sinew__V1__Hello *hello)
 {
-    for (const sinew_room *room = lobby->rooms; room; room = room->next) {
+    for (const sinew_room *room = rooms->first; room; room = room->next) {
         bool is_named = strcmp(room->name, sinew_or_empty(hello->room)) == 0;
         for (sinew_member *member = room->members; is_named && member; member = member->next) {
             if (is_key_of(member, hello->resume_key)) {
@@ -145,61 +147,61 @@ sinew_member *sinew_lobby_find_member(const sinew_lobby *lobby, const Sinew__V1_
 
 /* ---- Going ---- */
 
-static void set_aside(sinew_lobby *lobby, sinew_member *member, double until)
+static void set_aside(sinew_room_table *rooms, sinew_member *member, double until)
 {
-    member->mailbox->member = NULL;
-    member->mailbox = NULL;
+    member->outbox->member = NULL;
+    member->outbox = NULL;
     member->away_until = until;
     member->room->due = fmin(member->room->due, until);
-    lobby->due = fmin(lobby->due, until);
+    rooms->due = fmin(rooms->due, until);
 }
 
-void sinew_lobby_leave(sinew_lobby *lobby, sinew_member *member)
+void sinew_room_table_leave(sinew_room_table *rooms, sinew_member *member)
 {
     sinew_room *room = member->room;
-    if (room->stride) {
+    if (room->step_job) {
         member->may_resume = false;
-        set_aside(lobby, member, room->now);
+        set_aside(rooms, member, room->now);
     } else {
         sinew_room_leave(member);
-        end_if_deserted(lobby, room);
+        end_if_only_viewers(rooms, room);
     }
 }
 
-void sinew_lobby_lose(sinew_lobby *lobby, sinew_member *member, double now)
+void sinew_room_table_disconnect(sinew_room_table *rooms, sinew_member *member, double now)
 {
     if (member->may_resume) {
-        set_aside(lobby, member, now + lobby->house.limits.grace_seconds);
+        set_aside(rooms, member, now + rooms->context.limits.grace_seconds);
     } else {
-        sinew_lobby_leave(lobby, member);
+        sinew_room_table_leave(rooms, member);
     }
 }
 
-void sinew_lobby_see_off(sinew_lobby *lobby, sinew_room *room, double now)
+void sinew_room_table_expire_members(sinew_room_table *rooms, sinew_room *room, double now)
 {
-    sinew_room_see_off(room, now);
-    lobby->due = fmin(lobby->due, room->due);
-    end_if_deserted(lobby, room);
+    sinew_room_expire_members(room, now);
+    rooms->due = fmin(rooms->due, room->due);
+    end_if_only_viewers(rooms, room);
 }
 
 /* ---- Time ---- */
 
-void sinew_lobby_attend(sinew_lobby *lobby, double now)
+void sinew_room_table_run_timers(sinew_room_table *rooms, double now)
 {
-    lobby->due = HUGE_VAL;
-    for (sinew_room *room = lobby->rooms, *next; room; room = next) {
+    rooms->due = HUGE_VAL;
+    for (sinew_room *room = rooms->first, *next; room; room = next) {
         next = room->next;
-        if (sinew_room_is_busy(room) || sinew_tenure_has_lapsed(room->tenure, now)) {
+        if (sinew_room_is_busy(room) || sinew_lease_has_lapsed(room->lease, now)) {
             continue;
         }
         bool is_due = room->due <= now;
         if (is_due) {
             sinew_room_set_clock(room, now);
-            sinew_room_attend(room, now);
+            sinew_room_run_timers(room, now);
         }
-        lobby->due = fmin(lobby->due, room->due);
+        rooms->due = fmin(rooms->due, room->due);
         if (is_due) {
-            end_if_deserted(lobby, room);
+            end_if_only_viewers(rooms, room);
         }
     }
 }
@@ -207,23 +209,23 @@ void sinew_lobby_attend(sinew_lobby *lobby, double now)
 static void renew_grace(const sinew_room *room, double now)
 {
     for (sinew_member *member = room->members; member; member = member->next) {
-        if (!member->mailbox && member->may_resume) {
-            member->away_until = now + room->house->limits.grace_seconds;
+        if (!member->outbox && member->may_resume) {
+            member->away_until = now + room->context->limits.grace_seconds;
         }
     }
 }
 
-void sinew_lobby_review(sinew_lobby *lobby, double now)
+void sinew_room_table_check_leases(sinew_room_table *rooms, double now)
 {
-    for (sinew_room *room = lobby->rooms; room; room = room->next) {
+    for (sinew_room *room = rooms->first; room; room = room->next) {
         if (room->expected > 0 && now >= room->expects_until) {
             room->expected = 0;
-            sinew_room_ring(room);
+            sinew_room_wake_members(room);
         }
-        if (sinew_tenure_has_lapsed(room->tenure, now)) {
+        if (sinew_lease_has_lapsed(room->lease, now)) {
             renew_grace(room, now);
         } else if (!sinew_room_is_busy(room)) {
-            lobby->due = fmin(lobby->due, room->due);
+            rooms->due = fmin(rooms->due, room->due);
         }
     }
 }

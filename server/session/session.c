@@ -1,10 +1,10 @@
 #include "session/session.h"
 
-#include "rules/member_quota.h"
 #include "publish/watch_group.h"
-#include "session/session_hello.h"
 #include "requests/requests.h"
 #include "requests/step_job.h"
+#include "rules/member_quota.h"
+#include "session/session_hello.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,12 +15,12 @@ static const ProtobufCMessageDescriptor *const request_type =
 
 /* ---- Life ---- */
 
-void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell bell)
+void sinew_session_open(sinew_session *session, sinew_room_table *rooms, sinew_waker waker)
 {
-    const sinew_arena *scratch = &lobby->house.scratch;
+    const sinew_arena *scratch = &rooms->context.scratch;
     *session = (sinew_session){
-        .lobby = lobby,
-        .mailbox = {{{scratch->allocator}}, bell},
+        .rooms = rooms,
+        .outbox = {{{scratch->allocator}}, waker},
         .grant = sinew_grant_of_everything(),
         .arena = {scratch->allocator, scratch->limit},
     };
@@ -28,26 +28,26 @@ void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell b
 
 static void send_away(sinew_session *session, const sinew_error *reason)
 {
-    sinew_house *house = &session->lobby->house;
-    sinew_farewell farewell;
-    sinew_packet *packet = sinew_press_print(
-        &house->press, sinew_farewell_of(&farewell, reason, session->referral), NULL);
+    sinew_room_context *context = &session->rooms->context;
+    sinew_go_away go_away_message;
+    sinew_packet *packet = sinew_packet_encode(
+        &context->packets, sinew_go_away_of(&go_away_message, reason, session->redirect), NULL);
     if (packet) {
-        sinew_packets_push(&session->mailbox.unsent, packet);
+        sinew_packets_push(&session->outbox.unsent, packet);
     }
-    sinew_packet_drop(packet);
-    sinew_meter_add(&house->meters.dismissals[reason->status], 1);
+    sinew_packet_release(packet);
+    sinew_counter_add(&context->counters.closures[reason->status], 1);
 }
 
 void sinew_session_close(sinew_session *session, const sinew_error *reason, double now)
 {
-    sinew_member *member = session->mailbox.member;
-    reason = session->mailbox.end.status != SINEW_OK ? &session->mailbox.end : reason;
+    sinew_member *member = session->outbox.member;
+    reason = session->outbox.end.status != SINEW_OK ? &session->outbox.end : reason;
     sinew_stop_waiting(session);
     if (member && reason && reason->status != SINEW_TIMEOUT) {
-        sinew_lobby_leave(session->lobby, member);
+        sinew_room_table_leave(session->rooms, member);
     } else if (member) {
-        sinew_lobby_lose(session->lobby, member, now);
+        sinew_room_table_disconnect(session->rooms, member, now);
     }
     if (reason) {
         send_away(session, reason);
@@ -56,64 +56,65 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
 
 void sinew_session_free(sinew_session *session)
 {
-    sinew_packets_free(&session->mailbox.unsent);
+    sinew_packets_free(&session->outbox.unsent);
     sinew_arena_free(&session->arena);
 }
 
 size_t sinew_session_message_limit(const sinew_session *session)
 {
-    const sinew_limits *limits = &session->lobby->house.limits;
-    return session->mailbox.member ? limits->message_bytes : limits->hello_bytes;
+    const sinew_limits *limits = &session->rooms->context.limits;
+    return session->outbox.member ? limits->message_bytes : limits->hello_bytes;
 }
 
 sinew_status sinew_session_check(const sinew_session *session, sinew_error *error)
 {
-    if (session->mailbox.end.status != SINEW_OK) {
-        *error = session->mailbox.end;
+    if (session->outbox.end.status != SINEW_OK) {
+        *error = session->outbox.end;
     }
-    return session->mailbox.end.status;
+    return session->outbox.end.status;
 }
 
-/* ---- Strides ---- */
+/* ---- Step jobs ---- */
 
-bool sinew_session_is_held(const sinew_session *session)
+bool sinew_session_must_wait(const sinew_session *session)
 {
-    const sinew_member *member = session->mailbox.member;
+    const sinew_member *member = session->outbox.member;
     return member ? sinew_room_is_busy(member->room) : session->awaited && !session->awaited->waits;
 }
 
-bool sinew_sessions_go_on(sinew_lobby *lobby, double now)
+bool sinew_sessions_continue_steps(sinew_room_table *rooms, double now)
 {
-    sinew_room *room = lobby->house.strides ? sinew_stride_continue(&lobby->house, now) : NULL;
+    sinew_room *room =
+        rooms->context.step_jobs ? sinew_step_job_continue(&rooms->context, now) : NULL;
     if (room) {
-        sinew_room_ring(room);
+        sinew_room_wake_members(room);
         char name[sizeof room->name];
         memcpy(name, room->name, sizeof name);
-        sinew_lobby_see_off(lobby, room, now);
-        sinew_admit_those_waiting(lobby, name, now);
+        sinew_room_table_expire_members(rooms, room, now);
+        sinew_admit_those_waiting(rooms, name, now);
     }
-    return lobby->house.strides != NULL;
+    return rooms->context.step_jobs != NULL;
 }
 
 /* ---- Sending ---- */
 
 sinew_packet *sinew_session_take(sinew_session *session)
 {
-    if (session->mailbox.member) {
-        sinew_feed_catch_up(session->mailbox.member);
+    if (session->outbox.member) {
+        sinew_watcher_catch_up(session->outbox.member);
     }
-    return sinew_packets_pop(&session->mailbox.unsent);
+    return sinew_packets_pop(&session->outbox.unsent);
 }
 
-sinew_status sinew_session_say(sinew_session *session, Sinew__V1__ServerMessage *message,
-                               sinew_error *error)
+sinew_status sinew_session_send(sinew_session *session, Sinew__V1__ServerMessage *message,
+                                sinew_error *error)
 {
-    sinew_packet *packet = sinew_press_print(&session->lobby->house.press, message, error);
+    sinew_packet *packet = sinew_packet_encode(&session->rooms->context.packets, message, error);
     if (!packet) {
         return error->status;
     }
-    sinew_mailbox_put(&session->mailbox, packet);
-    sinew_packet_drop(packet);
+    sinew_outbox_put(&session->outbox, packet);
+    sinew_packet_release(packet);
     return SINEW_OK;
 }
 
@@ -125,7 +126,7 @@ void sinew_session_ping(sinew_session *session)
     SINEW_PUT(&message, fleeting, true);
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_PING;
     message.ping = &ping;
-    sinew_session_say(session, &message, &error);
+    sinew_session_send(session, &message, &error);
 }
 
 /* ---- Requests ---- */
@@ -134,13 +135,13 @@ void sinew_session_ping(sinew_session *session)
 static sinew_status unpack(sinew_session *session, const uint8_t *data, size_t size, bool more,
                            ProtobufCMessage **request, sinew_error *error)
 {
-    sinew_house *house = &session->lobby->house;
+    sinew_room_context *context = &session->rooms->context;
     session->step_bytes += size;
-    if (session->step_bytes > sinew_allowed_batch(session->mailbox.member)) {
-        return sinew_fail_batch(session->mailbox.member, "the request is", error);
+    if (session->step_bytes > sinew_quota_batch_bytes(session->outbox.member)) {
+        return sinew_fail_batch(session->outbox.member, "the request is", error);
     }
     bool is_part = more || session->awaits_part;
-    sinew_codec codec = {is_part ? &session->arena : &house->scratch, error};
+    sinew_codec codec = {is_part ? &session->arena : &context->scratch, error};
     codec.status = sinew_envelope_unpack(request_type, data, size, codec.arena, request, error);
     if (codec.status == SINEW_OK) {
         *request = sinew_parts_add(&codec, &session->step_parts, *request, more);
@@ -189,7 +190,7 @@ static bool answer_from_before(sinew_member *member, const Sinew__V1__ClientMess
 /* request is NULL if it has been refused already. */
 static void answer(sinew_session *session, const Sinew__V1__ClientMessage *request)
 {
-    sinew_member *member = session->mailbox.member;
+    sinew_member *member = session->outbox.member;
     member->serving = session->sequence;
     if (member->serving <= member->sequence) {
         repeat_answer(member, sinew_packets_find(&member->kept, member->serving), member->sequence);
@@ -202,7 +203,7 @@ static void answer(sinew_session *session, const Sinew__V1__ClientMessage *reque
     }
     sinew_error error;
     Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-    sinew_codec codec = {&session->lobby->house.scratch, &error};
+    sinew_codec codec = {&session->rooms->context.scratch, &error};
     if (request) {
         sinew_member_acknowledge(member, request->heard);
     }
@@ -211,8 +212,8 @@ static void answer(sinew_session *session, const Sinew__V1__ClientMessage *reque
         sinew_member_refuse(member, &session->refusal);
     } else if (reply.body_case != SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET) {
         sinew_member_reply(member, &reply, &codec);
-    } else if (member->room->stride) {
-        member->room->stride->parts = session->arena;
+    } else if (member->room->step_job) {
+        member->room->step_job->parts = session->arena;
         session->arena = (sinew_arena){session->arena.allocator, session->arena.limit};
     }
 }
@@ -247,33 +248,33 @@ static sinew_status take_request(sinew_session *session, const uint8_t *data, si
 }
 
 /* A message without a sequence. */
-static sinew_status take_remark(sinew_session *session, const uint8_t *data, size_t size,
-                                sinew_error *error)
+static sinew_status take_unsequenced(sinew_session *session, const uint8_t *data, size_t size,
+                                     sinew_error *error)
 {
     ProtobufCMessage *envelope;
     sinew_status status = sinew_envelope_unpack(request_type, data, size,
-                                                &session->lobby->house.scratch, &envelope, error);
+                                                &session->rooms->context.scratch, &envelope, error);
     if (status != SINEW_OK) {
         return status;
     }
-    const Sinew__V1__ClientMessage *remark = (const Sinew__V1__ClientMessage *)envelope;
-    if (remark->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE) {
+    const Sinew__V1__ClientMessage *request = (const Sinew__V1__ClientMessage *)envelope;
+    if (request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE) {
         return sinew_fail(error, SINEW_CLOSED, NULL, "goodbye");
     }
-    if (remark->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_SYNC) {
+    if (request->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_SYNC) {
         return sinew_fail(error, SINEW_PROTOCOL, "sequence", "a request's must be above 0");
     }
-    sinew_member *member = session->mailbox.member;
-    sinew_member_acknowledge(member, remark->heard);
+    sinew_member *member = session->outbox.member;
+    sinew_member_acknowledge(member, request->heard);
     Sinew__V1__Pong pong = SINEW__V1__PONG__INIT;
     SINEW_PUT(&pong, room_time, member->room->time);
-    SINEW_PUT(&pong, echo, remark->sync);
+    SINEW_PUT(&pong, echo, request->sync);
     SINEW_PUT(&pong, step_seconds, member->room->step_seconds);
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     SINEW_PUT(&message, fleeting, true);
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_PONG;
     message.pong = &pong;
-    return sinew_session_say(session, &message, error);
+    return sinew_session_send(session, &message, error);
 }
 
 static sinew_status serve(sinew_session *session, const uint8_t *data, size_t size,
@@ -290,7 +291,7 @@ static sinew_status serve(sinew_session *session, const uint8_t *data, size_t si
                           session->sequence, heading.sequence);
     }
     if (heading.sequence == 0) {
-        return status == SINEW_OK ? take_remark(session, data, size, error) : status;
+        return status == SINEW_OK ? take_unsequenced(session, data, size, error) : status;
     }
     session->sequence = heading.sequence;
     return take_request(session, data, size, heading.more, status, error);
@@ -299,19 +300,19 @@ static sinew_status serve(sinew_session *session, const uint8_t *data, size_t si
 sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
                                    double now, sinew_error *error)
 {
-    sinew_lobby *lobby = session->lobby;
+    sinew_room_table *rooms = session->rooms;
     sinew_status status = sinew_session_check(session, error);
     if (status != SINEW_OK) {
         return status;
     }
-    if (!session->mailbox.member) {
-        return sinew_greet(session, data, size, now, error);
+    if (!session->outbox.member) {
+        return sinew_session_hello(session, data, size, now, error);
     }
-    sinew_room *room = session->mailbox.member->room;
-    session->mailbox.member->is_restarted = false;
+    sinew_room *room = session->outbox.member->room;
+    session->outbox.member->is_restarted = false;
     sinew_room_set_clock(room, now);
     status = serve(session, data, size, error);
-    sinew_arena_clear(&lobby->house.scratch);
-    lobby->due = fmin(lobby->due, room->due);
+    sinew_arena_clear(&rooms->context.scratch);
+    rooms->due = fmin(rooms->due, room->due);
     return status;
 }

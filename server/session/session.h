@@ -6,12 +6,12 @@
 #include "wire/parts.h"
 
 typedef struct sinew_session {
-    sinew_lobby *lobby;
-    sinew_mailbox mailbox;
-    sinew_grant grant;       /* Everything, unless it is set before the hello. */
-    sinew_tenure *tenure;    /* For its room; set likewise. */
-    sinew_referral referral; /* For its go_away. */
-    sinew_arena arena;       /* For its hello, and then for steps that come in parts. */
+    sinew_room_table *rooms;
+    sinew_outbox outbox;
+    sinew_grant grant;         /* Everything, unless it is set before the hello. */
+    sinew_lease_status *lease; /* For its room; set likewise. */
+    sinew_redirect redirect;   /* For its go_away. */
+    sinew_arena arena;         /* For its hello, and then for steps that come in parts. */
 
     const Sinew__V1__Hello *awaited; /* While it waits for that room. */
     struct sinew_session *next_waiting;
@@ -25,7 +25,7 @@ typedef struct sinew_session {
 } sinew_session;
 
 /* It must not move from here on. */
-void sinew_session_open(sinew_session *session, sinew_lobby *lobby, sinew_bell bell);
+void sinew_session_open(sinew_session *session, sinew_room_table *rooms, sinew_waker waker);
 
 /* With a reason, it tells the client, who leaves for good unless that is a timeout. Without, the
  * connection has been lost, and its member has the grace time. Either way there may be packets left
@@ -36,16 +36,16 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
 void sinew_session_free(sinew_session *session);
 
 /* Whether its next message has to wait for its room. Its bell rings when that is free. */
-bool sinew_session_is_held(const sinew_session *session);
+bool sinew_session_must_wait(const sinew_session *session);
 
-/* Runs a slice of the next stride, if there is one. Call it as long as that is so. */
-bool sinew_sessions_go_on(sinew_lobby *lobby, double now);
+/* Runs a slice of the next step job, if there is one. Call it as long as that is so. */
+bool sinew_sessions_continue_steps(sinew_room_table *rooms, double now);
 
 /* The most bytes that the next message may have. */
 size_t sinew_session_message_limit(const sinew_session *session);
 
 /* A failure from either of these is a reason to close, and error must be given to hold it. Refusals
- * go to the mailbox. Check whenever the bell has rung. */
+ * go to the outbox. Check whenever the bell has rung. */
 sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
                                    double now, sinew_error *error);
 sinew_status sinew_session_check(const sinew_session *session, sinew_error *error);
@@ -55,8 +55,8 @@ sinew_status sinew_session_check(const sinew_session *session, sinew_error *erro
 sinew_packet *sinew_session_take(sinew_session *session);
 
 /* Sends a message that is not counted. */
-sinew_status sinew_session_say(sinew_session *session, Sinew__V1__ServerMessage *message,
-                               sinew_error *error);
+sinew_status sinew_session_send(sinew_session *session, Sinew__V1__ServerMessage *message,
+                                sinew_error *error);
 
 /* Asks a member that has been quiet for a sign of life. */
 void sinew_session_ping(sinew_session *session);

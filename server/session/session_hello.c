@@ -1,8 +1,8 @@
 #include "session/session_hello.h"
 
-#include "session/hello_check.h"
 #include "publish/broadcast.h"
 #include "publish/prediction_reports.h"
+#include "session/hello_check.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,11 +11,11 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
                             sinew_error *error)
 {
     sinew_room *room = member->room;
-    session->mailbox.member = member;
-    member->mailbox = &session->mailbox;
+    session->outbox.member = member;
+    member->outbox = &session->outbox;
     sinew_room_set_clock(room, now);
 
-    Sinew__V1__Limits limits = sinew_limits_announce(&room->house->limits);
+    Sinew__V1__Limits limits = sinew_limits_announce(&room->context->limits);
     Sinew__V1__Welcome body = SINEW__V1__WELCOME__INIT;
     SINEW_PUT(&body, version, SINEW_PROTOCOL_VERSION);
     SINEW_PUT(&body, tick_rate, sinew_world_tick_rate(room->world));
@@ -34,7 +34,7 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_WELCOME;
     message.welcome = &body;
-    return sinew_session_say(session, &message, error);
+    return sinew_session_send(session, &message, error);
 }
 
 /* ---- Resuming ---- */
@@ -48,7 +48,7 @@ static void begin_afresh(sinew_member *member, uint64_t heard)
     if (member->predicts) {
         sinew_report_room(member);
     }
-    sinew_audience_retell(member);
+    sinew_subscription_restart(member);
 }
 
 /* True if its room has waited for it since a hand-over, so that it has missed nothing. */
@@ -58,7 +58,7 @@ static bool note_arrival(sinew_member *member)
     bool is_in_time = member->is_expected && room->expected > 0;
     member->is_expected = false;
     if (is_in_time && --room->expected == 0) {
-        sinew_room_ring(room);
+        sinew_room_wake_members(room);
     }
     return is_in_time;
 }
@@ -66,7 +66,7 @@ static bool note_arrival(sinew_member *member)
 static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello, double now,
                            sinew_error *error)
 {
-    sinew_member *member = sinew_lobby_find_member(session->lobby, hello);
+    sinew_member *member = sinew_room_table_find_member(session->rooms, hello);
     if (!member) {
         return sinew_fail(error, SINEW_NOT_FOUND, "resume_key",
                           "cannot resume: the grace time has passed, the client was sent away, or "
@@ -78,10 +78,10 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
                           "cannot resume: the messages after number %" PRIu64 " are not kept",
                           hello->heard);
     }
-    if (member->mailbox) {
-        sinew_mailbox_end(member->mailbox, SINEW_CLOSED, "resume_key",
-                          "another connection has taken this one's place");
-        member->mailbox->member = NULL;
+    if (member->outbox) {
+        sinew_outbox_end(member->outbox, SINEW_CLOSED, "resume_key",
+                         "another connection has taken this one's place");
+        member->outbox->member = NULL;
     }
     sinew_status status = welcome(session, member, now, error);
     if (status == SINEW_OK) {
@@ -91,11 +91,11 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
         } else if (hello->has_heard) {
             sinew_member_resend(member, hello->heard);
         } else {
-            sinew_id_map_free(&member->reply_tracks);
+            sinew_id_map_free(&member->reply_streams);
             sinew_id_map_free(&member->rigs_told);
         }
         if (!has_every_pose) {
-            sinew_audience_refresh(member);
+            sinew_subscription_resend_poses(member);
         }
     }
     return status;
@@ -107,8 +107,8 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
                          sinew_error *error)
 {
     sinew_member *member;
-    sinew_status status = sinew_lobby_join(session->lobby, hello, &session->grant, session->tenure,
-                                           now, &member, error);
+    sinew_status status = sinew_room_table_join(session->rooms, hello, &session->grant,
+                                                session->lease, now, &member, error);
     if (status == SINEW_OK) {
         status = welcome(session, member, now, error);
     }
@@ -116,7 +116,7 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
         sinew_report_room(member);
     }
     if (status == SINEW_OK && hello->subscription) {
-        status = sinew_fail_within(error, sinew_audience_join(member, hello->subscription, error),
+        status = sinew_fail_within(error, sinew_subscribe(member, hello->subscription, error),
                                    "subscription");
     }
     return status;
@@ -124,14 +124,14 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
 
 /* ---- Waiting ---- */
 
-static bool has_to_wait(const sinew_lobby *lobby, const Sinew__V1__Hello *hello)
+static bool has_to_wait(const sinew_room_table *rooms, const Sinew__V1__Hello *hello)
 {
     if (hello->has_resume_key) {
-        const sinew_member *member = sinew_lobby_find_member(lobby, hello);
-        return member && member->room->stride;
+        const sinew_member *member = sinew_room_table_find_member(rooms, hello);
+        return member && member->room->step_job;
     }
-    const sinew_room *room = sinew_lobby_find(lobby, hello->room);
-    return room ? room->stride != NULL : hello->waits;
+    const sinew_room *room = sinew_room_table_find(rooms, hello->room);
+    return room ? room->step_job != NULL : hello->waits;
 }
 
 static sinew_status enter(sinew_session *session, const Sinew__V1__Hello *hello, double now,
@@ -143,7 +143,7 @@ static sinew_status enter(sinew_session *session, const Sinew__V1__Hello *hello,
 void sinew_stop_waiting(sinew_session *session)
 {
     if (session->awaited) {
-        sinew_session **link = &session->lobby->waiting;
+        sinew_session **link = &session->rooms->waiting;
         while (*link != session) {
             link = &(*link)->next_waiting;
         }
@@ -152,36 +152,36 @@ void sinew_stop_waiting(sinew_session *session)
     }
 }
 
-static void admit_each(sinew_lobby *lobby, const char *room, double now)
+static void admit_each(sinew_room_table *rooms, const char *room, double now)
 {
-    for (sinew_session *session = lobby->waiting, *next; session; session = next) {
+    for (sinew_session *session = rooms->waiting, *next; session; session = next) {
         next = session->next_waiting;
         const Sinew__V1__Hello *hello = session->awaited;
-        if (strcmp(hello->room, room) != 0 || has_to_wait(lobby, hello)) {
+        if (strcmp(hello->room, room) != 0 || has_to_wait(rooms, hello)) {
             continue;
         }
         sinew_stop_waiting(session);
         sinew_error error;
         if (enter(session, hello, now, &error) != SINEW_OK) {
-            sinew_mailbox_end(&session->mailbox, error.status, error.field, error.message);
+            sinew_outbox_end(&session->outbox, error.status, error.field, error.message);
         }
     }
 }
 
-void sinew_admit_those_waiting(sinew_lobby *lobby, const char *room, double now)
+void sinew_admit_those_waiting(sinew_room_table *rooms, const char *room, double now)
 {
-    bool was_there = sinew_lobby_find(lobby, room);
-    admit_each(lobby, room, now);
+    bool was_there = sinew_room_table_find(rooms, room);
+    admit_each(rooms, room, now);
     if (!was_there) {
         /* One of them may have made it, after the turn of another that waits for that. */
-        admit_each(lobby, room, now);
+        admit_each(rooms, room, now);
     }
 }
 
 /* ---- The hello itself ---- */
 
-sinew_status sinew_greet(sinew_session *session, const uint8_t *data, size_t size, double now,
-                         sinew_error *error)
+sinew_status sinew_session_hello(sinew_session *session, const uint8_t *data, size_t size,
+                                 double now, sinew_error *error)
 {
     if (session->awaited) {
         return sinew_fail(error, SINEW_PROTOCOL, NULL,
@@ -189,7 +189,7 @@ sinew_status sinew_greet(sinew_session *session, const uint8_t *data, size_t siz
     }
     /* In the session's arena, since it may have to wait. */
     Sinew__V1__ClientMessage *message;
-    sinew_status status = sinew_admission_unpack(data, size, &session->arena, &message, error);
+    sinew_status status = sinew_hello_unpack(data, size, &session->arena, &message, error);
     if (!message) {
         return status;
     }
@@ -197,21 +197,21 @@ sinew_status sinew_greet(sinew_session *session, const uint8_t *data, size_t siz
         return sinew_fail(error, SINEW_PROTOCOL, NULL, "a survey is not for a room to answer");
     }
     Sinew__V1__Hello *hello = message->hello;
-    status = sinew_admission_settle(hello, &session->grant, error);
+    status = sinew_hello_check(hello, &session->grant, error);
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_lobby *lobby = session->lobby;
-    if (has_to_wait(lobby, hello)) {
+    sinew_room_table *rooms = session->rooms;
+    if (has_to_wait(rooms, hello)) {
         session->awaited = hello;
-        session->next_waiting = lobby->waiting;
-        lobby->waiting = session;
+        session->next_waiting = rooms->waiting;
+        rooms->waiting = session;
         return SINEW_OK;
     }
     status = enter(session, hello, now, error);
     if (status == SINEW_OK) {
         /* They come in before the room's maker can do anything, and so miss nothing. */
-        sinew_admit_those_waiting(lobby, hello->room, now);
+        sinew_admit_those_waiting(rooms, hello->room, now);
     }
     return status;
 }

@@ -6,24 +6,25 @@
  * and each of its messages is one that any client takes. */
 enum { SURVEY_BYTES = SINEW_DEFAULT_MESSAGE_BYTES / 2, MOST_CHARACTER_BYTES = SINEW_MAX_NAME + 32 };
 
-static void list_characters(const sinew_cast *cast, size_t bytes, sinew_codec *codec,
-                            Sinew__V1__RoomSummary *summary)
+static void list_characters(const sinew_room_characters *characters, size_t bytes,
+                            sinew_codec *codec, Sinew__V1__RoomSummary *summary)
 {
-    summary->characters = sinew_codec_allocate(codec, cast->count, sizeof *summary->characters);
-    for (size_t i = 0; i < cast->count && bytes + MOST_CHARACTER_BYTES <= SURVEY_BYTES; i++) {
-        const sinew_actor *actor = cast->actors[i];
-        Sinew__V1__CharacterSummary *character =
+    summary->characters =
+        sinew_codec_allocate(codec, characters->count, sizeof *summary->characters);
+    for (size_t i = 0; i < characters->count && bytes + MOST_CHARACTER_BYTES <= SURVEY_BYTES; i++) {
+        const sinew_room_character *character = characters->items[i];
+        Sinew__V1__CharacterSummary *id =
             sinew_codec_message(codec, &sinew__v1__character_summary__descriptor);
-        if (!character) {
+        if (!id) {
             return;
         }
-        SINEW_PUT(character, character, actor->id);
-        SINEW_PUT(character, owner, actor->owner->id);
-        character->profile = actor->profile->name;
-        character->has_tick = actor->step > 0;
-        character->tick = actor->tick;
-        summary->characters[summary->n_characters++] = character;
-        bytes += protobuf_c_message_get_packed_size(&character->base) + 3;
+        SINEW_PUT(id, character, character->id);
+        SINEW_PUT(id, owner, character->owner->id);
+        id->profile = character->profile->name;
+        id->has_tick = character->step > 0;
+        id->tick = character->tick;
+        summary->characters[summary->n_characters++] = id;
+        bytes += protobuf_c_message_get_packed_size(&id->base) + 3;
     }
 }
 
@@ -36,7 +37,7 @@ static uint32_t count_members(const sinew_room *room, Sinew__V1__Role role)
     return count;
 }
 
-/* It asks the world only for what a stride leaves alone. */
+/* It asks the world only for what a step job leaves alone. */
 static bool add_room(const sinew_room *room, double now, sinew_bytes *messages)
 {
     uint32_t tick_rate = sinew_world_tick_rate(room->world);
@@ -50,10 +51,10 @@ static bool add_room(const sinew_room *room, double now, sinew_bytes *messages)
     SINEW_PUT(&summary, viewers, count_members(room, SINEW__V1__ROLE__ROLE_VIEWER));
     SINEW_PUT(&summary, bytes, room->bytes);
     SINEW_PUT(&summary, cost, sinew_world_cost(room->world) * tick_rate);
-    SINEW_PUT(&summary, character_count, (uint32_t)room->cast.count);
+    SINEW_PUT(&summary, character_count, (uint32_t)room->characters.count);
 
-    sinew_codec codec = {&room->house->scratch};
-    list_characters(&room->cast, sinew_bytes_size(messages), &codec, &summary);
+    sinew_codec codec = {&room->context->scratch};
+    list_characters(&room->characters, sinew_bytes_size(messages), &codec, &summary);
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_ROOM_SUMMARY;
     message.room_summary = &summary;
@@ -62,10 +63,10 @@ static bool add_room(const sinew_room *room, double now, sinew_bytes *messages)
     return is_added;
 }
 
-bool sinew_survey_add(sinew_lobby *lobby, const sinew_grant *grant, double now,
+bool sinew_survey_add(sinew_room_table *rooms, const sinew_grant *grant, double now,
                       sinew_bytes *messages)
 {
-    for (const sinew_room *room = lobby->rooms; room; room = room->next) {
+    for (const sinew_room *room = rooms->first; room; room = room->next) {
         if (sinew_grant_covers(grant, room->name) && !add_room(room, now, messages)) {
             return false;
         }

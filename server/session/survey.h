@@ -4,8 +4,9 @@
 
 #include "session/room_table.h"
 
-/* Adds a message for each of the lobby's rooms that the grant covers. False if out of memory. */
-bool sinew_survey_add(sinew_lobby *lobby, const sinew_grant *grant, double now,
+/* Adds a message for each of the room table's rooms that the grant covers. False if out of memory.
+ */
+bool sinew_survey_add(sinew_room_table *rooms, const sinew_grant *grant, double now,
                       sinew_bytes *messages);
 
 /* Adds the one that ends them. */

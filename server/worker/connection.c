@@ -17,13 +17,13 @@ typedef struct connection {
     sinew_stream stream;
     sinew_session session;
     sinew_worker *worker;
-    sinew_ticket ticket;
-    sinew_lodging *lodging;
-    sinew_errand arrival;
-    sinew_ring in_all, in_rung, in_queue, in_resting, in_lodging;
+    sinew_reservation reservation;
+    sinew_hosted_room *hosted;
+    sinew_task arrival;
+    sinew_linked_list in_all, in_woken, in_queue, in_throttled, in_hosted;
 
-    bool is_stalled; /* It may have a whole message, but that has to wait. */
-    bool is_barred;  /* Its room's lease has lapsed since the last sweep, or had then. */
+    bool is_stalled;   /* It may have a whole message, but that has to wait. */
+    bool lease_lapsed; /* Its room's lease has lapsed since the last sweep, or had then. */
     bool was_member;
     double heard_at, pinged_at;
 
@@ -33,7 +33,7 @@ typedef struct connection {
 
 static const sinew_limits *limits_of(const connection *self)
 {
-    return &self->worker->lobby.house.limits;
+    return &self->worker->rooms.context.limits;
 }
 
 static bool has_ended(const connection *self)
@@ -42,21 +42,21 @@ static bool has_ended(const connection *self)
 }
 
 /* It reads the clock afresh, since the whole process may have stood still. */
-static bool find_barred(connection *self)
+static bool check_lease_lapsed(connection *self)
 {
-    const sinew_tenure *tenure = self->session.tenure;
-    bool is_barred = tenure && sinew_tenure_has_lapsed(tenure, sinew_now());
-    self->is_barred |= is_barred;
-    return is_barred;
+    const sinew_lease_status *lease = self->session.lease;
+    bool lease_lapsed = lease && sinew_lease_has_lapsed(lease, sinew_now());
+    self->lease_lapsed |= lease_lapsed;
+    return lease_lapsed;
 }
 
 /* ---- Ending ---- */
 
 static void log_end(const connection *self)
 {
-    const sinew_member *member = self->session.mailbox.member;
+    const sinew_member *member = self->session.outbox.member;
     const char *room = member && member->room->name[0] ? member->room->name : NULL;
-    sinew_log_topic topic = {self->stream.cord.peer, room, &self->end};
+    sinew_log_topic topic = {self->stream.endpoint.peer, room, &self->end};
     /* A goodbye, or the end of its room, is no one's fault. */
     bool is_fault = self->end.status != SINEW_CLOSED;
     sinew_log_about(is_fault ? SINEW_LOG_WARNING : SINEW_LOG_DEBUG, topic, "%s %s%s%s%s",
@@ -68,7 +68,7 @@ static void log_end(const connection *self)
 static void end_session(connection *self, const sinew_error *reason, bool has_hung_up)
 {
     if (!has_ended(self)) {
-        self->was_member |= self->session.mailbox.member != NULL;
+        self->was_member |= self->session.outbox.member != NULL;
         self->end = *reason;
         self->ended_at = sinew_now();
         log_end(self);
@@ -78,27 +78,27 @@ static void end_session(connection *self, const sinew_error *reason, bool has_hu
 
 static void on_closed(sinew_stream *stream)
 {
-    connection *self = SINEW_OWNER(stream, connection, stream);
-    sinew_commons *commons = self->worker->commons;
-    sinew_ring_remove(&self->in_all);
-    sinew_ring_remove(&self->in_rung);
-    sinew_ring_remove(&self->in_queue);
-    sinew_ring_remove(&self->in_resting);
-    sinew_meter_take(&self->worker->lobby.house.meters.connections, 1);
+    connection *self = SINEW_CONTAINER_OF(stream, connection, stream);
+    sinew_server_context *server = self->worker->server;
+    sinew_list_remove(&self->in_all);
+    sinew_list_remove(&self->in_woken);
+    sinew_list_remove(&self->in_queue);
+    sinew_list_remove(&self->in_throttled);
+    sinew_counter_subtract(&self->worker->rooms.context.counters.connections, 1);
     sinew_session_free(&self->session);
-    sinew_directory_return(&commons->directory, self->ticket);
-    if (self->lodging) {
-        sinew_ring_remove(&self->in_lodging);
-        self->lodging->holders--;
+    sinew_directory_release(&server->directory, self->reservation);
+    if (self->hosted) {
+        sinew_list_remove(&self->in_hosted);
+        self->hosted->holders--;
     }
-    sinew_release(&commons->world.allocator, self, 1, sizeof *self);
+    sinew_release(&server->world.allocator, self, 1, sizeof *self);
 }
 
 /* ---- Writing ---- */
 
 static bool is_backed_up(const connection *self)
 {
-    return self->session.mailbox.unsent.costs[SINEW_PACKET_REPLY] +
+    return self->session.outbox.unsent.costs[SINEW_PACKET_REPLY] +
                sinew_stream_backlog(&self->stream) >=
            limits_of(self)->queued_bytes;
 }
@@ -106,7 +106,7 @@ static bool is_backed_up(const connection *self)
 /* True if nothing is left to write. */
 static bool write_packets(connection *self)
 {
-    while (sinew_stream_flush(&self->stream) && !find_barred(self)) {
+    while (sinew_stream_flush(&self->stream) && !check_lease_lapsed(self)) {
         sinew_packet *packets[SINEW_MOST_PIECES];
         struct iovec pieces[SINEW_MOST_PIECES];
         size_t count = 0;
@@ -121,7 +121,7 @@ static bool write_packets(connection *self)
         }
         sinew_stream_send(&self->stream, pieces, count);
         while (count > 0) {
-            sinew_packet_drop(packets[--count]);
+            sinew_packet_release(packets[--count]);
         }
     }
     return false;
@@ -130,26 +130,26 @@ static bool write_packets(connection *self)
 /* ---- Reading ---- */
 
 /* The seconds until it is within its share. */
-static double overdraft(const connection *self, double now)
+static double time_over_quota(const connection *self, double now)
 {
-    sinew_member *member = self->session.mailbox.member;
-    return member ? sinew_allowance_overdraft(member, now) : 0;
+    sinew_member *member = self->session.outbox.member;
+    return member ? sinew_time_over_quota(member, now) : 0;
 }
 
 /* Whether its next message may be served now. If not, it rests or is queued. */
 static bool may_go(connection *self, bool has_turn, double spent, double now)
 {
     sinew_worker *worker = self->worker;
-    double owed = overdraft(self, now);
-    if (owed > 0 && !sinew_is_authority(self->session.mailbox.member)) {
+    double owed = time_over_quota(self, now);
+    if (owed > 0 && !sinew_is_authority(self->session.outbox.member)) {
         /* No longer than it must, or it would save its share up and spend it all in one burst. */
-        worker->rest_due = fmin(worker->rest_due, now + owed);
-        sinew_ring_append(&worker->resting, &self->in_resting);
+        worker->throttle_due = fmin(worker->throttle_due, now + owed);
+        sinew_list_append(&worker->throttled, &self->in_throttled);
         return false;
     }
     bool may = spent < TURN_SECONDS && (has_turn || owed == 0);
     if (!may) {
-        sinew_ring_append(&worker->queue, &self->in_queue);
+        sinew_list_append(&worker->queue, &self->in_queue);
     }
     return may;
 }
@@ -157,7 +157,7 @@ static bool may_go(connection *self, bool has_turn, double spent, double now)
 /* Takes the next message, or whatever else has come before it. False if there was none. */
 static bool serve_message(connection *self, double now)
 {
-    sinew_link *link = &self->stream.cord.link;
+    sinew_link *link = &self->stream.endpoint.link;
     sinew_error error;
     sinew_framed message;
     sinew_status status =
@@ -182,20 +182,21 @@ static bool serve_message(connection *self, double now)
 static void serve_input(connection *self, bool has_turn)
 {
     sinew_work_clock *clock = &self->worker->clock;
-    self->is_stalled = sinew_link_has_input(&self->stream.cord.link);
-    sinew_ring_remove(&self->in_resting);
+    self->is_stalled = sinew_link_has_input(&self->stream.endpoint.link);
+    sinew_list_remove(&self->in_throttled);
     if (!self->is_stalled) {
         return;
     }
     double began = sinew_work_clock_read(clock), spent = 0;
-    while (self->is_stalled && !has_ended(self) && !is_backed_up(self) && !find_barred(self) &&
-           !sinew_session_is_held(&self->session) && sinew_ring_is_alone(&self->in_queue) &&
+    while (self->is_stalled && !has_ended(self) && !is_backed_up(self) &&
+           !check_lease_lapsed(self) && !sinew_session_must_wait(&self->session) &&
+           sinew_list_is_unlinked(&self->in_queue) &&
            may_go(self, has_turn, spent, clock->read_at)) {
-        self->is_stalled =
-            serve_message(self, clock->read_at) && sinew_link_has_input(&self->stream.cord.link);
+        self->is_stalled = serve_message(self, clock->read_at) &&
+                           sinew_link_has_input(&self->stream.endpoint.link);
         double took = sinew_work_clock_read(clock) - began - spent;
-        if (self->session.mailbox.member) {
-            sinew_allowance_charge(self->session.mailbox.member, took, clock->read_at);
+        if (self->session.outbox.member) {
+            sinew_quota_charge_time(self->session.outbox.member, took, clock->read_at);
         }
         spent += took;
     }
@@ -209,20 +210,20 @@ static void advance(connection *self, bool has_turn)
     }
     sinew_error reason;
     serve_input(self, has_turn);
-    self->was_member |= self->session.mailbox.member != NULL;
+    self->was_member |= self->session.outbox.member != NULL;
     if (sinew_session_check(&self->session, &reason) != SINEW_OK) {
         end_session(self, &reason, false);
     }
     bool was_backed_up = is_backed_up(self);
     bool is_flushed = write_packets(self);
-    if (self->stream.cannot_write && self->is_stalled && overdraft(self, sinew_now()) > 0) {
+    if (self->stream.cannot_write && self->is_stalled && time_over_quota(self, sinew_now()) > 0) {
         /* Or those that flood and hang up would pile up, and be served with no one to hear. */
         sinew_fail(&reason, SINEW_CLOSED, NULL, "the other end hung up");
         end_session(self, &reason, true);
     }
-    sinew_ring_remove(&self->in_rung);
+    sinew_list_remove(&self->in_woken);
     if (sinew_session_check(&self->session, &reason) != SINEW_OK && !has_ended(self)) {
-        sinew_ring_append(&self->worker->rung, &self->in_rung);
+        sinew_list_append(&self->worker->woken, &self->in_woken);
     }
     if (has_ended(self)) {
         self->stream.ignores_input = true;
@@ -230,67 +231,68 @@ static void advance(connection *self, bool has_turn)
             sinew_stream_finish(&self->stream, &self->end);
         }
     } else if (self->is_stalled && was_backed_up && !is_backed_up(self)) {
-        sinew_ring_append(&self->worker->queue, &self->in_queue);
+        sinew_list_append(&self->worker->queue, &self->in_queue);
     }
     sinew_stream_wait(&self->stream, !self->is_stalled);
 }
 
 static void on_event(sinew_stream *stream)
 {
-    advance(SINEW_OWNER(stream, connection, stream), false);
+    advance(SINEW_CONTAINER_OF(stream, connection, stream), false);
 }
 
 /* ---- Arriving ---- */
 
-static void on_rung(void *context)
+static void on_woken(void *context)
 {
     connection *self = context;
-    sinew_ring_append(&self->worker->rung, &self->in_rung);
+    sinew_list_append(&self->worker->woken, &self->in_woken);
 }
 
-static void arrive(sinew_errand *errand, void *owner)
+static void arrive(sinew_task *task, void *owner)
 {
     static const sinew_stream_calls calls = {on_event, on_closed};
-    connection *self = SINEW_OWNER(errand, connection, arrival);
+    connection *self = SINEW_CONTAINER_OF(task, connection, arrival);
     sinew_worker *worker = owner;
     sinew_grant grant = self->session.grant;
-    sinew_session_open(&self->session, &worker->lobby, (sinew_bell){on_rung, self});
+    sinew_session_open(&self->session, &worker->rooms, (sinew_waker){on_woken, self});
     self->session.grant = grant;
-    if (self->lodging) {
-        self->session.tenure = &self->lodging->tenure;
-        sinew_ring_append(&self->lodging->connections, &self->in_lodging);
+    if (self->hosted) {
+        self->session.lease = &self->hosted->lease;
+        sinew_list_append(&self->hosted->connections, &self->in_hosted);
     }
     self->heard_at = sinew_now();
-    sinew_ring_append(&worker->connections, &self->in_all);
-    sinew_meter_add(&worker->lobby.house.meters.connections, 1);
-    if (sinew_stream_open(&self->stream, &worker->loop, &calls, &worker->lobby.house.meters)) {
+    sinew_list_append(&worker->connections, &self->in_all);
+    sinew_counter_add(&worker->rooms.context.counters.connections, 1);
+    if (sinew_stream_open(&self->stream, &worker->loop, &calls, &worker->rooms.context.counters)) {
         advance(self, false);
     } else {
         on_closed(&self->stream);
     }
 }
 
-bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, sinew_ticket ticket,
-                                const sinew_grant *grant, sinew_lodging *lodging)
+bool sinew_connection_hand_over(sinew_server_context *server, sinew_stream *stream,
+                                sinew_reservation reservation, const sinew_grant *grant,
+                                sinew_hosted_room *hosted)
 {
-    connection *self = sinew_allocate(&commons->world.allocator, 1, sizeof *self);
+    connection *self = sinew_allocate(&server->world.allocator, 1, sizeof *self);
     if (!self) {
         return false;
     }
-    self->stream.cord = sinew_stream_detach(stream);
+    self->stream.endpoint = sinew_stream_detach(stream);
     self->session.grant = *grant;
-    self->worker = &commons->workers[ticket.worker];
-    self->ticket = ticket;
-    self->lodging = lodging;
-    if (lodging) {
-        lodging->holders++;
+    self->worker = &server->workers[reservation.worker];
+    self->reservation = reservation;
+    self->hosted = hosted;
+    if (hosted) {
+        hosted->holders++;
     }
-    sinew_ring_init(&self->in_lodging);
-    sinew_ring_init(&self->in_all);
-    sinew_ring_init(&self->in_rung);
-    sinew_ring_init(&self->in_queue);
-    sinew_ring_init(&self->in_resting);
-    sinew_inbox_post(&self->worker->inbox, &self->arrival, arrive);
+    sinew_list_init(&self->in_hosted);
+    sinew_list_init(&self->in_all);
+    sinew_list_init(&self->in_woken);
+    sinew_list_init(&self->in_queue);
+    sinew_list_init(&self->in_throttled);
+    sinew_task_queue_post(&self->worker->tasks, &self->arrival, arrive);
     return true;
 }
 
@@ -298,21 +300,21 @@ bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, si
 
 static void ping(connection *self, double now)
 {
-    sinew_link *link = &self->stream.cord.link;
+    sinew_link *link = &self->stream.endpoint.link;
     self->pinged_at = now;
     if (link->websocket) {
         /* A browser answers this even for a page whose timers it has stopped. */
         sinew_websocket_ping(link->websocket, sinew_link_draft(link));
-    } else if (self->session.mailbox.member) {
+    } else if (self->session.outbox.member) {
         sinew_session_ping(&self->session);
     }
-    on_rung(self);
+    on_woken(self);
 }
 
 static void watch_living(connection *self, double now)
 {
     double idle = limits_of(self)->idle_seconds;
-    if (self->is_stalled || self->is_barred || self->session.awaited) {
+    if (self->is_stalled || self->lease_lapsed || self->session.awaited) {
         self->heard_at = now;
     }
     bool is_deaf = self->stream.is_blocked && now - self->stream.blocked_at > idle;
@@ -322,7 +324,7 @@ static void watch_living(connection *self, double now)
                    "the client has %s for %g seconds (idle_seconds)",
                    is_deaf ? "read nothing" : "sent no whole message", idle);
         end_session(self, &reason, false);
-        on_rung(self);
+        on_woken(self);
     } else if (now - fmax(self->session.awaited ? 0 : self->heard_at, self->pinged_at) > idle / 3) {
         ping(self, now);
     }
@@ -332,7 +334,7 @@ static void watch_living(connection *self, double now)
 static bool has_overstayed(const connection *self, double now)
 {
     if (self->worker->is_stopping) {
-        double stop_seconds = self->worker->commons->settings->stop_seconds;
+        double stop_seconds = self->worker->server->config->stop_seconds;
         return now - self->ended_at > fmin(DISMISSAL_SECONDS, stop_seconds / 4);
     }
     /* Anyone can get this far with a made-up resume key, and must not be able to hold a place. */
@@ -342,47 +344,48 @@ static bool has_overstayed(const connection *self, double now)
 
 /* ---- All of them ---- */
 
-void sinew_connections_answer_bells(sinew_worker *worker)
+void sinew_connections_serve_woken(sinew_worker *worker)
 {
-    while (!sinew_ring_is_alone(&worker->rung)) {
-        connection *self = SINEW_OWNER(worker->rung.next, connection, in_rung);
-        sinew_ring_remove(&self->in_rung);
+    while (!sinew_list_is_empty(&worker->woken)) {
+        connection *self = SINEW_CONTAINER_OF(worker->woken.next, connection, in_woken);
+        sinew_list_remove(&self->in_woken);
         advance(self, false);
     }
 }
 
 void sinew_connections_take_turns(sinew_worker *worker)
 {
-    double until = sinew_ring_is_alone(&worker->queue) ? 0 : sinew_now() + TURN_SECONDS;
-    while (!sinew_ring_is_alone(&worker->queue) && sinew_now() < until) {
-        connection *self = SINEW_OWNER(worker->queue.next, connection, in_queue);
-        sinew_ring_remove(&self->in_queue);
+    double until = sinew_list_is_empty(&worker->queue) ? 0 : sinew_now() + TURN_SECONDS;
+    while (!sinew_list_is_empty(&worker->queue) && sinew_now() < until) {
+        connection *self = SINEW_CONTAINER_OF(worker->queue.next, connection, in_queue);
+        sinew_list_remove(&self->in_queue);
         advance(self, true);
     }
 }
 
-void sinew_connections_rouse(sinew_worker *worker)
+void sinew_connections_wake_throttled(sinew_worker *worker)
 {
-    if (sinew_now() < worker->rest_due) {
+    if (sinew_now() < worker->throttle_due) {
         return;
     }
-    worker->rest_due = HUGE_VAL;
-    while (!sinew_ring_is_alone(&worker->resting)) {
-        connection *self = SINEW_OWNER(worker->resting.next, connection, in_resting);
-        sinew_ring_remove(&self->in_resting);
-        on_rung(self);
+    worker->throttle_due = HUGE_VAL;
+    while (!sinew_list_is_empty(&worker->throttled)) {
+        connection *self = SINEW_CONTAINER_OF(worker->throttled.next, connection, in_throttled);
+        sinew_list_remove(&self->in_throttled);
+        on_woken(self);
     }
 }
 
 void sinew_connections_sweep(sinew_worker *worker)
 {
     double now = sinew_now();
-    for (sinew_ring *at = worker->connections.next; at != &worker->connections; at = at->next) {
-        connection *self = SINEW_OWNER(at, connection, in_all);
-        bool was_barred = self->is_barred;
-        self->is_barred = sinew_tenure_has_lapsed(self->session.tenure, now);
-        if (was_barred && !self->is_barred) {
-            on_rung(self);
+    for (sinew_linked_list *at = worker->connections.next; at != &worker->connections;
+         at = at->next) {
+        connection *self = SINEW_CONTAINER_OF(at, connection, in_all);
+        bool had_lapsed = self->lease_lapsed;
+        self->lease_lapsed = sinew_lease_has_lapsed(self->session.lease, now);
+        if (had_lapsed && !self->lease_lapsed) {
+            on_woken(self);
         }
         if (!has_ended(self)) {
             watch_living(self, now);
@@ -394,48 +397,50 @@ void sinew_connections_sweep(sinew_worker *worker)
 
 void sinew_connections_trim(sinew_worker *worker)
 {
-    for (sinew_ring *at = worker->connections.next; at != &worker->connections; at = at->next) {
-        sinew_link_trim(&SINEW_OWNER(at, connection, in_all)->stream.cord.link);
+    for (sinew_linked_list *at = worker->connections.next; at != &worker->connections;
+         at = at->next) {
+        sinew_link_trim(&SINEW_CONTAINER_OF(at, connection, in_all)->stream.endpoint.link);
     }
 }
 
-void sinew_connections_dismiss(sinew_worker *worker)
+void sinew_connections_stop(sinew_worker *worker)
 {
     /* All are told before any goes, or a viewer might hear instead that its room has ended. */
-    for (sinew_ring *at = worker->connections.next; at != &worker->connections; at = at->next) {
-        connection *self = SINEW_OWNER(at, connection, in_all);
-        sinew_mailbox_end(&self->session.mailbox, SINEW_CLOSED, NULL, SINEW_STOPPING);
+    for (sinew_linked_list *at = worker->connections.next; at != &worker->connections;
+         at = at->next) {
+        connection *self = SINEW_CONTAINER_OF(at, connection, in_all);
+        sinew_outbox_end(&self->session.outbox, SINEW_CLOSED, NULL, SINEW_STOPPING);
     }
 }
 
-static void refer(connection *self, const sinew_lodging *lodging)
+static void redirect_client(connection *self, const sinew_hosted_room *hosted)
 {
     char url[SINEW_URL_SIZE];
-    if (lodging->purpose == SINEW_TO_DISOWN) {
-        sinew_packets_free(&self->session.mailbox.unsent);
+    if (hosted->operation == SINEW_ROOM_ABANDON) {
+        sinew_packets_free(&self->session.outbox.unsent);
     }
-    self->session.tenure = NULL;
-    self->session.referral = (sinew_referral){
-        true, sinew_addresses_choose(lodging->successor, &self->stream.cord.link, url)};
-    end_session(self, &self->session.mailbox.end, false);
-    self->session.referral = (sinew_referral){0};
-    on_rung(self);
+    self->session.lease = NULL;
+    self->session.redirect = (sinew_redirect){
+        true, sinew_addresses_choose(hosted->successor, &self->stream.endpoint.link, url)};
+    end_session(self, &self->session.outbox.end, false);
+    self->session.redirect = (sinew_redirect){0};
+    on_woken(self);
 }
 
-void sinew_connections_evict(sinew_lodging *lodging)
+void sinew_connections_evict(sinew_hosted_room *hosted)
 {
     /* The room goes before its members do, or they would hear of each other's leaving. */
-    sinew_ring *all = &lodging->connections;
-    for (sinew_ring *at = all->next; at != all; at = at->next) {
-        connection *self = SINEW_OWNER(at, connection, in_lodging);
-        self->was_member |= self->session.mailbox.member != NULL;
-        sinew_mailbox_end(&self->session.mailbox, SINEW_CLOSED, "room",
-                          "is moving to another server");
+    sinew_linked_list *all = &hosted->connections;
+    for (sinew_linked_list *at = all->next; at != all; at = at->next) {
+        connection *self = SINEW_CONTAINER_OF(at, connection, in_hosted);
+        self->was_member |= self->session.outbox.member != NULL;
+        sinew_outbox_end(&self->session.outbox, SINEW_CLOSED, "room",
+                         "is moving to another server");
     }
-    if (lodging->room) {
-        sinew_lobby_end(&lodging->worker->lobby, lodging->room);
+    if (hosted->room) {
+        sinew_room_table_end(&hosted->worker->rooms, hosted->room);
     }
-    for (sinew_ring *at = all->next; at != all; at = at->next) {
-        refer(SINEW_OWNER(at, connection, in_lodging), lodging);
+    for (sinew_linked_list *at = all->next; at != all; at = at->next) {
+        redirect_client(SINEW_CONTAINER_OF(at, connection, in_hosted), hosted);
     }
 }

@@ -6,19 +6,21 @@
 #include "worker/hosted_room.h"
 #include "worker/worker.h"
 
-/* For the door. Takes the stream's cord, with a hello unread in it, to the ticket's worker. Without
- * memory it returns false, and leaves both with the caller. lodging is NULL without Redis. */
-bool sinew_connection_hand_over(sinew_commons *commons, sinew_stream *stream, sinew_ticket ticket,
-                                const sinew_grant *grant, sinew_lodging *lodging);
+/* For the gateway. Takes the stream's endpoint, with a hello unread in it, to the reservation's
+ * worker. Without memory it returns false, and leaves both with the caller. hosted room is NULL
+ * without Redis. */
+bool sinew_connection_hand_over(sinew_server_context *server, sinew_stream *stream,
+                                sinew_reservation reservation, const sinew_grant *grant,
+                                sinew_hosted_room *hosted);
 
-/* Writes what rooms have sent unasked, and goes on with those that a stride has held. */
-void sinew_connections_answer_bells(sinew_worker *worker);
+/* Writes what rooms have sent unasked, and goes on with those that a step job has held. */
+void sinew_connections_serve_woken(sinew_worker *worker);
 
 /* Serves the queue for a moment. */
 void sinew_connections_take_turns(sinew_worker *worker);
 
 /* Once rest_due has come, lets those that rest try again. */
-void sinew_connections_rouse(sinew_worker *worker);
+void sinew_connections_wake_throttled(sinew_worker *worker);
 
 /* Pings the quiet, and ends those that are out of time. Call it a few times a second. */
 void sinew_connections_sweep(sinew_worker *worker);
@@ -27,9 +29,9 @@ void sinew_connections_sweep(sinew_worker *worker);
 void sinew_connections_trim(sinew_worker *worker);
 
 /* Tells each that the server is stopping, and gives it a moment to hear that. */
-void sinew_connections_dismiss(sinew_worker *worker);
+void sinew_connections_stop(sinew_worker *worker);
 
-/* Ends a lodging's room, and tells its clients to go on elsewhere. */
-void sinew_connections_evict(sinew_lodging *lodging);
+/* Ends a hosted room's room, and tells its clients to go on elsewhere. */
+void sinew_connections_evict(sinew_hosted_room *hosted);
 
 #endif

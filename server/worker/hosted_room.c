@@ -5,12 +5,13 @@
 
 #include <string.h>
 
-void sinew_lodging_open(sinew_lodging *self, const char *name, const uint8_t home[SINEW_HOME_BYTES])
+void sinew_hosted_room_open(sinew_hosted_room *self, const char *name,
+                            const uint8_t home[SINEW_HOME_BYTES])
 {
     snprintf(self->name, sizeof self->name, "%s", name);
     memcpy(self->home, home, sizeof self->home);
-    sinew_ring_init(&self->connections);
-    sinew_ring_init(&self->in_visits);
+    sinew_list_init(&self->connections);
+    sinew_list_init(&self->in_deferred);
 }
 
 static sinew_instant this_instant(void)
@@ -18,11 +19,11 @@ static sinew_instant this_instant(void)
     return (sinew_instant){sinew_now(), sinew_calendar_time()};
 }
 
-static void save(sinew_lodging *self, bool is_whole)
+static void save(sinew_hosted_room *self, bool is_whole)
 {
     double began = sinew_work_clock_read(&self->worker->clock);
-    self->tenure.has_changed = false;
-    self->load = self->room ? self->room->cast.count + 1 : 0;
+    self->lease.has_changed = false;
+    self->load = self->room ? self->room->characters.count + 1 : 0;
     if (self->room) {
         /* With room for a little more than the last time, it need not be measured first. */
         sinew_bytes_reserve(&self->saved, is_whole ? 0 : self->last_size + self->last_size / 8);
@@ -33,63 +34,64 @@ static void save(sinew_lodging *self, bool is_whole)
     self->seconds = sinew_work_clock_read(&self->worker->clock) - began;
 }
 
-static void receive(sinew_lodging *self)
+static void receive(sinew_hosted_room *self)
 {
-    sinew_lobby *lobby = &self->worker->lobby;
+    sinew_room_table *rooms = &self->worker->rooms;
     self->error.status = SINEW_OK;
-    switch (self->purpose) {
-    case SINEW_TO_RESTORE:
-        sinew_room_restore(lobby, self->name, &self->tenure, self->given, this_instant(),
+    switch (self->operation) {
+    case SINEW_ROOM_RESTORE:
+        sinew_room_restore(rooms, self->name, &self->lease, self->given, this_instant(),
                            &self->was_whole, &self->error);
         save(self, false);
         break;
-    case SINEW_TO_SAVE:
+    case SINEW_ROOM_SAVE:
         save(self, false);
         break;
-    case SINEW_TO_PACK:
-        self->tenure.held_until = 0;
+    case SINEW_ROOM_SAVE_WHOLE:
+        self->lease.held_until = 0;
         save(self, true);
         break;
-    case SINEW_TO_SEE_OFF:
-    case SINEW_TO_DISOWN:
+    case SINEW_ROOM_REDIRECT:
+    case SINEW_ROOM_ABANDON:
         sinew_connections_evict(self);
         break;
     }
-    sinew_inbox_post(self->inbox, &self->errand, self->on_return);
+    sinew_task_queue_post(self->tasks, &self->task, self->on_return);
 }
 
-static bool has_to_wait(const sinew_lodging *self)
+static bool has_to_wait(const sinew_hosted_room *self)
 {
-    return self->purpose <= SINEW_TO_PACK && self->room && self->room->stride;
+    return self->operation <= SINEW_ROOM_SAVE_WHOLE && self->room && self->room->step_job;
 }
 
-static void arrive(sinew_errand *errand, void *owner)
+static void arrive(sinew_task *task, void *owner)
 {
-    sinew_lodging *self = SINEW_OWNER(errand, sinew_lodging, errand);
+    sinew_hosted_room *self = SINEW_CONTAINER_OF(task, sinew_hosted_room, task);
     sinew_worker *worker = owner;
     if (has_to_wait(self)) {
-        sinew_ring_append(&worker->visits, &self->in_visits);
+        sinew_list_append(&worker->deferred, &self->in_deferred);
     } else {
         receive(self);
     }
 }
 
-void sinew_lodging_visit(sinew_lodging *self, sinew_purpose purpose, sinew_inbox *inbox,
-                         void (*on_return)(sinew_errand *errand, void *owner))
+void sinew_hosted_room_post(sinew_hosted_room *self, sinew_room_operation operation,
+                            sinew_task_queue *tasks,
+                            void (*on_return)(sinew_task *task, void *owner))
 {
-    self->purpose = purpose;
-    self->inbox = inbox;
+    self->operation = operation;
+    self->tasks = tasks;
     self->on_return = on_return;
-    sinew_inbox_post(&self->worker->inbox, &self->errand, arrive);
+    sinew_task_queue_post(&self->worker->tasks, &self->task, arrive);
 }
 
-void sinew_lodgings_attend(sinew_worker *worker)
+void sinew_hosted_rooms_run_deferred(sinew_worker *worker)
 {
-    for (sinew_ring *at = worker->visits.next, *next; at != &worker->visits; at = next) {
+    for (sinew_linked_list *at = worker->deferred.next, *next; at != &worker->deferred; at = next) {
         next = at->next;
-        sinew_lodging *self = SINEW_OWNER(at, sinew_lodging, in_visits);
+        sinew_hosted_room *self = SINEW_CONTAINER_OF(at, sinew_hosted_room, in_deferred);
         if (!has_to_wait(self)) {
-            sinew_ring_remove(at);
+            sinew_list_remove(at);
             receive(self);
         }
     }

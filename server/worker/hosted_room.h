@@ -3,25 +3,25 @@
 #ifndef SINEW_SERVER_HOSTED_ROOM_H
 #define SINEW_SERVER_HOSTED_ROOM_H
 
+#include "io/linked_list.h"
+#include "io/task_queue.h"
 #include "process/node_addresses.h"
 #include "process/server_context.h"
-#include "io/task_queue.h"
-#include "io/linked_list.h"
 #include "room/room.h"
 
 /* A resume key begins with what leads back to a private room, which has no name to be found by. */
 enum { SINEW_HOME_BYTES = 8 };
 
-typedef enum sinew_purpose {
-    SINEW_TO_RESTORE, /* From given; and then to save. */
-    SINEW_TO_SAVE,
-    SINEW_TO_PACK,    /* Saves it whole, and pauses it for good. */
-    SINEW_TO_SEE_OFF, /* Ends it, and sends its clients to the successor. */
-    SINEW_TO_DISOWN,  /* The same, but they get nothing more that it had for them. */
-} sinew_purpose;
+typedef enum sinew_room_operation {
+    SINEW_ROOM_RESTORE, /* From given; and then to save. */
+    SINEW_ROOM_SAVE,
+    SINEW_ROOM_SAVE_WHOLE, /* Saves it whole, and pauses it for good. */
+    SINEW_ROOM_REDIRECT,   /* Ends it, and sends its clients to the successor. */
+    SINEW_ROOM_ABANDON,    /* The same, but they get nothing more that it had for them. */
+} sinew_room_operation;
 
-typedef struct sinew_lodging {
-    sinew_tenure tenure;
+typedef struct sinew_hosted_room {
+    sinew_lease_status lease;
     _Atomic size_t
         holders; /* Its connections and its room. Only the main thread raises it from 0. */
     char name[SINEW_MAX_NAME + 1];
@@ -30,14 +30,14 @@ typedef struct sinew_lodging {
 
     /* The worker's own. */
     sinew_room *room;
-    sinew_ring connections, in_visits;
+    sinew_linked_list connections, in_deferred;
     size_t last_size;
 
     /* These go with a visit. */
-    sinew_errand errand;
-    sinew_purpose purpose;
-    sinew_inbox *inbox;
-    void (*on_return)(sinew_errand *errand, void *owner);
+    sinew_task task;
+    sinew_room_operation operation;
+    sinew_task_queue *tasks;
+    void (*on_return)(sinew_task *task, void *owner);
     ProtobufCBinaryData given;
     char successor[SINEW_ADDRESSES_SIZE];
 
@@ -47,22 +47,23 @@ typedef struct sinew_lodging {
     double seconds; /* For which saving held the worker. */
     bool was_whole;
     sinew_error error;
-} sinew_lodging;
+} sinew_hosted_room;
 
-/* tenure may be NULL. */
-static inline sinew_lodging *sinew_lodging_of(sinew_tenure *tenure)
+/* lease may be NULL. */
+static inline sinew_hosted_room *sinew_hosted_room_of(sinew_lease_status *lease)
 {
-    return (sinew_lodging *)tenure;
+    return (sinew_hosted_room *)lease;
 }
 
-void sinew_lodging_open(sinew_lodging *self, const char *name,
-                        const uint8_t home[SINEW_HOME_BYTES]);
+void sinew_hosted_room_open(sinew_hosted_room *self, const char *name,
+                            const uint8_t home[SINEW_HOME_BYTES]);
 
-/* For the main thread, one at a time. The errand comes back to that inbox. */
-void sinew_lodging_visit(sinew_lodging *self, sinew_purpose purpose, sinew_inbox *inbox,
-                         void (*on_return)(sinew_errand *errand, void *owner));
+/* For the main thread, one at a time. The task comes back to that task queue. */
+void sinew_hosted_room_post(sinew_hosted_room *self, sinew_room_operation operation,
+                            sinew_task_queue *tasks,
+                            void (*on_return)(sinew_task *task, void *owner));
 
-/* For the worker: deals with the visits that have waited for a stride to end. */
-void sinew_lodgings_attend(struct sinew_worker *worker);
+/* For the worker: deals with the visits that have waited for a step job to end. */
+void sinew_hosted_rooms_run_deferred(struct sinew_worker *worker);
 
 #endif

@@ -16,10 +16,10 @@
 
 enum { LONGEST_STEM = 64, NAME_SIZE = LONGEST_STEM + 64, MOST_IN_A_SECOND = 100000 };
 
-typedef struct tape {
-    int file;
+typedef struct recording_file {
+    int descriptor;
     char path[];
-} tape;
+} recording_file;
 
 static const char *last_cause(void)
 {
@@ -58,10 +58,10 @@ static int create_file(const char *folder, const char *room, char *path, size_t 
     }
 }
 
-static void *open_tape(void *folder, const char *room)
+static void *open_file(void *folder, const char *room)
 {
     size_t size = strlen(folder) + NAME_SIZE;
-    tape *self = malloc(sizeof *self + size);
+    recording_file *self = malloc(sizeof *self + size);
     int file = self ? create_file(folder, room, self->path, size) : -1;
     if (file < 0) {
         sinew_log(SINEW_LOG_ERROR, "cannot record room \"%s\" in %s: %s", room,
@@ -69,21 +69,21 @@ static void *open_tape(void *folder, const char *room)
         free(self);
         return NULL;
     }
-    self->file = file;
+    self->descriptor = file;
     sinew_log(SINEW_LOG_INFO, "recording room \"%s\" to %s", room, self->path);
     return self;
 }
 
-static void log_stop(const tape *self, const char *cause)
+static void log_stop(const recording_file *self, const char *cause)
 {
     sinew_log(SINEW_LOG_ERROR, "stopped recording to %s: %s; the room goes on", self->path, cause);
 }
 
-static bool write_tape(void *context, const uint8_t *data, size_t size)
+static bool write_file(void *context, const uint8_t *data, size_t size)
 {
-    const tape *self = context;
+    const recording_file *self = context;
     for (size_t done = 0; done < size;) {
-        ssize_t moved = write(self->file, data + done, size - done);
+        ssize_t moved = write(self->descriptor, data + done, size - done);
         if (moved < 0 && errno != EINTR) {
             log_stop(self, last_cause());
             return false;
@@ -93,19 +93,20 @@ static bool write_tape(void *context, const uint8_t *data, size_t size)
     return true;
 }
 
-static void close_tape(void *context, const char *cause)
+static void close_file(void *context, const char *cause)
 {
-    tape *self = context;
+    recording_file *self = context;
     if (cause) {
         log_stop(self, cause);
     }
-    if (close(self->file) != 0) {
+    if (close(self->descriptor) != 0) {
         sinew_log(SINEW_LOG_ERROR, "%s may not be whole: %s", self->path, last_cause());
     }
     free(self);
 }
 
-sinew_status sinew_tapes_open(const char *folder, sinew_recorder *recorder, sinew_error *error)
+sinew_status sinew_recording_files_open(const char *folder, sinew_recorder *recorder,
+                                        sinew_error *error)
 {
     struct stat found;
     if ((mkdir(folder, 0777) != 0 && errno != EEXIST) || stat(folder, &found) != 0 ||
@@ -117,6 +118,6 @@ sinew_status sinew_tapes_open(const char *folder, sinew_recorder *recorder, sine
     }
     /* A limit on the size of files must fail a write, and not kill us. */
     signal(SIGXFSZ, SIG_IGN);
-    *recorder = (sinew_recorder){open_tape, write_tape, close_tape, (void *)folder};
+    *recorder = (sinew_recorder){open_file, write_file, close_file, (void *)folder};
     return SINEW_OK;
 }

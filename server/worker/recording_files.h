@@ -6,6 +6,7 @@
 
 /* Makes the folder if need be, and fails unless files can be made in it. The recorder keeps the
  * pointer, and logs what it does. */
-sinew_status sinew_tapes_open(const char *folder, sinew_recorder *recorder, sinew_error *error);
+sinew_status sinew_recording_files_open(const char *folder, sinew_recorder *recorder,
+                                        sinew_error *error);
 
 #endif

@@ -15,7 +15,7 @@ static bool make_key(void *context, const sinew_room *room, uint8_t key[SINEW_RE
 {
     const sinew_worker *self = context;
     const uint8_t thread[SINEW_HOME_BYTES] = {(uint8_t)self->index};
-    memcpy(key, room->tenure ? sinew_lodging_of(room->tenure)->home : thread, SINEW_HOME_BYTES);
+    memcpy(key, room->lease ? sinew_hosted_room_of(room->lease)->home : thread, SINEW_HOME_BYTES);
     return uv_random(NULL, NULL, key + SINEW_HOME_BYTES, SINEW_RESUME_KEY_BYTES - SINEW_HOME_BYTES,
                      0, NULL) == 0;
 }
@@ -23,11 +23,11 @@ static bool make_key(void *context, const sinew_room *room, uint8_t key[SINEW_RE
 static sinew_status open_room(void *context, sinew_room *room, sinew_error *error)
 {
     const sinew_worker *self = context;
-    sinew_lodging *lodging = sinew_lodging_of(room->tenure);
-    sinew_status status = sinew_directory_add_room(&self->commons->directory, room->name, error);
-    if (status == SINEW_OK && lodging) {
-        lodging->room = room;
-        lodging->holders++;
+    sinew_hosted_room *hosted = sinew_hosted_room_of(room->lease);
+    sinew_status status = sinew_directory_add_room(&self->server->directory, room->name, error);
+    if (status == SINEW_OK && hosted) {
+        hosted->room = room;
+        hosted->holders++;
     }
     if (status == SINEW_OK && *room->name) {
         sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = room->name},
@@ -39,11 +39,11 @@ static sinew_status open_room(void *context, sinew_room *room, sinew_error *erro
 static void close_room(void *context, const sinew_room *room)
 {
     const sinew_worker *self = context;
-    sinew_lodging *lodging = sinew_lodging_of(room->tenure);
-    sinew_directory_remove_room(&self->commons->directory, room->name);
-    if (lodging) {
-        lodging->room = NULL;
-        lodging->holders--;
+    sinew_hosted_room *hosted = sinew_hosted_room_of(room->lease);
+    sinew_directory_remove_room(&self->server->directory, room->name);
+    if (hosted) {
+        hosted->room = NULL;
+        hosted->holders--;
     }
     if (*room->name) {
         sinew_log_about(SINEW_LOG_DEBUG, (sinew_log_topic){.room = room->name},
@@ -54,7 +54,7 @@ static void close_room(void *context, const sinew_room *room)
 static bool has_memory(void *context, size_t size)
 {
     const sinew_worker *self = context;
-    return sinew_budget_has_room(&self->commons->budget, size);
+    return sinew_memory_budget_has_room(&self->server->memory, size);
 }
 
 static double work_clock(void *context)
@@ -69,11 +69,11 @@ static void on_sweep(uv_timer_t *timer)
 {
     sinew_worker *self = timer->loop->data;
     sinew_connections_sweep(self);
-    if (self->commons->settings->cluster.is_on) {
-        sinew_lobby_review(&self->lobby, sinew_now());
+    if (self->server->config->cluster.is_on) {
+        sinew_room_table_check_leases(&self->rooms, sinew_now());
     }
     work_clock(self);
-    self->lobby.house.meters.busy_nanoseconds = (uint64_t)(self->clock.thread_time * 1e9);
+    self->rooms.context.counters.busy_nanoseconds = (uint64_t)(self->clock.thread_time * 1e9);
     self->heartbeat = sinew_now();
 }
 
@@ -81,15 +81,15 @@ static void on_trim(uv_timer_t *timer)
 {
     sinew_worker *self = timer->loop->data;
     sinew_connections_trim(self);
-    sinew_press_trim(&self->lobby.house.press);
+    sinew_packet_pool_trim(&self->rooms.context.packets);
 }
 
 static void on_alarm(uv_timer_t *timer)
 {
     sinew_worker *self = timer->loop->data;
     self->alarm_due = HUGE_VAL;
-    sinew_lobby_attend(&self->lobby, sinew_now());
-    sinew_connections_rouse(self);
+    sinew_room_table_run_timers(&self->rooms, sinew_now());
+    sinew_connections_wake_throttled(self);
 }
 
 static void do_nothing(uv_idle_t *handle)
@@ -100,30 +100,30 @@ static void do_nothing(uv_idle_t *handle)
 static void on_before_waiting(uv_prepare_t *handle)
 {
     sinew_worker *self = handle->loop->data;
-    sinew_connections_answer_bells(self);
-    double due = fmin(self->lobby.due, self->rest_due);
+    sinew_connections_serve_woken(self);
+    double due = fmin(self->rooms.due, self->throttle_due);
     if (due < self->alarm_due) {
         self->alarm_due = due;
         sinew_timer_aim(&self->alarm, on_alarm, self->alarm_due);
     }
-    if (self->lobby.house.strides || !sinew_ring_is_alone(&self->queue)) {
+    if (self->rooms.context.step_jobs || !sinew_list_is_empty(&self->queue)) {
         uv_idle_start(&self->busy, do_nothing);
     } else {
         uv_idle_stop(&self->busy);
     }
-    if (self->is_stopping && sinew_ring_is_alone(&self->connections)) {
+    if (self->is_stopping && sinew_list_is_empty(&self->connections)) {
         uv_stop(&self->loop);
     }
 }
 
-/* In this order, those whom a stride has held are served before its author can begin another. */
+/* In this order, those whom a step job has held are served before its author can begin another. */
 static void on_after_waiting(uv_check_t *handle)
 {
     sinew_worker *self = handle->loop->data;
     sinew_connections_take_turns(self);
-    if (self->lobby.house.strides) {
-        sinew_sessions_go_on(&self->lobby, sinew_now());
-        sinew_lodgings_attend(self);
+    if (self->rooms.context.step_jobs) {
+        sinew_sessions_continue_steps(&self->rooms, sinew_now());
+        sinew_hosted_rooms_run_deferred(self);
     }
 }
 
@@ -143,30 +143,31 @@ static void run(void *context)
     uv_check_init(&self->loop, &self->after_waiting);
     uv_check_start(&self->after_waiting, on_after_waiting);
     uv_run(&self->loop, UV_RUN_DEFAULT);
-    sinew_lobby_close(&self->lobby);
-    sinew_inbox_post(self->supervisor, &self->stopped, self->on_stopped);
+    sinew_room_table_close(&self->rooms);
+    sinew_task_queue_post(self->supervisor, &self->stopped, self->on_stopped);
 }
 
-int sinew_worker_start(sinew_worker *self, sinew_commons *commons, size_t index)
+int sinew_worker_start(sinew_worker *self, sinew_server_context *server, size_t index)
 {
-    *self = (sinew_worker){commons, index, .heartbeat = sinew_now(), .alarm_due = HUGE_VAL,
-                           .rest_due = HUGE_VAL};
-    sinew_ring_init(&self->connections);
-    sinew_ring_init(&self->rung);
-    sinew_ring_init(&self->queue);
-    sinew_ring_init(&self->resting);
-    sinew_ring_init(&self->visits);
-    sinew_lobby_open(&self->lobby, &commons->settings->limits, &commons->world,
-                     (sinew_host){make_key, open_room, close_room, has_memory, work_clock, self});
-    self->lobby.house.recorder = commons->recorder;
-    commons->directory.meters[index] = &self->lobby.house.meters;
+    *self = (sinew_worker){server, index, .heartbeat = sinew_now(), .alarm_due = HUGE_VAL,
+                           .throttle_due = HUGE_VAL};
+    sinew_list_init(&self->connections);
+    sinew_list_init(&self->woken);
+    sinew_list_init(&self->queue);
+    sinew_list_init(&self->throttled);
+    sinew_list_init(&self->deferred);
+    sinew_room_table_open(
+        &self->rooms, &server->config->limits, &server->world,
+        (sinew_room_callbacks){make_key, open_room, close_room, has_memory, work_clock, self});
+    self->rooms.context.recorder = server->recorder;
+    server->directory.counters[index] = &self->rooms.context.counters;
 
     int result = uv_loop_init(&self->loop);
     if (result < 0) {
         return result;
     }
     self->loop.data = self;
-    result = sinew_inbox_open(&self->inbox, &self->loop, self);
+    result = sinew_task_queue_open(&self->tasks, &self->loop, self);
     result = result < 0 ? result : uv_thread_create(&self->thread, run, self);
     if (result < 0) {
         sinew_loop_close(&self->loop);
@@ -174,20 +175,20 @@ int sinew_worker_start(sinew_worker *self, sinew_commons *commons, size_t index)
     return result;
 }
 
-static void on_stop(sinew_errand *errand, void *owner)
+static void on_stop(sinew_task *task, void *owner)
 {
-    (void)errand;
+    (void)task;
     sinew_worker *self = owner;
     self->is_stopping = true;
-    sinew_connections_dismiss(self);
+    sinew_connections_stop(self);
 }
 
-void sinew_worker_stop(sinew_worker *self, sinew_inbox *supervisor,
-                       void (*on_stopped)(sinew_errand *errand, void *owner))
+void sinew_worker_stop(sinew_worker *self, sinew_task_queue *supervisor,
+                       void (*on_stopped)(sinew_task *task, void *owner))
 {
     self->supervisor = supervisor;
     self->on_stopped = on_stopped;
-    sinew_inbox_post(&self->inbox, &self->stop, on_stop);
+    sinew_task_queue_post(&self->tasks, &self->stop, on_stop);
 }
 
 void sinew_worker_join(sinew_worker *self)

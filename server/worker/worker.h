@@ -3,48 +3,48 @@
 #define SINEW_SERVER_WORKER_H
 
 #include "io/clock.h"
-#include "process/server_context.h"
-#include "io/task_queue.h"
-#include "session/room_table.h"
 #include "io/linked_list.h"
+#include "io/task_queue.h"
+#include "process/server_context.h"
+#include "session/room_table.h"
 
-/* Other threads may use its inbox, its heartbeat and its meters. */
+/* Other threads may use its task queue, its heartbeat and its counters. */
 typedef struct sinew_worker {
-    sinew_commons *commons;
+    sinew_server_context *server;
     size_t index;
     uv_thread_t thread;
     uv_loop_t loop;
-    sinew_inbox inbox;
+    sinew_task_queue tasks;
     _Atomic double heartbeat; /* When it last swept. */
 
-    sinew_lobby lobby;
+    sinew_room_table rooms;
     sinew_work_clock clock;
-    sinew_ring connections;
-    sinew_ring rung;    /* Those whose mailboxes have something new. */
-    sinew_ring queue;   /* Those that wait for a turn. */
-    sinew_ring resting; /* Those that wait to be within their share. */
-    sinew_ring visits;  /* Lodgings whose visits wait for a stride. */
+    sinew_linked_list connections;
+    sinew_linked_list woken;     /* Those whose outboxes have something new. */
+    sinew_linked_list queue;     /* Those that wait for a turn. */
+    sinew_linked_list throttled; /* Those that wait to be within their share. */
+    sinew_linked_list deferred;  /* Hosted rooms whose visits wait for a step job. */
 
     uv_timer_t sweeper, trimmer;
-    uv_timer_t alarm; /* For the lobby's next deadline, or the end of a rest. */
-    double alarm_due, rest_due;
+    uv_timer_t alarm; /* For the room table's next deadline, or the end of a rest. */
+    double alarm_due, throttle_due;
     uv_prepare_t before_waiting;
     uv_check_t after_waiting;
     uv_idle_t busy; /* Keeps the loop from waiting. */
 
-    sinew_errand stop, stopped;
-    sinew_inbox *supervisor;
-    void (*on_stopped)(sinew_errand *errand, void *owner);
+    sinew_task stop, stopped;
+    sinew_task_queue *supervisor;
+    void (*on_stopped)(sinew_task *task, void *owner);
     bool is_stopping;
 } sinew_worker;
 
 /* Returns libuv's code. */
-int sinew_worker_start(sinew_worker *self, sinew_commons *commons, size_t index);
+int sinew_worker_start(sinew_worker *self, sinew_server_context *server, size_t index);
 
 /* Has it send its clients away and end its rooms. It then posts on_stopped to the supervisor.
  * Nothing may be posted to it after this. */
-void sinew_worker_stop(sinew_worker *self, sinew_inbox *supervisor,
-                       void (*on_stopped)(sinew_errand *errand, void *owner));
+void sinew_worker_stop(sinew_worker *self, sinew_task_queue *supervisor,
+                       void (*on_stopped)(sinew_task *task, void *owner));
 
 /* Once it has stopped. */
 void sinew_worker_join(sinew_worker *self);

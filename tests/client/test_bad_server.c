@@ -1,7 +1,7 @@
 /* libsinew-client against a server that is slow, broken or hostile. */
 #include "check.h"
-#include "same.h"
 #include "fixtures/memory_client.h"
+#include "same.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -147,24 +147,24 @@ static void a_reply_that_does_not_fit_its_request_ends_the_connection(void **sta
 /* What a real room answers to a request, in small parts, as if that were its first. */
 static sinew_bytes real_reply(const sinew_request *request)
 {
-    sinew_lobby lobby;
-    lobby_open(&lobby, (sinew_allocator){0});
+    sinew_room_table rooms;
+    rooms_open(&rooms, (sinew_allocator){0});
     crowd *people = crowd_create(2, 2);
-    visitor guest;
-    visitor_join(&guest, &lobby, NULL, 0);
-    visitor_bring(&guest, people);
-    visitor_apply(&guest, crowd_move(people, 0));
+    memory_client client;
+    memory_client_join(&client, &rooms, NULL, 0);
+    memory_client_bring(&client, people);
+    memory_client_apply(&client, crowd_move(people, 0));
 
-    guest.session.mailbox.member->sequence = guest.protocol.sequence = 0;
-    lobby.house.limits.message_bytes = 300;
-    visitor_send(&guest, *request);
-    sinew_packet *reply = present(sinew_session_take(&guest.session));
+    client.session.outbox.member->sequence = client.protocol.sequence = 0;
+    rooms.context.limits.message_bytes = 300;
+    memory_client_send(&client, *request);
+    sinew_packet *reply = present(sinew_session_take(&client.session));
     sinew_bytes stream = {0};
     assert_true(sinew_bytes_append(&stream, reply->bytes.data, reply->bytes.end));
-    sinew_packet_drop(reply);
-    visitor_leave(&guest);
+    sinew_packet_release(reply);
+    memory_client_leave(&client);
     crowd_destroy(people);
-    sinew_lobby_close(&lobby);
+    sinew_room_table_close(&rooms);
     return stream;
 }
 

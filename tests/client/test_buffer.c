@@ -354,16 +354,17 @@ static void a_bad_clock_moves_nothing(void **state)
 static void a_full_buffer_thins_its_poses_out_and_never_allocates(void **state)
 {
     (void)state;
-    ledger book = {0};
+    allocation_count allocations = {0};
     scene s = {{{240, 0.05}}};
-    open_scene(&s, (sinew_playhead_def){.min_delay = 0.4, .allocator = ledger_allocator(&book)},
-               (sinew_buffer_def){.capacity = 16, .allocator = ledger_allocator(&book)});
-    size_t calls = book.calls;
+    open_scene(
+        &s, (sinew_playhead_def){.min_delay = 0.4, .allocator = counting_allocator(&allocations)},
+        (sinew_buffer_def){.capacity = 16, .allocator = counting_allocator(&allocations)});
+    size_t calls = allocations.calls;
     watch(&s, 2);
     expect_smooth(watch(&s, 10), 0.07);
-    assert_int_equal(book.calls, calls);
+    assert_int_equal(allocations.calls, calls);
     close_scene(&s);
-    assert_int_equal(book.held, 0);
+    assert_int_equal(allocations.held, 0);
 }
 
 static sinew_buffer *bare_buffer(size_t bone_count)
@@ -468,7 +469,7 @@ static void a_bad_pose_is_refused_and_not_kept(void **state)
 static void a_bad_definition_or_a_lack_of_memory_makes_nothing(void **state)
 {
     (void)state;
-    ledger book = {.fail_at = 1};
+    allocation_count allocations = {.fail_at = 1};
     const struct {
         sinew_buffer_def storage;
         sinew_playhead_def timing;
@@ -485,14 +486,14 @@ static void a_bad_definition_or_a_lack_of_memory_makes_nothing(void **state)
         sinew_playhead_def timing = cases[i].timing;
         storage.size = sizeof storage;
         timing.size = sizeof timing;
-        storage.allocator = timing.allocator = ledger_allocator(&book);
+        storage.allocator = timing.allocator = counting_allocator(&allocations);
         sinew_buffer *buffer;
         sinew_playhead *playhead;
         sinew_error error;
-        book.calls = 0;
+        allocations.calls = 0;
         assert_int_equal(sinew_buffer_create(&storage, &buffer, &error), cases[i].status);
         expect_error(&error, cases[i].status, cases[i].storage_field, "");
-        book.calls = 0;
+        allocations.calls = 0;
         assert_int_equal(sinew_playhead_create(&timing, &playhead, &error), cases[i].status);
         expect_error(&error, cases[i].status, cases[i].timing_field, "");
         assert_true(!buffer && !playhead);

@@ -197,20 +197,21 @@ static void opening_never_looks_a_name_up(void **state)
 static void steady_steps_allocate_nothing(void **state)
 {
     daemon_process *server = *state;
-    ledger book = {0};
+    allocation_count allocations = {0};
     crowd *people = crowd_create(20, 10);
     sinew_client *client;
-    sinew_client_def def = {sizeof def, server->unix_url, .allocator = ledger_allocator(&book)};
+    sinew_client_def def = {sizeof def, server->unix_url,
+                            .allocator = counting_allocator(&allocations)};
     assert_int_equal(sinew_client_connect(&def, &client, NULL), SINEW_OK);
     crowd_send(people, client);
     size_t calls = 0;
     for (int tick = 0; tick < 20; tick++) {
-        calls = tick == 5 ? book.calls : calls;
+        calls = tick == 5 ? allocations.calls : calls;
         crowd_step(people, client, tick);
     }
-    assert_int_equal(book.calls, calls);
+    assert_int_equal(allocations.calls, calls);
     sinew_client_close(client);
-    assert_int_equal(book.held, 0);
+    assert_int_equal(allocations.held, 0);
     crowd_destroy(people);
 }
 
@@ -219,11 +220,13 @@ static void every_failed_allocation_is_told_and_leaks_nothing(void **state)
     daemon_process *server = *state;
     crowd *people = crowd_create(20, 1);
     size_t failures = 0;
-    ledger book = {0};
-    for (book.fail_at = 1; book.calls + 1 >= book.fail_at; book.fail_at++) {
-        book.calls = 0;
+    allocation_count allocations = {0};
+    for (allocations.fail_at = 1; allocations.calls + 1 >= allocations.fail_at;
+         allocations.fail_at++) {
+        allocations.calls = 0;
         sinew_client *client;
-        sinew_client_def def = {sizeof def, server->unix_url, .allocator = ledger_allocator(&book)};
+        sinew_client_def def = {sizeof def, server->unix_url,
+                                .allocator = counting_allocator(&allocations)};
         sinew_status status = sinew_client_connect(&def, &client, NULL);
         for (size_t i = 0; i < CROWD_DEFINITIONS && status == SINEW_OK; i++) {
             status = sinew_client_apply(client, &people->definitions[i], NULL, NULL);
@@ -235,7 +238,7 @@ static void every_failed_allocation_is_told_and_leaks_nothing(void **state)
         assert_true(status == SINEW_OK || status == SINEW_NO_MEMORY);
         failures += status != SINEW_OK;
         sinew_client_close(client);
-        assert_int_equal(book.held, 0);
+        assert_int_equal(allocations.held, 0);
     }
     assert_true(failures > 5);
     crowd_destroy(people);

@@ -117,9 +117,9 @@ class Tokens(DaemonCase):
         def mint(*options: object) -> str:
             return self.output("token", "--secret-file", secret, *options).strip()
 
-        boss = mint("--room", "arena", "--role", "authority")
+        authority = mint("--room", "arena", "--role", "authority")
         self.assert_fails(sinew("demo", "--server", url), 1, "token: is required")
-        self.assertIn("Streamed", self.output("demo", "--server", url, "--token", boss))
+        self.assertIn("Streamed", self.output("demo", "--server", url, "--token", authority))
         for options, cause in [("--characters 0", "allows 0 characters"),
                                ("--expires-in -1", "has expired")]:
             token = mint("--any-room", "--role", "authority", *options.split())

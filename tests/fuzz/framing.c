@@ -390,7 +390,7 @@ static void converse(rehearsal *r)
             sinew_framing_peek(&rest, SIZE_MAX, &part, NULL);
             rehearse(r, (fuzz_move){DO_RECEIVE, 6, .bytes = {part.data, part.size}});
         }
-        sinew_packet_drop(packet);
+        sinew_packet_release(packet);
     }
 }
 

@@ -1,12 +1,13 @@
-/* Clients of every role, and a lobby that they reach without sockets. An input is a list of moves.
+/* Clients of every role, and a room table that they reach without sockets. An input is a list of
+ * moves.
  */
 
-#include "session/hello_check.h"
 #include "fixtures/memory_server.h"
 #include "fixtures/protobuf_lists.h"
 #include "fixtures/protocol_checker.h"
 #include "fixtures/role_checks.h"
 #include "room_moves.h"
+#include "session/hello_check.h"
 #include "session/survey.h"
 
 #include <sinew/snapshot.h>
@@ -38,7 +39,7 @@ typedef struct game {
     fuzz_server server;
     client clients[CLIENTS];
     double now;
-    bool holds_strides;
+    bool holds_step_jobs;
 } game;
 
 /* ---- Connections, as a worker keeps them ---- */
@@ -55,8 +56,8 @@ static void connect_client(game *g, client *c)
 static void read_all(game *g, client *c)
 {
     for (sinew_packet *packet; (packet = sinew_session_take(c->session));) {
-        fuzz_check_received(&c->checker, packet->bytes, &g->server.lobby.house.limits);
-        sinew_packet_drop(packet);
+        fuzz_check_received(&c->checker, packet->bytes, &g->server.rooms.context.limits);
+        sinew_packet_release(packet);
     }
 }
 
@@ -77,9 +78,9 @@ static void hang_up(game *g, client *c, const sinew_error *reason)
     c->session = NULL;
 }
 
-static void finish_strides(game *g)
+static void finish_step_jobs(game *g)
 {
-    while (sinew_sessions_go_on(&g->server.lobby, g->now)) {
+    while (sinew_sessions_continue_steps(&g->server.rooms, g->now)) {
     }
 }
 
@@ -91,13 +92,13 @@ static void serve(game *g, client *c)
     } else if (c->session && !c->is_stalled) {
         read_all(g, c);
     }
-    const sinew_member *member = c->session ? c->session->mailbox.member : NULL;
+    const sinew_member *member = c->session ? c->session->outbox.member : NULL;
     if (member) {
         fuzz_require(member->role >= c->grant->role);
         fuzz_require(sinew_grant_covers(c->grant, member->room->name));
         /* It counts what it has heard as the server does. */
         fuzz_require(c->is_stalled || c->checker.has_gaps || fuzz_run.starved ||
-                     c->session->mailbox.end.status != SINEW_OK ||
+                     c->session->outbox.end.status != SINEW_OK ||
                      c->checker.heard == member->counted);
     }
 }
@@ -108,7 +109,7 @@ static uint64_t count_refusals(const game *g)
 {
     uint64_t count = 0;
     for (size_t i = 0; i < SINEW_STATUSES; i++) {
-        count += sinew_meter_read(&g->server.lobby.house.meters.refusals[i]);
+        count += sinew_counter_read(&g->server.rooms.context.counters.refusals[i]);
     }
     return count;
 }
@@ -130,7 +131,7 @@ static bool is_allowed(const sinew_member *member, fuzz_view message)
 
 static sinew_status send_as_member(game *g, client *c, fuzz_view message, sinew_error *error)
 {
-    const sinew_member *member = c->session->mailbox.member;
+    const sinew_member *member = c->session->outbox.member;
     const sinew_room *room = member->room;
     uint64_t world = sinew_world_hash(room->world), beyond = fuzz_hash_beyond_reach(member);
     uint64_t refusals = count_refusals(g), sequence = member->sequence;
@@ -139,9 +140,9 @@ static sinew_status send_as_member(game *g, client *c, fuzz_view message, sinew_
     sinew_status status =
         sinew_session_receive(c->session, message.data, message.size, g->now, error);
     bool is_granted =
-        count_refusals(g) == refusals && (room->stride || member->sequence > sequence);
+        count_refusals(g) == refusals && (room->step_job || member->sequence > sequence);
     fuzz_require(is_granted ? allowed : sinew_world_hash(room->world) == world);
-    fuzz_require(room->stride || fuzz_hash_beyond_reach(member) == beyond);
+    fuzz_require(room->step_job || fuzz_hash_beyond_reach(member) == beyond);
     return status;
 }
 
@@ -151,7 +152,7 @@ static void send(game *g, client *c, fuzz_view message)
     sinew_status status;
     if (message.size > sinew_session_message_limit(c->session)) {
         status = sinew_fail(&error, SINEW_LIMIT, NULL, "the message is too long");
-    } else if (c->session->mailbox.member) {
+    } else if (c->session->outbox.member) {
         status = send_as_member(g, c, message, &error);
     } else {
         status = sinew_session_receive(c->session, message.data, message.size, g->now, &error);
@@ -170,11 +171,11 @@ static void send_request(game *g, client *c, fuzz_view bytes, bool is_numbered)
         fuzz_protocol_checker_free(&c->checker);
         connect_client(g, c);
     }
-    while (sinew_session_is_held(c->session)) {
-        fuzz_require(g->server.lobby.house.strides);
-        sinew_sessions_go_on(&g->server.lobby, g->now);
+    while (sinew_session_must_wait(c->session)) {
+        fuzz_require(g->server.rooms.context.step_jobs);
+        sinew_sessions_continue_steps(&g->server.rooms, g->now);
     }
-    const sinew_member *member = c->session->mailbox.member;
+    const sinew_member *member = c->session->outbox.member;
     fuzz_bytes message = {0};
     if (is_numbered) {
         fuzz_add_number(&message, 1, member ? member->sequence + 1 : 1);
@@ -209,7 +210,7 @@ static void survey(game *g, const client *c)
 {
     sinew_bytes messages = {0};
     fuzz_protocol_checker checker = {.is_welcome = true};
-    bool is_made = sinew_survey_add(&g->server.lobby, c->grant, g->now, &messages) &&
+    bool is_made = sinew_survey_add(&g->server.rooms, c->grant, g->now, &messages) &&
                    sinew_survey_end(&messages);
     fuzz_require(is_made || fuzz_run.starved);
     /* Whoever asks has had no welcome to tell it of a lower limit. */
@@ -223,12 +224,12 @@ static void survey(game *g, const client *c)
 /* After a few deadlines, the thread is as if it had been kept from the rest. */
 static void pass_time(game *g, double seconds)
 {
-    sinew_lobby *lobby = &g->server.lobby;
+    sinew_room_table *rooms = &g->server.rooms;
     double until = g->now + seconds;
-    for (size_t wakes = 1; wakes <= MOST_WAKES && lobby->due <= until; wakes++) {
-        g->now = wakes < MOST_WAKES ? fmax(g->now, lobby->due) : until;
-        sinew_lobby_attend(lobby, g->now);
-        sinew_sessions_go_on(lobby, g->now);
+    for (size_t wakes = 1; wakes <= MOST_WAKES && rooms->due <= until; wakes++) {
+        g->now = wakes < MOST_WAKES ? fmax(g->now, rooms->due) : until;
+        sinew_room_table_run_timers(rooms, g->now);
+        sinew_sessions_continue_steps(rooms, g->now);
     }
     g->now = until;
 }
@@ -257,21 +258,21 @@ static void play(game *g, fuzz_move move)
         pass_time(g, (double)(move.amount % LONGEST_WAIT) / 1000);
         break;
     case DO_HOLD:
-        g->holds_strides = !g->holds_strides;
+        g->holds_step_jobs = !g->holds_step_jobs;
         break;
     case DO_SURVEY:
         survey(g, c);
         break;
     case DO_PING:
-        if (c->session && c->session->mailbox.member) {
+        if (c->session && c->session->outbox.member) {
             sinew_session_ping(c->session);
         }
         break;
     default:
         break;
     }
-    if (!g->holds_strides) {
-        finish_strides(g);
+    if (!g->holds_step_jobs) {
+        finish_step_jobs(g);
     }
     for (size_t i = 0; i < CLIENTS; i++) {
         serve(g, &g->clients[i]);
@@ -320,10 +321,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         hang_up(&g, &g.clients[i], NULL);
         fuzz_protocol_checker_free(&g.clients[i].checker);
     }
-    finish_strides(&g);
+    finish_step_jobs(&g);
     g.now += limits.grace_seconds;
-    if (g.server.lobby.due <= g.now) {
-        sinew_lobby_attend(&g.server.lobby, g.now);
+    if (g.server.rooms.due <= g.now) {
+        sinew_room_table_run_timers(&g.server.rooms, g.now);
     }
     fuzz_server_close(&g.server);
     return 0;

@@ -3,8 +3,8 @@
 #include "fixtures/protobuf_lists.h"
 #include "fixtures/sample_requests.h"
 #include "fixtures/scripts.h"
+#include "requests.h"
 #include "room/limits.h"
-#include "protocol/requests.h"
 #include "room_moves.h"
 
 #include <sinew/compact.h>

@@ -1,7 +1,7 @@
 /* Saved rooms. The first byte chooses a sample, whose world is used; the rest is the SavedRoom. */
 
-#include "session/saved_room.h"
 #include "fixtures/memory_server.h"
+#include "session/saved_room.h"
 #include "support/crc32.h"
 
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static fuzz_bytes wrap(const fuzz_bytes *sample, const uint8_t *message, size_t 
 static sinew_status restore(fuzz_server *server, uint8_t *data, size_t size, sinew_error *error)
 {
     bool is_whole;
-    return sinew_room_restore(&server->lobby, "arena", NULL, (ProtobufCBinaryData){size, data},
+    return sinew_room_restore(&server->rooms, "arena", NULL, (ProtobufCBinaryData){size, data},
                               (sinew_instant){0}, &is_whole, error);
 }
 
@@ -57,11 +57,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (fuzz_accepted(restore(&server, bytes.data, bytes.size, &error), &error)) {
         sinew_bytes again = {0};
         sinew_status status =
-            sinew_room_save(server.lobby.rooms, true, (sinew_instant){0}, &again, &error);
-        sinew_lobby_end(&server.lobby, server.lobby.rooms);
+            sinew_room_save(server.rooms.first, true, (sinew_instant){0}, &again, &error);
+        sinew_room_table_end(&server.rooms, server.rooms.first);
         if (fuzz_succeeded(status, &error) &&
             fuzz_succeeded(restore(&server, again.data, again.end, &error), &error)) {
-            sinew_lobby_end(&server.lobby, server.lobby.rooms);
+            sinew_room_table_end(&server.rooms, server.rooms.first);
         }
         sinew_bytes_free(&again);
     }

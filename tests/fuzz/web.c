@@ -2,9 +2,9 @@
  * port, all that a server sends back, or a URL. A stream is read whole and then in pieces, and must
  * give the same. */
 
-#include "gateway/http_routes.h"
-#include "gateway/files.h"
 #include "fixtures/fuzz.h"
+#include "gateway/files.h"
+#include "gateway/http_routes.h"
 #include "link/link.h"
 #include "support/memory.h"
 
@@ -76,7 +76,7 @@ static void respond(reader *self, unsigned status, const char *words)
 {
     sinew_response response = {status, .body = words, .size = strlen(words)};
     sinew_bytes *output = sinew_link_draft(&self->link);
-    require_memory(self, sinew_web_respond(&response, output));
+    require_memory(self, sinew_http_respond(&response, output));
     char start[32];
     snprintf(start, sizeof start, "HTTP/1.1 %u ", status);
     fuzz_require(fuzz_run.starved || memcmp(output->data, start, strlen(start)) == 0);
@@ -118,7 +118,7 @@ static void route(reader *self, const sinew_http_head *head)
         note_text(self, head->fields[i]);
     }
     unsigned status;
-    sinew_page page = sinew_web_route(&site, head, &status, &self->end);
+    sinew_page page = sinew_http_route(&site, head, &status, &self->end);
     if (page == SINEW_PAGE_NONE) {
         fuzz_require(status >= 400 && !goes_on(self, self->end.status));
         respond(self, status, self->end.message);

@@ -40,29 +40,29 @@ static inline void expect_error(const sinew_error *error, sinew_status status, c
 }
 
 /* An allocator that keeps count, and fails its fail_at-th call. */
-typedef struct ledger {
+typedef struct allocation_count {
     size_t calls, fail_at, held;
-} ledger;
+} allocation_count;
 
 static inline void *ledger_allocate(void *context, size_t size)
 {
-    ledger *book = context;
-    if (++book->calls == book->fail_at) {
+    allocation_count *allocations = context;
+    if (++allocations->calls == allocations->fail_at) {
         return NULL;
     }
-    book->held += size;
+    allocations->held += size;
     return aligned_alloc(SINEW_ALIGNMENT, size);
 }
 
 static inline void ledger_release(void *context, void *block, size_t size)
 {
-    ((ledger *)context)->held -= size;
+    ((allocation_count *)context)->held -= size;
     free(block);
 }
 
-static inline sinew_allocator ledger_allocator(ledger *book)
+static inline sinew_allocator counting_allocator(allocation_count *allocations)
 {
-    return (sinew_allocator){ledger_allocate, ledger_release, book};
+    return (sinew_allocator){ledger_allocate, ledger_release, allocations};
 }
 
 #endif

@@ -160,19 +160,19 @@ static void a_message_that_swells_meets_the_arena_limit(void **state)
 static void a_recycled_arena_stops_allocating(void **state)
 {
     (void)state;
-    ledger book = {0};
-    sinew_arena arena = {ledger_allocator(&book)};
+    allocation_count allocations = {0};
+    sinew_arena arena = {counting_allocator(&allocations)};
     size_t calls = 0;
     for (int round = 0; round < 3; round++) {
-        calls = book.calls;
+        calls = allocations.calls;
         for (int i = 0; i < 1000; i++) {
             assert_non_null(sinew_arena_allocate(&arena, 1, 4000));
         }
         sinew_arena_clear(&arena);
     }
-    assert_int_equal(book.calls, calls);
+    assert_int_equal(allocations.calls, calls);
     sinew_arena_free(&arena);
-    assert_int_equal(book.held, 0);
+    assert_int_equal(allocations.held, 0);
 }
 
 static bool write_to_stream(void *stream, const ProtobufCMessage *envelope, size_t size)

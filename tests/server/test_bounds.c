@@ -7,15 +7,16 @@
 enum { GIVEN = 1 };
 
 /* Without modifiers, so that a pose is its input. The authority places it, and moves time on. */
-static void give(party *p, const sinew_bounds_def *bounds)
+static void give(room_fixture *p, const sinew_bounds_def *bounds)
 {
     sinew_profile_def bare = {sizeof bare, "bare", "chain", .bounds = bounds};
     sinew_spawn_options options = {.owner = p->player.protocol.welcome.member};
+    granted(memory_client_apply(&p->authority,
+                                (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &bare}));
+    granted(spawn_with(&p->authority, "bare", options));
+    granted(send_frame(&p->authority, frame_at(GIVEN, 0)));
     granted(
-        visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &bare}));
-    granted(spawn_with(&p->boss, "bare", options));
-    granted(send_frame(&p->boss, frame_at(GIVEN, 0)));
-    granted(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 100}));
+        memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 100}));
     skip_news(&p->player);
 }
 
@@ -45,14 +46,14 @@ static sinew_frame moving(int64_t tick, const sinew_bone *bone, const sinew_vec3
 
 static void a_bone_stays_near_its_rest_and_a_root_bone_has_more_room(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, NULL);
     const sinew_bone root = 0, third = 2;
     const sinew_vec3 on_bound = {0.05f, 0.1f, 0}, far = {3, 4.1f, 0};
     expect_near(
         untouched(send_frame(&p->player, moving(1, &third, &on_bound)))->bones[2].translation, 0.05,
         0.1, 0);
-    assert_null(visitor_hear(&p->player));
+    assert_null(memory_client_hear(&p->player));
 
     const sinew_output *pose = held(send_frame(&p->player, moving(2, &third, &far)),
                                     "bones.b2.translation", "5 m from its rest");
@@ -64,7 +65,7 @@ static void a_bone_stays_near_its_rest_and_a_root_bone_has_more_room(void **stat
 
 static void a_bone_cannot_be_stretched_in_skeleton_space_either(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, NULL);
     /* b0 turns a quarter about Z, so b1's rest falls at (-0.1, 0.1, 0). */
     const sinew_quat quarter = {0, 0, 1, 1};
@@ -85,12 +86,13 @@ static void a_bone_cannot_be_stretched_in_skeleton_space_either(void **state)
 
 static void offsets_are_metres_in_a_rig_of_centimetres(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     const sinew_bone_def bones[] = {{"Armature", -1, {{0, 0, 0}, {0, 0, 0, 1}, {.01f, .01f, .01f}}},
                                     {"Pelvis", 0, {{0, 100, 0}, {0, 0, 0, 1}, {1, 1, 1}}}};
     sinew_rig_def rig = {sizeof rig, "chain", bones, 2, &(sinew_humanoid_bone){"Hips", "Pelvis"},
                          1};
-    granted(visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &rig}));
+    granted(memory_client_apply(&p->authority,
+                                (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &rig}));
     give(p, NULL);
     const sinew_bone armature = 0, pelvis = 1;
     untouched(send_frame(&p->player, moving(1, &pelvis, &(sinew_vec3){0, 20, 0})));
@@ -102,7 +104,7 @@ static void offsets_are_metres_in_a_rig_of_centimetres(void **state)
 
 static void scales_stay_near_the_rest_and_near_the_authoritys_root(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, &(sinew_bounds_def){sizeof(sinew_bounds_def), .max_scale = 2});
     sinew_frame frame = frame_at(GIVEN, 1);
     frame.scales = (sinew_channel){&(sinew_vec3){0, -1, 9}, 1};
@@ -112,7 +114,7 @@ static void scales_stay_near_the_rest_and_near_the_authoritys_root(void **state)
     frame = frame_at(GIVEN, 2);
     frame.root_parts = SINEW_PART_SCALE;
     frame.root.scale = (sinew_vec3){8, 8, 8};
-    untouched(send_frame(&p->boss, frame));
+    untouched(send_frame(&p->authority, frame));
     frame.tick = 3;
     frame.root.scale = (sinew_vec3){1, 8, 16};
     expect_near(held(send_frame(&p->player, frame), "root.scale", "max_scale")->root.scale, 4, 8,
@@ -121,7 +123,7 @@ static void scales_stay_near_the_rest_and_near_the_authoritys_root(void **state)
 
 static void scales_do_not_multiply_past_the_bound_down_a_chain(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, &(sinew_bounds_def){sizeof(sinew_bounds_def), .max_scale = 2});
     const sinew_bone third = 2;
     sinew_frame frame = frame_at(GIVEN, 1);
@@ -138,7 +140,7 @@ static void scales_do_not_multiply_past_the_bound_down_a_chain(void **state)
 
 static void a_silence_saves_up_one_second_of_travel_at_most(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, NULL);
     const sinew_output *pose =
         held(send_frame(&p->player, frame_to(GIVEN, 600, 150)), "root.translation", "in 1 s");
@@ -147,8 +149,8 @@ static void a_silence_saves_up_one_second_of_travel_at_most(void **state)
 
 static void frames_from_long_ago_travel_nowhere_in_a_live_room(void **state)
 {
-    party *p = *state;
-    granted(spawn_with(&p->boss, "walker",
+    room_fixture *p = *state;
+    granted(spawn_with(&p->authority, "walker",
                        (sinew_spawn_options){.owner = p->player.protocol.welcome.member}));
     untouched(send_frame(&p->player, frame_to(GIVEN, -6000, 0)));
     const sinew_reply *reply = send_frame(&p->player, frame_to(GIVEN, -5940, 15));
@@ -157,7 +159,7 @@ static void frames_from_long_ago_travel_nowhere_in_a_live_room(void **state)
 
 static void the_root_goes_no_faster_than_its_bound(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, NULL);
     untouched(send_frame(&p->player, frame_to(GIVEN, 30, 10)));
     const sinew_output *pose =
@@ -165,7 +167,7 @@ static void the_root_goes_no_faster_than_its_bound(void **state)
     assert_true(fabs(pose->root.translation.x - 11) < 1e-9);
 
     /* The authority puts it back. The player's frames that were on their way cannot undo that. */
-    untouched(send_frame(&p->boss, frame_to(GIVEN, 60, -50)));
+    untouched(send_frame(&p->authority, frame_to(GIVEN, 60, -50)));
     granted(send_frame(&p->player, frame_to(GIVEN, 34, 11)));
     pose = held(send_frame(&p->player, frame_to(GIVEN, 63, 11)), "root.translation", "");
     assert_true(fabs(pose->root.translation.x + 49) < 1e-9);
@@ -173,7 +175,7 @@ static void the_root_goes_no_faster_than_its_bound(void **state)
 
 static void a_leap_takes_the_profiles_leave_or_the_authoritys(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     sinew_bounds_def bounds = SINEW_DEFAULT_BOUNDS;
     bounds.may_teleport = true;
     give(p, &bounds);
@@ -183,7 +185,7 @@ static void a_leap_takes_the_profiles_leave_or_the_authoritys(void **state)
     frame.event_count = 1;
     assert_true(untouched(send_frame(&p->player, frame))->root.translation.x == 500);
 
-    granted(send_event(&p->boss, GIVEN, teleport));
+    granted(send_event(&p->authority, GIVEN, teleport));
     untouched(send_frame(&p->player, frame_to(GIVEN, 2, 900)));
     held(send_frame(&p->player, frame_to(GIVEN, 3, 0)), "root.translation", "");
 
@@ -194,36 +196,36 @@ static void a_leap_takes_the_profiles_leave_or_the_authoritys(void **state)
 
 static void a_malformed_frame_is_refused_and_not_mended(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, NULL);
     const sinew_bone root = 0, missing = 5;
     expect_refusal(send_frame(&p->player, moving(1, &root, &(sinew_vec3){INFINITY, 0, 0})),
                    SINEW_INVALID, "frames.0.bones.b0.translation", "");
     expect_refusal(send_frame(&p->player, moving(1, &missing, &(sinew_vec3){9, 0, 0})),
                    SINEW_NOT_FOUND, "frames.0.translations", "no bone 5");
-    assert_null(visitor_hear(&p->player));
+    assert_null(memory_client_hear(&p->player));
 }
 
 static void a_player_cannot_fill_the_queue_that_a_hit_needs(void **state)
 {
-    party *p = *state;
-    granted(spawn_with(&p->boss, "walker",
+    room_fixture *p = *state;
+    granted(spawn_with(&p->authority, "walker",
                        (sinew_spawn_options){.owner = p->player.protocol.welcome.member}));
-    granted(send_frame(&p->boss, frame_at(GIVEN, 0)));
+    granted(send_frame(&p->authority, frame_at(GIVEN, 0)));
     const sinew_reply *reply;
     do {
         reply = present(send_event(&p->player, GIVEN,
                                    (sinew_event){SINEW_EVENT(TWEEN), .tween.variable = "mood"}));
     } while (reply->error.status == SINEW_OK);
     expect_refusal(reply, SINEW_LIMIT, "events", "next tick");
-    granted(send_event(&p->boss, GIVEN, a_hit));
-    granted(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 1}));
+    granted(send_event(&p->authority, GIVEN, a_hit));
+    granted(memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 1}));
     granted(send_frame(&p->player, frame_at(GIVEN, 1)));
 }
 
 static void the_frame_that_ran_is_reported_in_place_of_the_players(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     give(p, NULL);
     sinew_profile_def bare = {sizeof bare, "bare", "chain"};
     sinew_world *local = p->people->world;
@@ -249,19 +251,19 @@ static void the_frame_that_ran_is_reported_in_place_of_the_players(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PARTY_TEST(a_bone_stays_near_its_rest_and_a_root_bone_has_more_room),
-        PARTY_TEST(a_bone_cannot_be_stretched_in_skeleton_space_either),
-        PARTY_TEST(offsets_are_metres_in_a_rig_of_centimetres),
-        PARTY_TEST(scales_stay_near_the_rest_and_near_the_authoritys_root),
-        PARTY_TEST(scales_do_not_multiply_past_the_bound_down_a_chain),
-        PARTY_TEST(a_silence_saves_up_one_second_of_travel_at_most),
+        ROOM_TEST(a_bone_stays_near_its_rest_and_a_root_bone_has_more_room),
+        ROOM_TEST(a_bone_cannot_be_stretched_in_skeleton_space_either),
+        ROOM_TEST(offsets_are_metres_in_a_rig_of_centimetres),
+        ROOM_TEST(scales_stay_near_the_rest_and_near_the_authoritys_root),
+        ROOM_TEST(scales_do_not_multiply_past_the_bound_down_a_chain),
+        ROOM_TEST(a_silence_saves_up_one_second_of_travel_at_most),
         cmocka_unit_test_setup_teardown(frames_from_long_ago_travel_nowhere_in_a_live_room,
-                                        party_set_up_live, party_tear_down),
-        PARTY_TEST(the_root_goes_no_faster_than_its_bound),
-        PARTY_TEST(a_leap_takes_the_profiles_leave_or_the_authoritys),
-        PARTY_TEST(a_malformed_frame_is_refused_and_not_mended),
-        PARTY_TEST(a_player_cannot_fill_the_queue_that_a_hit_needs),
-        PARTY_TEST(the_frame_that_ran_is_reported_in_place_of_the_players),
+                                        room_fixture_set_up_live, room_fixture_tear_down),
+        ROOM_TEST(the_root_goes_no_faster_than_its_bound),
+        ROOM_TEST(a_leap_takes_the_profiles_leave_or_the_authoritys),
+        ROOM_TEST(a_malformed_frame_is_refused_and_not_mended),
+        ROOM_TEST(a_player_cannot_fill_the_queue_that_a_hit_needs),
+        ROOM_TEST(the_frame_that_ran_is_reported_in_place_of_the_players),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

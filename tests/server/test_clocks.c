@@ -3,95 +3,97 @@
 
 #include <math.h>
 
-static double room_time(visitor *who)
+static double room_time(memory_client *who)
 {
-    return granted(visitor_call(who, (sinew_request){SINEW_REQUEST(PING)}))->room_time;
+    return granted(memory_client_call(who, (sinew_request){SINEW_REQUEST(PING)}))->room_time;
 }
 
-static int64_t tick_of(party *p, sinew_character_id id)
+static int64_t tick_of(room_fixture *p, sinew_character_id id)
 {
-    return granted(read_pose(&p->boss, id))->outputs[0]->tick;
+    return granted(read_pose(&p->authority, id))->outputs[0]->tick;
 }
 
 static void a_player_cannot_pass_the_authoritys_time(void **state)
 {
-    party *p = *state;
-    granted(visitor_spawn(&p->boss, 0));
-    granted(visitor_spawn(&p->player, 0));
+    room_fixture *p = *state;
+    granted(memory_client_spawn(&p->authority, 0));
+    granted(memory_client_spawn(&p->player, 0));
     granted(send_frame(&p->player, frame_at(2, 0)));
     expect_refusal(send_frame(&p->player, frame_at(2, 1)), SINEW_DENIED, "frames.0.tick",
                    "past the authority's time, 0 s");
-    granted(send_frame(&p->boss, frame_at(1, 30)));
+    granted(send_frame(&p->authority, frame_at(1, 30)));
     granted(send_frame(&p->player, frame_at(2, 30)));
 
-    granted(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 2}));
-    granted(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 1}));
-    lobby_wait(&p->lobby, 5);
+    granted(memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 2}));
+    granted(memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 1}));
+    rooms_wait(&p->rooms, 5);
     assert_true(room_time(&p->player) == 2);
     assert_int_equal(tick_of(p, 2), 30);
     granted(send_frame(&p->player, frame_at(2, 120)));
     expect_refusal(send_frame(&p->player, frame_at(2, 120)), SINEW_INVALID, "frames.0.tick",
                    "must increase");
-    expect_refusal(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 1e300}),
-                   SINEW_INVALID, "time", "finite");
+    expect_refusal(
+        memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 1e300}),
+        SINEW_INVALID, "time", "finite");
 }
 
 static void the_first_hello_sets_the_clock(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     assert_int_equal(p->player.protocol.welcome.clock, SINEW_CLOCK_LIVE);
-    visitor_enter(&p->guest, &p->lobby,
-                  (sinew_client_def){.room = "arena", .clock = SINEW_CLOCK_DRIVEN});
-    expect_error(&p->guest.end, SINEW_INVALID, "clock", "is live, not driven");
-    lobby_wait(&p->lobby, 2.5);
+    memory_client_enter(&p->other, &p->rooms,
+                        (sinew_client_def){.room = "arena", .clock = SINEW_CLOCK_DRIVEN});
+    expect_error(&p->other.end, SINEW_INVALID, "clock", "is live, not driven");
+    rooms_wait(&p->rooms, 2.5);
     assert_true(room_time(&p->player) == 2.5);
-    expect_refusal(visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 9}),
-                   SINEW_INVALID, "time", "by itself");
+    expect_refusal(
+        memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 9}),
+        SINEW_INVALID, "time", "by itself");
 }
 
 static void a_frame_may_be_100_ms_ahead_and_no_more(void **state)
 {
-    party *p = *state;
-    granted(visitor_spawn(&p->boss, 0));
-    lobby_wait(&p->lobby, 1);
+    room_fixture *p = *state;
+    granted(memory_client_spawn(&p->authority, 0));
+    rooms_wait(&p->rooms, 1);
     sinew_frame frame = {sizeof frame, 1, .time = 1.101};
-    expect_refusal(send_frame(&p->boss, frame), SINEW_DENIED, "frames.0.time", "100 ms ahead");
+    expect_refusal(send_frame(&p->authority, frame), SINEW_DENIED, "frames.0.time", "100 ms ahead");
     frame.time = 1.099;
-    assert_int_equal(granted(send_frame(&p->boss, frame))->outputs[0]->tick, 65);
+    assert_int_equal(granted(send_frame(&p->authority, frame))->outputs[0]->tick, 65);
 }
 
 /* The player's character 1 has had its frame for tick 60, three ticks late. */
-static void stream_then_stall(party *p)
+static void stream_then_stall(room_fixture *p)
 {
-    granted(visitor_spawn(&p->player, 0));
-    lobby_wait(&p->lobby, 1.045);
+    granted(memory_client_spawn(&p->player, 0));
+    rooms_wait(&p->rooms, 1.045);
     granted(send_frame(&p->player, frame_to(1, 60, 7)));
 }
 
 static void stand_ins_begin_after_250_ms_and_never_drift(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     stream_then_stall(p);
-    lobby_wait(&p->lobby, 0.245);
+    rooms_wait(&p->rooms, 0.245);
     assert_int_equal(tick_of(p, 1), 60);
-    lobby_wait(&p->lobby, 0.015);
+    rooms_wait(&p->rooms, 0.015);
     assert_int_equal(tick_of(p, 1), 78 - 3);
 
-    lobby_wait(&p->lobby, 60);
+    rooms_wait(&p->rooms, 60);
     for (int64_t tick = 75; tick <= 3675; tick++) {
         const sinew_reply *report = expect_news(&p->player, SINEW_NEWS_COMMAND);
         assert_int_equal(report->command->step->frames->tick, tick);
         assert_int_equal(report->tick, tick == 75 ? 61 : tick);
     }
-    assert_null(visitor_hear(&p->player));
-    assert_true(granted(read_pose(&p->boss, 1))->outputs[0]->root.translation.x == 7);
+    assert_null(memory_client_hear(&p->player));
+    assert_true(granted(read_pose(&p->authority, 1))->outputs[0]->root.translation.x == 7);
 }
 
 static void an_overtaken_frame_still_updates_the_input_and_runs_its_events_next(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     stream_then_stall(p);
-    lobby_wait(&p->lobby, 0.46);
+    rooms_wait(&p->rooms, 0.46);
     sinew_frame late = frame_to(1, 61, 9);
     late.variables = &(sinew_assignment){"mood", SINEW_NUMBER(5)};
     late.variable_count = 1;
@@ -100,20 +102,20 @@ static void an_overtaken_frame_still_updates_the_input_and_runs_its_events_next(
     assert_int_equal(reply->outputs[0]->tick, 87);
     expect_refusal(send_frame(&p->player, late), SINEW_INVALID, "frames.0.tick", "must increase");
     sinew_request mood = {SINEW_REQUEST(GET), .character = 1, .path = "mood"};
-    assert_true(granted(visitor_call(&p->player, mood))->value.number == 0.1);
+    assert_true(granted(memory_client_call(&p->player, mood))->value.number == 0.1);
 
     reply = granted(send_frame(&p->player, frame_at(1, 88)));
     assert_null(reply->details[0]->correction);
     assert_true(reply->outputs[0]->root.translation.x == 9);
     assert_int_equal(reply->outputs[0]->jump_tick, 88);
-    assert_true(granted(visitor_call(&p->player, mood))->value.number == 5);
+    assert_true(granted(memory_client_call(&p->player, mood))->value.number == 5);
 }
 
 static void the_end_of_a_stall_is_a_teleport(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     stream_then_stall(p);
-    lobby_wait(&p->lobby, 0.46);
+    rooms_wait(&p->rooms, 0.46);
     const sinew_reply *reply = granted(send_frame(&p->player, frame_to(1, 90, 9)));
     expect_error(present(reply->details[0]->correction), SINEW_TIMEOUT, "tick", "teleport");
     assert_int_equal(reply->outputs[0]->jump_tick, 90);
@@ -124,10 +126,10 @@ static void the_end_of_a_stall_is_a_teleport(void **state)
 
 static void frames_from_long_ago_do_not_hold_a_character_still(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     stream_then_stall(p);
     for (int i = 1; i <= 30; i++) {
-        lobby_wait(&p->lobby, 0.1);
+        rooms_wait(&p->rooms, 0.1);
         granted(
             send_frame(&p->player, (sinew_frame){sizeof(sinew_frame), 1, .time = 1 + i * 1e-4}));
     }
@@ -136,20 +138,21 @@ static void frames_from_long_ago_do_not_hold_a_character_still(void **state)
 
 static void an_authority_can_place_a_player_that_runs_ahead(void **state)
 {
-    party *p = *state;
-    granted(visitor_spawn(&p->player, 0));
+    room_fixture *p = *state;
+    granted(memory_client_spawn(&p->player, 0));
     granted(send_frame(&p->player, frame_at(1, 5)));
-    assert_non_null(granted(send_frame(&p->boss, frame_to(1, 0, 3)))->details[0]->correction);
+    assert_non_null(granted(send_frame(&p->authority, frame_to(1, 0, 3)))->details[0]->correction);
     assert_true(granted(send_frame(&p->player, frame_at(1, 6)))->outputs[0]->root.translation.x ==
                 3);
 }
 
-#define LIVE_TEST(name) cmocka_unit_test_setup_teardown(name, party_set_up_live, party_tear_down)
+#define LIVE_TEST(name)                                                                            \
+    cmocka_unit_test_setup_teardown(name, room_fixture_set_up_live, room_fixture_tear_down)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PARTY_TEST(a_player_cannot_pass_the_authoritys_time),
+        ROOM_TEST(a_player_cannot_pass_the_authoritys_time),
         LIVE_TEST(the_first_hello_sets_the_clock),
         LIVE_TEST(a_frame_may_be_100_ms_ahead_and_no_more),
         LIVE_TEST(stand_ins_begin_after_250_ms_and_never_drift),

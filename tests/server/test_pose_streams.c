@@ -29,19 +29,19 @@ static void expect_all_near(const crowd *people, const sinew_reply *reply)
     }
 }
 
-static const sinew_reply *step(party *p, int64_t tick, const sinew_view *view)
+static const sinew_reply *step(room_fixture *p, int64_t tick, const sinew_view *view)
 {
     sinew_command move = crowd_move(p->people, tick);
     assert_int_equal(sinew_world_apply(p->people->world, &move, NULL), SINEW_OK);
-    return visitor_call(&p->boss,
-                        (sinew_request){SINEW_REQUEST(COMMAND), .command = &move, .view = view});
+    return memory_client_call(
+        &p->authority, (sinew_request){SINEW_REQUEST(COMMAND), .command = &move, .view = view});
 }
 
 /* Reads all that waits, and gives how many poses that was. Only the last need be the present. */
-static size_t hear_poses(party *p, visitor *watcher)
+static size_t hear_poses(room_fixture *p, memory_client *watcher)
 {
     size_t count = 0;
-    for (const sinew_reply *news; (news = visitor_hear(watcher));) {
+    for (const sinew_reply *news; (news = memory_client_hear(watcher));) {
         for (size_t i = 0; i < news->output_count; i++, count++) {
             const sinew_output *got = news->outputs[i];
             if (got->tick == sinew_character_output(p->people->world, got->character)->tick) {
@@ -53,16 +53,16 @@ static size_t hear_poses(party *p, visitor *watcher)
     return count;
 }
 
-static void subscribe(visitor *watcher, const sinew_subscription *terms)
+static void subscribe(memory_client *watcher, const sinew_subscription *terms)
 {
-    granted(
-        visitor_call(watcher, (sinew_request){SINEW_REQUEST(SUBSCRIBE), .subscription = terms}));
+    granted(memory_client_call(watcher,
+                               (sinew_request){SINEW_REQUEST(SUBSCRIBE), .subscription = terms}));
 }
 
 static void replies_follow_whatever_each_view_asks(void **state)
 {
-    party *p = *state;
-    visitor_bring(&p->boss, p->people);
+    room_fixture *p = *state;
+    memory_client_bring(&p->authority, p->people);
     const sinew_view some = {sizeof some, .bones = (const char *[]){"b3", "Head", "b3"},
                              .bone_count = 3, .precision = 0.0001f};
     const sinew_view none = {sizeof none, .no_bones = true, .precision = 0.001f};
@@ -78,8 +78,8 @@ static void replies_follow_whatever_each_view_asks(void **state)
 
 static void a_watcher_that_joins_lags_or_returns_leaves_the_others_in_step(void **state)
 {
-    party *p = *state;
-    visitor_bring(&p->boss, p->people);
+    room_fixture *p = *state;
+    memory_client_bring(&p->authority, p->people);
     for (uint32_t rate = 0, tick = 0; rate <= 20; rate += 20) {
         sinew_subscription terms = {sizeof terms, .view = &compact, .rate = rate};
         subscribe(&p->player, &terms);
@@ -89,13 +89,13 @@ static void a_watcher_that_joins_lags_or_returns_leaves_the_others_in_step(void 
             size_t heard = hear_poses(p, &p->player);
             assert_true(heard >= 3 || (rate > 0 && (tick - 1) % 3 != 0));
             if (round == 4) {
-                party_invite(p, SINEW_ROLE_VIEWER, &terms);
+                room_fixture_invite(p, SINEW_ROLE_VIEWER, &terms);
             } else if (round == 20) {
-                visitor_drop(&p->guest);
+                memory_client_drop(&p->other);
             } else if (round == 25) {
-                visitor_resume(&p->guest);
+                memory_client_resume(&p->other);
             } else if (round > 4 && (round % 7 == 0 || round > 50)) {
-                assert_true(hear_poses(p, &p->guest) >= 3 || round == 21 ||
+                assert_true(hear_poses(p, &p->other) >= 3 || round == 21 ||
                             (rate > 0 && round > 50));
             }
         }
@@ -104,32 +104,34 @@ static void a_watcher_that_joins_lags_or_returns_leaves_the_others_in_step(void 
 
 static void all_watchers_of_one_subscription_get_one_packet(void **state)
 {
-    party *p = *state;
-    visitor_bring(&p->boss, p->people);
+    room_fixture *p = *state;
+    memory_client_bring(&p->authority, p->people);
     sinew_subscription terms = {sizeof terms, .view = &compact};
     subscribe(&p->player, &terms);
-    party_invite(p, SINEW_ROLE_VIEWER, &terms);
+    room_fixture_invite(p, SINEW_ROLE_VIEWER, &terms);
     granted(step(p, 0, NULL));
-    assert_ptr_equal(sinew_packets_at(&p->player.session.mailbox.unsent, 0),
-                     sinew_packets_at(&p->guest.session.mailbox.unsent, 0));
+    assert_ptr_equal(sinew_packets_at(&p->player.session.outbox.unsent, 0),
+                     sinew_packets_at(&p->other.session.outbox.unsent, 0));
 }
 
 static void streams_end_with_their_characters_and_subscriptions(void **state)
 {
-    party *p = *state;
-    visitor_bring(&p->boss, p->people);
+    room_fixture *p = *state;
+    memory_client_bring(&p->authority, p->people);
     sinew_subscription terms = {sizeof terms, .view = &compact};
     subscribe(&p->player, &terms);
     granted(step(p, 0, &compact));
-    party_invite(p, SINEW_ROLE_VIEWER, NULL);
-    granted(visitor_call(&p->guest, (sinew_request){SINEW_REQUEST(POSES), .view = &compact,
-                                                    .characters = (sinew_character_id[]){1, 2},
-                                                    .character_count = 2}));
-    granted(visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 2}));
-    expect_news(&p->guest, SINEW_NEWS_DESPAWN);
+    room_fixture_invite(p, SINEW_ROLE_VIEWER, NULL);
+    granted(
+        memory_client_call(&p->other, (sinew_request){SINEW_REQUEST(POSES), .view = &compact,
+                                                      .characters = (sinew_character_id[]){1, 2},
+                                                      .character_count = 2}));
+    granted(
+        memory_client_apply(&p->authority, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 2}));
+    expect_news(&p->other, SINEW_NEWS_DESPAWN);
     hear_poses(p, &p->player);
-    assert_int_equal(p->boss.protocol.pose_streams.replies.count, 2);
-    assert_int_equal(p->guest.protocol.pose_streams.replies.count, 1);
+    assert_int_equal(p->authority.protocol.pose_streams.replies.count, 2);
+    assert_int_equal(p->other.protocol.pose_streams.replies.count, 1);
     assert_int_equal(p->player.protocol.pose_streams.watched.count, 2);
 
     terms.characters = &(sinew_character_id){3};
@@ -141,19 +143,20 @@ static void streams_end_with_their_characters_and_subscriptions(void **state)
 
 static void without_memory_for_a_stream_poses_come_exact(void **state)
 {
-    party *p = *state;
-    visitor_bring(&p->boss, p->people);
-    p->lobby.rooms->track_bytes += p->lobby.house.limits.room_bytes;
+    room_fixture *p = *state;
+    memory_client_bring(&p->authority, p->people);
+    p->rooms.first->stream_bytes += p->rooms.context.limits.room_bytes;
     sinew_command move = crowd_move(p->people, 0);
-    crowd_expect(p->people,
-                 visitor_call(&p->boss, (sinew_request){SINEW_REQUEST(COMMAND), .command = &move,
-                                                        .view = &compact}));
+    crowd_expect(
+        p->people,
+        memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(COMMAND), .command = &move,
+                                                          .view = &compact}));
 }
 
 static void an_owner_can_have_just_the_bones_that_the_stack_changes(void **state)
 {
-    party *p = *state;
-    visitor_bring(&p->boss, p->people);
+    room_fixture *p = *state;
+    memory_client_bring(&p->authority, p->people);
     sinew_view view = {sizeof view, .changed_only = true};
     for (int64_t tick = 0; tick < 6; tick++) {
         view.precision = tick < 3 ? 0 : 0.001f;
@@ -163,9 +166,9 @@ static void an_owner_can_have_just_the_bones_that_the_stack_changes(void **state
         assert_int_equal(reply->details[0]->bones[0], 1);
     }
     sinew_subscription terms = {sizeof terms, .view = &view};
-    expect_refusal(
-        visitor_call(&p->player, (sinew_request){SINEW_REQUEST(SUBSCRIBE), .subscription = &terms}),
-        SINEW_INVALID, "view.changed_only", "is for replies");
+    expect_refusal(memory_client_call(&p->player, (sinew_request){SINEW_REQUEST(SUBSCRIBE),
+                                                                  .subscription = &terms}),
+                   SINEW_INVALID, "view.changed_only", "is for replies");
     view.space = SINEW_SPACE_SKELETON;
     expect_refusal(step(p, 6, &view), SINEW_INVALID, "view.space", "must be local");
     expect_refusal(step(p, 7, &(sinew_view){sizeof view, .precision = NAN}), SINEW_INVALID,
@@ -174,25 +177,25 @@ static void an_owner_can_have_just_the_bones_that_the_stack_changes(void **state
 
 static void a_damaged_pose_is_refused_and_resuming_mends_the_stream(void **state)
 {
-    party *p = *state;
-    visitor_bring(&p->boss, p->people);
+    room_fixture *p = *state;
+    memory_client_bring(&p->authority, p->people);
     subscribe(&p->player, &(sinew_subscription){sizeof(sinew_subscription), .view = &compact});
     for (int64_t tick = 0; tick < 12; tick++) {
         granted(step(p, tick, NULL));
         if (tick == 4) {
             const sinew_bytes *bytes =
-                &sinew_packets_at(&p->player.session.mailbox.unsent, 0)->bytes;
+                &sinew_packets_at(&p->player.session.outbox.unsent, 0)->bytes;
             bytes->data[bytes->end - 6] ^= 0x10;
         } else if (tick == 8) {
-            sinew_packet_drop(sinew_packets_pop(&p->player.session.mailbox.unsent));
+            sinew_packet_release(sinew_packets_pop(&p->player.session.outbox.unsent));
             granted(step(p, ++tick, NULL));
         }
         if (tick == 4 || tick == 9) {
-            assert_null(visitor_hear(&p->player));
+            assert_null(memory_client_hear(&p->player));
             assert_true(sinew_protocol_may_recover(&p->player.protocol));
             p->player.end.status = SINEW_OK;
-            visitor_drop(&p->player);
-            visitor_resume(&p->player);
+            memory_client_drop(&p->player);
+            memory_client_resume(&p->player);
         }
         assert_int_equal(hear_poses(p, &p->player), 3);
     }
@@ -201,7 +204,7 @@ static void a_damaged_pose_is_refused_and_resuming_mends_the_stream(void **state
 /* ---- Frames ---- */
 
 typedef struct sender {
-    party *party;
+    room_fixture *room_fixture;
     sinew_compact_encoder *encoder;
     uint8_t bytes[1024];
     sinew_compact_bytes packed;
@@ -209,9 +212,9 @@ typedef struct sender {
 
 static void pack(sender *self, int64_t tick, sinew_compact_receipt receipt)
 {
-    crowd_move(self->party->people, tick);
+    crowd_move(self->room_fixture->people, tick);
     assert_int_equal(
-        sinew_compact_encoder_push_frame(self->encoder, self->party->people->frames, NULL),
+        sinew_compact_encoder_push_frame(self->encoder, self->room_fixture->people->frames, NULL),
         SINEW_OK);
     self->packed.data = self->bytes;
     assert_int_equal(sinew_compact_encoder_write(self->encoder, receipt, self->bytes,
@@ -221,16 +224,16 @@ static void pack(sender *self, int64_t tick, sinew_compact_receipt receipt)
 
 static const sinew_reply *send_packed(sender *self)
 {
-    sinew_batch batch = {sizeof batch, self->party->people->frames, 1};
+    sinew_batch batch = {sizeof batch, self->room_fixture->people->frames, 1};
     sinew_command command = {SINEW_COMMAND_STEP, .step = &batch};
-    return visitor_call(
-        &self->party->boss,
+    return memory_client_call(
+        &self->room_fixture->authority,
         (sinew_request){SINEW_REQUEST(COMMAND), .command = &command, .compact = &self->packed});
 }
 
 static void expect_stepped(sender *self)
 {
-    crowd *people = self->party->people;
+    crowd *people = self->room_fixture->people;
     assert_int_equal(sinew_world_step(people->world, people->frames, 1, NULL), SINEW_OK);
     expect_near(people, granted(send_packed(self))->outputs[0], NULL);
 }
@@ -238,9 +241,10 @@ static void expect_stepped(sender *self)
 static void frames_can_go_compact_and_a_whole_one_mends_their_stream(void **state)
 {
     sender self = {*state};
-    visitor_bring(&self.party->boss, self.party->people);
+    memory_client_bring(&self.room_fixture->authority, self.room_fixture->people);
     sinew_compact_table *table;
-    sinew_compact_table_def rig = {sizeof rig, sinew_character_rig(self.party->people->world, 1)};
+    sinew_compact_table_def rig = {sizeof rig,
+                                   sinew_character_rig(self.room_fixture->people->world, 1)};
     assert_int_equal(sinew_compact_table_create(&rig, &table, NULL), SINEW_OK);
     sinew_compact_encoder_def def = {sizeof def, table, .takes_frames = true};
     assert_int_equal(sinew_compact_encoder_create(&def, &self.encoder, NULL), SINEW_OK);
@@ -249,13 +253,13 @@ static void frames_can_go_compact_and_a_whole_one_mends_their_stream(void **stat
         expect_stepped(&self);
     }
 
-    uint64_t before = sinew_world_hash(self.party->lobby.rooms->world);
+    uint64_t before = sinew_world_hash(self.room_fixture->rooms.first->world);
     pack(&self, 5, SINEW_COMPACT_IN_STEP);
     self.bytes[self.packed.size / 2] ^= 4;
     expect_refusal(send_packed(&self), SINEW_INVALID, "frames.0.compact", "damaged");
     pack(&self, 6, SINEW_COMPACT_IN_STEP);
     expect_refusal(send_packed(&self), SINEW_NOT_FOUND, "frames.0.compact", "delta");
-    assert_int_equal(sinew_world_hash(self.party->lobby.rooms->world), before);
+    assert_int_equal(sinew_world_hash(self.room_fixture->rooms.first->world), before);
     for (int64_t tick = 7; tick < 11; tick++) {
         pack(&self, tick, tick == 7 ? SINEW_COMPACT_WHOLE : SINEW_COMPACT_IN_STEP);
         expect_stepped(&self);
@@ -267,14 +271,14 @@ static void frames_can_go_compact_and_a_whole_one_mends_their_stream(void **stat
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PARTY_TEST(replies_follow_whatever_each_view_asks),
-        PARTY_TEST(a_watcher_that_joins_lags_or_returns_leaves_the_others_in_step),
-        PARTY_TEST(all_watchers_of_one_subscription_get_one_packet),
-        PARTY_TEST(streams_end_with_their_characters_and_subscriptions),
-        PARTY_TEST(without_memory_for_a_stream_poses_come_exact),
-        PARTY_TEST(an_owner_can_have_just_the_bones_that_the_stack_changes),
-        PARTY_TEST(a_damaged_pose_is_refused_and_resuming_mends_the_stream),
-        PARTY_TEST(frames_can_go_compact_and_a_whole_one_mends_their_stream),
+        ROOM_TEST(replies_follow_whatever_each_view_asks),
+        ROOM_TEST(a_watcher_that_joins_lags_or_returns_leaves_the_others_in_step),
+        ROOM_TEST(all_watchers_of_one_subscription_get_one_packet),
+        ROOM_TEST(streams_end_with_their_characters_and_subscriptions),
+        ROOM_TEST(without_memory_for_a_stream_poses_come_exact),
+        ROOM_TEST(an_owner_can_have_just_the_bones_that_the_stack_changes),
+        ROOM_TEST(a_damaged_pose_is_refused_and_resuming_mends_the_stream),
+        ROOM_TEST(frames_can_go_compact_and_a_whole_one_mends_their_stream),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,12 +1,12 @@
 /* Every request, without sockets, against a local world. */
 #include "check.h"
+#include "fixtures/memory_client.h"
 #include "same.h"
 #include "samples.h"
-#include "fixtures/memory_client.h"
 
 typedef struct fixture {
-    sinew_lobby lobby;
-    visitor guest;
+    sinew_room_table rooms;
+    memory_client client;
     crowd *people;
 } fixture;
 
@@ -14,12 +14,12 @@ typedef struct fixture {
 static int set_up(void **state)
 {
     fixture *f = *state = present(calloc(1, sizeof *f));
-    lobby_open(&f->lobby, (sinew_allocator){0});
+    rooms_open(&f->rooms, (sinew_allocator){0});
     f->people = crowd_create(5, 3);
-    visitor_join(&f->guest, &f->lobby, NULL, 0);
-    visitor_bring(&f->guest, f->people);
+    memory_client_join(&f->client, &f->rooms, NULL, 0);
+    memory_client_bring(&f->client, f->people);
     for (int tick = 0; tick < 2; tick++) {
-        crowd_expect(f->people, visitor_apply(&f->guest, crowd_move(f->people, tick)));
+        crowd_expect(f->people, memory_client_apply(&f->client, crowd_move(f->people, tick)));
     }
     return 0;
 }
@@ -27,16 +27,16 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     fixture *f = *state;
-    visitor_leave(&f->guest);
+    memory_client_leave(&f->client);
     crowd_destroy(f->people);
-    sinew_lobby_close(&f->lobby);
+    sinew_room_table_close(&f->rooms);
     free(f);
     return 0;
 }
 
 static const sinew_reply *ask(fixture *f, sinew_request request)
 {
-    return present(visitor_call(&f->guest, request));
+    return present(memory_client_call(&f->client, request));
 }
 
 static const sinew_reply *view_of(fixture *f, sinew_character_id character, sinew_view view)
@@ -48,7 +48,7 @@ static const sinew_reply *view_of(fixture *f, sinew_character_id character, sine
 
 static void expect_same_world(const fixture *f)
 {
-    assert_int_equal(sinew_world_hash(f->guest.session.mailbox.member->room->world),
+    assert_int_equal(sinew_world_hash(f->client.session.outbox.member->room->world),
                      sinew_world_hash(f->people->world));
 }
 
@@ -59,7 +59,7 @@ static void notices_and_skipped_ticks_come_back(void **state)
     sinew_command step = crowd_move(f->people, 200);
     f->people->frames[1].events = &reset;
     f->people->frames[1].event_count = 1;
-    const sinew_reply *reply = present(visitor_apply(&f->guest, step));
+    const sinew_reply *reply = present(memory_client_apply(&f->client, step));
     crowd_expect(f->people, reply);
     assert_int_equal(reply->outputs[1]->skipped_ticks, 199 - 60);
     assert_int_equal(reply->outputs[1]->jump_tick, 200 - 59);
@@ -70,7 +70,7 @@ static void expect_same_outcome(fixture *f, sinew_command command)
 {
     sinew_error local = {SINEW_OK};
     sinew_world_apply(f->people->world, &command, &local);
-    const sinew_reply *reply = present(visitor_apply(&f->guest, command));
+    const sinew_reply *reply = present(memory_client_apply(&f->client, command));
     expect_error(&reply->error, local.status, local.field, local.message);
     expect_same_world(f);
 }
@@ -101,7 +101,7 @@ static void shots_and_queries_get_the_verdicts_of_a_local_world(void **state)
     sinew_command step = crowd_move(f->people, 2);
     f->people->batch.shots = shots;
     f->people->batch.shot_count = SINEW_COUNT(shots);
-    const sinew_reply *reply = present(visitor_apply(&f->guest, step));
+    const sinew_reply *reply = present(memory_client_apply(&f->client, step));
     crowd_expect(f->people, reply);
     assert_int_equal(reply->verdicts[0].contact_count, 3);
     assert_int_equal(reply->verdicts[2].status, SINEW_EXPIRED);
@@ -133,7 +133,7 @@ static void a_view_picks_bones_and_adds_the_hash(void **state)
 static void a_skeleton_space_view_stacks_the_bones_up(void **state)
 {
     fixture *f = *state;
-    visitor_spawn(&f->guest, 9);
+    memory_client_spawn(&f->client, 9);
     const sinew_reply *reply = view_of(f, 9, (sinew_view){.space = SINEW_SPACE_SKELETON});
     for (int i = 0; i < 5; i++) {
         assert_float_equal(reply->outputs[0]->bones[i].translation.y, 0.1f * (float)(i + 1), 1e-6f);
@@ -153,9 +153,9 @@ static void a_view_finds_its_bones_in_each_rig(void **state)
     sinew_bone_def bones[] = {{"b1", -1, {{7, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}},
                               {"b0", -1, SINEW_IDENTITY}};
     sinew_rig_def rig = {sizeof rig, "chain", bones, 2};
-    visitor_apply(&f->guest, (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &rig});
-    visitor_apply(&f->guest, f->people->definitions[1]);
-    visitor_spawn(&f->guest, 9);
+    memory_client_apply(&f->client, (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &rig});
+    memory_client_apply(&f->client, f->people->definitions[1]);
+    memory_client_spawn(&f->client, 9);
 
     sinew_view view = {sizeof view, .bones = (const char *[]){"b1"}, .bone_count = 1};
     sinew_request request = {SINEW_REQUEST(POSES), .view = &view,
@@ -246,11 +246,11 @@ static void compare_row(void *at, const sinew_row_info *row)
 static void gizmos_come_back_whole_from_many_messages(void **state)
 {
     fixture *f = *state;
-    f->lobby.house.limits.message_bytes = 500;
-    size_t before = f->guest.replies_sent;
+    f->rooms.context.limits.message_bytes = 500;
+    size_t before = f->client.replies_sent;
     const sinew_reply *reply =
         ask(f, (sinew_request){SINEW_REQUEST(GIZMOS), .character = 2, .modifier = "lagging"});
-    assert_true(f->guest.replies_sent > before + 5);
+    assert_true(f->client.replies_sent > before + 5);
     assert_int_equal(reply->gizmo_count, 40);
     cursor at = {(const void *const *)reply->gizmos, reply->gizmo_count};
     sinew_character_gizmos(f->people->world, 2, "lagging", compare_gizmo, &at, NULL);

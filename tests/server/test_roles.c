@@ -1,26 +1,26 @@
 /* What players and viewers may not do, and what a player has to itself. */
 #include "fixtures/room_fixture.h"
 
-enum { BOSSES = 1, GIVEN = 2, OWN = 3 };
+enum { NPC = 1, GIVEN = 2, OWN = 3 };
 
-static void spawn_one_of_each(party *p)
+static void spawn_one_of_each(room_fixture *p)
 {
     sinew_member_id player = p->player.protocol.welcome.member;
-    assert_int_equal(granted(visitor_spawn(&p->boss, 0))->character, BOSSES);
-    granted(spawn_with(&p->boss, "walker", (sinew_spawn_options){.owner = player}));
-    assert_int_equal(granted(visitor_spawn(&p->player, 0))->character, OWN);
+    assert_int_equal(granted(memory_client_spawn(&p->authority, 0))->character, NPC);
+    granted(spawn_with(&p->authority, "walker", (sinew_spawn_options){.owner = player}));
+    assert_int_equal(granted(memory_client_spawn(&p->player, 0))->character, OWN);
 }
 
-static uint64_t world_hash(const party *p)
+static uint64_t world_hash(const room_fixture *p)
 {
-    return sinew_world_hash(p->lobby.rooms->world);
+    return sinew_world_hash(p->rooms.first->world);
 }
 
 static void a_player_deals_no_hits_but_may_ask_what_a_shot_would_find(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     spawn_one_of_each(p);
-    granted(send_frame(&p->boss, frame_at(BOSSES, 0)));
+    granted(send_frame(&p->authority, frame_at(NPC, 0)));
     uint64_t before = world_hash(p);
     expect_refusal(send_event(&p->player, OWN, a_hit), SINEW_DENIED, "events.0.hit", "deal hits");
     sinew_frame frame = frame_at(GIVEN, 0);
@@ -31,49 +31,52 @@ static void a_player_deals_no_hits_but_may_ask_what_a_shot_would_find(void **sta
     sinew_query shot = {sizeof shot, .origin = {0, 0.1, 5}, .direction = {0, 0, -1}, .strength = 1};
     sinew_batch batch = {sizeof batch, .shots = &shot, .shot_count = 1};
     sinew_command step = {SINEW_COMMAND_STEP, .step = &batch};
-    expect_refusal(visitor_apply(&p->player, step), SINEW_DENIED, "shots.0.strength", "hits");
+    expect_refusal(memory_client_apply(&p->player, step), SINEW_DENIED, "shots.0.strength", "hits");
     shot.strength = 0;
-    assert_int_equal(granted(visitor_apply(&p->player, step))->verdicts->contacts->character, 1);
+    assert_int_equal(granted(memory_client_apply(&p->player, step))->verdicts->contacts->character,
+                     1);
     assert_int_equal(world_hash(p), before);
 }
 
 static void a_player_touches_neither_the_room_nor_anothers_character(void **state)
 {
-    party *p = *state;
-    visitor *player = &p->player;
+    room_fixture *p = *state;
+    memory_client *player = &p->player;
     spawn_one_of_each(p);
     uint64_t before = world_hash(p);
-    expect_refusal(send_frame(player, frame_at(BOSSES, 0)), SINEW_DENIED, "frames.0.character",
+    expect_refusal(send_frame(player, frame_at(NPC, 0)), SINEW_DENIED, "frames.0.character",
                    "another member's");
-    expect_refusal(send_event(player, BOSSES, (sinew_event){SINEW_EVENT(RESET)}), SINEW_DENIED,
+    expect_refusal(send_event(player, NPC, (sinew_event){SINEW_EVENT(RESET)}), SINEW_DENIED,
                    "character", "another");
-    for (sinew_character_id id = BOSSES; id <= GIVEN; id++) {
-        expect_refusal(visitor_apply(player, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = id}),
-                       SINEW_DENIED, "character", "");
+    for (sinew_character_id id = NPC; id <= GIVEN; id++) {
+        expect_refusal(
+            memory_client_apply(player, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = id}),
+            SINEW_DENIED, "character", "");
     }
-    expect_refusal(visitor_spawn(player, 9), SINEW_DENIED, "character", "choose");
+    expect_refusal(memory_client_spawn(player, 9), SINEW_DENIED, "character", "choose");
     expect_refusal(spawn_with(player, "walker", (sinew_spawn_options){.owner = 1}), SINEW_DENIED,
                    "owner", "another member");
     sinew_wind wind = {sizeof wind, {1, 0, 0}};
-    expect_refusal(visitor_apply(player, (sinew_command){SINEW_COMMAND_WIND, .wind = &wind}),
+    expect_refusal(memory_client_apply(player, (sinew_command){SINEW_COMMAND_WIND, .wind = &wind}),
                    SINEW_DENIED, "wind", "whole room");
-    expect_refusal(visitor_apply(player, (sinew_command){SINEW_COMMAND_DROP_RIG, .drop = "chain"}),
-                   SINEW_DENIED, "name", "room's own");
+    expect_refusal(
+        memory_client_apply(player, (sinew_command){SINEW_COMMAND_DROP_RIG, .drop = "chain"}),
+        SINEW_DENIED, "name", "room's own");
     const sinew_request requests[] = {
-        {SINEW_REQUEST(GET), .character = BOSSES, .path = "mood"},
-        {SINEW_REQUEST(SNAPSHOT), .character = BOSSES},
+        {SINEW_REQUEST(GET), .character = NPC, .path = "mood"},
+        {SINEW_REQUEST(SNAPSHOT), .character = NPC},
         {SINEW_REQUEST(ADVANCE), .time = 5},
     };
     for (size_t i = 0; i < SINEW_COUNT(requests); i++) {
-        assert_int_equal(visitor_call(player, requests[i])->error.status, SINEW_DENIED);
+        assert_int_equal(memory_client_call(player, requests[i])->error.status, SINEW_DENIED);
     }
     assert_int_equal(world_hash(p), before);
-    granted(visitor_apply(player, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = OWN}));
+    granted(memory_client_apply(player, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = OWN}));
 }
 
 static void a_player_tunes_its_own_avatar_but_only_steers_one_that_it_was_given(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     spawn_one_of_each(p);
     const sinew_setting lag = {"lag", SINEW_NUMBER(1)}, bone = {"bone", SINEW_TEXT("b2")};
     const sinew_modifier_def extra = {sizeof extra, "extra", "trail", &bone, 1};
@@ -101,30 +104,33 @@ static void a_player_tunes_its_own_avatar_but_only_steers_one_that_it_was_given(
                          cases[i].on_own ? SINEW_OK : SINEW_DENIED);
         assert_int_equal(send_event(&p->player, GIVEN, cases[i].event)->error.status,
                          cases[i].on_given ? SINEW_OK : SINEW_DENIED);
-        granted(send_event(&p->boss, GIVEN, cases[i].event));
+        granted(send_event(&p->authority, GIVEN, cases[i].event));
     }
 }
 
 static void a_viewer_only_watches(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     spawn_one_of_each(p);
-    party_invite(p, SINEW_ROLE_VIEWER, NULL);
-    assert_int_equal(p->guest.protocol.welcome.role, SINEW_ROLE_VIEWER);
-    expect_refusal(visitor_spawn(&p->guest, 0), SINEW_DENIED, "", "only watch");
+    room_fixture_invite(p, SINEW_ROLE_VIEWER, NULL);
+    assert_int_equal(p->other.protocol.welcome.role, SINEW_ROLE_VIEWER);
+    expect_refusal(memory_client_spawn(&p->other, 0), SINEW_DENIED, "", "only watch");
     sinew_query ray = {sizeof ray, .direction = {1, 0, 0}};
-    expect_refusal(visitor_call(&p->guest, (sinew_request){SINEW_REQUEST(QUERY), .query = &ray}),
-                   SINEW_DENIED, "", "only watch");
-    granted(read_pose(&p->guest, BOSSES));
+    expect_refusal(
+        memory_client_call(&p->other, (sinew_request){SINEW_REQUEST(QUERY), .query = &ray}),
+        SINEW_DENIED, "", "only watch");
+    granted(read_pose(&p->other, NPC));
 
-    sinew_spawn_options options = {.owner = p->guest.protocol.welcome.member};
-    expect_refusal(spawn_with(&p->boss, "walker", options), SINEW_INVALID, "owner", "is a viewer");
+    sinew_spawn_options options = {.owner = p->other.protocol.welcome.member};
+    expect_refusal(spawn_with(&p->authority, "walker", options), SINEW_INVALID, "owner",
+                   "is a viewer");
     options.owner = 99;
-    expect_refusal(spawn_with(&p->boss, "walker", options), SINEW_NOT_FOUND, "owner", "member 99");
+    expect_refusal(spawn_with(&p->authority, "walker", options), SINEW_NOT_FOUND, "owner",
+                   "member 99");
 }
 
 /* Its "walker" has two bones, and takes its lag from its property set "slow". */
-static sinew_character_id bring_avatar(visitor *player, double lag)
+static sinew_character_id bring_avatar(memory_client *player, double lag)
 {
     crowd *own = crowd_create(2, 0);
     const sinew_setting shared = {"lag", SINEW_NUMBER(lag)};
@@ -134,81 +140,83 @@ static sinew_character_id bring_avatar(visitor *player, double lag)
     const sinew_modifier_def lagging = {sizeof lagging, "lagging", "trail", settings, 2};
     const sinew_profile_def profile = {sizeof profile, "walker", "chain", .stack = &lagging,
                                        .modifier_count = 1};
-    granted(visitor_apply(player, own->definitions[0]));
-    granted(visitor_apply(
+    granted(memory_client_apply(player, own->definitions[0]));
+    granted(memory_client_apply(
         player, (sinew_command){SINEW_COMMAND_PUT_PROPERTY_SET, .put_property_set = &set}));
-    granted(
-        visitor_apply(player, (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile}));
+    granted(memory_client_apply(
+        player, (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile}));
     crowd_destroy(own);
-    return granted(visitor_spawn(player, 0))->character;
+    return granted(memory_client_spawn(player, 0))->character;
 }
 
-static double lag_of(visitor *who, sinew_character_id id)
+static double lag_of(memory_client *who, sinew_character_id id)
 {
     granted(send_frame(who, frame_at(id, 0)));
     sinew_request get = {SINEW_REQUEST(GET), .character = id, .modifier = "lagging", .path = "lag"};
-    return granted(visitor_call(who, get))->value.number;
+    return granted(memory_client_call(who, get))->value.number;
 }
 
 static void a_players_definitions_are_its_own_and_go_with_it(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     uint64_t before = world_hash(p);
-    party_invite(p, SINEW_ROLE_PLAYER, NULL);
-    sinew_character_id ours = bring_avatar(&p->player, 2), theirs = bring_avatar(&p->guest, 3);
-    assert_true(lag_of(&p->player, ours) == 2 && lag_of(&p->guest, theirs) == 3);
-    assert_int_equal(granted(read_pose(&p->boss, ours))->outputs[0]->bone_count, 2);
-    granted(visitor_spawn(&p->boss, 50));
-    assert_int_equal(granted(read_pose(&p->boss, 50))->outputs[0]->bone_count, 5);
-    granted(visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 50}));
+    room_fixture_invite(p, SINEW_ROLE_PLAYER, NULL);
+    sinew_character_id ours = bring_avatar(&p->player, 2), theirs = bring_avatar(&p->other, 3);
+    assert_true(lag_of(&p->player, ours) == 2 && lag_of(&p->other, theirs) == 3);
+    assert_int_equal(granted(read_pose(&p->authority, ours))->outputs[0]->bone_count, 2);
+    granted(memory_client_spawn(&p->authority, 50));
+    assert_int_equal(granted(read_pose(&p->authority, 50))->outputs[0]->bone_count, 5);
+    granted(
+        memory_client_apply(&p->authority, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 50}));
 
     granted(spawn_with(&p->player, "@2/walker", (sinew_spawn_options){0}));
     const sinew_reply *reply =
-        present(spawn_with(&p->guest, "@2/walker", (sinew_spawn_options){0}));
+        present(spawn_with(&p->other, "@2/walker", (sinew_spawn_options){0}));
     expect_refusal(reply, SINEW_NOT_FOUND, "profile", "no profile \"@2/walker\"");
     assert_null(strstr(reply->error.message, "nearest is \"@"));
     sinew_rig_def rig = *p->people->definitions[0].put_rig;
     rig.name = "@2/chain";
-    expect_refusal(visitor_apply(&p->boss, (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &rig}),
-                   SINEW_INVALID, "name", "kept for players");
+    expect_refusal(
+        memory_client_apply(&p->authority, (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &rig}),
+        SINEW_INVALID, "name", "kept for players");
 
-    visitor_leave(&p->player);
-    visitor_leave(&p->guest);
+    memory_client_leave(&p->player);
+    memory_client_leave(&p->other);
     assert_int_equal(world_hash(p), before);
-    assert_null(p->lobby.rooms->library.first->next->next);
+    assert_null(p->rooms.first->definitions.first->next->next);
 }
 
 static void a_character_goes_with_its_owner_and_not_with_its_maker(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     spawn_one_of_each(p);
-    party_invite(p, SINEW_ROLE_AUTHORITY, NULL);
-    visitor_leave(&p->boss);
-    expect_refusal(read_pose(&p->guest, BOSSES), SINEW_NOT_FOUND, "characters.0", "");
-    granted(read_pose(&p->guest, GIVEN));
-    visitor_leave(&p->player);
-    expect_refusal(read_pose(&p->guest, GIVEN), SINEW_NOT_FOUND, "characters.0", "");
+    room_fixture_invite(p, SINEW_ROLE_AUTHORITY, NULL);
+    memory_client_leave(&p->authority);
+    expect_refusal(read_pose(&p->other, NPC), SINEW_NOT_FOUND, "characters.0", "");
+    granted(read_pose(&p->other, GIVEN));
+    memory_client_leave(&p->player);
+    expect_refusal(read_pose(&p->other, GIVEN), SINEW_NOT_FOUND, "characters.0", "");
 }
 
 static void a_maker_hears_that_a_character_went_with_its_player(void **state)
 {
-    party *p = *state;
+    room_fixture *p = *state;
     spawn_one_of_each(p);
-    visitor_leave(&p->player);
-    assert_int_equal(expect_news(&p->boss, SINEW_NEWS_DESPAWN)->character, GIVEN);
-    assert_null(visitor_hear(&p->boss));
+    memory_client_leave(&p->player);
+    assert_int_equal(expect_news(&p->authority, SINEW_NEWS_DESPAWN)->character, GIVEN);
+    assert_null(memory_client_hear(&p->authority));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PARTY_TEST(a_player_deals_no_hits_but_may_ask_what_a_shot_would_find),
-        PARTY_TEST(a_player_touches_neither_the_room_nor_anothers_character),
-        PARTY_TEST(a_player_tunes_its_own_avatar_but_only_steers_one_that_it_was_given),
-        PARTY_TEST(a_viewer_only_watches),
-        PARTY_TEST(a_players_definitions_are_its_own_and_go_with_it),
-        PARTY_TEST(a_character_goes_with_its_owner_and_not_with_its_maker),
-        PARTY_TEST(a_maker_hears_that_a_character_went_with_its_player),
+        ROOM_TEST(a_player_deals_no_hits_but_may_ask_what_a_shot_would_find),
+        ROOM_TEST(a_player_touches_neither_the_room_nor_anothers_character),
+        ROOM_TEST(a_player_tunes_its_own_avatar_but_only_steers_one_that_it_was_given),
+        ROOM_TEST(a_viewer_only_watches),
+        ROOM_TEST(a_players_definitions_are_its_own_and_go_with_it),
+        ROOM_TEST(a_character_goes_with_its_owner_and_not_with_its_maker),
+        ROOM_TEST(a_maker_hears_that_a_character_went_with_its_player),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,25 +1,25 @@
-/* Hellos, membership, limits and the rules of the exchange, without sockets. */
+/* Hellos, membership, limits and the rules of the protocol, without sockets. */
 #include "check.h"
+#include "fixtures/memory_client.h"
 #include "link/framing.h"
 #include "samples.h"
-#include "fixtures/memory_client.h"
 
 typedef struct fixture {
-    ledger book;
-    sinew_lobby lobby;
+    allocation_count allocations;
+    sinew_room_table rooms;
     crowd *people;
-    visitor ann, bob;
+    memory_client ann, bob;
 } fixture;
 
-static void open_lobby(fixture *f)
+static void open_rooms(fixture *f)
 {
-    lobby_open(&f->lobby, ledger_allocator(&f->book));
+    rooms_open(&f->rooms, counting_allocator(&f->allocations));
 }
 
 static int set_up(void **state)
 {
     fixture *f = *state = present(calloc(1, sizeof *f));
-    open_lobby(f);
+    open_rooms(f);
     f->people = crowd_create(5, 20);
     return 0;
 }
@@ -27,9 +27,9 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     fixture *f = *state;
-    assert_null(f->lobby.rooms);
-    sinew_lobby_close(&f->lobby);
-    assert_int_equal(f->book.held, 0);
+    assert_null(f->rooms.first);
+    sinew_room_table_close(&f->rooms);
+    assert_int_equal(f->allocations.held, 0);
     crowd_destroy(f->people);
     free(f);
     return 0;
@@ -40,37 +40,37 @@ static const sinew_error *error_of(const sinew_reply *reply)
     return &((const sinew_reply *)present(reply))->error;
 }
 
-static bool sees(visitor *guest, sinew_character_id id)
+static bool sees(memory_client *client, sinew_character_id id)
 {
     sinew_request request = {SINEW_REQUEST(STACK), .character = id};
-    return error_of(visitor_call(guest, request))->status == SINEW_OK;
+    return error_of(memory_client_call(client, request))->status == SINEW_OK;
 }
 
 static void the_first_hello_sets_the_tick_rate(void **state)
 {
     fixture *f = *state;
-    visitor_join(&f->ann, &f->lobby, "arena", 30);
-    visitor_join(&f->bob, &f->lobby, "arena", 60);
+    memory_client_join(&f->ann, &f->rooms, "arena", 30);
+    memory_client_join(&f->bob, &f->rooms, "arena", 60);
     expect_error(&f->bob.end, SINEW_INVALID, "tick_rate", "runs at 30 ticks a second, not 60");
-    visitor_leave(&f->bob);
+    memory_client_leave(&f->bob);
 
-    visitor_join(&f->bob, &f->lobby, "arena", 0);
+    memory_client_join(&f->bob, &f->rooms, "arena", 0);
     const sinew_welcome *welcome = &f->bob.protocol.welcome;
     assert_int_equal(welcome->tick_rate, 30);
     assert_string_equal(welcome->room, "arena");
     assert_string_equal(welcome->server_version, sinew_version());
     assert_int_equal(welcome->max_message_bytes, 4 << 20);
     assert_int_equal(welcome->max_characters, 10000);
-    visitor_leave(&f->ann);
-    visitor_leave(&f->bob);
+    memory_client_leave(&f->ann);
+    memory_client_leave(&f->bob);
 
-    visitor_join(&f->bob, &f->lobby, "arena", 0);
+    memory_client_join(&f->bob, &f->rooms, "arena", 0);
     assert_int_equal(welcome->tick_rate, 60);
-    visitor_leave(&f->bob);
+    memory_client_leave(&f->bob);
 
-    visitor_join(&f->bob, &f->lobby, "arena", 241);
+    memory_client_join(&f->bob, &f->rooms, "arena", 241);
     expect_error(&f->bob.end, SINEW_INVALID, "tick_rate", "241");
-    visitor_leave(&f->bob);
+    memory_client_leave(&f->bob);
 }
 
 static void rooms_without_one_name_share_nothing(void **state)
@@ -78,100 +78,101 @@ static void rooms_without_one_name_share_nothing(void **state)
     fixture *f = *state;
     const char *const names[][2] = {{NULL, NULL}, {"", ""}, {"a", "b"}};
     for (size_t i = 0; i < SINEW_COUNT(names); i++) {
-        visitor_join(&f->ann, &f->lobby, names[i][0], 0);
-        visitor_join(&f->bob, &f->lobby, names[i][1], 0);
-        visitor_bring(&f->ann, f->people);
+        memory_client_join(&f->ann, &f->rooms, names[i][0], 0);
+        memory_client_join(&f->bob, &f->rooms, names[i][1], 0);
+        memory_client_bring(&f->ann, f->people);
         assert_true(sees(&f->ann, 1));
         assert_false(sees(&f->bob, 1));
-        visitor_leave(&f->ann);
-        visitor_leave(&f->bob);
+        memory_client_leave(&f->ann);
+        memory_client_leave(&f->bob);
     }
 }
 
 static void characters_go_with_whoever_spawned_them(void **state)
 {
     fixture *f = *state;
-    visitor_join(&f->ann, &f->lobby, "arena", 0);
-    visitor_join(&f->bob, &f->lobby, "arena", 0);
-    visitor_bring(&f->ann, f->people);
+    memory_client_join(&f->ann, &f->rooms, "arena", 0);
+    memory_client_join(&f->bob, &f->rooms, "arena", 0);
+    memory_client_bring(&f->ann, f->people);
     assert_true(sees(&f->bob, 1));
-    assert_int_equal(error_of(visitor_spawn(&f->bob, 2))->status, SINEW_EXISTS);
-    visitor_apply(&f->bob, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 2});
-    assert_int_equal(visitor_spawn(&f->bob, 2)->character, 2);
-    assert_int_equal(visitor_spawn(&f->bob, 0)->character, 21);
+    assert_int_equal(error_of(memory_client_spawn(&f->bob, 2))->status, SINEW_EXISTS);
+    memory_client_apply(&f->bob, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 2});
+    assert_int_equal(memory_client_spawn(&f->bob, 2)->character, 2);
+    assert_int_equal(memory_client_spawn(&f->bob, 0)->character, 21);
 
-    visitor_leave(&f->ann);
+    memory_client_leave(&f->ann);
     for (sinew_character_id id = 1; id <= 21; id++) {
         assert_int_equal(sees(&f->bob, id), id == 2 || id == 21);
     }
-    visitor_leave(&f->bob);
+    memory_client_leave(&f->bob);
 }
 
 static void a_full_room_refuses_a_spawn_until_one_goes(void **state)
 {
     fixture *f = *state;
-    f->lobby.house.limits.room_characters = 20;
-    visitor_join(&f->ann, &f->lobby, NULL, 0);
-    visitor_bring(&f->ann, f->people);
-    expect_error(error_of(visitor_spawn(&f->ann, 0)), SINEW_LIMIT, "", "limit of 20 characters");
-    visitor_apply(&f->ann, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 5});
-    assert_int_equal(error_of(visitor_spawn(&f->ann, 0))->status, SINEW_OK);
-    visitor_leave(&f->ann);
+    f->rooms.context.limits.room_characters = 20;
+    memory_client_join(&f->ann, &f->rooms, NULL, 0);
+    memory_client_bring(&f->ann, f->people);
+    expect_error(error_of(memory_client_spawn(&f->ann, 0)), SINEW_LIMIT, "",
+                 "limit of 20 characters");
+    memory_client_apply(&f->ann, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 5});
+    assert_int_equal(error_of(memory_client_spawn(&f->ann, 0))->status, SINEW_OK);
+    memory_client_leave(&f->ann);
 }
 
 static void a_room_is_held_to_its_memory_and_can_still_be_left(void **state)
 {
     fixture *f = *state;
-    f->lobby.house.limits.room_bytes = 1 << 20;
-    visitor_join(&f->ann, &f->lobby, "arena", 0);
-    visitor_join(&f->bob, &f->lobby, "arena", 0);
-    visitor_bring(&f->ann, f->people);
+    f->rooms.context.limits.room_bytes = 1 << 20;
+    memory_client_join(&f->ann, &f->rooms, "arena", 0);
+    memory_client_join(&f->bob, &f->rooms, "arena", 0);
+    memory_client_bring(&f->ann, f->people);
     const sinew_error *error;
     do {
-        error = error_of(visitor_spawn(&f->ann, 0));
+        error = error_of(memory_client_spawn(&f->ann, 0));
     } while (error->status == SINEW_OK);
     expect_error(error, SINEW_LIMIT, "", "limit of 1048576 bytes of memory");
-    assert_in_range(f->lobby.rooms->bytes, 1 << 19, 1 << 20);
+    assert_in_range(f->rooms.first->bytes, 1 << 19, 1 << 20);
 
-    visitor_leave(&f->ann);
+    memory_client_leave(&f->ann);
     size_t count;
-    sinew_world_characters(f->lobby.rooms->world, &count);
+    sinew_world_characters(f->rooms.first->world, &count);
     assert_int_equal(count, 0);
-    visitor_leave(&f->bob);
+    memory_client_leave(&f->bob);
 }
 
 static void a_step_in_parts_is_applied_whole_or_not_at_all(void **state)
 {
     fixture *f = *state;
-    f->lobby.house.limits.message_bytes = 1000;
-    visitor_join(&f->ann, &f->lobby, NULL, 0);
-    visitor_bring(&f->ann, f->people);
+    f->rooms.context.limits.message_bytes = 1000;
+    memory_client_join(&f->ann, &f->rooms, NULL, 0);
+    memory_client_bring(&f->ann, f->people);
     size_t requests = f->ann.requests_sent, replies = f->ann.replies_sent;
-    crowd_expect(f->people, visitor_apply(&f->ann, crowd_move(f->people, 0)));
+    crowd_expect(f->people, memory_client_apply(&f->ann, crowd_move(f->people, 0)));
     assert_true(f->ann.requests_sent >= requests + 5 && f->ann.replies_sent >= replies + 5);
 
     sinew_command step = crowd_move(f->people, 1);
     f->people->frames[19].character = 77;
-    const sinew_error *error = error_of(visitor_apply(&f->ann, step));
+    const sinew_error *error = error_of(memory_client_apply(&f->ann, step));
     assert_int_equal(error->status, SINEW_NOT_FOUND);
 
     step = crowd_move(f->people, 1);
     f->people->frames[0].variables = &(sinew_assignment){"\xff"};
     f->people->frames[0].variable_count = 1;
-    expect_error(error_of(visitor_apply(&f->ann, step)), SINEW_INVALID,
+    expect_error(error_of(memory_client_apply(&f->ann, step)), SINEW_INVALID,
                  "command.step.frames.0.variables.0.variable", "UTF-8");
 
-    f->lobby.house.limits.batch_bytes = 3000;
-    expect_error(error_of(visitor_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
+    f->rooms.context.limits.batch_bytes = 3000;
+    expect_error(error_of(memory_client_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
                  "the request is over the limit of 3000");
-    f->lobby.house.limits.batch_bytes = 6000;
-    expect_error(error_of(visitor_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
+    f->rooms.context.limits.batch_bytes = 6000;
+    expect_error(error_of(memory_client_apply(&f->ann, crowd_move(f->people, 1))), SINEW_LIMIT, "",
                  "the reply could be over the limit of 6000");
 
-    f->lobby.house.limits = sinew_default_limits();
-    f->lobby.house.limits.message_bytes = 1000;
-    crowd_expect(f->people, visitor_apply(&f->ann, crowd_move(f->people, 1)));
-    visitor_leave(&f->ann);
+    f->rooms.context.limits = sinew_default_limits();
+    f->rooms.context.limits.message_bytes = 1000;
+    crowd_expect(f->people, memory_client_apply(&f->ann, crowd_move(f->people, 1)));
+    memory_client_leave(&f->ann);
 }
 
 static void steady_steps_allocate_nothing_whole_or_in_parts(void **state)
@@ -179,24 +180,24 @@ static void steady_steps_allocate_nothing_whole_or_in_parts(void **state)
     fixture *f = *state;
     static const size_t limits[] = {SINEW_DEFAULT_MESSAGE_BYTES, 1000};
     for (size_t i = 0; i < SINEW_COUNT(limits); i++) {
-        f->lobby.house.limits.message_bytes = limits[i];
-        visitor_join(&f->ann, &f->lobby, NULL, 0);
-        visitor_bring(&f->ann, f->people);
+        f->rooms.context.limits.message_bytes = limits[i];
+        memory_client_join(&f->ann, &f->rooms, NULL, 0);
+        memory_client_bring(&f->ann, f->people);
         size_t calls = 0;
         for (int tick = 0; tick < 10; tick++) {
-            calls = tick == 3 ? f->book.calls : calls;
+            calls = tick == 3 ? f->allocations.calls : calls;
             sinew_command step = crowd_move(f->people, tick);
-            assert_int_equal(error_of(visitor_apply(&f->ann, step))->status, SINEW_OK);
+            assert_int_equal(error_of(memory_client_apply(&f->ann, step))->status, SINEW_OK);
         }
-        assert_int_equal(f->book.calls, calls);
-        visitor_leave(&f->ann);
+        assert_int_equal(f->allocations.calls, calls);
+        memory_client_leave(&f->ann);
     }
 }
 
-static void expect_fine_or_short_of_memory(const visitor *guest, const sinew_reply *reply,
+static void expect_fine_or_short_of_memory(const memory_client *client, const sinew_reply *reply,
                                            bool *short_of_memory)
 {
-    sinew_status status = reply ? reply->error.status : guest->end.status;
+    sinew_status status = reply ? reply->error.status : client->end.status;
     if (!*short_of_memory && status != SINEW_OK) {
         assert_int_equal(status, SINEW_NO_MEMORY);
         *short_of_memory = true;
@@ -207,25 +208,27 @@ static void every_failed_allocation_is_told_and_leaks_nothing(void **state)
 {
     fixture *f = *state;
     crowd *few = crowd_create(5, 4);
-    for (f->book.fail_at = 1; f->book.calls + 1 >= f->book.fail_at; f->book.fail_at++) {
-        f->book.calls = 0;
-        f->lobby.house.limits.message_bytes = 700;
+    for (f->allocations.fail_at = 1; f->allocations.calls + 1 >= f->allocations.fail_at;
+         f->allocations.fail_at++) {
+        f->allocations.calls = 0;
+        f->rooms.context.limits.message_bytes = 700;
         bool told = false;
-        visitor *ann = &f->ann;
-        visitor_join(ann, &f->lobby, "arena", 0);
+        memory_client *ann = &f->ann;
+        memory_client_join(ann, &f->rooms, "arena", 0);
         for (size_t i = 0; i < CROWD_DEFINITIONS; i++) {
-            expect_fine_or_short_of_memory(ann, visitor_apply(ann, few->definitions[i]), &told);
+            expect_fine_or_short_of_memory(ann, memory_client_apply(ann, few->definitions[i]),
+                                           &told);
         }
         for (size_t i = 0; i < few->count; i++) {
-            expect_fine_or_short_of_memory(ann, visitor_spawn(ann, 0), &told);
+            expect_fine_or_short_of_memory(ann, memory_client_spawn(ann, 0), &told);
         }
-        expect_fine_or_short_of_memory(ann, visitor_apply(ann, crowd_move(few, 0)), &told);
+        expect_fine_or_short_of_memory(ann, memory_client_apply(ann, crowd_move(few, 0)), &told);
         sinew_request gizmos = {SINEW_REQUEST(GIZMOS), .character = 1, .modifier = "lagging"};
-        expect_fine_or_short_of_memory(ann, visitor_call(ann, gizmos), &told);
-        visitor_leave(ann);
-        sinew_lobby_close(&f->lobby);
-        assert_int_equal(f->book.held, 0);
-        open_lobby(f);
+        expect_fine_or_short_of_memory(ann, memory_client_call(ann, gizmos), &told);
+        memory_client_leave(ann);
+        sinew_room_table_close(&f->rooms);
+        assert_int_equal(f->allocations.held, 0);
+        open_rooms(f);
     }
     crowd_destroy(few);
 }
@@ -253,7 +256,7 @@ static void note_replies(stranger *self)
                        "%s", reply->refusal->message);
         }
         sinew__v1__server_message__free_unpacked(reply, NULL);
-        sinew_packet_drop(packet);
+        sinew_packet_release(packet);
     }
 }
 
@@ -274,7 +277,7 @@ static const sinew_error *say(stranger *self, const void *bytes, size_t size)
 
 static void arrive(fixture *f, stranger *self)
 {
-    sinew_session_open(&self->session, &f->lobby, silent_bell());
+    sinew_session_open(&self->session, &f->rooms, silent_waker());
 }
 
 static void depart(stranger *self)
@@ -346,26 +349,26 @@ static void a_damaged_request_that_is_refused_changes_nothing(void **state)
 {
     fixture *f = *state;
     crowd *few = crowd_create(2, 2);
-    visitor_join(&f->ann, &f->lobby, "x", 0);
-    visitor_bring(&f->ann, few);
+    memory_client_join(&f->ann, &f->rooms, "x", 0);
+    memory_client_bring(&f->ann, few);
     const sinew_command commands[] = {few->definitions[0], few->definitions[1], crowd_move(few, 3)};
     for (size_t i = 0; i < SINEW_COUNT(commands); i++) {
         sinew_bytes bytes = pack_command(&commands[i], 1);
         for (size_t bit = 0; bit < 8 * bytes.end; bit++) {
-            uint64_t hash = sinew_world_hash(f->lobby.rooms->world);
+            uint64_t hash = sinew_world_hash(f->rooms.first->world);
             stranger who;
             arrive(f, &who);
             SAY(&who, "\x82\x01\x03\x12\x01x");
             bytes.data[bit / 8] ^= (uint8_t)(1 << bit % 8);
             if (say(&who, bytes.data, bytes.end)->status || who.refusal.status) {
-                assert_int_equal(sinew_world_hash(f->lobby.rooms->world), hash);
+                assert_int_equal(sinew_world_hash(f->rooms.first->world), hash);
             }
             bytes.data[bit / 8] ^= (uint8_t)(1 << bit % 8);
             depart(&who);
         }
         sinew_bytes_free(&bytes);
     }
-    visitor_leave(&f->ann);
+    memory_client_leave(&f->ann);
     crowd_destroy(few);
 }
 

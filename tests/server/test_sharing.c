@@ -93,8 +93,8 @@ typedef struct predictor {
 
 static void predict(predictor *self, int64_t tick, testimony *held)
 {
-    sinew_mannequin_pose stride;
-    sinew_frame frame = sinew_mannequin_walk((double)tick / 60, 0, &stride);
+    sinew_mannequin_pose step_job;
+    sinew_frame frame = sinew_mannequin_walk((double)tick / 60, 0, &step_job);
     frame.character = HERO;
     sinew_batch batch = {sizeof batch, &frame, 1};
     sinew_command step = {SINEW_COMMAND_STEP, .step = &batch};
@@ -203,7 +203,7 @@ static double replay(const char *folder, testimony *held)
     return distance;
 }
 
-static void cast_hero(sinew_client *authority, const char *url, predictor *player)
+static void characters_hero(sinew_client *authority, const char *url, predictor *player)
 {
     apply(authority, (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &sinew_mannequin_rig});
     apply(authority,
@@ -247,7 +247,7 @@ static void an_authority_two_watchers_a_predictor_and_a_replay_hold_the_same_bit
     sinew_client *authority = client_of(url, "arena");
     sinew_client *early_watcher = watcher_of(url, &watch_hashes), *late_watcher = NULL;
     predictor player = {0};
-    cast_hero(authority, url, &player);
+    characters_hero(authority, url, &player);
 
     sinew_point head = {0};
     double distance = 0;
