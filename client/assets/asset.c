@@ -7,6 +7,7 @@
 #include "base/json_build.h"
 #include "base/json_print.h"
 #include "character_file/character_json.h"
+#include "character_file/known_keys.h"
 #include "character_file/rig_json.h"
 #include "import.h"
 #include "model/body_fit.h"
@@ -76,7 +77,7 @@ static void write_out_rig(sinew_reader *reader, whole_asset *whole, const char *
         whole->input_path = sinew_given(given) ? NULL : whole->input_path;
         return;
     }
-    sinew_check_keys(given, "file unit humanoid");
+    sinew_check_file_keys(given, sinew_imported_rig_keys);
     sinew_model model = {.unit = sinew_as_number(sinew_member(&given, "unit"), 0)};
     sinew_field corrections = sinew_member(&given, "humanoid");
     sinew_first_member(&corrections);

@@ -1,14 +1,13 @@
-test(
-  'cli/decimal',
-  executable(
-    'test_decimal',
-    'test_decimal.c',
-    cli_decimal,
+foreach name, sources : {'decimal': cli_decimal, 'order_rules': cli_order_rules}
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    sources,
     include_directories: cli_include,
-    dependencies: [cmocka_dep, libm_dep],
-  ),
-  suite: 'cli',
-)
+    dependencies: [cmocka_dep, libm_dep, sinew_dep],
+  )
+  test('cli/' + name, program, suite: 'cli')
+endforeach
 
 # The rest run the real programs, and need only Python's own library.
 python = find_program('python3', version: '>=3.11', required: get_option('tests'))

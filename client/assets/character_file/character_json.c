@@ -1,14 +1,12 @@
 #include "character_file/character_json.h"
 
 #include "character_file/event_json.h"
+#include "character_file/known_keys.h"
 #include "character_file/rig_json.h"
 #include "character_file/stack_json.h"
 
 #include <stdio.h>
 #include <string.h>
-
-#define PROFILE_KEYS "variables stack states hitboxes presets bounds"
-#define FILE_KEYS "$schema tick_rate rig source_rig property_sets wind profiles " PROFILE_KEYS
 
 enum { DEFAULT_TICK_RATE = 60 };
 
@@ -52,7 +50,7 @@ static void read_states(sinew_field object, sinew_profile_def *profile)
     sinew_state_def *states =
         sinew_reader_allocate(object.reader, profile->state_count, sizeof *states);
     for (sinew_field entry = sinew_first_member(&object); entry.json; entry = sinew_next(entry)) {
-        sinew_check_keys(entry, "enter leave");
+        sinew_check_file_keys(entry, sinew_state_keys);
         sinew_state_def *state = &states[entry.index];
         state->size = sizeof *state;
         state->name = sinew_reader_copy(object.reader, entry.key);
@@ -68,7 +66,7 @@ static void read_hitboxes(sinew_field list, sinew_profile_def *profile)
     sinew_hitbox_def *hitboxes =
         sinew_reader_allocate(list.reader, profile->hitbox_count, sizeof *hitboxes);
     for (sinew_field item = sinew_first_item(&list); item.json; item = sinew_next(item)) {
-        sinew_check_keys(item, "name bone from to radius");
+        sinew_check_row_keys(item, sinew_hitbox_rows);
         sinew_hitbox_def *hitbox = &hitboxes[item.index];
         hitbox->size = sizeof *hitbox;
         hitbox->name = sinew_as_text(sinew_member(&item, "name"));
@@ -99,8 +97,7 @@ static const sinew_bounds_def *as_bounds(sinew_field object)
         return NULL;
     }
     static const sinew_bounds_def usual = SINEW_DEFAULT_BOUNDS;
-    sinew_check_keys(object,
-                     "max_bone_offset max_hips_offset max_scale max_root_speed may_teleport");
+    sinew_check_row_keys(object, sinew_bounds_rows);
     bounds->size = sizeof *bounds;
     bounds->max_bone_offset =
         sinew_as_float(sinew_member(&object, "max_bone_offset"), usual.max_bone_offset);
@@ -168,7 +165,7 @@ static void read_commands(const sinew_field *top, const char *name,
         if (strcmp(other.key, name) == 0) {
             sinew_field_fail(other, SINEW_EXISTS, "the main profile has this name");
         }
-        sinew_check_keys(other, PROFILE_KEYS);
+        sinew_check_file_keys(other, sinew_profile_keys);
         commands[count++] = put_profile(&other, other.key, definitions);
     }
     if (sinew_given(sinew_member(top, "wind"))) {
@@ -186,7 +183,7 @@ void sinew_file_definitions_read(sinew_reader *reader, json_t *document, const c
     reader->arena = &definitions->arena;
 
     sinew_field top = {reader, document};
-    sinew_check_keys(top, FILE_KEYS);
+    sinew_check_file_keys(top, sinew_top_keys);
     sinew_as_view(sinew_member(&top, "$schema"));
     definitions->rig = sinew_as_rig(sinew_required(&top, "rig"), name);
     if (sinew_given(sinew_member(&top, "source_rig"))) {

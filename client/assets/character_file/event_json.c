@@ -1,17 +1,12 @@
 #include "character_file/event_json.h"
 
+#include "character_file/known_keys.h"
 #include "character_file/stack_json.h"
 #include "support/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* In the order of sinew_event_kind, from 1. */
-#define EVENT_NAMES                                                                                \
-    "set bind tween reset teleport hit impulse play insert remove move swap enter leave track "    \
-    "lod layers tag"
-#define FRAME_ONLY_NAMES "shot wind property_set"
 
 static const sinew_vec3 zero = {0, 0, 0};
 
@@ -35,9 +30,9 @@ static uint32_t as_uint32(sinew_field field)
     return (uint32_t)sinew_as_integer(field, 0, UINT32_MAX, 0);
 }
 
-static sinew_set_event as_set(const sinew_field *body)
+static void read_set(const sinew_field *body, sinew_event *event)
 {
-    sinew_check_keys(*body, "modifier field value settings");
+    sinew_check_file_keys(*body, sinew_set_event_keys);
     const char *modifier = required_text(body, "modifier");
     const char *path = optional_text(body, "field");
     sinew_field value = sinew_member(body, "value");
@@ -51,21 +46,21 @@ static sinew_set_event as_set(const sinew_field *body)
         sinew_field_fail(*body, SINEW_INVALID,
                          "needs \"field\" and \"value\", or else \"settings\"");
     }
-    return (sinew_set_event){modifier, settings.items, settings.count};
+    event->set = (sinew_set_event){modifier, settings.items, settings.count};
 }
 
-static sinew_bind_event as_bind(const sinew_field *body)
+static void read_bind(const sinew_field *body, sinew_event *event)
 {
-    sinew_check_keys(*body, "modifier field variable");
+    sinew_check_row_keys(*body, sinew_bind_event_rows);
     sinew_bind_event bind = {.modifier = required_text(body, "modifier")};
     bind.path = required_text(body, "field");
     bind.variable = optional_text(body, "variable");
-    return bind;
+    event->bind = bind;
 }
 
-static sinew_tween_event as_tween(const sinew_field *body)
+static void read_tween(const sinew_field *body, sinew_event *event)
 {
-    sinew_check_keys(*body, "modifier field variable to duration transition ease then_deactivate");
+    sinew_check_row_keys(*body, sinew_tween_event_rows);
     sinew_tween_event tween = {.modifier = optional_text(body, "modifier")};
     tween.path = optional_text(body, "field");
     tween.variable = optional_text(body, "variable");
@@ -79,10 +74,10 @@ static sinew_tween_event as_tween(const sinew_field *body)
         sinew_field_fail(*body, SINEW_INVALID,
                          "needs \"modifier\" and \"field\", or else \"variable\"");
     }
-    return tween;
+    event->tween = tween;
 }
 
-static sinew_hit_event as_hit(const sinew_field *body)
+static void read_hit(const sinew_field *body, sinew_event *event)
 {
     sinew_check_keys(*body, "direction strength bone point");
     sinew_hit_event hit = {.direction = sinew_as_vector(sinew_required(body, "direction"), zero)};
@@ -90,58 +85,58 @@ static sinew_hit_event as_hit(const sinew_field *body)
     hit.bone = optional_text(body, "bone");
     hit.has_point = sinew_given(sinew_member(body, "point"));
     hit.point = sinew_as_point(sinew_member(body, "point"));
-    return hit;
+    event->hit = hit;
 }
 
-static sinew_impulse_event as_impulse(const sinew_field *body)
+static void read_impulse(const sinew_field *body, sinew_event *event)
 {
     sinew_check_keys(*body, "modifier force torque");
     sinew_impulse_event impulse = {.modifier = optional_text(body, "modifier")};
     impulse.force = sinew_as_vector(sinew_member(body, "force"), zero);
     impulse.torque = sinew_as_vector(sinew_member(body, "torque"), zero);
-    return impulse;
+    event->impulse = impulse;
 }
 
-static sinew_insert_event as_insert(const sinew_field *body)
+static void read_insert(const sinew_field *body, sinew_event *event)
 {
     sinew_check_keys(*body, "modifier index");
     sinew_modifier_def *modifier = sinew_reader_allocate(body->reader, 1, sizeof *modifier);
     if (modifier) {
         *modifier = sinew_as_modifier(sinew_required(body, "modifier"));
     }
-    return (sinew_insert_event){modifier, as_stack_index(sinew_member(body, "index"))};
+    event->insert = (sinew_insert_event){modifier, as_stack_index(sinew_member(body, "index"))};
 }
 
-static sinew_move_event as_move(const sinew_field *body)
+static void read_move(const sinew_field *body, sinew_event *event)
 {
     sinew_check_keys(*body, "modifier index");
     const char *modifier = required_text(body, "modifier");
-    return (sinew_move_event){modifier, as_stack_index(sinew_required(body, "index"))};
+    event->move = (sinew_move_event){modifier, as_stack_index(sinew_required(body, "index"))};
 }
 
-static sinew_swap_event as_swap(const sinew_field *body)
+static void read_swap(const sinew_field *body, sinew_event *event)
 {
     sinew_check_keys(*body, "profile fade");
     const char *profile = required_text(body, "profile");
-    return (sinew_swap_event){profile, sinew_as_number(sinew_member(body, "fade"), 0)};
+    event->swap = (sinew_swap_event){profile, sinew_as_number(sinew_member(body, "fade"), 0)};
 }
 
-static sinew_state_event as_state(const sinew_field *body)
+static void read_state(const sinew_field *body, sinew_event *event)
 {
     sinew_check_keys(*body, "state duration");
     const char *state = required_text(body, "state");
     sinew_field duration = sinew_member(body, "duration");
-    return (sinew_state_event){state, sinew_given(duration), sinew_as_number(duration, 0)};
+    event->enter = (sinew_state_event){state, sinew_given(duration), sinew_as_number(duration, 0)};
 }
 
-static sinew_track_event as_track(const sinew_field *body)
+static void read_track(const sinew_field *body, sinew_event *event)
 {
     sinew_check_keys(*body, "variable character bone offset");
     sinew_track_event track = {.variable = required_text(body, "variable")};
     track.character = as_uint32(sinew_required(body, "character"));
     track.bone = track.character ? required_text(body, "bone") : optional_text(body, "bone");
     track.offset = sinew_as_vector(sinew_member(body, "offset"), zero);
-    return track;
+    event->track = track;
 }
 
 /* The body's one key, which is required. */
@@ -166,63 +161,100 @@ static uint64_t as_tag(sinew_field field)
     return tag;
 }
 
-static void read_event(const sinew_field *body, sinew_event *event)
+static void read_reset(const sinew_field *body, sinew_event *event)
 {
-    switch (event->kind) {
-    case SINEW_EVENT_SET:
-        event->set = as_set(body);
-        break;
-    case SINEW_EVENT_BIND:
-        event->bind = as_bind(body);
-        break;
-    case SINEW_EVENT_TWEEN:
-        event->tween = as_tween(body);
-        break;
-    case SINEW_EVENT_RESET:
-        sinew_check_keys(*body, "modifier");
-        event->reset.modifier = optional_text(body, "modifier");
-        break;
-    case SINEW_EVENT_TELEPORT:
-        sinew_check_keys(*body, "mode");
-        event->teleport.mode =
-            (sinew_teleport_mode)sinew_as_choice(sinew_member(body, "mode"), "keep reset");
-        break;
-    case SINEW_EVENT_HIT:
-        event->hit = as_hit(body);
-        break;
-    case SINEW_EVENT_IMPULSE:
-        event->impulse = as_impulse(body);
-        break;
-    case SINEW_EVENT_PLAY:
-    case SINEW_EVENT_REMOVE:
-        event->play.modifier = sinew_as_text(only(body, "modifier"));
-        break;
-    case SINEW_EVENT_INSERT:
-        event->insert = as_insert(body);
-        break;
-    case SINEW_EVENT_MOVE:
-        event->move = as_move(body);
-        break;
-    case SINEW_EVENT_SWAP:
-        event->swap = as_swap(body);
-        break;
-    case SINEW_EVENT_ENTER:
-    case SINEW_EVENT_LEAVE:
-        event->enter = as_state(body);
-        break;
-    case SINEW_EVENT_TRACK:
-        event->track = as_track(body);
-        break;
-    case SINEW_EVENT_LOD:
-        event->lod = (int32_t)sinew_as_integer(only(body, "level"), 0, UINT8_MAX, 0);
-        break;
-    case SINEW_EVENT_LAYERS:
-        event->layers = as_uint32(only(body, "bits"));
-        break;
-    case SINEW_EVENT_TAG:
-        event->tag = as_tag(only(body, "value"));
-        break;
+    sinew_check_row_keys(*body, sinew_reset_event_rows);
+    event->reset.modifier = optional_text(body, "modifier");
+}
+
+static void read_teleport(const sinew_field *body, sinew_event *event)
+{
+    sinew_check_keys(*body, "mode");
+    event->teleport.mode =
+        (sinew_teleport_mode)sinew_as_choice(sinew_member(body, "mode"), "keep reset");
+}
+
+static void read_play(const sinew_field *body, sinew_event *event)
+{
+    sinew_check_row_keys(*body, sinew_play_event_rows);
+    event->play.modifier = required_text(body, "modifier");
+}
+
+static void read_remove(const sinew_field *body, sinew_event *event)
+{
+    event->remove.modifier = sinew_as_text(only(body, "modifier"));
+}
+
+static void read_lod(const sinew_field *body, sinew_event *event)
+{
+    event->lod = (int32_t)sinew_as_integer(only(body, "level"), 0, UINT8_MAX, 0);
+}
+
+static void read_layers(const sinew_field *body, sinew_event *event)
+{
+    event->layers = as_uint32(only(body, "bits"));
+}
+
+static void read_tag(const sinew_field *body, sinew_event *event)
+{
+    event->tag = as_tag(only(body, "value"));
+}
+
+static sinew_command as_property_set_command(sinew_field body)
+{
+    const char *name = required_text(&body, "name");
+    return sinew_property_set_command(body.reader, sinew_as_property_set(body, name, "name"));
+}
+
+/* All that a list of events may hold. Only a frames file may hold those that have no kind. */
+static const struct event_reader {
+    const char *name;
+    sinew_event_kind kind;
+    void (*read)(const sinew_field *body, sinew_event *event);
+    sinew_command (*as_command)(sinew_field body);
+} event_readers[] = {
+    {"set", SINEW_EVENT_SET, read_set},
+    {"bind", SINEW_EVENT_BIND, read_bind},
+    {"tween", SINEW_EVENT_TWEEN, read_tween},
+    {"reset", SINEW_EVENT_RESET, read_reset},
+    {"teleport", SINEW_EVENT_TELEPORT, read_teleport},
+    {"hit", SINEW_EVENT_HIT, read_hit},
+    {"impulse", SINEW_EVENT_IMPULSE, read_impulse},
+    {"play", SINEW_EVENT_PLAY, read_play},
+    {"insert", SINEW_EVENT_INSERT, read_insert},
+    {"remove", SINEW_EVENT_REMOVE, read_remove},
+    {"move", SINEW_EVENT_MOVE, read_move},
+    {"swap", SINEW_EVENT_SWAP, read_swap},
+    {"enter", SINEW_EVENT_ENTER, read_state},
+    {"leave", SINEW_EVENT_LEAVE, read_state},
+    {"track", SINEW_EVENT_TRACK, read_track},
+    {"lod", SINEW_EVENT_LOD, read_lod},
+    {"layers", SINEW_EVENT_LAYERS, read_layers},
+    {"tag", SINEW_EVENT_TAG, read_tag},
+    {"shot"},
+    {"wind", .as_command = sinew_as_wind_command},
+    {"property_set", .as_command = as_property_set_command},
+};
+
+static const struct event_reader *find_reader(const char *name)
+{
+    for (size_t i = 0; i < SINEW_COUNT(event_readers); i++) {
+        if (strcmp(event_readers[i].name, name) == 0) {
+            return &event_readers[i];
+        }
     }
+    return NULL;
+}
+
+static void fail_unknown_event(sinew_field body)
+{
+    sinew_guess guess = {.wanted = body.key};
+    for (size_t i = 0; i < SINEW_COUNT(event_readers); i++) {
+        sinew_guess_offer(&guess, event_readers[i].name);
+    }
+    sinew_error error;
+    sinew_fail_unknown(&error, SINEW_NOT_FOUND, NULL, "event", &guess);
+    sinew_field_adopt(*body.parent, &error);
 }
 
 sinew_field sinew_event_body(const sinew_field *event)
@@ -240,16 +272,26 @@ sinew_event sinew_as_event(sinew_field body)
     if (!body.json) {
         return event;
     }
-    int index = sinew_words_find(EVENT_NAMES, body.key);
-    if (index >= 0) {
-        event.kind = (sinew_event_kind)(index + 1);
-        read_event(&body, &event);
-    } else if (sinew_words_find(FRAME_ONLY_NAMES, body.key) >= 0) {
+    const struct event_reader *found = find_reader(body.key);
+    if (!found) {
+        fail_unknown_event(body);
+    } else if (!found->read) {
         sinew_field_fail(body, SINEW_INVALID, "belongs in a frames file");
     } else {
-        sinew_field_fail_unknown(*body.parent, "event", body.key, EVENT_NAMES " " FRAME_ONLY_NAMES);
+        event.kind = found->kind;
+        found->read(&body, &event);
     }
     return event;
+}
+
+bool sinew_as_frame_command(sinew_field body, sinew_command *command)
+{
+    const struct event_reader *found = body.json ? find_reader(body.key) : NULL;
+    if (!found || !found->as_command) {
+        return false;
+    }
+    *command = found->as_command(body);
+    return true;
 }
 
 sinew_query sinew_as_shot(sinew_field body)
@@ -270,7 +312,7 @@ sinew_query sinew_as_shot(sinew_field body)
 
 sinew_command sinew_as_wind_command(sinew_field body)
 {
-    sinew_check_keys(body, "velocity gust gust_period seed");
+    sinew_check_row_keys(body, sinew_wind_rows);
     sinew_wind *wind = sinew_reader_allocate(body.reader, 1, sizeof *wind);
     if (wind) {
         wind->size = sizeof *wind;

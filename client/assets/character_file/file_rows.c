@@ -3,11 +3,16 @@
 #include <sinew/event.h>
 
 #define ROW(row_kind, key, text) .name = (key), .kind = SINEW_ROW_##row_kind, .meaning = (text)
+#define KEY(key_shape, key, definition, text)                                                      \
+    .name = (key), .shape = SINEW_KEY_##key_shape, .holds = (definition), .meaning = (text)
 #define NO_DEFAULT .presence = 1
 #define ANY 1e30
 
 /* clang-format off */
-static const sinew_row wind[] = {
+
+/* ---- The file ---- */
+
+const sinew_row sinew_wind_rows[] = {
     {ROW(VECTOR, "velocity", "Along the world's axes."), .unit = "m/s"},
     {ROW(NUMBER, "gust", "The most that gusts add or take."), .unit = "m/s", .max = 1000},
     {ROW(NUMBER, "gust_period", "From one gust to the next. 0: two seconds."), .unit = "s",
@@ -16,15 +21,27 @@ static const sinew_row wind[] = {
     {0},
 };
 
-const sinew_row sinew_file_rows[] = {
+static const sinew_row top[] = {
     {ROW(NAME, "$schema", "Where an editor finds this schema.")},
     {ROW(INTEGER, "tick_rate", "Ticks a second."), .initial = {60}, .min = 1,
      .max = SINEW_MAX_TICK_RATE},
-    {ROW(GROUP, "wind", "The wind that every spring chain feels."), .rows = wind},
+    {ROW(GROUP, "wind", "The wind that every spring chain feels."), .rows = sinew_wind_rows},
     {0},
 };
 
-static const sinew_row bone[] = {
+const sinew_file_keys sinew_top_keys[] = {
+    {.rows = top},
+    {KEY(ONE, "rig", "rig", "The rig of the output pose.")},
+    {KEY(ONE, "source_rig", "rig", "The rig that frames pose, if it is another.")},
+    {.keys = sinew_profile_keys},
+    {KEY(MAP, "property_sets", "property_set", "Settings that modifiers share, by name.")},
+    {KEY(MAP, "profiles", "profile", "Further profiles of the same rigs, to swap to.")},
+    {0},
+};
+
+/* ---- Rigs ---- */
+
+const sinew_row sinew_bone_rows[] = {
     {ROW(NAME, "name", "Unique in its rig."), .required = true},
     {ROW(NAME, "parent", "A root has none.")},
     {ROW(POINT, "translation", "At rest, in its parent's space."), .unit = "m"},
@@ -33,16 +50,41 @@ static const sinew_row bone[] = {
     {0},
 };
 
-const sinew_row sinew_rig_rows[] = {
-    {ROW(LIST, "bones", "The rest pose, in any order."), .rows = bone, .min = 1,
+static const sinew_row rig_bones[] = {
+    {ROW(LIST, "bones", "The rest pose, in any order."), .rows = sinew_bone_rows, .min = 1,
      .max = SINEW_MAX_BONES},
+    {0},
+};
+
+static const sinew_row rig_file[] = {
     {ROW(NAME, "file", "In place of bones: a glTF, VRM, BVH or FBX file, relative to this one.")},
+    {0},
+};
+
+static const sinew_row rig_unit[] = {
     {ROW(NUMBER, "unit", "That file's unit. By default its own, or for BVH a guess."), .unit = "m",
      NO_DEFAULT, .max = 1e6},
     {0},
 };
 
-static const sinew_row hitbox[] = {
+#define HUMANOID KEY(MAP, "humanoid", NULL, "The bone that plays each role.")
+
+static const sinew_file_keys any_rig[] = {
+    {.rows = rig_bones}, {.rows = rig_file}, {.rows = rig_unit}, {HUMANOID}, {0},
+};
+
+/* Its "file" can only be null. */
+const sinew_file_keys sinew_written_rig_keys[] = {
+    {.rows = rig_bones}, {HUMANOID}, {.rows = rig_file}, {0},
+};
+
+const sinew_file_keys sinew_imported_rig_keys[] = {
+    {.rows = rig_file}, {.rows = rig_unit}, {HUMANOID}, {0},
+};
+
+/* ---- Profiles ---- */
+
+const sinew_row sinew_hitbox_rows[] = {
     {ROW(NAME, "name", "By default its bone's.")},
     {ROW(BONE, "bone", "The bone that it rides on."), .required = true},
     {ROW(VECTOR, "from", "One end, along the bone's rotated, unscaled axes."), .unit = "m"},
@@ -57,7 +99,7 @@ static const sinew_row preset[] = {
     {0},
 };
 
-static const sinew_row bounds[] = {
+const sinew_row sinew_bounds_rows[] = {
     {ROW(NUMBER, "max_bone_offset", "How far a bone's translation may be from its rest."),
      .unit = "m", NO_DEFAULT, .max = ANY},
     {ROW(NUMBER, "max_hips_offset", "The same for the hips, or else for root bones."),
@@ -69,35 +111,67 @@ static const sinew_row bounds[] = {
     {0},
 };
 
-const sinew_row sinew_profile_rows[] = {
-    {ROW(LIST, "hitboxes", "Capsules that shots can hit."), .rows = hitbox,
+static const sinew_row profile[] = {
+    {ROW(LIST, "hitboxes", "Capsules that shots can hit."), .rows = sinew_hitbox_rows,
      .max = SINEW_MAX_HITBOXES},
     {ROW(LIST, "presets", "Ready-made parts of a stack."), .rows = preset, .max = 8},
     {ROW(GROUP, "bounds", "What a player may stream into it, if an authority made it."),
-     .rows = bounds},
+     .rows = sinew_bounds_rows},
     {0},
 };
 
-const sinew_row sinew_entry_rows[] = {
+const sinew_file_keys sinew_profile_keys[] = {
+    {KEY(MAP, "variables", NULL,
+         "Each one's first value: a boolean, a number, a vector or a rotation.")},
+    {KEY(LIST, "stack", "stack_entry", "Modifiers, in the order in which they run.")},
+    {KEY(MAP, "states", "state", "States that the game can enter and leave.")},
+    {.rows = profile},
+    {0},
+};
+
+static const sinew_row stack_entry[] = {
     {ROW(NAME, "name", "Unique in its stack. By default its type's.")},
     {0},
 };
+
+/* On Windows, the address of a function in another library is not a constant. */
+static const sinew_row *common_rows(void)
+{
+    return sinew_common_rows();
+}
+
+/* An entry has one more key, which is its modifier's type. */
+const sinew_file_keys sinew_stack_entry_keys[] = {
+    {.rows = stack_entry},
+    {.get_rows = common_rows},
+    {KEY(MAP, "bindings", NULL, "For a live setting's path, the variable that it follows.")},
+    {0},
+};
+
+/* ---- States, and the events that they may hold ---- */
 
 #define MODIFIER ROW(NAME, "modifier", "The name of an entry of the stack.")
 #define FIELD ROW(NAME, "field", "A setting's path, such as chains.0.stiffness.")
 
 static const sinew_row set[] = {{MODIFIER, .required = true}, {FIELD}, {0}};
-static const sinew_row reset[] = {{MODIFIER}, {0}};
-static const sinew_row play[] = {{MODIFIER, .required = true}, {0}};
+const sinew_row sinew_reset_event_rows[] = {{MODIFIER}, {0}};
+const sinew_row sinew_play_event_rows[] = {{MODIFIER, .required = true}, {0}};
 
-static const sinew_row bind[] = {
+const sinew_file_keys sinew_set_event_keys[] = {
+    {.rows = set},
+    {KEY(ONE, "value", NULL, "For field.")},
+    {KEY(ONE, "settings", NULL, "In place of field and value: several.")},
+    {0},
+};
+
+const sinew_row sinew_bind_event_rows[] = {
     {MODIFIER, .required = true},
     {FIELD, .required = true},
     {ROW(NAME, "variable", "Without one, the setting is unbound.")},
     {0},
 };
 
-static const sinew_row tween[] = {
+const sinew_row sinew_tween_event_rows[] = {
     {MODIFIER},
     {FIELD},
     {ROW(NAME, "variable", "In place of modifier and field.")},
@@ -109,12 +183,35 @@ static const sinew_row tween[] = {
     {0},
 };
 
-const sinew_row sinew_state_event_rows[] = {
+static const sinew_row state_event[] = {
     {ROW(GROUP, "set", "Changes a setting, or several."), .rows = set},
-    {ROW(GROUP, "bind", "Makes a setting follow a variable."), .rows = bind},
-    {ROW(GROUP, "tween", "Eases a number."), .rows = tween},
-    {ROW(GROUP, "reset", "Restarts a modifier, or all if none is named."), .rows = reset},
-    {ROW(GROUP, "play", "Starts a modifier's motion."), .rows = play},
+    {ROW(GROUP, "bind", "Makes a setting follow a variable."), .rows = sinew_bind_event_rows},
+    {ROW(GROUP, "tween", "Eases a number."), .rows = sinew_tween_event_rows},
+    {ROW(GROUP, "reset", "Restarts a modifier, or all if none is named."),
+     .rows = sinew_reset_event_rows},
+    {ROW(GROUP, "play", "Starts a modifier's motion."), .rows = sinew_play_event_rows},
+    {0},
+};
+
+const sinew_file_keys sinew_state_keys[] = {
+    {KEY(LIST, "enter", "state_event", "What happens when the game enters it.")},
+    {KEY(LIST, "leave", "state_event", "And when the game leaves it.")},
+    {0},
+};
+
+/* ---- The schema's definitions ---- */
+
+static const sinew_file_keys no_keys[] = {{0}};
+static const sinew_file_keys state_event_keys[] = {{.rows = state_event}, {0}};
+
+const sinew_file_object sinew_file_objects[] = {
+    {"rig", any_rig},
+    {"bone", no_keys}, /* A bone's name or role. */
+    {"profile", sinew_profile_keys},
+    {"state_event", state_event_keys},
+    {"state", sinew_state_keys},
+    {"stack_entry", sinew_stack_entry_keys},
+    {"property_set", no_keys}, /* Its one key is a modifier's type. */
     {0},
 };
 /* clang-format on */

@@ -207,12 +207,8 @@ static void read_events(sinew_field list, sinew_frame *frame, sinew_frames_line 
         const char *kind = body.json ? body.key : "";
         if (strcmp(kind, "shot") == 0) {
             shots[line->shot_count++] = sinew_as_shot(body);
-        } else if (strcmp(kind, "wind") == 0) {
-            commands[line->command_count++] = sinew_as_wind_command(body);
-        } else if (strcmp(kind, "property_set") == 0) {
-            const char *name = sinew_as_text(sinew_required(&body, "name"));
-            commands[line->command_count++] =
-                sinew_property_set_command(list.reader, sinew_as_property_set(body, name, "name"));
+        } else if (sinew_as_frame_command(body, &commands[line->command_count])) {
+            line->command_count++;
         } else {
             events[frame->event_count++] = sinew_as_event(body);
         }

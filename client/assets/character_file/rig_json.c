@@ -1,6 +1,7 @@
 #include "character_file/rig_json.h"
 
 #include "base/json_build.h"
+#include "character_file/known_keys.h"
 #include "support/text.h"
 
 static sinew_bone find_parent(sinew_field field, json_t *indices)
@@ -29,7 +30,7 @@ static void read_bones(sinew_field list, sinew_rig_def *def)
     sinew_bone_def *bones = sinew_reader_allocate(list.reader, def->bone_count, sizeof *bones);
     json_t *indices = json_object();
     for (sinew_field item = sinew_first_item(&list); item.json; item = sinew_next(item)) {
-        sinew_check_keys(item, "name parent translation rotation scale");
+        sinew_check_row_keys(item, sinew_bone_rows);
         const char *name = bones[item.index].name = sinew_as_view(sinew_required(&item, "name"));
         sinew_put(list.reader, indices, name, json_integer((json_int_t)item.index));
     }
@@ -58,7 +59,7 @@ static void read_humanoid(sinew_field object, sinew_rig_def *def)
 
 sinew_rig *sinew_as_rig(sinew_field object, const char *name)
 {
-    sinew_check_keys(object, "bones humanoid file");
+    sinew_check_file_keys(object, sinew_written_rig_keys);
     sinew_rig_def def = {.size = sizeof def, .name = name};
     read_bones(sinew_required(&object, "bones"), &def);
     read_humanoid(sinew_member(&object, "humanoid"), &def);

@@ -1,12 +1,10 @@
 #include "character_file/stack_json.h"
 
+#include "character_file/known_keys.h"
 #include "support/text.h"
 
 #include <stdio.h>
 #include <string.h>
-
-#define COMMON_SETTINGS "active influence weight_overrides max_lod property_set"
-#define ENTRY_KEYS "name bindings " COMMON_SETTINGS
 
 /* Its length if it is a list of nothing but numbers, else 0. */
 static size_t count_numbers(const json_t *json)
@@ -180,15 +178,17 @@ sinew_modifier_def sinew_as_modifier(sinew_field entry)
     if (def.name && !entry.key) {
         entry.key = def.name; /* Errors then read "stack.hair", as the world's do. */
     }
-    sinew_field type = find_type(&entry, ENTRY_KEYS);
+    sinew_key_names known = sinew_names_of_keys(sinew_stack_entry_keys);
+    sinew_field type = find_type(&entry, known.words);
     if (!type.json) {
         return def;
     }
     def.type = sinew_reader_copy(entry.reader, type.key);
 
     sinew_setting_builder settings = {0};
+    sinew_key_names common = sinew_names_of_rows(sinew_common_rows());
     for (sinew_field key = sinew_first_member(&entry); key.json; key = sinew_next(key)) {
-        if (sinew_words_find(COMMON_SETTINGS, key.key) >= 0) {
+        if (sinew_words_find(common.words, key.key) >= 0) {
             sinew_flatten(&settings, key.key, key);
         }
     }

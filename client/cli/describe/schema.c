@@ -185,13 +185,6 @@ static json_t *put_table(builder *b, json_t *schema, const sinew_row *rows)
     return schema;
 }
 
-/* ---- What no table holds ---- */
-
-static json_t *define(builder *b, const char *name)
-{
-    return put(b, b->definitions, name, json_object());
-}
-
 static json_t *add(builder *b, json_t *object, const char *key, const char *meaning)
 {
     json_t *schema = member(b, object, key);
@@ -199,20 +192,38 @@ static json_t *add(builder *b, json_t *object, const char *key, const char *mean
     return schema;
 }
 
-static void add_map(builder *b, json_t *object, const char *key, const char *meaning,
-                    json_t *values)
+static void put_key(builder *b, json_t *object, const sinew_file_keys *key)
 {
-    json_t *schema = add(b, object, key, meaning);
-    put_type(b, schema, "object", false);
-    put(b, schema, "additionalProperties", values);
+    json_t *schema = add(b, object, key->name, key->meaning);
+    bool is_list = key->shape == SINEW_KEY_LIST;
+    if (key->shape != SINEW_KEY_ONE) {
+        put_type(b, schema, is_list ? "array" : "object", false);
+    }
+    if (key->holds && key->shape == SINEW_KEY_ONE) {
+        refer(b, schema, key->holds);
+    } else if (key->holds) {
+        put(b, schema, is_list ? "items" : "additionalProperties", reference(key->holds));
+    }
 }
 
-static void add_list(builder *b, json_t *object, const char *key, const char *meaning,
-                     const char *definition)
+static void put_keys(builder *b, json_t *object, const sinew_file_keys *keys)
 {
-    json_t *schema = add(b, object, key, meaning);
-    put_type(b, schema, "array", false);
-    put(b, schema, "items", reference(definition));
+    for (; !sinew_file_keys_end(keys); keys++) {
+        if (keys->name) {
+            put_key(b, object, keys);
+        } else if (keys->keys) {
+            put_keys(b, object, keys->keys);
+        } else {
+            put_table(b, object, sinew_file_keys_rows(keys));
+        }
+    }
+}
+
+/* ---- What no table holds ---- */
+
+static json_t *definition_of(builder *b, const char *name)
+{
+    return find_or_put(b, b->definitions, name, json_object);
 }
 
 static void allow_one_member(builder *b, json_t *schema)
@@ -221,13 +232,12 @@ static void allow_one_member(builder *b, json_t *schema)
     put(b, schema, "maxProperties", json_integer(1));
 }
 
-static void define_rig(builder *b)
+static void finish_rig(builder *b)
 {
-    json_t *rig = put_table(b, define(b, "rig"), sinew_rig_rows);
+    json_t *rig = definition_of(b, "rig");
     put(b, rig, "oneOf", json_pack("[{s[s]} {s[s]}]", "required", "bones", "required", "file"));
-    json_t *humanoid = add(b, rig, "humanoid", "The bone that plays each role.");
-    put_type(b, humanoid, "object", false);
-    json_t *roles = put(b, define(b, "bone"), "examples", json_array());
+    json_t *humanoid = member(b, rig, "humanoid");
+    json_t *roles = put(b, definition_of(b, "bone"), "examples", json_array());
     for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
         const char *name = sinew_humanoid_roles()[role].name;
         put_type(b, member(b, humanoid, name), "string", false);
@@ -237,18 +247,17 @@ static void define_rig(builder *b)
 
 static void define_modifiers(builder *b, const sinew_modifier_type *const *types, size_t count)
 {
-    json_t *entry = put_table(b, define(b, "stack_entry"), sinew_entry_rows);
-    put_table(b, entry, sinew_common_rows());
-    add_map(b, entry, "bindings", "For a live setting's path, the variable that it follows.",
-            json_pack("{ss}", "type", "string"));
+    json_t *entry = definition_of(b, "stack_entry");
+    put(b, member(b, entry, "bindings"), "additionalProperties",
+        json_pack("{ss}", "type", "string"));
     json_t *one_type = put(b, entry, "oneOf", json_array());
-    json_t *shared = define(b, "property_set");
+    json_t *shared = definition_of(b, "property_set");
     allow_one_member(b, shared);
     for (size_t i = 0; i < count; i++) {
         const char *name = types[i]->name, *meaning = types[i]->meaning ? types[i]->meaning : "";
         char definition[SINEW_MAX_NAME + sizeof "type."];
         snprintf(definition, sizeof definition, "type.%s", name);
-        json_t *settings = put_table(b, define(b, definition), types[i]->rows);
+        json_t *settings = put_table(b, definition_of(b, definition), types[i]->rows);
         put(b, settings, "patternProperties", json_pack("{s{}}", "\\.")); /* A whole path. */
         refer(b, add(b, shared, name, meaning), definition);
 
@@ -263,28 +272,24 @@ static void define_modifiers(builder *b, const sinew_modifier_type *const *types
     }
 }
 
-static void define_state(builder *b)
+static void finish_state_event(builder *b)
 {
-    json_t *event = put_table(b, define(b, "state_event"), sinew_state_event_rows);
+    json_t *event = definition_of(b, "state_event");
     allow_one_member(b, event);
     json_t *set = member(b, event, "set");
-    add(b, set, "value", "For field.");
-    put_type(b, add(b, set, "settings", "In place of field and value: several."), "object", true);
-
-    json_t *state = define(b, "state");
-    add_list(b, state, "enter", "What happens when the game enters it.", "state_event");
-    add_list(b, state, "leave", "And when the game leaves it.", "state_event");
+    for (const sinew_file_keys *key = sinew_set_event_keys; !sinew_file_keys_end(key); key++) {
+        if (key->name) {
+            put_key(b, set, key);
+        }
+    }
+    put_type(b, member(b, set, "settings"), "object", true);
 }
 
-static void add_profile(builder *b, json_t *schema)
+static void finish_profile(builder *b, json_t *profile)
 {
-    add_map(b, schema, "variables",
-            "Each one's first value: a boolean, a number, a vector or a rotation.",
-            json_pack("{s[ssss] s{ss} si si}", "type", "boolean", "number", "array", "null",
-                      "items", "type", "number", "minItems", 3, "maxItems", 4));
-    add_list(b, schema, "stack", "Modifiers, in the order in which they run.", "stack_entry");
-    add_map(b, schema, "states", "States that the game can enter and leave.", reference("state"));
-    put_table(b, schema, sinew_profile_rows);
+    put(b, member(b, profile, "variables"), "additionalProperties",
+        json_pack("{s[ssss] s{ss} si si}", "type", "boolean", "number", "array", "null", "items",
+                  "type", "number", "minItems", 3, "maxItems", 4));
 }
 
 sinew_status sinew_print_schema(const sinew_modifier_type *const *types, size_t count,
@@ -293,19 +298,15 @@ sinew_status sinew_print_schema(const sinew_modifier_type *const *types, size_t 
     json_t *file = json_pack("{ss ss s[s]}", "$schema", "http://json-schema.org/draft-07/schema#",
                              "title", "A Sinew character file", "required", "rig");
     builder b = {0};
-    put_table(&b, file, sinew_file_rows);
-    refer(&b, add(&b, file, "rig", "The rig of the output pose."), "rig");
-    refer(&b, add(&b, file, "source_rig", "The rig that frames pose, if it is another."), "rig");
-    add_profile(&b, file);
-    add_map(&b, file, "property_sets", "Settings that modifiers share, by name.",
-            reference("property_set"));
-    add_map(&b, file, "profiles", "Further profiles of the same rigs, to swap to.",
-            reference("profile"));
-
+    put_keys(&b, file, sinew_top_keys);
     b.definitions = put(&b, file, "definitions", json_object());
-    define_rig(&b);
-    add_profile(&b, define(&b, "profile"));
-    define_state(&b);
+    for (const sinew_file_object *object = sinew_file_objects; object->name; object++) {
+        put_keys(&b, definition_of(&b, object->name), object->keys);
+    }
+    finish_rig(&b);
+    finish_profile(&b, file);
+    finish_profile(&b, definition_of(&b, "profile"));
+    finish_state_event(&b);
     define_modifiers(&b, types, count);
     if (!b.failed) {
         json_dumpf(file, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));

@@ -1,4 +1,5 @@
 #include "inspect/mistakes.h"
+#include "inspect/order_rules.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -7,13 +8,6 @@
 /* The settings that name a bone which their modifier moves. */
 static const char moved_settings[] =
     "bone root root_bone end_bone tip apply_bone copy_to aim_bone hand_bone pelvis";
-
-/* These give a bone the same local result, wherever its parent goes afterwards. */
-static const char indifferent_types[] =
-    "retarget look copy_constraint convert_constraint node_constraint twist_disperser "
-    "angular_velocity_limit dynamic_bone breathing weapon_sway step hit_reaction";
-
-static const char spring_types[] = "spring_chain spring_tree wiggle_rotation wiggle_position";
 
 typedef struct mover {
     sinew_section modifier;
@@ -63,7 +57,8 @@ static void note_written(const sinew_inspected_character *inspected, size_t inde
     sinew_world_despawn(inspected->world, frame.character, NULL);
 }
 
-static void study(const sinew_inspected_character *inspected, size_t index, mover *result)
+static void find_moved_bones(const sinew_inspected_character *inspected, size_t index,
+                             mover *result)
 {
     sinew_inspected_modifier(inspected, index, &result->modifier);
     size_t count;
@@ -74,14 +69,6 @@ static void study(const sinew_inspected_character *inspected, size_t index, move
         }
     }
     note_written(inspected, index, result->moves);
-}
-
-static bool order_matters(const mover *first, const mover *later)
-{
-    /* A flinch is meant to throw a gaze or an aim off, but hair should feel it. */
-    return strcmp(later->modifier.type, "hit_reaction") == 0
-               ? sinew_words_find(spring_types, first->modifier.type) >= 0
-               : sinew_words_find(indifferent_types, first->modifier.type) < 0;
 }
 
 /* Looks for a bone of the later modifier's that is above all of the first one's on some branch. */
@@ -112,12 +99,12 @@ size_t sinew_print_order_mistakes(const sinew_inspected_character *inspected)
     size_t count = 0, mistakes = 0;
     for (sinew_section next; sinew_inspected_modifier(inspected, count, &next); count++) {
         memset(&stack[count], 0, sizeof *stack);
-        study(inspected, count, &stack[count]);
+        find_moved_bones(inspected, count, &stack[count]);
     }
     for (size_t first = 0; first < count; first++) {
         /* The last culprit, so that one move mends it. */
         for (size_t later = count; --later > first;) {
-            if (order_matters(&stack[first], &stack[later]) &&
+            if (sinew_order_matters(stack[first].modifier.type, stack[later].modifier.type) &&
                 check_pair(inspected->asset->rig, &stack[first], &stack[later])) {
                 mistakes++;
                 break;

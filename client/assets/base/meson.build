@@ -1,0 +1,11 @@
+# Bytes, text and JSON, and errors that name a place in a file.
+assets_sources += files(
+  'encoding.c',
+  'field.c',
+  'file.c',
+  'json_build.c',
+  'json_parse.c',
+  'json_print.c',
+  'reader.c',
+  'scanner.c',
+)

@@ -1,0 +1,2 @@
+# What a command is, and the options that several share.
+cli_sources += files('subcommand.c')

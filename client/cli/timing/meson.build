@@ -1,0 +1,1 @@
+# Clocks, a latency histogram and side threads. These are all headers.
