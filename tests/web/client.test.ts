@@ -27,7 +27,7 @@ import { relay } from './relay.js';
 
 const { character, walk } = mannequin();
 
-async function stage(t: TestContext, options: ClientOptions) {
+async function spawnHero(t: TestContext, options: ClientOptions) {
   const client = await join(t, { room: 'stage', ...options });
   await client.define('hero', character);
   const id = await client.spawn('hero', { metadata: { name: 'Hero' } });
@@ -53,14 +53,14 @@ function statesOf(client: Client): string[] {
 }
 
 test('a streamed walk gives the bits of sinew run', async (t) => {
-  const { play } = await stage(t, await serve(t));
+  const { play } = await spawnHero(t, await serve(t));
   assertAsRun(t, await play(0));
 });
 
 test('compact frames and poses give nearly that, in a fraction of the bytes', async (t) => {
   const { url } = await serve(t);
-  const exact = await stage(t, { url });
-  const compact = await stage(t, { url, room: 'other', framePrecision: 1e-4 });
+  const exact = await spawnHero(t, { url });
+  const compact = await spawnHero(t, { url, room: 'other', framePrecision: 1e-4 });
   const wanted = await exact.play(0);
   (await compact.play(0, undefined, 1e-4)).forEach((pose, i) => {
     assertNear(pose.root, wanted[i].root, 1e-3);
@@ -71,7 +71,7 @@ test('compact frames and poses give nearly that, in a fraction of the bytes', as
 });
 
 test('a refusal names its field, and the compact stream goes on after it', async (t) => {
-  const { play } = await stage(t, { ...(await serve(t)), framePrecision: 1e-3 });
+  const { play } = await spawnHero(t, { ...(await serve(t)), framePrecision: 1e-3 });
   await play(0, 5);
   await assert.rejects(play(2, 3), {
     name: 'SinewError',
@@ -82,7 +82,7 @@ test('a refusal names its field, and the compact stream goes on after it', async
 });
 
 test('a step that is too long for one message goes in parts, and so does its reply', async (t) => {
-  const { client } = await stage(t, await serve(t, ['--message-bytes', '64K']));
+  const { client } = await spawnHero(t, await serve(t, ['--message-bytes', '64K']));
   const ids = await Promise.all(Array.from({ length: 200 }, () => client.spawn('hero')));
   const { poses } = await client.step(ids.map((id) => frameOf(id, character, walk[0])));
   assert.deepEqual(
@@ -93,7 +93,7 @@ test('a step that is too long for one message goes in parts, and so does its rep
 
 test('a watcher hears of a spawn, its poses, a shot and the despawn', async (t) => {
   const { url } = await serve(t);
-  const { client, id, play } = await stage(t, { url });
+  const { client, id, play } = await spawnHero(t, { url });
   const watcher = await join(t, { url, room: 'stage', role: Role.VIEWER });
   const heard: string[] = [];
   watcher.on('spawn', ({ metadata }) => heard.push(new TextDecoder().decode(metadata)));
@@ -113,7 +113,7 @@ test('a watcher hears of a spawn, its poses, a shot and the despawn', async (t) 
 });
 
 test('a blueprint with edits in it plays to the same bits as a file', async (t) => {
-  const { client, id, play } = await stage(t, await serve(t));
+  const { client, id, play } = await spawnHero(t, await serve(t));
   await client.send(
     id,
     {
@@ -133,7 +133,7 @@ test('a blueprint with edits in it plays to the same bits as a file', async (t) 
 
 test('a cut connection loses and doubles nothing', async (t) => {
   const wire = await relay(t, (await serve(t)).url);
-  const { client, play } = await stage(t, wire);
+  const { client, play } = await spawnHero(t, wire);
   const states = statesOf(client);
   const first = await play(0, 40);
   wire.deafen();
@@ -147,14 +147,14 @@ test('a cut connection loses and doubles nothing', async (t) => {
 
 test('a connection that falls silent is replaced', async (t) => {
   const wire = await relay(t, (await serve(t, ['--grace-seconds', '4'])).url);
-  const { play } = await stage(t, wire);
+  const { play } = await spawnHero(t, wire);
   wire.deafen();
   assertAsRun(t, await play(0, 10));
 });
 
 test('after a restart it joins afresh, and says so', async (t) => {
   const { url, child } = await serve(t);
-  const { client, id } = await stage(t, { url, clock: Clock.LIVE, subscription: {} });
+  const { client, id } = await spawnHero(t, { url, clock: Clock.LIVE, subscription: {} });
   const loner = await join(t, { url, rejoins: false });
   let joins = 0;
   client.on('join', () => joins++);

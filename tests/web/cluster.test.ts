@@ -12,7 +12,7 @@ import { cluster } from './nodes.js';
 const { character, walk } = mannequin();
 
 /** A room on the first node, and its author, who came in by the second. */
-async function stage(t: TestContext, framePrecision?: number) {
+async function spawnHero(t: TestContext, framePrecision?: number) {
   const { nodes, saved } = await cluster(t);
   const founder = await join(t, {
     url: nodes[0].url,
@@ -30,7 +30,7 @@ async function stage(t: TestContext, framePrecision?: number) {
 }
 
 test('it is redirected to its room, and a hand-over changes no bit', async (t) => {
-  const { nodes, founder, id, play } = await stage(t);
+  const { nodes, founder, id, play } = await spawnHero(t);
   const before = await play(0, 60);
   await until('the founder to hear of it', () => founder.characters.has(id));
   const stopping = stop(nodes[0].child);
@@ -40,7 +40,7 @@ test('it is redirected to its room, and a hand-over changes no bit', async (t) =
 });
 
 test('after its node dies it is told of the restart, and streams and watches on', async (t) => {
-  const { nodes, saved, client, id, play } = await stage(t, 1e-3);
+  const { nodes, saved, client, id, play } = await spawnHero(t, 1e-3);
   const heard: string[] = [];
   await client.subscribe({ view: { precision: 1e-3 } });
   for (const name of ['restart', 'join', 'spawn', 'despawn'] as const)

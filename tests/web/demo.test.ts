@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
 import { ROTATION, Role, STRIDE } from '../../client/web/src/index.js';
-import { makeDoll } from './doll.js';
+import { makeTestAvatar } from './test-avatar.js';
 import { degreesBetween, join, serve, start, until, write } from './harness.js';
 
 /** The first character of the room that the command makes. */
@@ -21,10 +21,10 @@ async function watch(t: TestContext, ...words: string[]) {
 }
 
 test("the demo makes the user's avatar dance, with hitboxes and a flinch", async (t) => {
-  const avatar = write(t, 'doll.vrm', makeDoll());
+  const avatar = write(t, 'avatar.vrm', makeTestAvatar());
   const { character, metadata } = await watch(t, 'demo', '--avatar', avatar, '--model', 'it.vrm');
   const { rig, profile, poses } = character;
-  assert.deepEqual(JSON.parse(metadata), { name: 'doll.vrm', model: 'it.vrm' });
+  assert.deepEqual(JSON.parse(metadata), { name: 'avatar.vrm', model: 'it.vrm' });
   assert.deepEqual(
     profile.stack.map(({ type }) => type),
     ['retarget', 'node_constraint', 'hit_reaction', 'spring_chain'],
@@ -38,7 +38,7 @@ test("the demo makes the user's avatar dance, with hitboxes and a flinch", async
 
 test('sinew run passes its metadata on', async (t) => {
   const [avatar, frames] = [
-    write(t, 'doll.vrm', makeDoll()),
+    write(t, 'avatar.vrm', makeTestAvatar()),
     write(t, 'f.jsonl', '{"time": 0}\n{"time": 1}'),
   ];
   const { metadata } = await watch(

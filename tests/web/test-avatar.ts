@@ -47,7 +47,7 @@ const roll = { roll: { source: node('leftHand'), rollAxis: 'X', weight: 0.5 } };
 const extensions = {
   VRMC_vrm: {
     specVersion: '1.0',
-    meta: { name: 'Doll', authors: ['Sinew'], licenseUrl: 'https://vrm.dev/licenses/1.0/' },
+    meta: { name: 'Test avatar', authors: ['Sinew'], licenseUrl: 'https://vrm.dev/licenses/1.0/' },
     humanoid: { humanBones: Object.fromEntries(human.map(([it]) => [it, { node: node(it) }])) },
   },
   VRMC_springBone: {
@@ -114,7 +114,7 @@ function glb(json: object, binary: Buffer): Buffer {
   return Buffer.concat([Buffer.from('glTF'), words(2, 12 + body.length), body]);
 }
 
-export function makeDoll(): Buffer {
+export function makeTestAvatar(): Buffer {
   const accessors = meshData();
   const parts = accessors.map(({ data }) => Buffer.from(data.buffer));
   const binary = Buffer.concat(parts);

@@ -13,7 +13,7 @@ import {
   STRIDE,
 } from '../../client/web/src/index.js';
 import { Avatar } from '../../client/web/src/three/index.js';
-import { loadModel, makeDoll } from './doll.js';
+import { loadModel, makeTestAvatar } from './test-avatar.js';
 import {
   assertNear,
   DATA,
@@ -73,7 +73,7 @@ async function assertMovesAsImported(t: TestContext, path: string): Promise<void
 }
 
 test("a VRM 1.0's springs, colliders and constraints move as they do once imported", (t) =>
-  assertMovesAsImported(t, write(t, 'doll.vrm', makeDoll())));
+  assertMovesAsImported(t, write(t, 'avatar.vrm', makeTestAvatar())));
 
 for (const name of [
   'Godette_vrm_v4',
@@ -104,14 +104,14 @@ function placeOf(avatar: Avatar, name: string): number[] {
 
 test('a pose survives vrm.update(), and never comes back in a frame', async (t) => {
   const client = await join(t, await serve(t));
-  const [shown, untouched] = [await load(makeDoll()), await load(makeDoll())];
+  const [shown, untouched] = [await load(makeTestAvatar()), await load(makeTestAvatar())];
   const [avatar, twin] = [new Avatar(shown.gltf), new Avatar(untouched.gltf)];
   avatar.character.stack.unshift(
     { modify_bone: { bone: 'root', position: [0.2, 0, 0], position_mode: 'add' } },
     { look_at: { bone: 'Head', target: [3, 1.5, 1] } },
   );
-  await client.define('doll', avatar.character);
-  const id = await client.spawn('doll');
+  await client.define('avatar', avatar.character);
+  const id = await client.spawn('avatar');
 
   for (let tick = 0; tick < 30; tick++) {
     for (const { vrm } of [shown, untouched]) {
@@ -133,7 +133,7 @@ test('a pose survives vrm.update(), and never comes back in a frame', async (t) 
 });
 
 test("a watcher's model is posed by name and placed in the world, under any parent", async () => {
-  const { gltf } = await load(makeDoll());
+  const { gltf } = await load(makeTestAvatar());
   const rig = rigFromFile('other', {
     bones: [{ name: 'wing' }, { name: 'hips', translation: [0, 2, 0] }],
   });
@@ -158,13 +158,13 @@ test("a watcher's model is posed by name and placed in the world, under any pare
 });
 
 test('a rig of which the model has no bone is refused', async () => {
-  const { gltf } = await load(makeDoll());
+  const { gltf } = await load(makeTestAvatar());
   const rig = rigFromFile('bird', { bones: [{ name: 'wing' }] });
   assert.throws(() => new Avatar(gltf, { rig }), /none of its bones, such as "wing"/);
 });
 
 test('three-vrm swings the springs again once they are released', async () => {
-  const { vrm } = await load(makeDoll());
+  const { vrm } = await load(makeTestAvatar());
   const avatar = new Avatar(vrm);
   const droop = () => {
     const [, before] = placeOf(avatar, 'plait.2');

@@ -15,7 +15,7 @@ import {
 } from '../../client/web/src/index.js';
 import { Avatar } from '../../client/web/src/three/index.js';
 import { launch } from './browser.js';
-import { loadModel, makeDoll } from './doll.js';
+import { loadModel, makeTestAvatar } from './test-avatar.js';
 import {
   assertNear,
   degreesBetween,
@@ -67,7 +67,12 @@ async function open(t: TestContext, url: string, path = '', expected = DRIVER_WA
 }
 
 /** One character that stands at the origin, in a room whose time moves only when the test says. */
-async function stage(t: TestContext, options: ClientOptions, file = character, metadata?: Json) {
+async function spawnHero(
+  t: TestContext,
+  options: ClientOptions,
+  file = character,
+  metadata?: Json,
+) {
   const client = await join(t, { room: 'stage', ...options });
   await client.define('hero', file);
   const id = await client.spawn('hero', { metadata });
@@ -138,18 +143,18 @@ const showsDoll = async (page: Page) => (await countPixels(page, [0, 200, 0], 55
 
 test('a click shoots: two tabs name the bone, and get the same flinch tick for tick', async (t) => {
   const { url } = await serve(t);
-  const { step } = await stage(t, { url });
+  const { step } = await spawnHero(t, { url });
   const tabs = [await open(t, url), await open(t, url)];
   const records = [];
   for (const { page } of tabs) {
     await drawn(page);
     records.push(
       await page.evaluateHandle(() => {
-        const record = { poses: [] as number[][], marks: [] as string[] };
+        const record = { poses: [] as number[][], hitLabels: [] as string[] };
         sinew.on('pose', ({ tick, transforms }) => record.poses.push([...transforms, tick]));
         new MutationObserver((changes) => {
           for (const node of changes.flatMap((it) => [...it.addedNodes]))
-            record.marks.push(node.textContent ?? '');
+            record.hitLabels.push(node.textContent ?? '');
         }).observe(document.getElementsByClassName('layer')[0], { childList: true });
         return record;
       }),
@@ -157,14 +162,14 @@ test('a click shoots: two tabs name the bone, and get the same flinch tick for t
   }
   await tabs[0].page.locator('canvas').click({ position: { x: 225, y: 160 } });
   for (const record of records)
-    await until('a mark', () => record.evaluate((it) => it.marks.length));
+    await until('a label', () => record.evaluate((it) => it.hitLabels.length));
   await step(20);
   for (const record of records)
     await until('poses', () => record.evaluate((it) => it.poses.length >= 20));
 
   const [ours, theirs] = await Promise.all(records.map((record) => record.jsonValue()));
   assert.deepEqual(ours, theirs);
-  assert.deepEqual(ours.marks, ['Chest']);
+  assert.deepEqual(ours.hitLabels, ['Chest']);
   const flinch = Math.max(
     ...ours.poses.map((it) => degreesBetween(rotationOf(it, 'Chest'), [0, 0, 0, 1])),
   );
@@ -177,7 +182,7 @@ test('a click shoots: two tabs name the bone, and get the same flinch tick for t
 
 test('edits change the motion, and the saved file plays it in sinew run', async (t) => {
   const { url } = await serve(t);
-  const { client, id, step, settle, stack } = await stage(t, { url });
+  const { client, id, step, settle, stack } = await spawnHero(t, { url });
   const { page, close } = await open(t, url);
   const tail = async () => rotationOf((await step(240))[239].transforms, 'Tail1');
   const drooping = await tail();
@@ -241,7 +246,7 @@ test('a target, a collider, a jiggle bone and the whole character can be dragged
       { name: 'springs', spring_chain: { colliders } },
     ],
   };
-  const { client, id, step, settle, stack } = await stage(t, { url }, file);
+  const { client, id, step, settle, stack } = await spawnHero(t, { url }, file);
   const { page, close } = await open(t, url);
   const xOf = async (bone: string) => {
     await step();
@@ -278,7 +283,7 @@ test('a target, a collider, a jiggle bone and the whole character can be dragged
 
 test('with lag, a shot hits the character where it is drawn and no longer is', async (t) => {
   const { url } = await serve(t);
-  const { step } = await stage(t, { url });
+  const { step } = await spawnHero(t, { url });
   const { page, close } = await open(t, url);
   const amber = () => countPixels(page, [255, 176, 32], 12);
   await drawn(page);
@@ -288,7 +293,7 @@ test('with lag, a shot hits the character where it is drawn and no longer is', a
   await step(5, () => [3, 0, 0]);
   await until('the rewound hitboxes', async () => (await amber()) > 100);
   await page.locator('canvas').click({ position: { x: 225, y: 160 } });
-  await page.locator('.mark', { hasText: 'Chest' }).waitFor({ state: 'attached' });
+  await page.locator('.hit-label', { hasText: 'Chest' }).waitFor({ state: 'attached' });
   await close();
 });
 
@@ -312,7 +317,7 @@ test('the page waits out a restart of the server', async (t) => {
 
 test("in a cluster, the page follows a redirect to its room's node", async (t) => {
   const [owner, other] = (await cluster(t)).nodes;
-  await stage(t, { url: owner.url });
+  await spawnHero(t, { url: owner.url });
   const { page, close } = await open(t, other.url, '?room=stage');
   await labelled(page, 'springs').waitFor();
   await close();
@@ -360,7 +365,7 @@ test('a tab in the background keeps its place, and is sent no poses', async (t) 
 test("a refusal says why, and a viewer's token shows no edit controls", async (t) => {
   const { options, mint } = keys(t);
   const { url } = await serve(t, options);
-  await stage(t, { url, token: mint('stage', 'authority') });
+  await spawnHero(t, { url, token: mint('stage', 'authority') });
   const { page, close } = await open(t, url, '?room=stage#token=nonsense');
   await page.getByText('The server refused').waitFor();
   assert.match(await page.locator('.why').innerText(), /^token: /);
@@ -375,13 +380,13 @@ test("a refusal says why, and a viewer's token shows no edit controls", async (t
 });
 
 test('a model is drawn; one that fails gives a mannequin and the reason; names stay text', async (t) => {
-  const { url } = await serve(t, ['--assets', dirname(write(t, 'doll.vrm', makeDoll()))]);
+  const { url } = await serve(t, ['--assets', dirname(write(t, 'avatar.vrm', makeTestAvatar()))]);
   const markup = '<img src=x onerror=alert(1)>';
-  const doll = new Avatar(await loadModel(makeDoll())).character;
+  const doll = new Avatar(await loadModel(makeTestAvatar())).character;
   doll.stack[0].name = markup;
-  const { client } = await stage(t, { url, room: markup }, doll, {
+  const { client } = await spawnHero(t, { url, room: markup }, doll, {
     name: markup,
-    model: 'doll.vrm',
+    model: 'avatar.vrm',
   });
   const { page, close } = await open(t, url, '', /status of 404/);
   await until('the model', () => showsDoll(page));
@@ -392,7 +397,7 @@ test('a model is drawn; one that fails gives a mannequin and the reason; names s
   await client.despawn(1);
   for (const [model, reason] of [
     ['absent.vrm', '404'],
-    ['http://127.0.0.1:9/doll.vrm', 'without --asset-origin http://127.0.0.1:9'],
+    ['http://127.0.0.1:9/avatar.vrm', 'without --asset-origin http://127.0.0.1:9'],
     ['../style.css', 'not a glTF, GLB or VRM file'],
   ]) {
     const id = await client.spawn('hero', { metadata: { model } });
@@ -420,7 +425,7 @@ test('a dropped avatar is streamed, drawn, and can be shot', async (t) => {
   await page.getByText('This server has no rooms yet').waitFor();
   await drop('notes.txt', Buffer.from('hello'));
   await page.getByText('notes.txt did not load: it is not a glTF').waitFor();
-  await drop('doll.vrm', makeDoll());
+  await drop('avatar.vrm', makeTestAvatar());
   await until('the model', () => showsDoll(page));
   await labelled(page, 'springs').waitFor();
   const other = await join(t, { url, room: 'sandbox' });

@@ -25,7 +25,7 @@ export type Smoothing = PlayheadOptions & BufferOptions;
 /** Replies and the subscription each have a stream of compact poses for every character. */
 export type Source = 'replies' | 'subscription';
 
-export class Roster {
+export class CharacterTable {
   readonly characters = new Map<number, Character>();
   playhead: Playhead;
   readonly #smoothing: Smoothing;

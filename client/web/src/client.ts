@@ -3,16 +3,16 @@ import type { PackedResults } from './decode.js';
 import { Emitter } from './emitter.js';
 import type { RequestBody } from './encode.js';
 import { SinewError } from './error.js';
-import type { Body } from './exchange.js';
+import type { Body } from './protocol.js';
 import type { CharacterEvent, CharacterFile } from './file.js';
 import { type Frame, FrameWriter } from './frames.js';
 import { type CommandInit, commandsFromFile, eventFromFile } from './from-file.js';
 import { type Playhead, steadySeconds } from './playhead.js';
 import { IDENTITY, type Pose, recycleFloats } from './pose.js';
-import { type Character, Roster, type Smoothing } from './roster.js';
+import { type Character, CharacterTable, type Smoothing } from './character-table.js';
 import * as wire from './schema.js';
 import { fromValue, type Json } from './settings.js';
-import { type HelloInit, type State, Tether, type TetherOptions } from './tether.js';
+import { type HelloInit, type State, Reconnector, type ReconnectOptions } from './reconnect.js';
 import { type Blueprint, sortBlueprint } from './to-file.js';
 
 type Plain<Message> = Partial<Omit<Message, '$typeName' | '$unknown'>>;
@@ -23,7 +23,7 @@ export type Subscription = Omit<Plain<wire.Subscription>, 'view' | 'backlog'> & 
   backlog?: number;
 };
 
-export interface ClientOptions extends TetherOptions {
+export interface ClientOptions extends ReconnectOptions {
   /** Joins or makes it. Default: the token's, else a private one. */
   room?: string;
   /** Default: the most that the server grants. */
@@ -87,8 +87,8 @@ const page = typeof document === 'object' ? document : undefined;
 
 /** A world on a server. Each request's promise is rejected with a SinewError if it is refused. */
 export class Client extends Emitter<ClientEvents> {
-  readonly #tether: Tether;
-  readonly #roster: Roster;
+  readonly #reconnector: Reconnector;
+  readonly #characters: CharacterTable;
   readonly #frames: FrameWriter;
   #subscription: Subscription | undefined;
   #isResubscribing = false;
@@ -98,9 +98,9 @@ export class Client extends Emitter<ClientEvents> {
   constructor(options: ClientOptions = {}) {
     super();
     this.#subscription = options.subscription;
-    this.#roster = new Roster(options.smoothing);
+    this.#characters = new CharacterTable(options.smoothing);
     this.#frames = new FrameWriter(options.framePrecision);
-    this.#tether = new Tether(options, {
+    this.#reconnector = new Reconnector(options, {
       hello: () => this.#hello(options),
       changed: (state, cause) => {
         if (state === 'closed') page?.removeEventListener('visibilitychange', this.#resubscribe);
@@ -110,71 +110,71 @@ export class Client extends Emitter<ClientEvents> {
         this.emit('join', welcome);
       },
       restarted: () => {
-        this.#dismiss(() => true);
-        this.#roster.clear();
+        this.#removeCharacters(() => true);
+        this.#characters.clear();
         this.#frames.restart();
         this.emit('restart');
       },
       left: () => {
-        this.#dismiss(() => true);
-        this.#roster.clear();
+        this.#removeCharacters(() => true);
+        this.#characters.clear();
         this.#frames.clear();
       },
       heard: (body) => {
-        if (body.case === 'results') this.#hearResults(body.value);
-        else if (body.case === 'news') this.#hearNews(body.value);
+        if (body.case === 'results') this.#onResults(body.value);
+        else if (body.case === 'news') this.#onNews(body.value);
       },
     });
     page?.addEventListener('visibilitychange', this.#resubscribe);
   }
 
   get state(): State {
-    return this.#tether.state;
+    return this.#reconnector.state;
   }
 
   /** Why it is not in its room, if it was or tried to be. */
   get cause(): SinewError | undefined {
-    return this.#tether.cause;
+    return this.#reconnector.cause;
   }
 
   /** What the server said when it last let the client in. */
   get welcome(): wire.Welcome | undefined {
-    return this.#tether.welcome;
+    return this.#reconnector.welcome;
   }
 
   /** Those that it watches, by id. */
   get characters(): ReadonlyMap<number, Character> {
-    return this.#roster.characters;
+    return this.#characters.characters;
   }
 
   /** For all their poses. It is replaced whenever none are left, so do not keep it. */
   get playhead(): Playhead {
-    return this.#roster.playhead;
+    return this.#characters.playhead;
   }
 
   /** The median of its latest pings, in seconds; 0 until one has come back. */
   get roundTrip(): number {
-    return this.#tether.clock.roundTrip;
+    return this.#reconnector.clock.roundTrip;
   }
 
   /** The mean processor time of the room's recent steps. */
   get stepSeconds(): number {
-    return this.#tether.stepSeconds;
+    return this.#reconnector.stepSeconds;
   }
 
   /** Bytes of messages so far. */
   get traffic(): Readonly<{ received: number; sent: number }> {
-    return this.#tether.traffic;
+    return this.#reconnector.traffic;
   }
 
   /** In a live room, an estimate that never runs back. In a driven one, what the last ping found. */
   roomTime(): number {
-    return this.#tether.clock.read(steadySeconds());
+    return this.#reconnector.clock.read(steadySeconds());
   }
 
   /** Leaves the room for good, which despawns its characters. */
   close(): void {
-    this.#tether.close();
+    this.#reconnector.close();
   }
 
   // ---- Commands ----
@@ -183,7 +183,7 @@ export class Client extends Emitter<ClientEvents> {
   apply(command: CommandInit): Promise<void> {
     return this.#ask({ case: 'command', value: { kind: command } }, 'done', () => {
       this.#frames.note(command);
-      if (command.case === 'despawn') this.#roster.dropReplies(command.value);
+      if (command.case === 'despawn') this.#characters.dropReplies(command.value);
     });
   }
 
@@ -242,14 +242,14 @@ export class Client extends Emitter<ClientEvents> {
     const ids = subscription.characters ?? [];
     return this.#ask({ case: 'subscribe', value: this.#wanted(subscription) }, 'done', () => {
       this.#subscription = subscription;
-      this.#dismiss((id) => ids.length > 0 && !ids.includes(id));
+      this.#removeCharacters((id) => ids.length > 0 && !ids.includes(id));
     });
   }
 
   unsubscribe(): Promise<void> {
     return this.#ask({ case: 'unsubscribe', value: {} }, 'done', () => {
       this.#subscription = undefined;
-      this.#dismiss(() => true);
+      this.#removeCharacters(() => true);
     });
   }
 
@@ -359,7 +359,7 @@ export class Client extends Emitter<ClientEvents> {
           fail(SinewError.from(error, wire.Status.PROTOCOL));
         }
       };
-      this.#tether.ask({ body, view }, { answer, fail });
+      this.#reconnector.ask({ body, view }, { answer, fail });
     });
   }
 
@@ -368,29 +368,29 @@ export class Client extends Emitter<ClientEvents> {
     const read = ({ poses, verdicts }: PackedResults) => {
       const needed = this.#needsWholePoses && !whole;
       this.#needsWholePoses = true;
-      const unpacked = poses.map((pose) => this.#roster.unpack(pose, 'replies'));
+      const unpacked = poses.map((pose) => this.#characters.unpack(pose, 'replies'));
       this.#needsWholePoses = needed;
       return { poses: unpacked, verdicts };
     };
     return this.#ask(body, 'results', read, whole ? { ...view, whole } : view);
   }
 
-  #dismiss(isGone: (id: number) => boolean): void {
+  #removeCharacters(isGone: (id: number) => boolean): void {
     for (const character of [...this.characters.values()]) {
       if (!isGone(character.id)) continue;
-      this.#roster.remove(character.id);
+      this.#characters.remove(character.id);
       this.emit('despawn', character);
     }
   }
 
-  #hearResults({ poses, verdicts }: PackedResults): void {
+  #onResults({ poses, verdicts }: PackedResults): void {
     const arrival = steadySeconds();
     for (const packed of poses) {
       const character = this.characters.get(packed.character);
       if (!character) continue;
       let pose;
       try {
-        pose = this.#roster.unpack(packed, 'subscription');
+        pose = this.#characters.unpack(packed, 'subscription');
       } catch (error) {
         // Subscribing again brings whole poses, which mends nothing but a gap.
         if (!(error instanceof SinewError && error.status === wire.Status.NOT_FOUND)) throw error;
@@ -404,17 +404,17 @@ export class Client extends Emitter<ClientEvents> {
     for (const verdict of verdicts) this.emit('verdict', verdict);
   }
 
-  #hearNews({ character, tick, kind }: wire.News): void {
-    if (kind.case === 'definition') this.#roster.define(kind.value);
-    else if (kind.case === 'forget') this.#roster.forget(kind.value);
+  #onNews({ character, tick, kind }: wire.News): void {
+    if (kind.case === 'definition') this.#characters.define(kind.value);
+    else if (kind.case === 'forget') this.#characters.forget(kind.value);
     else if (kind.case === 'event') this.emit('event', kind.value, character, Number(tick));
     else if (kind.case === 'report') this.emit('report', kind.value, character, Number(tick));
     else if (kind.case === 'notice') this.emit('notice', kind.value, character);
     else if (kind.case === 'newcomer' || kind.case === 'despawned') {
-      const known = this.#roster.remove(character);
+      const known = this.#characters.remove(character);
       if (known) this.emit('despawn', known);
-      if (kind.case === 'newcomer') this.emit('spawn', this.#roster.add(character, kind.value));
-      else this.#roster.dropReplies(character);
+      if (kind.case === 'newcomer') this.emit('spawn', this.#characters.add(character, kind.value));
+      else this.#characters.dropReplies(character);
     }
   }
 }

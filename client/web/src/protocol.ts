@@ -7,7 +7,7 @@ import { Status } from './schema.js';
 export type Body = Envelope['body'];
 
 /** Called as the reply is read, and not later as a promise would be, so it keeps its place. */
-export interface Asker {
+export interface ReplyCallbacks {
   answer(body: Body): void;
   fail(error: SinewError): void;
 }
@@ -16,7 +16,7 @@ interface Pending {
   sequence: number;
   parts: Bytes[];
   size: number;
-  asker: Asker;
+  callbacks: ReplyCallbacks;
 }
 
 /** A body that comes in parts is nothing but lists. */
@@ -28,7 +28,7 @@ function join(earlier: Body, later: Body): Body {
   return earlier;
 }
 
-export class Exchange {
+export class Protocol {
   /** The counted messages that have come. */
   heard = 0;
   messageBytes = 4 << 20;
@@ -40,7 +40,7 @@ export class Exchange {
   constructor(readonly maxQueued: number) {}
 
   /** Gives the messages to send, which it keeps until they are answered. */
-  ask(message: MessageInit, asker: Asker): Bytes[] {
+  ask(message: MessageInit, callbacks: ReplyCallbacks): Bytes[] {
     const sequence = this.#sequence + 1;
     const numbered = { ...message, sequence: BigInt(sequence), heard: BigInt(this.heard) };
     const parts = encodeInParts(numbered, this.messageBytes);
@@ -50,7 +50,7 @@ export class Exchange {
     }
     this.#sequence = sequence;
     this.#queued += size;
-    this.#pending.push({ sequence, parts, size, asker });
+    this.#pending.push({ sequence, parts, size, callbacks });
     return parts;
   }
 
@@ -60,7 +60,7 @@ export class Exchange {
     return this.#pending.flatMap(({ sequence, parts }) => (sequence > lastHad ? parts : []));
   }
 
-  /** Hands a reply to its asker. Gives what answers no request, once it is whole. */
+  /** Gives a reply to its request's callbacks. Gives what answers no request, once it is whole. */
   take({ sequence, more, fleeting, body }: Envelope): Body | undefined {
     const whole = this.#parts ? join(this.#parts, body) : body;
     this.#parts = more ? whole : undefined;
@@ -73,8 +73,8 @@ export class Exchange {
     }
     this.#pending.shift();
     this.#queued -= oldest.size;
-    if (whole.case === 'refusal') oldest.asker.fail(SinewError.of(whole.value));
-    else oldest.asker.answer(whole);
+    if (whole.case === 'refusal') oldest.callbacks.fail(SinewError.of(whole.value));
+    else oldest.callbacks.answer(whole);
     return undefined;
   }
 
@@ -84,6 +84,6 @@ export class Exchange {
     this.#pending = [];
     this.#parts = undefined;
     this.heard = this.#sequence = this.#queued = 0;
-    for (const { asker } of abandoned) asker.fail(cause);
+    for (const { callbacks } of abandoned) callbacks.fail(cause);
   }
 }

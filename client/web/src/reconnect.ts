@@ -3,7 +3,7 @@ import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { Envelope } from './decode.js';
 import { type Bytes, encode, type MessageInit } from './encode.js';
 import { SinewError } from './error.js';
-import { type Asker, type Body, Exchange } from './exchange.js';
+import { type ReplyCallbacks, type Body, Protocol } from './protocol.js';
 import { type Access, DEFAULT_TIMEOUT, DEFAULT_URL, Link, tokenOf } from './link.js';
 import { steadySeconds } from './playhead.js';
 import { RoomClock } from './room-clock.js';
@@ -16,14 +16,14 @@ export type State = 'connecting' | 'waiting' | 'joined' | 'reconnecting' | 'clos
 
 export type HelloInit = Omit<MessageInitShape<typeof wire.HelloSchema>, '$typeName'>;
 
-export interface TetherOptions extends Access {
+export interface ReconnectOptions extends Access {
   /** Whether to join afresh once the member is gone, as after a restart. Default: true. */
   rejoins?: boolean;
   /** Bytes of requests that may wait for their replies. Default: 8 MiB. */
   maxQueued?: number;
 }
 
-export interface TetherHandlers {
+export interface ReconnectHandlers {
   hello(): HelloInit;
   changed(state: State, cause?: SinewError): void;
   joined(welcome: wire.Welcome): void;
@@ -34,14 +34,14 @@ export interface TetherHandlers {
 }
 
 /** What is left to try after a connection has ended. To repeat is to go on with the same hello. */
-type Recourse = 'resume' | 'repeat' | 'rejoin' | 'none';
+type Recovery = 'resume' | 'repeat' | 'rejoin' | 'none';
 
-const LAST_LOOK = 0.05;
+const RECHECK_SECONDS = 0.05;
 const LONGEST_RESUMING_PAUSE = 0.5;
 const LONGEST_PAUSE = 2;
-const LEAST_PATIENCE = 2;
+const LEAST_SILENCE_LIMIT = 2;
 
-function recourseAfter(cause: SinewError, wasResuming: boolean): Recourse {
+function recoveryAfter(cause: SinewError, wasResuming: boolean): Recovery {
   switch (cause.status) {
     case Status.IO:
     case Status.TIMEOUT:
@@ -57,7 +57,7 @@ function recourseAfter(cause: SinewError, wasResuming: boolean): Recourse {
   }
 }
 
-export class Tether {
+export class Reconnector {
   state: State = 'connecting';
   cause: SinewError | undefined;
   /** The latest, even if that member is gone. */
@@ -66,31 +66,31 @@ export class Tether {
   stepSeconds = 0;
   readonly traffic = { received: 0, sent: 0 };
 
-  readonly #options: TetherOptions;
-  readonly #handlers: TetherHandlers;
-  readonly #exchange: Exchange;
+  readonly #options: ReconnectOptions;
+  readonly #handlers: ReconnectHandlers;
+  readonly #protocol: Protocol;
   readonly #route: Route;
   #link: Link | undefined;
   #isMember = false;
   #resumeUntil = 0;
-  /** For a newcomer that a cluster has referred: when it stops asking. */
+  /** For a newcomer that a cluster has told to retry: when it stops asking. */
   #repeatUntil: number | undefined;
   #heardAt = 0;
-  /** For whatever is due next: an attempt, a ping, or losing faith in either. */
+  /** For whatever is due next: an attempt, a ping, or giving up on either. */
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(options: TetherOptions, handlers: TetherHandlers) {
+  constructor(options: ReconnectOptions, handlers: ReconnectHandlers) {
     this.#options = options;
     this.#handlers = handlers;
-    this.#exchange = new Exchange(options.maxQueued ?? 8 << 20);
+    this.#protocol = new Protocol(options.maxQueued ?? 8 << 20);
     this.#route = new Route(options.url ?? DEFAULT_URL);
     this.#attempt();
   }
 
   /** Requests wait for the first welcome and for a resumption, but not for another member. */
-  ask(message: MessageInit, asker: Asker): void {
+  ask(message: MessageInit, callbacks: ReplyCallbacks): void {
     if (!this.#isMember && this.cause) throw this.cause;
-    const parts = this.#exchange.ask(message, asker);
+    const parts = this.#protocol.ask(message, callbacks);
     if (this.state === 'joined') this.#send(parts);
   }
 
@@ -112,7 +112,7 @@ export class Tether {
     }
   }
 
-  #become(state: State, cause?: SinewError): void {
+  #setState(state: State, cause?: SinewError): void {
     const hasChanged = state !== this.state || cause?.message !== this.cause?.message;
     this.state = state;
     this.cause = cause;
@@ -125,7 +125,7 @@ export class Tether {
     const { url } = this.#route;
     const link: Link = new Link(url, this.#options, {
       opened: () => {
-        this.#greet(link).catch((error: unknown) => {
+        this.#sendHello(link).catch((error: unknown) => {
           if (link === this.#link) this.#lose(SinewError.from(error, Status.IO));
         });
       },
@@ -137,17 +137,19 @@ export class Tether {
         this.#lose(cause);
       },
     });
-    const timeout = this.#isMember ? LEAST_PATIENCE : (this.#options.timeout ?? DEFAULT_TIMEOUT);
+    const timeout = this.#isMember
+      ? LEAST_SILENCE_LIMIT
+      : (this.#options.timeout ?? DEFAULT_TIMEOUT);
     this.#link = link;
     this.#after(timeout, () => {
       this.#lose(new SinewError(Status.TIMEOUT, '', `${url} did not answer within ${timeout} s`));
     });
   }
 
-  async #greet(link: Link): Promise<void> {
+  async #sendHello(link: Link): Promise<void> {
     const { room, resumeKey } = this.welcome ?? {};
     const hello: HelloInit = this.#isMember
-      ? { room, resumeKey, heard: BigInt(this.#exchange.heard) }
+      ? { room, resumeKey, heard: BigInt(this.#protocol.heard) }
       : { ...this.#handlers.hello(), token: await tokenOf(this.#options) };
     if (link !== this.#link) return;
     const value = hello as MessageInitShape<typeof wire.HelloSchema>;
@@ -155,7 +157,7 @@ export class Tether {
     if (hello.waits) {
       clearTimeout(this.#timer);
       this.#repeatUntil = undefined;
-      this.#become('waiting', this.cause);
+      this.#setState('waiting', this.cause);
     }
   }
 
@@ -163,9 +165,9 @@ export class Tether {
     const isNew = !this.#isMember;
     this.#isMember = true;
     this.#repeatUntil = undefined;
-    this.#route.arrive();
+    this.#route.connected();
     this.welcome = welcome;
-    this.#exchange.messageBytes = Number(welcome.limits?.messageBytes ?? Infinity);
+    this.#protocol.messageBytes = Number(welcome.limits?.messageBytes ?? Infinity);
     if (isNew || welcome.restarted) {
       this.clock = new RoomClock(
         welcome.clock === wire.Clock.LIVE,
@@ -173,11 +175,11 @@ export class Tether {
         steadySeconds(),
       );
     }
-    this.#send(this.#exchange.resume(welcome.restarted ? 0 : Number(welcome.sequence)));
+    this.#send(this.#protocol.resume(welcome.restarted ? 0 : Number(welcome.sequence)));
     this.#ping();
     if (welcome.restarted && !isNew) this.#handlers.restarted();
     if (!this.#link) return;
-    this.#become('joined');
+    this.#setState('joined');
     if (isNew && this.state === 'joined') this.#handlers.joined(welcome);
   }
 
@@ -188,10 +190,10 @@ export class Tether {
     if (envelope.body.case === 'welcome') {
       this.#enter(envelope.body.value);
     } else if (envelope.body.case === 'goAway') {
-      this.#hearGoAway(envelope.body.value);
+      this.#onGoAway(envelope.body.value);
     } else {
-      const body = this.#exchange.take(envelope);
-      if (body?.case === 'pong') this.#hearPong(body.value);
+      const body = this.#protocol.take(envelope);
+      if (body?.case === 'pong') this.#onPong(body.value);
       else if (body) this.#handlers.heard(body);
     }
   }
@@ -199,23 +201,26 @@ export class Tether {
   /** A hidden tab may run no timer. That loses nothing: its browser answers the server's pings. */
   #ping(): void {
     const now = steadySeconds();
-    const heard = BigInt(this.#exchange.heard);
+    const heard = BigInt(this.#protocol.heard);
     this.#send([encode({ heard, body: { case: 'sync', value: now } })]);
-    this.#doubtAfter(now);
+    this.#watchForSilence(now);
   }
 
   /** A link that dies without a word shows only as silence. Half the grace is left for resuming. */
-  #doubtAfter(since: number): void {
-    this.#after(Math.max((this.welcome?.limits?.graceSeconds ?? 0) / 2, LEAST_PATIENCE), () => {
-      // Once more, since a tab that was frozen may run its timers before it reads its socket.
-      this.#after(LAST_LOOK, () => {
-        if (this.#heardAt > since) this.#doubtAfter(this.#heardAt);
-        else this.#lose(new SinewError(Status.IO, '', 'the server does not answer'));
-      });
-    });
+  #watchForSilence(since: number): void {
+    this.#after(
+      Math.max((this.welcome?.limits?.graceSeconds ?? 0) / 2, LEAST_SILENCE_LIMIT),
+      () => {
+        // Once more, since a tab that was frozen may run its timers before it reads its socket.
+        this.#after(RECHECK_SECONDS, () => {
+          if (this.#heardAt > since) this.#watchForSilence(this.#heardAt);
+          else this.#lose(new SinewError(Status.IO, '', 'the server does not answer'));
+        });
+      },
+    );
   }
 
-  #hearPong(pong: wire.Pong): void {
+  #onPong(pong: wire.Pong): void {
     this.clock.hear(pong.roomTime, pong.echo, this.#heardAt);
     this.stepSeconds = pong.stepSeconds;
     this.#after(this.clock.pause, () => {
@@ -229,10 +234,10 @@ export class Tether {
     return this.welcome?.resumeKey.length ? (this.welcome.limits?.graceSeconds ?? 0) : 0;
   }
 
-  #hearGoAway({ reason, redirect, mayResume }: wire.GoAway): void {
-    const objection = this.#route.objection(redirect);
-    if (objection || !mayResume) {
-      this.#lose(objection ?? SinewError.of(reason), objection && 'none');
+  #onGoAway({ reason, redirect, mayResume }: wire.GoAway): void {
+    const refusal = this.#route.refusal(redirect);
+    if (refusal || !mayResume) {
+      this.#lose(refusal ?? SinewError.of(reason), refusal && 'none');
       return;
     }
     // A room that cannot be had for now keeps its members' places meanwhile.
@@ -245,38 +250,38 @@ export class Tether {
     this.#lose(SinewError.of(reason), 'resume', redirect);
   }
 
-  /** referral is given if the server said to go on: its redirect, or empty for the first address. */
-  #lose(cause: SinewError, wanted?: Recourse, referral?: string): void {
+  /** retryAt is given if the server said to go on: its redirect, or empty for the first address. */
+  #lose(cause: SinewError, wanted?: Recovery, retryAt?: string): void {
     const wasIn = this.state === 'joined';
     if (wasIn) this.#resumeUntil = steadySeconds() + this.#grace;
-    const recourse = this.#narrow(wanted ?? recourseAfter(cause, this.#isMember && !wasIn));
-    const hasLeft = this.#isMember && recourse !== 'resume';
+    const recovery = this.#narrow(wanted ?? recoveryAfter(cause, this.#isMember && !wasIn));
+    const hasLeft = this.#isMember && recovery !== 'resume';
     clearTimeout(this.#timer);
     this.#link?.close();
     this.#link = undefined;
-    this.#isMember = recourse === 'resume';
-    if (recourse !== 'none') this.#retry(referral);
-    if (recourse === 'repeat') return;
-    if (recourse !== 'resume') this.#exchange.abandon(cause);
-    this.#become(recourse === 'none' ? 'closed' : 'reconnecting', cause);
+    this.#isMember = recovery === 'resume';
+    if (recovery !== 'none') this.#retry(retryAt);
+    if (recovery === 'repeat') return;
+    if (recovery !== 'resume') this.#protocol.abandon(cause);
+    this.#setState(recovery === 'none' ? 'closed' : 'reconnecting', cause);
     if (hasLeft) this.#handlers.left();
   }
 
-  /** What can be done of what would help. A first attempt is the only one, unless it waits or is referred. */
-  #narrow(recourse: Recourse): Recourse {
+  /** What can be done of what would help. A first attempt is the only one, unless it waits or is told to retry. */
+  #narrow(recovery: Recovery): Recovery {
     const until = this.#isMember ? this.#resumeUntil : (this.#repeatUntil ?? 0);
-    if (recourse === 'resume' && steadySeconds() < until)
+    if (recovery === 'resume' && steadySeconds() < until)
       return this.#isMember ? 'resume' : 'repeat';
     const hasGotThrough = this.state !== 'connecting';
-    return recourse !== 'none' && hasGotThrough && (this.#options.rejoins ?? true)
+    return recovery !== 'none' && hasGotThrough && (this.#options.rejoins ?? true)
       ? 'rejoin'
       : 'none';
   }
 
-  #retry(referral?: string): void {
+  #retry(retryAt?: string): void {
     const longest = this.#isMember ? LONGEST_RESUMING_PAUSE : LONGEST_PAUSE;
     const pause =
-      referral === undefined ? this.#route.fail(longest) : this.#route.refer(referral, longest);
+      retryAt === undefined ? this.#route.fail(longest) : this.#route.follow(retryAt, longest);
     this.#after(pause, () => this.#attempt());
   }
 }

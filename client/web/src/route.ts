@@ -17,12 +17,12 @@ export class Route {
     this.url = home;
   }
 
-  arrive(): void {
+  connected(): void {
     this.#redirects = this.#pause = 0;
   }
 
   /** Why that redirect must not be followed, if it must not. The next hello holds a secret. */
-  objection(redirect: string): SinewError | undefined {
+  refusal(redirect: string): SinewError | undefined {
     const allowed = this.url.startsWith('wss:') ? /^wss:\/\// : /^wss?:\/\//;
     if (!redirect || allowed.test(redirect)) return undefined;
     const reason = redirect.startsWith('ws:') ? 'would leave TLS' : 'is no WebSocket';
@@ -30,7 +30,7 @@ export class Route {
   }
 
   /** Gives the seconds to wait. Nodes that disagree would pass a client back and forth for ever. */
-  refer(redirect: string, longestPause: number): number {
+  follow(redirect: string, longestPause: number): number {
     if (redirect && this.#redirects++ < MOST_REDIRECTS) {
       this.url = this.#other = redirect;
       return 0;

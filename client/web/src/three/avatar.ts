@@ -92,7 +92,7 @@ export class Avatar {
   readonly root: Object3D;
   readonly #humanoid: Parts['humanoid'];
   readonly #rest: Float32Array;
-  readonly #handBack: () => void;
+  readonly #restoreSprings: () => void;
 
   /** Make it while the model is at rest, before anything has animated it. */
   constructor(model: Model, { rig }: AvatarOptions = {}) {
@@ -104,7 +104,7 @@ export class Avatar {
     this.bones = rig ? findBones(parts, names, rig) : [...names.keys()];
     this.#humanoid = parts.humanoid;
     this.#rest = rig ? restPose(rig) : new Float32Array(names.size * STRIDE);
-    this.#handBack = takeOver(parts);
+    this.#restoreSprings = takeOver(parts);
   }
 
   /** The animated skeleton and its place in the world. Without a time, it is for the room's. */
@@ -157,7 +157,7 @@ export class Avatar {
     for (const bone of this.bones) {
       if (bone) bone.matrixAutoUpdate = true;
     }
-    this.#handBack();
+    this.#restoreSprings();
   }
 
   /** three-vrm finds the hips' position through the matrices above them, which may hold a pose. */

@@ -83,7 +83,7 @@ function areAlike(joint: Joint, other: Joint): boolean {
 }
 
 /** three-vrm keeps loose joints. This threads them into chains, each before those that hang on it. */
-function threadChains(manager: VRMSpringBoneManager, root: Object3D): Joint[][] {
+function joinIntoChains(manager: VRMSpringBoneManager, root: Object3D): Joint[][] {
   const loose = new Map([...manager.joints].reverse().map((joint) => [joint.bone, joint]));
   const next = (joint: Joint) => {
     const below = joint.child?.parent === joint.bone ? loose.get(joint.child) : undefined;
@@ -110,7 +110,7 @@ export function springsOf(
   const colliders = new Map(
     manager.colliders.map((each, i) => [each, `${nameOf(each.parent) ?? 'collider'}_${i}`]),
   );
-  const chains = threadChains(manager, root).map((joints) => {
+  const chains = joinIntoChains(manager, root).map((joints) => {
     const physics = joints.map(physicsOf);
     const isUniform = new Set(physics.map((each) => JSON.stringify(each))).size === 1;
     const { bone, center } = joints[0];

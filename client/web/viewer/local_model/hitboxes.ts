@@ -6,7 +6,7 @@ import type { Avatar } from '../../src/three/index.js';
 const MOST_HITBOXES = 32;
 const SAMPLES_A_MESH = 4000;
 
-function carrierOf(mesh: Mesh, vertex: number): Object3D {
+function boneOf(mesh: Mesh, vertex: number): Object3D {
   if (!(mesh instanceof SkinnedMesh)) return mesh;
   const { skinIndex, skinWeight } = (mesh as Mesh).geometry.attributes;
   const weights = [0, 1, 2, 3].map((i) => skinWeight.getComponent(vertex, i));
@@ -43,7 +43,7 @@ export function fitHitboxes(avatar: Avatar, swinging: ReadonlySet<Object3D>): Hi
     const mesh = node as Mesh;
     const { count } = mesh.geometry.attributes.position;
     for (let vertex = 0; vertex < count; vertex += Math.ceil(count / SAMPLES_A_MESH)) {
-      let bone = carrierOf(mesh, vertex);
+      let bone = boneOf(mesh, vertex);
       while (bone.parent && !parts.has(bone)) bone = bone.parent;
       const part = swinging.has(bone) ? undefined : parts.get(bone);
       const point = mesh.getVertexPosition(vertex, new Vector3()).applyMatrix4(mesh.matrixWorld);

@@ -6,7 +6,7 @@ import type { Client } from '../../src/index.js';
 import { Avatar } from '../../src/three/index.js';
 import { reasonOf, tell } from '../messages.js';
 import { loadModel, vrmOf } from '../scene/models.js';
-import type { Theatre } from '../scene/theatre.js';
+import type { RoomView } from '../scene/room-view.js';
 import { fitHitboxes } from './hitboxes.js';
 import { motionOf } from './motion.js';
 
@@ -33,7 +33,7 @@ function prepare(gltf: GLTF, beside: Box3): Avatar {
   return avatar;
 }
 
-class Guest {
+class LocalModel {
   readonly #move: (time: number) => void;
   readonly #avatar: Avatar;
   readonly #client: Client;
@@ -43,12 +43,12 @@ class Guest {
   readonly #timer: ReturnType<typeof setInterval>;
 
   constructor(
-    readonly theatre: Theatre,
+    readonly roomView: RoomView,
     readonly metadata: { name: string; model: string },
     gltf: GLTF,
   ) {
-    this.#client = theatre.session.liveClient();
-    this.#avatar = prepare(gltf, theatre.bounds());
+    this.#client = roomView.session.liveClient();
+    this.#avatar = prepare(gltf, roomView.bounds());
     this.#move = motionOf(gltf);
     this.#stop = this.#client.on('join', () => void this.#spawn());
     if (this.#client.state === 'joined') void this.#spawn();
@@ -70,8 +70,8 @@ class Guest {
     try {
       await client.define(profile, this.#avatar.character);
       this.#id = await client.spawn(profile, { metadata: this.metadata });
-      this.theatre.session.selectedId.value = this.#id;
-      this.theatre.reframe();
+      this.roomView.session.selectedId.value = this.#id;
+      this.roomView.reframe();
     } catch (error) {
       tell(`The room refused ${this.metadata.name}: ${reasonOf(error)}`);
     }
@@ -92,15 +92,15 @@ class Guest {
   }
 }
 
-let guest: Guest | undefined;
+let current: LocalModel | undefined;
 
 /** It takes the place of the last one. The file goes to no server. */
-export async function tryModel(theatre: Theatre, file: File): Promise<void> {
+export async function tryModel(roomView: RoomView, file: File): Promise<void> {
   const model = URL.createObjectURL(file);
   try {
     const gltf = await loadModel(model);
-    guest?.leave();
-    guest = new Guest(theatre, { name: file.name, model }, gltf);
+    current?.leave();
+    current = new LocalModel(roomView, { name: file.name, model }, gltf);
   } catch (error) {
     URL.revokeObjectURL(model);
     tell(`${file.name} did not load: ${reasonOf(error)}`);

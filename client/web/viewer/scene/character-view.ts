@@ -19,10 +19,10 @@ import { metadataOf } from '../metadata.js';
 import { Anatomy } from './anatomy.js';
 import { mannequinOf } from './mannequin.js';
 import { loadModel, vrmOf } from './models.js';
-import { Puppet } from './puppet.js';
+import { SkeletonView } from './skeleton-view.js';
 
 const COLOURS = ['#f2634b', '#35b8a6', '#6d7cf0', '#eeb23c', '#d765b5', '#84bf4f'];
-/** How near a ray must pass to a bone to pick the figure, as a share of its height. */
+/** How near a ray must pass to a bone to pick the character, as a share of its height. */
 const PICKING_REACH = 0.05;
 const FIRST_POSE_MILLISECONDS = 500;
 
@@ -30,11 +30,11 @@ export function colourOf({ id }: Character): string {
   return COLOURS[(id - 1) % COLOURS.length];
 }
 
-export class Figure {
+export class CharacterView {
   readonly object = new Group();
   readonly anatomy: Anatomy;
   /** Posed even under a model, since that may lack some bones. */
-  readonly puppet: Puppet;
+  readonly skeleton: SkeletonView;
   /** Why its model is not drawn. */
   readonly problem = signal<string | undefined>(undefined);
   /** That of the pose which is drawn. */
@@ -52,12 +52,12 @@ export class Figure {
       roughness: 0.55,
       side: DoubleSide,
     });
-    this.puppet = new Puppet(this.anatomy, body, paint);
-    this.puppet.mesh.castShadow = true;
-    this.object.add(this.puppet.root);
+    this.skeleton = new SkeletonView(this.anatomy, body, paint);
+    this.skeleton.mesh.castShadow = true;
+    this.object.add(this.skeleton.root);
     const { model } = metadataOf(character);
     if (model === undefined) return;
-    this.#dress(model).catch((error: unknown) => {
+    this.#showModel(model).catch((error: unknown) => {
       const what = model.startsWith('blob:') ? 'Its model' : model;
       this.problem.value = `${what} did not load, so this is a mannequin: ${reasonOf(error)}`;
     });
@@ -69,7 +69,7 @@ export class Figure {
 
   /** In the world. */
   get height(): number {
-    return this.anatomy.height * Math.abs(this.puppet.root.scale.y);
+    return this.anatomy.height * Math.abs(this.skeleton.root.scale.y);
   }
 
   show(time: number, elapsed: number): void {
@@ -79,21 +79,21 @@ export class Figure {
     this.object.visible = pose !== undefined;
     this.time = pose?.time;
     if (!pose) return;
-    this.puppet.show(pose);
-    this.puppet.root.updateMatrixWorld();
+    this.skeleton.show(pose);
+    this.skeleton.root.updateMatrixWorld();
     this.#model?.avatar.apply(pose);
     this.#model?.avatar.place(pose);
     this.#model?.vrm?.update(elapsed);
   }
 
   placeOf(bone: number): Vector3 {
-    return new Vector3().setFromMatrixPosition(this.puppet.bones[bone].matrixWorld);
+    return new Vector3().setFromMatrixPosition(this.skeleton.bones[bone].matrixWorld);
   }
 
   bounds(): Box3 {
     const places = this.anatomy.order.map((bone) => this.placeOf(bone));
     const box = new Box3().setFromPoints(places).expandByScalar(0.1 * this.height);
-    const { position, scale } = this.puppet.root;
+    const { position, scale } = this.skeleton.root;
     box.max.y = Math.max(box.max.y, position.y + scale.y * (this.#model?.top ?? -Infinity));
     return box;
   }
@@ -103,14 +103,14 @@ export class Figure {
     const bone = typeof name === 'string' ? this.anatomy.find(name) : undefined;
     if (bone === undefined) return undefined;
     const [place, turn] = [new Vector3(), new Quaternion()];
-    this.puppet.bones[bone].matrixWorld.decompose(place, turn, new Vector3());
+    this.skeleton.bones[bone].matrixWorld.decompose(place, turn, new Vector3());
     return { place, turn: turn.normalize() };
   }
 
   /** The nearest place at which the ray passes by a bone or through a hitbox, if it does. */
   pick(ray: Ray): Vector3 | undefined {
     const { rig, profile } = this.character;
-    const { scale } = this.puppet.root;
+    const { scale } = this.skeleton.root;
     const pass = (start: Vector3, end: Vector3, reach: number) => {
       const at = new Vector3();
       return ray.distanceSqToSegment(start, end, at) < reach * reach ? [at] : [];
@@ -137,7 +137,7 @@ export class Figure {
   dispose(): void {
     this.#isGone = true;
     this.object.removeFromParent();
-    this.puppet.dispose();
+    this.skeleton.dispose();
     if (this.#model) VRMUtils.deepDispose(this.#model.avatar.root);
   }
 
@@ -149,7 +149,7 @@ export class Figure {
     return { character, tick: 0, time, jumpTick: 0, root: [...IDENTITY], transforms: this.#rest };
   }
 
-  async #dress(address: string): Promise<void> {
+  async #showModel(address: string): Promise<void> {
     const gltf = await loadModel(address);
     if (this.#isGone) return;
     const top = new Box3().setFromObject(gltf.scene).max.y;
@@ -159,6 +159,6 @@ export class Figure {
       node.frustumCulled = false;
     });
     this.object.add(gltf.scene);
-    this.puppet.mesh.visible = false;
+    this.skeleton.mesh.visible = false;
   }
 }

@@ -4,7 +4,7 @@ import { settingAt } from '../../src/settings.js';
 import { tell } from '../messages.js';
 import type { StackEditor } from '../stack/editor.js';
 import type { Entry } from '../stack/entries.js';
-import type { Figure } from './figure.js';
+import type { CharacterView } from './character-view.js';
 
 const RETURN_SECONDS = 0.5;
 const MOST_TOP_BONES = 8;
@@ -17,7 +17,7 @@ export interface Drag {
 
 export interface Subject {
   editor: StackEditor;
-  figure: Figure;
+  characterView: CharacterView;
 }
 
 function rounded(vector: Vector3): number[] {
@@ -25,7 +25,7 @@ function rounded(vector: Vector3): number[] {
 }
 
 /** A target, a pole or a collider. One that is bound is only borrowed from its variable. */
-export function dragSetting({ editor, figure }: Subject, entry: Entry, path: string): Drag {
+export function dragSetting({ editor, characterView }: Subject, entry: Entry, path: string): Drag {
   const modifier = entry.name;
   const variable = entry.bindings.get(path);
   const isOffset = path.endsWith('.position_offset');
@@ -33,9 +33,11 @@ export function dragSetting({ editor, figure }: Subject, entry: Entry, path: str
   if (variable) editor.send({ bind: { modifier, field: path } });
   return {
     move(to) {
-      const bone = figure.boneNamed(carrier);
+      const bone = characterView.boneNamed(carrier);
       if (bone)
-        to.sub(bone.place).applyQuaternion(bone.turn.invert()).divide(figure.puppet.root.scale);
+        to.sub(bone.place)
+          .applyQuaternion(bone.turn.invert())
+          .divide(characterView.skeleton.root.scale);
       editor.set(modifier, path, rounded(to));
     },
     end() {
@@ -56,7 +58,11 @@ export interface Anchor {
  * Holds a jiggle bone with the steady force that its spring balances at the pointer. A force that
  * chased the handle instead would shake, since it acts a round trip late.
  */
-export function dragJiggle({ editor, figure }: Subject, entry: Entry, anchor: () => Anchor): Drag {
+export function dragJiggle(
+  { editor, characterView }: Subject,
+  entry: Entry,
+  anchor: () => Anchor,
+): Drag {
   let gain = 0;
   const read = async (key: string) => Number(await editor.read(entry.name, `properties.${key}`));
   Promise.all([read('spring_freq'), read('force_scale')]).then(([hertz, scale]) => {
@@ -65,7 +71,7 @@ export function dragJiggle({ editor, figure }: Subject, entry: Entry, anchor: ()
   return {
     move(to) {
       const { handle, pivot } = anchor();
-      const pull = to.clone().sub(handle).divide(figure.puppet.root.scale);
+      const pull = to.clone().sub(handle).divide(characterView.skeleton.root.scale);
       if (pivot) {
         const [rest, goal] = [handle.clone().sub(pivot), to.clone().sub(pivot)];
         const degrees = (rest.angleTo(goal) * 180) / Math.PI;
@@ -80,9 +86,9 @@ export function dragJiggle({ editor, figure }: Subject, entry: Entry, anchor: ()
 }
 
 /** Its root is its owner's to stream, so it is carried by its top bones, and then eased back. */
-export function dragCharacter({ editor, figure }: Subject, from: Vector3): Drag {
+export function dragCharacter({ editor, characterView }: Subject, from: Vector3): Drag {
   const index = editor.entries.value.map(({ type }) => type).lastIndexOf('retarget') + 1;
-  const carriers = figure.character.rig.bones
+  const carriers = characterView.character.rig.bones
     .filter(({ parent }) => parent < 0)
     .slice(0, MOST_TOP_BONES)
     .map(({ name: bone }) => {
@@ -91,7 +97,7 @@ export function dragCharacter({ editor, figure }: Subject, from: Vector3): Drag 
     });
   return {
     move(to) {
-      const offset = rounded(to.sub(from).divide(figure.puppet.root.scale));
+      const offset = rounded(to.sub(from).divide(characterView.skeleton.root.scale));
       for (const modifier of carriers) editor.set(modifier, 'position', offset);
     },
     end() {

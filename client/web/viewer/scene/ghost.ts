@@ -5,9 +5,9 @@ import { Anatomy } from './anatomy.js';
 import type { Subject } from './drags.js';
 import { mannequinOf } from './mannequin.js';
 import { poll } from './poll.js';
-import { Puppet } from './puppet.js';
+import { SkeletonView } from './skeleton-view.js';
 
-/** Turns and scales a source rig as a retarget does, so that it lies over the figure. */
+/** Turns and scales a source rig as a retarget does, so that it lies over the character. */
 function fitting(source: Anatomy, target: Anatomy): Matrix4 {
   if (source === target || !source.isHumanoid || !target.isHumanoid) return new Matrix4();
   const heading = ({ facing }: Anatomy) => {
@@ -28,15 +28,15 @@ function fitting(source: Anatomy, target: Anatomy): Matrix4 {
 }
 
 export class Ghost {
-  readonly #puppet: Puppet;
+  readonly #skeleton: SkeletonView;
   readonly #fitting: Matrix4;
   readonly #poses = new PoseBuffer(undefined, { capacity: 128, maxHold: Infinity });
   readonly #stop: () => void;
 
-  constructor({ editor, figure }: Subject, { sourceRig, profile }: Blueprint) {
-    const anatomy = sourceRig ? new Anatomy(sourceRig) : figure.anatomy;
+  constructor({ editor, characterView }: Subject, { sourceRig, profile }: Blueprint) {
+    const anatomy = sourceRig ? new Anatomy(sourceRig) : characterView.anatomy;
     const body = mannequinOf(anatomy, sourceRig ? [] : profile.stack, new Color());
-    // Pushed back a little, so that it shows only where the stack has moved the figure off it.
+    // Pushed back a little, so that it shows only where the stack has moved the character off it.
     const mist = new MeshLambertMaterial({
       color: '#8fd8ff',
       emissive: '#2a6c96',
@@ -47,27 +47,27 @@ export class Ghost {
       polygonOffsetFactor: 2,
       polygonOffsetUnits: 8,
     });
-    this.#puppet = new Puppet(anatomy, body, mist);
-    this.#fitting = fitting(anatomy, figure.anatomy);
-    figure.object.add(this.#puppet.root);
+    this.#skeleton = new SkeletonView(anatomy, body, mist);
+    this.#fitting = fitting(anatomy, characterView.anatomy);
+    characterView.object.add(this.#skeleton.root);
     this.#stop = poll(editor, async () => {
       // It is refused until the character has had a frame.
-      const pose = await editor.client.readInput(figure.character.id).catch(() => undefined);
+      const pose = await editor.client.readInput(characterView.character.id).catch(() => undefined);
       if (pose) this.#poses.push(pose);
     });
   }
 
   show(time: number): void {
     const pose = this.#poses.sample(time) ?? this.#poses.newest;
-    const { root } = this.#puppet;
+    const { root } = this.#skeleton;
     root.visible = pose !== undefined;
     if (!pose) return;
-    this.#puppet.show(pose);
+    this.#skeleton.show(pose);
     root.matrix.multiply(this.#fitting).decompose(root.position, root.quaternion, root.scale);
   }
 
   dispose(): void {
     this.#stop();
-    this.#puppet.dispose();
+    this.#skeleton.dispose();
   }
 }

@@ -24,7 +24,7 @@ function mix(before: schema.Gizmo, after: schema.Gizmo, share: number): schema.G
 }
 
 /** Gizmos show the newest tick. This keeps a run of them, to match the pose that is drawn. */
-export class Feed {
+export class GizmoHistory {
   #readings: Reading[] = [];
   #isRecalling = false;
   readonly stop: () => void;

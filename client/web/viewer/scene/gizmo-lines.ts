@@ -17,7 +17,7 @@ function across(axis: Vector3, hint = new Vector3(0, 0, 1)): Vector3 {
   return side.normalize();
 }
 
-export class Pen {
+export class GizmoLines {
   readonly object: LineSegments2;
   readonly #ends = new Float32Array(6 * MOST_LINES);
   readonly #colours = new Float32Array(6 * MOST_LINES);

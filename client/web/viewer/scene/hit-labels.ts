@@ -1,44 +1,44 @@
 import { Vector3 } from 'three';
 import type { schema } from '../../src/index.js';
-import type { Figure } from './figure.js';
-import type { Stage } from './stage.js';
+import type { CharacterView } from './character-view.js';
+import type { Renderer } from './renderer.js';
 
-const MOST_MARKS = 24;
+const MOST_LABELS = 24;
 
 /** Names each bone that is hit, where it was hit, until the label has faded. */
-export class Marks {
+export class HitLabels {
   readonly #points = new Map<HTMLElement, Vector3>();
 
   constructor(
-    readonly stage: Stage,
+    readonly renderer: Renderer,
     readonly layer: HTMLElement,
   ) {}
 
-  hit(figure: Figure, { bone, point }: schema.HitEvent): void {
-    const index = figure.anatomy.find(bone) ?? figure.anatomy.roles.get('Spine') ?? 0;
+  hit(characterView: CharacterView, { bone, point }: schema.HitEvent): void {
+    const index = characterView.anatomy.find(bone) ?? characterView.anatomy.roles.get('Spine') ?? 0;
     this.add(
       bone || 'hit',
-      point.length > 0 ? new Vector3().fromArray(point) : figure.placeOf(index),
+      point.length > 0 ? new Vector3().fromArray(point) : characterView.placeOf(index),
     );
   }
 
   add(text: string, point: Vector3): void {
-    const mark = Object.assign(document.createElement('div'), { className: 'mark' });
-    mark.appendChild(document.createElement('span')).textContent = text;
-    mark.onanimationend = ({ target, pseudoElement }) => {
-      if (target === mark && !pseudoElement) this.#remove(mark);
+    const label = Object.assign(document.createElement('div'), { className: 'hit-label' });
+    label.appendChild(document.createElement('span')).textContent = text;
+    label.onanimationend = ({ target, pseudoElement }) => {
+      if (target === label && !pseudoElement) this.#remove(label);
     };
-    this.#points.set(this.layer.appendChild(mark), point);
-    this.stage.pin(mark, point);
-    for (const old of [...this.#points.keys()].slice(0, -MOST_MARKS)) this.#remove(old);
+    this.#points.set(this.layer.appendChild(label), point);
+    this.renderer.pin(label, point);
+    for (const old of [...this.#points.keys()].slice(0, -MOST_LABELS)) this.#remove(old);
   }
 
   show(): void {
-    for (const [mark, point] of this.#points) this.stage.pin(mark, point);
+    for (const [label, point] of this.#points) this.renderer.pin(label, point);
   }
 
-  #remove(mark: HTMLElement): void {
-    mark.remove();
-    this.#points.delete(mark);
+  #remove(label: HTMLElement): void {
+    label.remove();
+    this.#points.delete(label);
   }
 }

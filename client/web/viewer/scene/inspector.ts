@@ -4,10 +4,10 @@ import { schema } from '../../src/index.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../stack/entries.js';
 import { type Anchor, type Drag, dragJiggle, dragSetting, type Subject } from './drags.js';
-import { Feed } from './feed.js';
+import { GizmoHistory } from './gizmo-history.js';
 import { Ghost } from './ghost.js';
-import type { Hand } from './hand.js';
-import type { Pen } from './pen.js';
+import type { Pointer } from './pointer.js';
+import type { GizmoLines } from './gizmo-lines.js';
 
 export const HANDLE_DISTANCE = 0.25;
 const DRAGGED_ROLES = ['target', 'pole', 'handle', 'collider'];
@@ -30,16 +30,16 @@ export function isJiggle({ type }: Entry): boolean {
 
 export interface Tools {
   session: Session;
-  pen: Pen;
-  hand: Hand;
+  gizmoLines: GizmoLines;
+  pointer: Pointer;
   layer: HTMLElement;
 }
 
 export class Inspector {
-  readonly #feeds = new Map<string, Feed>();
+  readonly #histories = new Map<string, GizmoHistory>();
   readonly #handles = new Map<string, HTMLElement>();
-  /** The feeds and handles of this frame. */
-  readonly #used = new Set<Feed | HTMLElement>();
+  /** The gizmo histories and handles of this frame. */
+  readonly #used = new Set<GizmoHistory | HTMLElement>();
   readonly #anchors = new Map<string, Anchor>();
   #ghost: Ghost | undefined;
 
@@ -65,21 +65,21 @@ export class Inspector {
     this.#ghost?.dispose();
   }
 
-  #feed(key: string, read: () => Promise<schema.Gizmo[]>): Feed {
-    const feed = this.#feeds.get(key) ?? new Feed(this.subject.editor, read);
-    this.#feeds.set(key, feed);
-    this.#used.add(feed);
-    return feed;
+  #history(key: string, read: () => Promise<schema.Gizmo[]>): GizmoHistory {
+    const history = this.#histories.get(key) ?? new GizmoHistory(this.subject.editor, read);
+    this.#histories.set(key, history);
+    this.#used.add(history);
+    return history;
   }
 
   #draw(gizmo: schema.Gizmo, role = gizmo.role): void {
-    this.tools.pen.draw(gizmo, COLOURS[role] ?? '#ffffff');
+    this.tools.gizmoLines.draw(gizmo, COLOURS[role] ?? '#ffffff');
   }
 
   #showModifier(entry: Entry, time: number): void {
     const { client, character } = this.subject.editor;
     const read = () => client.readGizmos(character.id, entry.name);
-    const gizmos = this.#feed(`modifier ${entry.name}`, read).sample(time);
+    const gizmos = this.#history(`modifier ${entry.name}`, read).sample(time);
     for (const gizmo of gizmos) {
       const { role, path, start, end, shape } = gizmo;
       this.#draw(gizmo);
@@ -96,11 +96,13 @@ export class Inspector {
 
   /** Its limit is about the animated pose, which is where the spring pulls to. */
   #showJiggle(entry: Entry, limit: schema.Gizmo): void {
-    const { editor, figure } = this.subject;
-    const bone = figure.boneNamed(entry.settings.bone);
+    const { editor, characterView } = this.subject;
+    const bone = characterView.boneNamed(entry.settings.bone);
     if (!bone) return;
     const distance = editor.handleDistances.value.get(entry.name) ?? HANDLE_DISTANCE;
-    const arm = new Vector3(0, distance * figure.puppet.root.scale.y, 0).applyQuaternion(bone.turn);
+    const arm = new Vector3(0, distance * characterView.skeleton.root.scale.y, 0).applyQuaternion(
+      bone.turn,
+    );
     const point = bone.place.clone().add(arm);
     const line = { shape: schema.GizmoShape.LINE, start: [...bone.place], end: [...point] };
     this.#draw({ ...limit, ...line }, 'handle');
@@ -121,10 +123,10 @@ export class Inspector {
     const { client, character } = this.subject.editor;
     const lag = session.lag.value;
     if (lag === 0 && !session.showsHitboxes.value) return;
-    const feed = this.#feed('hitboxes', () => client.readHitboxes(character.id));
-    feed.recall(time, () => client.readHitboxes(character.id, time));
-    for (const gizmo of lag > 0 ? feed.sample(time + lag) : []) this.#draw(gizmo, 'present');
-    for (const gizmo of feed.sample(time)) this.#draw(gizmo);
+    const history = this.#history('hitboxes', () => client.readHitboxes(character.id));
+    history.recall(time, () => client.readHitboxes(character.id, time));
+    for (const gizmo of lag > 0 ? history.sample(time + lag) : []) this.#draw(gizmo, 'present');
+    for (const gizmo of history.sample(time)) this.#draw(gizmo);
   }
 
   #showGhost(time: number): void {
@@ -138,22 +140,22 @@ export class Inspector {
   }
 
   #place(key: string, role: string, point: Vector3, drag: () => Drag): void {
-    const { session, hand, layer } = this.tools;
-    if (!session.mayEdit(this.subject.figure.character)) return;
+    const { session, pointer, layer } = this.tools;
+    if (!session.mayEdit(this.subject.characterView.character)) return;
     const element = this.#handles.get(key) ?? layer.appendChild(document.createElement('div'));
     if (!this.#handles.has(key)) {
       Object.assign(element, { className: 'handle', title: key });
       element.style.color = COLOURS[role] ?? '';
     }
-    element.onpointerdown = (event) => hand.press(event, { point, drag });
-    hand.stage.pin(element, point);
+    element.onpointerdown = (event) => pointer.press(event, { point, drag });
+    pointer.renderer.pin(element, point);
     this.#handles.set(key, element);
     this.#used.add(element);
   }
 
   #dropUnused(): void {
-    for (const [key, feed] of this.#feeds) {
-      if (!this.#used.has(feed) && this.#feeds.delete(key)) feed.stop();
+    for (const [key, history] of this.#histories) {
+      if (!this.#used.has(history) && this.#histories.delete(key)) history.stop();
     }
     for (const [key, element] of this.#handles) {
       if (!this.#used.has(element) && this.#handles.delete(key)) element.remove();

@@ -3,7 +3,7 @@
 import { type BufferGeometry, Color, MathUtils, Vector3 } from 'three';
 import { nest, type schema } from '../../src/index.js';
 import type { Anatomy } from './anatomy.js';
-import { Sculptor } from './sculptor.js';
+import { MeshBuilder } from './mesh-builder.js';
 
 const WOOD = new Color('#ead9c0');
 const JOINT = new Color('#bfa488');
@@ -21,12 +21,12 @@ interface Springs {
   links?: { chains: string[]; closed?: boolean }[];
 }
 
-class Carver {
-  readonly sculptor: Sculptor;
+class BodyBuilder {
+  readonly builder: MeshBuilder;
   readonly #unit: number;
 
   constructor(readonly anatomy: Anatomy) {
-    this.sculptor = new Sculptor(anatomy);
+    this.builder = new MeshBuilder(anatomy);
     this.#unit = anatomy.height / 1.7;
   }
 
@@ -60,7 +60,7 @@ class Carver {
     };
     return (springs.links ?? []).flatMap(({ chains, closed = false }) => {
       const panels = chains.map(chainFrom);
-      this.sculptor.cloth(panels, closed, colour, colour.clone().offsetHSL(0.04, 0, 0.12));
+      this.builder.cloth(panels, closed, colour, colour.clone().offsetHSL(0.04, 0, 0.12));
       return panels.flat();
     });
   }
@@ -176,12 +176,12 @@ class Carver {
 
   #ball(bone: number, colour: Color, centre: Vector3, radii: number[]): void {
     const size = new Vector3().fromArray(radii).multiplyScalar(this.#unit);
-    this.sculptor.ball(bone, colour, centre, size, this.anatomy.facing);
+    this.builder.ball(bone, colour, centre, size, this.anatomy.facing);
   }
 
   #spindle(bone: number, colour: Color, ends: Vector3[], radii: number[], depth?: number): void {
     const scaled = radii.map((radius) => radius * this.#unit);
-    this.sculptor.spindle(bone, colour, ends, scaled, depth);
+    this.builder.spindle(bone, colour, ends, scaled, depth);
   }
 }
 
@@ -190,11 +190,11 @@ export function mannequinOf(
   stack: schema.Modifier[],
   colour: Color,
 ): BufferGeometry {
-  const carver = new Carver(anatomy);
+  const carver = new BodyBuilder(anatomy);
   const covered = stack
     .filter(({ type }) => type === 'spring_chain')
     .flatMap(({ settings }) => carver.clothes(nest(settings), colour));
   if (anatomy.isHumanoid) carver.body();
   carver.strands(new Set(covered), colour);
-  return carver.sculptor.finish();
+  return carver.builder.finish();
 }

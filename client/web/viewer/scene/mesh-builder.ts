@@ -25,7 +25,7 @@ interface Vertex {
   colour: Color;
 }
 
-export class Sculptor {
+export class MeshBuilder {
   readonly #parts: BufferGeometry[] = [];
   readonly #sides: number;
 

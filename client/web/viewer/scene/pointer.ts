@@ -1,11 +1,11 @@
 import { Plane, Vector3 } from 'three';
 import type { Drag } from './drags.js';
-import type { Stage } from './stage.js';
+import type { Renderer } from './renderer.js';
 
 /** Pixels that a pointer may stray and yet have clicked. */
 const SLOP = 5;
 
-export interface Grasp {
+export interface PressTarget {
   /** What was pressed on, in the world. It moves across the view, at that depth. */
   point: Vector3;
   drag?: () => Drag;
@@ -13,10 +13,10 @@ export interface Grasp {
 }
 
 /** Follows one press of a pointer, and tells a click from a drag. */
-export class Hand {
+export class Pointer {
   #move: (() => void) | undefined;
 
-  constructor(readonly stage: Stage) {}
+  constructor(readonly renderer: Renderer) {}
 
   get isDragging(): boolean {
     return this.#move !== undefined;
@@ -27,8 +27,8 @@ export class Hand {
     this.#move?.();
   }
 
-  press(down: PointerEvent, { point, drag: begin, click }: Grasp): void {
-    const normal = this.stage.camera.getWorldDirection(new Vector3());
+  press(down: PointerEvent, { point, drag: begin, click }: PressTarget): void {
+    const normal = this.renderer.camera.getWorldDirection(new Vector3());
     const plane = new Plane().setFromNormalAndCoplanarPoint(normal, point);
     const listening = new AbortController();
     let drag: Drag | undefined;
@@ -55,7 +55,7 @@ export class Hand {
       hasStrayed ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > SLOP;
       if (!hasStrayed || !begin) return;
       drag ??= begin();
-      const to = this.stage.rayAt(event).intersectPlane(plane, new Vector3());
+      const to = this.renderer.rayAt(event).intersectPlane(plane, new Vector3());
       if (to) this.#move = () => drag?.move(to.clone());
     });
   }

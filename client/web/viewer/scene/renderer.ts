@@ -46,19 +46,19 @@ function paintFloor(): CanvasTexture {
   return Object.assign(new CanvasTexture(canvas), { colorSpace: SRGBColorSpace, anisotropy: 4 });
 }
 
-export class Stage {
+export class Renderer {
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(32);
   readonly controls: OrbitControls;
-  readonly #renderer: WebGLRenderer;
+  readonly #webgl: WebGLRenderer;
   readonly #size = new Vector2();
   readonly #sun = new DirectionalLight('#fff3e2', 2.3);
   readonly #floor: Mesh;
 
   constructor(readonly canvas: HTMLCanvasElement) {
-    this.#renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
-    this.#renderer.shadowMap.enabled = true;
-    this.#renderer.toneMapping = NeutralToneMapping;
+    this.#webgl = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+    this.#webgl.shadowMap.enabled = true;
+    this.#webgl.toneMapping = NeutralToneMapping;
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.target.set(0, 0.9, 0);
     this.camera.position.set(0, 1.6, 6);
@@ -146,14 +146,14 @@ export class Stage {
   }
 
   draw(): void {
-    this.#renderer.render(this.scene, this.camera);
+    this.#webgl.render(this.scene, this.camera);
   }
 
   #resize(): void {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (width * height === 0 || (width === this.#size.x && height === this.#size.y)) return;
     this.#size.set(width, height);
-    this.#renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
+    this.#webgl.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
     this.camera.aspect = width / height;
   }
 }

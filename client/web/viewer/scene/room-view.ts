@@ -5,12 +5,12 @@ import { type Character, Role, Status } from '../../src/index.js';
 import { tell } from '../messages.js';
 import type { Session } from '../session.js';
 import { dragCharacter } from './drags.js';
-import { Figure } from './figure.js';
-import { Hand } from './hand.js';
+import { CharacterView } from './character-view.js';
+import { Pointer } from './pointer.js';
 import { Inspector } from './inspector.js';
-import { Marks } from './marks.js';
-import { Pen } from './pen.js';
-import { Stage } from './stage.js';
+import { HitLabels } from './hit-labels.js';
+import { GizmoLines } from './gizmo-lines.js';
+import { Renderer } from './renderer.js';
 
 const SHOT_DEGREES = 32;
 const FOLLOW_SECONDS = 0.6;
@@ -18,17 +18,17 @@ const FOLLOW_SECONDS = 0.6;
 const FRAMING_MILLISECONDS = 400;
 
 /** A humanoid's front; and for anything else, which may be long, its flank too. */
-function bestSideOf({ anatomy, puppet }: Figure): Vector3 {
+function bestSideOf({ anatomy, skeleton }: CharacterView): Vector3 {
   const side = new Vector3(anatomy.isHumanoid ? 0 : 1, 0, 1);
-  return side.applyQuaternion(anatomy.facing).applyQuaternion(puppet.root.quaternion);
+  return side.applyQuaternion(anatomy.facing).applyQuaternion(skeleton.root.quaternion);
 }
 
-export class Theatre {
-  readonly figures = signal<ReadonlyMap<Character, Figure>>(new Map());
-  readonly #stage: Stage;
-  readonly #pen: Pen;
-  readonly #hand: Hand;
-  readonly #marks: Marks;
+export class RoomView {
+  readonly characterViews = signal<ReadonlyMap<Character, CharacterView>>(new Map());
+  readonly #renderer: Renderer;
+  readonly #gizmoLines: GizmoLines;
+  readonly #pointer: Pointer;
+  readonly #hitLabels: HitLabels;
   #inspector: Inspector | undefined;
   #framingUntil: number | undefined;
   /** How many models the view was fitted to; none once the user has taken it over. */
@@ -42,18 +42,20 @@ export class Theatre {
   ) {
     // Ahead of the camera's own listener, so that a press on a character does not turn the view.
     canvas.addEventListener('pointerdown', (event) => this.#press(event));
-    this.#stage = new Stage(canvas);
-    this.#pen = new Pen(this.#stage.camera);
-    this.#hand = new Hand(this.#stage);
-    this.#marks = new Marks(this.#stage, layer);
-    this.#stage.scene.add(this.#pen.object);
-    this.#stage.controls.addEventListener('start', () => (this.#framedModels = undefined));
-    effect(() => this.#cast(session.characters.value));
+    this.#renderer = new Renderer(canvas);
+    this.#gizmoLines = new GizmoLines(this.#renderer.camera);
+    this.#pointer = new Pointer(this.#renderer);
+    this.#hitLabels = new HitLabels(this.#renderer, layer);
+    this.#renderer.scene.add(this.#gizmoLines.object);
+    this.#renderer.controls.addEventListener('start', () => (this.#framedModels = undefined));
+    effect(() => this.#matchCharacters(session.characters.value));
     effect(() => {
       this.reframe();
       return session.client.value?.on('event', ({ kind }, id) => {
-        const figure = [...this.figures.value.values()].find((it) => it.character.id === id);
-        if (figure && kind.case === 'hit') this.#marks.hit(figure, kind.value);
+        const characterView = [...this.characterViews.value.values()].find(
+          (it) => it.character.id === id,
+        );
+        if (characterView && kind.case === 'hit') this.#hitLabels.hit(characterView, kind.value);
       });
     });
     requestAnimationFrame(this.#draw);
@@ -61,7 +63,10 @@ export class Theatre {
 
   /** The box around all that is drawn. */
   bounds(): Box3 {
-    return this.#shown().reduce((box, figure) => box.union(figure.bounds()), new Box3());
+    return this.#shown().reduce(
+      (box, characterView) => box.union(characterView.bounds()),
+      new Box3(),
+    );
   }
 
   /** Brings everyone into view, once there is someone. */
@@ -70,23 +75,25 @@ export class Theatre {
     this.#framedModels = 0;
   }
 
-  #shown(): Figure[] {
-    return [...this.figures.value.values()].filter(({ time }) => time !== undefined);
+  #shown(): CharacterView[] {
+    return [...this.characterViews.value.values()].filter(({ time }) => time !== undefined);
   }
 
-  #selected(): Figure | undefined {
+  #selected(): CharacterView | undefined {
     const character = this.session.selected.value;
-    return character && this.figures.value.get(character);
+    return character && this.characterViews.value.get(character);
   }
 
-  #cast(characters: Character[]): void {
-    const before = this.figures.peek();
-    const figures = new Map(characters.map((it) => [it, before.get(it) ?? new Figure(it)]));
-    for (const [character, figure] of before) {
-      if (!figures.has(character)) figure.dispose();
+  #matchCharacters(characters: Character[]): void {
+    const before = this.characterViews.peek();
+    const characterViews = new Map(
+      characters.map((it) => [it, before.get(it) ?? new CharacterView(it)]),
+    );
+    for (const [character, characterView] of before) {
+      if (!characterViews.has(character)) characterView.dispose();
     }
-    for (const { object } of figures.values()) this.#stage.scene.add(object);
-    this.figures.value = figures;
+    for (const { object } of characterViews.values()) this.#renderer.scene.add(object);
+    this.characterViews.value = characterViews;
   }
 
   readonly #draw = (now: number) => {
@@ -94,68 +101,74 @@ export class Theatre {
     const elapsed = Math.min((now - this.#drawnAt) / 1000, 0.25);
     const time = (this.session.client.value?.playhead.advance() ?? 0) - this.session.lag.value;
     this.#drawnAt = now;
-    for (const figure of this.figures.value.values()) figure.show(time, elapsed);
+    for (const characterView of this.characterViews.value.values())
+      characterView.show(time, elapsed);
     this.#moveCamera(now, elapsed);
     this.#inspect();
-    this.#hand.update();
-    this.#marks.show();
-    this.#pen.flush();
-    this.#stage.draw();
+    this.#pointer.update();
+    this.#hitLabels.show();
+    this.#gizmoLines.flush();
+    this.#renderer.draw();
   };
 
   #moveCamera(now: number, elapsed: number): void {
-    const figure = this.#selected();
-    if (figure?.time !== undefined) {
-      const isAlone = this.figures.value.size === 1;
+    const characterView = this.#selected();
+    if (characterView?.time !== undefined) {
+      const isAlone = this.characterViews.value.size === 1;
       if (this.#framingUntil === undefined) this.session.follows.value = isAlone;
       this.#framingUntil ??= now + FRAMING_MILLISECONDS;
       const models = this.#shown().filter(({ hasModel }) => hasModel).length;
       if (now < this.#framingUntil || models > (this.#framedModels ?? Infinity)) {
         this.#framedModels = models;
-        this.#stage.frame(this.bounds(), isAlone ? bestSideOf(figure) : new Vector3(0, 0, 1));
-      } else if (this.session.follows.value && !this.#hand.isDragging) {
-        const centre = figure.bounds().getCenter(new Vector3());
-        this.#stage.drift(centre, 1 - Math.exp(-elapsed / FOLLOW_SECONDS));
+        this.#renderer.frame(
+          this.bounds(),
+          isAlone ? bestSideOf(characterView) : new Vector3(0, 0, 1),
+        );
+      } else if (this.session.follows.value && !this.#pointer.isDragging) {
+        const centre = characterView.bounds().getCenter(new Vector3());
+        this.#renderer.drift(centre, 1 - Math.exp(-elapsed / FOLLOW_SECONDS));
       }
     }
-    this.#stage.aim();
+    this.#renderer.aim();
   }
 
   #inspect(): void {
     const { session, layer } = this;
-    const [editor, figure] = [session.editor.value, this.#selected()];
+    const [editor, characterView] = [session.editor.value, this.#selected()];
     if (this.#inspector?.subject.editor !== editor) {
-      const tools = { session, layer, pen: this.#pen, hand: this.#hand };
+      const tools = { session, layer, gizmoLines: this.#gizmoLines, pointer: this.#pointer };
       this.#inspector?.dispose();
-      this.#inspector = editor && figure && new Inspector(tools, { editor, figure });
+      this.#inspector = editor && characterView && new Inspector(tools, { editor, characterView });
     }
-    if (figure?.time !== undefined) this.#inspector?.show(figure.time);
+    if (characterView?.time !== undefined) this.#inspector?.show(characterView.time);
   }
 
   #press(event: PointerEvent): void {
     if (event.button !== 0 || !event.isPrimary) return;
     const { session } = this;
-    const ray = this.#stage.rayAt(event);
+    const ray = this.#renderer.rayAt(event);
     const picked = this.#shown()
-      .flatMap((figure) => [figure.pick(ray) ?? []].flat().map((point) => ({ figure, point })))
+      .flatMap((characterView) =>
+        [characterView.pick(ray) ?? []].flat().map((point) => ({ characterView, point })),
+      )
       .sort((a, b) => a.point.distanceTo(ray.origin) - b.point.distanceTo(ray.origin))
       .at(0);
-    const time = (picked?.figure ?? this.#selected())?.time;
+    const time = (picked?.characterView ?? this.#selected())?.time;
     const click = () => {
       this.#shoot(ray, time, picked).catch(tell);
     };
-    if (picked) session.selectedId.value = picked.figure.character.id;
+    if (picked) session.selectedId.value = picked.characterView.character.id;
     const editor = session.editor.value;
     if (picked && editor && session.mayEdit(editor.character)) {
-      const { figure, point } = picked;
+      const { characterView, point } = picked;
       event.stopImmediatePropagation();
-      this.#hand.press(event, {
+      this.#pointer.press(event, {
         point,
         click,
-        drag: () => dragCharacter({ editor, figure }, point),
+        drag: () => dragCharacter({ editor, characterView }, point),
       });
     } else {
-      this.#hand.press(event, { point: ray.origin, click });
+      this.#pointer.press(event, { point: ray.origin, click });
     }
   }
 
@@ -163,7 +176,7 @@ export class Theatre {
   async #shoot(
     ray: Ray,
     time?: number,
-    picked?: { figure: Figure; point: Vector3 },
+    picked?: { characterView: CharacterView; point: Vector3 },
   ): Promise<void> {
     const client = this.session.client.value;
     if (client?.state !== 'joined' || this.session.isViewer || time === undefined) return;
@@ -173,10 +186,10 @@ export class Theatre {
     const contact = contacts.at(0);
     if (status !== Status.OK) tell(message);
     else if (contact && !strength)
-      this.#marks.add(contact.bone, new Vector3().fromArray(contact.point));
+      this.#hitLabels.add(contact.bone, new Vector3().fromArray(contact.point));
     else if (picked && !contact) {
-      const hasHitboxes = picked.figure.character.profile.hitboxes.length > 0;
-      this.#marks.add(hasHitboxes ? 'miss' : 'no hitboxes', picked.point);
+      const hasHitboxes = picked.characterView.character.profile.hitboxes.length > 0;
+      this.#hitLabels.add(hasHitboxes ? 'miss' : 'no hitboxes', picked.point);
     }
   }
 }

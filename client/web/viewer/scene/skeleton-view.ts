@@ -12,7 +12,7 @@ import { Avatar } from '../../src/three/index.js';
 import type { Anatomy } from './anatomy.js';
 
 /** A rig's own bones in the scene, with a body on them. */
-export class Puppet {
+export class SkeletonView {
   readonly root = new Group();
   readonly bones: Bone[];
   readonly mesh: SkinnedMesh<BufferGeometry, Material>;

@@ -1,8 +1,8 @@
 import { useSignal } from '@preact/signals';
 import { useEffect, useRef } from 'preact/hooks';
-import { tryModel } from '../guest/guest.js';
+import { tryModel } from '../local_model/local-model.js';
 import { message, reasonOf } from '../messages.js';
-import { Theatre } from '../scene/theatre.js';
+import { RoomView } from '../scene/room-view.js';
 import type { Session } from '../session.js';
 import { Bar, Meters } from './bar.js';
 import { IconButton } from './icon.js';
@@ -12,14 +12,14 @@ import { Panel } from './panel.js';
 export function App({ session }: { session: Session }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const layer = useRef<HTMLDivElement>(null);
-  const theatre = useSignal<Theatre | undefined>(undefined);
+  const roomView = useSignal<RoomView | undefined>(undefined);
   const fault = useSignal('');
   const isOffered = useSignal(false);
 
   useEffect(() => {
     try {
       if (canvas.current && layer.current) {
-        theatre.value = new Theatre(session, canvas.current, layer.current);
+        roomView.value = new RoomView(session, canvas.current, layer.current);
       }
     } catch (error) {
       fault.value = `The viewer needs WebGL 2. ${reasonOf(error)}`;
@@ -27,7 +27,7 @@ export function App({ session }: { session: Session }) {
   }, []);
 
   const open = (file?: File) => {
-    if (file && theatre.value && !session.isViewer) void tryModel(theatre.value, file);
+    if (file && roomView.value && !session.isViewer) void tryModel(roomView.value, file);
   };
   const offer = (event: DragEvent) => {
     event.preventDefault();
@@ -41,7 +41,11 @@ export function App({ session }: { session: Session }) {
         <canvas ref={canvas} aria-label="The room" />
         <div class="layer" ref={layer} />
         <Bar session={session}>
-          <IconButton icon="frame" label="Show everyone" onClick={() => theatre.value?.reframe()} />
+          <IconButton
+            icon="frame"
+            label="Show everyone"
+            onClick={() => roomView.value?.reframe()}
+          />
         </Bar>
         <Notice session={session} />
         <Meters session={session} />
@@ -52,7 +56,7 @@ export function App({ session }: { session: Session }) {
         )}
         {isOffered.value && <p class="drop">Drop a VRM or GLB to try it</p>}
       </main>
-      {theatre.value && <Panel session={session} theatre={theatre.value} open={open} />}
+      {roomView.value && <Panel session={session} roomView={roomView.value} open={open} />}
     </div>
   );
 }

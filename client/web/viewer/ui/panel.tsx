@@ -2,8 +2,8 @@
 import type { Signal } from '@preact/signals';
 import { tell } from '../messages.js';
 import { metadataOf } from '../metadata.js';
-import { colourOf } from '../scene/figure.js';
-import type { Theatre } from '../scene/theatre.js';
+import { colourOf } from '../scene/character-view.js';
+import type { RoomView } from '../scene/room-view.js';
 import { MOST_LAG, type Session } from '../session.js';
 import type { StackEditor } from '../stack/editor.js';
 import { Slider } from './numbers.js';
@@ -79,33 +79,33 @@ function View({ session }: { session: Session }) {
 
 interface Props {
   session: Session;
-  theatre: Theatre;
+  roomView: RoomView;
   open: (file?: File) => void;
 }
 
-export function Panel({ session, theatre, open }: Props) {
+export function Panel({ session, roomView, open }: Props) {
   const editor = session.editor.value;
-  const figure = editor && theatre.figures.value.get(editor.character);
+  const characterView = editor && roomView.characterViews.value.get(editor.character);
   const description = session.description.value;
   return (
     <aside>
       <div class="scroll">
-        {figure ? (
+        {characterView ? (
           <Cast session={session} />
         ) : (
           <p class="empty">Characters and their stacks appear here.</p>
         )}
-        {figure?.problem.value && (
+        {characterView?.problem.value && (
           <p class="problem" role="alert">
-            {figure.problem.value}
+            {characterView.problem.value}
           </p>
         )}
-        {figure && <View session={session} />}
-        {figure && description && (
+        {characterView && <View session={session} />}
+        {characterView && description && (
           <StackList
-            key={figure}
+            key={characterView}
             editor={editor}
-            anatomy={figure.anatomy}
+            anatomy={characterView.anatomy}
             description={description}
             mayEdit={session.mayEdit(editor.character)}
           />
