@@ -1,7 +1,7 @@
 assets_test_deps = [assets_dep, cmocka_dep, jansson_dep, libm_dep]
 libscratch = static_library(
   'scratch',
-  'scratch.c',
+  files('own_files.c', 'scratch.c'),
   c_args: '-D_XOPEN_SOURCE=700',
   dependencies: assets_test_deps,
 )
@@ -14,14 +14,15 @@ foreach name : [
   'frames',
   'gltf',
   'humanoid',
-  'real_files',
   'vrm',
+  'whole_files',
 ] + (assimp_dep.found() ? ['fbx'] : [])
   program = executable(
     'test_' + name,
     'test_' + name + '.c',
+    c_args: '-D_XOPEN_SOURCE=700',
     link_with: libscratch,
     dependencies: assets_test_deps,
   )
-  test(name, program, args: meson.project_source_root() / '../shared/data', suite: 'assets')
+  test(name, program, suite: 'assets')
 endforeach

@@ -177,8 +177,7 @@ static void plays_blenders_binary_files(void **state)
 {
     static const char file[] = "/usr/share/assimp/models/FBX/huesitos.fbx";
     if (access(file, R_OK) != 0) {
-        print_message("skipped: Debian's assimp-testmodels is not installed\n");
-        skip();
+        fail_msg("there is no %s; it comes with Debian's assimp-testmodels", file);
     }
     scratch *s = *state;
     load(s, file);

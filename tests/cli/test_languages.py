@@ -26,8 +26,8 @@ class Languages(Case):
     def need(self, program: str) -> str:
         found = shutil.which(program)
         if not found:
-            self.skipTest(f"there is no {program}")
-        return str(found)
+            self.fail(f"there is no {program}; ./dev unit installs it")
+        return found
 
     def address(self, *options: str) -> list[str]:
         return self.serve("tcp://127.0.0.1:0", *options).removeprefix("tcp://").split(":")
@@ -46,7 +46,7 @@ class Languages(Case):
         pythons = [python for python in ("/usr/bin/python3", "python3") if shutil.which(python)
                    and self.call(python, "-c", "import google.protobuf").returncode == 0]
         if not pythons:
-            self.skipTest("no Python has the protobuf package")
+            self.fail("no Python has the protobuf package; ./dev unit installs it")
         self.succeed(self.need("protoc"), "-I", SOURCE / "proto", "--python_out=.",
                      *SOURCE.glob("proto/sinew/v1/*.proto"))
         gaze = [pythons[0], shutil.copy(EXAMPLES / "python/gaze.py", self.folder)]

@@ -61,7 +61,7 @@ class Schema(Case):
 
     def valid(self, files: list[Path], *options: str) -> list[bool]:
         if not shutil.which("jsonschema"):
-            self.skipTest("python3-jsonschema is not installed")
+            self.fail("there is no jsonschema; ./dev unit installs it")
         schema = self.write("schema.json", self.output("describe", "--schema", *options))
         done = subprocess.run(["jsonschema", *(f"--instance={file}" for file in files), schema,
                                "--error-format", "{file_name}\n"],

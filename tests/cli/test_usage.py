@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 from harness import SOURCE, Case, main, sinew
 from scenes import figure
@@ -83,8 +84,8 @@ class StandardOutput(Case):
                 ["demo", "--print-character"], ["demo", "--print-frames"]]
 
     def test_a_full_disk_is_reported(self) -> None:
-        if not os.path.exists("/dev/full"):
-            self.skipTest("there is no /dev/full")
+        if sys.platform != "linux":
+            self.skipTest("only Linux is sure to have /dev/full")
         with open("/dev/full", "w") as full:
             for arguments in self.printers():
                 self.assert_fails(sinew(*arguments, stdout=full), 1, "standard output: No space")

@@ -3,7 +3,7 @@
 #include "fixtures/protobuf_lists.h"
 #include "fixtures/sample_requests.h"
 #include "fixtures/scripts.h"
-#include "requests.h"
+#include "protocol/requests.h"
 #include "room/limits.h"
 #include "room_moves.h"
 

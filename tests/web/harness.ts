@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -21,8 +21,8 @@ import {
 
 /** Tests run from the repository's root. */
 export const BUILD = resolve(process.env.SINEW_BUILD ?? 'build');
-export const DATA = resolve('../shared/data');
-export const NEEDS_DATA = { skip: !existsSync(DATA) && 'there are no avatars in ../shared/data' };
+/** A folder of other people's avatars, for further tests. It may be empty text, for none. */
+export const SAMPLE_DATA = process.env.SINEW_SAMPLE_DATA ?? '';
 /** Milliseconds after which a wait is taken to be a hang. */
 export const PATIENCE = 60_000;
 

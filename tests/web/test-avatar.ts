@@ -1,4 +1,4 @@
-// A small VRM 1.0 avatar, made here so that tests need nobody's assets. It has a box on each bone,
+// A small avatar, made here so that tests need nobody's assets. It has a box on each bone,
 // a plait that meets a sphere and a capsule, and a sleeve that rolls with its hand.
 import { VRMLoaderPlugin } from '@pixiv/three-vrm';
 import { BoxGeometry, Texture, Vector3 } from 'three';
@@ -44,7 +44,7 @@ function placeOf([, parent, ...offset]: Bone): Vector3 {
 
 const roll = { roll: { source: node('leftHand'), rollAxis: 'X', weight: 0.5 } };
 
-const extensions = {
+const vrm1 = {
   VRMC_vrm: {
     specVersion: '1.0',
     meta: { name: 'Test avatar', authors: ['Sinew'], licenseUrl: 'https://vrm.dev/licenses/1.0/' },
@@ -74,6 +74,36 @@ const extensions = {
     ],
   },
 };
+
+/** VRM 0.x has neither capsules nor constraints, and mirrors z in its offsets. */
+const vrm0 = {
+  VRM: {
+    specVersion: '0.0',
+    meta: { title: 'Test avatar', author: 'Sinew' },
+    humanoid: { humanBones: human.map(([bone]) => ({ bone, node: node(bone) })) },
+    secondaryAnimation: {
+      colliderGroups: [
+        { node: node('head'), colliders: [{ offset: { x: 0, y: 0.03, z: 0.05 }, radius: 0.16 }] },
+      ],
+      boneGroups: [
+        {
+          bones: [node('plait.1')],
+          colliderGroups: [0],
+          stiffiness: 0.5,
+          dragForce: 0.2,
+          gravityPower: 0.5,
+          gravityDir: { x: 0, y: -1, z: 0 },
+          hitRadius: 0.02,
+          center: -1,
+        },
+      ],
+    },
+  },
+};
+
+const formats = { vrm1, vrm0, glb: {} };
+
+export const BONE_NAMES = bones.map(([name]) => name);
 
 function meshData() {
   const places = bones.map(placeOf);
@@ -114,7 +144,9 @@ function glb(json: object, binary: Buffer): Buffer {
   return Buffer.concat([Buffer.from('glTF'), words(2, 12 + body.length), body]);
 }
 
-export function makeTestAvatar(): Buffer {
+export function makeTestAvatar(format: keyof typeof formats = 'vrm1'): Buffer {
+  const extensions = formats[format];
+  const hasConstraint = format === 'vrm1';
   const accessors = meshData();
   const parts = accessors.map(({ data }) => Buffer.from(data.buffer));
   const binary = Buffer.concat(parts);
@@ -123,11 +155,16 @@ export function makeTestAvatar(): Buffer {
     translation,
     children: bones.filter(([, parent]) => parent === name).map(([child]) => node(child)),
     extensions:
-      name === 'sleeve' ? { VRMC_node_constraint: { specVersion: '1.0', constraint: roll } } : {},
+      hasConstraint && name === 'sleeve'
+        ? { VRMC_node_constraint: { specVersion: '1.0', constraint: roll } }
+        : {},
   }));
   const json = {
     asset: { version: '2.0' },
-    extensionsUsed: [...Object.keys(extensions), 'VRMC_node_constraint'],
+    extensionsUsed: [
+      ...Object.keys(extensions),
+      ...(hasConstraint ? ['VRMC_node_constraint'] : []),
+    ],
     extensions,
     scenes: [{ nodes: [0, bones.length] }],
     nodes: [...nodes, { name: 'body', mesh: 0, skin: 0 }],

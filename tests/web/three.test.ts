@@ -13,14 +13,13 @@ import {
   STRIDE,
 } from '../../client/web/src/index.js';
 import { Avatar } from '../../client/web/src/three/index.js';
-import { loadModel, makeTestAvatar } from './test-avatar.js';
+import { BONE_NAMES, loadModel, makeTestAvatar } from './test-avatar.js';
 import {
   assertNear,
-  DATA,
   degreesBetween,
   join,
-  NEEDS_DATA,
   run,
+  SAMPLE_DATA,
   serve,
   sinew,
   write,
@@ -75,26 +74,36 @@ async function assertMovesAsImported(t: TestContext, path: string): Promise<void
 test("a VRM 1.0's springs, colliders and constraints move as they do once imported", (t) =>
   assertMovesAsImported(t, write(t, 'avatar.vrm', makeTestAvatar())));
 
-for (const name of [
-  'Godette_vrm_v4',
-  'springbone_collider_capsule',
-  'springbone_collider_sphere',
-]) {
-  test(`so do those of ${name}`, NEEDS_DATA, (t) =>
-    assertMovesAsImported(t, resolve(DATA, 'vrm', `${name}.vrm`)),
-  );
+test('so do the springs and colliders of a VRM 0.x', (t) =>
+  assertMovesAsImported(t, write(t, 'avatar.vrm', makeTestAvatar('vrm0'))));
+
+/** Gives the names of the model's bones. */
+async function assertBonesAsImported(path: string): Promise<string[]> {
+  const namesOf = ({ rig }: CharacterFile) => rigFromFile('', rig).bones.map(({ name }) => name);
+  const ours = namesOf(new Avatar((await load(readFileSync(path))).gltf).character);
+  assert.deepEqual(ours, namesOf(JSON.parse(sinew('import', path)) as CharacterFile));
+  return ours;
 }
 
-for (const name of ['Fox', 'Knight', 'RiggedFigure']) {
-  test(`${name}.glb has the bones that it is imported with`, NEEDS_DATA, async () => {
-    const path = resolve(DATA, 'gltf', `${name}.glb`);
-    const imported = rigFromFile('', (JSON.parse(sinew('import', path)) as CharacterFile).rig);
-    const ours = rigFromFile('', new Avatar((await load(readFileSync(path))).gltf).character.rig);
-    assert.deepEqual(
-      ours.bones.map(({ name }) => name),
-      imported.bones.map(({ name }) => name),
-    );
-  });
+test('a plain GLB has the bones that it is imported with', async (t) => {
+  const names = await assertBonesAsImported(write(t, 'avatar.glb', makeTestAvatar('glb')));
+  assert.deepEqual(names.sort(), [...BONE_NAMES].sort());
+});
+
+if (SAMPLE_DATA) {
+  for (const name of [
+    'Godette_vrm_v4',
+    'springbone_collider_capsule',
+    'springbone_collider_sphere',
+  ]) {
+    test(`${name}.vrm moves as it does once imported`, (t) =>
+      assertMovesAsImported(t, resolve(SAMPLE_DATA, 'vrm', `${name}.vrm`)));
+  }
+  for (const name of ['Fox', 'Knight', 'RiggedFigure']) {
+    test(`${name}.glb has the bones that it is imported with`, async () => {
+      await assertBonesAsImported(resolve(SAMPLE_DATA, 'gltf', `${name}.glb`));
+    });
+  }
 }
 
 function placeOf(avatar: Avatar, name: string): number[] {
