@@ -1,4 +1,4 @@
-/* Joins a protocol to a transport, follows redirects, and connects again when the connection is
+/* Runs the protocol over a transport, follows redirects, and connects again when the connection is
  * lost. */
 #ifndef SINEW_CLIENT_RECONNECT_H
 #define SINEW_CLIENT_RECONNECT_H

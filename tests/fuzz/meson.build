@@ -12,7 +12,11 @@ fuzz_dep = declare_dependency(
   dependencies: [sinew_dep, support_dep],
 )
 fuzz_world_dep = declare_dependency(
-  link_with: static_library('fuzz-world', 'fixtures/world_checks.c', dependencies: [fuzz_dep, libm_dep]),
+  link_with: static_library(
+    'fuzz-world',
+    'fixtures/world_checks.c',
+    dependencies: [fuzz_dep, libm_dep],
+  ),
 )
 fuzz_scripts_dep = declare_dependency(
   link_with: static_library(
@@ -24,7 +28,11 @@ fuzz_scripts_dep = declare_dependency(
   dependencies: [fuzz_world_dep, scene_dep],
 )
 fuzz_protobuf_dep = declare_dependency(
-  link_whole: static_library('fuzz-protobuf', 'fixtures/protobuf_lists.c', dependencies: [fuzz_dep, proto_dep]),
+  link_whole: static_library(
+    'fuzz-protobuf',
+    'fixtures/protobuf_lists.c',
+    dependencies: [fuzz_dep, proto_dep],
+  ),
   dependencies: proto_dep,
 )
 # It holds the library's own objects, so that the linker can put a guard before their reads.
@@ -51,7 +59,9 @@ fuzz_server_dep = declare_dependency(
   include_directories: client_public,
   dependencies: [client_protocol_dep, rooms_dep, libm_dep],
 )
-fuzz_room_dep = declare_dependency(sources: files('fixtures/protocol_checker.c', 'fixtures/role_checks.c', 'room_seeds.c'))
+fuzz_room_dep = declare_dependency(
+  sources: files('fixtures/protocol_checker.c', 'fixtures/role_checks.c', 'room_seeds.c'),
+)
 fuzz_web_dep = declare_dependency(
   sources: server_web,
   include_directories: server_include,

@@ -10,48 +10,48 @@
 
 enum { KIND_AT = 8, TICK_RATE_AT = 12, HEADER = 16, CHECKSUM = 4, OF_CHARACTER = 1 };
 
-static struct stage {
+static struct base {
     char name[32];
     fuzz_use use;
     sinew_world *world;
-} stages[UINT8_MAX];
-static size_t stage_count;
+} bases[UINT8_MAX];
+static size_t base_count;
 
-static sinew_world *add_stage(const char *name, fuzz_use use)
+static sinew_world *add_base(const char *name, fuzz_use use)
 {
-    struct stage *stage = &stages[stage_count++];
-    snprintf(stage->name, sizeof stage->name, "%s", name);
-    stage->use = use;
-    return stage->world = fuzz_world_create(0);
+    struct base *base = &bases[base_count++];
+    snprintf(base->name, sizeof base->name, "%s", name);
+    base->use = use;
+    return base->world = fuzz_world_create(0);
 }
 
-static void stage_script(const fuzz_script *script)
+static void add_script_base(const fuzz_script *script)
 {
-    sinew_world *world = add_stage(script->name, script->use);
+    sinew_world *world = add_base(script->name, script->use);
     for (size_t i = 0; i < script->count; i++) {
         sinew_error error;
         fuzz_succeeded(sinew_world_apply(world, &script->commands[i], &error), &error);
     }
 }
 
-static void set_stages(void)
+static void make_bases(void)
 {
-    fuzz_visit_scripts(stage_script);
-    sinew_world *world = add_stage("pageant", FUZZ_UNSWEPT);
+    fuzz_visit_scripts(add_script_base);
+    sinew_world *world = add_base("pageant", FUZZ_UNSWEPT);
     uint64_t digest;
     fuzz_require(pageant_open(world, NULL) == SINEW_OK &&
                  pageant_play(world, 0, PAGEANT_INTERVAL, &digest, NULL) == SINEW_OK);
 }
 
-static void restore(const sinew_world *stage, const fuzz_bytes *bytes)
+static void restore(const sinew_world *base, const fuzz_bytes *bytes)
 {
     bool has_header = bytes->size >= HEADER;
     bool of_character = has_header && fuzz_get_word(bytes->data + KIND_AT) == OF_CHARACTER;
     sinew_world *world =
         fuzz_world_create(has_header ? fuzz_get_word(bytes->data + TICK_RATE_AT) : 0);
     sinew_error error;
-    if (!world || (sinew_world_tick_rate(world) == sinew_world_tick_rate(stage) &&
-                   !fuzz_succeeded(sinew_world_copy(world, stage, &error), &error))) {
+    if (!world || (sinew_world_tick_rate(world) == sinew_world_tick_rate(base) &&
+                   !fuzz_succeeded(sinew_world_copy(world, base, &error), &error))) {
         sinew_world_destroy(world);
         return;
     }
@@ -70,8 +70,8 @@ static void restore(const sinew_world *stage, const fuzz_bytes *bytes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (stage_count == 0) {
-        set_stages();
+    if (base_count == 0) {
+        make_bases();
     }
     if (size == 0) {
         return 0;
@@ -81,15 +81,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_bytes bytes = {0};
     fuzz_append(&bytes, data + 1, size - 1);
     fuzz_append(&bytes, checksum, sizeof checksum);
-    restore(stages[data[0] % stage_count].world, &bytes);
+    restore(bases[data[0] % base_count].world, &bytes);
     free(bytes.data);
     return 0;
 }
 
-static void add_seed(const char *name, fuzz_use use, size_t stage, fuzz_bytes snapshot)
+static void add_seed(const char *name, fuzz_use use, size_t base, fuzz_bytes snapshot)
 {
     fuzz_bytes input = {0};
-    fuzz_append(&input, &(uint8_t){(uint8_t)stage}, 1);
+    fuzz_append(&input, &(uint8_t){(uint8_t)base}, 1);
     fuzz_append(&input, snapshot.data, snapshot.size - CHECKSUM);
     fuzz_seed(name, use, input.data, input.size);
     free(input.data);
@@ -98,11 +98,11 @@ static void add_seed(const char *name, fuzz_use use, size_t stage, fuzz_bytes sn
 
 void fuzz_make_seeds(void)
 {
-    set_stages();
-    for (size_t i = 0; i < stage_count; i++) {
-        const struct stage *stage = &stages[i];
-        add_seed(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, 0));
-        add_seed(stage->name, stage->use, i, fuzz_world_snapshot(stage->world, FUZZ_CHARACTER));
+    make_bases();
+    for (size_t i = 0; i < base_count; i++) {
+        const struct base *base = &bases[i];
+        add_seed(base->name, base->use, i, fuzz_world_snapshot(base->world, 0));
+        add_seed(base->name, base->use, i, fuzz_world_snapshot(base->world, FUZZ_CHARACTER));
     }
     fuzz_bytes old = {0}, still = {0};
     fuzz_append_file(&still, "tests/core/samples/still-1.snapshot");

@@ -382,9 +382,9 @@ test("a refusal says why, and a viewer's token shows no edit controls", async (t
 test('a model is drawn; one that fails gives a mannequin and the reason; names stay text', async (t) => {
   const { url } = await serve(t, ['--assets', dirname(write(t, 'avatar.vrm', makeTestAvatar()))]);
   const markup = '<img src=x onerror=alert(1)>';
-  const doll = new Avatar(await loadModel(makeTestAvatar())).character;
-  doll.stack[0].name = markup;
-  const { client } = await spawnHero(t, { url, room: markup }, doll, {
+  const avatar = new Avatar(await loadModel(makeTestAvatar())).character;
+  avatar.stack[0].name = markup;
+  const { client } = await spawnHero(t, { url, room: markup }, avatar, {
     name: markup,
     model: 'avatar.vrm',
   });

@@ -1,4 +1,4 @@
-/* The half of a protocol that turns bytes into replies and news. */
+/* The half of sinew_protocol that turns bytes into replies and news. */
 #include "protocol/protocol.h"
 
 #include "link/framing.h"

@@ -29,11 +29,11 @@ export function dragSetting({ editor, characterView }: Subject, entry: Entry, pa
   const modifier = entry.name;
   const variable = entry.bindings.get(path);
   const isOffset = path.endsWith('.position_offset');
-  const carrier = isOffset ? settingAt(entry.settings, path.replace(/\w+$/, 'bone')) : undefined;
+  const boneName = isOffset ? settingAt(entry.settings, path.replace(/\w+$/, 'bone')) : undefined;
   if (variable) editor.send({ bind: { modifier, field: path } });
   return {
     move(to) {
-      const bone = characterView.boneNamed(carrier);
+      const bone = characterView.boneNamed(boneName);
       if (bone)
         to.sub(bone.place)
           .applyQuaternion(bone.turn.invert())
