@@ -3,12 +3,14 @@
 source tools/common.sh
 source tools/web.sh
 
-# The clips are other people's, so they lie beside the repository.
+# The clips are other people's, so the repository has none.
 bench_with_clips() {
-    local clips=(../shared/data/bvh/*.bvh)
-    if [[ ! -f ${clips[0]} ]]; then
-        say "no clips in ../shared/data/bvh: skipping the sizes of their compact poses"
-        clips=()
+    local clips=()
+    if [[ -n ${SINEW_SAMPLE_DATA-} ]]; then
+        clips=("$SINEW_SAMPLE_DATA"/bvh/*.bvh)
+        [[ -f ${clips[0]} ]] || die "SINEW_SAMPLE_DATA has no clips in $SINEW_SAMPLE_DATA/bvh"
+    else
+        say "SINEW_SAMPLE_DATA is not set: skipping the sizes of real clips' compact poses"
     fi
     build/tests/bench/compact tests/bench/reference "${clips[@]}"
     python3 -B tests/bench/serving.py build "${clips[@]}"
@@ -16,7 +18,7 @@ bench_with_clips() {
 
 dev_bench() {
     need "${test_packages[@]}" time
-    configure_all build -Dtests=enabled
+    configure_strictly
     compile build sinew sinewd tests/bench/{hits,compact,costs,commands,echo,watchers}
     need_node_modules tests/bench/three-vrm
     python3 tests/bench/compare.py build/sinew "$@"

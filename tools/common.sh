@@ -53,7 +53,8 @@ build_packages=(cc:gcc libc6-dev meson:meson dpkg-dev ninja:ninja-build pkg-conf
 fbx_packages=(libassimp-dev) # Apart, as the container image does without it.
 example_packages=(protoc:protobuf-compiler python3-protobuf nanopb libnanopb-dev mcs:mono-mcs)
 test_packages=("${build_packages[@]}" "${fbx_packages[@]}" "${example_packages[@]}" libcmocka-dev
-    python3:python3 nm:binutils openssl:openssl assimp-testmodels jsonschema:python3-jsonschema)
+    python3:python3 nm:binutils openssl:openssl assimp-testmodels jsonschema:python3-jsonschema
+    jq:jq)
 
 # Each argument is a Debian package, or PROGRAM:PACKAGE if any PROGRAM on the path will do.
 need() {
@@ -131,13 +132,12 @@ quietly() {
     return "$status"
 }
 
-# configure FOLDER MESON_OPTION... sets a build up, or changes those options of it.
+# configure FOLDER MESON_OPTION... sets a build up with those options alone, and keeps its objects.
+# --reconfigure would keep an earlier command's options, and the news that a header was missing
+# before its package was installed.
 configure() {
-    if [[ -f $1/build.ninja ]]; then
-        quietly meson setup --reconfigure "$@"
-    else
-        quietly meson setup "$@"
-    fi
+    rm -rf "$1/meson-private"
+    quietly meson setup "$@"
 }
 
 # The same with every part, so that a missing library is an error and not a smaller build.
@@ -156,17 +156,22 @@ compile() {
     fi
 }
 
+# Every check sets build/ up like this, so that going from one to another compiles nothing again.
+configure_strictly() {
+    configure_all build -Dwerror=true -Dtests=enabled -Dfbx=enabled
+}
+
 # Once in each run, since most checks start from it. Nothing can be checked if it fails.
 build_strictly() {
     [[ -z ${built_strictly-} ]] || return 0
     need "${test_packages[@]}"
-    if configure_all build -Dwerror=true -Dtests=enabled -Dfbx=enabled -Ddefault_library=both &&
-        compile build; then
+    if configure_strictly && compile build; then
         built_strictly=true
         tally "build, with warnings as errors" 1 0
     else
         tally "build, with warnings as errors" 0 1
-        finish_tally || exit 1
+        finish_tally
+        exit 1
     fi
 }
 
@@ -177,7 +182,9 @@ dev_build() {
 }
 
 dev_docs() {
-    dev_build
+    need "${test_packages[@]}"
+    configure_strictly
+    compile build sinew
     build/sinew describe --markdown >"$scratch/modifiers.md"
     cp "$scratch/modifiers.md" docs/modifiers.md
 }
@@ -214,7 +221,9 @@ stop_server() {
 
 # ---- Counting ----
 
-tallies=$scratch/tallies
+# .ci/run lends its own file, so as to give one total for all the commands that it runs.
+tallies=${DEV_TALLIES:-$scratch/tallies}
+unset DEV_TALLIES
 tallied_at=$SECONDS
 
 # tally NAME PASSED FAILED [SKIPPED]
@@ -236,7 +245,7 @@ check() {
 }
 
 finish_tally() {
-    [[ -f $tallies ]] || return 0
+    [[ $tallies == "$scratch/tallies" && -f $tallies ]] || return 0
     awk '{ passed += $(NF - 8); failed += $(NF - 6) }
         $(NF - 6) > 0 { failures = failures $0 "\n" }
         END {

@@ -5,8 +5,8 @@ source tools/common.sh
 source tools/web.sh
 
 prepare_compatibility() {
-    need clang:clang python3:python3 nm:binutils
-    dev_build
+    need clang:clang
+    build_strictly
     prepare_web
 }
 
@@ -18,6 +18,7 @@ dev_compatibility() {
 }
 
 dev_baselines() {
+    (($# == 0)) || die "usage: ./dev baselines"
     prepare_compatibility
-    python3 -B tools/interfaces/baselines.py --write "$@"
+    python3 -B tools/interfaces/baselines.py --write
 }

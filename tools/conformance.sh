@@ -1,10 +1,8 @@
 # shellcheck shell=bash
-# An optional external conformance suite: a program that drives `sinew run`, takes words to select
-# checks by name, and ends with "N passed, N failed".
+# An optional external conformance suite, which SINEW_CONFORMANCE names: a Python program that drives
+# `sinew run`, takes words to select checks by name, and ends with "N passed, N failed".
 
 source tools/common.sh
-
-conformance_suite=${SINEW_CONFORMANCE:-../shared/check}
 
 # The checks that Sinew must pass: those whose names contain one of these.
 conformance_words=(godot/ import/ vrm/ rules/)
@@ -13,7 +11,7 @@ conformance_words=(godot/ import/ vrm/ rules/)
 run_conformance() {
     local name=$1 log=$scratch/conformance.log
     shift
-    python3 "$conformance_suite" build/sinew "$@" >"$log" 2>&1 || grep -v '^ok ' "$log" | sed '$d'
+    python3 "$SINEW_CONFORMANCE" build/sinew "$@" >"$log" 2>&1 || grep -v '^ok ' "$log" | sed '$d'
     if [[ $(tail -n 1 "$log") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]] &&
         ((BASH_REMATCH[1] + BASH_REMATCH[2] > 0)); then
         tally "$name" "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
@@ -24,8 +22,8 @@ run_conformance() {
 }
 
 dev_conformance() {
-    if [[ ! -f $conformance_suite ]]; then
-        say "skipped the optional conformance suite: there is no $conformance_suite"
+    if [[ -z ${SINEW_CONFORMANCE-} ]]; then
+        say "skipped the optional conformance suite: SINEW_CONFORMANCE is not set"
         tally "conformance" 0 0 1
         return
     fi

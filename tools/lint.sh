@@ -4,8 +4,7 @@
 source tools/common.sh
 source tools/web.sh
 
-lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck luacheck:lua-check
-    flake8 mypy)
+lint_packages=(clang-format:clang-format shellcheck:shellcheck luacheck:lua-check flake8 mypy)
 
 # each_source PATTERN COMMAND... passes xargs the files of ours whose names match.
 each_source() {
@@ -23,8 +22,7 @@ dev_format() {
 }
 
 tidy() {
-    cp build/compile_commands.json "$scratch" || return # Another check may set the build up again.
-    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p "$scratch" --quiet \
+    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p build --quiet \
         --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=$1"} 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
@@ -50,6 +48,9 @@ dev_lint() {
     need "${lint_packages[@]}"
     build_strictly
     check "docs/modifiers.md matches the tables" manual_is_fresh
+    check "includes follow the layers" python3 tools/check_layers.py
+    PYTHONPATH=tools check "each fault in the layers would be found" \
+        quietly python3 -B tests/tools/test_check_layers.py
     check "clang-format" each_source '*.[ch]' clang-format --dry-run --Werror tests/package/*.cpp
     check "ShellCheck" each_source '*.sh' shellcheck dev .ci/run
     check "flake8" each_source '*.py' flake8

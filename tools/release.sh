@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds from the last commit as a stranger would: too slow for ./dev test.
+# Builds from the last commit as a stranger would: too slow for .ci/run.
 
 source tools/package.sh
 
@@ -51,11 +51,30 @@ libraries_need_little() {
             refuse_any "the build read"
 }
 
+# Debian 12 has llhttp only as sources for Node's use, so every other build takes http-parser.
+install_llhttp() {
+    mkdir "$1" && (cd "$1" && cc -c -fPIC -I/usr/share/include/llhttp /usr/share/llhttp/*.c) &&
+        ar rcs "$1/libllhttp.a" "$1"/*.o &&
+        printf '%s\n' 'Name: libllhttp' 'Description: An HTTP parser' 'Version: 8' \
+            'Cflags: -isystem /usr/share/include/llhttp' "Libs: -L$1 -lllhttp" >"$1/libllhttp.pc"
+}
+
+llhttp_works() {
+    local folder=$scratch/with-llhttp
+    install_llhttp "$scratch/llhttp" &&
+        PKG_CONFIG_PATH=$scratch/llhttp configure_all "$folder" -Dbuildtype=plain -Dwerror=true \
+            -Dtests=enabled -Dfbx=disabled &&
+        quietly meson test -C "$folder" --print-errorlogs proto/web daemon/files daemon/outsiders &&
+        [[ $(nm "$folder/sinewd") == *llhttp_execute* ]]
+}
+
 dev_release() {
-    need git:git xz:xz-utils
+    need git:git xz:xz-utils node-llhttp
+    need_test_programs
     dev_build
     archive_works || die "could not build and run a program from the archive"
     tally "a program, from meson dist's archive" 1 0
     check "a game, with Sinew as a subproject" subproject_works
     check "the same, with only cglm and protobuf-c" libraries_need_little
+    check "HTTP and WebSockets, with llhttp" llhttp_works
 }

@@ -3,12 +3,18 @@
 
 source tools/common.sh
 
-# Meson counts programs; this counts the cases within them.
-dev_unit() {
-    build_strictly
+# What the tests run beside our own programs.
+need_test_programs() {
+    need "${test_packages[@]}"
     need_node_modules tests/daemon/outside
     need_unpacked prometheus:prometheus
     need_cluster_programs
+}
+
+# Meson counts programs; this counts the cases within them.
+dev_unit() {
+    need_test_programs
+    build_strictly
     local log=build/meson-logs/testlog.json counts
     rm -f "$log"
     meson test -C build --no-rebuild --print-errorlogs "$@" >"$scratch/unit.log" ||
@@ -18,22 +24,30 @@ dev_unit() {
 }
 
 # Warnings are no errors here: with a sanitizer, gcc gives false ones.
-run_sanitized() {
-    local folder=build-checks/sanitize
-    configure_all "$folder" -Dtests=enabled -Db_sanitize=address,undefined \
+build_sanitized() {
+    configure_all build-checks/sanitize -Dtests=enabled -Db_sanitize=address,undefined \
         -Dbuildtype=debugoptimized -Doptimization=1 -Db_ndebug=false \
         -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all' &&
-        compile "$folder" &&
-        # A report must not pass for the exit status 1 that a test of bad input expects.
+        compile build-checks/sanitize
+}
+
+# A report must not pass for the exit status 1 that a test of bad input expects.
+run_sanitized() {
+    build_sanitized &&
         ASAN_OPTIONS=exitcode=99:detect_stack_use_after_return=1 \
             UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-            quietly meson test -C "$folder" --no-rebuild --print-errorlogs -t 4 "$@"
+            quietly meson test -C build-checks/sanitize --no-rebuild --print-errorlogs -t 4 "$@"
 }
 
 dev_sanitize() {
-    need "${test_packages[@]}"
-    need_cluster_programs
+    need_test_programs
     check "the test cases again, under ASan and UBSan" run_sanitized "$@"
+}
+
+dev_order() {
+    need clang-tidy:clang-tidy
+    build_strictly
+    check "./dev's commands, in a fresh machine's order" quietly python3 -B tests/tools/test_order.py
 }
 
 # Prints its input under a heading, and fails if there is any.

@@ -30,7 +30,7 @@ compile_web_tests() {
 dev_web() {
     need chromium:chromium
     need_cluster_programs
-    dev_build
+    build_strictly
     dev_viewer build/viewer
     local names=("$@") name files=() log=$scratch/web.log counts
     ((${#names[@]} > 0)) || names=('*')
