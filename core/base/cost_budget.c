@@ -13,7 +13,7 @@ static sinew_status check_cost(sinew_cost cost, double limit, const char *what, 
                       sinew_microseconds(cost), what, limit, name);
 }
 
-sinew_status sinew_budget_spend(sinew_budget *budget, sinew_cost cost, sinew_error *error)
+sinew_status sinew_cost_budget_spend(sinew_cost_budget *budget, sinew_cost cost, sinew_error *error)
 {
     if (!budget) {
         return SINEW_OK;
@@ -23,8 +23,9 @@ sinew_status sinew_budget_spend(sinew_budget *budget, sinew_cost cost, sinew_err
                       "command_cost", error);
 }
 
-sinew_status sinew_budget_check_load(const sinew_budget *budget, const sinew_load *from,
-                                     const sinew_load *to, sinew_error *error)
+sinew_status sinew_cost_budget_check_character(const sinew_cost_budget *budget,
+                                               const sinew_character_costs *from,
+                                               const sinew_character_costs *to, sinew_error *error)
 {
     if (!budget) {
         return SINEW_OK;
@@ -47,9 +48,9 @@ sinew_status sinew_budget_check_load(const sinew_budget *budget, const sinew_loa
         }
     }
     sinew_status status = SINEW_OK;
-    if (to->cost > from->cost) {
+    if (to->tick > from->tick) {
         status =
-            check_cost(to->cost, limits->tick_cost, "a tick for one character", "tick_cost", error);
+            check_cost(to->tick, limits->tick_cost, "a tick for one character", "tick_cost", error);
     }
     /* A tick is not sliced either, and many commands can add to what it must apply. */
     if (status == SINEW_OK && to->backlog > from->backlog) {
@@ -59,8 +60,8 @@ sinew_status sinew_budget_check_load(const sinew_budget *budget, const sinew_loa
     return status;
 }
 
-sinew_status sinew_budget_check_world(const sinew_budget *budget, sinew_cost from, sinew_cost to,
-                                      sinew_error *error)
+sinew_status sinew_cost_budget_check_world(const sinew_cost_budget *budget, sinew_cost from,
+                                           sinew_cost to, sinew_error *error)
 {
     return budget && to > from ? check_cost(to, budget->limits.world_cost,
                                             "a tick for all characters", "world_cost", error)

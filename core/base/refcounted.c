@@ -2,38 +2,38 @@
 
 #include <string.h>
 
-void *sinew_shared_create(const sinew_allocator *allocator, size_t size, const char *name)
+void *sinew_refcounted_create(const sinew_allocator *allocator, size_t size, const char *name)
 {
     sinew_arena arena = {.allocator = allocator ? *allocator : (sinew_allocator){0}};
-    sinew_shared *shared = sinew_arena_allocate(&arena, 1, size);
-    const char *own_name = shared ? sinew_arena_text(&arena, name) : NULL;
+    sinew_refcounted *header = sinew_arena_allocate(&arena, 1, size);
+    const char *own_name = header ? sinew_arena_text(&arena, name) : NULL;
     if (!own_name) {
         sinew_arena_free(&arena);
         return NULL;
     }
-    atomic_init(&shared->references, 1);
-    shared->arena = arena;
-    shared->name = own_name;
-    return shared;
+    atomic_init(&header->references, 1);
+    header->arena = arena;
+    header->name = own_name;
+    return header;
 }
 
 void *sinew_retain(const void *object)
 {
-    sinew_shared *shared = (sinew_shared *)object;
-    if (shared) {
-        atomic_fetch_add_explicit(&shared->references, 1, memory_order_relaxed);
+    sinew_refcounted *header = (sinew_refcounted *)object;
+    if (header) {
+        atomic_fetch_add_explicit(&header->references, 1, memory_order_relaxed);
     }
-    return shared;
+    return header;
 }
 
 void sinew_drop(const void *object)
 {
-    sinew_shared *shared = (sinew_shared *)object;
-    if (shared && atomic_fetch_sub_explicit(&shared->references, 1, memory_order_acq_rel) == 1) {
-        if (shared->let_go) {
-            shared->let_go(shared);
+    sinew_refcounted *header = (sinew_refcounted *)object;
+    if (header && atomic_fetch_sub_explicit(&header->references, 1, memory_order_acq_rel) == 1) {
+        if (header->release) {
+            header->release(header);
         }
-        sinew_arena_free(&shared->arena);
+        sinew_arena_free(&header->arena);
     }
 }
 

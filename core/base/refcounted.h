@@ -7,16 +7,17 @@
 
 #include <stdatomic.h>
 
-typedef struct sinew_shared {
+typedef struct sinew_refcounted {
     atomic_size_t references;
     sinew_arena arena;
-    void (*let_go)(void *object); /* Drops what the object refers to. May be NULL. */
+    void (*release)(void *object); /* Drops what the object refers to. May be NULL. */
     const char *name;
     uint64_t hash; /* Of its content, without its name. */
-} sinew_shared;
+} sinew_refcounted;
 
-/* A zeroed object of size bytes that begins with a sinew_shared, with one reference; or NULL. */
-void *sinew_shared_create(const sinew_allocator *allocator, size_t size, const char *name);
+/* A zeroed object of size bytes that begins with a sinew_refcounted, with one reference; or NULL.
+ */
+void *sinew_refcounted_create(const sinew_allocator *allocator, size_t size, const char *name);
 
 /* Both take NULL. retain returns its argument. */
 void *sinew_retain(const void *object);

@@ -38,7 +38,7 @@ static sinew_instance *rearrange(sinew_stack *stack, const sinew_change *change)
     return gone;
 }
 
-void sinew_stack_clear(sinew_stack *stack, sinew_pool *pool)
+void sinew_stack_clear(sinew_stack *stack, sinew_instance_pool *pool)
 {
     while (stack->count > 0) {
         sinew_instance_retire(pool, stack->items[--stack->count]);
@@ -60,35 +60,35 @@ int sinew_stack_find(const sinew_stack *stack, const char *name, sinew_error *er
     return -1;
 }
 
-void sinew_lineup_start(sinew_lineup *lineup, const sinew_character *character)
+void sinew_pending_stack_start(sinew_pending_stack *pending, const sinew_character *character)
 {
-    lineup->stack = (sinew_stack){lineup->room, character->stack.count, SINEW_MAX_MODIFIERS};
-    lineup->profile = character->profile;
+    pending->stack = (sinew_stack){pending->storage, character->stack.count, SINEW_MAX_MODIFIERS};
+    pending->profile = character->profile;
     for (size_t i = 0; i < character->stack.count; i++) {
-        lineup->room[i] = character->stack.items[i];
+        pending->storage[i] = character->stack.items[i];
     }
 }
 
-void sinew_lineup_apply(sinew_lineup *lineup, const sinew_change *change)
+void sinew_pending_stack_apply(sinew_pending_stack *pending, const sinew_change *change)
 {
     if (change->kind == SINEW_CHANGE_SWAP) {
-        lineup->stack.count = 0;
-        lineup->profile = change->profile;
+        pending->stack.count = 0;
+        pending->profile = change->profile;
     }
-    rearrange(&lineup->stack, change);
+    rearrange(&pending->stack, change);
 }
 
 /* ---- The queue ---- */
 
-static void release(const sinew_change *change, sinew_pool *pool)
+static void release(const sinew_change *change, sinew_instance_pool *pool)
 {
     sinew_instance_retire(pool, change->instance);
     sinew_drop(change->profile);
 }
 
 /* Whether the changes from first on, and then one more if given, are within the limits. */
-static sinew_status check_length(const sinew_queue *queue, size_t first, const sinew_change *more,
-                                 sinew_error *error)
+static sinew_status check_length(const sinew_change_queue *queue, size_t first,
+                                 const sinew_change *more, sinew_error *error)
 {
     if (queue->count - first + (more != NULL) > SINEW_MAX_PENDING) {
         return sinew_fail(error, SINEW_LIMIT, NULL, "over %d changes wait for the next tick",
@@ -108,13 +108,13 @@ static sinew_status check_length(const sinew_queue *queue, size_t first, const s
     return SINEW_OK;
 }
 
-sinew_status sinew_queue_check_backlog(const sinew_queue *queue, sinew_error *error)
+sinew_status sinew_change_queue_check_backlog(const sinew_change_queue *queue, sinew_error *error)
 {
     return check_length(queue, 0, NULL, error);
 }
 
-sinew_status sinew_queue_push(sinew_queue *queue, sinew_pool *pool, const sinew_change *change,
-                              sinew_error *error)
+sinew_status sinew_change_queue_push(sinew_change_queue *queue, sinew_instance_pool *pool,
+                                     const sinew_change *change, sinew_error *error)
 {
     sinew_status status = check_length(queue, queue->due, change, error);
     if (status != SINEW_OK) {
@@ -131,7 +131,7 @@ sinew_status sinew_queue_push(sinew_queue *queue, sinew_pool *pool, const sinew_
     return SINEW_OK;
 }
 
-void sinew_queue_truncate(sinew_queue *queue, sinew_pool *pool, size_t count)
+void sinew_change_queue_truncate(sinew_change_queue *queue, sinew_instance_pool *pool, size_t count)
 {
     while (queue->count > count) {
         release(&queue->changes[--queue->count], pool);
@@ -139,7 +139,7 @@ void sinew_queue_truncate(sinew_queue *queue, sinew_pool *pool, size_t count)
 }
 
 /* An earlier assignment to the same variable, if only assignments have come since. */
-static sinew_change *overtaken_by(sinew_queue *queue, const sinew_change *change)
+static sinew_change *superseded_by(sinew_change_queue *queue, const sinew_change *change)
 {
     for (size_t i = queue->due; change->kind == SINEW_CHANGE_ASSIGN && i-- > 0 &&
                                 queue->changes[i].kind == SINEW_CHANGE_ASSIGN;) {
@@ -150,7 +150,7 @@ static sinew_change *overtaken_by(sinew_queue *queue, const sinew_change *change
     return NULL;
 }
 
-void sinew_queue_commit(sinew_queue *queue)
+void sinew_change_queue_commit(sinew_change_queue *queue)
 {
     if (queue->due == 0) {
         queue->due = queue->count;
@@ -158,13 +158,13 @@ void sinew_queue_commit(sinew_queue *queue)
     }
     /* Frames may come faster than ticks; their variables must not pile up. */
     for (size_t i = queue->due; i < queue->count; i++) {
-        sinew_change *earlier = overtaken_by(queue, &queue->changes[i]);
+        sinew_change *earlier = superseded_by(queue, &queue->changes[i]);
         *(earlier ? earlier : &queue->changes[queue->due++]) = queue->changes[i];
     }
     queue->count = queue->due;
 }
 
-void sinew_queue_discard_due(sinew_queue *queue)
+void sinew_change_queue_discard_due(sinew_change_queue *queue)
 {
     queue->count -= queue->due;
     if (queue->count > 0) {
@@ -207,14 +207,14 @@ static void restart(sinew_stack *stack, int index, size_t position)
     for (size_t i = 0; i < stack->count; i++) {
         if (index < 0 || i == (size_t)index) {
             stack->items[i]->running = false;
-            stack->items[i]->deaf_until = position;
+            stack->items[i]->first_cue = position;
         }
     }
 }
 
 /* The running stack becomes the outgoing one, and the changes that follow build the next. Early in
  * an earlier fade, the stack from before that is the one that shows, so it stays instead. */
-static void swap(sinew_character *character, sinew_pool *pool, const sinew_change *change)
+static void swap(sinew_character *character, sinew_instance_pool *pool, const sinew_change *change)
 {
     const sinew_tween *fade = &character->cross_fade;
     if (!(fade->running && change->fade_ticks > 0 && 2 * fade->elapsed < fade->duration)) {
@@ -234,16 +234,16 @@ static void swap(sinew_character *character, sinew_pool *pool, const sinew_chang
     character->profile = change->profile;
 }
 
-static void change_stack(sinew_character *character, sinew_pool *pool, const sinew_change *change,
-                         size_t position)
+static void change_stack(sinew_character *character, sinew_instance_pool *pool,
+                         const sinew_change *change, size_t position)
 {
     sinew_instance *gone = rearrange(&character->stack, change);
     if (change->instance) {
-        change->instance->deaf_until = position;
+        change->instance->first_cue = position;
     }
     if (change->kind == SINEW_CHANGE_REPLACE) {
         sinew_instance_inherit(change->instance, gone, true);
-    } else if (change->kind == SINEW_CHANGE_SUCCEED) {
+    } else if (change->kind == SINEW_CHANGE_SWAP_INSERT) {
         int old =
             sinew_stack_find(&character->outgoing, sinew_instance_name(change->instance), NULL);
         if (old >= 0) {
@@ -253,7 +253,7 @@ static void change_stack(sinew_character *character, sinew_pool *pool, const sin
     sinew_instance_retire(pool, gone);
 }
 
-static void apply(sinew_character *character, sinew_pool *pool, const sinew_change *change,
+static void apply(sinew_character *character, sinew_instance_pool *pool, const sinew_change *change,
                   size_t position)
 {
     switch (change->kind) {
@@ -274,7 +274,7 @@ static void apply(sinew_character *character, sinew_pool *pool, const sinew_chan
         }
         break;
     case SINEW_CHANGE_INSERT:
-    case SINEW_CHANGE_SUCCEED:
+    case SINEW_CHANGE_SWAP_INSERT:
     case SINEW_CHANGE_REPLACE:
     case SINEW_CHANGE_REMOVE:
     case SINEW_CHANGE_MOVE:
@@ -298,7 +298,7 @@ static void apply(sinew_character *character, sinew_pool *pool, const sinew_chan
     }
 }
 
-void sinew_changes_apply(sinew_character *character, sinew_pool *pool)
+void sinew_changes_apply(sinew_character *character, sinew_instance_pool *pool)
 {
     for (size_t i = 0; i < character->queue.due; i++) {
         apply(character, pool, &character->queue.changes[i], i);

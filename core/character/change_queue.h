@@ -20,7 +20,7 @@ typedef enum sinew_change_kind {
     /* index is a modifier's. */
     SINEW_CHANGE_RESET, /* Or -1, for all. */
     SINEW_CHANGE_INSERT,
-    SINEW_CHANGE_SUCCEED, /* An insert after a swap, which may inherit from the old stack. */
+    SINEW_CHANGE_SWAP_INSERT, /* An insert after a swap, which may inherit from the old stack. */
     SINEW_CHANGE_REPLACE,
     SINEW_CHANGE_REMOVE,
     SINEW_CHANGE_MOVE,
@@ -57,11 +57,11 @@ typedef struct sinew_change {
     };
 } sinew_change;
 
-typedef struct sinew_queue {
+typedef struct sinew_change_queue {
     sinew_change *changes;
     size_t count, capacity;
     size_t due; /* Those before it wait for the next tick; the rest are the present command's. */
-} sinew_queue;
+} sinew_change_queue;
 
 typedef struct sinew_stack {
     sinew_instance **items;
@@ -69,37 +69,38 @@ typedef struct sinew_stack {
 } sinew_stack;
 
 /* A character's stack and profile as they will be once some of its queue has been applied. */
-typedef struct sinew_lineup {
+typedef struct sinew_pending_stack {
     sinew_stack stack;
     const sinew_profile *profile;
-    sinew_instance *room[SINEW_MAX_MODIFIERS];
-} sinew_lineup;
+    sinew_instance *storage[SINEW_MAX_MODIFIERS];
+} sinew_pending_stack;
 
 typedef struct sinew_character sinew_character;
 
-void sinew_lineup_start(sinew_lineup *lineup, const sinew_character *character);
-void sinew_lineup_apply(sinew_lineup *lineup, const sinew_change *change);
+void sinew_pending_stack_start(sinew_pending_stack *pending, const sinew_character *character);
+void sinew_pending_stack_apply(sinew_pending_stack *pending, const sinew_change *change);
 
 /* Adds a change. If that fails, what the change owns is released. */
-sinew_status sinew_queue_push(sinew_queue *queue, sinew_pool *pool, const sinew_change *change,
-                              sinew_error *error);
+sinew_status sinew_change_queue_push(sinew_change_queue *queue, sinew_instance_pool *pool,
+                                     const sinew_change *change, sinew_error *error);
 
 /* A push holds only the present command to the limits, so that a frame which would empty a full
  * queue is let in. A command that runs no tick must pass this too. */
-sinew_status sinew_queue_check_backlog(const sinew_queue *queue, sinew_error *error);
+sinew_status sinew_change_queue_check_backlog(const sinew_change_queue *queue, sinew_error *error);
 
 /* Takes back, unapplied, all but the first count changes. */
-void sinew_queue_truncate(sinew_queue *queue, sinew_pool *pool, size_t count);
+void sinew_change_queue_truncate(sinew_change_queue *queue, sinew_instance_pool *pool,
+                                 size_t count);
 
 /* Makes the present command's changes due. */
-void sinew_queue_commit(sinew_queue *queue);
+void sinew_change_queue_commit(sinew_change_queue *queue);
 
 /* Applies the due changes. They stay in the queue, where modifiers find their cues, until
- * sinew_queue_discard_due(). */
-void sinew_changes_apply(sinew_character *character, sinew_pool *pool);
-void sinew_queue_discard_due(sinew_queue *queue);
+ * sinew_change_queue_discard_due(). */
+void sinew_changes_apply(sinew_character *character, sinew_instance_pool *pool);
+void sinew_change_queue_discard_due(sinew_change_queue *queue);
 
-void sinew_stack_clear(sinew_stack *stack, sinew_pool *pool);
+void sinew_stack_clear(sinew_stack *stack, sinew_instance_pool *pool);
 
 /* The index of the modifier of that name, or -1 with SINEW_NOT_FOUND in error. */
 int sinew_stack_find(const sinew_stack *stack, const char *name, sinew_error *error);

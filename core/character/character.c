@@ -35,7 +35,7 @@ sinew_character *sinew_character_allocate(sinew_tick_context *context, sinew_cha
     character->changed = (bool *)(character->input + input_rig->count);
     memcpy(character->pose, rig->rest, rig->count * sizeof *rig->rest);
     memcpy(character->input, input_rig->rest, input_rig->count * sizeof *rig->rest);
-    character->timeline = (sinew_timeline){.root = SINEW_IDENTITY, .felt_root = SINEW_IDENTITY};
+    character->timeline = (sinew_timeline){.root = SINEW_IDENTITY, .carry_origin = SINEW_IDENTITY};
     character->layers = 1;
     character->output = (sinew_output){
         .character = id,
@@ -71,7 +71,7 @@ void sinew_character_destroy(sinew_tick_context *context, sinew_character *chara
     sinew_history_destroy(&context->histories, allocator, character->history);
     close_stack(context, &character->stack);
     close_stack(context, &character->outgoing);
-    sinew_queue_truncate(&character->queue, &context->pool, 0);
+    sinew_change_queue_truncate(&character->queue, &context->pool, 0);
     sinew_release(allocator, character->queue.changes, character->queue.capacity,
                   sizeof(sinew_change));
     sinew_release(allocator, character->variables.items, character->variables.capacity,
@@ -85,14 +85,14 @@ void sinew_character_destroy(sinew_tick_context *context, sinew_character *chara
 
 void sinew_character_commit(sinew_character *character)
 {
-    sinew_queue_commit(&character->queue);
-    character->settled_variables = character->variables.count;
+    sinew_change_queue_commit(&character->queue);
+    character->committed_variables = character->variables.count;
 }
 
 void sinew_character_revert(sinew_tick_context *context, sinew_character *character)
 {
-    sinew_queue_truncate(&character->queue, &context->pool, character->queue.due);
-    character->variables.count = character->settled_variables;
+    sinew_change_queue_truncate(&character->queue, &context->pool, character->queue.due);
+    character->variables.count = character->committed_variables;
 }
 
 void sinew_character_clear_notices(sinew_character *character)
@@ -121,15 +121,15 @@ void sinew_character_visit(sinew_character *character, sinew_instance_visitor *v
 /* From the root down, to give the same bits as sinew_rig_to_skeleton(). */
 sinew_affine sinew_character_global(const sinew_character *character, sinew_bone bone)
 {
-    int16_t climb[SINEW_MAX_BONES];
+    int16_t ancestors[SINEW_MAX_BONES];
     size_t depth = 0;
     for (; character->rig->links[bone].parent != SINEW_NO_BONE;
          bone = character->rig->links[bone].parent) {
-        climb[depth++] = (int16_t)bone;
+        ancestors[depth++] = (int16_t)bone;
     }
     sinew_affine global = sinew_affine_from(&character->pose[bone]);
     while (depth > 0) {
-        sinew_affine local = sinew_affine_from(&character->pose[climb[--depth]]);
+        sinew_affine local = sinew_affine_from(&character->pose[ancestors[--depth]]);
         global = sinew_affine_mul(&global, &local);
     }
     return global;

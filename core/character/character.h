@@ -1,3 +1,4 @@
+/* One character: its pose, its stack of modifiers, its variables and its place in time. */
 #ifndef SINEW_CORE_CHARACTER_CHARACTER_H
 #define SINEW_CORE_CHARACTER_CHARACTER_H
 
@@ -7,14 +8,14 @@
 #include "character/tick_context.h"
 #include "rig/rig.h"
 
-/* Where a character is in time, and what its root has done that no tick has felt yet. */
+/* Where a character is in time, and how its root has moved since its last tick. */
 typedef struct sinew_timeline {
     double time;     /* The last frame's, as given. */
     double position; /* The same in ticks, snapped. */
     sinew_placement root;
 
     /* The next tick's carry is the motion from here, after any from before a jump. */
-    sinew_placement felt_root;
+    sinew_placement carry_origin;
     sinew_affine before_jump;
     bool jumped;
 } sinew_timeline;
@@ -34,24 +35,24 @@ struct sinew_character {
     sinew_stack outgoing; /* The stack from before a swap, while cross_fade runs. */
     sinew_tween cross_fade;
     sinew_variables variables;
-    sinew_queue queue;
+    sinew_change_queue queue;
 
     int32_t lod;
     uint32_t layers;
     uint64_t tag;
-    sinew_history *history; /* NULL until it has had hitboxes. */
-    sinew_load load;        /* As the roster counts it. */
+    sinew_history *history;      /* NULL until it has had hitboxes. */
+    sinew_character_costs costs; /* As the character table counts it. */
 
     /* For taking back a command: the variables before it, and the last batch with a frame for it.
      */
-    size_t settled_variables;
+    size_t committed_variables;
     uint64_t batch;
 
     sinew_notice notices[SINEW_MAX_NOTICES];
     const sinew_modifier *notifiers[SINEW_MAX_NOTICES]; /* Keep the notices' names alive. */
 };
 
-/* In its rest pose, with an empty stack, and in no roster. */
+/* In its rest pose, with an empty stack, and in no character table. */
 sinew_character *sinew_character_allocate(sinew_tick_context *context, sinew_character_id id,
                                           const sinew_profile *profile);
 void sinew_character_destroy(sinew_tick_context *context, sinew_character *character);

@@ -24,7 +24,7 @@ static void destroy(const sinew_allocator *allocator, sinew_instance *instance)
     sinew_release(allocator, instance, header_size() + instance->state_capacity, 1);
 }
 
-void sinew_pool_close(sinew_pool *pool)
+void sinew_instance_pool_close(sinew_instance_pool *pool)
 {
     while (pool->spares) {
         sinew_instance *spare = pool->spares;
@@ -33,7 +33,7 @@ void sinew_pool_close(sinew_pool *pool)
     }
 }
 
-static sinew_instance *take_spare(sinew_pool *pool, const sinew_modifier *modifier)
+static sinew_instance *take_spare(sinew_instance_pool *pool, const sinew_modifier *modifier)
 {
     for (sinew_instance **link = &pool->spares; *link; link = &(*link)->next_spare) {
         sinew_instance *spare = *link;
@@ -46,7 +46,7 @@ static sinew_instance *take_spare(sinew_pool *pool, const sinew_modifier *modifi
     return NULL;
 }
 
-sinew_instance *sinew_instance_create(sinew_pool *pool, const sinew_modifier *modifier)
+sinew_instance *sinew_instance_create(sinew_instance_pool *pool, const sinew_modifier *modifier)
 {
     sinew_instance *instance = take_spare(pool, modifier);
     if (!instance) {
@@ -68,7 +68,7 @@ sinew_instance *sinew_instance_create(sinew_pool *pool, const sinew_modifier *mo
     return instance;
 }
 
-void sinew_instance_retire(sinew_pool *pool, sinew_instance *instance)
+void sinew_instance_retire(sinew_instance_pool *pool, sinew_instance *instance)
 {
     if (!instance) {
         return;
@@ -94,7 +94,7 @@ static void fill_own(sinew_instance *instance, const char *settings, const void 
 {
     const sinew_modifier *modifier = instance->modifier;
     char *own_tuning = instance->own + tuning_offset(modifier);
-    sinew_block_copy(&modifier->block, instance->own, settings);
+    sinew_setting_block_copy(&modifier->block, instance->own, settings);
     memcpy(own_tuning, tuning, modifier->tuning_size);
     instance->settings = instance->own;
     instance->tuning = own_tuning;
@@ -149,8 +149,8 @@ sinew_status sinew_instance_control(sinew_instance *instance, const sinew_alloca
                                     const char *path, sinew_control **control, sinew_error *error)
 {
     sinew_slot slot;
-    sinew_status status =
-        sinew_block_find_live(instance->settings, instance->modifier->type, path, &slot, error);
+    sinew_status status = sinew_setting_block_find_live(
+        instance->settings, instance->modifier->type, path, &slot, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -173,7 +173,7 @@ sinew_status sinew_instance_control(sinew_instance *instance, const sinew_alloca
 /* False if the row cannot take the value, as with a zero direction. */
 static bool write_slot(sinew_instance *instance, sinew_slot slot, const sinew_value *value)
 {
-    sinew_store store = {.clamps = true};
+    sinew_store_context store = {.clamps = true};
     bool stored = true;
     if (value->kind != SINEW_VALUE_NONE) {
         stored = sinew_row_store(slot.row, instance->own + slot.holder, value, &store) == SINEW_OK;
@@ -182,7 +182,7 @@ static bool write_slot(sinew_instance *instance, sinew_slot slot, const sinew_va
     } else {
         stored = false;
     }
-    instance->detuned |= store.changed && sinew_slot_offset(slot) >= SINEW_TYPE_SETTINGS;
+    instance->needs_tuning |= store.changed && sinew_slot_offset(slot) >= SINEW_TYPE_SETTINGS;
     return stored;
 }
 
@@ -192,10 +192,10 @@ static void derive_settings(sinew_instance *instance)
     const sinew_modifier *modifier = instance->modifier;
     const sinew_property_set *set = instance->properties;
     fill_own(instance, modifier->block.bytes, modifier->tuning);
-    instance->stale = instance->detuned = false;
-    for (size_t i = 0; set && i < set->document.count; i++) {
-        const sinew_setting *setting = &set->document.settings[i];
-        if (set->slots[i].row && !sinew_document_gives(modifier->document, setting->path)) {
+    instance->stale = instance->needs_tuning = false;
+    for (size_t i = 0; set && i < set->setting_list.count; i++) {
+        const sinew_setting *setting = &set->setting_list.settings[i];
+        if (set->slots[i].row && !sinew_setting_list_gives(modifier->setting_list, setting->path)) {
             write_slot(instance, set->slots[i], &setting->value);
         }
     }
@@ -245,7 +245,7 @@ void sinew_instance_tween(sinew_instance *instance, sinew_control *control, sine
 static const sinew_control *control_named(const sinew_instance *instance, const char *path)
 {
     sinew_slot slot;
-    if (sinew_block_find(instance->settings, instance->modifier->type, path, &slot, NULL) !=
+    if (sinew_setting_block_find(instance->settings, instance->modifier->type, path, &slot, NULL) !=
         SINEW_OK) {
         return NULL;
     }
@@ -254,7 +254,7 @@ static const sinew_control *control_named(const sinew_instance *instance, const 
 
 static const char *set_name(const sinew_instance *instance)
 {
-    return instance->properties ? instance->properties->shared.name : "";
+    return instance->properties ? instance->properties->header.name : "";
 }
 
 void sinew_instance_inherit(sinew_instance *instance, const sinew_instance *old, bool edits)
@@ -264,7 +264,7 @@ void sinew_instance_inherit(sinew_instance *instance, const sinew_instance *old,
         return;
     }
     instance->fading = old->fading;
-    instance->deaf_until = old->deaf_until;
+    instance->first_cue = old->first_cue;
     /* As in WiggleBone, editing a property set keeps the motion, but taking another restarts it. */
     bool takes_another_set = edits && strcmp(set_name(instance), set_name(old)) != 0;
     instance->running = old->running && shape->key == old_shape->key && !takes_another_set;
@@ -300,7 +300,8 @@ void sinew_instance_advance(sinew_instance *instance, double ticks)
         }
         put_value(instance, control,
                   &(sinew_value)SINEW_NUMBER(sinew_tween_advance(&control->tween, ticks)));
-        sinew_control *active = sinew_instance_control_at(instance, offsetof(sinew_common, active));
+        sinew_control *active =
+            sinew_instance_control_at(instance, offsetof(sinew_common_settings, active));
         if (!control->tween.running && control->tween.then_deactivate && active) {
             sinew_instance_set(instance, active, &(sinew_value)SINEW_BOOL(false));
         }
@@ -330,12 +331,12 @@ void sinew_instance_read_bindings(sinew_instance *instance, const sinew_variable
         follow_variables(instance, variables);
     }
     const sinew_modifier *modifier = instance->modifier;
-    if (instance->detuned && modifier->type->tune) {
+    if (instance->needs_tuning && modifier->type->tune) {
         modifier->type->tune(instance->own + SINEW_TYPE_SETTINGS, modifier->plan,
                              sinew_tick_seconds(modifier->target.tick_rate),
                              instance->own + tuning_offset(modifier));
     }
-    instance->detuned = false;
+    instance->needs_tuning = false;
 }
 
 void sinew_instance_refresh(sinew_instance *instance, const sinew_variables *variables)
@@ -365,7 +366,7 @@ void sinew_instance_copy(sinew_instance *to, const sinew_instance *from)
         to->tuning = from->tuning;
     }
     to->stale = from->stale;
-    to->detuned = from->detuned;
+    to->needs_tuning = from->needs_tuning;
     to->control_count = from->control_count;
     if (from->control_count > 0) {
         memcpy(to->controls, from->controls, from->control_count * sizeof *to->controls);

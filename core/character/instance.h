@@ -19,12 +19,12 @@ typedef struct sinew_control {
     char path[SINEW_MAX_PATH + 1];
 } sinew_control;
 
-/* An instance as its character's queue will leave it. Scratch for sinew_load_of(). */
-typedef struct sinew_forecast {
+/* An instance as its character's queue will leave it. Scratch for sinew_costs_estimate(). */
+typedef struct sinew_pending_cost {
     double effort;
     size_t drivers; /* Bindings and running tweens. */
     bool rebound;
-} sinew_forecast;
+} sinew_pending_cost;
 
 typedef struct sinew_instance {
     const sinew_modifier *modifier;
@@ -36,18 +36,18 @@ typedef struct sinew_instance {
     char *own;
     size_t own_capacity;
     bool stale; /* The settings must be derived again. */
-    bool detuned;
+    bool needs_tuning;
 
     sinew_control *controls; /* By offset. */
     size_t control_count, control_capacity;
     uint8_t override_variables[SINEW_MAX_OVERRIDES];
 
-    bool running;      /* If not, state means nothing, and the next step is a first one. */
-    uint32_t fading;   /* Ticks until it is fully back from being skipped for its LOD. */
-    size_t deaf_until; /* On this tick, cues earlier in the queue came before its reset. */
+    bool running;     /* If not, state means nothing, and the next step is a first one. */
+    uint32_t fading;  /* Ticks until it is fully back from being skipped for its LOD. */
+    size_t first_cue; /* On this tick, cues earlier in the queue came before its reset. */
     void *state;
     size_t state_capacity;
-    sinew_forecast forecast;
+    sinew_pending_cost pending_cost;
 
     /* While it waits in a pool. */
     const sinew_modifier_type *spare_type;
@@ -56,17 +56,17 @@ typedef struct sinew_instance {
 
 /* Retired instances keep their memory for the next of the same type, so that swapping between
  * profiles stops allocating. */
-typedef struct sinew_pool {
+typedef struct sinew_instance_pool {
     const sinew_allocator *allocator;
     sinew_instance *spares;
     size_t count;
-} sinew_pool;
+} sinew_instance_pool;
 
-void sinew_pool_close(sinew_pool *pool);
+void sinew_instance_pool_close(sinew_instance_pool *pool);
 
 /* Without controls or properties. NULL if memory runs out. */
-sinew_instance *sinew_instance_create(sinew_pool *pool, const sinew_modifier *modifier);
-void sinew_instance_retire(sinew_pool *pool, sinew_instance *instance);
+sinew_instance *sinew_instance_create(sinew_instance_pool *pool, const sinew_modifier *modifier);
+void sinew_instance_retire(sinew_instance_pool *pool, sinew_instance *instance);
 
 /* Gives it settings that it may write to. */
 bool sinew_instance_own(sinew_instance *instance, const sinew_allocator *allocator);
@@ -97,14 +97,14 @@ void sinew_instance_copy(sinew_instance *to, const sinew_instance *from);
 /* Brings its settings up to date outside a tick, so that they can be read. */
 void sinew_instance_refresh(sinew_instance *instance, const sinew_variables *variables);
 
-static inline const sinew_common *sinew_instance_common(const sinew_instance *instance)
+static inline const sinew_common_settings *sinew_instance_common(const sinew_instance *instance)
 {
-    return (const sinew_common *)instance->settings;
+    return (const sinew_common_settings *)instance->settings;
 }
 
 static inline const char *sinew_instance_name(const sinew_instance *instance)
 {
-    return instance->modifier->shared.name;
+    return instance->modifier->header.name;
 }
 
 #endif

@@ -45,7 +45,7 @@ void sinew_prefetch_for_ticking(const sinew_character *character)
     if (history) {
         size_t slot = history->head + 1 < history->length ? history->head + 1 : 0;
         fetch(history, sizeof *history);
-        fetch(&history->moments[slot], 2 * sizeof(sinew_moment));
+        fetch(&history->samples[slot], 2 * sizeof(sinew_history_sample));
         fetch(&history->capsules[slot * history->stride], history->stride * sizeof(sinew_capsule));
     }
     fetch(character->input, character->input_rig->count * sizeof(sinew_transform));

@@ -54,9 +54,9 @@ bool sinew_step_rebound(const sinew_step *step, const void *setting)
 bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew_cue *cue)
 {
     const sinew_step_context *context = context_of(step);
-    const sinew_queue *queue = &context->character->queue;
+    const sinew_change_queue *queue = &context->character->queue;
     const sinew_modifier *modifier = context->instance->modifier;
-    *cursor = *cursor < context->instance->deaf_until ? context->instance->deaf_until : *cursor;
+    *cursor = *cursor < context->instance->first_cue ? context->instance->first_cue : *cursor;
     while (*cursor < queue->due && !context->visit) {
         const sinew_change *change = &queue->changes[(*cursor)++];
         const sinew_world_cue *sent = &change->cue;

@@ -7,7 +7,7 @@
 
 sinew_affine sinew_timeline_carry(const sinew_timeline *timeline, const sinew_placement *root)
 {
-    sinew_affine carry = sinew_placement_carry(&timeline->felt_root, root);
+    sinew_affine carry = sinew_placement_carry(&timeline->carry_origin, root);
     return timeline->jumped ? sinew_affine_mul(&carry, &timeline->before_jump) : carry;
 }
 
@@ -29,7 +29,7 @@ static uint32_t lod_fade_ticks(const sinew_tick_context *context)
 
 static float weight_of(const sinew_step_context *step_context, const sinew_instance *instance)
 {
-    const sinew_common *common = sinew_instance_common(instance);
+    const sinew_common_settings *common = sinew_instance_common(instance);
     float weight = common->influence;
     for (size_t i = 0; i < common->weight_overrides.count; i++) {
         const sinew_variable *variable =
@@ -86,7 +86,7 @@ static void run_stack(sinew_step_context *step_context, const sinew_stack *stack
         } else {
             instance->running = false;
         }
-        instance->deaf_until = 0;
+        instance->first_cue = 0;
         for (size_t k = 0; k < instance->control_count; k++) {
             instance->controls[k].rebound = false;
         }
@@ -109,12 +109,12 @@ static void run_both_stacks(sinew_step_context *step_context, sinew_workspace *w
 void sinew_tick_record(sinew_tick_context *context, sinew_character *character)
 {
     const sinew_output *output = &character->output;
-    sinew_histories_reach(&context->histories, output->tick);
+    sinew_histories_note_tick(&context->histories, output->tick);
     if (character->history) {
-        sinew_moment moment = {character->profile, .tag = character->tag,
-                               .layers = character->layers,
-                               .jumped = output->jump_tick == output->tick};
-        sinew_history_record(&context->histories, character->history, output->tick, moment,
+        sinew_history_sample sample = {character->profile, .tag = character->tag,
+                                       .layers = character->layers,
+                                       .jumped = output->jump_tick == output->tick};
+        sinew_history_record(&context->histories, character->history, output->tick, sample,
                              &output->root, &context->workspace.pose);
     }
 }
@@ -153,8 +153,8 @@ void sinew_tick_run(sinew_tick_context *context, sinew_character *character, int
     }
 
     sinew_tick_record(context, character);
-    sinew_queue_discard_due(&character->queue);
-    timeline->felt_root = *root;
+    sinew_change_queue_discard_due(&character->queue);
+    timeline->carry_origin = *root;
     timeline->jumped = false;
     character->started = true;
 }

@@ -21,7 +21,7 @@ void sinew_tick_record(sinew_tick_context *context, sinew_character *character);
 /* Lets time pass for tweens alone. */
 void sinew_tick_skip(sinew_character *character, int64_t ticks);
 
-/* The motion that no tick has felt yet, up to root. */
+/* The motion from the last tick up to root, as sinew_step.carry. */
 sinew_affine sinew_timeline_carry(const sinew_timeline *timeline, const sinew_placement *root);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct sinew_tick_context {
     sinew_histories histories;
 
     /* Neither affects a result. */
-    sinew_pool pool;
+    sinew_instance_pool pool;
     sinew_workspace workspace;
 } sinew_tick_context;
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { FILLED_MOMENT_COST = 30, SKELETON_BONE_COST = 120 };
+enum { FILLED_SAMPLE_COST = 30, SKELETON_BONE_COST = 120 };
 
 static double time_of(const sinew_frame *frame, uint32_t tick_rate)
 {
@@ -47,12 +47,12 @@ sinew_status sinew_timeline_check(const sinew_tick_context *context,
 static void jump_to(sinew_timeline *timeline, const sinew_placement *root)
 {
     timeline->before_jump = sinew_timeline_carry(timeline, &timeline->root);
-    timeline->felt_root = *root;
+    timeline->carry_origin = *root;
     timeline->jumped = true;
 }
 
 /* Takes the teleports in the queue that were still waiting for their frame. */
-static void take_jumps(sinew_queue *queue, sinew_span *s)
+static void take_jumps(sinew_change_queue *queue, sinew_frame_span *s)
 {
     for (size_t i = 0; i < queue->count; i++) {
         sinew_change *change = &queue->changes[i];
@@ -74,28 +74,28 @@ static void restart(const void *context, sinew_instance *instance)
 }
 
 /* Nothing is interpolated across a jump: until then, the earlier frame holds. */
-static double share_at(const sinew_span *s, int64_t tick)
+static double share_at(const sinew_frame_span *s, int64_t tick)
 {
     return s->jumps ? 0 : ((double)tick - s->from) / (s->to - s->from);
 }
 
-static void skip(sinew_character *character, const sinew_span *s, int64_t ticks)
+static void skip(sinew_character *character, const sinew_frame_span *s, int64_t ticks)
 {
     sinew_timeline *timeline = &character->timeline;
     character->output.skipped_ticks = ticks;
     character->output.tick += ticks;
-    timeline->felt_root =
+    timeline->carry_origin =
         sinew_placement_between(&timeline->root, &s->root, share_at(s, character->output.tick));
     timeline->before_jump = sinew_affine_identity();
     timeline->jumped = true;
     sinew_tick_skip(character, ticks);
 }
 
-sinew_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *character,
-                                const sinew_frame *frame)
+sinew_frame_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *character,
+                                      const sinew_frame *frame)
 {
     sinew_timeline *timeline = &character->timeline;
-    sinew_span s = {
+    sinew_frame_span s = {
         .character = character,
         .time = time_of(frame, context->tick_rate),
         .from = timeline->position,
@@ -110,7 +110,7 @@ sinew_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *ch
 
     if (!character->started) {
         character->output.tick = s.last - 1;
-        timeline->root = timeline->felt_root = s.root;
+        timeline->root = timeline->carry_origin = s.root;
     } else if (s.last - character->output.tick > context->frame_ticks) {
         skip(character, &s, s.last - character->output.tick - context->frame_ticks);
     }
@@ -124,14 +124,14 @@ sinew_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *ch
     int64_t skipped = character->output.skipped_ticks;
     size_t filled = skipped < context->histories.ticks ? (size_t)skipped : context->histories.ticks;
     s.cost =
-        character->load.backlog + filled * (FILLED_MOMENT_COST + character->load.hitboxes) +
+        character->costs.backlog + filled * (FILLED_SAMPLE_COST + character->costs.hitboxes) +
         (frame->space == SINEW_SPACE_SKELETON ? character->input_rig->count * SKELETON_BONE_COST
                                               : 0);
     return s;
 }
 
 /* Runs a tick that falls before the frame. After the last, the frame's bones become the input. */
-static void run_between(sinew_tick_context *context, const sinew_span *s)
+static void run_between(sinew_tick_context *context, const sinew_frame_span *s)
 {
     sinew_character *character = s->character;
     const sinew_transform *next = context->workspace.next_input;
@@ -147,7 +147,7 @@ static void run_between(sinew_tick_context *context, const sinew_span *s)
     }
 }
 
-static void arrive(sinew_tick_context *context, const sinew_span *s)
+static void arrive(sinew_tick_context *context, const sinew_frame_span *s)
 {
     sinew_character *character = s->character;
     sinew_timeline *timeline = &character->timeline;
@@ -168,7 +168,7 @@ static void arrive(sinew_tick_context *context, const sinew_span *s)
     }
 }
 
-bool sinew_timeline_advance(sinew_tick_context *context, const sinew_span *span)
+bool sinew_timeline_advance(sinew_tick_context *context, const sinew_frame_span *span)
 {
     if (span->character->output.tick < span->last_between) {
         run_between(context, span);

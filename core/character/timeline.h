@@ -13,7 +13,7 @@ bool sinew_timeline_ticks(const sinew_tick_context *context, const sinew_charact
                           const sinew_frame *frame);
 
 /* The way from a character's last frame to its next. */
-typedef struct sinew_span {
+typedef struct sinew_frame_span {
     sinew_character *character;
     double time;
     double from, to; /* Positions. */
@@ -21,12 +21,12 @@ typedef struct sinew_span {
     int64_t last_between, last; /* The last tick on interpolated input, and the last of all. */
     bool jumps, restarts;
     sinew_cost cost; /* What it takes once, beside each tick's. */
-} sinew_span;
+} sinew_frame_span;
 
 /* Takes in a frame that has been checked and prepared. The workspace is then the span's until
  * sinew_timeline_advance(), which runs one tick at most, has returned true. */
-sinew_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *character,
-                                const sinew_frame *frame);
-bool sinew_timeline_advance(sinew_tick_context *context, const sinew_span *span);
+sinew_frame_span sinew_timeline_begin(sinew_tick_context *context, sinew_character *character,
+                                      const sinew_frame *frame);
+bool sinew_timeline_advance(sinew_tick_context *context, const sinew_frame_span *span);
 
 #endif

@@ -9,7 +9,7 @@ void sinew_workspace_open(sinew_workspace *workspace, sinew_simd simd)
 }
 
 bool sinew_workspace_reserve_rigs(sinew_workspace *workspace, const sinew_allocator *allocator,
-                                  const sinew_target *target)
+                                  const sinew_compile_target *target)
 {
     size_t source_bones = target->source_rig ? target->source_rig->count : 0;
     size_t bones = target->rig->count > source_bones ? target->rig->count : source_bones;

@@ -22,7 +22,7 @@ typedef struct sinew_workspace {
 
 void sinew_workspace_open(sinew_workspace *workspace, sinew_simd simd);
 bool sinew_workspace_reserve_rigs(sinew_workspace *workspace, const sinew_allocator *allocator,
-                                  const sinew_target *target);
+                                  const sinew_compile_target *target);
 bool sinew_workspace_reserve_scratch(sinew_workspace *workspace, const sinew_allocator *allocator,
                                      const sinew_modifier *modifier);
 void sinew_workspace_close(sinew_workspace *workspace, const sinew_allocator *allocator);

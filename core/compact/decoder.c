@@ -10,7 +10,7 @@ enum { SHORTEST_MESSAGE = 1 + SINEW_CHECKSUM_SIZE };
 struct sinew_compact_decoder {
     sinew_allocator allocator;
     size_t block_size; /* It and its arrays are one block. */
-    sinew_stream stream;
+    sinew_stream_format stream;
     uint8_t *bitmap;
     sinew_bone *bones; /* Those that are carried. */
 
@@ -29,15 +29,15 @@ sinew_status sinew_compact_decoder_create(const sinew_compact_decoder_def *def,
     sinew_status status = SINEW_READ_SIZED(&own, def, 0, error);
     status = status == SINEW_OK ? sinew_check_allocator(own.allocator, error) : status;
     if (status == SINEW_OK) {
-        status = sinew_stream_check(own.table, own.history, &capacity, error);
+        status = sinew_ring_check(own.table, own.history, &capacity, error);
     }
     if (status != SINEW_OK) {
         return status;
     }
     size_t size = sizeof **decoder;
-    size_t frames = sinew_room_add(&size, sinew_ring_size(capacity, own.table->count));
-    size_t bones = sinew_room_add(&size, own.table->count * sizeof(sinew_bone));
-    size_t bitmap = sinew_room_add(&size, sinew_bitmap_size(own.table));
+    size_t frames = sinew_layout_add(&size, sinew_ring_size(capacity, own.table->count));
+    size_t bones = sinew_layout_add(&size, own.table->count * sizeof(sinew_bone));
+    size_t bitmap = sinew_layout_add(&size, sinew_bitmap_size(own.table));
     uint8_t *block = sinew_allocate(&own.allocator, 1, size);
     if (!block) {
         return sinew_out_of_memory(error);
@@ -117,8 +117,9 @@ static sinew_status damaged(const char *why, sinew_error *error)
     return sinew_fail(error, SINEW_INVALID, NULL, "the compact pose is damaged: %s", why);
 }
 
-static sinew_status check_spare(const sinew_compact_decoder *decoder, const sinew_stream *stream,
-                                const sinew_bit_reader *in, sinew_error *error)
+static sinew_status check_spare(const sinew_compact_decoder *decoder,
+                                const sinew_stream_format *stream, const sinew_bit_reader *in,
+                                sinew_error *error)
 {
     if (!sinew_bits_ended(in)) {
         return damaged(sinew_bits_failed(in) ? "its numbers are malformed or cut short"
@@ -129,8 +130,8 @@ static sinew_status check_spare(const sinew_compact_decoder *decoder, const sine
 }
 
 /* The stream's bitmap is left in the message. */
-static sinew_status read_settings(sinew_bit_reader *in, sinew_stream *stream, bool *has_before,
-                                  sinew_error *error)
+static sinew_status read_settings(sinew_bit_reader *in, sinew_stream_format *stream,
+                                  bool *has_before, sinew_error *error)
 {
     uint32_t fingerprint = sinew_get_bits(in, 32), precision = sinew_get_bits(in, 32);
     memcpy(&stream->precision, &precision, sizeof precision);
@@ -160,12 +161,12 @@ static sinew_status read_settings(sinew_bit_reader *in, sinew_stream *stream, bo
     if (sinew_bits_failed(in)) {
         return damaged("it is cut short", error);
     }
-    sinew_stream_settle(stream);
+    sinew_stream_format_finish(stream);
     return SINEW_OK;
 }
 
 /* Frames under other settings are of no use as bases. */
-static void adopt(sinew_compact_decoder *decoder, const sinew_stream *stream)
+static void adopt(sinew_compact_decoder *decoder, const sinew_stream_format *stream)
 {
     if (stream->digest != decoder->stream.digest || stream->count != decoder->stream.count) {
         decoder->held = 0;
@@ -176,7 +177,7 @@ static void adopt(sinew_compact_decoder *decoder, const sinew_stream *stream)
             memcpy(decoder->bitmap, stream->carried, sinew_bitmap_size(stream->table));
     }
     for (size_t i = 0, count = 0; i < stream->table->count; i++) {
-        if (sinew_stream_carries(stream, i)) {
+        if (sinew_stream_format_carries(stream, i)) {
             decoder->bones[count++] = stream->table->joints[i].bone;
         }
     }
@@ -196,7 +197,7 @@ static void keep_before(sinew_compact_decoder *decoder, sinew_bit_reader *in)
 static sinew_status read_whole(sinew_compact_decoder *decoder, sinew_bit_reader *in,
                                sinew_error *error)
 {
-    sinew_stream stream = {decoder->stream.table};
+    sinew_stream_format stream = {decoder->stream.table};
     bool has_before;
     sinew_status status = read_settings(in, &stream, &has_before, error);
     if (status != SINEW_OK) {
@@ -270,11 +271,11 @@ sinew_status sinew_compact_decoder_read(sinew_compact_decoder *decoder, const vo
                           "the compact pose is of kind %u, from a later format", (unsigned)kind);
     }
     spare(decoder)->number = (uint16_t)sinew_get_bits(&in, 16);
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_status status = kind == SINEW_KIND_WHOLE
                               ? read_whole(decoder, &in, error)
                               : read_delta(decoder, kind == SINEW_KIND_NEXT, &in, error);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 
@@ -284,10 +285,10 @@ sinew_status sinew_compact_decoder_read(sinew_compact_decoder *decoder, const vo
 static bool expand(const sinew_compact_decoder *decoder, bool packed, sinew_transform *bones,
                    sinew_output *pose)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     bool by_tick = sinew_expand_head(&decoder->stream, decoder->frames, pose);
     sinew_expand_bones(&decoder->stream, decoder->frames, packed, bones);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return by_tick;
 }
 

@@ -248,7 +248,8 @@ HOT void read_moving(sinew_bit_reader *in, const predictor *p, bool in_head, boo
 }
 
 /* triples may be NULL. Returns the index after the last that changed. */
-static size_t read_changes(sinew_bit_reader *in, const sinew_stream *stream, sinew_triple *triples)
+static size_t read_changes(sinew_bit_reader *in, const sinew_stream_format *stream,
+                           sinew_triple *triples)
 {
     size_t next = 0, count = sinew_triple_count(stream->count);
     uint32_t trend = FIRST_TREND;
@@ -271,8 +272,8 @@ static size_t read_changes(sinew_bit_reader *in, const sinew_stream *stream, sin
     return next;
 }
 
-void sinew_delta_read(sinew_bit_reader *in, const sinew_stream *stream, const sinew_bases *bases,
-                      sinew_quantised *frame)
+void sinew_delta_read(sinew_bit_reader *in, const sinew_stream_format *stream,
+                      const sinew_bases *bases, sinew_quantised *frame)
 {
     sinew_quantised_clear(frame);
     frame->level = read_level(in);
@@ -287,10 +288,10 @@ void sinew_delta_read(sinew_bit_reader *in, const sinew_stream *stream, const si
     }
     *in = own;
     frame->extent = larger(p.extent, read_changes(in, stream, frame->triples));
-    sinew_quantised_settle(frame, stream);
+    sinew_quantised_finish(frame, stream);
 }
 
-void sinew_delta_skip(sinew_bit_reader *in, const sinew_stream *stream)
+void sinew_delta_skip(sinew_bit_reader *in, const sinew_stream_format *stream)
 {
     read_level(in);
     read_changes(in, stream, NULL);

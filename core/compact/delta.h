@@ -8,11 +8,11 @@
 void sinew_delta_write(sinew_bit_writer *out, const sinew_bases *bases,
                        const sinew_quantised *frame);
 
-/* Leaves the frame settled, and in failed if the bits are no delta. */
-void sinew_delta_read(sinew_bit_reader *in, const sinew_stream *stream, const sinew_bases *bases,
-                      sinew_quantised *frame);
+/* Leaves the frame finished, and in failed if the bits are no delta. */
+void sinew_delta_read(sinew_bit_reader *in, const sinew_stream_format *stream,
+                      const sinew_bases *bases, sinew_quantised *frame);
 
 /* Reads past a delta that has no older base, and keeps nothing of it. */
-void sinew_delta_skip(sinew_bit_reader *in, const sinew_stream *stream);
+void sinew_delta_skip(sinew_bit_reader *in, const sinew_stream_format *stream);
 
 #endif

@@ -11,8 +11,8 @@
 struct sinew_compact_encoder {
     sinew_allocator allocator;
     size_t block_size; /* It and its arrays are one block. */
-    sinew_stream stream;
-    sinew_probe *probes;
+    sinew_stream_format stream;
+    sinew_joint_error *joint_errors;
 
     sinew_quantised *frames; /* A ring. */
     size_t capacity;
@@ -66,14 +66,16 @@ static sinew_compact_encoder *build(const sinew_compact_encoder_def *def, size_t
     const sinew_compact_table *table = def->table;
     uint8_t carried[SINEW_MAX_BONES / 8] = {0};
     mark_carried(def, carried);
-    sinew_stream stream = {table, def->precision, def->tick_rate, def->bones ? carried : NULL};
-    sinew_stream_settle(&stream);
+    sinew_stream_format stream = {table, def->precision, def->tick_rate,
+                                  def->bones ? carried : NULL};
+    sinew_stream_format_finish(&stream);
 
     size_t size = sizeof(sinew_compact_encoder);
-    size_t probes = sinew_room_add(&size, (table->depth + 1) * sizeof(sinew_probe));
-    size_t frames = sinew_room_add(&size, sinew_ring_size(capacity, stream.count));
-    size_t held = sinew_room_add(&size, def->takes_frames * table->count * sizeof(sinew_transform));
-    size_t bitmap = sinew_room_add(&size, sinew_bitmap_size(table));
+    size_t joint_errors = sinew_layout_add(&size, (table->depth + 1) * sizeof(sinew_joint_error));
+    size_t frames = sinew_layout_add(&size, sinew_ring_size(capacity, stream.count));
+    size_t held =
+        sinew_layout_add(&size, def->takes_frames * table->count * sizeof(sinew_transform));
+    size_t bitmap = sinew_layout_add(&size, sinew_bitmap_size(table));
     uint8_t *block = sinew_allocate(&def->allocator, 1, size);
     if (!block) {
         return NULL;
@@ -86,7 +88,7 @@ static sinew_compact_encoder *build(const sinew_compact_encoder_def *def, size_t
         .allocator = def->allocator,
         .block_size = size,
         .stream = stream,
-        .probes = (void *)(block + probes),
+        .joint_errors = (void *)(block + joint_errors),
         .frames = sinew_ring_place(block + frames, capacity, stream.count),
         .capacity = capacity,
         .held_root = SINEW_IDENTITY,
@@ -110,7 +112,7 @@ sinew_status sinew_compact_encoder_create(const sinew_compact_encoder_def *def,
     own.precision = own.precision == 0 ? 0.001f : own.precision;
     own.tick_rate = own.tick_rate ? own.tick_rate : 60;
     if (status == SINEW_OK) {
-        status = sinew_stream_check(own.table, own.history, &capacity, error);
+        status = sinew_ring_check(own.table, own.history, &capacity, error);
     }
     if (status == SINEW_OK) {
         status = check_def(&own, error);
@@ -133,11 +135,11 @@ void sinew_compact_encoder_destroy(sinew_compact_encoder *encoder)
 
 /* ---- Pushing ---- */
 
-static void push(sinew_compact_encoder *encoder, const sinew_moment *moment)
+static void push(sinew_compact_encoder *encoder, const sinew_compact_input *input)
 {
     sinew_quantised *frame = &encoder->frames[encoder->pushes % encoder->capacity];
     frame->number = (uint16_t)encoder->pushes++;
-    sinew_quantise(&encoder->stream, moment, encoder->probes, frame);
+    sinew_quantise(&encoder->stream, input, encoder->joint_errors, frame);
 }
 
 static sinew_status check_tick(int64_t tick, const char *field, sinew_error *error)
@@ -168,13 +170,13 @@ static sinew_status check_pose(const sinew_rig *rig, const sinew_output *pose, s
 sinew_status sinew_compact_encoder_push_pose(sinew_compact_encoder *encoder,
                                              const sinew_output *pose, sinew_error *error)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_status status = check_pose(encoder->stream.table->rig, pose, error);
     if (status == SINEW_OK) {
-        push(encoder, &(sinew_moment){true, pose->tick, pose->jump_tick, .root = pose->root,
-                                      .bones = pose->bones});
+        push(encoder, &(sinew_compact_input){true, pose->tick, pose->jump_tick, .root = pose->root,
+                                             .bones = pose->bones});
     }
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 
@@ -200,7 +202,7 @@ static sinew_status check_frame(const sinew_compact_encoder *encoder, const sine
 sinew_status sinew_compact_encoder_push_frame(sinew_compact_encoder *encoder,
                                               const sinew_frame *frame, sinew_error *error)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_frame own;
     sinew_status status = SINEW_READ_SIZED(&own, frame, 0, error);
     if (status == SINEW_OK) {
@@ -210,10 +212,10 @@ sinew_status sinew_compact_encoder_push_frame(sinew_compact_encoder *encoder,
         encoder->held_root = sinew_frame_input_root(&encoder->held_root, &own);
         sinew_frame_input_bones(baseline_kernels(), NULL, encoder->stream.table->rig, &own,
                                 encoder->held_bones);
-        push(encoder, &(sinew_moment){own.by_tick, own.tick, 0, own.time, encoder->held_root,
-                                      encoder->held_bones});
+        push(encoder, &(sinew_compact_input){own.by_tick, own.tick, 0, own.time, encoder->held_root,
+                                             encoder->held_bones});
     }
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 

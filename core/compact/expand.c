@@ -16,7 +16,7 @@ static double double_of(uint64_t bits)
     return value;
 }
 
-static double place_along(const sinew_stream *stream, const sinew_quantised *frame, int axis)
+static double place_along(const sinew_stream_format *stream, const sinew_quantised *frame, int axis)
 {
     uint32_t low = frame->triples[SINEW_TRIPLE_PLACE_LOW].words[axis];
     uint32_t high = frame->triples[SINEW_TRIPLE_PLACE_HIGH].words[axis];
@@ -27,7 +27,7 @@ static double place_along(const sinew_stream *stream, const sinew_quantised *fra
            sinew_grid_place_steps(stream);
 }
 
-static sinew_quat exact_rotation(const sinew_stream *stream, const sinew_quantised *frame,
+static sinew_quat exact_rotation(const sinew_stream_format *stream, const sinew_quantised *frame,
                                  size_t turn, sinew_quat rest)
 {
     sinew_vec3 v =
@@ -36,7 +36,7 @@ static sinew_quat exact_rotation(const sinew_stream *stream, const sinew_quantis
                         sinew_float_from_word(*sinew_w_word(stream, frame, turn), rest.w)};
 }
 
-static sinew_transform exact_bone(const sinew_stream *stream, const sinew_quantised *frame,
+static sinew_transform exact_bone(const sinew_stream_format *stream, const sinew_quantised *frame,
                                   size_t turn, const sinew_transform *rest)
 {
     return (sinew_transform){
@@ -47,7 +47,7 @@ static sinew_transform exact_bone(const sinew_stream *stream, const sinew_quanti
 }
 
 /* turn is the index of the bone's rotation. */
-static sinew_transform grid_bone(const sinew_stream *stream, const sinew_quantised *frame,
+static sinew_transform grid_bone(const sinew_stream_format *stream, const sinew_quantised *frame,
                                  size_t turn, const sinew_compact_joint *joint, double density)
 {
     size_t move = turn + stream->count, scale = move + stream->count;
@@ -65,7 +65,7 @@ static sinew_transform grid_bone(const sinew_stream *stream, const sinew_quantis
     return bone;
 }
 
-static sinew_quat root_rotation(const sinew_stream *stream, const sinew_quantised *frame)
+static sinew_quat root_rotation(const sinew_stream_format *stream, const sinew_quantised *frame)
 {
     if (frame->level == SINEW_LEVEL_EXACT) {
         return exact_rotation(stream, frame, SINEW_TRIPLE_ROOT_ROTATION, identity.rotation);
@@ -76,7 +76,8 @@ static sinew_quat root_rotation(const sinew_stream *stream, const sinew_quantise
                                     steps);
 }
 
-bool sinew_expand_head(const sinew_stream *stream, const sinew_quantised *frame, sinew_output *pose)
+bool sinew_expand_head(const sinew_stream_format *stream, const sinew_quantised *frame,
+                       sinew_output *pose)
 {
     const uint32_t *clock = frame->triples[SINEW_TRIPLE_CLOCK].words;
     const uint32_t *jump = frame->triples[SINEW_TRIPLE_JUMP].words;
@@ -94,13 +95,13 @@ bool sinew_expand_head(const sinew_stream *stream, const sinew_quantised *frame,
     return by_tick;
 }
 
-void sinew_expand_bones(const sinew_stream *stream, const sinew_quantised *frame, bool packed,
-                        sinew_transform *bones)
+void sinew_expand_bones(const sinew_stream_format *stream, const sinew_quantised *frame,
+                        bool packed, sinew_transform *bones)
 {
     double density = sinew_grid_density(stream, frame->level);
     size_t turn = SINEW_TRIPLE_BONES;
     for (size_t i = 0; i < stream->table->count; i++) {
-        if (!sinew_stream_carries(stream, i)) {
+        if (!sinew_stream_format_carries(stream, i)) {
             continue;
         }
         const sinew_compact_joint *joint = &stream->table->joints[i];
@@ -131,11 +132,11 @@ static bool tick_fits(int64_t tick)
     return tick >= -SINEW_MAX_TICK && tick <= SINEW_MAX_TICK;
 }
 
-static bool exact_bones_fit(const sinew_stream *stream, const sinew_quantised *frame)
+static bool exact_bones_fit(const sinew_stream_format *stream, const sinew_quantised *frame)
 {
     size_t turn = SINEW_TRIPLE_BONES;
     for (size_t i = 0; i < stream->table->count; i++) {
-        if (sinew_stream_carries(stream, i)) {
+        if (sinew_stream_format_carries(stream, i)) {
             sinew_transform bone =
                 exact_bone(stream, frame, turn++, &stream->table->joints[i].rest);
             if (!is_finite(bone.translation) || !is_unit(bone.rotation) || !is_finite(bone.scale)) {
@@ -146,7 +147,7 @@ static bool exact_bones_fit(const sinew_stream *stream, const sinew_quantised *f
     return true;
 }
 
-sinew_status sinew_expand_check(const sinew_stream *stream, const sinew_quantised *frame,
+sinew_status sinew_expand_check(const sinew_stream_format *stream, const sinew_quantised *frame,
                                 sinew_error *error)
 {
     sinew_output pose;

@@ -5,15 +5,15 @@
 #include "compact/stream.h"
 
 /* Refuses words that no encoder writes, and that would expand to no pose. */
-sinew_status sinew_expand_check(const sinew_stream *stream, const sinew_quantised *frame,
+sinew_status sinew_expand_check(const sinew_stream_format *stream, const sinew_quantised *frame,
                                 sinew_error *error);
 
 /* Sets the pose's tick, time, jump_tick and root. Returns whether it was sent by tick. */
-bool sinew_expand_head(const sinew_stream *stream, const sinew_quantised *frame,
+bool sinew_expand_head(const sinew_stream_format *stream, const sinew_quantised *frame,
                        sinew_output *pose);
 
 /* Writes each carried bone at its index in the rig; or, if packed, one after another. */
-void sinew_expand_bones(const sinew_stream *stream, const sinew_quantised *frame, bool packed,
-                        sinew_transform *bones);
+void sinew_expand_bones(const sinew_stream_format *stream, const sinew_quantised *frame,
+                        bool packed, sinew_transform *bones);
 
 #endif

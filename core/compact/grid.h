@@ -39,13 +39,13 @@ static inline double sinew_level_fineness(int level)
 }
 
 /* What a table's weights are multiplied by. */
-static inline double sinew_grid_density(const sinew_stream *stream, int level)
+static inline double sinew_grid_density(const sinew_stream_format *stream, int level)
 {
     return sinew_level_fineness(level) / (double)stream->precision;
 }
 
 /* The root's place gains nothing from a level, since no scale or lever magnifies its error. */
-static inline double sinew_grid_place_steps(const sinew_stream *stream)
+static inline double sinew_grid_place_steps(const sinew_stream_format *stream)
 {
     return 4 / (double)stream->precision;
 }
@@ -178,8 +178,8 @@ static inline sinew_vec3 sinew_vector_from_words(sinew_triple t, sinew_vec3 rest
 }
 
 /* The w of the rotation whose x, y and z are at the index turn. */
-static inline uint32_t *sinew_w_word(const sinew_stream *stream, const sinew_quantised *frame,
-                                     size_t turn)
+static inline uint32_t *sinew_w_word(const sinew_stream_format *stream,
+                                     const sinew_quantised *frame, size_t turn)
 {
     size_t place = turn - SINEW_TRIPLE_ROOT_ROTATION;
     return &frame->triples[sinew_first_w_triple(stream->count) + place / 3].words[place % 3];

@@ -5,7 +5,7 @@
 #include "support/crc32.h"
 
 /* It brings the frame before as well, so that the next delta has both its bases. */
-static void write_whole(const sinew_stream *stream, const sinew_quantised *frame,
+static void write_whole(const sinew_stream_format *stream, const sinew_quantised *frame,
                         const sinew_quantised *before, sinew_bit_writer *out)
 {
     uint32_t precision;
@@ -46,7 +46,7 @@ sinew_status sinew_compact_message_write(const sinew_compact_message *message, v
     if (!bytes && capacity > 0) {
         return sinew_fail(error, SINEW_INVALID, "bytes", "is NULL, but its capacity is not 0");
     }
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_bit_writer out = {bytes, capacity};
     if (message->bases.base) {
         write_delta(message->frame, &message->bases, &out);
@@ -54,7 +54,7 @@ sinew_status sinew_compact_message_write(const sinew_compact_message *message, v
         write_whole(message->stream, message->frame, message->before, &out);
     }
     sinew_flush_bits(&out);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
 
     *size = out.size + SINEW_CHECKSUM_SIZE;
     if (!bytes || *size > capacity) {

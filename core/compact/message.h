@@ -5,7 +5,7 @@
 #include "compact/stream.h"
 
 typedef struct sinew_compact_message {
-    const sinew_stream *stream;
+    const sinew_stream_format *stream;
     const sinew_quantised *frame;
     sinew_bases bases;             /* Without a base it is a whole pose. */
     const sinew_quantised *before; /* For that, the frame before; or NULL. */

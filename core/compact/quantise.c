@@ -24,7 +24,7 @@ static sinew_quat unit(sinew_quat rotation)
                               (float)(q.w / length)};
 }
 
-static void copy_rotation(const sinew_stream *stream, sinew_quat rotation, sinew_quat rest,
+static void copy_rotation(const sinew_stream_format *stream, sinew_quat rotation, sinew_quat rest,
                           size_t turn, sinew_quantised *frame)
 {
     sinew_quat q = unit(rotation);
@@ -33,24 +33,24 @@ static void copy_rotation(const sinew_stream *stream, sinew_quat rotation, sinew
     *sinew_w_word(stream, frame, turn) = sinew_float_to_word(q.w, rest.w);
 }
 
-static void copy_exactly(const sinew_stream *stream, const sinew_moment *moment,
+static void copy_exactly(const sinew_stream_format *stream, const sinew_compact_input *input,
                          sinew_quantised *frame)
 {
     frame->level = SINEW_LEVEL_EXACT;
     frame->extent = sinew_triple_count(stream->count);
     uint64_t place[3];
-    memcpy(place, &moment->root.translation, sizeof place);
+    memcpy(place, &input->root.translation, sizeof place);
     for (int axis = 0; axis < 3; axis++) {
         frame->triples[SINEW_TRIPLE_PLACE_LOW].words[axis] = (uint32_t)place[axis];
         frame->triples[SINEW_TRIPLE_PLACE_HIGH].words[axis] = (uint32_t)(place[axis] >> 32);
     }
-    copy_rotation(stream, moment->root.rotation, identity.rotation, SINEW_TRIPLE_ROOT_ROTATION,
+    copy_rotation(stream, input->root.rotation, identity.rotation, SINEW_TRIPLE_ROOT_ROTATION,
                   frame);
     size_t turn = SINEW_TRIPLE_BONES;
     for (size_t i = 0; i < stream->table->count; i++) {
-        if (sinew_stream_carries(stream, i)) {
+        if (sinew_stream_format_carries(stream, i)) {
             const sinew_compact_joint *joint = &stream->table->joints[i];
-            const sinew_transform *bone = &moment->bones[joint->bone];
+            const sinew_transform *bone = &input->bones[joint->bone];
             copy_rotation(stream, bone->rotation, joint->rest.rotation, turn, frame);
             frame->triples[turn + stream->count] =
                 sinew_vector_to_words(bone->translation, joint->rest.translation);
@@ -79,25 +79,26 @@ static int first_level(sinew_vec3 scale)
     return level > SINEW_LEVEL_LEAST ? level : SINEW_LEVEL_LEAST;
 }
 
-static double round_pose(const sinew_stream *stream, const sinew_moment *moment,
-                         sinew_probe *probes, sinew_quantised *frame)
+static double round_pose(const sinew_stream_format *stream, const sinew_compact_input *input,
+                         sinew_joint_error *joint_errors, sinew_quantised *frame)
 {
 #if defined(__x86_64__)
     if (stream->table->simd >= SINEW_SIMD_AVX2) {
-        return sinew_round_pose_avx2(stream, moment, probes, frame);
+        return sinew_round_pose_avx2(stream, input, joint_errors, frame);
     }
 #endif
-    return sinew_round_pose_scalar(stream, moment, probes, frame);
+    return sinew_round_pose_scalar(stream, input, joint_errors, frame);
 }
 
-static bool round_within_precision(const sinew_stream *stream, const sinew_moment *moment,
-                                   sinew_probe *probes, sinew_quantised *frame)
+static bool round_within_precision(const sinew_stream_format *stream,
+                                   const sinew_compact_input *input,
+                                   sinew_joint_error *joint_errors, sinew_quantised *frame)
 {
     double allowed = USABLE_PRECISION * (double)stream->precision;
-    frame->level = first_level(moment->root.scale);
+    frame->level = first_level(input->root.scale);
     frame->extent = SINEW_TRIPLE_BONES + stream->count;
     for (int tries = 0; tries < MOST_TRIES && frame->level <= SINEW_LEVEL_MOST; tries++) {
-        double error = round_pose(stream, moment, probes, frame);
+        double error = round_pose(stream, input, joint_errors, frame);
         if (error <= allowed) {
             return true;
         }
@@ -111,20 +112,20 @@ static sinew_triple split(uint64_t bits, uint32_t third)
     return (sinew_triple){{(uint32_t)bits, (uint32_t)(bits >> 32), third}};
 }
 
-void sinew_quantise(const sinew_stream *stream, const sinew_moment *moment, sinew_probe *probes,
-                    sinew_quantised *frame)
+void sinew_quantise(const sinew_stream_format *stream, const sinew_compact_input *input,
+                    sinew_joint_error *joint_errors, sinew_quantised *frame)
 {
     sinew_quantised_clear(frame);
-    uint64_t clock = (uint64_t)moment->tick;
-    if (!moment->by_tick) {
-        memcpy(&clock, &moment->time, sizeof clock);
+    uint64_t clock = (uint64_t)input->tick;
+    if (!input->by_tick) {
+        memcpy(&clock, &input->time, sizeof clock);
     }
-    frame->triples[SINEW_TRIPLE_CLOCK] = split(clock, !moment->by_tick);
-    frame->triples[SINEW_TRIPLE_JUMP] = split((uint64_t)moment->jump_tick, 0);
+    frame->triples[SINEW_TRIPLE_CLOCK] = split(clock, !input->by_tick);
+    frame->triples[SINEW_TRIPLE_JUMP] = split((uint64_t)input->jump_tick, 0);
     frame->triples[SINEW_TRIPLE_ROOT_SCALE] =
-        sinew_vector_to_words(moment->root.scale, identity.scale);
-    if (!round_within_precision(stream, moment, probes, frame)) {
-        copy_exactly(stream, moment, frame);
+        sinew_vector_to_words(input->root.scale, identity.scale);
+    if (!round_within_precision(stream, input, joint_errors, frame)) {
+        copy_exactly(stream, input, frame);
     }
-    sinew_quantised_settle(frame, stream);
+    sinew_quantised_finish(frame, stream);
 }

@@ -4,8 +4,8 @@
 
 #include "compact/rounding.h"
 
-/* probes is scratch space for one more than the table's depth. Leaves the frame settled. */
-void sinew_quantise(const sinew_stream *stream, const sinew_moment *moment, sinew_probe *probes,
-                    sinew_quantised *frame);
+/* joint_errors is scratch space for one more than the table's depth. Leaves the frame finished. */
+void sinew_quantise(const sinew_stream_format *stream, const sinew_compact_input *input,
+                    sinew_joint_error *joint_errors, sinew_quantised *frame);
 
 #endif

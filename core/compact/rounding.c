@@ -30,15 +30,15 @@ LANE_INLINE sinew_pair pair_of(float given, float decoded)
     return (sinew_pair){(double)given, (double)decoded};
 }
 
-LANE_INLINE sinew_pair along(const sinew_probe *probe, int row, sinew_pair x, sinew_pair y,
+LANE_INLINE sinew_pair along(const sinew_joint_error *probe, int row, sinew_pair x, sinew_pair y,
                              sinew_pair z)
 {
     return probe->axes[0][row] * x + probe->axes[1][row] * y + probe->axes[2][row] * z;
 }
 
 /* Returns the square of the joint's error. */
-LANE_INLINE double probe_origin(const sinew_probe *parent, sinew_vec3 given, sinew_vec3 decoded,
-                                sinew_probe *probe)
+LANE_INLINE double probe_origin(const sinew_joint_error *parent, sinew_vec3 given,
+                                sinew_vec3 decoded, sinew_joint_error *probe)
 {
     sinew_pair x = pair_of(given.x, decoded.x), y = pair_of(given.y, decoded.y),
                z = pair_of(given.z, decoded.z);
@@ -51,7 +51,7 @@ LANE_INLINE double probe_origin(const sinew_probe *parent, sinew_vec3 given, sin
     return square;
 }
 
-LANE_INLINE void probe_scale(sinew_vec3 given, sinew_vec3 decoded, sinew_probe *probe)
+LANE_INLINE void probe_scale(sinew_vec3 given, sinew_vec3 decoded, sinew_joint_error *probe)
 {
     for (int row = 0; row < 3; row++) {
         probe->axes[0][row] *= pair_of(given.x, decoded.x);
@@ -62,8 +62,8 @@ LANE_INLINE void probe_scale(sinew_vec3 given, sinew_vec3 decoded, sinew_probe *
 
 /* ---- The root ---- */
 
-static bool round_root(const sinew_stream *stream, const sinew_placement *root,
-                       sinew_quantised *frame, sinew_probe *probe)
+static bool round_root(const sinew_stream_format *stream, const sinew_placement *root,
+                       sinew_quantised *frame, sinew_joint_error *probe)
 {
     const double place[3] = {root->translation.x, root->translation.y, root->translation.z};
     double place_steps = sinew_grid_place_steps(stream);
@@ -145,8 +145,8 @@ static void make_matrices(const sinew_quat_batch *rotations,
 }
 
 /* count is at least 1. */
-static void turn_batch(const sinew_stream *stream, const sinew_transform *bones, size_t first,
-                       size_t count, double density, turns *batch)
+static void turn_batch(const sinew_stream_format *stream, const sinew_transform *bones,
+                       size_t first, size_t count, double density, turns *batch)
 {
     const sinew_compact_joint *joints = &stream->table->joints[first];
     for (size_t i = 0; i < SINEW_BATCH; i++) {
@@ -154,7 +154,7 @@ static void turn_batch(const sinew_stream *stream, const sinew_transform *bones,
     }
     round_turns(&stream->table->batches[first / SINEW_BATCH], density, batch);
     for (size_t i = 0; stream->carried && i < count; i++) {
-        if (!sinew_stream_carries(stream, first + i)) {
+        if (!sinew_stream_format_carries(stream, first + i)) {
             sinew_batch_set(&batch->decoded, i, sinew_batch_get(&batch->given, i));
         }
     }
@@ -162,8 +162,8 @@ static void turn_batch(const sinew_stream *stream, const sinew_transform *bones,
     make_matrices(&batch->decoded, batch->axes[1]);
 }
 
-LANE_INLINE void probe_axes(const sinew_probe *restrict parent, const turns *batch, size_t i,
-                            sinew_probe *restrict probe)
+LANE_INLINE void probe_axes(const sinew_joint_error *restrict parent, const turns *batch, size_t i,
+                            sinew_joint_error *restrict probe)
 {
     for (int axis = 0; axis < 3; axis++) {
         const double(*given)[SINEW_BATCH] = batch->axes[0][axis];
@@ -197,25 +197,26 @@ static bool round_vector(sinew_vec3 *v, sinew_vec3 rest, double steps, double un
 
 /* ---- The whole pose ---- */
 
-double LANE_NAME(sinew_round_pose)(const sinew_stream *stream, const sinew_moment *moment,
-                                   sinew_probe *probes, sinew_quantised *frame)
+double LANE_NAME(sinew_round_pose)(const sinew_stream_format *stream,
+                                   const sinew_compact_input *input,
+                                   sinew_joint_error *joint_errors, sinew_quantised *frame)
 {
     static const sinew_vec3 one = {1, 1, 1};
     const size_t joints = stream->table->count, carried = stream->count;
     double density = sinew_grid_density(stream, frame->level), worst = 0, sum = 0;
     size_t turn = SINEW_TRIPLE_BONES;
-    bool fits = round_root(stream, &moment->root, frame, probes);
+    bool fits = round_root(stream, &input->root, frame, joint_errors);
     turns batch;
     for (size_t index = 0; fits && index < joints; index++) {
         size_t i = index % SINEW_BATCH;
         if (i == 0) {
             size_t count = joints - index < SINEW_BATCH ? joints - index : SINEW_BATCH;
-            turn_batch(stream, moment->bones, index, count, density, &batch);
+            turn_batch(stream, input->bones, index, count, density, &batch);
         }
         const sinew_compact_joint *joint = &stream->table->joints[index];
-        const sinew_transform *given = &moment->bones[joint->bone], *rest = &joint->rest;
+        const sinew_transform *given = &input->bones[joint->bone], *rest = &joint->rest;
         sinew_vec3 translation = given->translation, scale = given->scale;
-        if (sinew_stream_carries(stream, index)) {
+        if (sinew_stream_format_carries(stream, index)) {
             frame->triples[turn] =
                 (sinew_triple){{batch.words[0][i], batch.words[1][i], batch.words[2][i]}};
             if (!same_vector(&given->translation, &rest->translation)) {
@@ -229,7 +230,7 @@ double LANE_NAME(sinew_round_pose)(const sinew_stream *stream, const sinew_momen
             turn++;
         }
 
-        sinew_probe *parent = &probes[joint->depth], *probe = parent + 1;
+        sinew_joint_error *parent = &joint_errors[joint->depth], *probe = parent + 1;
         double square = probe_origin(parent, given->translation, translation, probe);
         worst = square > worst ? square : worst;
         sum += square; /* Keeps a NaN, which worst would drop. */

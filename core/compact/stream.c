@@ -10,22 +10,22 @@ static uint32_t mix(uint32_t digest, uint32_t word)
     return product ^ product >> 15;
 }
 
-void sinew_stream_settle(sinew_stream *stream)
+void sinew_stream_format_finish(sinew_stream_format *stream)
 {
     uint32_t precision;
     memcpy(&precision, &stream->precision, sizeof precision);
     stream->digest = mix(mix(stream->table->fingerprint, precision), stream->tick_rate);
     stream->count = 0;
     for (uint32_t joint = 0; joint < stream->table->count; joint++) {
-        if (sinew_stream_carries(stream, joint)) {
+        if (sinew_stream_format_carries(stream, joint)) {
             stream->digest = mix(stream->digest, joint);
             stream->count++;
         }
     }
 }
 
-sinew_status sinew_stream_check(const sinew_compact_table *table, uint32_t history, size_t *frames,
-                                sinew_error *error)
+sinew_status sinew_ring_check(const sinew_compact_table *table, uint32_t history, size_t *frames,
+                              sinew_error *error)
 {
     history = history ? history : 2;
     *frames = (size_t)history + 1;
@@ -38,9 +38,9 @@ size_t sinew_ring_size(size_t count, size_t bones)
     return count * (sizeof(sinew_quantised) + sinew_triple_count(bones) * sizeof(sinew_triple));
 }
 
-sinew_quantised *sinew_ring_place(void *room, size_t count, size_t bones)
+sinew_quantised *sinew_ring_place(void *memory, size_t count, size_t bones)
 {
-    sinew_quantised *frames = room;
+    sinew_quantised *frames = memory;
     sinew_triple *triples = (void *)(frames + count);
     for (size_t i = 0; i < count; i++) {
         frames[i].triples = triples + i * sinew_triple_count(bones);
@@ -54,7 +54,7 @@ void sinew_quantised_clear(sinew_quantised *frame)
     frame->extent = 0;
 }
 
-void sinew_quantised_settle(sinew_quantised *frame, const sinew_stream *stream)
+void sinew_quantised_finish(sinew_quantised *frame, const sinew_stream_format *stream)
 {
     while (frame->extent > 0 && sinew_triple_is_zero(frame->triples[frame->extent - 1])) {
         frame->extent--;

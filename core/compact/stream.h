@@ -12,27 +12,27 @@ enum { SINEW_CHECKSUM_SIZE = 4 };
 
 #define SINEW_MAX_TICK INT64_C(1000000000000000)
 
-typedef struct sinew_stream {
+typedef struct sinew_stream_format {
     const sinew_compact_table *table;
     float precision;
     uint32_t tick_rate;
     const uint8_t *carried; /* A bit for each of the table's joints. NULL: all. */
     size_t count;           /* Of those that are carried. */
     uint32_t digest;        /* Of all the above. */
-} sinew_stream;
+} sinew_stream_format;
 
 static inline size_t sinew_bitmap_size(const sinew_compact_table *table)
 {
     return (table->count + 7) / 8;
 }
 
-static inline bool sinew_stream_carries(const sinew_stream *stream, size_t joint)
+static inline bool sinew_stream_format_carries(const sinew_stream_format *stream, size_t joint)
 {
     return !stream->carried || stream->carried[joint / 8] >> joint % 8 & 1;
 }
 
 /* Works out count and digest. */
-void sinew_stream_settle(sinew_stream *stream);
+void sinew_stream_format_finish(sinew_stream_format *stream);
 
 /* ---- Frames ---- */
 
@@ -85,12 +85,12 @@ typedef struct sinew_quantised {
 void sinew_quantised_clear(sinew_quantised *frame);
 
 /* Trims the extent, and works out the digest. */
-void sinew_quantised_settle(sinew_quantised *frame, const sinew_stream *stream);
+void sinew_quantised_finish(sinew_quantised *frame, const sinew_stream_format *stream);
 
 /* ---- An encoder's or a decoder's one block of memory ---- */
 
 /* Adds a part to the block's size, and returns the part's offset. */
-static inline size_t sinew_room_add(size_t *size, size_t part)
+static inline size_t sinew_layout_add(size_t *size, size_t part)
 {
     size_t offset = sinew_align(*size, 16);
     *size = offset + part;
@@ -99,11 +99,11 @@ static inline size_t sinew_room_add(size_t *size, size_t part)
 
 /* The room that so many frames of so many bones take; and those frames, laid out in zeroed room. */
 size_t sinew_ring_size(size_t count, size_t bones);
-sinew_quantised *sinew_ring_place(void *room, size_t count, size_t bones);
+sinew_quantised *sinew_ring_place(void *memory, size_t count, size_t bones);
 
 /* Turns a definition's history into the number of frames to allocate, which is one more. */
-sinew_status sinew_stream_check(const sinew_compact_table *table, uint32_t history, size_t *frames,
-                                sinew_error *error);
+sinew_status sinew_ring_check(const sinew_compact_table *table, uint32_t history, size_t *frames,
+                              sinew_error *error);
 
 /* ---- Naming the frames that a delta is from ---- */
 

@@ -18,12 +18,12 @@
 #define ROOT_STEPS_PER_REACH 64.0
 
 /* What is known of a bone at rest, in skeleton space. */
-typedef struct survey {
+typedef struct measurement {
     double size;   /* The most that it and its ancestors scale a length by. */
     double reach;  /* The longest way along bones to a joint below it. */
     double movers; /* Bones with any reach, from it down. */
     double budget; /* The share of the squared error that is left for those below it. */
-} survey;
+} measurement;
 
 static double larger(double a, double b)
 {
@@ -43,9 +43,9 @@ static double length_of(sinew_vec3 v)
 }
 
 /* surveys is indexed by bone, and surveys[SINEW_NO_BONE] is the root's. Returns the rig's span. */
-static double survey_rig(sinew_compact_table *table, survey *surveys)
+static double measure_rig(sinew_compact_table *table, measurement *surveys)
 {
-    surveys[SINEW_NO_BONE] = (survey){.size = 1, .budget = 1};
+    surveys[SINEW_NO_BONE] = (measurement){.size = 1, .budget = 1};
     for (size_t i = 0; i < table->count; i++) {
         const sinew_compact_joint *joint = &table->joints[i];
         double size = surveys[sinew_rig_parent(table->rig, joint->bone)].size * joint->scale_unit;
@@ -54,8 +54,8 @@ static double survey_rig(sinew_compact_table *table, survey *surveys)
     double span = 0;
     for (size_t i = table->count; i-- > 0;) {
         const sinew_compact_joint *joint = &table->joints[i];
-        survey *own = &surveys[joint->bone];
-        survey *above = &surveys[sinew_rig_parent(table->rig, joint->bone)];
+        measurement *own = &surveys[joint->bone];
+        measurement *above = &surveys[sinew_rig_parent(table->rig, joint->bone)];
         own->movers += own->reach > 0;
         above->movers += own->movers;
         above->reach =
@@ -67,13 +67,13 @@ static double survey_rig(sinew_compact_table *table, survey *surveys)
 
 /* Rounding errors are independent, so their squares add along a chain. The fewest bits are spent
  * if a bone takes an even share, among the movers from it down, of what its ancestors left. */
-static void weigh(sinew_compact_table *table, survey *surveys)
+static void set_weights(sinew_compact_table *table, measurement *surveys)
 {
-    double span = survey_rig(table, surveys);
+    double span = measure_rig(table, surveys);
     for (size_t i = 0; i < table->count; i++) {
         sinew_compact_joint *joint = &table->joints[i];
-        survey *own = &surveys[joint->bone];
-        const survey *above = &surveys[sinew_rig_parent(table->rig, joint->bone)];
+        measurement *own = &surveys[joint->bone];
+        const measurement *above = &surveys[sinew_rig_parent(table->rig, joint->bone)];
         double share = above->budget / larger(own->movers, 1);
         own->budget = above->budget - share;
         double for_joints = own->reach > 0 ? STEPS_PER_REACH * own->reach / sqrt(share) : 0;
@@ -127,7 +127,7 @@ static uint32_t fingerprint(const sinew_rig *rig)
     return crc;
 }
 
-static void let_go(void *table)
+static void release(void *table)
 {
     sinew_drop(((sinew_compact_table *)table)->rig);
 }
@@ -135,30 +135,30 @@ static void let_go(void *table)
 static sinew_compact_table *build(const sinew_rig *rig, const sinew_allocator *allocator)
 {
     size_t count = sinew_rig_bone_count(rig);
-    sinew_compact_table *built = sinew_shared_create(allocator, sizeof *built, "");
+    sinew_compact_table *built = sinew_refcounted_create(allocator, sizeof *built, "");
     sinew_compact_joint *joints =
-        built ? sinew_arena_allocate(&built->shared.arena, count, sizeof *joints) : NULL;
+        built ? sinew_arena_allocate(&built->header.arena, count, sizeof *joints) : NULL;
     sinew_joint_batch *batches =
-        joints ? sinew_arena_allocate(&built->shared.arena, (count - 1) / SINEW_BATCH + 1,
+        joints ? sinew_arena_allocate(&built->header.arena, (count - 1) / SINEW_BATCH + 1,
                                       sizeof *batches)
                : NULL;
-    survey *surveys = batches ? sinew_allocate(allocator, count + 1, sizeof *surveys) : NULL;
+    measurement *surveys = batches ? sinew_allocate(allocator, count + 1, sizeof *surveys) : NULL;
     if (!surveys) {
         sinew_drop(built);
         return NULL;
     }
-    built->shared.let_go = let_go;
+    built->header.release = release;
     built->rig = sinew_retain(rig);
     built->joints = joints;
     built->batches = batches;
     built->count = count;
     built->fingerprint = fingerprint(rig);
 
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     list_joints(built);
-    weigh(built, surveys + 1);
+    set_weights(built, surveys + 1);
     fill_batches(built);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
 
     sinew_release(allocator, surveys, count + 1, sizeof *surveys);
     return built;

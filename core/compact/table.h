@@ -43,7 +43,7 @@ static inline void sinew_batch_set(sinew_quat_batch *batch, size_t i, sinew_quat
 }
 
 struct sinew_compact_table {
-    sinew_shared shared;
+    sinew_refcounted header;
     const sinew_rig *rig;
     sinew_simd simd;
     sinew_compact_joint *joints; /* In the rig's depth-first order. */

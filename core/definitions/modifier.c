@@ -19,10 +19,10 @@ typedef struct builder {
 
 static bool same_rig(const sinew_rig *a, const sinew_rig *b)
 {
-    return a == b || (a && b && a->count == b->count && a->shared.hash == b->shared.hash);
+    return a == b || (a && b && a->count == b->count && a->header.hash == b->header.hash);
 }
 
-bool sinew_same_rigs(const sinew_target *a, const sinew_target *b)
+bool sinew_same_rigs(const sinew_compile_target *a, const sinew_compile_target *b)
 {
     return same_rig(a->rig, b->rig) && same_rig(a->source_rig, b->source_rig);
 }
@@ -30,7 +30,7 @@ bool sinew_same_rigs(const sinew_target *a, const sinew_target *b)
 void *sinew_build_allocate(sinew_build *build, size_t count, size_t size)
 {
     void *block =
-        sinew_arena_allocate_aligned(&((builder *)build)->modifier->shared.arena, count, size);
+        sinew_arena_allocate_aligned(&((builder *)build)->modifier->header.arena, count, size);
     if (!block) {
         sinew_out_of_memory(build->error);
     }
@@ -76,7 +76,7 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
                 .error = error,
                 .state_size = type->state_size,
                 .state_key = modifier->block.bone_hash,
-                .cost = sinew_estimate_guess(&modifier->block, modifier->document),
+                .cost = sinew_modifier_cost_guess(&modifier->block, modifier->setting_list),
             },
         .modifier = modifier,
     };
@@ -89,7 +89,7 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
         status = type->build(&b.build);
     }
     if (status == SINEW_OK) {
-        status = sinew_estimate_make(&modifier->estimate, &b.build, type, &modifier->block);
+        status = sinew_modifier_cost_make(&modifier->cost, &b.build, type, &modifier->block);
     }
     if (status != SINEW_OK) {
         return status;
@@ -121,7 +121,7 @@ static sinew_status copy_bindings(sinew_modifier *modifier, const sinew_modifier
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_arena *arena = &modifier->shared.arena;
+    sinew_arena *arena = &modifier->header.arena;
     sinew_binding *bindings = sinew_arena_allocate(arena, def->binding_count, sizeof *bindings);
     if (!bindings) {
         return sinew_out_of_memory(error);
@@ -140,25 +140,27 @@ static sinew_status copy_bindings(sinew_modifier *modifier, const sinew_modifier
     return SINEW_OK;
 }
 
-static void let_go(void *object)
+static void release(void *object)
 {
     const sinew_modifier *modifier = object;
     sinew_drop(modifier->target.rig);
     sinew_drop(modifier->target.source_rig);
 }
 
-static sinew_status fill(sinew_modifier *modifier, sinew_document base,
-                         const sinew_modifier_def *def, sinew_budget *budget, sinew_error *error)
+static sinew_status fill(sinew_modifier *modifier, sinew_setting_list base,
+                         const sinew_modifier_def *def, sinew_cost_budget *budget,
+                         sinew_error *error)
 {
-    sinew_arena *arena = &modifier->shared.arena;
-    sinew_status status = sinew_document_make(&modifier->document, arena, base, def->settings,
-                                              def->setting_count, budget, error);
+    sinew_arena *arena = &modifier->header.arena;
+    sinew_status status = sinew_setting_list_make(&modifier->setting_list, arena, base,
+                                                  def->settings, def->setting_count, budget, error);
     if (status == SINEW_OK) {
-        status = sinew_block_fill(&modifier->block, arena, modifier->type, modifier->target.rig,
-                                  modifier->document, error);
+        status = sinew_setting_block_fill(&modifier->block, arena, modifier->type,
+                                          modifier->target.rig, modifier->setting_list, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_common_check((const sinew_common *)modifier->block.bytes, error);
+        status = sinew_common_settings_check((const sinew_common_settings *)modifier->block.bytes,
+                                             error);
     }
     if (status == SINEW_OK) {
         status = copy_bindings(modifier, def, error);
@@ -168,26 +170,26 @@ static sinew_status fill(sinew_modifier *modifier, sinew_document base,
     }
     /* Only the type knows what its plan took, so a command can overrun by one of them. */
     if (status == SINEW_OK) {
-        status = sinew_budget_spend(budget,
-                                    COMPILE_COST + def->binding_count * BINDING_COST +
-                                        modifier->block.live_count * DEFAULT_COST +
-                                        modifier->estimate.planning + modifier->estimate.tick,
-                                    error);
+        status = sinew_cost_budget_spend(budget,
+                                         COMPILE_COST + def->binding_count * BINDING_COST +
+                                             modifier->block.live_count * DEFAULT_COST +
+                                             modifier->cost.planning + modifier->cost.tick,
+                                         error);
     }
     if (status == SINEW_OK) {
-        modifier->shared.hash = sinew_hash_of_text(modifier->type->name);
-        sinew_hash_settings(&modifier->shared.hash, modifier->document.settings,
-                            modifier->document.count);
+        modifier->header.hash = sinew_hash_of_text(modifier->type->name);
+        sinew_hash_settings(&modifier->header.hash, modifier->setting_list.settings,
+                            modifier->setting_list.count);
     }
     return status;
 }
 
 static sinew_status create(const sinew_allocator *allocator, const sinew_modifier_type *type,
-                           const sinew_target *target, sinew_document base,
+                           const sinew_compile_target *target, sinew_setting_list base,
                            const sinew_modifier_def *def, const sinew_modifier **created,
-                           sinew_budget *budget, sinew_error *error)
+                           sinew_cost_budget *budget, sinew_error *error)
 {
-    sinew_modifier *modifier = sinew_shared_create(allocator, sizeof *modifier, def->name);
+    sinew_modifier *modifier = sinew_refcounted_create(allocator, sizeof *modifier, def->name);
     if (!modifier) {
         return sinew_out_of_memory(error);
     }
@@ -196,7 +198,7 @@ static sinew_status create(const sinew_allocator *allocator, const sinew_modifie
     modifier->target = *target;
     sinew_retain(target->rig);
     sinew_retain(target->source_rig);
-    modifier->shared.let_go = let_go;
+    modifier->header.release = release;
 
     sinew_status status = fill(modifier, base, def, budget, error);
     if (status != SINEW_OK) {
@@ -208,9 +210,10 @@ static sinew_status create(const sinew_allocator *allocator, const sinew_modifie
 }
 
 sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
-                                    const sinew_registry *registry, const sinew_target *target,
+                                    const sinew_registry *registry,
+                                    const sinew_compile_target *target,
                                     const sinew_modifier_def *def, const sinew_modifier **modifier,
-                                    sinew_budget *budget, sinew_error *error)
+                                    sinew_cost_budget *budget, sinew_error *error)
 {
     sinew_modifier_def named = *def;
     named.name = def->name ? def->name : def->type;
@@ -222,17 +225,18 @@ sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
     const sinew_modifier_type *type;
     status = sinew_registry_find(registry, def->type, &type, error);
     if (status == SINEW_OK) {
-        status =
-            create(allocator, type, target, (sinew_document){0}, &named, modifier, budget, error);
+        status = create(allocator, type, target, (sinew_setting_list){0}, &named, modifier, budget,
+                        error);
     }
     return sinew_fail_within(error, status, "%s", named.name);
 }
 
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
-                                 sinew_document edits, const sinew_modifier **modifier,
-                                 sinew_budget *budget, sinew_error *error)
+                                 sinew_setting_list edits, const sinew_modifier **modifier,
+                                 sinew_cost_budget *budget, sinew_error *error)
 {
     sinew_modifier_def def = {
-        .name = old->shared.name, .settings = edits.settings, .setting_count = edits.count};
-    return create(allocator, old->type, &old->target, old->document, &def, modifier, budget, error);
+        .name = old->header.name, .settings = edits.settings, .setting_count = edits.count};
+    return create(allocator, old->type, &old->target, old->setting_list, &def, modifier, budget,
+                  error);
 }

@@ -12,42 +12,43 @@
 #include "simd/simd.h"
 
 /* What a modifier is compiled for. */
-typedef struct sinew_target {
+typedef struct sinew_compile_target {
     const sinew_rig *rig, *source_rig;
     uint32_t tick_rate;
     sinew_simd simd;
-} sinew_target;
+} sinew_compile_target;
 
 /* Whether the rigs are alike, though they may be different objects. */
-bool sinew_same_rigs(const sinew_target *a, const sinew_target *b);
+bool sinew_same_rigs(const sinew_compile_target *a, const sinew_compile_target *b);
 
 typedef struct sinew_modifier {
-    sinew_shared shared;
+    sinew_refcounted header;
     const sinew_modifier_type *type;
-    sinew_target target;
+    sinew_compile_target target;
     uint64_t key; /* A hash of its name. */
 
-    sinew_document document;
+    sinew_setting_list setting_list;
     const sinew_binding *bindings; /* Those that a new instance starts with. */
     size_t binding_count;
 
-    sinew_block block;
+    sinew_setting_block block;
     const void *plan;
     const void *tuning;
     size_t tuning_size, scratch_size;
     sinew_state_shape state;
-    sinew_estimate estimate;
+    sinew_modifier_cost cost;
 } sinew_modifier;
 
 /* An error's field begins with the modifier's name. */
 sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
-                                    const sinew_registry *registry, const sinew_target *target,
+                                    const sinew_registry *registry,
+                                    const sinew_compile_target *target,
                                     const sinew_modifier_def *def, const sinew_modifier **modifier,
-                                    sinew_budget *budget, sinew_error *error);
+                                    sinew_cost_budget *budget, sinew_error *error);
 
 /* Compiles it again with some settings replaced. */
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
-                                 sinew_document edits, const sinew_modifier **modifier,
-                                 sinew_budget *budget, sinew_error *error);
+                                 sinew_setting_list edits, const sinew_modifier **modifier,
+                                 sinew_cost_budget *budget, sinew_error *error);
 
 #endif

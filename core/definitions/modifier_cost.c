@@ -20,23 +20,27 @@ static sinew_cost cost_of(double microseconds)
                               : 0;
 }
 
-sinew_build_cost sinew_estimate_guess(const sinew_block *block, sinew_document document)
+sinew_build_cost sinew_modifier_cost_guess(const sinew_setting_block *block,
+                                           sinew_setting_list setting_list)
 {
     size_t bones = block->bone_count + 1;
-    return (sinew_build_cost){
-        .tick = 0.5 + 0.05 * (double)document.count, .climbs = bones, .moves = bones, .cue = 0.2};
+    return (sinew_build_cost){.tick = 0.5 + 0.05 * (double)setting_list.count,
+                              .climbs = bones,
+                              .moves = bones,
+                              .cue = 0.2};
 }
 
-sinew_status sinew_estimate_make(sinew_estimate *estimate, const sinew_build *build,
-                                 const sinew_modifier_type *type, const sinew_block *block)
+sinew_status sinew_modifier_cost_make(sinew_modifier_cost *estimate, const sinew_build *build,
+                                      const sinew_modifier_type *type,
+                                      const sinew_setting_block *block)
 {
     const sinew_build_cost *declared = &build->cost;
     const sinew_rig *rig = build->rig;
     /* A type reaches the bones that its settings name, and those that play a role. */
     size_t depth = block->deepest > rig->deepest_role ? block->deepest : rig->deepest_role;
-    *estimate = (sinew_estimate){
+    *estimate = (sinew_modifier_cost){
         .tick = MODIFIER_COST + cost_of(declared->tick) +
-                declared->climbs * depth * SINEW_CLIMB_COST +
+                declared->climbs * depth * SINEW_BONE_GLOBAL_COST +
                 declared->moves * (BLEND_COST + rig->count / FORGOTTEN_PER_COST) +
                 block->live_count * CONTROL_COST,
         .cue = CUE_COST + cost_of(declared->cue),
@@ -49,7 +53,7 @@ sinew_status sinew_estimate_make(sinew_estimate *estimate, const sinew_build *bu
     }
     sinew_slot *slot = &estimate->effort;
     sinew_status status =
-        sinew_block_find_live(block->bytes, type, declared->effort, slot, build->error);
+        sinew_setting_block_find_live(block->bytes, type, declared->effort, slot, build->error);
     if (status != SINEW_OK) {
         return status;
     }

@@ -4,78 +4,78 @@
 
 #include <string.h>
 
-static bool locate(const sinew_catalog *catalog, const char *name, size_t *place)
+static bool locate(const sinew_name_table *table, const char *name, size_t *place)
 {
-    size_t low = 0, high = catalog->count;
+    size_t low = 0, high = table->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (strcmp(catalog->items[middle]->name, name) < 0) {
+        if (strcmp(table->items[middle]->name, name) < 0) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
     *place = low;
-    return low < catalog->count && strcmp(catalog->items[low]->name, name) == 0;
+    return low < table->count && strcmp(table->items[low]->name, name) == 0;
 }
 
-const void *sinew_catalog_find(const sinew_catalog *catalog, const char *name, const char *field,
-                               sinew_error *error)
+const void *sinew_name_table_find(const sinew_name_table *table, const char *name,
+                                  const char *field, sinew_error *error)
 {
     size_t place;
-    if (name && locate(catalog, name, &place)) {
-        return catalog->items[place];
+    if (name && locate(table, name, &place)) {
+        return table->items[place];
     }
     sinew_guess guess = {.wanted = name};
-    for (size_t i = 0; error && i < catalog->count; i++) {
-        sinew_guess_offer(&guess, catalog->items[i]->name);
+    for (size_t i = 0; error && i < table->count; i++) {
+        sinew_guess_offer(&guess, table->items[i]->name);
     }
-    sinew_fail_unknown(error, SINEW_NOT_FOUND, field, catalog->what, &guess);
+    sinew_fail_unknown(error, SINEW_NOT_FOUND, field, table->what, &guess);
     return NULL;
 }
 
-bool sinew_catalog_reserve(sinew_catalog *catalog, const sinew_allocator *allocator, size_t count)
+bool sinew_name_table_reserve(sinew_name_table *table, const sinew_allocator *allocator,
+                              size_t count)
 {
-    return sinew_reserve(allocator, &catalog->items, &catalog->capacity, count,
-                         sizeof *catalog->items);
+    return sinew_reserve(allocator, &table->items, &table->capacity, count, sizeof *table->items);
 }
 
-sinew_status sinew_catalog_put(sinew_catalog *catalog, const sinew_allocator *allocator,
-                               const void *object, sinew_error *error)
+sinew_status sinew_name_table_put(sinew_name_table *table, const sinew_allocator *allocator,
+                                  const void *object, sinew_error *error)
 {
     size_t place;
-    if (!locate(catalog, ((const sinew_shared *)object)->name, &place)) {
-        if (!sinew_catalog_reserve(catalog, allocator, catalog->count + 1)) {
+    if (!locate(table, ((const sinew_refcounted *)object)->name, &place)) {
+        if (!sinew_name_table_reserve(table, allocator, table->count + 1)) {
             return sinew_out_of_memory(error);
         }
-        memmove(&catalog->items[place + 1], &catalog->items[place],
-                (catalog->count++ - place) * sizeof *catalog->items);
-        catalog->items[place] = NULL;
+        memmove(&table->items[place + 1], &table->items[place],
+                (table->count++ - place) * sizeof *table->items);
+        table->items[place] = NULL;
     }
-    sinew_assign(&catalog->items[place], object);
+    sinew_assign(&table->items[place], object);
     return SINEW_OK;
 }
 
-sinew_status sinew_catalog_drop(sinew_catalog *catalog, const char *name, sinew_error *error)
+sinew_status sinew_name_table_drop(sinew_name_table *table, const char *name, sinew_error *error)
 {
     size_t place;
-    if (!sinew_catalog_find(catalog, name, "name", error) || !locate(catalog, name, &place)) {
+    if (!sinew_name_table_find(table, name, "name", error) || !locate(table, name, &place)) {
         return SINEW_NOT_FOUND;
     }
-    sinew_drop(catalog->items[place]);
-    memmove(&catalog->items[place], &catalog->items[place + 1],
-            (--catalog->count - place) * sizeof *catalog->items);
+    sinew_drop(table->items[place]);
+    memmove(&table->items[place], &table->items[place + 1],
+            (--table->count - place) * sizeof *table->items);
     return SINEW_OK;
 }
 
-static void shorten(sinew_catalog *catalog, size_t count)
+static void shorten(sinew_name_table *table, size_t count)
 {
-    while (catalog->count > count) {
-        sinew_drop(catalog->items[--catalog->count]);
+    while (table->count > count) {
+        sinew_drop(table->items[--table->count]);
     }
 }
 
-void sinew_catalog_copy(sinew_catalog *to, const sinew_catalog *from)
+void sinew_name_table_copy(sinew_name_table *to, const sinew_name_table *from)
 {
     shorten(to, from->count);
     while (to->count < from->count) {
@@ -86,8 +86,8 @@ void sinew_catalog_copy(sinew_catalog *to, const sinew_catalog *from)
     }
 }
 
-void sinew_catalog_close(sinew_catalog *catalog, const sinew_allocator *allocator)
+void sinew_name_table_close(sinew_name_table *table, const sinew_allocator *allocator)
 {
-    shorten(catalog, 0);
-    sinew_release(allocator, catalog->items, catalog->capacity, sizeof *catalog->items);
+    shorten(table, 0);
+    sinew_release(allocator, table->items, table->capacity, sizeof *table->items);
 }

@@ -13,7 +13,7 @@ enum { MAX_PRESETS = 8, MAX_PRESET_ITEMS = 2 };
 typedef struct building {
     sinew_profile *profile;
     const sinew_registry *registry;
-    sinew_budget *budget;
+    sinew_cost_budget *budget;
     sinew_error *error;
 } building;
 
@@ -57,7 +57,7 @@ static sinew_status add_modifier(building *b, const sinew_modifier_def *defs, si
         return sinew_fail_within(b->error, status, "stack.%zu", index);
     }
     const sinew_modifier *modifier;
-    status = sinew_modifier_compile(&profile->shared.arena.allocator, b->registry, &profile->target,
+    status = sinew_modifier_compile(&profile->header.arena.allocator, b->registry, &profile->target,
                                     &def, &modifier, b->budget, b->error);
     if (status != SINEW_OK) {
         return sinew_fail_within(b->error, status, "stack");
@@ -87,8 +87,8 @@ static sinew_status add_state(building *b, const sinew_state_def *defs, size_t i
     if (status != SINEW_OK) {
         return status;
     }
-    status = sinew_state_def_copy(state, &profile->shared.arena, &profile->shared.hash, b->budget,
-                                  b->error);
+    status = sinew_profile_state_copy(state, &profile->header.arena, &profile->header.hash,
+                                      b->budget, b->error);
     return sinew_fail_within(b->error, status, "states.%s", name);
 }
 
@@ -123,7 +123,7 @@ static sinew_status add_hitbox(building *b, const sinew_hitbox_def *defs, size_t
     if (status != SINEW_OK) {
         return sinew_fail_within(b->error, status, "hitboxes.%zu", index);
     }
-    const char *name = sinew_arena_text(&profile->shared.arena, def.name ? def.name : def.bone);
+    const char *name = sinew_arena_text(&profile->header.arena, def.name ? def.name : def.bone);
     profile->hitboxes[profile->hitbox_count++] =
         (sinew_hitbox){name, bone, def.from, def.to, def.radius};
     sinew_hash_text(&profile->hitbox_hash, name);
@@ -200,7 +200,7 @@ static sinew_status make_room(sinew_profile *profile, const sinew_profile_def *d
             return status;
         }
     }
-    sinew_arena *arena = &profile->shared.arena;
+    sinew_arena *arena = &profile->header.arena;
     size_t more = def->preset_count * MAX_PRESET_ITEMS;
     profile->variables =
         sinew_arena_allocate(arena, def->variable_count + more, sizeof *profile->variables);
@@ -236,10 +236,10 @@ static sinew_status set_bounds(sinew_profile *profile, const sinew_bounds_def *g
 
 static void finish_hash(sinew_profile *profile)
 {
-    uint64_t *hash = &profile->shared.hash;
-    sinew_hash_integer(hash, profile->target.rig->shared.hash);
+    uint64_t *hash = &profile->header.hash;
+    sinew_hash_integer(hash, profile->target.rig->header.hash);
     sinew_hash_integer(hash,
-                       profile->target.source_rig ? profile->target.source_rig->shared.hash : 0);
+                       profile->target.source_rig ? profile->target.source_rig->header.hash : 0);
     sinew_hash_integer(hash, profile->hitbox_hash);
     const sinew_bounds_def *b = &profile->bounds;
     sinew_hash_floats(hash,
@@ -253,7 +253,7 @@ static void finish_hash(sinew_profile *profile)
     for (size_t i = 0; i < profile->modifier_count; i++) {
         const sinew_modifier *modifier = profile->stack[i];
         sinew_hash_integer(hash, modifier->key);
-        sinew_hash_integer(hash, modifier->shared.hash);
+        sinew_hash_integer(hash, modifier->header.hash);
         for (size_t k = 0; k < modifier->binding_count; k++) {
             sinew_hash_text(hash, modifier->bindings[k].path);
             sinew_hash_text(hash, modifier->bindings[k].variable);
@@ -261,7 +261,7 @@ static void finish_hash(sinew_profile *profile)
     }
 }
 
-static void let_go(void *object)
+static void release(void *object)
 {
     const sinew_profile *profile = object;
     for (size_t i = 0; i < profile->modifier_count; i++) {
@@ -271,20 +271,20 @@ static void let_go(void *object)
     sinew_drop(profile->target.source_rig);
 }
 
-static sinew_status find_rigs(sinew_target *target, const sinew_catalog *rigs,
+static sinew_status find_rigs(sinew_compile_target *target, const sinew_name_table *rigs,
                               const sinew_profile_def *def, sinew_error *error)
 {
-    target->rig = sinew_catalog_find(rigs, def->rig, "rig", error);
+    target->rig = sinew_name_table_find(rigs, def->rig, "rig", error);
     if (target->rig && def->source_rig) {
-        target->source_rig = sinew_catalog_find(rigs, def->source_rig, "source_rig", error);
+        target->source_rig = sinew_name_table_find(rigs, def->source_rig, "source_rig", error);
     }
     return target->rig && (target->source_rig || !def->source_rig) ? SINEW_OK : SINEW_NOT_FOUND;
 }
 
 sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
-                                 const sinew_catalog *rigs, sinew_target target,
+                                 const sinew_name_table *rigs, sinew_compile_target target,
                                  const sinew_profile_def *given, const sinew_profile **profile,
-                                 sinew_budget *budget, sinew_error *error)
+                                 sinew_cost_budget *budget, sinew_error *error)
 {
     sinew_profile_def def;
     sinew_status status = SINEW_READ_SIZED(&def, given, 0, error);
@@ -297,7 +297,7 @@ sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_r
     if (status != SINEW_OK) {
         return status;
     }
-    building b = {sinew_shared_create(allocator, sizeof *b.profile, def.name), registry, budget,
+    building b = {sinew_refcounted_create(allocator, sizeof *b.profile, def.name), registry, budget,
                   error};
     if (!b.profile) {
         return sinew_out_of_memory(error);
@@ -305,7 +305,7 @@ sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_r
     b.profile->target = target;
     sinew_retain(target.rig);
     sinew_retain(target.source_rig);
-    b.profile->shared.let_go = let_go;
+    b.profile->header.release = release;
 
     status = make_room(b.profile, &def, error);
     if (status == SINEW_OK) {

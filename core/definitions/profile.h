@@ -17,8 +17,8 @@ typedef struct sinew_hitbox {
 } sinew_hitbox;
 
 typedef struct sinew_profile {
-    sinew_shared shared;
-    sinew_target target;
+    sinew_refcounted header;
+    sinew_compile_target target;
     sinew_variable *variables;
     size_t variable_count;
     const sinew_modifier **stack;
@@ -34,15 +34,15 @@ typedef struct sinew_profile {
 /* Checks each part by itself. Whether they fit together shows when a character is made of it.
  * target gives all but the rigs; or those too, if rigs is NULL. */
 sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
-                                 const sinew_catalog *rigs, sinew_target target,
+                                 const sinew_name_table *rigs, sinew_compile_target target,
                                  const sinew_profile_def *given, const sinew_profile **profile,
-                                 sinew_budget *budget, sinew_error *error);
+                                 sinew_cost_budget *budget, sinew_error *error);
 
 /* The part of a profile that a preset's name stands for, or NULL. */
 const sinew_profile_def *sinew_preset_find(const char *name, sinew_error *error);
 
 /* Copies a state into the arena, and adds it to the hash. */
-sinew_status sinew_state_def_copy(sinew_state_def *state, sinew_arena *arena, uint64_t *hash,
-                                  sinew_budget *budget, sinew_error *error);
+sinew_status sinew_profile_state_copy(sinew_state_def *state, sinew_arena *arena, uint64_t *hash,
+                                      sinew_cost_budget *budget, sinew_error *error);
 
 #endif

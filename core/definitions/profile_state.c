@@ -9,7 +9,7 @@ enum { MAX_STATE_EVENTS = 256 };
 typedef struct copying {
     sinew_arena *arena;
     uint64_t *hash;
-    sinew_budget *budget;
+    sinew_cost_budget *budget;
     bool out_of_memory;
 } copying;
 
@@ -25,12 +25,13 @@ static void keep_text(copying *c, const char **text)
 static sinew_status keep_set(copying *c, sinew_set_event *set, sinew_error *error)
 {
     keep_text(c, &set->modifier);
-    sinew_document document;
-    sinew_status status = sinew_document_make(&document, c->arena, (sinew_document){0},
-                                              set->settings, set->setting_count, c->budget, error);
+    sinew_setting_list setting_list;
+    sinew_status status =
+        sinew_setting_list_make(&setting_list, c->arena, (sinew_setting_list){0}, set->settings,
+                                set->setting_count, c->budget, error);
     if (status == SINEW_OK) {
-        set->settings = document.settings;
-        sinew_hash_settings(c->hash, document.settings, document.count);
+        set->settings = setting_list.settings;
+        sinew_hash_settings(c->hash, setting_list.settings, setting_list.count);
     }
     return status;
 }
@@ -96,8 +97,8 @@ static sinew_status keep_events(copying *c, const sinew_event **events, size_t c
     return SINEW_OK;
 }
 
-sinew_status sinew_state_def_copy(sinew_state_def *state, sinew_arena *arena, uint64_t *hash,
-                                  sinew_budget *budget, sinew_error *error)
+sinew_status sinew_profile_state_copy(sinew_state_def *state, sinew_arena *arena, uint64_t *hash,
+                                      sinew_cost_budget *budget, sinew_error *error)
 {
     sinew_hash_integer(hash, state->enter_count + state->leave_count);
     copying c = {arena, hash, budget, false};

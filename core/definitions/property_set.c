@@ -10,7 +10,7 @@
 static sinew_status find_slot(const sinew_modifier_type *type, const sinew_setting *setting,
                               sinew_slot *slot, sinew_error *error)
 {
-    sinew_status status = sinew_block_find(NULL, type, setting->path, slot, error);
+    sinew_status status = sinew_setting_block_find(NULL, type, setting->path, slot, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -19,40 +19,42 @@ static sinew_status find_slot(const sinew_modifier_type *type, const sinew_setti
         slot->row = NULL;
         return SINEW_OK;
     }
-    status = sinew_block_find_live(NULL, type, setting->path, slot, error);
+    status = sinew_setting_block_find_live(NULL, type, setting->path, slot, error);
     if (status != SINEW_OK) {
         return status;
     }
-    status = sinew_row_store(slot->row, NULL, &setting->value, &(sinew_store){.error = error});
+    status =
+        sinew_row_store(slot->row, NULL, &setting->value, &(sinew_store_context){.error = error});
     return sinew_fail_within(error, status, "%s", setting->path);
 }
 
 static sinew_status fill(sinew_property_set *set, const sinew_property_set_def *def,
-                         sinew_budget *budget, sinew_error *error)
+                         sinew_cost_budget *budget, sinew_error *error)
 {
-    sinew_arena *arena = &set->shared.arena;
-    sinew_status status = sinew_document_make(&set->document, arena, (sinew_document){0},
-                                              def->settings, def->setting_count, budget, error);
+    sinew_arena *arena = &set->header.arena;
+    sinew_status status =
+        sinew_setting_list_make(&set->setting_list, arena, (sinew_setting_list){0}, def->settings,
+                                def->setting_count, budget, error);
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_slot *slots = sinew_arena_allocate(arena, set->document.count, sizeof *slots);
+    sinew_slot *slots = sinew_arena_allocate(arena, set->setting_list.count, sizeof *slots);
     if (!slots) {
         return sinew_out_of_memory(error);
     }
-    for (size_t i = 0; status == SINEW_OK && i < set->document.count; i++) {
-        status = find_slot(set->type, &set->document.settings[i], &slots[i], error);
+    for (size_t i = 0; status == SINEW_OK && i < set->setting_list.count; i++) {
+        status = find_slot(set->type, &set->setting_list.settings[i], &slots[i], error);
     }
     set->slots = slots;
-    set->shared.hash = sinew_hash_of_text(set->type->name);
-    sinew_hash_settings(&set->shared.hash, set->document.settings, set->document.count);
+    set->header.hash = sinew_hash_of_text(set->type->name);
+    sinew_hash_settings(&set->header.hash, set->setting_list.settings, set->setting_list.count);
     return status;
 }
 
 sinew_status sinew_property_set_build(const sinew_allocator *allocator,
                                       const sinew_registry *registry,
                                       const sinew_property_set_def *given,
-                                      const sinew_property_set **set, sinew_budget *budget,
+                                      const sinew_property_set **set, sinew_cost_budget *budget,
                                       sinew_error *error)
 {
     sinew_property_set_def def;
@@ -63,7 +65,7 @@ sinew_status sinew_property_set_build(const sinew_allocator *allocator,
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_property_set *built = sinew_shared_create(allocator, sizeof *built, def.name);
+    sinew_property_set *built = sinew_refcounted_create(allocator, sizeof *built, def.name);
     if (!built) {
         return sinew_out_of_memory(error);
     }
@@ -81,5 +83,5 @@ sinew_status sinew_property_set_build(const sinew_allocator *allocator,
 
 bool sinew_property_set_replaces(const sinew_property_set *set, const sinew_property_set *old)
 {
-    return set && old && old->type == set->type && strcmp(old->shared.name, set->shared.name) == 0;
+    return set && old && old->type == set->type && strcmp(old->header.name, set->header.name) == 0;
 }

@@ -57,17 +57,17 @@ static inline void sinew_float_mode_set(sinew_float_mode mode)
 
 static inline sinew_float_mode sinew_float_mode_enter(void)
 {
-    sinew_float_mode hosts = sinew_float_mode_get();
-    if (hosts != SINEW_IEEE_MODE) {
+    sinew_float_mode host_mode = sinew_float_mode_get();
+    if (host_mode != SINEW_IEEE_MODE) {
         sinew_float_mode_set(SINEW_IEEE_MODE);
     }
-    return hosts;
+    return host_mode;
 }
 
-static inline void sinew_float_mode_leave(sinew_float_mode hosts)
+static inline void sinew_float_mode_leave(sinew_float_mode host_mode)
 {
-    if (hosts != SINEW_IEEE_MODE) {
-        sinew_float_mode_set(hosts);
+    if (host_mode != SINEW_IEEE_MODE) {
+        sinew_float_mode_set(host_mode);
     }
 }
 

@@ -32,7 +32,7 @@ sinew_affine sinew_placement_linear(const sinew_placement *root);
 sinew_point sinew_to_world(const sinew_placement *root, sinew_vec3 point);
 sinew_vec3 sinew_to_skeleton(const sinew_placement *root, sinew_point point);
 
-/* See sinew_step.carry. It is rigid, so that a change of scale is not felt as motion. */
+/* See sinew_step.carry. It is rigid, so that a change of scale does not count as motion. */
 sinew_affine sinew_placement_carry(const sinew_placement *from, const sinew_placement *to);
 
 #endif

@@ -138,8 +138,8 @@ static sinew_vec3 ground_normal(const sinew_step *step, const foot_settings *foo
 static void ease(const sinew_step *step, const foot_settings *foot, float share, foot_state *state)
 {
     sinew_vec3 normal = step->first ? up : sinew_affine_vector(&step->carry, state->normal);
-    state->normal = sinew_vec3_tame(sinew_vec3_lerp(normal, ground_normal(step, foot), share));
-    state->lift = sinew_tame(sinew_lerp(state->lift, ground_height(step, foot), share));
+    state->normal = sinew_vec3_sanitise(sinew_vec3_lerp(normal, ground_normal(step, foot), share));
+    state->lift = sinew_sanitise(sinew_lerp(state->lift, ground_height(step, foot), share));
 }
 
 static void tilt(sinew_pose *pose, sinew_bone bone, sinew_vec3 normal, float most)

@@ -261,11 +261,11 @@ static void follow_aim(const sinew_step *step, look_state *state)
     float drift =
         step->first ? 0 : heading_of(plan, sinew_affine_vector(&step->carry, plan->forward));
     float before = state->aim + drift;
-    state->aim = sinew_tame(find_aim(step, before));
+    state->aim = sinew_sanitise(find_aim(step, before));
     if (look->use_yaw_turn_angle) {
         state->yaw_offset += wrapped(state->aim - before);
         turn_in_place(step, state);
-        state->yaw_offset = sinew_tame(state->yaw_offset);
+        state->yaw_offset = sinew_sanitise(state->yaw_offset);
     } else {
         state->yaw_offset = state->aim;
         state->remaining = 0;

@@ -361,7 +361,7 @@ static sinew_quat swing(const sinew_step *step, const stir *stirred, size_t inde
     sinew_vec3 along = along_axes(animated, j->along);
     sinew_vec3 trail = sinew_vec3_scale(
         sinew_vec3_cross(sinew_velocity(step, state->origin, origin), along), tuned->inertia);
-    trail = sinew_vec3_limit(sinew_vec3_tame(trail), MOST_INERTIA);
+    trail = sinew_vec3_limit(sinew_vec3_sanitise(trail), MOST_INERTIA);
     sinew_quat goal = sinew_quat_mul(turn_by(trail), animated.rotation);
 
     sinew_quat was = sinew_quat_mul(stirred->carry, state->rotation);
@@ -370,8 +370,8 @@ static sinew_quat swing(const sinew_step *step, const stir *stirred, size_t inde
     sinew_vec3 spin = sinew_vec3_add(sinew_affine_vector(&step->carry, state->spin), kick);
     sinew_oscillate(&tuned->spring, &lag, &spin);
 
-    *state = (spring){sinew_quat_mul(turn_by(sinew_vec3_tame(lag)), goal), sinew_vec3_tame(spin),
-                      sinew_vec3_tame(origin)};
+    *state = (spring){sinew_quat_mul(turn_by(sinew_vec3_sanitise(lag)), goal),
+                      sinew_vec3_sanitise(spin), sinew_vec3_sanitise(origin)};
     return state->rotation;
 }
 

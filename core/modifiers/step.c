@@ -154,7 +154,7 @@ static sinew_bone foot_bone(const step_settings *settings, int side)
 static stance stance_of(sinew_pose *pose, sinew_bone bone)
 {
     const sinew_affine *global = sinew_pose_global(pose, bone);
-    return (stance){sinew_vec3_tame(global->origin), sinew_affine_rotation(global)};
+    return (stance){sinew_vec3_sanitise(global->origin), sinew_affine_rotation(global)};
 }
 
 static bool right_should_lead(const sinew_step *step)
@@ -198,7 +198,7 @@ static void hold(const sinew_step *step, stance *held, stance animated)
         held->origin = sinew_affine_point(&step->carry, held->origin);
         held->rotation = sinew_quat_mul(sinew_affine_rotation(&step->carry), held->rotation);
     }
-    sinew_vec3 stride = sinew_vec3_tame(sinew_vec3_sub(held->origin, animated.origin));
+    sinew_vec3 stride = sinew_vec3_sanitise(sinew_vec3_sub(held->origin, animated.origin));
     sinew_vec3 turn =
         sinew_quat_to_vector(sinew_quat_mul(held->rotation, sinew_quat_inverse(animated.rotation)));
     turn = sinew_vec3_limit(turn, settings->max_offset_angle * SINEW_RADIANS_PER_DEGREE);
@@ -261,7 +261,7 @@ static sinew_vec3 pelvis_offset(const sinew_step *step, sinew_vec3 pelvis, const
         dip = sinew_max(dip, dip_for(now, leg * settings->leg_stretch_factor));
     }
     offset.y -= dip;
-    return sinew_vec3_tame(offset);
+    return sinew_vec3_sanitise(offset);
 }
 
 static void move_bones(const sinew_step *step, sinew_pose *pose, const stance *animated)

@@ -44,7 +44,7 @@ static void step(const sinew_step *step, sinew_pose *pose)
     velocity.y = fabsf(velocity.y) / 2;
     sinew_vec3 goal = sinew_vec3_scale(velocity, -sway->sway_amount);
     float share = sinew_ease_share(sway->sway_speed, step->seconds);
-    state->offset = sinew_vec3_tame(sinew_vec3_lerp(state->offset, goal, share));
+    state->offset = sinew_vec3_sanitise(sinew_vec3_lerp(state->offset, goal, share));
     sinew_shift_bone(pose, *hand, state->offset);
 }
 

@@ -54,7 +54,7 @@ static sinew_vec3 advance(const sinew_step *step, const sinew_affine *frame, sin
     offset = sinew_vec3_sub(offset, lead);
     sinew_oscillate(&tuning->spring, &offset, velocity);
     *velocity = sinew_vec3_scale(*velocity, tuning->decay);
-    return sinew_vec3_tame(sinew_vec3_add(offset, lead));
+    return sinew_vec3_sanitise(sinew_vec3_add(offset, lead));
 }
 
 static void step(const sinew_step *step, sinew_pose *pose)
@@ -76,10 +76,10 @@ static void step(const sinew_step *step, sinew_pose *pose)
             velocity = sinew_vec3_flatten(velocity, outward);
         }
     }
-    state->offset = sinew_vec3_tame(sinew_affine_unrotate(&frame, offset));
-    state->velocity = sinew_vec3_tame(velocity);
+    state->offset = sinew_vec3_sanitise(sinew_affine_unrotate(&frame, offset));
+    state->velocity = sinew_vec3_sanitise(velocity);
     /* Worked out as the next tick will, so that rounding is not taken for travel. */
-    state->point = sinew_vec3_tame(sinew_affine_point(&frame, state->offset));
+    state->point = sinew_vec3_sanitise(sinew_affine_point(&frame, state->offset));
     sinew_shift_bone(pose, wiggle->bone, offset);
 }
 

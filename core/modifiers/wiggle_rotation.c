@@ -62,7 +62,7 @@ static void push(const sinew_step *step, const sinew_affine *frame, wiggle_state
     sinew_vec3 shove = sinew_vec3_add_scaled(sinew_vec3_scale(impulse, properties->force_scale),
                                              sinew_velocity(step, state->origin, frame->origin),
                                              -properties->linear_scale * tuning->seconds);
-    state->spin = sinew_vec3_tame(sinew_vec3_add_scaled(
+    state->spin = sinew_vec3_sanitise(sinew_vec3_add_scaled(
         state->spin, sinew_vec3_cross(state->direction, shove), SINEW_RADIANS_PER_DEGREE));
 }
 
@@ -120,10 +120,10 @@ static void step(const sinew_step *step, sinew_pose *pose)
     if (now.angle > span + RIM_SLACK) {
         hold_at_rim(&frame, (swing){now.axis, span}, state);
     }
-    state->direction = sinew_vec3_unit(sinew_vec3_tame(state->direction));
-    state->spin = sinew_vec3_tame(
+    state->direction = sinew_vec3_unit(sinew_vec3_sanitise(state->direction));
+    state->spin = sinew_vec3_sanitise(
         sinew_vec3_scale(sinew_vec3_flatten(state->spin, state->direction), tuning->decay));
-    state->origin = sinew_vec3_tame(frame.origin);
+    state->origin = sinew_vec3_sanitise(frame.origin);
     state->animated = frame.y;
 
     bool reversed = sinew_vec3_dot(frame.y, state->direction) < -0.99999f;

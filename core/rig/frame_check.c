@@ -29,14 +29,14 @@ static sinew_status check_root(const sinew_frame *frame, sinew_error *error)
 }
 
 /* The first of a channel's bones that the rig lacks, or NULL. */
-static const sinew_bone *first_stray(const sinew_rig *rig, const sinew_channel *channel)
+static const sinew_bone *first_unknown_bone(const sinew_rig *rig, const sinew_channel *channel)
 {
     /* Without an early exit, the compiler can take several at once. */
-    uint32_t count = (uint32_t)rig->count, strays = 0;
+    uint32_t count = (uint32_t)rig->count, unknowns = 0;
     for (size_t i = 0; i < channel->count; i++) {
-        strays += (uint32_t)channel->bones[i] >= count;
+        unknowns += (uint32_t)channel->bones[i] >= count;
     }
-    const sinew_bone *bone = strays > 0 ? channel->bones : NULL;
+    const sinew_bone *bone = unknowns > 0 ? channel->bones : NULL;
     while (bone && (uint32_t)*bone < count) {
         bone++;
     }
@@ -55,7 +55,7 @@ static bool surely_fits(const sinew_kernels *kernels, const sinew_channel *chann
 }
 
 /* The index of the first value that does not fit, or the count. */
-static size_t first_misfit(const sinew_channel *channel, sinew_part parts)
+static size_t first_invalid(const sinew_channel *channel, sinew_part parts)
 {
     size_t i = 0;
     if (parts == SINEW_PART_ALL) {
@@ -78,8 +78,8 @@ static size_t first_misfit(const sinew_channel *channel, sinew_part parts)
     return i;
 }
 
-static sinew_status explain_misfit(const sinew_channel *channel, sinew_part parts, size_t index,
-                                   sinew_error *error)
+static sinew_status explain_invalid(const sinew_channel *channel, sinew_part parts, size_t index,
+                                    sinew_error *error)
 {
     if (parts == SINEW_PART_ALL) {
         return sinew_check_transform((const sinew_transform *)channel->values + index, error);
@@ -105,18 +105,18 @@ static sinew_status check_channel(const sinew_kernels *kernels, const sinew_rig 
                                 channel->count, rig->count)
                    : sinew_check_count(channel->count, NULL, SIZE_MAX, field, error);
     }
-    const sinew_bone *stray = channel->bones ? first_stray(rig, channel) : NULL;
-    if (stray) {
+    const sinew_bone *unknown = channel->bones ? first_unknown_bone(rig, channel) : NULL;
+    if (unknown) {
         return sinew_fail(error, SINEW_NOT_FOUND, field, "no bone %ld: the rig has %zu",
-                          (long)*stray, rig->count);
+                          (long)*unknown, rig->count);
     }
-    size_t misfit =
-        surely_fits(kernels, channel, parts) ? channel->count : first_misfit(channel, parts);
-    if (misfit == channel->count) {
+    size_t invalid =
+        surely_fits(kernels, channel, parts) ? channel->count : first_invalid(channel, parts);
+    if (invalid == channel->count) {
         return SINEW_OK;
     }
-    return sinew_fail_within(error, explain_misfit(channel, parts, misfit, error), "bones.%s",
-                             sinew_rig_bone_name(rig, sinew_channel_bone(channel, misfit)));
+    return sinew_fail_within(error, explain_invalid(channel, parts, invalid, error), "bones.%s",
+                             sinew_rig_bone_name(rig, sinew_channel_bone(channel, invalid)));
 }
 
 sinew_status sinew_frame_check(const sinew_kernels *kernels, const sinew_rig *rig,

@@ -52,7 +52,8 @@ static void mark(uint8_t *given, const sinew_channel *channel, sinew_part parts)
 }
 
 /* Under a parent that is scaled to nothing, a bone stays as it was. */
-static void reach_for(sinew_pose *pose, sinew_bone bone, sinew_transform wanted, unsigned parts)
+static void set_global_parts(sinew_pose *pose, sinew_bone bone, sinew_transform wanted,
+                             unsigned parts)
 {
     sinew_affine to_parent;
     if (!sinew_affine_invert(sinew_pose_global(pose, sinew_rig_parent(pose->rig, bone)),
@@ -94,7 +95,7 @@ void sinew_frame_input_bones(const sinew_kernels *kernels, const sinew_frame_scr
     for (size_t rank = 0; rank < rig->count; rank++) {
         sinew_bone bone = rig->order[rank];
         if (scratch->parts[bone]) {
-            reach_for(scratch->pose, bone, scratch->globals[bone], scratch->parts[bone]);
+            set_global_parts(scratch->pose, bone, scratch->globals[bone], scratch->parts[bone]);
         }
     }
 }

@@ -22,8 +22,8 @@ bool sinew_pose_reserve(sinew_pose *pose, const sinew_allocator *allocator, size
     sinew_pose_release(pose, allocator);
     *pose = (sinew_pose){.globals = block, .capacity = bones, .kernels = pose->kernels};
     pose->before = (sinew_transform *)(pose->globals + bones);
-    pose->climb = (sinew_bone *)(pose->before + bones);
-    pose->log = pose->climb + bones;
+    pose->ancestors = (sinew_bone *)(pose->before + bones);
+    pose->log = pose->ancestors + bones;
     pose->known = (bool *)(pose->log + bones);
     pose->logged = pose->known + bones;
     return true;
@@ -50,13 +50,13 @@ const sinew_transform *sinew_pose_locals(const sinew_pose *pose)
 
 /* Works out a stale bone's transform, and those of its stale ancestors. Not inlined, so that asking
  * for a known one saves no registers. */
-static __attribute__((noinline)) const sinew_affine *climb(sinew_pose *pose, sinew_bone bone)
+static __attribute__((noinline)) const sinew_affine *ancestors(sinew_pose *pose, sinew_bone bone)
 {
-    const sinew_link *links = pose->rig->links;
+    const sinew_bone_link *links = pose->rig->links;
     const sinew_transform *locals = pose->locals;
     sinew_affine *globals = pose->globals;
     bool *known = pose->known;
-    sinew_bone *path = pose->climb, *end = path, above = bone;
+    sinew_bone *path = pose->ancestors, *end = path, above = bone;
     do {
         known[links[above].rank] = true;
         *end++ = above;
@@ -74,7 +74,7 @@ static __attribute__((noinline)) const sinew_affine *climb(sinew_pose *pose, sin
 
 static inline const sinew_affine *global_of(sinew_pose *pose, sinew_bone bone)
 {
-    return pose->known[pose->rig->links[bone].rank] ? &pose->globals[bone] : climb(pose, bone);
+    return pose->known[pose->rig->links[bone].rank] ? &pose->globals[bone] : ancestors(pose, bone);
 }
 
 const sinew_affine *sinew_pose_global(sinew_pose *pose, sinew_bone bone)
@@ -99,7 +99,7 @@ sinew_quat sinew_pose_global_rotation(sinew_pose *pose, sinew_bone bone)
 
 static inline void forget_below(sinew_pose *pose, sinew_bone bone)
 {
-    sinew_link link = pose->rig->links[bone];
+    sinew_bone_link link = pose->rig->links[bone];
     if (pose->known[link.rank]) {
         memset(&pose->known[link.rank], 0, link.subtree);
     }
@@ -170,7 +170,7 @@ void sinew_pose_set_rotations(sinew_pose *pose, const sinew_bone *bones, const s
     for (size_t i = 0; pose->logging && i < count; i++) {
         log_bone(pose, bones[i]);
     }
-    const sinew_link *links = pose->rig->links;
+    const sinew_bone_link *links = pose->rig->links;
     sinew_transform *transforms = pose->locals;
     const bool *known = pose->known;
     bool *written = pose->written;

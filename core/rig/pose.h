@@ -1,3 +1,4 @@
+/* The pose that modifiers read and write. It works out skeleton-space transforms on demand. */
 #ifndef SINEW_CORE_RIG_POSE_H
 #define SINEW_CORE_RIG_POSE_H
 
@@ -14,7 +15,7 @@ struct sinew_pose {
     /* A bone's global is known only if its parent's is. known goes by rank. */
     sinew_affine *globals;
     bool *known;
-    sinew_bone *climb;
+    sinew_bone *ancestors;
 
     /* While logging, each bone's transform from before its first write. */
     bool logging;

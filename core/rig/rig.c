@@ -24,7 +24,7 @@ static sinew_status copy_bones(sinew_rig *rig, const sinew_bone_def *given, sine
         if (status != SINEW_OK) {
             return sinew_fail_within(error, status, "bones.%s", bone.name);
         }
-        bone.name = sinew_arena_text(&rig->shared.arena, bone.name);
+        bone.name = sinew_arena_text(&rig->header.arena, bone.name);
         if (!bone.name) {
             return sinew_out_of_memory(error);
         }
@@ -75,14 +75,15 @@ static sinew_status index_names(sinew_rig *rig, sinew_error *error)
 }
 
 /* stray is a bone that no root reaches, so going up from it ends in a loop. */
-static sinew_status fail_cycle(const sinew_rig *rig, sinew_bone stray, sinew_error *error)
+static sinew_status fail_cycle(const sinew_rig *rig, sinew_bone unknown, sinew_error *error)
 {
     for (size_t i = 0; i < rig->count; i++) {
-        stray = rig->links[stray].parent;
+        unknown = rig->links[unknown].parent;
     }
     sinew_fail(error, SINEW_INVALID, "parent", "\"%s\" is its own ancestor, through \"%s\"",
-               sinew_rig_bone_name(rig, stray), sinew_rig_bone_name(rig, rig->links[stray].parent));
-    return sinew_fail_within(error, SINEW_INVALID, "bones.%s", sinew_rig_bone_name(rig, stray));
+               sinew_rig_bone_name(rig, unknown),
+               sinew_rig_bone_name(rig, rig->links[unknown].parent));
+    return sinew_fail_within(error, SINEW_INVALID, "bones.%s", sinew_rig_bone_name(rig, unknown));
 }
 
 static sinew_status rank_bones(sinew_rig *rig, sinew_error *error)
@@ -205,7 +206,7 @@ static uint64_t hash_rig(const sinew_rig *rig)
 
 static sinew_status fill(sinew_rig *rig, const sinew_rig_def *def, sinew_error *error)
 {
-    sinew_arena *arena = &rig->shared.arena;
+    sinew_arena *arena = &rig->header.arena;
     size_t count = rig->count = def->bone_count;
     sinew_bone_def *bones = sinew_arena_allocate(arena, count, sizeof *bones);
     sinew_humanoid_bone *humanoid =
@@ -221,7 +222,7 @@ static sinew_status fill(sinew_rig *rig, const sinew_rig_def *def, sinew_error *
         return sinew_out_of_memory(error);
     }
     rig->def =
-        (sinew_rig_def){sizeof *def, rig->shared.name, bones, count, humanoid, def->humanoid_count};
+        (sinew_rig_def){sizeof *def, rig->header.name, bones, count, humanoid, def->humanoid_count};
 
     sinew_status status = copy_bones(rig, def->bones, bones, error);
     if (status == SINEW_OK) {
@@ -236,7 +237,7 @@ static sinew_status fill(sinew_rig *rig, const sinew_rig_def *def, sinew_error *
     if (status == SINEW_OK) {
         sinew_rig_to_skeleton(rig, rig->rest, rig->rest_in_skeleton);
         rig->facing = measure_facing(rig);
-        rig->shared.hash = hash_rig(rig);
+        rig->header.hash = hash_rig(rig);
     }
     return status;
 }
@@ -260,7 +261,7 @@ sinew_status sinew_rig_build(const sinew_allocator *allocator, const sinew_rig_d
     if (def.bone_count == 0) {
         return sinew_fail(error, SINEW_INVALID, "bones", "a rig needs at least one bone");
     }
-    sinew_rig *built = sinew_shared_create(allocator, sizeof *built, def.name ? def.name : "");
+    sinew_rig *built = sinew_refcounted_create(allocator, sizeof *built, def.name ? def.name : "");
     status = built ? fill(built, &def, error) : sinew_out_of_memory(error);
     if (status != SINEW_OK) {
         sinew_drop(built);
@@ -272,9 +273,9 @@ sinew_status sinew_rig_build(const sinew_allocator *allocator, const sinew_rig_d
 
 sinew_status sinew_rig_create(const sinew_rig_def *def, sinew_rig **rig, sinew_error *error)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_status status = sinew_rig_build(NULL, def, rig, error);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 
@@ -330,7 +331,7 @@ sinew_bone sinew_rig_parent(const sinew_rig *rig, sinew_bone bone)
 
 bool sinew_rig_descends(const sinew_rig *rig, sinew_bone bone, sinew_bone ancestor)
 {
-    sinew_link top = rig->links[ancestor];
+    sinew_bone_link top = rig->links[ancestor];
     return (unsigned)(rig->links[bone].rank - top.rank) < top.subtree;
 }
 

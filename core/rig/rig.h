@@ -1,3 +1,4 @@
+/* A compiled skeleton. Immutable and shared. */
 #ifndef SINEW_CORE_RIG_RIG_H
 #define SINEW_CORE_RIG_RIG_H
 
@@ -6,17 +7,17 @@
 #include "base/refcounted.h"
 
 /* Bones keep the caller's numbering. Their depth-first rank makes each subtree one range. */
-typedef struct sinew_link {
+typedef struct sinew_bone_link {
     sinew_bone parent;
     uint16_t rank;
     uint16_t subtree; /* Bones in it, this one included. */
-} sinew_link;
+} sinew_bone_link;
 
 struct sinew_rig {
-    sinew_shared shared;
+    sinew_refcounted header;
     sinew_rig_def def;
     size_t count;
-    sinew_link *links;
+    sinew_bone_link *links;
     sinew_bone *order; /* By rank. */
     uint16_t *depths;  /* 1 for a root. */
     size_t deepest_role;

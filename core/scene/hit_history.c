@@ -29,8 +29,8 @@ static sinew_box unite(const sinew_box *a, const sinew_box *b)
 static void publish_bound(sinew_histories *histories, sinew_history *history)
 {
     sinew_box all = unite(&history->epochs[0], &history->closed);
-    sinew_bound *bound = &histories->bounds[history->place];
-    *bound = (sinew_bound){.radius = -1, .history = history};
+    sinew_history_bound *bound = &histories->bounds[history->place];
+    *bound = (sinew_history_bound){.radius = -1, .history = history};
     if (all.low.x <= all.high.x) {
         double x = all.high.x - all.low.x, y = all.high.y - all.low.y, z = all.high.z - all.low.z;
         bound->centre = sinew_point_lerp(all.low, all.high, 0.5);
@@ -50,7 +50,7 @@ static void clear(sinew_histories *histories, sinew_history *history)
 
 static size_t block_size(uint32_t length)
 {
-    return sizeof(sinew_history) + length * sizeof(sinew_moment);
+    return sizeof(sinew_history) + length * sizeof(sinew_history_sample);
 }
 
 static sinew_history *create(sinew_histories *histories, const sinew_allocator *allocator,
@@ -65,7 +65,7 @@ static sinew_history *create(sinew_histories *histories, const sinew_allocator *
         history->character = character;
         history->place = histories->count++;
         history->length = histories->ticks + 1;
-        history->moments = (sinew_moment *)(history + 1);
+        history->samples = (sinew_history_sample *)(history + 1);
         clear(histories, history);
     }
     return history;
@@ -103,11 +103,11 @@ void sinew_history_destroy(sinew_histories *histories, const sinew_allocator *al
     if (!history) {
         return;
     }
-    histories->departed -= history->departed;
+    histories->despawned -= history->despawned;
     histories->bounds[history->place] = histories->bounds[--histories->count];
     histories->bounds[history->place].history->place = history->place;
     for (size_t i = 0; i < history->length; i++) {
-        sinew_drop(history->moments[i].profile);
+        sinew_drop(history->samples[i].profile);
     }
     sinew_release(allocator, history->capsules, history->length * history->stride,
                   sizeof(sinew_capsule));
@@ -118,11 +118,12 @@ void sinew_history_destroy(sinew_histories *histories, const sinew_allocator *al
 
 /* Fills ends with two points for each hitbox, along the world's axes, from the root. */
 static void find_ends(const sinew_profile *profile, const sinew_placement *root, sinew_pose *pose,
-                      quad *ends)
+                      sinew_vec4 *ends)
 {
     enum { BATCH = 16 };
     sinew_affine linear = sinew_placement_linear(root);
-    quad_affine to_world = {quad_of(linear.x), quad_of(linear.y), quad_of(linear.z)};
+    sinew_vec4_affine to_world = {sinew_vec4_of(linear.x), sinew_vec4_of(linear.y),
+                                  sinew_vec4_of(linear.z)};
     for (size_t first = 0; first < profile->hitbox_count; first += BATCH) {
         const sinew_hitbox *hitboxes = &profile->hitboxes[first];
         size_t count =
@@ -134,49 +135,49 @@ static void find_ends(const sinew_profile *profile, const sinew_placement *root,
         }
         sinew_pose_frames(pose, bones, count, frames);
         for (size_t i = 0; i < count; i++) {
-            quad_affine bone = quad_affine_load(&frames[i]);
+            sinew_vec4_affine bone = sinew_vec4_affine_load(&frames[i]);
             const char *hitbox = (const char *)&hitboxes[i];
-            quad from = quad_load(hitbox + offsetof(sinew_hitbox, from), 0);
-            quad to = quad_load(hitbox + offsetof(sinew_hitbox, to), 0);
-            *ends++ = quad_affine_vector(&to_world, quad_affine_point(&bone, from));
-            *ends++ = quad_affine_vector(&to_world, quad_affine_point(&bone, to));
+            sinew_vec4 from = sinew_vec4_load(hitbox + offsetof(sinew_hitbox, from), 0);
+            sinew_vec4 to = sinew_vec4_load(hitbox + offsetof(sinew_hitbox, to), 0);
+            *ends++ = sinew_vec4_affine_vector(&to_world, sinew_vec4_affine_point(&bone, from));
+            *ends++ = sinew_vec4_affine_vector(&to_world, sinew_vec4_affine_point(&bone, to));
         }
     }
 }
 
-/* Fills the capsules and the moment's origin and reach, and returns a box round them. */
-static sinew_box place_hitboxes(sinew_moment *moment, sinew_capsule *capsules,
+/* Fills the capsules and the sample's origin and reach, and returns a box round them. */
+static sinew_box place_hitboxes(sinew_history_sample *sample, sinew_capsule *capsules,
                                 const sinew_placement *root, sinew_pose *pose)
 {
-    const sinew_profile *profile = moment->profile;
+    const sinew_profile *profile = sample->profile;
     size_t count = profile->hitbox_count;
-    quad ends[2 * SINEW_MAX_HITBOXES];
+    sinew_vec4 ends[2 * SINEW_MAX_HITBOXES];
     find_ends(profile, root, pose, ends);
-    quad low = {1e30f, 1e30f, 1e30f}, high = -low;
+    sinew_vec4 low = {1e30f, 1e30f, 1e30f}, high = -low;
     float thickest = 0;
     for (size_t i = 0; i < count; i++) {
-        low = quad_min(quad_min(ends[2 * i], ends[2 * i + 1]), low);
-        high = quad_max(quad_max(ends[2 * i], ends[2 * i + 1]), high);
-        thickest = sinew_max(thickest, profile->hitboxes[i].radius * moment->size);
+        low = sinew_vec4_min(sinew_vec4_min(ends[2 * i], ends[2 * i + 1]), low);
+        high = sinew_vec4_max(sinew_vec4_max(ends[2 * i], ends[2 * i + 1]), high);
+        thickest = sinew_max(thickest, profile->hitboxes[i].radius * sample->size);
     }
-    quad middle = (low + high) * 0.5f;
+    sinew_vec4 middle = (low + high) * 0.5f;
     for (size_t i = 0; i < count; i++) {
-        capsules[i] = (sinew_capsule){quad_vector(ends[2 * i] - middle),
-                                      quad_vector(ends[2 * i + 1] - middle)};
+        capsules[i] = (sinew_capsule){sinew_vec4_vector(ends[2 * i] - middle),
+                                      sinew_vec4_vector(ends[2 * i + 1] - middle)};
     }
-    moment->origin = sinew_point_add(root->translation, quad_vector(middle));
-    moment->reach = sinew_vec3_length(quad_vector(high - middle)) + thickest;
-    return (sinew_box){sinew_point_add(root->translation, quad_vector(low - thickest)),
-                       sinew_point_add(root->translation, quad_vector(high + thickest))};
+    sample->origin = sinew_point_add(root->translation, sinew_vec4_vector(middle));
+    sample->reach = sinew_vec3_length(sinew_vec4_vector(high - middle)) + thickest;
+    return (sinew_box){sinew_point_add(root->translation, sinew_vec4_vector(low - thickest)),
+                       sinew_point_add(root->translation, sinew_vec4_vector(high + thickest))};
 }
 
 /* Three hashes side by side, since each step of one waits for the last. */
-static void stamp(sinew_history *history, uint32_t slot)
+static void capsule_hash(sinew_history *history, uint32_t slot)
 {
-    sinew_moment *moment = &history->moments[slot];
+    sinew_history_sample *sample = &history->samples[slot];
     const sinew_capsule *capsules = &history->capsules[slot * history->stride];
     uint64_t a = SINEW_HASH_START, b = a, c = a;
-    for (size_t i = 0; i < moment->profile->hitbox_count; i++) {
+    for (size_t i = 0; i < sample->profile->hitbox_count; i++) {
         uint64_t words[3];
         _Static_assert(sizeof words == sizeof *capsules, "a capsule is three words");
         memcpy(words, &capsules[i], sizeof words);
@@ -184,10 +185,10 @@ static void stamp(sinew_history *history, uint32_t slot)
         sinew_hash_integer(&b, words[1]);
         sinew_hash_integer(&c, words[2]);
     }
-    moment->stamp = SINEW_HASH_START;
-    sinew_hash_integer(&moment->stamp, a);
-    sinew_hash_integer(&moment->stamp, b);
-    sinew_hash_integer(&moment->stamp, c);
+    sample->capsule_hash = SINEW_HASH_START;
+    sinew_hash_integer(&sample->capsule_hash, a);
+    sinew_hash_integer(&sample->capsule_hash, b);
+    sinew_hash_integer(&sample->capsule_hash, c);
 }
 
 static void close_epoch(sinew_history *history)
@@ -201,8 +202,8 @@ static void close_epoch(sinew_history *history)
     history->epoch_ticks = 0;
 }
 
-/* Makes the next slot the head, and puts the moment there. */
-static void advance(sinew_history *history, const sinew_moment *moment)
+/* Makes the next slot the head, and puts the sample there. */
+static void advance(sinew_history *history, const sinew_history_sample *sample)
 {
     history->newest++;
     history->head = history->head + 1 < history->length ? history->head + 1 : 0;
@@ -211,23 +212,23 @@ static void advance(sinew_history *history, const sinew_moment *moment)
         close_epoch(history);
         history->epoch_ticks = 1;
     }
-    sinew_moment *slot = &history->moments[history->head];
-    sinew_assign(&slot->profile, moment->profile);
-    *slot = *moment;
+    sinew_history_sample *slot = &history->samples[history->head];
+    sinew_assign(&slot->profile, sample->profile);
+    *slot = *sample;
 }
 
 /* Records one pose for each tick from first to last. */
-static void push(sinew_history *history, int64_t first, int64_t last, sinew_moment moment,
+static void push(sinew_history *history, int64_t first, int64_t last, sinew_history_sample sample,
                  const sinew_placement *root, sinew_pose *pose)
 {
-    moment.size = sinew_placement_size(root);
+    sample.size = sinew_placement_size(root);
     history->newest = first - 1;
-    advance(history, &moment);
-    sinew_moment *placed = &history->moments[history->head];
+    advance(history, &sample);
+    sinew_history_sample *placed = &history->samples[history->head];
     sinew_capsule *capsules = &history->capsules[history->head * history->stride];
-    size_t count = moment.profile->hitbox_count;
+    size_t count = sample.profile->hitbox_count;
     sinew_box box = count > 0 ? place_hitboxes(placed, capsules, root, pose) : NOWHERE;
-    stamp(history, history->head);
+    capsule_hash(history, history->head);
     history->epochs[0] = unite(&box, &history->epochs[0]);
     while (history->newest < last) {
         advance(history, placed);
@@ -238,7 +239,8 @@ static void push(sinew_history *history, int64_t first, int64_t last, sinew_mome
 }
 
 void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
-                          sinew_moment moment, const sinew_placement *root, sinew_pose *pose)
+                          sinew_history_sample sample, const sinew_placement *root,
+                          sinew_pose *pose)
 {
     /* A restore may go back in time. The bounds of what stays must then last a whole ring again. */
     if (history->count > 0 && tick <= history->newest) {
@@ -256,7 +258,7 @@ void sinew_history_record(sinew_histories *histories, sinew_history *history, in
         history->count = 0;
         first = tick - histories->ticks;
     }
-    push(history, first, tick, moment, root, pose);
+    push(history, first, tick, sample, root, pose);
     publish_bound(histories, history);
 }
 
@@ -267,21 +269,21 @@ void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sin
         return;
     }
     for (size_t i = 0; i < from->length; i++) {
-        const sinew_moment *moment = &from->moments[i];
-        if (to->moments[i].profile != moment->profile) {
-            sinew_assign(&to->moments[i].profile, moment->profile);
+        const sinew_history_sample *sample = &from->samples[i];
+        if (to->samples[i].profile != sample->profile) {
+            sinew_assign(&to->samples[i].profile, sample->profile);
         }
-        if (to->moments[i].stamp != moment->stamp) {
+        if (to->samples[i].capsule_hash != sample->capsule_hash) {
             memcpy(&to->capsules[i * to->stride], &from->capsules[i * from->stride],
                    from->stride * sizeof *to->capsules);
         }
-        to->moments[i] = *moment;
+        to->samples[i] = *sample;
     }
     sinew_history own = *to;
     *to = *from;
-    to->departed = own.departed;
+    to->despawned = own.despawned;
     to->place = own.place;
-    to->moments = own.moments;
+    to->samples = own.samples;
     to->capsules = own.capsules;
     to->stride = own.stride;
     publish_bound(histories, to);
@@ -292,12 +294,12 @@ void sinew_history_restore(sinew_histories *histories, sinew_history *history, u
     history->count = count;
     for (uint32_t back = 0; back < count; back++) {
         uint32_t slot = sinew_history_slot(history, history->newest - back);
-        const sinew_moment *moment = &history->moments[slot];
-        stamp(history, slot);
-        sinew_vec3 corner = {moment->reach, moment->reach, moment->reach};
-        sinew_box box = {sinew_point_add(moment->origin, sinew_vec3_scale(corner, -1)),
-                         sinew_point_add(moment->origin, corner)};
-        history->epochs[0] = moment->profile->hitbox_count > 0 ? unite(&box, &history->epochs[0])
+        const sinew_history_sample *sample = &history->samples[slot];
+        capsule_hash(history, slot);
+        sinew_vec3 corner = {sample->reach, sample->reach, sample->reach};
+        sinew_box box = {sinew_point_add(sample->origin, sinew_vec3_scale(corner, -1)),
+                         sinew_point_add(sample->origin, corner)};
+        history->epochs[0] = sample->profile->hitbox_count > 0 ? unite(&box, &history->epochs[0])
                                                                : history->epochs[0];
     }
     publish_bound(histories, history);
@@ -305,18 +307,18 @@ void sinew_history_restore(sinew_histories *histories, sinew_history *history, u
 
 /* ---- After a despawn ---- */
 
-void sinew_history_depart(sinew_histories *histories, sinew_history *history)
+void sinew_history_mark_despawned(sinew_histories *histories, sinew_history *history)
 {
-    history->departed = true;
-    histories->departed++;
+    history->despawned = true;
+    histories->despawned++;
 }
 
 void sinew_histories_expire(sinew_histories *histories, const sinew_allocator *allocator)
 {
-    for (size_t i = histories->count; histories->departed > 0 && i-- > 0;) {
+    for (size_t i = histories->count; histories->despawned > 0 && i-- > 0;) {
         sinew_history *history = histories->bounds[i].history;
         int64_t age = histories->newest - history->newest;
-        if (history->departed && (age > histories->ticks || -age > histories->ticks)) {
+        if (history->despawned && (age > histories->ticks || -age > histories->ticks)) {
             sinew_history_destroy(histories, allocator, history);
         }
     }

@@ -5,21 +5,21 @@
 #include "definitions/profile.h"
 #include "rig/pose.h"
 
-/* A hitbox's axis, along the world's axes, from its moment's origin. */
+/* A hitbox's axis, along the world's axes, from its sample's origin. */
 typedef struct sinew_capsule {
     sinew_vec3 from, to;
 } sinew_capsule;
 
-typedef struct sinew_moment {
+typedef struct sinew_history_sample {
     const sinew_profile *profile; /* Whose hitboxes they are. */
     sinew_point origin;           /* The middle of them all. */
     uint64_t tag;
-    uint64_t stamp; /* A hash of its capsules, so that a copy can pass over those it has. */
+    uint64_t capsule_hash; /* A hash of its capsules, so that a copy can pass over those it has. */
     uint32_t layers;
     float size;  /* World metres in one of the character's. */
     float reach; /* From origin to the farthest point of any of them. */
-    bool jumped; /* There is no path from the moment before. */
-} sinew_moment;
+    bool jumped; /* There is no path from the sample before. */
+} sinew_history_sample;
 
 typedef struct sinew_box {
     sinew_point low, high;
@@ -27,19 +27,19 @@ typedef struct sinew_box {
 
 enum { SINEW_EPOCHS = 5 };
 
-/* A ring of one moment more than its world's histories have ticks. */
+/* A ring of one sample more than its world's histories have ticks. */
 typedef struct sinew_history {
     sinew_character_id character;
-    bool departed; /* Its character has been despawned. */
-    size_t place;  /* In sinew_histories. */
+    bool despawned; /* Its character has been despawned. */
+    size_t place;   /* In sinew_histories. */
 
     int64_t newest; /* The tick at head. */
     uint32_t head, count, length;
-    sinew_moment *moments;
+    sinew_history_sample *samples;
     sinew_capsule *capsules;
-    size_t stride; /* Capsules for each moment. */
+    size_t stride; /* Capsules for each sample. */
 
-    /* A bound for each quarter of the ring, so that old ones can be let go. epochs[0] is filling.
+    /* A bound for each quarter of the ring, so that old ones can be dropped. epochs[0] is filling.
      */
     sinew_box epochs[SINEW_EPOCHS];
     sinew_box closed; /* Round all but the first. */
@@ -47,16 +47,16 @@ typedef struct sinew_history {
 } sinew_history;
 
 /* A sphere round all that a history holds. A query reads these first, in a row. */
-typedef struct sinew_bound {
+typedef struct sinew_history_bound {
     sinew_point centre;
     double radius; /* Negative for a history without hitboxes. */
     sinew_history *history;
-} sinew_bound;
+} sinew_history_bound;
 
 typedef struct sinew_histories {
-    sinew_bound *bounds;
+    sinew_history_bound *bounds;
     size_t count, capacity;
-    size_t departed;
+    size_t despawned;
 
     uint32_t tick_rate;
     uint32_t ticks; /* How far back they go. */
@@ -65,7 +65,7 @@ typedef struct sinew_histories {
     bool newest_is_stale;
 } sinew_histories;
 
-static inline void sinew_histories_reach(sinew_histories *histories, int64_t tick)
+static inline void sinew_histories_note_tick(sinew_histories *histories, int64_t tick)
 {
     histories->newest = !histories->started || tick > histories->newest ? tick : histories->newest;
     histories->started = true;
@@ -77,9 +77,10 @@ bool sinew_history_reserve(sinew_histories *histories, const sinew_allocator *al
 void sinew_history_destroy(sinew_histories *histories, const sinew_allocator *allocator,
                            sinew_history *history);
 
-/* moment comes with its profile, tag, layers and jumped. */
+/* sample comes with its profile, tag, layers and jumped. */
 void sinew_history_record(sinew_histories *histories, sinew_history *history, int64_t tick,
-                          sinew_moment moment, const sinew_placement *root, sinew_pose *pose);
+                          sinew_history_sample sample, const sinew_placement *root,
+                          sinew_pose *pose);
 
 /* The ring's index of a tick that it holds. */
 static inline uint32_t sinew_history_slot(const sinew_history *history, int64_t tick)
@@ -91,11 +92,11 @@ static inline uint32_t sinew_history_slot(const sinew_history *history, int64_t 
 /* to must have been reserved for from's stride. from may be NULL, for an empty history. */
 void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sinew_history *from);
 
-/* For an empty history whose newest count moments have been filled in. */
+/* For an empty history whose newest count samples have been filled in. */
 void sinew_history_restore(sinew_histories *histories, sinew_history *history, uint32_t count);
 
 /* Leaves a history to the world, until it is too old to be asked about. */
-void sinew_history_depart(sinew_histories *histories, sinew_history *history);
+void sinew_history_mark_despawned(sinew_histories *histories, sinew_history *history);
 void sinew_histories_expire(sinew_histories *histories, const sinew_allocator *allocator);
 void sinew_histories_close(sinew_histories *histories, const sinew_allocator *allocator);
 

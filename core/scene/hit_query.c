@@ -1,4 +1,4 @@
-/* A query goes through three sieves: each history's bound, its bound at that moment, and then its
+/* A query goes through three sieves: each history's bound, its bound at that sample, and then its
  * capsules. The last works in floats, from the point of the ray that is nearest the character. */
 
 #include "scene/hit_query.h"
@@ -71,7 +71,7 @@ typedef struct cast {
     double horizon;  /* The length, until there are enough contacts; then the farthest of them. */
     double position; /* The time in ticks. */
     sinew_contact *contacts;
-    sinew_struck *struck;
+    sinew_hit_target *targets;
     size_t count;
     sinew_cost cost; /* Of the second and third sieves. */
 } cast;
@@ -137,9 +137,9 @@ static float enter_capsule(sinew_vec3 start, sinew_vec3 way, sinew_capsule capsu
 
 /* ---- One character ---- */
 
-/* A history at the query's time: between two moments, or at the first alone. */
+/* A history at the query's time: between two samples, or at the first alone. */
 typedef struct instant {
-    const sinew_moment *moment;
+    const sinew_history_sample *sample;
     const sinew_capsule *before, *after;
     float share, size, reach;
     sinew_point origin;
@@ -148,14 +148,14 @@ typedef struct instant {
 static bool rewind_to(const sinew_history *history, double position, instant *at)
 {
     if (history->count == 0 || position < (double)(history->newest - history->count + 1) ||
-        (history->departed && position >= (double)(history->newest + 1))) {
+        (history->despawned && position >= (double)(history->newest + 1))) {
         return false;
     }
     position = position < (double)history->newest ? position : (double)history->newest;
     int64_t tick = (int64_t)sinew_floor(position);
     uint32_t first = sinew_history_slot(history, tick);
     uint32_t second = position > (double)tick ? sinew_history_slot(history, tick + 1) : first;
-    const sinew_moment *a = &history->moments[first], *b = &history->moments[second];
+    const sinew_history_sample *a = &history->samples[first], *b = &history->samples[second];
     if (b->jumped ||
         (a->profile != b->profile && a->profile->hitbox_hash != b->profile->hitbox_hash)) {
         second = first;
@@ -163,7 +163,7 @@ static bool rewind_to(const sinew_history *history, double position, instant *at
     }
     double share = position - (double)tick;
     *at = (instant){
-        .moment = a,
+        .sample = a,
         .before = &history->capsules[first * history->stride],
         .after = &history->capsules[second * history->stride],
         .share = (float)share,
@@ -193,7 +193,7 @@ void sinew_query_draw(const sinew_histories *histories, const sinew_history *his
     if (!rewind_to(history, position_of(histories, query), &at)) {
         return;
     }
-    const sinew_profile *profile = at.moment->profile;
+    const sinew_profile *profile = at.sample->profile;
     for (size_t i = 0; i < profile->hitbox_count; i++) {
         sinew_capsule capsule = capsule_at(&at, i);
         visit(context, &(sinew_gizmo){SINEW_GIZMO_CAPSULE, "hitbox", "",
@@ -212,7 +212,7 @@ typedef struct touch {
 static bool find_touch(cast *c, const instant *at, double along, touch *best)
 {
     const sinew_query *query = c->query;
-    const sinew_profile *profile = at->moment->profile;
+    const sinew_profile *profile = at->sample->profile;
     sinew_vec3 way = {(float)c->way.x, (float)c->way.y, (float)c->way.z};
     sinew_vec3 origin = sinew_point_sub(query->origin, at->origin);
     sinew_vec3 start = sinew_point_sub((sinew_point){query->origin.x + along * c->way.x,
@@ -249,8 +249,8 @@ static bool find_touch(cast *c, const instant *at, double along, touch *best)
 static sinew_point follow_to_newest(const sinew_history *history, const instant *at, size_t hitbox,
                                     sinew_vec3 point)
 {
-    const sinew_moment *newest = &history->moments[history->head];
-    if (newest->profile->hitbox_hash != at->moment->profile->hitbox_hash) {
+    const sinew_history_sample *newest = &history->samples[history->head];
+    if (newest->profile->hitbox_hash != at->sample->profile->hitbox_hash) {
         return sinew_point_add(newest->origin, point);
     }
     sinew_capsule then = capsule_at(at, hitbox),
@@ -269,18 +269,18 @@ static bool comes_before(const sinew_contact *a, const sinew_contact *b)
                                           : a->tag < b->tag;
 }
 
-static void keep(cast *c, const sinew_contact *contact, sinew_struck struck)
+static void keep(cast *c, const sinew_contact *contact, sinew_hit_target targets)
 {
     size_t most = c->query->max_contacts, place = c->count;
     for (; place > 0 && comes_before(contact, &c->contacts[place - 1]); place--) {
         if (place < most) {
             c->contacts[place] = c->contacts[place - 1];
-            c->struck[place] = c->struck[place - 1];
+            c->targets[place] = c->targets[place - 1];
         }
     }
     if (place < most) {
         c->contacts[place] = *contact;
-        c->struck[place] = struck;
+        c->targets[place] = targets;
         c->count += c->count < most;
     }
     if (c->count == most && c->query->kind != SINEW_QUERY_OVERLAP) {
@@ -307,11 +307,11 @@ static void try_character(cast *c, const sinew_history *history)
     c->cost += MOMENT_COST + query->ignore_count;
     if (!rewind_to(history, c->position, &at) ||
         !passes_near(c, c->length, at.origin, (double)(at.reach + query->radius), &along) ||
-        (query->mask && !(query->mask & at.moment->layers)) ||
+        (query->mask && !(query->mask & at.sample->layers)) ||
         is_ignored(query, history->character) || !find_touch(c, &at, along, &t)) {
         return;
     }
-    const sinew_hitbox *hitbox = &at.moment->profile->hitboxes[t.hitbox];
+    const sinew_hitbox *hitbox = &at.sample->profile->hitboxes[t.hitbox];
     sinew_capsule capsule = capsule_at(&at, t.hitbox);
     sinew_vec3 axis = nearest_on(capsule, t.centre);
     sinew_vec3 normal = sinew_vec3_unit(sinew_vec3_sub(t.centre, axis));
@@ -321,24 +321,24 @@ static void try_character(cast *c, const sinew_history *history)
     sinew_vec3 point = sinew_vec3_add_scaled(axis, normal, hitbox->radius * at.size);
     sinew_contact contact = {
         .character = history->character,
-        .tag = at.moment->tag,
+        .tag = at.sample->tag,
         .hitbox = hitbox->name,
-        .bone = sinew_rig_bone_name(at.moment->profile->target.rig, hitbox->bone),
+        .bone = sinew_rig_bone_name(at.sample->profile->target.rig, hitbox->bone),
         .point = sinew_point_add(at.origin, point),
         .normal = normal,
         .distance = t.distance > 0 ? t.distance : 0,
     };
-    keep(c, &contact, (sinew_struck){history, follow_to_newest(history, &at, t.hitbox, point)});
+    keep(c, &contact, (sinew_hit_target){history, follow_to_newest(history, &at, t.hitbox, point)});
 }
 
 size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
-                       sinew_contact *contacts, sinew_struck *struck, sinew_cost *cost)
+                       sinew_contact *contacts, sinew_hit_target *targets, sinew_cost *cost)
 {
     cast c = {
         .query = query,
         .position = position_of(histories, query),
         .contacts = contacts,
-        .struck = struck,
+        .targets = targets,
     };
     if (query->kind != SINEW_QUERY_OVERLAP) {
         double x = (double)query->direction.x, y = (double)query->direction.y,
@@ -350,7 +350,7 @@ size_t sinew_query_run(const sinew_histories *histories, const sinew_query *quer
     /* The margin keeps rounding from making the answer depend on the order of the bounds. */
     double thickness = (double)query->radius + 1e-3;
     for (size_t i = 0; i < histories->count; i++) {
-        const sinew_bound *bound = &histories->bounds[i];
+        const sinew_history_bound *bound = &histories->bounds[i];
         double along;
         if (passes_near(&c, c.horizon, bound->centre, bound->radius + thickness, &along) &&
             bound->radius >= 0) {

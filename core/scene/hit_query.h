@@ -1,3 +1,4 @@
+/* Casts rays and spheres at the hitboxes in the hit history. */
 #ifndef SINEW_CORE_SCENE_HIT_QUERY_H
 #define SINEW_CORE_SCENE_HIT_QUERY_H
 
@@ -7,10 +8,10 @@
 #include "scene/hit_history.h"
 
 /* What dealing a hit needs beside the contact. */
-typedef struct sinew_struck {
+typedef struct sinew_hit_target {
     const sinew_history *history;
     sinew_point point_now; /* The contact's point, moved with its hitbox to the newest tick. */
-} sinew_struck;
+} sinew_hit_target;
 
 /* Reads and checks queries[index], and fills in its defaults. */
 sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
@@ -23,7 +24,7 @@ bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query
 /* Returns the number of contacts. Both arrays have room for max_contacts. Adds what the search
  * took to *cost. */
 size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
-                       sinew_contact *contacts, sinew_struck *struck, sinew_cost *cost);
+                       sinew_contact *contacts, sinew_hit_target *targets, sinew_cost *cost);
 
 /* Visits the capsules that a query would be cast at. Only its time is read. */
 void sinew_query_draw(const sinew_histories *histories, const sinew_history *history,

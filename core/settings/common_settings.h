@@ -12,14 +12,14 @@ typedef struct sinew_override {
     float in_min, in_max;
 } sinew_override;
 
-typedef struct sinew_common {
+typedef struct sinew_common_settings {
     bool active;
     float influence;
     int32_t max_lod;
     const char *property_set;
     SINEW_LIST_OF(sinew_override) weight_overrides;
-} sinew_common;
+} sinew_common_settings;
 
-sinew_status sinew_common_check(const sinew_common *common, sinew_error *error);
+sinew_status sinew_common_settings_check(const sinew_common_settings *common, sinew_error *error);
 
 #endif

@@ -94,7 +94,8 @@ void sinew_row_range(const sinew_row *row, double *min, double *max)
     }
 }
 
-static sinew_status fit(const sinew_row *row, double *numbers, int count, const sinew_store *store)
+static sinew_status fit(const sinew_row *row, double *numbers, int count,
+                        const sinew_store_context *store)
 {
     double min, max;
     sinew_row_range(row, &min, &max);
@@ -114,7 +115,7 @@ static sinew_status fit(const sinew_row *row, double *numbers, int count, const 
 }
 
 static sinew_status convert_scalar(const sinew_row *row, const sinew_value *value, cell *out,
-                                   const sinew_store *store)
+                                   const sinew_store_context *store)
 {
     double number = value->kind == SINEW_VALUE_BOOL ? value->boolean : value->number;
     if (row->kind == SINEW_ROW_BOOL) {
@@ -138,7 +139,7 @@ static sinew_status convert_scalar(const sinew_row *row, const sinew_value *valu
 }
 
 static sinew_status convert_numbers(const sinew_row *row, const sinew_value *value, cell *out,
-                                    const sinew_store *store)
+                                    const sinew_store_context *store)
 {
     double n[4] = {value->numbers[0], value->numbers[1], value->numbers[2]};
     n[3] = row->kind == SINEW_ROW_ROTATION ? value->numbers[3] : 0;
@@ -165,7 +166,7 @@ static sinew_status convert_numbers(const sinew_row *row, const sinew_value *val
 }
 
 static sinew_status convert_text(const sinew_row *row, const char *text, cell *out,
-                                 const sinew_store *store)
+                                 const sinew_store_context *store)
 {
     if (row->kind == SINEW_ROW_BONE) {
         return sinew_rig_require(store->rig, text, &out->integer, store->error);
@@ -182,7 +183,8 @@ static sinew_status convert_text(const sinew_row *row, const char *text, cell *o
     return SINEW_OK;
 }
 
-static sinew_status check_curve(const sinew_row *row, sinew_curve curve, const sinew_store *store)
+static sinew_status check_curve(const sinew_row *row, sinew_curve curve,
+                                const sinew_store_context *store)
 {
     sinew_status status =
         sinew_check_count(curve.count, curve.points, MAX_CURVE_POINTS, NULL, store->error);
@@ -200,7 +202,7 @@ static sinew_status check_curve(const sinew_row *row, sinew_curve curve, const s
 }
 
 static sinew_status convert(const sinew_row *row, const sinew_value *value, cell *out,
-                            const sinew_store *store)
+                            const sinew_store_context *store)
 {
     sinew_value_kind takes = kinds[row->kind].takes;
     if (takes == SINEW_VALUE_CURVE && value->kind == SINEW_VALUE_LIST) {
@@ -233,7 +235,7 @@ static sinew_status convert(const sinew_row *row, const sinew_value *value, cell
 }
 
 static inline void put_bytes(const sinew_row *row, void *holder, const void *content, size_t size,
-                             bool given, sinew_store *store)
+                             bool given, sinew_store_context *store)
 {
     char *place = (char *)holder + row->offset;
     if (memcmp(place, content, size) != 0 ||
@@ -246,7 +248,7 @@ static inline void put_bytes(const sinew_row *row, void *holder, const void *con
 
 /* Bindings put numbers and points on every tick, and a known size spares them two calls. */
 static void put(const sinew_row *row, void *holder, const cell *content, bool given,
-                sinew_store *store)
+                sinew_store_context *store)
 {
     if (row->kind == SINEW_ROW_POINT) {
         put_bytes(row, holder, content, sizeof content->point, given, store);
@@ -269,7 +271,7 @@ sinew_value sinew_row_spell_out(const sinew_row *row, sinew_value value)
 }
 
 sinew_status sinew_row_store(const sinew_row *row, void *holder, const sinew_value *value,
-                             sinew_store *store)
+                             sinew_store_context *store)
 {
     cell content = {.point = {0, 0, 0}};
     sinew_value spelt = sinew_row_spell_out(row, *value);
@@ -280,7 +282,7 @@ sinew_status sinew_row_store(const sinew_row *row, void *holder, const sinew_val
     return status;
 }
 
-void sinew_row_clear(const sinew_row *row, void *holder, sinew_store *store)
+void sinew_row_clear(const sinew_row *row, void *holder, sinew_store_context *store)
 {
     const double *n = row->initial;
     sinew_vec3 vector = {(float)n[0], (float)n[1], (float)n[2]};

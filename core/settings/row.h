@@ -5,23 +5,23 @@
 #include <sinew/rig.h>
 #include <sinew/settings.h>
 
-typedef struct sinew_store {
+typedef struct sinew_store_context {
     const sinew_rig *rig; /* For bones. */
     bool clamps;          /* For bindings and tweens: a number is held to its range, not refused. */
     bool changed;         /* Set when a store alters anything. */
     sinew_error *error;
-} sinew_store;
+} sinew_store_context;
 
 /* Checks value and writes it into holder, the struct that the row's table describes. With holder
  * NULL it only checks. Texts and curves are not copied. A failure leaves the field empty. */
 sinew_status sinew_row_store(const sinew_row *row, void *holder, const sinew_value *value,
-                             sinew_store *store);
+                             sinew_store_context *store);
 
 /* The vector of a direction that is given as a word, such as "-z"; else the value itself. */
 sinew_value sinew_row_spell_out(const sinew_row *row, sinew_value value);
 
 /* Writes a plain row's default, and marks it as not given. */
-void sinew_row_clear(const sinew_row *row, void *holder, sinew_store *store);
+void sinew_row_clear(const sinew_row *row, void *holder, sinew_store_context *store);
 
 /* A choice comes back as its index, and a list as its length. */
 sinew_value sinew_row_read(const sinew_row *row, const void *holder, const sinew_rig *rig);

@@ -112,7 +112,7 @@ typedef struct filling {
     size_t list_count, list_capacity;
     uint64_t bone_hash;
     size_t bone_count, deepest, live_count;
-    sinew_store store;
+    sinew_store_context store;
 } filling;
 
 /* Settings whose paths share their first end bytes. */
@@ -350,9 +350,9 @@ static sinew_status fill_row(filling *f, sinew_slot slot, branch given)
                : fill_scope(f, &(scope){{row->rows}, {sinew_slot_offset(slot)}}, given);
 }
 
-static sinew_status settle(sinew_block *block, sinew_arena *arena, const filling *f)
+static sinew_status settle(sinew_setting_block *block, sinew_arena *arena, const filling *f)
 {
-    *block = (sinew_block){
+    *block = (sinew_setting_block){
         .bytes = sinew_arena_copy(arena, f->bytes, f->size, 1),
         .size = f->size,
         .lists = sinew_arena_copy(arena, f->lists, f->list_count, sizeof *f->lists),
@@ -374,9 +374,9 @@ static sinew_status settle(sinew_block *block, sinew_arena *arena, const filling
     return SINEW_OK;
 }
 
-sinew_status sinew_block_fill(sinew_block *block, sinew_arena *arena,
-                              const sinew_modifier_type *type, const sinew_rig *rig,
-                              sinew_document document, sinew_error *error)
+sinew_status sinew_setting_block_fill(sinew_setting_block *block, sinew_arena *arena,
+                                      const sinew_modifier_type *type, const sinew_rig *rig,
+                                      sinew_setting_list setting_list, sinew_error *error)
 {
     filling f = {
         .allocator = &arena->allocator,
@@ -390,7 +390,8 @@ sinew_status sinew_block_fill(sinew_block *block, sinew_arena *arena,
     scope top = top_scope(type);
     clear_rows(&f, top.tables[0], top.holders[0]);
     clear_rows(&f, top.tables[1], top.holders[1]);
-    sinew_status status = fill_scope(&f, &top, (branch){document.settings, document.count, "", 0});
+    sinew_status status =
+        fill_scope(&f, &top, (branch){setting_list.settings, setting_list.count, "", 0});
     if (status == SINEW_OK) {
         status = settle(block, arena, &f);
     }
@@ -399,7 +400,7 @@ sinew_status sinew_block_fill(sinew_block *block, sinew_arena *arena,
     return status;
 }
 
-void sinew_block_copy(const sinew_block *shape, char *to, const char *from)
+void sinew_setting_block_copy(const sinew_setting_block *shape, char *to, const char *from)
 {
     memcpy(to, from, shape->size);
     for (size_t i = 0; i < shape->list_count; i++) {
@@ -439,8 +440,8 @@ static sinew_status enter_item(const char *bytes, const char *path, size_t start
     return SINEW_OK;
 }
 
-sinew_status sinew_block_find(const char *bytes, const sinew_modifier_type *type, const char *path,
-                              sinew_slot *slot, sinew_error *error)
+sinew_status sinew_setting_block_find(const char *bytes, const sinew_modifier_type *type,
+                                      const char *path, sinew_slot *slot, sinew_error *error)
 {
     sinew_status status = sinew_check_path(path, error);
     scope in = top_scope(type);
@@ -467,10 +468,10 @@ sinew_status sinew_block_find(const char *bytes, const sinew_modifier_type *type
     return status;
 }
 
-sinew_status sinew_block_find_live(const char *bytes, const sinew_modifier_type *type,
-                                   const char *path, sinew_slot *slot, sinew_error *error)
+sinew_status sinew_setting_block_find_live(const char *bytes, const sinew_modifier_type *type,
+                                           const char *path, sinew_slot *slot, sinew_error *error)
 {
-    sinew_status status = sinew_block_find(bytes, type, path, slot, error);
+    sinew_status status = sinew_setting_block_find(bytes, type, path, slot, error);
     if (status == SINEW_OK && !slot->row->live) {
         return sinew_fail(error, SINEW_INVALID, path,
                           "is not a live setting, so it cannot be bound, tweened or shared");

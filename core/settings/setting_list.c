@@ -37,25 +37,25 @@ static int compare_settings(const void *a, const void *b)
     return compare_paths(((const sinew_setting *)a)->path, ((const sinew_setting *)b)->path);
 }
 
-static const sinew_setting *find(sinew_document document, const char *path)
+static const sinew_setting *find(sinew_setting_list setting_list, const char *path)
 {
     sinew_setting key = {.path = path};
-    return document.count
-               ? bsearch(&key, document.settings, document.count, sizeof key, compare_settings)
-               : NULL;
+    return setting_list.count ? bsearch(&key, setting_list.settings, setting_list.count, sizeof key,
+                                        compare_settings)
+                              : NULL;
 }
 
-bool sinew_document_gives(sinew_document document, const char *path)
+bool sinew_setting_list_gives(sinew_setting_list setting_list, const char *path)
 {
-    const sinew_setting *setting = find(document, path);
+    const sinew_setting *setting = find(setting_list, path);
     return setting && setting->value.kind != SINEW_VALUE_NONE;
 }
 
-bool sinew_document_covers(sinew_document document, const char *path)
+bool sinew_setting_list_covers(sinew_setting_list setting_list, const char *path)
 {
     char above[SINEW_MAX_PATH + 1];
     sinew_text_clean(above, sizeof above, path);
-    while (!find(document, above)) {
+    while (!find(setting_list, above)) {
         char *dot = strrchr(above, '.');
         if (!dot) {
             return false;
@@ -99,7 +99,7 @@ static sinew_status copy_setting(sinew_setting *copy, const sinew_setting *setti
 }
 
 /* Of copying and sorting settings, and then storing them in a block. */
-static sinew_cost cost_of(sinew_document part, size_t total)
+static sinew_cost cost_of(sinew_setting_list part, size_t total)
 {
     size_t comparisons = 1;
     while (total >>= 1) {
@@ -117,9 +117,10 @@ static sinew_cost cost_of(sinew_document part, size_t total)
     return cost;
 }
 
-sinew_status sinew_document_make(sinew_document *document, sinew_arena *arena, sinew_document base,
-                                 const sinew_setting *edits, size_t edit_count,
-                                 sinew_budget *budget, sinew_error *error)
+sinew_status sinew_setting_list_make(sinew_setting_list *setting_list, sinew_arena *arena,
+                                     sinew_setting_list base, const sinew_setting *edits,
+                                     size_t edit_count, sinew_cost_budget *budget,
+                                     sinew_error *error)
 {
     sinew_status status =
         sinew_check_count(edit_count, edits, MAX_SETTINGS - base.count, "settings", error);
@@ -137,8 +138,9 @@ sinew_status sinew_document_make(sinew_document *document, sinew_arena *arena, s
         }
     }
     size_t total = base.count + edit_count;
-    status = sinew_budget_spend(
-        budget, cost_of((sinew_document){all, edit_count}, total) + cost_of(base, total), error);
+    status = sinew_cost_budget_spend(
+        budget, cost_of((sinew_setting_list){all, edit_count}, total) + cost_of(base, total),
+        error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -151,13 +153,14 @@ sinew_status sinew_document_make(sinew_document *document, sinew_arena *arena, s
 
     size_t count = edit_count;
     for (size_t i = 0; status == SINEW_OK && i < base.count; i++) {
-        if (!sinew_document_covers((sinew_document){all, edit_count}, base.settings[i].path)) {
+        if (!sinew_setting_list_covers((sinew_setting_list){all, edit_count},
+                                       base.settings[i].path)) {
             status = copy_setting(&all[count++], &base.settings[i], arena, error);
         }
     }
     if (status == SINEW_OK && count > edit_count) {
         qsort(all, count, sizeof *all, compare_settings);
     }
-    *document = (sinew_document){all, count};
+    *setting_list = (sinew_setting_list){all, count};
     return status;
 }

@@ -1,5 +1,5 @@
 /* A modifier's settings as the caller gave them, copied and sorted by path. Everything else is
- * derived from it, so an edit is a new document. */
+ * derived from it, so an edit is a new list. */
 #ifndef SINEW_CORE_SETTINGS_SETTING_LIST_H
 #define SINEW_CORE_SETTINGS_SETTING_LIST_H
 
@@ -8,21 +8,22 @@
 #include "base/cost_budget.h"
 #include "support/memory.h"
 
-typedef struct sinew_document {
+typedef struct sinew_setting_list {
     const sinew_setting *settings; /* Each path before those below it; indices by number. */
     size_t count;
-} sinew_document;
+} sinew_setting_list;
 
 /* Copies base, less what the edits replace, and the edits. */
-sinew_status sinew_document_make(sinew_document *document, sinew_arena *arena, sinew_document base,
-                                 const sinew_setting *edits, size_t edit_count,
-                                 sinew_budget *budget, sinew_error *error);
+sinew_status sinew_setting_list_make(sinew_setting_list *setting_list, sinew_arena *arena,
+                                     sinew_setting_list base, const sinew_setting *edits,
+                                     size_t edit_count, sinew_cost_budget *budget,
+                                     sinew_error *error);
 
 /* Whether it gives a value at that very path. */
-bool sinew_document_gives(sinew_document document, const char *path);
+bool sinew_setting_list_gives(sinew_setting_list setting_list, const char *path);
 
 /* Whether it has an entry at or above that path. */
-bool sinew_document_covers(sinew_document document, const char *path);
+bool sinew_setting_list_covers(sinew_setting_list setting_list, const char *path);
 
 sinew_status sinew_check_path(const char *path, sinew_error *error);
 

@@ -1,3 +1,4 @@
+/* A number that eases from one value to another over some ticks. */
 #ifndef SINEW_CORE_SETTINGS_TWEEN_H
 #define SINEW_CORE_SETTINGS_TWEEN_H
 

@@ -68,7 +68,8 @@ sinew_status sinew_variable_accept(sinew_value_kind kind, sinew_value *value, si
     case SINEW_VALUE_ROTATION: {
         static const sinew_row row = {SINEW_ITEM_ROW(ROTATION)};
         sinew_quat unit = {0};
-        sinew_status status = sinew_row_store(&row, &unit, value, &(sinew_store){.error = error});
+        sinew_status status =
+            sinew_row_store(&row, &unit, value, &(sinew_store_context){.error = error});
         *value = sinew_row_read(&row, &unit, NULL);
         return status;
     }

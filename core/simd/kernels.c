@@ -10,7 +10,7 @@
 
 #define ALL_LANES ((1U << LANES) - 1)
 
-/* Where the quads of a sinew_transform begin. The last ends with its scale. */
+/* Where the vec4s of a sinew_transform begin. The last ends with its scale. */
 enum { TRANSLATION = 0, ROTATION = 3, LAST_QUAD = 6 };
 
 LANE_INLINE size_t lanes_in(size_t first, size_t count)
@@ -118,10 +118,10 @@ LANE_INLINE lane4 turn_toward(lane4 a, lane4 b, float t, route way)
 LANE_INLINE void lerp_floats(sinew_transform *between, const sinew_transform *a,
                              const sinew_transform *b, float t)
 {
-    quad from = quad_load(a, TRANSLATION);
-    quad_store(between, TRANSLATION, from + t * (quad_load(b, TRANSLATION) - from));
-    from = quad_load(a, LAST_QUAD);
-    quad_store(between, LAST_QUAD, from + t * (quad_load(b, LAST_QUAD) - from));
+    sinew_vec4 from = sinew_vec4_load(a, TRANSLATION);
+    sinew_vec4_store(between, TRANSLATION, from + t * (sinew_vec4_load(b, TRANSLATION) - from));
+    from = sinew_vec4_load(a, LAST_QUAD);
+    sinew_vec4_store(between, LAST_QUAD, from + t * (sinew_vec4_load(b, LAST_QUAD) - from));
 }
 
 /* For one bone in each lane at most. between may be b. */
@@ -193,11 +193,11 @@ static void mix(const sinew_transform *a, sinew_transform *b, const sinew_bone *
 static void descend(sinew_affine *globals, const sinew_transform *locals, const sinew_bone *path,
                     size_t count)
 {
-    quad_affine global = quad_affine_load(&globals[path[--count]]);
+    sinew_vec4_affine global = sinew_vec4_affine_load(&globals[path[--count]]);
     while (count > 0) {
         sinew_bone bone = path[--count];
-        global = quad_affine_append(&global, &locals[bone]);
-        quad_affine_store(&globals[bone], &global);
+        global = sinew_vec4_affine_append(&global, &locals[bone]);
+        sinew_vec4_affine_store(&globals[bone], &global);
     }
 }
 

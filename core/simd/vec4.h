@@ -9,111 +9,118 @@
 
 #include <string.h>
 
-typedef float quad __attribute__((vector_size(16)));
+typedef float sinew_vec4 __attribute__((vector_size(16)));
 
-#define QUAD_PICK(q, ...) __builtin_shufflevector((q), (q), __VA_ARGS__)
-#define QUAD_ALL(q, i) QUAD_PICK(q, i, i, i, i)
+#define SINEW_VEC4_PICK(q, ...) __builtin_shufflevector((q), (q), __VA_ARGS__)
+#define SINEW_VEC4_ALL(q, i) SINEW_VEC4_PICK(q, i, i, i, i)
 
-typedef struct quad_affine {
-    quad x, y, z, origin;
-} quad_affine;
+typedef struct sinew_vec4_affine {
+    sinew_vec4 x, y, z, origin;
+} sinew_vec4_affine;
 
 /* Floats first to first + 3 of a record. */
-static inline quad quad_load(const void *record, int first)
+static inline sinew_vec4 sinew_vec4_load(const void *record, int first)
 {
-    quad q;
+    sinew_vec4 q;
     memcpy(&q, (const float *)record + first, sizeof q);
     return q;
 }
 
-static inline void quad_store(void *record, int first, quad q)
+static inline void sinew_vec4_store(void *record, int first, sinew_vec4 q)
 {
     memcpy((float *)record + first, &q, sizeof q);
 }
 
-static inline quad quad_of(sinew_vec3 v)
+static inline sinew_vec4 sinew_vec4_of(sinew_vec3 v)
 {
-    return (quad){v.x, v.y, v.z, 0};
+    return (sinew_vec4){v.x, v.y, v.z, 0};
 }
 
-static inline sinew_vec3 quad_vector(quad q)
+static inline sinew_vec3 sinew_vec4_vector(sinew_vec4 q)
 {
     return (sinew_vec3){q[0], q[1], q[2]};
 }
 
 /* With a NaN or a tie, both give b. */
-static inline quad quad_min(quad a, quad b)
+static inline sinew_vec4 sinew_vec4_min(sinew_vec4 a, sinew_vec4 b)
 {
 #if defined(__x86_64__)
     return __builtin_ia32_minps(a, b);
 #else
     __typeof__(a < b) less = a < b;
-    return (quad)((less & (__typeof__(less))a) | (~less & (__typeof__(less))b));
+    return (sinew_vec4)((less & (__typeof__(less))a) | (~less & (__typeof__(less))b));
 #endif
 }
 
-static inline quad quad_max(quad a, quad b)
+static inline sinew_vec4 sinew_vec4_max(sinew_vec4 a, sinew_vec4 b)
 {
 #if defined(__x86_64__)
     return __builtin_ia32_maxps(a, b);
 #else
     __typeof__(a > b) more = a > b;
-    return (quad)((more & (__typeof__(more))a) | (~more & (__typeof__(more))b));
+    return (sinew_vec4)((more & (__typeof__(more))a) | (~more & (__typeof__(more))b));
 #endif
 }
 
-/* Both move a matrix as the same three quads: a load that straddles two recent stores stalls. */
-static inline quad_affine quad_affine_load(const sinew_affine *m)
+/* Both move a matrix as the same three vec4s: a load that straddles two recent stores stalls. */
+static inline sinew_vec4_affine sinew_vec4_affine_load(const sinew_affine *m)
 {
-    quad a = quad_load(m, 0), b = quad_load(m, 4), c = quad_load(m, 8);
-    quad y = __builtin_shufflevector(a, b, 3, 3, 4, 5);
-    return (quad_affine){a, QUAD_PICK(y, 0, 2, 3, 3), __builtin_shufflevector(b, c, 2, 3, 4, 4),
-                         QUAD_PICK(c, 1, 2, 3, 3)};
+    sinew_vec4 a = sinew_vec4_load(m, 0), b = sinew_vec4_load(m, 4), c = sinew_vec4_load(m, 8);
+    sinew_vec4 y = __builtin_shufflevector(a, b, 3, 3, 4, 5);
+    return (sinew_vec4_affine){a, SINEW_VEC4_PICK(y, 0, 2, 3, 3),
+                               __builtin_shufflevector(b, c, 2, 3, 4, 4),
+                               SINEW_VEC4_PICK(c, 1, 2, 3, 3)};
 }
 
-static inline void quad_affine_store(sinew_affine *m, const quad_affine *q)
+static inline void sinew_vec4_affine_store(sinew_affine *m, const sinew_vec4_affine *q)
 {
-    quad xy = __builtin_shufflevector(q->x, q->y, 2, 2, 4, 4);
-    quad zo = __builtin_shufflevector(q->z, q->origin, 2, 2, 4, 4);
-    quad_store(m, 0, __builtin_shufflevector(q->x, xy, 0, 1, 4, 6));
-    quad_store(m, 4, __builtin_shufflevector(q->y, q->z, 1, 2, 4, 5));
-    quad_store(m, 8, __builtin_shufflevector(zo, q->origin, 0, 2, 5, 6));
+    sinew_vec4 xy = __builtin_shufflevector(q->x, q->y, 2, 2, 4, 4);
+    sinew_vec4 zo = __builtin_shufflevector(q->z, q->origin, 2, 2, 4, 4);
+    sinew_vec4_store(m, 0, __builtin_shufflevector(q->x, xy, 0, 1, 4, 6));
+    sinew_vec4_store(m, 4, __builtin_shufflevector(q->y, q->z, 1, 2, 4, 5));
+    sinew_vec4_store(m, 8, __builtin_shufflevector(zo, q->origin, 0, 2, 5, 6));
 }
 
 /* Each of x, y and z holds one number four times. */
-static inline quad quad_affine_combine(const quad_affine *m, quad x, quad y, quad z)
+static inline sinew_vec4 sinew_vec4_affine_combine(const sinew_vec4_affine *m, sinew_vec4 x,
+                                                   sinew_vec4 y, sinew_vec4 z)
 {
     return m->x * x + m->y * y + m->z * z;
 }
 
-static inline quad quad_affine_vector(const quad_affine *m, quad v)
+static inline sinew_vec4 sinew_vec4_affine_vector(const sinew_vec4_affine *m, sinew_vec4 v)
 {
-    return quad_affine_combine(m, QUAD_ALL(v, 0), QUAD_ALL(v, 1), QUAD_ALL(v, 2));
+    return sinew_vec4_affine_combine(m, SINEW_VEC4_ALL(v, 0), SINEW_VEC4_ALL(v, 1),
+                                     SINEW_VEC4_ALL(v, 2));
 }
 
-static inline quad quad_affine_point(const quad_affine *m, quad p)
+static inline sinew_vec4 sinew_vec4_affine_point(const sinew_vec4_affine *m, sinew_vec4 p)
 {
-    return quad_affine_vector(m, p) + m->origin;
+    return sinew_vec4_affine_vector(m, p) + m->origin;
 }
 
 /* parent times sinew_affine_from(local). */
-static inline quad_affine quad_affine_append(const quad_affine *parent,
-                                             const sinew_transform *local)
+static inline sinew_vec4_affine sinew_vec4_affine_append(const sinew_vec4_affine *parent,
+                                                         const sinew_transform *local)
 {
-    quad q = quad_load(&local->rotation, 0), twice = q + q, squares = q * twice;
-    quad products = q * QUAD_PICK(twice, 1, 2, 0, 3);
-    quad turns = QUAD_ALL(q, 3) * QUAD_PICK(twice, 2, 0, 1, 3);
-    quad tail = quad_load(local, 6), scale = QUAD_PICK(tail, 1, 2, 3, 3);
+    sinew_vec4 q = sinew_vec4_load(&local->rotation, 0), twice = q + q, squares = q * twice;
+    sinew_vec4 products = q * SINEW_VEC4_PICK(twice, 1, 2, 0, 3);
+    sinew_vec4 turns = SINEW_VEC4_ALL(q, 3) * SINEW_VEC4_PICK(twice, 2, 0, 1, 3);
+    sinew_vec4 tail = sinew_vec4_load(local, 6), scale = SINEW_VEC4_PICK(tail, 1, 2, 3, 3);
 
     /* The matrix by diagonals: (x.x, y.y, z.z), (x.y, y.z, z.x) and (y.x, z.y, x.z). */
-    quad d = (1 - (QUAD_PICK(squares, 1, 2, 0, 3) + QUAD_PICK(squares, 2, 0, 1, 3))) * scale;
-    quad e = (products + turns) * scale;
-    quad f = (products - turns) * QUAD_PICK(tail, 2, 3, 1, 1);
-    return (quad_affine){
-        quad_affine_combine(parent, QUAD_ALL(d, 0), QUAD_ALL(e, 0), QUAD_ALL(f, 2)),
-        quad_affine_combine(parent, QUAD_ALL(f, 0), QUAD_ALL(d, 1), QUAD_ALL(e, 1)),
-        quad_affine_combine(parent, QUAD_ALL(e, 2), QUAD_ALL(f, 1), QUAD_ALL(d, 2)),
-        quad_affine_point(parent, quad_load(local, 0)),
+    sinew_vec4 d =
+        (1 - (SINEW_VEC4_PICK(squares, 1, 2, 0, 3) + SINEW_VEC4_PICK(squares, 2, 0, 1, 3))) * scale;
+    sinew_vec4 e = (products + turns) * scale;
+    sinew_vec4 f = (products - turns) * SINEW_VEC4_PICK(tail, 2, 3, 1, 1);
+    return (sinew_vec4_affine){
+        sinew_vec4_affine_combine(parent, SINEW_VEC4_ALL(d, 0), SINEW_VEC4_ALL(e, 0),
+                                  SINEW_VEC4_ALL(f, 2)),
+        sinew_vec4_affine_combine(parent, SINEW_VEC4_ALL(f, 0), SINEW_VEC4_ALL(d, 1),
+                                  SINEW_VEC4_ALL(e, 1)),
+        sinew_vec4_affine_combine(parent, SINEW_VEC4_ALL(e, 2), SINEW_VEC4_ALL(f, 1),
+                                  SINEW_VEC4_ALL(d, 2)),
+        sinew_vec4_affine_point(parent, sinew_vec4_load(local, 0)),
     };
 }
 

@@ -10,11 +10,11 @@
 
 typedef enum sinew_archive_mode { SINEW_WRITING, SINEW_READING, SINEW_HASHING } sinew_archive_mode;
 
-/* The shared objects met so far. Each is written once, and by its index after that. */
-typedef struct sinew_met {
+/* The shared objects seen so far. Each is written once, and by its index after that. */
+typedef struct sinew_archive_objects {
     const void **objects;
     size_t count, capacity;
-} sinew_met;
+} sinew_archive_objects;
 
 typedef struct sinew_archive {
     sinew_archive_mode mode;
@@ -31,7 +31,7 @@ typedef struct sinew_archive {
     sinew_status status;
     sinew_error *error;
     sinew_arena arena; /* For definitions, until they have been built. */
-    sinew_met rigs, profiles, modifiers, property_sets;
+    sinew_archive_objects rigs, profiles, modifiers, property_sets;
     const sinew_profile
         *held; /* Of the character being replaced; its name may have been dropped. */
 } sinew_archive;
@@ -83,12 +83,13 @@ const sinew_profile *sinew_archive_profile(sinew_archive *a, const sinew_profile
 const sinew_property_set *sinew_archive_property_set(sinew_archive *a,
                                                      const sinew_property_set *set);
 const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modifier *modifier,
-                                             const sinew_target *target);
+                                             const sinew_compile_target *target);
 void sinew_archive_close(sinew_archive *a);
 
 /* ---- characters.c ---- */
 
-/* When reading, it returns a new character of that id, in no roster; NULL after a fault. */
+/* When reading, it returns a new character of that id, in no character table; NULL after a fault.
+ */
 sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *character,
                                          sinew_character_id id);
 

@@ -11,7 +11,7 @@
 typedef struct walk {
     sinew_archive *a;
     sinew_character *character;
-    sinew_preparer preparer; /* Its lineup follows the queue. */
+    sinew_preparer preparer; /* Its pending stack follows the queue. */
 } walk;
 
 /* ---- Plain parts ---- */
@@ -89,7 +89,7 @@ static void walk_timeline(sinew_archive *a, sinew_character *character)
     sinew_archive_doubles(a, &timeline->time, 1);
     sinew_archive_doubles(a, &timeline->position, 1);
     walk_root(a, &timeline->root);
-    walk_root(a, &timeline->felt_root);
+    walk_root(a, &timeline->carry_origin);
     walk_root(a, &character->output.root);
     sinew_archive_bool(a, &timeline->jumped);
     if (timeline->jumped) {
@@ -130,7 +130,7 @@ static void walk_variables(sinew_archive *a, sinew_character *character)
         sinew_archive_has(a,
                           sinew_reserve(&a->world->allocator, &variables->items,
                                         &variables->capacity, count, sizeof *variables->items))) {
-        character->settled_variables = variables->count = count;
+        character->committed_variables = variables->count = count;
     }
     for (size_t i = 0; i < variables->count; i++) {
         walk_variable(a, &variables->items[i]);
@@ -301,8 +301,8 @@ static void walk_cue(sinew_archive *a, sinew_world_cue *sent, const sinew_rig *r
 static void walk_index(walk *w, sinew_change *change)
 {
     sinew_archive *a = w->a;
-    const sinew_stack *stack = &w->preparer.lineup.stack;
-    bool adds = change->kind == SINEW_CHANGE_INSERT || change->kind == SINEW_CHANGE_SUCCEED;
+    const sinew_stack *stack = &w->preparer.pending.stack;
+    bool adds = change->kind == SINEW_CHANGE_INSERT || change->kind == SINEW_CHANGE_SWAP_INSERT;
     size_t count =
         change->kind <= SINEW_CHANGE_TRACK ? w->character->variables.count : stack->count + adds;
     change->index = sinew_archive_number(
@@ -363,7 +363,7 @@ static void walk_change(walk *w, sinew_change *change)
     case SINEW_CHANGE_TWEEN:
         walk_tween(a, &change->tween);
         if (sinew_archive_ok(a)) {
-            make_room_for_ending(a, w->preparer.lineup.stack.items[change->index], &change->tween);
+            make_room_for_ending(a, w->preparer.pending.stack.items[change->index], &change->tween);
         }
         break;
     case SINEW_CHANGE_TRACK:
@@ -374,10 +374,10 @@ static void walk_change(walk *w, sinew_change *change)
         break;
     case SINEW_CHANGE_MOVE:
         change->other =
-            sinew_archive_number(a, change->other, 0, (int32_t)w->preparer.lineup.stack.count - 1);
+            sinew_archive_number(a, change->other, 0, (int32_t)w->preparer.pending.stack.count - 1);
         break;
     case SINEW_CHANGE_INSERT:
-    case SINEW_CHANGE_SUCCEED:
+    case SINEW_CHANGE_SWAP_INSERT:
         walk_instance(w, &change->instance, false);
         break;
     case SINEW_CHANGE_REPLACE:
@@ -410,14 +410,14 @@ static bool is_left_out(const sinew_archive *a, const sinew_change *change)
 static void walk_queue(walk *w)
 {
     sinew_archive *a = w->a;
-    sinew_queue *queue = &w->character->queue;
+    sinew_change_queue *queue = &w->character->queue;
     size_t count = 0;
     for (size_t i = 0; i < queue->count; i++) {
         count += !is_left_out(a, &queue->changes[i]);
     }
     count = sinew_archive_count(a, count, SINEW_MAX_PENDING);
     count = a->mode == SINEW_READING ? count : queue->count;
-    sinew_lineup_start(&w->preparer.lineup, w->character);
+    sinew_pending_stack_start(&w->preparer.pending, w->character);
     for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
         sinew_change change = a->mode == SINEW_READING ? (sinew_change){0} : queue->changes[i];
         if (is_left_out(a, &change)) {
@@ -426,12 +426,12 @@ static void walk_queue(walk *w)
         walk_change(w, &change);
         if (a->mode == SINEW_READING) {
             /* Even after a fault, so that the queue frees what the change has got. */
-            sinew_archive_check(a, sinew_queue_push(queue, &a->world->context.pool, &change,
-                                                    sinew_archive_error(a)));
+            sinew_archive_check(a, sinew_change_queue_push(queue, &a->world->context.pool, &change,
+                                                           sinew_archive_error(a)));
             queue->due = queue->count;
         }
         if (sinew_archive_ok(a)) {
-            sinew_lineup_apply(&w->preparer.lineup, &change);
+            sinew_pending_stack_apply(&w->preparer.pending, &change);
         }
     }
 }
@@ -454,7 +454,7 @@ static void walk_changed_bones(sinew_archive *a, sinew_character *character)
     }
 }
 
-static void walk_posture(sinew_archive *a, sinew_character *character)
+static void walk_pose_and_root(sinew_archive *a, sinew_character *character)
 {
     if (a->is_still) {
         walk_root(a, &character->timeline.root);
@@ -481,7 +481,7 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
     if (a->mode == SINEW_READING) {
         make_room_for_hitboxes(&w, profile);
     }
-    walk_posture(a, character);
+    walk_pose_and_root(a, character);
     sinew_archive_words(a, &character->lod, 1);
     sinew_archive_words(a, &character->layers, 1);
     sinew_archive_long(a, &character->tag);

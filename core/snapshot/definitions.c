@@ -5,21 +5,21 @@
 
 #include <string.h>
 
-static void remember(sinew_archive *a, sinew_met *met, const void *object)
+static void remember(sinew_archive *a, sinew_archive_objects *seen, const void *object)
 {
     if (sinew_archive_ok(a) &&
-        sinew_archive_has(a, sinew_reserve(&a->world->allocator, &met->objects, &met->capacity,
-                                           met->count + 1, sizeof object))) {
-        met->objects[met->count++] = sinew_retain(object);
+        sinew_archive_has(a, sinew_reserve(&a->world->allocator, &seen->objects, &seen->capacity,
+                                           seen->count + 1, sizeof object))) {
+        seen->objects[seen->count++] = sinew_retain(object);
     }
 }
 
-static void forget(sinew_archive *a, sinew_met *met)
+static void forget(sinew_archive *a, sinew_archive_objects *seen)
 {
-    for (size_t i = 0; i < met->count; i++) {
-        sinew_drop(met->objects[i]);
+    for (size_t i = 0; i < seen->count; i++) {
+        sinew_drop(seen->objects[i]);
     }
-    sinew_release(&a->world->allocator, met->objects, met->capacity, sizeof *met->objects);
+    sinew_release(&a->world->allocator, seen->objects, seen->capacity, sizeof *seen->objects);
 }
 
 void sinew_archive_close(sinew_archive *a)
@@ -33,28 +33,28 @@ void sinew_archive_close(sinew_archive *a)
 
 /* A reference is 0 for none, 1 for a definition that follows, or 2 more than an index. Returns
  * whether a definition follows; if not, *object is what was meant. */
-static bool refer(sinew_archive *a, const sinew_met *met, const void **object)
+static bool refer(sinew_archive *a, const sinew_archive_objects *seen, const void **object)
 {
     if (a->mode == SINEW_HASHING) {
-        sinew_hash_integer(&a->hash, *object ? ((const sinew_shared *)*object)->hash : 0);
+        sinew_hash_integer(&a->hash, *object ? ((const sinew_refcounted *)*object)->hash : 0);
         return false;
     }
-    size_t past = a->mode == SINEW_WRITING && *object ? met->count : 0;
-    while (past > 0 && met->objects[past - 1] != *object) {
+    size_t past = a->mode == SINEW_WRITING && *object ? seen->count : 0;
+    while (past > 0 && seen->objects[past - 1] != *object) {
         past--;
     }
     int32_t reference =
-        sinew_archive_number(a, *object ? (int32_t)past + 1 : 0, 0, (int32_t)met->count + 1);
+        sinew_archive_number(a, *object ? (int32_t)past + 1 : 0, 0, (int32_t)seen->count + 1);
     if (a->mode == SINEW_READING) {
-        *object = reference >= 2 ? met->objects[reference - 2] : NULL;
+        *object = reference >= 2 ? seen->objects[reference - 2] : NULL;
     }
     return reference == 1;
 }
 
 /* built comes with a reference, which passes to the archive. */
-static const void *adopt(sinew_archive *a, sinew_met *met, const void *built)
+static const void *adopt(sinew_archive *a, sinew_archive_objects *seen, const void *built)
 {
-    remember(a, met, built);
+    remember(a, seen, built);
     if (a->mode == SINEW_READING) {
         sinew_drop(built);
     }
@@ -108,8 +108,8 @@ const sinew_property_set *sinew_archive_property_set(sinew_archive *a,
     }
     sinew_property_set_def def = {sizeof def};
     if (set) {
-        def = (sinew_property_set_def){sizeof def, set->shared.name, set->type->name,
-                                       set->document.settings, set->document.count};
+        def = (sinew_property_set_def){sizeof def, set->header.name, set->type->name,
+                                       set->setting_list.settings, set->setting_list.count};
     }
     sinew_archive_text(a, &def.name);
     sinew_archive_text(a, &def.type);
@@ -125,9 +125,9 @@ const sinew_property_set *sinew_archive_property_set(sinew_archive *a,
 
 static sinew_modifier_def definition_of(const sinew_modifier *modifier)
 {
-    return (sinew_modifier_def){sizeof(sinew_modifier_def), modifier->shared.name,
-                                modifier->type->name,       modifier->document.settings,
-                                modifier->document.count,   modifier->bindings,
+    return (sinew_modifier_def){sizeof(sinew_modifier_def),   modifier->header.name,
+                                modifier->type->name,         modifier->setting_list.settings,
+                                modifier->setting_list.count, modifier->bindings,
                                 modifier->binding_count};
 }
 
@@ -145,7 +145,7 @@ static void walk_modifier_def(sinew_archive *a, sinew_modifier_def *def)
 }
 
 const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modifier *modifier,
-                                             const sinew_target *target)
+                                             const sinew_compile_target *target)
 {
     const void *object = modifier;
     if (!refer(a, &a->modifiers, &object)) {
@@ -231,7 +231,7 @@ static sinew_profile_def define_profile(sinew_archive *a, const sinew_profile *p
                                          hitbox->radius};
     }
     return (sinew_profile_def){
-        .name = profile->shared.name,
+        .name = profile->header.name,
         .variables = variables,
         .variable_count = profile->variable_count,
         .stack = stack,
@@ -280,7 +280,8 @@ static void walk_profile_def(sinew_archive *a, sinew_profile_def *def, sinew_bou
 
 static const sinew_profile *spell_out(sinew_archive *a, const sinew_profile *profile)
 {
-    sinew_target target = {.tick_rate = a->world->context.tick_rate, .simd = a->world->simd};
+    sinew_compile_target target = {.tick_rate = a->world->context.tick_rate,
+                                   .simd = a->world->simd};
     target.rig = sinew_archive_rig(a, profile ? profile->target.rig : NULL);
     target.source_rig = sinew_archive_rig(a, profile ? profile->target.source_rig : NULL);
     sinew_bounds_def bounds = profile ? profile->bounds : (sinew_bounds_def){sizeof bounds};
@@ -297,17 +298,17 @@ static const sinew_profile *spell_out(sinew_archive *a, const sinew_profile *pro
 /* The world's profile of that content; of several, the one of that name. */
 static const sinew_profile *find_profile(const sinew_archive *a, const char *name, uint64_t hash)
 {
-    const sinew_catalog *catalog = &a->world->profiles;
-    const sinew_profile *named = sinew_catalog_find(catalog, name, NULL, NULL);
-    if (named && named->shared.hash == hash) {
+    const sinew_name_table *table = &a->world->profiles;
+    const sinew_profile *named = sinew_name_table_find(table, name, NULL, NULL);
+    if (named && named->header.hash == hash) {
         return named;
     }
-    if (a->held && a->held->shared.hash == hash) {
+    if (a->held && a->held->header.hash == hash) {
         return a->held;
     }
-    for (size_t i = 0; i < catalog->count; i++) {
-        if (catalog->items[i]->hash == hash) {
-            return (const sinew_profile *)catalog->items[i];
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->items[i]->hash == hash) {
+            return (const sinew_profile *)table->items[i];
         }
     }
     return NULL;
@@ -315,8 +316,8 @@ static const sinew_profile *find_profile(const sinew_archive *a, const char *nam
 
 static const sinew_profile *mention(sinew_archive *a, const sinew_profile *profile)
 {
-    const char *name = profile ? profile->shared.name : NULL;
-    uint64_t hash = profile ? profile->shared.hash : 0;
+    const char *name = profile ? profile->header.name : NULL;
+    uint64_t hash = profile ? profile->header.hash : 0;
     sinew_archive_text(a, &name);
     sinew_archive_long(a, &hash);
     if (!sinew_archive_reads(a)) {

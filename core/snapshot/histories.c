@@ -1,27 +1,27 @@
-/* The walk over a hit history, from its oldest moment. */
+/* The walk over a hit history, from its oldest sample. */
 
 #include "snapshot/archive.h"
 
 #include "base/check.h"
 
-static void walk_moment(sinew_archive *a, sinew_history *history, uint32_t slot)
+static void walk_sample(sinew_archive *a, sinew_history *history, uint32_t slot)
 {
-    sinew_moment *moment = &history->moments[slot];
+    sinew_history_sample *sample = &history->samples[slot];
     const sinew_profile *profile =
-        sinew_archive_profile(a, a->mode == SINEW_READING ? NULL : moment->profile);
+        sinew_archive_profile(a, a->mode == SINEW_READING ? NULL : sample->profile);
     if (!profile ||
         !sinew_archive_expect(a, profile->hitbox_count <= history->stride, "a history")) {
         return;
     }
-    sinew_archive_doubles(a, &moment->origin, 3);
-    sinew_archive_long(a, &moment->tag);
-    sinew_archive_words(a, &moment->layers, 1);
-    sinew_archive_floats(a, &moment->size, 1);
-    sinew_archive_floats(a, &moment->reach, 1);
-    sinew_archive_bool(a, &moment->jumped);
+    sinew_archive_doubles(a, &sample->origin, 3);
+    sinew_archive_long(a, &sample->tag);
+    sinew_archive_words(a, &sample->layers, 1);
+    sinew_archive_floats(a, &sample->size, 1);
+    sinew_archive_floats(a, &sample->reach, 1);
+    sinew_archive_bool(a, &sample->jumped);
     sinew_archive_floats(a, &history->capsules[slot * history->stride], 6 * profile->hitbox_count);
     if (a->mode == SINEW_READING) {
-        sinew_assign(&moment->profile, profile);
+        sinew_assign(&sample->profile, profile);
     }
 }
 
@@ -47,7 +47,7 @@ void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_chara
     sinew_archive_expect(
         a, fabs((double)history->newest) <= SINEW_MAX_TIME * world->context.tick_rate, "a history");
     for (uint32_t back = count; sinew_archive_ok(a) && back-- > 0;) {
-        walk_moment(a, history, sinew_history_slot(history, history->newest - back));
+        walk_sample(a, history, sinew_history_slot(history, history->newest - back));
     }
     if (sinew_archive_reads(a)) {
         sinew_history_restore(&world->context.histories, history, count);

@@ -28,58 +28,58 @@ static sinew_archive archive_of(const sinew_world *world, sinew_archive_mode mod
 
 /* ---- The walk over a world ---- */
 
-static void walk_catalog(sinew_archive *a, sinew_catalog *catalog)
+static void walk_table(sinew_archive *a, sinew_name_table *table)
 {
     sinew_world *world = a->world;
-    size_t count = sinew_archive_count(a, catalog->count, SIZE_MAX);
+    size_t count = sinew_archive_count(a, table->count, SIZE_MAX);
     for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
-        const void *item = a->mode == SINEW_READING ? NULL : catalog->items[i];
+        const void *item = a->mode == SINEW_READING ? NULL : table->items[i];
         if (a->mode == SINEW_HASHING) {
-            sinew_hash_text(&a->hash, catalog->items[i]->name);
+            sinew_hash_text(&a->hash, table->items[i]->name);
         }
-        item = catalog == &world->rigs       ? (const void *)sinew_archive_rig(a, item)
-               : catalog == &world->profiles ? (const void *)sinew_archive_profile(a, item)
-                                             : (const void *)sinew_archive_property_set(a, item);
+        item = table == &world->rigs       ? (const void *)sinew_archive_rig(a, item)
+               : table == &world->profiles ? (const void *)sinew_archive_profile(a, item)
+                                           : (const void *)sinew_archive_property_set(a, item);
         if (sinew_archive_expect(a, item != NULL, "its definitions") && a->mode == SINEW_READING) {
-            sinew_archive_check(a, sinew_catalog_put(catalog, &world->allocator, item, a->error));
+            sinew_archive_check(a, sinew_name_table_put(table, &world->allocator, item, a->error));
         }
     }
 }
 
 static void walk_characters(sinew_archive *a)
 {
-    sinew_roster *roster = &a->world->roster;
-    size_t count = sinew_archive_count(a, roster->count, SIZE_MAX);
+    sinew_character_table *table = &a->world->characters;
+    size_t count = sinew_archive_count(a, table->count, SIZE_MAX);
     for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
         bool reading = a->mode == SINEW_READING;
-        sinew_character_id id = reading ? 0 : roster->ids[i];
+        sinew_character_id id = reading ? 0 : table->ids[i];
         sinew_archive_words(a, &id, 1);
-        if (sinew_archive_expect(a, id > (i ? roster->ids[i - 1] : 0), "its characters") &&
+        if (sinew_archive_expect(a, id > (i ? table->ids[i - 1] : 0), "its characters") &&
             reading) {
-            sinew_archive_has(a, sinew_roster_reserve(roster, &a->world->allocator, i + 1));
+            sinew_archive_has(a, sinew_character_table_reserve(table, &a->world->allocator, i + 1));
         }
         sinew_character *character =
-            sinew_archive_character(a, reading ? NULL : roster->characters[i], id);
+            sinew_archive_character(a, reading ? NULL : table->items[i], id);
         if (character && reading) {
-            sinew_roster_add(roster, character);
+            sinew_character_table_add(table, character);
         }
     }
 }
 
-static void walk_departed(sinew_archive *a)
+static void walk_despawned(sinew_archive *a)
 {
     sinew_histories *histories = &a->world->context.histories;
-    size_t count = sinew_archive_count(a, histories->departed, SIZE_MAX);
+    size_t count = sinew_archive_count(a, histories->despawned, SIZE_MAX);
     for (size_t i = 0, place = 0; i < count && sinew_archive_ok(a); i++) {
         sinew_history *history = NULL;
-        while (a->mode == SINEW_WRITING && !(history && history->departed)) {
+        while (a->mode == SINEW_WRITING && !(history && history->despawned)) {
             history = histories->bounds[place++].history;
         }
         sinew_character_id id = history ? history->character : 0;
         sinew_archive_words(a, &id, 1);
         sinew_archive_history(a, &history, id);
         if (history && a->mode == SINEW_READING) {
-            sinew_history_depart(histories, history);
+            sinew_history_mark_despawned(histories, history);
         }
     }
 }
@@ -103,9 +103,9 @@ static void walk_world(sinew_archive *a)
     if (a->whole_world) {
         walk_rules(a);
     }
-    walk_catalog(a, &world->rigs);
-    walk_catalog(a, &world->property_sets);
-    walk_catalog(a, &world->profiles);
+    walk_table(a, &world->rigs);
+    walk_table(a, &world->property_sets);
+    walk_table(a, &world->profiles);
     sinew_archive_floats(a, &world->context.wind.velocity, 3);
     sinew_archive_floats(a, &world->context.wind.gust, 1);
     sinew_archive_floats(a, &world->context.wind.gust_period, 1);
@@ -113,7 +113,7 @@ static void walk_world(sinew_archive *a)
     sinew_archive_expect(a, sinew_wind_check(&world->context.wind, NULL) == SINEW_OK, "the wind");
     walk_characters(a);
     if (a->whole_world) {
-        sinew_archive_words(a, &world->roster.highest, 1);
+        sinew_archive_words(a, &world->characters.highest, 1);
     }
     if (a->whole_world && !a->is_still) {
         sinew_histories *histories = &world->context.histories;
@@ -123,7 +123,7 @@ static void walk_world(sinew_archive *a)
         sinew_archive_expect(
             a, fabs((double)histories->newest) <= SINEW_MAX_TIME * world->context.tick_rate,
             "a time");
-        walk_departed(a);
+        walk_despawned(a);
     }
 }
 
@@ -131,7 +131,7 @@ static void walk_world(sinew_archive *a)
 
 uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id character)
 {
-    sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     if (!found) {
         return 0;
     }
@@ -187,7 +187,7 @@ sinew_status sinew_character_snapshot(const sinew_world *world, sinew_character_
                                       sinew_error *error)
 {
     *size = 0;
-    sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    sinew_character *found = sinew_character_table_find(&world->characters, character, error);
     return found ? write_snapshot(world, OF_CHARACTER, found, bytes, capacity, size, error)
                  : SINEW_NOT_FOUND;
 }
@@ -265,7 +265,7 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
     if (id == 0) {
         return sinew_fail(error, SINEW_INVALID, "character", "an id must not be zero");
     }
-    sinew_character *there = sinew_roster_find(&world->roster, id, NULL);
+    sinew_character *there = sinew_character_table_find(&world->characters, id, NULL);
     sinew_archive a = start_reading(world, false, bytes, size, error);
     a.held = there ? there->profile : NULL;
     sinew_character *character = sinew_archive_character(&a, NULL, id);
@@ -275,9 +275,9 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
                             sinew_fail(error, SINEW_INVALID, NULL,
                                        "is of another rig than character %lu", (unsigned long)id));
     }
-    sinew_archive_has(
-        &a, !sinew_archive_ok(&a) ||
-                sinew_roster_reserve(&world->roster, &world->allocator, world->roster.count + 1));
+    sinew_archive_has(&a, !sinew_archive_ok(&a) ||
+                              sinew_character_table_reserve(&world->characters, &world->allocator,
+                                                            world->characters.count + 1));
     sinew_status status = finish_reading(&a);
     if (status != SINEW_OK || !character) {
         sinew_character_destroy(&world->context, character);
@@ -291,7 +291,7 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
         character->history = there->history;
         there->history = empty;
     }
-    sinew_world_admit(world, character);
+    sinew_world_replace_character(world, character);
     if (character->started) {
         sinew_pose_open(&world->context.workspace.pose, character->rig, character->pose);
         sinew_tick_record(&world->context, character);
@@ -302,32 +302,32 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
 sinew_status sinew_character_restore(sinew_world *world, sinew_character_id character,
                                      const void *bytes, size_t size, sinew_error *error)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_status status = sinew_world_check_idle(world, error);
     if (status == SINEW_OK) {
         status = restore_character(world, character, bytes, size, error);
     }
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 
 static sinew_status read_world(sinew_world *empty, const void *bytes, size_t size,
                                sinew_error *error)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_archive a = start_reading(empty, true, bytes, size, error);
     walk_world(&a);
-    for (size_t i = 0; i < empty->roster.count; i++) {
-        sinew_load_settle(empty, empty->roster.characters[i]);
+    for (size_t i = 0; i < empty->characters.count; i++) {
+        sinew_costs_update(empty, empty->characters.items[i]);
     }
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return finish_reading(&a);
 }
 
 static bool is_untouched(const sinew_world *world)
 {
     return world->batches == 0 &&
-           world->roster.count + world->context.histories.count + world->rigs.count +
+           world->characters.count + world->context.histories.count + world->rigs.count +
                    world->profiles.count + world->property_sets.count ==
                0 &&
            !world->context.histories.started;
@@ -341,7 +341,7 @@ static sinew_status restore_in_place(sinew_world *world, sinew_world *other, con
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_budget budget = world->budget;
+    sinew_cost_budget budget = world->budget;
     world->budget = other->budget;
     status = read_world(world, bytes, size, error);
     world->budget = budget;

@@ -24,12 +24,13 @@ static const sinew_character *peek(const sinew_world *world, const sinew_batch *
     }
     const char *frame = (const char *)batch->frames + index * batch->frames->size;
     const sinew_character_id *id = (const void *)(frame + offsetof(sinew_frame, character));
-    return sinew_roster_find(&world->roster, *id, NULL);
+    return sinew_character_table_find(&world->characters, *id, NULL);
 }
 
 static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
 {
-    sinew_character *character = sinew_roster_find(&world->roster, frame->character, error);
+    sinew_character *character =
+        sinew_character_table_find(&world->characters, frame->character, error);
     if (!character) {
         return SINEW_NOT_FOUND;
     }
@@ -48,17 +49,18 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
     }
     if (status == SINEW_OK && character->queue.due > 0 &&
         !sinew_timeline_ticks(&world->context, character, frame)) {
-        status = sinew_queue_check_backlog(&character->queue, error);
+        status = sinew_change_queue_check_backlog(&character->queue, error);
     }
-    return status == SINEW_OK ? sinew_load_raise(world, character, &world->budget, error) : status;
+    return status == SINEW_OK ? sinew_costs_raise(world, character, &world->budget, error) : status;
 }
 
 /* ---- Tracks ---- */
 
 static sinew_value look_up(const sinew_world *world, sinew_track *track, sinew_value_kind kind)
 {
-    const sinew_character *other = sinew_roster_find(&world->roster, track->character, NULL);
-    if (!other || !other->started || other->rig->shared.hash != track->rig_hash ||
+    const sinew_character *other =
+        sinew_character_table_find(&world->characters, track->character, NULL);
+    if (!other || !other->started || other->rig->header.hash != track->rig_hash ||
         (size_t)track->bone >= other->rig->count) {
         return (sinew_value)SINEW_NONE;
     }
@@ -104,7 +106,8 @@ static sinew_status prepare_frames(sinew_world *world, const sinew_batch *batch,
         if (status != SINEW_OK) {
             return sinew_fail_within(error, status, "frames.%zu", i);
         }
-        look_up_tracks(world, sinew_roster_find(&world->roster, frame.character, NULL));
+        look_up_tracks(world,
+                       sinew_character_table_find(&world->characters, frame.character, NULL));
     }
     return SINEW_OK;
 }
@@ -115,11 +118,12 @@ static void revert_frames(sinew_world *world, const sinew_batch *batch)
     for (size_t i = 0;
          i < batch->frame_count && SINEW_READ_SIZED(&frame, batch->frames, i, NULL) == SINEW_OK;
          i++) {
-        sinew_character *character = sinew_roster_find(&world->roster, frame.character, NULL);
+        sinew_character *character =
+            sinew_character_table_find(&world->characters, frame.character, NULL);
         if (character) {
             sinew_character_revert(&world->context, character);
-            if (character->load.passing) {
-                sinew_load_settle(world, character);
+            if (character->costs.is_changing) {
+                sinew_costs_update(world, character);
             }
         }
     }
@@ -145,24 +149,25 @@ static sinew_status prepare_shots(sinew_world *world, const sinew_batch *batch, 
                           MAX_BATCH_ITEMS);
     }
     /* Growing may move the last batch's contacts from under its verdicts. */
-    sinew_answers *answers = &world->answers;
-    answers->count = contacts > answers->contact_capacity ? 0 : answers->count;
-    bool reserved = sinew_reserve(&world->allocator, &answers->verdicts, &answers->verdict_capacity,
-                                  batch->shot_count, sizeof *answers->verdicts) &&
-                    sinew_reserve(&world->allocator, &answers->contacts, &answers->contact_capacity,
-                                  contacts, sizeof *answers->contacts) &&
-                    sinew_reserve(&world->allocator, &answers->hits, &answers->hit_capacity,
-                                  contacts, sizeof *answers->hits);
+    sinew_world_results *results = &world->results;
+    results->count = contacts > results->contact_capacity ? 0 : results->count;
+    bool reserved = sinew_reserve(&world->allocator, &results->verdicts, &results->verdict_capacity,
+                                  batch->shot_count, sizeof *results->verdicts) &&
+                    sinew_reserve(&world->allocator, &results->contacts, &results->contact_capacity,
+                                  contacts, sizeof *results->contacts) &&
+                    sinew_reserve(&world->allocator, &results->hits, &results->hit_capacity,
+                                  contacts, sizeof *results->hits);
     return reserved ? SINEW_OK : sinew_out_of_memory(error);
 }
 
 /* The contact is where the bone was; the lever must be taken on the bone as it is now. */
 static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_contact *contact,
-                       const sinew_struck *struck, sinew_verdict *verdict)
+                       const sinew_hit_target *targets, sinew_verdict *verdict)
 {
-    sinew_character *character = sinew_roster_find(&world->roster, contact->character, NULL);
+    sinew_character *character =
+        sinew_character_table_find(&world->characters, contact->character, NULL);
     /* Whoever has its id or its place now is not the one that was shot. */
-    if (!character || character->history != struck->history || character->tag != contact->tag) {
+    if (!character || character->history != targets->history || character->tag != contact->tag) {
         return 0;
     }
     sinew_vec3 inward = sinew_vec3_scale(contact->normal, -1);
@@ -172,14 +177,14 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
                 .strength = shot->strength,
                 .bone = contact->bone,
                 .has_point = true,
-                .point = struck->point_now},
+                .point = targets->point_now},
     };
-    sinew_status status = character->load.hits < MOST_WAITING_HITS_COST
+    sinew_status status = character->costs.hits < MOST_WAITING_HITS_COST
                               ? sinew_send_events(world, character, &event, 1, NULL, NULL)
                               : SINEW_LIMIT;
     if (status == SINEW_OK) {
-        sinew_answers *answers = &world->answers;
-        answers->hits[answers->hit_count++] = (sinew_dealt_hit){contact->character, event.hit};
+        sinew_world_results *results = &world->results;
+        results->hits[results->hit_count++] = (sinew_dealt_hit){contact->character, event.hit};
     } else {
         verdict->status = status;
         verdict->message = "the shot was judged, but a character had no room for its hit";
@@ -187,29 +192,29 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
     return HIT_COST + sinew_prepare_cost(character);
 }
 
-static sinew_cost run_shot(sinew_world *world, sinew_progress *progress)
+static sinew_cost run_shot(sinew_world *world, sinew_step_progress *progress)
 {
-    sinew_answers *answers = &world->answers;
+    sinew_world_results *results = &world->results;
     /* With no room for contacts, it may be NULL. */
     sinew_contact *contacts =
-        progress->contacts > 0 ? answers->contacts + progress->contacts : answers->contacts;
-    sinew_verdict *verdict = &answers->verdicts[progress->shots];
+        progress->contacts > 0 ? results->contacts + progress->contacts : results->contacts;
+    sinew_verdict *verdict = &results->verdicts[progress->shots];
     sinew_query shot;
     sinew_query_read(&shot, progress->batch.shots, progress->shots++, NULL);
-    if (sinew_query_has_expired(&world->context.histories, &shot, answers->expired,
-                                sizeof answers->expired)) {
-        *verdict = (sinew_verdict){SINEW_EXPIRED, answers->expired, contacts, 0};
+    if (sinew_query_has_expired(&world->context.histories, &shot, results->expired,
+                                sizeof results->expired)) {
+        *verdict = (sinew_verdict){SINEW_EXPIRED, results->expired, contacts, 0};
         return SHOT_COST;
     }
-    sinew_struck struck[SINEW_MAX_CONTACTS];
+    sinew_hit_target targets[SINEW_MAX_CONTACTS];
     sinew_cost cost = SHOT_COST;
     *verdict = (sinew_verdict){.contacts = contacts};
     verdict->contact_count =
-        sinew_query_run(&world->context.histories, &shot, contacts, struck, &cost);
+        sinew_query_run(&world->context.histories, &shot, contacts, targets, &cost);
     progress->contacts += verdict->contact_count;
     /* A hit waits in a queue, so later shots of this batch cannot see it. */
     for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
-        cost += deal(world, &shot, &contacts[k], &struck[k], verdict);
+        cost += deal(world, &shot, &contacts[k], &targets[k], verdict);
     }
     return cost;
 }
@@ -221,8 +226,8 @@ static void recount_time(sinew_world *world)
 {
     sinew_histories *histories = &world->context.histories;
     bool first = true;
-    for (size_t i = 0; i < world->roster.count; i++) {
-        const sinew_character *character = world->roster.characters[i];
+    for (size_t i = 0; i < world->characters.count; i++) {
+        const sinew_character *character = world->characters.items[i];
         if (character->started && (first || character->output.tick > histories->newest)) {
             histories->newest = character->output.tick;
             histories->newest_is_stale = first = false;
@@ -253,12 +258,12 @@ sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sin
         revert_frames(world, &batch);
         return status;
     }
-    world->progress = (sinew_progress){.running = true, .batch = batch};
+    world->progress = (sinew_step_progress){.running = true, .batch = batch};
     return SINEW_OK;
 }
 
 /* Runs one tick of the next frame. */
-static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
+static sinew_cost run_frame(sinew_world *world, sinew_step_progress *progress)
 {
     sinew_cost cost = 0;
     if (!progress->span.character) {
@@ -267,14 +272,15 @@ static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
         sinew_prefetch_character(peek(world, &progress->batch, progress->frames + 2));
         sinew_prefetch_for_ticking(peek(world, &progress->batch, progress->frames + 1));
         progress->span = sinew_timeline_begin(
-            &world->context, sinew_roster_find(&world->roster, frame.character, NULL), &frame);
+            &world->context, sinew_character_table_find(&world->characters, frame.character, NULL),
+            &frame);
         cost = progress->span.cost;
     }
     sinew_character *character = progress->span.character;
-    cost += character->load.cost;
+    cost += character->costs.tick;
     if (sinew_timeline_advance(&world->context, &progress->span)) {
-        if (character->load.passing) {
-            sinew_load_settle(world, character);
+        if (character->costs.is_changing) {
+            sinew_costs_update(world, character);
         }
         progress->span.character = NULL;
         progress->frames++;
@@ -282,27 +288,27 @@ static sinew_cost run_frame(sinew_world *world, sinew_progress *progress)
     return cost;
 }
 
-static void turn_to_shots(sinew_world *world, const sinew_batch *batch)
+static void begin_shots(sinew_world *world, const sinew_batch *batch)
 {
     if (world->context.histories.newest_is_stale && batch->frame_count > 0) {
         recount_time(world);
     }
     sinew_histories_expire(&world->context.histories, &world->allocator);
-    world->answers.count = batch->shot_count;
-    world->answers.hit_count = 0;
+    world->results.count = batch->shot_count;
+    world->results.hit_count = 0;
 }
 
-bool sinew_batch_continue(sinew_world *world, sinew_cost allowance)
+bool sinew_batch_continue(sinew_world *world, sinew_cost slice)
 {
-    sinew_progress *progress = &world->progress;
+    sinew_step_progress *progress = &world->progress;
     const sinew_batch *batch = &progress->batch;
-    for (sinew_cost spent = 0; progress->running && spent <= allowance;) {
+    for (sinew_cost spent = 0; progress->running && spent <= slice;) {
         if (progress->frames < batch->frame_count) {
             spent += run_frame(world, progress);
             continue;
         }
         if (progress->shots == 0) {
-            turn_to_shots(world, batch);
+            begin_shots(world, batch);
         }
         if (progress->shots < batch->shot_count) {
             spent += run_shot(world, progress);

@@ -18,13 +18,13 @@ static void *allocate(drafter *d, size_t count, size_t size)
     return items;
 }
 
-/* A setting that was put back to its default stays in a document, without a value. */
-static void keep_given(drafter *d, sinew_document document, sinew_modifier_def *def)
+/* A setting that was put back to its default stays in a setting list, without a value. */
+static void keep_given(drafter *d, sinew_setting_list setting_list, sinew_modifier_def *def)
 {
-    sinew_setting *given = allocate(d, document.count, sizeof *given);
-    for (size_t i = 0; given && i < document.count; i++) {
-        if (document.settings[i].value.kind != SINEW_VALUE_NONE) {
-            given[def->setting_count++] = document.settings[i];
+    sinew_setting *given = allocate(d, setting_list.count, sizeof *given);
+    for (size_t i = 0; given && i < setting_list.count; i++) {
+        if (setting_list.settings[i].value.kind != SINEW_VALUE_NONE) {
+            given[def->setting_count++] = setting_list.settings[i];
         }
     }
     def->settings = given;
@@ -36,8 +36,8 @@ static sinew_value value_in_force(const sinew_control *control)
     sinew_row row = *control->slot.row;
     sinew_point holder; /* The largest thing that is live. */
     row.offset = row.presence = 0;
-    if (sinew_row_store(&row, NULL, &control->value, &(sinew_store){0}) == SINEW_OK ||
-        sinew_row_store(&row, &holder, &control->value, &(sinew_store){.clamps = true}) !=
+    if (sinew_row_store(&row, NULL, &control->value, &(sinew_store_context){0}) == SINEW_OK ||
+        sinew_row_store(&row, &holder, &control->value, &(sinew_store_context){.clamps = true}) !=
             SINEW_OK) {
         return control->value;
     }
@@ -61,9 +61,9 @@ static sinew_modifier_def draft_modifier(drafter *d, const sinew_instance *insta
                 control->path, d->character->variables.items[control->variable].name};
         }
     }
-    sinew_document merged = {0};
-    d->has_failed |= sinew_document_make(&merged, &d->arena, instance->modifier->document, edits,
-                                         edit_count, NULL, NULL) != SINEW_OK;
+    sinew_setting_list merged = {0};
+    d->has_failed |= sinew_setting_list_make(&merged, &d->arena, instance->modifier->setting_list,
+                                             edits, edit_count, NULL, NULL) != SINEW_OK;
     if (!d->has_failed) {
         keep_given(d, merged, &def);
     }
@@ -143,7 +143,7 @@ static sinew_profile_def draft_profile(drafter *d)
     const sinew_rig *source = profile->target.source_rig;
     return (sinew_profile_def){
         .size = sizeof(sinew_profile_def),
-        .name = profile->shared.name,
+        .name = profile->header.name,
         .rig = sinew_rig_definition(character->rig)->name,
         .source_rig = source ? sinew_rig_definition(source)->name : NULL,
         .variables = variables,
@@ -168,8 +168,8 @@ static void visit_property_sets(const sinew_stack *stack, sinew_command_visitor 
             first_user++;
         }
         if (set && first_user == i) {
-            sinew_property_set_def def = {sizeof def, set->shared.name, set->type->name,
-                                          set->document.settings, set->document.count};
+            sinew_property_set_def def = {sizeof def, set->header.name, set->type->name,
+                                          set->setting_list.settings, set->setting_list.count};
             visit(context,
                   &(sinew_command){SINEW_COMMAND_PUT_PROPERTY_SET, .put_property_set = &def});
         }
@@ -185,7 +185,7 @@ sinew_status sinew_character_blueprint(const sinew_world *world, sinew_character
                                        sinew_command_visitor *visit, void *context,
                                        sinew_error *error)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, error);
     if (!found) {
         return SINEW_NOT_FOUND;
     }

@@ -4,16 +4,18 @@
 
 #include "world/world.h"
 
-/* Its load once all its queue has been applied, and offered, if given, has replaced the property
+/* Its costs once all its queue has been applied, and offered, if given, has replaced the property
  * set of that name. */
-sinew_load sinew_load_of(sinew_character *character, const sinew_property_set *offered);
+sinew_character_costs sinew_costs_estimate(sinew_character *character,
+                                           const sinew_property_set *offered);
 
-/* For a character in the roster: holds what the present command has prepared to the limits, and
- * counts any rise. A fall counts only once settled, since earlier ticks still run the old stack. */
-sinew_status sinew_load_raise(sinew_world *world, sinew_character *character,
-                              const sinew_budget *budget, sinew_error *error);
+/* For a character in the character table: holds what the present command has prepared to the
+ * limits, and counts any rise. A fall counts only in sinew_costs_update(), since earlier ticks
+ * still run the old stack. */
+sinew_status sinew_costs_raise(sinew_world *world, sinew_character *character,
+                               const sinew_cost_budget *budget, sinew_error *error);
 
-/* For a character in the roster: counts it as it now stands. */
-void sinew_load_settle(sinew_world *world, sinew_character *character);
+/* For a character in the character table: counts it as it now stands. */
+void sinew_costs_update(sinew_world *world, sinew_character *character);
 
 #endif

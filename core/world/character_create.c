@@ -16,7 +16,7 @@ sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
     if (!character) {
         return sinew_out_of_memory(error);
     }
-    sinew_queue *queue = &character->queue;
+    sinew_change_queue *queue = &character->queue;
     sinew_status status = sinew_reserve(&world->allocator, &queue->changes, &queue->capacity,
                                         usual_queue_length(profile), sizeof *queue->changes)
                               ? sinew_prepare_profile(world, character, profile, error)
@@ -27,11 +27,11 @@ sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
     }
     sinew_character_commit(character);
     sinew_changes_apply(character, &world->context.pool);
-    sinew_queue_discard_due(queue);
+    sinew_change_queue_discard_due(queue);
     for (size_t i = 0; i < character->stack.count; i++) {
         sinew_instance *instance = character->stack.items[i];
         sinew_instance_refresh(instance, &character->variables);
-        instance->deaf_until = 0;
+        instance->first_cue = 0;
     }
     *created = character;
     return SINEW_OK;

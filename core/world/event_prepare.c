@@ -12,9 +12,9 @@ enum { EVENT_COST = 100, QUEUED_COST = 20, INSTANCE_COST = 20, CONTROL_COST = 4 
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change)
 {
     sinew_status status =
-        sinew_queue_push(&p->character->queue, &p->world->context.pool, change, p->error);
+        sinew_change_queue_push(&p->character->queue, &p->world->context.pool, change, p->error);
     if (status == SINEW_OK) {
-        sinew_lineup_apply(&p->lineup, change);
+        sinew_pending_stack_apply(&p->pending, change);
     }
     return status;
 }
@@ -28,7 +28,7 @@ static sinew_status prepare_cue(sinew_preparer *p, const char *modifier, sinew_w
         if (index < 0) {
             return SINEW_NOT_FOUND;
         }
-        const sinew_modifier *listener = p->lineup.stack.items[index]->modifier;
+        const sinew_modifier *listener = p->pending.stack.items[index]->modifier;
         if (!(listener->type->cues & cue.cue.kind)) {
             return sinew_fail(p->error, SINEW_INVALID, "modifier", "\"%s\" is a %s, which %s",
                               modifier, listener->type->name,
@@ -97,7 +97,7 @@ static sinew_status prepare_reset(sinew_preparer *p, const char *modifier)
 
 static sinew_status prepare_move(sinew_preparer *p, const sinew_move_event *move)
 {
-    int last = (int)p->lineup.stack.count - 1;
+    int last = (int)p->pending.stack.count - 1;
     sinew_change change = {SINEW_CHANGE_MOVE, .other = move->index < 0 ? last : move->index};
     sinew_status status = sinew_check_range(move->index, -1, last, "index", p->error);
     return status == SINEW_OK ? prepare_for_modifier(p, move->modifier, change) : status;
@@ -115,7 +115,7 @@ static sinew_status prepare_teleport(sinew_preparer *p, sinew_teleport_mode mode
 static sinew_status prepare_swap(sinew_preparer *p, const sinew_swap_event *swap)
 {
     const sinew_profile *profile =
-        sinew_catalog_find(&p->world->profiles, swap->profile, "profile", p->error);
+        sinew_name_table_find(&p->world->profiles, swap->profile, "profile", p->error);
     if (!profile) {
         return SINEW_NOT_FOUND;
     }
@@ -140,11 +140,12 @@ static sinew_status prepare_track(sinew_preparer *p, const sinew_track_event *tr
     if (track->character == 0) {
         return sinew_prepare_push(p, &change);
     }
-    const sinew_character *other = sinew_roster_find(&p->world->roster, track->character, p->error);
+    const sinew_character *other =
+        sinew_character_table_find(&p->world->characters, track->character, p->error);
     if (!other) {
         return SINEW_NOT_FOUND;
     }
-    change.track.rig_hash = other->rig->shared.hash;
+    change.track.rig_hash = other->rig->header.hash;
     change.track.offset = track->offset;
     sinew_status status = sinew_rig_require(other->rig, track->bone, &change.track.bone, p->error);
     if (status != SINEW_OK) {
@@ -166,7 +167,7 @@ static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event);
 
 static sinew_status prepare_state(sinew_preparer *p, const sinew_state_event *change, bool entering)
 {
-    const sinew_profile *profile = p->lineup.profile;
+    const sinew_profile *profile = p->pending.profile;
     sinew_guess guess = {.wanted = change->state};
     for (size_t s = 0; change->state && s < profile->state_count; s++) {
         const sinew_state_def *state = &profile->states[s];
@@ -239,7 +240,7 @@ static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event)
     static const char names[] = "set bind tween reset teleport hit impulse play insert remove move "
                                 "swap enter leave track lod layers tag";
     size_t searched =
-        p->lineup.stack.count + p->character->variables.count + p->lineup.profile->state_count;
+        p->pending.stack.count + p->character->variables.count + p->pending.profile->state_count;
     sinew_status status = sinew_prepare_spend(p, EVENT_COST + searched * SINEW_NAME_COST);
     if (status == SINEW_OK) {
         status = dispatch(p, event);
@@ -253,15 +254,15 @@ static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event)
 }
 
 static void start(sinew_preparer *p, sinew_world *world, sinew_character *character,
-                  sinew_budget *budget, sinew_error *error)
+                  sinew_cost_budget *budget, sinew_error *error)
 {
     p->world = world;
     p->character = character;
     p->error = error;
     p->budget = budget;
-    sinew_lineup_start(&p->lineup, character);
+    sinew_pending_stack_start(&p->pending, character);
     for (size_t i = 0; i < character->queue.count; i++) {
-        sinew_lineup_apply(&p->lineup, &character->queue.changes[i]);
+        sinew_pending_stack_apply(&p->pending, &character->queue.changes[i]);
     }
 }
 
@@ -279,8 +280,8 @@ sinew_cost sinew_prepare_cost(const sinew_character *character)
 }
 
 sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character,
-                                  const sinew_event *events, size_t count, sinew_budget *budget,
-                                  sinew_error *error)
+                                  const sinew_event *events, size_t count,
+                                  sinew_cost_budget *budget, sinew_error *error)
 {
     sinew_status status = sinew_check_count(count, events, SINEW_MAX_PENDING, NULL, error);
     sinew_preparer p;
@@ -300,23 +301,23 @@ sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character
 }
 
 sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
-                               const sinew_event *events, size_t count, sinew_budget *budget,
+                               const sinew_event *events, size_t count, sinew_cost_budget *budget,
                                sinew_error *error)
 {
     sinew_status status = sinew_prepare_events(world, character, events, count, budget, error);
     if (status == SINEW_OK) {
-        status = sinew_queue_check_backlog(&character->queue, error);
+        status = sinew_change_queue_check_backlog(&character->queue, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_load_raise(world, character, budget, error);
+        status = sinew_costs_raise(world, character, budget, error);
     }
     if (status == SINEW_OK) {
         sinew_character_commit(character);
     } else {
         sinew_character_revert(&world->context, character);
     }
-    if (character->load.passing) {
-        sinew_load_settle(world, character);
+    if (character->costs.is_changing) {
+        sinew_costs_update(world, character);
     }
     return status;
 }
@@ -339,7 +340,7 @@ static void declare_ahead(sinew_world *world, sinew_character *character, const 
         }
         const sinew_profile *profile =
             event.kind == SINEW_EVENT_SWAP
-                ? sinew_catalog_find(&world->profiles, event.swap.profile, NULL, NULL)
+                ? sinew_name_table_find(&world->profiles, event.swap.profile, NULL, NULL)
                 : NULL;
         if (profile) {
             sinew_prepare_declarations(world, character, profile, NULL);
@@ -367,13 +368,13 @@ static sinew_status prepare_assignment(sinew_world *world, sinew_character *char
     if (change.index == SINEW_NO_VARIABLE) {
         return SINEW_NOT_FOUND;
     }
-    sinew_status status =
-        sinew_budget_spend(&world->budget, (sinew_cost)(change.index + 1) * SINEW_NAME_COST, error);
+    sinew_status status = sinew_cost_budget_spend(
+        &world->budget, (sinew_cost)(change.index + 1) * SINEW_NAME_COST, error);
     if (status == SINEW_OK) {
         status = sinew_variable_accept(variables->items[change.index].kind, &change.value, error);
     }
     return status == SINEW_OK
-               ? sinew_queue_push(&character->queue, &world->context.pool, &change, error)
+               ? sinew_change_queue_push(&character->queue, &world->context.pool, &change, error)
                : sinew_fail_within(error, status, "variables.%s", assignment->variable);
 }
 

@@ -5,18 +5,18 @@
 
 #include "world/world.h"
 
-/* Of going over a character's stacks and queue, as preparing and weighing it do. */
+/* Of going over a character's stacks and queue, to prepare an event or to estimate its costs. */
 sinew_cost sinew_prepare_cost(const sinew_character *character);
 
 /* An error's field begins with the event's index. */
 sinew_status sinew_prepare_events(sinew_world *world, sinew_character *character,
-                                  const sinew_event *events, size_t count, sinew_budget *budget,
-                                  sinew_error *error);
+                                  const sinew_event *events, size_t count,
+                                  sinew_cost_budget *budget, sinew_error *error);
 
 /* The same for events without a frame, which it commits or reverts itself. With budget NULL, no
  * limit refuses them. */
 sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
-                               const sinew_event *events, size_t count, sinew_budget *budget,
+                               const sinew_event *events, size_t count, sinew_cost_budget *budget,
                                sinew_error *error);
 
 /* A frame's variables, then its events. */
@@ -33,8 +33,8 @@ typedef struct sinew_preparer {
     sinew_world *world;
     sinew_character *character;
     sinew_error *error;
-    sinew_budget *budget;
-    sinew_lineup lineup; /* After all that is in the queue. */
+    sinew_cost_budget *budget;
+    sinew_pending_stack pending; /* After all that is in the queue. */
 } sinew_preparer;
 
 /* Of comparing a name with one of a list. */
@@ -42,21 +42,21 @@ enum { SINEW_NAME_COST = 5 };
 
 static inline sinew_status sinew_prepare_spend(sinew_preparer *p, sinew_cost cost)
 {
-    return sinew_budget_spend(p->budget, cost, p->error);
+    return sinew_cost_budget_spend(p->budget, cost, p->error);
 }
 
 /* Of allocating and filling a modifier's state or settings, whose size depends on the machine. */
 static inline sinew_cost sinew_prepare_copy_cost(const sinew_modifier *modifier)
 {
-    return 400 + modifier->estimate.tick / 4;
+    return 400 + modifier->cost.tick / 4;
 }
 
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change);
 
-/* A modifier's index in the lineup, or -1 with the error set. */
+/* A modifier's index in the pending stack, or -1 with the error set. */
 static inline int sinew_prepare_find(sinew_preparer *p, const char *modifier)
 {
-    return sinew_stack_find(&p->lineup.stack, modifier, p->error);
+    return sinew_stack_find(&p->pending.stack, modifier, p->error);
 }
 
 sinew_status sinew_prepare_set(sinew_preparer *p, const sinew_set_event *set);

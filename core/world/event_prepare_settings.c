@@ -50,8 +50,8 @@ static bool is_all_live(const sinew_instance *instance, const sinew_set_event *s
         const sinew_setting *setting = &set->settings[i];
         sinew_slot slot;
         if (setting->value.kind == SINEW_VALUE_NONE ||
-            sinew_block_find_live(instance->settings, instance->modifier->type, setting->path,
-                                  &slot, NULL) != SINEW_OK) {
+            sinew_setting_block_find_live(instance->settings, instance->modifier->type,
+                                          setting->path, &slot, NULL) != SINEW_OK) {
             return false;
         }
     }
@@ -62,12 +62,12 @@ static sinew_status prepare_live_set(sinew_preparer *p, int index, const sinew_s
 {
     sinew_control *control;
     sinew_status status =
-        sinew_prepare_control(p, p->lineup.stack.items[index], setting->path, &control);
+        sinew_prepare_control(p, p->pending.stack.items[index], setting->path, &control);
     if (status != SINEW_OK) {
         return status;
     }
     status = sinew_row_store(control->slot.row, NULL, &setting->value,
-                             &(sinew_store){.error = p->error});
+                             &(sinew_store_context){.error = p->error});
     if (status != SINEW_OK) {
         return sinew_fail_within(p->error, status, "%s", setting->path);
     }
@@ -84,7 +84,7 @@ sinew_status sinew_prepare_set(sinew_preparer *p, const sinew_set_event *set)
     }
     sinew_status status =
         sinew_check_count(set->setting_count, set->settings, SIZE_MAX, "settings", p->error);
-    if (status == SINEW_OK && !is_all_live(p->lineup.stack.items[index], set)) {
+    if (status == SINEW_OK && !is_all_live(p->pending.stack.items[index], set)) {
         status = sinew_prepare_rebuild(p, index, set);
     } else {
         for (size_t i = 0; status == SINEW_OK && i < set->setting_count; i++) {
@@ -102,7 +102,7 @@ sinew_status sinew_prepare_bind(sinew_preparer *p, const sinew_bind_event *bind)
     }
     sinew_control *control;
     sinew_status status =
-        sinew_prepare_binding(p, p->lineup.stack.items[change.index],
+        sinew_prepare_binding(p, p->pending.stack.items[change.index],
                               (sinew_binding){bind->path, bind->variable}, &control, &change.other);
     if (status != SINEW_OK) {
         return sinew_fail_within(p->error, status, "%s", bind->modifier);
@@ -138,7 +138,7 @@ static sinew_status aim_tween_at_setting(sinew_preparer *p, const sinew_tween_ev
     if (change->index < 0) {
         return SINEW_NOT_FOUND;
     }
-    sinew_instance *instance = p->lineup.stack.items[change->index];
+    sinew_instance *instance = p->pending.stack.items[change->index];
     sinew_control *control;
     sinew_status status = SINEW_OK;
     if (tween->then_deactivate) {
@@ -152,7 +152,7 @@ static sinew_status aim_tween_at_setting(sinew_preparer *p, const sinew_tween_ev
         status =
             sinew_row_value_kind(control->slot.row) == SINEW_VALUE_NUMBER
                 ? sinew_row_store(control->slot.row, NULL, &(sinew_value)SINEW_NUMBER(tween->to),
-                                  &(sinew_store){.error = p->error})
+                                  &(sinew_store_context){.error = p->error})
                 : sinew_fail(p->error, SINEW_INVALID, NULL, "only a number can be tweened");
         sinew_fail_within(p->error, status, "%s", tween->path);
     }

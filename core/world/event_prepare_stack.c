@@ -30,7 +30,7 @@ static sinew_status attach_bindings(sinew_preparer *p, sinew_instance *instance)
 
 static sinew_status attach_overrides(sinew_preparer *p, sinew_instance *instance)
 {
-    const sinew_common *common = sinew_instance_common(instance);
+    const sinew_common_settings *common = sinew_instance_common(instance);
     const sinew_variables *variables = &p->character->variables;
     for (size_t i = 0; i < common->weight_overrides.count; i++) {
         const char *name = common->weight_overrides.items[i].variable;
@@ -57,9 +57,9 @@ static sinew_status attach_properties(sinew_preparer *p, sinew_instance *instanc
         return SINEW_OK;
     }
     const sinew_property_set *set =
-        had && strcmp(had->shared.name, name) == 0
+        had && strcmp(had->header.name, name) == 0
             ? had
-            : sinew_catalog_find(&p->world->property_sets, name, "property_set", p->error);
+            : sinew_name_table_find(&p->world->property_sets, name, "property_set", p->error);
     if (!set) {
         return SINEW_NOT_FOUND;
     }
@@ -77,8 +77,9 @@ sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *mod
                                     const sinew_property_set *had, sinew_instance **created)
 {
     sinew_world *world = p->world;
-    size_t overrides = ((const sinew_common *)modifier->block.bytes)->weight_overrides.count;
-    size_t names = p->lineup.stack.count + overrides * p->character->variables.count;
+    size_t overrides =
+        ((const sinew_common_settings *)modifier->block.bytes)->weight_overrides.count;
+    size_t names = p->pending.stack.count + overrides * p->character->variables.count;
     sinew_status status =
         sinew_prepare_spend(p, sinew_prepare_copy_cost(modifier) + names * SINEW_NAME_COST);
     if (status != SINEW_OK) {
@@ -108,8 +109,8 @@ sinew_status sinew_prepare_instance(sinew_preparer *p, const sinew_modifier *mod
 
 static sinew_status add(sinew_preparer *p, sinew_change change, const sinew_modifier *modifier)
 {
-    const sinew_stack *stack = &p->lineup.stack;
-    const char *name = modifier->shared.name;
+    const sinew_stack *stack = &p->pending.stack;
+    const char *name = modifier->header.name;
     if (stack->count == SINEW_MAX_MODIFIERS) {
         return sinew_fail(p->error, SINEW_LIMIT, NULL, "a stack may hold %d modifiers at most",
                           SINEW_MAX_MODIFIERS);
@@ -127,7 +128,7 @@ static sinew_status add(sinew_preparer *p, sinew_change change, const sinew_modi
 
 sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *insert)
 {
-    int count = (int)p->lineup.stack.count;
+    int count = (int)p->pending.stack.count;
     sinew_modifier_def def;
     sinew_status status = sinew_fail_within(
         p->error, SINEW_READ_SIZED(&def, insert->modifier, 0, p->error), "modifier");
@@ -137,7 +138,7 @@ sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *i
     const sinew_modifier *modifier = NULL;
     if (status == SINEW_OK) {
         status = sinew_modifier_compile(&p->world->allocator, &p->world->registry,
-                                        &p->lineup.profile->target, &def, &modifier, p->budget,
+                                        &p->pending.profile->target, &def, &modifier, p->budget,
                                         p->error);
     }
     if (status == SINEW_OK) {
@@ -153,7 +154,7 @@ sinew_status sinew_prepare_declarations(sinew_world *world, sinew_character *cha
 {
     size_t names =
         profile->variable_count * (character->variables.count + profile->variable_count) / 2;
-    sinew_status status = sinew_budget_spend(&world->budget, names * SINEW_NAME_COST, error);
+    sinew_status status = sinew_cost_budget_spend(&world->budget, names * SINEW_NAME_COST, error);
     for (size_t i = 0; status == SINEW_OK && i < profile->variable_count; i++) {
         status = sinew_variables_declare(&character->variables, &world->allocator,
                                          &profile->variables[i], error);
@@ -167,7 +168,7 @@ sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile,
     sinew_character *character = p->character;
     if (!sinew_same_rigs(&profile->target, &character->profile->target)) {
         return sinew_fail(p->error, SINEW_INVALID, "profile", "\"%s\" is for another rig",
-                          profile->shared.name);
+                          profile->header.name);
     }
     sinew_status status = sinew_prepare_declarations(world, character, profile, p->error);
     if (status == SINEW_OK &&
@@ -186,7 +187,7 @@ sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile,
                                .fade_ticks = fade * world->context.tick_rate});
     }
     for (size_t i = 0; status == SINEW_OK && i < profile->modifier_count; i++) {
-        status = add(p, (sinew_change){SINEW_CHANGE_SUCCEED, (int)i}, profile->stack[i]);
+        status = add(p, (sinew_change){SINEW_CHANGE_SWAP_INSERT, (int)i}, profile->stack[i]);
         sinew_fail_within(p->error, status, "stack");
     }
     return status;
@@ -194,7 +195,7 @@ sinew_status sinew_prepare_swap(sinew_preparer *p, const sinew_profile *profile,
 
 /* Gives the new instance a control for each of old's whose setting is still there. */
 static sinew_status mirror_controls(sinew_preparer *p, sinew_instance *instance,
-                                    const sinew_instance *old, sinew_document edits)
+                                    const sinew_instance *old, sinew_setting_list edits)
 {
     for (size_t i = 0; i < old->control_count; i++) {
         sinew_control *control;
@@ -204,7 +205,7 @@ static sinew_status mirror_controls(sinew_preparer *p, sinew_instance *instance,
             return sinew_out_of_memory(p->error);
         }
         if (status == SINEW_OK) {
-            control->edited = sinew_document_covers(edits, control->path);
+            control->edited = sinew_setting_list_covers(edits, control->path);
         }
     }
     return SINEW_OK;
@@ -212,13 +213,14 @@ static sinew_status mirror_controls(sinew_preparer *p, sinew_instance *instance,
 
 sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set_event *set)
 {
-    const sinew_instance *old = p->lineup.stack.items[index];
+    const sinew_instance *old = p->pending.stack.items[index];
     sinew_arena arena = {.allocator = p->world->allocator};
-    sinew_document edits;
+    sinew_setting_list edits;
     const sinew_modifier *modifier = NULL;
     sinew_instance *instance = NULL;
-    sinew_status status = sinew_document_make(&edits, &arena, (sinew_document){0}, set->settings,
-                                              set->setting_count, p->budget, p->error);
+    sinew_status status =
+        sinew_setting_list_make(&edits, &arena, (sinew_setting_list){0}, set->settings,
+                                set->setting_count, p->budget, p->error);
     if (status == SINEW_OK) {
         status = sinew_modifier_edit(&p->world->allocator, old->modifier, edits, &modifier,
                                      p->budget, p->error);

@@ -14,10 +14,10 @@ enum { DEFAULT_TICK_RATE = 60 };
 
 static uint32_t history_ticks(const sinew_world_def *def)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     double seconds = def->history_seconds > 0 ? def->history_seconds : 1;
     double ticks = -sinew_floor(-sinew_tick_position(seconds, def->tick_rate));
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return ticks < 1 ? 1 : (uint32_t)ticks;
 }
 
@@ -76,24 +76,24 @@ void sinew_world_destroy(sinew_world *world)
         return;
     }
     const sinew_allocator allocator = world->allocator;
-    for (size_t i = 0; i < world->roster.count; i++) {
-        sinew_character_destroy(&world->context, world->roster.characters[i]);
+    for (size_t i = 0; i < world->characters.count; i++) {
+        sinew_character_destroy(&world->context, world->characters.items[i]);
     }
-    sinew_roster_close(&world->roster, &allocator);
+    sinew_character_table_close(&world->characters, &allocator);
     sinew_histories_close(&world->context.histories, &allocator);
-    sinew_catalog_close(&world->rigs, &allocator);
-    sinew_catalog_close(&world->profiles, &allocator);
-    sinew_catalog_close(&world->property_sets, &allocator);
-    sinew_pool_close(&world->context.pool);
+    sinew_name_table_close(&world->rigs, &allocator);
+    sinew_name_table_close(&world->profiles, &allocator);
+    sinew_name_table_close(&world->property_sets, &allocator);
+    sinew_instance_pool_close(&world->context.pool);
     sinew_workspace_close(&world->context.workspace, &allocator);
     sinew_registry_close(&world->registry, &allocator);
-    sinew_answers *answers = &world->answers;
-    sinew_release(&allocator, answers->verdicts, answers->verdict_capacity,
-                  sizeof *answers->verdicts);
-    sinew_release(&allocator, answers->contacts, answers->contact_capacity,
-                  sizeof *answers->contacts);
-    sinew_release(&allocator, answers->hits, answers->hit_capacity, sizeof *answers->hits);
-    sinew_release(&allocator, world->twins, world->twin_capacity, sizeof *world->twins);
+    sinew_world_results *results = &world->results;
+    sinew_release(&allocator, results->verdicts, results->verdict_capacity,
+                  sizeof *results->verdicts);
+    sinew_release(&allocator, results->contacts, results->contact_capacity,
+                  sizeof *results->contacts);
+    sinew_release(&allocator, results->hits, results->hit_capacity, sizeof *results->hits);
+    sinew_release(&allocator, world->copies, world->copy_capacity, sizeof *world->copies);
     sinew_release(&allocator, world, 1, sizeof *world);
 }
 
@@ -129,34 +129,38 @@ static sinew_status put_rig(sinew_world *world, const sinew_rig_def *def, sinew_
     sinew_rig *rig;
     sinew_status status = sinew_rig_build(&world->allocator, def, &rig, error);
     if (status == SINEW_OK) {
-        status = sinew_check_name(rig->shared.name, SINEW_MAX_NAME, "name", error);
+        status = sinew_check_name(rig->header.name, SINEW_MAX_NAME, "name", error);
     }
     if (status == SINEW_OK) {
-        status = sinew_budget_check_load(&world->budget, &(sinew_load){0},
-                                         &(sinew_load){.bones = (uint32_t)rig->count}, error);
+        status = sinew_cost_budget_check_character(
+            &world->budget, &(sinew_character_costs){0},
+            &(sinew_character_costs){.bones = (uint32_t)rig->count}, error);
         sinew_fail_within(error, status, "bones");
     }
     if (status == SINEW_OK) {
-        status = sinew_catalog_put(&world->rigs, &world->allocator, rig, error);
+        status = sinew_name_table_put(&world->rigs, &world->allocator, rig, error);
     }
     sinew_drop(rig);
     return status;
 }
 
-/* For a character that is in no roster yet. */
-static sinew_status weigh(const sinew_world *world, sinew_character *character, sinew_error *error)
+/* For a character that is in no character table yet. */
+static sinew_status check_costs(const sinew_world *world, sinew_character *character,
+                                sinew_error *error)
 {
-    character->load = sinew_load_of(character, NULL);
-    return sinew_budget_check_load(&world->budget, &(sinew_load){0}, &character->load, error);
+    character->costs = sinew_costs_estimate(character, NULL);
+    return sinew_cost_budget_check_character(&world->budget, &(sinew_character_costs){0},
+                                             &character->costs, error);
 }
 
 /* The surest check of a profile is to make a character of it, and try its states. */
-static sinew_status rehearse(sinew_world *world, const sinew_profile *profile, sinew_error *error)
+static sinew_status try_profile(sinew_world *world, const sinew_profile *profile,
+                                sinew_error *error)
 {
     sinew_character *character = NULL;
     sinew_status status = sinew_character_create(world, 0, profile, &character, error);
     if (status == SINEW_OK) {
-        status = weigh(world, character, error);
+        status = check_costs(world, character, error);
     }
     for (size_t i = 0; status == SINEW_OK && i < 2 * profile->state_count; i++) {
         const sinew_state_def *state = &profile->states[i / 2];
@@ -165,7 +169,7 @@ static sinew_status rehearse(sinew_world *world, const sinew_profile *profile, s
                                       leaving ? state->leave_count : state->enter_count,
                                       &world->budget, error);
         if (status == SINEW_OK) {
-            status = weigh(world, character, error);
+            status = check_costs(world, character, error);
         }
         sinew_fail_within(error, status, "states.%s.%s", state->name, leaving ? "leave" : "enter");
         sinew_character_revert(&world->context, character);
@@ -178,14 +182,14 @@ static sinew_status put_profile(sinew_world *world, const sinew_profile_def *def
                                 sinew_error *error)
 {
     const sinew_profile *profile = NULL;
-    sinew_target target = {.tick_rate = world->context.tick_rate, .simd = world->simd};
+    sinew_compile_target target = {.tick_rate = world->context.tick_rate, .simd = world->simd};
     sinew_status status = sinew_profile_build(&world->allocator, &world->registry, &world->rigs,
                                               target, def, &profile, &world->budget, error);
     if (status == SINEW_OK) {
-        status = rehearse(world, profile, error);
+        status = try_profile(world, profile, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_catalog_put(&world->profiles, &world->allocator, profile, error);
+        status = sinew_name_table_put(&world->profiles, &world->allocator, profile, error);
     }
     sinew_drop(profile);
     return status;
@@ -200,24 +204,25 @@ static void offer_property_set(const void *context, sinew_instance *instance)
 }
 
 /* A set may raise the effort of every modifier that uses it. */
-static sinew_status weigh_property_set(sinew_world *world, const sinew_property_set *set,
-                                       sinew_error *error)
+static sinew_status check_property_set_costs(sinew_world *world, const sinew_property_set *set,
+                                             sinew_error *error)
 {
     sinew_status status = SINEW_OK;
     sinew_cost all = 0;
-    for (size_t i = 0; status == SINEW_OK && i < world->roster.count; i++) {
-        sinew_character *character = world->roster.characters[i];
-        sinew_load load = sinew_load_of(character, set);
-        all += load.cost;
+    for (size_t i = 0; status == SINEW_OK && i < world->characters.count; i++) {
+        sinew_character *character = world->characters.items[i];
+        sinew_character_costs costs = sinew_costs_estimate(character, set);
+        all += costs.tick;
         /* It is gone over three times: now, to take the set, and to be counted again. */
-        status = sinew_budget_spend(&world->budget, 3 * sinew_prepare_cost(character), error);
+        status = sinew_cost_budget_spend(&world->budget, 3 * sinew_prepare_cost(character), error);
         if (status == SINEW_OK) {
-            load.backlog = 0; /* A set adds nothing to that. */
-            status = sinew_budget_check_load(&world->budget, &character->load, &load, error);
+            costs.backlog = 0; /* A set adds nothing to that. */
+            status =
+                sinew_cost_budget_check_character(&world->budget, &character->costs, &costs, error);
         }
     }
     return status == SINEW_OK
-               ? sinew_budget_check_world(&world->budget, world->roster.cost, all, error)
+               ? sinew_cost_budget_check_world(&world->budget, world->characters.cost, all, error)
                : status;
 }
 
@@ -231,20 +236,20 @@ static sinew_status put_property_set(sinew_world *world, const sinew_property_se
         return status;
     }
     const sinew_property_set *old =
-        sinew_catalog_find(&world->property_sets, set->shared.name, NULL, NULL);
+        sinew_name_table_find(&world->property_sets, set->header.name, NULL, NULL);
     if (old && old->type != set->type) {
         status =
             sinew_fail(error, SINEW_INVALID, "type", "the property set \"%s\" is for %s, not %s",
-                       set->shared.name, old->type->name, set->type->name);
+                       set->header.name, old->type->name, set->type->name);
     } else {
-        status = weigh_property_set(world, set, error);
+        status = check_property_set_costs(world, set, error);
     }
     if (status == SINEW_OK) {
-        status = sinew_catalog_put(&world->property_sets, &world->allocator, set, error);
+        status = sinew_name_table_put(&world->property_sets, &world->allocator, set, error);
     }
-    for (size_t i = 0; status == SINEW_OK && i < world->roster.count; i++) {
-        sinew_character_visit(world->roster.characters[i], offer_property_set, set);
-        sinew_load_settle(world, world->roster.characters[i]);
+    for (size_t i = 0; status == SINEW_OK && i < world->characters.count; i++) {
+        sinew_character_visit(world->characters.items[i], offer_property_set, set);
+        sinew_costs_update(world, world->characters.items[i]);
     }
     sinew_drop(set);
     return status;
@@ -265,22 +270,23 @@ static sinew_status set_wind(sinew_world *world, const sinew_wind *given, sinew_
 
 /* ---- Characters ---- */
 
-void sinew_world_admit(sinew_world *world, sinew_character *character)
+void sinew_world_replace_character(sinew_world *world, sinew_character *character)
 {
-    sinew_character *there = sinew_roster_find(&world->roster, character->output.character, NULL);
+    sinew_character *there =
+        sinew_character_table_find(&world->characters, character->output.character, NULL);
     if (there && there != character) {
-        sinew_roster_remove(&world->roster, character->output.character);
+        sinew_character_table_remove(&world->characters, character->output.character);
         sinew_character_destroy(&world->context, there);
     }
     if (there != character) {
-        sinew_roster_add(&world->roster, character);
+        sinew_character_table_add(&world->characters, character);
     }
-    sinew_load_settle(world, character);
+    sinew_costs_update(world, character);
     if (character->started) {
-        sinew_histories_reach(&world->context.histories, character->output.tick);
+        sinew_histories_note_tick(&world->context.histories, character->output.tick);
     }
     world->context.histories.newest_is_stale = true;
-    world->answers.count = 0;
+    world->results.count = 0;
 }
 
 static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sinew_error *error)
@@ -293,29 +299,31 @@ static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sine
     if (def.character == 0) {
         return sinew_fail(error, SINEW_INVALID, "character", "an id must not be zero");
     }
-    if (sinew_roster_find(&world->roster, def.character, NULL)) {
+    if (sinew_character_table_find(&world->characters, def.character, NULL)) {
         return sinew_fail(error, SINEW_EXISTS, "character", "there is already a character %lu",
                           (unsigned long)def.character);
     }
     const sinew_profile *profile =
-        sinew_catalog_find(&world->profiles, def.profile, "profile", error);
+        sinew_name_table_find(&world->profiles, def.profile, "profile", error);
     if (!profile) {
         return SINEW_NOT_FOUND;
     }
-    if (!sinew_roster_reserve(&world->roster, &world->allocator, world->roster.count + 1)) {
+    if (!sinew_character_table_reserve(&world->characters, &world->allocator,
+                                       world->characters.count + 1)) {
         return sinew_out_of_memory(error);
     }
     sinew_character *character = NULL;
     status = sinew_character_create(world, def.character, profile, &character, error);
     if (status == SINEW_OK) {
-        status = weigh(world, character, error);
+        status = check_costs(world, character, error);
     }
     if (status == SINEW_OK) {
-        sinew_cost all = world->roster.cost;
-        status = sinew_budget_check_world(&world->budget, all, all + character->load.cost, error);
+        sinew_cost all = world->characters.cost;
+        status =
+            sinew_cost_budget_check_world(&world->budget, all, all + character->costs.tick, error);
     }
     if (status == SINEW_OK) {
-        sinew_roster_add(&world->roster, character);
+        sinew_character_table_add(&world->characters, character);
     } else {
         sinew_character_destroy(&world->context, character);
     }
@@ -324,16 +332,16 @@ static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sine
 
 static sinew_status despawn(sinew_world *world, sinew_character_id id, sinew_error *error)
 {
-    sinew_character *character = sinew_roster_find(&world->roster, id, error);
+    sinew_character *character = sinew_character_table_find(&world->characters, id, error);
     if (!character) {
         return SINEW_NOT_FOUND;
     }
     if (character->history && character->history->count > 0) {
-        sinew_history_depart(&world->context.histories, character->history);
+        sinew_history_mark_despawned(&world->context.histories, character->history);
         character->history = NULL;
     }
     world->context.histories.newest_is_stale = true;
-    sinew_roster_remove(&world->roster, id);
+    sinew_character_table_remove(&world->characters, id);
     sinew_character_destroy(&world->context, character);
     return SINEW_OK;
 }
@@ -346,7 +354,8 @@ static sinew_status send_events(sinew_world *world, const sinew_event_list *give
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_character *character = sinew_roster_find(&world->roster, list.character, error);
+    sinew_character *character =
+        sinew_character_table_find(&world->characters, list.character, error);
     if (!character) {
         return SINEW_NOT_FOUND;
     }
@@ -358,7 +367,8 @@ static sinew_status send_events(sinew_world *world, const sinew_event_list *give
 /* ---- Commands ---- */
 
 /* A step is only begun. */
-static sinew_status carry_out(sinew_world *world, const sinew_command *command, sinew_error *error)
+static sinew_status run_command(sinew_world *world, const sinew_command *command,
+                                sinew_error *error)
 {
     switch (command->kind) {
     case SINEW_COMMAND_PUT_RIG:
@@ -368,11 +378,11 @@ static sinew_status carry_out(sinew_world *world, const sinew_command *command, 
     case SINEW_COMMAND_PUT_PROPERTY_SET:
         return put_property_set(world, command->put_property_set, error);
     case SINEW_COMMAND_DROP_RIG:
-        return sinew_catalog_drop(&world->rigs, command->drop, error);
+        return sinew_name_table_drop(&world->rigs, command->drop, error);
     case SINEW_COMMAND_DROP_PROFILE:
-        return sinew_catalog_drop(&world->profiles, command->drop, error);
+        return sinew_name_table_drop(&world->profiles, command->drop, error);
     case SINEW_COMMAND_DROP_PROPERTY_SET:
-        return sinew_catalog_drop(&world->property_sets, command->drop, error);
+        return sinew_name_table_drop(&world->property_sets, command->drop, error);
     case SINEW_COMMAND_SPAWN:
         return spawn(world, command->spawn, error);
     case SINEW_COMMAND_DESPAWN:
@@ -401,10 +411,10 @@ static sinew_status begin(sinew_world *world, const sinew_command *command, sine
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     world->budget.spent = 0;
-    status = carry_out(world, command, error);
-    sinew_float_mode_leave(hosts);
+    status = run_command(world, command, error);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 
@@ -425,9 +435,9 @@ sinew_status sinew_world_begin_step(sinew_world *world, const sinew_batch *batch
 
 bool sinew_world_continue_step(sinew_world *world, double cost)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
-    sinew_cost allowance = cost > 1e15 ? UINT64_MAX : cost > 0 ? (sinew_cost)(cost * 1000) : 0;
-    bool done = sinew_batch_continue(world, allowance);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode host_mode = sinew_float_mode_enter();
+    sinew_cost slice = cost > 1e15 ? UINT64_MAX : cost > 0 ? (sinew_cost)(cost * 1000) : 0;
+    bool done = sinew_batch_continue(world, slice);
+    sinew_float_mode_leave(host_mode);
     return done;
 }

@@ -1,3 +1,4 @@
+/* A world's private state. */
 #ifndef SINEW_CORE_WORLD_WORLD_H
 #define SINEW_CORE_WORLD_WORLD_H
 
@@ -6,9 +7,9 @@
 
 enum { SINEW_VERDICT_MESSAGE_SIZE = 128 };
 
-/* What the world has handed out by pointer: the answers to the last batch's shots, and the last
+/* What the world has handed out by pointer: the verdicts on the last batch's shots, and the last
  * choice that was read. */
-typedef struct sinew_answers {
+typedef struct sinew_world_results {
     sinew_verdict *verdicts;
     size_t count, verdict_capacity;
     sinew_contact *contacts;
@@ -17,38 +18,38 @@ typedef struct sinew_answers {
     size_t hit_count, hit_capacity;
     char expired[SINEW_VERDICT_MESSAGE_SIZE];
     char word[64];
-} sinew_answers;
+} sinew_world_results;
 
 /* How far a step has got. */
-typedef struct sinew_progress {
+typedef struct sinew_step_progress {
     bool running;
     sinew_batch batch;
-    size_t frames, shots; /* Those that are done. */
-    sinew_span span;      /* Of the next frame; without a character until that has begun. */
-    size_t contacts;      /* Those that the shots have found. */
-} sinew_progress;
+    size_t frames, shots;  /* Those that are done. */
+    sinew_frame_span span; /* Of the next frame; without a character until that has begun. */
+    size_t contacts;       /* Those that the shots have found. */
+} sinew_step_progress;
 
 struct sinew_world {
     sinew_allocator allocator;
     sinew_simd simd;
     sinew_registry registry;
 
-    sinew_catalog rigs, profiles, property_sets;
-    sinew_roster roster;
+    sinew_name_table rigs, profiles, property_sets;
+    sinew_character_table characters;
     sinew_tick_context context;
 
     /* Nothing below affects a result. */
-    sinew_budget budget;
-    sinew_progress progress;
-    sinew_answers answers;
+    sinew_cost_budget budget;
+    sinew_step_progress progress;
+    sinew_world_results results;
     uint64_t batches;
-    void **twins; /* For sinew_world_copy(). */
-    size_t twin_capacity;
+    void **copies; /* For sinew_world_copy(). */
+    size_t copy_capacity;
 };
 
 /* sinew_world_begin_step() and sinew_world_continue_step(), once in the right float mode. */
 sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sinew_error *error);
-bool sinew_batch_continue(sinew_world *world, sinew_cost allowance);
+bool sinew_batch_continue(sinew_world *world, sinew_cost slice);
 
 /* Refuses while a step is half done. */
 sinew_status sinew_world_check_idle(const sinew_world *world, sinew_error *error);
@@ -58,7 +59,8 @@ sinew_status sinew_character_create(sinew_world *world, sinew_character_id id,
                                     const sinew_profile *profile, sinew_character **created,
                                     sinew_error *error);
 
-/* Puts a copied or restored character in the place of any with its id. The roster has room. */
-void sinew_world_admit(sinew_world *world, sinew_character *character);
+/* Puts a copied or restored character in the place of any with its id. The character table has
+ * room. */
+void sinew_world_replace_character(sinew_world *world, sinew_character *character);
 
 #endif

@@ -1,6 +1,6 @@
 /* In-memory copies, for rollback. Definitions are shared; the rest is plain data.
  *
- * A copy first finds a twin for each character: the one already there if it has the same make-up,
+ * A copy first finds a copy for each character: the one already there if it has the same structure,
  * else a new one. Only when all memory is in hand is anything overwritten. */
 
 #include "world/world.h"
@@ -16,7 +16,7 @@ static bool same_modifiers(const sinew_stack *a, const sinew_stack *b)
     return same;
 }
 
-static bool brings_anything(const sinew_queue *queue)
+static bool owns_objects(const sinew_change_queue *queue)
 {
     for (size_t i = 0; i < queue->count; i++) {
         if (queue->changes[i].instance || queue->changes[i].profile) {
@@ -26,11 +26,11 @@ static bool brings_anything(const sinew_queue *queue)
     return false;
 }
 
-static bool same_make_up(const sinew_character *a, const sinew_character *b)
+static bool same_structure(const sinew_character *a, const sinew_character *b)
 {
     return a->rig == b->rig && a->input_rig == b->input_rig &&
            same_modifiers(&a->stack, &b->stack) && same_modifiers(&a->outgoing, &b->outgoing) &&
-           !brings_anything(&a->queue) && !brings_anything(&b->queue);
+           !owns_objects(&a->queue) && !owns_objects(&b->queue);
 }
 
 /* ---- Reserving ---- */
@@ -56,16 +56,16 @@ static bool reserve_stack(sinew_world *world, sinew_stack *to, const sinew_stack
     return reserved;
 }
 
-/* Only a new twin gets instances in its queue, so filling it early does no harm. */
-static bool reserve_queue(sinew_world *world, sinew_queue *to, const sinew_queue *from)
+/* Only a new copy gets instances in its queue, so filling it early does no harm. */
+static bool reserve_queue(sinew_world *world, sinew_change_queue *to,
+                          const sinew_change_queue *from)
 {
     if (!sinew_reserve(&world->allocator, &to->changes, &to->capacity, from->count,
                        sizeof *to->changes)) {
         return false;
     }
     bool reserved = true;
-    for (size_t i = 0, count = brings_anything(from) ? from->count : 0; reserved && i < count;
-         i++) {
+    for (size_t i = 0, count = owns_objects(from) ? from->count : 0; reserved && i < count; i++) {
         const sinew_change *change = &from->changes[i];
         to->changes[to->count++] = (sinew_change){.profile = sinew_retain(change->profile)};
         reserved = !change->instance ||
@@ -75,7 +75,7 @@ static bool reserve_queue(sinew_world *world, sinew_queue *to, const sinew_queue
 }
 
 /* No stack can grow beyond this before its next command. */
-static size_t tallest_stack(const sinew_character *character)
+static size_t max_stack_size(const sinew_character *character)
 {
     size_t count = character->stack.count > character->outgoing.count ? character->stack.count
                                                                       : character->outgoing.count;
@@ -87,7 +87,7 @@ static size_t tallest_stack(const sinew_character *character)
 
 static bool reserve(sinew_world *world, sinew_character *to, const sinew_character *from)
 {
-    return sinew_character_reserve_stacks(&world->context, to, tallest_stack(from)) &&
+    return sinew_character_reserve_stacks(&world->context, to, max_stack_size(from)) &&
            reserve_stack(world, &to->stack, &from->stack) &&
            reserve_stack(world, &to->outgoing, &from->outgoing) &&
            reserve_queue(world, &to->queue, &from->queue) &&
@@ -98,25 +98,26 @@ static bool reserve(sinew_world *world, sinew_character *to, const sinew_charact
 }
 
 /* NULL if memory runs out. */
-static sinew_character *find_twin(sinew_world *world, const sinew_character *from)
+static sinew_character *reserve_copy(sinew_world *world, const sinew_character *from)
 {
-    sinew_character *there = sinew_roster_find(&world->roster, from->output.character, NULL);
-    if (there && same_make_up(there, from) &&
+    sinew_character *there =
+        sinew_character_table_find(&world->characters, from->output.character, NULL);
+    if (there && same_structure(there, from) &&
         (!there->history || there->history->length == world->context.histories.ticks + 1)) {
         return reserve(world, there, from) ? there : NULL;
     }
-    sinew_character *twin =
+    sinew_character *copy =
         sinew_character_allocate(&world->context, from->output.character, from->profile);
-    if (twin) {
+    if (copy) {
         /* After a swap, its profile's rigs are equal to its own but may be other objects. */
-        sinew_assign(&twin->rig, from->rig);
-        sinew_assign(&twin->input_rig, from->input_rig);
+        sinew_assign(&copy->rig, from->rig);
+        sinew_assign(&copy->input_rig, from->input_rig);
     }
-    if (twin && !reserve(world, twin, from)) {
-        sinew_character_destroy(&world->context, twin);
+    if (copy && !reserve(world, copy, from)) {
+        sinew_character_destroy(&world->context, copy);
         return NULL;
     }
-    return twin;
+    return copy;
 }
 
 /* ---- Overwriting ---- */
@@ -128,14 +129,14 @@ static void copy_stack(sinew_stack *to, const sinew_stack *from)
     }
 }
 
-static void copy_queue(sinew_queue *to, const sinew_queue *from)
+static void copy_queue(sinew_change_queue *to, const sinew_change_queue *from)
 {
     for (size_t i = 0; i < from->count; i++) {
-        sinew_instance *twin = from->changes[i].instance ? to->changes[i].instance : NULL;
+        sinew_instance *copy = from->changes[i].instance ? to->changes[i].instance : NULL;
         to->changes[i] = from->changes[i];
-        to->changes[i].instance = twin;
-        if (twin) {
-            sinew_instance_copy(twin, from->changes[i].instance);
+        to->changes[i].instance = copy;
+        if (copy) {
+            sinew_instance_copy(copy, from->changes[i].instance);
         }
     }
     to->count = to->due = from->count;
@@ -165,7 +166,7 @@ static void overwrite(sinew_world *world, sinew_character *to, const sinew_chara
     copy_stack(&to->stack, &from->stack);
     copy_stack(&to->outgoing, &from->outgoing);
     to->cross_fade = from->cross_fade;
-    to->settled_variables = to->variables.count = from->variables.count;
+    to->committed_variables = to->variables.count = from->variables.count;
     for (size_t i = 0; i < from->variables.count; i++) {
         to->variables.items[i] = from->variables.items[i];
     }
@@ -177,7 +178,7 @@ static void overwrite(sinew_world *world, sinew_character *to, const sinew_chara
         sinew_history_copy(&world->context.histories, to->history, from->history);
     }
 
-    sinew_world_admit(world, to);
+    sinew_world_replace_character(world, to);
 }
 
 static sinew_status check_worlds(const sinew_world *to, const sinew_world *from, sinew_error *error)
@@ -194,7 +195,8 @@ static sinew_status check_worlds(const sinew_world *to, const sinew_world *from,
 sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
                                   sinew_character_id character, sinew_error *error)
 {
-    const sinew_character *original = sinew_roster_find(&from->roster, character, error);
+    const sinew_character *original =
+        sinew_character_table_find(&from->characters, character, error);
     if (!original) {
         return SINEW_NOT_FOUND;
     }
@@ -206,60 +208,63 @@ sinew_status sinew_character_copy(sinew_world *to, const sinew_world *from,
         return sinew_fail(error, SINEW_INVALID, "history_seconds", "the worlds differ: %g and %g",
                           sinew_world_history_seconds(to), sinew_world_history_seconds(from));
     }
-    size_t count = to->roster.count + !sinew_roster_find(&to->roster, character, NULL);
-    sinew_character *twin =
-        sinew_roster_reserve(&to->roster, &to->allocator, count) ? find_twin(to, original) : NULL;
-    if (!twin) {
+    size_t count =
+        to->characters.count + !sinew_character_table_find(&to->characters, character, NULL);
+    sinew_character *copy = sinew_character_table_reserve(&to->characters, &to->allocator, count)
+                                ? reserve_copy(to, original)
+                                : NULL;
+    if (!copy) {
         return sinew_out_of_memory(error);
     }
-    overwrite(to, twin, original);
+    overwrite(to, copy, original);
     return SINEW_OK;
 }
 
 /* ---- A whole world ---- */
 
-/* Its twins are found in the order of from's characters, and then of its departed histories. */
-static bool find_twins(sinew_world *to, const sinew_world *from)
+/* Its copies are found in the order of from's characters, and then of its despawned histories. */
+static bool reserve_copies(sinew_world *to, const sinew_world *from)
 {
-    void **twin = to->twins;
+    void **copy = to->copies;
     bool found = true;
-    for (size_t i = 0; found && i < from->roster.count; i++) {
-        found = (*twin++ = find_twin(to, from->roster.characters[i])) != NULL;
+    for (size_t i = 0; found && i < from->characters.count; i++) {
+        found = (*copy++ = reserve_copy(to, from->characters.items[i])) != NULL;
     }
     for (size_t i = 0; found && i < from->context.histories.count; i++) {
         const sinew_history *history = from->context.histories.bounds[i].history;
-        if (history->departed) {
-            sinew_history *copy = NULL;
-            found = sinew_history_reserve(&to->context.histories, &to->allocator, &copy,
+        if (history->despawned) {
+            sinew_history *reserved = NULL;
+            found = sinew_history_reserve(&to->context.histories, &to->allocator, &reserved,
                                           history->character, history->stride);
-            *twin++ = copy;
+            *copy++ = reserved;
         }
     }
     return found;
 }
 
-static void abandon_twins(sinew_world *to, const sinew_world *from, size_t count)
+static void discard_copies(sinew_world *to, const sinew_world *from, size_t count)
 {
-    for (size_t i = 0; i < count && to->twins[i]; i++) {
-        if (i >= from->roster.count) {
-            sinew_history_destroy(&to->context.histories, &to->allocator, to->twins[i]);
-        } else if (to->twins[i] != sinew_roster_find(&to->roster, from->roster.ids[i], NULL)) {
-            sinew_character_destroy(&to->context, to->twins[i]);
+    for (size_t i = 0; i < count && to->copies[i]; i++) {
+        if (i >= from->characters.count) {
+            sinew_history_destroy(&to->context.histories, &to->allocator, to->copies[i]);
+        } else if (to->copies[i] !=
+                   sinew_character_table_find(&to->characters, from->characters.ids[i], NULL)) {
+            sinew_character_destroy(&to->context, to->copies[i]);
         }
     }
 }
 
-static void remove_strangers(sinew_world *to, const sinew_world *from)
+static void remove_extras(sinew_world *to, const sinew_world *from)
 {
-    for (size_t i = to->roster.count; i-- > 0;) {
-        sinew_character *character = to->roster.characters[i];
-        if (!sinew_roster_find(&from->roster, to->roster.ids[i], NULL)) {
-            sinew_roster_remove(&to->roster, to->roster.ids[i]);
+    for (size_t i = to->characters.count; i-- > 0;) {
+        sinew_character *character = to->characters.items[i];
+        if (!sinew_character_table_find(&from->characters, to->characters.ids[i], NULL)) {
+            sinew_character_table_remove(&to->characters, to->characters.ids[i]);
             sinew_character_destroy(&to->context, character);
         }
     }
-    for (size_t i = to->context.histories.count; to->context.histories.departed > 0 && i-- > 0;) {
-        if (to->context.histories.bounds[i].history->departed) {
+    for (size_t i = to->context.histories.count; to->context.histories.despawned > 0 && i-- > 0;) {
+        if (to->context.histories.bounds[i].history->despawned) {
             sinew_history_destroy(&to->context.histories, &to->allocator,
                                   to->context.histories.bounds[i].history);
         }
@@ -268,28 +273,28 @@ static void remove_strangers(sinew_world *to, const sinew_world *from)
 
 static void overwrite_world(sinew_world *to, const sinew_world *from)
 {
-    remove_strangers(to, from);
-    void **twin = to->twins;
-    for (size_t i = 0; i < from->roster.count; i++) {
-        overwrite(to, *twin++, from->roster.characters[i]);
+    remove_extras(to, from);
+    void **copy = to->copies;
+    for (size_t i = 0; i < from->characters.count; i++) {
+        overwrite(to, *copy++, from->characters.items[i]);
     }
     for (size_t i = 0; i < from->context.histories.count; i++) {
-        if (from->context.histories.bounds[i].history->departed) {
-            sinew_history_copy(&to->context.histories, *twin,
+        if (from->context.histories.bounds[i].history->despawned) {
+            sinew_history_copy(&to->context.histories, *copy,
                                from->context.histories.bounds[i].history);
-            sinew_history_depart(&to->context.histories, *twin++);
+            sinew_history_mark_despawned(&to->context.histories, *copy++);
         }
     }
-    sinew_catalog_copy(&to->rigs, &from->rigs);
-    sinew_catalog_copy(&to->profiles, &from->profiles);
-    sinew_catalog_copy(&to->property_sets, &from->property_sets);
-    to->roster.highest = from->roster.highest;
+    sinew_name_table_copy(&to->rigs, &from->rigs);
+    sinew_name_table_copy(&to->profiles, &from->profiles);
+    sinew_name_table_copy(&to->property_sets, &from->property_sets);
+    to->characters.highest = from->characters.highest;
     to->context.histories.started = from->context.histories.started;
     to->context.histories.newest = from->context.histories.newest;
     to->context.histories.newest_is_stale = from->context.histories.newest_is_stale;
     to->context.frame_ticks = from->context.frame_ticks;
     to->context.wind = from->context.wind;
-    to->answers.count = 0;
+    to->results.count = 0;
 }
 
 sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_error *error)
@@ -299,20 +304,20 @@ sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_er
         return status;
     }
     const sinew_allocator *allocator = &to->allocator;
-    size_t count = from->roster.count + from->context.histories.departed;
-    if (!sinew_reserve(allocator, &to->twins, &to->twin_capacity, count, sizeof *to->twins) ||
-        !sinew_roster_reserve(&to->roster, allocator, from->roster.count) ||
-        !sinew_catalog_reserve(&to->rigs, allocator, from->rigs.count) ||
-        !sinew_catalog_reserve(&to->profiles, allocator, from->profiles.count) ||
-        !sinew_catalog_reserve(&to->property_sets, allocator, from->property_sets.count)) {
+    size_t count = from->characters.count + from->context.histories.despawned;
+    if (!sinew_reserve(allocator, &to->copies, &to->copy_capacity, count, sizeof *to->copies) ||
+        !sinew_character_table_reserve(&to->characters, allocator, from->characters.count) ||
+        !sinew_name_table_reserve(&to->rigs, allocator, from->rigs.count) ||
+        !sinew_name_table_reserve(&to->profiles, allocator, from->profiles.count) ||
+        !sinew_name_table_reserve(&to->property_sets, allocator, from->property_sets.count)) {
         return sinew_out_of_memory(error);
     }
-    /* The twins' rings must be as long as from's. */
+    /* The copies' rings must be as long as from's. */
     uint32_t history_ticks = to->context.histories.ticks;
     to->context.histories.ticks = from->context.histories.ticks;
-    if (!find_twins(to, from)) {
+    if (!reserve_copies(to, from)) {
         to->context.histories.ticks = history_ticks;
-        abandon_twins(to, from, count);
+        discard_copies(to, from, count);
         return sinew_out_of_memory(error);
     }
     overwrite_world(to, from);

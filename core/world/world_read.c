@@ -31,21 +31,21 @@ double sinew_world_history_seconds(const sinew_world *world)
 double sinew_world_tick_position(const sinew_world *world, double time)
 {
     uint32_t rate = world->context.tick_rate;
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     double position = fabs(time) <= SINEW_MAX_TIME ? sinew_tick_position(time, rate) : time * rate;
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return position;
 }
 
 double sinew_world_cost(const sinew_world *world)
 {
-    return sinew_microseconds(world->roster.cost);
+    return sinew_microseconds(world->characters.cost);
 }
 
 double sinew_character_cost(const sinew_world *world, sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
-    return found ? sinew_microseconds(found->load.cost) : 0;
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
+    return found ? sinew_microseconds(found->costs.tick) : 0;
 }
 
 const char *sinew_world_simd(const sinew_world *world)
@@ -61,14 +61,14 @@ const sinew_modifier_type *const *sinew_world_types(const sinew_world *world, si
 
 const sinew_character_id *sinew_world_characters(const sinew_world *world, size_t *count)
 {
-    *count = world->roster.count;
-    return world->roster.ids;
+    *count = world->characters.count;
+    return world->characters.ids;
 }
 
 sinew_character_id sinew_world_unused_id(const sinew_world *world)
 {
-    sinew_character_id id = world->roster.highest + 1;
-    while (id == 0 || sinew_roster_find(&world->roster, id, NULL)) {
+    sinew_character_id id = world->characters.highest + 1;
+    while (id == 0 || sinew_character_table_find(&world->characters, id, NULL)) {
         id++;
     }
     return id;
@@ -76,14 +76,14 @@ sinew_character_id sinew_world_unused_id(const sinew_world *world)
 
 const sinew_verdict *sinew_world_verdicts(const sinew_world *world, size_t *count)
 {
-    *count = world->answers.count;
-    return world->answers.verdicts;
+    *count = world->results.count;
+    return world->results.verdicts;
 }
 
 const sinew_dealt_hit *sinew_world_hits(const sinew_world *world, size_t *count)
 {
-    *count = world->answers.count > 0 ? world->answers.hit_count : 0;
-    return world->answers.hits;
+    *count = world->results.count > 0 ? world->results.hit_count : 0;
+    return world->results.hits;
 }
 
 static sinew_status read_query(const sinew_world *world, const sinew_query *query,
@@ -101,59 +101,59 @@ static sinew_status read_query(const sinew_world *world, const sinew_query *quer
 sinew_status sinew_world_query(const sinew_world *world, const sinew_query *query,
                                sinew_contact *contacts, size_t *count, sinew_error *error)
 {
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_query checked;
-    sinew_struck struck[SINEW_MAX_CONTACTS];
+    sinew_hit_target targets[SINEW_MAX_CONTACTS];
     sinew_status status = read_query(world, query, &checked, error);
     sinew_cost cost = 0;
     *count = status == SINEW_OK
-                 ? sinew_query_run(&world->context.histories, &checked, contacts, struck, &cost)
+                 ? sinew_query_run(&world->context.histories, &checked, contacts, targets, &cost)
                  : 0;
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 
 const sinew_output *sinew_character_output(const sinew_world *world, sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     return found ? &found->output : NULL;
 }
 
 const sinew_rig *sinew_character_rig(const sinew_world *world, sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     return found ? found->rig : NULL;
 }
 
 const sinew_rig *sinew_character_input_rig(const sinew_world *world, sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     return found ? found->input_rig : NULL;
 }
 
 const bool *sinew_character_changed_bones(const sinew_world *world, sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     return found ? found->changed : NULL;
 }
 
 const char *sinew_character_profile(const sinew_world *world, sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
-    return found ? found->profile->shared.name : NULL;
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
+    return found ? found->profile->header.name : NULL;
 }
 
 const sinew_bounds_def *sinew_character_bounds(const sinew_world *world,
                                                sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     return found ? &found->profile->bounds : NULL;
 }
 
 bool sinew_character_input(const sinew_world *world, sinew_character_id character,
                            sinew_frame *frame)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     if (!found || !found->started) {
         return false;
     }
@@ -171,18 +171,18 @@ bool sinew_character_input(const sinew_world *world, sinew_character_id characte
 
 size_t sinew_character_pending(const sinew_world *world, sinew_character_id character)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     return found ? found->queue.count : 0;
 }
 
 bool sinew_character_would_tick(const sinew_world *world, sinew_character_id character, double time)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     sinew_frame frame = {sizeof frame, character, .time = time};
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     bool ticks = found && sinew_timeline_check(&world->context, found, &frame, NULL) == SINEW_OK &&
                  sinew_timeline_ticks(&world->context, found, &frame);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return ticks;
 }
 
@@ -197,24 +197,25 @@ sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *fram
     if (status != SINEW_OK) {
         return status;
     }
-    const sinew_character *found = sinew_roster_find(&world->roster, known.character, error);
+    const sinew_character *found =
+        sinew_character_table_find(&world->characters, known.character, error);
     if (!found) {
         return SINEW_NOT_FOUND;
     }
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     status = sinew_frame_check(world->context.workspace.kernels, found->input_rig, &known, error);
     if (status == SINEW_OK) {
         memcpy(locals, found->input, found->input_rig->count * sizeof *locals);
         sinew_workspace_input_bones(&world->context.workspace, found->input_rig, &known, locals);
     }
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }
 
 sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id character,
                                   sinew_bone bone, sinew_placement *placement, sinew_error *error)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, error);
     if (!found) {
         return SINEW_NOT_FOUND;
     }
@@ -222,10 +223,10 @@ sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id c
         return sinew_fail(error, SINEW_NOT_FOUND, "bone", "no bone %ld: the rig has %zu",
                           (long)bone, found->rig->count);
     }
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_affine global = sinew_character_global(found, bone);
     sinew_placement p = sinew_place(&found->output.root, &global);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     if (!isfinite(p.translation.x + p.translation.y + p.translation.z +
                   (double)(p.scale.x + p.scale.y + p.scale.z))) {
         return sinew_fail(error, SINEW_LIMIT, "bone",
@@ -239,7 +240,7 @@ sinew_status sinew_character_bone(const sinew_world *world, sinew_character_id c
 bool sinew_character_modifier(const sinew_world *world, sinew_character_id character, size_t index,
                               const char **name, const char **type)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, NULL);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     if (!found || index >= found->stack.count) {
         return false;
     }
@@ -267,7 +268,7 @@ sinew_status sinew_character_get(const sinew_world *world, sinew_character_id ch
                                  const char *modifier, const char *path, sinew_value *value,
                                  sinew_error *error)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, error);
     int index = !found     ? -1
                 : modifier ? sinew_stack_find(&found->stack, modifier, error)
                            : sinew_variables_find(&found->variables, path, "path", error);
@@ -284,15 +285,15 @@ sinew_status sinew_character_get(const sinew_world *world, sinew_character_id ch
     }
     sinew_slot slot;
     sinew_status status =
-        sinew_block_find(instance->settings, instance->modifier->type, path, &slot, error);
+        sinew_setting_block_find(instance->settings, instance->modifier->type, path, &slot, error);
     if (status != SINEW_OK) {
         return sinew_fail_within(error, status, "%s", modifier);
     }
     *value = sinew_row_read(slot.row, instance->settings + slot.holder, found->rig);
     if (slot.row->kind == SINEW_ROW_CHOICE && value->kind != SINEW_VALUE_NONE) {
         /* A row's words are not terminated, so this one needs a place of its own. */
-        char *word = (char *)world->answers.word;
-        sinew_words_get(slot.row->choices, (int)value->number, word, sizeof world->answers.word);
+        char *word = (char *)world->results.word;
+        sinew_words_get(slot.row->choices, (int)value->number, word, sizeof world->results.word);
         *value = (sinew_value)SINEW_TEXT(word);
     }
     return SINEW_OK;
@@ -306,7 +307,7 @@ sinew_status sinew_character_gizmos(sinew_world *world, sinew_character_id chara
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    sinew_character *found = sinew_character_table_find(&world->characters, character, error);
     int index = found ? sinew_stack_find(&found->stack, modifier, error) : -1;
     if (index < 0) {
         return SINEW_NOT_FOUND;
@@ -319,14 +320,14 @@ sinew_status sinew_character_gizmos(sinew_world *world, sinew_character_id chara
     sinew_workspace *workspace = &world->context.workspace;
     memcpy(workspace->other_locals, found->pose, found->rig->count * sizeof *found->pose);
     sinew_pose_open(&workspace->pose, found->rig, workspace->other_locals);
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_step_context step_context = sinew_step_context_begin(&world->context, found);
     step_context.muted = true;
     step_context.visit = visit;
     step_context.visit_context = context;
     sinew_step_context_select(&step_context, instance);
     instance->modifier->type->draw(&step_context.step, &workspace->pose);
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return SINEW_OK;
 }
 
@@ -334,17 +335,17 @@ sinew_status sinew_character_hitboxes(const sinew_world *world, sinew_character_
                                       const double *time, sinew_gizmo_visitor *visit, void *context,
                                       sinew_error *error)
 {
-    const sinew_character *found = sinew_roster_find(&world->roster, character, error);
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, error);
     if (!found) {
         return SINEW_NOT_FOUND;
     }
-    sinew_float_mode hosts = sinew_float_mode_enter();
+    sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_query checked, when = {sizeof when, SINEW_QUERY_OVERLAP, .has_time = time != NULL,
                                  .time = time ? *time : 0};
     sinew_status status = read_query(world, &when, &checked, error);
     if (status == SINEW_OK && found->history) {
         sinew_query_draw(&world->context.histories, found->history, &checked, visit, context);
     }
-    sinew_float_mode_leave(hosts);
+    sinew_float_mode_leave(host_mode);
     return status;
 }

@@ -6,17 +6,17 @@
 
 static void apply_to(void *context, const sinew_command *command)
 {
-    scene *twin = context;
-    assert_ok(twin, sinew_world_apply(scene_world(twin), command, &twin->error));
+    scene *copy = context;
+    assert_ok(copy, sinew_world_apply(scene_world(copy), command, &copy->error));
 }
 
-static scene *twin_of(scene *s)
+static scene *copy_of(scene *s)
 {
-    scene *twin = scene_create();
-    memcpy(twin->input, s->input, sizeof s->input);
-    assert_ok(s, sinew_character_blueprint(s->world, s->id, apply_to, twin, &s->error));
-    assert_ok(twin, sinew_world_spawn(twin->world, s->profile.name, &twin->id, &twin->error));
-    return twin;
+    scene *copy = scene_create();
+    memcpy(copy->input, s->input, sizeof s->input);
+    assert_ok(s, sinew_character_blueprint(s->world, s->id, apply_to, copy, &s->error));
+    assert_ok(copy, sinew_world_spawn(copy->world, s->profile.name, &copy->id, &copy->error));
+    return copy;
 }
 
 static void a_tween_gives_the_value_that_is_in_force(void **state)
@@ -31,9 +31,9 @@ static void a_tween_gives_the_value_that_is_in_force(void **state)
                          .transition = SINEW_TRANSITION_BACK,
                          .ease = SINEW_EASE_OUT});
     scene_step(s, 40);
-    scene *twin = twin_of(s);
-    assert_near(scene_number(twin, "look_at", "influence"), 1, 0);
-    scene_destroy(twin);
+    scene *copy = copy_of(s);
+    assert_near(scene_number(copy, "look_at", "influence"), 1, 0);
+    scene_destroy(copy);
 }
 
 static void states_forget_a_modifier_that_has_been_removed(void **state)
@@ -43,11 +43,11 @@ static void states_forget_a_modifier_that_has_been_removed(void **state)
     s->profile.preset_count = 1;
     scene_send(s, REMOVE, .remove = {"gaze_spine"});
     scene_step(s, 1);
-    scene *twin = twin_of(s);
-    scene_send(twin, LEAVE, .leave = {"shared_gaze"});
-    scene_step(twin, 30);
-    assert_near(scene_number(twin, "gaze_head", "influence"), 0, 0);
-    scene_destroy(twin);
+    scene *copy = copy_of(s);
+    scene_send(copy, LEAVE, .leave = {"shared_gaze"});
+    scene_step(copy, 30);
+    assert_near(scene_number(copy, "gaze_head", "influence"), 0, 0);
+    scene_destroy(copy);
 }
 
 int main(void)

@@ -11,41 +11,41 @@
 
 #define MILLIMETRE 0.001
 
-/* A dancer on a reliable transport. */
+/* A moving rig on a reliable transport. */
 typedef struct show {
-    dancer *d;
+    compact_fixture *d;
     sinew_compact_encoder *encoder;
     sinew_compact_decoder *decoder;
 } show;
 
-static show open_show(uint64_t seed, physique kind, size_t count, sinew_compact_encoder_def def)
+static show open_show(uint64_t seed, rig_style kind, size_t count, sinew_compact_encoder_def def)
 {
-    dancer *d = dancer_create(seed, kind, count);
-    return (show){d, dancer_encoder(d, def), dancer_decoder(d, def.history)};
+    compact_fixture *d = compact_fixture_create(seed, kind, count);
+    return (show){d, compact_fixture_encoder(d, def), compact_fixture_decoder(d, def.history)};
 }
 
 static show plain_show(size_t count)
 {
-    return open_show(1, PHYSIQUE_PLAIN, count, (sinew_compact_encoder_def){0});
+    return open_show(1, RIG_STYLE_PLAIN, count, (sinew_compact_encoder_def){0});
 }
 
 static void close_show(show s)
 {
-    dancer_destroy(s.d);
+    compact_fixture_destroy(s.d);
     sinew_compact_encoder_destroy(s.encoder);
     sinew_compact_decoder_destroy(s.decoder);
 }
 
 static size_t send_pose(show s)
 {
-    return dancer_send(s.d, s.encoder, s.decoder);
+    return compact_fixture_send(s.d, s.encoder, s.decoder);
 }
 
 static size_t play(show s, int64_t from, int64_t to)
 {
     size_t bytes = 0;
     for (int64_t tick = from; tick < to; tick++) {
-        dancer_move(s.d, tick);
+        compact_fixture_move(s.d, tick);
         bytes += send_pose(s);
     }
     return bytes;
@@ -61,14 +61,14 @@ static void no_joint_is_further_off_than_the_precision(void **state)
     double closest = 0;
     for (uint64_t seed = 0; seed < 280; seed++) {
         float precision = precisions[seed % 7];
-        show s = open_show(seed, (physique)(seed % PHYSIQUES), 1 + seed * 37 % 90,
+        show s = open_show(seed, (rig_style)(seed % RIG_STYLES), 1 + seed * 37 % 90,
                            (sinew_compact_encoder_def){.precision = precision});
         s.d->pose.root.scale = scales[seed % 4];
         for (int64_t tick = 0; tick < 40; tick++) {
-            dancer_move(s.d, tick * tick);
+            compact_fixture_move(s.d, tick * tick);
             s.d->pose.root.translation.x += seed % 3 ? 0 : -1e4 * (double)(1 + seed * seed);
             send_pose(s);
-            double share = dancer_error(s.d) / (double)precision;
+            double share = compact_fixture_error(s.d) / (double)precision;
             if (share > 1) {
                 fail_msg("seed %d, tick %d: %g times the precision", (int)seed, (int)tick, share);
             }
@@ -82,10 +82,10 @@ static void no_joint_is_further_off_than_the_precision(void **state)
 static void the_largest_rigs_keep_their_precision(void **state)
 {
     (void)state;
-    for (physique kind = PHYSIQUE_PLAIN; kind <= PHYSIQUE_ROPE; kind += PHYSIQUE_ROPE) {
+    for (rig_style kind = RIG_STYLE_PLAIN; kind <= RIG_STYLE_ROPE; kind += RIG_STYLE_ROPE) {
         show s = open_show(2, kind, SINEW_MAX_BONES, (sinew_compact_encoder_def){0});
         play(s, 0, 3);
-        assert_true(dancer_error(s.d) <= MILLIMETRE);
+        assert_true(compact_fixture_error(s.d) <= MILLIMETRE);
         close_show(s);
     }
 }
@@ -93,9 +93,9 @@ static void the_largest_rigs_keep_their_precision(void **state)
 static void a_pose_too_large_for_any_grid_comes_back_exactly(void **state)
 {
     (void)state;
-    show s = open_show(3, PHYSIQUE_ROPE, 80, (sinew_compact_encoder_def){0});
+    show s = open_show(3, RIG_STYLE_ROPE, 80, (sinew_compact_encoder_def){0});
     for (int64_t tick = 0; tick < 12; tick++) {
-        dancer_move(s.d, tick);
+        compact_fixture_move(s.d, tick);
         bool huge = tick % 6 >= 2;
         for (size_t i = 0; huge && i < s.d->count; i++) {
             *(tick < 6 ? &s.d->bones[i].scale.x : &s.d->bones[i].translation.x) = 1e6f;
@@ -107,7 +107,7 @@ static void a_pose_too_large_for_any_grid_comes_back_exactly(void **state)
             assert_memory_equal(&s.d->decoded.root.translation, &s.d->pose.root.translation,
                                 sizeof(sinew_point));
         } else {
-            assert_true(dancer_error(s.d) <= MILLIMETRE);
+            assert_true(compact_fixture_error(s.d) <= MILLIMETRE);
         }
     }
     close_show(s);
@@ -116,7 +116,7 @@ static void a_pose_too_large_for_any_grid_comes_back_exactly(void **state)
 static void a_turn_that_moves_no_joint_still_looks_right(void **state)
 {
     (void)state;
-    show s = open_show(4, PHYSIQUE_KNOTTED, 40, (sinew_compact_encoder_def){.precision = 1});
+    show s = open_show(4, RIG_STYLE_KNOTTED, 40, (sinew_compact_encoder_def){.precision = 1});
     for (int64_t tick = 0; tick < 100; tick++) {
         play(s, tick, tick + 1);
         for (size_t i = 0; i < s.d->count; i++) {
@@ -132,7 +132,7 @@ static void a_turn_that_moves_no_joint_still_looks_right(void **state)
 static void rest_comes_back_bit_for_bit_and_so_does_a_scale_of_zero(void **state)
 {
     (void)state;
-    for (physique kind = 0; kind < PHYSIQUES; kind++) {
+    for (rig_style kind = 0; kind < RIG_STYLES; kind++) {
         show s = open_show(5, kind, 30, (sinew_compact_encoder_def){0});
         const sinew_transform *rest = sinew_rig_rest(s.d->rig);
         play(s, 0, 20);
@@ -144,7 +144,7 @@ static void rest_comes_back_bit_for_bit_and_so_does_a_scale_of_zero(void **state
         assert_memory_equal(s.d->decoded_bones, rest, 30 * sizeof *rest);
         s.d->bones[9].scale = (sinew_vec3){0, 0, 0};
         send_pose(s);
-        assert_true(kind == PHYSIQUE_ELASTIC || sinew_vec3_is_zero(s.d->decoded_bones[9].scale));
+        assert_true(kind == RIG_STYLE_ELASTIC || sinew_vec3_is_zero(s.d->decoded_bones[9].scale));
         close_show(s);
     }
 }
@@ -155,7 +155,7 @@ static void error_never_builds_up_even_as_frame_numbers_wrap(void **state)
     show old = plain_show(5), fresh = plain_show(5);
     play(old, 0, 66000);
     play(fresh, 65999, 66000);
-    assert_int_equal(dancer_hash(old.d), dancer_hash(fresh.d));
+    assert_int_equal(compact_fixture_hash(old.d), compact_fixture_hash(fresh.d));
     close_show(old);
     close_show(fresh);
 }
@@ -164,7 +164,7 @@ static void ticks_and_jumps_are_exact(void **state)
 {
     (void)state;
     static const int64_t ticks[] = {0, 1, 2, -7, INT32_MAX, 1LL << 31, 1LL << 32, -999999999999999};
-    show s = open_show(6, PHYSIQUE_PLAIN, 3, (sinew_compact_encoder_def){.tick_rate = 50});
+    show s = open_show(6, RIG_STYLE_PLAIN, 3, (sinew_compact_encoder_def){.tick_rate = 50});
     for (size_t i = 0; i < 8; i++) {
         s.d->pose.tick = ticks[i];
         s.d->pose.jump_tick = ticks[i / 3 * 3];
@@ -182,11 +182,11 @@ static void the_hosts_rounding_mode_changes_nothing(void **state)
     show usual = plain_show(20), odd = plain_show(20);
     for (int64_t tick = 0; tick < 5; tick++) {
         play(usual, tick, tick + 1);
-        dancer_move(odd.d, tick);
+        compact_fixture_move(odd.d, tick);
         fesetround(FE_UPWARD);
         send_pose(odd);
         fesetround(FE_TONEAREST);
-        assert_int_equal(dancer_hash(odd.d), dancer_hash(usual.d));
+        assert_int_equal(compact_fixture_hash(odd.d), compact_fixture_hash(usual.d));
     }
     close_show(usual);
     close_show(odd);
@@ -197,7 +197,7 @@ static void the_hosts_rounding_mode_changes_nothing(void **state)
 static void what_is_still_costs_nothing(void **state)
 {
     (void)state;
-    show s = open_show(7, PHYSIQUE_ELASTIC, 300, (sinew_compact_encoder_def){0});
+    show s = open_show(7, RIG_STYLE_ELASTIC, 300, (sinew_compact_encoder_def){0});
     play(s, 0, 5);
     for (int i = 0; i < 5; i++) {
         s.d->pose.tick++;
@@ -212,8 +212,8 @@ static void bytes_follow_the_precision_in_the_world(void **state)
     (void)state;
     show fine = plain_show(40), small = plain_show(40);
     show coarse =
-        open_show(1, PHYSIQUE_PLAIN, 40, (sinew_compact_encoder_def){.precision = 0.016f});
-    show scaled = open_show(1, PHYSIQUE_CENTIMETRES, 40, (sinew_compact_encoder_def){0});
+        open_show(1, RIG_STYLE_PLAIN, 40, (sinew_compact_encoder_def){.precision = 0.016f});
+    show scaled = open_show(1, RIG_STYLE_CENTIMETRES, 40, (sinew_compact_encoder_def){0});
     small.d->pose.root.scale = (sinew_vec3){0.0625f, 0.0625f, 0.0625f};
     size_t bytes = play(fine, 0, 100);
     assert_in_range(bytes, 1, 100 * 3 * 40);
@@ -234,16 +234,16 @@ static void a_decoder_learns_the_bones_and_leaves_the_others_alone(void **state)
     static const sinew_bone some[] = {17, 2, 9, 2, 28};
     for (size_t count = 0; count <= 5; count += 5) {
         show s = open_show(
-            8, PHYSIQUE_ELASTIC, 30,
+            8, RIG_STYLE_ELASTIC, 30,
             (sinew_compact_encoder_def){.precision = 0.002f, .bones = some, .bone_count = count});
         for (int64_t tick = 0; tick < 20; tick++) {
-            dancer_move(s.d, tick);
+            compact_fixture_move(s.d, tick);
             memcpy(s.d->decoded_bones, s.d->bones, 30 * sizeof(sinew_transform));
             for (size_t i = 0; i < count; i++) {
                 s.d->decoded_bones[some[i]].translation.x = 99;
             }
             assert_true(send_pose(s) < 140);
-            assert_true(dancer_error(s.d) <= 0.002);
+            assert_true(compact_fixture_error(s.d) <= 0.002);
             assert_memory_equal(&s.d->decoded_bones[10], &s.d->bones[10],
                                 7 * sizeof(sinew_transform));
         }
@@ -258,11 +258,11 @@ static void a_decoder_learns_the_bones_and_leaves_the_others_alone(void **state)
 
 /* ---- Frames ---- */
 
-static sinew_world *world_of(const dancer *d)
+static sinew_world *world_of(const compact_fixture *d)
 {
     sinew_world *world;
     sinew_character_id id;
-    sinew_profile_def profile = {sizeof profile, .name = "plain", .rig = "dancer"};
+    sinew_profile_def profile = {sizeof profile, .name = "plain", .rig = "random"};
     assert_int_equal(sinew_world_create(NULL, &world, NULL), SINEW_OK);
     assert_int_equal(sinew_world_put_rig(world, sinew_rig_definition(d->rig), NULL), SINEW_OK);
     assert_int_equal(sinew_world_put_profile(world, &profile, NULL), SINEW_OK);
@@ -285,17 +285,17 @@ static void partial_frames_reach_a_world_as_they_would_have_done(void **state)
     static const sinew_bone some[] = {5, 0, 12, 6};
     for (size_t count = 0; count <= 4; count += 4) {
         show s =
-            open_show(9, PHYSIQUE_PLAIN, 20,
+            open_show(9, RIG_STYLE_PLAIN, 20,
                       (sinew_compact_encoder_def){
                           .bones = count ? some : NULL, .bone_count = count, .takes_frames = true});
         sinew_world *near = world_of(s.d), *far = world_of(s.d);
         for (int64_t tick = 0; tick < 30; tick++) {
-            dancer_move(s.d, tick);
+            compact_fixture_move(s.d, tick);
             sinew_frame given = {sizeof given,
                                  1,
                                  .by_tick = tick >= 20,
                                  .tick = tick,
-                                 .time = ((double)tick + dancer_random(s.d)) / 61,
+                                 .time = ((double)tick + compact_fixture_random(s.d)) / 61,
                                  .root_parts = tick % 2 ? SINEW_PART_TRANSLATION : SINEW_PART_ALL,
                                  .root = s.d->pose.root,
                                  .rotations = {&s.d->bones[1].rotation, 1, &some[tick % 4]}};
@@ -311,7 +311,7 @@ static void partial_frames_reach_a_world_as_they_would_have_done(void **state)
             assert_int_equal(got.transforms.count, count ? count : 20);
             take_input(near, &given, &s.d->pose);
             take_input(far, &got, &s.d->decoded);
-            assert_true(dancer_error(s.d) <= MILLIMETRE);
+            assert_true(compact_fixture_error(s.d) <= MILLIMETRE);
         }
         sinew_world_destroy(near);
         sinew_world_destroy(far);
@@ -324,19 +324,19 @@ static void partial_frames_reach_a_world_as_they_would_have_done(void **state)
 static void a_late_joiner_follows_the_same_bytes_as_the_others(void **state)
 {
     (void)state;
-    show s = open_show(10, PHYSIQUE_ELASTIC, 25, (sinew_compact_encoder_def){0});
-    sinew_compact_decoder *late = dancer_decoder(s.d, 0);
+    show s = open_show(10, RIG_STYLE_ELASTIC, 25, (sinew_compact_encoder_def){0});
+    sinew_compact_decoder *late = compact_fixture_decoder(s.d, 0);
     bool in_step = false;
     for (int64_t tick = 0; tick < 300; tick++) {
         play(s, 3 * tick, 3 * tick + 1);
-        uint64_t expected = dancer_hash(s.d);
-        if (dancer_random(s.d) < 0.3) {
+        uint64_t expected = compact_fixture_hash(s.d);
+        if (compact_fixture_random(s.d) < 0.3) {
             in_step = false;
             continue;
         }
         message m = message_from(s.encoder, in_step ? SINEW_COMPACT_IN_STEP : SINEW_COMPACT_WHOLE);
-        dancer_receive(s.d, late, m);
-        assert_int_equal(dancer_hash(s.d), expected);
+        compact_fixture_receive(s.d, late, m);
+        assert_int_equal(compact_fixture_hash(s.d), expected);
         assert_int_equal(sinew_compact_decoder_receipt(late),
                          sinew_compact_decoder_receipt(s.decoder));
         free(m.bytes);
@@ -361,13 +361,15 @@ typedef struct flight {
     int arrives[2], answer_arrives; /* Ticks; 0 for never. */
 } flight;
 
-static int arrival(dancer *d, int tick, double loss)
+static int arrival(compact_fixture *d, int tick, double loss)
 {
-    return dancer_random(d) < loss ? 0 : tick + 1 + (int)(dancer_random(d) * MOST_DELAY);
+    return compact_fixture_random(d) < loss
+               ? 0
+               : tick + 1 + (int)(compact_fixture_random(d) * MOST_DELAY);
 }
 
 /* Returns whether it was accepted. */
-static bool land(dancer *d, sinew_compact_decoder *decoder, const flight *f)
+static bool land(compact_fixture *d, sinew_compact_decoder *decoder, const flight *f)
 {
     sinew_status status = sinew_compact_decoder_read(decoder, f->sent.bytes, f->sent.size, NULL);
     if (status != SINEW_OK) {
@@ -375,22 +377,22 @@ static bool land(dancer *d, sinew_compact_decoder *decoder, const flight *f)
         return false;
     }
     sinew_compact_decoder_pose(decoder, d->decoded_bones, &d->decoded);
-    assert_int_equal(dancer_hash(d), f->expected);
+    assert_int_equal(compact_fixture_hash(d), f->expected);
     return true;
 }
 
 static void fly_through(weather w, uint64_t seed)
 {
     static flight flights[TICKS];
-    show s = open_show(seed, (physique)(seed % PHYSIQUES), 20,
+    show s = open_show(seed, (rig_style)(seed % RIG_STYLES), 20,
                        (sinew_compact_encoder_def){.history = 32});
-    sinew_compact_decoder *far = dancer_decoder(s.d, w.history);
+    sinew_compact_decoder *far = compact_fixture_decoder(s.d, w.history);
     sinew_compact_receipt heard = SINEW_COMPACT_WHOLE;
     int read = 0, whole = 0;
     for (int tick = 0; tick < TICKS; tick++) {
         play(s, tick, tick + 1);
         flight *f = &flights[tick];
-        *f = (flight){message_from(s.encoder, heard), dancer_hash(s.d),
+        *f = (flight){message_from(s.encoder, heard), compact_fixture_hash(s.d),
                       sinew_compact_decoder_receipt(far)};
         f->arrives[0] = arrival(s.d, tick, w.loss);
         f->arrives[1] = arrival(s.d, tick, 1 - w.repeats);
@@ -416,7 +418,7 @@ static void fly_through(weather w, uint64_t seed)
 static void loss_repeats_and_reordering_change_no_value(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < PHYSIQUES; seed++) {
+    for (uint64_t seed = 0; seed < RIG_STYLES; seed++) {
         fly_through((weather){0, 0, 32, TICKS - MOST_DELAY, 2 * MOST_DELAY}, seed);
         fly_through((weather){0.2, 0.2, 32, TICKS * 7 / 10, TICKS / 15}, seed);
         fly_through((weather){0.8, 0.1, 32, TICKS / 7, TICKS}, seed);

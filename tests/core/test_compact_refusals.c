@@ -8,7 +8,7 @@
 enum { BONES = 12 };
 
 typedef struct fixture {
-    dancer *d;
+    compact_fixture *d;
     sinew_compact_encoder *encoder;
     sinew_compact_decoder *decoder;
 } fixture;
@@ -19,12 +19,12 @@ static sinew_error error;
 static int set_up(void **state)
 {
     fixture *f = *state = malloc(sizeof *f);
-    f->d = dancer_create(1, PHYSIQUE_ELASTIC, BONES);
-    f->encoder = dancer_encoder(f->d, (sinew_compact_encoder_def){.takes_frames = true});
-    f->decoder = dancer_decoder(f->d, 0);
+    f->d = compact_fixture_create(1, RIG_STYLE_ELASTIC, BONES);
+    f->encoder = compact_fixture_encoder(f->d, (sinew_compact_encoder_def){.takes_frames = true});
+    f->decoder = compact_fixture_decoder(f->d, 0);
     for (int64_t tick = 0; tick < 5; tick++) {
-        dancer_move(f->d, tick);
-        dancer_send(f->d, f->encoder, f->decoder);
+        compact_fixture_move(f->d, tick);
+        compact_fixture_send(f->d, f->encoder, f->decoder);
     }
     return 0;
 }
@@ -34,7 +34,7 @@ static int tear_down(void **state)
     fixture *f = *state;
     sinew_compact_encoder_destroy(f->encoder);
     sinew_compact_decoder_destroy(f->decoder);
-    dancer_destroy(f->d);
+    compact_fixture_destroy(f->d);
     free(f);
     return 0;
 }
@@ -53,26 +53,26 @@ static void assert_refusal(sinew_status status, sinew_status expected, const cha
 static void assert_unread(fixture *f, message m, sinew_status expected, const char *words)
 {
     sinew_compact_receipt receipt = sinew_compact_decoder_receipt(f->decoder);
-    uint64_t hash = dancer_hash(f->d);
+    uint64_t hash = compact_fixture_hash(f->d);
     assert_refusal(sinew_compact_decoder_read(f->decoder, m.bytes, m.size, &error), expected, "",
                    words);
     assert_int_equal(sinew_compact_decoder_receipt(f->decoder), receipt);
     sinew_compact_decoder_pose(f->decoder, f->d->decoded_bones, &f->d->decoded);
-    assert_int_equal(dancer_hash(f->d), hash);
+    assert_int_equal(compact_fixture_hash(f->d), hash);
 }
 
-static message next_message(dancer *d, sinew_compact_encoder *encoder,
+static message next_message(compact_fixture *d, sinew_compact_encoder *encoder,
                             sinew_compact_receipt receipt)
 {
-    dancer_move(d, d->pose.tick + 1);
+    compact_fixture_move(d, d->pose.tick + 1);
     assert_int_equal(sinew_compact_encoder_push_pose(encoder, &d->pose, NULL), SINEW_OK);
     return message_from(encoder, receipt);
 }
 
 static void assert_arrives(fixture *f, message m)
 {
-    dancer_receive(f->d, f->decoder, m);
-    assert_true(dancer_error(f->d) <= 0.001);
+    compact_fixture_receive(f->d, f->decoder, m);
+    assert_true(compact_fixture_error(f->d) <= 0.001);
     free(m.bytes);
 }
 
@@ -108,7 +108,8 @@ static void a_delta_from_a_lost_frame_is_refused_until_a_whole_pose(void **state
 static void another_streams_frames_are_not_taken_for_its_own(void **state)
 {
     fixture *f = *state;
-    sinew_compact_encoder *restarted = dancer_encoder(f->d, (sinew_compact_encoder_def){0});
+    sinew_compact_encoder *restarted =
+        compact_fixture_encoder(f->d, (sinew_compact_encoder_def){0});
     for (int i = 0; i < 5; i++) {
         free(next_message(f->d, restarted, SINEW_COMPACT_WHOLE).bytes);
     }
@@ -124,10 +125,10 @@ static void a_whole_pose_may_change_the_settings(void **state)
 {
     fixture *f = *state;
     sinew_compact_encoder *finer =
-        dancer_encoder(f->d, (sinew_compact_encoder_def){.precision = 1e-4f});
+        compact_fixture_encoder(f->d, (sinew_compact_encoder_def){.precision = 1e-4f});
     for (int i = 0; i < 4; i++) {
         assert_arrives(f, next_message(f->d, finer, SINEW_COMPACT_IN_STEP));
-        assert_true(dancer_error(f->d) <= 1e-4);
+        assert_true(compact_fixture_error(f->d) <= 1e-4);
     }
     message stale = next_message(f->d, f->encoder, SINEW_COMPACT_IN_STEP);
     assert_unread(f, stale, SINEW_NOT_FOUND, "lacks");
@@ -138,13 +139,13 @@ static void a_whole_pose_may_change_the_settings(void **state)
 static void a_pose_of_another_rig_is_refused(void **state)
 {
     fixture *f = *state;
-    dancer *other = dancer_create(2, PHYSIQUE_ELASTIC, BONES);
-    sinew_compact_encoder *encoder = dancer_encoder(other, (sinew_compact_encoder_def){0});
+    compact_fixture *other = compact_fixture_create(2, RIG_STYLE_ELASTIC, BONES);
+    sinew_compact_encoder *encoder = compact_fixture_encoder(other, (sinew_compact_encoder_def){0});
     message m = next_message(other, encoder, SINEW_COMPACT_WHOLE);
     assert_unread(f, m, SINEW_PROTOCOL, "a rig with other bones");
     free(m.bytes);
     sinew_compact_encoder_destroy(encoder);
-    dancer_destroy(other);
+    compact_fixture_destroy(other);
 }
 
 static void a_made_up_receipt_gets_a_whole_pose(void **state)
@@ -208,7 +209,8 @@ static void a_bad_frame_is_refused(void **state)
                    "transforms", "no bone 12");
     assert_arrives(f, next_message(f->d, f->encoder, SINEW_COMPACT_IN_STEP));
 
-    sinew_compact_encoder *for_poses = dancer_encoder(f->d, (sinew_compact_encoder_def){0});
+    sinew_compact_encoder *for_poses =
+        compact_fixture_encoder(f->d, (sinew_compact_encoder_def){0});
     assert_refusal(sinew_compact_encoder_push_frame(for_poses, &frame, &error), SINEW_INVALID,
                    "takes_frames", "must be set");
     sinew_compact_encoder_destroy(for_poses);
@@ -233,8 +235,8 @@ static void writing_keeps_within_its_room(void **state)
 static void a_new_stream_has_nothing_to_give(void **state)
 {
     fixture *f = *state;
-    sinew_compact_encoder *encoder = dancer_encoder(f->d, (sinew_compact_encoder_def){0});
-    sinew_compact_decoder *decoder = dancer_decoder(f->d, 0);
+    sinew_compact_encoder *encoder = compact_fixture_encoder(f->d, (sinew_compact_encoder_def){0});
+    sinew_compact_decoder *decoder = compact_fixture_decoder(f->d, 0);
     size_t size;
     assert_refusal(sinew_compact_encoder_write(encoder, 0, NULL, 0, &size, &error), SINEW_NOT_FOUND,
                    "", "nothing has been pushed");
@@ -305,7 +307,7 @@ static void release(void *context, void *block, size_t size)
 
 static void only_creating_allocates_and_any_allocation_may_fail(void **state)
 {
-    dancer *d = ((fixture *)*state)->d;
+    compact_fixture *d = ((fixture *)*state)->d;
     sinew_status status = SINEW_NO_MEMORY;
     for (int allowed = 0; status != SINEW_OK; allowed++) {
         purse p = {allowed};
@@ -321,7 +323,7 @@ static void only_creating_allocates_and_any_allocation_may_fail(void **state)
         status = status ? status : sinew_compact_decoder_create(&receiver, &decoder, NULL);
         sinew_compact_table_destroy(table);
         if (status == SINEW_OK) {
-            dancer_send(d, encoder, decoder);
+            compact_fixture_send(d, encoder, decoder);
             assert_int_equal(p.allowed, 0);
         } else {
             assert_int_equal(status, SINEW_NO_MEMORY);

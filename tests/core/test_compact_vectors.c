@@ -128,15 +128,15 @@ static void take_stream(const json_t *stream, const sinew_rig *rig, sinew_compac
     for (size_t i = 0; i < json_array_size(some); i++) {
         bones[i] = (sinew_bone)json_integer_value(json_array_get(some, i));
     }
-    const dancer ends = {.table = table};
+    const compact_fixture ends = {.table = table};
     sinew_compact_encoder_def def = {.precision = (float)number(stream, "precision"),
                                      .tick_rate = (uint32_t)number(stream, "tick_rate"),
                                      .bones = some ? bones : NULL,
                                      .bone_count = json_array_size(some),
                                      .history = (uint32_t)number(stream, "history"),
                                      .takes_frames = true};
-    sinew_compact_encoder *encoder = dancer_encoder(&ends, def);
-    sinew_compact_decoder *decoder = dancer_decoder(&ends, def.history);
+    sinew_compact_encoder *encoder = compact_fixture_encoder(&ends, def);
+    sinew_compact_decoder *decoder = compact_fixture_decoder(&ends, def.history);
     const json_t *messages = json_object_get(stream, "messages");
     assert_true(json_array_size(messages) > 0);
     for (size_t i = 0; i < json_array_size(messages); i++) {

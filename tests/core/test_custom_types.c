@@ -89,20 +89,20 @@ static void the_stack_applies_its_influence(void **state)
 
 static void its_state_is_hashed_and_copied(void **state)
 {
-    scene *s = *state, *twin = scene_create();
+    scene *s = *state, *copy = scene_create();
     add_recoil(s);
-    add_recoil(twin);
+    add_recoil(copy);
     fire(s);
     scene_step(s, 2);
-    scene_step(twin, 2);
-    assert_true(sinew_world_hash(s->world) != sinew_world_hash(twin->world));
+    scene_step(copy, 2);
+    assert_true(sinew_world_hash(s->world) != sinew_world_hash(copy->world));
 
-    assert_ok(s, sinew_world_copy(twin->world, s->world, &s->error));
+    assert_ok(s, sinew_world_copy(copy->world, s->world, &s->error));
     scene_step(s, 1);
-    scene_step(twin, 1);
-    assert_true(sinew_world_hash(s->world) == sinew_world_hash(twin->world));
-    assert_near(scene_origin(twin, "Prop").z, 0.25, 1e-6);
-    scene_destroy(twin);
+    scene_step(copy, 1);
+    assert_true(sinew_world_hash(s->world) == sinew_world_hash(copy->world));
+    assert_near(scene_origin(copy, "Prop").z, 0.25, 1e-6);
+    scene_destroy(copy);
 }
 
 static void assert_type_refused(scene *s, sinew_modifier_type type, const char *refusal)

@@ -18,7 +18,7 @@ static const char *missing_type(const sinew_world *world)
     for (size_t t = 0; t < count; t++) {
         const char *name, *type = "";
         for (size_t i = 0; strcmp(type, types[t]->name) != 0; i++) {
-            if (!sinew_character_modifier(world, PAGEANT_CHARACTER, i, &name, &type)) {
+            if (!sinew_character_modifier(world, GOLDEN_SCENE_CHARACTER, i, &name, &type)) {
                 return types[t]->name;
             }
         }
@@ -30,8 +30,8 @@ static bool is_golden(sinew_world *world)
 {
     sinew_error error;
     uint64_t poses;
-    if (pageant_open(world, &error) != SINEW_OK ||
-        pageant_play(world, 0, PAGEANT_FRAMES, &poses, &error) != SINEW_OK) {
+    if (golden_scene_open(world, &error) != SINEW_OK ||
+        golden_scene_play(world, 0, GOLDEN_SCENE_FRAMES, &poses, &error) != SINEW_OK) {
         printf("%s: %s\n", error.field, error.message);
         return false;
     }
@@ -60,9 +60,9 @@ static bool is_golden_when_compact(const char *simd)
     sinew_compact_table *table = NULL;
     sinew_compact_encoder *encoder = NULL;
     sinew_compact_decoder *decoder = NULL;
-    bool ok = !sinew_world_create(NULL, &world, NULL) && !pageant_open(world, NULL);
-    sinew_compact_table_def def = {sizeof def,
-                                   ok ? sinew_character_rig(world, PAGEANT_CHARACTER) : NULL, simd};
+    bool ok = !sinew_world_create(NULL, &world, NULL) && !golden_scene_open(world, NULL);
+    sinew_compact_table_def def = {
+        sizeof def, ok ? sinew_character_rig(world, GOLDEN_SCENE_CHARACTER) : NULL, simd};
     ok = ok && !sinew_compact_table_create(&def, &table, NULL);
     sinew_compact_encoder_def sender = {sizeof sender, table};
     sinew_compact_decoder_def receiver = {sizeof receiver, table};
@@ -70,13 +70,13 @@ static bool is_golden_when_compact(const char *simd)
          !sinew_compact_decoder_create(&receiver, &decoder, NULL);
 
     uint64_t digest = 0;
-    for (int number = 0; ok && number < PAGEANT_FRAMES; number++) {
+    for (int number = 0; ok && number < GOLDEN_SCENE_FRAMES; number++) {
         uint8_t bytes[4096];
         size_t size = 0;
         sinew_output pose = {0};
-        ok = !pageant_step(world, number, NULL) &&
+        ok = !golden_scene_step(world, number, NULL) &&
              !sinew_compact_encoder_push_pose(
-                 encoder, sinew_character_output(world, PAGEANT_CHARACTER), NULL) &&
+                 encoder, sinew_character_output(world, GOLDEN_SCENE_CHARACTER), NULL) &&
              !sinew_compact_encoder_write(encoder, SINEW_COMPACT_IN_STEP, bytes, sizeof bytes,
                                           &size, NULL) &&
              !sinew_compact_decoder_read(decoder, bytes, size, NULL) &&

@@ -11,26 +11,27 @@ enum { MOST_BONES = 27, ROUNDS = 60 };
 
 typedef struct trial {
     const sinew_kernels *kernels;
-    chance *c;
+    random_scene *c;
     size_t count;
     sinew_transform *a, *b, *result;
     sinew_bone *bones; /* Each once, in some order. */
 } trial;
 
-static float any_number(chance *c)
+static float any_number(random_scene *c)
 {
-    return (float)chance_below(c, 2000001) / 1e6f - 1;
+    return (float)random_scene_below(c, 2000001) / 1e6f - 1;
 }
 
-static sinew_vec3 any_vector(chance *c)
+static sinew_vec3 any_vector(random_scene *c)
 {
     return (sinew_vec3){any_number(c), any_number(c), any_number(c)};
 }
 
 /* At any angle from near, the smallest too, and of either sign. */
-static sinew_quat any_rotation(chance *c, sinew_quat near)
+static sinew_quat any_rotation(random_scene *c, sinew_quat near)
 {
-    float reach = 4.0f / (float)(1 << chance_below(c, 12)), sign = chance_below(c, 2) ? 1 : -1;
+    float reach = 4.0f / (float)(1 << random_scene_below(c, 12)),
+          sign = random_scene_below(c, 2) ? 1 : -1;
     sinew_quat q =
         sinew_quat_mul(sinew_quat_from_vector(sinew_vec3_scale(any_vector(c), reach)), near);
     return (sinew_quat){sign * q.x, sign * q.y, sign * q.z, sign * q.w};
@@ -41,11 +42,11 @@ static void fill(const trial *t)
     for (size_t i = 0; i < t->count; i++) {
         sinew_quat rotation = sinew_quat_from_vector(sinew_vec3_scale(any_vector(t->c), 3));
         t->a[i] = t->b[i] = (sinew_transform){any_vector(t->c), rotation, any_vector(t->c)};
-        if (chance_below(t->c, 4) > 0) {
+        if (random_scene_below(t->c, 4) > 0) {
             t->b[i] =
                 (sinew_transform){any_vector(t->c), any_rotation(t->c, rotation), any_vector(t->c)};
         }
-        size_t place = chance_below(t->c, i + 1);
+        size_t place = random_scene_below(t->c, i + 1);
         t->bones[i] = t->bones[place];
         t->bones[place] = (sinew_bone)i;
     }
@@ -61,7 +62,7 @@ static void try_all(void (*check)(const trial *))
         }
         for (size_t count = 1; count <= MOST_BONES; count++) {
             trial t = {sinew_kernels_for(simd),
-                       &(chance){count},
+                       &(random_scene){count},
                        count,
                        calloc(count, sizeof *t.a),
                        calloc(count, sizeof *t.b),
@@ -90,17 +91,17 @@ static void check_fitting(const trial *t)
     float *floats = (float *)t->a;
     size_t count = t->count * sizeof *t->a / sizeof *floats;
     assert_true(t->kernels->rotations_fit(rotations_of(t)));
-    size_t spoilt = chance_below(t->c, count);
+    size_t spoilt = random_scene_below(t->c, count);
     floats[spoilt] = -1;
     assert_true(t->kernels->floats_fit(floats, count, 1));
-    floats[spoilt] = misfits[chance_below(t->c, COUNT(misfits))];
+    floats[spoilt] = misfits[random_scene_below(t->c, COUNT(misfits))];
     assert_false(t->kernels->floats_fit(floats, count, 1));
     assert_true(t->kernels->floats_fit(floats, spoilt, 1));
 
     static const sinew_quat unusable[] = {
         {0, 0, 0, 0}, {0, 1e-16f, 0, 0}, {0, 0, 1e19f, 0}, {NAN, 0, 0, 1}};
     floats[spoilt] = 1;
-    t->a[t->bones[0]].rotation = unusable[chance_below(t->c, COUNT(unusable))];
+    t->a[t->bones[0]].rotation = unusable[random_scene_below(t->c, COUNT(unusable))];
     assert_false(t->kernels->rotations_fit(rotations_of(t)));
 }
 
@@ -113,11 +114,11 @@ static void one_misfit_is_found_wherever_it_lies(void **state)
 static void check_taking(const trial *t)
 {
     for (size_t i = 0; i < t->count; i++) {
-        t->a[i].rotation.w *= chance_below(t->c, 2) ? 1 : 1 + any_number(t->c) * 2e-6f;
-        t->a[i].rotation.x *= chance_below(t->c, 4) ? 1 : 100;
+        t->a[i].rotation.w *= random_scene_below(t->c, 2) ? 1 : 1 + any_number(t->c) * 2e-6f;
+        t->a[i].rotation.x *= random_scene_below(t->c, 4) ? 1 : 100;
     }
-    t->bones[chance_below(t->c, t->count)] = t->bones[0]; /* The later of the two stands. */
-    const sinew_bone *bones = chance_below(t->c, 2) ? t->bones : NULL;
+    t->bones[random_scene_below(t->c, t->count)] = t->bones[0]; /* The later of the two stands. */
+    const sinew_bone *bones = random_scene_below(t->c, 2) ? t->bones : NULL;
     memcpy(t->result, t->b, t->count * sizeof *t->b);
     t->kernels->take_rotations(rotations_of(t), bones, t->result);
     for (size_t i = 0; i < t->count; i++) {
@@ -135,9 +136,9 @@ static void rotations_are_normalised_unless_they_are_unit(void **state)
 }
 
 /* One in eight is an end of the way. */
-static float any_share(chance *c)
+static float any_share(random_scene *c)
 {
-    return chance_below(c, 8) ? fabsf(any_number(c)) : (float)chance_below(c, 2);
+    return random_scene_below(c, 8) ? fabsf(any_number(c)) : (float)random_scene_below(c, 2);
 }
 
 static void check_interpolating(const trial *t)
@@ -164,7 +165,7 @@ static void interpolation_is_lerp_and_nlerp_of_what_moves(void **state)
 static void check_mixing(const trial *t)
 {
     float share = any_share(t->c);
-    size_t listed = chance_below(t->c, t->count + 1);
+    size_t listed = random_scene_below(t->c, t->count + 1);
     t->a[0].rotation = (sinew_quat){1, 0, 0, 0}; /* The widest angle that there is. */
     t->b[0].rotation = (sinew_quat){0, 1, 0, 0};
     memcpy(t->result, t->b, t->count * sizeof *t->b);
@@ -206,9 +207,9 @@ static void check_rigid(const trial *t)
         sinew_affine parent = sinew_affine_from(&t->a[i]), local = sinew_affine_from(&t->b[i]);
         sinew_affine *m = &matrices[i];
         *m = sinew_affine_mul(&parent, &local);
-        m->y = chance_below(t->c, 8) ? m->y : sinew_vec3_add_scaled(m->x, m->y, 1e-5f);
-        m->x = sinew_vec3_scale(m->x, chance_below(t->c, 8) ? 1 : 0);
-        m->y = sinew_vec3_scale(m->y, chance_below(t->c, 8) ? 1 : 1e20f);
+        m->y = random_scene_below(t->c, 8) ? m->y : sinew_vec3_add_scaled(m->x, m->y, 1e-5f);
+        m->x = sinew_vec3_scale(m->x, random_scene_below(t->c, 8) ? 1 : 0);
+        m->y = sinew_vec3_scale(m->y, random_scene_below(t->c, 8) ? 1 : 1e20f);
     }
     t->kernels->make_rigid(frames, matrices, t->bones, t->count);
     for (size_t i = 0; i < t->count; i++) {

@@ -288,31 +288,31 @@ static void costs_never_drift_nor_pass_a_limit_nor_depend_on_the_kernels(void **
 {
     (void)state;
     for (uint64_t seed = 0; seed < 150; seed++) {
-        chance c = {seed, seed % 2, scene_create()};
-        scene *s = c.s, *twin = scene_create();
-        twin->world_def.simd = "scalar";
-        chance_rig(&c);
+        random_scene c = {seed, seed % 2, scene_create()};
+        scene *s = c.s, *copy = scene_create();
+        copy->world_def.simd = "scalar";
+        random_scene_rig(&c);
         size_t count;
         const sinew_modifier_type *const *types = sinew_world_types(scene_world(s), &count);
         while (s->profile.modifier_count < 3) {
-            chance_modifier(&c, types[1 + chance_below(&c, count - 1)]);
+            random_scene_modifier(&c, types[1 + random_scene_below(&c, count - 1)]);
         }
         double most = 1.2 * cost_after_a_tick(s);
-        assert_ok(s, sinew_world_put_rig(scene_world(twin), &s->rig, &s->error));
-        assert_ok(s, sinew_world_put_profile(twin->world, &s->profile, &s->error));
-        assert_ok(s, sinew_world_spawn(twin->world, s->profile.name, &twin->id, &s->error));
-        assert_true(1.2 * sinew_world_cost(twin->world) == most);
+        assert_ok(s, sinew_world_put_rig(scene_world(copy), &s->rig, &s->error));
+        assert_ok(s, sinew_world_put_profile(copy->world, &s->profile, &s->error));
+        assert_ok(s, sinew_world_spawn(copy->world, s->profile.name, &copy->id, &s->error));
+        assert_true(1.2 * sinew_world_cost(copy->world) == most);
         limit(s, .tick_cost = most);
         for (int i = 0; i < 60; i++) {
-            chance_event(&c);
-            scene_step(s, chance_below(&c, 3) == 0);
-            assert_ok(s, sinew_world_copy(twin->world, s->world, &s->error));
-            assert_true(sinew_world_cost(s->world) == sinew_world_cost(twin->world));
+            random_scene_event(&c);
+            scene_step(s, random_scene_below(&c, 3) == 0);
+            assert_ok(s, sinew_world_copy(copy->world, s->world, &s->error));
+            assert_true(sinew_world_cost(s->world) == sinew_world_cost(copy->world));
             assert_true(sinew_world_cost(s->world) <= most);
         }
         assert_ok(s, sinew_world_despawn(s->world, s->id, &s->error));
         assert_true(sinew_world_cost(s->world) == 0);
-        scene_destroy(twin);
+        scene_destroy(copy);
         scene_destroy(s);
     }
 }

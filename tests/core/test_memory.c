@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-typedef struct ledger {
+typedef struct allocation_log {
     long allocations;
     long fail_at; /* The allocation of this number fails. 0: none. */
     size_t bytes;
-} ledger;
+} allocation_log;
 
 static void *allocate(void *context, size_t size)
 {
-    ledger *l = context;
+    allocation_log *l = context;
     if (++l->allocations == l->fail_at) {
         return NULL;
     }
@@ -23,23 +23,23 @@ static void *allocate(void *context, size_t size)
 
 static void release(void *context, void *block, size_t size)
 {
-    ((ledger *)context)->bytes -= size;
+    ((allocation_log *)context)->bytes -= size;
     free(block);
 }
 
-static sinew_world_def counted(ledger *l)
+static sinew_world_def counted(allocation_log *l)
 {
     return (sinew_world_def){sizeof(sinew_world_def), .allocator = {allocate, release, l}};
 }
 
-static sinew_world *open_pageant(ledger *l, int frames)
+static sinew_world *open_golden_scene(allocation_log *l, int frames)
 {
     sinew_world_def def = counted(l);
     sinew_world *world;
     uint64_t digest;
     assert_int_equal(sinew_world_create(&def, &world, NULL), SINEW_OK);
-    assert_int_equal(pageant_open(world, NULL), SINEW_OK);
-    assert_int_equal(pageant_play(world, 0, frames, &digest, NULL), SINEW_OK);
+    assert_int_equal(golden_scene_open(world, NULL), SINEW_OK);
+    assert_int_equal(golden_scene_play(world, 0, frames, &digest, NULL), SINEW_OK);
     return world;
 }
 
@@ -64,7 +64,7 @@ static void an_allocator_needs_both_functions(void **state)
 static void a_step_allocates_nothing(void **state)
 {
     scene *s = *state;
-    ledger l = {0};
+    allocation_log l = {0};
     s->world_def = counted(&l);
     scene_declare(s, (sinew_setting)VECTOR("wind", 0, 0, 0));
     scene_add(s, "hit_reaction", TEXT("bone", "Spine"), NUMBER("influence", 0.5));
@@ -87,11 +87,11 @@ static void a_step_allocates_nothing(void **state)
 static void no_modifier_allocates_in_a_step(void **state)
 {
     (void)state;
-    ledger l = {0};
-    sinew_world *world = open_pageant(&l, 11); /* Its first shot and tween make their room. */
+    allocation_log l = {0};
+    sinew_world *world = open_golden_scene(&l, 11); /* Its first shot and tween make their room. */
     long before = l.allocations;
     uint64_t digest;
-    assert_int_equal(pageant_play(world, 11, 55, &digest, NULL), SINEW_OK);
+    assert_int_equal(golden_scene_play(world, 11, 55, &digest, NULL), SINEW_OK);
     assert_int_equal(l.allocations, before);
     sinew_world_destroy(world);
 }
@@ -99,17 +99,18 @@ static void no_modifier_allocates_in_a_step(void **state)
 static void swapping_to_and_fro_and_copying_stop_allocating(void **state)
 {
     (void)state;
-    ledger l = {0};
-    sinew_world *world = open_pageant(&l, 1), *saved = open_pageant(&l, 0);
+    allocation_log l = {0};
+    sinew_world *world = open_golden_scene(&l, 1), *saved = open_golden_scene(&l, 0);
     long before = 0;
     for (int i = 0; i < 8; i++) {
         before = i == 4 ? l.allocations : before;
         sinew_event swap = {SINEW_EVENT(SWAP), .swap = {"pageant"}};
-        assert_int_equal(sinew_world_send_events(world, PAGEANT_CHARACTER, &swap, 1, NULL),
+        assert_int_equal(sinew_world_send_events(world, GOLDEN_SCENE_CHARACTER, &swap, 1, NULL),
                          SINEW_OK);
-        assert_int_equal(pageant_step(world, 100 + i, NULL), SINEW_OK);
+        assert_int_equal(golden_scene_step(world, 100 + i, NULL), SINEW_OK);
         assert_int_equal(sinew_world_copy(saved, world, NULL), SINEW_OK);
-        assert_int_equal(sinew_character_copy(world, saved, PAGEANT_CHARACTER, NULL), SINEW_OK);
+        assert_int_equal(sinew_character_copy(world, saved, GOLDEN_SCENE_CHARACTER, NULL),
+                         SINEW_OK);
     }
     assert_int_equal(l.allocations, before);
     sinew_world_destroy(world);
@@ -122,13 +123,14 @@ static void copying_to_and_fro_after_a_restore_does_not_grow(void **state)
     (void)state;
     static char bytes[1 << 16];
     size_t size;
-    ledger l = {0};
-    sinew_world *live = open_pageant(&l, 1), *saved = open_pageant(&l, 1);
+    allocation_log l = {0};
+    sinew_world *live = open_golden_scene(&l, 1), *saved = open_golden_scene(&l, 1);
     assert_int_equal(
-        sinew_character_snapshot(live, PAGEANT_CHARACTER, bytes, sizeof bytes, &size, NULL),
+        sinew_character_snapshot(live, GOLDEN_SCENE_CHARACTER, bytes, sizeof bytes, &size, NULL),
         SINEW_OK);
     assert_int_equal(sinew_world_copy(saved, live, NULL), SINEW_OK);
-    assert_int_equal(sinew_character_restore(live, PAGEANT_CHARACTER, bytes, size, NULL), SINEW_OK);
+    assert_int_equal(sinew_character_restore(live, GOLDEN_SCENE_CHARACTER, bytes, size, NULL),
+                     SINEW_OK);
     long before = 0;
     for (int i = 0; i < 5; i++) {
         before = i == 1 ? l.allocations : before;
@@ -145,12 +147,12 @@ static void failing_any_allocation_of_the_definitions_leaks_nothing(void **state
     (void)state;
     sinew_status status = SINEW_NO_MEMORY;
     for (long n = 1; status != SINEW_OK; n++) {
-        ledger l = {.fail_at = n};
+        allocation_log l = {.fail_at = n};
         sinew_world_def def = counted(&l);
         sinew_world *world;
         sinew_error error = {0};
         status = sinew_world_create(&def, &world, &error);
-        status = status == SINEW_OK ? pageant_open(world, &error) : status;
+        status = status == SINEW_OK ? golden_scene_open(world, &error) : status;
         assert_int_equal(status, l.allocations < n ? SINEW_OK : SINEW_NO_MEMORY);
         assert_int_equal(error.status, status);
         sinew_world_destroy(world);
@@ -161,7 +163,7 @@ static void failing_any_allocation_of_the_definitions_leaks_nothing(void **state
 typedef sinew_status operation(sinew_world *world, const void *context);
 
 /* Fails each of its allocations in turn, until it gets through. Returns how many failed. */
-static long sweep(ledger *l, sinew_world *world, operation *operate, const void *context)
+static long sweep(allocation_log *l, sinew_world *world, operation *operate, const void *context)
 {
     uint64_t before = sinew_world_hash(world);
     for (long n = 1;; n++) {
@@ -178,7 +180,7 @@ static long sweep(ledger *l, sinew_world *world, operation *operate, const void 
 
 static sinew_status step_frame(sinew_world *world, const void *number)
 {
-    return pageant_step(world, *(const int *)number, NULL);
+    return golden_scene_step(world, *(const int *)number, NULL);
 }
 
 static sinew_status copy_world(sinew_world *world, const void *from)
@@ -197,10 +199,11 @@ static sinew_status restore_world(sinew_world *world, const void *from)
 static void a_command_that_runs_out_of_memory_changes_nothing(void **state)
 {
     (void)state;
-    ledger l = {0};
-    sinew_world *world = open_pageant(&l, 0), *undisturbed = open_pageant(&l, PAGEANT_FRAMES);
+    allocation_log l = {0};
+    sinew_world *world = open_golden_scene(&l, 0),
+                *undisturbed = open_golden_scene(&l, GOLDEN_SCENE_FRAMES);
     long failures = 0;
-    for (int number = 0; number < PAGEANT_FRAMES; number++) {
+    for (int number = 0; number < GOLDEN_SCENE_FRAMES; number++) {
         failures += sweep(&l, world, step_frame, &number);
     }
     assert_true(failures > 20);
@@ -213,11 +216,11 @@ static void a_command_that_runs_out_of_memory_changes_nothing(void **state)
 static void a_copy_or_a_restore_that_runs_out_of_memory_changes_nothing(void **state)
 {
     (void)state;
-    ledger plenty = {0}, l = {0};
-    sinew_world *from = open_pageant(&plenty, PAGEANT_INTERVAL);
+    allocation_log plenty = {0}, l = {0};
+    sinew_world *from = open_golden_scene(&plenty, GOLDEN_SCENE_INTERVAL);
     operation *const ways[] = {copy_world, restore_world};
     for (size_t i = 0; i < COUNT(ways); i++) {
-        sinew_world *world = open_pageant(&l, 3);
+        sinew_world *world = open_golden_scene(&l, 3);
         assert_true(sweep(&l, world, ways[i], from) > 5);
         assert_int_equal(sinew_world_hash(world), sinew_world_hash(from));
         sinew_world_destroy(world);

@@ -16,17 +16,17 @@ static uint64_t trials(uint64_t usual)
 }
 
 /* One modifier of the type that the seed picks, and some others. */
-static scene *make_scene(chance *c, uint64_t seed, bool wild, const char *simd)
+static scene *make_scene(random_scene *c, uint64_t seed, bool wild, const char *simd)
 {
     static const uint32_t rates[] = {60, 60, 60, 1, 30, 144, 240};
     static sinew_rig_def source;
-    *c = (chance){seed, wild, scene_create()};
+    *c = (random_scene){seed, wild, scene_create()};
     scene *s = c->s;
     s->world_def.simd = simd;
-    s->world_def.tick_rate = rates[chance_below(c, COUNT(rates))];
+    s->world_def.tick_rate = rates[random_scene_below(c, COUNT(rates))];
     s->profile.hitboxes = hitboxes;
     s->profile.hitbox_count = COUNT(hitboxes);
-    chance_rig(c);
+    random_scene_rig(c);
     size_t count;
     const sinew_modifier_type *const *types = sinew_world_types(scene_world(s), &count);
     const sinew_modifier_type *first = types[seed % count];
@@ -35,23 +35,23 @@ static scene *make_scene(chance *c, uint64_t seed, bool wild, const char *simd)
         source.name = "source";
         s->source_rig = &source;
     }
-    if (!chance_modifier(c, first)) {
+    if (!random_scene_modifier(c, first)) {
         fail_msg("seed %d found no settings that %s accepts", (int)seed, first->name);
     }
-    for (size_t more = chance_below(c, 3); more > 0; more--) {
-        chance_modifier(c, types[1 + chance_below(c, count - 1)]);
+    for (size_t more = random_scene_below(c, 3); more > 0; more--) {
+        random_scene_modifier(c, types[1 + random_scene_below(c, count - 1)]);
     }
     return s;
 }
 
-static void play(chance *c, int frames)
+static void play(random_scene *c, int frames)
 {
     for (int i = 0; i < frames; i++) {
-        chance_motion(c);
-        while (chance_below(c, 3) == 0) {
-            chance_event(c);
+        random_scene_motion(c);
+        while (random_scene_below(c, 3) == 0) {
+            random_scene_event(c);
         }
-        c->s->tick += chance_below(c, 8) == 0 ? chance_below(c, 4) : 0;
+        c->s->tick += random_scene_below(c, 8) == 0 ? random_scene_below(c, 4) : 0;
         scene_step(c->s, 1);
     }
 }
@@ -66,7 +66,7 @@ static void no_accepted_input_gives_a_pose_that_is_not_finite(void **state)
 {
     (void)state;
     for (uint64_t seed = 0; seed < trials(400); seed++) {
-        chance c;
+        random_scene c;
         scene *s = make_scene(&c, seed, seed % 7 != 0, NULL);
         for (int frame = 0; frame < 30; frame++) {
             play(&c, 1);
@@ -91,12 +91,12 @@ static void a_refused_event_changes_nothing(void **state)
     (void)state;
     int refusals = 0;
     for (uint64_t seed = 0; seed < trials(100); seed++) {
-        chance c;
+        random_scene c;
         scene *s = make_scene(&c, seed, true, NULL);
         for (int i = 0; i < 30; i++) {
             play(&c, i % 5 == 0);
             uint64_t before = sinew_world_hash(s->world);
-            if (chance_event(&c) != SINEW_OK) {
+            if (random_scene_event(&c) != SINEW_OK) {
                 assert_int_equal(sinew_world_hash(s->world), before);
                 assert_true(s->error.message[0] != '\0');
                 refusals++;
@@ -125,7 +125,7 @@ static void every_instruction_set_gives_the_same_bits(void **state)
                 springs++;
             }
             sinew_world_destroy(world);
-            chance c;
+            random_scene c;
             scene *s = make_scene(&c, seed * count + springs, seed % 2, sets[i]);
             play(&c, 20);
             hashes[i] = sinew_world_hash(s->world);
@@ -171,25 +171,25 @@ static void a_duplicate_goes_on_as_the_original_does(void **state)
     duplicator *const ways[] = {copy_world, restore_world, copy_character, restore_character,
                                 restore_character};
     for (uint64_t seed = 0; seed < trials(300); seed++) {
-        chance c, twin;
+        random_scene c, copy;
         scene *s = make_scene(&c, seed, seed % 3 == 0, NULL);
-        scene *t = make_scene(&twin, seed, seed % 3 == 0, "scalar");
-        play(&twin, 3);
+        scene *t = make_scene(&copy, seed, seed % 3 == 0, "scalar");
+        play(&copy, 3);
         play(&c, 12);
         for (int pending = 0; pending < 3; pending++) {
-            chance_event(&c);
+            random_scene_event(&c);
         }
         ways[seed % COUNT(ways)](t, s);
         assert_int_equal(sinew_character_hash(t->world, t->id),
                          sinew_character_hash(s->world, s->id));
 
-        twin.seed = c.seed;
-        twin.last_bone = c.last_bone;
+        copy.seed = c.seed;
+        copy.last_bone = c.last_bone;
         t->tick = s->tick;
         t->root = s->root;
         memcpy(t->input, s->input, sizeof t->input);
         play(&c, 12);
-        play(&twin, 12);
+        play(&copy, 12);
         if (sinew_world_hash(t->world) != sinew_world_hash(s->world)) {
             fail_msg("seed %d, first a %s", (int)seed, s->stack[0].type);
         }
@@ -203,7 +203,7 @@ static void a_bone_that_is_not_marked_as_changed_is_as_it_came(void **state)
     (void)state;
     size_t unmarked = 0;
     for (uint64_t seed = 0; seed < trials(200); seed++) {
-        chance c;
+        random_scene c;
         scene *s = make_scene(&c, seed, false, NULL);
         play(&c, 10);
         sinew_frame input = {sizeof input};

@@ -117,16 +117,16 @@ static void assert_same_worlds(const sinew_world *a, const sinew_world *b)
     }
 }
 
-static void gather(chance *c)
+static void gather(random_scene *c)
 {
     scene *s = c->s;
-    s->world_def.frame_ticks = chance_below(c, 8);
+    s->world_def.frame_ticks = random_scene_below(c, 8);
     add_hitbox(s);
-    chance_rig(c);
+    random_scene_rig(c);
     size_t count;
     const sinew_modifier_type *const *types = sinew_world_types(scene_world(s), &count);
     while (s->profile.modifier_count < 3) {
-        chance_modifier(c, types[1 + chance_below(c, count - 1)]);
+        random_scene_modifier(c, types[1 + random_scene_below(c, count - 1)]);
     }
     assert_ok(s, scene_try_start(s));
     for (int i = 1; i < CROWD; i++) {
@@ -136,46 +136,46 @@ static void gather(chance *c)
 }
 
 /* Frames on ticks and between them, some with a gap, a teleport or a swap; and shots. */
-static sinew_batch make_batch(chance *c, double *time)
+static sinew_batch make_batch(random_scene *c, double *time)
 {
     static sinew_frame frames[CROWD];
     static sinew_query shots[SHOTS];
     static sinew_event events[2];
     events[0] = (sinew_event){SINEW_EVENT(TELEPORT), .teleport = {SINEW_TELEPORT_RESET}};
     events[1] = (sinew_event){SINEW_EVENT(SWAP), .swap = {c->s->profile.name, 0.1}};
-    *time += (1 + chance_below(c, 24)) / 120.0;
+    *time += (1 + random_scene_below(c, 24)) / 120.0;
     for (size_t i = 0; i < CROWD; i++) {
         frames[i] = scene_frame(c->s);
         frames[i].character = (sinew_character_id)i + 1;
         frames[i].by_tick = false;
         frames[i].time = *time;
-        frames[i].events = &events[chance_below(c, 2)];
-        frames[i].event_count = chance_below(c, 4) == 0;
+        frames[i].events = &events[random_scene_below(c, 2)];
+        frames[i].event_count = random_scene_below(c, 4) == 0;
     }
     for (size_t i = 0; i < SHOTS; i++) {
         shots[i] = (sinew_query){sizeof *shots,
                                  .origin = c->s->root.translation,
                                  .direction = {1, (float)i, 0},
                                  .has_time = true,
-                                 .time = *time - 0.2 * chance_below(c, 7),
+                                 .time = *time - 0.2 * random_scene_below(c, 7),
                                  .max_contacts = CROWD,
                                  .strength = 10};
     }
-    return (sinew_batch){sizeof(sinew_batch), frames, chance_below(c, CROWD + 1), shots,
-                         chance_below(c, SHOTS + 1)};
+    return (sinew_batch){sizeof(sinew_batch), frames, random_scene_below(c, CROWD + 1), shots,
+                         random_scene_below(c, SHOTS + 1)};
 }
 
 static void no_slicing_and_no_rounding_mode_changes_a_bit(void **state)
 {
     (void)state;
     for (uint64_t seed = 0; seed < 100; seed++) {
-        chance c = {seed, seed % 4 == 0, scene_create()};
+        random_scene c = {seed, seed % 4 == 0, scene_create()};
         scene *s = c.s, *sliced = scene_create();
         gather(&c);
         double time = 0;
         for (int i = 0; i < 12; i++) {
-            chance_motion(&c);
-            chance_event(&c);
+            random_scene_motion(&c);
+            random_scene_event(&c);
             assert_ok(s, sinew_world_copy(scene_world(sliced), s->world, &s->error));
             sinew_batch batch = make_batch(&c, &time);
             assert_ok(s, sinew_world_apply(s->world,
@@ -184,7 +184,7 @@ static void no_slicing_and_no_rounding_mode_changes_a_bit(void **state)
             double tick = sinew_character_cost(s->world, s->id);
             fesetround(FE_UPWARD);
             sinew_status status = sinew_world_begin_step(sliced->world, &batch, &s->error);
-            while (!sinew_world_continue_step(sliced->world, tick * chance_below(&c, 4))) {
+            while (!sinew_world_continue_step(sliced->world, tick * random_scene_below(&c, 4))) {
                 assert_int_equal(fegetround(), FE_UPWARD);
             }
             fesetround(FE_TONEAREST);

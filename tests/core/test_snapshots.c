@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the pageant's second half. */
+/* Of the golden scene's second half. */
 #define SAMPLE_DIGEST UINT64_C(0x52ce9f2c33fea2ec)
 
 static unsigned char bytes[1 << 18];
@@ -24,17 +24,17 @@ static size_t read_sample(const char *path)
 
 static void play(scene *s, int first, int end, uint64_t *digest)
 {
-    assert_ok(s, pageant_play(s->world, first, end, digest, &s->error));
+    assert_ok(s, golden_scene_play(s->world, first, end, digest, &s->error));
 }
 
 static size_t snapshot_at_the_interval(scene *s, bool whole_world)
 {
     uint64_t digest;
     size_t size;
-    assert_ok(s, pageant_open(scene_world(s), &s->error));
-    play(s, 0, PAGEANT_INTERVAL, &digest);
+    assert_ok(s, golden_scene_open(scene_world(s), &s->error));
+    play(s, 0, GOLDEN_SCENE_INTERVAL, &digest);
     assert_ok(s, whole_world ? sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error)
-                             : sinew_character_snapshot(s->world, PAGEANT_CHARACTER, bytes,
+                             : sinew_character_snapshot(s->world, GOLDEN_SCENE_CHARACTER, bytes,
                                                         sizeof bytes, &size, &s->error));
     return size;
 }
@@ -60,7 +60,7 @@ static void a_world_of_version_1_goes_on_as_it_would_have(void **state)
     uint64_t digest;
     assert_ok(s, sinew_world_restore(scene_world(s), bytes, read_sample("samples/world-1.snapshot"),
                                      &s->error));
-    play(s, PAGEANT_INTERVAL, PAGEANT_FRAMES, &digest);
+    play(s, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_FRAMES, &digest);
     assert_int_equal(digest, SAMPLE_DIGEST);
 }
 
@@ -72,7 +72,7 @@ static void a_character_of_version_1_has_the_state_that_it_had(void **state)
     assert_ok(s, sinew_character_restore(s->world, 9, bytes,
                                          read_sample("samples/character-1.snapshot"), &s->error));
     assert_int_equal(sinew_character_hash(s->world, 9),
-                     sinew_character_hash(s->world, PAGEANT_CHARACTER));
+                     sinew_character_hash(s->world, GOLDEN_SCENE_CHARACTER));
 }
 
 static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
@@ -86,11 +86,11 @@ static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
     assert_ok(t, sinew_world_restore(t->world, bytes, read_sample("samples/still-1.snapshot"),
                                      &t->error));
     assert_int_equal(sinew_world_hash(t->world), hash);
-    assert_false(
-        sinew_character_input(t->world, PAGEANT_CHARACTER, &(sinew_frame){sizeof(sinew_frame)}));
+    assert_false(sinew_character_input(t->world, GOLDEN_SCENE_CHARACTER,
+                                       &(sinew_frame){sizeof(sinew_frame)}));
 
-    play(s, PAGEANT_INTERVAL, PAGEANT_FRAMES, &digest);
-    play(t, PAGEANT_INTERVAL, PAGEANT_FRAMES, &digest);
+    play(s, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_FRAMES, &digest);
+    play(t, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_FRAMES, &digest);
     static unsigned char other[sizeof bytes];
     size_t other_size;
     assert_ok(s, sinew_world_still(s->world, bytes, sizeof bytes, &size, &s->error));
@@ -104,7 +104,7 @@ static void a_world_keeps_the_history_of_those_that_have_left(void **state)
 {
     scene *s = *state;
     size_t size = snapshot_at_the_interval(s, true), count;
-    assert_ok(s, sinew_world_despawn(s->world, PAGEANT_CHARACTER, &s->error));
+    assert_ok(s, sinew_world_despawn(s->world, GOLDEN_SCENE_CHARACTER, &s->error));
     assert_ok(s, sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error));
     sinew_query shot = {sizeof shot, .origin = {0.3, 1.2, 5}, .direction = {0, 0, -1},
                         .has_time = true, .time = 0.63};
@@ -125,14 +125,14 @@ static void a_small_buffer_is_told_the_size(void **state)
     scene *s = *state;
     size_t size = snapshot_at_the_interval(s, false), needed;
     assert_refused(
-        s, sinew_character_snapshot(s->world, PAGEANT_CHARACTER, NULL, 0, &needed, &s->error),
+        s, sinew_character_snapshot(s->world, GOLDEN_SCENE_CHARACTER, NULL, 0, &needed, &s->error),
         "capacity");
     assert_int_equal(needed, size);
     char *tight = malloc(size - 1);
-    assert_refused(
-        s,
-        sinew_character_snapshot(s->world, PAGEANT_CHARACTER, tight, size - 1, &needed, &s->error),
-        "capacity");
+    assert_refused(s,
+                   sinew_character_snapshot(s->world, GOLDEN_SCENE_CHARACTER, tight, size - 1,
+                                            &needed, &s->error),
+                   "capacity");
     free(tight);
 }
 
@@ -213,7 +213,7 @@ static void damage_is_refused_or_harmless(void **state)
         for (size_t at = 20; at < size - 4; at += of_world ? 97 : 19) {
             sinew_world_destroy(s->world);
             s->world = NULL;
-            assert_ok(s, pageant_open(scene_world(s), &s->error));
+            assert_ok(s, golden_scene_open(scene_world(s), &s->error));
             uint64_t before = sinew_world_hash(s->world), digest;
             bool cut = at % 5 == 0;
             memcpy(bytes, whole, size);
@@ -221,11 +221,12 @@ static void damage_is_refused_or_harmless(void **state)
             seal(cut ? at : size);
             sinew_status status = of_world
                                       ? sinew_world_restore(s->world, bytes, cut ? at : size, NULL)
-                                      : sinew_character_restore(s->world, PAGEANT_CHARACTER, bytes,
-                                                                cut ? at : size, NULL);
+                                      : sinew_character_restore(s->world, GOLDEN_SCENE_CHARACTER,
+                                                                bytes, cut ? at : size, NULL);
             assert_true(status == SINEW_OK ? !cut : sinew_world_hash(s->world) == before);
             if (status == SINEW_OK) {
-                pageant_play(s->world, PAGEANT_INTERVAL, PAGEANT_INTERVAL + 2, &digest, NULL);
+                golden_scene_play(s->world, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_INTERVAL + 2,
+                                  &digest, NULL);
             }
         }
     }

@@ -39,8 +39,8 @@ static void make_bases(void)
     fuzz_visit_scripts(add_script_base);
     sinew_world *world = add_base("pageant", FUZZ_UNSWEPT);
     uint64_t digest;
-    fuzz_require(pageant_open(world, NULL) == SINEW_OK &&
-                 pageant_play(world, 0, PAGEANT_INTERVAL, &digest, NULL) == SINEW_OK);
+    fuzz_require(golden_scene_open(world, NULL) == SINEW_OK &&
+                 golden_scene_play(world, 0, GOLDEN_SCENE_INTERVAL, &digest, NULL) == SINEW_OK);
 }
 
 static void restore(const sinew_world *base, const fuzz_bytes *bytes)

@@ -38,6 +38,6 @@ sinew_oscillator sinew_oscillator_make(float stiffness, float drag, float second
         even = (slow + fast) / 2;
         odd = (slow - fast) / (2 * w);
     }
-    return (sinew_oscillator){sinew_tame(even + a * odd), sinew_tame(odd),
-                              sinew_tame(-stiffness * odd), sinew_tame(even - a * odd)};
+    return (sinew_oscillator){sinew_sanitise(even + a * odd), sinew_sanitise(odd),
+                              sinew_sanitise(-stiffness * odd), sinew_sanitise(even - a * odd)};
 }

@@ -11,14 +11,14 @@
 
 /* A number that is fit to keep as state. One too small to see becomes zero, so that what decays
  * comes to rest before it turns denormal; so does one that has left all reason, or is no number. */
-static inline float sinew_tame(float x)
+static inline float sinew_sanitise(float x)
 {
     return fabsf(x) > 1e-9f && fabsf(x) < 1e12f ? x : 0;
 }
 
-static inline sinew_vec3 sinew_vec3_tame(sinew_vec3 v)
+static inline sinew_vec3 sinew_vec3_sanitise(sinew_vec3 v)
 {
-    return (sinew_vec3){sinew_tame(v.x), sinew_tame(v.y), sinew_tame(v.z)};
+    return (sinew_vec3){sinew_sanitise(v.x), sinew_sanitise(v.y), sinew_sanitise(v.z)};
 }
 
 /* The velocity through the world of a point that was at before on the last tick, each in its own

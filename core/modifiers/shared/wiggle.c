@@ -18,7 +18,7 @@ void sinew_wiggle_tune(const void *settings, const void *plan, float seconds, vo
     *(sinew_wiggle_tuning *)tuning = (sinew_wiggle_tuning){
         .seconds = seconds,
         .spring = sinew_oscillator_make(rate * rate, 0, seconds),
-        .decay = sinew_tame(sinew_exp(-properties->damp * seconds)),
+        .decay = sinew_sanitise(sinew_exp(-properties->damp * seconds)),
     };
 }
 

@@ -99,7 +99,8 @@ sinew_status sinew_spring_plan_colliders(sinew_build *build, spring_plan *plan)
 }
 
 /* The colliders that a chain meets, in its order. */
-static size_t list_met(const sinew_build *build, const spring_chain *chain, uint32_t *met)
+static size_t list_chain_colliders(const sinew_build *build, const spring_chain *chain,
+                                   uint32_t *met)
 {
     const spring_settings *springs = build->settings;
     bool excluded[SINEW_MAX_COLLIDERS] = {0};
@@ -126,7 +127,7 @@ static size_t merge(const sinew_build *build, const uint32_t *chains, size_t cou
     size_t length = 0;
     for (size_t lane = 0; lane < count; lane++) {
         uint32_t met[SINEW_MAX_COLLIDERS];
-        size_t met_count = list_met(build, &springs->chains.items[chains[lane]], met);
+        size_t met_count = list_chain_colliders(build, &springs->chains.items[chains[lane]], met);
         for (size_t i = 0, place = 0; i < met_count; i++, place++) {
             while (place < length && merged[place].collider != met[i]) {
                 place++;
@@ -179,27 +180,28 @@ static void place_shape(const sinew_step *step, const sinew_affine *frame,
     if (!collider->is_sphere) {
         axis = sinew_quat_rotate(collider->rotation_offset, axis);
     }
-    quad centre, up;
+    sinew_vec4 centre, up;
     sinew_point place = collider->position_offset;
     if (collider->bone != SINEW_NO_BONE) {
-        quad_affine bone = quad_affine_load(frame);
-        centre = quad_affine_point(&bone, (quad){(float)place.x, (float)place.y, (float)place.z});
-        up = quad_affine_vector(&bone, quad_of(axis));
+        sinew_vec4_affine bone = sinew_vec4_affine_load(frame);
+        centre = sinew_vec4_affine_point(
+            &bone, (sinew_vec4){(float)place.x, (float)place.y, (float)place.z});
+        up = sinew_vec4_affine_vector(&bone, sinew_vec4_of(axis));
     } else {
         place = collider->is_plane ? nearest_on_plane(step->root.translation, place, axis) : place;
-        centre = quad_of(sinew_step_point(step, place));
-        up = quad_of(sinew_step_vector(step, axis));
+        centre = sinew_vec4_of(sinew_step_point(step, place));
+        up = sinew_vec4_of(sinew_step_vector(step, axis));
     }
     const spring_solid *solid = collider->is_sphere ? &collider->sphere : &collider->capsule;
     float length = collider->is_sphere ? 0 : solid->height - 2 * solid->radius;
-    *shape = (spring_shape){SPRING_BALL, solid->inside, solid->radius, quad_vector(centre)};
+    *shape = (spring_shape){SPRING_BALL, solid->inside, solid->radius, sinew_vec4_vector(centre)};
     if (collider->is_plane) {
-        *shape = (spring_shape){SPRING_PLANE, .start = shape->start, .span = quad_vector(up)};
+        *shape = (spring_shape){SPRING_PLANE, .start = shape->start, .span = sinew_vec4_vector(up)};
     } else if (length >= 1e-6f) {
         shape->kind = SPRING_ROD;
-        shape->start = quad_vector(centre + up * (-length / 2));
-        shape->span = quad_vector(up * length);
-        shape->measure = quad_vector(up * (1 / length));
+        shape->start = sinew_vec4_vector(centre + up * (-length / 2));
+        shape->span = sinew_vec4_vector(up * length);
+        shape->measure = sinew_vec4_vector(up * (1 / length));
     }
 }
 

@@ -225,7 +225,7 @@ static uint16_t center_of(const planner *p, uint32_t index)
     return (uint16_t)plan->center_count++;
 }
 
-static void seat_joint(const planner *p, const spring_place *place, sinew_bone *bones, float *rows)
+static void place_joint(const planner *p, const spring_place *place, sinew_bone *bones, float *rows)
 {
     const spring_plan *plan = p->plan;
     const spring_chain *chain = &p->springs->chains.items[place->chain];
@@ -316,7 +316,7 @@ static sinew_status lay_out(planner *p)
         return SINEW_NO_MEMORY;
     }
     for (size_t i = 0; i < plan->place_count; i++) {
-        seat_joint(p, &plan->places[i], bones, rows);
+        place_joint(p, &plan->places[i], bones, rows);
     }
     plan->tuning_rows = SPRING_TUNING_ROWS;
     for (size_t i = 0; i < plan->tier_count; i++) {

@@ -15,5 +15,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(the_last_joint_goes_first_and_may_be_enough),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) + run_reaching_tests("ccd_ik");
+    return cmocka_run_group_tests(tests, NULL, NULL) + run_ik_checks("ccd_ik");
 }

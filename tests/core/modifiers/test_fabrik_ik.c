@@ -17,5 +17,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(one_iteration_is_a_pass_each_way),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) + run_reaching_tests("fabrik_ik");
+    return cmocka_run_group_tests(tests, NULL, NULL) + run_ik_checks("fabrik_ik");
 }

@@ -14,5 +14,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_joint_turns_by_the_pull_over_its_lever),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) + run_reaching_tests("jacobian_ik");
+    return cmocka_run_group_tests(tests, NULL, NULL) + run_ik_checks("jacobian_ik");
 }

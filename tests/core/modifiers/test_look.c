@@ -141,11 +141,11 @@ static void while_moving_the_body_eases_to_the_aim(void **state)
     assert_near(heading(s, "Hips"), 85 * (1 - exp(-1)), 1e-3);
 }
 
-static void it_turns_alike_on_any_journey(void **state)
+static void it_turns_alike_on_any_path(void **state)
 {
     (void)state;
-    assert_same_on_any_journey(add_turning, "Head");
-    assert_recovers_from_a_rough_journey(add_turning, "Head");
+    assert_same_on_any_path(add_turning, "Head");
+    assert_recovers_from_rough_motion(add_turning, "Head");
 }
 
 static void a_rig_without_a_spine_must_list_bones(void **state)
@@ -168,7 +168,7 @@ int main(void)
         SCENE_TEST(the_feet_stay_put_until_the_threshold_and_then_turn),
         SCENE_TEST(an_aim_turns_the_body_when_the_root_stays),
         SCENE_TEST(while_moving_the_body_eases_to_the_aim),
-        cmocka_unit_test(it_turns_alike_on_any_journey),
+        cmocka_unit_test(it_turns_alike_on_any_path),
         SCENE_TEST(a_rig_without_a_spine_must_list_bones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -180,12 +180,12 @@ static void add_collapsed_tail(scene *s)
     scene_add(s, "spring_tree", TEXT("root", "Tail0"), NUMBER("force", 1e5), NUMBER("drag", 1000));
 }
 
-static void it_swings_alike_on_any_journey(void **state)
+static void it_swings_alike_on_any_path(void **state)
 {
     (void)state;
-    assert_same_on_any_journey(add_tail, "Tail3");
-    assert_recovers_from_a_rough_journey(add_tail, "Tail3");
-    assert_recovers_from_a_rough_journey(add_collapsed_tail, "Tail3");
+    assert_same_on_any_path(add_tail, "Tail3");
+    assert_recovers_from_rough_motion(add_tail, "Tail3");
+    assert_recovers_from_rough_motion(add_collapsed_tail, "Tail3");
 }
 
 static void bones_outside_the_tree_are_refused(void **state)
@@ -230,7 +230,7 @@ int main(void)
         SCENE_TEST(force_and_drag_are_graded_too),
         SCENE_TEST(a_force_impulse_gives_the_far_end_that_speed),
         SCENE_TEST(an_attachable_bone_stays_on_its_point_of_a_swinging_parent),
-        cmocka_unit_test(it_swings_alike_on_any_journey),
+        cmocka_unit_test(it_swings_alike_on_any_path),
         SCENE_TEST(bones_outside_the_tree_are_refused),
         SCENE_TEST(an_attachable_bone_without_a_point_is_pinned_where_it_rests),
         SCENE_TEST(a_tree_without_any_force_is_refused),

@@ -135,12 +135,12 @@ static void a_play_is_ignored_in_the_cooldown_and_never_jolts_after_it(void **st
     assert_near(distance_between(scene_origin(s, left), planted), 0, 1e-5);
 }
 
-static void it_steps_alike_on_any_journey(void **state)
+static void it_steps_alike_on_any_path(void **state)
 {
     (void)state;
-    assert_same_on_any_journey(add_step, left);
-    assert_same_on_any_journey(add_step, right);
-    assert_recovers_from_a_rough_journey(add_step, left);
+    assert_same_on_any_path(add_step, left);
+    assert_same_on_any_path(add_step, right);
+    assert_recovers_from_rough_motion(add_step, left);
 }
 
 static void a_curve_that_ends_in_the_air_and_a_foot_that_is_none_are_refused(void **state)
@@ -163,7 +163,7 @@ int main(void)
         SCENE_TEST(the_pelvis_dips_so_that_a_leg_keeps_its_length),
         SCENE_TEST(curves_follow_the_way_that_the_rig_faces),
         SCENE_TEST(a_play_is_ignored_in_the_cooldown_and_never_jolts_after_it),
-        cmocka_unit_test(it_steps_alike_on_any_journey),
+        cmocka_unit_test(it_steps_alike_on_any_path),
         SCENE_TEST(a_curve_that_ends_in_the_air_and_a_foot_that_is_none_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,11 +43,11 @@ static void the_offset_follows_the_characters_axes_and_not_the_arms(void **state
     assert_vector(scene_origin(s, "RightHand"), 0.6 - 0.06, 1.45, 0.5, 1e-5);
 }
 
-static void it_sways_alike_on_any_journey(void **state)
+static void it_sways_alike_on_any_path(void **state)
 {
     (void)state;
-    assert_same_on_any_journey(add_sway, "RightHand");
-    assert_recovers_from_a_rough_journey(add_sway, "RightHand");
+    assert_same_on_any_path(add_sway, "RightHand");
+    assert_recovers_from_rough_motion(add_sway, "RightHand");
 }
 
 int main(void)
@@ -55,7 +55,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_hand_eases_to_trail_the_velocity_at_any_tick_rate),
         SCENE_TEST(the_offset_follows_the_characters_axes_and_not_the_arms),
-        cmocka_unit_test(it_sways_alike_on_any_journey),
+        cmocka_unit_test(it_sways_alike_on_any_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

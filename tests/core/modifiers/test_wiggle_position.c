@@ -85,11 +85,11 @@ static void it_comes_wholly_to_rest(void **state)
     assert_memory_equal(&now, &scene_rest(s, "Ear")->translation, sizeof now);
 }
 
-static void it_slides_alike_on_any_journey(void **state)
+static void it_slides_alike_on_any_path(void **state)
 {
     (void)state;
-    assert_same_on_any_journey(add_ear, "Ear");
-    assert_recovers_from_a_rough_journey(add_ear, "Ear");
+    assert_same_on_any_path(add_ear, "Ear");
+    assert_recovers_from_rough_motion(add_ear, "Ear");
 }
 
 static void a_property_of_the_other_wiggle_is_refused(void **state)
@@ -107,7 +107,7 @@ int main(void)
         SCENE_TEST(without_linear_scale_it_is_carried_along),
         cmocka_unit_test(it_sags_and_trails_alike_at_any_tick_rate),
         SCENE_TEST(it_comes_wholly_to_rest),
-        cmocka_unit_test(it_slides_alike_on_any_journey),
+        cmocka_unit_test(it_slides_alike_on_any_path),
         SCENE_TEST(a_property_of_the_other_wiggle_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -118,11 +118,11 @@ static void a_reset_stills_it_but_keeps_a_later_impulse(void **state)
     assert_near(scene_angle(s, "Ear"), 4.696, 0.001);
 }
 
-static void it_swings_alike_on_any_journey(void **state)
+static void it_swings_alike_on_any_path(void **state)
 {
     (void)state;
-    assert_same_on_any_journey(add_ear, "Ear");
-    assert_recovers_from_a_rough_journey(add_ear, "Ear");
+    assert_same_on_any_path(add_ear, "Ear");
+    assert_recovers_from_rough_motion(add_ear, "Ear");
 }
 
 static void its_limit_is_drawn_round_the_animated_direction(void **state)
@@ -148,7 +148,7 @@ int main(void)
         cmocka_unit_test(steady_travel_holds_a_steady_lean_at_any_tick_rate),
         SCENE_TEST(an_edit_of_a_shared_set_reaches_all_its_users_without_a_reset),
         SCENE_TEST(a_reset_stills_it_but_keeps_a_later_impulse),
-        cmocka_unit_test(it_swings_alike_on_any_journey),
+        cmocka_unit_test(it_swings_alike_on_any_path),
         SCENE_TEST(its_limit_is_drawn_round_the_animated_direction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
