@@ -25,6 +25,7 @@ subdir('modifiers')
 subdir('definitions')
 subdir('scene')
 subdir('character')
+subdir('archive')
 subdir('world')
 subdir('snapshot')
 

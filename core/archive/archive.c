@@ -1,4 +1,4 @@
-#include "snapshot/archive.h"
+#include "archive/archive.h"
 
 #include <math.h>
 #include <string.h>
@@ -220,4 +220,13 @@ void sinew_archive_settings(sinew_archive *a, const sinew_setting **settings, si
         sinew_archive_text(a, &each[i].path);
         sinew_archive_value(a, &each[i].value);
     }
+}
+
+void *sinew_archive_sized_list(sinew_archive *a, void *items, size_t *count, size_t size)
+{
+    char *first = sinew_archive_list(a, items, count, size);
+    for (size_t i = 0; a->mode == SINEW_READING && i < *count; i++) {
+        memcpy(first + i * size, &size, sizeof size);
+    }
+    return first;
 }

@@ -1,12 +1,13 @@
-/* One walk over a character serves to write it, to read it and to hash it, so the three cannot
+/* One walk over an object serves to write it, to read it and to hash it, so the three cannot
  * drift apart. Each call below takes the address of a value, and stores there only when reading.
  *
  * Faults stick: after one, reads give zeros and counts are zero, so a walk need only look at
  * sinew_archive_ok() before it follows a pointer. docs/snapshots.md gives the format. */
-#ifndef SINEW_CORE_SNAPSHOT_ARCHIVE_H
-#define SINEW_CORE_SNAPSHOT_ARCHIVE_H
+#ifndef SINEW_CORE_ARCHIVE_ARCHIVE_H
+#define SINEW_CORE_ARCHIVE_ARCHIVE_H
 
-#include "world/world.h"
+#include "definitions/kinds.h"
+#include "definitions/profile.h"
 
 typedef enum sinew_archive_mode { SINEW_WRITING, SINEW_READING, SINEW_HASHING } sinew_archive_mode;
 
@@ -31,9 +32,9 @@ typedef struct sinew_archive {
     sinew_status status;
     sinew_error *error;
     sinew_arena arena; /* For definitions, until they have been built. */
-    sinew_archive_objects rigs, profiles, modifiers, property_sets;
-    const sinew_profile
-        *held; /* Of the character being replaced; its name may have been dropped. */
+    sinew_archive_objects definitions[SINEW_DEFINITION_KINDS], modifiers;
+    /* Of the character being replaced; its name may have been dropped. */
+    const sinew_profile *held;
 } sinew_archive;
 
 static inline bool sinew_archive_ok(const sinew_archive *a)
@@ -76,26 +77,22 @@ void sinew_archive_settings(sinew_archive *a, const sinew_setting **settings, si
 /* The count and, when reading, room for that many items, to which *items then points. */
 void *sinew_archive_list(sinew_archive *a, void *items, size_t *count, size_t size);
 
-/* ---- definitions.c: each returns the object, which the archive holds; NULL for none ---- */
+/* The same for items that begin with their size, which is filled in when reading. */
+void *sinew_archive_sized_list(sinew_archive *a, void *items, size_t *count, size_t size);
 
-const sinew_rig *sinew_archive_rig(sinew_archive *a, const sinew_rig *rig);
-const sinew_profile *sinew_archive_profile(sinew_archive *a, const sinew_profile *profile);
-const sinew_property_set *sinew_archive_property_set(sinew_archive *a,
-                                                     const sinew_property_set *set);
-const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modifier *modifier,
-                                             const sinew_compile_target *target);
+/* ---- references.c ---- */
+
+/* A reference is 0 for none, 1 for a definition that follows, or 2 more than an index. Returns
+ * whether a definition follows; if not, *object is what was meant. */
+bool sinew_archive_refer(sinew_archive *a, const sinew_archive_objects *seen, const void **object);
+
+/* Gives an object the next index, and holds it until the archive is closed. */
+void sinew_archive_remember(sinew_archive *a, sinew_archive_objects *seen, const void *object);
+
+/* The same after its definition. When reading, the caller's reference passes to the archive.
+ * Returns the object, or NULL after a fault. */
+const void *sinew_archive_adopt(sinew_archive *a, sinew_archive_objects *seen, const void *built);
+
 void sinew_archive_close(sinew_archive *a);
-
-/* ---- characters.c ---- */
-
-/* When reading, it returns a new character of that id, in no character table; NULL after a fault.
- */
-sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *character,
-                                         sinew_character_id id);
-
-/* ---- histories.c ---- */
-
-/* When reading, it makes or widens *stored as need be. */
-void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_character_id id);
 
 #endif

@@ -1,4 +1,4 @@
-/* Shared objects by name: a world's rigs, profiles and property sets. */
+/* A world's definitions of one kind, by name. */
 #ifndef SINEW_CORE_DEFINITIONS_NAME_TABLE_H
 #define SINEW_CORE_DEFINITIONS_NAME_TABLE_H
 

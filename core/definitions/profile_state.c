@@ -1,6 +1,7 @@
 /* Deep copies of the events that a profile keeps for its states. */
 
 #include "base/check.h"
+#include "definitions/event_types.h"
 #include "definitions/profile.h"
 #include "support/sized.h"
 
@@ -22,9 +23,8 @@ static void keep_text(copying *c, const char **text)
     }
 }
 
-static sinew_status keep_set(copying *c, sinew_set_event *set, sinew_error *error)
+static sinew_status keep_settings(copying *c, sinew_set_event *set, sinew_error *error)
 {
-    keep_text(c, &set->modifier);
     sinew_setting_list setting_list;
     sinew_status status =
         sinew_setting_list_make(&setting_list, c->arena, (sinew_setting_list){0}, set->settings,
@@ -36,40 +36,36 @@ static sinew_status keep_set(copying *c, sinew_set_event *set, sinew_error *erro
     return status;
 }
 
-static void keep_tween(copying *c, sinew_tween_event *tween)
-{
-    keep_text(c, &tween->modifier);
-    keep_text(c, &tween->path);
-    keep_text(c, &tween->variable);
-    sinew_hash_double(c->hash, tween->to);
-    sinew_hash_double(c->hash, tween->duration);
-    sinew_hash_integer(c->hash, tween->transition);
-    sinew_hash_integer(c->hash, tween->ease);
-    sinew_hash_integer(c->hash, tween->then_deactivate);
-}
-
 static sinew_status keep_event(copying *c, sinew_event *event, sinew_error *error)
 {
-    sinew_hash_integer(c->hash, event->kind);
-    switch (event->kind) {
-    case SINEW_EVENT_SET:
-        return keep_set(c, &event->set, error);
-    case SINEW_EVENT_BIND:
-        keep_text(c, &event->bind.modifier);
-        keep_text(c, &event->bind.path);
-        keep_text(c, &event->bind.variable);
-        return SINEW_OK;
-    case SINEW_EVENT_TWEEN:
-        keep_tween(c, &event->tween);
-        return SINEW_OK;
-    case SINEW_EVENT_RESET:
-    case SINEW_EVENT_PLAY:
-        keep_text(c, &event->reset.modifier);
-        return SINEW_OK;
-    default:
+    const sinew_event_type *type = sinew_event_type_of(event->kind);
+    if (type->member_count == 0) {
         return sinew_fail(error, SINEW_INVALID, NULL,
                           "a state may only list set, bind, tween, reset and play events");
     }
+    sinew_hash_integer(c->hash, event->kind);
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; status == SINEW_OK && i < type->member_count; i++) {
+        void *member = (char *)event + type->members[i].offset;
+        switch (type->members[i].kind) {
+        case SINEW_MEMBER_TEXT:
+            keep_text(c, member);
+            break;
+        case SINEW_MEMBER_SETTINGS:
+            status = keep_settings(c, &event->set, error);
+            break;
+        case SINEW_MEMBER_DOUBLE:
+            sinew_hash_double(c->hash, *(double *)member);
+            break;
+        case SINEW_MEMBER_CHOICE:
+            sinew_hash_integer(c->hash, *(unsigned *)member);
+            break;
+        case SINEW_MEMBER_BOOL:
+            sinew_hash_integer(c->hash, *(bool *)member);
+            break;
+        }
+    }
+    return status;
 }
 
 static sinew_status keep_events(copying *c, const sinew_event **events, size_t count,

@@ -1,7 +1,7 @@
 /* The walk over a character. It sees values by name, so padding, lanes and spare room do not show.
  * What is read is checked as far as later ticks rely on it. */
 
-#include "snapshot/archive.h"
+#include "snapshot/walks.h"
 
 #include "base/check.h"
 #include "world/event_prepare.h"
@@ -239,8 +239,8 @@ static void walk_instance(walk *w, sinew_instance **slot, bool is_heir)
     sinew_archive *a = w->a;
     const sinew_modifier *modifier =
         sinew_archive_modifier(a, *slot ? (*slot)->modifier : NULL, &w->character->profile->target);
-    const sinew_property_set *set =
-        sinew_archive_property_set(a, *slot ? (*slot)->properties : NULL);
+    const sinew_property_set *set = sinew_archive_definition(a, SINEW_DEFINITION_PROPERTY_SET,
+                                                             *slot ? (*slot)->properties : NULL);
     if (sinew_archive_reads(a) &&
         sinew_archive_check(a, sinew_prepare_instance(&w->preparer, modifier, set, slot))) {
         (*slot)->control_count = 0;

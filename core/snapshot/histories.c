@@ -1,6 +1,6 @@
 /* The walk over a hit history, from its oldest sample. */
 
-#include "snapshot/archive.h"
+#include "snapshot/walks.h"
 
 #include "base/check.h"
 

@@ -1,7 +1,5 @@
 core_sources += files(
-  'archive.c',
   'characters.c',
-  'definitions.c',
   'histories.c',
   'snapshot.c',
 )

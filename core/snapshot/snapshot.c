@@ -5,7 +5,7 @@
 #include "base/check.h"
 #include "character/tick.h"
 #include "math/float_mode.h"
-#include "snapshot/archive.h"
+#include "snapshot/walks.h"
 #include "support/crc32.h"
 #include "world/character_cost.h"
 
@@ -28,20 +28,61 @@ static sinew_archive archive_of(const sinew_world *world, sinew_archive_mode mod
 
 /* ---- The walk over a world ---- */
 
-static void walk_table(sinew_archive *a, sinew_name_table *table)
+static void walk_table(sinew_archive *a, sinew_definition_index kind)
 {
     sinew_world *world = a->world;
+    sinew_name_table *table = &world->definitions[kind];
     size_t count = sinew_archive_count(a, table->count, SIZE_MAX);
     for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
         const void *item = a->mode == SINEW_READING ? NULL : table->items[i];
         if (a->mode == SINEW_HASHING) {
             sinew_hash_text(&a->hash, table->items[i]->name);
         }
-        item = table == &world->rigs       ? (const void *)sinew_archive_rig(a, item)
-               : table == &world->profiles ? (const void *)sinew_archive_profile(a, item)
-                                           : (const void *)sinew_archive_property_set(a, item);
+        item = sinew_archive_definition(a, kind, item);
         if (sinew_archive_expect(a, item != NULL, "its definitions") && a->mode == SINEW_READING) {
             sinew_archive_check(a, sinew_name_table_put(table, &world->allocator, item, a->error));
+        }
+    }
+}
+
+/* Every world snapshot begins with the tables of these kinds, so this list can never change. */
+static const sinew_definition_index leading_kinds[] = {
+    SINEW_DEFINITION_RIG, SINEW_DEFINITION_PROPERTY_SET, SINEW_DEFINITION_PROFILE};
+
+static bool is_trailing(sinew_definition_index kind)
+{
+    bool trails = kind < SINEW_DEFINITION_KINDS;
+    for (size_t i = 0; i < SINEW_COUNT(leading_kinds); i++) {
+        trails &= kind != leading_kinds[i];
+    }
+    return trails;
+}
+
+/* Any other kind's table goes at the end, after the number of its put command, and only if it holds
+ * anything. So a new kind changes neither the bytes nor the hash of a world that does not use it.
+ */
+static void write_trailing_tables(sinew_archive *a)
+{
+    for (sinew_definition_index kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
+        uint32_t command = sinew_definition_types[kind]->put_command;
+        if (is_trailing(kind) && a->world->definitions[kind].count > 0) {
+            sinew_archive_words(a, &command, 1);
+            walk_table(a, kind);
+        }
+    }
+}
+
+static void read_trailing_tables(sinew_archive *a)
+{
+    while (sinew_archive_ok(a) && a->at < a->size) {
+        int32_t command = sinew_archive_number(a, 0, 1, INT16_MAX);
+        sinew_definition_index kind = sinew_definition_index_of((sinew_command_kind)command);
+        if (kind == SINEW_DEFINITION_KINDS && sinew_archive_ok(a)) {
+            a->status = sinew_fail(
+                a->error, SINEW_UNSUPPORTED, NULL,
+                "holds a kind of definition that this release lacks (command %ld)", (long)command);
+        } else if (sinew_archive_expect(a, is_trailing(kind), "its definitions")) {
+            walk_table(a, kind);
         }
     }
 }
@@ -103,9 +144,9 @@ static void walk_world(sinew_archive *a)
     if (a->whole_world) {
         walk_rules(a);
     }
-    walk_table(a, &world->rigs);
-    walk_table(a, &world->property_sets);
-    walk_table(a, &world->profiles);
+    for (size_t i = 0; i < SINEW_COUNT(leading_kinds); i++) {
+        walk_table(a, leading_kinds[i]);
+    }
     sinew_archive_floats(a, &world->context.wind.velocity, 3);
     sinew_archive_floats(a, &world->context.wind.gust, 1);
     sinew_archive_floats(a, &world->context.wind.gust_period, 1);
@@ -124,6 +165,11 @@ static void walk_world(sinew_archive *a)
             a, fabs((double)histories->newest) <= SINEW_MAX_TIME * world->context.tick_rate,
             "a time");
         walk_despawned(a);
+    }
+    if (a->mode == SINEW_READING) {
+        read_trailing_tables(a);
+    } else {
+        write_trailing_tables(a);
     }
 }
 
@@ -326,11 +372,11 @@ static sinew_status read_world(sinew_world *empty, const void *bytes, size_t siz
 
 static bool is_untouched(const sinew_world *world)
 {
-    return world->batches == 0 &&
-           world->characters.count + world->context.histories.count + world->rigs.count +
-                   world->profiles.count + world->property_sets.count ==
-               0 &&
-           !world->context.histories.started;
+    size_t held = world->characters.count + world->context.histories.count;
+    for (size_t kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
+        held += world->definitions[kind].count;
+    }
+    return held == 0 && world->batches == 0 && !world->context.histories.started;
 }
 
 /* This spares a copy of everything. The other world keeps what a fault has to put back. */

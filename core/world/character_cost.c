@@ -266,3 +266,11 @@ void sinew_costs_update(sinew_world *world, sinew_character *character)
 {
     set_costs(world, character, sinew_costs_estimate(character, NULL));
 }
+
+sinew_status sinew_costs_check_new(const sinew_world *world, sinew_character *character,
+                                   sinew_error *error)
+{
+    character->costs = sinew_costs_estimate(character, NULL);
+    return sinew_cost_budget_check_character(&world->budget, &(sinew_character_costs){0},
+                                             &character->costs, error);
+}

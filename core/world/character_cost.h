@@ -18,4 +18,9 @@ sinew_status sinew_costs_raise(sinew_world *world, sinew_character *character,
 /* For a character in the character table: counts it as it now stands. */
 void sinew_costs_update(sinew_world *world, sinew_character *character);
 
+/* For a character that is in no character table yet: sets its costs, and holds them to the limits.
+ */
+sinew_status sinew_costs_check_new(const sinew_world *world, sinew_character *character,
+                                   sinew_error *error);
+
 #endif

@@ -1,6 +1,7 @@
 #include "world/event_prepare.h"
 
 #include "base/check.h"
+#include "definitions/event_types.h"
 #include "support/sized.h"
 #include "support/text.h"
 #include "world/character_cost.h"
@@ -114,8 +115,8 @@ static sinew_status prepare_teleport(sinew_preparer *p, sinew_teleport_mode mode
 
 static sinew_status prepare_swap(sinew_preparer *p, const sinew_swap_event *swap)
 {
-    const sinew_profile *profile =
-        sinew_name_table_find(&p->world->profiles, swap->profile, "profile", p->error);
+    const sinew_profile *profile = sinew_name_table_find(
+        &p->world->definitions[SINEW_DEFINITION_PROFILE], swap->profile, "profile", p->error);
     if (!profile) {
         return SINEW_NOT_FOUND;
     }
@@ -237,17 +238,14 @@ static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
 
 static sinew_status prepare_event(sinew_preparer *p, const sinew_event *event)
 {
-    static const char names[] = "set bind tween reset teleport hit impulse play insert remove move "
-                                "swap enter leave track lod layers tag";
     size_t searched =
         p->pending.stack.count + p->character->variables.count + p->pending.profile->state_count;
     sinew_status status = sinew_prepare_spend(p, EVENT_COST + searched * SINEW_NAME_COST);
     if (status == SINEW_OK) {
         status = dispatch(p, event);
     }
-    char name[16];
-    if (status != SINEW_OK && event->kind > 0 &&
-        sinew_words_get(names, (int)event->kind - 1, name, sizeof name)) {
+    const char *name = status == SINEW_OK ? NULL : sinew_event_type_of(event->kind)->name;
+    if (name) {
         sinew_fail_within(p->error, status, "%s", name);
     }
     return status;
@@ -340,7 +338,8 @@ static void declare_ahead(sinew_world *world, sinew_character *character, const 
         }
         const sinew_profile *profile =
             event.kind == SINEW_EVENT_SWAP
-                ? sinew_name_table_find(&world->profiles, event.swap.profile, NULL, NULL)
+                ? sinew_name_table_find(&world->definitions[SINEW_DEFINITION_PROFILE],
+                                        event.swap.profile, NULL, NULL)
                 : NULL;
         if (profile) {
             sinew_prepare_declarations(world, character, profile, NULL);

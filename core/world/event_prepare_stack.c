@@ -59,7 +59,8 @@ static sinew_status attach_properties(sinew_preparer *p, sinew_instance *instanc
     const sinew_property_set *set =
         had && strcmp(had->header.name, name) == 0
             ? had
-            : sinew_name_table_find(&p->world->property_sets, name, "property_set", p->error);
+            : sinew_name_table_find(&p->world->definitions[SINEW_DEFINITION_PROPERTY_SET], name,
+                                    "property_set", p->error);
     if (!set) {
         return SINEW_NOT_FOUND;
     }

@@ -6,8 +6,8 @@
 #include "math/elementary.h"
 #include "math/float_mode.h"
 #include "support/sized.h"
-#include "support/text.h"
 #include "world/character_cost.h"
+#include "world/definition_type.h"
 #include "world/event_prepare.h"
 
 enum { DEFAULT_TICK_RATE = 60 };
@@ -56,9 +56,9 @@ sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **crea
     world->context.histories.ticks = history_ticks(&def);
     world->simd = simd;
     sinew_workspace_open(&world->context.workspace, simd);
-    world->rigs.what = "rig";
-    world->profiles.what = "profile";
-    world->property_sets.what = "property set";
+    for (size_t kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
+        world->definitions[kind].what = sinew_definition_types[kind]->noun;
+    }
     world->context.allocator = world->context.pool.allocator = &world->allocator;
     status =
         sinew_registry_open(&world->registry, &world->allocator, def.types, def.type_count, error);
@@ -81,9 +81,9 @@ void sinew_world_destroy(sinew_world *world)
     }
     sinew_character_table_close(&world->characters, &allocator);
     sinew_histories_close(&world->context.histories, &allocator);
-    sinew_name_table_close(&world->rigs, &allocator);
-    sinew_name_table_close(&world->profiles, &allocator);
-    sinew_name_table_close(&world->property_sets, &allocator);
+    for (size_t kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
+        sinew_name_table_close(&world->definitions[kind], &allocator);
+    }
     sinew_instance_pool_close(&world->context.pool);
     sinew_workspace_close(&world->context.workspace, &allocator);
     sinew_registry_close(&world->registry, &allocator);
@@ -119,139 +119,6 @@ sinew_status sinew_world_set_limits(sinew_world *world, const sinew_world_limits
     if (status == SINEW_OK) {
         world->budget.limits = limits;
     }
-    return status;
-}
-
-/* ---- Definitions ---- */
-
-static sinew_status put_rig(sinew_world *world, const sinew_rig_def *def, sinew_error *error)
-{
-    sinew_rig *rig;
-    sinew_status status = sinew_rig_build(&world->allocator, def, &rig, error);
-    if (status == SINEW_OK) {
-        status = sinew_check_name(rig->header.name, SINEW_MAX_NAME, "name", error);
-    }
-    if (status == SINEW_OK) {
-        status = sinew_cost_budget_check_character(
-            &world->budget, &(sinew_character_costs){0},
-            &(sinew_character_costs){.bones = (uint32_t)rig->count}, error);
-        sinew_fail_within(error, status, "bones");
-    }
-    if (status == SINEW_OK) {
-        status = sinew_name_table_put(&world->rigs, &world->allocator, rig, error);
-    }
-    sinew_drop(rig);
-    return status;
-}
-
-/* For a character that is in no character table yet. */
-static sinew_status check_costs(const sinew_world *world, sinew_character *character,
-                                sinew_error *error)
-{
-    character->costs = sinew_costs_estimate(character, NULL);
-    return sinew_cost_budget_check_character(&world->budget, &(sinew_character_costs){0},
-                                             &character->costs, error);
-}
-
-/* The surest check of a profile is to make a character of it, and try its states. */
-static sinew_status try_profile(sinew_world *world, const sinew_profile *profile,
-                                sinew_error *error)
-{
-    sinew_character *character = NULL;
-    sinew_status status = sinew_character_create(world, 0, profile, &character, error);
-    if (status == SINEW_OK) {
-        status = check_costs(world, character, error);
-    }
-    for (size_t i = 0; status == SINEW_OK && i < 2 * profile->state_count; i++) {
-        const sinew_state_def *state = &profile->states[i / 2];
-        bool leaving = i % 2;
-        status = sinew_prepare_events(world, character, leaving ? state->leave : state->enter,
-                                      leaving ? state->leave_count : state->enter_count,
-                                      &world->budget, error);
-        if (status == SINEW_OK) {
-            status = check_costs(world, character, error);
-        }
-        sinew_fail_within(error, status, "states.%s.%s", state->name, leaving ? "leave" : "enter");
-        sinew_character_revert(&world->context, character);
-    }
-    sinew_character_destroy(&world->context, character);
-    return status;
-}
-
-static sinew_status put_profile(sinew_world *world, const sinew_profile_def *def,
-                                sinew_error *error)
-{
-    const sinew_profile *profile = NULL;
-    sinew_compile_target target = {.tick_rate = world->context.tick_rate, .simd = world->simd};
-    sinew_status status = sinew_profile_build(&world->allocator, &world->registry, &world->rigs,
-                                              target, def, &profile, &world->budget, error);
-    if (status == SINEW_OK) {
-        status = try_profile(world, profile, error);
-    }
-    if (status == SINEW_OK) {
-        status = sinew_name_table_put(&world->profiles, &world->allocator, profile, error);
-    }
-    sinew_drop(profile);
-    return status;
-}
-
-static void offer_property_set(const void *context, sinew_instance *instance)
-{
-    if (sinew_property_set_replaces(context, instance->properties)) {
-        sinew_assign(&instance->properties, context);
-        instance->stale = true;
-    }
-}
-
-/* A set may raise the effort of every modifier that uses it. */
-static sinew_status check_property_set_costs(sinew_world *world, const sinew_property_set *set,
-                                             sinew_error *error)
-{
-    sinew_status status = SINEW_OK;
-    sinew_cost all = 0;
-    for (size_t i = 0; status == SINEW_OK && i < world->characters.count; i++) {
-        sinew_character *character = world->characters.items[i];
-        sinew_character_costs costs = sinew_costs_estimate(character, set);
-        all += costs.tick;
-        /* It is gone over three times: now, to take the set, and to be counted again. */
-        status = sinew_cost_budget_spend(&world->budget, 3 * sinew_prepare_cost(character), error);
-        if (status == SINEW_OK) {
-            costs.backlog = 0; /* A set adds nothing to that. */
-            status =
-                sinew_cost_budget_check_character(&world->budget, &character->costs, &costs, error);
-        }
-    }
-    return status == SINEW_OK
-               ? sinew_cost_budget_check_world(&world->budget, world->characters.cost, all, error)
-               : status;
-}
-
-static sinew_status put_property_set(sinew_world *world, const sinew_property_set_def *def,
-                                     sinew_error *error)
-{
-    const sinew_property_set *set;
-    sinew_status status = sinew_property_set_build(&world->allocator, &world->registry, def, &set,
-                                                   &world->budget, error);
-    if (status != SINEW_OK) {
-        return status;
-    }
-    const sinew_property_set *old =
-        sinew_name_table_find(&world->property_sets, set->header.name, NULL, NULL);
-    if (old && old->type != set->type) {
-        status =
-            sinew_fail(error, SINEW_INVALID, "type", "the property set \"%s\" is for %s, not %s",
-                       set->header.name, old->type->name, set->type->name);
-    } else {
-        status = check_property_set_costs(world, set, error);
-    }
-    if (status == SINEW_OK) {
-        status = sinew_name_table_put(&world->property_sets, &world->allocator, set, error);
-    }
-    for (size_t i = 0; status == SINEW_OK && i < world->characters.count; i++) {
-        sinew_character_visit(world->characters.items[i], offer_property_set, set);
-        sinew_costs_update(world, world->characters.items[i]);
-    }
-    sinew_drop(set);
     return status;
 }
 
@@ -303,8 +170,8 @@ static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sine
         return sinew_fail(error, SINEW_EXISTS, "character", "there is already a character %lu",
                           (unsigned long)def.character);
     }
-    const sinew_profile *profile =
-        sinew_name_table_find(&world->profiles, def.profile, "profile", error);
+    const sinew_profile *profile = sinew_name_table_find(
+        &world->definitions[SINEW_DEFINITION_PROFILE], def.profile, "profile", error);
     if (!profile) {
         return SINEW_NOT_FOUND;
     }
@@ -315,7 +182,7 @@ static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sine
     sinew_character *character = NULL;
     status = sinew_character_create(world, def.character, profile, &character, error);
     if (status == SINEW_OK) {
-        status = check_costs(world, character, error);
+        status = sinew_costs_check_new(world, character, error);
     }
     if (status == SINEW_OK) {
         sinew_cost all = world->characters.cost;
@@ -371,18 +238,6 @@ static sinew_status run_command(sinew_world *world, const sinew_command *command
                                 sinew_error *error)
 {
     switch (command->kind) {
-    case SINEW_COMMAND_PUT_RIG:
-        return put_rig(world, command->put_rig, error);
-    case SINEW_COMMAND_PUT_PROFILE:
-        return put_profile(world, command->put_profile, error);
-    case SINEW_COMMAND_PUT_PROPERTY_SET:
-        return put_property_set(world, command->put_property_set, error);
-    case SINEW_COMMAND_DROP_RIG:
-        return sinew_name_table_drop(&world->rigs, command->drop, error);
-    case SINEW_COMMAND_DROP_PROFILE:
-        return sinew_name_table_drop(&world->profiles, command->drop, error);
-    case SINEW_COMMAND_DROP_PROPERTY_SET:
-        return sinew_name_table_drop(&world->property_sets, command->drop, error);
     case SINEW_COMMAND_SPAWN:
         return spawn(world, command->spawn, error);
     case SINEW_COMMAND_DESPAWN:
@@ -393,8 +248,14 @@ static sinew_status run_command(sinew_world *world, const sinew_command *command
         return send_events(world, command->events, error);
     case SINEW_COMMAND_WIND:
         return set_wind(world, command->wind, error);
+    default:
+        break;
     }
-    return sinew_fail(error, SINEW_INVALID, "kind", "no command is of kind %d", (int)command->kind);
+    sinew_definition_index kind = sinew_definition_index_of(command->kind);
+    return kind < SINEW_DEFINITION_KINDS
+               ? sinew_definition_apply(world, kind, command, error)
+               : sinew_fail(error, SINEW_INVALID, "kind", "no command is of kind %d",
+                            (int)command->kind);
 }
 
 sinew_status sinew_world_check_idle(const sinew_world *world, sinew_error *error)
@@ -440,4 +301,49 @@ bool sinew_world_continue_step(sinew_world *world, double cost)
     bool done = sinew_batch_continue(world, slice);
     sinew_float_mode_leave(host_mode);
     return done;
+}
+
+/* ---- The commonest commands, as plain calls ---- */
+
+sinew_status sinew_world_put_rig(sinew_world *world, const sinew_rig_def *rig, sinew_error *error)
+{
+    return sinew_world_apply(world, &(sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = rig}, error);
+}
+
+sinew_status sinew_world_put_profile(sinew_world *world, const sinew_profile_def *profile,
+                                     sinew_error *error)
+{
+    sinew_command command = {SINEW_COMMAND_PUT_PROFILE, .put_profile = profile};
+    return sinew_world_apply(world, &command, error);
+}
+
+sinew_status sinew_world_spawn(sinew_world *world, const char *profile,
+                               sinew_character_id *character, sinew_error *error)
+{
+    sinew_spawn_def def = {sizeof def, sinew_world_unused_id(world), profile};
+    sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
+    sinew_status status = sinew_world_apply(world, &command, error);
+    *character = status == SINEW_OK ? def.character : 0;
+    return status;
+}
+
+sinew_status sinew_world_despawn(sinew_world *world, sinew_character_id character,
+                                 sinew_error *error)
+{
+    sinew_command command = {SINEW_COMMAND_DESPAWN, .despawn = character};
+    return sinew_world_apply(world, &command, error);
+}
+
+sinew_status sinew_world_step(sinew_world *world, const sinew_frame *frames, size_t count,
+                              sinew_error *error)
+{
+    sinew_batch batch = {.size = sizeof batch, .frames = frames, .frame_count = count};
+    return sinew_world_apply(world, &(sinew_command){SINEW_COMMAND_STEP, .step = &batch}, error);
+}
+
+sinew_status sinew_world_send_events(sinew_world *world, sinew_character_id character,
+                                     const sinew_event *events, size_t count, sinew_error *error)
+{
+    sinew_event_list list = {sizeof list, character, events, count};
+    return sinew_world_apply(world, &(sinew_command){SINEW_COMMAND_EVENTS, .events = &list}, error);
 }

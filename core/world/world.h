@@ -3,9 +3,10 @@
 #define SINEW_CORE_WORLD_WORLD_H
 
 #include "character/timeline.h"
+#include "definitions/kinds.h"
 #include "world/character_table.h"
 
-enum { SINEW_VERDICT_MESSAGE_SIZE = 128 };
+enum { SINEW_VERDICT_MESSAGE_SIZE = 128, SINEW_MAX_BATCH_ITEMS = 1 << 20 };
 
 /* What the world has handed out by pointer: the verdicts on the last batch's shots, and the last
  * choice that was read. */
@@ -34,7 +35,7 @@ struct sinew_world {
     sinew_simd simd;
     sinew_registry registry;
 
-    sinew_name_table rigs, profiles, property_sets;
+    sinew_name_table definitions[SINEW_DEFINITION_KINDS];
     sinew_character_table characters;
     sinew_tick_context context;
 

@@ -285,9 +285,9 @@ static void overwrite_world(sinew_world *to, const sinew_world *from)
             sinew_history_mark_despawned(&to->context.histories, *copy++);
         }
     }
-    sinew_name_table_copy(&to->rigs, &from->rigs);
-    sinew_name_table_copy(&to->profiles, &from->profiles);
-    sinew_name_table_copy(&to->property_sets, &from->property_sets);
+    for (size_t kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
+        sinew_name_table_copy(&to->definitions[kind], &from->definitions[kind]);
+    }
     to->characters.highest = from->characters.highest;
     to->context.histories.started = from->context.histories.started;
     to->context.histories.newest = from->context.histories.newest;
@@ -295,6 +295,16 @@ static void overwrite_world(sinew_world *to, const sinew_world *from)
     to->context.frame_ticks = from->context.frame_ticks;
     to->context.wind = from->context.wind;
     to->results.count = 0;
+}
+
+static bool reserve_definitions(sinew_world *to, const sinew_world *from)
+{
+    bool reserved = true;
+    for (size_t kind = 0; reserved && kind < SINEW_DEFINITION_KINDS; kind++) {
+        reserved = sinew_name_table_reserve(&to->definitions[kind], &to->allocator,
+                                            from->definitions[kind].count);
+    }
+    return reserved;
 }
 
 sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_error *error)
@@ -307,9 +317,7 @@ sinew_status sinew_world_copy(sinew_world *to, const sinew_world *from, sinew_er
     size_t count = from->characters.count + from->context.histories.despawned;
     if (!sinew_reserve(allocator, &to->copies, &to->copy_capacity, count, sizeof *to->copies) ||
         !sinew_character_table_reserve(&to->characters, allocator, from->characters.count) ||
-        !sinew_name_table_reserve(&to->rigs, allocator, from->rigs.count) ||
-        !sinew_name_table_reserve(&to->profiles, allocator, from->profiles.count) ||
-        !sinew_name_table_reserve(&to->property_sets, allocator, from->property_sets.count)) {
+        !reserve_definitions(to, from)) {
         return sinew_out_of_memory(error);
     }
     /* The copies' rings must be as long as from's. */

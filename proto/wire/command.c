@@ -102,10 +102,12 @@ static bool has_body(sinew_command_kind kind)
     return (size_t)kind < SINEW_COUNT(bodies) && bodies[kind];
 }
 
+/* The drops are the members that are a name. */
 static bool is_drop(sinew_command_kind kind)
 {
-    return kind == SINEW_COMMAND_DROP_RIG || kind == SINEW_COMMAND_DROP_PROFILE ||
-           kind == SINEW_COMMAND_DROP_PROPERTY_SET;
+    const ProtobufCFieldDescriptor *field =
+        protobuf_c_message_descriptor_get_field(&sinew__v1__command__descriptor, kind);
+    return field && field->type == PROTOBUF_C_TYPE_STRING;
 }
 
 static void encode_command(sinew_codec *codec, const void *source, void *target)

@@ -1,5 +1,7 @@
 #include "wire/mappings.h"
 
+#include <string.h>
+
 static void encode_set(sinew_codec *codec, const void *source, void *target)
 {
     const sinew_set_event *set = source;
@@ -230,8 +232,9 @@ static void decode_track(sinew_codec *codec, const void *source, void *target)
             decode_##name                                                                          \
     }
 
-/* The members of Event are numbered as sinew_event_kind is. These are the ones that are messages.
- * Both sides keep them in a union, so "set" below stands for whichever it is. */
+/* The members of Event are numbered as sinew_event_kind is. A row with only a size is a plain
+ * number. Both sides keep them in a union, so "set" below stands for any message, and "tag" for any
+ * number. */
 static const sinew_mapping bodies[] = {
     [SINEW_EVENT_SET] = BODY(set_event, set),
     [SINEW_EVENT_BIND] = BODY(bind_event, bind),
@@ -248,11 +251,15 @@ static const sinew_mapping bodies[] = {
     [SINEW_EVENT_ENTER] = BODY(state_event, state),
     [SINEW_EVENT_LEAVE] = BODY(state_event, state),
     [SINEW_EVENT_TRACK] = BODY(track_event, track),
+    [SINEW_EVENT_LOD] = {.size = sizeof(int32_t)},
+    [SINEW_EVENT_LAYERS] = {.size = sizeof(uint32_t)},
+    [SINEW_EVENT_TAG] = {.size = sizeof(uint64_t)},
 };
 
-static bool has_body(sinew_event_kind kind)
+/* Empty for an unknown kind. */
+static const sinew_mapping *body_of(sinew_event_kind kind)
 {
-    return (size_t)kind < SINEW_COUNT(bodies) && bodies[kind].descriptor;
+    return &bodies[(size_t)kind < SINEW_COUNT(bodies) ? kind : 0];
 }
 
 static const char *name_of(sinew_event_kind kind)
@@ -265,14 +272,11 @@ static void encode_event(sinew_codec *codec, const void *source, void *target)
     const sinew_event *event = source;
     Sinew__V1__Event *message = target;
     message->kind_case = (Sinew__V1__Event__KindCase)event->kind;
-    if (has_body(event->kind)) {
-        message->set = sinew_encode(codec, &bodies[event->kind], name_of(event->kind), &event->set);
-    } else if (event->kind == SINEW_EVENT_LOD) {
-        message->lod = event->lod;
-    } else if (event->kind == SINEW_EVENT_LAYERS) {
-        message->layers = event->layers;
-    } else if (event->kind == SINEW_EVENT_TAG) {
-        message->tag = event->tag;
+    const sinew_mapping *body = body_of(event->kind);
+    if (body->descriptor) {
+        message->set = sinew_encode(codec, body, name_of(event->kind), &event->set);
+    } else if (body->size > 0) {
+        memcpy(&message->tag, &event->tag, body->size);
     } else {
         sinew_codec_fail(codec, SINEW_INVALID, "kind", "is no kind of event");
     }
@@ -283,15 +287,11 @@ static void decode_event(sinew_codec *codec, const void *source, void *target)
     const Sinew__V1__Event *message = source;
     sinew_event *event = target;
     event->kind = (sinew_event_kind)message->kind_case;
-    if (has_body(event->kind)) {
-        sinew_decode_into(codec, &bodies[event->kind], name_of(event->kind), message->set,
-                          &event->set);
-    } else if (event->kind == SINEW_EVENT_LOD) {
-        event->lod = message->lod;
-    } else if (event->kind == SINEW_EVENT_LAYERS) {
-        event->layers = message->layers;
-    } else if (event->kind == SINEW_EVENT_TAG) {
-        event->tag = message->tag;
+    const sinew_mapping *body = body_of(event->kind);
+    if (body->descriptor) {
+        sinew_decode_into(codec, body, name_of(event->kind), message->set, &event->set);
+    } else if (body->size > 0) {
+        memcpy(&event->tag, &message->tag, body->size);
     } else if (message->base.n_unknown_fields == 0) { /* Else a later server's, left as kind 0. */
         sinew_codec_fail(codec, SINEW_INVALID, "kind", "is required");
     }

@@ -167,6 +167,22 @@ static void a_snapshot_that_does_not_belong_is_refused(void **state)
     scene_destroy(faster);
 }
 
+static void a_table_of_an_unknown_or_a_repeated_kind_is_refused(void **state)
+{
+    scene *s = *state;
+    size_t body = snapshot_at_the_interval(s, true) - 4, size = body + 12;
+    uint64_t before = sinew_world_hash(s->world);
+    memset(bytes + body, 0, size - body);
+    bytes[body] = 200;
+    seal(size);
+    assert_refused(s, sinew_world_restore(s->world, bytes, size, &s->error),
+                   "holds a kind of definition that this release lacks (command 200)");
+    bytes[body] = SINEW_COMMAND_PUT_RIG;
+    seal(size);
+    assert_refused(s, sinew_world_restore(s->world, bytes, size, &s->error), "in its definitions");
+    assert_int_equal(sinew_world_hash(s->world), before);
+}
+
 static void a_modifier_with_other_state_fields_restarts(void **state)
 {
     scene *s = *state;
@@ -242,6 +258,7 @@ int main(void)
         SCENE_TEST(a_world_keeps_the_history_of_those_that_have_left),
         SCENE_TEST(a_small_buffer_is_told_the_size),
         SCENE_TEST(a_snapshot_that_does_not_belong_is_refused),
+        SCENE_TEST(a_table_of_an_unknown_or_a_repeated_kind_is_refused),
         SCENE_TEST(a_modifier_with_other_state_fields_restarts),
         SCENE_TEST(a_still_has_each_tween_at_its_end),
         SCENE_TEST(damage_is_refused_or_harmless),

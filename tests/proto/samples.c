@@ -1,6 +1,7 @@
 #include "samples.h"
 
-#include "check.h"
+#include "same.h"
+#include "same_members.h"
 #include "wire/mappings.h"
 
 #include <float.h>
@@ -97,7 +98,7 @@ static const sinew_frame frames[] = {
      .root = {{10000.001, 2, 3}, {4, 5, 6, 7}, {8, 9, 10}}, .space = SINEW_SPACE_SKELETON,
      .transforms = {numbers, 2}, .translations = {numbers + 1, 2, indices},
      .rotations = {numbers + 2, 3}, .scales = {numbers + 3, 1, indices}, .variables = assignments,
-     .variable_count = 2, .events = sample_events, .event_count = SAMPLE_EVENT_COUNT},
+     .variable_count = 2, .events = sample_events, .event_count = SINEW_COUNT(sample_events)},
     {SIZED(sinew_frame), .character = 8, .by_tick = true, .tick = INT64_MIN,
      .root_parts = SINEW_PART_ROTATION, .root = {.rotation = {1, 2, 3, 4}}},
     {SIZED(sinew_frame), .character = 9, .by_tick = true},
@@ -137,6 +138,9 @@ const sinew_command sample_commands[] = {
     {SINEW_COMMAND_WIND, .wind = &wind},
 };
 
+const size_t sample_command_count = SINEW_COUNT(sample_commands);
+const size_t sample_event_count = SINEW_COUNT(sample_events);
+
 sinew_bytes pack_command(const sinew_command *command, uint64_t sequence)
 {
     sinew_arena arena = {0};
@@ -153,4 +157,206 @@ sinew_bytes pack_command(const sinew_command *command, uint64_t sequence)
     bytes.end = protobuf_c_message_pack(&message.base, present(sinew_bytes_reserve(&bytes, size)));
     sinew_arena_free(&arena);
     return bytes;
+}
+
+/* ---- Comparing them ---- */
+
+static void same_setting(const sinew_setting *a, const sinew_setting *b)
+{
+    TEXT(path);
+    same_value(&a->value, &b->value);
+}
+
+static void same_binding(const sinew_binding *a, const sinew_binding *b)
+{
+    TEXT(path), TEXT(variable);
+}
+
+static void same_modifier(const sinew_modifier_def *a, const sinew_modifier_def *b)
+{
+    BITS(size), TEXT(name), TEXT(type);
+    EACH(settings, setting_count, same_setting);
+    EACH(bindings, binding_count, same_binding);
+}
+
+static void same_event(const sinew_event *a, const sinew_event *b)
+{
+    BITS(size), BITS(kind);
+    switch (a->kind) {
+    case SINEW_EVENT_SET:
+        TEXT(set.modifier);
+        EACH(set.settings, set.setting_count, same_setting);
+        break;
+    case SINEW_EVENT_BIND:
+        TEXT(bind.modifier), TEXT(bind.path), TEXT(bind.variable);
+        break;
+    case SINEW_EVENT_TWEEN:
+        TEXT(tween.modifier), TEXT(tween.path), TEXT(tween.variable), BITS(tween.to);
+        BITS(tween.duration), BITS(tween.transition), BITS(tween.ease), BITS(tween.then_deactivate);
+        break;
+    case SINEW_EVENT_RESET:
+    case SINEW_EVENT_PLAY:
+    case SINEW_EVENT_REMOVE:
+        TEXT(reset.modifier);
+        break;
+    case SINEW_EVENT_TELEPORT:
+        BITS(teleport.mode);
+        break;
+    case SINEW_EVENT_HIT:
+        BITS(hit.direction), BITS(hit.strength), TEXT(hit.bone), BITS(hit.has_point);
+        BITS(hit.point);
+        break;
+    case SINEW_EVENT_IMPULSE:
+        TEXT(impulse.modifier), BITS(impulse.force), BITS(impulse.torque);
+        break;
+    case SINEW_EVENT_INSERT:
+        same_modifier(a->insert.modifier, b->insert.modifier), BITS(insert.index);
+        break;
+    case SINEW_EVENT_MOVE:
+        TEXT(move.modifier), BITS(move.index);
+        break;
+    case SINEW_EVENT_SWAP:
+        TEXT(swap.profile), BITS(swap.fade);
+        break;
+    case SINEW_EVENT_ENTER:
+    case SINEW_EVENT_LEAVE:
+        TEXT(enter.state), BITS(enter.has_duration), BITS(enter.duration);
+        break;
+    case SINEW_EVENT_TRACK:
+        TEXT(track.variable), BITS(track.character), TEXT(track.bone), BITS(track.offset);
+        break;
+    case SINEW_EVENT_LOD:
+    case SINEW_EVENT_LAYERS:
+        BITS(layers);
+        break;
+    case SINEW_EVENT_TAG:
+        BITS(tag);
+        break;
+    }
+}
+
+static void same_bone(const sinew_bone_def *a, const sinew_bone_def *b)
+{
+    TEXT(name), BITS(parent), BITS(rest);
+}
+
+static void same_role(const sinew_humanoid_bone *a, const sinew_humanoid_bone *b)
+{
+    TEXT(role), TEXT(bone);
+}
+
+static void same_variable(const sinew_variable_def *a, const sinew_variable_def *b)
+{
+    BITS(size), TEXT(name), same_value(&a->value, &b->value);
+}
+
+static void same_state(const sinew_state_def *a, const sinew_state_def *b)
+{
+    BITS(size), TEXT(name);
+    EACH(enter, enter_count, same_event);
+    EACH(leave, leave_count, same_event);
+}
+
+static void same_hitbox(const sinew_hitbox_def *a, const sinew_hitbox_def *b)
+{
+    BITS(size), TEXT(name), TEXT(bone), BITS(from), BITS(to), BITS(radius);
+}
+
+static void same_profile(const sinew_profile_def *a, const sinew_profile_def *b)
+{
+    BITS(size), TEXT(name), TEXT(rig), TEXT(source_rig);
+    EACH(variables, variable_count, same_variable);
+    EACH(stack, modifier_count, same_modifier);
+    EACH(states, state_count, same_state);
+    EACH(hitboxes, hitbox_count, same_hitbox);
+    EACH(presets, preset_count, same_listed_text);
+    assert_int_equal(a->bounds == NULL, b->bounds == NULL);
+    if (a->bounds && b->bounds) {
+        BITS(bounds->max_bone_offset), BITS(bounds->max_hips_offset), BITS(bounds->max_scale);
+        BITS(bounds->max_root_speed), BITS(bounds->may_teleport);
+    }
+}
+
+static void same_channel(const sinew_channel *a, const sinew_channel *b, size_t size)
+{
+    BITS(count);
+    same_bytes(a->values, b->values, a->count * size);
+    assert_int_equal(a->bones == NULL, b->bones == NULL);
+    same_bytes(a->bones, b->bones, a->bones ? a->count * sizeof *a->bones : 0);
+}
+
+static void same_assignment(const sinew_assignment *a, const sinew_assignment *b)
+{
+    TEXT(variable), same_value(&a->value, &b->value);
+}
+
+static void same_frame(const sinew_frame *a, const sinew_frame *b)
+{
+    BITS(size), BITS(character), BITS(by_tick), BITS(time), BITS(tick), BITS(root_parts);
+    if (a->root_parts & SINEW_PART_TRANSLATION) {
+        BITS(root.translation);
+    }
+    if (a->root_parts & SINEW_PART_ROTATION) {
+        BITS(root.rotation);
+    }
+    if (a->root_parts & SINEW_PART_SCALE) {
+        BITS(root.scale);
+    }
+    BITS(space);
+    same_channel(&a->transforms, &b->transforms, sizeof(sinew_transform));
+    same_channel(&a->translations, &b->translations, sizeof(sinew_vec3));
+    same_channel(&a->rotations, &b->rotations, sizeof(sinew_quat));
+    same_channel(&a->scales, &b->scales, sizeof(sinew_vec3));
+    EACH(variables, variable_count, same_assignment);
+    EACH(events, event_count, same_event);
+}
+
+static void same_query(const sinew_query *a, const sinew_query *b)
+{
+    BITS(size), BITS(kind), BITS(origin), BITS(direction), BITS(radius), BITS(max_distance);
+    BITS(has_time), BITS(time), BITS(mask), BITS(ignore_count), BITS(max_contacts), BITS(strength);
+    same_bytes(a->ignore, b->ignore, a->ignore_count * sizeof *a->ignore);
+}
+
+void same_command(const sinew_command *a, const sinew_command *b)
+{
+    BITS(kind);
+    switch (a->kind) {
+    case SINEW_COMMAND_PUT_RIG:
+        BITS(put_rig->size), TEXT(put_rig->name);
+        EACH(put_rig->bones, put_rig->bone_count, same_bone);
+        EACH(put_rig->humanoid, put_rig->humanoid_count, same_role);
+        break;
+    case SINEW_COMMAND_PUT_PROFILE:
+        same_profile(a->put_profile, b->put_profile);
+        break;
+    case SINEW_COMMAND_PUT_PROPERTY_SET:
+        BITS(put_property_set->size), TEXT(put_property_set->name), TEXT(put_property_set->type);
+        EACH(put_property_set->settings, put_property_set->setting_count, same_setting);
+        break;
+    case SINEW_COMMAND_DROP_RIG:
+    case SINEW_COMMAND_DROP_PROFILE:
+    case SINEW_COMMAND_DROP_PROPERTY_SET:
+        TEXT(drop);
+        break;
+    case SINEW_COMMAND_SPAWN:
+        BITS(spawn->size), BITS(spawn->character), TEXT(spawn->profile);
+        break;
+    case SINEW_COMMAND_DESPAWN:
+        BITS(despawn);
+        break;
+    case SINEW_COMMAND_STEP:
+        BITS(step->size);
+        EACH(step->frames, step->frame_count, same_frame);
+        EACH(step->shots, step->shot_count, same_query);
+        break;
+    case SINEW_COMMAND_EVENTS:
+        BITS(events->size), BITS(events->character);
+        EACH(events->events, events->event_count, same_event);
+        break;
+    case SINEW_COMMAND_WIND:
+        BITS(wind->size), BITS(wind->velocity), BITS(wind->gust), BITS(wind->gust_period);
+        BITS(wind->seed);
+        break;
+    }
 }

@@ -7,10 +7,9 @@
 
 #include <sinew/command.h>
 
-enum { SAMPLE_COMMAND_COUNT = 11, SAMPLE_EVENT_COUNT = 21 };
-
-extern const sinew_command sample_commands[SAMPLE_COMMAND_COUNT];
-extern const sinew_event sample_events[SAMPLE_EVENT_COUNT];
+extern const sinew_command sample_commands[];
+extern const sinew_event sample_events[];
+extern const size_t sample_command_count, sample_event_count;
 
 /* A ClientMessage without its length prefix. Free it. */
 sinew_bytes pack_command(const sinew_command *command, uint64_t sequence);

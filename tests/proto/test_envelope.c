@@ -126,7 +126,7 @@ static void a_cut_or_damaged_message_is_refused_or_safe_to_read(void **state)
 {
     (void)state;
     enum { HEADING_BYTES = 2 };
-    for (size_t i = 0; i < SAMPLE_COMMAND_COUNT; i++) {
+    for (size_t i = 0; i < sample_command_count; i++) {
         sinew_bytes bytes = pack_command(&sample_commands[i], 9);
         assert_int_equal(decode_command(bytes.data, bytes.end), SINEW_OK);
         for (size_t size = HEADING_BYTES + 1; size < bytes.end; size++) {

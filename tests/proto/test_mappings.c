@@ -34,8 +34,8 @@ static const void *through_bytes(const sinew_mapping *mapping, const void *value
 static void every_command_and_event_keeps_its_bits(void **state)
 {
     (void)state;
-    assert_int_equal(sinew__v1__command__descriptor.n_fields, SAMPLE_COMMAND_COUNT);
-    for (size_t i = 0; i < SAMPLE_COMMAND_COUNT; i++) {
+    assert_int_equal(sinew__v1__command__descriptor.n_fields, sample_command_count);
+    for (size_t i = 0; i < sample_command_count; i++) {
         assert_int_equal(sample_commands[i].kind, i + 1);
         same_command(&sample_commands[i], through_bytes(&sinew_wire_command, &sample_commands[i]));
     }
@@ -214,7 +214,7 @@ static void structs_of_a_later_release_are_read_by_their_own_size(void **state)
 static void running_out_of_memory_anywhere_is_reported(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < SAMPLE_COMMAND_COUNT; i++) {
+    for (size_t i = 0; i < sample_command_count; i++) {
         sinew_status status = SINEW_NO_MEMORY;
         for (size_t limit = 1; status != SINEW_OK; limit += 16) {
             assert_int_equal(status, SINEW_NO_MEMORY);

@@ -78,10 +78,10 @@ static void expect_same_outcome(fixture *f, sinew_command command)
 static void commands_pass_and_fail_in_the_words_of_a_local_world(void **state)
 {
     fixture *f = *state;
-    for (size_t i = 0; i < SAMPLE_COMMAND_COUNT; i++) {
+    for (size_t i = 0; i < sample_command_count; i++) {
         expect_same_outcome(f, sample_commands[i]);
     }
-    for (size_t i = 0; i < SAMPLE_EVENT_COUNT; i++) {
+    for (size_t i = 0; i < sample_event_count; i++) {
         sinew_event_list list = {sizeof list, 2, &sample_events[i], 1};
         expect_same_outcome(f, (sinew_command){SINEW_COMMAND_EVENTS, .events = &list});
     }

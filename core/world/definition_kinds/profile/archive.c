@@ -1,125 +1,7 @@
-/* Shared objects are stored as the definitions that made them, and are built again when read. That
- * checks them as any caller's would be, and leaves the compiled form free to change. */
+/* Profiles and compiled modifiers in a snapshot. */
 
-#include "snapshot/archive.h"
-
-#include <string.h>
-
-static void remember(sinew_archive *a, sinew_archive_objects *seen, const void *object)
-{
-    if (sinew_archive_ok(a) &&
-        sinew_archive_has(a, sinew_reserve(&a->world->allocator, &seen->objects, &seen->capacity,
-                                           seen->count + 1, sizeof object))) {
-        seen->objects[seen->count++] = sinew_retain(object);
-    }
-}
-
-static void forget(sinew_archive *a, sinew_archive_objects *seen)
-{
-    for (size_t i = 0; i < seen->count; i++) {
-        sinew_drop(seen->objects[i]);
-    }
-    sinew_release(&a->world->allocator, seen->objects, seen->capacity, sizeof *seen->objects);
-}
-
-void sinew_archive_close(sinew_archive *a)
-{
-    forget(a, &a->rigs);
-    forget(a, &a->profiles);
-    forget(a, &a->modifiers);
-    forget(a, &a->property_sets);
-    sinew_arena_free(&a->arena);
-}
-
-/* A reference is 0 for none, 1 for a definition that follows, or 2 more than an index. Returns
- * whether a definition follows; if not, *object is what was meant. */
-static bool refer(sinew_archive *a, const sinew_archive_objects *seen, const void **object)
-{
-    if (a->mode == SINEW_HASHING) {
-        sinew_hash_integer(&a->hash, *object ? ((const sinew_refcounted *)*object)->hash : 0);
-        return false;
-    }
-    size_t past = a->mode == SINEW_WRITING && *object ? seen->count : 0;
-    while (past > 0 && seen->objects[past - 1] != *object) {
-        past--;
-    }
-    int32_t reference =
-        sinew_archive_number(a, *object ? (int32_t)past + 1 : 0, 0, (int32_t)seen->count + 1);
-    if (a->mode == SINEW_READING) {
-        *object = reference >= 2 ? seen->objects[reference - 2] : NULL;
-    }
-    return reference == 1;
-}
-
-/* built comes with a reference, which passes to the archive. */
-static const void *adopt(sinew_archive *a, sinew_archive_objects *seen, const void *built)
-{
-    remember(a, seen, built);
-    if (a->mode == SINEW_READING) {
-        sinew_drop(built);
-    }
-    return sinew_archive_ok(a) ? built : NULL;
-}
-
-/* For the items of a list that is being read, which begin with their size. */
-static void *sized_list(sinew_archive *a, void *items, size_t *count, size_t size)
-{
-    char *first = sinew_archive_list(a, items, count, size);
-    for (size_t i = 0; a->mode == SINEW_READING && i < *count; i++) {
-        memcpy(first + i * size, &size, sizeof size);
-    }
-    return first;
-}
-
-const sinew_rig *sinew_archive_rig(sinew_archive *a, const sinew_rig *rig)
-{
-    const void *object = rig;
-    if (!refer(a, &a->rigs, &object)) {
-        return object;
-    }
-    sinew_rig_def def = rig ? rig->def : (sinew_rig_def){sizeof def};
-    sinew_archive_text(a, &def.name);
-    sinew_bone_def *bones = sinew_archive_list(a, &def.bones, &def.bone_count, sizeof *bones);
-    for (size_t i = 0; i < def.bone_count; i++) {
-        sinew_archive_text(a, &bones[i].name);
-        sinew_archive_words(a, &bones[i].parent, 1);
-        sinew_archive_floats(a, &bones[i].rest, 10);
-    }
-    sinew_humanoid_bone *roles =
-        sinew_archive_list(a, &def.humanoid, &def.humanoid_count, sizeof *roles);
-    for (size_t i = 0; i < def.humanoid_count; i++) {
-        sinew_archive_text(a, &roles[i].role);
-        sinew_archive_text(a, &roles[i].bone);
-    }
-    if (sinew_archive_reads(a)) {
-        sinew_rig *built;
-        sinew_archive_check(a, sinew_rig_build(&a->world->allocator, &def, &built, a->error));
-        rig = built;
-    }
-    return adopt(a, &a->rigs, rig);
-}
-
-const sinew_property_set *sinew_archive_property_set(sinew_archive *a,
-                                                     const sinew_property_set *set)
-{
-    const void *object = set;
-    if (!refer(a, &a->property_sets, &object)) {
-        return object;
-    }
-    sinew_property_set_def def = {sizeof def};
-    if (set) {
-        def = (sinew_property_set_def){sizeof def, set->header.name, set->type->name,
-                                       set->setting_list.settings, set->setting_list.count};
-    }
-    sinew_archive_text(a, &def.name);
-    sinew_archive_text(a, &def.type);
-    sinew_archive_settings(a, &def.settings, &def.setting_count);
-    if (sinew_archive_reads(a)) {
-        sinew_archive_check(a, sinew_property_set_build(&a->world->allocator, &a->world->registry,
-                                                        &def, &set, NULL, a->error));
-    }
-    return adopt(a, &a->property_sets, set);
-}
+#include "definitions/event_types.h"
+#include "world/definition_kinds/profile/profile.h"
 
 /* ---- Modifiers ---- */
 
@@ -148,7 +30,7 @@ const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modif
                                              const sinew_compile_target *target)
 {
     const void *object = modifier;
-    if (!refer(a, &a->modifiers, &object)) {
+    if (!sinew_archive_refer(a, &a->modifiers, &object)) {
         modifier = object;
         return sinew_archive_expect(a, modifier && sinew_same_rigs(&modifier->target, target),
                                     "a modifier")
@@ -161,33 +43,38 @@ const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modif
         sinew_archive_check(a, sinew_modifier_compile(&a->world->allocator, &a->world->registry,
                                                       target, &def, &modifier, NULL, a->error));
     }
-    return adopt(a, &a->modifiers, modifier);
+    return sinew_archive_adopt(a, &a->modifiers, modifier);
 }
 
 /* ---- Profiles ---- */
 
+/* It walks a copy, since other threads may be reading the profile that is written. */
 static void walk_event(sinew_archive *a, sinew_event *stored)
 {
     sinew_event event = *stored;
-    event.kind = (sinew_event_kind)sinew_archive_number(a, (int32_t)event.kind, SINEW_EVENT_SET,
-                                                        SINEW_EVENT_PLAY);
-    sinew_archive_text(a, &event.set.modifier); /* Each kind that a state may list begins so. */
-    if (event.kind == SINEW_EVENT_SET) {
-        sinew_archive_settings(a, &event.set.settings, &event.set.setting_count);
-    } else if (event.kind == SINEW_EVENT_BIND) {
-        sinew_archive_text(a, &event.bind.path);
-        sinew_archive_text(a, &event.bind.variable);
-    } else if (event.kind == SINEW_EVENT_TWEEN) {
-        sinew_tween_event *tween = &event.tween;
-        sinew_archive_text(a, &tween->path);
-        sinew_archive_text(a, &tween->variable);
-        sinew_archive_doubles(a, &tween->to, 1);
-        sinew_archive_doubles(a, &tween->duration, 1);
-        tween->transition = (sinew_transition)sinew_archive_number(a, (int32_t)tween->transition, 0,
-                                                                   SINEW_TRANSITION_SPRING);
-        tween->ease =
-            (sinew_ease)sinew_archive_number(a, (int32_t)tween->ease, 0, SINEW_EASE_OUT_IN);
-        sinew_archive_bool(a, &tween->then_deactivate);
+    event.kind = (sinew_event_kind)sinew_archive_number(a, (int32_t)event.kind, 1, INT8_MAX);
+    const sinew_event_type *type = sinew_event_type_of(event.kind);
+    sinew_archive_expect(a, type->member_count > 0, "a state's events");
+    for (size_t i = 0; i < type->member_count; i++) {
+        void *member = (char *)&event + type->members[i].offset;
+        switch (type->members[i].kind) {
+        case SINEW_MEMBER_TEXT:
+            sinew_archive_text(a, member);
+            break;
+        case SINEW_MEMBER_SETTINGS:
+            sinew_archive_settings(a, &event.set.settings, &event.set.setting_count);
+            break;
+        case SINEW_MEMBER_DOUBLE:
+            sinew_archive_doubles(a, member, 1);
+            break;
+        case SINEW_MEMBER_CHOICE:
+            *(int *)member =
+                sinew_archive_number(a, *(int *)member, 0, type->members[i].last_choice);
+            break;
+        case SINEW_MEMBER_BOOL:
+            sinew_archive_bool(a, member);
+            break;
+        }
     }
     if (a->mode == SINEW_READING) {
         *stored = event;
@@ -196,7 +83,7 @@ static void walk_event(sinew_archive *a, sinew_event *stored)
 
 static void walk_events(sinew_archive *a, const sinew_event **events, size_t *count)
 {
-    sinew_event *each = sized_list(a, events, count, sizeof *each);
+    sinew_event *each = sinew_archive_sized_list(a, events, count, sizeof *each);
     for (size_t i = 0; i < *count; i++) {
         walk_event(a, &each[i]);
     }
@@ -247,23 +134,25 @@ static void walk_profile_def(sinew_archive *a, sinew_profile_def *def, sinew_bou
 {
     sinew_archive_text(a, &def->name);
     sinew_variable_def *variables =
-        sized_list(a, &def->variables, &def->variable_count, sizeof *variables);
+        sinew_archive_sized_list(a, &def->variables, &def->variable_count, sizeof *variables);
     for (size_t i = 0; i < def->variable_count; i++) {
         sinew_archive_text(a, &variables[i].name);
         sinew_archive_value(a, &variables[i].value);
     }
-    sinew_modifier_def *stack = sized_list(a, &def->stack, &def->modifier_count, sizeof *stack);
+    sinew_modifier_def *stack =
+        sinew_archive_sized_list(a, &def->stack, &def->modifier_count, sizeof *stack);
     for (size_t i = 0; i < def->modifier_count; i++) {
         walk_modifier_def(a, &stack[i]);
     }
-    sinew_state_def *states = sized_list(a, &def->states, &def->state_count, sizeof *states);
+    sinew_state_def *states =
+        sinew_archive_sized_list(a, &def->states, &def->state_count, sizeof *states);
     for (size_t i = 0; i < def->state_count; i++) {
         sinew_archive_text(a, &states[i].name);
         walk_events(a, &states[i].enter, &states[i].enter_count);
         walk_events(a, &states[i].leave, &states[i].leave_count);
     }
     sinew_hitbox_def *hitboxes =
-        sized_list(a, &def->hitboxes, &def->hitbox_count, sizeof *hitboxes);
+        sinew_archive_sized_list(a, &def->hitboxes, &def->hitbox_count, sizeof *hitboxes);
     for (size_t i = 0; i < def->hitbox_count; i++) {
         sinew_archive_text(a, &hitboxes[i].name);
         sinew_archive_text(a, &hitboxes[i].bone);
@@ -278,12 +167,14 @@ static void walk_profile_def(sinew_archive *a, sinew_profile_def *def, sinew_bou
     sinew_archive_bool(a, &bounds->may_teleport);
 }
 
-static const sinew_profile *spell_out(sinew_archive *a, const sinew_profile *profile)
+static const sinew_profile *walk_in_full(sinew_archive *a, const sinew_profile *profile)
 {
     sinew_compile_target target = {.tick_rate = a->world->context.tick_rate,
                                    .simd = a->world->simd};
-    target.rig = sinew_archive_rig(a, profile ? profile->target.rig : NULL);
-    target.source_rig = sinew_archive_rig(a, profile ? profile->target.source_rig : NULL);
+    target.rig =
+        sinew_archive_definition(a, SINEW_DEFINITION_RIG, profile ? profile->target.rig : NULL);
+    target.source_rig = sinew_archive_definition(a, SINEW_DEFINITION_RIG,
+                                                 profile ? profile->target.source_rig : NULL);
     sinew_bounds_def bounds = profile ? profile->bounds : (sinew_bounds_def){sizeof bounds};
     sinew_profile_def def =
         profile ? define_profile(a, profile) : (sinew_profile_def){sizeof def, .bounds = &bounds};
@@ -298,7 +189,7 @@ static const sinew_profile *spell_out(sinew_archive *a, const sinew_profile *pro
 /* The world's profile of that content; of several, the one of that name. */
 static const sinew_profile *find_profile(const sinew_archive *a, const char *name, uint64_t hash)
 {
-    const sinew_name_table *table = &a->world->profiles;
+    const sinew_name_table *table = &a->world->definitions[SINEW_DEFINITION_PROFILE];
     const sinew_profile *named = sinew_name_table_find(table, name, NULL, NULL);
     if (named && named->header.hash == hash) {
         return named;
@@ -314,7 +205,7 @@ static const sinew_profile *find_profile(const sinew_archive *a, const char *nam
     return NULL;
 }
 
-static const sinew_profile *mention(sinew_archive *a, const sinew_profile *profile)
+static const sinew_profile *walk_by_name(sinew_archive *a, const sinew_profile *profile)
 {
     const char *name = profile ? profile->header.name : NULL;
     uint64_t hash = profile ? profile->header.hash : 0;
@@ -333,15 +224,18 @@ static const sinew_profile *mention(sinew_archive *a, const sinew_profile *profi
     return sinew_retain(profile);
 }
 
+const void *sinew_profile_archive(sinew_archive *a, const void *object)
+{
+    const sinew_profile *profile =
+        a->whole_world ? walk_in_full(a, object) : walk_by_name(a, object);
+    for (size_t i = 0; profile && i < profile->modifier_count; i++) {
+        sinew_archive_remember(a, &a->modifiers, profile->stack[i]);
+    }
+    return profile;
+}
+
 const sinew_profile *sinew_archive_profile(sinew_archive *a, const sinew_profile *profile)
 {
-    const void *object = profile;
-    if (!refer(a, &a->profiles, &object)) {
-        return sinew_archive_expect(a, object != NULL, "a profile") ? object : NULL;
-    }
-    profile = adopt(a, &a->profiles, a->whole_world ? spell_out(a, profile) : mention(a, profile));
-    for (size_t i = 0; profile && i < profile->modifier_count; i++) {
-        remember(a, &a->modifiers, profile->stack[i]);
-    }
-    return sinew_archive_ok(a) ? profile : NULL;
+    profile = sinew_archive_definition(a, SINEW_DEFINITION_PROFILE, profile);
+    return sinew_archive_expect(a, profile != NULL, "a profile") ? profile : NULL;
 }

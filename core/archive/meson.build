@@ -1,0 +1,4 @@
+core_sources += files(
+  'archive.c',
+  'references.c',
+)

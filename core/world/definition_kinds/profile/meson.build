@@ -1,0 +1,5 @@
+core_sources += files(
+  'archive.c',
+  'blueprint.c',
+  'profile.c',
+)

@@ -1,0 +1,16 @@
+/* How a world takes, stores and gives back profiles, and the modifiers in them. */
+#ifndef SINEW_CORE_WORLD_DEFINITION_KINDS_PROFILE_PROFILE_H
+#define SINEW_CORE_WORLD_DEFINITION_KINDS_PROFILE_PROFILE_H
+
+#include "world/definition_type.h"
+
+/* The members of sinew_profile_kind that have files of their own. */
+const void *sinew_profile_archive(sinew_archive *a, const void *object);
+void sinew_profile_add_to_blueprint(sinew_blueprint *b);
+
+/* sinew_archive_definition() for a profile or a modifier, which must be there. */
+const sinew_profile *sinew_archive_profile(sinew_archive *a, const sinew_profile *profile);
+const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modifier *modifier,
+                                             const sinew_compile_target *target);
+
+#endif

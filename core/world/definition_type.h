@@ -1,0 +1,48 @@
+/* One table of the kinds of definition. Commands, copies, snapshots, hashes and blueprints all work
+ * from it, so none of them names a kind. */
+#ifndef SINEW_CORE_WORLD_DEFINITION_TYPE_H
+#define SINEW_CORE_WORLD_DEFINITION_TYPE_H
+
+#include "archive/archive.h"
+#include "world/blueprint.h"
+#include "world/world.h"
+
+/* A definition is an immutable object that begins with a sinew_refcounted, whose hash covers all of
+ * its content. */
+typedef struct sinew_definition_type {
+    const char *noun; /* For messages. */
+    sinew_command_kind put_command, drop_command;
+
+    /* Compiles the struct of a put command, and checks that the world can take it. The caller
+     * releases whatever *built is set to, even after a refusal. */
+    sinew_status (*build)(sinew_world *world, const void *def, const void **built,
+                          sinew_error *error);
+    /* Optional. Lets the world's characters know of an object that has just been put. */
+    void (*after_put)(sinew_world *world, const void *object);
+
+    /* Writes the struct that would build the object again. When reading, object is NULL, and it
+     * returns what it has built. No limit of the world applies. */
+    const void *(*archive)(sinew_archive *a, const void *object);
+
+    /* Optional. Adds a put for each object of this kind that the blueprint's character needs. */
+    void (*add_to_blueprint)(sinew_blueprint *blueprint);
+} sinew_definition_type;
+
+#define SINEW_DECLARE_KIND(name, NAME) extern const sinew_definition_type sinew_##name##_kind;
+SINEW_EACH_DEFINITION_KIND(SINEW_DECLARE_KIND)
+
+extern const sinew_definition_type *const sinew_definition_types[SINEW_DEFINITION_KINDS];
+
+/* The kind that a command puts or drops, or SINEW_DEFINITION_KINDS if it does neither. */
+sinew_definition_index sinew_definition_index_of(sinew_command_kind command);
+
+/* Runs a put or a drop of that kind. */
+sinew_status sinew_definition_apply(sinew_world *world, sinew_definition_index kind,
+                                    const sinew_command *command, sinew_error *error);
+
+/* Walks a reference to an object, and its definition if it is new to the archive. Returns the
+ * object, which the archive holds; NULL for none. */
+const void *sinew_archive_definition(sinew_archive *a, sinew_definition_index kind,
+                                     const void *object);
+
+#endif

@@ -1,0 +1,98 @@
+#include "world/shots.h"
+
+#include "math/algebra.h"
+#include "scene/hit_query.h"
+#include "world/event_prepare.h"
+
+enum { SHOT_COST = 300, HIT_COST = 300 };
+
+/* A world's limits must not change a result, so they cannot bound the hits that shots deal. */
+enum { MOST_WAITING_HITS_COST = 50 * 1000 * 1000 };
+
+sinew_status sinew_shots_prepare(sinew_world *world, const sinew_batch *batch, sinew_error *error)
+{
+    size_t contacts = 0;
+    for (size_t i = 0; i < batch->shot_count; i++) {
+        sinew_query shot;
+        sinew_status status = sinew_query_read(&shot, batch->shots, i, error);
+        if (status != SINEW_OK) {
+            return sinew_fail_within(error, status, "shots.%zu", i);
+        }
+        contacts += shot.max_contacts < world->context.histories.count
+                        ? shot.max_contacts
+                        : world->context.histories.count;
+    }
+    if (contacts > SINEW_MAX_BATCH_ITEMS) {
+        return sinew_fail(error, SINEW_LIMIT, "shots", "ask for over %d contacts in all",
+                          SINEW_MAX_BATCH_ITEMS);
+    }
+    /* Growing may move the last batch's contacts from under its verdicts. */
+    sinew_world_results *results = &world->results;
+    results->count = contacts > results->contact_capacity ? 0 : results->count;
+    bool reserved = sinew_reserve(&world->allocator, &results->verdicts, &results->verdict_capacity,
+                                  batch->shot_count, sizeof *results->verdicts) &&
+                    sinew_reserve(&world->allocator, &results->contacts, &results->contact_capacity,
+                                  contacts, sizeof *results->contacts) &&
+                    sinew_reserve(&world->allocator, &results->hits, &results->hit_capacity,
+                                  contacts, sizeof *results->hits);
+    return reserved ? SINEW_OK : sinew_out_of_memory(error);
+}
+
+/* The contact is where the bone was; the lever must be taken on the bone as it is now. */
+static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_contact *contact,
+                       const sinew_hit_target *targets, sinew_verdict *verdict)
+{
+    sinew_character *character =
+        sinew_character_table_find(&world->characters, contact->character, NULL);
+    /* Whoever has its id or its place now is not the one that was shot. */
+    if (!character || character->history != targets->history || character->tag != contact->tag) {
+        return 0;
+    }
+    sinew_vec3 inward = sinew_vec3_scale(contact->normal, -1);
+    sinew_event event = {
+        SINEW_EVENT(HIT),
+        .hit = {.direction = shot->kind == SINEW_QUERY_OVERLAP ? inward : shot->direction,
+                .strength = shot->strength,
+                .bone = contact->bone,
+                .has_point = true,
+                .point = targets->point_now},
+    };
+    sinew_status status = character->costs.hits < MOST_WAITING_HITS_COST
+                              ? sinew_send_events(world, character, &event, 1, NULL, NULL)
+                              : SINEW_LIMIT;
+    if (status == SINEW_OK) {
+        sinew_world_results *results = &world->results;
+        results->hits[results->hit_count++] = (sinew_dealt_hit){contact->character, event.hit};
+    } else {
+        verdict->status = status;
+        verdict->message = "the shot was judged, but a character had no room for its hit";
+    }
+    return HIT_COST + sinew_prepare_cost(character);
+}
+
+sinew_cost sinew_shots_judge_next(sinew_world *world, sinew_step_progress *progress)
+{
+    sinew_world_results *results = &world->results;
+    /* With no room for contacts, it may be NULL. */
+    sinew_contact *contacts =
+        progress->contacts > 0 ? results->contacts + progress->contacts : results->contacts;
+    sinew_verdict *verdict = &results->verdicts[progress->shots];
+    sinew_query shot;
+    sinew_query_read(&shot, progress->batch.shots, progress->shots++, NULL);
+    if (sinew_query_has_expired(&world->context.histories, &shot, results->expired,
+                                sizeof results->expired)) {
+        *verdict = (sinew_verdict){SINEW_EXPIRED, results->expired, contacts, 0};
+        return SHOT_COST;
+    }
+    sinew_hit_target targets[SINEW_MAX_CONTACTS];
+    sinew_cost cost = SHOT_COST;
+    *verdict = (sinew_verdict){.contacts = contacts};
+    verdict->contact_count =
+        sinew_query_run(&world->context.histories, &shot, contacts, targets, &cost);
+    progress->contacts += verdict->contact_count;
+    /* A hit waits in a queue, so later shots of this batch cannot see it. */
+    for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
+        cost += deal(world, &shot, &contacts[k], &targets[k], verdict);
+    }
+    return cost;
+}
