@@ -4,7 +4,7 @@
 source tools/common.sh
 
 determinism_packages=("${build_packages[@]}" clang:clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-    qemu-user)
+    qemu-user llvm-ar:llvm wasm-ld:lld wasi-libc libclang-rt-14-dev-wasm32 node:nodejs)
 cross_packages=("${build_packages[@]}" x86_64-w64-mingw32-gcc:gcc-mingw-w64-x86-64-win32)
 
 foreign=$PWD/build-checks/foreign
@@ -69,4 +69,6 @@ dev_determinism() {
     done
     emulator=qemu-aarch64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu check "the golden hash, aarch64" \
         golden_hash_holds aarch64 --cross-file tools/cross/aarch64.ini
+    emulator=tools/cross/run_wasi.mjs check "the golden hash, wasm32" \
+        golden_hash_holds wasm32 --cross-file tools/cross/wasm32.ini
 }

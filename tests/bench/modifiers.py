@@ -59,6 +59,9 @@ def main() -> None:
     settings = {**ORDINARY, "spring_chain": character["stack"][0]["spring_chain"]}
     costs: dict[str, float] = {}
     for name in (kind["name"] for kind in report_of(sinew, "describe")["types"]):
+        if name not in settings:
+            print(f"{name} is not timed: ORDINARY has no settings for it")
+            continue
         scene = {**character, "stack": [{name: settings[name]}]}
         if name == "retarget":
             scene["source_rig"] = character["rig"]

@@ -63,7 +63,7 @@ if jansson_dep.found()
   )
 endif
 
-page_python = find_program('python3', version: '>=3.11', required: false)
+page_python = find_program('python3', version: '>=3.11', required: tests_option)
 if page_python.found()
   test('compact_page', page_python, args: ['-B', files('test_compact_page.py')], suite: 'core')
 endif

@@ -1,6 +1,7 @@
 /* The format is permanent: the library must write and read these very bytes, on every instruction
  * set. docs/compact.md describes the file. */
 #include "compact_fixture.h"
+#include "instruction_sets.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -148,6 +149,9 @@ static void take_stream(const json_t *stream, const sinew_rig *rig, sinew_compac
 
 static void the_vectors_are_written_and_read_bit_for_bit(void **state)
 {
+    if (!machine_has(*state)) {
+        skip();
+    }
     json_t *file = json_load_file("samples/compact-1.json", 0, NULL);
     const json_t *streams = json_object_get(file, "streams");
     assert_true(json_array_size(streams) > 0);
@@ -166,9 +170,6 @@ static void the_vectors_are_written_and_read_bit_for_bit(void **state)
         sinew_rig_destroy(rig);
     }
     json_decref(file);
-    if (status == SINEW_UNSUPPORTED) {
-        skip();
-    }
     assert_int_equal(status, SINEW_OK);
 }
 

@@ -1,6 +1,7 @@
 /* Each instruction set's kernels against the plain functions, bit for bit. Every count up to a few
  * registers' worth is tried, in blocks of just that size, so that a sanitizer sees any overrun. */
 
+#include "instruction_sets.h"
 #include "random_scene.h"
 #include "simd/kernels.h"
 
@@ -58,6 +59,7 @@ static void try_all(void (*check)(const trial *))
     for (size_t set = 0; set < COUNT(sets); set++) {
         sinew_simd simd;
         if (sinew_simd_choose(sets[set], &simd, NULL) != SINEW_OK) {
+            assert_false(machine_has(sets[set]));
             continue;
         }
         for (size_t count = 1; count <= MOST_BONES; count++) {

@@ -217,7 +217,7 @@ static void a_copy_or_a_restore_that_runs_out_of_memory_changes_nothing(void **s
 {
     (void)state;
     allocation_log plenty = {0}, l = {0};
-    sinew_world *from = open_golden_scene(&plenty, GOLDEN_SCENE_INTERVAL);
+    sinew_world *from = open_golden_scene(&plenty, GOLDEN_SCENE_MIDPOINT);
     operation *const ways[] = {copy_world, restore_world};
     for (size_t i = 0; i < COUNT(ways); i++) {
         sinew_world *world = open_golden_scene(&l, 3);

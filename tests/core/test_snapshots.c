@@ -27,12 +27,12 @@ static void play(scene *s, int first, int end, uint64_t *digest)
     assert_ok(s, golden_scene_play(s->world, first, end, digest, &s->error));
 }
 
-static size_t snapshot_at_the_interval(scene *s, bool whole_world)
+static size_t snapshot_at_the_midpoint(scene *s, bool whole_world)
 {
     uint64_t digest;
     size_t size;
     assert_ok(s, golden_scene_open(scene_world(s), &s->error));
-    play(s, 0, GOLDEN_SCENE_INTERVAL, &digest);
+    play(s, 0, GOLDEN_SCENE_MIDPOINT, &digest);
     assert_ok(s, whole_world ? sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error)
                              : sinew_character_snapshot(s->world, GOLDEN_SCENE_CHARACTER, bytes,
                                                         sizeof bytes, &size, &s->error));
@@ -60,7 +60,7 @@ static void a_world_of_version_1_goes_on_as_it_would_have(void **state)
     uint64_t digest;
     assert_ok(s, sinew_world_restore(scene_world(s), bytes, read_sample("samples/world-1.snapshot"),
                                      &s->error));
-    play(s, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_FRAMES, &digest);
+    play(s, GOLDEN_SCENE_MIDPOINT, GOLDEN_SCENE_FRAMES, &digest);
     assert_int_equal(digest, SAMPLE_DIGEST);
 }
 
@@ -78,7 +78,7 @@ static void a_character_of_version_1_has_the_state_that_it_had(void **state)
 static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
 {
     scene *s = *state, *t = scene_create();
-    size_t size, whole = snapshot_at_the_interval(s, true);
+    size_t size, whole = snapshot_at_the_midpoint(s, true);
     assert_ok(s, sinew_world_still(s->world, bytes, sizeof bytes, &size, &s->error));
     assert_true(size < whole / 2);
     assert_ok(t, sinew_world_restore(scene_world(t), bytes, size, &t->error));
@@ -89,8 +89,8 @@ static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
     assert_false(sinew_character_input(t->world, GOLDEN_SCENE_CHARACTER,
                                        &(sinew_frame){sizeof(sinew_frame)}));
 
-    play(s, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_FRAMES, &digest);
-    play(t, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_FRAMES, &digest);
+    play(s, GOLDEN_SCENE_MIDPOINT, GOLDEN_SCENE_FRAMES, &digest);
+    play(t, GOLDEN_SCENE_MIDPOINT, GOLDEN_SCENE_FRAMES, &digest);
     static unsigned char other[sizeof bytes];
     size_t other_size;
     assert_ok(s, sinew_world_still(s->world, bytes, sizeof bytes, &size, &s->error));
@@ -103,7 +103,7 @@ static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
 static void a_world_keeps_the_history_of_those_that_have_left(void **state)
 {
     scene *s = *state;
-    size_t size = snapshot_at_the_interval(s, true), count;
+    size_t size = snapshot_at_the_midpoint(s, true), count;
     assert_ok(s, sinew_world_despawn(s->world, GOLDEN_SCENE_CHARACTER, &s->error));
     assert_ok(s, sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error));
     sinew_query shot = {sizeof shot, .origin = {0.3, 1.2, 5}, .direction = {0, 0, -1},
@@ -123,7 +123,7 @@ static void a_world_keeps_the_history_of_those_that_have_left(void **state)
 static void a_small_buffer_is_told_the_size(void **state)
 {
     scene *s = *state;
-    size_t size = snapshot_at_the_interval(s, false), needed;
+    size_t size = snapshot_at_the_midpoint(s, false), needed;
     assert_refused(
         s, sinew_character_snapshot(s->world, GOLDEN_SCENE_CHARACTER, NULL, 0, &needed, &s->error),
         "capacity");
@@ -139,7 +139,7 @@ static void a_small_buffer_is_told_the_size(void **state)
 static void a_snapshot_that_does_not_belong_is_refused(void **state)
 {
     scene *s = *state, *other = scene_create(), *faster = scene_create();
-    size_t size = snapshot_at_the_interval(s, false);
+    size_t size = snapshot_at_the_midpoint(s, false);
     scene_step(other, 1);
     uint64_t before = sinew_world_hash(other->world);
     assert_refused(other, sinew_character_restore(other->world, 1, bytes, size, &other->error),
@@ -170,7 +170,7 @@ static void a_snapshot_that_does_not_belong_is_refused(void **state)
 static void a_table_of_an_unknown_or_a_repeated_kind_is_refused(void **state)
 {
     scene *s = *state;
-    size_t body = snapshot_at_the_interval(s, true) - 4, size = body + 12;
+    size_t body = snapshot_at_the_midpoint(s, true) - 4, size = body + 12;
     uint64_t before = sinew_world_hash(s->world);
     memset(bytes + body, 0, size - body);
     bytes[body] = 200;
@@ -241,7 +241,7 @@ static void damage_is_refused_or_harmless(void **state)
                                                                 bytes, cut ? at : size, NULL);
             assert_true(status == SINEW_OK ? !cut : sinew_world_hash(s->world) == before);
             if (status == SINEW_OK) {
-                golden_scene_play(s->world, GOLDEN_SCENE_INTERVAL, GOLDEN_SCENE_INTERVAL + 2,
+                golden_scene_play(s->world, GOLDEN_SCENE_MIDPOINT, GOLDEN_SCENE_MIDPOINT + 2,
                                   &digest, NULL);
             }
         }

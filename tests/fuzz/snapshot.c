@@ -40,7 +40,7 @@ static void make_bases(void)
     sinew_world *world = add_base("pageant", FUZZ_UNSWEPT);
     uint64_t digest;
     fuzz_require(golden_scene_open(world, NULL) == SINEW_OK &&
-                 golden_scene_play(world, 0, GOLDEN_SCENE_INTERVAL, &digest, NULL) == SINEW_OK);
+                 golden_scene_play(world, 0, GOLDEN_SCENE_MIDPOINT, &digest, NULL) == SINEW_OK);
 }
 
 static void restore(const sinew_world *base, const fuzz_bytes *bytes)
