@@ -22,7 +22,7 @@ static const sinew_url *find_health_port(const sinew_config *config)
 }
 
 /* Returns what is wrong, or NULL. */
-static const char *converse(int handle, bool asks)
+static const char *exchange_request(int handle, bool asks)
 {
     static const char request[] = "GET /healthz HTTP/1.0\r\n\r\n", good[] = "HTTP/1.1 200";
     char response[sizeof good - 1];
@@ -47,7 +47,7 @@ static const char *try_address(const struct sockaddr *address, socklen_t size, b
     setsockopt(handle, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     setsockopt(handle, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     const char *fault =
-        connect(handle, address, size) == 0 ? converse(handle, asks) : strerror(errno);
+        connect(handle, address, size) == 0 ? exchange_request(handle, asks) : strerror(errno);
     close(handle);
     return fault;
 }

@@ -13,7 +13,7 @@ from pathlib import Path
 # Each component, and the folders of others that it may include.
 COMPONENTS = {
     "core": [],
-    "cmdline": ["core/support"],
+    "cmdline": ["core/support", "cmdline"],
     "proto": ["core/support"],
     "server": ["core/support", "cmdline", "proto"],
     "client/c": ["core/support", "proto"],

@@ -84,7 +84,7 @@ static void advance_all(void *context)
         next = at->next;
         sinew_room_lease_advance(lease_at(at));
     }
-    sinew_cluster_go_on_leaving(self);
+    sinew_cluster_continue_leaving(self);
 }
 
 static void on_connection_change(void *context)
@@ -152,7 +152,7 @@ void sinew_cluster_drain(sinew_cluster *self)
     announce(self);
 }
 
-void sinew_cluster_go_on_leaving(sinew_cluster *self)
+void sinew_cluster_continue_leaving(sinew_cluster *self)
 {
     if (!self->on_left) {
         return;

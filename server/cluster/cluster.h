@@ -61,6 +61,6 @@ size_t sinew_cluster_paused(const sinew_cluster *self);
 sinew_capacity sinew_cluster_capacity(const sinew_cluster *self);
 
 /* Starts the next hand-overs, or says that there are none left. */
-void sinew_cluster_go_on_leaving(sinew_cluster *self);
+void sinew_cluster_continue_leaving(sinew_cluster *self);
 
 #endif

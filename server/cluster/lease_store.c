@@ -111,7 +111,7 @@ static void on_drafted(sinew_redis_call *call, redisReply *reply)
     freeReplyObject(reply);
 }
 
-/* ---- Questions ---- */
+/* ---- Calls ---- */
 
 static struct iovec number_word(char text[NUMBER_SIZE], uint64_t number)
 {

@@ -34,7 +34,7 @@ typedef struct sinew_lease_reply {
     redisReply *saved;     /* From a fetch that is done. The callback must free it. */
 } sinew_lease_reply;
 
-/* One question at a time. Set the first two. */
+/* One call at a time. Set the first two. */
 typedef struct sinew_lease_call {
     sinew_lease_store *store;
     void (*on_reply)(struct sinew_lease_call *call, const sinew_lease_reply *result);

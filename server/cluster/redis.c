@@ -47,9 +47,9 @@ void sinew_redis_drop(sinew_redis *self, const char *cause)
 
 static void connect_to_next(sinew_redis *self);
 
-static void rest(sinew_redis *self)
+static void wait_to_retry(sinew_redis *self)
 {
-    self->state = SINEW_REDIS_RESTING;
+    self->state = SINEW_REDIS_WAITING;
     if (self->next_address && !self->is_closed) {
         connect_to_next(self);
     } else if (!self->is_closed) {
@@ -76,7 +76,7 @@ static void on_closed(sinew_stream *stream)
     for (sinew_redis_call *call; !self->is_closed && (call = take_call(self));) {
         call->on_reply(call, NULL);
     }
-    rest(self);
+    wait_to_retry(self);
 }
 
 /* ---- Commands and replies ---- */
@@ -284,7 +284,7 @@ static void connect_to_next(sinew_redis *self)
         (sinew_stream){{handle, sinew_link_begin((sinew_allocator){0})}, .is_blocked = true};
     if (handle < 0 || !sinew_stream_open(&self->stream, self->def.loop, &calls, &self->counters)) {
         note_fault(self, uv_strerror(handle < 0 ? -code : UV_ENOMEM));
-        self->state = SINEW_REDIS_RESTING;
+        self->state = SINEW_REDIS_WAITING;
         return;
     }
     self->state = SINEW_REDIS_CONNECTING;
@@ -312,7 +312,7 @@ static void on_looked_up(uv_getaddrinfo_t *lookup, int result, struct addrinfo *
     if (self->is_closed) {
         forget_addresses(self);
     }
-    rest(self);
+    wait_to_retry(self);
 }
 
 static void look_up(sinew_redis *self)
@@ -338,7 +338,7 @@ void sinew_redis_run_timers(sinew_redis *self, double now)
     self->moved_at = moved != self->moved ? now : self->moved_at;
     self->moved = moved;
     bool is_waiting = self->state == SINEW_REDIS_CONNECTING || !sinew_list_is_empty(&self->calls);
-    if (self->state == SINEW_REDIS_RESTING && !self->is_closed) {
+    if (self->state == SINEW_REDIS_WAITING && !self->is_closed) {
         if (self->next_address) {
             connect_to_next(self);
         } else {

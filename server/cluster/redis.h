@@ -29,7 +29,7 @@ typedef struct sinew_redis_def {
 } sinew_redis_def;
 
 typedef enum sinew_redis_state {
-    SINEW_REDIS_RESTING,
+    SINEW_REDIS_WAITING,
     SINEW_REDIS_LOOKING_UP,
     SINEW_REDIS_CONNECTING,
     SINEW_REDIS_HANDSHAKE,

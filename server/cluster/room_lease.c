@@ -51,7 +51,7 @@ static void count_as_hosted(sinew_room_lease *self, bool is_hosted)
     self->is_hosted = is_hosted;
 }
 
-/* ---- Those who wait ---- */
+/* ---- Hellos that wait ---- */
 
 static void refuse_for_now(sinew_room_lease *self, const char *cause)
 {
@@ -88,10 +88,10 @@ static void end_lease(sinew_room_lease *self)
 }
 
 /* Every callback ends here. */
-static void go_on(sinew_room_lease *self)
+static void continue_work(sinew_room_lease *self)
 {
     sinew_room_lease_advance(self);
-    sinew_cluster_go_on_leaving(self->cluster);
+    sinew_cluster_continue_leaving(self->cluster);
 }
 
 static sinew_room_lease *back_from_worker(sinew_task *task)
@@ -113,7 +113,7 @@ static void on_evicted(sinew_task *task, void *owner)
     (void)owner;
     sinew_room_lease *self = back_from_worker(task);
     end_lease(self);
-    go_on(self);
+    continue_work(self);
 }
 
 static void name_successor(sinew_room_lease *self, const sinew_lease_reply *result)
@@ -181,7 +181,7 @@ static void leave(sinew_room_lease *self)
     }
 }
 
-static void on_packed(sinew_task *task, void *owner)
+static void on_saved_whole(sinew_task *task, void *owner)
 {
     (void)owner;
     leave(back_from_worker(task));
@@ -194,7 +194,7 @@ void sinew_room_lease_hand_over(sinew_room_lease *self)
         self->state = SINEW_LEASE_HANDING_OVER;
         self->is_handing_over = true;
         self->cluster->hand_overs++;
-        post_to_worker(self, SINEW_ROOM_SAVE_WHOLE, on_packed);
+        post_to_worker(self, SINEW_ROOM_SAVE_WHOLE, on_saved_whole);
     }
 }
 
@@ -210,7 +210,7 @@ static void on_saved(sinew_lease_call *call, const sinew_lease_reply *result)
         self->hosted.lease.has_changed = true;
         self->next_at = sinew_now() + LONGEST_SAVE_GAP;
     }
-    go_on(self);
+    continue_work(self);
 }
 
 static void save(sinew_room_lease *self)
@@ -270,7 +270,7 @@ static void on_renewed(sinew_lease_call *call, const sinew_lease_reply *result)
         log_room(self, SINEW_LOG_WARNING, NULL,
                  "has passed to another server, since its lease ran out");
     }
-    go_on(self);
+    continue_work(self);
 }
 
 static void keep_lease(sinew_room_lease *self, double now)
@@ -318,7 +318,7 @@ static void on_restored(sinew_task *task, void *owner)
         sinew_room_lookups_answer(&self->lookups, (sinew_lookup_result){NULL, &reason, ""});
     }
     give_up(self, SINEW_DELETE_LEASE);
-    go_on(self);
+    continue_work(self);
 }
 
 static void on_fetched(sinew_lease_call *call, const sinew_lease_reply *result)
@@ -335,7 +335,7 @@ static void on_fetched(sinew_lease_call *call, const sinew_lease_reply *result)
         refuse_for_now(self, result->cause);
         give_up(self, SINEW_DELETE_LEASE);
     }
-    go_on(self);
+    continue_work(self);
 }
 
 static void take_lease(sinew_room_lease *self, const sinew_lease_reply *result)
@@ -374,7 +374,7 @@ static void on_claimed(sinew_lease_call *call, const sinew_lease_reply *result)
     } else {
         refuse_for_now(self, result->cause);
     }
-    go_on(self);
+    continue_work(self);
 }
 
 static void claim(sinew_room_lease *self)

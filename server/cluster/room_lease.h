@@ -1,8 +1,9 @@
-/* This node's dealings with one room, from the first hello for it until it has ended or moved.
+/* This node's lease on one room: it claims, renews and gives up the lease, and saves the room, from
+ * the first hello for it until it has ended or moved.
  *
- *     claiming -> fetching -> settling -> held -> leaving -> evicting -> past
+ *     claiming -> fetching -> first save -> held -> handing over -> evicting -> ended
  *
- * A new room goes from claiming to held, and one that is another node's from claiming to past. */
+ * A new room goes from claiming to held, and one that is another node's from claiming to ended. */
 #ifndef SINEW_SERVER_ROOM_LEASE_H
 #define SINEW_SERVER_ROOM_LEASE_H
 
@@ -27,7 +28,7 @@ typedef struct sinew_room_lease {
     bool is_on_worker, is_hosted, is_handing_over, is_paused, is_lost;
     int hand_over_tries; /* How often it has been sent to Redis whole. */
 
-    sinew_lease_call call, renewal; /* The first waits for a visit, and a visit for it. */
+    sinew_lease_call call, renewal; /* call waits for the worker, and the worker for call. */
     double next_at;                 /* Of its next claim or save. */
     double renewed_at;
     redisReply *fetched;
@@ -39,13 +40,13 @@ int sinew_room_lease_compare(const void *a, const void *b);
 /* For that lookup's room, in the cluster's lists. NULL if out of memory. */
 sinew_room_lease *sinew_room_lease_create(sinew_cluster *cluster, const sinew_room_lookup *lookup);
 
-/* Does whatever can be done next. It may become past, but no other does. */
+/* Does whatever can be done next. It may end, but no other does. */
 void sinew_room_lease_advance(sinew_room_lease *self);
 
 /* Begins a hand-over, if it is ready for one. */
 void sinew_room_lease_hand_over(sinew_room_lease *self);
 
-/* Of one that is past: whether nothing points to it any more. */
+/* Of one that has ended: whether nothing points to it any more. */
 bool sinew_room_lease_is_unused(const sinew_room_lease *self);
 void sinew_room_lease_destroy(sinew_room_lease *self);
 

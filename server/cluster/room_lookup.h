@@ -20,7 +20,7 @@ typedef struct sinew_room_lookup {
     bool may_make, resumes;
 } sinew_room_lookup;
 
-/* Fills it in from a hello that has been settled. */
+/* Fills it in from a hello that has been checked. */
 sinew_status sinew_room_lookup_init(sinew_room_lookup *self, const Sinew__V1__Hello *hello,
                                     sinew_error *error);
 

@@ -65,7 +65,7 @@ static void start_work(download *self, uv_work_cb task)
     uv_queue_work(self->gateway->loop, &self->work, task, on_worked);
 }
 
-static void go_on(sinew_stream *stream)
+static void continue_work(sinew_stream *stream)
 {
     download *self = SINEW_CONTAINER_OF(stream, download, stream);
     bool is_flushed = sinew_stream_flush(stream);
@@ -122,7 +122,7 @@ static void on_worked(uv_work_t *work, int result)
     } else if (!sinew_stream_is_closing(&self->stream)) {
         sinew_bytes *output = sinew_link_draft(&self->stream.endpoint.link);
         if (self->left > 0 ? write_piece(self, output) : write_head(self, output)) {
-            go_on(&self->stream);
+            continue_work(&self->stream);
         } else {
             sinew_stream_close(&self->stream);
         }
@@ -142,7 +142,7 @@ static void on_closed(sinew_stream *stream)
 sinew_status sinew_download_begin(sinew_gateway *gateway, sinew_stream *stream,
                                   const sinew_file_request *file_request, sinew_error *error)
 {
-    static const sinew_stream_calls calls = {go_on, on_closed};
+    static const sinew_stream_calls calls = {continue_work, on_closed};
     if (gateway->download_count >= gateway->server->config->downloads) {
         return sinew_fail(error, SINEW_LIMIT, NULL, "%zu files are being sent already",
                           gateway->download_count);

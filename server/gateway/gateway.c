@@ -1,7 +1,7 @@
 #include "gateway/gateway.h"
 
 #include "gateway/download.h"
-#include "gateway/pending_replies.h"
+#include "gateway/pending_connection.h"
 #include "io/clock.h"
 
 #include <errno.h>
@@ -41,7 +41,7 @@ void sinew_gateway_resume_accepting(sinew_gateway *self)
 }
 
 /* The newcomer waits in the system's queue until a pending connection has gone. */
-static void wait_for_vacancy(sinew_gateway *self)
+static void pause_accepting(sinew_gateway *self)
 {
     set_paused(self, true);
     if (!sinew_list_is_empty(&self->pending)) {
@@ -59,7 +59,7 @@ static void wait_for_vacancy(sinew_gateway *self)
 static bool accept_one(sinew_gateway *self, const sinew_listener *listener)
 {
     if (self->pending_count >= self->server->config->pending) {
-        wait_for_vacancy(self);
+        pause_accepting(self);
         return false;
     }
     sinew_endpoint endpoint;
@@ -70,7 +70,7 @@ static bool accept_one(sinew_gateway *self, const sinew_listener *listener)
         close(self->spare);
         self->spare = -1;
     } else if (code == EMFILE || code == ENFILE || code == ENOBUFS || code == ENOMEM) {
-        wait_for_vacancy(self);
+        pause_accepting(self);
         return false;
     }
     return code == 0;

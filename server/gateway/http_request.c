@@ -2,7 +2,6 @@
 
 #include "gateway/metrics.h"
 #include "gateway/pages.h"
-#include "gateway/pending_replies.h"
 
 static void report_state(sinew_pending_connection *self, bool needs_readiness)
 {

@@ -8,7 +8,6 @@ sinewd_sources += files(
   'metrics.c',
   'pages.c',
   'pending_connection.c',
-  'pending_replies.c',
   'room_list.c',
 )
 

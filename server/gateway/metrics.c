@@ -28,20 +28,20 @@ static uint64_t total(const page *p, const sinew_counter *counter)
     return sum;
 }
 
-static void introduce(page *p, const char *name, const char *type, const char *meaning)
+static void encode_newcomer(page *p, const char *name, const char *type, const char *meaning)
 {
     PRINT(p, "# HELP %s %s\n# TYPE %s %s\n", name, meaning, name, type);
 }
 
 static void gauge(page *p, const char *name, uint64_t value, const char *meaning)
 {
-    introduce(p, name, "gauge", meaning);
+    encode_newcomer(p, name, "gauge", meaning);
     PRINT(p, "%s %" PRIu64 "\n", name, value);
 }
 
 static void counter(page *p, const char *name, uint64_t value, const char *meaning)
 {
-    introduce(p, name, "counter", meaning);
+    encode_newcomer(p, name, "counter", meaning);
     PRINT(p, "%s %" PRIu64 "\n", name, value);
 }
 
@@ -63,7 +63,8 @@ static void print_traffic(page *p)
 
 static void print_refusals(page *p)
 {
-    introduce(p, "sinew_refusals_total", "counter", "Requests refused, and connections sent away.");
+    encode_newcomer(p, "sinew_refusals_total", "counter",
+                    "Requests refused, and connections sent away.");
     for (sinew_status status = SINEW_INVALID; (int)status < SINEW_STATUSES; status++) {
         if (status != SINEW_CLOSED) {
             const char *code = sinew_status_name(status);
@@ -77,7 +78,8 @@ static void print_refusals(page *p)
 
 static void print_time(page *p)
 {
-    introduce(p, "sinew_step_seconds", "histogram", "Work on one step of a room, with its reply.");
+    encode_newcomer(p, "sinew_step_seconds", "histogram",
+                    "Work on one step of a room, with its reply.");
     uint64_t count = 0;
     for (size_t i = 0; i < SINEW_STEP_BUCKETS; i++) {
         count += total(p, &p->gateway->steps[i]);
@@ -91,7 +93,8 @@ static void print_time(page *p)
           "sinew_step_seconds_count %" PRIu64 "\n",
           count, (double)total(p, &p->gateway->step_nanoseconds) / 1e9, count);
 
-    introduce(p, "sinew_worker_busy_seconds_total", "counter", "Each thread's processor time.");
+    encode_newcomer(p, "sinew_worker_busy_seconds_total", "counter",
+                    "Each thread's processor time.");
     for (size_t i = 0; i < p->server->config->threads; i++) {
         uint64_t busy = sinew_counter_read(&p->server->directory.counters[i]->busy_nanoseconds);
         PRINT(p, "sinew_worker_busy_seconds_total{worker=\"%zu\"} %.6f\n", i, (double)busy / 1e9);
@@ -108,11 +111,11 @@ static void print_process(page *p)
     gauge(p, "sinew_memory_limit_bytes", p->server->memory.limit, "The limit server_bytes.");
     counter(p, "sinew_dropped_log_lines_total", sinew_log_losses(), "Left out of the log.");
     gauge(p, "process_resident_memory_bytes", resident, "All its memory.");
-    introduce(p, "process_cpu_seconds_total", "counter", "All its processor time.");
+    encode_newcomer(p, "process_cpu_seconds_total", "counter", "All its processor time.");
     PRINT(p, "process_cpu_seconds_total %.6f\n",
           (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6);
-    introduce(p, "sinew_build_info", "gauge", "Always 1.");
+    encode_newcomer(p, "sinew_build_info", "gauge", "Always 1.");
     PRINT(p, "sinew_build_info{version=\"%s\"} 1\n", sinew_version());
 }
 
@@ -128,10 +131,10 @@ static void print_cluster(page *p, const sinew_cluster *cluster)
     counter(p, "sinew_redirects_total", counts->redirects,
             "Hellos that were sent to another node.");
     counter(p, "sinew_saves_total", counts->saves, "Saves of rooms' lasting parts.");
-    introduce(p, "sinew_saving_seconds_total", "counter", "Workers' time on those.");
+    encode_newcomer(p, "sinew_saving_seconds_total", "counter", "Workers' time on those.");
     PRINT(p, "sinew_saving_seconds_total %.6f\n", counts->saving_seconds);
-    introduce(p, "sinew_room_moves_total", "counter",
-              "Rooms that have come from or gone to other nodes.");
+    encode_newcomer(p, "sinew_room_moves_total", "counter",
+                    "Rooms that have come from or gone to other nodes.");
     const struct {
         const char *how;
         uint64_t count;

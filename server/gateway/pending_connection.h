@@ -4,6 +4,7 @@
 
 #include "gateway/gateway.h"
 #include "gateway/http_routes.h"
+#include "session/hello_check.h"
 
 typedef struct sinew_pending_connection {
     sinew_stream stream;
@@ -30,5 +31,32 @@ void sinew_pending_open(sinew_gateway *gateway, const sinew_listener *listener,
 void sinew_pending_evict(sinew_pending_connection *self);
 
 void sinew_pending_check_time(sinew_pending_connection *self, double now);
+
+bool sinew_pending_is_answered(const sinew_pending_connection *self);
+
+/* ---- Answering it in HTTP ---- */
+
+void sinew_pending_respond(sinew_pending_connection *self, sinew_response response);
+void sinew_pending_respond_in_words(sinew_pending_connection *self, unsigned status,
+                                    const sinew_error *words);
+void sinew_pending_refuse_request(sinew_pending_connection *self, unsigned status,
+                                  const sinew_error *reason);
+
+/* ---- Answering it in messages ---- */
+
+void sinew_pending_send(sinew_pending_connection *self, const sinew_bytes *messages);
+
+/* The reason is NULL if all went well. */
+void sinew_pending_finish(sinew_pending_connection *self, const sinew_error *reason);
+
+/* ---- Answering it in whatever it speaks so far. These do nothing to one that has had its answer.
+ * ---- */
+
+void sinew_pending_send_away(sinew_pending_connection *self, const sinew_error *reason,
+                             sinew_redirect redirect);
+void sinew_pending_refuse(sinew_pending_connection *self, const sinew_error *reason);
+
+/* Among several servers, it is told to try again. */
+void sinew_pending_refuse_for_now(sinew_pending_connection *self, const sinew_error *reason);
 
 #endif

@@ -6,12 +6,12 @@
 /* The most of the workers' time that surveys take, however many ask. */
 static const double SHARE = 0.05;
 
-static void go_on(sinew_room_list *self);
+static void continue_work(sinew_room_list *self);
 
 static void back_on_main_thread(sinew_task *task, void *owner)
 {
     (void)owner;
-    go_on(SINEW_CONTAINER_OF(task, sinew_room_list, task));
+    continue_work(SINEW_CONTAINER_OF(task, sinew_room_list, task));
 }
 
 static void list_on_worker(sinew_task *task, void *owner)
@@ -36,7 +36,7 @@ static void begin_next(sinew_room_list *self)
         self->visited = 0;
         self->seconds = 0;
         self->is_whole = true;
-        go_on(self);
+        continue_work(self);
     }
 }
 
@@ -45,7 +45,7 @@ static void on_pause_over(uv_timer_t *timer)
     begin_next(timer->data);
 }
 
-static void go_on(sinew_room_list *self)
+static void continue_work(sinew_room_list *self)
 {
     if (self->visited < self->server->config->threads && !self->is_closed) {
         sinew_task_queue_post(&self->server->workers[self->visited++].tasks, &self->task,

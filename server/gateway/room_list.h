@@ -34,7 +34,7 @@ typedef struct sinew_room_list {
 void sinew_room_list_open(sinew_room_list *self, sinew_server_context *server,
                           sinew_task_queue *tasks);
 
-/* It posts to no worker from here on. A task that is out comes home before its worker stops. */
+/* It posts to no worker from here on. A task that is out returns before its worker stops. */
 void sinew_room_list_close(sinew_room_list *self);
 
 void sinew_room_list_ask(sinew_room_list *self, sinew_room_list_request *list_request);

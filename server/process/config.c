@@ -306,7 +306,7 @@ static const char *find_viewer(sinew_config *config)
     return is_folder(found) || !is_folder(SINEW_INSTALLED_VIEWER) ? found : SINEW_INSTALLED_VIEWER;
 }
 
-static sinew_status settle_pages(sinew_config *config, sinew_error *error)
+static sinew_status complete_pages(sinew_config *config, sinew_error *error)
 {
     const char *const options[] = {"--assets", "--viewer"};
     const char *const folders[] = {config->assets, config->viewer};
@@ -346,7 +346,7 @@ static void share_descriptors(sinew_config *config, size_t descriptors)
         (size_t)fmin((double)config->limits.server_connections, fmax(left - pending, 1));
 }
 
-static sinew_status settle(sinew_config *config, form *given, sinew_error *error)
+static sinew_status complete(sinew_config *config, form *given, sinew_error *error)
 {
     for (size_t i = 0; sinew_limit_table[i].name; i++) {
         const sinew_option *option = &given->options[given->first_limit + i];
@@ -369,7 +369,7 @@ static sinew_status settle(sinew_config *config, form *given, sinew_error *error
             read_addresses(&given->admin_listen, "--admin-listen", config, &config->admin, error);
     }
     status = status == SINEW_OK ? read_cluster(given, config, error) : status;
-    status = status == SINEW_OK ? settle_pages(config, error) : status;
+    status = status == SINEW_OK ? complete_pages(config, error) : status;
     return status == SINEW_OK ? check_origins(&config->origins, error) : status;
 }
 
@@ -394,7 +394,7 @@ sinew_parse_result sinew_config_read(sinew_config *config, char *const *argument
     if (parsed == SINEW_PARSED_HELP) {
         print_help(&given);
     }
-    if (parsed == SINEW_PARSED_RUN && settle(config, &given, error) != SINEW_OK) {
+    if (parsed == SINEW_PARSED_RUN && complete(config, &given, error) != SINEW_OK) {
         return SINEW_PARSED_BAD_USAGE;
     }
     share_descriptors(config, machine.descriptors);

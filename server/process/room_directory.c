@@ -48,7 +48,7 @@ static listing *add(sinew_directory *self, const char *room, size_t worker)
     return added;
 }
 
-static void let_go(sinew_directory *self, listing *held)
+static void release_listing(sinew_directory *self, listing *held)
 {
     if (held && --held->holders == 0) {
         tdelete(held, &self->listings, compare);
@@ -69,8 +69,8 @@ static size_t idlest_worker(const sinew_directory *self)
     return best;
 }
 
-static sinew_status book(sinew_directory *self, const char *room, size_t home,
-                         sinew_reservation *reservation, sinew_error *error)
+static sinew_status reserve(sinew_directory *self, const char *room, size_t home,
+                            sinew_reservation *reservation, sinew_error *error)
 {
     size_t most = self->config->limits.server_connections;
     if (self->connections >= most) {
@@ -98,7 +98,7 @@ sinew_status sinew_directory_reserve(sinew_directory *self, const char *room, si
                                      sinew_reservation *reservation, sinew_error *error)
 {
     uv_mutex_lock(&self->lock);
-    sinew_status status = book(self, room, home, reservation, error);
+    sinew_status status = reserve(self, room, home, reservation, error);
     uv_mutex_unlock(&self->lock);
     return status;
 }
@@ -108,7 +108,7 @@ void sinew_directory_release(sinew_directory *self, sinew_reservation reservatio
     uv_mutex_lock(&self->lock);
     self->connections--;
     self->loads[reservation.worker]--;
-    let_go(self, reservation.listing);
+    release_listing(self, reservation.listing);
     uv_mutex_unlock(&self->lock);
 }
 
@@ -148,6 +148,6 @@ void sinew_directory_remove_room(sinew_directory *self, const char *room)
 {
     uv_mutex_lock(&self->lock);
     self->rooms--;
-    let_go(self, find(self, room));
+    release_listing(self, find(self, room));
     uv_mutex_unlock(&self->lock);
 }

@@ -1,8 +1,8 @@
 #include "publish/broadcast.h"
 
+#include "publish/definition_news.h"
 #include "publish/watch_group.h"
-
-enum { ANY_CHARACTER = 0 };
+#include "room/event_rules.h"
 
 static sinew_codec draft_in(const sinew_room *room)
 {
@@ -21,7 +21,7 @@ static bool is_watched(const sinew_room *room, sinew_character_id id)
 static void post_to_watchers(const sinew_room *room, sinew_character_id id, sinew_packet *packet)
 {
     for (const sinew_watch_group *group = room->groups; group; group = group->next) {
-        if (id == ANY_CHARACTER || sinew_watch_group_covers(group, id)) {
+        if (sinew_watch_group_covers(group, id)) {
             for (sinew_member *at = group->watchers; at; at = at->watcher.next) {
                 sinew_member_post(at, packet);
             }
@@ -44,32 +44,9 @@ static Sinew__V1__News news_of(Sinew__V1__News__KindCase kind, sinew_character_i
     return news;
 }
 
-/* ---- Definitions and newcomers ---- */
+/* ---- Spawns and despawns ---- */
 
-/* Every watcher has every definition that any of them has needed, so none keeps a list. */
-void sinew_definition_announce(const sinew_room *room, sinew_definition *definition)
-{
-    if (definition->news) {
-        return;
-    }
-    sinew_codec codec = draft_in(room);
-    const Sinew__V1__Command *put = sinew_definition_put(definition, &codec);
-    Sinew__V1__Definition message = SINEW__V1__DEFINITION__INIT;
-    SINEW_PUT(&message, id, definition->id);
-    if (put && definition->kind == SINEW_COMMAND_PUT_RIG) {
-        message.kind_case = SINEW__V1__DEFINITION__KIND_RIG;
-        message.rig = put->put_rig;
-    } else if (put) {
-        message.kind_case = SINEW__V1__DEFINITION__KIND_PROFILE;
-        message.profile = put->put_profile;
-    }
-    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_DEFINITION, ANY_CHARACTER);
-    news.definition = &message;
-    definition->news = sinew_packet_encode_news(&room->context->packets, &codec, &news);
-    post_to_watchers(room, ANY_CHARACTER, definition->news);
-}
-
-static sinew_packet *introduce(const sinew_room *room, const sinew_room_character *character)
+static sinew_packet *encode_newcomer(const sinew_room *room, const sinew_room_character *character)
 {
     sinew_definition_announce(room, character->profile->rig);
     sinew_definition_announce(room, character->profile);
@@ -88,7 +65,7 @@ static sinew_packet *introduce(const sinew_room *room, const sinew_room_characte
 void sinew_broadcast_spawn(sinew_room *room, const sinew_room_character *character)
 {
     if (is_watched(room, character->id)) {
-        sinew_packet *packet = introduce(room, character);
+        sinew_packet *packet = encode_newcomer(room, character);
         post_to_watchers(room, character->id, packet);
         sinew_packet_release(packet);
     }
@@ -131,50 +108,16 @@ void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_charac
     sinew_packet_release(packet);
 }
 
-void sinew_definition_send_rig(sinew_member *member, sinew_definition *rig)
-{
-    if (!sinew_id_map_get(&member->rigs_told, rig->id)) {
-        sinew_definition_announce(member->room, rig);
-        bool is_noted = sinew_id_map_put(&member->rigs_told, rig->id, rig, NULL) == SINEW_OK;
-        if (!member->watcher.group || !is_noted) {
-            sinew_member_post(member, is_noted ? rig->news : NULL);
-        }
-    }
-}
-
-void sinew_definition_forget(sinew_room *room, uint32_t definition)
-{
-    sinew_codec codec = draft_in(room);
-    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_FORGET, ANY_CHARACTER);
-    news.forget = definition;
-    sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, &codec, &news);
-    for (sinew_member *at = room->members; at; at = at->next) {
-        if (sinew_id_map_remove(&at->rigs_told, definition) || at->watcher.group) {
-            sinew_member_post(at, packet);
-        }
-    }
-    sinew_packet_release(packet);
-}
-
-/* ---- Coming and going ---- */
-
-static void send_definitions(sinew_member *member)
-{
-    for (const sinew_definition *at = member->room->definitions.first; at; at = at->next) {
-        if (at->news) {
-            sinew_member_post(member, at->news);
-        }
-    }
-}
+/* ---- Subscriptions ---- */
 
 static void send_newcomers(sinew_member *member, const sinew_watch_group *old,
                            const sinew_watch_group *group)
 {
-    const sinew_room_characters *characters = &member->room->characters;
-    for (size_t i = 0; i < characters->count; i++) {
-        sinew_character_id id = characters->items[i]->id;
+    for (size_t i = 0; i < member->room->characters.count; i++) {
+        sinew_character_id id = sinew_room_character_at(member->room, i)->id;
         if (sinew_watch_group_covers(group, id) && !sinew_watch_group_covers(old, id)) {
-            sinew_packet *packet = introduce(member->room, characters->items[i]);
+            sinew_packet *packet =
+                encode_newcomer(member->room, sinew_room_character_at(member->room, i));
             sinew_member_post(member, packet);
             sinew_packet_release(packet);
         }
@@ -192,8 +135,8 @@ sinew_status sinew_subscribe(sinew_member *member, Sinew__V1__Subscription *subs
     }
     const sinew_watch_group *old = member->watcher.group;
     if (!old) {
-        send_definitions(member);
-        /* It must be seated to hear of the definitions that it is the first to need. */
+        sinew_definitions_send_announced(member);
+        /* It must be in the group to hear of the definitions that it is the first to need. */
         sinew_watch_group_move(member, group);
     }
     send_newcomers(member, old, group);
@@ -212,7 +155,7 @@ void sinew_unsubscribe(sinew_member *member)
 void sinew_subscription_restart(sinew_member *member)
 {
     if (member->watcher.group) {
-        send_definitions(member);
+        sinew_definitions_send_announced(member);
         send_newcomers(member, NULL, member->watcher.group);
     }
 }
@@ -226,31 +169,10 @@ void sinew_subscription_resend_poses(sinew_member *member)
 
 /* ---- What characters do ---- */
 
-static bool is_public(const sinew_event *event)
-{
-    switch (event->kind) {
-    case SINEW_EVENT_HIT:
-    case SINEW_EVENT_TELEPORT:
-    case SINEW_EVENT_ENTER:
-    case SINEW_EVENT_LEAVE:
-    case SINEW_EVENT_SET:
-    case SINEW_EVENT_BIND:
-    case SINEW_EVENT_INSERT:
-    case SINEW_EVENT_REMOVE:
-    case SINEW_EVENT_MOVE:
-    case SINEW_EVENT_SWAP:
-        return true;
-    case SINEW_EVENT_TWEEN:
-        return !event->tween.variable;
-    default:
-        return false;
-    }
-}
-
 void sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
                            int64_t tick)
 {
-    if (is_public(event) && is_watched(room, id)) {
+    if (sinew_event_rule_for(event)->is_public && is_watched(room, id)) {
         sinew_codec codec = draft_in(room);
         Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_EVENT, id);
         SINEW_PUT(&news, tick, tick);

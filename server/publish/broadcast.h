@@ -22,14 +22,7 @@ void sinew_broadcast_spawn(sinew_room *room, const sinew_room_character *charact
 void sinew_broadcast_last_pose(sinew_room *room, const sinew_room_character *character);
 void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_character *character);
 
-/* Sends a definition to every watcher, unless that has been done. */
-void sinew_definition_announce(const sinew_room *room, sinew_definition *definition);
-
-/* Sends a rig's definition to a member whose reply will name it, unless it has that. */
-void sinew_definition_send_rig(sinew_member *member, sinew_definition *rig);
-void sinew_definition_forget(sinew_room *room, uint32_t definition);
-
-/* Events that are the owner's own business are passed over. */
+/* Events that are not public are passed over. */
 void sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
                            int64_t tick);
 void sinew_broadcast_notice(sinew_room *room, sinew_character_id id, const sinew_notice *notice);

@@ -208,7 +208,7 @@ static sinew_status read_frame(sinew_member *member, const Sinew__V1__Frame *mes
                                sinew_frame *frame, size_t *bytes, sinew_codec *codec)
 {
     const sinew_room_character *character =
-        sinew_room_characters_find(&member->room->characters, frame->character);
+        sinew_room_find_character(member->room, frame->character);
     const sinew_rig *rig = sinew_character_input_rig(member->room->world, frame->character);
     if (!character) {
         return sinew_fail(codec->error, SINEW_NOT_FOUND, "character", "no character %" PRIu32,

@@ -1,4 +1,4 @@
-/* A stream is one character's stream of compact poses: to a watch group, in a member's replies, or
+/* One character's stream of compact poses: to a watch group, in a member's replies, or
  * from a member as frames. */
 #ifndef SINEW_SERVER_POSE_STREAM_H
 #define SINEW_SERVER_POSE_STREAM_H

@@ -54,14 +54,10 @@ static void send_definition(sinew_member *member, const sinew_definition *defini
 
 void sinew_report_room(sinew_member *member)
 {
-    /* A profile needs the property sets that it names, and its rigs as they were when it was put,
-     * so the rigs as they are now come last. */
-    static const sinew_command_kind order[] = {SINEW_COMMAND_PUT_PROPERTY_SET,
-                                               SINEW_COMMAND_PUT_PROFILE, SINEW_COMMAND_PUT_RIG};
     const sinew_room *room = member->room;
-    for (size_t i = 0; i < SINEW_COUNT(order); i++) {
+    for (const sinew_definition_rule *rule = sinew_definition_rules; rule->noun; rule++) {
         for (const sinew_definition *at = room->definitions.first; at; at = at->next) {
-            if (at->kind == order[i] && at->is_named && at->owner == 0) {
+            if (at->kind == rule->put && at->is_named && at->owner == 0) {
                 send_definition(member, at->rig);
                 send_definition(member, at->source_rig);
                 send_definition(member, at);

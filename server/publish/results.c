@@ -1,6 +1,6 @@
 #include "publish/results.h"
 
-#include "publish/broadcast.h"
+#include "publish/definition_news.h"
 #include "rules/member_quota.h"
 
 /* Generous sizes on the wire, bones aside. */
@@ -220,7 +220,7 @@ static Sinew__V1__Pose *compact_pose(sinew_results *results, const sinew_output 
                                      sinew_channel picked, sinew_codec *codec)
 {
     const sinew_room_character *character =
-        sinew_room_characters_find(&results->room->characters, output->character);
+        sinew_room_find_character(results->room, output->character);
     Sinew__V1__Pose *pose = sinew_codec_message(codec, &sinew__v1__pose__descriptor);
     if (!pose ||
         !sinew_pose_stream_write(results->room, results->streams, character,

@@ -249,7 +249,7 @@ void sinew_watch_group_step(sinew_room *room, sinew_watch_group *group, const si
     begin(&d, room, group, NULL);
     for (size_t i = 0; i < batch->frame_count; i++) {
         const sinew_room_character *character =
-            sinew_room_characters_find(&room->characters, batch->frames[i].character);
+            sinew_room_find_character(room, batch->frames[i].character);
         if (sinew_watch_group_covers(group, character->id) && is_due(room, group, character)) {
             add(&d, character);
         }
@@ -269,11 +269,10 @@ void sinew_watcher_catch_up(sinew_member *member)
         member->outbox->unsent.costs[SINEW_PACKET_POSES] > 0) {
         return;
     }
-    const sinew_room_characters *characters = &member->room->characters;
     delivery d;
     begin(&d, member->room, watcher->group, member);
-    for (size_t i = 0; i < characters->count; i++) {
-        const sinew_room_character *character = characters->items[i];
+    for (size_t i = 0; i < member->room->characters.count; i++) {
+        const sinew_room_character *character = sinew_room_character_at(member->room, i);
         if (has_missed(watcher, character) &&
             sinew_watch_group_covers(watcher->group, character->id)) {
             add(&d, character);

@@ -23,7 +23,7 @@ void sinew_watch_group_move(sinew_member *member, sinew_watch_group *group);
 /* Takes from a subscription what each watcher has to itself. */
 void sinew_watcher_configure(sinew_member *member, const Sinew__V1__Subscription *subscription);
 
-/* watch group may be NULL. */
+/* group may be NULL. */
 bool sinew_watch_group_covers(const sinew_watch_group *group, sinew_character_id id);
 
 /* Sends a step's poses and verdicts to those of its watchers that are keeping up. */

@@ -2,6 +2,7 @@
 
 #include "publish/broadcast.h"
 #include "publish/prediction_reports.h"
+#include "room/event_rules.h"
 #include "rules/frame_bounds.h"
 #include "rules/frame_timing.h"
 #include "rules/member_quota.h"
@@ -53,9 +54,10 @@ sinew_status sinew_apply_drop(sinew_member *author, const sinew_command *command
     sinew_status status = apply(author, command, error);
     if (status == SINEW_OK) {
         sinew_report_to_all(author, command);
-        sinew_definitions_drop(
-            definitions,
-            sinew_definitions_find(definitions, sinew_put_for(command->kind), command->drop));
+        sinew_definitions_drop(definitions,
+                               sinew_definitions_find(definitions,
+                                                      sinew_definition_rule_of(command->kind)->put,
+                                                      command->drop));
     }
     return status;
 }
@@ -77,28 +79,26 @@ sinew_status sinew_apply_spawn(sinew_member *author, sinew_member *owner,
                                const Sinew__V1__Command *message, sinew_error *error)
 {
     sinew_room *room = author->room;
+    sinew_spawn_def def = {sizeof def, message->spawn->character, message->spawn->profile};
+    sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
+    if (sinew_room_find_character(room, def.character)) {
+        return sinew_world_apply(room->world, &command, error); /* It words the refusal. */
+    }
     sinew_quota_begin(room, author, sinew_quota_bytes_left(author));
     sinew_room_character *character =
-        sinew_room_characters_prepare(&room->characters, message->spawn);
-    if (!character) {
-        return sinew_quota_end(room, sinew_out_of_memory(error), error);
-    }
-    sinew_spawn_def def = {sizeof def, character->id, message->spawn->profile};
-    sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
+        sinew_room_character_add(&room->characters, message->spawn, owner, author->id);
     sinew_status status =
-        sinew_quota_end(room, sinew_world_apply(room->world, &command, error), error);
-    if (status != SINEW_OK) {
-        sinew_room_characters_remove(&room->characters, character);
+        character ? sinew_world_apply(room->world, &command, error) : sinew_out_of_memory(error);
+    status = sinew_quota_end(room, status, error);
+    if (!character || status != SINEW_OK) {
+        sinew_id_map_remove(&room->characters, def.character);
         return status;
     }
     sinew_counter_add(&room->context->counters.characters, 1);
     character->bytes = room->usage.bytes;
-    character->owner = owner;
-    character->maker = author->id;
     character->is_bound = owner != author && !sinew_is_authority(owner);
     character->profile = sinew_definition_hold(
         sinew_definitions_find(&room->definitions, SINEW_COMMAND_PUT_PROFILE, def.profile));
-    sinew_room_characters_add(&room->characters, character);
     sinew_room_note_change(room);
     sinew_record_message(&room->recording, message);
     sinew_broadcast_spawn(room, character);
@@ -110,7 +110,7 @@ sinew_status sinew_apply_despawn(sinew_member *author, sinew_character_id id, si
 {
     sinew_room *room = author->room;
     sinew_command command = {SINEW_COMMAND_DESPAWN, .despawn = id};
-    sinew_room_character *character = sinew_room_characters_find(&room->characters, id);
+    sinew_room_character *character = sinew_room_find_character(room, id);
     if (character) {
         sinew_broadcast_last_pose(room, character);
     }
@@ -119,7 +119,7 @@ sinew_status sinew_apply_despawn(sinew_member *author, sinew_character_id id, si
         sinew_broadcast_despawn(author, character);
         sinew_report_to_owner(author, character, &command);
         sinew_definitions_release(&room->definitions, character->profile);
-        sinew_room_characters_remove(&room->characters, character);
+        sinew_id_map_remove(&room->characters, id);
         sinew_counter_subtract(&room->context->counters.characters, 1);
     }
     return status;
@@ -127,16 +127,9 @@ sinew_status sinew_apply_despawn(sinew_member *author, sinew_character_id id, si
 
 /* ---- Events and frames ---- */
 
-static bool is_only_motion(const sinew_event *event)
-{
-    return event->kind == SINEW_EVENT_RESET || event->kind == SINEW_EVENT_TELEPORT ||
-           event->kind == SINEW_EVENT_HIT || event->kind == SINEW_EVENT_IMPULSE ||
-           event->kind == SINEW_EVENT_PLAY;
-}
-
 /* A variable that every frame brings needs no saving; one that comes now and then does. */
-static void follow_variables(const sinew_room *room, sinew_room_character *character,
-                             const sinew_frame *frame)
+static void note_variables(const sinew_room *room, sinew_room_character *character,
+                           const sinew_frame *frame)
 {
     uint32_t names = 0;
     for (size_t i = 0; room->lease && i < frame->variable_count; i++) {
@@ -149,8 +142,8 @@ static void follow_variables(const sinew_room *room, sinew_room_character *chara
     }
 }
 
-static void follow_events(sinew_room *room, sinew_room_character *character,
-                          const sinew_event *events, size_t count, int64_t tick)
+static void note_events(sinew_room *room, sinew_room_character *character,
+                        const sinew_event *events, size_t count, int64_t tick)
 {
     for (size_t i = 0; i < count; i++) {
         if (events[i].kind == SINEW_EVENT_SWAP) {
@@ -159,7 +152,7 @@ static void follow_events(sinew_room *room, sinew_room_character *character,
                 &room->definitions, SINEW_COMMAND_PUT_PROFILE, events[i].swap.profile));
             sinew_definitions_release(&room->definitions, old);
         }
-        if (!is_only_motion(&events[i])) {
+        if (!sinew_event_rule_for(&events[i])->is_only_motion) {
             sinew_room_note_change(room);
         }
         sinew_broadcast_event(room, character->id, &events[i], tick);
@@ -173,43 +166,36 @@ sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *li
     sinew_command command = {SINEW_COMMAND_EVENTS, .events = list};
     sinew_status status = apply(author, &command, error);
     if (status == SINEW_OK) {
-        sinew_room_character *character =
-            sinew_room_characters_find(&room->characters, list->character);
+        sinew_room_character *character = sinew_room_find_character(room, list->character);
         character->may_jump =
             character->may_jump || sinew_has_teleport(list->events, list->event_count);
-        character->pending += sinew_changes_in(0, list->event_count);
-        follow_events(room, character, list->events, list->event_count,
-                      sinew_room_character_next_tick(character));
+        note_events(room, character, list->events, list->event_count,
+                    sinew_room_character_next_tick(character));
         sinew_report_to_owner(author, character, &command);
     }
     return status;
 }
 
 /* The character is still as it was before the frame. */
-static void follow_frame(sinew_room *room, sinew_room_character *character,
-                         const sinew_frame *frame)
+static void note_frame(sinew_room *room, sinew_room_character *character, const sinew_frame *frame)
 {
     const sinew_output *output = sinew_character_output(room->world, character->id);
-    bool ticked = output->tick > character->tick;
+    double position = sinew_world_tick_position(room->world, sinew_frame_time(room, frame));
     bool has_run = character->step == 0 ||
-                   (ticked && sinew_frame_time(room, frame) - output->time <= SINEW_SNAP_SECONDS);
-    character->pending =
-        (ticked ? 0 : character->pending) +
-        (has_run ? 0 : sinew_changes_in(frame->variable_count, frame->event_count));
-    follow_variables(room, character, frame);
-    follow_events(room, character, frame->events, frame->event_count, output->tick + !has_run);
+                   (output->tick > character->tick && position <= (double)output->tick);
+    note_variables(room, character, frame);
+    note_events(room, character, frame->events, frame->event_count, output->tick + !has_run);
     for (size_t i = 0; i < output->notice_count; i++) {
         sinew_broadcast_notice(room, character->id, &output->notices[i]);
     }
 }
 
-static void follow_hits(sinew_room *room, const sinew_member *author)
+static void note_hits(sinew_room *room, const sinew_member *author)
 {
     size_t count;
     const sinew_dealt_hit *hits = sinew_world_hits(room->world, &count);
     for (size_t i = 0; i < count; i++) {
-        const sinew_room_character *character =
-            sinew_room_characters_find(&room->characters, hits[i].character);
+        const sinew_room_character *character = sinew_room_find_character(room, hits[i].character);
         sinew_event event = {SINEW_EVENT(HIT), .hit = hits[i].hit};
         sinew_broadcast_event(room, character->id, &event,
                               sinew_room_character_next_tick(character));
@@ -233,9 +219,8 @@ void sinew_apply_end_step(sinew_room *room, const sinew_member *author, const si
     room->steps++;
     for (size_t i = 0; i < batch->frame_count; i++) {
         const sinew_frame *frame = &batch->frames[i];
-        sinew_room_character *character =
-            sinew_room_characters_find(&room->characters, frame->character);
-        follow_frame(room, character, frame);
+        sinew_room_character *character = sinew_room_find_character(room, frame->character);
+        note_frame(room, character, frame);
         sinew_report_frame(author, character, frame, corrections && corrections[i]);
         character->tick_before = character->tick;
         character->tick = sinew_character_output(room->world, character->id)->tick;
@@ -246,5 +231,5 @@ void sinew_apply_end_step(sinew_room *room, const sinew_member *author, const si
     size_t count;
     const sinew_verdict *verdicts = sinew_world_verdicts(room->world, &count);
     sinew_broadcast_step(room, batch, verdicts, count);
-    follow_hits(room, author);
+    note_hits(room, author);
 }

@@ -1,5 +1,5 @@
-/* The only way into a room's world. Each of these applies a command that has been settled, brings
- * the room's own books up to date, and tells whoever is to hear of it. A refusal changes nothing.
+/* The only way into a room's world. Each of these applies a command that has been checked, brings
+ * the room's own records up to date, and tells whoever is to hear of it. A refusal changes nothing.
  */
 #ifndef SINEW_SERVER_APPLY_H
 #define SINEW_SERVER_APPLY_H

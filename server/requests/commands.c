@@ -26,6 +26,23 @@ static void check_passing_on(const sinew_room *room, const void *message, sinew_
     }
 }
 
+/* Gives the command in the world's names. The codec that it returns holds any refusal. */
+static sinew_codec decode(const sinew_request_call *call, sinew_command *command)
+{
+    sinew_codec decoder = {call->codec->arena, call->error};
+    *command = (sinew_command){0};
+    sinew_private_names_resolve(call->member, call->request->command, &decoder);
+    sinew_decode_into(&decoder, &sinew_wire_command, NULL, call->request->command, command);
+    return decoder;
+}
+
+static sinew_status decode_to_pass_on(const sinew_request_call *call, sinew_command *command)
+{
+    sinew_codec decoder = decode(call, command);
+    check_passing_on(call->member->room, call->request->command, &decoder);
+    return decoder.status;
+}
+
 /* ---- Spawns ---- */
 
 static sinew_status check_extras(const Sinew__V1__Spawn *spawn, sinew_error *error)
@@ -77,14 +94,23 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
     return status == SINEW_OK ? sinew_apply_spawn(member, owner, message, error) : status;
 }
 
+sinew_status sinew_command_spawn(const sinew_request_call *call)
+{
+    sinew_command command;
+    sinew_status status = decode_to_pass_on(call, &command);
+    return status == SINEW_OK
+               ? spawn(call->member, call->request->command, call->reply, call->error)
+               : status;
+}
+
 /* ---- Steps ---- */
 
 /* Gives the reason if the frame has had to be changed, else NULL. */
-static const sinew_error *settle_frame(const sinew_member *member, sinew_frame *frame,
-                                       sinew_codec *codec)
+static const sinew_error *correct_frame(const sinew_member *member, sinew_frame *frame,
+                                        sinew_codec *codec)
 {
     const sinew_room_character *character =
-        sinew_room_characters_find(&member->room->characters, frame->character);
+        sinew_room_find_character(member->room, frame->character);
     if (!character) {
         return NULL;
     }
@@ -103,17 +129,16 @@ static sinew_status check_frame(const sinew_member *member, const sinew_frame *f
                                 sinew_error *error)
 {
     const sinew_room *room = member->room;
-    const sinew_room_character *character =
-        sinew_room_characters_find(&room->characters, frame->character);
+    const sinew_room_character *character = sinew_room_find_character(room, frame->character);
     sinew_status status = sinew_timing_check(member, frame, error);
     if (status != SINEW_OK || !is_bounded(member, character)) {
         return status;
     }
-    double next_tick = (double)(character->tick + 1) / sinew_world_tick_rate(room->world);
-    bool runs_tick =
-        character->step == 0 || sinew_frame_time(room, frame) >= next_tick - SINEW_SNAP_SECONDS;
-    return sinew_quota_check_changes(
-        character, sinew_changes_in(frame->variable_count, frame->event_count), runs_tick, error);
+    size_t waiting =
+        sinew_character_would_tick(room->world, frame->character, sinew_frame_time(room, frame))
+            ? 0
+            : sinew_character_pending(room->world, frame->character);
+    return sinew_quota_check_changes(waiting, frame->variable_count, frame->event_count, error);
 }
 
 static sinew_status check_step(const sinew_member *member, const sinew_batch *batch,
@@ -137,80 +162,84 @@ static sinew_status step(sinew_member *member, const sinew_batch *given,
                          const Sinew__V1__View *view, sinew_arena *arena, sinew_error *error)
 {
     sinew_step_job step_job = {member, given, *given, .results = sinew_results_for(member, view)};
-    sinew_codec settler = {arena, error, sinew_view_check(view, error)};
-    if (settler.status == SINEW_OK) {
-        settler.status = check_step(member, given, &step_job.results, error);
+    sinew_codec checker = {arena, error, sinew_view_check(view, error)};
+    if (checker.status == SINEW_OK) {
+        checker.status = check_step(member, given, &step_job.results, error);
     }
-    if (settler.status == SINEW_OK) {
-        settler.status = sinew_quota_check_queries(member, given->shot_count, error);
+    if (checker.status == SINEW_OK) {
+        checker.status = sinew_quota_check_queries(member, given->shot_count, error);
     }
     size_t count = given->frame_count;
-    sinew_frame *frames = sinew_codec_copy(&settler, given->frames, count, sizeof *frames);
-    const sinew_error **corrections = sinew_codec_allocate(&settler, count, sizeof *corrections);
-    for (size_t i = 0; i < count && settler.status == SINEW_OK; i++) {
-        corrections[i] = settle_frame(member, &frames[i], &settler);
+    sinew_frame *frames = sinew_codec_copy(&checker, given->frames, count, sizeof *frames);
+    const sinew_error **corrections = sinew_codec_allocate(&checker, count, sizeof *corrections);
+    for (size_t i = 0; i < count && checker.status == SINEW_OK; i++) {
+        corrections[i] = correct_frame(member, &frames[i], &checker);
     }
     step_job.batch.frames = frames;
     step_job.corrections = corrections;
-    return settler.status == SINEW_OK ? sinew_step_job_begin(member->room, &step_job, error)
-                                      : settler.status;
+    return checker.status == SINEW_OK ? sinew_step_job_begin(member->room, &step_job, error)
+                                      : checker.status;
 }
 
-/* ---- Any command ---- */
-
-static sinew_status send_events(sinew_member *member, const sinew_event_list *list,
-                                sinew_error *error)
+sinew_status sinew_command_step(const sinew_request_call *call)
 {
-    const sinew_room_character *character =
-        sinew_room_characters_find(&member->room->characters, list->character);
-    sinew_status status = is_bounded(member, character)
-                              ? sinew_quota_check_changes(
-                                    character, sinew_changes_in(0, list->event_count), false, error)
-                              : SINEW_OK;
-    return status == SINEW_OK ? sinew_apply_events(member, list, error) : status;
-}
-
-sinew_status sinew_command_run(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error)
-{
-    sinew_codec decoder = {codec->arena, error};
-    sinew_command command = {0};
-    sinew_private_names_resolve(member, request->command, &decoder);
-    sinew_decode_into(&decoder, &sinew_wire_command, NULL, request->command, &command);
-    if (decoder.status == SINEW_OK && command.kind == SINEW_COMMAND_STEP) {
-        sinew_frame_streams_read(member, request->command->step,
+    sinew_command command;
+    sinew_codec decoder = decode(call, &command);
+    if (decoder.status == SINEW_OK) {
+        sinew_frame_streams_read(call->member, call->request->command->step,
                                  (sinew_frame *)command.step->frames, &decoder);
-    } else if (command.kind == SINEW_COMMAND_EVENTS) {
-        /* As the room will write it, with the defaults that its sender left out. */
-        check_passing_on(member->room, sinew_encode(&decoder, &sinew_wire_command, NULL, &command),
-                         &decoder);
-    } else if (command.kind != SINEW_COMMAND_STEP) {
-        check_passing_on(member->room, request->command, &decoder);
     }
+    call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET;
+    return decoder.status == SINEW_OK
+               ? step(call->member, command.step, call->request->view, decoder.arena, call->error)
+               : decoder.status;
+}
+
+/* ---- The rest ---- */
+
+sinew_status sinew_command_events(const sinew_request_call *call)
+{
+    const sinew_room *room = call->member->room;
+    sinew_command command;
+    sinew_codec decoder = decode(call, &command);
+    /* As the room will write it, with the defaults that its sender left out. */
+    check_passing_on(room, sinew_encode(&decoder, &sinew_wire_command, NULL, &command), &decoder);
     if (decoder.status != SINEW_OK) {
         return decoder.status;
     }
-    switch (command.kind) {
-    case SINEW_COMMAND_PUT_RIG:
-    case SINEW_COMMAND_PUT_PROFILE:
-    case SINEW_COMMAND_PUT_PROPERTY_SET:
-        return sinew_apply_put(member, &command, request->command, error);
-    case SINEW_COMMAND_DROP_RIG:
-    case SINEW_COMMAND_DROP_PROFILE:
-    case SINEW_COMMAND_DROP_PROPERTY_SET:
-        return sinew_apply_drop(member, &command, error);
-    case SINEW_COMMAND_SPAWN:
-        return spawn(member, request->command, reply, error);
-    case SINEW_COMMAND_DESPAWN:
-        return sinew_apply_despawn(member, command.despawn, error);
-    case SINEW_COMMAND_EVENTS:
-        return send_events(member, command.events, error);
-    case SINEW_COMMAND_WIND:
-        return sinew_apply_wind(member, command.wind, error);
-    case SINEW_COMMAND_STEP:
-        break;
-    }
-    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET;
-    return step(member, command.step, request->view, codec->arena, error);
+    const sinew_event_list *list = command.events;
+    sinew_status status =
+        is_bounded(call->member, sinew_room_find_character(room, list->character))
+            ? sinew_quota_check_changes(sinew_character_pending(room->world, list->character), 0,
+                                        list->event_count, call->error)
+            : SINEW_OK;
+    return status == SINEW_OK ? sinew_apply_events(call->member, list, call->error) : status;
+}
+
+sinew_status sinew_command_put(const sinew_request_call *call)
+{
+    sinew_command command;
+    sinew_status status = decode_to_pass_on(call, &command);
+    return status == SINEW_OK
+               ? sinew_apply_put(call->member, &command, call->request->command, call->error)
+               : status;
+}
+
+sinew_status sinew_command_drop(const sinew_request_call *call)
+{
+    sinew_command command;
+    sinew_status status = decode_to_pass_on(call, &command);
+    return status == SINEW_OK ? sinew_apply_drop(call->member, &command, call->error) : status;
+}
+
+sinew_status sinew_command_despawn(const sinew_request_call *call)
+{
+    return sinew_apply_despawn(call->member, call->request->command->despawn, call->error);
+}
+
+sinew_status sinew_command_wind(const sinew_request_call *call)
+{
+    sinew_command command;
+    sinew_status status = decode_to_pass_on(call, &command);
+    return status == SINEW_OK ? sinew_apply_wind(call->member, command.wind, call->error) : status;
 }

@@ -1,12 +1,10 @@
-/* A member's commands: what the room settles before the world is called, and their replies. */
+/* A member's commands: what the room decodes and checks before the world is called. */
 #ifndef SINEW_SERVER_COMMANDS_H
 #define SINEW_SERVER_COMMANDS_H
 
-#include "room/room.h"
+#include "requests/request_call.h"
 
-/* As sinew_request_answer(), for a command that the member may send. */
-sinew_status sinew_command_run(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error);
+sinew_request_handler sinew_command_put, sinew_command_drop, sinew_command_spawn,
+    sinew_command_despawn, sinew_command_step, sinew_command_events, sinew_command_wind;
 
 #endif

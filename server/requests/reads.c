@@ -18,36 +18,37 @@ static sinew_status require_character(const sinew_world *world, sinew_character_
                : sinew_fail(error, SINEW_NOT_FOUND, field, "no character %" PRIu32, id);
 }
 
-static sinew_status read_poses(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error)
+sinew_status sinew_read_poses(const sinew_request_call *call)
 {
+    sinew_member *member = call->member;
+    const Sinew__V1__ClientMessage *request = call->request;
     const sinew_room *room = member->room;
     const Sinew__V1__ReadPoses *read = request->read_poses;
     sinew_results results = sinew_results_for(member, request->view);
-    sinew_status status = sinew_view_check(request->view, error);
+    sinew_status status = sinew_view_check(request->view, call->error);
     for (size_t i = 0; i < read->n_characters && status == SINEW_OK; i++) {
-        status = require_character(room->world, read->characters[i], NULL, error);
+        status = require_character(room->world, read->characters[i], NULL, call->error);
         if (status != SINEW_OK) {
-            return sinew_fail_within(error, status, "characters.%zu", i);
+            return sinew_fail_within(call->error, status, "characters.%zu", i);
         }
-        status = sinew_results_expect_pose(&results, read->characters[i], error);
+        status = sinew_results_expect_pose(&results, read->characters[i], call->error);
     }
     if (status == SINEW_OK) {
-        sinew_results_reply(&results, NULL, 0, codec, reply);
+        sinew_results_reply(&results, NULL, 0, call->codec, call->reply);
         for (size_t i = 0; i < read->n_characters; i++) {
-            sinew_results_add_pose(&results, read->characters[i], codec);
+            sinew_results_add_pose(&results, read->characters[i], call->codec);
         }
     }
     return status;
 }
 
-static sinew_status read_contacts(sinew_member *member, const Sinew__V1__Query *message,
-                                  sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                  sinew_error *error)
+sinew_status sinew_read_contacts(const sinew_request_call *call)
 {
+    sinew_member *member = call->member;
+    const Sinew__V1__Query *message = call->request->query;
     sinew_room *room = member->room;
-    sinew_codec decoder = {codec->arena, error, sinew_quota_check_queries(member, 1, error)};
+    sinew_codec decoder = {call->codec->arena, call->error,
+                           sinew_quota_check_queries(member, 1, call->error)};
     const sinew_query *query = sinew_decode(&decoder, &sinew_wire_query, NULL, message);
     size_t most =
         message->max_contacts < SINEW_MAX_CONTACTS ? message->max_contacts + 1 : SINEW_MAX_CONTACTS;
@@ -57,71 +58,76 @@ static sinew_status read_contacts(sinew_member *member, const Sinew__V1__Query *
     }
     sinew_verdict verdict = {.contacts = contacts};
     sinew_results results = sinew_results_for(member, NULL);
-    sinew_status status = sinew_results_expect_verdict(&results, query, error);
+    sinew_status status = sinew_results_expect_verdict(&results, query, call->error);
     if (status == SINEW_OK) {
-        status = sinew_world_query(room->world, query, contacts, &verdict.contact_count, error);
+        status =
+            sinew_world_query(room->world, query, contacts, &verdict.contact_count, call->error);
     }
     if (status == SINEW_OK) {
         sinew_record_query(&room->recording, message);
         sinew_broadcast_step(room, &(sinew_batch){sizeof(sinew_batch)}, &verdict, 1);
-        sinew_results_reply(&results, &verdict, 1, codec, reply);
+        sinew_results_reply(&results, &verdict, 1, call->codec, call->reply);
     }
     return status;
 }
 
-static sinew_status read_bone(const sinew_world *world, const Sinew__V1__ReadBone *read,
-                              sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                              sinew_error *error)
+sinew_status sinew_read_bone(const sinew_request_call *call)
 {
+    const sinew_world *world = call->member->room->world;
+    const Sinew__V1__ReadBone *read = call->request->read_bone;
     sinew_bone bone = SINEW_NO_BONE;
     sinew_placement placement;
-    sinew_status status = require_character(world, read->character, "character", error);
+    sinew_status status = require_character(world, read->character, "character", call->error);
     if (status == SINEW_OK) {
         const sinew_rig *rig = sinew_character_rig(world, read->character);
-        status = sinew_fail_within(error, sinew_rig_require(rig, read->bone, &bone, error), "bone");
+        status = sinew_fail_within(call->error,
+                                   sinew_rig_require(rig, read->bone, &bone, call->error), "bone");
     }
     if (status == SINEW_OK) {
-        status = sinew_character_bone(world, read->character, bone, &placement, error);
+        status = sinew_character_bone(world, read->character, bone, &placement, call->error);
     }
     if (status == SINEW_OK) {
-        reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_PLACEMENT;
-        reply->placement = sinew_encode(codec, &sinew_wire_placement, NULL,
-                                        sinew_codec_copy(codec, &placement, 1, sizeof placement));
+        call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_PLACEMENT;
+        call->reply->placement =
+            sinew_encode(call->codec, &sinew_wire_placement, NULL,
+                         sinew_codec_copy(call->codec, &placement, 1, sizeof placement));
     }
     return status;
 }
 
-static sinew_status read_value(const sinew_world *world, const Sinew__V1__ReadValue *read,
-                               sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                               sinew_error *error)
+sinew_status sinew_read_value(const sinew_request_call *call)
 {
+    const sinew_world *world = call->member->room->world;
+    const Sinew__V1__ReadValue *read = call->request->read_value;
     sinew_value value;
     sinew_status status = sinew_character_get(world, read->character, read->modifier,
-                                              sinew_or_empty(read->path), &value, error);
+                                              sinew_or_empty(read->path), &value, call->error);
     if (status == SINEW_OK) {
-        reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_VALUE;
-        reply->value = sinew_encode(codec, &sinew_wire_value, NULL,
-                                    sinew_codec_copy(codec, &value, 1, sizeof value));
+        call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_VALUE;
+        call->reply->value = sinew_encode(call->codec, &sinew_wire_value, NULL,
+                                          sinew_codec_copy(call->codec, &value, 1, sizeof value));
     }
     return status;
 }
 
-static sinew_status read_snapshot(const sinew_room *room, sinew_character_id id, sinew_codec *codec,
-                                  Sinew__V1__ServerMessage *reply, sinew_error *error)
+sinew_status sinew_read_snapshot(const sinew_request_call *call)
 {
+    const sinew_room *room = call->member->room;
+    sinew_character_id id = call->request->read_snapshot;
     size_t size = 0;
-    sinew_status status = sinew_character_snapshot(room->world, id, NULL, 0, &size, error);
+    sinew_status status = sinew_character_snapshot(room->world, id, NULL, 0, &size, call->error);
     if (status != SINEW_LIMIT) {
         return status;
     }
-    status = sinew_quota_check_message(room, size, "the snapshot's values", error);
+    status = sinew_quota_check_message(room, size, "the snapshot's values", call->error);
     if (status != SINEW_OK) {
         return status;
     }
-    uint8_t *bytes = sinew_codec_allocate(codec, size, 1);
-    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SNAPSHOT;
-    reply->snapshot = (ProtobufCBinaryData){size, bytes};
-    return bytes ? sinew_character_snapshot(room->world, id, bytes, size, &size, error) : SINEW_OK;
+    uint8_t *bytes = sinew_codec_allocate(call->codec, size, 1);
+    call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_SNAPSHOT;
+    call->reply->snapshot = (ProtobufCBinaryData){size, bytes};
+    return bytes ? sinew_character_snapshot(room->world, id, bytes, size, &size, call->error)
+                 : SINEW_OK;
 }
 
 /* A list of messages whose length is not known beforehand. */
@@ -146,26 +152,28 @@ static void collect(collection *list, void *message)
     }
 }
 
-static sinew_status read_stack(const sinew_world *world, sinew_character_id id, sinew_codec *codec,
-                               Sinew__V1__ServerMessage *reply, sinew_error *error)
+sinew_status sinew_read_stack(const sinew_request_call *call)
 {
-    collection entries = {codec};
+    const sinew_world *world = call->member->room->world;
+    sinew_character_id id = call->request->read_stack->character;
+    collection entries = {call->codec};
     const char *name, *type;
     for (size_t i = 0; sinew_character_modifier(world, id, i, &name, &type); i++) {
         Sinew__V1__StackEntry *entry =
-            sinew_codec_message(codec, &sinew__v1__stack_entry__descriptor);
+            sinew_codec_message(call->codec, &sinew__v1__stack_entry__descriptor);
         if (entry) {
             entry->name = (char *)name;
             entry->type = (char *)type;
             collect(&entries, entry);
         }
     }
-    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_STACK;
-    reply->stack = sinew_codec_message(codec, &sinew__v1__stack__descriptor);
-    if (reply->stack) {
-        SINEW_PUT_ARRAY(codec, reply->stack, modifiers, entries.messages, entries.count);
+    call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_STACK;
+    call->reply->stack = sinew_codec_message(call->codec, &sinew__v1__stack__descriptor);
+    if (call->reply->stack) {
+        SINEW_PUT_ARRAY(call->codec, call->reply->stack, modifiers, entries.messages,
+                        entries.count);
     }
-    return require_character(world, id, "character", error);
+    return require_character(world, id, "character", call->error);
 }
 
 static void collect_gizmo(void *context, const sinew_gizmo *gizmo)
@@ -183,25 +191,27 @@ static void put_gizmos(const collection *gizmos, Sinew__V1__ServerMessage *reply
     }
 }
 
-static sinew_status read_gizmos(sinew_world *world, const Sinew__V1__ReadGizmos *read,
-                                sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                sinew_error *error)
+sinew_status sinew_read_gizmos(const sinew_request_call *call)
 {
-    collection gizmos = {codec};
-    sinew_status status = sinew_character_gizmos(
-        world, read->character, sinew_or_empty(read->modifier), collect_gizmo, &gizmos, error);
-    put_gizmos(&gizmos, reply);
+    sinew_world *world = call->member->room->world;
+    const Sinew__V1__ReadGizmos *read = call->request->read_gizmos;
+    collection gizmos = {call->codec};
+    sinew_status status =
+        sinew_character_gizmos(world, read->character, sinew_or_empty(read->modifier),
+                               collect_gizmo, &gizmos, call->error);
+    put_gizmos(&gizmos, call->reply);
     return status;
 }
 
-static sinew_status read_hitboxes(const sinew_world *world, const Sinew__V1__ReadHitboxes *read,
-                                  sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                  sinew_error *error)
+sinew_status sinew_read_hitboxes(const sinew_request_call *call)
 {
-    collection gizmos = {codec};
-    sinew_status status = sinew_character_hitboxes(
-        world, read->character, read->has_time ? &read->time : NULL, collect_gizmo, &gizmos, error);
-    put_gizmos(&gizmos, reply);
+    const sinew_world *world = call->member->room->world;
+    const Sinew__V1__ReadHitboxes *read = call->request->read_hitboxes;
+    collection gizmos = {call->codec};
+    sinew_status status =
+        sinew_character_hitboxes(world, read->character, read->has_time ? &read->time : NULL,
+                                 collect_gizmo, &gizmos, call->error);
+    put_gizmos(&gizmos, call->reply);
     return status;
 }
 
@@ -221,33 +231,36 @@ static void collect_command(void *context, const sinew_command *command)
     }
 }
 
-static sinew_status read_blueprint(const sinew_world *world, sinew_character_id id,
-                                   sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                   sinew_error *error)
+sinew_status sinew_read_blueprint(const sinew_request_call *call)
 {
-    collection commands = {codec};
-    sinew_status status = sinew_character_blueprint(world, id, collect_command, &commands, error);
-    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_BLUEPRINT;
-    reply->blueprint = sinew_codec_message(codec, &sinew__v1__blueprint__descriptor);
-    if (reply->blueprint) {
-        SINEW_PUT_ARRAY(codec, reply->blueprint, commands, commands.messages, commands.count);
+    const sinew_world *world = call->member->room->world;
+    sinew_character_id id = call->request->read_blueprint;
+    collection commands = {call->codec};
+    sinew_status status =
+        sinew_character_blueprint(world, id, collect_command, &commands, call->error);
+    call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_BLUEPRINT;
+    call->reply->blueprint = sinew_codec_message(call->codec, &sinew__v1__blueprint__descriptor);
+    if (call->reply->blueprint) {
+        SINEW_PUT_ARRAY(call->codec, call->reply->blueprint, commands, commands.messages,
+                        commands.count);
     }
     return status;
 }
 
-static sinew_status read_input(const sinew_world *world, sinew_character_id id, sinew_codec *codec,
-                               Sinew__V1__ServerMessage *reply, sinew_error *error)
+sinew_status sinew_read_input(const sinew_request_call *call)
 {
+    const sinew_world *world = call->member->room->world;
+    sinew_character_id id = call->request->read_input;
     sinew_frame frame = {sizeof frame};
-    sinew_status status = require_character(world, id, "character", error);
+    sinew_status status = require_character(world, id, "character", call->error);
     if (status == SINEW_OK && !sinew_character_input(world, id, &frame)) {
-        status =
-            sinew_fail(error, SINEW_NOT_FOUND, "character", "%" PRIu32 " has had no frame", id);
+        status = sinew_fail(call->error, SINEW_NOT_FOUND, "character",
+                            "%" PRIu32 " has had no frame", id);
     }
     if (status == SINEW_OK) {
-        reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_INPUT;
-        reply->input = sinew_encode(codec, &sinew_wire_frame, NULL,
-                                    sinew_codec_copy(codec, &frame, 1, sizeof frame));
+        call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_INPUT;
+        call->reply->input = sinew_encode(call->codec, &sinew_wire_frame, NULL,
+                                          sinew_codec_copy(call->codec, &frame, 1, sizeof frame));
     }
     return status;
 }
@@ -273,65 +286,36 @@ static Sinew__V1__ModifierType *describe_type(const sinew_modifier_type *type, s
     return message;
 }
 
-static void describe(const sinew_world *world, sinew_codec *codec, Sinew__V1__ServerMessage *reply)
+sinew_status sinew_read_types(const sinew_request_call *call)
 {
-    collection rows = {codec}, described = {codec};
+    const sinew_world *world = call->member->room->world;
+    collection rows = {call->codec}, described = {call->codec};
     sinew_describe(sinew_common_rows(), collect_row, &rows);
     size_t count;
     const sinew_modifier_type *const *types = sinew_world_types(world, &count);
     for (size_t i = 0; i < count; i++) {
-        collect(&described, describe_type(types[i], codec));
+        collect(&described, describe_type(types[i], call->codec));
     }
-    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_DESCRIPTION;
-    reply->description = sinew_codec_message(codec, &sinew__v1__description__descriptor);
-    if (reply->description) {
-        SINEW_PUT_ARRAY(codec, reply->description, common_rows, rows.messages, rows.count);
-        SINEW_PUT_ARRAY(codec, reply->description, types, described.messages, described.count);
+    call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_DESCRIPTION;
+    call->reply->description =
+        sinew_codec_message(call->codec, &sinew__v1__description__descriptor);
+    if (call->reply->description) {
+        SINEW_PUT_ARRAY(call->codec, call->reply->description, common_rows, rows.messages,
+                        rows.count);
+        SINEW_PUT_ARRAY(call->codec, call->reply->description, types, described.messages,
+                        described.count);
     }
+    return SINEW_OK;
 }
 
-static void pong(const sinew_room *room, sinew_codec *codec, Sinew__V1__ServerMessage *reply)
+sinew_status sinew_read_clock(const sinew_request_call *call)
 {
-    reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_PONG;
-    reply->pong = sinew_codec_message(codec, &sinew__v1__pong__descriptor);
-    if (reply->pong) {
-        SINEW_PUT(reply->pong, room_time, room->time);
-        SINEW_PUT(reply->pong, step_seconds, room->step_seconds);
+    const sinew_room *room = call->member->room;
+    call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_PONG;
+    call->reply->pong = sinew_codec_message(call->codec, &sinew__v1__pong__descriptor);
+    if (call->reply->pong) {
+        SINEW_PUT(call->reply->pong, room_time, room->time);
+        SINEW_PUT(call->reply->pong, step_seconds, room->step_seconds);
     }
-}
-
-sinew_status sinew_read(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                        sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error)
-{
-    sinew_room *room = member->room;
-    switch (request->body_case) {
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_POSES:
-        return read_poses(member, request, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_QUERY:
-        return read_contacts(member, request->query, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_BONE:
-        return read_bone(room->world, request->read_bone, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_VALUE:
-        return read_value(room->world, request->read_value, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_STACK:
-        return read_stack(room->world, request->read_stack->character, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_GIZMOS:
-        return read_gizmos(room->world, request->read_gizmos, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_HITBOXES:
-        return read_hitboxes(room->world, request->read_hitboxes, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_BLUEPRINT:
-        return read_blueprint(room->world, request->read_blueprint, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_INPUT:
-        return read_input(room->world, request->read_input, codec, reply, error);
-    case SINEW__V1__CLIENT_MESSAGE__BODY_DESCRIBE:
-        describe(room->world, codec, reply);
-        return SINEW_OK;
-    case SINEW__V1__CLIENT_MESSAGE__BODY_PING:
-        pong(room, codec, reply);
-        return SINEW_OK;
-    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_SNAPSHOT:
-        return read_snapshot(room, request->read_snapshot, codec, reply, error);
-    default:
-        return sinew_fail(error, SINEW_INVALID, "body", "is required");
-    }
+    return SINEW_OK;
 }

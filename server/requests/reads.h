@@ -2,10 +2,10 @@
 #ifndef SINEW_SERVER_READS_H
 #define SINEW_SERVER_READS_H
 
-#include "room/room.h"
+#include "requests/request_call.h"
 
-/* As sinew_request_answer(). */
-sinew_status sinew_read(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                        sinew_codec *codec, Sinew__V1__ServerMessage *reply, sinew_error *error);
+sinew_request_handler sinew_read_poses, sinew_read_contacts, sinew_read_bone, sinew_read_value,
+    sinew_read_snapshot, sinew_read_stack, sinew_read_gizmos, sinew_read_hitboxes,
+    sinew_read_blueprint, sinew_read_input, sinew_read_types, sinew_read_clock;
 
 #endif

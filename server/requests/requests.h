@@ -1,15 +1,28 @@
-/* Where a member's requests come into its room. */
+/* Where a member's requests come into its room: one row for each kind says who may send it, and
+ * what carries it out. */
 #ifndef SINEW_SERVER_REQUESTS_H
 #define SINEW_SERVER_REQUESTS_H
 
-#include "room/room.h"
+#include "requests/request_call.h"
+#include "rules/access.h"
 
-/* Carries out a request, and fills the body of its reply, which points into the world and the
- * codec's arena. What it returns is a refusal. A failure in the codec is not: the request may have
- * been applied, and its reply is lost. A step leaves the reply without a body, and answers by
- * itself once it has run. */
-sinew_status sinew_request_answer(sinew_member *member, const Sinew__V1__ClientMessage *request,
-                                  sinew_codec *codec, Sinew__V1__ServerMessage *reply,
-                                  sinew_error *error);
+typedef enum sinew_senders {
+    SINEW_AUTHORITIES_ONLY,
+    SINEW_PLAYERS_TOO,
+    SINEW_VIEWERS_TOO,
+} sinew_senders;
+
+typedef struct sinew_request_rule {
+    sinew_request_handler *run; /* NULL for a kind without a row, which no one may send. */
+    sinew_senders senders;
+    sinew_access_check *check;  /* If set, those who are no authority must pass this too. */
+    const char *field, *action; /* For denying it to a player. */
+} sinew_request_rule;
+
+/* For a command, the rule is that of its kind. */
+sinew_request_rule sinew_request_rule_of(const Sinew__V1__ClientMessage *request);
+
+/* Holds a request to its rule, and runs it. */
+sinew_request_handler sinew_request_run;
 
 #endif

@@ -16,8 +16,7 @@ static double work_clock(const sinew_room_context *context)
 
 static void note_frame(const sinew_member *member, const sinew_frame *given)
 {
-    sinew_room_character *character =
-        sinew_room_characters_find(&member->room->characters, given->character);
+    sinew_room_character *character = sinew_room_find_character(member->room, given->character);
     sinew_timing_note_frame(member, character, sinew_frame_time(member->room, given));
     character->may_jump = false;
     if (sinew_is_authority(member) && given->root_parts & SINEW_PART_SCALE) {

@@ -8,7 +8,7 @@
 typedef struct sinew_step_job {
     sinew_member *author;     /* NULL for stand-ins, which need only the batch. */
     const sinew_batch *given; /* As the author wrote it. */
-    sinew_batch batch;        /* As it has been settled. */
+    sinew_batch batch;        /* With the room's corrections. */
     const sinew_error *const *corrections;
     sinew_results results; /* With everything expected. */
 

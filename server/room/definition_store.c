@@ -3,32 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PUT_TO_DROP = SINEW_COMMAND_DROP_RIG - SINEW_COMMAND_PUT_RIG };
-
-sinew_command_kind sinew_put_for(sinew_command_kind drop)
-{
-    return (sinew_command_kind)((int)drop - PUT_TO_DROP);
-}
-
-sinew_command_kind sinew_drop_for(sinew_command_kind put)
-{
-    return (sinew_command_kind)((int)put + PUT_TO_DROP);
-}
-
-char **sinew_name_in_put(const Sinew__V1__Command *command)
-{
-    switch (command->kind_case) {
-    case SINEW__V1__COMMAND__KIND_PUT_RIG:
-        return &command->put_rig->name;
-    case SINEW__V1__COMMAND__KIND_PUT_PROFILE:
-        return &command->put_profile->name;
-    case SINEW__V1__COMMAND__KIND_PUT_PROPERTY_SET:
-        return &command->put_property_set->name;
-    default:
-        return NULL;
-    }
-}
-
 static void destroy(sinew_definition_store *definitions, sinew_definition *definition)
 {
     sinew_packet_release(definition->news);

@@ -3,6 +3,7 @@
 #ifndef SINEW_SERVER_DEFINITION_STORE_H
 #define SINEW_SERVER_DEFINITION_STORE_H
 
+#include "room/definition_rules.h"
 #include "room/packet.h"
 
 #include <sinew/compact.h>
@@ -59,12 +60,5 @@ sinew_definition *sinew_definition_hold(sinew_definition *definition);
 
 /* Its put, in the codec's arena. NULL after a failure. */
 Sinew__V1__Command *sinew_definition_put(const sinew_definition *definition, sinew_codec *codec);
-
-/* The kind of put that a drop undoes, and the reverse. */
-sinew_command_kind sinew_put_for(sinew_command_kind drop);
-sinew_command_kind sinew_drop_for(sinew_command_kind put);
-
-/* Where a put keeps its name; NULL for any other command. */
-char **sinew_name_in_put(const Sinew__V1__Command *command);
 
 #endif

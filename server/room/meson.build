@@ -1,11 +1,13 @@
 # A room's data. It decides nothing.
 rooms_sources += files(
+  'definition_rules.c',
   'definition_store.c',
+  'event_rules.c',
   'limits.c',
   'member.c',
   'outbox.c',
   'packet.c',
   'recording_writer.c',
   'room.c',
-  'room_characters.c',
+  'room_character.c',
 )

@@ -1,14 +1,13 @@
 /* A room is one world and the members that share it. It sees messages and a time, and no socket.
  *
- * A request passes through access (may it?), allowance (so much?), scope (whose names?), pace and
- * bounds (as what frames?) before the world is called. After that call nothing is decided any more:
- * the recording, the watchers and the reports only tell of it. */
+ * A request is held to rules/ before the world is called. After that call nothing is decided any
+ * more: the recording and publish/ only tell of it. */
 #ifndef SINEW_SERVER_ROOM_H
 #define SINEW_SERVER_ROOM_H
 
 #include "room/counters.h"
 #include "room/recording_writer.h"
-#include "room/room_characters.h"
+#include "room/room_character.h"
 
 /* Among several servers, one's right to a room. Another thread renews it. */
 typedef struct sinew_lease_status {
@@ -85,20 +84,31 @@ typedef struct sinew_room {
     size_t expected;      /* Members that are on their way after a hand-over. The rest wait, */
     double expects_until; /* but no longer than this. */
     sinew_definition_store definitions;
-    sinew_room_characters characters;
+    sinew_id_map characters;
     sinew_wind wind; /* Its size is 0 until one has been set. */
     struct sinew_watch_group *groups;
     sinew_recording_writer recording;
 
-    size_t bytes; /* In its world, definition store and room's characters. */
+    size_t bytes; /* In its world, definitions and characters. */
     size_t stream_bytes;
     sinew_command_usage usage;
 } sinew_room;
 
-/* An empty one, which is not yet recorded. The hello's name must have been checked. */
-sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hello *hello,
-                               sinew_lease_status *lease, double now, sinew_room **room,
-                               sinew_error *error);
+/* For the room's world, definitions and characters. It fails past any limit on memory. */
+sinew_allocator sinew_room_allocator(sinew_room *room);
+
+/* NULL if there is none. */
+static inline sinew_room_character *sinew_room_find_character(const sinew_room *room,
+                                                              sinew_character_id id)
+{
+    return sinew_id_map_get(&room->characters, id);
+}
+
+/* Characters are in the order of their ids. */
+static inline sinew_room_character *sinew_room_character_at(const sinew_room *room, size_t index)
+{
+    return room->characters.entries[index].item;
+}
 
 /* Call it for every change to what sinew_room_save() keeps as the lasting part. */
 static inline void sinew_room_note_change(const sinew_room *room)
@@ -108,17 +118,8 @@ static inline void sinew_room_note_change(const sinew_room *room)
     }
 }
 
-/* Sends away whoever is still in it. */
-void sinew_room_destroy(sinew_room *room);
-
-/* A new member, without an outbox. NULL if out of memory. */
-sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sinew_grant *grant);
-
 /* The newest player whose token lists that character, or NULL. */
 sinew_member *sinew_room_claimant(const sinew_room *room, sinew_character_id id);
-
-/* Frees the member. Its characters and its private definitions go with it. */
-void sinew_room_leave(sinew_member *member);
 
 /* NULL if there is none. */
 sinew_member *sinew_room_member(const sinew_room *room, uint32_t id);
@@ -140,13 +141,7 @@ void sinew_room_wake_members(const sinew_room *room);
 /* Whether it has no one but viewers. */
 bool sinew_room_has_only_viewers(const sinew_room *room);
 
-/* Tells it the server's time. Everything below must come after this. */
+/* Tells it the server's time, before any request or timer. */
 void sinew_room_set_clock(sinew_room *room, double now);
-
-/* Ends the grace times that have run out. */
-void sinew_room_expire_members(sinew_room *room, double now);
-
-/* Does all that has fallen due: that, and stand-in frames. */
-void sinew_room_run_timers(sinew_room *room, double now);
 
 #endif

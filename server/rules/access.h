@@ -1,11 +1,21 @@
-/* What each role may ask for. Every failure here is SINEW_DENIED. */
+/* What a player may do, and to which characters. The tables of requests and of commands say which
+ * of these each kind must pass; an authority need pass none. Every failure is SINEW_DENIED. */
 #ifndef SINEW_SERVER_ACCESS_H
 #define SINEW_SERVER_ACCESS_H
 
 #include "room/room.h"
 
 /* A character that does not exist passes: that is for the world to refuse. */
-sinew_status sinew_access_check(const sinew_member *member, const Sinew__V1__ClientMessage *request,
-                                sinew_error *error);
+typedef sinew_status sinew_access_check(const sinew_member *member,
+                                        const Sinew__V1__ClientMessage *request,
+                                        sinew_error *error);
+
+sinew_access_check sinew_access_step, sinew_access_events, sinew_access_spawn, sinew_access_despawn;
+
+/* These two reads would show the variables that a spawn did not share. */
+sinew_access_check sinew_access_read_value, sinew_access_read_snapshot;
+
+/* action completes "only an authority may". */
+sinew_status sinew_access_deny(sinew_error *error, const char *field, const char *action);
 
 #endif

@@ -31,7 +31,9 @@ sinew_status sinew_timing_check(const sinew_member *sender, const sinew_frame *f
                           "%.3f s is over %g ms ahead of this live room, which is at %.3f s", time,
                           MOST_LEAD_SECONDS * 1000, room->time);
     }
-    if (!room->is_live && !sinew_is_authority(sender) && time > room->time + SINEW_SNAP_SECONDS) {
+    if (!room->is_live && !sinew_is_authority(sender) &&
+        sinew_world_tick_position(room->world, time) >
+            sinew_world_tick_position(room->world, room->time)) {
         return sinew_fail(error, SINEW_DENIED, time_field(frame),
                           "%.15g s is past the authority's time, %.15g s, in this driven room",
                           time, room->time);
@@ -82,7 +84,7 @@ bool sinew_timing_correct(const sinew_member *sender, const sinew_room_character
                    held.time, time);
         /* Later than the last frame, but too little so to run a tick. */
         frame->by_tick = false;
-        frame->time = nextafter(held.time + SINEW_SNAP_SECONDS / 1000, HUGE_VAL);
+        frame->time = nextafter(held.time + 1e-9, HUGE_VAL);
     } else if (character->timing.stood_in) {
         sinew_fail(correction, SINEW_TIMEOUT, time_field(frame),
                    "stand-in frames ran until %.6f s, so this frame counts as a teleport",
@@ -127,7 +129,7 @@ static bool find_stand_in(const sinew_room *room, const sinew_room_character *ch
     if (character->step == 0 || room->time - character->timing.heard_at < STALL_SECONDS) {
         return false;
     }
-    double ticks = floor((room->time + SINEW_SNAP_SECONDS) * sinew_world_tick_rate(room->world));
+    double ticks = floor(sinew_world_tick_position(room->world, room->time));
     *frame = (sinew_frame){sizeof *frame, character->id, .by_tick = true,
                            .tick = (int64_t)ticks - character->timing.lag};
     return frame->tick > character->tick;
@@ -143,7 +145,7 @@ sinew_batch sinew_timing_stand_ins(sinew_room *room, sinew_arena *arena)
     sinew_frame *frames = NULL;
     for (size_t i = 0; i < room->characters.count; i++) {
         sinew_frame frame;
-        if (find_stand_in(room, room->characters.items[i], &frame)) {
+        if (find_stand_in(room, sinew_room_character_at(room, i), &frame)) {
             frames = frames ? frames
                             : sinew_arena_allocate(arena, room->characters.count - i, sizeof frame);
             if (!frames) {

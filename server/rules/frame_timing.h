@@ -4,9 +4,6 @@
 
 #include "room/room.h"
 
-/* As in the world, times this close are one. */
-#define SINEW_SNAP_SECONDS 1e-6
-
 double sinew_frame_time(const sinew_room *room, const sinew_frame *frame);
 
 /* Refuses a frame from further in the future than its sender may be. */

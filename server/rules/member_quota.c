@@ -100,18 +100,12 @@ sinew_status sinew_quota_check_message(const sinew_room *room, size_t size, cons
 
 /* ---- A character's queue ---- */
 
-size_t sinew_changes_in(size_t variable_count, size_t event_count)
+sinew_status sinew_quota_check_changes(size_t waiting, size_t variable_count, size_t event_count,
+                                       sinew_error *error)
 {
-    /* Entering a state is several. */
-    enum { CHANGES_IN_AN_EVENT = 8 };
-    return variable_count + CHANGES_IN_AN_EVENT * event_count;
-}
-
-sinew_status sinew_quota_check_changes(const sinew_room_character *character, size_t changes,
-                                       bool runs_tick, sinew_error *error)
-{
-    enum { PLAYERS_SHARE = SINEW_MAX_PENDING / 4 * 3 };
-    return (runs_tick ? 0 : character->pending) + changes > PLAYERS_SHARE
+    /* An event may make several changes, as entering a state does. */
+    enum { PLAYERS_SHARE = SINEW_MAX_PENDING / 4 * 3, CHANGES_IN_AN_EVENT = 8 };
+    return waiting + variable_count + CHANGES_IN_AN_EVENT * event_count > PLAYERS_SHARE
                ? sinew_fail(
                      error, SINEW_LIMIT, "events",
                      "too many events and variables would wait for the character's next tick")

@@ -19,12 +19,10 @@ sinew_status sinew_fail_batch(const sinew_member *member, const char *what, sine
 sinew_status sinew_quota_check_message(const sinew_room *room, size_t size, const char *what,
                                        sinew_error *error);
 
-/* Generously, the changes that these put in a character's queue. */
-size_t sinew_changes_in(size_t variable_count, size_t event_count);
-
-/* Refuses a player's changes if they could leave no room in that queue for a hit. */
-sinew_status sinew_quota_check_changes(const sinew_room_character *character, size_t changes,
-                                       bool runs_tick, sinew_error *error);
+/* Refuses a player's variables and events if, with the changes that are waiting, they could leave
+ * no room in its character's queue for a hit. */
+sinew_status sinew_quota_check_changes(size_t waiting, size_t variable_count, size_t event_count,
+                                       sinew_error *error);
 
 /* The memory that its next definition or character may take. */
 size_t sinew_quota_bytes_left(const sinew_member *member);

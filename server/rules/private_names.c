@@ -37,17 +37,14 @@ static char *own_name(const resolver *s, char *name)
 static void fail_unknown(const resolver *s, sinew_command_kind kind, const char *name,
                          const char *field)
 {
-    static const char *const nouns[] = {[SINEW_COMMAND_PUT_RIG] = "rig",
-                                        [SINEW_COMMAND_PUT_PROFILE] = "profile",
-                                        [SINEW_COMMAND_PUT_PROPERTY_SET] = "property set"};
     sinew_guess guess = {.wanted = name};
     for (const sinew_definition *at = s->definitions->first; at; at = at->next) {
         if (at->is_named && at->kind == kind && (at->owner == 0 || at->owner == s->player->id)) {
             sinew_guess_offer(&guess, at->name + (at->owner ? strlen(s->prefix) : 0));
         }
     }
-    s->codec->status =
-        sinew_fail_unknown(s->codec->error, SINEW_NOT_FOUND, field, nouns[kind], &guess);
+    s->codec->status = sinew_fail_unknown(s->codec->error, SINEW_NOT_FOUND, field,
+                                          sinew_definition_rule_of(kind)->noun, &guess);
 }
 
 /* Returns what the name stands for, or NULL after a failure. */
@@ -71,81 +68,69 @@ static const sinew_definition *resolve(const resolver *s, sinew_command_kind kin
     return found;
 }
 
-static void resolve_settings(const resolver *s, Sinew__V1__Setting *const *settings, size_t count)
+static void resolve_setting(const resolver *s, const Sinew__V1__Setting *setting)
 {
-    for (size_t i = 0; i < count; i++) {
-        Sinew__V1__Value *value = settings[i]->value;
-        if (value && value->kind_case == SINEW__V1__VALUE__KIND_TEXT && *value->text &&
-            strcmp(sinew_or_empty(settings[i]->path), "property_set") == 0) {
-            resolve(s, SINEW_COMMAND_PUT_PROPERTY_SET, &value->text, "property_set");
+    Sinew__V1__Value *value = setting->value;
+    if (value && value->kind_case == SINEW__V1__VALUE__KIND_TEXT && *value->text &&
+        strcmp(sinew_or_empty(setting->path), "property_set") == 0) {
+        resolve(s, SINEW_COMMAND_PUT_PROPERTY_SET, &value->text, "property_set");
+    }
+}
+
+static void *field_at(ProtobufCMessage *message, size_t offset)
+{
+    return (char *)message + offset;
+}
+
+/* Goes through a message and all that it holds. The schema has no recursion. */
+static void resolve_uses(const resolver *s, ProtobufCMessage *message)
+{
+    const ProtobufCMessageDescriptor *type = message->descriptor;
+    if (type == &sinew__v1__setting__descriptor) {
+        resolve_setting(s, (const Sinew__V1__Setting *)message);
+        return;
+    }
+    for (const sinew_definition_use *use = sinew_definition_uses; use->message; use++) {
+        char **name = use->message == type ? field_at(message, use->offset) : NULL;
+        if (name && (*name || !use->is_optional)) {
+            resolve(s, use->put, name, use->field);
+        }
+    }
+    for (const ProtobufCFieldDescriptor *field = type->fields;
+         field < type->fields + type->n_fields; field++) {
+        if (field->type != PROTOBUF_C_TYPE_MESSAGE) {
+            continue;
+        }
+        ProtobufCMessage **items = field_at(message, field->offset);
+        const void *quantity = field_at(message, field->quantifier_offset);
+        size_t count = *items != NULL;
+        if (field->label == PROTOBUF_C_LABEL_REPEATED) {
+            items = *(ProtobufCMessage ***)items;
+            count = *(const size_t *)quantity;
+        } else if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) {
+            count = *(const uint32_t *)quantity == field->id;
+        }
+        for (size_t i = 0; i < count; i++) {
+            resolve_uses(s, items[i]);
         }
     }
 }
 
-static void resolve_events(const resolver *s, Sinew__V1__Event *const *events, size_t count)
+static void resolve_step(const resolver *s, const Sinew__V1__Step *step)
 {
-    for (size_t i = 0; i < count; i++) {
-        Sinew__V1__Event *event = events[i];
-        if (event->kind_case == SINEW__V1__EVENT__KIND_SET) {
-            resolve_settings(s, event->set->settings, event->set->n_settings);
-        } else if (event->kind_case == SINEW__V1__EVENT__KIND_INSERT && event->insert->modifier) {
-            const Sinew__V1__Modifier *modifier = event->insert->modifier;
-            resolve_settings(s, modifier->settings, modifier->n_settings);
-        } else if (event->kind_case == SINEW__V1__EVENT__KIND_SWAP) {
-            resolve(s, SINEW_COMMAND_PUT_PROFILE, &event->swap->profile, "swap.profile");
+    for (size_t i = 0; i < step->n_frames; i++) {
+        if (step->frames[i]->n_events > 0) {
+            resolve_uses(s, &step->frames[i]->base);
         }
     }
 }
 
-static void resolve_profile(const resolver *s, Sinew__V1__Profile *profile)
+static void resolve_drop(const resolver *s, const sinew_definition_rule *rule, char **name)
 {
-    resolve(s, SINEW_COMMAND_PUT_RIG, &profile->rig, "rig");
-    if (profile->source_rig) {
-        resolve(s, SINEW_COMMAND_PUT_RIG, &profile->source_rig, "source_rig");
-    }
-    for (size_t i = 0; i < profile->n_stack; i++) {
-        resolve_settings(s, profile->stack[i]->settings, profile->stack[i]->n_settings);
-    }
-    for (size_t i = 0; i < profile->n_states; i++) {
-        resolve_events(s, profile->states[i]->enter, profile->states[i]->n_enter);
-        resolve_events(s, profile->states[i]->leave, profile->states[i]->n_leave);
-    }
-}
-
-static void resolve_drop(const resolver *s, sinew_command_kind kind, char **name)
-{
-    const sinew_definition *found = resolve(s, sinew_put_for(kind), name, "name");
+    const sinew_definition *found = resolve(s, rule->put, name, "name");
     if (found && found->owner == 0) {
         sinew_codec_fail(s->codec, SINEW_DENIED, "name",
                          "only an authority may drop the room's own definitions");
-    }
-}
-
-static void resolve_uses(const resolver *s, Sinew__V1__Command *command)
-{
-    switch (command->kind_case) {
-    case SINEW__V1__COMMAND__KIND_PUT_PROFILE:
-        resolve_profile(s, command->put_profile);
-        break;
-    case SINEW__V1__COMMAND__KIND_DROP_RIG:
-    case SINEW__V1__COMMAND__KIND_DROP_PROFILE:
-    case SINEW__V1__COMMAND__KIND_DROP_PROPERTY_SET:
-        /* The three share their place in the union. */
-        resolve_drop(s, (sinew_command_kind)command->kind_case, &command->drop_rig);
-        break;
-    case SINEW__V1__COMMAND__KIND_SPAWN:
-        resolve(s, SINEW_COMMAND_PUT_PROFILE, &command->spawn->profile, "profile");
-        break;
-    case SINEW__V1__COMMAND__KIND_STEP:
-        for (size_t i = 0; i < command->step->n_frames; i++) {
-            resolve_events(s, command->step->frames[i]->events, command->step->frames[i]->n_events);
-        }
-        break;
-    case SINEW__V1__COMMAND__KIND_EVENTS:
-        resolve_events(s, command->events->events, command->events->n_events);
-        break;
-    default:
-        break;
     }
 }
 
@@ -166,5 +151,13 @@ void sinew_private_names_resolve(const sinew_member *member, Sinew__V1__Command 
     if (has_name) {
         *defined = own_name(&s, *defined);
     }
-    resolve_uses(&s, command);
+    const sinew_definition_rule *rule =
+        sinew_definition_rule_of((sinew_command_kind)command->kind_case);
+    if (rule && !defined) {
+        resolve_drop(&s, rule, &command->drop_rig); /* All drops share their place in the union. */
+    } else if (command->kind_case == SINEW__V1__COMMAND__KIND_STEP) {
+        resolve_step(&s, command->step);
+    } else {
+        resolve_uses(&s, &command->base);
+    }
 }

@@ -1,6 +1,6 @@
 #include "session/saved_room.h"
 
-#include "publish/broadcast.h"
+#include "publish/definition_news.h"
 #include "publish/pose_stream.h"
 #include "publish/watch_group.h"
 #include "rules/member_quota.h"
@@ -68,7 +68,7 @@ static void *unpack(restorer *r, const ProtobufCMessageDescriptor *type, Protobu
 /* ---- Definitions and characters ---- */
 
 /* NULL unless there is one of that id and kind. */
-static sinew_definition *recall(const restorer *r, uint32_t id, sinew_command_kind kind)
+static sinew_definition *find_definition(const restorer *r, uint32_t id, sinew_command_kind kind)
 {
     sinew_definition *found = sinew_id_map_get(&r->definitions, id);
     return found && found->kind == kind ? found : NULL;
@@ -78,8 +78,8 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
 {
     sinew_definition_store *definitions = &r->room->definitions;
     const Sinew__V1__Command *put = unpack(r, &sinew__v1__command__descriptor, saved->put);
-    sinew_definition *rig = recall(r, saved->rig, SINEW_COMMAND_PUT_RIG);
-    sinew_definition *source_rig = recall(r, saved->source_rig, SINEW_COMMAND_PUT_RIG);
+    sinew_definition *rig = find_definition(r, saved->rig, SINEW_COMMAND_PUT_RIG);
+    sinew_definition *source_rig = find_definition(r, saved->source_rig, SINEW_COMMAND_PUT_RIG);
     bool is_sound = put && sinew_name_in_put(put) && saved->id != 0 &&
                     !sinew_id_map_get(&r->definitions, saved->id) &&
                     (put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PROFILE) == (rig != NULL) &&
@@ -93,7 +93,7 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
     copy->bytes = (size_t)saved->bytes;
     sinew_definitions_adopt(definitions, copy, saved->id, rig, source_rig, !saved->is_dropped);
     check(r, sinew_id_map_put(&r->definitions, copy->id, copy, r->codec.error));
-    if (saved->is_announced && copy->kind != SINEW_COMMAND_PUT_PROPERTY_SET) {
+    if (saved->is_announced && (rig || copy->kind == SINEW_COMMAND_PUT_RIG)) {
         sinew_definition_announce(r->room, copy);
         has(r, copy->news != NULL);
     }
@@ -118,27 +118,23 @@ static void restore_character(restorer *r, const Sinew__V1__SavedCharacter *save
                               sinew_character_id id)
 {
     sinew_room *room = r->room;
-    sinew_definition *profile = recall(r, saved->profile, SINEW_COMMAND_PUT_PROFILE);
+    sinew_definition *profile = find_definition(r, saved->profile, SINEW_COMMAND_PUT_PROFILE);
     sinew_member *owner = saved->spawn ? sinew_room_member(room, saved->spawn->owner) : NULL;
     bool is_sound = profile && owner && saved->spawn->character == id;
     sinew_room_character *character =
         expect(r, is_sound, "a character")
-            ? sinew_room_characters_prepare(&room->characters, saved->spawn)
+            ? sinew_room_character_add(&room->characters, saved->spawn, owner, saved->maker)
             : NULL;
     if (!has(r, character != NULL)) {
         return;
     }
-    character->owner = owner;
-    character->maker = saved->maker;
     character->profile = sinew_definition_hold(profile);
     character->is_bound = saved->is_bound;
     character->bytes = (size_t)saved->bytes;
-    character->pending = saved->pending;
     SINEW_TAKE_NUMBERS(&r->codec, saved, root_scale, &character->root_scale);
     if (saved->pace) {
         restore_timing(r, saved->pace, character);
     }
-    sinew_room_characters_add(&room->characters, character);
     sinew_counter_add(&room->context->counters.characters, 1);
 }
 
@@ -155,7 +151,7 @@ static void restore_packets(restorer *r, Sinew__V1__SavedPacket *const *saved, s
     }
 }
 
-static void restore_exchange(restorer *r, const Sinew__V1__SavedMember *saved, sinew_member *member)
+static void restore_messages(restorer *r, const Sinew__V1__SavedMember *saved, sinew_member *member)
 {
     member->sequence = saved->sequence;
     member->counted = saved->counted;
@@ -164,7 +160,7 @@ static void restore_exchange(restorer *r, const Sinew__V1__SavedMember *saved, s
     restore_packets(r, saved->kept, saved->n_kept, &member->kept);
     restore_packets(r, saved->receipts, saved->n_receipts, &member->receipts);
     for (size_t i = 0; i < saved->n_rigs_told; i++) {
-        sinew_definition *rig = recall(r, saved->rigs_told[i], SINEW_COMMAND_PUT_RIG);
+        sinew_definition *rig = find_definition(r, saved->rigs_told[i], SINEW_COMMAND_PUT_RIG);
         if (expect(r, rig && rig->news, "a member") && rig) {
             check(r, sinew_id_map_put(&member->rigs_told, rig->id, rig, r->codec.error));
         }
@@ -202,7 +198,7 @@ static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
     }
     member->is_expected = saved->is_present;
     room->expected += member->is_expected;
-    restore_exchange(r, saved, member);
+    restore_messages(r, saved, member);
     sinew_watch_group *group;
     if (saved->subscription && is_ok(r) &&
         check(r, sinew_watch_group_find(room, saved->subscription, &group, r->codec.error))) {
@@ -216,7 +212,7 @@ static void restore_streams(restorer *r, const Sinew__V1__SavedMember *saved)
 {
     for (size_t i = 0; i < saved->n_streams; i++) {
         const sinew_room_character *character =
-            sinew_room_characters_find(&r->room->characters, saved->streams[i]->character);
+            sinew_room_find_character(r->room, saved->streams[i]->character);
         if (expect(r, character != NULL, "a stream")) {
             check(r, sinew_frame_stream_continue(sinew_room_member(r->room, saved->id), character,
                                                  saved->streams[i]->compact, r->codec.error));

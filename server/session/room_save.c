@@ -77,7 +77,6 @@ static Sinew__V1__SavedCharacter *save_character(saver *s, const sinew_room_char
     SINEW_PUT_NONZERO(saved, is_bound, character->is_bound);
     SINEW_PUT(saved, bytes, character->bytes);
     SINEW_PUT_NUMBERS(saved, root_scale, &character->root_scale);
-    SINEW_PUT_NONZERO(saved, pending, (uint32_t)character->pending);
     saved->pace = s->is_whole ? save_timing(s, character) : NULL;
     return saved;
 }
@@ -122,7 +121,7 @@ static void save_streams(saver *s, const sinew_id_map *decoders, Sinew__V1__Save
     }
 }
 
-static void save_exchange(saver *s, const sinew_member *member, Sinew__V1__SavedMember *saved)
+static void save_messages(saver *s, const sinew_member *member, Sinew__V1__SavedMember *saved)
 {
     SINEW_PUT_NONZERO(saved, is_present, member->outbox && member->may_resume);
     SINEW_PUT_NONZERO(saved, is_behind, member->watcher.behind);
@@ -179,7 +178,7 @@ static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
     saved->has_most_characters = member->grant.counts_characters;
     SINEW_PUT_ARRAY(&s->codec, saved, given, member->grant.given, member->grant.given_count);
     saved->subscription = member->watcher.group ? save_watcher(s, &member->watcher) : NULL;
-    (s->is_whole ? save_exchange : save_restart)(s, member, saved);
+    (s->is_whole ? save_messages : save_restart)(s, member, saved);
     return saved;
 }
 
@@ -207,7 +206,7 @@ static void save_lists(saver *s, const sinew_room *room, Sinew__V1__SavedRoom *s
         saved->members[--place] = save_member(s, at);
     }
     for (size_t i = 0; i < room->characters.count && is_ok(s); i++) {
-        saved->characters[i] = save_character(s, room->characters.items[i]);
+        saved->characters[i] = save_character(s, sinew_room_character_at(room, i));
     }
 }
 

@@ -147,7 +147,7 @@ sinew_member *sinew_room_table_find_member(const sinew_room_table *rooms,
 
 /* ---- Going ---- */
 
-static void set_aside(sinew_room_table *rooms, sinew_member *member, double until)
+static void mark_away(sinew_room_table *rooms, sinew_member *member, double until)
 {
     member->outbox->member = NULL;
     member->outbox = NULL;
@@ -161,7 +161,7 @@ void sinew_room_table_leave(sinew_room_table *rooms, sinew_member *member)
     sinew_room *room = member->room;
     if (room->step_job) {
         member->may_resume = false;
-        set_aside(rooms, member, room->now);
+        mark_away(rooms, member, room->now);
     } else {
         sinew_room_leave(member);
         end_if_only_viewers(rooms, room);
@@ -171,7 +171,7 @@ void sinew_room_table_leave(sinew_room_table *rooms, sinew_member *member)
 void sinew_room_table_disconnect(sinew_room_table *rooms, sinew_member *member, double now)
 {
     if (member->may_resume) {
-        set_aside(rooms, member, now + rooms->context.limits.grace_seconds);
+        mark_away(rooms, member, now + rooms->context.limits.grace_seconds);
     } else {
         sinew_room_table_leave(rooms, member);
     }

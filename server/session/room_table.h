@@ -3,13 +3,13 @@
 #ifndef SINEW_SERVER_ROOM_TABLE_H
 #define SINEW_SERVER_ROOM_TABLE_H
 
-#include "room/room.h"
+#include "session/room_lifecycle.h"
 
 typedef struct sinew_room_table {
     sinew_room_context context;
     sinew_room *first;
     struct sinew_session *waiting; /* Those whose rooms are not there yet, or in a step job. */
-    double due;                    /* When to attend to it next; infinity for never. */
+    double due;                    /* When to run its timers next; infinity for never. */
 } sinew_room_table;
 
 /* It must not move from here on. */

@@ -204,11 +204,11 @@ static void answer(sinew_session *session, const Sinew__V1__ClientMessage *reque
     sinew_error error;
     Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
     sinew_codec codec = {&session->rooms->context.scratch, &error};
+    sinew_request_call call = {member, request, &codec, &reply, &session->refusal};
     if (request) {
         sinew_member_acknowledge(member, request->heard);
     }
-    if (!request ||
-        sinew_request_answer(member, request, &codec, &reply, &session->refusal) != SINEW_OK) {
+    if (!request || sinew_request_run(&call) != SINEW_OK) {
         sinew_member_refuse(member, &session->refusal);
     } else if (reply.body_case != SINEW__V1__SERVER_MESSAGE__BODY__NOT_SET) {
         sinew_member_reply(member, &reply, &codec);

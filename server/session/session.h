@@ -35,7 +35,7 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
 /* It must have been closed. */
 void sinew_session_free(sinew_session *session);
 
-/* Whether its next message has to wait for its room. Its bell rings when that is free. */
+/* Whether its next message has to wait for its room. It is woken when that is free. */
 bool sinew_session_must_wait(const sinew_session *session);
 
 /* Runs a slice of the next step job, if there is one. Call it as long as that is so. */
@@ -45,7 +45,7 @@ bool sinew_sessions_continue_steps(sinew_room_table *rooms, double now);
 size_t sinew_session_message_limit(const sinew_session *session);
 
 /* A failure from either of these is a reason to close, and error must be given to hold it. Refusals
- * go to the outbox. Check whenever the bell has rung. */
+ * go to the outbox. Check whenever it has been woken. */
 sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
                                    double now, sinew_error *error);
 sinew_status sinew_session_check(const sinew_session *session, sinew_error *error);

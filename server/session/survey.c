@@ -6,13 +6,14 @@
  * and each of its messages is one that any client takes. */
 enum { SURVEY_BYTES = SINEW_DEFAULT_MESSAGE_BYTES / 2, MOST_CHARACTER_BYTES = SINEW_MAX_NAME + 32 };
 
-static void list_characters(const sinew_room_characters *characters, size_t bytes,
-                            sinew_codec *codec, Sinew__V1__RoomSummary *summary)
+static void list_characters(const sinew_room *room, size_t bytes, sinew_codec *codec,
+                            Sinew__V1__RoomSummary *summary)
 {
     summary->characters =
-        sinew_codec_allocate(codec, characters->count, sizeof *summary->characters);
-    for (size_t i = 0; i < characters->count && bytes + MOST_CHARACTER_BYTES <= SURVEY_BYTES; i++) {
-        const sinew_room_character *character = characters->items[i];
+        sinew_codec_allocate(codec, room->characters.count, sizeof *summary->characters);
+    for (size_t i = 0; i < room->characters.count && bytes + MOST_CHARACTER_BYTES <= SURVEY_BYTES;
+         i++) {
+        const sinew_room_character *character = sinew_room_character_at(room, i);
         Sinew__V1__CharacterSummary *id =
             sinew_codec_message(codec, &sinew__v1__character_summary__descriptor);
         if (!id) {
@@ -54,7 +55,7 @@ static bool add_room(const sinew_room *room, double now, sinew_bytes *messages)
     SINEW_PUT(&summary, character_count, (uint32_t)room->characters.count);
 
     sinew_codec codec = {&room->context->scratch};
-    list_characters(&room->characters, sinew_bytes_size(messages), &codec, &summary);
+    list_characters(room, sinew_bytes_size(messages), &codec, &summary);
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_ROOM_SUMMARY;
     message.room_summary = &summary;

@@ -1,6 +1,6 @@
 /* A member's requests are served as they come, for one turn at a stretch; what is left then waits
  * in the queue, behind everyone's sockets. Once it is over its share of the thread, an authority's
- * requests all go that way, and anyone else's rest until it is within that again. */
+ * requests all go that way, and anyone else's are throttled until it is within that again. */
 #include "worker/connection.h"
 
 #include "rules/member_quota.h"
@@ -136,7 +136,7 @@ static double time_over_quota(const connection *self, double now)
     return member ? sinew_time_over_quota(member, now) : 0;
 }
 
-/* Whether its next message may be served now. If not, it rests or is queued. */
+/* Whether its next message may be served now. If not, it is throttled or queued. */
 static bool may_go(connection *self, bool has_turn, double spent, double now)
 {
     sinew_worker *worker = self->worker;
@@ -311,7 +311,7 @@ static void ping(connection *self, double now)
     on_woken(self);
 }
 
-static void watch_living(connection *self, double now)
+static void check_idle(connection *self, double now)
 {
     double idle = limits_of(self)->idle_seconds;
     if (self->is_stalled || self->lease_lapsed || self->session.awaited) {
@@ -331,7 +331,7 @@ static void watch_living(connection *self, double now)
 }
 
 /* One that has ended may go on reading what is left for it, but may not just sit there. */
-static bool has_overstayed(const connection *self, double now)
+static bool has_lingered_too_long(const connection *self, double now)
 {
     if (self->worker->is_stopping) {
         double stop_seconds = self->worker->server->config->stop_seconds;
@@ -388,8 +388,8 @@ void sinew_connections_sweep(sinew_worker *worker)
             on_woken(self);
         }
         if (!has_ended(self)) {
-            watch_living(self, now);
-        } else if (has_overstayed(self, now)) {
+            check_idle(self, now);
+        } else if (has_lingered_too_long(self, now)) {
             sinew_stream_close(&self->stream);
         }
     }

@@ -7,7 +7,7 @@
 #include "worker/worker.h"
 
 /* For the gateway. Takes the stream's endpoint, with a hello unread in it, to the reservation's
- * worker. Without memory it returns false, and leaves both with the caller. hosted room is NULL
+ * worker. Without memory it returns false, and leaves both with the caller. hosted is NULL
  * without Redis. */
 bool sinew_connection_hand_over(sinew_server_context *server, sinew_stream *stream,
                                 sinew_reservation reservation, const sinew_grant *grant,
@@ -19,7 +19,7 @@ void sinew_connections_serve_woken(sinew_worker *worker);
 /* Serves the queue for a moment. */
 void sinew_connections_take_turns(sinew_worker *worker);
 
-/* Once rest_due has come, lets those that rest try again. */
+/* Once throttle_due has come, lets the throttled connections try again. */
 void sinew_connections_wake_throttled(sinew_worker *worker);
 
 /* Pings the quiet, and ends those that are out of time. Call it a few times a second. */
@@ -31,7 +31,7 @@ void sinew_connections_trim(sinew_worker *worker);
 /* Tells each that the server is stopping, and gives it a moment to hear that. */
 void sinew_connections_stop(sinew_worker *worker);
 
-/* Ends a hosted room's room, and tells its clients to go on elsewhere. */
+/* Ends a hosted room, and tells its clients to go on elsewhere. */
 void sinew_connections_evict(sinew_hosted_room *hosted);
 
 #endif

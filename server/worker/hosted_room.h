@@ -1,5 +1,5 @@
 /* A room's place on a worker, in a server that is one of several. The main thread deals with Redis,
- * and visits the worker for all that needs the room itself. */
+ * and posts an operation to the worker for all that needs the room itself. */
 #ifndef SINEW_SERVER_HOSTED_ROOM_H
 #define SINEW_SERVER_HOSTED_ROOM_H
 
@@ -33,7 +33,7 @@ typedef struct sinew_hosted_room {
     sinew_linked_list connections, in_deferred;
     size_t last_size;
 
-    /* These go with a visit. */
+    /* These go with an operation. */
     sinew_task task;
     sinew_room_operation operation;
     sinew_task_queue *tasks;
@@ -63,7 +63,7 @@ void sinew_hosted_room_post(sinew_hosted_room *self, sinew_room_operation operat
                             sinew_task_queue *tasks,
                             void (*on_return)(sinew_task *task, void *owner));
 
-/* For the worker: deals with the visits that have waited for a step job to end. */
+/* For the worker: runs the operations that have waited for a step job to end. */
 void sinew_hosted_rooms_run_deferred(struct sinew_worker *worker);
 
 #endif

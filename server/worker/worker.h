@@ -23,10 +23,10 @@ typedef struct sinew_worker {
     sinew_linked_list woken;     /* Those whose outboxes have something new. */
     sinew_linked_list queue;     /* Those that wait for a turn. */
     sinew_linked_list throttled; /* Those that wait to be within their share. */
-    sinew_linked_list deferred;  /* Hosted rooms whose visits wait for a step job. */
+    sinew_linked_list deferred;  /* Hosted rooms whose operations wait for a step job. */
 
     uv_timer_t sweeper, trimmer;
-    uv_timer_t alarm; /* For the room table's next deadline, or the end of a rest. */
+    uv_timer_t alarm; /* For the room table's next deadline, or the end of a throttle. */
     double alarm_due, throttle_due;
     uv_prepare_t before_waiting;
     uv_check_t after_waiting;

@@ -81,7 +81,7 @@ class ClusterCase(DaemonCase):
     def setUp(self) -> None:
         super().setUp()
         if not all(shutil.which(name, path=PATH) for name in ("redis-server", "haproxy")):
-            self.skipTest("needs redis-server and haproxy")
+            self.fail("needs redis-server and haproxy; ./dev unit installs them")
         chance = random.SystemRandom()
         self.network = f"127.{chance.randrange(1, 255)}.{chance.randrange(255)}"
         self.hub = f"{self.network}.10"

@@ -21,7 +21,7 @@ TOOLS = os.pathsep.join([str(SOURCE / "build-checks/unpacked/usr/bin"), os.envir
 class Outsiders(DaemonCase):
     def node(self, script: str, *arguments: object) -> str:
         if not (SCRIPTS / "node_modules").is_dir():
-            self.skipTest("needs npm ci in tests/daemon/outside")
+            self.fail("needs npm ci in tests/daemon/outside; ./dev unit runs it")
         return subprocess.run(["node", SCRIPTS / script, *map(str, arguments)], check=True,
                               text=True, stdout=subprocess.PIPE, timeout=PATIENCE).stdout.strip()
 
@@ -77,7 +77,7 @@ class Outsiders(DaemonCase):
     def test_prometheus_scrapes_it_and_answers_the_dashboards_queries(self) -> None:
         prometheus, promtool = (shutil.which(p, path=TOOLS) for p in ("prometheus", "promtool"))
         if not prometheus or not promtool:
-            self.skipTest("needs Prometheus")
+            self.fail("needs Prometheus; ./dev unit unpacks it")
         server = self.start("tcp http")
         subprocess.run([promtool, "check", "metrics"], input=get(server["http"], "/metrics")[1],
                        text=True, check=True)

@@ -45,6 +45,7 @@ foreach name : [
   'resuming',
   'roles',
   'rooms',
+  'rule_tables',
   'saving',
   'sizes',
   'startup',

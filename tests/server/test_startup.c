@@ -2,6 +2,7 @@
 #include "check.h"
 #include "fixtures/daemon.h"
 
+#include <netinet/in.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -95,35 +96,35 @@ static void any_other_file_is_left_alone(void **state)
     expect_failure(ARGUMENTS("--listen", url), 1, "no such file or directory");
 }
 
-/* False if it could not listen. */
-static bool serves_on(const char *host)
+static void expect_it_to_serve_on(const char *host)
 {
     daemon_process process;
     char asked[SINEW_URL_SIZE], url[SINEW_URL_SIZE];
     snprintf(asked, sizeof asked, "tcp://%s:0", host);
     daemon_launch(&process, ARGUMENTS("--listen", asked));
-    if (!daemon_read_url(&process, url)) {
-        assert_int_equal(daemon_end(&process, 0), 1);
-        return false;
-    }
+    assert_true(daemon_read_url(&process, url));
     assert_memory_equal(url, asked, strlen(asked) - 1);
     sinew_client_close(client_of(url, NULL));
     assert_int_equal(daemon_end(&process, SIGTERM), 0);
-    return true;
 }
 
 static void it_listens_on_a_name(void **state)
 {
     (void)state;
-    assert_true(serves_on("localhost"));
+    expect_it_to_serve_on("localhost");
 }
 
 static void it_listens_on_ipv6_where_the_machine_has_it(void **state)
 {
     (void)state;
-    if (!serves_on("[::1]")) {
+    struct sockaddr_in6 loopback = {.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
+    int probe = socket(AF_INET6, SOCK_STREAM, 0);
+    bool has_ipv6 = bind(probe, (struct sockaddr *)&loopback, sizeof loopback) == 0;
+    close(probe);
+    if (!has_ipv6) {
         skip();
     }
+    expect_it_to_serve_on("[::1]");
 }
 
 #define BESIDE_A_SERVER(name) cmocka_unit_test_setup_teardown(name, daemon_set_up, daemon_tear_down)

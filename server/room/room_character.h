@@ -1,6 +1,6 @@
 /* What a room knows of its characters beside what its world does. */
-#ifndef SINEW_SERVER_ROOM_CHARACTERS_H
-#define SINEW_SERVER_ROOM_CHARACTERS_H
+#ifndef SINEW_SERVER_ROOM_CHARACTER_H
+#define SINEW_SERVER_ROOM_CHARACTER_H
 
 #include "room/definition_store.h"
 #include "room/member.h"
@@ -25,7 +25,6 @@ typedef struct sinew_room_character {
 
     bool is_bound;         /* An authority made it for a player. */
     bool may_jump;         /* A teleport waits for its next frame. */
-    size_t pending;        /* About how many changes wait for its next tick. */
     sinew_vec3 root_scale; /* The last that an authority gave it. */
     uint32_t variables;    /* A checksum of the names of those in its last frame. */
 
@@ -39,31 +38,17 @@ typedef struct sinew_room_character {
     size_t shared_count;
 } sinew_room_character;
 
-typedef struct sinew_room_characters {
-    sinew_allocator allocator;
-    sinew_room_character **items; /* By rising id. */
-    size_t count, capacity;
-} sinew_room_characters;
+/* Returns an empty map that owns the characters put in it. */
+sinew_id_map sinew_room_characters_open(sinew_allocator allocator);
 
-void sinew_room_characters_close(sinew_room_characters *characters);
-
-/* NULL if there is none. */
-sinew_room_character *sinew_room_characters_find(const sinew_room_characters *characters,
-                                                 sinew_character_id id);
-
-/* One that is not yet in the room's characters, but has a place waiting. NULL if out of memory. */
-sinew_room_character *sinew_room_characters_prepare(sinew_room_characters *characters,
-                                                    const Sinew__V1__Spawn *spawn);
-
-/* Its owner must be set. */
-void sinew_room_characters_add(sinew_room_characters *characters, sinew_room_character *character);
+/* Copies what the room keeps of a spawn, and puts it in the map, which must lack that id. NULL if
+ * out of memory. */
+sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
+                                               const Sinew__V1__Spawn *spawn, sinew_member *owner,
+                                               uint32_t maker);
 
 /* Hands an authority's character to a player. */
 void sinew_room_character_give(sinew_room_character *character, sinew_member *player);
-
-/* Frees it, whether it was added or not. */
-void sinew_room_characters_remove(sinew_room_characters *characters,
-                                  sinew_room_character *character);
 
 /* The first tick that a command can still change; 0 before its first frame. */
 static inline int64_t sinew_room_character_next_tick(const sinew_room_character *character)

@@ -1,0 +1,81 @@
+#include "room/room_character.h"
+
+#include <math.h>
+
+static void link_to_maker(sinew_room_character *character)
+{
+    sinew_member *maker = character->owner;
+    character->next_made = maker->made;
+    character->made_link = &maker->made;
+    if (maker->made) {
+        maker->made->made_link = &character->next_made;
+    }
+    maker->made = character;
+    maker->made_count++;
+}
+
+static void unlink_from_maker(sinew_room_character *character)
+{
+    if (character->made_link) {
+        *character->made_link = character->next_made;
+        if (character->next_made) {
+            character->next_made->made_link = character->made_link;
+        }
+        character->made_link = NULL;
+        character->owner->made_count--;
+    }
+}
+
+static void destroy(void *item)
+{
+    sinew_room_character *character = item;
+    unlink_from_maker(character);
+    sinew_arena_free(&character->arena);
+}
+
+sinew_id_map sinew_room_characters_open(sinew_allocator allocator)
+{
+    return (sinew_id_map){destroy, allocator};
+}
+
+sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
+                                               const Sinew__V1__Spawn *spawn, sinew_member *owner,
+                                               uint32_t maker)
+{
+    sinew_arena arena = {.allocator = characters->allocator};
+    sinew_codec codec = {&arena};
+    sinew_room_character *character = sinew_codec_allocate(&codec, 1, sizeof *character);
+    uint8_t *metadata = sinew_codec_copy(&codec, spawn->metadata.data, spawn->metadata.len, 1);
+    char **shared = sinew_codec_allocate(&codec, spawn->n_shared, sizeof *shared);
+    for (size_t i = 0; shared && i < spawn->n_shared; i++) {
+        shared[i] = sinew_codec_text(&codec, spawn->shared[i]);
+    }
+    if (codec.status != SINEW_OK) {
+        sinew_arena_free(&arena);
+        return NULL;
+    }
+    *character = (sinew_room_character){
+        .id = spawn->character,
+        .owner = owner,
+        .maker = maker,
+        .timing = {.owner_time = -HUGE_VAL, .real_time = -HUGE_VAL},
+        .root_scale = {1, 1, 1},
+        .arena = arena,
+        .metadata = {spawn->metadata.len, metadata},
+        .shared = shared,
+        .shared_count = spawn->n_shared,
+    };
+    if (owner->id == maker) {
+        link_to_maker(character);
+    }
+    return sinew_id_map_put(characters, character->id, character, NULL) == SINEW_OK ? character
+                                                                                    : NULL;
+}
+
+void sinew_room_character_give(sinew_room_character *character, sinew_member *player)
+{
+    unlink_from_maker(character);
+    character->owner = player;
+    character->is_bound = true;
+    character->timing.owner_time = -HUGE_VAL;
+}

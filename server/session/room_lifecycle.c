@@ -1,0 +1,197 @@
+#include "session/room_lifecycle.h"
+
+#include "publish/broadcast.h"
+#include "publish/definition_news.h"
+#include "publish/pose_stream.h"
+#include "requests/apply.h"
+#include "requests/step_job.h"
+#include "rules/frame_timing.h"
+#include "rules/member_quota.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* ---- Rooms ---- */
+
+static void forget_definition(void *room, uint32_t id)
+{
+    sinew_definition_forget(room, id);
+}
+
+sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hello *hello,
+                               sinew_lease_status *lease, double now, sinew_room **room,
+                               sinew_error *error)
+{
+    *room = NULL;
+    sinew_room *made = sinew_allocate(&context->world.allocator, 1, sizeof *made);
+    if (!made) {
+        return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a room");
+    }
+    sinew_allocator limited = sinew_room_allocator(made);
+    *made = (sinew_room){
+        .context = context,
+        .lease = lease,
+        .is_live = hello->clock == SINEW__V1__CLOCK__CLOCK_LIVE,
+        .began = now,
+        .due = HUGE_VAL,
+        .definitions = {limited, .forget = forget_definition, .context = made},
+        .characters = sinew_room_characters_open(limited),
+        .usage = {.most_bytes = SIZE_MAX},
+    };
+    snprintf(made->name, sizeof made->name, "%s", sinew_or_empty(hello->room));
+
+    sinew_world_def def = context->world;
+    def.tick_rate = hello->tick_rate;
+    def.allocator = limited;
+    def.frame_ticks = (uint32_t)context->limits.frame_ticks;
+    def.history_seconds = context->limits.history_seconds;
+    sinew_status status =
+        sinew_quota_end(made, sinew_world_create(&def, &made->world, error), error);
+    if (status == SINEW_OK) {
+        status = context->callbacks.open_room(context->callbacks.context, made, error);
+    }
+    if (status != SINEW_OK) {
+        sinew_world_destroy(made->world);
+        sinew_release(&context->world.allocator, made, 1, sizeof *made);
+        return status;
+    }
+    sinew_counter_add(&context->counters.rooms, 1);
+    *room = made;
+    return SINEW_OK;
+}
+
+static void free_member(sinew_member *member)
+{
+    sinew_member **link = &member->room->members;
+    while (*link != member) {
+        link = &(*link)->next;
+    }
+    *link = member->next;
+    sinew_room_note_change(member->room);
+    sinew_unsubscribe(member);
+    if (member->outbox) {
+        member->outbox->member = NULL;
+    }
+    sinew_id_map_free(&member->reply_streams);
+    sinew_id_map_free(&member->frame_streams);
+    sinew_id_map_free(&member->rigs_told);
+    sinew_packets_free(&member->kept);
+    sinew_packets_free(&member->receipts);
+    sinew_release(&member->room->context->world.allocator, member, 1, sizeof *member);
+}
+
+void sinew_room_destroy(sinew_room *room)
+{
+    sinew_room_context *context = room->context;
+    sinew_step_job_abandon(room);
+    sinew_counter_subtract(&context->counters.rooms, 1);
+    sinew_counter_subtract(&context->counters.characters, room->characters.count);
+    sinew_id_map_free(&room->characters);
+    while (room->members) {
+        if (room->members->outbox) {
+            sinew_outbox_end(room->members->outbox, SINEW_CLOSED, "room", "has ended");
+        }
+        free_member(room->members);
+    }
+    sinew_record_stop(&room->recording);
+    sinew_definitions_close(&room->definitions);
+    sinew_world_destroy(room->world);
+    context->callbacks.close_room(context->callbacks.context, room);
+    sinew_release(&context->world.allocator, room, 1, sizeof *room);
+}
+
+/* ---- Members ---- */
+
+/* Also from another player, who may well be the same person before a page was reloaded. */
+static void claim_characters(sinew_member *player)
+{
+    for (size_t i = 0; i < player->grant.given_count; i++) {
+        sinew_room_character *character =
+            sinew_room_find_character(player->room, player->grant.given[i]);
+        if (character && (character->is_bound || sinew_is_authority(character->owner))) {
+            sinew_room_character_give(character, player);
+        }
+    }
+}
+
+sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sinew_grant *grant)
+{
+    sinew_allocator allocator = room->context->world.allocator;
+    sinew_member *member = sinew_allocate(&allocator, 1, sizeof *member);
+    if (!member) {
+        return NULL;
+    }
+    do {
+        room->last_member++;
+    } while (room->last_member == 0 || sinew_room_member(room, room->last_member));
+    *member = (sinew_member){room,
+                             room->members,
+                             room->last_member,
+                             role,
+                             .grant = *grant,
+                             .kept = {{allocator}},
+                             .receipts = {{allocator}}};
+    member->grant.given_count = role == SINEW__V1__ROLE__ROLE_PLAYER ? grant->given_count : 0;
+    member->reply_streams = sinew_pose_streams_open(room);
+    member->frame_streams = sinew_frame_streams_open(room);
+    member->rigs_told = (sinew_id_map){.allocator = allocator};
+    room->members = member;
+    claim_characters(member);
+    sinew_room_note_change(room);
+    return member;
+}
+
+static const sinew_definition *first_named_by(const sinew_room *room, const sinew_member *member)
+{
+    const sinew_definition *definition = room->definitions.first;
+    while (definition && !(definition->is_named && definition->owner == member->id)) {
+        definition = definition->next;
+    }
+    return definition;
+}
+
+void sinew_room_leave(sinew_member *member)
+{
+    sinew_room *room = member->room;
+    sinew_unsubscribe(member);
+    /* The world never refuses to despawn or to drop what it has. */
+    for (size_t i = room->characters.count; i > 0; i--) {
+        const sinew_room_character *character = sinew_room_character_at(room, i - 1);
+        if (character->owner == member) {
+            sinew_apply_despawn(member, character->id, NULL);
+        }
+    }
+    for (const sinew_definition *own = first_named_by(room, member); own;
+         own = first_named_by(room, member)) {
+        sinew_apply_drop(
+            member, &(sinew_command){sinew_definition_rule_of(own->kind)->drop, .drop = own->name},
+            NULL);
+    }
+    free_member(member);
+}
+
+/* ---- Time ---- */
+
+void sinew_room_expire_members(sinew_room *room, double now)
+{
+    for (sinew_member *member = room->members, *next; member; member = next) {
+        next = member->next;
+        if (!member->outbox && member->away_until <= now) {
+            sinew_room_leave(member);
+        } else if (!member->outbox) {
+            room->due = fmin(room->due, member->away_until);
+        }
+    }
+}
+
+void sinew_room_run_timers(sinew_room *room, double now)
+{
+    room->due = HUGE_VAL;
+    sinew_room_expire_members(room, now);
+    sinew_arena *scratch = &room->context->scratch;
+    sinew_step_job stand_ins = {.batch = sinew_timing_stand_ins(room, scratch)};
+    if (stand_ins.batch.frame_count > 0) {
+        sinew_step_job_begin(room, &stand_ins, NULL);
+    }
+    sinew_arena_clear(scratch);
+}
