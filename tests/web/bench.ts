@@ -1,15 +1,15 @@
 // node bench.js [AVATAR.vrm...] compares, in Chromium, being sent a character's poses with simulating it.
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { build } from 'esbuild';
 import type { Timings } from './bench-page.js';
 import { referenceVrm } from './bench-scene.js';
 import { launch } from './browser.js';
-import { DATA, serve } from './harness.js';
+import { SAMPLE_DATA, serve } from './harness.js';
 
-const godette = resolve(DATA, 'vrm/Godette_vrm_v4.vrm');
+const samples = SAMPLE_DATA ? [resolve(SAMPLE_DATA, 'vrm/Godette_vrm_v4.vrm')] : [];
 const models = new Map([['The springs scene', referenceVrm()]]);
-for (const path of [godette, ...process.argv.slice(2)].filter((it) => existsSync(it))) {
+for (const path of [...samples, ...process.argv.slice(2)]) {
   models.set(basename(path), readFileSync(path));
 }
 

@@ -50,7 +50,7 @@ static void read_states(sinew_field object, sinew_profile_def *profile)
     sinew_state_def *states =
         sinew_reader_allocate(object.reader, profile->state_count, sizeof *states);
     for (sinew_field entry = sinew_first_member(&object); entry.json; entry = sinew_next(entry)) {
-        sinew_check_file_keys(entry, sinew_state_keys);
+        sinew_check_object_keys(entry, "state");
         sinew_state_def *state = &states[entry.index];
         state->size = sizeof *state;
         state->name = sinew_reader_copy(object.reader, entry.key);
@@ -136,15 +136,29 @@ static sinew_command put_rig(const sinew_rig *rig)
     return (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = sinew_rig_definition(rig)};
 }
 
+static sinew_command put_property_set(sinew_field entry, const char *name)
+{
+    return sinew_property_set_command(entry.reader, sinew_as_property_set(entry, name, ""));
+}
+
+/* The file's maps from a name to a definition. They are put before the profiles, which use them. */
+static const struct {
+    const char *key;
+    sinew_command (*put)(sinew_field entry, const char *name);
+} definition_maps[] = {
+    {"property_sets", put_property_set},
+};
+
 static void read_commands(const sinew_field *top, const char *name,
                           sinew_file_definitions *definitions)
 {
     enum { RIGS_PROFILE_AND_WIND = 4 };
     sinew_reader *reader = top->reader;
-    sinew_field sets = sinew_member(top, "property_sets");
     sinew_field profiles = sinew_member(top, "profiles");
-    size_t most =
-        RIGS_PROFILE_AND_WIND + json_object_size(sets.json) + json_object_size(profiles.json);
+    size_t most = RIGS_PROFILE_AND_WIND + json_object_size(profiles.json);
+    for (size_t i = 0; i < SINEW_COUNT(definition_maps); i++) {
+        most += json_object_size(sinew_member(top, definition_maps[i].key).json);
+    }
     sinew_command *commands = sinew_reader_allocate(reader, most, sizeof *commands);
     if (!commands) {
         return;
@@ -154,10 +168,11 @@ static void read_commands(const sinew_field *top, const char *name,
     if (definitions->source_rig) {
         commands[count++] = put_rig(definitions->source_rig);
     }
-    for (sinew_field set = sinew_first_member(&sets); set.json; set = sinew_next(set)) {
-        sinew_property_set_def def =
-            sinew_as_property_set(set, sinew_reader_copy(reader, set.key), "");
-        commands[count++] = sinew_property_set_command(reader, def);
+    for (size_t i = 0; i < SINEW_COUNT(definition_maps); i++) {
+        sinew_field map = sinew_member(top, definition_maps[i].key);
+        for (sinew_field entry = sinew_first_member(&map); entry.json; entry = sinew_next(entry)) {
+            commands[count++] = definition_maps[i].put(entry, sinew_reader_copy(reader, entry.key));
+        }
     }
     commands[count] = put_profile(top, name, definitions);
     definitions->asset.profile = commands[count++].put_profile;
@@ -165,7 +180,7 @@ static void read_commands(const sinew_field *top, const char *name,
         if (strcmp(other.key, name) == 0) {
             sinew_field_fail(other, SINEW_EXISTS, "the main profile has this name");
         }
-        sinew_check_file_keys(other, sinew_profile_keys);
+        sinew_check_object_keys(other, "profile");
         commands[count++] = put_profile(&other, other.key, definitions);
     }
     if (sinew_given(sinew_member(top, "wind"))) {

@@ -10,35 +10,6 @@
 
 /* clang-format off */
 
-/* ---- The file ---- */
-
-const sinew_row sinew_wind_rows[] = {
-    {ROW(VECTOR, "velocity", "Along the world's axes."), .unit = "m/s"},
-    {ROW(NUMBER, "gust", "The most that gusts add or take."), .unit = "m/s", .max = 1000},
-    {ROW(NUMBER, "gust_period", "From one gust to the next. 0: two seconds."), .unit = "s",
-     .max = ANY},
-    {ROW(INTEGER, "seed", "Picks the gusts."), .max = UINT32_MAX},
-    {0},
-};
-
-static const sinew_row top[] = {
-    {ROW(NAME, "$schema", "Where an editor finds this schema.")},
-    {ROW(INTEGER, "tick_rate", "Ticks a second."), .initial = {60}, .min = 1,
-     .max = SINEW_MAX_TICK_RATE},
-    {ROW(GROUP, "wind", "The wind that every spring chain feels."), .rows = sinew_wind_rows},
-    {0},
-};
-
-const sinew_file_keys sinew_top_keys[] = {
-    {.rows = top},
-    {KEY(ONE, "rig", "rig", "The rig of the output pose.")},
-    {KEY(ONE, "source_rig", "rig", "The rig that frames pose, if it is another.")},
-    {.keys = sinew_profile_keys},
-    {KEY(MAP, "property_sets", "property_set", "Settings that modifiers share, by name.")},
-    {KEY(MAP, "profiles", "profile", "Further profiles of the same rigs, to swap to.")},
-    {0},
-};
-
 /* ---- Rigs ---- */
 
 const sinew_row sinew_bone_rows[] = {
@@ -120,7 +91,7 @@ static const sinew_row profile[] = {
     {0},
 };
 
-const sinew_file_keys sinew_profile_keys[] = {
+static const sinew_file_keys profile_keys[] = {
     {KEY(MAP, "variables", NULL,
          "Each one's first value: a boolean, a number, a vector or a rotation.")},
     {KEY(LIST, "stack", "stack_entry", "Modifiers, in the order in which they run.")},
@@ -193,9 +164,38 @@ static const sinew_row state_event[] = {
     {0},
 };
 
-const sinew_file_keys sinew_state_keys[] = {
+static const sinew_file_keys state_keys[] = {
     {KEY(LIST, "enter", "state_event", "What happens when the game enters it.")},
     {KEY(LIST, "leave", "state_event", "And when the game leaves it.")},
+    {0},
+};
+
+/* ---- The file ---- */
+
+const sinew_row sinew_wind_rows[] = {
+    {ROW(VECTOR, "velocity", "Along the world's axes."), .unit = "m/s"},
+    {ROW(NUMBER, "gust", "The most that gusts add or take."), .unit = "m/s", .max = 1000},
+    {ROW(NUMBER, "gust_period", "From one gust to the next. 0: two seconds."), .unit = "s",
+     .max = ANY},
+    {ROW(INTEGER, "seed", "Picks the gusts."), .max = UINT32_MAX},
+    {0},
+};
+
+static const sinew_row top[] = {
+    {ROW(NAME, "$schema", "Where an editor finds this schema.")},
+    {ROW(INTEGER, "tick_rate", "Ticks a second."), .initial = {60}, .min = 1,
+     .max = SINEW_MAX_TICK_RATE},
+    {ROW(GROUP, "wind", "The wind that every spring chain feels."), .rows = sinew_wind_rows},
+    {0},
+};
+
+const sinew_file_keys sinew_top_keys[] = {
+    {.rows = top},
+    {KEY(ONE, "rig", "rig", "The rig of the output pose.")},
+    {KEY(ONE, "source_rig", "rig", "The rig that frames pose, if it is another.")},
+    {.keys = profile_keys},
+    {KEY(MAP, "property_sets", "property_set", "Settings that modifiers share, by name.")},
+    {KEY(MAP, "profiles", "profile", "Further profiles of the same rigs, to swap to.")},
     {0},
 };
 
@@ -207,9 +207,9 @@ static const sinew_file_keys state_event_keys[] = {{.rows = state_event}, {0}};
 const sinew_file_object sinew_file_objects[] = {
     {"rig", any_rig},
     {"bone", no_keys}, /* A bone's name or role. */
-    {"profile", sinew_profile_keys},
+    {"profile", profile_keys},
     {"state_event", state_event_keys},
-    {"state", sinew_state_keys},
+    {"state", state_keys},
     {"stack_entry", sinew_stack_entry_keys},
     {"property_set", no_keys}, /* Its one key is a modifier's type. */
     {0},

@@ -42,7 +42,7 @@ typedef struct sinew_file_object {
 
 extern const sinew_file_object sinew_file_objects[];
 
-extern const sinew_file_keys sinew_top_keys[], sinew_profile_keys[], sinew_state_keys[];
+extern const sinew_file_keys sinew_top_keys[];
 extern const sinew_file_keys sinew_written_rig_keys[], sinew_imported_rig_keys[];
 extern const sinew_file_keys sinew_stack_entry_keys[], sinew_set_event_keys[];
 

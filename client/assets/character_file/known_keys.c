@@ -51,3 +51,13 @@ void sinew_check_row_keys(sinew_field object, const sinew_row *rows)
     sinew_key_names names = sinew_names_of_rows(rows);
     sinew_check_keys(object, names.words);
 }
+
+void sinew_check_object_keys(sinew_field object, const char *name)
+{
+    const sinew_file_object *found = sinew_file_objects;
+    while (found->name && strcmp(found->name, name) != 0) {
+        found++;
+    }
+    assert(found->name);
+    sinew_check_file_keys(object, found->keys);
+}

@@ -16,5 +16,7 @@ sinew_key_names sinew_names_of_rows(const sinew_row *rows);
 /* As sinew_check_keys(). */
 void sinew_check_file_keys(sinew_field object, const sinew_file_keys *keys);
 void sinew_check_row_keys(sinew_field object, const sinew_row *rows);
+/* For one of sinew_file_objects. */
+void sinew_check_object_keys(sinew_field object, const char *name);
 
 #endif
