@@ -37,7 +37,7 @@ static void add_script_base(const fuzz_script *script)
 static void make_bases(void)
 {
     fuzz_visit_scripts(add_script_base);
-    sinew_world *world = add_base("pageant", FUZZ_UNSWEPT);
+    sinew_world *world = add_base("golden scene", FUZZ_UNSWEPT);
     uint64_t digest;
     fuzz_require(golden_scene_open(world, NULL) == SINEW_OK &&
                  golden_scene_play(world, 0, GOLDEN_SCENE_MIDPOINT, &digest, NULL) == SINEW_OK);
