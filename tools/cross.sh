@@ -58,6 +58,14 @@ golden_hash_holds() {
         ${emulator:+"$emulator"} "$folder/test_golden"
 }
 
+run_wasi() {
+    node --no-warnings --experimental-wasi-unstable-preview1 -e '
+        const wasi = new (require("node:wasi").WASI)({ version: "preview1", returnOnExit: false });
+        const code = new WebAssembly.Module(require("node:fs").readFileSync(process.argv[1]));
+        wasi.start(new WebAssembly.Instance(code, { wasi_snapshot_preview1: wasi.wasiImport }));
+    ' "$1"
+}
+
 dev_determinism() {
     need "${determinism_packages[@]}"
     local variant
@@ -69,6 +77,6 @@ dev_determinism() {
     done
     emulator=qemu-aarch64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu check "the golden hash, aarch64" \
         golden_hash_holds aarch64 --cross-file tools/cross/aarch64.ini
-    emulator=tools/cross/run_wasi.mjs check "the golden hash, wasm32" \
+    emulator=run_wasi check "the golden hash, wasm32" \
         golden_hash_holds wasm32 --cross-file tools/cross/wasm32.ini
 }
