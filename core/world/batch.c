@@ -10,44 +10,6 @@
 #include "world/event_prepare.h"
 #include "world/shots.h"
 
-/* The character of a frame that is yet to be read, or NULL. The first must have been read. */
-static const sinew_character *peek(const sinew_world *world, const sinew_batch *batch, size_t index)
-{
-    if (index >= batch->frame_count) {
-        return NULL;
-    }
-    const char *frame = (const char *)batch->frames + index * batch->frames->size;
-    const sinew_character_id *id = (const void *)(frame + offsetof(sinew_frame, character));
-    return sinew_character_table_find(&world->characters, *id, NULL);
-}
-
-static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
-{
-    sinew_character *character =
-        sinew_character_table_find(&world->characters, frame->character, error);
-    if (!character) {
-        return SINEW_NOT_FOUND;
-    }
-    if (character->batch == world->batches) {
-        return sinew_fail(error, SINEW_INVALID, "character", "%lu has another frame in this batch",
-                          (unsigned long)frame->character);
-    }
-    character->batch = world->batches;
-    sinew_status status = sinew_timeline_check(&world->context, character, frame, error);
-    if (status == SINEW_OK) {
-        status =
-            sinew_frame_check(world->context.workspace.kernels, character->input_rig, frame, error);
-    }
-    if (status == SINEW_OK) {
-        status = sinew_prepare_frame(world, character, frame, error);
-    }
-    if (status == SINEW_OK && character->queue.due > 0 &&
-        !sinew_timeline_ticks(&world->context, character, frame)) {
-        status = sinew_change_queue_check_backlog(&character->queue, error);
-    }
-    return status == SINEW_OK ? sinew_costs_raise(world, character, &world->budget, error) : status;
-}
-
 /* ---- Tracks ---- */
 
 static sinew_value look_up(const sinew_world *world, sinew_track *track, sinew_value_kind kind)
@@ -85,6 +47,52 @@ static void look_up_tracks(const sinew_world *world, sinew_character *character)
             change->track.seen = look_up(world, &change->track, variables[change->index].kind);
         }
     }
+}
+
+/* ---- Checking frames ---- */
+
+/* The character of a frame that is yet to be read, or NULL. The first must have been read. */
+static const sinew_character *peek(const sinew_world *world, const sinew_batch *batch, size_t index)
+{
+    if (index >= batch->frame_count) {
+        return NULL;
+    }
+    const char *frame = (const char *)batch->frames + index * batch->frames->size;
+    const sinew_character_id *id = (const void *)(frame + offsetof(sinew_frame, character));
+    return sinew_character_table_find(&world->characters, *id, NULL);
+}
+
+static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
+{
+    sinew_character *character =
+        sinew_character_table_find(&world->characters, frame->character, error);
+    if (!character) {
+        return SINEW_NOT_FOUND;
+    }
+    if (character->batch == world->batches) {
+        return sinew_fail(error, SINEW_INVALID, "character", "%lu has another frame in this batch",
+                          (unsigned long)frame->character);
+    }
+    character->batch = world->batches;
+    sinew_status status = sinew_timeline_check(&world->context, character, frame, error);
+    if (status == SINEW_OK) {
+        status =
+            sinew_frame_check(world->context.workspace.kernels, character->input_rig, frame, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_prepare_frame(world, character, frame, error);
+    }
+    if (status == SINEW_OK && character->queue.due > 0 &&
+        !sinew_timeline_ticks(&world->context, character, frame)) {
+        status = sinew_change_queue_check_backlog(&character->queue, error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_costs_raise(world, character, &world->budget, error);
+    }
+    if (status == SINEW_OK) {
+        look_up_tracks(world, character);
+    }
+    return status;
 }
 
 static sinew_status prepare_frames(sinew_world *world, const sinew_batch *batch, sinew_error *error)
