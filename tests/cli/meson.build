@@ -25,6 +25,7 @@ scripts = [
   'rooms',
   'run',
   'tables',
+  'tutorial',
   'usage',
 ]
 foreach name : python.found() ? scripts : []
