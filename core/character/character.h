@@ -41,7 +41,7 @@ struct sinew_character {
     uint32_t layers;
     uint64_t tag;
     sinew_history *history;      /* NULL until it has had hitboxes. */
-    sinew_character_costs costs; /* As the character table counts it. */
+    sinew_character_costs costs; /* As its world counts them. */
 
     /* For taking back a command: the variables before it, and the last batch with a frame for it.
      */
@@ -52,7 +52,7 @@ struct sinew_character {
     const sinew_modifier *notifiers[SINEW_MAX_NOTICES]; /* Keep the notices' names alive. */
 };
 
-/* In its rest pose, with an empty stack, and in no character table. */
+/* In its rest pose, with an empty stack, and in no world. */
 sinew_character *sinew_character_allocate(sinew_tick_context *context, sinew_character_id id,
                                           const sinew_profile *profile);
 void sinew_character_destroy(sinew_tick_context *context, sinew_character *character);

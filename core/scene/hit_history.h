@@ -14,7 +14,7 @@ typedef struct sinew_history_sample {
     const sinew_profile *profile; /* Whose hitboxes they are. */
     sinew_point origin;           /* The middle of them all. */
     uint64_t tag;
-    uint64_t capsule_hash; /* A hash of its capsules, so that a copy can pass over those it has. */
+    uint64_t capsule_hash; /* So that a copy can pass over the capsules that it has. */
     uint32_t layers;
     float size;  /* World metres in one of the character's. */
     float reach; /* From origin to the farthest point of any of them. */
@@ -30,8 +30,8 @@ enum { SINEW_EPOCHS = 5 };
 /* A ring of one sample more than its world's histories have ticks. */
 typedef struct sinew_history {
     sinew_character_id character;
-    bool despawned; /* Its character has been despawned. */
-    size_t place;   /* In sinew_histories. */
+    bool despawned;
+    size_t place; /* In sinew_histories. */
 
     int64_t newest; /* The tick at head. */
     uint32_t head, count, length;

@@ -5,7 +5,7 @@
 #include "archive/archive.h"
 #include "world/definition_kinds/profile/profile.h"
 
-/* When reading, it returns a new character of that id, in no character table; NULL after a fault.
+/* When reading, it returns a new character of that id, not yet in the world; NULL after a fault.
  */
 sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *character,
                                          sinew_character_id id);

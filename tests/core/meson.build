@@ -21,6 +21,17 @@ foreach name : [
   test(name, program, suite: 'core', timeout: 300, workdir: meson.current_source_dir())
 endforeach
 
+test(
+  'definition_kinds',
+  executable(
+    'test_definition_kinds',
+    'test_definition_kinds.c',
+    c_args: '-DDEFINITION_KIND_COUNT=@0@'.format(definition_kinds.length()),
+    dependencies: scene_dep,
+  ),
+  suite: 'core',
+)
+
 # libsinew hides its kernels, so this links them again.
 test_kernels = executable(
   'test_kernels',

@@ -58,7 +58,8 @@ static void the_world_foretells_whether_a_frame_runs_a_tick(void **state)
     step_at(s, 0, NULL);
     const double offsets[] = {-0.01, -2e-6, -0.9e-6, 0, 0.9e-6, 2e-6};
     for (size_t i = 0; i < 2 * COUNT(offsets); i++) {
-        double time = (double)(1 + i / COUNT(offsets)) / 60 + offsets[i % COUNT(offsets)];
+        size_t tick = 1 + i / COUNT(offsets);
+        double time = (double)tick / 60 + offsets[i % COUNT(offsets)];
         int64_t before = scene_output(s)->tick;
         bool foretold = sinew_character_would_tick(s->world, id, time);
         assert_ok(s, try_at(s, time, NULL));
