@@ -83,7 +83,7 @@ need() {
     # One stale source fails the update, yet the packages may well come from the others.
     "${as_root[@]}" apt-get update -qq || true
     quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y --no-install-recommends "${missing[@]}" ||
+        apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" ||
         die "could not install ${missing[*]}"
 }
 
