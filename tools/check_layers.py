@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each component, and the folders of others that it may include.
-COMPONENTS = {
+COMPONENTS: dict[str, list[str]] = {
     "core": [],
     "cmdline": ["core/support", "cmdline"],
     "proto": ["core/support"],

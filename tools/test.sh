@@ -93,7 +93,9 @@ archives_define_only_our_names() {
         awk 'NF == 3 && $3 !~ /^sinew_/' <<<"$symbols" |
         refuse_any "defined without the prefix sinew_" &&
         # Each has a copy of core/support, of which the linker takes one.
-        awk 'NF == 3 && $1 !~ /:support_/ && seen[$3]++' <<<"$symbols" |
+        grep -vFf <(nm -A -g --defined-only build/core/support/libsinew-support.a |
+            sed -n 's/^[^:]*:/:/p') <<<"$symbols" |
+        awk 'NF == 3 && seen[$3]++' |
         refuse_any "defined in two of them"
 }
 
