@@ -108,8 +108,6 @@ static sinew_status prepare_frames(sinew_world *world, const sinew_batch *batch,
         if (status != SINEW_OK) {
             return sinew_fail_within(error, status, "frames.%zu", i);
         }
-        look_up_tracks(world,
-                       sinew_character_table_find(&world->characters, frame.character, NULL));
     }
     return SINEW_OK;
 }
