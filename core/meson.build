@@ -29,6 +29,17 @@ subdir('archive')
 subdir('world')
 subdir('snapshot')
 
+# Helpers that each of our libraries and programs links privately: #include "support/text.h".
+libsupport = static_library(
+  'sinew-support',
+  support_sources,
+  include_directories: [core_public, core_private],
+  gnu_symbol_visibility: 'hidden',
+  implicit_include_directories: false,
+  pic: true,
+)
+support_dep = declare_dependency(link_with: libsupport, include_directories: core_private)
+
 # Kernels are built once more for each instruction set; core_sources has their scalar form.
 instruction_sets = {
   'x86_64': {'sse2': [], 'avx2': ['-mavx2'], 'avx512': ['-mavx512f']},
