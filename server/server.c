@@ -158,7 +158,8 @@ static sinew_status run(server *self, sinew_error *error)
 sinew_status sinew_serve(const sinew_config *config, const sinew_world_def *world,
                          sinew_error *error)
 {
-    server self = {{config, *world, .memory = {config->limits.server_bytes}}};
+    server self = {{config, *world, .memory = {config->limits.server_bytes},
+                    .keys = {PTHREAD_RWLOCK_INITIALIZER}}};
     sinew_server_context *shared = &self.shared;
     shared->world.allocator = sinew_memory_budget_allocator(&shared->memory);
     if (config->recordings &&

@@ -331,3 +331,9 @@ sinew_status sinew_client_step(sinew_client *client, const sinew_frame *frames, 
     return sinew_client_apply(client, &(sinew_command){SINEW_COMMAND_STEP, .step = &batch}, reply,
                               error);
 }
+
+sinew_status sinew_client_renew(sinew_client *client, const char *token, sinew_error *error)
+{
+    return sinew_client_call(client, &(sinew_request){SINEW_REQUEST(RENEW), .token = token}, NULL,
+                             error);
+}

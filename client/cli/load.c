@@ -64,7 +64,8 @@ static sinew_status spawn_character(load *self, caller *who, sinew_error *error)
     sinew_client_def def = self->options->server;
     def.tick_rate = asset->tick_rate;
     def.clock = self->options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
-    sinew_status status = sinew_client_connect(&def, &who->client, error);
+    sinew_status status = sinew_token_file_load(&def, error);
+    status = status == SINEW_OK ? sinew_client_connect(&def, &who->client, error) : status;
     for (size_t i = 0; i < asset->command_count && status == SINEW_OK; i++) {
         status = sinew_client_apply(who->client, &asset->commands[i], NULL, error);
     }
@@ -236,6 +237,16 @@ static void receive(load *self, double until)
     self->waiting_count = kept;
 }
 
+static void renew_tokens(load *self)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->callers[i].client) {
+            sinew_token_file_renew(self->callers[i].client);
+            read_replies(self, &self->callers[i]);
+        }
+    }
+}
+
 /* The callers take turns, evenly spread over each tick. */
 static void stream(load *self)
 {
@@ -245,6 +256,9 @@ static void stream(load *self)
     sinew_progress_begin("streaming", self->options->frame_loop.frames_file, (double)rounds);
     for (int64_t round = 0; round < rounds; round++) {
         sinew_progress_reach((double)round);
+        if (sinew_token_file_has_changed()) {
+            renew_tokens(self);
+        }
         for (size_t i = 0; i < self->count; i++) {
             double due = start + ((double)round + (double)i / (double)self->count) / rate;
             /* When behind, catching up matters more than a poll before every message. */

@@ -98,8 +98,10 @@ static int status(char *const *arguments)
         return exit_status;
     }
     listing all = {0};
-    sinew_status outcome =
-        sinew_client_survey(&def, is_json ? print_json : print_words, &all, &all.error);
+    sinew_status outcome = sinew_token_file_load(&def, &all.error);
+    if (outcome == SINEW_OK) {
+        outcome = sinew_client_survey(&def, is_json ? print_json : print_words, &all, &all.error);
+    }
     if (outcome == SINEW_OK && !is_json) {
         printf("%zu room%s, %zu character%s\n", all.rooms, ending(all.rooms), all.characters,
                ending(all.characters));

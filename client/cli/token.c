@@ -97,7 +97,7 @@ static int token(char *const *arguments)
         {"--character", "ID",
          "Or an authority's character that a player gets, in place of\nmaking any. Repeatable.",
          .texts = &given.given},
-        {"--expires-in", "SECONDS", "How long it can be used to join (3600).",
+        {"--expires-in", "SECONDS", "How long it can be used to join or resume (3600).",
          .integer = &given.seconds, .min = -1e10, .max = 1e10},
         {"--audience", "NAME", "For a server with the same --audience.", .text = &given.audience},
         {0},

@@ -56,9 +56,10 @@ static sinew_status print_poses(watcher *w, const sinew_reply *news, sinew_error
 static sinew_status take_news(watcher *w, sinew_error *error)
 {
     const sinew_reply *news;
-    sinew_status status = sinew_client_receive(w->client, HUGE_VAL, &news, error);
+    sinew_token_file_follow(w->client);
+    sinew_status status = sinew_client_receive(w->client, 0.5, &news, error);
     if (status != SINEW_OK) {
-        return status;
+        return status == SINEW_TIMEOUT ? SINEW_OK : status;
     }
     if (news->news == SINEW_NEWS_DESPAWN) {
         sinew_id_map_remove(&w->rigs, news->character);
@@ -84,6 +85,7 @@ static sinew_status watch_room(const watch_options *options, sinew_error *error)
     def.waits = true;
     watcher w = {.rigs = {destroy_rig}};
     sinew_status status = sinew_room_lines_open(&w.lines, options->space, options->count, error);
+    status = status == SINEW_OK ? sinew_token_file_load(&def, error) : status;
     if (status == SINEW_OK) {
         status = sinew_client_connect(&def, &w.client, error);
     }

@@ -8,6 +8,13 @@
 
 enum { SINEW_MAX_GIVEN = 64 };
 
+/* What a server remembers of the token itself. All zero stands for none. */
+typedef struct sinew_token_info {
+    uint64_t id;   /* A hash of all that was signed. */
+    uint64_t key;  /* The fingerprint of the key that signed it. */
+    double expiry; /* In seconds since 1970. */
+} sinew_token_info;
+
 /* All zero allows nothing. */
 typedef struct sinew_grant {
     Sinew__V1__Role role; /* That, or any lesser one. */
@@ -18,6 +25,8 @@ typedef struct sinew_grant {
     uint32_t most_characters;                  /* That it may make for itself. */
     sinew_character_id given[SINEW_MAX_GIVEN]; /* An authority's characters that a player gets. */
     size_t given_count;
+
+    sinew_token_info token;
 } sinew_grant;
 
 /* Where no token is asked for. */

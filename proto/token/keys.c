@@ -1,5 +1,6 @@
 #include "token/keys.h"
 
+#include "support/endian.h"
 #include "support/memory.h"
 
 #include <openssl/ec.h>
@@ -23,10 +24,35 @@ static bool is(const sinew_key *key, const char *algorithm)
 
 /* ---- Reading them ---- */
 
+uint64_t sinew_fingerprint(const void *data, size_t size)
+{
+    uint8_t hash[EVP_MAX_MD_SIZE];
+    if (size == 0 || EVP_Digest(data, size, hash, NULL, EVP_sha256(), NULL) != 1) {
+        return 0;
+    }
+    return (uint64_t)sinew_load_word(hash + 4) << 32 | sinew_load_word(hash) | 1;
+}
+
+/* A secret is known by what it signs, and a pair by its public half. */
+static uint64_t fingerprint_of(const sinew_key *key)
+{
+    static const char text[] = "sinew key fingerprint";
+    uint8_t signature[SINEW_LONGEST_SIGNATURE], *der = NULL;
+    if (is(key, "HS256")) {
+        return sinew_fingerprint(signature, sinew_key_sign(key, text, strlen(text), signature));
+    }
+    int size = i2d_PUBKEY(key->material, &der);
+    uint64_t fingerprint = size > 0 ? sinew_fingerprint(der, (size_t)size) : 0;
+    OPENSSL_free(der);
+    return fingerprint;
+}
+
 /* Takes the material, or frees it. */
 static sinew_status keep(sinew_keys *keys, sinew_key key, sinew_error *error)
 {
-    if (!key.material) {
+    key.fingerprint = key.material && key.algorithm ? fingerprint_of(&key) : 0;
+    if (!key.material || (key.algorithm && key.fingerprint == 0)) {
+        EVP_PKEY_free(key.material);
         return sinew_out_of_memory(error);
     }
     if (key.algorithm && keys->count < SINEW_MAX_KEYS) {
@@ -146,6 +172,16 @@ void sinew_keys_free(sinew_keys *keys)
     while (keys->count > 0) {
         EVP_PKEY_free(keys->items[--keys->count].material);
     }
+}
+
+bool sinew_keys_have(const sinew_keys *keys, uint64_t fingerprint)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        if (keys->items[i].fingerprint == fingerprint) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* ---- Signatures. A token has ECDSA's two numbers side by side, where OpenSSL has DER. ---- */

@@ -11,6 +11,7 @@ enum { SINEW_MAX_KEYS = 32, SINEW_LONGEST_SIGNATURE = 1024 };
 typedef struct sinew_key {
     const char *algorithm;
     struct evp_pkey_st *material;
+    uint64_t fingerprint; /* The same on every server, and never 0. It gives no secret away. */
 } sinew_key;
 
 /* All zero holds none. */
@@ -31,6 +32,11 @@ sinew_status sinew_keys_add(sinew_keys *keys, sinew_key_kind kind, const uint8_t
 sinew_status sinew_keys_load(sinew_keys *keys, sinew_key_kind kind, const char *path,
                              sinew_error *error);
 void sinew_keys_free(sinew_keys *keys);
+
+bool sinew_keys_have(const sinew_keys *keys, uint64_t fingerprint);
+
+/* The first 64 bits of the SHA-256, with the lowest set; or 0 if out of memory. */
+uint64_t sinew_fingerprint(const void *data, size_t size);
 
 /* Returns the signature's size, or 0. */
 size_t sinew_key_sign(const sinew_key *key, const char *text, size_t length,

@@ -3,12 +3,16 @@
 #include "support/text.h"
 
 #include <jansson.h>
+#include <openssl/rand.h>
 
 #include <stdio.h>
 #include <string.h>
 
 /* A minter whose clock is ahead of ours must not lock its fresh tokens out. */
 enum { EARLY_SECONDS = 60 };
+
+/* As seconds this is the year 5138, and as milliseconds 1973. */
+static const double LATEST_TIME = 1e11;
 
 /* With this, the longest of everything else still fits in a token. */
 enum { LONGEST_AUDIENCE = 1024 };
@@ -82,6 +86,16 @@ static json_t *characters_of(const sinew_grant *grant)
     return ids;
 }
 
+/* Servers count each token's clients, so two that are made in one second must differ. */
+static json_t *unique_text(void)
+{
+    uint8_t bytes[9];
+    char text[SINEW_TOKEN_SIZE] = "";
+    return RAND_bytes(bytes, sizeof bytes) == 1 && add_part(text, bytes, sizeof bytes)
+               ? json_string(text)
+               : NULL;
+}
+
 /* Not by json_pack()'s optional members: it drops one that it has no memory for, and a token
  * without its "characters" allows more. */
 static json_t *claims_of(const sinew_grant *grant, const char *audience, int64_t expiry)
@@ -93,6 +107,7 @@ static json_t *claims_of(const sinew_grant *grant, const char *audience, int64_t
         json_pack("{ss ss}", grant->is_prefix ? "room_prefix" : "room", grant->room, "role", role);
     if ((has_characters && json_object_set_new(claims, "characters", characters_of(grant)) != 0) ||
         (audience && json_object_set_new(claims, "aud", json_string(audience)) != 0) ||
+        json_object_set_new(claims, "jti", unique_text()) != 0 ||
         json_object_set_new(claims, "exp", json_integer(expiry)) != 0) {
         json_decref(claims);
         return NULL;
@@ -136,7 +151,7 @@ sinew_status sinew_token_mint(const sinew_key *key, const sinew_grant *grant, co
 /* ---- Verifying. Each check returns what is wrong with the token, or NULL. ---- */
 
 static const char *check_signature(const sinew_keys *keys, const json_t *header, const char *text,
-                                   size_t length, const part *signature)
+                                   size_t length, const part *signature, uint64_t *key)
 {
     const char *algorithm = json_string_value(json_object_get(header, "alg"));
     if (!algorithm) {
@@ -152,6 +167,7 @@ static const char *check_signature(const sinew_keys *keys, const json_t *header,
     const char *fault = "is signed by an algorithm that this server has no key for";
     for (size_t i = 0; fault && i < keys->count; i++) {
         if (strcmp(keys->items[i].algorithm, algorithm) == 0) {
+            *key = keys->items[i].fingerprint;
             fault =
                 sinew_key_verify(&keys->items[i], text, length, signature->bytes, signature->size)
                     ? NULL
@@ -166,6 +182,9 @@ static const char *check_times(const json_t *claims, double now)
     const json_t *expiry = json_object_get(claims, "exp"), *start = json_object_get(claims, "nbf");
     if (!json_is_number(expiry) || (start && !json_is_number(start))) {
         return "must have an \"exp\", and its times must be seconds since 1970";
+    }
+    if (json_number_value(expiry) > LATEST_TIME || json_number_value(start) > LATEST_TIME) {
+        return "has an \"exp\" or an \"nbf\" in milliseconds; they must be seconds since 1970";
     }
     if (now >= json_number_value(expiry)) {
         return "has expired";
@@ -238,6 +257,7 @@ static const char *read_claims(const json_t *claims, const char *audience, doubl
 {
     const char *fault =
         json_is_object(claims) ? check_times(claims, now) : "has claims that are not a JSON object";
+    grant->token.expiry = json_number_value(json_object_get(claims, "exp"));
     fault = fault ? fault : check_audience(claims, audience);
     fault = fault ? fault : read_room_and_role(claims, grant);
     return fault ? fault : read_characters(json_object_get(claims, "characters"), grant);
@@ -258,9 +278,14 @@ static const char *read_token(const sinew_keys *keys, const char *audience, cons
         return "is not a JSON Web Token: three parts in base64url, and under 8 KiB in all";
     }
     json_t *json = parse(&header);
-    const char *fault =
-        check_signature(keys, json, token, (size_t)(strrchr(token, '.') - token), &signature);
+    size_t length = (size_t)(strrchr(token, '.') - token);
+    const char *fault = check_signature(keys, json, token, length, &signature, &grant->token.key);
     json_decref(json);
+    /* Not of the signature, since a bearer can turn one of ECDSA's into another. */
+    grant->token.id = sinew_fingerprint(token, length);
+    if (!fault && grant->token.id == 0) {
+        return "cannot be checked, for want of memory";
+    }
     if (!fault) {
         json = parse(&claims);
         fault = read_claims(json, audience, now, grant);

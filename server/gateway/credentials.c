@@ -1,7 +1,9 @@
 #include "gateway/credentials.h"
 
-#include "io/clock.h"
 #include "support/crc32.h"
+
+#include <sys/stat.h>
+#include <uv.h>
 
 static uint32_t stamp_file(uint32_t stamp, const char *path)
 {
@@ -25,26 +27,42 @@ static uint32_t stamp_files(const sinew_config *config)
     return stamp_file(stamp, config->certificate_key_file);
 }
 
+static bool is_gone_or_empty(const char *path)
+{
+    uv_fs_t request;
+    int result = uv_fs_stat(NULL, &request, path, NULL);
+    return result == UV_ENOENT ||
+           (result == 0 && S_ISREG(request.statbuf.st_mode) && request.statbuf.st_size == 0);
+}
+
 static sinew_status add_keys(sinew_keys *keys, sinew_key_kind kind, const sinew_words *paths,
-                             sinew_error *error)
+                             bool is_reload, sinew_error *error)
 {
     sinew_status status = SINEW_OK;
     for (size_t i = 0; i < paths->count && status == SINEW_OK; i++) {
-        status = sinew_keys_load(keys, kind, paths->items[i], error);
+        if (is_reload && is_gone_or_empty(paths->items[i])) {
+            sinew_log(SINEW_LOG_WARNING, "%s is gone or empty, so its keys are removed",
+                      paths->items[i]);
+        } else {
+            status = sinew_keys_load(keys, kind, paths->items[i], error);
+        }
     }
     return status;
 }
 
-static sinew_status load_keys(sinew_credentials *self, sinew_error *error)
+static sinew_status load_keys(sinew_credentials *self, bool is_reload, sinew_error *error)
 {
+    const sinew_config *config = self->config;
     sinew_keys keys = {0};
-    sinew_status status = add_keys(&keys, SINEW_KEY_SECRET, &self->config->secret_files, error);
+    sinew_status status =
+        add_keys(&keys, SINEW_KEY_SECRET, &config->secret_files, is_reload, error);
     if (status == SINEW_OK) {
-        status = add_keys(&keys, SINEW_KEY_PUBLIC, &self->config->public_key_files, error);
+        status = add_keys(&keys, SINEW_KEY_PUBLIC, &config->public_key_files, is_reload, error);
     }
-    sinew_keys_free(status == SINEW_OK ? &self->keys : &keys);
     if (status == SINEW_OK) {
-        self->keys = keys;
+        sinew_key_ring_replace(self->keys, &keys);
+    } else {
+        sinew_keys_free(&keys);
     }
     return status;
 }
@@ -62,16 +80,16 @@ static sinew_status load_certificate(sinew_credentials *self, sinew_error *error
 }
 
 sinew_status sinew_credentials_open(sinew_credentials *self, const sinew_config *config,
-                                    sinew_error *error)
+                                    sinew_key_ring *keys, sinew_error *error)
 {
-    *self = (sinew_credentials){config, .stamp = stamp_files(config)};
-    sinew_status status = load_keys(self, error);
+    *self = (sinew_credentials){config, keys, .stamp = stamp_files(config)};
+    sinew_status status = load_keys(self, false, error);
     return status == SINEW_OK && config->certificate_file ? load_certificate(self, error) : status;
 }
 
 void sinew_credentials_close(sinew_credentials *self)
 {
-    sinew_keys_free(&self->keys);
+    sinew_key_ring_replace(self->keys, &(sinew_keys){0});
     sinew_tls_context_free(self->certificate);
 }
 
@@ -90,7 +108,7 @@ void sinew_credentials_reload(sinew_credentials *self)
     sinew_error error;
     self->stamp = stamp_files(self->config);
     if (sinew_config_has_keys(self->config)) {
-        log_reload(load_keys(self, &error), &error, "keys");
+        log_reload(load_keys(self, true, &error), &error, "keys");
     }
     if (self->config->certificate_file) {
         log_reload(load_certificate(self, &error), &error, "certificate");
@@ -99,9 +117,11 @@ void sinew_credentials_reload(sinew_credentials *self)
 
 void sinew_credentials_watch(sinew_credentials *self)
 {
-    if (stamp_files(self->config) != self->stamp) {
+    uint32_t stamp = stamp_files(self->config);
+    if (stamp != self->stamp && stamp == self->seen) {
         sinew_credentials_reload(self);
     }
+    self->seen = stamp;
 }
 
 sinew_status sinew_credentials_grant(const sinew_credentials *self, const char *token,
@@ -109,7 +129,6 @@ sinew_status sinew_credentials_grant(const sinew_credentials *self, const char *
 {
     *grant = sinew_grant_of_everything();
     return sinew_config_has_keys(self->config)
-               ? sinew_token_verify(&self->keys, self->config->audience, token,
-                                    sinew_calendar_time(), grant, error)
+               ? sinew_key_ring_verify(self->keys, self->config->audience, token, grant, error)
                : SINEW_OK;
 }

@@ -4,25 +4,26 @@
 
 #include "link/tls.h"
 #include "process/config.h"
-#include "token/token.h"
+#include "process/key_ring.h"
 
 typedef struct sinew_credentials {
     const sinew_config *config;
-    sinew_keys keys;
+    sinew_key_ring *keys;
     sinew_tls_context *certificate; /* NULL without one. */
-    uint32_t stamp;                 /* Of the files' identities and times. */
+    uint32_t stamp, seen; /* Of the files' identities and times: as loaded, and at the last look. */
 } sinew_credentials;
 
 /* Close it even if this fails. */
 sinew_status sinew_credentials_open(sinew_credentials *self, const sinew_config *config,
-                                    sinew_error *error);
+                                    sinew_key_ring *keys, sinew_error *error);
 void sinew_credentials_close(sinew_credentials *self);
 
 /* Reads the files again, and logs how that went. Keys that do not all load change nothing, and nor
- * does a certificate that does not. */
+ * does a certificate that does not. A key file that is gone or empty has had its keys removed. */
 void sinew_credentials_reload(sinew_credentials *self);
 
-/* The same if any of them has changed: Kubernetes replaces a secret without a signal. */
+/* The same if any of them has changed, since Kubernetes replaces a secret without a signal. It
+ * waits for a call that finds no further change, or a half-written file would end members. */
 void sinew_credentials_watch(sinew_credentials *self);
 
 /* Everything, if the server has no keys. token may be NULL. */

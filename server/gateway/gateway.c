@@ -8,7 +8,7 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { SWEEP_MILLISECONDS = 100, SWEEPS_TO_A_WATCH = 10, MOST_AT_ONCE = 32 };
+enum { SWEEP_MILLISECONDS = 100, SWEEPS_TO_A_WATCH = 4, MOST_AT_ONCE = 32 };
 
 /* So long a pending connection may keep its place, though others wait for one. */
 static const double FAIR_SECONDS = 0.5;
@@ -141,7 +141,7 @@ sinew_status sinew_gateway_open(sinew_gateway *self, sinew_server_context *serve
     self->sweeper.data = self;
 
     sinew_addresses public = config->public, admin = config->admin;
-    sinew_status status = sinew_credentials_open(&self->credentials, config, error);
+    sinew_status status = sinew_credentials_open(&self->credentials, config, &server->keys, error);
     status = status == SINEW_OK ? listen_on_all(self, &public, false, error) : status;
     status = status == SINEW_OK ? listen_on_all(self, &admin, true, error) : status;
     if (status == SINEW_OK) {

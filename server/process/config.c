@@ -11,7 +11,7 @@
 #define DEFAULT_TCP "tcp://127.0.0.1:7400"
 #define DEFAULT_WS "ws://127.0.0.1:7401"
 
-enum { MEANING_COLUMN = 32, MOST_LIMITS = 48 };
+enum { MEANING_COLUMN = 32, MOST_LIMITS = 64 };
 
 /* The options as they are given, where that is not how they are kept. */
 typedef struct form {

@@ -151,3 +151,44 @@ void sinew_directory_remove_room(sinew_directory *self, const char *room)
     release_listing(self, find(self, room));
     uv_mutex_unlock(&self->lock);
 }
+
+/* ---- Tokens and addresses ---- */
+
+typedef struct tally {
+    uint64_t key[2];
+    size_t count;
+} tally;
+
+static int compare_tallies(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof((tally *)NULL)->key);
+}
+
+/* NULL if out of memory. What it was for then goes uncounted. */
+static tally *add_tally(sinew_directory *self, const tally *wanted)
+{
+    tally *added = malloc(sizeof *added);
+    if (added) {
+        *added = *wanted;
+    }
+    if (added && !tsearch(added, &self->counts, compare_tallies)) {
+        free(added);
+        return NULL;
+    }
+    return added;
+}
+
+size_t sinew_directory_count(sinew_directory *self, sinew_count_kind kind, uint64_t id, int change)
+{
+    const tally wanted = {{id, kind}};
+    uv_mutex_lock(&self->lock);
+    tally *const *node = tfind(&wanted, &self->counts, compare_tallies);
+    tally *found = node ? *node : change > 0 ? add_tally(self, &wanted) : NULL;
+    size_t count = found ? found->count += (size_t)change : 0;
+    if (found && count == 0) {
+        tdelete(found, &self->counts, compare_tallies);
+        free(found);
+    }
+    uv_mutex_unlock(&self->lock);
+    return count;
+}

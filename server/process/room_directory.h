@@ -11,8 +11,8 @@ typedef struct sinew_directory {
     const sinew_config *config;
     const sinew_counters *counters[SINEW_MAX_THREADS]; /* Each worker's. */
 
-    uv_mutex_t lock; /* For the rest. */
-    void *listings;  /* A tsearch() tree. */
+    uv_mutex_t lock;         /* For the rest. */
+    void *listings, *counts; /* tsearch() trees. */
     size_t rooms, connections;
     size_t loads[SINEW_MAX_THREADS]; /* Connections, with those that are still on their way. */
 } sinew_directory;
@@ -31,6 +31,9 @@ void sinew_directory_close(sinew_directory *self);
 sinew_status sinew_directory_reserve(sinew_directory *self, const char *room, size_t home,
                                      sinew_reservation *reservation, sinew_error *error);
 void sinew_directory_release(sinew_directory *self, sinew_reservation reservation);
+
+/* Adds -1, 0 or 1 to the count for a token or an address, and returns the count. */
+size_t sinew_directory_count(sinew_directory *self, sinew_count_kind kind, uint64_t id, int change);
 
 size_t sinew_directory_idlest(sinew_directory *self);
 

@@ -1,8 +1,9 @@
-/* What all of a server's threads share. Only the budget and the directory ever change. */
+/* What all of a server's threads share. Only the budget, the directory and the keys change. */
 #ifndef SINEW_SERVER_SERVER_CONTEXT_H
 #define SINEW_SERVER_SERVER_CONTEXT_H
 
 #include "io/memory_budget.h"
+#include "process/key_ring.h"
 #include "process/room_directory.h"
 #include "room/recording_writer.h"
 
@@ -14,6 +15,7 @@ typedef struct sinew_server_context {
     sinew_recorder recorder;
     sinew_memory_budget memory;
     sinew_directory directory;
+    sinew_key_ring keys;
     struct sinew_worker *workers; /* One for each of the settings' threads. */
 } sinew_server_context;
 

@@ -4,6 +4,7 @@
 #include "requests/commands.h"
 #include "requests/reads.h"
 #include "rules/frame_timing.h"
+#include "rules/member_token.h"
 
 static sinew_status subscribe(const sinew_request_call *call)
 {
@@ -19,6 +20,11 @@ static sinew_status unsubscribe(const sinew_request_call *call)
 static sinew_status advance(const sinew_request_call *call)
 {
     return sinew_room_advance(call->member->room, call->request->advance, call->error);
+}
+
+static sinew_status renew(const sinew_request_call *call)
+{
+    return sinew_token_renew(call->member, call->request->renew, call->error);
 }
 
 static sinew_status refuse_second_hello(const sinew_request_call *call)
@@ -53,6 +59,7 @@ static const sinew_request_rule request_rules[] = {
     [BODY(READ_BLUEPRINT)] = {sinew_read_blueprint, SINEW_VIEWERS_TOO},
     [BODY(READ_INPUT)] = {sinew_read_input, SINEW_VIEWERS_TOO},
     [BODY(READ_HITBOXES)] = {sinew_read_hitboxes, SINEW_VIEWERS_TOO},
+    [BODY(RENEW)] = {renew, SINEW_VIEWERS_TOO},
 };
 
 /* Puts and drops have their rows in room/definition_rules.c. */

@@ -10,6 +10,13 @@ typedef _Atomic uint64_t sinew_counter;
 
 enum { SINEW_STATUSES = SINEW_EXPIRED + 1, SINEW_STEP_BUCKETS = 16 };
 
+/* What is counted across threads, for each token or address, to hold against a limit. */
+typedef enum sinew_count_kind {
+    SINEW_TOKEN_MEMBERS,
+    SINEW_TOKEN_CONNECTIONS,
+    SINEW_ADDRESS_CONNECTIONS,
+} sinew_count_kind;
+
 typedef struct sinew_counters {
     sinew_counter rooms, characters, connections; /* As of now. The others only rise. */
 

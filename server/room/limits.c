@@ -51,6 +51,11 @@ const sinew_limit sinew_limit_table[] = {
     {LIMIT(server_connections, COUNT), 10000, 1, 1e6, "Clients, as far as file descriptors go"},
     {LIMIT(server_bytes, BYTES), ALL_MEMORY, 4 * MIB, ALL_MEMORY,
      "The memory of all rooms and connections"},
+    {LIMIT(token_connections, COUNT), 16, 1, 1e6, "Clients with one player's token"},
+    {LIMIT(viewer_token_connections, COUNT), 256, 1, 1e6, "Clients with one viewer's token"},
+    {LIMIT(authority_token_connections, COUNT), 4096, 1, 1e6, "Clients with one authority's token"},
+    {LIMIT(address_connections, COUNT), 0, 0, 1e6,
+     "Connections from one address; 0 for any number"},
     {0},
 };
 

@@ -27,6 +27,8 @@ typedef struct sinew_limits {
     size_t room_bytes;
 
     size_t server_rooms, server_connections, server_bytes;
+    size_t token_connections, viewer_token_connections, authority_token_connections;
+    size_t address_connections;
 } sinew_limits;
 
 /* The first two are held as a size_t, and the others as a double. */

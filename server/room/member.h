@@ -39,9 +39,10 @@ typedef struct sinew_member {
     bool may_resume;
     uint8_t key[SINEW_RESUME_KEY_BYTES];
     double away_until;
-    uint64_t counted;   /* How many counted messages it has been sent. */
-    sinew_packets kept; /* The last of them. */
-    bool is_expected;   /* After a hand-over. */
+    double excused_until; /* The server has cut it off, so it may resume with an expired token. */
+    uint64_t counted;     /* How many counted messages it has been sent. */
+    sinew_packets kept;   /* The last of them. */
+    bool is_expected;     /* After a hand-over. */
 
     /* After its room has been restored from the lasting part. */
     bool is_restarted;         /* It may not have heard so yet. */

@@ -38,11 +38,23 @@ typedef struct sinew_room_callbacks {
     void *context;
 } sinew_room_callbacks;
 
+/* What they need of one that has keys. All zero asks for no tokens. */
+typedef struct sinew_token_callbacks {
+    sinew_status (*verify)(void *context, const char *token, sinew_grant *grant,
+                           sinew_error *error);
+    bool (*has_key)(void *context, uint64_t fingerprint);
+    double (*calendar_time)(void);
+    /* Adds -1, 0 or 1 to a count that all threads share, and returns the count. */
+    size_t (*count)(void *context, sinew_count_kind kind, uint64_t id, int change);
+    void *context;
+} sinew_token_callbacks;
+
 /* What the rooms of one thread share. */
 typedef struct sinew_room_context {
     sinew_limits limits;
     sinew_world_def world; /* For every room, but for the tick rate. Its allocator serves all. */
     sinew_room_callbacks callbacks;
+    sinew_token_callbacks tokens;
     sinew_recorder recorder;
     sinew_counters counters;
     sinew_packet_pool packets;

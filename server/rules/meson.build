@@ -4,5 +4,6 @@ rooms_sources += files(
   'frame_bounds.c',
   'frame_timing.c',
   'member_quota.c',
+  'member_token.c',
   'private_names.c',
 )

@@ -32,12 +32,6 @@ bool sinew_hello_refuse(const sinew_error *reason, sinew_redirect redirect, sine
                               messages);
 }
 
-bool sinew_grant_covers(const sinew_grant *grant, const char *room)
-{
-    return grant->role != SINEW__V1__ROLE__ROLE_UNSPECIFIED &&
-           strncmp(room, grant->room, strlen(grant->room) + !grant->is_prefix) == 0;
-}
-
 static sinew_status check_hello(const Sinew__V1__Hello *hello, sinew_error *error)
 {
     if (hello->version < SINEW_PROTOCOL_VERSION) {

@@ -2,8 +2,7 @@
 #ifndef SINEW_SERVER_HELLO_CHECK_H
 #define SINEW_SERVER_HELLO_CHECK_H
 
-#include "room/packet.h"
-#include "token/grant.h"
+#include "rules/member_token.h"
 #include "wire/envelope.h"
 
 /* Gives a hello or a survey, which lives in the arena. */
@@ -17,8 +16,5 @@ sinew_status sinew_hello_check(Sinew__V1__Hello *hello, const sinew_grant *grant
 
 /* Adds a go_away to a stream. False if out of memory. */
 bool sinew_hello_refuse(const sinew_error *reason, sinew_redirect redirect, sinew_bytes *messages);
-
-/* room is empty for a private one. */
-bool sinew_grant_covers(const sinew_grant *grant, const char *room);
 
 #endif

@@ -7,6 +7,7 @@
 #include "requests/step_job.h"
 #include "rules/frame_timing.h"
 #include "rules/member_quota.h"
+#include "rules/member_token.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -67,6 +68,7 @@ static void free_member(sinew_member *member)
         link = &(*link)->next;
     }
     *link = member->next;
+    sinew_token_count(member->room->context, SINEW_TOKEN_MEMBERS, member->grant.token.id, -1);
     sinew_room_note_change(member->room);
     sinew_unsubscribe(member);
     if (member->outbox) {
@@ -136,6 +138,7 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
     member->frame_streams = sinew_frame_streams_open(room);
     member->rigs_told = (sinew_id_map){.allocator = allocator};
     room->members = member;
+    sinew_token_count(room->context, SINEW_TOKEN_MEMBERS, grant->token.id, 1);
     claim_characters(member);
     sinew_room_note_change(room);
     return member;

@@ -184,6 +184,11 @@ static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
     for (; grant.given_count < saved->n_given; grant.given_count++) {
         grant.given[grant.given_count] = saved->given[grant.given_count];
     }
+    const Sinew__V1__SavedToken *token = saved->token;
+    if (token) {
+        grant.token = (sinew_token_info){token->id, token->key, token->expiry};
+        grant.role = token->role > 0 && token->role < saved->role ? token->role : saved->role;
+    }
     sinew_member *member = sinew_room_enter(room, saved->role, &grant);
     if (!has(r, member != NULL)) {
         return;
@@ -196,6 +201,7 @@ static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
         memcpy(member->key, saved->resume_key.data, sizeof member->key);
         member->away_until += room->context->limits.grace_seconds;
     }
+    member->excused_until = token && token->was_away ? 0 : member->away_until;
     member->is_expected = saved->is_present;
     room->expected += member->is_expected;
     restore_messages(r, saved, member);

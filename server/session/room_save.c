@@ -163,6 +163,20 @@ static Sinew__V1__Subscription *save_watcher(saver *s, const sinew_watcher *watc
     return saved;
 }
 
+static Sinew__V1__SavedToken *save_token(saver *s, const sinew_member *member)
+{
+    Sinew__V1__SavedToken *saved = NEW(s, token);
+    if (saved) {
+        SINEW_PUT_NONZERO(saved, id, member->grant.token.id);
+        SINEW_PUT_NONZERO(saved, key, member->grant.token.key);
+        SINEW_PUT_NONZERO(saved, expiry, member->grant.token.expiry);
+        SINEW_PUT_NONZERO(saved, was_away,
+                          !member->outbox && member->room->now >= member->excused_until);
+        SINEW_PUT_NONZERO(saved, role, member->grant.role == member->role ? 0 : member->grant.role);
+    }
+    return saved;
+}
+
 static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
 {
     Sinew__V1__SavedMember *saved = NEW(s, member);
@@ -177,6 +191,7 @@ static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
     saved->most_characters = member->grant.most_characters;
     saved->has_most_characters = member->grant.counts_characters;
     SINEW_PUT_ARRAY(&s->codec, saved, given, member->grant.given, member->grant.given_count);
+    saved->token = save_token(s, member);
     saved->subscription = member->watcher.group ? save_watcher(s, &member->watcher) : NULL;
     (s->is_whole ? save_messages : save_restart)(s, member, saved);
     return saved;

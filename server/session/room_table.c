@@ -152,6 +152,7 @@ static void mark_away(sinew_room_table *rooms, sinew_member *member, double unti
     member->outbox->member = NULL;
     member->outbox = NULL;
     member->away_until = until;
+    sinew_room_note_change(member->room);
     member->room->due = fmin(member->room->due, until);
     rooms->due = fmin(rooms->due, until);
 }
@@ -209,6 +210,10 @@ void sinew_room_table_run_timers(sinew_room_table *rooms, double now)
 static void renew_grace(const sinew_room *room, double now)
 {
     for (sinew_member *member = room->members; member; member = member->next) {
+        /* A client cannot tell a paused room from a lost connection. */
+        if (member->outbox || member->excused_until > now) {
+            member->excused_until = now + room->context->limits.grace_seconds;
+        }
         if (!member->outbox && member->may_resume) {
             member->away_until = now + room->context->limits.grace_seconds;
         }

@@ -4,6 +4,7 @@
 #include "requests/requests.h"
 #include "requests/step_job.h"
 #include "rules/member_quota.h"
+#include "rules/member_token.h"
 #include "session/session_hello.h"
 
 #include <inttypes.h>
@@ -56,8 +57,34 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
 
 void sinew_session_free(sinew_session *session)
 {
+    sinew_token_count(&session->rooms->context, SINEW_TOKEN_CONNECTIONS, session->counted_token,
+                      -1);
     sinew_packets_free(&session->outbox.unsent);
     sinew_arena_free(&session->arena);
+}
+
+void sinew_sessions_check_keys(sinew_room_table *rooms, double now)
+{
+    sinew_error reason;
+    for (sinew_session *session = rooms->waiting; session; session = session->next_waiting) {
+        if (!session->awaited->has_resume_key &&
+            sinew_token_check_key(&rooms->context, &session->grant, &reason) != SINEW_OK) {
+            sinew_outbox_end(&session->outbox, reason.status, reason.field, reason.message);
+        }
+    }
+    for (sinew_room *room = rooms->first; room; room = room->next) {
+        for (sinew_member *member = room->members; member; member = member->next) {
+            if (sinew_token_check_key(&rooms->context, &member->grant, &reason) == SINEW_OK) {
+                continue;
+            }
+            member->may_resume = false;
+            if (member->outbox) {
+                sinew_outbox_end(member->outbox, reason.status, reason.field, reason.message);
+            } else {
+                rooms->due = room->due = member->away_until = now;
+            }
+        }
+    }
 }
 
 size_t sinew_session_message_limit(const sinew_session *session)
@@ -309,7 +336,12 @@ sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, 
         return sinew_session_hello(session, data, size, now, error);
     }
     sinew_room *room = session->outbox.member->room;
-    session->outbox.member->is_restarted = false;
+    if (!session->has_spoken) {
+        /* Only now is it certain that the welcome has arrived. */
+        session->has_spoken = true;
+        session->outbox.member->is_restarted = false;
+        session->outbox.member->excused_until = 0;
+    }
     sinew_room_set_clock(room, now);
     status = serve(session, data, size, error);
     sinew_arena_clear(&rooms->context.scratch);

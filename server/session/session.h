@@ -12,6 +12,8 @@ typedef struct sinew_session {
     sinew_lease_status *lease; /* For its room; set likewise. */
     sinew_redirect redirect;   /* For its go_away. */
     sinew_arena arena;         /* For its hello, and then for steps that come in parts. */
+    uint64_t counted_token;    /* The id of the token among whose connections it counts, or 0. */
+    bool has_spoken;           /* Since its welcome. */
 
     const Sinew__V1__Hello *awaited; /* While it waits for that room. */
     struct sinew_session *next_waiting;
@@ -40,6 +42,9 @@ bool sinew_session_must_wait(const sinew_session *session);
 
 /* Runs a slice of the next step job, if there is one. Call it as long as that is so. */
 bool sinew_sessions_continue_steps(sinew_room_table *rooms, double now);
+
+/* Ends the members, and the waiting sessions, whose tokens' keys have been removed. */
+void sinew_sessions_check_keys(sinew_room_table *rooms, double now);
 
 /* The most bytes that the next message may have. */
 size_t sinew_session_message_limit(const sinew_session *session);

@@ -7,12 +7,22 @@
 #include <inttypes.h>
 #include <string.h>
 
+static void count_connection(sinew_session *session, const sinew_grant *grant)
+{
+    if (session->counted_token == 0) {
+        session->counted_token = grant->token.id;
+        sinew_token_count(&session->rooms->context, SINEW_TOKEN_CONNECTIONS, grant->token.id, 1);
+    }
+}
+
 static sinew_status welcome(sinew_session *session, sinew_member *member, double now,
                             sinew_error *error)
 {
     sinew_room *room = member->room;
     session->outbox.member = member;
     member->outbox = &session->outbox;
+    count_connection(session, &member->grant);
+    sinew_room_note_change(room);
     sinew_room_set_clock(room, now);
 
     Sinew__V1__Limits limits = sinew_limits_announce(&room->context->limits);
@@ -72,6 +82,9 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
                           "cannot resume: the grace time has passed, the client was sent away, or "
                           "the room has ended");
     }
+    if (sinew_token_check_resume(member, hello->token, now, error) != SINEW_OK) {
+        return error->status;
+    }
     if (hello->has_heard && !member->is_restarted &&
         !sinew_member_can_resend(member, hello->heard)) {
         return sinew_fail(error, SINEW_EXPIRED, "heard",
@@ -106,6 +119,9 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
 static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, double now,
                          sinew_error *error)
 {
+    if (sinew_token_check_join(&session->rooms->context, &session->grant, error) != SINEW_OK) {
+        return error->status;
+    }
     sinew_member *member;
     sinew_status status = sinew_room_table_join(session->rooms, hello, &session->grant,
                                                 session->lease, now, &member, error);
@@ -203,6 +219,11 @@ sinew_status sinew_session_hello(sinew_session *session, const uint8_t *data, si
     }
     sinew_room_table *rooms = session->rooms;
     if (has_to_wait(rooms, hello)) {
+        if (!hello->has_resume_key &&
+            sinew_token_check_wait(&rooms->context, &session->grant, error) != SINEW_OK) {
+            return error->status;
+        }
+        count_connection(session, &session->grant);
         session->awaited = hello;
         session->next_waiting = rooms->waiting;
         rooms->waiting = session;

@@ -63,11 +63,35 @@ static double work_clock(void *context)
     return sinew_work_clock_read(&self->clock);
 }
 
+static sinew_status verify_token(void *context, const char *token, sinew_grant *grant,
+                                 sinew_error *error)
+{
+    sinew_server_context *server = context;
+    return sinew_key_ring_verify(&server->keys, server->config->audience, token, grant, error);
+}
+
+static bool has_key(void *context, uint64_t fingerprint)
+{
+    sinew_server_context *server = context;
+    return sinew_key_ring_has(&server->keys, fingerprint);
+}
+
+static size_t count_token(void *context, sinew_count_kind kind, uint64_t id, int change)
+{
+    sinew_server_context *server = context;
+    return sinew_directory_count(&server->directory, kind, id, change);
+}
+
 /* ---- A turn of the loop: timers, what was sent unasked, sockets, and then long work ---- */
 
 static void on_sweep(uv_timer_t *timer)
 {
     sinew_worker *self = timer->loop->data;
+    unsigned removals = self->server->keys.removals;
+    if (removals != self->key_removals) {
+        self->key_removals = removals;
+        sinew_sessions_check_keys(&self->rooms, sinew_now());
+    }
     sinew_connections_sweep(self);
     if (self->server->config->cluster.is_on) {
         sinew_room_table_check_leases(&self->rooms, sinew_now());
@@ -160,6 +184,10 @@ int sinew_worker_start(sinew_worker *self, sinew_server_context *server, size_t 
         &self->rooms, &server->config->limits, &server->world,
         (sinew_room_callbacks){make_key, open_room, close_room, has_memory, work_clock, self});
     self->rooms.context.recorder = server->recorder;
+    if (sinew_config_has_keys(server->config)) {
+        self->rooms.context.tokens = (sinew_token_callbacks){
+            verify_token, has_key, sinew_calendar_time, count_token, server};
+    }
     server->directory.counters[index] = &self->rooms.context.counters;
 
     int result = uv_loop_init(&self->loop);

@@ -18,6 +18,7 @@ typedef struct sinew_worker {
     _Atomic double heartbeat; /* When it last swept. */
 
     sinew_room_table rooms;
+    unsigned key_removals; /* Those that its members have been checked against. */
     sinew_work_clock clock;
     sinew_linked_list connections;
     sinew_linked_list woken;     /* Those whose outboxes have something new. */

@@ -23,6 +23,8 @@ class Tokens(DaemonCase):
         bad = {
             "": "is required",
             sign(SECRET, exp=time.time() - 1): "has expired",
+            sign(SECRET, exp=time.time() * 1000): "in milliseconds",
+            sign(SECRET, nbf=time.time() * 1000): "in milliseconds",
             sign(SECRET, exp=None): 'must have an "exp"',
             sign(SECRET, nbf=time.time() + 300): "not valid yet",
             sign(SECRET, room="lobby"): 'is for room "lobby", not for room "arena"',
@@ -97,8 +99,7 @@ class Tokens(DaemonCase):
         server.wait_for("reloaded the keys")
         self.peer(server["tcp"]).join("arena", sign(SECRET[::-1]))
         self.assert_failure(self.turned_away(server["tcp"], "", sign(SECRET)), "denied", "none")
-        member.send(ping(1))
-        self.assertIn(PONG, member.receive())
+        self.assert_failure(member.last_words(), "denied", "no longer has")
 
     def test_without_a_key_it_keeps_to_this_machine(self) -> None:
         for url in "tcp://0.0.0.0:0", "ws://[::]:0":

@@ -167,6 +167,27 @@ test('after a restart it joins afresh, and says so', async (t) => {
   await client.step([{ character: await client.spawn('hero') }]);
 });
 
+test('it resumes after an expiry only with a renewed token, or one from its function', async (t) => {
+  const { options, mint } = keys(t);
+  const wire = await relay(t, (await serve(t, options)).url);
+  const brief = mint('stage', 'player', '--expires-in', '3');
+  const expiry = Date.now() + 3000;
+  const tokens = [brief, mint('stage', 'player')];
+  const [stale, renewed, asking] = await Promise.all(
+    [brief, brief, () => tokens.shift() ?? ''].map((token) =>
+      join(t, { url: wire.url, token, rejoins: false }),
+    ),
+  );
+  await assert.rejects(renewed.renewToken(mint('stage', 'viewer')), { status: Status.DENIED });
+  await renewed.renewToken(mint('stage', 'player'));
+  await until('the expiry', () => Date.now() > expiry);
+  const states = [renewed, asking].map(statesOf);
+  wire.cut();
+  await until('all to try', () => stale.state === 'closed' && states.flat().length >= 4);
+  assert.match(stale.cause?.message ?? '', /has expired/);
+  await until('two to resume', () => renewed.state === 'joined' && asking.state === 'joined');
+});
+
 test('it is told why it is not let in', async (t) => {
   const { options, mint } = keys(t);
   const { url, child } = await serve(t, options);

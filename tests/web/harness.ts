@@ -147,8 +147,8 @@ export async function join(t: TestContext, options: ClientOptions): Promise<Clie
 /** The options of a server that wants tokens, and a way to make them. */
 export function keys(t: TestContext) {
   const options = ['--secret-file', write(t, 'secret', randomBytes(32).toString('hex'))];
-  const mint = (room: string, role: string) =>
-    sinew('token', ...options, '--room', room, '--role', role).trim();
+  const mint = (room: string, role: string, ...more: string[]) =>
+    sinew('token', ...options, '--room', room, '--role', role, ...more).trim();
   return { options, mint };
 }
 

@@ -9,6 +9,9 @@
 /* Until so much has come, telling the server that it need not keep it is not worth the bytes. */
 enum { ACKNOWLEDGED_BYTES = 2048 };
 
+/* No server takes a longer one, and it would spoil the hello that resumes. */
+enum { LONGEST_TOKEN = 8192 };
+
 static bool write_to_queue(void *queue, const ProtobufCMessage *envelope, size_t size)
 {
     return sinew_envelope_write(envelope, size, queue);
@@ -39,6 +42,7 @@ sinew_status sinew_protocol_open(sinew_protocol *self, const sinew_client_def *d
         .allocator = def->allocator,
         .max_queued = def->max_queued ? def->max_queued : SINEW_DEFAULT_QUEUED_BYTES,
         .hello = queue,
+        .token = queue,
         .control_output = queue,
         .requests = queue,
         .expectations = queue,
@@ -93,6 +97,8 @@ bool sinew_protocol_resume(sinew_protocol *self)
     }
     Sinew__V1__Hello hello = SINEW__V1__HELLO__INIT;
     hello.room = self->room;
+    hello.token =
+        sinew_bytes_size(&self->token) > 0 ? (char *)sinew_bytes_front(&self->token) : NULL;
     SINEW_PUT(&hello, resume_key, ((ProtobufCBinaryData){self->key_size, self->key}));
     SINEW_PUT(&hello, heard, self->heard);
     return queue_hello(self, &hello, NULL) == SINEW_OK;
@@ -116,6 +122,7 @@ void sinew_protocol_close(sinew_protocol *self)
     sinew_pose_streams_free(&self->pose_streams);
     sinew_definitions_free(&self->definitions);
     sinew_bytes_free(&self->hello);
+    sinew_bytes_free(&self->token);
     sinew_bytes_free(&self->control_output);
     sinew_bytes_free(&self->requests);
     sinew_bytes_free(&self->expectations);
@@ -181,6 +188,19 @@ static sinew_status queue(sinew_protocol *self, Sinew__V1__ClientMessage *messag
     return status;
 }
 
+static sinew_status keep_token(sinew_protocol *self, const char *token, sinew_error *error)
+{
+    size_t size = strlen(token) + 1, old_size = sinew_bytes_size(&self->token);
+    if (size > LONGEST_TOKEN) {
+        return sinew_fail(error, SINEW_INVALID, "token", "must be under 8 KiB");
+    }
+    if (!sinew_bytes_append(&self->token, token, size)) {
+        return sinew_out_of_memory(error);
+    }
+    sinew_bytes_consume(&self->token, old_size);
+    return SINEW_OK;
+}
+
 sinew_status sinew_protocol_queue_request(sinew_protocol *self, const sinew_request *request,
                                           size_t *size, sinew_error *error)
 {
@@ -193,6 +213,9 @@ sinew_status sinew_protocol_queue_request(sinew_protocol *self, const sinew_requ
     self->unacknowledged = acknowledges ? 0 : self->unacknowledged;
     sinew_codec codec = {&self->scratch, error};
     sinew_request_encode(&codec, request, &message, &expected);
+    if (codec.status == SINEW_OK && expected.kind == SINEW_REQUEST_RENEW) {
+        codec.status = keep_token(self, message.renew, error);
+    }
     sinew_status status =
         codec.status == SINEW_OK ? queue(self, &message, &expected, size, error) : codec.status;
     sinew_arena_clear(&self->scratch);

@@ -44,6 +44,8 @@ typedef struct sinew_protocol {
     bool waits, may_resume;
     uint8_t key[SINEW_LONGEST_RESUME_KEY];
     size_t key_size;
+    sinew_bytes
+        token; /* The last renewal's, with its zero, since the server may not have had it. */
     bool was_told_to_retry;        /* Some go_away has said to try again. */
     bool must_retry;               /* This connection's has, */
     char redirect[SINEW_URL_SIZE]; /* and there, unless this is empty. */

@@ -205,6 +205,14 @@ static void ask_advance(sinew_codec *codec, const sinew_request *request,
     message->advance = request->time;
 }
 
+static void ask_renew(sinew_codec *codec, const sinew_request *request,
+                      Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)expected;
+    sinew_codec_check_list(codec, "token", request->token, 1);
+    message->renew = (char *)request->token;
+}
+
 /* For ping, describe and unsubscribe, which share their place in the union. */
 static void ask_plainly(sinew_codec *codec, const sinew_request *request,
                         Sinew__V1__ClientMessage *message, sinew_expectation *expected)
@@ -239,6 +247,7 @@ static const struct {
     [SINEW_REQUEST_BLUEPRINT] = {BODIES(READ_BLUEPRINT, BLUEPRINT), ask_by_id},
     [SINEW_REQUEST_INPUT] = {BODIES(READ_INPUT, INPUT), ask_by_id},
     [SINEW_REQUEST_HITBOXES] = {BODIES(READ_HITBOXES, GIZMOS), ask_hitboxes},
+    [SINEW_REQUEST_RENEW] = {BODIES(RENEW, DONE), ask_renew},
 };
 
 void sinew_request_encode(sinew_codec *codec, const sinew_request *request,

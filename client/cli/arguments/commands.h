@@ -3,6 +3,7 @@
 #define SINEW_CLI_COMMANDS_H
 
 #include "arguments/subcommand.h"
+#include "arguments/token_file.h"
 
 #include <sinew/client.h>
 
@@ -61,7 +62,8 @@ static inline sinew_option sinew_ca_file_option(const char **path)
 
 /* Each is for a sinew_client_def. */
 #define SINEW_ACCESS_OPTIONS(def)                                                                  \
-    sinew_token_option(&(def)->token), sinew_ca_file_option(&(def)->ca_file)
+    sinew_token_option(&(def)->token), sinew_token_file_option(),                                  \
+        sinew_ca_file_option(&(def)->ca_file)
 #define SINEW_SERVER_OPTIONS(def) sinew_server_option(&(def)->url), SINEW_ACCESS_OPTIONS(def)
 
 static inline sinew_option sinew_room_option(const char **room)

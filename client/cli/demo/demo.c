@@ -190,10 +190,13 @@ static int demo(char *const *arguments)
     if (conflict) {
         return sinew_usage_error(&sinew_demo_subcommand, "%s", conflict);
     }
+    sinew_error error;
+    if (sinew_token_file_load(&backend_options.server, &error) != SINEW_OK) {
+        return sinew_console_finish(error.status, &error);
+    }
     if (backend_options.live && !backend_options.server.room && !backend_options.server.token) {
         backend_options.server.room = "demo";
     }
-    sinew_error error;
     sinew_status status = backend_options.live
                               ? sinew_demo_live(&backend_options, &user_files, &error)
                           : character ? print_character(&error)

@@ -1,5 +1,6 @@
 #include "play/backend.h"
 
+#include "arguments/token_file.h"
 #include "output/console.h"
 #include "timing/stopwatch.h"
 
@@ -53,7 +54,8 @@ sinew_status sinew_backend_open(sinew_backend *backend, const sinew_backend_opti
     def.size = sizeof def;
     def.tick_rate = tick_rate;
     def.clock = options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
-    sinew_status status = sinew_client_connect(&def, &backend->client, error);
+    sinew_status status = sinew_token_file_load(&def, error);
+    status = status == SINEW_OK ? sinew_client_connect(&def, &backend->client, error) : status;
     sinew_keepalive_start(&backend->keepalive, backend->client);
     return status;
 }
@@ -121,6 +123,7 @@ sinew_status sinew_backend_wait(sinew_backend *backend, double until, sinew_erro
         /* A client pings while it receives. */
         const sinew_reply *reply;
         if (backend->client) {
+            sinew_token_file_follow(backend->client);
             status = sinew_client_receive(backend->client, nap, &reply, error);
         } else {
             nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
@@ -164,6 +167,7 @@ static sinew_status step_room(sinew_backend *backend, const sinew_command *step,
     sinew_view view = {sizeof view, .precision = backend->precision};
     sinew_request request = {SINEW_REQUEST(COMMAND), .command = step,
                              .view = backend->precision > 0 ? &view : NULL};
+    sinew_token_file_follow(backend->client);
     sinew_status status = sinew_client_call(backend->client, &request, &reply, error);
     if (status != SINEW_OK) {
         return status;

@@ -1,5 +1,6 @@
 #include "play/keepalive.h"
 
+#include "arguments/token_file.h"
 #include "timing/side_thread.h"
 
 enum { NAP_MILLISECONDS = 50 };
@@ -9,6 +10,7 @@ static void *keep_alive(void *context)
     sinew_keepalive *self = context;
     pthread_mutex_lock(&self->lock);
     while (!self->is_stopping) {
+        sinew_token_file_follow(self->client);
         const sinew_reply *news;
         while (sinew_client_receive(self->client, 0, &news, NULL) == SINEW_OK) {
         }

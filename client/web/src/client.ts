@@ -177,6 +177,14 @@ export class Client extends Emitter<ClientEvents> {
     this.#reconnector.close();
   }
 
+  /**
+   * Replaces the token with a newer one, which must allow as much. By default it asks the function
+   * in the options. A client is sent away when the server drops the key that signed its token.
+   */
+  async renewToken(token?: string): Promise<void> {
+    await this.request({ case: 'renew', value: await this.#reconnector.nextToken(token) }, 'done');
+  }
+
   // ---- Commands ----
 
   /** Any command that is answered by done, in the schema's own form. */

@@ -66,12 +66,14 @@ export class Reconnector {
   stepSeconds = 0;
   readonly traffic = { received: 0, sent: 0 };
 
-  readonly #options: ReconnectOptions;
+  #options: ReconnectOptions;
   readonly #handlers: ReconnectHandlers;
   readonly #protocol: Protocol;
   readonly #route: Route;
   #link: Link | undefined;
   #isMember = false;
+  /** The server has refused to resume with the token that it remembers. */
+  #needsToken = false;
   #resumeUntil = 0;
   /** For a newcomer that a cluster has told to retry: when it stops asking. */
   #repeatUntil: number | undefined;
@@ -92,6 +94,13 @@ export class Reconnector {
     if (!this.#isMember && this.cause) throw this.cause;
     const parts = this.#protocol.ask(message, callbacks);
     if (this.state === 'joined') this.#send(parts);
+  }
+
+  /** Gives the token to renew with. Unless a function supplies them, later hellos carry it too. */
+  async nextToken(token?: string): Promise<string> {
+    if (token !== undefined && typeof this.#options.token !== 'function')
+      this.#options = { ...this.#options, token };
+    return token ?? (await tokenOf(this.#options)) ?? '';
   }
 
   close(): void {
@@ -148,9 +157,13 @@ export class Reconnector {
 
   async #sendHello(link: Link): Promise<void> {
     const { room, resumeKey } = this.welcome ?? {};
+    // A function may be slow, so a member asks it only when it must.
+    const canSkip =
+      this.#isMember && !this.#needsToken && typeof this.#options.token === 'function';
+    const token = canSkip ? undefined : await tokenOf(this.#options);
     const hello: HelloInit = this.#isMember
-      ? { room, resumeKey, heard: BigInt(this.#protocol.heard) }
-      : { ...this.#handlers.hello(), token: await tokenOf(this.#options) };
+      ? { room, resumeKey, token, heard: BigInt(this.#protocol.heard) }
+      : { ...this.#handlers.hello(), token };
     if (link !== this.#link) return;
     const value = hello as MessageInitShape<typeof wire.HelloSchema>;
     this.#send([encode({ body: { case: 'hello', value } })]);
@@ -164,6 +177,7 @@ export class Reconnector {
   #enter(welcome: wire.Welcome): void {
     const isNew = !this.#isMember;
     this.#isMember = true;
+    this.#needsToken = false;
     this.#repeatUntil = undefined;
     this.#route.connected();
     this.welcome = welcome;
@@ -235,6 +249,12 @@ export class Reconnector {
   }
 
   #onGoAway({ reason, redirect, mayResume }: wire.GoAway): void {
+    const isResuming = this.#isMember && this.state !== 'joined';
+    if (isResuming && reason?.field === 'token' && !this.#needsToken) {
+      this.#needsToken = true;
+      this.#lose(SinewError.of(reason), 'resume');
+      return;
+    }
     const refusal = this.#route.refusal(redirect);
     if (refusal || !mayResume) {
       this.#lose(refusal ?? SinewError.of(reason), refusal && 'none');

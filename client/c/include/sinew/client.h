@@ -129,6 +129,7 @@ typedef enum sinew_request_kind {
     SINEW_REQUEST_BLUEPRINT = 14,   /* character. Gets commands: sinew_character_blueprint(). */
     SINEW_REQUEST_INPUT = 15,       /* character. Gets frame: sinew_character_input(). */
     SINEW_REQUEST_HITBOXES = 16,    /* character, and time if has_time. Gets gizmos. */
+    SINEW_REQUEST_RENEW = 17,       /* token. See sinew_client_renew(). */
 } sinew_request_kind;
 
 /* A frame as sinew_compact_encoder_write() gives it. Each character's are one stream: write each
@@ -158,6 +159,7 @@ typedef struct sinew_request {
     /* For a step, beside its frames. Each that is not empty goes in place of its frame's time, root
      * and channels. */
     const sinew_compact_bytes *compact;
+    const char *token;
 } sinew_request;
 
 /* Begins an initialiser: {SINEW_REQUEST(COMMAND), .command = &command}. */
@@ -393,6 +395,12 @@ SINEW_CLIENT_API sinew_status sinew_client_spawn(sinew_client *client, const cha
 SINEW_CLIENT_API sinew_status sinew_client_step(sinew_client *client, const sinew_frame *frames,
                                                 size_t count, const sinew_reply **reply,
                                                 sinew_error *error);
+
+/* Replaces the client's token with a newer one, which must allow as much. A client stays in its
+ * room after its token has expired, but cannot then resume a lost connection; and it is sent away
+ * when the server drops the key that signed its token. */
+SINEW_CLIENT_API sinew_status sinew_client_renew(sinew_client *client, const char *token,
+                                                 sinew_error *error);
 
 SINEW_END_DECLARATIONS
 
