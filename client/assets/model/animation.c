@@ -113,6 +113,9 @@ static void sample_track(const sinew_animation_track *track, span at, double uni
 void sinew_animation_sample(const sinew_animation *animation, double time, double unit,
                             sinew_transform *pose)
 {
+    if (animation->evaluate) {
+        animation->evaluate(animation->curves, time, unit, pose);
+    }
     for (size_t i = 0; i < animation->track_count; i++) {
         const sinew_animation_track *track = &animation->tracks[i];
         span at = track->times ? span_among_times(track->key_count, track->times, time)

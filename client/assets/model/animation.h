@@ -1,4 +1,4 @@
-/* Keyed motion, as glTF and BVH files hold it. */
+/* Keyed motion, as glTF, BVH and FBX files hold it. */
 #ifndef SINEW_ASSETS_ANIMATION_H
 #define SINEW_ASSETS_ANIMATION_H
 
@@ -23,6 +23,9 @@ typedef struct sinew_animation_track {
 typedef struct sinew_animation {
     sinew_animation_track *tracks;
     size_t track_count;
+    /* In place of tracks, for FBX, whose curves make a pose only together. It sets every bone. */
+    void (*evaluate)(void *curves, double time, double unit, sinew_transform *pose);
+    void *curves;
     double interval;
     double duration;
     sinew_arena arena; /* Of its own, so that a clip need not keep the rest of its file. */
