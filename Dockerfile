@@ -23,6 +23,9 @@ RUN meson setup /build --prefix=/usr --libdir=lib --strip -Dtests=disabled \
 
 FROM scratch
 COPY --from=build /image /
+# The authorities that TLS trusts by default, where Debian's OpenSSL looks for them.
+COPY --from=viewer /etc/ssl/certs/ca-certificates.crt /usr/lib/ssl/cert.pem
+COPY --from=viewer /usr/share/doc/ca-certificates/copyright /usr/share/doc/ca-certificates/
 COPY --from=viewer /viewer /usr/share/sinew/viewer
 USER 65532:65532
 ENV PATH=/usr/bin SINEW_LISTEN=tcp://0.0.0.0:7400,ws://0.0.0.0:7401

@@ -54,7 +54,8 @@ int main(int argc, char **argv)
     sinew_log_topic failure = {.error = &error};
     signal(SIGPIPE, SIG_IGN);
     fill_standard_streams();
-    switch (sinew_config_read(&config, argv + (argc > 0), sinew_machine_measure(), &error)) {
+    char *const *arguments = sinew_probe_arguments(argv + (argc > 0));
+    switch (sinew_config_read(&config, arguments, sinew_machine_measure(), &error)) {
     case SINEW_PARSED_HELP:
         return EXIT_SUCCESS;
     case SINEW_PARSED_VERSION:

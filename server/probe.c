@@ -1,7 +1,9 @@
 #include "probe.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <netdb.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -9,6 +11,79 @@
 #include <unistd.h>
 
 enum { PATIENCE_SECONDS = 3 };
+
+/* ---- Finding the server's flags ---- */
+
+/* The strings of a process's cmdline or environ, ended by NULL. */
+typedef struct word_list {
+    char text[128 << 10];
+    char *items[1024];
+} word_list;
+
+static void read_words(const char *process, const char *name, word_list *list)
+{
+    char path[64];
+    snprintf(path, sizeof path, "%s/%s", process, name);
+    FILE *file = fopen(path, "rb");
+    size_t size = file ? fread(list->text, 1, sizeof list->text - 1, file) : 0, count = 0;
+    if (file) {
+        fclose(file);
+    }
+    list->text[size] = '\0';
+    for (size_t at = 0; at < size && count + 1 < SINEW_COUNT(list->items);
+         at += strlen(list->text + at) + 1) {
+        list->items[count++] = list->text + at;
+    }
+    list->items[count] = NULL;
+}
+
+static bool has_word(const word_list *list, const char *start, const char *rest)
+{
+    for (char *const *word = list->items; *word; word++) {
+        if (strncmp(*word, start, strlen(start)) == 0 && strcmp(*word + strlen(start), rest) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_server(const char *process, const char *listen, word_list *list)
+{
+    read_words(process, "comm", list);
+    if (!has_word(list, "sinewd\n", "")) {
+        return false;
+    }
+    read_words(process, "environ", list);
+    if (!has_word(list, "SINEW_LISTEN=", listen)) {
+        return false;
+    }
+    read_words(process, "cmdline", list);
+    return list->items[0] && !has_word(list, "--probe", "");
+}
+
+char *const *sinew_probe_arguments(char *const *arguments)
+{
+    static word_list list;
+    const char *listen = getenv("SINEW_LISTEN");
+    glob_t processes;
+    if (!listen || !arguments[0] || strcmp(arguments[0], "--probe") != 0 || arguments[1] ||
+        glob("/proc/[0-9]*", 0, NULL, &processes) != 0) {
+        return arguments;
+    }
+    size_t count = 0, found = 0;
+    for (size_t i = 0; i < processes.gl_pathc; i++) {
+        if (is_server(processes.gl_pathv[i], listen, &list)) {
+            count++;
+            found = i;
+        }
+    }
+    bool is_found = count == 1 && is_server(processes.gl_pathv[found], listen, &list);
+    globfree(&processes);
+    list.items[0] = arguments[0];
+    return is_found ? list.items : arguments;
+}
+
+/* ---- Asking it ---- */
 
 static const sinew_url *find_health_port(const sinew_config *config)
 {

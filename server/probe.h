@@ -8,4 +8,9 @@
  * only connects to the first of all. */
 sinew_status sinew_probe(const sinew_config *config, sinew_error *error);
 
+/* A container's health check has the server's variables, but not its flags. So a probe that has
+ * only SINEW_LISTEN to go by reads the flags of the one sinewd that runs with the same, if there is
+ * just one. Otherwise this returns the arguments as they are. */
+char *const *sinew_probe_arguments(char *const *arguments);
+
 #endif

@@ -66,6 +66,14 @@ static void on_drained(uv_timer_t *timer)
     }
 }
 
+static void on_cluster_failure(void *owner)
+{
+    server *self = owner;
+    if (self->gateway.state != SINEW_GATEWAY_SHUT) {
+        on_drained(&self->deadline);
+    }
+}
+
 /* Whoever presses Ctrl-C, or asks twice, does not want to wait. */
 static void on_signal(uv_signal_t *signal, int number)
 {
@@ -129,8 +137,9 @@ static sinew_status run(server *self, sinew_error *error)
         result == 0 && self->shared.config->cluster.is_on ? &self->cluster : NULL;
     sinew_status status =
         result != 0 ? sinew_fail(error, SINEW_IO, NULL, "cannot start: %s", uv_strerror(result))
-        : cluster   ? sinew_cluster_open(cluster, &self->shared, &self->tasks, error)
-                    : SINEW_OK;
+        : cluster
+            ? sinew_cluster_open(cluster, &self->shared, &self->tasks, on_cluster_failure, error)
+            : SINEW_OK;
     bool has_gateway = status == SINEW_OK;
     if (has_gateway) {
         status = sinew_gateway_open(&self->gateway, &self->shared, &self->tasks, cluster, error);
@@ -138,6 +147,7 @@ static sinew_status run(server *self, sinew_error *error)
     if (status == SINEW_OK) {
         log_start(self->shared.config);
     } else {
+        self->gateway.state = SINEW_GATEWAY_SHUT;
         stop_workers(self);
     }
     if (self->running > 0) {
@@ -151,6 +161,10 @@ static sinew_status run(server *self, sinew_error *error)
     }
     if (cluster) {
         sinew_cluster_close(cluster);
+    }
+    if (cluster && status == SINEW_OK && cluster->failure.status != SINEW_OK) {
+        *error = cluster->failure;
+        status = error->status;
     }
     return status;
 }

@@ -55,6 +55,12 @@ image_wants_a_key() {
     ! said=$("${in_image[@]}" sinewd 2>&1) && [[ $said == *--allow-anonymous* ]]
 }
 
+# Its OpenSSL reads this file by default. The server has no TLS, so the attempt gets only that far.
+has_authorities() {
+    [[ $("${in_image[@]}" sinew status "${server_url/#ws/tls}" --ca-file /usr/lib/ssl/cert.pem 2>&1) \
+        != *'cannot use'* ]]
+}
+
 serves_viewer() {
     [[ $(curl -fsS --noproxy '*' "${server_url/#ws/http}/") == *'<title>Sinew</title>'* ]]
 }
@@ -67,7 +73,7 @@ image_serves() {
     server_scheme=ws start_server "${in_image[@]}" sinewd || return
     cmp <("${run[@]}") <("${run[@]}" --server "$server_url") &&
         "${in_image[@]}" sinewd --probe --listen "$server_url" &&
-        serves_viewer &&
+        serves_viewer && has_authorities &&
         "${in_image[@]}" sinew demo --server "$server_url" || status=1
     # buildah passes no signal on, so ours goes to the last of its line.
     local pid=$server_pid child
@@ -85,5 +91,5 @@ dev_image() {
         die "could not build the image"
     check "the image is under 25 MB" image_is_small
     check "it will not face the world without a key" image_wants_a_key
-    check "its sinewd gives the very bits, and the viewer" image_serves
+    check "its sinewd gives the very bits and the viewer, and it has authorities to trust" image_serves
 }

@@ -49,19 +49,27 @@ static void note_failure(sinew_reconnector *self, const sinew_error *cause)
                cause->field, *cause->field ? " " : "", cause->message);
 }
 
-/* The first address knows best where the room is now. But it may be a node, and the one that
- * failed. */
+/* The first address knows best where the room is now. But it may be what has failed, whether it is
+ * a node or a balancer, so attempts take turns between it and the last node that was named. */
 static void choose_address(sinew_reconnector *self, bool must_retry, bool was_resuming)
 {
     sinew_transport *transport = &self->transport;
-    const char *redirect = self->protocol.redirect;
+    sinew_protocol *protocol = &self->protocol;
+    bool has_home_failed = was_resuming && !must_retry && !transport->is_redirected;
     sinew_error cause;
-    if (!must_retry || !*redirect) {
-        sinew_transport_choose_address(transport,
-                                       was_resuming && !must_retry && !transport->is_redirected);
-    } else if (sinew_transport_redirect(transport, redirect, &cause) != SINEW_OK) {
-        sinew_fail(cause.status == SINEW_IO ? &self->last_failure : &self->end, cause.status, NULL,
-                   "cannot follow the redirect to %s: %s", redirect, cause.message);
+    if (must_retry && *protocol->redirect) {
+        *protocol->node = '\0';
+        if (sinew_transport_redirect(transport, protocol->redirect, &cause) != SINEW_OK) {
+            sinew_fail(cause.status == SINEW_IO ? &self->last_failure : &self->end, cause.status,
+                       NULL, "cannot follow the redirect to %s: %s", protocol->redirect,
+                       cause.message);
+        }
+    } else if (has_home_failed && *protocol->node) {
+        /* If it is not one that a redirect could name, the first address is tried again. */
+        sinew_transport_redirect(transport, protocol->node, &cause);
+        *protocol->node = '\0';
+    } else {
+        sinew_transport_choose_address(transport, has_home_failed);
     }
 }
 

@@ -7,8 +7,7 @@
 # Clients are redirected to PUBLIC_HOST, on each node's own ports. Those are open to all and have
 # no TLS: see docs/scaling.md.
 x-node: &node
-  build: ../..
-  image: sinew
+  build: ../.. # With no image name, since three builds of one tag would race.
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]

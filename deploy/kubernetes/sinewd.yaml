@@ -31,11 +31,14 @@ spec:
             - name: MACHINE
               valueFrom:
                 fieldRef: {fieldPath: status.hostIP}
-            - {name: SINEW_ADVERTISE, value: "tcp://$(MACHINE):7400,ws://$(MACHINE):7401"}
+            # An IPv6 address needs the brackets, and sinewd takes an IPv4 address in them too.
+            - {name: SINEW_ADVERTISE, value: "tcp://[$(MACHINE)]:7400,ws://[$(MACHINE)]:7401"}
+            - name: SINEW_LISTEN
+              value: "tcp://0.0.0.0:7400,ws://0.0.0.0:7401,tcp://[::]:7400,ws://[::]:7401"
             - {name: SINEW_REDIS, value: "redis://sinew-redis:6379"}
             - {name: SINEW_REDIS_PASSWORD_FILE, value: /secrets/redis-password}
             - {name: SINEW_SECRET_FILE, value: /secrets/secret}
-            - {name: SINEW_ADMIN_LISTEN, value: "http://0.0.0.0:7402"}
+            - {name: SINEW_ADMIN_LISTEN, value: "http://0.0.0.0:7402,http://[::]:7402"}
             # A browser is redirected from the balancer to a machine, which must allow the page's origin.
             # - {name: SINEW_ALLOW_ORIGIN, value: "https://game.example.com"}
             - {name: SINEW_LOG_FORMAT, value: json}

@@ -37,6 +37,7 @@ struct sinew_http {
     char name[LONGEST_NAME + 1]; /* As much of the present field's as fits. */
     size_t name_length;
     bool is_in_value;
+    unsigned hosts;    /* How many Host fields there have been. */
     unsigned overflow; /* The status that the first line that was too long has earned. */
     char *value;       /* Where the present field's goes, or NULL. */
     sinew_http_head head;
@@ -123,6 +124,7 @@ static int on_value(parser *from, const char *piece, size_t length)
     bool is_first = !self->is_in_value;
     self->is_in_value = true;
     self->value = is_first ? place_of_value(self) : self->value;
+    self->hosts += is_first && self->value == self->head.fields[SINEW_HTTP_HOST];
     if (has_control_character(piece, length)) {
         return -1;
     }
@@ -131,6 +133,23 @@ static int on_value(parser *from, const char *piece, size_t length)
         append(self, self->value, SINEW_HTTP_VALUE_SIZE, piece, length, 431);
     }
     return 0;
+}
+
+/* RFC 9112, 3.2.2: the host of a target such as http://host/path stands in for the Host field. */
+static void split_absolute_target(sinew_http *self)
+{
+    char *target = self->head.target, *host = self->head.fields[SINEW_HTTP_HOST];
+    size_t scheme = strcspn(target, ":/");
+    if ((!is_word(target, scheme, "http") && !is_word(target, scheme, "https")) ||
+        strncmp(target + scheme, "://", strlen("://")) != 0 || (self->head.is_1_1 && !*host)) {
+        return;
+    }
+    char *authority = target + scheme + strlen("://"), *path = authority + strcspn(authority, "/?");
+    *host = '\0';
+    append(self, host, SINEW_HTTP_VALUE_SIZE, authority, (size_t)(path - authority), 414);
+    path += *path == '/';
+    target[0] = '/';
+    memmove(target + 1, path, strlen(path) + 1);
 }
 
 static int on_end_of_head(parser *from)
@@ -145,6 +164,7 @@ static int on_end_of_head(parser *from)
             value[end - 1] = '\0';
         }
     }
+    split_absolute_target(self);
     return STOP_AFTER_HEAD;
 }
 
@@ -224,6 +244,9 @@ sinew_status sinew_http_read(sinew_http *self, sinew_bytes *input, size_t limit,
         fault = feed(self, (const char *)sinew_bytes_front(input), &size);
         sinew_bytes_consume(input, size);
         self->taken += size;
+    }
+    if (!fault && self->is_whole && self->hosts > 1) {
+        fault = "it has more than one Host";
     }
     *is_whole = self->is_whole && !fault && !self->overflow;
     if (fault) {

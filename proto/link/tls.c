@@ -55,6 +55,12 @@ sinew_status sinew_tls_context_serve(const char *certificate_file, const char *k
                                      sinew_tls_context **context, sinew_error *error)
 {
     *context = create_context(TLS_server_method());
+    return sinew_tls_context_identify(certificate_file, key_file, context, error);
+}
+
+sinew_status sinew_tls_context_identify(const char *certificate_file, const char *key_file,
+                                        sinew_tls_context **context, sinew_error *error)
+{
     if (!*context || SSL_CTX_use_certificate_chain_file(*context, certificate_file) != 1) {
         return fail_file(context, "a certificate in PEM", certificate_file, error);
     }
@@ -77,6 +83,13 @@ sinew_status sinew_tls_context_trust(const char *authority_file, sinew_tls_conte
     }
     SSL_CTX_set_verify(*context, SSL_VERIFY_PEER, NULL);
     return SINEW_OK;
+}
+
+bool sinew_tls_context_is_for(const sinew_tls_context *context, const char *name, size_t length)
+{
+    /* To OpenSSL, a name that begins with a dot is a pattern. */
+    return length > 0 && name[0] != '.' &&
+           X509_check_host(SSL_CTX_get0_certificate(context), name, length, 0, NULL) == 1;
 }
 
 void sinew_tls_context_free(sinew_tls_context *context)

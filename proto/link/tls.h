@@ -16,6 +16,13 @@ sinew_status sinew_tls_context_serve(const char *certificate_file, const char *k
 sinew_status sinew_tls_context_trust(const char *authority_file, sinew_tls_context **context,
                                      sinew_error *error);
 
+/* Gives a client's context a certificate to show. A failure frees the context. */
+sinew_status sinew_tls_context_identify(const char *certificate_file, const char *key_file,
+                                        sinew_tls_context **context, sinew_error *error);
+
+/* Whether a server's certificate covers that host name. */
+bool sinew_tls_context_is_for(const sinew_tls_context *context, const char *name, size_t length);
+
 void sinew_tls_context_free(sinew_tls_context *context);
 
 /* A client gives the name or address that the server must prove; a server gives NULL. Returns NULL

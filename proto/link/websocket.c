@@ -19,10 +19,10 @@ struct sinew_websocket {
 
     uint64_t frame_left; /* Bytes of the present frame's payload that have not come. */
     sinew_bytes message;
-    bool is_in_message, is_whole;
+    bool is_in_message, is_whole, is_text;
     uint8_t control[LONGEST_CONTROL];
     size_t control_size;
-    bool has_pulse, is_starved;
+    bool has_pulse, is_starved, is_stopping;
     uint16_t close_code; /* 0 unless the peer's frames have settled it. */
 };
 
@@ -108,12 +108,17 @@ bool sinew_websocket_ping(sinew_websocket *self, sinew_bytes *output)
     return send_frame(self, WSLAY_PING, NULL, 0, output);
 }
 
-static uint16_t code_for(sinew_status status)
+void sinew_websocket_note_stopping(sinew_websocket *self)
+{
+    self->is_stopping = true;
+}
+
+static uint16_t code_for(const sinew_websocket *self, sinew_status status)
 {
     switch (status) {
     case SINEW_OK:
     case SINEW_CLOSED:
-        return WSLAY_CODE_NORMAL_CLOSURE;
+        return self->is_stopping ? WSLAY_CODE_GOING_AWAY : WSLAY_CODE_NORMAL_CLOSURE;
     case SINEW_PROTOCOL:
         return WSLAY_CODE_PROTOCOL_ERROR;
     case SINEW_NO_MEMORY:
@@ -127,7 +132,7 @@ static uint16_t code_for(sinew_status status)
 bool sinew_websocket_close(sinew_websocket *self, const sinew_error *reason, sinew_bytes *output)
 {
     uint16_t code =
-        self->close_code ? self->close_code : code_for(reason ? reason->status : SINEW_OK);
+        self->close_code ? self->close_code : code_for(self, reason ? reason->status : SINEW_OK);
     uint8_t payload[LONGEST_CONTROL + 1] = {(uint8_t)(code >> 8), (uint8_t)code};
     char *text = (char *)payload + CODE_BYTES;
     sinew_text_clean(text, sizeof payload - CODE_BYTES, reason ? reason->message : "");
@@ -160,16 +165,41 @@ static sinew_status check_header(sinew_websocket *self, const struct wslay_frame
         return fail_framing(error, self->is_in_message ? "it starts a message within another"
                                                        : "it continues no message");
     }
-    if (frame->opcode == WSLAY_TEXT_FRAME) {
-        self->close_code = WSLAY_CODE_UNSUPPORTED_DATA;
-        return sinew_fail(error, SINEW_PROTOCOL, NULL, "messages must be binary, not text");
-    }
+    self->is_text |= frame->opcode == WSLAY_TEXT_FRAME;
     uint64_t size = sinew_bytes_size(&self->message) + frame->payload_length;
     if (size > limit) {
         self->close_code = WSLAY_CODE_MESSAGE_TOO_BIG;
         return sinew_framing_fail_size(size, limit, error);
     }
     return SINEW_OK;
+}
+
+static bool is_utf8(const uint8_t *bytes, size_t size)
+{
+    size_t length = 1;
+    for (size_t at = 0; at < size && length > 0; at += length) {
+        char next[5] = "";
+        memcpy(next, bytes + at, size - at < 4 ? size - at : 4);
+        bool is_c1_control = bytes[at] == 0xc2 && ((uint8_t)next[1] & 0xe0) == 0x80;
+        length = bytes[at] < 0x80 ? 1 : is_c1_control ? 2 : sinew_text_character(next);
+    }
+    return length > 0;
+}
+
+static sinew_status fail_utf8(sinew_websocket *self, sinew_error *error)
+{
+    self->close_code = WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA;
+    return fail_framing(error, "its text is not UTF-8");
+}
+
+/* Text is refused either way, but RFC 6455 has a code of its own for text that is not UTF-8. */
+static sinew_status refuse_text(sinew_websocket *self, sinew_error *error)
+{
+    if (!is_utf8(sinew_bytes_front(&self->message), sinew_bytes_size(&self->message))) {
+        return fail_utf8(self, error);
+    }
+    self->close_code = WSLAY_CODE_UNSUPPORTED_DATA;
+    return sinew_fail(error, SINEW_PROTOCOL, NULL, "messages must be binary, not text");
 }
 
 static sinew_status take_close(sinew_websocket *self, sinew_error *error)
@@ -179,6 +209,10 @@ static sinew_status take_close(sinew_websocket *self, sinew_error *error)
                     (code >= 3000 && code <= 4999);
     if (self->control_size == 1 || (self->control_size > 1 && !is_known)) {
         return fail_framing(error, "its close code is not one that may be sent");
+    }
+    if (self->control_size > CODE_BYTES &&
+        !is_utf8(self->control + CODE_BYTES, self->control_size - CODE_BYTES)) {
+        return fail_utf8(self, error);
     }
     self->close_code = self->control_size > 0 ? (uint16_t)code : 0;
     return sinew_fail(error, SINEW_CLOSED, NULL, "the other end closed the WebSocket");
@@ -243,6 +277,9 @@ sinew_status sinew_websocket_peek(sinew_websocket *self, sinew_bytes *input, siz
         if (status != SINEW_OK) {
             return status;
         }
+    }
+    if (self->is_text) {
+        return refuse_text(self, error);
     }
     message->size = sinew_bytes_size(&self->message);
     message->data = message->size > 0 ? sinew_bytes_front(&self->message) : (const uint8_t *)"";

@@ -29,6 +29,9 @@ bool sinew_websocket_send(sinew_websocket *self, const uint8_t *data, size_t siz
                           sinew_bytes *output);
 bool sinew_websocket_ping(sinew_websocket *self, sinew_bytes *output);
 
+/* Has its close say that this end is going away, unless that is for a fault. */
+void sinew_websocket_note_stopping(sinew_websocket *self);
+
 /* reason may be NULL. */
 bool sinew_websocket_close(sinew_websocket *self, const sinew_error *reason, sinew_bytes *output);
 

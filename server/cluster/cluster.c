@@ -89,8 +89,13 @@ static void advance_all(void *context)
 
 static void on_connection_change(void *context)
 {
-    announce(context);
-    advance_all(context);
+    sinew_cluster *self = context;
+    if (self->phase == SINEW_CLUSTER_JOINING && self->store.redis.is_unsuitable) {
+        self->failure = self->store.redis.fault;
+        self->on_failure(self->tasks->signal.data);
+    }
+    announce(self);
+    advance_all(self);
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -123,7 +128,7 @@ size_t sinew_cluster_paused(const sinew_cluster *self)
 {
     size_t count = 0;
     for (sinew_linked_list *at = self->current.next; at != &self->current; at = at->next) {
-        count += lease_at(at)->is_paused;
+        count += lease_at(at)->is_paused || sinew_lease_awaits_save(&lease_at(at)->hosted.lease);
     }
     return count;
 }
@@ -131,9 +136,11 @@ size_t sinew_cluster_paused(const sinew_cluster *self)
 /* ---- Life ---- */
 
 sinew_status sinew_cluster_open(sinew_cluster *self, sinew_server_context *server,
-                                sinew_task_queue *tasks, sinew_error *error)
+                                sinew_task_queue *tasks, void (*on_failure)(void *owner),
+                                sinew_error *error)
 {
-    *self = (sinew_cluster){server, tasks, .announcement = {&self->store, on_announced}};
+    *self = (sinew_cluster){server, tasks, .announcement = {&self->store, on_announced},
+                            .on_failure = on_failure};
     sinew_list_init(&self->current);
     sinew_list_init(&self->ended);
     uv_timer_init(tasks->signal.loop, &self->timer);

@@ -7,7 +7,8 @@
 #include "cluster/room_lookup.h"
 
 typedef struct sinew_cluster_counts {
-    uint64_t redirects, saves, handed_over, taken_whole, restarted, lost, unrestorable;
+    uint64_t redirects, saves, failed_saves, handed_over, taken_whole, restarted, lost,
+        unrestorable;
     double saving_seconds;
 } sinew_cluster_counts;
 
@@ -33,13 +34,17 @@ typedef struct sinew_cluster {
     size_t hosted_count;              /* Rooms that are here, or may be about to be. */
     size_t hand_overs;                /* Hand-overs that are under way. */
 
+    sinew_error failure;             /* Why the process must not exit with 0, if it must not. */
+    void (*on_failure)(void *owner); /* It cannot begin to serve. Gets the task queue's owner. */
+
     double overdue_at;
     void (*on_left)(void *owner); /* Gets the task queue's. */
 } sinew_cluster;
 
 /* Close it either way. */
 sinew_status sinew_cluster_open(sinew_cluster *self, sinew_server_context *server,
-                                sinew_task_queue *tasks, sinew_error *error);
+                                sinew_task_queue *tasks, void (*on_failure)(void *owner),
+                                sinew_error *error);
 
 /* Once the workers have stopped. The loop must run again to free all that it had. */
 void sinew_cluster_close(sinew_cluster *self);
@@ -52,7 +57,7 @@ void sinew_cluster_drain(sinew_cluster *self);
 /* Hands every room over, as far as it can by the deadline. No lookup may come after this. */
 void sinew_cluster_leave(sinew_cluster *self, double deadline, void (*on_left)(void *owner));
 
-/* How many rooms are paused for want of a lease. */
+/* How many rooms are paused for want of a lease or a save. */
 size_t sinew_cluster_paused(const sinew_cluster *self);
 
 /* ---- For leases ---- */

@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { NUMBER_SIZE = 24, KEY_SIZE = SINEW_ROOM_ID_SIZE + 16 };
 
@@ -18,6 +19,8 @@ sinew_status sinew_lease_store_open(sinew_lease_store *self, const sinew_config 
                            &cluster->redis,
                            cluster->password_file,
                            cluster->authority_file,
+                           cluster->certificate_file,
+                           cluster->certificate_key_file,
                            SINEW_LEASE_STORE_SCRIPT,
                            cluster->lease_seconds / 2,
                            on_change,
@@ -35,6 +38,13 @@ sinew_status sinew_lease_store_open(sinew_lease_store *self, const sinew_config 
 
 /* ---- Answers ---- */
 
+/* Whatever was refused is tried again within this time. */
+bool sinew_lease_store_is_refusing(const sinew_lease_store *self)
+{
+    return self->refused_at > 0 &&
+           sinew_now() - self->refused_at < 1 + self->config->cluster.lease_seconds / 4;
+}
+
 static void note_error(sinew_lease_store *self, const redisReply *reply)
 {
     if (strncmp(reply->str, "NOSCRIPT", strlen("NOSCRIPT")) == 0) {
@@ -42,7 +52,10 @@ static void note_error(sinew_lease_store *self, const redisReply *reply)
     } else if (strncmp(reply->str, "READONLY", strlen("READONLY")) == 0) {
         sinew_redis_drop(&self->redis, "it is a replica");
     } else {
-        sinew_log(SINEW_LOG_ERROR, "Redis has refused a command: %s", reply->str);
+        if (!sinew_lease_store_is_refusing(self)) {
+            sinew_log(SINEW_LOG_ERROR, "Redis has refused a command: %s", reply->str);
+        }
+        self->refused_at = sinew_now();
     }
 }
 
@@ -78,12 +91,15 @@ static void on_script_reply(sinew_redis_call *command, redisReply *reply)
     const redisReply *word = part_of(reply, 0, REDIS_REPLY_STRING);
     const redisReply *fence = part_of(reply, 1, REDIS_REPLY_INTEGER);
     const redisReply *addresses = part_of(reply, 2, REDIS_REPLY_STRING);
+    const redisReply *room_time = part_of(reply, 3, REDIS_REPLY_STRING);
     int kind =
         word ? sinew_words_find("done inherited wait elsewhere absent full lost", word->str) : -1;
-    sinew_lease_reply result = kind < 0 ? failure_of(call->store, reply)
-                                        : (sinew_lease_reply){(sinew_lease_reply_kind)kind,
-                                                              fence ? (uint64_t)fence->integer : 0,
-                                                              addresses ? addresses->str : ""};
+    sinew_lease_reply result =
+        kind < 0 ? failure_of(call->store, reply)
+                 : (sinew_lease_reply){(sinew_lease_reply_kind)kind,
+                                       fence ? (uint64_t)fence->integer : 0,
+                                       addresses ? addresses->str : "",
+                                       .room_time = room_time ? strtod(room_time->str, NULL) : 0};
     finish(call, &result);
     freeReplyObject(reply);
 }
@@ -145,7 +161,8 @@ static void run(sinew_lease_call *call, const char *verb, const sinew_lease_key 
 {
     const sinew_lease_store *self = call->store;
     const sinew_cluster_config *config = &self->config->cluster;
-    char numbers[4][NUMBER_SIZE], draft[KEY_SIZE];
+    char numbers[4][NUMBER_SIZE], draft[KEY_SIZE], room_time[32];
+    snprintf(room_time, sizeof room_time, "%.17g", key->room_time);
     const struct iovec words[] = {
         sinew_redis_word("EVALSHA"),
         sinew_redis_word(self->redis.script_id),
@@ -161,6 +178,7 @@ static void run(sinew_lease_call *call, const char *verb, const sinew_lease_key 
         number_word(numbers[2], key->fence ? key->fence : self->highest_fence),
         number_word(numbers[3], load),
         draft_word(self, draft),
+        sinew_redis_word(room_time),
     };
     ask(call, words, SINEW_COUNT(words), on_script_reply);
 }

@@ -12,6 +12,7 @@ typedef struct sinew_lease_store {
     sinew_redis redis;
     char node[33]; /* Made up at each start. */
     uint64_t highest_fence;
+    double refused_at; /* When Redis last answered with an error; or 0. */
 } sinew_lease_store;
 
 typedef enum sinew_lease_reply_kind {
@@ -32,6 +33,7 @@ typedef struct sinew_lease_reply {
     const char *addresses; /* Another node's, or empty. */
     const char *cause;     /* Of a failure. */
     redisReply *saved;     /* From a fetch that is done. The callback must free it. */
+    double room_time;      /* With an inherited room, the last that its owner reported. */
 } sinew_lease_reply;
 
 /* One call at a time. Set the first two. */
@@ -49,12 +51,17 @@ enum { SINEW_ROOM_ID_SIZE = SINEW_MAX_NAME + 16 };
 typedef struct sinew_lease_key {
     char id[SINEW_ROOM_ID_SIZE];
     uint64_t fence;
+    double
+        room_time; /* A driven room's, which goes with each renewal since frames cause no save. */
 } sinew_lease_key;
 
 /* on_change is as for the connection. Close it either way. */
 sinew_status sinew_lease_store_open(sinew_lease_store *self, const sinew_config *config,
                                     uv_loop_t *loop, void (*on_change)(void *context),
                                     void *context, sinew_error *error);
+
+/* Whether Redis has lately refused a command, as it does when it is out of memory. */
+bool sinew_lease_store_is_refusing(const sinew_lease_store *self);
 
 /* All of these need a connection that is ready. A load counts characters and clients. */
 

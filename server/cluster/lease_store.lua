@@ -1,5 +1,5 @@
 -- Who has which room. Redis runs each verb as one step, so no two nodes can disagree.
--- docs/scaling.md lists the keys. Every answer is {result, fence, addresses}.
+-- docs/scaling.md lists the keys. Every answer is {result, fence, addresses, room's time}.
 
 local verb, node, addresses, run_id, room, manner = unpack(ARGV, 1, 6)
 local lease_ms, keep_ms = tonumber(ARGV[7]), tonumber(ARGV[8])
@@ -7,6 +7,13 @@ local fence, load = tonumber(ARGV[9]), tonumber(ARGV[10])
 
 local lease_key, saved_key = 'sinew:lease:' .. room, 'sinew:saved:' .. room
 local draft_key = ARGV[11]
+local time_key, room_time = 'sinew:time:' .. room, ARGV[12]
+
+-- A Redis that is out of memory lets a script go on once it has written, and a deletion counts. So
+-- running rooms keep their leases, and those that end free their memory.
+if verb == 'renew' or verb == 'delete' then
+  redis.call('DEL', 'sinew:nothing')
+end
 
 -- A lease that has run out is remembered for a day, so that its holder can learn that it is still
 -- the last to have had the room.
@@ -52,6 +59,14 @@ local function write_lease(number)
              'addresses', addresses)
   redis.call('PEXPIRE', lease_key, MEMORY_MS)
   return number
+end
+
+local function write_time()
+  if room_time == '0' then
+    redis.call('DEL', time_key)
+  else
+    redis.call('SET', time_key, room_time, 'PX', keep_ms)
+  end
 end
 
 -- The addresses of the other node that has the least to do, which is then charged with the room.
@@ -100,7 +115,8 @@ function verbs.claim()
   elseif will == 'never' then
     return {'full'}
   end
-  return {is_saved and 'inherited' or 'done', write_lease(next_fence())}
+  return {is_saved and 'inherited' or 'done', write_lease(next_fence()), '',
+          is_saved and redis.call('GET', time_key) or '0'}
 end
 
 -- manner: "sure" if the lease has not run out by the node's own clock. Of those from before this era
@@ -111,6 +127,7 @@ function verbs.renew()
     return {'lost', 0, lease and lease.is_running and lease.addresses or ''}
   end
   redis.call('PEXPIRE', saved_key, keep_ms)
+  write_time()
   if is_old and is_quiet and manner ~= 'sure' then
     return {'wait', write_lease(math.max(fence, lease and lease.fence or 0))}
   end
@@ -127,6 +144,7 @@ function verbs.save()
   end
   redis.call('RENAME', draft_key, saved_key)
   redis.call('PEXPIRE', saved_key, keep_ms)
+  write_time()
   if manner == 'keep' then
     return {'done'}
   end
@@ -140,7 +158,7 @@ function verbs.delete()
     return {'lost'}
   end
   if manner ~= 'lease' then
-    redis.call('DEL', saved_key)
+    redis.call('DEL', saved_key, time_key)
   end
   if manner ~= 'saved' then
     redis.call('DEL', lease_key)

@@ -3,6 +3,7 @@
 
 #include "io/clock.h"
 #include "io/log.h"
+#include "link/tls.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
@@ -162,14 +163,41 @@ static void on_selected(sinew_redis_call *call, redisReply *reply)
     freeReplyObject(reply);
 }
 
+/* Empty if INFO has no such line. name begins with a newline, and ends with a colon. */
+static const char *info_value(const char *info, const char *name, char value[SINEW_REDIS_ID_SIZE])
+{
+    const char *line = strstr(info, name);
+    if (!line || sscanf(line + strlen(name), "%40[0-9a-z-]", value) != 1) {
+        *value = '\0';
+    }
+    return value;
+}
+
+static void check_info(sinew_redis *self, const char *info)
+{
+    char value[SINEW_REDIS_ID_SIZE];
+    self->is_unsuitable = strcmp(info_value(info, "\ncluster_enabled:", value), "1") == 0 ||
+                          strstr(info, "_mode:sentinel");
+    if (self->is_unsuitable) {
+        sinew_redis_drop(self, "it is part of a Redis Cluster or is a Sentinel, and rooms can be "
+                               "saved only in a plain Redis");
+    } else if (!*info_value(info, "\nrun_id:", self->run_id)) {
+        sinew_redis_drop(self, "its INFO has no run_id, so a restart could not be told");
+    } else if (*info_value(info, "\nmaxmemory_policy:", value) &&
+               strcmp(value, "noeviction") != 0) {
+        sinew_log(
+            SINEW_LOG_WARNING,
+            "Redis has maxmemory-policy %s, and so may evict leases and saved rooms; set it to "
+            "noeviction",
+            value);
+    }
+}
+
 static void on_identified(sinew_redis_call *call, redisReply *reply)
 {
     sinew_redis *self = SINEW_CONTAINER_OF(call, sinew_redis, handshake[IDENTIFYING]);
     if (check_handshake(self, reply)) {
-        const char *line = strstr(reply->str, "run_id:");
-        if (!line || sscanf(line, "run_id:%40[0-9a-f]", self->run_id) != 1) {
-            sinew_redis_drop(self, "its INFO has no run_id, so a restart could not be told");
-        }
+        check_info(self, reply->str);
     }
     freeReplyObject(reply);
 }
@@ -241,10 +269,11 @@ static void begin_handshake(sinew_redis *self)
         say(self, SIGNING_IN, "AUTH", *url->user ? url->user : password,
             *url->user ? password : NULL);
     }
+    /* First, since a Redis Cluster would refuse the database without saying what else is wrong. */
+    say(self, IDENTIFYING, "INFO", "default", NULL);
     if (*url->database) {
         say(self, SELECTING, "SELECT", url->database, NULL);
     }
-    say(self, IDENTIFYING, "INFO", "server", NULL);
     say(self, LOADING, "SCRIPT", "LOAD", self->def.script);
 }
 
@@ -271,6 +300,24 @@ static void on_event(sinew_stream *stream)
         sinew_stream_flush(stream);
         sinew_stream_wait(stream, true);
     }
+}
+
+/* Keeps the old context if the files do not load. */
+static sinew_status load_tls_files(sinew_redis *self, sinew_error *error)
+{
+    const sinew_redis_def *def = &self->def;
+    sinew_tls_context *trust;
+    if (sinew_link_prepare(&def->url->address, def->authority_file, &trust, error) != SINEW_OK) {
+        return sinew_fail(error, error->status, "--redis-ca-file", "%s", error->message);
+    }
+    if (def->certificate_file &&
+        sinew_tls_context_identify(def->certificate_file, def->certificate_key_file, &trust,
+                                   error) != SINEW_OK) {
+        return sinew_fail(error, error->status, "--redis-cert-file", "%s", error->message);
+    }
+    sinew_link_forget(self->trust);
+    self->trust = trust;
+    return SINEW_OK;
 }
 
 static void connect_to_next(sinew_redis *self)
@@ -321,6 +368,11 @@ static void look_up(sinew_redis *self)
     char port[8];
     snprintf(port, sizeof port, "%u", url->port);
     struct addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    sinew_error error;
+    /* A client's certificate is often short-lived, and renewed in its file. */
+    if (self->def.certificate_file && load_tls_files(self, &error) != SINEW_OK) {
+        sinew_log(SINEW_LOG_WARNING, "kept the old certificate for Redis: %s", error.message);
+    }
     self->state = SINEW_REDIS_LOOKING_UP;
     int result =
         uv_getaddrinfo(self->def.loop, &self->lookup, on_looked_up, url->host, port, &hints);
@@ -356,11 +408,7 @@ sinew_status sinew_redis_open(sinew_redis *self, const sinew_redis_def *def, sin
     sinew_list_init(&self->calls);
     char password[SINEW_REDIS_SECRET_SIZE];
     sinew_status status = find_password(self, password, error);
-    if (status == SINEW_OK && sinew_link_prepare(&def->url->address, def->authority_file,
-                                                 &self->trust, error) != SINEW_OK) {
-        return sinew_fail(error, error->status, "--redis-ca-file", "%s", error->message);
-    }
-    return status;
+    return status == SINEW_OK ? load_tls_files(self, error) : status;
 }
 
 void sinew_redis_close(sinew_redis *self)

@@ -21,7 +21,7 @@ typedef struct sinew_redis_call {
 typedef struct sinew_redis_def {
     uv_loop_t *loop;
     const sinew_redis_url *url;
-    const char *password_file, *authority_file;
+    const char *password_file, *authority_file, *certificate_file, *certificate_key_file;
     const char *script; /* Loaded on each connection. */
     double patience;    /* Seconds of silence after which a connection counts as lost. */
     void (*on_change)(void *context); /* It has become ready, or an attempt has failed. */
@@ -44,7 +44,8 @@ typedef struct sinew_redis {
     sinew_tls_context *trust;
     sinew_redis_state state;
     bool is_closed;
-    sinew_error fault; /* The last, until it is ready again. */
+    bool is_unsuitable; /* The fault is in what kind of server it is. */
+    sinew_error fault;  /* The last, until it is ready again. */
 
     uv_getaddrinfo_t lookup;
     struct addrinfo *addresses, *next_address;

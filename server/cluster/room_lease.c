@@ -14,7 +14,10 @@ static const double RETRY_SECONDS = 0.05;
 enum { MOST_HAND_OVER_TRIES = 2 };
 
 /* A large room is saved less often, but still within a second of a change. */
-static const double SAVED_BYTES_PER_SECOND = 100e3, LONGEST_SAVE_GAP = 0.7;
+static const double SAVED_BYTES_PER_SECOND = 100e3, LONGEST_SAVE_GAP = 0.5;
+
+/* However long the lease is, a driven room's time goes to Redis within a second too. */
+static const double LONGEST_TIME_GAP = 0.75;
 
 static const sinew_config *config_of(const sinew_room_lease *self)
 {
@@ -33,7 +36,7 @@ static bool is_busy(const sinew_room_lease *self)
 
 static bool is_surely_held(const sinew_room_lease *self)
 {
-    return !sinew_lease_has_lapsed(&self->hosted.lease, sinew_now());
+    return sinew_now() < self->hosted.lease.held_until;
 }
 
 static void log_room(const sinew_room_lease *self, sinew_log_level level, const sinew_error *error,
@@ -112,6 +115,11 @@ static void on_evicted(sinew_task *task, void *owner)
 {
     (void)owner;
     sinew_room_lease *self = back_from_worker(task);
+    if (self->hosted.had_unsaved_edits && self->cluster->phase >= SINEW_CLUSTER_LEAVING) {
+        log_room(self, SINEW_LOG_ERROR, NULL, "has edits that may not have reached Redis");
+        sinew_fail(&self->cluster->failure, SINEW_IO, NULL,
+                   "stopped with edits that may not have reached Redis");
+    }
     end_lease(self);
     continue_work(self);
 }
@@ -155,6 +163,7 @@ static void on_left(sinew_lease_call *call, const sinew_lease_reply *result)
     name_successor(self, result);
     if (self->hosted.load > 0 && result->kind == SINEW_LEASE_REPLY_DONE) {
         self->cluster->counts.handed_over++;
+        self->hosted.lease.saved_at = self->hosted.lease.copied_at;
         log_room(self, SINEW_LOG_INFO, NULL, "has been handed over");
     } else if (self->hosted.load > 0) {
         log_room(self, SINEW_LOG_ERROR, NULL,
@@ -205,8 +214,10 @@ static void on_saved(sinew_lease_call *call, const sinew_lease_reply *result)
     sinew_room_lease *self = SINEW_CONTAINER_OF(call, sinew_room_lease, call);
     if (result->kind == SINEW_LEASE_REPLY_DONE) {
         self->cluster->counts.saves++;
+        self->hosted.lease.saved_at = self->hosted.lease.copied_at;
         self->state = SINEW_LEASE_HELD;
     } else {
+        self->cluster->counts.failed_saves++;
         self->hosted.lease.has_changed = true;
         self->next_at = sinew_now() + LONGEST_SAVE_GAP;
     }
@@ -220,6 +231,7 @@ static void save(sinew_room_lease *self)
     self->next_at = sinew_now() + fmin(size / SAVED_BYTES_PER_SECOND, LONGEST_SAVE_GAP);
     self->cluster->counts.saving_seconds += hosted->seconds;
     self->call.on_reply = on_saved;
+    self->key.room_time = hosted->driven_time;
     if (hosted->error.status != SINEW_OK) {
         log_room(self, SINEW_LOG_ERROR, &hosted->error, "could not be saved");
     }
@@ -281,9 +293,12 @@ static void keep_lease(sinew_room_lease *self, double now)
         log_room(self, is_sure ? SINEW_LOG_INFO : SINEW_LOG_WARNING, NULL,
                  is_sure ? "goes on" : "is paused, since its lease could not be renewed");
     }
-    bool is_due = now - self->renewed_at > config_of(self)->cluster.lease_seconds / 4 &&
-                  now - self->renewal.sent_at > RETRY_SECONDS;
+    double room_time = self->hosted.driven_time;
+    double gap = fmin(config_of(self)->cluster.lease_seconds / 4,
+                      room_time != self->key.room_time ? LONGEST_TIME_GAP : HUGE_VAL);
+    bool is_due = now - self->renewed_at > gap && now - self->renewal.sent_at > RETRY_SECONDS;
     if (is_due && can_ask(self) && !self->renewal.is_pending) {
+        self->key.room_time = room_time;
         sinew_lease_store_renew(&self->renewal, &self->key, is_sure);
     }
 }
@@ -342,6 +357,7 @@ static void take_lease(sinew_room_lease *self, const sinew_lease_reply *result)
 {
     sinew_server_context *server = self->cluster->server;
     self->key.fence = result->fence;
+    self->hosted.driven_time = result->room_time;
     hold_from(self, self->call.sent_at);
     self->hosted.worker = &server->workers[sinew_directory_idlest(&server->directory)];
     self->state = result->kind == SINEW_LEASE_REPLY_DONE ? SINEW_LEASE_HELD : SINEW_LEASE_FETCHING;
@@ -409,10 +425,14 @@ void sinew_room_lease_advance(sinew_room_lease *self)
     if (has_lease) {
         keep_lease(self, now);
     }
-    if (self->state == SINEW_LEASE_HELD && is_surely_held(self)) {
+    if (self->state == SINEW_LEASE_HELD && is_surely_held(self) &&
+        !sinew_lease_awaits_save(&self->hosted.lease)) {
         sinew_room_lookups_answer(&self->lookups, (sinew_lookup_result){&self->hosted});
     } else if (self->cluster->store.redis.fault.status != SINEW_OK) {
         refuse_for_now(self, "Redis cannot be reached");
+    } else if (self->state > SINEW_LEASE_CLAIMING &&
+               sinew_lease_store_is_refusing(&self->cluster->store)) {
+        refuse_for_now(self, "Redis refuses to save");
     }
     if (is_busy(self)) {
         return;

@@ -182,6 +182,7 @@ void sinew_gateway_shut(sinew_gateway *self)
         sinew_pending_connection *pending =
             SINEW_CONTAINER_OF(at, sinew_pending_connection, in_all);
         if (pending->site.has_rooms) {
+            sinew_stream_note_stopping(&pending->stream);
             sinew_pending_refuse_for_now(pending, &reason);
         }
     }

@@ -12,8 +12,10 @@ typedef struct sinew_site {
     bool has_rooms; /* WebSockets, at any path; and the viewer. */
     bool has_assets;
     bool has_gauges; /* /healthz, /readyz and /metrics. */
-    bool is_private; /* It asks for no token because only this machine can reach it. */
+    bool is_keyless; /* It asks for no token, and so must not answer to a stranger's name. */
     const sinew_words *origins;
+    bool (*is_own_name)(const void *context, const char *name, size_t length);
+    const void *context;
 } sinew_site;
 
 typedef enum sinew_page {

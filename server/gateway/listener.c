@@ -1,6 +1,7 @@
 #include "gateway/listener.h"
 
 #include "io/linked_list.h"
+#include "io/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -68,7 +69,6 @@ static int listen_on(uv_loop_t *loop, address place, socklen_t size, sinew_url *
     }
     url->port = url->scheme == SINEW_SCHEME_UNIX ? 0 : ntohs(*port_in(&place));
     self->url = *url;
-    self->is_local = is_local(&place);
     self->next = *list;
     *list = self;
     return 0;
@@ -169,6 +169,11 @@ sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sine
         result = listen_on_each(loop, lookup.addrinfo, url, list);
     }
     uv_freeaddrinfo(lookup.addrinfo);
+    /* So that one list of addresses serves machines with and without IPv6. */
+    if (result == UV_EAFNOSUPPORT && strcmp(url->host, "::") == 0 && *list) {
+        sinew_log(SINEW_LOG_WARNING, "not listening on %s, since this machine has no IPv6", name);
+        return SINEW_OK;
+    }
     if (is_exposed) {
         return sinew_fail(
             error, SINEW_DENIED, NULL,
@@ -182,11 +187,24 @@ sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sine
                                     uv_strerror(result));
 }
 
+/* One subscriber has a whole /64 of IPv6. No peer's begins with ff, which so marks IPv4. */
+static uint64_t number_of(const address *place)
+{
+    if (place->any.sa_family == AF_INET) {
+        return UINT64_C(0xff) << 56 | place->four.sin_addr.s_addr;
+    }
+    uint64_t prefix = 0;
+    for (size_t i = 0; i < sizeof prefix; i++) {
+        prefix = prefix << 8 | place->six.sin6_addr.s6_addr[i];
+    }
+    return prefix ? prefix : 1;
+}
+
 int sinew_listener_accept(const sinew_listener *self, sinew_endpoint *endpoint)
 {
     address place = {0};
     socklen_t size = sizeof place;
-    endpoint->socket = accept(self->socket, &place.any, &size);
+    *endpoint = (sinew_endpoint){accept(self->socket, &place.any, &size)};
     if (endpoint->socket < 0) {
         return errno;
     }
@@ -195,6 +213,7 @@ int sinew_listener_accept(const sinew_listener *self, sinew_endpoint *endpoint)
         sinew_url peer = {self->url.scheme, .port = ntohs(*port_in(&place))};
         uv_ip_name(&place.any, peer.host, sizeof peer.host);
         sinew_url_format(&peer, name);
+        endpoint->address = number_of(&place);
         switch_on(endpoint->socket, IPPROTO_TCP, TCP_NODELAY);
         /* For a client that waits for a room, and so is not expected to say anything. */
         switch_on(endpoint->socket, SOL_SOCKET, SO_KEEPALIVE);

@@ -10,7 +10,6 @@ typedef struct sinew_listener {
     struct sinew_listener *next;
     sinew_url url;
     bool is_admin;
-    bool is_local; /* Only this machine can reach it. */
 } sinew_listener;
 
 /* Adds to a list one for a Unix socket, or one for each address of a host; none is polled yet. A
@@ -19,7 +18,7 @@ typedef struct sinew_listener {
 sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sinew_listener **list,
                           sinew_error *error);
 
-/* Sets the endpoint's socket and peer. Returns 0, or errno. */
+/* Sets all of the endpoint but its link. Returns 0, or errno. */
 int sinew_listener_accept(const sinew_listener *self, sinew_endpoint *endpoint);
 
 /* Also removes a Unix socket's file. The loop must run again to free it. */

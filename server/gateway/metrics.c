@@ -1,6 +1,7 @@
 /* No label ever holds a client's text, so none needs escaping and no client can add a series. */
 #include "gateway/metrics.h"
 
+#include "worker/recording_files.h"
 #include "worker/worker.h"
 
 #include <inttypes.h>
@@ -28,20 +29,20 @@ static uint64_t total(const page *p, const sinew_counter *counter)
     return sum;
 }
 
-static void encode_newcomer(page *p, const char *name, const char *type, const char *meaning)
+static void describe(page *p, const char *name, const char *type, const char *meaning)
 {
     PRINT(p, "# HELP %s %s\n# TYPE %s %s\n", name, meaning, name, type);
 }
 
 static void gauge(page *p, const char *name, uint64_t value, const char *meaning)
 {
-    encode_newcomer(p, name, "gauge", meaning);
+    describe(p, name, "gauge", meaning);
     PRINT(p, "%s %" PRIu64 "\n", name, value);
 }
 
 static void counter(page *p, const char *name, uint64_t value, const char *meaning)
 {
-    encode_newcomer(p, name, "counter", meaning);
+    describe(p, name, "counter", meaning);
     PRINT(p, "%s %" PRIu64 "\n", name, value);
 }
 
@@ -63,8 +64,7 @@ static void print_traffic(page *p)
 
 static void print_refusals(page *p)
 {
-    encode_newcomer(p, "sinew_refusals_total", "counter",
-                    "Requests refused, and connections sent away.");
+    describe(p, "sinew_refusals_total", "counter", "Requests refused, and connections sent away.");
     for (sinew_status status = SINEW_INVALID; (int)status < SINEW_STATUSES; status++) {
         if (status != SINEW_CLOSED) {
             const char *code = sinew_status_name(status);
@@ -78,8 +78,7 @@ static void print_refusals(page *p)
 
 static void print_time(page *p)
 {
-    encode_newcomer(p, "sinew_step_seconds", "histogram",
-                    "Work on one step of a room, with its reply.");
+    describe(p, "sinew_step_seconds", "histogram", "Work on one step of a room, with its reply.");
     uint64_t count = 0;
     for (size_t i = 0; i < SINEW_STEP_BUCKETS; i++) {
         count += total(p, &p->gateway->steps[i]);
@@ -93,8 +92,7 @@ static void print_time(page *p)
           "sinew_step_seconds_count %" PRIu64 "\n",
           count, (double)total(p, &p->gateway->step_nanoseconds) / 1e9, count);
 
-    encode_newcomer(p, "sinew_worker_busy_seconds_total", "counter",
-                    "Each thread's processor time.");
+    describe(p, "sinew_worker_busy_seconds_total", "counter", "Each thread's processor time.");
     for (size_t i = 0; i < p->server->config->threads; i++) {
         uint64_t busy = sinew_counter_read(&p->server->directory.counters[i]->busy_nanoseconds);
         PRINT(p, "sinew_worker_busy_seconds_total{worker=\"%zu\"} %.6f\n", i, (double)busy / 1e9);
@@ -110,12 +108,14 @@ static void print_process(page *p)
     gauge(p, "sinew_memory_bytes", p->server->memory.used, "Held by rooms and connections.");
     gauge(p, "sinew_memory_limit_bytes", p->server->memory.limit, "The limit server_bytes.");
     counter(p, "sinew_dropped_log_lines_total", sinew_log_losses(), "Left out of the log.");
+    counter(p, "sinew_recording_failures_total", sinew_recording_failures(),
+            "Recordings that could not begin, or stopped early.");
     gauge(p, "process_resident_memory_bytes", resident, "All its memory.");
-    encode_newcomer(p, "process_cpu_seconds_total", "counter", "All its processor time.");
+    describe(p, "process_cpu_seconds_total", "counter", "All its processor time.");
     PRINT(p, "process_cpu_seconds_total %.6f\n",
           (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6);
-    encode_newcomer(p, "sinew_build_info", "gauge", "Always 1.");
+    describe(p, "sinew_build_info", "gauge", "Always 1.");
     PRINT(p, "sinew_build_info{version=\"%s\"} 1\n", sinew_version());
 }
 
@@ -123,18 +123,21 @@ static void print_cluster(page *p, const sinew_cluster *cluster)
 {
     const sinew_redis *redis = &cluster->store.redis;
     const sinew_cluster_counts *counts = &cluster->counts;
-    gauge(p, "sinew_redis_up", sinew_redis_is_ready(redis), "1 while Redis answers.");
+    gauge(p, "sinew_redis_up",
+          sinew_redis_is_ready(redis) && !sinew_lease_store_is_refusing(&cluster->store),
+          "1 while Redis answers, and refuses nothing.");
     counter(p, "sinew_redis_sent_bytes_total", sinew_counter_read(&redis->counters.sent_bytes),
             "Written to Redis.");
     gauge(p, "sinew_paused_rooms", sinew_cluster_paused(cluster),
-          "Rooms that wait for their leases.");
+          "Rooms that wait for their leases or their saves.");
     counter(p, "sinew_redirects_total", counts->redirects,
             "Hellos that were sent to another node.");
     counter(p, "sinew_saves_total", counts->saves, "Saves of rooms' lasting parts.");
-    encode_newcomer(p, "sinew_saving_seconds_total", "counter", "Workers' time on those.");
+    counter(p, "sinew_save_failures_total", counts->failed_saves, "Saves that failed.");
+    describe(p, "sinew_saving_seconds_total", "counter", "Workers' time on those.");
     PRINT(p, "sinew_saving_seconds_total %.6f\n", counts->saving_seconds);
-    encode_newcomer(p, "sinew_room_moves_total", "counter",
-                    "Rooms that have come from or gone to other nodes.");
+    describe(p, "sinew_room_moves_total", "counter",
+             "Rooms that have come from or gone to other nodes.");
     const struct {
         const char *how;
         uint64_t count;

@@ -9,6 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Of one address's connections over its limit. The rest are closed without a word. */
+enum { MOST_TOLD_OF_LIMIT = 8 };
+
 static bool is_looking_up(const sinew_pending_connection *self)
 {
     return !sinew_list_is_unlinked(&self->lookup.in_queue);
@@ -243,6 +246,13 @@ static void read_first_message(sinew_pending_connection *self)
 static void on_event(sinew_stream *stream)
 {
     sinew_pending_connection *self = SINEW_CONTAINER_OF(stream, sinew_pending_connection, stream);
+    if (self->is_over_address_limit && sinew_bytes_size(&stream->endpoint.link.input) > 0) {
+        sinew_error reason;
+        sinew_fail(&reason, SINEW_LIMIT, NULL,
+                   "this address is at its limit of %zu connections (address_connections)",
+                   sinew_pending_limits(self)->address_connections);
+        sinew_pending_refuse(self, &reason);
+    }
     if (self->request && !stream->ignores_input) {
         sinew_pending_read_request(self);
     }
@@ -268,15 +278,45 @@ static void on_closed(sinew_stream *stream)
     sinew_gateway_resume_accepting(gateway);
 }
 
-static sinew_site site_of(const sinew_config *config, const sinew_listener *listener)
+static bool is_own_name(const void *context, const char *name, size_t length)
 {
+    const sinew_gateway *gateway = context;
+    const sinew_tls_context *certificate = gateway->credentials.certificate;
+    return sinew_config_names_host(gateway->server->config, name, length) ||
+           (certificate && sinew_tls_context_is_for(certificate, name, length));
+}
+
+static sinew_site site_of(const sinew_gateway *gateway, const sinew_listener *listener)
+{
+    const sinew_config *config = gateway->server->config;
     return (sinew_site){
         .has_rooms = !listener->is_admin,
         .has_assets = config->assets != NULL,
         .has_gauges = listener->is_admin || config->admin.count == 0,
-        .is_private = listener->is_local && !sinew_config_has_keys(config),
+        .is_keyless = !sinew_config_has_keys(config),
         .origins = &config->origins,
+        .is_own_name = is_own_name,
+        .context = gateway,
     };
+}
+
+static void release_address(void *directory, uint64_t address)
+{
+    sinew_directory_count(directory, SINEW_ADDRESS_CONNECTIONS, address, -1);
+}
+
+/* By how many connections the endpoint puts its address over the limit. */
+static size_t count_address(sinew_server_context *server, sinew_endpoint *endpoint)
+{
+    size_t most = server->config->limits.address_connections;
+    if (most == 0 || endpoint->address == 0) {
+        return 0;
+    }
+    endpoint->on_freed = release_address;
+    endpoint->context = &server->directory;
+    size_t count =
+        sinew_directory_count(&server->directory, SINEW_ADDRESS_CONNECTIONS, endpoint->address, 1);
+    return count > most ? count - most : 0;
 }
 
 void sinew_pending_open(sinew_gateway *gateway, const sinew_listener *listener,
@@ -288,16 +328,18 @@ void sinew_pending_open(sinew_gateway *gateway, const sinew_listener *listener,
         close(endpoint.socket);
         return;
     }
+    size_t excess = listener->is_admin ? 0 : count_address(gateway->server, &endpoint);
     bool is_web = sinew_scheme_is_web(listener->url.scheme);
     bool is_secure = sinew_scheme_is_secure(listener->url.scheme);
     endpoint.link = sinew_link_begin(gateway->server->world.allocator);
     *self = (sinew_pending_connection){
         .stream = {endpoint},
         .gateway = gateway,
-        .site = site_of(gateway->server->config, listener),
+        .site = site_of(gateway, listener),
         .request = is_web ? sinew_http_create((sinew_allocator){0}, false) : NULL,
         .list_request = {.on_answer = on_surveyed},
         .lookup = {.on_result = on_result},
+        .is_over_address_limit = excess > 0,
         .came_at = sinew_now()};
     sinew_list_init(&self->in_all);
     sinew_list_init(&self->list_request.in_queue);
@@ -306,7 +348,7 @@ void sinew_pending_open(sinew_gateway *gateway, const sinew_listener *listener,
     gateway->pending_count++;
     if (!sinew_stream_open(&self->stream, gateway->loop, &calls, &gateway->counters)) {
         on_closed(&self->stream);
-    } else if ((is_web && !self->request) ||
+    } else if (excess > MOST_TOLD_OF_LIMIT || (is_web && !self->request) ||
                !sinew_link_accept(&self->stream.endpoint.link,
                                   is_secure ? gateway->credentials.certificate : NULL)) {
         sinew_stream_close(&self->stream);

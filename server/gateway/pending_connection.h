@@ -15,6 +15,7 @@ typedef struct sinew_pending_connection {
     sinew_room_list_request list_request;
     sinew_room_lookup lookup;
     sinew_grant grant;
+    bool is_over_address_limit;
     double came_at, answered_at;
 } sinew_pending_connection;
 

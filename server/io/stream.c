@@ -22,6 +22,9 @@ static void free_endpoint(sinew_endpoint *endpoint)
     if (endpoint->socket >= 0) {
         close(endpoint->socket);
     }
+    if (endpoint->on_freed) {
+        endpoint->on_freed(endpoint->context, endpoint->address);
+    }
     sinew_link_free(&endpoint->link);
 }
 
@@ -56,6 +59,7 @@ sinew_endpoint sinew_stream_detach(sinew_stream *self)
     sinew_stream_close(self);
     sinew_endpoint endpoint = self->endpoint;
     self->endpoint.socket = -1;
+    self->endpoint.on_freed = NULL;
     self->endpoint.link = sinew_link_begin(endpoint.link.input.allocator);
     return endpoint;
 }

@@ -17,6 +17,9 @@ typedef struct sinew_endpoint {
     int socket;
     sinew_link link; /* The socket's end, or its failure, shows as the link's. */
     char peer[SINEW_PEER_SIZE];
+    uint64_t address; /* The same for peers that count as one; 0 for a Unix socket. */
+    void (*on_freed)(void *context, uint64_t address); /* May be NULL. Called on any thread. */
+    void *context;
 } sinew_endpoint;
 
 typedef struct sinew_stream sinew_stream;
@@ -71,6 +74,14 @@ bool sinew_stream_flush(sinew_stream *self);
 /* Takes pieces that each hold whole messages with their prefixes. What the socket does not take at
  * once is copied. */
 void sinew_stream_send(sinew_stream *self, const struct iovec *pieces, size_t count);
+
+/* Has a WebSocket's last message say that the server is stopping. */
+static inline void sinew_stream_note_stopping(sinew_stream *stream)
+{
+    if (stream->endpoint.link.websocket) {
+        sinew_websocket_note_stopping(stream->endpoint.link.websocket);
+    }
+}
 
 /* Adds the link's last message, and ignores input from here on. reason may be NULL. */
 void sinew_stream_finish(sinew_stream *self, const sinew_error *reason);

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #define DEFAULT_TCP "tcp://127.0.0.1:7400"
@@ -46,6 +47,10 @@ static size_t list_options(form *given, sinew_config *config)
          "Lets in pages from https://game.example, say, as well as the\n"
          "server's own; * lets in any. Repeatable.",
          .texts = &config->origins},
+        {"--allow-host", "NAME",
+         "Without a key, answers HTTP under this host name too, besides\n"
+         "localhost, addresses and its own. Repeatable.",
+         .texts = &config->hosts},
         {"--assets", "DIR", "Serves its files, such as models, at /assets/ to anyone.",
          .text = &config->assets},
         {"--asset-origin", "ORIGIN",
@@ -74,6 +79,10 @@ static size_t list_options(form *given, sinew_config *config)
          .text = &config->cluster.password_file},
         {"--redis-ca-file", "FILE", "Whom rediss:// trusts, in PEM (the system's authorities).",
          .text = &config->cluster.authority_file},
+        {"--redis-cert-file", "FILE", "The certificate that it shows to rediss://, in PEM.",
+         .text = &config->cluster.certificate_file},
+        {"--redis-key-file", "FILE", "Its key, in PEM.",
+         .text = &config->cluster.certificate_key_file},
         {"--advertise", "URL",
          "Where clients reach this very server, when another redirects\nthem. Repeatable, for each "
          "kind of address.",
@@ -207,6 +216,19 @@ static sinew_status check_origins(const sinew_words *origins, sinew_error *error
     return SINEW_OK;
 }
 
+static sinew_status check_hosts(const sinew_words *hosts, sinew_error *error)
+{
+    for (size_t i = 0; i < hosts->count; i++) {
+        if (strpbrk(hosts->items[i], ":/* ")) {
+            return sinew_fail(
+                error, SINEW_INVALID, "--allow-host",
+                "\"%s\" must be a whole name like sinew.example, with no scheme or port",
+                hosts->items[i]);
+        }
+    }
+    return SINEW_OK;
+}
+
 static sinew_status read_advertised(const sinew_words *given, char *addresses, sinew_error *error)
 {
     if (given->count == 0 || given->count > SINEW_MOST_ADVERTISED) {
@@ -233,13 +255,14 @@ static sinew_status read_advertised(const sinew_words *given, char *addresses, s
 static sinew_status read_cluster(const form *given, sinew_config *config, sinew_error *error)
 {
     sinew_cluster_config *cluster = &config->cluster;
+    bool has_tls_files =
+        cluster->authority_file || cluster->certificate_file || cluster->certificate_key_file;
     cluster->is_on = given->redis != NULL;
     if (!cluster->is_on) {
-        return given->advertise.count == 0 && !cluster->password_file && !cluster->authority_file
+        return given->advertise.count == 0 && !cluster->password_file && !has_tls_files
                    ? SINEW_OK
-                   : sinew_fail(
-                         error, SINEW_INVALID, NULL,
-                         "--advertise, --redis-password-file and --redis-ca-file need --redis");
+                   : sinew_fail(error, SINEW_INVALID, NULL,
+                                "--advertise and the --redis-...-file options need --redis");
     }
     if (sinew_redis_url_parse(given->redis, &cluster->redis, error) != SINEW_OK) {
         return sinew_fail(error, SINEW_INVALID, "--redis", "%s", error->message);
@@ -247,8 +270,10 @@ static sinew_status read_cluster(const form *given, sinew_config *config, sinew_
     const char *conflict =
         *cluster->redis.password && cluster->password_file
             ? "--redis has a password, and so has --redis-password-file; give one or the other"
-        : cluster->authority_file && cluster->redis.address.scheme != SINEW_SCHEME_TLS
-            ? "--redis-ca-file is for rediss://"
+        : has_tls_files && cluster->redis.address.scheme != SINEW_SCHEME_TLS
+            ? "--redis-ca-file, --redis-cert-file and --redis-key-file are for rediss://"
+        : !cluster->certificate_file != !cluster->certificate_key_file
+            ? "--redis-cert-file and --redis-key-file need each other"
         : config->limits.grace_seconds <= cluster->lease_seconds
             ? "--grace-seconds must be over --lease-seconds, or clients would give up before their "
               "room is free"
@@ -370,6 +395,7 @@ static sinew_status complete(sinew_config *config, form *given, sinew_error *err
     }
     status = status == SINEW_OK ? read_cluster(given, config, error) : status;
     status = status == SINEW_OK ? complete_pages(config, error) : status;
+    status = status == SINEW_OK ? check_hosts(&config->hosts, error) : status;
     return status == SINEW_OK ? check_origins(&config->origins, error) : status;
 }
 
@@ -399,4 +425,26 @@ sinew_parse_result sinew_config_read(sinew_config *config, char *const *argument
     }
     share_descriptors(config, machine.descriptors);
     return parsed;
+}
+
+static bool is_name(const char *own, const char *name, size_t length)
+{
+    return strlen(own) == length && strncasecmp(own, name, length) == 0;
+}
+
+bool sinew_config_names_host(const sinew_config *config, const char *name, size_t length)
+{
+    bool is_named = false;
+    for (size_t i = 0; i < SINEW_MAX_WORDS; i++) {
+        is_named |= i < config->hosts.count && is_name(config->hosts.items[i], name, length);
+        is_named |= i < config->public.count && is_name(config->public.items[i].host, name, length);
+        is_named |= i < config->admin.count && is_name(config->admin.items[i].host, name, length);
+    }
+    char word[SINEW_URL_SIZE];
+    for (int i = 0; sinew_words_get(config->cluster.addresses, i, word, sizeof word); i++) {
+        sinew_url url;
+        is_named |=
+            sinew_url_parse(word, &url, NULL) == SINEW_OK && is_name(url.host, name, length);
+    }
+    return is_named;
 }

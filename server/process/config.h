@@ -19,7 +19,7 @@ typedef struct sinew_addresses {
 typedef struct sinew_cluster_config {
     bool is_on;
     sinew_redis_url redis;
-    const char *password_file, *authority_file;
+    const char *password_file, *authority_file, *certificate_file, *certificate_key_file;
     char addresses[SINEW_ADDRESSES_SIZE];
     double lease_seconds, keep_seconds;
 } sinew_cluster_config;
@@ -27,7 +27,7 @@ typedef struct sinew_cluster_config {
 /* It must not move once it is read. */
 typedef struct sinew_config {
     sinew_addresses public, admin;
-    sinew_words origins;
+    sinew_words origins, hosts;
     const char *certificate_file, *certificate_key_file;
 
     const char *viewer, *assets; /* Folders. There may be no assets. */
@@ -57,6 +57,9 @@ static inline bool sinew_config_has_keys(const sinew_config *config)
 {
     return config->secret_files.count + config->public_key_files.count > 0;
 }
+
+/* Whether --allow-host, or an address that it listens on or advertises, has that name. */
+bool sinew_config_names_host(const sinew_config *config, const char *name, size_t length);
 
 /* Defaults, and the limit on connections, are fitted to the machine. It prints the help itself. */
 sinew_parse_result sinew_config_read(sinew_config *config, char *const *arguments,

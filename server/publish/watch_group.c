@@ -83,7 +83,7 @@ sinew_status sinew_watch_group_find(sinew_room *room, Sinew__V1__Subscription *s
 void sinew_watch_group_move(sinew_member *member, sinew_watch_group *group)
 {
     sinew_watch_group *old = member->watcher.group;
-    sinew_room_note_change(member->room);
+    sinew_member_note_change(member);
     if (old) {
         sinew_member **link = &old->watchers;
         while (*link != member) {

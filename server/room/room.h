@@ -6,20 +6,9 @@
 #define SINEW_SERVER_ROOM_H
 
 #include "room/counters.h"
+#include "room/lease_status.h"
 #include "room/recording_writer.h"
 #include "room/room_character.h"
-
-/* Among several servers, one's right to a room. Another thread renews it. */
-typedef struct sinew_lease_status {
-    _Atomic double held_until; /* From then on another server may have the room, so it pauses. */
-    _Atomic bool has_changed;  /* The room's lasting part has, since that was saved. */
-} sinew_lease_status;
-
-/* lease is NULL for a server that is on its own. */
-static inline bool sinew_lease_has_lapsed(const sinew_lease_status *lease, double now)
-{
-    return lease && now >= lease->held_until;
-}
 
 struct sinew_room;
 
@@ -126,8 +115,23 @@ static inline sinew_room_character *sinew_room_character_at(const sinew_room *ro
 static inline void sinew_room_note_change(const sinew_room *room)
 {
     if (room->lease) {
+        sinew_lease_note_edit(room->lease);
+    }
+}
+
+/* Likewise for one that no client would miss, and that so never pauses the room. */
+static inline void sinew_room_ask_for_save(const sinew_room *room)
+{
+    if (room->lease) {
         room->lease->has_changed = true;
     }
+}
+
+/* For a change to a member's own place. A viewer must not be able to pause the room. */
+static inline void sinew_member_note_change(const sinew_member *member)
+{
+    bool is_viewer = member->role == SINEW__V1__ROLE__ROLE_VIEWER;
+    (is_viewer ? sinew_room_ask_for_save : sinew_room_note_change)(member->room);
 }
 
 /* The newest player whose token lists that character, or NULL. */

@@ -116,7 +116,7 @@ sinew_status sinew_token_renew(sinew_member *member, const char *token, sinew_er
     if (own->key != grant.token.key || own->expiry != grant.token.expiry) {
         own->key = grant.token.key;
         own->expiry = grant.token.expiry;
-        sinew_room_note_change(member->room);
+        sinew_member_note_change(member);
     }
     return SINEW_OK;
 }

@@ -69,7 +69,7 @@ static void free_member(sinew_member *member)
     }
     *link = member->next;
     sinew_token_count(member->room->context, SINEW_TOKEN_MEMBERS, member->grant.token.id, -1);
-    sinew_room_note_change(member->room);
+    sinew_room_ask_for_save(member->room);
     sinew_unsubscribe(member);
     if (member->outbox) {
         member->outbox->member = NULL;
@@ -140,7 +140,7 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
     room->members = member;
     sinew_token_count(room->context, SINEW_TOKEN_MEMBERS, grant->token.id, 1);
     claim_characters(member);
-    sinew_room_note_change(room);
+    sinew_member_note_change(member);
     return member;
 }
 

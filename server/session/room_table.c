@@ -152,7 +152,7 @@ static void mark_away(sinew_room_table *rooms, sinew_member *member, double unti
     member->outbox->member = NULL;
     member->outbox = NULL;
     member->away_until = until;
-    sinew_room_note_change(member->room);
+    sinew_room_ask_for_save(member->room);
     member->room->due = fmin(member->room->due, until);
     rooms->due = fmin(rooms->due, until);
 }

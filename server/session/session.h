@@ -2,18 +2,20 @@
 #ifndef SINEW_SERVER_SESSION_H
 #define SINEW_SERVER_SESSION_H
 
+#include "link/url.h"
 #include "session/room_table.h"
 #include "wire/parts.h"
 
 typedef struct sinew_session {
     sinew_room_table *rooms;
     sinew_outbox outbox;
-    sinew_grant grant;         /* Everything, unless it is set before the hello. */
-    sinew_lease_status *lease; /* For its room; set likewise. */
-    sinew_redirect redirect;   /* For its go_away. */
-    sinew_arena arena;         /* For its hello, and then for steps that come in parts. */
-    uint64_t counted_token;    /* The id of the token among whose connections it counts, or 0. */
-    bool has_spoken;           /* Since its welcome. */
+    sinew_grant grant;            /* Everything, unless it is set before the hello. */
+    sinew_lease_status *lease;    /* For its room; set likewise. */
+    char address[SINEW_URL_SIZE]; /* For its welcome; likewise. */
+    sinew_redirect redirect;      /* For its go_away. */
+    sinew_arena arena;            /* For its hello, and then for steps that come in parts. */
+    uint64_t counted_token;       /* The id of the token among whose connections it counts, or 0. */
+    bool has_spoken;              /* Since its welcome. */
 
     const Sinew__V1__Hello *awaited; /* While it waits for that room. */
     struct sinew_session *next_waiting;

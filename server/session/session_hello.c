@@ -22,7 +22,7 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
     session->outbox.member = member;
     member->outbox = &session->outbox;
     count_connection(session, &member->grant);
-    sinew_room_note_change(room);
+    sinew_room_ask_for_save(room);
     sinew_room_set_clock(room, now);
 
     Sinew__V1__Limits limits = sinew_limits_announce(&room->context->limits);
@@ -37,6 +37,7 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
     SINEW_PUT_NONZERO(&body, restarted, member->is_restarted);
     body.server_version = (char *)sinew_version();
     body.room = room->name;
+    body.address = *session->address ? session->address : NULL;
     body.limits = &limits;
     body.has_resume_key = member->may_resume;
     body.resume_key = (ProtobufCBinaryData){sizeof member->key, member->key};

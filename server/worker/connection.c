@@ -259,6 +259,8 @@ static void arrive(sinew_task *task, void *owner)
     self->session.grant = grant;
     if (self->hosted) {
         self->session.lease = &self->hosted->lease;
+        sinew_addresses_choose(worker->server->config->cluster.addresses,
+                               &self->stream.endpoint.link, self->session.address);
         sinew_list_append(&self->hosted->connections, &self->in_hosted);
     }
     self->heard_at = sinew_now();
@@ -409,6 +411,7 @@ void sinew_connections_stop(sinew_worker *worker)
     for (sinew_linked_list *at = worker->connections.next; at != &worker->connections;
          at = at->next) {
         connection *self = SINEW_CONTAINER_OF(at, connection, in_all);
+        sinew_stream_note_stopping(&self->stream);
         sinew_outbox_end(&self->session.outbox, SINEW_CLOSED, NULL, SINEW_STOPPING);
     }
 }
@@ -418,6 +421,8 @@ static void redirect_client(connection *self, const sinew_hosted_room *hosted)
     char url[SINEW_URL_SIZE];
     if (hosted->operation == SINEW_ROOM_ABANDON) {
         sinew_packets_free(&self->session.outbox.unsent);
+    } else {
+        sinew_stream_note_stopping(&self->stream);
     }
     self->session.lease = NULL;
     self->session.redirect = (sinew_redirect){

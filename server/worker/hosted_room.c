@@ -3,13 +3,18 @@
 #include "session/saved_room.h"
 #include "worker/connection.h"
 
+#include <math.h>
 #include <string.h>
+
+/* More than a room can spawn or let in within SINEW_UNSAVED_SECONDS. */
+enum { MOST_LOST_IDS = 1000000 };
 
 void sinew_hosted_room_open(sinew_hosted_room *self, const char *name,
                             const uint8_t home[SINEW_HOME_BYTES])
 {
     snprintf(self->name, sizeof self->name, "%s", name);
     memcpy(self->home, home, sizeof self->home);
+    self->lease.clock = sinew_now;
     sinew_list_init(&self->connections);
     sinew_list_init(&self->in_deferred);
 }
@@ -19,10 +24,34 @@ static sinew_instant this_instant(void)
     return (sinew_instant){sinew_now(), sinew_calendar_time()};
 }
 
+static void report_time(sinew_hosted_room *self)
+{
+    self->driven_time = self->room && !self->room->is_live ? self->room->time : 0;
+}
+
+void sinew_hosted_rooms_report_times(sinew_worker *worker)
+{
+    for (const sinew_room *room = worker->rooms.first; room; room = room->next) {
+        report_time(sinew_hosted_room_of(room->lease));
+    }
+}
+
+/* The last owner went on after this save, and clients may hold ids that it gave out. */
+static void skip_what_was_lost(sinew_hosted_room *self)
+{
+    sinew_room *room = self->room;
+    if (!room->is_live) {
+        room->time = fmax(room->time, self->driven_time);
+    }
+    room->last_member += MOST_LOST_IDS;
+    sinew_world_skip_ids(room->world, MOST_LOST_IDS);
+}
+
 static void save(sinew_hosted_room *self, bool is_whole)
 {
     double began = sinew_work_clock_read(&self->worker->clock);
-    self->lease.has_changed = false;
+    sinew_lease_note_copy(&self->lease, sinew_now());
+    report_time(self);
     self->load = self->room ? self->room->characters.count + 1 : 0;
     if (self->room) {
         /* With room for a little more than the last time, it need not be measured first. */
@@ -42,6 +71,9 @@ static void receive(sinew_hosted_room *self)
     case SINEW_ROOM_RESTORE:
         sinew_room_restore(rooms, self->name, &self->lease, self->given, this_instant(),
                            &self->was_whole, &self->error);
+        if (self->room && !self->was_whole) {
+            skip_what_was_lost(self);
+        }
         save(self, false);
         break;
     case SINEW_ROOM_SAVE:
@@ -53,6 +85,7 @@ static void receive(sinew_hosted_room *self)
         break;
     case SINEW_ROOM_REDIRECT:
     case SINEW_ROOM_ABANDON:
+        self->had_unsaved_edits = self->room && sinew_lease_oldest_edit(&self->lease) > 0;
         sinew_connections_evict(self);
         break;
     }

@@ -24,6 +24,7 @@ typedef struct sinew_hosted_room {
     sinew_lease_status lease;
     _Atomic size_t
         holders; /* Its connections and its room. Only the main thread raises it from 0. */
+    _Atomic double driven_time; /* The room's, as of a moment ago; 0 if it is live. */
     char name[SINEW_MAX_NAME + 1];
     uint8_t home[SINEW_HOME_BYTES];
     struct sinew_worker *worker;
@@ -45,7 +46,7 @@ typedef struct sinew_hosted_room {
     uint64_t load; /* 0 if there is no room. */
     sinew_bytes saved;
     double seconds; /* For which saving held the worker. */
-    bool was_whole;
+    bool was_whole, had_unsaved_edits;
     sinew_error error;
 } sinew_hosted_room;
 
@@ -62,6 +63,9 @@ void sinew_hosted_room_open(sinew_hosted_room *self, const char *name,
 void sinew_hosted_room_post(sinew_hosted_room *self, sinew_room_operation operation,
                             sinew_task_queue *tasks,
                             void (*on_return)(sinew_task *task, void *owner));
+
+/* For the worker, a few times a second. */
+void sinew_hosted_rooms_report_times(struct sinew_worker *worker);
 
 /* For the worker: runs the operations that have waited for a step job to end. */
 void sinew_hosted_rooms_run_deferred(struct sinew_worker *worker);

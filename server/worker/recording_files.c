@@ -21,6 +21,13 @@ typedef struct recording_file {
     char path[];
 } recording_file;
 
+static _Atomic uint64_t failures;
+
+uint64_t sinew_recording_failures(void)
+{
+    return failures;
+}
+
 static const char *last_cause(void)
 {
     return uv_strerror(uv_translate_sys_error(errno));
@@ -51,7 +58,7 @@ static int create_file(const char *folder, const char *room, char *path, size_t 
     }
     for (int number = 1;; number++) {
         snprintf(path, size, "%s/%s-%s-%d.sinewrec", folder, stem, date, number);
-        int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (file >= 0 || errno != EEXIST || number == MOST_IN_A_SECOND) {
             return file;
         }
@@ -64,6 +71,7 @@ static void *open_file(void *folder, const char *room)
     recording_file *self = malloc(sizeof *self + size);
     int file = self ? create_file(folder, room, self->path, size) : -1;
     if (file < 0) {
+        failures++;
         sinew_log(SINEW_LOG_ERROR, "cannot record room \"%s\" in %s: %s", room,
                   (const char *)folder, last_cause());
         free(self);
@@ -76,6 +84,7 @@ static void *open_file(void *folder, const char *room)
 
 static void log_stop(const recording_file *self, const char *cause)
 {
+    failures++;
     sinew_log(SINEW_LOG_ERROR, "stopped recording to %s: %s; the room goes on", self->path, cause);
 }
 
@@ -100,6 +109,7 @@ static void close_file(void *context, const char *cause)
         log_stop(self, cause);
     }
     if (close(self->descriptor) != 0) {
+        failures++;
         sinew_log(SINEW_LOG_ERROR, "%s may not be whole: %s", self->path, last_cause());
     }
     free(self);
@@ -109,7 +119,7 @@ sinew_status sinew_recording_files_open(const char *folder, sinew_recorder *reco
                                         sinew_error *error)
 {
     struct stat found;
-    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) || stat(folder, &found) != 0 ||
+    if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || stat(folder, &found) != 0 ||
         (S_ISDIR(found.st_mode) && access(folder, W_OK | X_OK) != 0)) {
         return sinew_fail(error, SINEW_IO, NULL, "cannot record in %s: %s", folder, last_cause());
     }

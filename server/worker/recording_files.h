@@ -9,4 +9,7 @@
 sinew_status sinew_recording_files_open(const char *folder, sinew_recorder *recorder,
                                         sinew_error *error);
 
+/* How many of the process's recordings have not begun, have stopped early, or may not be whole. */
+uint64_t sinew_recording_failures(void);
+
 #endif

@@ -95,6 +95,7 @@ static void on_sweep(uv_timer_t *timer)
     sinew_connections_sweep(self);
     if (self->server->config->cluster.is_on) {
         sinew_room_table_check_leases(&self->rooms, sinew_now());
+        sinew_hosted_rooms_report_times(self);
     }
     work_clock(self);
     self->rooms.context.counters.busy_nanoseconds = (uint64_t)(self->clock.thread_time * 1e9);

@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 from daemons import Daemon, DaemonCase, eventually
@@ -18,6 +19,12 @@ UNPACKED = SOURCE / "build-checks/unpacked/usr"
 PATH = f"{os.environ['PATH']}:/usr/sbin:{UNPACKED}/bin:{UNPACKED}/sbin"
 REDIRECT, MAY_RESUME = 2, 3  # In a go_away.
 MEMBER, RESUME_KEY, RESTARTED = 8, 9, 12  # In a welcome.
+
+
+def freeze(process):
+    """Its threads run on for a moment after the signal."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
 
 
 class Node(Daemon):
@@ -88,14 +95,18 @@ class ClusterCase(DaemonCase):
         self.balancer = f"tcp://{self.hub}:{TCP}"
         self.redis_url = f"redis://{self.hub}:{REDIS}"
         self.nodes: list[Node] = []
+        self.lease = LEASE
+        # These outlive every node, which would fail to stop without its Redis.
+        self.services = ExitStack()
+        self.addCleanup(self.services.close)
 
     def spawn(self, name: str, *arguments: object, **variables: object) -> subprocess.Popen:
         with (self.folder / f"{name}.log").open("w") as log:
             process = subprocess.Popen(
                 [name, *map(str, arguments)], stdout=log, stderr=log, cwd=self.folder,
                 env={"PATH": PATH} | {key: str(value) for key, value in variables.items()})
-        self.addCleanup(process.wait)
-        self.addCleanup(process.kill)
+        self.services.callback(process.wait)
+        self.services.callback(process.kill)
         return process
 
     def start_redis(self, *options: object) -> None:
@@ -114,7 +125,7 @@ class ClusterCase(DaemonCase):
 
     def start_node(self, number: int, *options: object, redis: str = "") -> Node:
         node = Node(self.folder / f"node-{os.urandom(4).hex()}", f"{self.network}.{number}",
-                    f"--redis={redis or self.redis_url}", f"--lease-seconds={LEASE}", *options)
+                    f"--redis={redis or self.redis_url}", f"--lease-seconds={self.lease}", *options)
         self.addCleanup(node.stop)
         self.addCleanup(lambda: node.is_running() and node.process.send_signal(signal.SIGCONT))
         self.nodes = [old for old in self.nodes if old.host != node.host] + [node]
@@ -125,8 +136,9 @@ class ClusterCase(DaemonCase):
         for node in [self.start_node(number, *options) for number in (1, 2, 3)]:
             node.wait_until_ready()
         hosts = {f"NODE{number}": f"{self.network}.{number}" for number in (1, 2, 3)}
-        self.spawn("haproxy", "-f", SOURCE / "deploy/cluster/haproxy.cfg", BALANCER=self.hub,
-                   TCP_PORT=TCP, WS_PORT=WS, ADMIN_PORT=ADMIN, **hosts)
+        self.haproxy = self.spawn("haproxy", "-f", SOURCE / "deploy/cluster/haproxy.cfg",
+                                  BALANCER=self.hub, TCP_PORT=TCP, WS_PORT=WS, ADMIN_PORT=ADMIN,
+                                  **hosts)
         eventually(lambda: subprocess.run([SINEW, "status", self.balancer],
                                           capture_output=True).returncode == 0)
 

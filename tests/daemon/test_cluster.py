@@ -1,12 +1,13 @@
 """Several nodes as one: finding rooms, handing them over, and signing in to Redis."""
 
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from clusters import MAY_RESUME, MEMBER, REDIRECT, REDIS, RESUME_KEY, ClusterCase
 from daemons import eventually
-from harness import main, parse_lines, sinew
+from harness import SOURCE, main, parse_lines, sinew
 from peers import field, get
 
 VIEWER = field(4, 3)
@@ -159,6 +160,20 @@ class Settings(ClusterCase):
         for node in self.nodes:
             self.assertNotIn("cret", node.stop())
 
+    def test_the_manifest_advertises_either_kind_of_address(self):
+        manifest = (SOURCE / "deploy/kubernetes/sinewd.yaml").read_text()
+        advertised = re.search(r'SINEW_ADVERTISE, value: "(.*)"', manifest)[1]
+        self.start_redis()
+        for machine, host in (f"{self.network}.1",) * 2, ("::1", "[::1]"):
+            flags = [f"--advertise={url}"
+                     for url in advertised.replace("$(MACHINE)", machine).split(",")]
+            node = self.start("tcp", f"--redis={self.redis_url}", "--lease-seconds=0.5", *flags)
+            node.wait_for(f"taking rooms, as tcp://{host}:7400 ws://{host}:7401")
+
+    def test_no_two_compose_services_build_one_tag(self):
+        text = (SOURCE / "deploy/cluster/compose.yaml").read_text()
+        self.assertNotRegex(text.split("x-node:")[1].split("\n\n")[0], r"\n +image:")
+
     def test_a_bad_setting_is_named_but_no_password(self):
         redis, advertise = "--redis=redis://:secret@127.0.0.1", "--advertise=tcp://127.0.0.1:1"
         for options, words in [([redis], "needs 1 to 4 of --advertise"),
@@ -184,4 +199,5 @@ class Settings(ClusterCase):
         self.assert_fails(done, 1, f"redirect to {first['tcp']}: that would leave TLS")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,17 +1,18 @@
 """A node, or Redis itself, fails without warning."""
 
 import json
-import os
 import select
 import signal
+import struct
 import time
 
-from clusters import LEASE, MAY_RESUME, RESTARTED, RESUME_KEY, ClusterCase
+from clusters import LEASE, MAY_RESUME, MEMBER, RESTARTED, RESUME_KEY, WS, ClusterCase, freeze
 from daemons import eventually
 from harness import main, sinew
-from peers import GO_AWAY, PONG, field, fields, ping
+from peers import GO_AWAY, PONG, field, fields, ping, varint
 
 SAVED, LEASE_KEY = "sinew:saved:named:arena", "sinew:lease:named:arena"
+SPAWNED, ADVANCE, ROOM_TIME = 19, 27, 11
 CHARACTER = {"rig": {"bones": [{"name": "root"}, {"name": "tip", "parent": "root"}]},
              "variables": {"reach": [0, 0, 0]}}
 
@@ -19,12 +20,6 @@ CHARACTER = {"rig": {"bones": [{"name": "root"}, {"name": "tip", "parent": "root
 def wait_for_the_save():
     """The promise is one second."""
     time.sleep(1)
-
-
-def freeze(process):
-    """Its threads run on for a moment after the signal."""
-    process.send_signal(signal.SIGSTOP)
-    os.waitpid(process.pid, os.WUNTRACED)
 
 
 def resume(welcome):
@@ -58,6 +53,49 @@ class Nodes(ClusterCase):
         self.assertEqual([pose["tick"] for pose in poses], [0, 1, 2, 3])
         self.assertEqual(poses[3]["bones"]["tip"]["translation"], [0, 1, 2])
         self.assertIn("motion and hit history restart", player.errors)
+
+    def test_a_driven_room_keeps_its_time_without_a_save(self):
+        self.start_cluster()
+        owner = self.nodes[0]
+        peer, welcome, _ = self.answer(owner["tcp"], "arena")
+        wait_for_the_save()
+        saves = owner.metric("saves_total")
+        peer.send(field(1, 1) + varint(ADVANCE << 3 | 1) + struct.pack("<d", 1234.1))
+        peer.receive()
+        wait_for_the_save()
+        self.assertEqual(owner.metric("saves_total"), saves)
+        owner.kill()
+        self.assertEqual(self.follow(self.balancer, "arena", resume(welcome))[1][ROOM_TIME], 1234.1)
+
+    def test_no_lost_id_is_given_out_again(self):
+        def newcomer(url):
+            peer, welcome, _ = self.follow(url, "arena")
+            peer.send(field(1, 1) + field(4, field(7, field(2, "character"))))
+            return welcome[MEMBER], peer.receive()[SPAWNED]
+
+        self.start_cluster()
+        owner = self.nodes[0]
+        self.player("run", self.character(CHARACTER), "--frames=-", "--room=arena",
+                    "--server", owner["tcp"]).play([line(0)])
+        wait_for_the_save()
+        saved = self.ask_redis("GET", SAVED)
+        lost = newcomer(owner["tcp"])
+        owner.kill()
+        self.ask_redis("SET", SAVED, last=saved)
+        for new_id, lost_id in zip(newcomer(self.balancer), lost):
+            self.assertGreater(new_id, lost_id)
+
+    def test_clients_outlive_the_balancer_wherever_their_hellos_landed(self):
+        self.start_cluster()
+        players = [self.player("run", self.character(CHARACTER), "--frames=-", "--room=arena",
+                               "--server", url) for url in
+                   (self.balancer, self.balancer, f"ws://{self.hub}:{WS}", self.balancer)]
+        for player in players:
+            player.play([line(0)])
+        self.haproxy.kill()
+        for player in players:
+            player.play([line(1)])
+            self.assertEqual((len(player.poses()), player.errors), (2, ""))
 
     def test_a_frozen_owner_answers_nothing_and_overwrites_nothing(self):
         self.start_cluster()
@@ -223,4 +261,5 @@ class Redis(ClusterCase):
         self.assertIs(self.owner(), owner)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -2,8 +2,11 @@
 
 import resource
 import select
+import socket
 import struct
 import subprocess
+import time
+from email.utils import parsedate_to_datetime
 
 from daemons import DaemonCase, eventually
 from harness import PATIENCE, SINEW, main
@@ -144,6 +147,13 @@ class Web(DaemonCase):
             (b"POST /healthz HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\nhi", 405),
             (b"GET /absent?token=SESAME HTTP/1.1\r\nHost: a\r\n\r\n", 404),
             (b"GET /healthz?full HTTP/1.0\r\n\r\n", 200),
+            (b"GET /healthz HTTP/1.1\r\nHost: a\r\nHost: a\r\n\r\n", 400),
+            (b"GET /healthz HTTP/1.1\r\nHost:\r\nhost: a\r\n\r\n", 400),
+            (b"GET /healthz HTTP/1.1\r\nHost: 1.2.3.4:1@evil.test\r\n\r\n", 400),
+            (b"GET http://localhost/healthz HTTP/1.1\r\n\r\n", 400),
+            (b"GET HTTP://localhost:7/metrics?a HTTP/1.1\r\nHost: evil.test\r\n\r\n", 200),
+            (b"GET http://evil.test/metrics HTTP/1.1\r\nHost: localhost\r\n\r\n", 403),
+            (upgrade(url).replace(b"/any/path", b"http://localhost"), 101),
             (upgrade(url, Sec_WebSocket_Version="8"), 426),
             (upgrade(url, Sec_WebSocket_Key="short"), 400),
             (upgrade(url, Connection="close"), 400),
@@ -151,6 +161,10 @@ class Web(DaemonCase):
         ]:
             self.assertEqual(ask(url, request)[0], status, request[:60])
         self.assertTrue(ask(url, b"HEAD /metrics HTTP/1.0\r\n\r\n")[1].endswith("\r\n\r\n"))
+        for path in b"/healthz", b"/absent":
+            head = ask(url, b"GET " + path + b" HTTP/1.0\r\n\r\n")[1].split("\r\n")
+            date, = [line.removeprefix("Date: ") for line in head if line.startswith("Date: ")]
+            self.assertAlmostEqual(parsedate_to_datetime(date).timestamp(), time.time(), delta=60)
         self.assertIn("--listen ws://", get(server["tcp"], "/healthz")[1])
         self.assertNotIn("SESAME", server.stop())
 
@@ -168,6 +182,10 @@ class Web(DaemonCase):
             (frame(0x88, (1005).to_bytes(2)), 1002),
             (frame(0x82, b"\xff\xff"), 1002),
             (frame(0x81, b"{}"), 1003),
+            (frame(0x01, b"\n\xc2\x85\xe2\x82") + frame(0x80, b"\xac"), 1003),
+            (frame(0x81, b"\xed\xa0\x80"), 1007),
+            (frame(0x88, (1000).to_bytes(2) + b"caf\xc3"), 1007),
+            (frame(0x88, (1000).to_bytes(2) + b"caf\xc3\xa9"), 1000),
             (b"\x82\xff" + (1 << 40).to_bytes(8) + bytes(5), 1009),
             (frame(0x88, (1001).to_bytes(2)), 1001),
             (frame(0x82, field(29, b"")), 1000),
@@ -200,8 +218,50 @@ class Web(DaemonCase):
         self.assertEqual(status(plain, "http://evil.test", Host="evil.test"), 403)
         self.assertEqual(status(keyed, "https://mine.test", Host="mine.test:443"), 101)
 
+    def test_without_a_key_it_answers_only_to_its_own_names(self) -> None:
+        def statuses(url: str, host: str) -> list[int]:
+            """For a page's WebSocket, a program's WebSocket, a scrape and a probe."""
+            requests = [upgrade(url, Host=host, Origin=f"http://{host}"), upgrade(url, Host=host)]
+            requests += [f"GET {path} HTTP/1.1\r\nHost: {host}\r\n\r\n".encode()
+                         for path in ("/metrics", "/readyz")]
+            return [ask(url, request, self.ca_file)[0] for request in requests]
+
+        server = self.start("ws wss", "--allow-anonymous", "--allow-host", "Told.example",
+                            *self.certify("IP:127.0.0.1,DNS:certified.example"))
+        for url in server.urls.values():
+            for host in "10.1.2.3:7401", "[::1]:7401", "told.example:7401", "certified.example":
+                self.assertEqual(statuses(url, host), [101, 101, 200, 200], host)
+            for host in "sinewd:7401", "sinew.game.svc.cluster.local":
+                self.assertEqual(statuses(url, host), [403, 101, 200, 200], host)
+            for host in "evil.test", "localhost.evil.test", "1.2.3.4.evil.test", ".example":
+                self.assertEqual(statuses(url, host), [403, 403, 403, 200], host)
+        self.assertIn("--allow-host", server.log())
+        self.fails_to_start(2, "no scheme or port", "--allow-host", "http://told.example")
+
+    def test_a_stop_closes_with_going_away(self) -> None:
+        server = self.start("ws")
+        member, stranger = self.web_peer(server["ws"]), self.web_peer(server["ws"])
+        member.join()
+        server.stop()
+        self.assertEqual([member.close_code(), stranger.close_code()], [1001, 1001])
+
 
 class Crowds(DaemonCase):
+    def test_an_address_has_only_so_many_connections(self) -> None:
+        server = self.start("tcp ws http", "--address-connections", 2)
+        member, silent = self.peer(server["tcp"]), self.web_peer(server["ws"])
+        member.join()
+        self.assert_failure(self.turned_away(server["tcp"]), "limit", "address_connections")
+        self.assertEqual(ask(server["ws"], upgrade(server["ws"]))[0], 503)
+        self.assertEqual(get(server["http"], "/healthz")[0], 200)
+        port = int(server["ws"].rsplit(":", 1)[1])
+        with socket.create_connection(("127.0.0.1", port), 5, ("127.0.0.2", 0)) as other:
+            other.sendall(upgrade(server["ws"]))
+            self.assertIn(b" 101 ", other.recv(99))
+        for peer in member, silent:
+            peer.close()
+        eventually(lambda: get(server["ws"], "/viewer.json")[0] == 200)
+
     def test_a_full_server_says_which_limit_and_takes_more_once_one_has_left(self) -> None:
         server = self.start("ws", "--server-rooms", 2, "--server-connections", 3, "--threads", 3)
         url = server["ws"]

@@ -97,6 +97,16 @@ class Gauges(DaemonCase):
                              [404, 200, 200])
         self.assert_fails(sinew("status", server["http"]), 1, "HTTP status 404")
 
+    def test_a_bare_probe_finds_the_flags_of_the_server_with_its_variables(self) -> None:
+        host = "127." + ".".join(str(1 + byte % 250) for byte in os.urandom(3))
+        variables = os.environ | {"SINEW_LISTEN": f"ws://{host}:17401"}
+        for flag in "--admin-listen", "--listen":
+            server = self.start("", flag, f"http://{host}:17402", env=variables)
+            server.next_url()
+            subprocess.run([SINEWD, "--probe"], env=variables, check=True)
+            server.stop()
+            self.fails_to_start(1, "not healthy", "--probe", env=variables)
+
     def test_the_probe_tells_a_running_server_from_none(self) -> None:
         server = self.start("tcp ws")
         for url in server.urls.values():
@@ -174,15 +184,28 @@ class Stopping(DaemonCase):
             self.assert_failure(member.last_words(), "closed", "the server is stopping")
         self.assertEqual(sinew("replay", *self.folder.glob("arena-*")).stderr, "")
 
+    def test_recordings_are_private_and_one_that_cannot_begin_is_counted(self) -> None:
+        folder = self.folder / "recordings"
+        server = self.start("tcp http", "--record", folder, umask=0)
+        self.peer(server["tcp"]).join("arena")
+        recording, = folder.iterdir()
+        self.assertEqual([path.stat().st_mode & 0o777 for path in (folder, recording)],
+                         [0o700, 0o600])
+        self.assertEqual(metrics(server["http"])["sinew_recording_failures_total"], 0)
+        folder.rename(self.folder / "elsewhere")
+        self.peer(server["tcp"]).join("lobby")
+        self.assertEqual(metrics(server["http"])["sinew_recording_failures_total"], 1)
+
     def test_the_drain_ends_by_itself(self) -> None:
         self.assertIn("stopping in 0.2 seconds", self.start("tcp", "--drain-seconds", 0.2).stop())
 
     def test_a_full_disk_stops_the_recording_and_not_the_room(self) -> None:
-        server = self.start("tcp", "--record", self.folder, preexec_fn=lambda:
+        server = self.start("tcp http", "--record", self.folder, preexec_fn=lambda:
                             resource.setrlimit(resource.RLIMIT_FSIZE, (30000, 30000)))
         character, frames = self.mannequin()
         run = ["run", character, "--frames", frames]
         self.assertEqual(self.output(*run, "--server", server["tcp"]), self.output(*run))
+        self.assertEqual(metrics(server["http"])["sinew_recording_failures_total"], 1)
         self.assertEqual(server.stop().count("the room goes on"), 1)
         self.assertIn(len(self.lines("replay", *self.folder.glob("private-*"))), range(5, 100))
 

@@ -42,7 +42,7 @@ class Outsiders(DaemonCase):
             ours = self.output("token", flag, private, "--room", "Zoë", "--role", "player",
                                "--character", 7, "--character", 4000000000).strip()
             read = json.loads(self.node("token.mjs", "verify", algorithm, public, ours))
-            self.assertEqual(read, claims | {"exp": read["exp"]})
+            self.assertEqual(read, claims | {"exp": read["exp"], "jti": read["jti"]})
         stranger = self.node("token.mjs", "mint", "EdDSA", self.key_pair("other")[0], "{}")
         self.assert_failure(self.turned_away(url, "", stranger), "denied", "matches none")
 

@@ -14,7 +14,7 @@
 #include <strings.h>
 
 /* The bits of that byte. */
-enum { IS_URL = 1, IS_RESPONSE = 2, IS_PRIVATE = 4, IS_ADMIN = 8, IS_STRICT = 16, PIECE_SHIFT = 5 };
+enum { IS_URL = 1, IS_RESPONSE = 2, IS_KEYLESS = 4, IS_ADMIN = 8, IS_STRICT = 16, PIECE_SHIFT = 5 };
 
 enum { FINAL = 0x80, MASKED = 0x80, BINARY = 2, CLOSE = 8, PING = 9, PONG = 10 };
 
@@ -102,6 +102,14 @@ static void check_path(const char *target)
     }
 }
 
+static bool has_no_name(const void *context, const char *name, size_t length)
+{
+    (void)context;
+    (void)name;
+    (void)length;
+    return false;
+}
+
 static void route(reader *self, const sinew_http_head *head)
 {
     static const sinew_words origins = {{"https://game.example"}, 1};
@@ -109,8 +117,9 @@ static void route(reader *self, const sinew_http_head *head)
     sinew_site site = {.has_rooms = !is_admin,
                        .has_assets = !is_admin,
                        .has_gauges = is_admin,
-                       .is_private = self->mode & IS_PRIVATE,
-                       .origins = &origins};
+                       .is_keyless = self->mode & IS_KEYLESS,
+                       .origins = &origins,
+                       .is_own_name = has_no_name};
     note_text(self, head->method);
     note_text(self, head->target);
     for (size_t i = 0; i < SINEW_HTTP_FIELDS; i++) {
@@ -334,12 +343,12 @@ static void add_seed(const char *name, unsigned mode, const char *text, bool has
 
 void fuzz_make_seeds(void)
 {
-    add_seed("own page", IS_PRIVATE | IS_STRICT,
+    add_seed("own page", IS_KEYLESS | IS_STRICT,
              "GET / HTTP/1.1\r\nHost: localhost:80\r\nOrigin: http://localhost\r\n" UPGRADE, true);
     add_seed("allowed page", 0,
              "GET /a?b HTTP/1.1\r\nHost: [::1]\r\nOrigin: https://game.example \r\nX:\r\n" UPGRADE,
              true);
-    add_seed("metrics", IS_ADMIN, "GET /metrics?x HTTP/1.1\r\nHost: a\r\nHost: b\r\n\r\n", false);
+    add_seed("metrics", IS_ADMIN, "GET /metrics?x HTTP/1.1\r\nHost: a\r\nAccept: b\r\n\r\n", false);
     add_seed("health", IS_ADMIN, "HEAD /healthz HTTP/1.0\r\n\r\n", false);
     add_seed("response", IS_RESPONSE,
              "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"

@@ -8,6 +8,7 @@ import { WebSocket as NodeSocket, WebSocketServer } from 'ws';
 import { connect, schema, Status } from '../../client/web/src/index.js';
 import { assertSameBits, frameOf, join, mannequin, serve, stop, until } from './harness.js';
 import { cluster } from './nodes.js';
+import { relay } from './relay.js';
 
 const { character, walk } = mannequin();
 
@@ -54,6 +55,15 @@ test('after its node dies it is told of the restart, and streams and watches on'
   await play(31, 60);
   await until('poses', () => client.characters.get(id)?.poses.newest?.tick === 59);
   assert.deepEqual(heard, ['despawn', 'restart', 'spawn']);
+});
+
+test('it resumes at its own node when the balancer that it came through is lost', async (t) => {
+  const { nodes } = await cluster(t);
+  const balancer = await relay(t, nodes[0].url);
+  const client = await join(t, { url: balancer.url, rejoins: false });
+  balancer.close();
+  await client.define('hero', character);
+  assert.equal(client.state, 'joined');
 });
 
 /** Answers each hello with a redirect. */

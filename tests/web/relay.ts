@@ -6,7 +6,7 @@ import type { TestContext } from 'node:test';
 export async function relay(t: TestContext, url: string) {
   const pairs: [near: Socket, far: Socket][] = [];
   const server = createServer((near) => {
-    const far = connect(Number(new URL(url).port), '127.0.0.1');
+    const far = connect(Number(new URL(url).port), new URL(url).hostname);
     for (const socket of [near, far]) socket.on('error', () => undefined);
     near.pipe(far).pipe(near);
     pairs.push([near, far]);
@@ -18,10 +18,11 @@ export async function relay(t: TestContext, url: string) {
   const deafen = () => {
     for (const [near, far] of pairs) far.unpipe(near);
   };
-  t.after(() => {
+  const close = () => {
     server.close();
     cut();
-  });
+  };
+  t.after(close);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}`, cut, deafen };
+  return { url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}`, cut, deafen, close };
 }

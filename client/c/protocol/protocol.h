@@ -49,6 +49,7 @@ typedef struct sinew_protocol {
     bool was_told_to_retry;        /* Some go_away has said to try again. */
     bool must_retry;               /* This connection's has, */
     char redirect[SINEW_URL_SIZE]; /* and there, unless this is empty. */
+    char node[SINEW_URL_SIZE];     /* Where the last welcome said that its server is; or empty. */
     bool welcomed;                 /* Ever. */
     bool is_in_room;               /* On this connection. */
     sinew_welcome welcome;         /* Until then, the limits that servers have by default. */

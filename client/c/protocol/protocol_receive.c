@@ -54,6 +54,7 @@ static void take_welcome(sinew_protocol *self, sinew_codec *codec,
     sinew_text_clean(self->server_version, sizeof self->server_version,
                      sinew_or_empty(message->server_version));
     sinew_text_clean(self->room, sizeof self->room, sinew_or_empty(message->room));
+    sinew_text_clean(self->node, sizeof self->node, sinew_or_empty(message->address));
     self->welcomed = self->is_in_room = true;
     self->welcome = (sinew_welcome){
         .server_version = self->server_version,

@@ -179,7 +179,7 @@ export class Reconnector {
     this.#isMember = true;
     this.#needsToken = false;
     this.#repeatUntil = undefined;
-    this.#route.connected();
+    this.#route.connected(welcome.address);
     this.welcome = welcome;
     this.#protocol.messageBytes = Number(welcome.limits?.messageBytes ?? Infinity);
     if (isNew || welcome.restarted) {

@@ -8,7 +8,7 @@ const FIRST_PAUSE = 0.05;
 export class Route {
   /** Where the present or the next attempt goes. */
   url: string;
-  /** The last other node that it was sent to. */
+  /** The last node that it was sent to, or welcomed by. */
   #other: string | undefined;
   #redirects = 0;
   #pause = 0;
@@ -17,7 +17,9 @@ export class Route {
     this.url = home;
   }
 
-  connected(): void {
+  /** address is that of the node itself, for when the first address is a balancer and is lost. */
+  connected(address: string): void {
+    if (address && !this.refusal(address)) this.#other = address;
     this.#redirects = this.#pause = 0;
   }
 
@@ -38,7 +40,7 @@ export class Route {
     return this.#turnTo(this.home, longestPause);
   }
 
-  /** The first address knows best where the room is. But it may be a node, and the one that failed. */
+  /** The first address knows best where the room is. But it may be what has failed. */
   fail(longestPause: number): number {
     const isHomeDown = this.url === this.home && this.#pause > 0;
     return this.#turnTo(isHomeDown ? (this.#other ?? this.home) : this.home, longestPause);
