@@ -19,6 +19,7 @@ typedef struct sinew_archive_objects {
 
 typedef struct sinew_archive {
     sinew_archive_mode mode;
+    uint32_t version; /* Of the format. */
     sinew_world *world;
     bool whole_world; /* Otherwise a profile is only named, and histories are left out. */
     bool is_still;    /* Motion is left out. */

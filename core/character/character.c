@@ -95,6 +95,23 @@ void sinew_character_revert(sinew_tick_context *context, sinew_character *charac
     character->variables.count = character->committed_variables;
 }
 
+void sinew_character_publish_labels(sinew_tick_context *context, const sinew_character *character)
+{
+    if (!character->history || character->history->count == 0) {
+        return;
+    }
+    sinew_labels labels = {character->tag, character->layers};
+    for (size_t i = 0; i < character->queue.due; i++) {
+        const sinew_change *change = &character->queue.changes[i];
+        if (change->kind == SINEW_CHANGE_TAG) {
+            labels.tag = change->number;
+        } else if (change->kind == SINEW_CHANGE_LAYERS) {
+            labels.layers = (uint32_t)change->number;
+        }
+    }
+    sinew_history_relabel(&context->histories, character->history, labels);
+}
+
 void sinew_character_clear_notices(sinew_character *character)
 {
     while (character->output.notice_count > 0) {

@@ -25,6 +25,7 @@ struct sinew_character {
     const sinew_profile *profile;
     const sinew_rig *rig, *input_rig;
 
+    bool untrusted;
     bool started; /* It has had a frame. */
     sinew_timeline timeline;
     sinew_transform *input; /* The last frame's bones, whole. */
@@ -64,6 +65,9 @@ bool sinew_character_reserve_stacks(sinew_tick_context *context, sinew_character
 /* Accepts or takes back what the present command has prepared. */
 void sinew_character_commit(sinew_character *character);
 void sinew_character_revert(sinew_tick_context *context, sinew_character *character);
+
+/* Shows queries the layers and the tag that its next tick will give it. */
+void sinew_character_publish_labels(sinew_tick_context *context, const sinew_character *character);
 
 void sinew_character_clear_notices(sinew_character *character);
 

@@ -109,8 +109,11 @@ static void run_both_stacks(sinew_step_context *step_context, sinew_workspace *w
 void sinew_tick_record(sinew_tick_context *context, sinew_character *character)
 {
     const sinew_output *output = &character->output;
-    sinew_histories_note_tick(&context->histories, output->tick);
+    if (!character->untrusted) {
+        sinew_histories_note_tick(&context->histories, output->tick);
+    }
     if (character->history) {
+        character->history->untrusted = character->untrusted;
         sinew_history_sample sample = {character->profile, .tag = character->tag,
                                        .layers = character->layers,
                                        .jumped = output->jump_tick == output->tick};

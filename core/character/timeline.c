@@ -165,6 +165,8 @@ static void arrive(sinew_tick_context *context, const sinew_frame_span *s)
         memcpy(sinew_tick_input(context, character), character->input,
                character->input_rig->count * sizeof *character->input);
         sinew_tick_run(context, character, s->last, &s->root);
+    } else {
+        sinew_character_publish_labels(context, character);
     }
 }
 

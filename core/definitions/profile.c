@@ -212,12 +212,26 @@ static sinew_status make_room(sinew_profile *profile, const sinew_profile_def *d
     return made ? SINEW_OK : sinew_out_of_memory(error);
 }
 
+static void fill_in_bounds(sinew_bounds_def *bounds)
+{
+    static const sinew_bounds_def usual = SINEW_DEFAULT_BOUNDS;
+#define FILL_IN(member) (bounds->member = bounds->member != 0 ? bounds->member : usual.member)
+    FILL_IN(max_lag);
+    FILL_IN(max_root_tilt);
+    FILL_IN(max_turn_speed);
+    FILL_IN(max_hips_speed);
+    FILL_IN(max_limb_speed);
+    FILL_IN(max_depth);
+#undef FILL_IN
+}
+
 static sinew_status set_bounds(sinew_profile *profile, const sinew_bounds_def *given,
                                sinew_error *error)
 {
     sinew_bounds_def *bounds = &profile->bounds;
     *bounds = (sinew_bounds_def)SINEW_DEFAULT_BOUNDS;
     sinew_status status = given ? SINEW_READ_SIZED(bounds, given, 0, error) : SINEW_OK;
+    fill_in_bounds(bounds);
     const struct {
         const char *field;
         float number, least;
@@ -226,12 +240,39 @@ static sinew_status set_bounds(sinew_profile *profile, const sinew_bounds_def *g
         {"max_hips_offset", bounds->max_hips_offset, 0},
         {"max_scale", bounds->max_scale, 1},
         {"max_root_speed", bounds->max_root_speed, 0},
+        {"max_lag", (float)bounds->max_lag, 0},
+        {"max_root_tilt", bounds->max_root_tilt, 0},
+        {"max_turn_speed", bounds->max_turn_speed, 0},
+        {"max_hips_speed", bounds->max_hips_speed, 0},
+        {"max_limb_speed", bounds->max_limb_speed, 0},
+        {"max_depth", bounds->max_depth, 0},
     };
     for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(ranges); i++) {
         status = sinew_check_range((double)ranges[i].number, (double)ranges[i].least,
                                    (double)SINEW_MAX_LENGTH, ranges[i].field, error);
     }
     return sinew_fail_within(error, status, "bounds");
+}
+
+/* Stored snapshots find their profile by its hash, so bounds that they lack count only when set. */
+static void hash_bounds(uint64_t *hash, const sinew_bounds_def *b)
+{
+    sinew_hash_floats(hash,
+                      (float[]){b->max_bone_offset, b->max_hips_offset, b->max_scale,
+                                b->max_root_speed, b->may_teleport},
+                      5);
+    static const sinew_bounds_def usual = SINEW_DEFAULT_BOUNDS;
+    const float added[][2] = {
+        {(float)b->max_lag, (float)usual.max_lag}, {b->max_root_tilt, usual.max_root_tilt},
+        {b->max_turn_speed, usual.max_turn_speed}, {b->max_hips_speed, usual.max_hips_speed},
+        {b->max_limb_speed, usual.max_limb_speed}, {b->max_depth, usual.max_depth},
+        {b->free_joints, usual.free_joints},
+    };
+    for (size_t i = 0; i < SINEW_COUNT(added); i++) {
+        if (added[i][0] != added[i][1]) {
+            sinew_hash_floats(hash, (float[]){(float)i, added[i][0]}, 2);
+        }
+    }
 }
 
 static void finish_hash(sinew_profile *profile)
@@ -241,11 +282,7 @@ static void finish_hash(sinew_profile *profile)
     sinew_hash_integer(hash,
                        profile->target.source_rig ? profile->target.source_rig->header.hash : 0);
     sinew_hash_integer(hash, profile->hitbox_hash);
-    const sinew_bounds_def *b = &profile->bounds;
-    sinew_hash_floats(hash,
-                      (float[]){b->max_bone_offset, b->max_hips_offset, b->max_scale,
-                                b->max_root_speed, b->may_teleport},
-                      5);
+    hash_bounds(hash, &profile->bounds);
     for (size_t i = 0; i < profile->variable_count; i++) {
         sinew_hash_text(hash, profile->variables[i].name);
         sinew_hash_value(hash, &profile->variables[i].value);

@@ -1,5 +1,6 @@
 #include "scene/hit_history.h"
 
+#include "math/elementary.h"
 #include "math/placement.h"
 #include "simd/vec4.h"
 
@@ -40,7 +41,7 @@ static void publish_bound(sinew_histories *histories, sinew_history *history)
 
 static void clear(sinew_histories *histories, sinew_history *history)
 {
-    history->count = history->epoch_ticks = 0;
+    history->count = history->epoch_ticks = history->span_count = 0;
     history->closed = NOWHERE;
     for (size_t i = 0; i < SINEW_EPOCHS; i++) {
         history->epochs[i] = NOWHERE;
@@ -259,6 +260,7 @@ void sinew_history_record(sinew_histories *histories, sinew_history *history, in
         first = tick - histories->ticks;
     }
     push(history, first, tick, sample, root, pose);
+    history->labels = (sinew_labels){sample.tag, sample.layers};
     publish_bound(histories, history);
 }
 
@@ -291,6 +293,8 @@ void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sin
 
 void sinew_history_restore(sinew_histories *histories, sinew_history *history, uint32_t count)
 {
+    const sinew_history_sample *newest = &history->samples[history->head];
+    history->labels = (sinew_labels){newest->tag, newest->layers};
     history->count = count;
     for (uint32_t back = 0; back < count; back++) {
         uint32_t slot = sinew_history_slot(history, history->newest - back);
@@ -305,6 +309,42 @@ void sinew_history_restore(sinew_histories *histories, sinew_history *history, u
     publish_bound(histories, history);
 }
 
+/* ---- Layers and tags ---- */
+
+void sinew_history_relabel(const sinew_histories *histories, sinew_history *history,
+                           sinew_labels labels)
+{
+    sinew_label_span span = {history->newest + 1, histories->newest, history->labels};
+    history->labels = labels;
+    if (history->span_count > 0 && history->spans[history->span_count - 1].last >= span.first) {
+        span.first = history->spans[history->span_count - 1].last + 1;
+    }
+    if (!histories->started || span.first > span.last ||
+        (labels.tag == span.labels.tag && labels.layers == span.labels.layers)) {
+        return;
+    }
+    if (history->span_count == SINEW_LABEL_SPANS) {
+        memmove(history->spans, history->spans + 1, --history->span_count * sizeof span);
+    }
+    history->spans[history->span_count++] = span;
+}
+
+sinew_labels sinew_history_labels(const sinew_history *history, double position)
+{
+    for (size_t i = 0; i < history->span_count; i++) {
+        const sinew_label_span *span = &history->spans[i];
+        if (position >= (double)span->first && position < (double)span->last + 1) {
+            return span->labels;
+        }
+    }
+    if (position >= (double)history->newest + 1) {
+        return history->labels;
+    }
+    const sinew_history_sample *sample =
+        &history->samples[sinew_history_slot(history, (int64_t)sinew_floor(position))];
+    return (sinew_labels){sample->tag, sample->layers};
+}
+
 /* ---- After a despawn ---- */
 
 void sinew_history_mark_despawned(sinew_histories *histories, sinew_history *history)
@@ -313,12 +353,42 @@ void sinew_history_mark_despawned(sinew_histories *histories, sinew_history *his
     histories->despawned++;
 }
 
+sinew_tick_range sinew_histories_live_ticks(const sinew_histories *histories)
+{
+    sinew_tick_range range = {INT64_MAX, INT64_MIN};
+    for (size_t i = 0; i < histories->count; i++) {
+        const sinew_history *history = histories->bounds[i].history;
+        if (history->count > 0 && !history->despawned) {
+            range.least = history->newest < range.least ? history->newest : range.least;
+            range.most = history->newest > range.most ? history->newest : range.most;
+        }
+    }
+    return range;
+}
+
+/* An untrusted history that the world's newest tick is nowhere near goes by the other characters,
+ * with a second to spare for those that run ahead. */
+static bool is_out_of_reach(const sinew_histories *histories, const sinew_history *history,
+                            sinew_tick_range live)
+{
+    int64_t age = histories->newest - history->newest, ticks = histories->ticks;
+    if (!history->untrusted || (histories->started && -age <= ticks)) {
+        return age > ticks || -age > ticks;
+    }
+    ticks += histories->tick_rate;
+    return live.least <= live.most &&
+           (live.most - history->newest > ticks || history->newest - live.most > ticks);
+}
+
 void sinew_histories_expire(sinew_histories *histories, const sinew_allocator *allocator)
 {
+    if (histories->despawned == 0) {
+        return;
+    }
+    sinew_tick_range live = sinew_histories_live_ticks(histories);
     for (size_t i = histories->count; histories->despawned > 0 && i-- > 0;) {
         sinew_history *history = histories->bounds[i].history;
-        int64_t age = histories->newest - history->newest;
-        if (history->despawned && (age > histories->ticks || -age > histories->ticks)) {
+        if (history->despawned && is_out_of_reach(histories, history, live)) {
             sinew_history_destroy(histories, allocator, history);
         }
     }

@@ -25,12 +25,25 @@ typedef struct sinew_box {
     sinew_point low, high;
 } sinew_box;
 
-enum { SINEW_EPOCHS = 5 };
+typedef struct sinew_labels {
+    uint64_t tag;
+    uint32_t layers;
+} sinew_labels;
+
+/* Ticks that the world had reached, but the character had not, when its labels changed. They keep
+ * the labels from before, whatever its later frames record for them. */
+typedef struct sinew_label_span {
+    int64_t first, last;
+    sinew_labels labels;
+} sinew_label_span;
+
+enum { SINEW_EPOCHS = 5, SINEW_LABEL_SPANS = 8 };
 
 /* A ring of one sample more than its world's histories have ticks. */
 typedef struct sinew_history {
     sinew_character_id character;
     bool despawned;
+    bool untrusted;
     size_t place; /* In sinew_histories. */
 
     int64_t newest; /* The tick at head. */
@@ -44,6 +57,10 @@ typedef struct sinew_history {
     sinew_box epochs[SINEW_EPOCHS];
     sinew_box closed; /* Round all but the first. */
     uint32_t epoch_ticks;
+
+    sinew_labels labels; /* The present ones, which events change without waiting for a tick. */
+    uint32_t span_count;
+    sinew_label_span spans[SINEW_LABEL_SPANS]; /* The latest few, oldest first. */
 } sinew_history;
 
 /* A sphere round all that a history holds. A query reads these first, in a row. */
@@ -61,7 +78,7 @@ typedef struct sinew_histories {
     uint32_t tick_rate;
     uint32_t ticks; /* How far back they go. */
     bool started;
-    int64_t newest; /* The tick of the character that is furthest on. */
+    int64_t newest; /* The tick of the trusted character that is furthest on. */
     bool newest_is_stale;
 } sinew_histories;
 
@@ -82,6 +99,13 @@ void sinew_history_record(sinew_histories *histories, sinew_history *history, in
                           sinew_history_sample sample, const sinew_placement *root,
                           sinew_pose *pose);
 
+/* Changes the labels from just after the world's newest tick. */
+void sinew_history_relabel(const sinew_histories *histories, sinew_history *history,
+                           sinew_labels labels);
+
+/* The labels at a position in ticks, which is not before its oldest sample. */
+sinew_labels sinew_history_labels(const sinew_history *history, double position);
+
 /* The ring's index of a tick that it holds. */
 static inline uint32_t sinew_history_slot(const sinew_history *history, int64_t tick)
 {
@@ -94,6 +118,13 @@ void sinew_history_copy(sinew_histories *histories, sinew_history *to, const sin
 
 /* For an empty history whose newest count samples have been filled in. */
 void sinew_history_restore(sinew_histories *histories, sinew_history *history, uint32_t count);
+
+typedef struct sinew_tick_range {
+    int64_t least, most;
+} sinew_tick_range;
+
+/* Of the newest ticks of the histories whose characters are there. Inside out if there is none. */
+sinew_tick_range sinew_histories_live_ticks(const sinew_histories *histories);
 
 /* Leaves a history to the world, until it is too old to be asked about. */
 void sinew_history_mark_despawned(sinew_histories *histories, sinew_history *history);

@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 enum { MAX_IGNORED = 1024 };
-enum { BOUND_COST = 4, MOMENT_COST = 100, CAPSULE_COST = 40 };
+enum { BOUND_COST = 4, MOMENT_COST = 100, CAPSULE_COST = 40, CONTACT_COST = 100, SHIFT_COST = 5 };
 #define ENDLESS 1e30
 
 sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
@@ -27,6 +27,7 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
         {"radius", (double)query->radius, 0,
          query->kind == SINEW_QUERY_RAY ? 0 : (double)SINEW_MAX_LENGTH},
         {"max_distance", query->max_distance, 0, ENDLESS},
+        {"range", query->range, 0, HUGE_VAL},
         {"time", query->has_time ? query->time : 0, -SINEW_MAX_TIME, SINEW_MAX_TIME},
         {"max_contacts", query->max_contacts, 0, SINEW_MAX_CONTACTS},
         {"strength", (double)query->strength, 0, SINEW_MAX_STRENGTH},
@@ -45,7 +46,11 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
         status =
             sinew_check_count(query->ignore_count, query->ignore, MAX_IGNORED, "ignore", error);
     }
-    query->max_distance = query->max_distance > 0 ? query->max_distance : ENDLESS;
+    if (status == SINEW_OK && !query->has_range && query->range != 0) {
+        status = sinew_fail(error, SINEW_INVALID, "range", "needs has_range");
+    }
+    double end = query->max_distance > 0 ? query->max_distance : ENDLESS;
+    query->range = query->has_range && query->range < end ? query->range : end;
     query->max_contacts += query->max_contacts == 0;
     return status;
 }
@@ -53,9 +58,14 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
 bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query *query,
                              char *message, size_t size)
 {
-    double oldest = (double)(histories->newest - histories->ticks);
-    if (!query->has_time || !histories->started ||
-        sinew_tick_position(query->time, histories->tick_rate) >= oldest) {
+    if (!query->has_time || !(histories->started || query->meets_untrusted)) {
+        return false;
+    }
+    /* Among untrusted characters alone, the slowest sets the time, so that none can hurry it. */
+    int64_t newest =
+        histories->started ? histories->newest : sinew_histories_live_ticks(histories).least;
+    double oldest = (double)(newest - histories->ticks);
+    if (newest == INT64_MAX || sinew_tick_position(query->time, histories->tick_rate) >= oldest) {
         return false;
     }
     snprintf(message, size, "the time is older than the history, which goes back to %.15g",
@@ -209,7 +219,8 @@ typedef struct touch {
     sinew_vec3 centre; /* The swept sphere's, from the instant's origin. */
 } touch;
 
-static bool find_touch(cast *c, const instant *at, double along, touch *best)
+/* Returns their number. touches has room for one for each hitbox. */
+static size_t find_touches(cast *c, const instant *at, double along, touch *touches)
 {
     const sinew_query *query = c->query;
     const sinew_profile *profile = at->sample->profile;
@@ -222,7 +233,7 @@ static bool find_touch(cast *c, const instant *at, double along, touch *best)
     bool overlaps = query->kind == SINEW_QUERY_OVERLAP;
     bool may_start_inside = sinew_vec3_length(origin) <= at->reach + query->radius;
     c->cost += profile->hitbox_count * CAPSULE_COST;
-    *best = (touch){.distance = HUGE_VAL};
+    size_t count = 0;
     for (size_t i = 0; i < profile->hitbox_count; i++) {
         sinew_capsule capsule = capsule_at(at, i);
         float radius = profile->hitboxes[i].radius * at->size;
@@ -240,9 +251,13 @@ static bool find_touch(cast *c, const instant *at, double along, touch *best)
                 t = (touch){i, distance, sinew_vec3_add_scaled(start, way, entry)};
             }
         }
-        *best = t.distance < best->distance ? t : *best;
+        if (t.distance < HUGE_VAL && (count == 0 || query->every_hitbox)) {
+            touches[count++] = t;
+        } else if (count > 0 && t.distance < touches[0].distance) {
+            touches[0] = t;
+        }
     }
-    return best->distance < HUGE_VAL;
+    return count;
 }
 
 /* The same place on the hitbox at the history's newest tick, ignoring any roll about its axis. */
@@ -262,17 +277,20 @@ static sinew_point follow_to_newest(const sinew_history *history, const instant 
         sinew_vec3_add(now.from, sinew_quat_rotate(turn, sinew_vec3_sub(point, then.from))));
 }
 
-static bool comes_before(const sinew_contact *a, const sinew_contact *b)
+static bool comes_before(const cast *c, const sinew_contact *a, double depth, size_t place)
 {
+    const sinew_contact *b = &c->contacts[place];
     return a->distance != b->distance     ? a->distance < b->distance
            : a->character != b->character ? a->character < b->character
-                                          : a->tag < b->tag;
+           : a->tag != b->tag             ? a->tag < b->tag
+                                          : depth > c->targets[place].depth;
 }
 
 static void keep(cast *c, const sinew_contact *contact, sinew_hit_target targets)
 {
     size_t most = c->query->max_contacts, place = c->count;
-    for (; place > 0 && comes_before(contact, &c->contacts[place - 1]); place--) {
+    for (; place > 0 && comes_before(c, contact, targets.depth, place - 1); place--) {
+        c->cost += SHIFT_COST;
         if (place < most) {
             c->contacts[place] = c->contacts[place - 1];
             c->targets[place] = c->targets[place - 1];
@@ -298,37 +316,52 @@ static bool is_ignored(const sinew_query *query, sinew_character_id character)
     return false;
 }
 
+static void add_contact(cast *c, const sinew_history *history, const instant *at, uint64_t tag,
+                        const touch *t)
+{
+    const sinew_hitbox *hitbox = &at->sample->profile->hitboxes[t->hitbox];
+    sinew_capsule capsule = capsule_at(at, t->hitbox);
+    sinew_vec3 axis = nearest_on(capsule, t->centre);
+    sinew_vec3 normal = sinew_vec3_unit(sinew_vec3_sub(t->centre, axis));
+    if (sinew_vec3_is_zero(normal)) {
+        normal = sinew_vec3_perpendicular(sinew_vec3_sub(capsule.to, capsule.from));
+    }
+    sinew_vec3 point = sinew_vec3_add_scaled(axis, normal, hitbox->radius * at->size);
+    sinew_contact contact = {
+        .character = history->character,
+        .hitbox_index = (uint32_t)t->hitbox,
+        .tag = tag,
+        .hitbox = hitbox->name,
+        .bone = sinew_rig_bone_name(at->sample->profile->target.rig, hitbox->bone),
+        .point = sinew_point_add(at->origin, point),
+        .normal = normal,
+        .distance = t->distance > 0 ? t->distance : 0,
+    };
+    c->cost += CONTACT_COST;
+    keep(
+        c, &contact,
+        (sinew_hit_target){history, follow_to_newest(history, at, t->hitbox, point), -t->distance});
+}
+
 static void try_character(cast *c, const sinew_history *history)
 {
     const sinew_query *query = c->query;
     instant at;
     double along;
-    touch t;
     c->cost += MOMENT_COST + query->ignore_count;
     if (!rewind_to(history, c->position, &at) ||
-        !passes_near(c, c->length, at.origin, (double)(at.reach + query->radius), &along) ||
-        (query->mask && !(query->mask & at.sample->layers)) ||
-        is_ignored(query, history->character) || !find_touch(c, &at, along, &t)) {
+        !passes_near(c, c->length, at.origin, (double)(at.reach + query->radius), &along)) {
         return;
     }
-    const sinew_hitbox *hitbox = &at.sample->profile->hitboxes[t.hitbox];
-    sinew_capsule capsule = capsule_at(&at, t.hitbox);
-    sinew_vec3 axis = nearest_on(capsule, t.centre);
-    sinew_vec3 normal = sinew_vec3_unit(sinew_vec3_sub(t.centre, axis));
-    if (sinew_vec3_is_zero(normal)) {
-        normal = sinew_vec3_perpendicular(sinew_vec3_sub(capsule.to, capsule.from));
+    sinew_labels labels = sinew_history_labels(history, c->position);
+    if ((query->mask && !(query->mask & labels.layers)) || is_ignored(query, history->character)) {
+        return;
     }
-    sinew_vec3 point = sinew_vec3_add_scaled(axis, normal, hitbox->radius * at.size);
-    sinew_contact contact = {
-        .character = history->character,
-        .tag = at.sample->tag,
-        .hitbox = hitbox->name,
-        .bone = sinew_rig_bone_name(at.sample->profile->target.rig, hitbox->bone),
-        .point = sinew_point_add(at.origin, point),
-        .normal = normal,
-        .distance = t.distance > 0 ? t.distance : 0,
-    };
-    keep(c, &contact, (sinew_hit_target){history, follow_to_newest(history, &at, t.hitbox, point)});
+    touch touches[SINEW_MAX_HITBOXES];
+    size_t count = find_touches(c, &at, along, touches);
+    for (size_t i = 0; i < count; i++) {
+        add_contact(c, history, &at, labels.tag, &touches[i]);
+    }
 }
 
 size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
@@ -345,7 +378,7 @@ size_t sinew_query_run(const sinew_histories *histories, const sinew_query *quer
                z = (double)query->direction.z;
         double length = __builtin_sqrt(x * x + y * y + z * z);
         c.way = (sinew_point){x / length, y / length, z / length};
-        c.length = c.horizon = query->max_distance;
+        c.length = c.horizon = query->range;
     }
     /* The margin keeps rounding from making the answer depend on the order of the bounds. */
     double thickness = (double)query->radius + 1e-3;
@@ -353,7 +386,7 @@ size_t sinew_query_run(const sinew_histories *histories, const sinew_query *quer
         const sinew_history_bound *bound = &histories->bounds[i];
         double along;
         if (passes_near(&c, c.horizon, bound->centre, bound->radius + thickness, &along) &&
-            bound->radius >= 0) {
+            bound->radius >= 0 && (query->meets_untrusted || !bound->history->untrusted)) {
             try_character(&c, bound->history);
         }
     }

@@ -11,9 +11,10 @@
 typedef struct sinew_hit_target {
     const sinew_history *history;
     sinew_point point_now; /* The contact's point, moved with its hitbox to the newest tick. */
+    double depth; /* Of the query's start within the hitbox, which orders contacts at distance 0. */
 } sinew_hit_target;
 
-/* Reads and checks queries[index], and fills in its defaults. */
+/* Reads and checks queries[index], and fills in its defaults. range is then its end. */
 sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
                               sinew_error *error);
 

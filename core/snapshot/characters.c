@@ -485,6 +485,9 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
     sinew_archive_words(a, &character->lod, 1);
     sinew_archive_words(a, &character->layers, 1);
     sinew_archive_long(a, &character->tag);
+    if (a->version >= 2 && a->mode != SINEW_HASHING) {
+        sinew_archive_bool(a, &character->untrusted);
+    }
     walk_variables(a, character);
     walk_stack(&w, &character->stack);
     if (!a->is_still) {

@@ -25,6 +25,25 @@ static void walk_sample(sinew_archive *a, sinew_history *history, uint32_t slot)
     }
 }
 
+static void walk_labels(sinew_archive *a, sinew_labels *labels)
+{
+    sinew_archive_long(a, &labels->tag);
+    sinew_archive_words(a, &labels->layers, 1);
+}
+
+static void walk_label_spans(sinew_archive *a, sinew_history *history)
+{
+    size_t count = sinew_archive_count(a, history->span_count, SINEW_LABEL_SPANS);
+    for (size_t i = 0; i < count; i++) {
+        sinew_archive_long(a, &history->spans[i].first);
+        sinew_archive_long(a, &history->spans[i].last);
+        walk_labels(a, &history->spans[i].labels);
+    }
+    if (a->mode == SINEW_READING) {
+        history->span_count = (uint32_t)count;
+    }
+}
+
 void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_character_id id)
 {
     sinew_world *world = a->world;
@@ -51,5 +70,10 @@ void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_chara
     }
     if (sinew_archive_reads(a)) {
         sinew_history_restore(&world->context.histories, history, count);
+    }
+    if (a->version >= 2) {
+        sinew_archive_bool(a, &history->untrusted);
+        walk_labels(a, &history->labels);
+        walk_label_spans(a, history);
     }
 }

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { VERSION = 1, CHECKSUM_SIZE = 4 };
+enum { VERSION = 2, CHECKSUM_SIZE = 4 };
 enum { OF_CHARACTER = 1, OF_WORLD = 2, OF_STILL_WORLD = 3 };
 enum { MAGIC = 'S' | 'N' << 8 | 'W' << 16 | 'S' << 24 };
 
@@ -20,6 +20,7 @@ static sinew_archive archive_of(const sinew_world *world, sinew_archive_mode mod
                                 sinew_error *error)
 {
     return (sinew_archive){.mode = mode,
+                           .version = VERSION,
                            .world = (sinew_world *)world,
                            .hash = SINEW_HASH_START,
                            .error = error,
@@ -103,6 +104,9 @@ static void walk_characters(sinew_archive *a)
             sinew_archive_character(a, reading ? NULL : table->items[i], id);
         if (character && reading) {
             sinew_character_table_add(table, character);
+        }
+        if (character && character->untrusted && a->mode == SINEW_HASHING) {
+            sinew_hash_integer(&a->hash, id);
         }
     }
 }
@@ -269,9 +273,10 @@ static sinew_status check_header(sinew_archive *a)
         return sinew_fail(a->error, SINEW_INVALID, NULL,
                           "is damaged or cut short: its checksum is wrong");
     }
-    if (header[1] != VERSION) {
+    a->version = header[1];
+    if (a->version < 1 || a->version > VERSION) {
         return sinew_fail(a->error, SINEW_UNSUPPORTED, NULL,
-                          "is of version %lu; this release reads version %d",
+                          "is of version %lu; this release reads up to version %d",
                           (unsigned long)header[1], VERSION);
     }
     a->is_still = a->whole_world && header[2] == OF_STILL_WORLD;
@@ -341,6 +346,7 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
     if (character->started) {
         sinew_pose_open(&world->context.workspace.pose, character->rig, character->pose);
         sinew_tick_record(&world->context, character);
+        sinew_character_publish_labels(&world->context, character);
     }
     return SINEW_OK;
 }

@@ -62,6 +62,15 @@ static const sinew_character *peek(const sinew_world *world, const sinew_batch *
     return sinew_character_table_find(&world->characters, *id, NULL);
 }
 
+static void revert_frame(sinew_world *world, sinew_character *character)
+{
+    sinew_character_revert(&world->context, character);
+    if (character->costs.is_changing) {
+        sinew_costs_update(world, character);
+    }
+}
+
+/* A frame that fails leaves nothing behind. */
 static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, sinew_error *error)
 {
     sinew_character *character =
@@ -73,7 +82,6 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
         return sinew_fail(error, SINEW_INVALID, "character", "%lu has another frame in this batch",
                           (unsigned long)frame->character);
     }
-    character->batch = world->batches;
     sinew_status status = sinew_timeline_check(&world->context, character, frame, error);
     if (status == SINEW_OK) {
         status =
@@ -90,7 +98,10 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
         status = sinew_costs_raise(world, character, &world->budget, error);
     }
     if (status == SINEW_OK) {
+        character->batch = world->batches;
         look_up_tracks(world, character);
+    } else {
+        revert_frame(world, character);
     }
     return status;
 }
@@ -114,17 +125,14 @@ static sinew_status prepare_frames(sinew_world *world, const sinew_batch *batch,
 
 static void revert_frames(sinew_world *world, const sinew_batch *batch)
 {
-    sinew_frame frame;
-    for (size_t i = 0;
-         i < batch->frame_count && SINEW_READ_SIZED(&frame, batch->frames, i, NULL) == SINEW_OK;
-         i++) {
+    for (size_t i = 0; i < batch->frame_count; i++) {
+        sinew_frame frame;
+        SINEW_READ_SIZED(&frame, batch->frames, i, NULL);
         sinew_character *character =
             sinew_character_table_find(&world->characters, frame.character, NULL);
-        if (character) {
-            sinew_character_revert(&world->context, character);
-            if (character->costs.is_changing) {
-                sinew_costs_update(world, character);
-            }
+        if (character && character->batch == world->batches) {
+            revert_frame(world, character);
+            character->batch = 0;
         }
     }
 }
@@ -138,25 +146,60 @@ static void recount_time(sinew_world *world)
     bool first = true;
     for (size_t i = 0; i < world->characters.count; i++) {
         const sinew_character *character = world->characters.items[i];
-        if (character->started && (first || character->output.tick > histories->newest)) {
+        if (character->started && !character->untrusted &&
+            (first || character->output.tick > histories->newest)) {
             histories->newest = character->output.tick;
             histories->newest_is_stale = first = false;
         }
     }
 }
 
+static sinew_status read_batch(sinew_batch *batch, const sinew_batch *given, sinew_error *error)
+{
+    sinew_status status = SINEW_READ_SIZED(batch, given, 0, error);
+    if (status == SINEW_OK) {
+        status = sinew_check_count(batch->frame_count, batch->frames, SINEW_MAX_BATCH_ITEMS,
+                                   "frames", error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_count(batch->shot_count, batch->shots, SINEW_MAX_BATCH_ITEMS, "shots",
+                                   error);
+    }
+    return status;
+}
+
+/* Good frames stay prepared until the end, since they share the limits. What a bad one has spent of
+ * command_cost stays spent, so that the limit bounds this work too. */
+sinew_status sinew_batch_check(sinew_world *world, const sinew_batch *given,
+                               sinew_fault_visitor *visit, void *context, sinew_error *error)
+{
+    sinew_batch batch;
+    sinew_status status = read_batch(&batch, given, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    world->batches++;
+    sinew_error fault;
+    for (size_t i = 0; i < batch.frame_count; i++) {
+        sinew_frame frame;
+        if (SINEW_READ_SIZED(&frame, batch.frames, i, &fault) != SINEW_OK ||
+            prepare_frame(world, &frame, &fault) != SINEW_OK) {
+            visit(context, false, i, &fault);
+        }
+    }
+    for (size_t i = 0, contacts = 0; i < batch.shot_count; i++) {
+        if (sinew_shots_check(world, &batch, i, &contacts, &fault) != SINEW_OK) {
+            visit(context, true, i, &fault);
+        }
+    }
+    revert_frames(world, &batch);
+    return SINEW_OK;
+}
+
 sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sinew_error *error)
 {
     sinew_batch batch;
-    sinew_status status = SINEW_READ_SIZED(&batch, given, 0, error);
-    if (status == SINEW_OK) {
-        status = sinew_check_count(batch.frame_count, batch.frames, SINEW_MAX_BATCH_ITEMS, "frames",
-                                   error);
-    }
-    if (status == SINEW_OK) {
-        status =
-            sinew_check_count(batch.shot_count, batch.shots, SINEW_MAX_BATCH_ITEMS, "shots", error);
-    }
+    sinew_status status = read_batch(&batch, given, error);
     if (status != SINEW_OK) {
         return status;
     }

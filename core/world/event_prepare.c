@@ -311,6 +311,7 @@ sinew_status sinew_send_events(sinew_world *world, sinew_character *character,
     }
     if (status == SINEW_OK) {
         sinew_character_commit(character);
+        sinew_character_publish_labels(&world->context, character);
     } else {
         sinew_character_revert(&world->context, character);
     }

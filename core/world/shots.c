@@ -9,22 +9,33 @@ enum { SHOT_COST = 300, HIT_COST = 300 };
 /* A world's limits must not change a result, so they cannot bound the hits that shots deal. */
 enum { MOST_WAITING_HITS_COST = 50 * 1000 * 1000 };
 
+sinew_status sinew_shots_check(const sinew_world *world, const sinew_batch *batch, size_t index,
+                               size_t *contacts, sinew_error *error)
+{
+    sinew_query shot;
+    sinew_status status = sinew_query_read(&shot, batch->shots, index, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    size_t characters = world->context.histories.count;
+    size_t most =
+        shot.every_hitbox || shot.max_contacts < characters ? shot.max_contacts : characters;
+    if (*contacts + most > SINEW_MAX_BATCH_ITEMS) {
+        return sinew_fail(error, SINEW_LIMIT, "max_contacts",
+                          "the shots ask for over %d contacts in all", SINEW_MAX_BATCH_ITEMS);
+    }
+    *contacts += most;
+    return SINEW_OK;
+}
+
 sinew_status sinew_shots_prepare(sinew_world *world, const sinew_batch *batch, sinew_error *error)
 {
     size_t contacts = 0;
     for (size_t i = 0; i < batch->shot_count; i++) {
-        sinew_query shot;
-        sinew_status status = sinew_query_read(&shot, batch->shots, i, error);
+        sinew_status status = sinew_shots_check(world, batch, i, &contacts, error);
         if (status != SINEW_OK) {
             return sinew_fail_within(error, status, "shots.%zu", i);
         }
-        contacts += shot.max_contacts < world->context.histories.count
-                        ? shot.max_contacts
-                        : world->context.histories.count;
-    }
-    if (contacts > SINEW_MAX_BATCH_ITEMS) {
-        return sinew_fail(error, SINEW_LIMIT, "shots", "ask for over %d contacts in all",
-                          SINEW_MAX_BATCH_ITEMS);
     }
     /* Growing may move the last batch's contacts from under its verdicts. */
     sinew_world_results *results = &world->results;
@@ -45,7 +56,8 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
     sinew_character *character =
         sinew_character_table_find(&world->characters, contact->character, NULL);
     /* Whoever has its id or its place now is not the one that was shot. */
-    if (!character || character->history != targets->history || character->tag != contact->tag) {
+    if (!character || character->history != targets->history ||
+        targets->history->labels.tag != contact->tag) {
         return 0;
     }
     sinew_vec3 inward = sinew_vec3_scale(contact->normal, -1);
@@ -70,6 +82,15 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
     return HIT_COST + sinew_prepare_cost(character);
 }
 
+static bool is_nearest_of_its_character(const sinew_hit_target *targets, size_t index)
+{
+    size_t first = 0;
+    while (targets[first].history != targets[index].history) {
+        first++;
+    }
+    return first == index;
+}
+
 sinew_cost sinew_shots_judge_next(sinew_world *world, sinew_step_progress *progress)
 {
     sinew_world_results *results = &world->results;
@@ -92,7 +113,9 @@ sinew_cost sinew_shots_judge_next(sinew_world *world, sinew_step_progress *progr
     progress->contacts += verdict->contact_count;
     /* A hit waits in a queue, so later shots of this batch cannot see it. */
     for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
-        cost += deal(world, &shot, &contacts[k], &targets[k], verdict);
+        if (!shot.every_hitbox || is_nearest_of_its_character(targets, k)) {
+            cost += deal(world, &shot, &contacts[k], &targets[k], verdict);
+        }
     }
     return cost;
 }

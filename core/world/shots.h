@@ -4,6 +4,10 @@
 
 #include "world/world.h"
 
+/* Checks one shot, and if it is good, adds the most contacts that it can find to *contacts. */
+sinew_status sinew_shots_check(const sinew_world *world, const sinew_batch *batch, size_t index,
+                               size_t *contacts, sinew_error *error);
+
 /* Checks every shot, and reserves the memory for their verdicts. */
 sinew_status sinew_shots_prepare(sinew_world *world, const sinew_batch *batch, sinew_error *error);
 

@@ -149,7 +149,7 @@ void sinew_world_replace_character(sinew_world *world, sinew_character *characte
         sinew_character_table_add(&world->characters, character);
     }
     sinew_costs_update(world, character);
-    if (character->started) {
+    if (character->started && !character->untrusted) {
         sinew_histories_note_tick(&world->context.histories, character->output.tick);
     }
     world->context.histories.newest_is_stale = true;
@@ -182,6 +182,7 @@ static sinew_status spawn(sinew_world *world, const sinew_spawn_def *given, sine
     sinew_character *character = NULL;
     status = sinew_character_create(world, def.character, profile, &character, error);
     if (status == SINEW_OK) {
+        character->untrusted = def.untrusted;
         status = sinew_costs_check_new(world, character, error);
     }
     if (status == SINEW_OK) {
@@ -207,7 +208,7 @@ static sinew_status despawn(sinew_world *world, sinew_character_id id, sinew_err
         sinew_history_mark_despawned(&world->context.histories, character->history);
         character->history = NULL;
     }
-    world->context.histories.newest_is_stale = true;
+    world->context.histories.newest_is_stale |= !character->untrusted;
     sinew_character_table_remove(&world->characters, id);
     sinew_character_destroy(&world->context, character);
     return SINEW_OK;
@@ -292,6 +293,20 @@ sinew_status sinew_world_begin_step(sinew_world *world, const sinew_batch *batch
                                     sinew_error *error)
 {
     return begin(world, &(sinew_command){SINEW_COMMAND_STEP, .step = batch}, error);
+}
+
+sinew_status sinew_world_check_step(sinew_world *world, const sinew_batch *batch,
+                                    sinew_fault_visitor *visit, void *context, sinew_error *error)
+{
+    sinew_status status = sinew_world_check_idle(world, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_float_mode host_mode = sinew_float_mode_enter();
+    world->budget.spent = 0;
+    status = sinew_batch_check(world, batch, visit, context, error);
+    sinew_float_mode_leave(host_mode);
+    return status;
 }
 
 bool sinew_world_continue_step(sinew_world *world, double cost)

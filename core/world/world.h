@@ -48,7 +48,10 @@ struct sinew_world {
     size_t copy_capacity;
 };
 
-/* sinew_world_begin_step() and sinew_world_continue_step(), once in the right float mode. */
+/* sinew_world_check_step(), sinew_world_begin_step() and sinew_world_continue_step(), once in the
+ * right float mode. */
+sinew_status sinew_batch_check(sinew_world *world, const sinew_batch *given,
+                               sinew_fault_visitor *visit, void *context, sinew_error *error);
 sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sinew_error *error);
 bool sinew_batch_continue(sinew_world *world, sinew_cost slice);
 

@@ -160,6 +160,7 @@ static void overwrite(sinew_world *world, sinew_character *to, const sinew_chara
 {
     copy_output(to, from);
     sinew_assign(&to->profile, from->profile);
+    to->untrusted = from->untrusted;
     to->started = from->started;
     to->timeline = from->timeline;
     memcpy(to->input, from->input, from->input_rig->count * sizeof *to->input);

@@ -98,6 +98,15 @@ static sinew_status read_query(const sinew_world *world, const sinew_query *quer
     return status;
 }
 
+sinew_status sinew_query_check(const sinew_query *query, sinew_error *error)
+{
+    sinew_float_mode host_mode = sinew_float_mode_enter();
+    sinew_query checked;
+    sinew_status status = sinew_query_read(&checked, query, 0, error);
+    sinew_float_mode_leave(host_mode);
+    return status;
+}
+
 sinew_status sinew_world_query(const sinew_world *world, const sinew_query *query,
                                sinew_contact *contacts, size_t *count, sinew_error *error)
 {
@@ -148,6 +157,12 @@ const sinew_bounds_def *sinew_character_bounds(const sinew_world *world,
 {
     const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
     return found ? &found->profile->bounds : NULL;
+}
+
+bool sinew_character_is_untrusted(const sinew_world *world, sinew_character_id character)
+{
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
+    return found && found->untrusted;
 }
 
 bool sinew_character_input(const sinew_world *world, sinew_character_id character,
@@ -341,7 +356,7 @@ sinew_status sinew_character_hitboxes(const sinew_world *world, sinew_character_
     }
     sinew_float_mode host_mode = sinew_float_mode_enter();
     sinew_query checked, when = {sizeof when, SINEW_QUERY_OVERLAP, .has_time = time != NULL,
-                                 .time = time ? *time : 0};
+                                 .time = time ? *time : 0, .meets_untrusted = true};
     sinew_status status = read_query(world, &when, &checked, error);
     if (status == SINEW_OK && found->history) {
         sinew_query_draw(&world->context.histories, found->history, &checked, visit, context);

@@ -7,6 +7,7 @@ static void encode_spawn(sinew_codec *codec, const void *source, void *target)
     Sinew__V1__Spawn *message = target;
     SINEW_PUT_NONZERO(message, character, def->character);
     message->profile = (char *)def->profile;
+    SINEW_PUT_NONZERO(message, untrusted, def->untrusted);
 }
 
 static void decode_spawn(sinew_codec *codec, const void *source, void *target)
@@ -16,6 +17,7 @@ static void decode_spawn(sinew_codec *codec, const void *source, void *target)
     sinew_spawn_def *def = target;
     def->character = message->character;
     def->profile = message->profile;
+    def->untrusted = message->untrusted;
 }
 
 static const sinew_mapping wire_spawn = {&sinew__v1__spawn__descriptor, sizeof(sinew_spawn_def),

@@ -1,5 +1,7 @@
 #include "wire/mappings.h"
 
+#include <float.h>
+
 #include <string.h>
 
 /* A negative zero must come through as one. */
@@ -156,7 +158,18 @@ static void encode_bounds(sinew_codec *codec, const void *source, void *target)
     SINEW_PUT(message, max_scale, def->max_scale);
     SINEW_PUT(message, max_root_speed, def->max_root_speed);
     SINEW_PUT_NONZERO(message, may_teleport, def->may_teleport);
+    SINEW_PUT_NONZERO(message, max_lag, def->max_lag);
+    SINEW_PUT_NONZERO(message, max_root_tilt, def->max_root_tilt);
+    SINEW_PUT_NONZERO(message, max_turn_speed, def->max_turn_speed);
+    SINEW_PUT_NONZERO(message, max_hips_speed, def->max_hips_speed);
+    SINEW_PUT_NONZERO(message, max_limb_speed, def->max_limb_speed);
+    SINEW_PUT_NONZERO(message, max_depth, def->max_depth);
+    SINEW_PUT_NONZERO(message, free_joints, def->free_joints);
 }
+
+/* In the struct, 0 stands for the default. In a message, it means 0. */
+#define TAKE_BOUND(message, field)                                                                 \
+    (!(message)->has_##field ? 0 : (message)->field == 0 ? FLT_MIN : (message)->field)
 
 static void decode_bounds(sinew_codec *codec, const void *source, void *target)
 {
@@ -168,6 +181,15 @@ static void decode_bounds(sinew_codec *codec, const void *source, void *target)
     def->max_scale = message->max_scale;
     def->max_root_speed = message->max_root_speed;
     def->may_teleport = message->may_teleport;
+    def->max_lag = !message->has_max_lag   ? 0
+                   : message->max_lag == 0 ? (double)FLT_MIN
+                                           : message->max_lag;
+    def->max_root_tilt = TAKE_BOUND(message, max_root_tilt);
+    def->max_turn_speed = TAKE_BOUND(message, max_turn_speed);
+    def->max_hips_speed = TAKE_BOUND(message, max_hips_speed);
+    def->max_limb_speed = TAKE_BOUND(message, max_limb_speed);
+    def->max_depth = TAKE_BOUND(message, max_depth);
+    def->free_joints = message->free_joints;
 }
 
 static const sinew_mapping wire_bounds = {&sinew__v1__bounds__descriptor, sizeof(sinew_bounds_def),

@@ -15,6 +15,13 @@ static void encode_query(sinew_codec *codec, const void *source, void *target)
     SINEW_PUT_ARRAY(codec, message, ignore, query->ignore, query->ignore_count);
     SINEW_PUT_NONZERO(message, max_contacts, query->max_contacts);
     SINEW_PUT(message, strength, query->strength);
+    message->has_range = query->has_range;
+    message->range = query->range;
+    if (!query->has_range && query->range != 0) {
+        sinew_codec_fail(codec, SINEW_INVALID, "range", "needs has_range");
+    }
+    SINEW_PUT_NONZERO(message, every_hitbox, query->every_hitbox);
+    SINEW_PUT_NONZERO(message, meets_untrusted, query->meets_untrusted);
 }
 
 static void decode_query(sinew_codec *codec, const void *source, void *target)
@@ -33,6 +40,10 @@ static void decode_query(sinew_codec *codec, const void *source, void *target)
     query->ignore_count = message->n_ignore;
     query->max_contacts = message->max_contacts;
     query->strength = message->strength;
+    query->has_range = message->has_range;
+    query->range = message->range;
+    query->every_hitbox = message->every_hitbox;
+    query->meets_untrusted = message->meets_untrusted;
 }
 
 const sinew_mapping sinew_wire_query = {&sinew__v1__query__descriptor, sizeof(sinew_query), true,
@@ -44,6 +55,7 @@ static void encode_contact(sinew_codec *codec, const void *source, void *target)
     const sinew_contact *contact = source;
     Sinew__V1__Contact *message = target;
     SINEW_PUT(message, character, contact->character);
+    SINEW_PUT(message, hitbox_index, contact->hitbox_index);
     SINEW_PUT_NONZERO(message, tag, contact->tag);
     message->hitbox = (char *)contact->hitbox;
     message->bone = (char *)contact->bone;
@@ -57,6 +69,7 @@ static void decode_contact(sinew_codec *codec, const void *source, void *target)
     const Sinew__V1__Contact *message = source;
     sinew_contact *contact = target;
     contact->character = message->character;
+    contact->hitbox_index = message->hitbox_index;
     contact->tag = message->tag;
     contact->hitbox = sinew_or_empty(message->hitbox);
     contact->bone = sinew_or_empty(message->bone);

@@ -79,7 +79,8 @@ sinew_status sinew_apply_spawn(sinew_member *author, sinew_member *owner,
                                const Sinew__V1__Command *message, sinew_error *error)
 {
     sinew_room *room = author->room;
-    sinew_spawn_def def = {sizeof def, message->spawn->character, message->spawn->profile};
+    sinew_spawn_def def = {sizeof def, message->spawn->character, message->spawn->profile,
+                           message->spawn->untrusted};
     sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
     if (sinew_room_find_character(room, def.character)) {
         return sinew_world_apply(room->world, &command, error); /* It words the refusal. */

@@ -2,6 +2,9 @@
 
 #include "scene.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static const sinew_hitbox_def hitboxes[] = {
     {sizeof *hitboxes, "head", "Head", {0, -0.05f, 0}, {0, 0.05f, 0}, 0.1f},
     {sizeof *hitboxes, NULL, "Chest", {0, -0.2f, 0}, {0, 0, 0}, 0.15f},
@@ -280,6 +283,191 @@ static void a_bad_shot_refuses_its_batch(void **state)
     assert_int_equal(sinew_world_hash(s->world), before);
 }
 
+static sinew_character_id spawn_untrusted(scene *s)
+{
+    sinew_spawn_def def = {sizeof def, sinew_world_unused_id(s->world), "profile", true};
+    assert_ok(s, sinew_world_apply(s->world, &(sinew_command){SINEW_COMMAND_SPAWN, .spawn = &def},
+                                   &s->error));
+    return def.character;
+}
+
+static void step_at(scene *s, sinew_character_id id, int64_t tick, double z)
+{
+    sinew_frame frame = scene_frame(s);
+    frame.character = id;
+    frame.by_tick = true;
+    frame.tick = tick;
+    frame.root.translation.z = z;
+    assert_ok(s, sinew_world_step(s->world, &frame, 1, &s->error));
+}
+
+static sinew_query opted_in(sinew_query query)
+{
+    query.meets_untrusted = true;
+    return query;
+}
+
+static void assert_passes_through(scene *s, sinew_query query, sinew_character_id untrusted)
+{
+    assert_int_equal(ask(s, query), 1);
+    assert_int_equal(contacts[0].character, 1);
+    assert_int_equal(ask(s, opted_in(query)), 1);
+    assert_int_equal(contacts[0].character, untrusted);
+}
+
+static void a_query_passes_through_an_untrusted_character_wherever_it_is_kept(void **state)
+{
+    scene *s = with_hitboxes(state), *other = scene_create();
+    static char bytes[1 << 16];
+    size_t size;
+    scene_step(s, 1);
+    sinew_character_id wall = spawn_untrusted(s);
+    step_at(s, wall, 0, 0);
+    assert_int_equal(sinew_character_hash(s->world, wall), sinew_character_hash(s->world, s->id));
+    step_at(s, wall, 1, 2);
+    assert_passes_through(s, ray_at(0), wall);
+
+    assert_ok(s, sinew_world_copy(scene_world(other), s->world, &s->error));
+    assert_passes_through(other, ray_at(0), wall);
+    assert_ok(s, sinew_character_snapshot(s->world, wall, bytes, sizeof bytes, &size, &s->error));
+    assert_ok(s, sinew_character_restore(other->world, 9, bytes, size, &s->error));
+    assert_true(sinew_character_is_untrusted(other->world, 9));
+    assert_ok(s, sinew_world_still(s->world, bytes, sizeof bytes, &size, &s->error));
+    assert_ok(s, sinew_world_restore(other->world, bytes, size, &s->error));
+    assert_true(sinew_character_is_untrusted(other->world, wall));
+    assert_false(sinew_character_is_untrusted(other->world, s->id));
+
+    assert_ok(s, sinew_world_despawn(s->world, wall, &s->error));
+    assert_ok(s, sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error));
+    assert_ok(s, sinew_world_restore(other->world, bytes, size, &s->error));
+    assert_passes_through(other, rewound(ray_at(0), 1), wall);
+    scene_destroy(other);
+}
+
+static void an_untrusted_character_that_runs_ahead_costs_no_one_their_past(void **state)
+{
+    scene *s = with_hitboxes(state);
+    scene_step(s, 10);
+    sinew_character_id gone = spawn_untrusted(s), runner = spawn_untrusted(s);
+    step_at(s, gone, 5, 2);
+    assert_ok(s, sinew_world_despawn(s->world, gone, &s->error));
+    step_at(s, runner, 1000, -9);
+    assert_passes_through(s, rewound(ray_at(0), 5), gone);
+    assert_ok(s, sinew_world_despawn(s->world, s->id, &s->error));
+    step_at(s, runner, 1001, -9);
+    assert_passes_through(s, rewound(ray_at(0), 5), gone);
+}
+
+static void among_untrusted_characters_alone_the_slowest_sets_the_time(void **state)
+{
+    scene *s = with_hitboxes(state);
+    assert_ok(s, scene_try_start(s));
+    sinew_character_id slow = spawn_untrusted(s), fast = spawn_untrusted(s);
+    step_at(s, slow, 0, 0);
+    step_at(s, fast, 100, 0);
+    sinew_query shot = opted_in(rewound(ray_at(0), 0));
+    assert_int_equal(shoot(s, shot)->contact_count, 1);
+    step_at(s, slow, 61, 0);
+    assert_int_equal(shoot(s, shot)->status, SINEW_EXPIRED);
+}
+
+static void note_fault(void *context, bool is_shot, size_t index, const sinew_error *fault)
+{
+    char *text = context;
+    snprintf(text + strlen(text), 64, "%c%zu %.40s,", is_shot ? 's' : 'f', index, fault->field);
+}
+
+static void a_check_names_each_bad_part_and_changes_nothing(void **state)
+{
+    scene *s = with_hitboxes(state);
+    scene_step(s, 1);
+    const sinew_event events[] = {{SINEW_EVENT(TAG), .tag = 5}, {SINEW_EVENT(LOD), .lod = -1}};
+    sinew_frame frame = scene_frame(s), frames[] = {frame, frame, frame, frame};
+    frames[0].character = 77;
+    frames[1].events = frames[2].events = events;
+    frames[1].event_count = 2;
+    frames[2].event_count = 1;
+    sinew_query shots[] = {ray_at(0), {sizeof *shots}, rewound(ray_at(0), -999)};
+    sinew_batch batch = {sizeof batch, frames, COUNT(frames), shots, COUNT(shots)};
+    uint64_t before = sinew_world_hash(s->world);
+    char faults[512] = "";
+    assert_ok(s, sinew_world_check_step(s->world, &batch, note_fault, faults, &s->error));
+    assert_string_equal(faults, "f0 character,f1 events.1.lod,f3 character,s1 direction,");
+    assert_int_equal(sinew_world_hash(s->world), before);
+    assert_ok(s, sinew_world_step(s->world, &frames[2], 1, &s->error));
+    assert_ok(s, sinew_query_check(&shots[0], &s->error));
+    assert_refused(s, sinew_query_check(&shots[1], &s->error), "direction");
+}
+
+static uint64_t tag_at(scene *s, sinew_query query)
+{
+    assert_int_equal(ask(s, query), 1);
+    return contacts[0].tag;
+}
+
+static void layers_and_tags_act_at_once_and_leave_the_past_alone(void **state)
+{
+    scene *s = with_hitboxes(state), *other = scene_create();
+    scene_step(s, 1);
+    sinew_character_id clock;
+    assert_ok(s, sinew_world_spawn(s->world, "profile", &clock, &s->error));
+    step_at(s, clock, 10, 9);
+    scene_send(s, TAG, .tag = 1);
+    step_at(s, clock, 20, 9);
+    scene_send(s, TAG, .tag = 2);
+    scene_send(s, LAYERS, .layers = 2);
+    sinew_query living = ray_at(0);
+    living.mask = 1;
+    static char bytes[1 << 16];
+    size_t size;
+    for (int stepped = 0; stepped < 2; stepped++) {
+        assert_ok(s, sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error));
+        assert_ok(s, sinew_world_restore(scene_world(other), bytes, size, &s->error));
+        assert_int_equal(ask(other, living), 0);
+        assert_int_equal(tag_at(other, ray_at(0)), 2);
+        assert_int_equal(tag_at(other, rewound(living, 10)), 0);
+        assert_int_equal(tag_at(other, rewound(living, 11)), 1);
+        assert_int_equal(tag_at(other, rewound(living, 20)), 1);
+        assert_int_equal(ask(other, rewound(living, 21)), 0);
+        step_at(s, s->id, 25 + stepped, 0);
+    }
+    scene_destroy(other);
+}
+
+static void a_range_of_zero_is_an_end(void **state)
+{
+    scene *s = with_hitboxes(state);
+    scene_step(s, 1);
+    sinew_query ray = ray_at(0);
+    ray.has_range = true;
+    assert_int_equal(ask(s, ray), 0);
+    ray.range = 4.91;
+    assert_int_equal(ask(s, ray), 1);
+    ray.max_distance = 4.89;
+    assert_int_equal(ask(s, ray), 0);
+    ray.has_range = false;
+    assert_refused(s, sinew_query_check(&ray, &s->error), "range: needs has_range");
+}
+
+static void a_shot_through_every_hitbox_deals_one_hit_at_the_nearest(void **state)
+{
+    scene *s = with_hitboxes(state);
+    scene_step(s, 1);
+    sinew_query shot = {sizeof shot,       .origin = {0, -5, 0}, .direction = {0, 1, 0},
+                        .max_contacts = 4, .strength = 10,       .every_hitbox = true};
+    const sinew_verdict *verdict = shoot(s, shot);
+    assert_int_equal(verdict->contact_count, 2);
+    assert_int_equal(verdict->contacts[0].hitbox_index, 1);
+    assert_int_equal(verdict->contacts[1].hitbox_index, 0);
+    assert_near(verdict->contacts[1].distance, 6.45, 1e-5);
+    size_t count;
+    assert_string_equal(sinew_world_hits(s->world, &count)->hit.bone, "Chest");
+    assert_int_equal(count, 1);
+    shot.max_contacts = 1;
+    assert_int_equal(ask(s, shot), 1);
+    assert_string_equal(contacts[0].hitbox, "Chest");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -297,6 +485,13 @@ int main(void)
         SCENE_TEST(a_restored_character_can_be_shot_now_and_before),
         SCENE_TEST(a_gap_leaves_no_ghost),
         SCENE_TEST(a_bad_shot_refuses_its_batch),
+        SCENE_TEST(a_query_passes_through_an_untrusted_character_wherever_it_is_kept),
+        SCENE_TEST(an_untrusted_character_that_runs_ahead_costs_no_one_their_past),
+        SCENE_TEST(among_untrusted_characters_alone_the_slowest_sets_the_time),
+        SCENE_TEST(a_check_names_each_bad_part_and_changes_nothing),
+        SCENE_TEST(layers_and_tags_act_at_once_and_leave_the_past_alone),
+        SCENE_TEST(a_range_of_zero_is_an_end),
+        SCENE_TEST(a_shot_through_every_hitbox_deals_one_hit_at_the_nearest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

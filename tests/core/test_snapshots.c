@@ -157,12 +157,12 @@ static void a_snapshot_that_does_not_belong_is_refused(void **state)
     faster->world_def.tick_rate = 120;
     assert_refused(s, sinew_character_restore(scene_world(faster), 1, bytes, size, &s->error),
                    "has a tick rate of 60, but the world's is 120");
-    bytes[4] = 2;
+    bytes[4] = 3;
     assert_refused(s, sinew_character_restore(s->world, 2, bytes, size, &s->error),
                    "its checksum is wrong");
     seal(size);
     assert_refused(s, sinew_character_restore(s->world, 2, bytes, size, &s->error),
-                   "is of version 2");
+                   "is of version 3");
     scene_destroy(other);
     scene_destroy(faster);
 }

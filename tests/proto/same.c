@@ -40,6 +40,7 @@ void same_output(const sinew_output *a, const sinew_output *b)
 static void same_contact(const sinew_contact *a, const sinew_contact *b)
 {
     BITS(character), BITS(tag), TEXT(hitbox), TEXT(bone), BITS(point), BITS(normal), BITS(distance);
+    BITS(hitbox_index);
 }
 
 void same_verdict(const sinew_verdict *a, const sinew_verdict *b)

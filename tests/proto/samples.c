@@ -79,14 +79,14 @@ static const sinew_hitbox_def hitboxes[] = {
     {SIZED(sinew_hitbox_def), "head", "Head", {1, 2, 3}, {4, 5, 6}, 0.1f},
 };
 static const char *const presets[] = {"dialogue", "shared_gaze"};
-static const sinew_bounds_def bounds = {SIZED(bounds), 0, 2, 3, 4, true};
+static const sinew_bounds_def bounds = {SIZED(bounds), 0, 2, 3, 4, true, 5, 6, 7, 8, 9, 10, true};
 static const sinew_profile_def profile = {
     SIZED(profile), "hero",      "body",        "mocap",      ALL(variables),
     ALL(modifiers), ALL(states), ALL(hitboxes), ALL(presets), &bounds,
 };
 static const sinew_property_set_def property_set = {SIZED(property_set), "soft", "wiggle_rotation",
                                                     ALL(settings)};
-static const sinew_spawn_def spawn = {SIZED(spawn), 7, "hero"};
+static const sinew_spawn_def spawn = {SIZED(spawn), 7, "hero", true};
 
 static const float numbers[20] = {0.1f, -0.0f, FLT_MAX, FLT_TRUE_MIN, 5,  6,  7,  8,  9,  10,
                                   11,   12,    13,      14,           15, 16, 17, 18, 19, 20};
@@ -116,7 +116,11 @@ static const sinew_query shots[] = {
      10,
      ALL(ignored),
      11,
-     12},
+     12,
+     true,
+     13,
+     true,
+     true},
     {SIZED(sinew_query), .has_time = true},
     {SIZED(sinew_query)},
 };
@@ -273,7 +277,9 @@ static void same_profile(const sinew_profile_def *a, const sinew_profile_def *b)
     assert_int_equal(a->bounds == NULL, b->bounds == NULL);
     if (a->bounds && b->bounds) {
         BITS(bounds->max_bone_offset), BITS(bounds->max_hips_offset), BITS(bounds->max_scale);
-        BITS(bounds->max_root_speed), BITS(bounds->may_teleport);
+        BITS(bounds->max_root_speed), BITS(bounds->may_teleport), BITS(bounds->max_lag),
+            BITS(bounds->max_root_tilt), BITS(bounds->max_turn_speed), BITS(bounds->max_hips_speed),
+            BITS(bounds->max_limb_speed), BITS(bounds->max_depth), BITS(bounds->free_joints);
     }
 }
 
@@ -315,6 +321,7 @@ static void same_query(const sinew_query *a, const sinew_query *b)
 {
     BITS(size), BITS(kind), BITS(origin), BITS(direction), BITS(radius), BITS(max_distance);
     BITS(has_time), BITS(time), BITS(mask), BITS(ignore_count), BITS(max_contacts), BITS(strength);
+    BITS(has_range), BITS(range), BITS(every_hitbox), BITS(meets_untrusted);
     same_bytes(a->ignore, b->ignore, a->ignore_count * sizeof *a->ignore);
 }
 
@@ -340,7 +347,7 @@ void same_command(const sinew_command *a, const sinew_command *b)
         TEXT(drop);
         break;
     case SINEW_COMMAND_SPAWN:
-        BITS(spawn->size), BITS(spawn->character), TEXT(spawn->profile);
+        BITS(spawn->size), BITS(spawn->character), TEXT(spawn->profile), BITS(spawn->untrusted);
         break;
     case SINEW_COMMAND_DESPAWN:
         BITS(despawn);

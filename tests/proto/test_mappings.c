@@ -53,7 +53,7 @@ static void every_answer_keeps_its_bits(void **state)
                            bones, 2,  notices, 1,  -5};
     same_output(&output, through_bytes(&sinew_wire_pose, &output));
 
-    sinew_contact contacts[] = {{7, UINT64_MAX, "head", "Head", {0.1, 2, 3}, {4, 5, 6}, 0.7}};
+    sinew_contact contacts[] = {{7, 3, UINT64_MAX, "head", "Head", {0.1, 2, 3}, {4, 5, 6}, 0.7}};
     sinew_verdict verdicts[] = {{SINEW_OK, NULL, contacts, 1}, {SINEW_EXPIRED, "too old"}, {0}};
     for (size_t i = 0; i < SINEW_COUNT(verdicts); i++) {
         same_verdict(&verdicts[i], through_bytes(&sinew_wire_verdict, &verdicts[i]));

@@ -14,10 +14,14 @@ typedef struct sinew_spawn_def {
     size_t size;
     sinew_character_id character; /* Any unused id but zero. */
     const char *profile;
+    /* For one whose hitboxes and frames come from a player. Only queries with meets_untrusted meet
+     * it, and its ticks do not count towards the world's newest. */
+    bool untrusted;
 } sinew_spawn_def;
 
 /* Steps its characters, then casts its shots, then deals their hits, which start on each struck
- * character's next tick. One bad frame or shot refuses it all. */
+ * character's next tick. One bad frame or shot refuses it all; sinew_world_check_step() finds them.
+ */
 typedef struct sinew_batch {
     size_t size;
     const sinew_frame *frames; /* At most one for each character. */

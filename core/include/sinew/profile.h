@@ -42,11 +42,21 @@ typedef struct sinew_bounds_def {
     float max_scale;       /* A factor of 1 or more, either way, on bones' rests and on the root. */
     float max_root_speed;  /* World metres a second. */
     bool may_teleport;
+
+    /* From here on, 0 stands for the default. To allow none, give FLT_MIN. */
+    double max_lag;       /* Seconds that its frames' times may trail a live room's. */
+    float max_root_tilt;  /* Degrees between the root's up and the world's. */
+    float max_turn_speed; /* Degrees a second that the root may keep turning at. */
+    float max_hips_speed; /* Metres a second that the hips and the head may reach under the root. */
+    float max_limb_speed; /* Metres a second that any other bone may keep up under the root. */
+    float max_depth;      /* Metres that the body may sink below the root. */
+    bool free_joints;     /* Lifts a humanoid's joint ranges. */
 } sinew_bounds_def;
 
 /* The bounds of a profile that gives none. */
 /* clang-format off */
-#define SINEW_DEFAULT_BOUNDS {sizeof(sinew_bounds_def), 0.05f, 1.5f, 1.1f, 20, false}
+#define SINEW_DEFAULT_BOUNDS {sizeof(sinew_bounds_def), 0.05f, 1.5f, 1.1f, 20, false, \
+                              0.25, 45, 720, 16, 15, 0.25f, false}
 /* clang-format on */
 
 typedef struct sinew_profile_def {

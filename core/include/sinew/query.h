@@ -22,19 +22,28 @@ typedef struct sinew_query {
     sinew_point origin;
     sinew_vec3 direction; /* Any length but zero. An overlap needs none. */
     float radius;
-    double max_distance; /* 0: no end. */
+    double max_distance; /* 0: no end. Give a wall's distance, which can be 0, as range. */
     bool has_time;       /* Without one, each character's newest tick. */
     double time;         /* Seconds, between ticks too. */
     uint32_t mask;       /* Layers to meet. 0: any. */
     const sinew_character_id *ignore;
     size_t ignore_count;
-    uint32_t max_contacts; /* The nearest so many, one for each character at most. 0: one. */
-    float strength;        /* In a batch: each bone found takes a hit of so many degrees. */
+    uint32_t max_contacts; /* The nearest so many. 0: one. */
+    float strength;       /* In a batch: each character found takes a hit of so many degrees, at its
+                           * nearest contact. */
+    bool has_range;       /* Without one, it has no end. */
+    double range;         /* Where it ends, even at 0. */
+    bool every_hitbox;    /* A contact for each hitbox met, not only for a character's nearest. */
+    bool meets_untrusted; /* Otherwise it passes through characters that were spawned untrusted. */
 } sinew_query;
+
+/* Whether a world would take the query. An expired time is no fault of the query's. */
+SINEW_API sinew_status sinew_query_check(const sinew_query *query, sinew_error *error);
 
 typedef struct sinew_contact {
     sinew_character_id character;
-    uint64_t tag; /* The character's, at the query's time. */
+    uint32_t hitbox_index; /* Among those of the character's profile at the query's time. */
+    uint64_t tag;          /* The character's, at the query's time. */
     const char *hitbox;
     const char *bone;
     sinew_point point; /* On the hitbox's surface. */

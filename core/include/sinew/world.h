@@ -59,6 +59,17 @@ SINEW_API sinew_status sinew_world_send_events(sinew_world *world, sinew_charact
                                                const sinew_event *events, size_t count,
                                                sinew_error *error);
 
+/* Hears of the frame or shot at that index of a batch. The error's field is within that part. */
+typedef void sinew_fault_visitor(void *context, bool is_shot, size_t index,
+                                 const sinew_error *fault);
+
+/* Checks a batch as a step would, changes nothing, and visits each bad frame and then each bad shot
+ * in order. A step will take the batch without those, memory permitting. It fails only if the batch
+ * as a whole is malformed. The visitor must not use the world. */
+SINEW_API sinew_status sinew_world_check_step(sinew_world *world, const sinew_batch *batch,
+                                              sinew_fault_visitor *visit, void *context,
+                                              sinew_error *error);
+
 /* ---- Bounding its work ---- */
 
 /* A cost is an estimate in microseconds on a current server core. It comes from the settings alone,
@@ -155,11 +166,15 @@ SINEW_API const sinew_rig *sinew_character_input_rig(const sinew_world *world,
 SINEW_API const bool *sinew_character_changed_bones(const sinew_world *world,
                                                     sinew_character_id character);
 
-/* The name of its profile, and that profile's bounds. NULL if there is no such character. */
+/* The name of its profile, and that profile's bounds with the defaults filled in. NULL if there is
+ * no such character. */
 SINEW_API const char *sinew_character_profile(const sinew_world *world,
                                               sinew_character_id character);
 SINEW_API const sinew_bounds_def *sinew_character_bounds(const sinew_world *world,
                                                          sinew_character_id character);
+
+/* Whether it was spawned untrusted. False if there is no such character. */
+SINEW_API bool sinew_character_is_untrusted(const sinew_world *world, sinew_character_id character);
 
 /* Its last frame, whole: the time, the root and every bone. Set frame->size first. False before it
  * has had one. */
@@ -224,7 +239,7 @@ SINEW_API sinew_status sinew_character_blueprint(const sinew_world *world,
 /* ---- Comparing and rolling back ---- */
 
 /* A hash of all that decides a character's future poses, the same on every machine. It leaves out
- * the id, so twins compare equal. 0 if there is no such character. */
+ * the id and whether it is untrusted, so twins compare equal. 0 if there is no such character. */
 SINEW_API uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id character);
 
 /* The same over every definition and character. Neither covers the hit history, frame_ticks or

@@ -165,6 +165,15 @@ static void walk_profile_def(sinew_archive *a, sinew_profile_def *def, sinew_bou
     sinew_archive_floats(a, &bounds->max_scale, 1);
     sinew_archive_floats(a, &bounds->max_root_speed, 1);
     sinew_archive_bool(a, &bounds->may_teleport);
+    if (a->version >= 2) {
+        sinew_archive_doubles(a, &bounds->max_lag, 1);
+        sinew_archive_floats(a, &bounds->max_root_tilt, 1);
+        sinew_archive_floats(a, &bounds->max_turn_speed, 1);
+        sinew_archive_floats(a, &bounds->max_hips_speed, 1);
+        sinew_archive_floats(a, &bounds->max_limb_speed, 1);
+        sinew_archive_floats(a, &bounds->max_depth, 1);
+        sinew_archive_bool(a, &bounds->free_joints);
+    }
 }
 
 static const sinew_profile *walk_in_full(sinew_archive *a, const sinew_profile *profile)
