@@ -17,7 +17,7 @@ COPY tools/common.sh tools/
 RUN bash -c 'source tools/common.sh && need "${build_packages[@]}"'
 COPY . .
 RUN meson setup /build --prefix=/usr --libdir=lib --strip -Dtests=disabled \
-        -Dassets=enabled -Dclient=enabled -Dserver=enabled -Dfbx=disabled \
+        -Dassets=enabled -Dclient=enabled -Dserver=enabled -Dmeshopt=enabled \
     && meson install -C /build --tags runtime \
     && tools/gather.sh /image /usr/bin/sinewd /usr/bin/sinew
 

@@ -85,7 +85,11 @@ if has_server
   sinewd = executable('sinewd', sinewd_sources, dependencies: sinewd_deps, kwargs: installed_program)
 endif
 
-has_assets = get_option('assets').require(jansson_dep.found(), error_message: 'it needs jansson').allowed()
+zlib_dep = dependency('zlib', required: false)
+has_assets = get_option('assets').require(
+  jansson_dep.found() and zlib_dep.found(),
+  error_message: 'it needs jansson and zlib',
+).allowed()
 if has_assets
   subdir('client/assets')
 endif

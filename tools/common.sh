@@ -49,10 +49,9 @@ trap 'exit 143' TERM
 # Without dpkg-dev, Meson would install into lib64, where Debian does not look.
 build_packages=(cc:gcc libc6-dev meson:meson dpkg-dev ninja:ninja-build pkg-config:pkgconf
     libcglm-dev libjansson-dev libuv1-dev libprotobuf-c-dev protobuf-c-compiler libssl-dev
-    libwslay-dev libhttp-parser-dev libhiredis-dev)
-fbx_packages=(libassimp-dev) # Apart, as the container image does without it.
+    libwslay-dev libhttp-parser-dev libhiredis-dev zlib1g-dev libmeshoptimizer-dev)
 example_packages=(protoc:protobuf-compiler python3-protobuf nanopb libnanopb-dev mcs:mono-mcs)
-test_packages=("${build_packages[@]}" "${fbx_packages[@]}" "${example_packages[@]}" libcmocka-dev
+test_packages=("${build_packages[@]}" "${example_packages[@]}" libcmocka-dev
     python3:python3 nm:binutils openssl:openssl assimp-testmodels jsonschema:python3-jsonschema
     jq:jq)
 
@@ -142,7 +141,7 @@ configure() {
 
 # The same with every part, so that a missing library is an error and not a smaller build.
 configure_all() {
-    configure "$@" -Dassets=enabled -Dclient=enabled -Dserver=enabled
+    configure "$@" -Dassets=enabled -Dclient=enabled -Dserver=enabled -Dmeshopt=enabled
 }
 
 # compile FOLDER [TARGET...] shows progress on a terminal, and elsewhere only faults.
@@ -158,7 +157,7 @@ compile() {
 
 # Every check sets build/ up like this, so that going from one to another compiles nothing again.
 configure_strictly() {
-    configure_all build -Dwerror=true -Dtests=enabled -Dfbx=enabled
+    configure_all build -Dwerror=true -Dtests=enabled
 }
 
 # Once in each run, since most checks start from it. Nothing can be checked if it fails.
@@ -176,7 +175,7 @@ build_strictly() {
 }
 
 dev_build() {
-    need "${build_packages[@]}" "${fbx_packages[@]}"
+    need "${build_packages[@]}"
     say "building in $PWD/build"
     configure_all build && compile build sinew sinewd client/examples/hello
 }

@@ -10,9 +10,7 @@ fuzz_build=build-checks/fuzz
 build_fuzzers() {
     need "${fuzz_packages[@]}"
     # Clang leaves a sanitizer's runtime out of shared libraries, hence b_lundef.
-    # Assimp is left out, since its faults are not ours to find.
     CC=clang configure_all "$fuzz_build" -Dtests=enabled -Dfuzz=true -Db_lundef=false \
-        -Dfbx=disabled \
         -Db_sanitize=address,undefined -Ddebug=false -Doptimization=1 -Db_ndebug=false \
         -Dc_args='-gline-tables-only -fno-sanitize-recover=all' || die "could not set up $fuzz_build"
     local known name programs=()

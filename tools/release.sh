@@ -63,7 +63,7 @@ llhttp_works() {
     local folder=$scratch/with-llhttp
     install_llhttp "$scratch/llhttp" &&
         PKG_CONFIG_PATH=$scratch/llhttp configure_all "$folder" -Dbuildtype=plain -Dwerror=true \
-            -Dtests=enabled -Dfbx=disabled &&
+            -Dtests=enabled &&
         quietly meson test -C "$folder" --print-errorlogs proto/web daemon/files daemon/outsiders &&
         [[ $(nm "$folder/sinewd") == *llhttp_execute* ]]
 }

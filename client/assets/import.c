@@ -3,7 +3,7 @@
 #include "base/encoding.h"
 #include "base/json_parse.h"
 #include "formats/bvh.h"
-#include "formats/fbx.h"
+#include "formats/fbx/fbx.h"
 #include "formats/gltf.h"
 
 #include <string.h>
@@ -13,12 +13,6 @@ enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
 static bool starts_with(sinew_file_bytes bytes, const char *text)
 {
     return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
-}
-
-/* Exporters repeat keys and write huge integers in the parts of a glTF file that we never read. */
-static json_t *parse_leniently(const char *text)
-{
-    return json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
 }
 
 static void split_glb(sinew_reader *reader, sinew_file_bytes file, sinew_file_bytes *json,
@@ -59,7 +53,7 @@ static void import_glb(sinew_reader *reader, sinew_file_bytes file, sinew_model 
     if (!text) {
         return;
     }
-    json_t *json = parse_leniently(text);
+    json_t *json = sinew_json_parse_leniently(reader, text);
     json = json ? json : sinew_json_parse(reader, text);
     if (json) {
         sinew_gltf_import(reader, json, binary, model);
@@ -69,7 +63,7 @@ static void import_glb(sinew_reader *reader, sinew_file_bytes file, sinew_model 
 
 static json_t *import_json(sinew_reader *reader, const char *text, sinew_model *model)
 {
-    json_t *json = parse_leniently(text);
+    json_t *json = sinew_json_parse_leniently(reader, text);
     bool is_gltf = !json_object_get(json, "rig") &&
                    (json_object_get(json, "asset") || json_object_get(json, "nodes"));
     if (is_gltf) {
@@ -77,28 +71,6 @@ static json_t *import_json(sinew_reader *reader, const char *text, sinew_model *
     }
     json_decref(json);
     return is_gltf ? NULL : sinew_json_parse(reader, text);
-}
-
-static void import_fbx(sinew_reader *reader, sinew_file_bytes file, sinew_model *model)
-{
-#ifdef SINEW_HAS_FBX
-    sinew_fbx_import(reader, file, model);
-#else
-    (void)file, (void)model;
-    sinew_reader_fail(reader, SINEW_UNSUPPORTED, NULL,
-                      "this build has no Assimp, so it cannot read FBX; convert the file to glTF, "
-                      "or build with -Dfbx=enabled");
-#endif
-}
-
-/* Its first comment is only a custom. */
-static bool is_fbx_text(const char *text)
-{
-    static const char header[] = "FBXHeaderExtension";
-    for (text += strspn(text, " \t\n"); *text == ';'; text += strspn(text, " \t\n")) {
-        text += strcspn(text, "\n");
-    }
-    return strncmp(text, header, strlen(header)) == 0;
 }
 
 static void refuse_lookalikes(sinew_reader *reader, sinew_file_bytes file)
@@ -127,7 +99,7 @@ json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
         return NULL;
     }
     if (starts_with(file, "Kaydara FBX Binary")) {
-        import_fbx(reader, file, model);
+        sinew_fbx_import_binary(reader, file, model);
         return NULL;
     }
     refuse_lookalikes(reader, file);
@@ -139,8 +111,8 @@ json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
         sinew_bvh_import(reader, text, model);
         return NULL;
     }
-    if (is_fbx_text(text)) {
-        import_fbx(reader, (sinew_file_bytes){(unsigned char *)text, strlen(text)}, model);
+    if (sinew_is_fbx_text(text)) {
+        sinew_fbx_import_text(reader, text, model);
         return NULL;
     }
     char first = sinew_json_strip_extras(text);

@@ -2,6 +2,7 @@ assets_public = include_directories('include')
 assets_private = include_directories('.')
 
 assets_args = ['-DSINEW_BUILDING_ASSETS', '-D_XOPEN_SOURCE=700']
+assets_libraries = [jansson_dep, zlib_dep, libm_dep]
 assets_sources = files('asset.c', 'clip.c', 'import.c')
 
 # The layers, lowest first.
@@ -15,7 +16,7 @@ libsinew_assets = library(
   assets_sources,
   c_args: assets_args,
   include_directories: assets_public,
-  dependencies: [sinew_dep, support_dep, assimp_dep, jansson_dep, libm_dep],
+  dependencies: [sinew_dep, support_dep, assets_libraries],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

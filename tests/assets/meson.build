@@ -1,7 +1,7 @@
-assets_test_deps = [assets_dep, cmocka_dep, jansson_dep, libm_dep]
+assets_test_deps = [assets_dep, cmocka_dep, assets_libraries]
 libscratch = static_library(
   'scratch',
-  files('own_files.c', 'scratch.c'),
+  files('fbx_binary_form.c', 'fbx_sample.c', 'own_files.c', 'scratch.c'),
   c_args: '-D_XOPEN_SOURCE=700',
   dependencies: assets_test_deps,
 )
@@ -11,12 +11,16 @@ foreach name : [
   'character',
   'clip',
   'damage',
+  'fbx',
+  'fbx_curves',
   'frames',
   'gltf',
+  'gltf_extensions',
+  'json_limit',
   'humanoid',
   'vrm',
   'whole_files',
-] + (assimp_dep.found() ? ['fbx'] : [])
+]
   program = executable(
     'test_' + name,
     'test_' + name + '.c',

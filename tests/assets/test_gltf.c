@@ -175,20 +175,7 @@ static void warns_of_a_channel_that_it_does_not_know(void **state)
     assert_int_equal(try_glb(s, (animated){"Translation"}, straight, sizeof straight), SINEW_OK);
     assert_holds(s->warnings, "channels.0.target.path: is none of translation");
     assert_int_equal(try_glb(s, (animated){"weights"}, straight, sizeof straight), SINEW_OK);
-    assert_string_equal(s->warnings, "");
-}
-
-static void compressed_keys_need_a_plain_copy(void **state)
-{
-    scratch *s = *state;
-    animated file = {.view = ", 'extensions': {'EXT_meshopt_compression': {}}"};
-    assert_int_equal(try_glb(s, file, straight, sizeof straight), SINEW_OK);
-    assert_vector(sampled(s, 180, "a").translation, 2, 4, 6);
-
-    file.view = ", 'extensions': {'EXT_meshopt_compression': {}}, 'buffer': 1";
-    file.buffer = "}, {";
-    assert_int_equal(try_glb(s, file, straight, sizeof straight), SINEW_UNSUPPORTED);
-    assert_error(&s->error, "bufferViews.1: the animation is compressed with meshopt");
+    assert_string_equal(s->warnings, "file: animations.1: moves no bone\n");
 }
 
 static void refuses_keys_that_make_no_sense(void **state)
@@ -209,7 +196,7 @@ static void refuses_keys_that_make_no_sense(void **state)
          "over the limit"},
         {{.values = "{'componentType': 5126, 'type': 'VEC3', 'count': 1e6}"},
          {0},
-         "accessors.1: the keys are over the limit of 4 MiB and 64 times"},
+         "accessors.1: the keys are over the limit of 1 GiB, or 4 MiB and 64 times"},
     };
     scratch *s = *state;
     for (size_t i = 0; i < COUNT(faults); i++) {
@@ -239,7 +226,6 @@ int main(void)
         SCRATCH_TEST(reads_buffers_within_its_folder_and_no_others),
         SCRATCH_TEST(finds_an_animation_by_name_or_place),
         SCRATCH_TEST(warns_of_a_channel_that_it_does_not_know),
-        SCRATCH_TEST(compressed_keys_need_a_plain_copy),
         SCRATCH_TEST(refuses_keys_that_make_no_sense),
         SCRATCH_TEST(refuses_nodes_that_make_no_tree),
     };

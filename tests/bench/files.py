@@ -1,7 +1,8 @@
-"""How reading and playing grow with a file: files.py SINEW
+"""How reading and playing grow with a file: files.py SINEW [OTHER_SINEW]
 
 Each line compares a file with one of ten times the size, and fails past twelve times the processor
 time or the peak memory. Then come files past a limit, beside the largest that is within it.
+Another build, such as a release, is measured on the same FBX and GLB files, and cannot fail.
 """
 
 import json
@@ -11,12 +12,12 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Callable, NamedTuple
+from typing import Callable, NamedTuple, Optional
+
+from clip_files import Bone, fbx_binary, fbx_text, glb
 
 MOST = 12
 ROUNDS = 3
-
-Bone = tuple[str, int, list[float]]  # Its name, parent and offset. Parents come first.
 
 
 class Cost(NamedTuple):
@@ -98,11 +99,29 @@ def cost(command: list[str], status: int = 0) -> Cost:
 def report(name: str, base: Cost, other: Cost) -> float:
     time, memory = other.seconds / base.seconds, other.kilobytes / base.kilobytes
     print(f"{name:48} {time:5.1f}x time {memory:5.1f}x memory"
-          f"   ({other.seconds * 1000:.0f} ms, {other.kilobytes / 1024:.0f} MiB)", flush=True)
+          f"   ({base.seconds * 1000:.0f} to {other.seconds * 1000:.0f} ms,"
+          f" {base.kilobytes / 1024:.0f} to {other.kilobytes / 1024:.0f} MiB)", flush=True)
     return max(time, memory)
 
 
-def main(sinew: str, folder: Path) -> bool:
+def compare_clips(builds: list[str], file: Path) -> float:
+    """The usual clip is a minute of 65 bones at 30 keys a second."""
+    worst = 0.0
+    for name, write in ("binary FBX", fbx_binary), ("text FBX", fbx_text), ("GLB", glb):
+        for grown, bones, keys in ("keys", 65, 18_000), ("bones", 650, 1800):
+            sizes = write(humanoid(65), 1800), write(humanoid(bones), keys)
+            for index, sinew in enumerate(builds):
+                costs = []
+                for data in sizes:
+                    file.write_bytes(data)
+                    costs.append(cost([sinew, "run", str(file), "--clip", str(file)]))
+                title = f"10x {grown} of {name}, {len(sizes[1]) / 1e6:.0f} MB"
+                ratio = report(title + (", other build" if index else ""), *costs)
+                worst = worst if index else max(worst, ratio)
+    return worst
+
+
+def main(sinew: str, other: Optional[str], folder: Path) -> bool:
     file, clip = folder / "file", folder / "clip"
     clip.write_text(bvh(humanoid(15)))
 
@@ -123,11 +142,14 @@ def main(sinew: str, folder: Path) -> bool:
     ]
     worst = max(report(f"10x {name}: {arguments}", cost_of(make(1), arguments),
                        cost_of(make(10), arguments)) for name, make, arguments in cases)
+    worst = max(worst, compare_clips([sinew, other] if other else [sinew], file))
 
     writers: dict[str, Callable[[list[Bone]], str]] = {"BVH": bvh, "glTF": gltf, "JSON": character}
     for name, write in writers.items():
         report(f"4,097 bones of {name}, against 4,096", cost_of(write(rope(4096)), "import FILE"),
                cost_of(write(rope(4097)), "import FILE", 1))
+    report("10 MB of empty glTF nodes, against a small file", cost([sinew, "import", str(clip)]),
+           cost_of('{"nodes":[' + "{}," * 3_333_333 + "{}]}", "import FILE", 1))
     os.truncate(file, 513 << 20)
     report("513 MiB, against a small file", cost([sinew, "import", str(clip)]),
            cost([sinew, "import", str(file)], 1))
@@ -136,4 +158,5 @@ def main(sinew: str, folder: Path) -> bool:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if main(sys.argv[1], Path(scratch)) else f"over {MOST} times")
+        other_build = sys.argv[2] if len(sys.argv) > 2 else None
+        sys.exit(0 if main(sys.argv[1], other_build, Path(scratch)) else f"over {MOST} times")

@@ -47,7 +47,7 @@ fuzz_assets_dep = declare_dependency(
   ),
   link_args: '-Wl,--wrap=sinew_file_read',
   include_directories: assets_public,
-  dependencies: [assimp_dep, fuzz_world_dep, jansson_dep, libm_dep],
+  dependencies: [assets_libraries, fuzz_world_dep],
 )
 fuzz_server_dep = declare_dependency(
   link_with: static_library(
@@ -72,6 +72,7 @@ fuzz_web_dep = declare_dependency(
 fuzz_targets = {
   'bvh': [fuzz_assets_dep],
   'compact': [libm_dep],
+  'fbx': [fuzz_assets_dep, declare_dependency(sources: files('../assets/fbx_binary_form.c'))],
   'framing': [fuzz_server_dep, fuzz_protobuf_dep, wire_checks_dep],
   'gltf': [fuzz_assets_dep],
   'json': [fuzz_assets_dep],

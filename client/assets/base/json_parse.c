@@ -1,15 +1,19 @@
 #include "base/json_parse.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 static const char spaces[] = " \t\n";
 
-static char *skip_string(char *at)
+/* With its quotes. */
+static size_t string_length(const char *start)
 {
-    for (at++; *at && *at != '"'; at++) {
+    const char *at = start + 1;
+    for (; *at && *at != '"'; at++) {
         at += at[0] == '\\' && at[1];
     }
-    return *at ? at + 1 : at;
+    return (size_t)(at - start) + (*at != '\0');
 }
 
 /* A comment without an end is left for the parser to point at. */
@@ -40,14 +44,59 @@ char sinew_json_strip_extras(char *text)
             }
             comma = *at == ',' && after_value ? at : NULL;
             after_value = *at != ',' && *at != '[' && *at != '{';
-            at = *at == '"' ? skip_string(at) : at + 1;
+            at += *at == '"' ? string_length(at) : 1;
         }
     }
     return text[strspn(text, spaces)];
 }
 
+/* What Jansson allocates for each thing on a 64-bit machine, beside the text of strings. */
+enum { OBJECT_BYTES = 224, LIST_BYTES = 128, STRING_BYTES = 80, WORD_BYTES = 32, ITEM_BYTES = 8 };
+
+static uint64_t parsed_size(const char *text)
+{
+    uint64_t bytes = 0;
+    for (const char *at = text; *at;) {
+        size_t word = strcspn(at, "{}[]:,\" \t\n");
+        bytes += word > 0     ? WORD_BYTES
+                 : *at == '{' ? OBJECT_BYTES
+                 : *at == '[' ? LIST_BYTES
+                 : *at == '"' ? STRING_BYTES
+                 : *at == ',' ? ITEM_BYTES
+                              : 0;
+        at += word > 0 ? word : *at == '"' ? string_length(at) : 1;
+    }
+    return bytes;
+}
+
+/* A list of empty objects would take 80 times its size. Minified glTF takes up to 15. */
+static bool fits_in_memory(sinew_reader *reader, const char *text)
+{
+    enum { FREE_MEBIBYTES = 16, TIMES_THE_TEXT = 16, MOST_MEBIBYTES = 2048 };
+    uint64_t size = strlen(text), free_bytes = (uint64_t)FREE_MEBIBYTES * SINEW_MEBIBYTE;
+    uint64_t bytes = size * OBJECT_BYTES > free_bytes ? parsed_size(text) : 0;
+    if (bytes > free_bytes + TIMES_THE_TEXT * size || bytes / SINEW_MEBIBYTE >= MOST_MEBIBYTES) {
+        sinew_reader_fail(reader, SINEW_LIMIT, NULL,
+                          "the JSON has so many values that it would take %u MiB, over the limit "
+                          "of %d GiB, or %d MiB and %d times its size",
+                          (unsigned)(bytes / SINEW_MEBIBYTE), MOST_MEBIBYTES / 1024, FREE_MEBIBYTES,
+                          TIMES_THE_TEXT);
+    }
+    return sinew_reader_ok(reader);
+}
+
+json_t *sinew_json_parse_leniently(sinew_reader *reader, const char *text)
+{
+    return fits_in_memory(reader, text)
+               ? json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL)
+               : NULL;
+}
+
 json_t *sinew_json_parse(sinew_reader *reader, const char *text)
 {
+    if (!sinew_reader_ok(reader) || !fits_in_memory(reader, text)) {
+        return NULL;
+    }
     json_error_t problem;
     json_t *json = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
     if (json) {

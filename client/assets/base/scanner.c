@@ -114,14 +114,14 @@ static const char *parse_exponent(const char *at, long *exponent)
     return digits;
 }
 
-/* Returns where the number ends. A comma serves as the point, as some locales export it. */
-static const char *parse_number(const char *start, double *number)
+const char *sinew_parse_number(const char *start, bool comma_is_point, double *number)
 {
     const char *at = start + (*start == '-' || *start == '+');
     uint64_t digits = 0;
     long exponent = 0;
     bool any = false, after_point = false;
-    for (; is_digit(*at) || (!after_point && (*at == '.' || *at == ',')); at++) {
+    for (; is_digit(*at) || (!after_point && (*at == '.' || (comma_is_point && *at == ',')));
+         at++) {
         if (!is_digit(*at)) {
             after_point = true;
         } else if (digits < UINT64_MAX / 100) {
@@ -142,7 +142,7 @@ static const char *parse_number(const char *start, double *number)
 double sinew_scan_number(sinew_scanner *in)
 {
     double number = 0;
-    const char *end = sinew_scan_more(in) ? parse_number(in->at, &number) : in->at;
+    const char *end = sinew_scan_more(in) ? sinew_parse_number(in->at, true, &number) : in->at;
     if (end == in->at || end != in->at + word_length(in->at)) {
         sinew_scan_fail(in, "a number");
         return 0;

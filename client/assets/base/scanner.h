@@ -22,7 +22,10 @@ void sinew_scan_require(sinew_scanner *in, const char *word);
 /* Fails with: expected WANTED, not "the next word". */
 void sinew_scan_fail(sinew_scanner *in, const char *wanted);
 
-/* It fits a float. 0 on failure. */
+/* Returns where the number ends, which is start if there is none. */
+const char *sinew_parse_number(const char *start, bool comma_is_point, double *number);
+
+/* It fits a float. A comma serves as its point, as some locales export it. 0 on failure. */
 double sinew_scan_number(sinew_scanner *in);
 
 /* All up to a brace or the end of the line, trimmed, in the reader's arena. NULL on failure. */

@@ -1,6 +1,7 @@
 #include "formats/gltf.h"
 
 #include "formats/gltf_animation.h"
+#include "formats/gltf_extension.h"
 #include "formats/vrm.h"
 
 #include <sinew/math.h>
@@ -28,20 +29,20 @@ sinew_field sinew_gltf_follow(const sinew_gltf *gltf, sinew_field index, const c
     return sinew_item(list, (size_t)as_index(index, key, sinew_as_count(*list), 0));
 }
 
-static int32_t node_at(const sinew_gltf *gltf, sinew_field index)
+int32_t sinew_gltf_node_at(const sinew_gltf *gltf, sinew_field index)
 {
     return as_index(index, "nodes", gltf->node_count, SINEW_NO_NODE);
 }
 
 sinew_bone sinew_gltf_bone_at(const sinew_gltf *gltf, sinew_field index)
 {
-    int32_t node = node_at(gltf, index);
+    int32_t node = sinew_gltf_node_at(gltf, index);
     return node == SINEW_NO_NODE ? SINEW_NO_BONE : gltf->nodes[node].bone;
 }
 
 void sinew_gltf_include(sinew_gltf *gltf, sinew_field index)
 {
-    int32_t node = node_at(gltf, index);
+    int32_t node = sinew_gltf_node_at(gltf, index);
     if (node != SINEW_NO_NODE) {
         gltf->nodes[node].in_rig = true;
     }
@@ -52,7 +53,7 @@ static void link_children(sinew_gltf *gltf, const sinew_field *node)
     int32_t parent = (int32_t)node->index;
     sinew_field children = sinew_member(node, "children");
     for (sinew_field item = sinew_first_item(&children); item.json; item = sinew_next(item)) {
-        int32_t child = node_at(gltf, item);
+        int32_t child = sinew_gltf_node_at(gltf, item);
         if (child == SINEW_NO_NODE) {
             continue;
         }
@@ -202,6 +203,7 @@ void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes bina
         return;
     }
 
+    sinew_gltf_find_unknown_extensions(&gltf);
     sinew_vrm_include_springs(&gltf);
     sinew_vrm_include_humanoid(&gltf);
     sinew_vrm_include_constraints(&gltf);
@@ -219,4 +221,5 @@ void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes bina
         sinew_vrm_read_constraints(&gltf);
         sinew_vrm_read_springs(&gltf);
     }
+    json_decref(gltf.unknown_extensions);
 }

@@ -22,7 +22,8 @@ typedef struct sinew_gltf {
     sinew_model *model;
     sinew_gltf_node *nodes;
     size_t node_count;
-    int32_t *order; /* Every node, parents first. */
+    int32_t *order;             /* Every node, parents first. */
+    json_t *unknown_extensions; /* The set of those that are required, or NULL. */
 } sinew_gltf;
 
 void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes binary,
@@ -34,6 +35,7 @@ sinew_field sinew_gltf_follow(const sinew_gltf *gltf, sinew_field index, const c
                               sinew_field *list);
 
 /* These take a node's index, which may be absent or -1. */
+int32_t sinew_gltf_node_at(const sinew_gltf *gltf, sinew_field index);
 sinew_bone sinew_gltf_bone_at(const sinew_gltf *gltf, sinew_field index);
 void sinew_gltf_include(sinew_gltf *gltf, sinew_field index); /* Puts it in the rig. */
 

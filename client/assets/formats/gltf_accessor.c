@@ -1,5 +1,7 @@
 #include "formats/gltf_accessor.h"
 
+#include "formats/gltf_extension.h"
+#include "formats/gltf_meshopt.h"
 #include "formats/gltf_uri.h"
 
 #include <math.h>
@@ -7,12 +9,8 @@
 
 enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, INT, UNSIGNED_INT, FLOAT };
 
-/* Counts buffers and decoded floats, which a small file can ask for without end. */
-enum { MOST_BYTES = 2 * SINEW_MAX_FILE };
-
-/* Accessors may overlap, or be zeros that no buffer holds. So the floats get an allowance that
- * grows with the buffers, and far faster than in any honest file. */
-enum { FREE_KEY_BYTES = 4 * SINEW_MEBIBYTE, KEY_BYTES_PER_BUFFER_BYTE = 64 };
+/* A small file can name buffers without end. */
+enum { MOST_BUFFER_BYTES = 2 * SINEW_MAX_FILE };
 
 typedef struct layout {
     int component;
@@ -31,23 +29,15 @@ static size_t as_size(sinew_field field)
     return (size_t)sinew_as_integer(field, 0, INT32_MAX, 0);
 }
 
-static void check_total(const sinew_gltf_store *store, sinew_field field)
-{
-    if (store->buffer_bytes + store->key_bytes > MOST_BYTES) {
-        sinew_field_fail(field, SINEW_LIMIT, "the animation's data is over the limit of %d MiB",
-                         MOST_BYTES / SINEW_MEBIBYTE);
-    }
-}
-
-static void take_key_bytes(sinew_gltf_store *store, sinew_field accessor, uint64_t bytes)
+/* Accessors may overlap, be compressed, or be zeros that no buffer holds. */
+static void take_key_bytes(sinew_gltf_store *store, sinew_field field, uint64_t bytes)
 {
     store->key_bytes += bytes;
-    if (store->key_bytes > FREE_KEY_BYTES + KEY_BYTES_PER_BUFFER_BYTE * store->buffer_bytes) {
-        sinew_field_fail(accessor, SINEW_LIMIT,
-                         "the keys are over the limit of %d MiB and %d times their buffers' size",
-                         FREE_KEY_BYTES / SINEW_MEBIBYTE, KEY_BYTES_PER_BUFFER_BYTE);
+    if (store->key_bytes > sinew_key_allowance(store->buffer_bytes)) {
+        sinew_field_fail(field, SINEW_LIMIT,
+                         "the keys are over the limit of %s their buffers' size",
+                         SINEW_KEY_ALLOWANCE);
     }
-    check_total(store, accessor);
 }
 
 static bool is_own_buffer(const sinew_gltf *gltf, const sinew_field *buffer)
@@ -67,11 +57,15 @@ static sinew_file_bytes load_buffer(sinew_gltf_store *store, sinew_field index)
     }
     sinew_file_bytes *bytes = &store->buffers[buffer.index];
     if (!bytes->data) {
+        sinew_gltf_check_extensions(store->gltf, &buffer);
         *bytes = is_own_buffer(store->gltf, &buffer)
                      ? store->gltf->binary
                      : sinew_gltf_read_uri(sinew_required(&buffer, "uri"));
         store->buffer_bytes += bytes->size;
-        check_total(store, buffer);
+        if (store->buffer_bytes > MOST_BUFFER_BYTES) {
+            sinew_field_fail(buffer, SINEW_LIMIT, "the buffers are over the limit of %d MiB",
+                             MOST_BUFFER_BYTES / SINEW_MEBIBYTE);
+        }
     }
     return *bytes;
 }
@@ -81,19 +75,41 @@ static size_t component_size(int component)
     return component <= UNSIGNED_BYTE ? 1 : component <= UNSIGNED_SHORT ? 2 : 4;
 }
 
-/* A view that meshopt has compressed may still have a plain copy to fall back on. */
-static void refuse_compressed(const sinew_gltf *gltf, const sinew_field *view)
+/* owner has a buffer, a byteOffset and a byteLength. */
+static sinew_file_bytes slice(sinew_gltf_store *store, const sinew_field *owner)
 {
-    if (!sinew_given(sinew_member(view, "extensions.EXT_meshopt_compression")) &&
-        !sinew_given(sinew_member(view, "extensions.KHR_meshopt_compression"))) {
-        return;
+    sinew_file_bytes buffer = load_buffer(store, sinew_member(owner, "buffer"));
+    size_t start = as_size(sinew_member(owner, "byteOffset"));
+    size_t length = as_size(sinew_required(owner, "byteLength"));
+    if (start + length > buffer.size) {
+        sinew_field_fail(*owner, SINEW_INVALID, "ends at byte %zu, but its buffer has %zu",
+                         start + length, buffer.size);
     }
+    return sinew_reader_ok(owner->reader) ? (sinew_file_bytes){buffer.data + start, length}
+                                          : (sinew_file_bytes){0};
+}
+
+/* It is the last resort, since it may be in a file that was not sent along. */
+static bool has_plain_copy(const sinew_gltf *gltf, const sinew_field *view)
+{
     sinew_field list,
         buffer = sinew_gltf_follow(gltf, sinew_member(view, "buffer"), "buffers", &list);
-    if (!is_own_buffer(gltf, &buffer) && !sinew_given(sinew_member(&buffer, "uri"))) {
-        sinew_field_fail(*view, SINEW_UNSUPPORTED,
-                         "the animation is compressed with meshopt; export it without");
+    return is_own_buffer(gltf, &buffer) || sinew_given(sinew_member(&buffer, "uri"));
+}
+
+static sinew_file_bytes load_view(sinew_gltf_store *store, const sinew_field *view)
+{
+    sinew_gltf_check_extensions(store->gltf, view);
+    sinew_field meshopt = sinew_meshopt_of(view);
+    if (!sinew_given(meshopt)) {
+        return slice(store, view);
     }
+    sinew_file_bytes packed = slice(store, &meshopt);
+    if (!sinew_meshopt_can_decode(packed) && has_plain_copy(store->gltf, view)) {
+        return slice(store, view);
+    }
+    take_key_bytes(store, meshopt, sinew_meshopt_size(&meshopt));
+    return sinew_meshopt_decode(&meshopt, packed);
 }
 
 /* owner has a bufferView and a byteOffset. */
@@ -102,23 +118,27 @@ static elements locate(sinew_gltf_store *store, const sinew_field *owner, size_t
     sinew_field list;
     sinew_field view =
         sinew_gltf_follow(store->gltf, sinew_member(owner, "bufferView"), "bufferViews", &list);
-    refuse_compressed(store->gltf, &view);
-    sinew_file_bytes buffer = load_buffer(store, sinew_member(&view, "buffer"));
-    size_t start = as_size(sinew_member(&view, "byteOffset"));
-    size_t length = as_size(sinew_required(&view, "byteLength"));
+    if (!store->views) {
+        store->views =
+            sinew_reader_allocate(owner->reader, sinew_as_count(list), sizeof *store->views);
+    }
+    if (!store->views || !view.json) {
+        return (elements){0};
+    }
+    sinew_file_bytes *bytes = &store->views[view.index];
+    if (!bytes->data) {
+        *bytes = load_view(store, &view);
+    }
     size_t offset = as_size(sinew_member(owner, "byteOffset"));
     size_t size = form.width * component_size(form.component);
     size_t stride = as_size(sinew_member(&view, "byteStride"));
     stride = stride ? stride : size;
-    if (start + length > buffer.size) {
-        sinew_field_fail(view, SINEW_INVALID, "ends at byte %zu, but its buffer has %zu",
-                         start + length, buffer.size);
-    } else if (stride < size) {
+    if (stride < size) {
         sinew_field_fail(view, SINEW_INVALID, "its byteStride is less than an element's size");
-    } else if (offset + (uint64_t)(count - 1) * stride + size > length) {
+    } else if (offset + (uint64_t)(count - 1) * stride + size > bytes->size) {
         sinew_field_fail(*owner, SINEW_INVALID, "runs past the end of its buffer view");
     }
-    return (elements){sinew_reader_ok(owner->reader) ? buffer.data + start + offset : NULL, stride};
+    return (elements){sinew_reader_ok(owner->reader) ? bytes->data + offset : NULL, stride};
 }
 
 static float decode(const unsigned char *data, layout form)
@@ -175,6 +195,7 @@ static void apply_sparse(sinew_gltf_store *store, sinew_field sparse, layout for
 static sinew_floats decode_accessor(sinew_gltf_store *store, const sinew_field *accessor,
                                     size_t width)
 {
+    sinew_gltf_check_extensions(store->gltf, accessor);
     layout form = {as_component(accessor), false, width};
     form.normalised = sinew_as_bool(sinew_member(accessor, "normalized"), false);
     size_t count = (size_t)sinew_as_integer(sinew_required(accessor, "count"), 1, INT32_MAX, 1);

@@ -12,7 +12,7 @@ typedef struct sinew_floats {
 /* What has been loaded so far. Start one as {gltf}. */
 typedef struct sinew_gltf_store {
     const sinew_gltf *gltf;
-    sinew_file_bytes *buffers;
+    sinew_file_bytes *buffers, *views;
     sinew_floats *accessors;
     uint64_t buffer_bytes, key_bytes;
 } sinew_gltf_store;

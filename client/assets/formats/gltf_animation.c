@@ -1,25 +1,76 @@
 #include "formats/gltf_animation.h"
 
 #include "formats/gltf_accessor.h"
+#include "formats/gltf_extension.h"
 #include "support/text.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-/* 0 for a channel that moves no node, such as one of morph weights. */
-static sinew_part part_moved(const sinew_field *channel)
+/* What a channel animates. */
+typedef struct target {
+    int32_t node;
+    sinew_part part;     /* 0 for anything but a node's transform, such as morph weights. */
+    bool is_about_looks; /* So that nobody expects it to move a bone. */
+} target;
+
+static sinew_part part_named(const char *name)
 {
-    const char *path = sinew_as_view(sinew_member(channel, "target.path"));
-    int index = path ? sinew_words_find("translation rotation scale", path) : -1;
+    int index = sinew_words_find("translation rotation scale", name);
     return (sinew_part)(index < 0 ? 0 : 1 << index);
 }
 
-static void warn_of_unknown_path(const sinew_field *channel)
+/* KHR_animation_pointer names its target by a JSON pointer, such as "/nodes/3/rotation". */
+static target pointed_at(const sinew_gltf *gltf, sinew_field field)
 {
-    sinew_field field = sinew_member(channel, "target.path");
-    const char *path = sinew_as_view(field);
-    if (!path || sinew_words_find("weights pointer", path) < 0) {
-        sinew_field_warn(field, "is none of translation, rotation, scale and weights, so the "
-                                "channel is left out");
+    static const char nodes[] = "/nodes/";
+    const char *pointer = sinew_as_view(field);
+    if (!pointer || strncmp(pointer, nodes, strlen(nodes)) != 0) {
+        return (target){SINEW_NO_NODE, .is_about_looks = pointer != NULL};
+    }
+    const char *digits = pointer + strlen(nodes), *end = digits + strspn(digits, "0123456789");
+    if (end == digits || *end != '/') {
+        return (target){SINEW_NO_NODE};
+    }
+    sinew_part part = part_named(end + 1);
+    unsigned long node = strtoul(digits, NULL, 10);
+    if (part && node >= gltf->node_count) {
+        sinew_field_fail(field, SINEW_NOT_FOUND, "is \"%.64s\", but the file has %zu nodes",
+                         pointer, gltf->node_count);
+        return (target){SINEW_NO_NODE};
+    }
+    return (target){part ? (int32_t)node : SINEW_NO_NODE, part,
+                    strstr(end, "/weights") == end || strstr(end, "/extensions/") == end};
+}
+
+static sinew_field pointer_of(const sinew_field *channel)
+{
+    return sinew_member(channel, "target.extensions.KHR_animation_pointer.pointer");
+}
+
+static target target_of(const sinew_gltf *gltf, const sinew_field *channel)
+{
+    const char *path = sinew_as_view(sinew_member(channel, "target.path"));
+    if (path && strcmp(path, "pointer") == 0) {
+        return pointed_at(gltf, pointer_of(channel));
+    }
+    sinew_part part = path ? part_named(path) : 0;
+    return (target){part ? sinew_gltf_node_at(gltf, sinew_member(channel, "target.node"))
+                         : SINEW_NO_NODE,
+                    part, path && strcmp(path, "weights") == 0};
+}
+
+static void warn_of_unknown_target(const sinew_field *channel)
+{
+    sinew_field pointer = pointer_of(channel);
+    if (sinew_given(pointer)) {
+        sinew_field_warn(pointer, "is no node's whole translation, rotation or scale, so the "
+                                  "channel is left out");
+    } else {
+        sinew_field_warn(sinew_member(channel, "target.path"),
+                         "is none of translation, rotation, scale and weights, so the channel is "
+                         "left out");
     }
 }
 
@@ -30,8 +81,9 @@ void sinew_gltf_include_animated(sinew_gltf *gltf)
         sinew_field channels = sinew_member(&item, "channels");
         for (sinew_field channel = sinew_first_item(&channels); channel.json;
              channel = sinew_next(channel)) {
-            if (part_moved(&channel)) {
-                sinew_gltf_include(gltf, sinew_member(&channel, "target.node"));
+            int32_t node = target_of(gltf, &channel).node;
+            if (node != SINEW_NO_NODE) {
+                gltf->nodes[node].in_rig = true;
             }
         }
     }
@@ -68,6 +120,7 @@ void sinew_gltf_list_animations(const sinew_gltf *gltf)
 static void read_track(sinew_gltf_store *store, const sinew_field *sampler, sinew_floats times,
                        sinew_animation_track *track)
 {
+    sinew_gltf_check_extensions(store->gltf, sampler);
     for (size_t i = 1; i < times.count; i++) {
         if (times.values[i] < times.values[i - 1]) {
             sinew_field_fail(*sampler, SINEW_INVALID, "its time falls at key %zu", i);
@@ -96,6 +149,8 @@ void sinew_gltf_read_animation(const sinew_gltf *gltf)
     sinew_field samplers = sinew_member(&chosen, "samplers");
     int64_t last_sampler = (int64_t)sinew_as_count(samplers) - 1;
 
+    sinew_gltf_check_extensions(gltf, &chosen);
+
     sinew_gltf_store store = {gltf};
     sinew_animation *animation = &gltf->model->animation;
     animation->tracks = sinew_animation_allocate(gltf->reader, animation, sinew_as_count(channels),
@@ -108,14 +163,17 @@ void sinew_gltf_read_animation(const sinew_gltf *gltf)
         if (times.values && (double)times.values[times.count - 1] > animation->duration) {
             animation->duration = (double)times.values[times.count - 1];
         }
-        sinew_animation_track track = {sinew_gltf_bone_at(gltf, sinew_member(&item, "target.node")),
-                                       part_moved(&item)};
-        if (!track.part) {
-            warn_of_unknown_path(&item);
+        sinew_field named = sinew_member(&item, "target");
+        sinew_gltf_check_extensions(gltf, &item);
+        sinew_gltf_check_extensions(gltf, &named);
+        target moved = target_of(gltf, &item);
+        if (!moved.part && !moved.is_about_looks) {
+            warn_of_unknown_target(&item);
         }
-        if (!times.values || track.bone == SINEW_NO_BONE || !track.part) {
+        if (!times.values || moved.node == SINEW_NO_NODE) {
             continue;
         }
+        sinew_animation_track track = {gltf->nodes[moved.node].bone, moved.part};
         if (parts_done[track.bone] & track.part) {
             sinew_field_warn(item, "an earlier channel has the same target, so it is left out");
             continue;
@@ -123,5 +181,8 @@ void sinew_gltf_read_animation(const sinew_gltf *gltf)
         parts_done[track.bone] |= (uint8_t)track.part;
         read_track(&store, &sampler, times, &track);
         animation->tracks[animation->track_count++] = track;
+    }
+    if (animation->track_count == 0) {
+        sinew_field_warn(chosen, "moves no bone");
     }
 }

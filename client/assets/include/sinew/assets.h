@@ -56,9 +56,7 @@ typedef struct sinew_asset {
 } sinew_asset;
 
 /* Reads a character file, or imports a glTF, GLB, VRM, VRMA, BVH or FBX file. options may be NULL.
- *
- * FBX is SINEW_UNSUPPORTED in a build without Assimp. Assimp keeps its last error in a global, so
- * read FBX on one thread at a time. */
+ */
 SINEW_ASSETS_API sinew_status sinew_asset_load(const char *path, const sinew_asset_options *options,
                                                sinew_asset **asset, sinew_error *error);
 SINEW_ASSETS_API void sinew_asset_destroy(sinew_asset *asset);
