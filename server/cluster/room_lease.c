@@ -132,7 +132,9 @@ static void name_successor(sinew_room_lease *self, const sinew_lease_reply *resu
 static void evict(sinew_room_lease *self)
 {
     self->state = SINEW_LEASE_EVICTING;
-    post_to_worker(self, self->is_lost ? SINEW_ROOM_ABANDON : SINEW_ROOM_REDIRECT, on_evicted);
+    /* A reply that is held back may be to an edit that only a hand-over has kept. */
+    post_to_worker(self, self->is_handed_over ? SINEW_ROOM_REDIRECT : SINEW_ROOM_ABANDON,
+                   on_evicted);
 }
 
 static void on_deleted(sinew_lease_call *call, const sinew_lease_reply *result)
@@ -163,6 +165,7 @@ static void on_left(sinew_lease_call *call, const sinew_lease_reply *result)
     name_successor(self, result);
     if (self->hosted.load > 0 && result->kind == SINEW_LEASE_REPLY_DONE) {
         self->cluster->counts.handed_over++;
+        self->is_handed_over = true;
         self->hosted.lease.saved_at = self->hosted.lease.copied_at;
         log_room(self, SINEW_LOG_INFO, NULL, "has been handed over");
     } else if (self->hosted.load > 0) {

@@ -25,7 +25,7 @@ typedef struct sinew_room_lease {
     sinew_linked_list in_cluster, lookups;
     sinew_room_lease_state state;
     sinew_hosted_room hosted;
-    bool is_on_worker, is_hosted, is_handing_over, is_paused, is_lost;
+    bool is_on_worker, is_hosted, is_handing_over, is_handed_over, is_paused, is_lost;
     int hand_over_tries; /* How often it has been sent to Redis whole. */
 
     sinew_lease_call call, renewal; /* call waits for the worker, and the worker for call. */

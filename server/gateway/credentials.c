@@ -41,8 +41,7 @@ static sinew_status add_keys(sinew_keys *keys, sinew_key_kind kind, const sinew_
     sinew_status status = SINEW_OK;
     for (size_t i = 0; i < paths->count && status == SINEW_OK; i++) {
         if (is_reload && is_gone_or_empty(paths->items[i])) {
-            sinew_log(SINEW_LOG_WARNING, "%s is gone or empty, so its keys are removed",
-                      paths->items[i]);
+            sinew_log(SINEW_LOG_WARNING, "%s is gone or empty, and so has no key", paths->items[i]);
         } else {
             status = sinew_keys_load(keys, kind, paths->items[i], error);
         }
@@ -58,6 +57,10 @@ static sinew_status load_keys(sinew_credentials *self, bool is_reload, sinew_err
         add_keys(&keys, SINEW_KEY_SECRET, &config->secret_files, is_reload, error);
     if (status == SINEW_OK) {
         status = add_keys(&keys, SINEW_KEY_PUBLIC, &config->public_key_files, is_reload, error);
+    }
+    /* Losing every file at once is more likely a lost mount than a wish to end every match. */
+    if (status == SINEW_OK && keys.count == 0 && is_reload) {
+        status = sinew_fail(error, SINEW_INVALID, NULL, "no key would be left");
     }
     if (status == SINEW_OK) {
         sinew_key_ring_replace(self->keys, &keys);

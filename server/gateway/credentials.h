@@ -19,7 +19,8 @@ sinew_status sinew_credentials_open(sinew_credentials *self, const sinew_config 
 void sinew_credentials_close(sinew_credentials *self);
 
 /* Reads the files again, and logs how that went. Keys that do not all load change nothing, and nor
- * does a certificate that does not. A key file that is gone or empty has had its keys removed. */
+ * does a certificate that does not. A key file that is gone or empty has had its keys removed,
+ * unless they were the last. */
 void sinew_credentials_reload(sinew_credentials *self);
 
 /* The same if any of them has changed, since Kubernetes replaces a secret without a signal. It

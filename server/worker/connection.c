@@ -421,9 +421,8 @@ static void redirect_client(connection *self, const sinew_hosted_room *hosted)
     char url[SINEW_URL_SIZE];
     if (hosted->operation == SINEW_ROOM_ABANDON) {
         sinew_packets_free(&self->session.outbox.unsent);
-    } else {
-        sinew_stream_note_stopping(&self->stream);
     }
+    sinew_stream_note_stopping(&self->stream);
     self->session.lease = NULL;
     self->session.redirect = (sinew_redirect){
         true, sinew_addresses_choose(hosted->successor, &self->stream.endpoint.link, url)};

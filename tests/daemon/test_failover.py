@@ -70,13 +70,15 @@ class Nodes(ClusterCase):
     def test_no_lost_id_is_given_out_again(self):
         def newcomer(url):
             peer, welcome, _ = self.follow(url, "arena")
-            peer.send(field(1, 1) + field(4, field(7, field(2, "character"))))
+            peer.send(field(1, 1) + field(4, field(7, field(2, "hero"))))
             return welcome[MEMBER], peer.receive()[SPAWNED]
 
         self.start_cluster()
         owner = self.nodes[0]
-        self.player("run", self.character(CHARACTER), "--frames=-", "--room=arena",
-                    "--server", owner["tcp"]).play([line(0)])
+        peer, _, _ = self.answer(owner["tcp"], "arena")
+        rig = field(1, field(1, "hero") + field(2, field(1, "root")))
+        profile = field(2, field(1, "hero") + field(2, "hero"))
+        peer.send(field(1, 1) + field(4, rig), field(1, 2) + field(4, profile))
         wait_for_the_save()
         saved = self.ask_redis("GET", SAVED)
         lost = newcomer(owner["tcp"])
@@ -87,8 +89,8 @@ class Nodes(ClusterCase):
 
     def test_clients_outlive_the_balancer_wherever_their_hellos_landed(self):
         self.start_cluster()
-        players = [self.player("run", self.character(CHARACTER), "--frames=-", "--room=arena",
-                               "--server", url) for url in
+        run = "run", self.character(CHARACTER), "--frames=-", "--room=arena", "--server"
+        players = [self.player(*run, url) for url in
                    (self.balancer, self.balancer, f"ws://{self.hub}:{WS}", self.balancer)]
         for player in players:
             player.play([line(0)])

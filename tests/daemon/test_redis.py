@@ -7,7 +7,7 @@ import time
 from clusters import REDIS, ClusterCase, freeze
 from daemons import eventually
 from harness import PATIENCE, main
-from peers import PONG, field, get, ping
+from peers import GO_AWAY, PONG, field, get, ping
 
 DONE = 4
 
@@ -58,6 +58,17 @@ class Faults(ClusterCase):
             self.assertEqual(self.node.process.returncode, edits, self.node.log())
             self.assertEqual('room "edited" has edits that may not' in self.node.log(), edits)
             self.kill_redis()
+
+    def test_a_stop_in_a_stall_does_not_let_a_held_reply_out(self):
+        self.lease = 4
+        peer, _ = self.start_rooms("--stop-seconds=1")
+        freeze(self.redis)
+        self.assertTrue(self.edit(peer, 1))
+        time.sleep(1.05)
+        self.assertFalse(self.edit(peer, 2))
+        self.node.process.terminate()
+        self.assertIn(GO_AWAY, peer.receive())
+        self.node.process.communicate(timeout=PATIENCE)
 
     def test_a_full_redis_shows_in_the_metrics_and_stops_neither_node_nor_room(self):
         peer, _ = self.start_rooms()

@@ -93,6 +93,14 @@ class Members(DaemonCase):
                                 "not_found", "cannot resume")
             self.assertTrue(is_served(other) and is_served(moved))
 
+    def test_the_last_key_is_kept(self):
+        self.serve()
+        peer, _ = self.member(sign(SECRET))
+        self.old.unlink()
+        self.new.unlink()
+        self.server.wait_for("no key would be left")
+        self.assertTrue(is_served(peer))
+
     def test_each_role_has_its_limit_and_those_who_may_resume_count(self):
         self.serve("--viewer-token-connections", 3, "--authority-token-connections", 2)
         for role, most in ("authority", 2), ("player", 16), ("viewer", 3):
