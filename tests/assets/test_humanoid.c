@@ -65,6 +65,14 @@ static const scheme schemes[] = {
      "*Shoulder=Shoulder *UpperArm=UpperArm *LowerArm=LowerArm *Hand=Hand *Little1=LittleProximal "
      "*Little2=LittleIntermediate",
      "*UpperLeg=UpperLeg *LowerLeg=LowerLeg *Foot=Foot *ToeBase=Toes", 3, 1},
+    /* Character Creator */
+    {"CC_Base_L_", "CC_Base_R_",
+     "CC_Base_BoneRoot CC_Base_Hip=Hips CC_Base_Waist=Spine CC_Base_Spine01=Chest "
+     "CC_Base_Spine02=UpperChest "
+     "CC_Base_NeckTwist01=Neck CC_Base_NeckTwist02 CC_Base_Head=Head CC_Base_UpperJaw "
+     "CC_Base_JawRoot=Jaw",
+     "*Clavicle=Shoulder *Upperarm=UpperArm *Forearm=LowerArm *ElbowShareBone *Hand=Hand",
+     "*Thigh=UpperLeg *Calf=LowerLeg *Foot=Foot *ToeBaseShareBone *ToeBase=Toes", 4, 1},
     /* Acclaim */
     {"l", "r", "root=Hips lowerback=Spine thorax=Chest lowerneck=Neck upperneck head=Head",
      "*clavicle=Shoulder *humerus=UpperArm *radius=LowerArm *wrist=Hand *hand",

@@ -31,7 +31,7 @@ static const char *const part_words[SINEW_BODY_PARTS] = {
 };
 
 static const char helper_words[] = "twist roll inhand palm carpal slot handslot socket weapon prop "
-                                   "lid eyelid brow eyebrow lash hair "
+                                   "share sharebone upperjaw lid eyelid brow eyebrow lash hair "
                                    "skirt cape tail wing";
 static const char control_words[] = "ik fk pole target control ctrl mch org tweak";
 static const char tip_words[] = "end endsite nub tip top";
@@ -143,8 +143,10 @@ static void take_word(const char *word, const char *after, sinew_bone_hint *hint
     hint->is_control = hint->is_control || sinew_words_find(control_words, word) >= 0;
     hint->is_anchor = hint->is_anchor || strcmp(word, "root") == 0;
     hint->spring_preset = hint->spring_preset ? hint->spring_preset : preset_for_word(word);
+    /* Character Creator's neck is nothing but "NeckTwist01" and "NeckTwist02". */
+    bool is_neck = hint->part == SINEW_BODY_NECK && strcmp(word, "twist") == 0;
     hint->is_helper = hint->is_helper || hint->is_control ||
-                      sinew_words_find(helper_words, word) >= 0 ||
+                      (sinew_words_find(helper_words, word) >= 0 && !is_neck) ||
                       (strcmp(word, "metacarpal") == 0 && hint->part != SINEW_BODY_THUMB);
 }
 
