@@ -12,6 +12,7 @@
 #include "import.h"
 #include "model/body_fit.h"
 #include "model/spring_guess.h"
+#include "source_stack.h"
 #include "support/sized.h"
 #include "support/text.h"
 
@@ -99,6 +100,9 @@ static void write_out_rig(sinew_reader *reader, whole_asset *whole, const char *
                       json_incref(json_object_iter_value(at)));
         }
         json_decref(kept);
+        if (strcmp(key, "source_rig") == 0) {
+            sinew_describe_source(reader, whole->document, &model);
+        }
     }
     sinew_model_free(&model);
 }
@@ -134,6 +138,9 @@ static void load(sinew_reader *reader, whole_asset *whole, const sinew_asset_opt
     }
     if (asset->profile->source_rig && !sinew_has_retarget(whole->document)) {
         sinew_reader_warn(reader, "it has a source_rig but no retarget, so frames move nothing");
+    } else if (asset->profile->source_rig && sinew_asset_aligns_rests(asset)) {
+        sinew_warn_of_rest(reader, asset->rig, asset->input_rig, "rig");
+        sinew_warn_of_rest(reader, asset->input_rig, asset->rig, "source_rig");
     }
     if (options->guess_springs) {
         sinew_guess_springs(reader, asset, whole->document);
@@ -201,28 +208,25 @@ double sinew_asset_unit_of(const sinew_asset *asset, const char *path)
     return whole->input_path && sinew_same_file(whole->input_path, path) ? whole->input_unit : 0;
 }
 
-static void add_retarget(sinew_reader *reader, json_t *profile)
+bool sinew_asset_aligns_rests(const sinew_asset *asset)
 {
-    if (!json_is_object(profile) || sinew_has_retarget(profile)) {
-        return;
+    const json_t *stack = json_object_get(((const whole_asset *)asset)->document, "stack");
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        const json_t *retarget = json_object_get(json_array_get(stack, i), "retarget");
+        if (json_is_false(json_object_get(retarget, "align_rests")) ||
+            json_is_true(json_object_get(retarget, "use_global_pose"))) {
+            return false;
+        }
     }
-    json_t *stack = json_object_get(profile, "stack");
-    stack = json_is_array(stack) ? stack : sinew_put(reader, profile, "stack", json_array());
-    json_t *entry = json_pack("{s:{}}", "retarget");
-    sinew_reader_check_allocation(reader,
-                                  json_array_insert_new(stack, 0, entry) == 0 ? entry : NULL);
+    return true;
 }
 
-void sinew_asset_set_source(sinew_reader *reader, sinew_asset *asset, const sinew_rig *rig)
+void sinew_asset_set_source(sinew_reader *reader, sinew_asset *asset, const sinew_model *model)
 {
     whole_asset *whole = (whole_asset *)asset;
     json_t *document = sinew_reader_check_allocation(reader, json_deep_copy(whole->document));
-    sinew_put_rig(reader, document, "source_rig", rig);
-    add_retarget(reader, document);
-    json_t *profiles = json_object_get(document, "profiles");
-    for (void *at = json_object_iter(profiles); at; at = json_object_iter_next(profiles, at)) {
-        add_retarget(reader, json_object_iter_value(at));
-    }
+    sinew_put_rig(reader, document, "source_rig", model->rig);
+    sinew_connect_clip(reader, document, model, asset->rig);
     define(reader, whole, document, asset->name);
     if (sinew_reader_ok(reader)) {
         json_decref(whole->document);

@@ -2,12 +2,16 @@
 #ifndef SINEW_ASSETS_ASSET_H
 #define SINEW_ASSETS_ASSET_H
 
-#include "base/reader.h"
+#include "model/model.h"
 
 /* If the asset's input rig was imported from this very file, the unit that it got. Else 0. */
 double sinew_asset_unit_of(const sinew_asset *asset, const char *path);
 
-/* Makes rig the asset's source rig, with a retarget in each stack. A failure changes nothing. */
-void sinew_asset_set_source(sinew_reader *reader, sinew_asset *asset, const sinew_rig *rig);
+/* False if the asset's own retarget takes the rests as they are. */
+bool sinew_asset_aligns_rests(const sinew_asset *asset);
+
+/* Makes the model's rig the asset's source rig, with a retarget in each stack. A failure changes
+ * nothing. */
+void sinew_asset_set_source(sinew_reader *reader, sinew_asset *asset, const sinew_model *model);
 
 #endif

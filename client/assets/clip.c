@@ -2,9 +2,12 @@
 
 #include "asset.h"
 #include "import.h"
+#include "model/reference_pose.h"
+#include "source_stack.h"
 #include "support/sized.h"
 
 #include <sinew/math.h>
+#include <sinew/stance.h>
 
 #include <string.h>
 
@@ -55,34 +58,62 @@ static bool is_humanoid(const sinew_rig *rig)
     return sinew_rig_definition(rig)->humanoid_count > 0;
 }
 
+static bool takes_gaze(const sinew_asset *asset)
+{
+    for (size_t i = 0; i < asset->profile->modifier_count; i++) {
+        if (strcmp(asset->profile->stack[i].type, "eye_gaze") == 0) {
+            return true;
+        }
+    }
+    return sinew_rig_find(asset->rig, "LeftEye") != SINEW_NO_BONE;
+}
+
+/* Even on its own skeleton, a clip may bring what the stack has yet to be told. */
+static bool tells_more(const sinew_model *model, const sinew_asset *asset)
+{
+    return (model->gaze_bone && takes_gaze(asset)) ||
+           (asset->input_rig != asset->rig && sinew_rest_faults(model->rig));
+}
+
+static void become_source(sinew_reader *reader, sinew_clip *clip, sinew_model *model,
+                          sinew_asset *asset)
+{
+    if (!is_humanoid(model->rig) || !is_humanoid(asset->rig)) {
+        sinew_reader_warn(reader, "the %s has no humanoid map, so bones are matched by name alone",
+                          is_humanoid(model->rig) ? "character" : "clip");
+    } else if (sinew_asset_aligns_rests(asset)) {
+        sinew_find_reference_pose(reader, model, asset->rig, clip->pose);
+        if (sinew_reader_ok(reader)) {
+            sinew_warn_of_rest(reader, asset->rig, model->rig, "character");
+        }
+    }
+    clip->bones = NULL;
+    if (sinew_reader_ok(reader)) {
+        sinew_asset_set_source(reader, asset, model);
+    }
+}
+
 static void fit(sinew_reader *reader, sinew_clip *clip, sinew_model *model, sinew_asset *asset)
 {
     if (model->animation.duration > longest_duration) {
         sinew_reader_fail(reader, SINEW_LIMIT, NULL, "the clip lasts %g s, over the limit of %g",
                           model->animation.duration, longest_duration);
     }
+    size_t count = model->bone_count;
+    clip->pose = sinew_animation_allocate(reader, &model->animation, count + 1, sizeof *clip->pose);
+    clip->bones = sinew_animation_allocate(reader, &model->animation, count, sizeof *clip->bones);
+    if (!clip->pose || !clip->bones) {
+        return;
+    }
+    memcpy(clip->pose, sinew_rig_rest(model->rig), count * sizeof *clip->pose);
+    if (!find_skeleton(model->rig, asset->input_rig, clip->bones) || tells_more(model, asset)) {
+        become_source(reader, clip, model, asset);
+    }
     clip->animation = model->animation;
     model->animation = (sinew_animation){0};
     clip->unit = model->unit;
     clip->tick_rate = asset->tick_rate;
     clip->bone_count = model->bone_count;
-    clip->pose =
-        sinew_animation_allocate(reader, &clip->animation, clip->bone_count, sizeof *clip->pose);
-    clip->bones =
-        sinew_animation_allocate(reader, &clip->animation, clip->bone_count, sizeof *clip->bones);
-    if (!clip->pose || !clip->bones) {
-        return;
-    }
-    memcpy(clip->pose, sinew_rig_rest(model->rig), clip->bone_count * sizeof *clip->pose);
-    if (find_skeleton(model->rig, asset->input_rig, clip->bones)) {
-        return;
-    }
-    if (!is_humanoid(model->rig) || !is_humanoid(asset->rig)) {
-        sinew_reader_warn(reader, "the %s has no humanoid map, so bones are matched by name alone",
-                          is_humanoid(model->rig) ? "character" : "clip");
-    }
-    clip->bones = NULL;
-    sinew_asset_set_source(reader, asset, model->rig);
 }
 
 sinew_status sinew_clip_load(const char *path, sinew_asset *asset,

@@ -5,6 +5,7 @@ modifier_types = [
   'look_at',
   'aim_at',
   'look',
+  'eye_gaze',
   'two_bone_ik',
   'full_body_ik',
   'foot_ik',

@@ -1,11 +1,8 @@
 /* The humanoid profile: Godot's 56 roles, which are VRM 1.0's and a root. */
 
-#include <sinew/rig.h>
+#include "rig/body.h"
 
 #include <string.h>
-
-enum { ROOT, HIPS, SPINE, CHEST, UPPER_CHEST, NECK, HEAD };
-enum { LEFT_ARM = 10, RIGHT_ARM = 29, LEFT_LEG = 48, RIGHT_LEG = 52 };
 
 /* clang-format off */
 #define DIGIT(name, first, second, at, hand)                                                       \
@@ -14,7 +11,7 @@ enum { LEFT_ARM = 10, RIGHT_ARM = 29, LEFT_LEG = 48, RIGHT_LEG = 52 };
     {name "Distal", (at) + 1, -1, false}
 
 #define ARM(side, at)                                                                              \
-    {side "Shoulder", UPPER_CHEST, (at) + 1, true},                                                \
+    {side "Shoulder", ROLE_UPPER_CHEST, (at) + 1, true},                                           \
     {side "UpperArm", (at), (at) + 2, true},                                                       \
     {side "LowerArm", (at) + 1, (at) + 3, true},                                                   \
     {side "Hand", (at) + 2, (at) + 10, true},                                                      \
@@ -25,26 +22,26 @@ enum { LEFT_ARM = 10, RIGHT_ARM = 29, LEFT_LEG = 48, RIGHT_LEG = 52 };
     DIGIT(side "Little", "Proximal", "Intermediate", (at) + 16, (at) + 3)
 
 #define LEG(side, at)                                                                              \
-    {side "UpperLeg", HIPS, (at) + 1, true},                                                       \
+    {side "UpperLeg", ROLE_HIPS, (at) + 1, true},                                                  \
     {side "LowerLeg", (at), (at) + 2, true},                                                       \
     {side "Foot", (at) + 1, (at) + 3, true},                                                       \
     {side "Toes", (at) + 2, -1, false}
 
 static const sinew_humanoid_role roles[SINEW_HUMANOID_ROLES] = {
-    {"Root", -1, HIPS, false},
-    {"Hips", ROOT, SPINE, true},
-    {"Spine", HIPS, CHEST, true},
-    {"Chest", SPINE, UPPER_CHEST, false},
-    {"UpperChest", CHEST, NECK, false},
-    {"Neck", UPPER_CHEST, HEAD, false},
-    {"Head", NECK, -1, true},
-    {"LeftEye", HEAD, -1, false},
-    {"RightEye", HEAD, -1, false},
-    {"Jaw", HEAD, -1, false},
-    ARM("Left", LEFT_ARM),
-    ARM("Right", RIGHT_ARM),
-    LEG("Left", LEFT_LEG),
-    LEG("Right", RIGHT_LEG),
+    {"Root", -1, ROLE_HIPS, false},
+    {"Hips", ROLE_ROOT, ROLE_SPINE, true},
+    {"Spine", ROLE_HIPS, ROLE_CHEST, true},
+    {"Chest", ROLE_SPINE, ROLE_UPPER_CHEST, false},
+    {"UpperChest", ROLE_CHEST, ROLE_NECK, false},
+    {"Neck", ROLE_UPPER_CHEST, ROLE_HEAD, false},
+    {"Head", ROLE_NECK, -1, true},
+    {"LeftEye", ROLE_HEAD, -1, false},
+    {"RightEye", ROLE_HEAD, -1, false},
+    {"Jaw", ROLE_HEAD, -1, false},
+    ARM("Left", ROLE_LEFT_ARM),
+    ARM("Right", ROLE_RIGHT_ARM),
+    LEG("Left", ROLE_LEFT_LEG),
+    LEG("Right", ROLE_RIGHT_LEG),
 };
 /* clang-format on */
 

@@ -4,4 +4,5 @@ core_sources += files(
   'humanoid.c',
   'pose.c',
   'rig.c',
+  'stance.c',
 )

@@ -1,7 +1,7 @@
 assets_test_deps = [assets_dep, cmocka_dep, assets_libraries]
 libscratch = static_library(
   'scratch',
-  files('fbx_binary_form.c', 'fbx_sample.c', 'own_files.c', 'scratch.c'),
+  files('fbx_binary_form.c', 'fbx_sample.c', 'own_files.c', 'scratch.c', 'walker.c'),
   c_args: '-D_XOPEN_SOURCE=700',
   dependencies: assets_test_deps,
 )
@@ -18,6 +18,7 @@ foreach name : [
   'gltf_extensions',
   'json_limit',
   'humanoid',
+  'retargeting',
   'vrm',
   'whole_files',
 ]

@@ -106,7 +106,7 @@ void widen_file(const char *path, bool big_endian, bool with_mark)
 
 void write_glb(const char *path, const char *json, const void *binary, size_t size)
 {
-    char file[8192] = {0};
+    char file[65536] = {0};
     uint32_t json_size = (uint32_t)(strlen(json) + 3) / 4 * 4;
     uint32_t total = 28 + json_size + (uint32_t)size;
     assert_true(total <= sizeof file);

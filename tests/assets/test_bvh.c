@@ -40,6 +40,19 @@ static void a_channel_replaces_its_part_of_the_offset(void **state)
     assert_int_equal(sinew_clip_last_tick(s->clip), 30);
 }
 
+#define SLIDING "OFFSET 0 2 0 CHANNELS 2 Xposition Yposition "
+
+static void channels_that_would_collapse_the_bones_are_added_to_the_offsets(void **state)
+{
+    scratch *s = *state;
+    play(s, "HIERARCHY ROOT a { " SLIDING "JOINT b { " SLIDING "JOINT c { " SLIDING
+            "JOINT d { " SLIDING "} } } }\n" MOTION(2) "1 -2 0 0 0 0 0 0\n1 -1 0 0 0 0 3 1\n");
+    assert_holds(s->warnings, "added to the offsets");
+    assert_vector(sampled(s, 0, "a").translation, 1, 0, 0);
+    assert_vector(sampled(s, 0, "b").translation, 0, 2, 0);
+    assert_vector(sampled(s, 900, "d").translation, 3, 3, 0);
+}
+
 static void keeps_names_and_makes_them_unique(void **state)
 {
     scratch *s = *state;
@@ -138,6 +151,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(turns_in_the_order_of_each_joints_channels),
         SCRATCH_TEST(a_channel_replaces_its_part_of_the_offset),
+        SCRATCH_TEST(channels_that_would_collapse_the_bones_are_added_to_the_offsets),
         SCRATCH_TEST(keeps_names_and_makes_them_unique),
         SCRATCH_TEST(believes_the_rows_over_the_frame_count),
         SCRATCH_TEST(without_motion_it_is_a_rig_but_no_clip),

@@ -61,6 +61,7 @@ static const trial trials[] = {
     {{"copy_constraint", CONSTRAINTS "constraints.#.amount=0.5 constraints.#.invert_y=true constraints.#.reference_node.rotation=0,1,0,1 constraints.#.reference_node.translation=0,1,0", 256}, 256, 2, true},
     {{"dynamic_bone", "bone=Prop target=LeftHand"}, ORDINARY},
     {{"dynamic_bone", "bone=B1999 target=B3999"}, 2, 2000, true},
+    {{"eye_gaze", "target=2,2,3"}, ORDINARY},
     {{"fabrik_ik", CHAIN FAR}, ORDINARY},
     {{"fabrik_ik", ITERATED}, 1, 65, true},
     {{"fabrik_ik", ITERATED LIMITS, 64}, 1, 65, true},

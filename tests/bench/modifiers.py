@@ -43,6 +43,7 @@ ORDINARY: dict[str, Any] = {
     "spring_tree": {"root": "Head"},  # All eight strands of hair.
     "wiggle_rotation": {"bone": "Hair0_0"},
     "wiggle_position": {"bone": "Hair0_0"},
+    "eye_gaze": {"target": [2, 2, 3]},
     "breathing": {},
     "weapon_sway": {},
     "step": {"left_foot": "LeftFoot", "right_foot": "RightFoot"},

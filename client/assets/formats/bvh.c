@@ -1,7 +1,6 @@
 #include "formats/bvh.h"
 
 #include "base/scanner.h"
-#include "model/unit_guess.h"
 #include "support/text.h"
 
 #include <sinew/math.h>
@@ -232,6 +231,36 @@ static void read_group(bvh *file, const channel_group *group, size_t row)
     }
 }
 
+/* Most tools write a joint's whole translation in its position channels. MakeHuman writes how far
+ * it is from its OFFSET, which shows as limbs whose channels would give them no length. */
+static bool positions_are_relative(const bvh *file)
+{
+    size_t joints = 0, collapsed = 0;
+    for (size_t g = 0; g < file->group_count; g++) {
+        const sinew_bone_def *bone = &file->model->bones[file->groups[g].bone];
+        const float *first = file->groups[g].values[0];
+        float length = sinew_vec3_length(bone->rest.translation);
+        if (first && bone->parent != SINEW_NO_BONE && length > 0) {
+            joints++;
+            collapsed +=
+                sinew_vec3_length((sinew_vec3){first[0], first[1], first[2]}) < 0.1f * length;
+        }
+    }
+    return collapsed >= 3 && 2 * collapsed > joints;
+}
+
+static void add_offsets(const bvh *file, const channel_group *group, size_t rows)
+{
+    sinew_vec3 offset = file->model->bones[group->bone].rest.translation;
+    float lengths[] = {offset.x, offset.y, offset.z};
+    for (size_t i = 0; i < group->count; i++) {
+        size_t axis = group->channels[i];
+        for (size_t row = 0; axis < 3 && row < rows; row++) {
+            group->values[0][3 * row + axis] += lengths[axis];
+        }
+    }
+}
+
 /* Returns the number of rows. */
 static size_t read_motion(bvh *file)
 {
@@ -284,13 +313,18 @@ void sinew_bvh_import(sinew_reader *reader, char *text, sinew_model *model)
     size_t rows = read_motion(&file);
     reader->line = 0;
 
+    if (rows > 0 && sinew_reader_ok(reader) && positions_are_relative(&file)) {
+        sinew_reader_warn(reader, "its position channels would give the bones no length, so they "
+                                  "are added to the offsets");
+        for (size_t g = 0; g < file.group_count; g++) {
+            add_offsets(&file, &file.groups[g], rows);
+        }
+    }
     if (rows > 0) {
         sinew_model_expect_animations(reader, model, 1);
         sinew_model_list_animation(reader, model, NULL, model->animation.duration);
     }
-    if (model->unit == 0) {
-        model->unit = sinew_guess_unit(reader, model->bones, model->bone_count);
-    }
+    model->is_captured = true;
     sinew_model_make_rig(reader, model, NULL);
     if (model->wants_animation && rows == 0) {
         sinew_reader_fail(reader, SINEW_NOT_FOUND, NULL, "the file has no motion");

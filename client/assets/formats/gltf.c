@@ -206,6 +206,7 @@ void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes bina
     sinew_gltf_find_unknown_extensions(&gltf);
     sinew_vrm_include_springs(&gltf);
     sinew_vrm_include_humanoid(&gltf);
+    sinew_vrm_include_look_at(&gltf);
     sinew_vrm_include_constraints(&gltf);
     sinew_gltf_include_animated(&gltf);
     include_skins(&gltf);
@@ -214,6 +215,7 @@ void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes bina
 
     sinew_bone roles[SINEW_HUMANOID_ROLES];
     sinew_model_make_rig(reader, model, sinew_vrm_read_humanoid(&gltf, roles) ? roles : NULL);
+    sinew_vrm_read_look_at(&gltf);
     sinew_gltf_list_animations(&gltf);
     if (sinew_reader_ok(reader) && model->wants_animation) {
         sinew_gltf_read_animation(&gltf);

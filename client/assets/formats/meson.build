@@ -21,6 +21,7 @@ assets_sources += files(
   'vrm_colliders.c',
   'vrm_constraints.c',
   'vrm_humanoid.c',
+  'vrm_look_at.c',
   'vrm_springs.c',
 )
 

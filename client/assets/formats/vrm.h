@@ -10,6 +10,8 @@ void sinew_vrm_include_humanoid(sinew_gltf *gltf);
 bool sinew_vrm_read_humanoid(const sinew_gltf *gltf, sinew_bone *roles);
 
 /* Reading adds an entry to the model's stack, if the file has any. */
+void sinew_vrm_include_look_at(sinew_gltf *gltf);
+void sinew_vrm_read_look_at(const sinew_gltf *gltf);
 void sinew_vrm_include_constraints(sinew_gltf *gltf);
 void sinew_vrm_read_constraints(const sinew_gltf *gltf);
 

@@ -80,5 +80,6 @@ bool sinew_vrm_read_humanoid(const sinew_gltf *gltf, sinew_bone *roles)
             any = true;
         }
     }
+    gltf->model->declares_t_pose = any;
     return any;
 }

@@ -158,6 +158,7 @@ static bool is_humanoid(const figure *f)
         return upright && f->head != SINEW_NO_BONE;
     }
     return upright || bend > 0.7f ||
+           sinew_vec3_unit(sinew_offset_between(&f->body, f->hips, top)).y > 0.7f ||
            cosine_between(f, arm->upper, arm->end, leg->upper, leg->end) < 0.7f;
 }
 

@@ -7,6 +7,7 @@ assets_sources += files(
   'humanoid_guess.c',
   'limb_guess.c',
   'model.c',
+  'reference_pose.c',
   'spring_guess.c',
   'unit_guess.c',
 )

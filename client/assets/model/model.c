@@ -2,6 +2,7 @@
 
 #include "base/json_build.h"
 #include "model/humanoid_guess.h"
+#include "model/unit_guess.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -87,12 +88,8 @@ static void warn_of_missing_roles(const sinew_reader *reader, const sinew_rig *r
     }
 }
 
-void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles)
+static void create_humanoid(sinew_reader *reader, sinew_model *model, const sinew_bone *roles)
 {
-    for (size_t i = 0; i < model->bone_count; i++) {
-        sinew_vec3 *translation = &model->bones[i].rest.translation;
-        *translation = sinew_vector_in_metres(*translation, model->unit);
-    }
     if (sinew_reader_ok(reader)) {
         create_rig(reader, model, roles);
     }
@@ -100,9 +97,32 @@ void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_
     if (!roles && sinew_reader_ok(reader) && sinew_guess_humanoid(reader, model->rig, guessed)) {
         create_rig(reader, model, guessed);
     }
+}
+
+void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles)
+{
+    if (model->unit == 0) {
+        create_humanoid(reader, model, roles);
+        model->unit =
+            sinew_reader_ok(reader) ? sinew_guess_unit(reader, model->rig, &model->animation) : 1;
+    }
+    for (size_t i = 0; i < model->bone_count; i++) {
+        sinew_vec3 *translation = &model->bones[i].rest.translation;
+        *translation = sinew_vector_in_metres(*translation, model->unit);
+    }
+    create_humanoid(reader, model, roles);
     if (sinew_reader_ok(reader)) {
         warn_of_missing_roles(reader, model->rig);
     }
+}
+
+void sinew_model_remake_rig(sinew_reader *reader, sinew_model *model)
+{
+    sinew_bone roles[SINEW_HUMANOID_ROLES];
+    for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
+        roles[role] = sinew_rig_role_bone(model->rig, role);
+    }
+    create_rig(reader, model, roles);
 }
 
 void sinew_model_expect_animations(sinew_reader *reader, sinew_model *model, size_t count)

@@ -21,8 +21,11 @@ typedef struct sinew_model {
     sinew_animation animation;
     sinew_animation_info *animations; /* All that the file has, in the reader's arena. */
     size_t animation_count;
+    bool declares_t_pose;  /* Its format says that the rest is one. */
+    bool is_captured;      /* Its floor is where a recording had it, not where an artist did. */
+    const char *gaze_bone; /* The bone whose rotation is where the eyes look, if any. */
 
-    /* Bones on their way into the rig, in the file's unit. */
+    /* Bones on their way into the rig, in the file's unit until it is made. */
     sinew_bone_def *bones;
     size_t bone_count;
     json_t *names; /* The set of those that are taken. */
@@ -34,8 +37,11 @@ sinew_bone_def *sinew_model_add_bone(sinew_reader *reader, sinew_model *model, c
                                      size_t number, sinew_bone parent);
 
 /* Makes the rig from the bones, in metres. roles holds a bone for each humanoid role, or is NULL to
- * have them guessed. */
+ * have them guessed. A unit that is still 0 is guessed too. */
 void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles);
+
+/* Makes it again, with the same humanoid map, after a change to the bones. */
+void sinew_model_remake_rig(sinew_reader *reader, sinew_model *model);
 
 /* Makes room for so many animations, and lists the next. Its name may be NULL. */
 void sinew_model_expect_animations(sinew_reader *reader, sinew_model *model, size_t count);

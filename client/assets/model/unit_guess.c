@@ -3,14 +3,52 @@
 #include "base/json_build.h"
 
 #include <sinew/math.h>
+#include <sinew/stance.h>
 
-/* The longest side of the box round the first skeleton: a person's height, or their arm span. */
-static double measure(const sinew_bone_def *bones, size_t count, sinew_vec3 *places)
+#include <string.h>
+
+/* The top of the figure itself. What it hangs from only marks the origin of the recording. */
+static sinew_bone find_top(const sinew_rig *rig, const sinew_animation *animation)
 {
-    sinew_vec3 low = {0}, high = {0};
-    for (size_t i = 1; i < count && bones[i].parent != SINEW_NO_BONE; i++) {
-        sinew_vec3 p = places[i] =
-            sinew_vec3_add(places[bones[i].parent], bones[i].rest.translation);
+    sinew_bone hips = sinew_rig_role_bone(rig, sinew_humanoid_find("Hips"));
+    if (hips != SINEW_NO_BONE) {
+        return hips;
+    }
+    size_t count, below = 0;
+    const sinew_bone *bones = sinew_rig_subtree(rig, sinew_rig_order(rig)[0], &count);
+    if (count > 2) {
+        sinew_rig_subtree(rig, bones[1], &below);
+    }
+    for (size_t i = 0; below > 1 && below == count - 1 && i < animation->track_count; i++) {
+        const sinew_animation_track *track = &animation->tracks[i];
+        if (track->bone == bones[1] && track->part == SINEW_PART_TRANSLATION) {
+            return bones[1];
+        }
+    }
+    return bones[0];
+}
+
+/* The longest side of the box round the figure as it stands: a person's height, or their arm span.
+ */
+static double measure(const sinew_stance *stance, const sinew_animation *animation)
+{
+    const sinew_rig *rig = stance->rig;
+    unsigned faults = sinew_rest_faults(rig) & (SINEW_REST_POSED | SINEW_REST_SHRUGS);
+    memcpy(stance->locals, sinew_rig_rest(rig), sinew_rig_bone_count(rig) * sizeof *stance->locals);
+    if (faults) {
+        sinew_animation_sample(animation, 0, 1, stance->locals);
+    }
+    sinew_bone top = find_top(rig, animation);
+    stance->locals[top].translation = (sinew_vec3){0, 0, 0};
+    sinew_rig_to_skeleton(rig, stance->locals, stance->skeleton);
+    if (faults) {
+        sinew_stance_stand_up(stance, SINEW_REST_POSED, sinew_quat_identity());
+    }
+    size_t count;
+    const sinew_bone *bones = sinew_rig_subtree(rig, top, &count);
+    sinew_vec3 low = stance->skeleton[bones[0]].origin, high = low;
+    for (size_t i = 1; i < count; i++) {
+        sinew_vec3 p = stance->skeleton[bones[i]].origin;
         low = (sinew_vec3){sinew_min(low.x, p.x), sinew_min(low.y, p.y), sinew_min(low.z, p.z)};
         high = (sinew_vec3){sinew_max(high.x, p.x), sinew_max(high.y, p.y), sinew_max(high.z, p.z)};
     }
@@ -18,7 +56,8 @@ static double measure(const sinew_bone_def *bones, size_t count, sinew_vec3 *pla
     return (double)sinew_max(sides.x, sinew_max(sides.y, sides.z));
 }
 
-double sinew_guess_unit(sinew_reader *reader, const sinew_bone_def *bones, size_t count)
+double sinew_guess_unit(sinew_reader *reader, const sinew_rig *rig,
+                        const sinew_animation *animation)
 {
     static const double person = 1.7;
     static const struct {
@@ -31,8 +70,10 @@ double sinew_guess_unit(sinew_reader *reader, const sinew_bone_def *bones, size_
         {"centimetres", 0.01, 85, 300},
         {"millimetres", 0.001, 850, 3000},
     };
-    sinew_vec3 *places = sinew_reader_allocate(reader, count, sizeof *places);
-    double size = places ? measure(bones, count, places) : 0;
+    size_t count = sinew_rig_bone_count(rig);
+    sinew_stance stance = {rig, sinew_reader_allocate(reader, count, sizeof *stance.locals),
+                           sinew_reader_allocate(reader, count, sizeof *stance.skeleton)};
+    double size = sinew_reader_ok(reader) ? measure(&stance, animation) : 0;
     bool measurable = size > 1e-6 && size < 1e30;
     double unit = measurable ? sinew_round_digits(person / size, 3) : 1;
     const char *name = measurable ? "to make it human-sized" : "metres";

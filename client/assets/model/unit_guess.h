@@ -2,9 +2,10 @@
 #ifndef SINEW_ASSETS_UNIT_GUESS_H
 #define SINEW_ASSETS_UNIT_GUESS_H
 
-#include "base/reader.h"
+#include "model/animation.h"
 
-/* Metres per unit, which it also reports as a warning. The bones are unrotated, parents first. */
-double sinew_guess_unit(sinew_reader *reader, const sinew_bone_def *bones, size_t count);
+/* Metres per unit, which it also reports as a warning. The rig is in the file's unit. */
+double sinew_guess_unit(sinew_reader *reader, const sinew_rig *rig,
+                        const sinew_animation *animation);
 
 #endif

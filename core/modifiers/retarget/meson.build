@@ -1,4 +1,6 @@
 core_sources += files(
+  'align.c',
   'plan.c',
+  'reference.c',
   'retarget.c',
 )

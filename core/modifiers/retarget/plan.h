@@ -20,7 +20,7 @@ typedef struct retarget_settings {
     bool position, rotation, scale;
     float motion_scale;
     bool has_motion_scale;
-    bool align_rests;
+    bool align_rests, source_is_t_pose;
 } retarget_settings;
 
 typedef struct retarget_match {
@@ -34,6 +34,12 @@ typedef struct retarget_match {
     float growth;
 } retarget_match;
 
+/* A bone that nothing drives, and its local rotation in the standing pose. */
+typedef struct retarget_hold {
+    sinew_bone bone;
+    sinew_quat rotation;
+} retarget_hold;
+
 typedef struct retarget_plan {
     retarget_match *matches; /* The target's parents first. */
     size_t count;
@@ -41,6 +47,9 @@ typedef struct retarget_plan {
     bool mirrored;     /* Some rest has a negative scale, so rotations alone do not compose. */
     sinew_quat facing; /* Takes the source's forward to the target's. */
     sinew_bone hips;
+    bool by_thighs; /* One rig's hips are far from its legs, so it is the legs that are placed. */
+    retarget_hold holds[SINEW_HUMANOID_ROLES];
+    size_t hold_count;
     float motion_scale;
 } retarget_plan;
 
@@ -50,5 +59,9 @@ static inline bool retarget_is_even(sinew_vec3 scale)
 }
 
 sinew_status sinew_retarget_build(sinew_build *build);
+
+/* Ends the plan if both rigs have hips. sources holds the bone that drives each of the rig's. */
+sinew_status sinew_retarget_plan_humanoids(sinew_build *build, retarget_plan *plan,
+                                           const sinew_bone *sources);
 
 #endif

@@ -1,7 +1,8 @@
 /* Carries the pose of the source rig onto the rig.
  *
  * With H a bone's rest in skeleton space and P its parent's, the source's local matrix L becomes
- * A L B in the target, where A = Pt^-1 Ps and B = Hs^-1 Ht. That is Godot's RetargetModifier3D.
+ * A L B in the target, where A = Pt^-1 Ps and B = Hs^-1 Ht. That is Godot's RetargetModifier3D,
+ * but that a humanoid source is first turned to face as the target does.
  *
  * Between humanoids whose rests differ, that is not enough. There the target's rest is first turned
  * to face and to stand as the source's does, and each bone then takes its source's rotation in
@@ -9,6 +10,7 @@
 
 #include "modifiers/retarget/plan.h"
 #include "modifiers/types.h"
+#include "rig/body.h"
 
 #include <string.h>
 
@@ -39,9 +41,13 @@ static const sinew_row rows[] = {
      .meaning = "Multiplies translations. If not given, the rig's hip height over the source's, or "
                 "1 without humanoid maps."},
     {SINEW_ROW(BOOL, retarget_settings, align_rests), .initial = {1},
+     .meaning = "Between humanoids, corrects for rests that stand differently, such as a T and an "
+                "A, or do not stand at all. Only the hips' translation is then carried, with its "
+                "height from the floor."},
+    {SINEW_ROW(BOOL, retarget_settings, source_is_t_pose),
      .meaning =
-         "Between humanoids, corrects for rests that face or stand differently, such as a T "
-         "and an A. Only the hips' translation is then carried, with its height from the floor."},
+         "The source's rest is a declared T-pose, as in VRM files. If the rig rests in a T too, "
+         "its limbs are not pointed as the source's are, so they keep their own slant."},
     {0},
 };
 
@@ -106,6 +112,12 @@ static void step_global(const sinew_step *step, sinew_pose *pose, const retarget
         sinew_transform faded = sinew_transform_mix(&rest, &posed, step->weight);
         global = sinew_affine_from(&faded);
     }
+    const retarget_plan *plan = step->plan;
+    if (plan->facing.w != 1) {
+        sinew_affine turn =
+            sinew_affine_from(&(sinew_transform){.rotation = plan->facing, .scale = {1, 1, 1}});
+        global = sinew_affine_mul(&turn, &global);
+    }
     global = sinew_affine_mul(&global, &m->after);
     sinew_affine to_parent;
     if (sinew_affine_invert(sinew_pose_global(pose, sinew_rig_parent(step->rig, m->bone)),
@@ -161,6 +173,26 @@ static void turn_through_mirrors(const sinew_step *step, sinew_pose *pose)
     }
 }
 
+static sinew_vec3 between_thighs(const sinew_rig *rig, sinew_pose *pose)
+{
+    sinew_vec3 left = sinew_pose_global(pose, sinew_rig_role_bone(rig, ROLE_LEFT_LEG))->origin;
+    sinew_vec3 right = sinew_pose_global(pose, sinew_rig_role_bone(rig, ROLE_RIGHT_LEG))->origin;
+    return sinew_vec3_lerp(left, right, 0.5f);
+}
+
+static void place_hips(const sinew_step *step, sinew_pose *pose, const retarget_match *m)
+{
+    const retarget_plan *plan = step->plan;
+    sinew_vec3 place = plan->by_thighs ? between_thighs(step->source_rig, step->source)
+                                       : sinew_pose_global(step->source, m->source)->origin;
+    place = sinew_quat_rotate(plan->facing, sinew_vec3_scale(place, motion_scale_of(step)));
+    if (plan->by_thighs) {
+        place = sinew_vec3_sub(place, between_thighs(step->rig, pose));
+        place = sinew_vec3_add(place, sinew_pose_global(pose, m->bone)->origin);
+    }
+    sinew_pose_set_global_origin(pose, m->bone, place);
+}
+
 static void step_aligned(const sinew_step *step, sinew_pose *pose)
 {
     const retarget_settings *retarget = step->settings;
@@ -169,6 +201,11 @@ static void step_aligned(const sinew_step *step, sinew_pose *pose)
                           *rests = sinew_rig_rest(step->source_rig);
     const retarget_match *end = plan->matches + plan->count;
     if (retarget->rotation) {
+        for (const retarget_hold *h = plan->holds; h < plan->holds + plan->hold_count; h++) {
+            sinew_quat rest = sinew_rig_rest(step->rig)[h->bone].rotation;
+            sinew_pose_set_rotation(pose, h->bone,
+                                    sinew_quat_slerp(rest, h->rotation, step->weight));
+        }
         (plan->mirrored ? turn_through_mirrors : turn_as_source)(step, pose);
     }
     for (const retarget_match *m = plan->matches; m < end; m++) {
@@ -177,9 +214,7 @@ static void step_aligned(const sinew_step *step, sinew_pose *pose)
             sinew_pose_set_scale(pose, m->bone, carried_local(m, &locals[m->source]).scale);
         }
         if (retarget->position && m->bone == plan->hips) {
-            sinew_vec3 place = sinew_vec3_scale(sinew_pose_global(step->source, m->source)->origin,
-                                                motion_scale_of(step));
-            sinew_pose_set_global_origin(pose, m->bone, sinew_quat_rotate(plan->facing, place));
+            place_hips(step, pose, m);
         }
     }
     /* The source's rest is not the target's here, and may have its hips at the origin. So that no

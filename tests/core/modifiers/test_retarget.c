@@ -180,6 +180,57 @@ static void a_custom_profile_carries_only_what_it_lists_and_fades_to_rest(void *
     assert_near(scene_angle(s, "Head"), 0, 0);
 }
 
+static void a_rig_that_faces_away_is_not_reversed_in_any_mode(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    scene_rest(s, "Root")->rotation = turn_about(0, 1, 0, 180);
+    scene_add(s, "retarget", BOOL("align_rests", false));
+    scene_input(s, "LeftUpperArm")->rotation = turn_about(0, 0, 1, -90);
+    scene_input(s, "Hips")->translation.z = 2;
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "LeftHand"), -0.2, 0.9, -2, 1e-5);
+    scene_set(s, "retarget", BOOL("use_global_pose", true));
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "LeftHand"), -0.2, 0.9, -2, 1e-5);
+}
+
+static void a_streamed_source_that_rests_lying_down_is_stood_up(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    source_bones[0].rest.rotation = turn_about(1, 0, 0, 90);
+    scene_rest(s, "Head")->translation.y += 0.1f;
+    scene_add(s, "retarget", TEXT("profile", "humanoid"));
+    scene_input(s, "Root")->rotation = sinew_quat_identity();
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "Head"), 0, 1.7, 0, 1e-5);
+    assert_vector(scene_origin(s, "LeftToes"), 0.1, 0, 0.15, 1e-5);
+}
+
+static void a_stooping_creature_keeps_its_stoop(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    scene_rest(s, "Spine")->rotation = turn_about(1, 0, 0, 30);
+    scene_add(s, "retarget", TEXT("profile", "humanoid"));
+    scene_step(s, 1);
+    assert_near(scene_angle(s, "Spine"), 0, 1e-3);
+}
+
+static void hips_on_the_floor_still_put_the_feet_there(void **state)
+{
+    scene *s = *state;
+    add_source(s);
+    for (size_t i = 0; i < MANNEQUIN_BONES; i++) {
+        source_bones[i].rest.translation.y += source_bones[i].parent == 1 ? 1.0f : 0;
+    }
+    source_bones[1].rest.translation.y = 0;
+    scene_add(s, "retarget", TEXT("profile", "humanoid"));
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "LeftToes"), 0.1, 0, 0.15, 1e-5);
+}
+
 static void it_needs_a_source_and_a_match(void **state)
 {
     scene *s = *state;
@@ -203,6 +254,10 @@ int main(void)
         SCENE_TEST(uneven_scale_follows_the_bones_length_into_other_axes),
         SCENE_TEST(global_mode_takes_the_sources_proportions),
         SCENE_TEST(a_custom_profile_carries_only_what_it_lists_and_fades_to_rest),
+        SCENE_TEST(a_rig_that_faces_away_is_not_reversed_in_any_mode),
+        SCENE_TEST(a_streamed_source_that_rests_lying_down_is_stood_up),
+        SCENE_TEST(a_stooping_creature_keeps_its_stoop),
+        SCENE_TEST(hips_on_the_floor_still_put_the_feet_there),
         SCENE_TEST(it_needs_a_source_and_a_match),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
