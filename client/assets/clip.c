@@ -72,7 +72,8 @@ static bool takes_gaze(const sinew_asset *asset)
 static bool tells_more(const sinew_model *model, const sinew_asset *asset)
 {
     return (model->gaze_bone && takes_gaze(asset)) ||
-           (asset->input_rig != asset->rig && sinew_rest_faults(model->rig));
+           (asset->input_rig != asset->rig && sinew_rest_faults(asset->input_rig) &&
+            sinew_rig_bone_count(asset->input_rig) == model->bone_count);
 }
 
 static void become_source(sinew_reader *reader, sinew_clip *clip, sinew_model *model,
@@ -106,8 +107,14 @@ static void fit(sinew_reader *reader, sinew_clip *clip, sinew_model *model, sine
         return;
     }
     memcpy(clip->pose, sinew_rig_rest(model->rig), count * sizeof *clip->pose);
-    if (!find_skeleton(model->rig, asset->input_rig, clip->bones) || tells_more(model, asset)) {
+    if (!find_skeleton(model->rig, asset->input_rig, clip->bones)) {
         become_source(reader, clip, model, asset);
+    } else if (tells_more(model, asset)) {
+        /* The asset's map may have been corrected by hand. */
+        sinew_model_remake_rig(reader, model, asset->input_rig);
+        if (sinew_reader_ok(reader)) {
+            become_source(reader, clip, model, asset);
+        }
     }
     clip->animation = model->animation;
     model->animation = (sinew_animation){0};

@@ -247,7 +247,7 @@ static void stand_hips(const sinew_stance *stance)
     roll(stance, ROLE_HIPS, trunk_of(body_of(stance)), up, left);
 }
 
-/* A spine keeps the gentle curve that it may have been built with. */
+/* The spine becomes straight. A neck keeps the forward lean that most are built with. */
 static void stand_trunk(const sinew_stance *stance)
 {
     sinew_body body = body_of(stance);
@@ -262,8 +262,8 @@ static void stand_trunk(const sinew_stance *stance)
             continue;
         }
         sinew_vec3 way = segment(body, role, next_in_trunk(body, role));
-        bool gentle = degrees(way, up) < (role == ROLE_NECK ? 40.0f : 25.0f);
-        aim(stance, role, way, gentle ? sinew_vec3_flatten(way, left) : up);
+        bool leans = role == ROLE_NECK && degrees(way, up) < 40;
+        aim(stance, role, way, leans ? sinew_vec3_flatten(way, left) : up);
         chest = arm != SINEW_NO_BONE && sinew_rig_descends(body.rig, arm, bone) ? role : chest;
     }
     stand_hips(stance);

@@ -243,6 +243,20 @@ static void a_character_that_rests_in_mid_stride_keeps_its_feet_on_the_floor(voi
     assert_walks(*state, "character", "figure", 0.05f);
 }
 
+static void a_clip_on_its_own_source_rig_keeps_the_corrected_map(void **state)
+{
+    scratch *s = *state;
+    walker_file file = walker_plain();
+    walker_rest_along_x(&file);
+    write_figure();
+    write_walker_bvh("clip", &file);
+    write_text("character", "{'rig': {'file': 'figure'}, 'stack': [{'retarget': {}}],"
+                            " 'source_rig': {'file': 'clip', 'humanoid': {'Jaw': 'Head_end'}}}");
+    assert_walks(s, "character", "clip", 0.05f);
+    assert_holds(s->warnings, "from the skeleton and its motion");
+    assert_int_not_equal(sinew_rig_find(s->asset->input_rig, "Jaw"), SINEW_NO_BONE);
+}
+
 static void it_says_when_no_reference_can_be_worked_out(void **state)
 {
     scratch *s = *state;
@@ -397,6 +411,7 @@ int main(void)
         SCRATCH_TEST(a_capture_whose_floor_is_a_little_off),
         SCRATCH_TEST(a_rest_in_mid_stride_is_exact_on_its_own_avatar_both_ways),
         SCRATCH_TEST(a_character_may_rest_anyhow_too),
+        SCRATCH_TEST(a_clip_on_its_own_source_rig_keeps_the_corrected_map),
         SCRATCH_TEST(a_character_that_rests_in_mid_stride_keeps_its_feet_on_the_floor),
         SCRATCH_TEST(it_says_when_no_reference_can_be_worked_out),
         SCRATCH_TEST(the_unit_comes_from_the_body_alone),

@@ -116,11 +116,14 @@ void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_
     }
 }
 
-void sinew_model_remake_rig(sinew_reader *reader, sinew_model *model)
+void sinew_model_remake_rig(sinew_reader *reader, sinew_model *model, const sinew_rig *mapped)
 {
     sinew_bone roles[SINEW_HUMANOID_ROLES];
     for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
-        roles[role] = sinew_rig_role_bone(model->rig, role);
+        sinew_bone bone = sinew_rig_role_bone(mapped, role);
+        roles[role] = bone == SINEW_NO_BONE
+                          ? bone
+                          : sinew_rig_find(model->rig, sinew_rig_bone_name(mapped, bone));
     }
     create_rig(reader, model, roles);
 }

@@ -40,8 +40,9 @@ sinew_bone_def *sinew_model_add_bone(sinew_reader *reader, sinew_model *model, c
  * have them guessed. A unit that is still 0 is guessed too. */
 void sinew_model_make_rig(sinew_reader *reader, sinew_model *model, const sinew_bone *roles);
 
-/* Makes it again, with the same humanoid map, after a change to the bones. */
-void sinew_model_remake_rig(sinew_reader *reader, sinew_model *model);
+/* Makes it again, after a change to the bones, with the humanoid map of a rig that has their names.
+ */
+void sinew_model_remake_rig(sinew_reader *reader, sinew_model *model, const sinew_rig *mapped);
 
 /* Makes room for so many animations, and lists the next. Its name may be NULL. */
 void sinew_model_expect_animations(sinew_reader *reader, sinew_model *model, size_t count);

@@ -197,7 +197,7 @@ static bool add_top_bone(motion *m, sinew_quat turn, sinew_transform *pose)
         sinew_bone *parent = &model->bones[below].parent;
         *parent = *parent == SINEW_NO_BONE ? top : *parent;
     }
-    sinew_model_remake_rig(m->reader, model);
+    sinew_model_remake_rig(m->reader, model, model->rig);
     return sinew_reader_ok(m->reader);
 }
 
@@ -389,7 +389,7 @@ static void replace_rest(motion *m, const sinew_rig *onto, unsigned faults)
         model->bones[i].rest = reference.locals[i];
     }
     model->declares_t_pose = false;
-    sinew_model_remake_rig(m->reader, model);
+    sinew_model_remake_rig(m->reader, model, model->rig);
 }
 
 static unsigned faults_of(const sinew_model *model)
