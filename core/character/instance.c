@@ -190,13 +190,13 @@ static bool write_slot(sinew_instance *instance, sinew_slot slot, const sinew_va
 static void derive_settings(sinew_instance *instance)
 {
     const sinew_modifier *modifier = instance->modifier;
-    const sinew_property_set *set = instance->properties;
+    const sinew_properties *shared = sinew_property_set_for(instance->properties, modifier->type);
     fill_own(instance, modifier->block.bytes, modifier->tuning);
     instance->stale = instance->needs_tuning = false;
-    for (size_t i = 0; set && i < set->setting_list.count; i++) {
-        const sinew_setting *setting = &set->setting_list.settings[i];
-        if (set->slots[i].row && !sinew_setting_list_gives(modifier->setting_list, setting->path)) {
-            write_slot(instance, set->slots[i], &setting->value);
+    for (size_t i = 0; shared && i < shared->count; i++) {
+        const sinew_setting *setting = &shared->items[i].setting;
+        if (!sinew_setting_list_gives(modifier->setting_list, setting->path)) {
+            write_slot(instance, shared->items[i].slot, &setting->value);
         }
     }
     for (size_t i = 0; i < instance->control_count; i++) {

@@ -5,6 +5,7 @@
 #include "rig/rig.h"
 #include "support/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MAX_BINDINGS = 1024 };
@@ -56,6 +57,12 @@ sinew_status sinew_build_state(sinew_build *build, const sinew_state_field *fiel
     size_t end = sinew_state_end(field);
     build->state_size = end > build->state_size ? end : build->state_size;
     return SINEW_OK;
+}
+
+sinew_status sinew_build_optional_state(sinew_build *build, const sinew_state_field *field)
+{
+    ((builder *)build)->modifier->state.optional_count++;
+    return sinew_build_state(build, field);
 }
 
 sinew_simd sinew_build_simd(const sinew_build *build)
@@ -229,6 +236,19 @@ sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
                         error);
     }
     return sinew_fail_within(error, status, "%s", named.name);
+}
+
+void sinew_modifier_name_apart(sinew_modifier_def *def, char storage[SINEW_MAX_NAME + 1],
+                               sinew_name_test *is_taken, const void *context)
+{
+    if (def->name || !def->type || !is_taken(context, def->type)) {
+        return;
+    }
+    unsigned number = 1;
+    do {
+        snprintf(storage, SINEW_MAX_NAME + 1, "%.*s_%u", SINEW_MAX_NAME - 11, def->type, ++number);
+    } while (is_taken(context, storage));
+    def->name = storage;
 }
 
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,

@@ -51,4 +51,11 @@ sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_m
                                  sinew_setting_list edits, const sinew_modifier **modifier,
                                  sinew_cost_budget *budget, sinew_error *error);
 
+typedef bool sinew_name_test(const void *context, const char *name);
+
+/* A modifier without a name takes its type's. If that is taken, this gives it the first free one of
+ * "TYPE_2", "TYPE_3" and so on, in storage. */
+void sinew_modifier_name_apart(sinew_modifier_def *def, char storage[SINEW_MAX_NAME + 1],
+                               sinew_name_test *is_taken, const void *context);
+
 #endif

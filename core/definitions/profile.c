@@ -48,7 +48,34 @@ static sinew_status add_variable(building *b, const sinew_variable_def *defs, si
     return SINEW_OK;
 }
 
-static sinew_status add_modifier(building *b, const sinew_modifier_def *defs, size_t index)
+/* The names that a profile's modifiers have been given so far, and those that its stack asks for.
+ */
+typedef struct stack_names {
+    const sinew_profile *profile;
+    const sinew_modifier_def *defs;
+    size_t count;
+} stack_names;
+
+static bool is_taken(const void *context, const char *name)
+{
+    const stack_names *names = context;
+    for (size_t i = names->profile->modifier_count; i-- > 0;) {
+        if (strcmp(names->profile->stack[i]->header.name, name) == 0) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < names->count; i++) {
+        sinew_modifier_def def;
+        if (SINEW_READ_SIZED(&def, names->defs, i, NULL) == SINEW_OK && def.name &&
+            strcmp(def.name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static sinew_status add_modifier(building *b, const sinew_modifier_def *defs, size_t count,
+                                 size_t index)
 {
     sinew_profile *profile = b->profile;
     sinew_modifier_def def;
@@ -56,6 +83,8 @@ static sinew_status add_modifier(building *b, const sinew_modifier_def *defs, si
     if (status != SINEW_OK) {
         return sinew_fail_within(b->error, status, "stack.%zu", index);
     }
+    char name[SINEW_MAX_NAME + 1];
+    sinew_modifier_name_apart(&def, name, is_taken, &(stack_names){profile, defs, count});
     const sinew_modifier *modifier;
     status = sinew_modifier_compile(&profile->header.arena.allocator, b->registry, &profile->target,
                                     &def, &modifier, b->budget, b->error);
@@ -143,7 +172,7 @@ static sinew_status add_parts(building *b, const sinew_profile_def *def, bool is
         }
     }
     for (size_t i = 0; status == SINEW_OK && i < def->modifier_count; i++) {
-        status = add_modifier(b, def->stack, i);
+        status = add_modifier(b, def->stack, def->modifier_count, i);
     }
     for (size_t i = 0; status == SINEW_OK && i < def->state_count; i++) {
         status = add_state(b, def->states, i);

@@ -1,6 +1,7 @@
 #include "definitions/property_set.h"
 
 #include "base/hash.h"
+#include "modifiers/types.h"
 #include "settings/row.h"
 #include "support/sized.h"
 #include "support/text.h"
@@ -28,6 +29,46 @@ static sinew_status find_slot(const sinew_modifier_type *type, const sinew_setti
     return sinew_fail_within(error, status, "%s", setting->path);
 }
 
+/* The two wiggles share their sets, as WiggleBone's two modes do. */
+static const sinew_modifier_type *partner_of(const sinew_modifier_type *type)
+{
+    return type == &sinew_wiggle_rotation_type   ? &sinew_wiggle_position_type
+           : type == &sinew_wiggle_position_type ? &sinew_wiggle_rotation_type
+                                                 : NULL;
+}
+
+/* A setting that both types have may differ in its unit, so it keeps its ratio to the default. */
+static sinew_value in_units_of(const sinew_row *to, const sinew_row *from, sinew_value value)
+{
+    if (to->kind == SINEW_ROW_NUMBER && to->initial[0] != from->initial[0]) {
+        value.number = value.number * to->initial[0] / from->initial[0];
+    }
+    return value;
+}
+
+/* Gives a setting to each served type that has it. The first of them checks it. */
+static sinew_status share_out(sinew_property_set *set, sinew_setting setting, sinew_error *error)
+{
+    const sinew_row *checked = NULL;
+    for (size_t i = 0; i < SINEW_COUNT(set->served) && set->served[i].type; i++) {
+        sinew_properties *served = &set->served[i];
+        sinew_slot slot;
+        if (sinew_setting_block_find(NULL, served->type, setting.path, &slot, NULL) != SINEW_OK) {
+            continue;
+        }
+        if (!checked) {
+            sinew_status status = find_slot(served->type, &setting, &slot, error);
+            if (status != SINEW_OK || !slot.row) {
+                return status;
+            }
+            checked = slot.row;
+        }
+        served->items[served->count++] =
+            (sinew_property){{setting.path, in_units_of(slot.row, checked, setting.value)}, slot};
+    }
+    return checked ? SINEW_OK : find_slot(set->type, &setting, &(sinew_slot){0}, error);
+}
+
 static sinew_status fill(sinew_property_set *set, const sinew_property_set_def *def,
                          sinew_cost_budget *budget, sinew_error *error)
 {
@@ -38,14 +79,18 @@ static sinew_status fill(sinew_property_set *set, const sinew_property_set_def *
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_slot *slots = sinew_arena_allocate(arena, set->setting_list.count, sizeof *slots);
-    if (!slots) {
-        return sinew_out_of_memory(error);
+    set->served[0].type = set->type;
+    set->served[1].type = partner_of(set->type);
+    for (size_t i = 0; i < SINEW_COUNT(set->served) && set->served[i].type; i++) {
+        set->served[i].items =
+            sinew_arena_allocate(arena, set->setting_list.count, sizeof(sinew_property));
+        if (!set->served[i].items) {
+            return sinew_out_of_memory(error);
+        }
     }
     for (size_t i = 0; status == SINEW_OK && i < set->setting_list.count; i++) {
-        status = find_slot(set->type, &set->setting_list.settings[i], &slots[i], error);
+        status = share_out(set, set->setting_list.settings[i], error);
     }
-    set->slots = slots;
     set->header.hash = sinew_hash_of_text(set->type->name);
     sinew_hash_settings(&set->header.hash, set->setting_list.settings, set->setting_list.count);
     return status;
@@ -81,7 +126,19 @@ sinew_status sinew_property_set_build(const sinew_allocator *allocator,
     return SINEW_OK;
 }
 
+const sinew_properties *sinew_property_set_for(const sinew_property_set *set,
+                                               const sinew_modifier_type *type)
+{
+    for (size_t i = 0; set && i < SINEW_COUNT(set->served); i++) {
+        if (set->served[i].type == type) {
+            return &set->served[i];
+        }
+    }
+    return NULL;
+}
+
 bool sinew_property_set_replaces(const sinew_property_set *set, const sinew_property_set *old)
 {
-    return set && old && old->type == set->type && strcmp(old->header.name, set->header.name) == 0;
+    return old && sinew_property_set_for(set, old->type) &&
+           strcmp(old->header.name, set->header.name) == 0;
 }

@@ -15,7 +15,7 @@ typedef struct aim_settings {
 } aim_settings;
 
 static const sinew_row entry_rows[] = {
-    SINEW_CONSTRAINT_ROWS,
+    SINEW_CONSTRAINT_ROWS(sinew_point_anchor_rows),
     {SINEW_ROW(CHOICE, aim_entry, forward_axis), .choices = SINEW_DIRECTION_NAMES, .initial = {2},
      .meaning = "The bone's own direction that comes to point at the reference."},
     {SINEW_ROW(BOOL, sinew_constraint, relative), .initial = {1}, .live = true,

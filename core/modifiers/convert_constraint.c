@@ -25,7 +25,7 @@ typedef struct convert_settings {
 #define RANGE(side, member) PART(NUMBER, side, member), .min = -1e6, .max = 1e6, .live = true
 
 static const sinew_row entry_rows[] = {
-    SINEW_CONSTRAINT_ROWS,
+    SINEW_CONSTRAINT_ROWS(sinew_anchor_rows),
     {PART(CHOICE, reference, transform_mode), .choices = SINEW_CHANNEL_NAMES,
      .meaning = "What is read: metres along the axis, degrees of twist about it, or its scale."},
     {PART(CHOICE, reference, axis), .choices = SINEW_AXIS_NAMES, .meaning = "That axis."},

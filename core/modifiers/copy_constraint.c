@@ -17,7 +17,7 @@ typedef struct copy_settings {
 #define FLAG(name, member) name, SINEW_ROW_BOOL, offsetof(copy_entry, member), .live = true
 
 static const sinew_row entry_rows[] = {
-    SINEW_CONSTRAINT_ROWS,
+    SINEW_CONSTRAINT_ROWS(sinew_anchor_rows),
     {FLAG("copy_position", channels[SINEW_CHANNEL_POSITION]), .initial = {1},
      .meaning = "Whether the translation is copied."},
     {FLAG("copy_rotation", channels[SINEW_CHANNEL_ROTATION]), .initial = {1},

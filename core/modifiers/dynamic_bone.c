@@ -5,20 +5,14 @@
 
 typedef struct dynamic_settings {
     sinew_bone bone, target;
-    int32_t update_mode;
-    bool apply_blending;
 } dynamic_settings;
 
 static const sinew_row rows[] = {
     {SINEW_ROW(BONE, dynamic_settings, bone), .required = true,
      .meaning = "The helper. From here on in the stack, it rides on its own parent."},
     {SINEW_ROW(BONE, dynamic_settings, target), .required = true,
-     .meaning = "The bone whose position, rotation and scale it takes."},
-    {SINEW_ROW(CHOICE, dynamic_settings, update_mode), .choices = "default preserve_overlay",
-     .meaning = "Has no effect: the target is read at this place in the stack. For what "
-                "preserve_overlay does in CAS, put this modifier before those that pose the arms."},
-    {SINEW_ROW(BOOL, dynamic_settings, apply_blending), .live = true,
-     .meaning = "Has no effect, as the game blends its own layers. Use influence."},
+     .meaning = "The bone whose position, rotation and scale it takes, at this place in the stack. "
+                "For CAS's preserve_overlay, put this modifier before those that pose the arms."},
     {0},
 };
 

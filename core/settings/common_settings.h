@@ -18,6 +18,7 @@ typedef struct sinew_common_settings {
     int32_t max_lod;
     const char *property_set;
     SINEW_LIST_OF(sinew_override) weight_overrides;
+    sinew_vec3 retired; /* Where the values of retired settings go. Nothing reads it. */
 } sinew_common_settings;
 
 sinew_status sinew_common_settings_check(const sinew_common_settings *common, sinew_error *error);

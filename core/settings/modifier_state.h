@@ -7,9 +7,14 @@
 typedef struct sinew_state_shape {
     const sinew_state_field *fields;
     size_t field_count;
+    size_t optional_count; /* So many at the end may be missing from a snapshot. */
     size_t size;
     uint64_t key; /* See sinew_build.state_key. */
 } sinew_state_shape;
+
+/* sinew_build_state() for a field that an earlier release's snapshots lack. They then keep the
+ * fields before it, so the type must take zeros in this one for "not known". */
+sinew_status sinew_build_optional_state(sinew_build *build, const sinew_state_field *field);
 
 /* The offset of one of the field's values, and that just past them all. */
 size_t sinew_state_offset(const sinew_state_field *field, size_t index);

@@ -3,7 +3,9 @@
 #include "base/hash.h"
 #include "base/refcounted.h"
 #include "rig/rig.h"
+#include "settings/retired.h"
 #include "settings/row.h"
+#include "settings/unknown_setting.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -13,47 +15,17 @@
 typedef struct scope {
     const sinew_row *tables[2];
     size_t holders[2];
+    const sinew_modifier_type *type;
 } scope;
 
 static scope top_scope(const sinew_modifier_type *type)
 {
-    return (scope){{sinew_common_rows(), type->rows}, {0, SINEW_TYPE_SETTINGS}};
+    return (scope){{sinew_common_rows(), type->rows}, {0, SINEW_TYPE_SETTINGS}, type};
 }
 
 static sinew_status fail_at(sinew_error *error, sinew_status status, const char *path, size_t end)
 {
     return end ? sinew_fail_within(error, status, "%.*s", (int)end, path) : status;
-}
-
-/* The group or list among rows that has a setting of that name directly in it, or NULL. */
-static const sinew_row *holder_of(const sinew_row *rows, const char *name)
-{
-    for (const sinew_row *row = rows; row && row->name; row++) {
-        for (const sinew_row *inner = row->rows; inner && inner->name; inner++) {
-            if (*name && strcmp(inner->name, name) == 0) {
-                return row;
-            }
-        }
-    }
-    return NULL;
-}
-
-static void explain_unknown(const scope *in, const char *name, sinew_error *error)
-{
-    sinew_guess guess = {.wanted = name};
-    for (int t = 0; t < 2; t++) {
-        const sinew_row *holder = holder_of(in->tables[t], name);
-        if (holder) {
-            sinew_fail(error, SINEW_NOT_FOUND, NULL,
-                       "no setting \"%s\" here; it belongs in %s\"%s\"", name,
-                       holder->kind == SINEW_ROW_LIST ? "an item of " : "", holder->name);
-            return;
-        }
-        for (const sinew_row *row = in->tables[t]; row && row->name; row++) {
-            sinew_guess_offer(&guess, row->name);
-        }
-    }
-    sinew_fail_unknown(error, SINEW_NOT_FOUND, NULL, "setting", &guess);
 }
 
 /* Looks up the segment path[start .. end). */
@@ -71,8 +43,11 @@ static sinew_status find_row(const scope *in, const char *path, size_t start, si
             }
         }
     }
+    if (sinew_find_retired(in->type, path, end, in->holders[0], slot)) {
+        return SINEW_OK;
+    }
     if (error) {
-        explain_unknown(in, name, error);
+        sinew_explain_unknown_setting(in->tables, name, error);
     }
     fail_at(error, SINEW_NOT_FOUND, path, end);
     return SINEW_NOT_FOUND;
@@ -105,6 +80,7 @@ static const sinew_row *item_row(const sinew_row *list, sinew_row *storage)
 
 /* The block moves as it grows, so until the end a list holds its items' offset. */
 typedef struct filling {
+    const sinew_modifier_type *type;
     const sinew_allocator *allocator;
     char *bytes;
     size_t size, capacity;
@@ -347,7 +323,7 @@ static sinew_status fill_row(filling *f, sinew_slot slot, branch given)
     sinew_row_mark(row, f->bytes + slot.holder, true);
     return row->kind == SINEW_ROW_LIST
                ? fill_list(f, slot, given)
-               : fill_scope(f, &(scope){{row->rows}, {sinew_slot_offset(slot)}}, given);
+               : fill_scope(f, &(scope){{row->rows}, {sinew_slot_offset(slot)}, f->type}, given);
 }
 
 static sinew_status settle(sinew_setting_block *block, sinew_arena *arena, const filling *f)
@@ -379,6 +355,7 @@ sinew_status sinew_setting_block_fill(sinew_setting_block *block, sinew_arena *a
                                       sinew_setting_list setting_list, sinew_error *error)
 {
     filling f = {
+        .type = type,
         .allocator = &arena->allocator,
         .size = sinew_align(SINEW_TYPE_SETTINGS + type->settings_size, sizeof(double)),
         .bone_hash = SINEW_HASH_START,
@@ -461,7 +438,7 @@ sinew_status sinew_setting_block_find(const char *bytes, const sinew_modifier_ty
         if (row->presence && (!bytes || sinew_row_is_absent(row, bytes + slot->holder))) {
             return not_there(path, end, "is not given", error);
         }
-        in = (scope){{row->rows ? row->rows : item_rows}, {sinew_slot_offset(*slot)}};
+        in = (scope){{row->rows ? row->rows : item_rows}, {sinew_slot_offset(*slot)}, type};
         in_list = row->kind == SINEW_ROW_LIST;
         start = end + 1;
     }

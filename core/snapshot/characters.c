@@ -214,7 +214,7 @@ static bool are_alike(const sinew_state_field *stored, const sinew_state_field *
 static bool walk_state(sinew_archive *a, const sinew_state_shape *shape, char *state)
 {
     size_t count = sinew_archive_count(a, shape->field_count, SIZE_MAX);
-    bool fits = count == shape->field_count;
+    bool fits = count <= shape->field_count && count + shape->optional_count >= shape->field_count;
     for (size_t f = 0; f < count && sinew_archive_ok(a); f++) {
         sinew_state_field stored = fits ? shape->fields[f] : (sinew_state_field){0};
         sinew_archive_text(a, &stored.name);

@@ -58,9 +58,10 @@ static double effort_of(const sinew_instance *instance, const sinew_property_set
     }
     const sinew_property_set *set =
         sinew_property_set_replaces(offered, instance->properties) ? offered : instance->properties;
-    for (size_t i = 0; set && i < set->setting_list.count; i++) {
-        const sinew_setting *setting = &set->setting_list.settings[i];
-        if (set->slots[i].row && is_effort(modifier, sinew_slot_offset(set->slots[i])) &&
+    const sinew_properties *shared = sinew_property_set_for(set, modifier->type);
+    for (size_t i = 0; shared && i < shared->count; i++) {
+        const sinew_setting *setting = &shared->items[i].setting;
+        if (is_effort(modifier, sinew_slot_offset(shared->items[i].slot)) &&
             !sinew_setting_list_gives(modifier->setting_list, setting->path)) {
             return setting->value.number;
         }

@@ -64,7 +64,7 @@ static sinew_status attach_properties(sinew_preparer *p, sinew_instance *instanc
     if (!set) {
         return SINEW_NOT_FOUND;
     }
-    if (set->type != instance->modifier->type) {
+    if (!sinew_property_set_for(set, instance->modifier->type)) {
         return sinew_fail(p->error, SINEW_INVALID, "property_set", "\"%s\" is for %s, not %s", name,
                           set->type->name, instance->modifier->type->name);
     }
@@ -127,6 +127,11 @@ static sinew_status add(sinew_preparer *p, sinew_change change, const sinew_modi
                               : sinew_fail_within(p->error, status, "%s", name);
 }
 
+static bool is_in_stack(const void *stack, const char *name)
+{
+    return sinew_stack_find(stack, name, NULL) >= 0;
+}
+
 sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *insert)
 {
     int count = (int)p->pending.stack.count;
@@ -137,7 +142,9 @@ sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *i
         status = sinew_check_range(insert->index, -1, count, "index", p->error);
     }
     const sinew_modifier *modifier = NULL;
+    char name[SINEW_MAX_NAME + 1];
     if (status == SINEW_OK) {
+        sinew_modifier_name_apart(&def, name, is_in_stack, &p->pending.stack);
         status = sinew_modifier_compile(&p->world->allocator, &p->world->registry,
                                         &p->pending.profile->target, &def, &modifier, p->budget,
                                         p->error);

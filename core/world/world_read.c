@@ -5,6 +5,7 @@
 #include "math/float_mode.h"
 #include "rig/frame_check.h"
 #include "scene/hit_query.h"
+#include "settings/retired.h"
 #include "settings/row.h"
 #include "support/sized.h"
 #include "support/text.h"
@@ -301,6 +302,9 @@ sinew_status sinew_character_get(const sinew_world *world, sinew_character_id ch
     sinew_slot slot;
     sinew_status status =
         sinew_setting_block_find(instance->settings, instance->modifier->type, path, &slot, error);
+    if (status == SINEW_OK && sinew_row_is_retired(slot.row)) {
+        status = sinew_fail(error, SINEW_NOT_FOUND, path, "was removed, as it did nothing");
+    }
     if (status != SINEW_OK) {
         return sinew_fail_within(error, status, "%s", modifier);
     }

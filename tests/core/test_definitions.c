@@ -154,9 +154,9 @@ static void a_bad_binding_is_refused_by_its_path(void **state)
 static void two_modifiers_may_not_share_a_name(void **state)
 {
     scene *s = *state;
-    scene_add(s, "look_at", TEXT("bone", "Head"));
-    scene_add(s, "look_at", TEXT("bone", "Neck"));
-    assert_refused(s, scene_try_start(s), "two modifiers are named \"look_at\"");
+    scene_add(s, "look_at", TEXT("bone", "Head"))->name = "eyes";
+    scene_add(s, "look_at", TEXT("bone", "Neck"))->name = "eyes";
+    assert_refused(s, scene_try_start(s), "two modifiers are named \"eyes\"");
 }
 
 static void list_items_keep_their_numbers_past_nine(void **state)
@@ -237,6 +237,66 @@ static void characters_outlive_their_definitions(void **state)
                    "no profile \"profile\"");
 }
 
+static void unnamed_modifiers_of_one_type_are_numbered(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "breathing", NUMBER("breath_rate", 1))->name = NULL;
+    scene_add(s, "breathing", NUMBER("breath_rate", 3))->name = NULL;
+    scene_add(s, "breathing", NUMBER("breath_rate", 2))->name = "breathing_2";
+    sinew_modifier_def more = {sizeof more, NULL, "breathing", SETTINGS(NUMBER("breath_rate", 4))};
+    scene_send(s, INSERT, .insert = {&more, -1});
+    scene_step(s, 1);
+    const char *const names[] = {"breathing", "breathing_2", "breathing_3", "breathing_4"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        assert_near(scene_number(s, names[i], "breath_rate"), i + 1, 0);
+    }
+}
+
+static void another_engines_name_for_a_setting_leads_to_ours(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "spring_chain", TEXT("chains.0.root_bone", "Tail0"),
+              TEXT("chains.0.end_bone", "Tail4"));
+    scene_add(s, "spring_tree", TEXT("root", "Hair0"));
+    scene_add(s, "wiggle_rotation", TEXT("bone", "Ear"));
+    assert_refused(s, scene_try_set(s, "spring_chain", NUMBER("chains.0.damping", 1)),
+                   "the nearest is \"drag\"");
+    assert_refused(s, scene_try_set(s, "spring_chain", NUMBER("damping", 1)),
+                   "the nearest is \"drag\", in an item of \"chains\"");
+    assert_refused(s, scene_try_set(s, "spring_tree", NUMBER("damping", 1)),
+                   "the nearest is \"drag\"");
+    assert_refused(s, scene_try_set(s, "wiggle_rotation", NUMBER("properties.damping", 1)),
+                   "the nearest is \"angular_damp\"");
+}
+
+static void retired_settings_are_taken_and_thrown_away(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "dynamic_bone", TEXT("bone", "Prop"), TEXT("target", "LeftHand"),
+              TEXT("update_mode", "preserve_overlay"));
+    scene_declare(s, (sinew_setting)BOOL("blends", true));
+    scene_bind(s, "apply_blending", "blends");
+    scene_add(s, "look_at", TEXT("bone", "Head"), VECTOR("origin_external.scale", 2, 2, 2));
+    scene_add(s, "full_body_ik", VECTOR("left_foot.target_transform.scale", 2, 2, 2));
+    scene_add(s, "copy_constraint", TEXT("constraints.0.apply_bone", "Ear"),
+              VECTOR("constraints.0.reference_node.scale", 2, 2, 2));
+    scene_add(s, "aim_constraint", TEXT("constraints.0.apply_bone", "Ear"),
+              TEXT("constraints.1.apply_bone", "Tail0"));
+    scene_declare(s, (sinew_setting)ROTATION("turn", 0, 1, 0, 0));
+    scene_bind(s, "constraints.0.reference_node.rotation", "turn");
+    scene_bind(s, "constraints.1.reference_node.rotation", "turn");
+    scene_set(s, "dynamic_bone", BOOL("apply_blending", false));
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "Prop"), 0.75, 1.45, 0, 1e-6);
+
+    sinew_value value;
+    assert_refused(
+        s, sinew_character_get(s->world, s->id, "dynamic_bone", "update_mode", &value, &s->error),
+        "was removed");
+    assert_refused(s, scene_try_set(s, "look_at", VECTOR("scale", 2, 2, 2)), "no setting");
+    assert_refused(s, scene_try_set(s, "look_at", BOOL("apply_blending", true)), "no setting");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +313,9 @@ int main(void)
         SCENE_TEST(a_preset_gives_defaults_that_settings_override),
         SCENE_TEST(a_struct_of_another_release_is_read_as_far_as_it_goes),
         SCENE_TEST(characters_outlive_their_definitions),
+        SCENE_TEST(unnamed_modifiers_of_one_type_are_numbered),
+        SCENE_TEST(another_engines_name_for_a_setting_leads_to_ours),
+        SCENE_TEST(retired_settings_are_taken_and_thrown_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

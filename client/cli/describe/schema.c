@@ -245,6 +245,24 @@ static void finish_rig(builder *b)
     }
 }
 
+static bool is_wiggle(const sinew_modifier_type *type)
+{
+    return strcmp(type->name, "wiggle_rotation") == 0 || strcmp(type->name, "wiggle_position") == 0;
+}
+
+/* It may hold the other wiggle's settings too. Those that both have take its own type's ranges. */
+static void define_wiggle_set(builder *b, json_t *set, const sinew_modifier_type *const *types,
+                              size_t count, const sinew_modifier_type *own)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (is_wiggle(types[i]) && types[i] != own) {
+            put_table(b, set, types[i]->rows);
+        }
+    }
+    put(b, put_table(b, set, own->rows), "patternProperties", json_pack("{s{}}", "\\."));
+    json_object_del(set, "required");
+}
+
 static void define_modifiers(builder *b, const sinew_modifier_type *const *types, size_t count)
 {
     json_t *entry = definition_of(b, "stack_entry");
@@ -259,7 +277,11 @@ static void define_modifiers(builder *b, const sinew_modifier_type *const *types
         snprintf(definition, sizeof definition, "type.%s", name);
         json_t *settings = put_table(b, definition_of(b, definition), types[i]->rows);
         put(b, settings, "patternProperties", json_pack("{s{}}", "\\.")); /* A whole path. */
-        refer(b, add(b, shared, name, meaning), definition);
+        if (is_wiggle(types[i])) {
+            define_wiggle_set(b, add(b, shared, name, meaning), types, count, types[i]);
+        } else {
+            refer(b, add(b, shared, name, meaning), definition);
+        }
 
         /* A property set gives only some settings, so it is the entry that requires any. */
         json_t *own = add(b, entry, name, meaning);

@@ -78,7 +78,8 @@ typedef struct sinew_profile_def {
 } sinew_profile_def;
 
 /* Live settings that many modifiers of one type share, by naming the set in their "property_set".
- * A modifier's own settings win over it. Putting it again reaches them all on their next tick. */
+ * A modifier's own settings win over it. Putting it again reaches them all on their next tick.
+ * A set of either wiggle type serves both. */
 typedef struct sinew_property_set_def {
     size_t size;
     const char *name;

@@ -69,7 +69,7 @@ typedef struct sinew_binding {
 /* One entry of a stack. Beside its type's own settings, it takes those of sinew_common_rows(). */
 typedef struct sinew_modifier_def {
     size_t size;
-    const char *name; /* Unique in its stack. NULL: the type's name. */
+    const char *name; /* Unique in its stack. NULL: the type's name, or else TYPE_2 and so on. */
     const char *type;
     const sinew_setting *settings;
     size_t setting_count;

@@ -15,11 +15,11 @@ typedef struct sinew_constraint {
 } sinew_constraint;
 
 /* clang-format off */
-#define SINEW_CONSTRAINT_ROWS                                                                      \
+#define SINEW_CONSTRAINT_ROWS(node_rows)                                                           \
     {SINEW_ROW(BONE, sinew_constraint, apply_bone), .required = true,                              \
      .meaning = "The bone that is driven."},                                                       \
     {SINEW_ROW(BONE, sinew_constraint, reference_bone), .meaning = "The bone that is read."},      \
-    {SINEW_ROW(GROUP, sinew_constraint, reference_node), .rows = sinew_anchor_rows,                \
+    {SINEW_ROW(GROUP, sinew_constraint, reference_node), .rows = (node_rows),                      \
      .meaning = "A world transform that, while it is given, is read in place of reference_bone. "  \
                 "With neither, the entry does nothing."},                                          \
     {SINEW_ROW(NUMBER, sinew_constraint, amount), .initial = {1}, .max = 1, .live = true,          \

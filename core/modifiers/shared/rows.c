@@ -1,14 +1,22 @@
 #include "modifiers/shared/rows.h"
 
 #include "math/algebra.h"
+#include "settings/retired.h"
+
+/* clang-format off */
+#define TRANSLATION_ROW                                                                            \
+    {SINEW_ROW(POINT, sinew_anchor, translation), SINEW_PRESENCE(sinew_anchor, has_translation),   \
+     .unit = "m", .live = true, .meaning = "Its place in the world."}
+/* clang-format on */
+
+const sinew_row sinew_point_anchor_rows[] = {TRANSLATION_ROW, {0}};
+_Static_assert(offsetof(sinew_anchor, rotation) == SINEW_RETIRED_ROTATION,
+               "a point's retired rotation goes here");
 
 const sinew_row sinew_anchor_rows[] = {
-    {SINEW_ROW(POINT, sinew_anchor, translation), SINEW_PRESENCE(sinew_anchor, has_translation),
-     .unit = "m", .live = true, .meaning = "Its place in the world."},
+    TRANSLATION_ROW,
     {SINEW_ROW(ROTATION, sinew_anchor, rotation), SINEW_PRESENCE(sinew_anchor, has_rotation),
      .live = true, .meaning = "Its rotation in the world."},
-    {SINEW_ROW(VECTOR, sinew_anchor, scale), .initial = {1, 1, 1},
-     .meaning = "Has no effect, as every length is in the character's metres."},
     {0},
 };
 

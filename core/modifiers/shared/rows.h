@@ -8,11 +8,11 @@
 typedef struct sinew_anchor {
     sinew_point translation;
     sinew_quat rotation;
-    sinew_vec3 scale;
     bool has_translation, has_rotation;
 } sinew_anchor;
 
 extern const sinew_row sinew_anchor_rows[];
+extern const sinew_row sinew_point_anchor_rows[]; /* Only the translation. */
 
 static inline bool sinew_anchor_is_given(const sinew_anchor *anchor)
 {

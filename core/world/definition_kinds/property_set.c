@@ -39,7 +39,7 @@ static sinew_status build(sinew_world *world, const void *def, const void **buil
     *built = set;
     const sinew_property_set *old = sinew_name_table_find(
         &world->definitions[SINEW_DEFINITION_PROPERTY_SET], set->header.name, NULL, NULL);
-    if (old && old->type != set->type) {
+    if (old && !sinew_property_set_for(set, old->type)) {
         return sinew_fail(error, SINEW_INVALID, "type", "the property set \"%s\" is for %s, not %s",
                           set->header.name, old->type->name, set->type->name);
     }

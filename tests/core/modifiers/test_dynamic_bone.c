@@ -46,14 +46,12 @@ static void a_target_that_rides_on_the_helper_is_refused(void **state)
     assert_refused(s, scene_try_start(s), "dynamic_bone.target: must not be \"Ear\" or hang below");
 }
 
-static void the_place_in_the_stack_decides_whatever_the_update_mode(void **state)
+static void the_place_in_the_stack_decides(void **state)
 {
     scene *s = *state;
     scene_add(s, "modify_bone", TEXT("bone", "LeftHand"), VECTOR("position", 0, 0, 0.2),
               TEXT("position_mode", "add"));
     add_grip(s);
-    scene_set(s, "dynamic_bone", TEXT("update_mode", "preserve_overlay"),
-              BOOL("apply_blending", true));
     scene_step(s, 1);
     assert_vector(scene_origin(s, "Grip"), 0.75, 1.45, 0.2, 1e-5);
 }
@@ -65,7 +63,7 @@ int main(void)
         SCENE_TEST(later_modifiers_carry_it_with_its_parent),
         SCENE_TEST(under_a_flattened_parent_it_stays),
         SCENE_TEST(a_target_that_rides_on_the_helper_is_refused),
-        SCENE_TEST(the_place_in_the_stack_decides_whatever_the_update_mode),
+        SCENE_TEST(the_place_in_the_stack_decides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

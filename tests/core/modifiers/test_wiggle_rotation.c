@@ -138,6 +138,39 @@ static void its_limit_is_drawn_round_the_animated_direction(void **state)
     assert_true(gizmos[0].from.x > 0.09);
 }
 
+static void one_property_set_serves_both_wiggles(void **state)
+{
+    scene *s = *state;
+    sinew_property_set_def set = {
+        sizeof set, "soft", "wiggle_rotation",
+        SETTINGS(NUMBER("properties.spring_freq", 1), NUMBER("properties.force_scale", 360),
+                 VECTOR("properties.gravity", 9, 0, 0), NUMBER("properties.swing_span", 20),
+                 NUMBER("properties.max_distance", 0.03))};
+    sinew_command put = {SINEW_COMMAND_PUT_PROPERTY_SET, .put_property_set = &set};
+    assert_ok(s, sinew_world_apply(scene_world(s), &put, &s->error));
+    scene_add(s, "wiggle_rotation", TEXT("bone", "Ear"), TEXT("property_set", "soft"));
+    scene_add(s, "wiggle_position", TEXT("bone", "Prop"), TEXT("property_set", "soft"));
+    scene_step(s, 120);
+    assert_near(scene_angle(s, "Ear"), 20, 0.01);
+    assert_near(scene_origin(s, "Prop").x, 0.03, 1e-6);
+    assert_near(scene_number(s, "wiggle_position", "properties.spring_freq"), 1, 0);
+    assert_near(scene_number(s, "wiggle_position", "properties.force_scale"), 2 * 25, 0);
+
+    set = (sinew_property_set_def){sizeof set, "soft", "wiggle_position",
+                                   SETTINGS(NUMBER("properties.linear_scale", 0.5))};
+    assert_ok(s, sinew_world_apply(s->world, &put, &s->error));
+    scene_step(s, 1);
+    assert_near(scene_number(s, "wiggle_position", "properties.linear_scale"), 0.5, 0);
+    assert_near(scene_number(s, "wiggle_rotation", "properties.linear_scale"), 360 / 2.0, 0);
+
+    set = (sinew_property_set_def){sizeof set, "soft", "wiggle_position",
+                                   SETTINGS(NUMBER("properties.swing_span", 200))};
+    assert_refused(s, sinew_world_apply(s->world, &put, &s->error), "properties.swing_span");
+    set = (sinew_property_set_def){sizeof set, "soft", "breathing"};
+    assert_refused(s, sinew_world_apply(s->world, &put, &s->error),
+                   "is for wiggle_position, not breathing");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +183,7 @@ int main(void)
         SCENE_TEST(a_reset_stills_it_but_keeps_a_later_impulse),
         cmocka_unit_test(it_swings_alike_on_any_path),
         SCENE_TEST(its_limit_is_drawn_round_the_animated_direction),
+        SCENE_TEST(one_property_set_serves_both_wiggles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

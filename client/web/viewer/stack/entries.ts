@@ -27,6 +27,16 @@ function placed(entries: Entry[], entry: Entry | undefined, index: number): Entr
   return others;
 }
 
+/** The world numbers an unnamed modifier whose type's name is taken. */
+function inserted(entries: Entry[], { modifier }: schema.InsertEvent): Entry | undefined {
+  if (!modifier) return undefined;
+  const entry = entryOf(modifier);
+  for (let n = 2; !modifier.name && entries.some(({ name }) => name === entry.name); n++) {
+    entry.name = `${entry.type}_${String(n)}`;
+  }
+  return entry;
+}
+
 function rebound({ bindings }: Entry, { path, variable }: schema.BindEvent) {
   const others = [...bindings].filter(([bound]) => bound !== path);
   return { bindings: new Map(variable ? [...others, [path, variable]] : others) };
@@ -47,7 +57,7 @@ export function afterEvent(entries: Entry[], { kind }: schema.Event): Entry[] {
     case 'bind':
       return change(kind.value.modifier, (entry) => rebound(entry, kind.value));
     case 'insert':
-      return placed(entries, kind.value.modifier && entryOf(kind.value.modifier), kind.value.index);
+      return placed(entries, inserted(entries, kind.value), kind.value.index);
     case 'move': {
       const moved = entries.find(({ name }) => name === kind.value.modifier);
       return placed(entries, moved, kind.value.index);
