@@ -13,6 +13,7 @@ typedef struct twist_settings {
     int32_t disperse_mode;
     float weight_position;
     SINEW_LIST_OF(float) twist_amounts;
+    sinew_curve damping_curve;
 } twist_settings;
 
 typedef struct twist_scratch {
@@ -38,11 +39,15 @@ static const sinew_row rows[] = {
      .meaning = "The last bone's local rotation that counts as no twist. Its rest, if not given."},
     {SINEW_ROW(CHOICE, twist_settings, disperse_mode), .choices = "even weighted custom",
      .meaning = "The twist grows along the chain in equal steps, by the bones' lengths, or by "
-                "twist_amounts."},
+                "twist_amounts or damping_curve."},
     {SINEW_ROW(NUMBER, twist_settings, weight_position), .initial = {0.5}, .max = 1, .live = true,
      .meaning = "For weighted: where along a bone its share is measured, from its head at 0."},
     {SINEW_LIST_ROW(twist_settings, twist_amounts, amount_rows), .max = SINEW_MAX_JOINTS,
      .meaning = "For custom: one for each bone that turns, root first."},
+    {SINEW_ROW(CURVE, twist_settings, damping_curve), .min = -10, .max = 10,
+     .meaning = "For custom, in place of twist_amounts: the share from root_bone (0) to end_bone "
+                "(1), in equal steps. Unless it is extended, end_bone takes none, and the bone "
+                "above it should have 1."},
     {0},
 };
 
@@ -60,7 +65,7 @@ static sinew_status build(sinew_build *build)
     sinew_status status = chain
                               ? sinew_chain_build(build, &twist->chain, 2, SINEW_MAX_JOINTS, chain)
                               : SINEW_NO_MEMORY;
-    if (status == SINEW_OK && twist->disperse_mode == CUSTOM &&
+    if (status == SINEW_OK && twist->disperse_mode == CUSTOM && twist->damping_curve.count == 0 &&
         twist->twist_amounts.count != chain->count) {
         return sinew_fail(build->error, SINEW_INVALID, "twist_amounts",
                           "holds %zu, but the chain turns %zu bones", twist->twist_amounts.count,
@@ -70,7 +75,9 @@ static sinew_status build(sinew_build *build)
         /* A joint without length looks back along the chain for its axis. */
         double joints = (double)chain->count;
         build->cost = (sinew_build_cost){
-            .tick = 0.1 + joints * (0.06 + 0.001 * joints), .climbs = 1, .moves = chain->count};
+            .tick = 0.1 + joints * (0.06 + 0.001 * (joints + (double)twist->damping_curve.count)),
+            .climbs = 1,
+            .moves = chain->count};
     }
     return status;
 }
@@ -108,9 +115,12 @@ static void share_out(const sinew_step *step, sinew_pose *pose, const sinew_join
     if (twist->disperse_mode == WEIGHTED && share_by_length(step, pose, joints, shares)) {
         return;
     }
+    float steps = (float)(chain->count - twist->chain.extend_end_bone);
     for (size_t i = 0; i < chain->count; i++) {
-        shares[i] = twist->disperse_mode == CUSTOM ? twist->twist_amounts.items[i]
-                                                   : (float)(i + 1) / (float)chain->count;
+        shares[i] = twist->disperse_mode != CUSTOM ? (float)(i + 1) / (float)chain->count
+                    : twist->damping_curve.count > 0
+                        ? sinew_curve_at(twist->damping_curve, (float)i / steps)
+                        : twist->twist_amounts.items[i];
     }
 }
 

@@ -83,6 +83,21 @@ static void too_few_bones_or_amounts_are_refused(void **state)
                    "twist_amounts: holds 0, but the chain turns 2");
 }
 
+static void a_damping_curve_is_read_in_equal_steps_as_far_as_the_end_bone(void **state)
+{
+    scene *s = *state;
+    const sinew_curve_point points[] = {{0, 0.1f}, {0.25f, 0.1f}, {1, 1}};
+    scene_add(s, "twist_disperser", ARM, TEXT("disperse_mode", "custom"),
+              CURVE("damping_curve", points));
+    scene_input(s, "LeftHand")->rotation = turn_about(1, 0, 0, 100);
+    assert_rolls(s, 10, 40, 100);
+
+    scene_set(s, "twist_disperser", BOOL("extend_end_bone", false));
+    scene_input(s, "LeftHand")->rotation = turn_about(1, 0, 0, 0);
+    scene_input(s, "LeftLowerArm")->rotation = turn_about(1, 0, 0, 100);
+    assert_rolls(s, 10, 40, 40);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +107,7 @@ int main(void)
         SCENE_TEST(a_mirror_does_not_reverse_the_twist_above_it),
         SCENE_TEST(a_bone_of_no_length_borrows_the_axis_before_it),
         SCENE_TEST(too_few_bones_or_amounts_are_refused),
+        SCENE_TEST(a_damping_curve_is_read_in_equal_steps_as_far_as_the_end_bone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
