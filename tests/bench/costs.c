@@ -62,6 +62,7 @@ static const trial trials[] = {
     {{"dynamic_bone", "bone=Prop target=LeftHand"}, ORDINARY},
     {{"dynamic_bone", "bone=B1999 target=B3999"}, 2, 2000, true},
     {{"eye_gaze", "target=2,2,3"}, ORDINARY},
+    {{"fabrik_ik", CHAIN "target=0.1,0.9,0.1 " LIMITS, 4}, ORDINARY},
     {{"fabrik_ik", CHAIN FAR}, ORDINARY},
     {{"fabrik_ik", ITERATED}, 1, 65, true},
     {{"fabrik_ik", ITERATED LIMITS, 64}, 1, 65, true},

@@ -19,6 +19,8 @@ typedef struct sinew_sketch {
     float max_turn; /* Of one joint in one iteration. */
 } sinew_sketch;
 
+float sinew_sketch_length(const sinew_sketch *sketch);
+
 /* Moves the sketch's points so that the tip comes nearer to the target. */
 typedef void sinew_sketch_pass(sinew_sketch *sketch);
 
@@ -34,6 +36,8 @@ void sinew_sketch_sweep(sinew_sketch *sketch, size_t first, sinew_turn_rule *rul
 typedef struct sinew_cone_settings {
     float angle;
     sinew_quat rotation_offset;
+    int32_t right_axis;
+    sinew_vec3 right_axis_vector;
 } sinew_cone_settings;
 
 typedef struct sinew_joint_settings {

@@ -3,6 +3,7 @@ core_sources += files(
   'constraint.c',
   'iterative_ik.c',
   'limb.c',
+  'limited_ik.c',
   'motion.c',
   'rows.c',
   'wiggle.c',
