@@ -96,9 +96,11 @@ static sinew_status build(sinew_build *build)
     build->plan = plan;
     sinew_status status = plan ? SINEW_OK : SINEW_NO_MEMORY;
     build->cost = sinew_limb_cost(LIMBS);
+    build->cost.tick += 0.1 * LIMBS; /* Keeping to the hinges. */
     bool has_limb = false;
     for (size_t i = 0; status == SINEW_OK && i < LIMBS; i++) {
         status = plan_limb(build, i, &plan->limbs[i]);
+        plan->limbs[i].hinged = true;
         has_limb = has_limb || plan->limbs[i].end != SINEW_NO_BONE;
     }
     if (status == SINEW_OK && !has_limb) {
@@ -157,7 +159,8 @@ const sinew_modifier_type sinew_full_body_ik_type = {
     .version = SINEW_MODIFIER_VERSION,
     .name = "full_body_ik",
     .meaning = "Four independent two-bone solves, for the hands and the feet. Every target is read "
-               "before any limb moves. CAS: Full Body IK.",
+               "before any limb moves. A thigh or an upper arm rolls, so that its knee or elbow "
+               "bends on its hinge. CAS: Full Body IK.",
     .example = "{\"left_hand\": {\"target\": [0.3, 1.3, 0.35], \"pole\": [1, 0.5, -1]}, "
                "\"right_foot\": {\"target\": [-0.1, 0.4, 0.2], \"hint_offset\": [0, 0, 1]}}",
     .rows = rows,

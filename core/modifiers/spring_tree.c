@@ -1,9 +1,9 @@
 /* Makes every bone under a root lag behind its rotation, each on a spring of its own.
  *
  * A bone's goal is its animated rotation under its parent's sprung one. The rotation vector from
- * the goal to the bone is a damped oscillator, which is solved exactly over each tick. */
+ * the goal to the bone is a damped oscillator, which is solved exactly over each step. */
 
-#include "modifiers/shared/motion.h"
+#include "modifiers/shared/substeps.h"
 #include "modifiers/types.h"
 
 #define MOST_INERTIA (SINEW_PI / 3)
@@ -43,6 +43,7 @@ typedef struct joint {
 } joint;
 
 typedef struct tree_plan {
+    sinew_substep_plan substeps;
     size_t count;
     int32_t deepest;
     float span;     /* The greatest distance. */
@@ -254,7 +255,13 @@ static sinew_status build(sinew_build *build)
     build->tuning_size = ((size_t)plan->deepest + 1) * sizeof(level);
     build->scratch_size = plan->count * sizeof(axes);
     size_t floats = plan->count * (sizeof(spring) / sizeof(float));
-    return sinew_build_state(build, &(sinew_state_field){"springs", SINEW_STATE_FLOATS, 0, floats});
+    status =
+        sinew_build_state(build, &(sinew_state_field){"springs", SINEW_STATE_FLOATS, 0, floats});
+    bool marked[SINEW_MAX_BONES] = {0};
+    for (size_t i = 0; i < plan->count; i++) {
+        sinew_mark_ancestry(build->rig, plan->joints[i].bone, marked);
+    }
+    return status == SINEW_OK ? sinew_substeps_plan(build, marked, &plan->substeps) : status;
 }
 
 static float graded_at(const graded *setting, float position)
@@ -267,6 +274,7 @@ static float graded_at(const graded *setting, float position)
 
 static void tune(const void *settings, const void *plan, float seconds, void *tuning)
 {
+    (void)seconds;
     const tree_settings *tree = settings;
     int32_t deepest = ((const tree_plan *)plan)->deepest;
     level *levels = tuning;
@@ -274,45 +282,28 @@ static void tune(const void *settings, const void *plan, float seconds, void *tu
         float position = depth > 0 ? (float)depth / (float)deepest : 0;
         float inertia =
             tree->motion_inertia_enabled ? graded_at(&tree->motion_inertia, position) : 0;
-        levels[depth] = (level){sinew_oscillator_make(graded_at(&tree->force, position),
-                                                      graded_at(&tree->drag, position), seconds),
-                                inertia * SINEW_RADIANS_PER_DEGREE};
+        levels[depth] =
+            (level){sinew_oscillator_make(graded_at(&tree->force, position),
+                                          graded_at(&tree->drag, position), SINEW_REFERENCE_TICK),
+                    inertia * SINEW_RADIANS_PER_DEGREE};
     }
 }
 
 /* ---- Stepping ---- */
 
-/* This tick's impulses, and its carry as a rotation. */
+/* This step's impulses, and its carry as a rotation. */
 typedef struct stir {
     sinew_quat carry;
     sinew_vec3 torque;
     sinew_vec3 force; /* Over the tree's span, so that its far end gets that speed. */
+    float share;
 } stir;
-
-static stir stir_of(const sinew_step *step)
-{
-    const tree_plan *plan = step->plan;
-    stir all = {step->first ? sinew_quat_identity() : sinew_affine_rotation(&step->carry)};
-    sinew_cue cue;
-    for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &cue);) {
-        all.torque = sinew_vec3_add(all.torque, cue.torque);
-        all.force = sinew_vec3_add_scaled(all.force, cue.force, 1 / plan->span);
-    }
-    return all;
-}
 
 static axes axes_of(const sinew_affine *global)
 {
     sinew_affine rigid = sinew_affine_rigid(global);
     return (axes){sinew_affine_rotation(&rigid),
                   {sinew_affine_determinant(&rigid) < 0 ? -1.0f : 1.0f, 1, 1}};
-}
-
-/* A rotation as it looks through flipped axes. Doing it twice undoes it. */
-static sinew_quat flipped(sinew_quat q, sinew_vec3 signs)
-{
-    return (sinew_quat){q.x * signs.y * signs.z, q.y * signs.z * signs.x, q.z * signs.x * signs.y,
-                        q.w};
 }
 
 static sinew_vec3 along_axes(axes frame, sinew_vec3 local)
@@ -322,7 +313,7 @@ static sinew_vec3 along_axes(axes frame, sinew_vec3 local)
 
 static axes axes_below(axes above, const sinew_transform *local)
 {
-    return (axes){sinew_quat_mul(above.rotation, flipped(local->rotation, above.signs)),
+    return (axes){sinew_quat_mul(above.rotation, sinew_quat_flipped(local->rotation, above.signs)),
                   sinew_vec3_mul(above.signs, sinew_vec3_signs(local->scale))};
 }
 
@@ -368,19 +359,24 @@ static sinew_quat swing(const sinew_step *step, const stir *stirred, size_t inde
     sinew_vec3 lag = sinew_quat_to_vector(sinew_quat_mul(was, sinew_quat_inverse(goal)));
     sinew_vec3 kick = sinew_vec3_add(stirred->torque, sinew_vec3_cross(along, stirred->force));
     sinew_vec3 spin = sinew_vec3_add(sinew_affine_vector(&step->carry, state->spin), kick);
+    sinew_vec3 before = lag;
     sinew_oscillate(&tuned->spring, &lag, &spin);
+    lag = stirred->share < 1 ? sinew_vec3_lerp(before, lag, stirred->share) : lag;
 
     *state = (spring){sinew_quat_mul(turn_by(sinew_vec3_sanitise(lag)), goal),
                       sinew_vec3_sanitise(spin), sinew_vec3_sanitise(origin)};
     return state->rotation;
 }
 
-static void step(const sinew_step *step, sinew_pose *pose)
+static void advance(const sinew_substep *substep, sinew_pose *pose)
 {
+    const sinew_step *step = substep->step;
     const tree_settings *tree = step->settings;
     const tree_plan *plan = step->plan;
     const sinew_transform *locals = sinew_pose_locals(pose);
-    const stir stirred = stir_of(step);
+    const stir stirred = {step->first ? sinew_quat_identity() : sinew_affine_rotation(&step->carry),
+                          substep->torque, sinew_vec3_scale(substep->force, 1 / plan->span),
+                          substep->share};
     sinew_bone base = sinew_rig_parent(step->rig, tree->root);
     const axes base_axes = axes_of(sinew_pose_global(pose, base));
     axes *solved = step->scratch;
@@ -406,8 +402,14 @@ static void step(const sinew_step *step, sinew_pose *pose)
         own.rotation = swing(step, &stirred, i, own, origin);
         solved[i] = own;
         sinew_quat turned = sinew_quat_mul(sinew_quat_inverse(above.rotation), own.rotation);
-        sinew_pose_set_rotation(pose, j->bone, flipped(sinew_quat_unit(turned), above.signs));
+        sinew_pose_set_rotation(pose, j->bone,
+                                sinew_quat_flipped(sinew_quat_unit(turned), above.signs));
     }
+}
+
+static void step(const sinew_step *step, sinew_pose *pose)
+{
+    sinew_substeps_run(step, pose, &((const tree_plan *)step->plan)->substeps, advance, NULL);
 }
 
 static void draw(const sinew_step *step, sinew_pose *pose)
@@ -431,8 +433,7 @@ const sinew_modifier_type sinew_spring_tree_type = {
     .name = "spring_tree",
     .meaning = "Makes every bone under a root lag on a rotation spring of its own, branches "
                "included. A torque impulse spins every bone, and a force impulse gives the far end "
-               "about that speed. From 30 to 240 Hz, the default spring lags a turn within 12% of "
-               "what it does at 60. All In 1 Springs: spring bones.",
+               "about that speed.  All In 1 Springs: spring bones.",
     .example = "{\"root\": \"Tail0\", \"min_force\": 300, \"max_force\": 100}",
     .rows = rows,
     .settings_size = sizeof(tree_settings),

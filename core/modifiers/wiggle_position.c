@@ -35,7 +35,8 @@ static const sinew_state_field state_fields[] = {
 };
 
 /* Returns the new offset from the pose, in skeleton space. */
-static sinew_vec3 advance(const sinew_step *step, const sinew_affine *frame, sinew_vec3 *velocity)
+static sinew_vec3 slide(const sinew_step *step, const sinew_affine *frame, float share,
+                        sinew_vec3 *velocity)
 {
     const sinew_wiggle_properties *properties = &((const sinew_wiggle *)step->settings)->properties;
     const sinew_wiggle_tuning *tuning = step->tuning;
@@ -45,30 +46,23 @@ static sinew_vec3 advance(const sinew_step *step, const sinew_affine *frame, sin
         sinew_vec3_scale(sinew_velocity(step, state->point, sinew_vec3_add(frame->origin, offset)),
                          properties->linear_scale);
     sinew_vec3 force = sinew_vec3_scale(sinew_wiggle_force(step, frame), properties->force_scale);
-    offset = sinew_vec3_add_scaled(offset, travel, -tuning->seconds);
-    *velocity = sinew_vec3_add_scaled(*velocity, sinew_vec3_sub(force, travel), tuning->seconds);
-
-    /* All through a tick the spring pulls toward where the pose ends it, which is half a tick ahead
-     * on average. That halves the default lag at 60 Hz, so other rates get the same lead. */
-    sinew_vec3 lead = sinew_vec3_scale(travel, (SINEW_REFERENCE_TICK - tuning->seconds) / 2);
-    offset = sinew_vec3_sub(offset, lead);
-    sinew_oscillate(&tuning->spring, &offset, velocity);
+    sinew_vec3 next = sinew_vec3_add_scaled(offset, travel, -SINEW_REFERENCE_TICK);
+    *velocity =
+        sinew_vec3_add_scaled(*velocity, sinew_vec3_sub(force, travel), SINEW_REFERENCE_TICK);
+    sinew_oscillate(&tuning->spring, &next, velocity);
     *velocity = sinew_vec3_scale(*velocity, tuning->decay);
-    return sinew_vec3_sanitise(sinew_vec3_add(offset, lead));
+    return sinew_vec3_sanitise(share < 1 ? sinew_vec3_lerp(offset, next, share) : next);
 }
 
-static void step(const sinew_step *step, sinew_pose *pose)
+static void advance(const sinew_substep *substep, sinew_pose *pose)
 {
+    const sinew_step *step = substep->step;
     const sinew_wiggle *wiggle = step->settings;
     wiggle_state *state = step->state;
     sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, wiggle->bone));
-    sinew_vec3 velocity = sinew_affine_vector(&step->carry, state->velocity);
-    sinew_cue cue;
-    for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &cue);) {
-        velocity = sinew_vec3_add(velocity, cue.force);
-    }
-
-    sinew_vec3 offset = advance(step, &frame, &velocity);
+    sinew_vec3 velocity =
+        sinew_vec3_add(sinew_affine_vector(&step->carry, state->velocity), substep->force);
+    sinew_vec3 offset = slide(step, &frame, substep->share, &velocity);
     if (sinew_vec3_length(offset) > wiggle->properties.limit) {
         sinew_vec3 outward = sinew_vec3_unit(offset);
         offset = sinew_vec3_scale(outward, wiggle->properties.limit);
@@ -78,9 +72,14 @@ static void step(const sinew_step *step, sinew_pose *pose)
     }
     state->offset = sinew_vec3_sanitise(sinew_affine_unrotate(&frame, offset));
     state->velocity = sinew_vec3_sanitise(velocity);
-    /* Worked out as the next tick will, so that rounding is not taken for travel. */
+    /* Worked out as the next step will, so that rounding is not taken for travel. */
     state->point = sinew_vec3_sanitise(sinew_affine_point(&frame, state->offset));
     sinew_shift_bone(pose, wiggle->bone, offset);
+}
+
+static void step(const sinew_step *step, sinew_pose *pose)
+{
+    sinew_substeps_run(step, pose, step->plan, advance, NULL);
 }
 
 static void draw(const sinew_step *step, sinew_pose *pose)
@@ -99,8 +98,7 @@ const sinew_modifier_type sinew_wiggle_position_type = {
     .version = SINEW_MODIFIER_VERSION,
     .name = "wiggle_position",
     .meaning = "Slides one bone on a spring around its animated place, without turning it. Takes "
-               "force impulses. From 30 to 240 Hz, the default spring sags and trails within 10% "
-               "of what it does at 60. WiggleBone: DMWBWigglePositionModifier3D.",
+               "force impulses.  WiggleBone: DMWBWigglePositionModifier3D.",
     .example = "{\"bone\": \"Ear\", "
                "\"properties\": {\"gravity\": [0, -0.3, 0], \"max_distance\": 0.05}}",
     .rows = rows,

@@ -48,20 +48,17 @@ static const sinew_state_field state_fields[] = {
     {0},
 };
 
-/* Adds this tick's impulses, forces and travel to the spin. */
-static void push(const sinew_step *step, const sinew_affine *frame, wiggle_state *state)
+/* Adds this step's impulses, forces and travel to the spin. */
+static void push(const sinew_substep *substep, const sinew_affine *frame, wiggle_state *state)
 {
+    const sinew_step *step = substep->step;
     const sinew_wiggle_properties *properties = &((const sinew_wiggle *)step->settings)->properties;
-    const sinew_wiggle_tuning *tuning = step->tuning;
-    sinew_vec3 impulse = sinew_vec3_scale(sinew_wiggle_force(step, frame), tuning->seconds);
-    sinew_cue cue;
-    for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &cue);) {
-        impulse = sinew_vec3_add(impulse, cue.force);
-        state->spin = sinew_vec3_add(state->spin, cue.torque);
-    }
+    sinew_vec3 impulse = sinew_vec3_add_scaled(substep->force, sinew_wiggle_force(step, frame),
+                                               SINEW_REFERENCE_TICK);
+    state->spin = sinew_vec3_add(state->spin, substep->torque);
     sinew_vec3 shove = sinew_vec3_add_scaled(sinew_vec3_scale(impulse, properties->force_scale),
                                              sinew_velocity(step, state->origin, frame->origin),
-                                             -properties->linear_scale * tuning->seconds);
+                                             -properties->linear_scale * SINEW_REFERENCE_TICK);
     state->spin = sinew_vec3_sanitise(sinew_vec3_add_scaled(
         state->spin, sinew_vec3_cross(state->direction, shove), SINEW_RADIANS_PER_DEGREE));
 }
@@ -78,18 +75,20 @@ static sinew_vec3 swung(const sinew_affine *frame, swing by)
     return sinew_quat_rotate(sinew_quat_about(by.axis, by.angle), frame->y);
 }
 
-static swing advance(const sinew_step *step, const sinew_affine *frame, wiggle_state *state)
+static swing spring_back(const sinew_step *step, const sinew_affine *frame, float share,
+                         wiggle_state *state)
 {
     const sinew_wiggle *wiggle = step->settings;
     const sinew_wiggle_tuning *tuning = step->tuning;
     if (wiggle->properties.spring_freq == 0) {
-        sinew_quat turn = sinew_quat_from_vector(sinew_vec3_scale(state->spin, tuning->seconds));
+        sinew_quat turn = sinew_quat_from_vector(sinew_vec3_scale(state->spin, step->seconds));
         state->direction = sinew_quat_rotate(turn, state->direction);
         return swing_to(frame, state->direction);
     }
     swing now = swing_to(frame, state->direction);
-    sinew_vec3 turn = sinew_vec3_scale(now.axis, now.angle);
+    sinew_vec3 before = sinew_vec3_scale(now.axis, now.angle), turn = before;
     sinew_oscillate(&tuning->spring, &turn, &state->spin);
+    turn = share < 1 ? sinew_vec3_lerp(before, turn, share) : turn;
     now = (swing){sinew_vec3_unit(turn), sinew_vec3_length(turn)};
     state->direction = swung(frame, now);
     return now;
@@ -105,8 +104,9 @@ static void hold_at_rim(const sinew_affine *frame, swing rim, wiggle_state *stat
     }
 }
 
-static void step(const sinew_step *step, sinew_pose *pose)
+static void advance(const sinew_substep *substep, sinew_pose *pose)
 {
+    const sinew_step *step = substep->step;
     const sinew_wiggle *wiggle = step->settings;
     const sinew_wiggle_tuning *tuning = step->tuning;
     wiggle_state *state = step->state;
@@ -114,8 +114,8 @@ static void step(const sinew_step *step, sinew_pose *pose)
     state->direction = step->first ? frame.y : sinew_affine_vector(&step->carry, state->direction);
     state->spin = sinew_affine_vector(&step->carry, state->spin);
 
-    push(step, &frame, state);
-    swing now = advance(step, &frame, state);
+    push(substep, &frame, state);
+    swing now = spring_back(step, &frame, substep->share, state);
     float span = wiggle->properties.limit * SINEW_RADIANS_PER_DEGREE;
     if (now.angle > span + RIM_SLACK) {
         hold_at_rim(&frame, (swing){now.axis, span}, state);
@@ -130,6 +130,11 @@ static void step(const sinew_step *step, sinew_pose *pose)
     sinew_pose_turn(pose, wiggle->bone,
                     reversed ? sinew_quat_about(frame.x, SINEW_PI)
                              : sinew_quat_arc(frame.y, state->direction));
+}
+
+static void step(const sinew_step *step, sinew_pose *pose)
+{
+    sinew_substeps_run(step, pose, step->plan, advance, NULL);
 }
 
 static void draw(const sinew_step *step, sinew_pose *pose)
@@ -149,8 +154,7 @@ const sinew_modifier_type sinew_wiggle_rotation_type = {
     .version = SINEW_MODIFIER_VERSION,
     .name = "wiggle_rotation",
     .meaning = "Swings one bone's +Y axis on a spring around its animated pose, without twisting "
-               "it. Takes force and torque impulses. From 30 to 240 Hz, the default spring leans "
-               "within 3% of what it does at 60. WiggleBone: DMWBWiggleRotationModifier3D.",
+               "it. Takes force and torque impulses.  WiggleBone: DMWBWiggleRotationModifier3D.",
     .example = "{\"bone\": \"Ear\", \"force_global\": [10, 0, 0], "
                "\"properties\": {\"spring_freq\": 2, \"swing_span\": 45}}",
     .rows = rows,

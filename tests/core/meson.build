@@ -12,9 +12,11 @@ foreach name : [
   'properties',
   'queries',
   'rules',
+  'settings_matter',
   'slices',
   'snapshots',
   'stack',
+  'tick_rates',
   'timeline',
 ]
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: [scene_dep, support_dep])

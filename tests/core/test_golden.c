@@ -10,9 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0x84c962ce2f0b8a53)
-#define GOLDEN_STATE UINT64_C(0xfc082a991acd088c)
-#define GOLDEN_COMPACT UINT64_C(0x8bef348d15909e30)
+#define GOLDEN_POSES UINT64_C(0x8b5151b13ef8d331)
+#define GOLDEN_STATE UINT64_C(0x3136c487ae6f3603)
+#define GOLDEN_COMPACT UINT64_C(0x906d80d8e3290a04)
 
 static bool is_golden(sinew_world *world)
 {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the golden scene's second half. */
-#define SAMPLE_DIGEST UINT64_C(0x52ce9f2c33fea2ec)
+#define SAMPLE_DIGEST UINT64_C(0xc8841014655985e7)
 
 static unsigned char bytes[1 << 18];
 
@@ -62,6 +62,19 @@ static void a_world_of_version_1_goes_on_as_it_would_have(void **state)
                                      &s->error));
     play(s, GOLDEN_SCENE_MIDPOINT, GOLDEN_SCENE_FRAMES, &digest);
     assert_int_equal(digest, SAMPLE_DIGEST);
+}
+
+/* Its springs have no field for their colliders' last places. */
+static void a_state_that_lacks_only_later_fields_is_kept(void **state)
+{
+    scene *s = *state;
+    assert_ok(s, sinew_world_restore(scene_world(s), bytes, read_sample("samples/world-1.snapshot"),
+                                     &s->error));
+    size_t size, at = 0;
+    assert_ok(s, sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error));
+    while (memcmp(bytes + at, "travels", sizeof "travels") != 0) {
+        assert_true(++at < size); /* A modifier that is to restart stores no fields. */
+    }
 }
 
 static void a_character_of_version_1_has_the_state_that_it_had(void **state)
@@ -253,6 +266,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_checksum_is_the_standard_crc_32),
         SCENE_TEST(a_world_of_version_1_goes_on_as_it_would_have),
+        SCENE_TEST(a_state_that_lacks_only_later_fields_is_kept),
         SCENE_TEST(a_character_of_version_1_has_the_state_that_it_had),
         SCENE_TEST(a_still_of_version_1_has_the_edits_and_no_motion),
         SCENE_TEST(a_world_keeps_the_history_of_those_that_have_left),

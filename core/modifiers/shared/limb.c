@@ -10,6 +10,7 @@
 enum { MAX_TRIES = 24 };
 
 #define LEAST_BEND 0.02f /* Radians: a limb that is any straighter shows no way of bending. */
+#define CLEAR_BEND 0.25f /* Likewise: from here on, the bend alone shows the hinge. */
 
 /* Lengths are in the units of that space, and points are measured from the root. */
 typedef struct problem {
@@ -20,6 +21,7 @@ typedef struct problem {
     float distance;        /* To the target. */
     sinew_vec3 along, out; /* Unit: to the target, and across that to the pole. */
     sinew_vec3 facing;     /* The goal's pole_direction, before middle's rotation. */
+    sinew_vec3 side;       /* The goal's, before the root's rotation. */
 } problem;
 
 typedef struct solution {
@@ -89,24 +91,41 @@ static sinew_vec3 tip_of(const sinew_step *step, sinew_pose *pose, const sinew_l
                : (sinew_vec3){0, 0, 0};
 }
 
+/* The sine of the root's angle when the tip is at a distance. */
+static float rise_at(float upper, float lower, float distance)
+{
+    float cosine = (upper * upper + distance * distance - lower * lower) / (2 * upper * distance);
+    return fabsf(cosine) < 1 ? sinew_sqrt(1 - cosine * cosine) : 0;
+}
+
 /* Where the joint would be if the animated limb were swung, as it is, toward the target. Its
- * animated place alone would not do: the knee would flip as the line to the target passed it. */
+ * animated place alone would not do: the knee would flip as the line to the target passed it.
+ * Fills in the goal's side too. led is the weight of a pole that the settings give. */
 static sinew_vec3 own_pole(const sinew_step *step, sinew_pose *pose, const sinew_limb *limb,
-                           const sinew_chain_settings *chain, sinew_vec3 target)
+                           const sinew_chain_settings *chain, float led, sinew_limb_goal *goal)
 {
     const sinew_affine *root = sinew_pose_global(pose, limb->root);
     sinew_vec3 tip = tip_of(step, pose, limb, chain);
     tip = sinew_affine_point(sinew_pose_global(pose, limb->end), tip);
-    sinew_vec3 line = sinew_vec3_sub(tip, root->origin);
+    sinew_vec3 line = sinew_vec3_sub(tip, root->origin),
+               way = sinew_vec3_sub(goal->target, root->origin);
     sinew_vec3 upper = sinew_vec3_sub(sinew_pose_global(pose, limb->middle)->origin, root->origin);
-    float lack = LEAST_BEND * sinew_vec3_length(upper) -
-                 sinew_vec3_length(sinew_vec3_flatten(upper, sinew_vec3_unit(line)));
-    if (lack > 0) {
-        upper = sinew_vec3_add_scaled(upper, sinew_vec3_unit(sinew_affine_vector(root, limb->fold)),
-                                      lack);
+    sinew_vec3 side = sinew_vec3_flatten(upper, sinew_vec3_unit(line));
+    float length = sinew_vec3_length(upper), rise = sinew_vec3_length(side);
+    float lack = LEAST_BEND * length - rise;
+    if (limb->hinged && rise < CLEAR_BEND * length) {
+        /* A slight bend may be a knock knee, so what is added to it follows the fold. */
+        float lower = sinew_vec3_length(sinew_vec3_sub(line, upper));
+        float added = sinew_max(length * rise_at(length, lower, sinew_vec3_length(way)) - rise, 0);
+        lack = sinew_max(lack, sinew_lerp(added, length, led) * (1 - rise / (CLEAR_BEND * length)));
     }
-    sinew_quat swing = sinew_quick_arc(line, sinew_vec3_sub(target, root->origin));
-    return sinew_vec3_add(root->origin, sinew_quat_rotate(swing, upper));
+    if (lack > 0) {
+        sinew_vec3 fold = sinew_vec3_unit(sinew_affine_vector(root, limb->fold));
+        upper = sinew_vec3_add_scaled(upper, fold, lack);
+        side = sinew_vec3_add_scaled(side, fold, lack);
+    }
+    goal->side = limb->hinged ? side : (sinew_vec3){0, 0, 0};
+    return sinew_vec3_add(root->origin, sinew_quat_rotate(sinew_quick_arc(line, way), upper));
 }
 
 /* For settings that have a pole or a pole_target. */
@@ -130,11 +149,12 @@ bool sinew_limb_find_goal(const sinew_step *step, sinew_pose *pose, const sinew_
         return false;
     }
     bool hinted = settings->has_pole || settings->pole_target != SINEW_NO_BONE;
-    if (hinted && settings->hint_weight == 1) {
+    if (hinted && settings->hint_weight == 1 && !limb->hinged) {
         goal->pole = find_hint(step, pose, settings);
         return true;
     }
-    sinew_vec3 own = own_pole(step, pose, limb, chain, goal->target);
+    bool led = hinted || !sinew_vec3_is_zero(settings->hint_offset);
+    sinew_vec3 own = own_pole(step, pose, limb, chain, led ? settings->hint_weight : 0, goal);
     sinew_vec3 hint =
         hinted ? find_hint(step, pose, settings) : sinew_vec3_add(own, settings->hint_offset);
     goal->pole = sinew_vec3_lerp(own, hint, settings->hint_weight);
@@ -200,6 +220,7 @@ static bool pose_problem(const sinew_step *step, sinew_pose *pose, const sinew_l
     p->lower = lift(step, pose, chain, limb->middle, limb->end, tip_of(step, pose, limb, chain));
     p->upper_length = sinew_vec3_length(p->upper);
     p->facing = sinew_vec3_mul(goal->pole_direction, locals[limb->middle].scale);
+    p->side = sinew_quat_unrotate(p->root, sinew_affine_vector(&to_parent, goal->side));
 
     sinew_vec3 origin = sinew_affine_point(parent, locals[limb->root].translation);
     sinew_vec3 target = sinew_affine_vector(&to_parent, sinew_vec3_sub(goal->target, origin));
@@ -265,6 +286,15 @@ static void face_pole(const problem *p, sinew_vec3 upper, sinew_vec3 lower, solu
     swing_middle(p, lower, s); /* An uneven scale distorts that turn. */
 }
 
+/* Rolls the root about upper, until its side faces out. A limb that shows no side is left. */
+static sinew_quat roll_to_hinge(const problem *p, sinew_quat root, sinew_vec3 upper, sinew_vec3 out)
+{
+    sinew_vec3 axis = sinew_vec3_unit(upper);
+    float trust = sinew_min(2 * sinew_vec3_length(p->side) / (LEAST_BEND * p->upper_length), 1);
+    float angle = sinew_vec3_angle_about(sinew_quat_rotate(root, p->side), out, axis);
+    return sinew_quat_mul(sinew_quat_about(axis, trust * angle), root);
+}
+
 static sinew_vec3 lower_bone(const problem *p, sinew_quat middle)
 {
     return sinew_affine_vector(&p->elbow, sinew_quat_rotate(middle, p->lower));
@@ -282,6 +312,10 @@ static solution bend(const problem *p, const sinew_limb_goal *goal, float lower_
 
     sinew_quat swing = sinew_quick_arc(sinew_quat_rotate(p->root, p->upper), upper);
     solution s = {sinew_quat_mul(swing, p->root), p->middle};
+    if (!sinew_vec3_is_zero(p->side)) {
+        sinew_vec3 out = sinew_vec3_add_scaled(sinew_vec3_scale(p->out, run), p->along, -rise);
+        s.root = roll_to_hinge(p, s.root, upper, out);
+    }
     swing_middle(p, lower, &s);
     if (!sinew_vec3_is_zero(p->facing)) {
         face_pole(p, upper, lower, &s);

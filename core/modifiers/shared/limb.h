@@ -9,6 +9,7 @@
 typedef struct sinew_limb {
     sinew_bone root, middle, end;
     sinew_vec3 fold; /* The way that a knee or an elbow points, along root's axes; else zero. */
+    bool hinged; /* The root rolls, so that the middle bends about the axis that it always does. */
 } sinew_limb;
 
 typedef struct sinew_limb_settings {
@@ -64,6 +65,7 @@ typedef struct sinew_limb_goal {
     bool has_rotation;
     float reach, softness;     /* Shares of the limb's length. */
     sinew_vec3 pole_direction; /* Along the middle bone's axes; zero for none. */
+    sinew_vec3 side;           /* Where a hinged limb's joint points before it is solved. */
 } sinew_limb_goal;
 
 /* Any of the bones may be missing. */

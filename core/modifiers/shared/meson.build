@@ -6,5 +6,6 @@ core_sources += files(
   'limited_ik.c',
   'motion.c',
   'rows.c',
+  'substeps.c',
   'wiggle.c',
 )

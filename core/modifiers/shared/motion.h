@@ -34,6 +34,13 @@ static inline sinew_vec3 sinew_root_velocity(const sinew_step *step)
     return sinew_velocity(step, (sinew_vec3){0, 0, 0}, (sinew_vec3){0, 0, 0});
 }
 
+/* A rotation as it looks through flipped axes. Doing it twice undoes it. */
+static inline sinew_quat sinew_quat_flipped(sinew_quat q, sinew_vec3 signs)
+{
+    return (sinew_quat){q.x * signs.y * signs.z, q.y * signs.z * signs.x, q.z * signs.x * signs.y,
+                        q.w};
+}
+
 /* Moves a bone by a skeleton-space offset. */
 void sinew_shift_bone(sinew_pose *pose, sinew_bone bone, sinew_vec3 offset);
 

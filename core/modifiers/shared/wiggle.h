@@ -2,7 +2,7 @@
 #ifndef SINEW_CORE_MODIFIERS_SHARED_WIGGLE_H
 #define SINEW_CORE_MODIFIERS_SHARED_WIGGLE_H
 
-#include "modifiers/shared/motion.h"
+#include "modifiers/shared/substeps.h"
 
 /* Each type has its own names, units and defaults for these. */
 typedef struct sinew_wiggle_properties {
@@ -19,7 +19,6 @@ typedef struct sinew_wiggle {
 } sinew_wiggle;
 
 typedef struct sinew_wiggle_tuning {
-    float seconds;
     sinew_oscillator spring; /* Undamped: as in WiggleBone, damping is a step of its own. */
     float decay;
 } sinew_wiggle_tuning;
@@ -34,13 +33,13 @@ typedef struct sinew_wiggle_tuning {
      .meaning = "A constant force along the animated bone's axes."},                               \
     {SINEW_ROW(GROUP, sinew_wiggle, properties), .rows = (property_rows),                          \
      .meaning = "The physical settings. To share them among bones, put them in a property set "    \
-                "and name that in property_set."}
+                "and name that in property_set. One set serves both wiggle types."}
 
 #define SINEW_WIGGLE_FREQUENCY_ROW                                                                 \
     {SINEW_ROW(NUMBER, sinew_wiggle_properties, spring_freq), .unit = "Hz", .initial = {3},        \
      .max = 120, .live = true,                                                                     \
      .meaning = "How fast the bone springs back to its pose; 0 leaves it free. Keep it well "      \
-                "below half the tick rate."}
+                "below 30."}
 
 #define SINEW_WIGGLE_GRAVITY_ROW                                                                   \
     {SINEW_ROW(VECTOR, sinew_wiggle_properties, gravity), .unit = "m/s^2", .live = true,           \

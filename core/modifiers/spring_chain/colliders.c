@@ -172,37 +172,106 @@ static sinew_point nearest_on_plane(sinew_point root, sinew_point on_plane, sine
     return (sinew_point){root.x - n.x * height, root.y - n.y * height, root.z - n.z * height};
 }
 
+/* A collider's centre, and the unit direction of its y. */
+typedef struct stance {
+    sinew_vec4 centre, up;
+} stance;
+
 /* frame is that of its bone, if it has one. */
-static void place_shape(const sinew_step *step, const sinew_affine *frame,
-                        const spring_collider *collider, spring_shape *shape)
+static inline stance find_stance(const sinew_step *step, const sinew_affine *frame,
+                                 const spring_collider *collider)
 {
     sinew_vec3 axis = {0, 1, 0};
     if (!collider->is_sphere) {
         axis = sinew_quat_rotate(collider->rotation_offset, axis);
     }
-    sinew_vec4 centre, up;
     sinew_point place = collider->position_offset;
     if (collider->bone != SINEW_NO_BONE) {
         sinew_vec4_affine bone = sinew_vec4_affine_load(frame);
-        centre = sinew_vec4_affine_point(
-            &bone, (sinew_vec4){(float)place.x, (float)place.y, (float)place.z});
-        up = sinew_vec4_affine_vector(&bone, sinew_vec4_of(axis));
-    } else {
-        place = collider->is_plane ? nearest_on_plane(step->root.translation, place, axis) : place;
-        centre = sinew_vec4_of(sinew_step_point(step, place));
-        up = sinew_vec4_of(sinew_step_vector(step, axis));
+        sinew_vec4 offset = {(float)place.x, (float)place.y, (float)place.z};
+        return (stance){sinew_vec4_affine_point(&bone, offset),
+                        sinew_vec4_affine_vector(&bone, sinew_vec4_of(axis))};
+    }
+    place = collider->is_plane ? nearest_on_plane(step->root.translation, place, axis) : place;
+    return (stance){sinew_vec4_of(sinew_step_point(step, place)),
+                    sinew_vec4_of(sinew_step_vector(step, axis))};
+}
+
+/* Where a collider in the world stood a share of the way from the last step to the tick. */
+static stance earlier(const spring_shape_state *last, bool is_plane, stance now, float share)
+{
+    sinew_vec3 centre = sinew_vec3_add_scaled(last->start, last->span, is_plane ? 0 : 0.5f);
+    sinew_vec3 up = sinew_vec3_lerp(sinew_vec3_unit(last->span), sinew_vec4_vector(now.up), share);
+    return (stance){sinew_vec4_of(sinew_vec3_lerp(centre, sinew_vec4_vector(now.centre), share)),
+                    sinew_vec4_of(sinew_vec3_unit(up))};
+}
+
+/* Stores a vector and the float that follows it at once, so that a load of both does not stall. */
+static inline void store_with(void *vector, sinew_vec4 v, float next)
+{
+    v[3] = next;
+    sinew_vec4_store(vector, 0, v);
+}
+
+static inline void place_shape(const sinew_step *step, const sinew_affine *frame,
+                               const spring_collider *collider, float input_share,
+                               spring_shape_state *kept, spring_shape *shape)
+{
+    bool in_world = collider->bone == SINEW_NO_BONE;
+    float known = (float)(collider->bone + 3);
+    bool goes_on = kept->known == known && !(in_world && step->teleported);
+    stance at = find_stance(step, frame, collider);
+    if (in_world && goes_on && input_share < 1) {
+        at = earlier(kept, collider->is_plane, at, input_share);
     }
     const spring_solid *solid = collider->is_sphere ? &collider->sphere : &collider->capsule;
-    float length = collider->is_sphere ? 0 : solid->height - 2 * solid->radius;
-    *shape = (spring_shape){SPRING_BALL, solid->inside, solid->radius, sinew_vec4_vector(centre)};
+    float length = collider->is_capsule ? solid->height - 2 * solid->radius : 0;
+    /* Nothing can pass through a plane, or through a shape that holds it in. */
+    bool is_bounded = !collider->is_plane && !solid->inside;
+    float range = is_bounded ? solid->radius : INFINITY, inverse = 0;
+    sinew_vec4 start = at.centre, span = {0};
+    shape->kind = SPRING_BALL;
     if (collider->is_plane) {
-        *shape = (spring_shape){SPRING_PLANE, .start = shape->start, .span = sinew_vec4_vector(up)};
+        shape->kind = SPRING_PLANE;
+        span = at.up;
     } else if (length >= 1e-6f) {
         shape->kind = SPRING_ROD;
-        shape->start = sinew_vec4_vector(centre + up * (-length / 2));
-        shape->span = sinew_vec4_vector(up * length);
-        shape->measure = sinew_vec4_vector(up * (1 / length));
+        range += length / 2;
+        inverse = 1 / length;
+        start += at.up * (-length / 2);
+        span = at.up * length;
+        shape->measure = sinew_vec4_vector(at.up * inverse);
     }
+    shape->inside = solid->inside;
+    store_with(&shape->centre, at.centre, range);
+    store_with(&shape->start, start, solid->radius);
+    store_with(&shape->span, span, goes_on && is_bounded ? 0 : -1);
+    shape->last = *kept;
+    store_with(&kept->start, start, known);
+    store_with(&kept->span, span, inverse * inverse);
+}
+
+static spring_motion measure_motion(spring_shape *shapes, size_t count)
+{
+    spring_motion motion = {0, INFINITY};
+    for (spring_shape *shape = shapes; shape < shapes + count; shape++) {
+        if (shape->moved < 0) {
+            continue;
+        }
+        sinew_vec4 start =
+            sinew_vec4_load(&shape->start, 0) - sinew_vec4_load(&shape->last.start, 0);
+        sinew_vec4 end =
+            start + (sinew_vec4_load(&shape->span, 0) - sinew_vec4_load(&shape->last.span, 0));
+        start *= start;
+        end *= end;
+        sinew_vec4 squares = __builtin_shufflevector(start, end, 0, 4, 1, 5);
+        squares +=
+            SINEW_VEC4_PICK(squares, 2, 3, 2, 3) + __builtin_shufflevector(start, end, 2, 6, 3, 7);
+        shape->moved = sinew_sqrt(sinew_max(squares[0], squares[1]));
+        motion.most_moved = sinew_max(shape->moved, motion.most_moved);
+        motion.least_margin = sinew_min(shape->radius - shape->moved, motion.least_margin);
+    }
+    return motion;
 }
 
 static bool rides(const spring_collider *collider)
@@ -210,7 +279,8 @@ static bool rides(const spring_collider *collider)
     return collider->enabled && collider->bone != SINEW_NO_BONE;
 }
 
-void sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, spring_shape *shapes)
+spring_motion sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, float input_share,
+                                        spring_shape_state *kept, spring_shape *shapes)
 {
     const spring_settings *springs = step->settings;
     const spring_collider *colliders = springs->colliders.items;
@@ -227,11 +297,14 @@ void sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, spring_
     }
     const sinew_affine *frame = frames;
     for (size_t i = 0; i < springs->colliders.count; i++) {
+        spring_shape *shape = &shapes[i];
         if (colliders[i].enabled) {
-            place_shape(step, frame, &colliders[i], &shapes[i]);
+            place_shape(step, frame, &colliders[i], input_share, &kept[i], shape);
         } else {
-            shapes[i].kind = SPRING_ABSENT;
+            *shape = (spring_shape){.moved = -1, .kind = SPRING_ABSENT};
+            kept[i] = (spring_shape_state){0};
         }
         frame += rides(&colliders[i]);
     }
+    return measure_motion(shapes, springs->colliders.count);
 }

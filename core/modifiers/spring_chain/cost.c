@@ -33,21 +33,15 @@ static bundle describe(const sinew_build *build, const uint32_t *chains, size_t 
     return b;
 }
 
-/* Every collider may touch, and each touch holds the tail to its limit again. */
+/* Every collider may touch, and each touch holds the tail to its limit again. Before that, each
+ * may also have to be swept, against the bone and its links. */
 static double cost_of_kernel(const bundle *b, bool linked)
 {
     double touches = (double)b->contacts * (1 + b->along_bones + 2 * linked);
+    double sweeps = (double)b->contacts * (1 + 2 * linked);
     double holding = b->limited ? 0.045 : 0;
-    return 0.03 + (double)b->tiers * (0.08 + 2 * holding + touches * (0.024 + holding));
-}
-
-static size_t mark_ancestry(const sinew_rig *rig, sinew_bone bone, bool *marked)
-{
-    size_t count = 0;
-    for (; bone != SINEW_NO_BONE && !marked[bone]; bone = sinew_rig_parent(rig, bone), count++) {
-        marked[bone] = true;
-    }
-    return count;
+    return 0.03 + (double)b->tiers * (0.08 + 2 * holding + touches * (0.024 + holding) +
+                                      sweeps * (0.02 + holding));
 }
 
 /* The bones that carry a collider or a centre. No write comes between them, so each is worked out
@@ -58,10 +52,10 @@ static size_t count_carriers(const sinew_build *build)
     bool marked[SINEW_MAX_BONES] = {0};
     size_t count = 0;
     for (size_t i = 0; i < springs->colliders.count; i++) {
-        count += mark_ancestry(build->rig, springs->colliders.items[i].bone, marked);
+        count += sinew_mark_ancestry(build->rig, springs->colliders.items[i].bone, marked);
     }
     for (size_t i = 0; i < springs->chains.count; i++) {
-        count += mark_ancestry(build->rig, springs->chains.items[i].center_bone, marked);
+        count += sinew_mark_ancestry(build->rig, springs->chains.items[i].center_bone, marked);
     }
     return count;
 }
@@ -99,12 +93,12 @@ sinew_build_cost sinew_spring_cost(const sinew_build *build, const uint32_t *ord
     double run = kernels + wave_count * 0.006 * (double)plan->link_count;
     double settling = joints * (0.007 + 0.0005 * wave_count);
     return (sinew_build_cost){
-        .tick = 0.1 + run + settling + 0.05 * limited_joints + 0.015 * colliders +
+        .tick = 0.1 + run + settling + 0.05 * limited_joints + 0.025 * colliders +
                 0.01 * (double)count_carriers(build) + 0.05 * (double)plan->center_count,
         .climbs = climbs,
         .moves = plan->place_count / 2,
         .effort = "warm_up",
-        .per_effort = run / (double)build->seconds,
+        .per_effort = run / (double)SINEW_REFERENCE_TICK,
         .planning = 0.3 * joints + 0.008 * chains * chains +
                     0.01 * (chains + colliders) * colliders + 0.25 * (double)count_names(springs),
         .colliders = springs->colliders.count,

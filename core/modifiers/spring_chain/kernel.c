@@ -1,4 +1,4 @@
-/* One tick of one bundle of chains, a chain in each lane. Compiled once for each instruction set.
+/* One step of one bundle of chains, a chain in each lane. Compiled once for each instruction set.
  *
  * Each tail is a Verlet particle in skeleton space, held at its bone's length from the joint. The
  * parent comes down the chain as a whole matrix, so that uneven and mirrored scale are exact.
@@ -6,11 +6,13 @@
  * A branch may skip work that no lane needs, but whatever follows one is masked: a lane must get
  * the same bits whoever its neighbours are. */
 
-#include "modifiers/spring_chain/plan.h"
-#include "simd/lane_algebra.h"
+#include "modifiers/spring_chain/lane_shapes.h"
 
-/* How much of a link's excess length each end takes back in a tick. More would ring. */
+/* How much of a link's excess length each end takes back in a step. More would ring. */
 #define LINK_PULL 0.4f
+
+/* Within this share of a collider's radius from its middle, a tail is deep inside. */
+#define DEEP_SHARE 0.8f
 
 typedef struct joint {
     const spring_tier *tier;
@@ -22,8 +24,12 @@ typedef struct joint {
     lane3 arm;  /* To the tail before any swing, in the parent's space. */
     lane3 pull; /* The same in skeleton space, over the bone's length. */
     lane length;
-    lane3 hinge;   /* For tier->hinged. */
-    lane3x3 limit; /* For tier->cone and tier->spherical. */
+    lane3 hinge;                  /* For tier->hinged. */
+    lane3x3 limit;                /* For tier->cone and tier->spherical. */
+    lane3 last_origin, last_tail; /* In the last step's skeleton space. */
+    lane3 tail;                   /* The last one, carried into this step's. */
+    lane stride_square;           /* Of the farther that its two ends have gone since. */
+    uint32_t swept_whole;         /* Lanes that are swept along their bones. */
 } joint;
 
 /* ---- The joint, before it swings ---- */
@@ -139,17 +145,6 @@ LANE_INLINE lane3 constrain(const joint *j, lane3 bone)
     return j->tier->cone | j->tier->spherical ? hold_within_limit(j, bone) : bone;
 }
 
-/* From the nearest point of a ball's centre or a rod's axis. */
-LANE_INLINE lane3 away_from(const spring_shape *shape, lane3 point)
-{
-    lane3 offset = lane3_sub(point, lane3_all(shape->start));
-    if (shape->kind == SPRING_ROD) {
-        lane along = lane_clamp01(lane3_dot(offset, lane3_all(shape->measure)));
-        offset = lane3_sub(offset, lane3_scale(lane3_all(shape->span), along));
-    }
-    return offset;
-}
-
 /* The move that brings away to that distance. */
 LANE_INLINE lane3 move_to(lane3 away, lane distance)
 {
@@ -177,25 +172,6 @@ LANE_INLINE lane3 collide_tail(const joint *j, const spring_shape *shape, uint32
     }
     return lanes ? lane3_select(lane_mask_of(lanes), constrain(j, lane3_add(bone, move)), bone)
                  : bone;
-}
-
-/* The share of the way along start + t span at which it comes nearest to the shape's axis. */
-LANE_INLINE lane nearest_share(const spring_shape *shape, lane3 start, lane3 span)
-{
-    lane3 offset = lane3_sub(start, lane3_all(shape->start));
-    lane square = lane3_dot(span, span);
-    if (shape->kind == SPRING_ROD) {
-        /* Nearest to the endless axis first; then the rod's point nearest to that. */
-        lane3 axis = lane3_all(shape->span), measure = lane3_all(shape->measure);
-        lane3 across = lane3_sub(span, lane3_scale(axis, lane3_dot(span, measure)));
-        lane slant = lane3_dot(across, across);
-        lane share = lane_select(lane_is_usable(slant),
-                                 lane_clamp01(-lane3_dot(offset, across) / slant), lane_all(0));
-        lane along = lane_clamp01(lane3_dot(lane3_add_scaled(offset, span, share), measure));
-        offset = lane3_sub(offset, lane3_scale(axis, along));
-    }
-    return lane_select(lane_is_usable(square), lane_clamp01(-lane3_dot(offset, span) / square),
-                       lane_all(0));
 }
 
 static lane3 collide_length(const joint *j, const spring_shape *shape, uint32_t lanes, lane3 bone)
@@ -234,34 +210,182 @@ static lane3 collide_link(const joint *j, const spring_shape *shape, uint32_t la
     return lane3_select(lane_mask_of(lanes), constrain(j, moved), bone);
 }
 
-LANE_INLINE lane3 collide(const spring_job *job, const spring_bundle *bundle, const joint *j,
+/* ---- Sweeping. A bone that a collider has skipped past goes back to the side that it was on. ----
+ */
+
+LANE_INLINE void recall_shape(const spring_shape_state *kept, spring_shape *last)
+{
+    last->kind = kept->inverse_square > 0 ? SPRING_ROD : SPRING_BALL;
+    last->start = kept->start;
+    last->span = kept->span;
+    last->measure = sinew_vec3_scale(kept->span, kept->inverse_square);
+}
+
+/* Sweeps the tail; or in the lanes of whole, the bone's nearest point. Leaves in lanes those that
+ * it moved. */
+static lane3 sweep_bone(const joint *j, const spring_shape *last, const spring_shape *shape,
+                        lane_mask whole, uint32_t *lanes, lane3 bone)
+{
+    lane3 last_bone = lane3_sub(j->last_tail, j->last_origin), entry;
+    lane last_share = lane_all(1), share = lane_all(1);
+    if (lane_bits(whole) & *lanes) {
+        last_share = lane_select(whole, nearest_share(last, j->last_origin, last_bone), share);
+        share = lane_select(whole, nearest_share(shape, j->origin, bone), share);
+    }
+    lane3 reach = lane3_scale(bone, share), now = away_from(shape, lane3_add(j->origin, reach));
+    lane3 before = away_from(last, lane3_add_scaled(j->last_origin, last_bone, last_share));
+    lane distance = shape->radius + lane_load(j->tuning, SPRING_RADIUS);
+    *lanes &= lane_bits(went_through(before, now, distance, &entry));
+    if (!*lanes) {
+        return bone;
+    }
+    lane3 way =
+        lean_on_ball(lane3_sub(reach, now), distance, j->length, lane3_cross(last_bone, entry));
+    return lane3_select(lane_mask_of(*lanes), constrain(j, way), bone);
+}
+
+static lane3 sweep_link(const joint *j, const spring_shape *last, const spring_shape *shape,
+                        uint32_t lanes, lane3 link, lane3 bone)
+{
+    lane3 tail = lane3_add(j->origin, bone), entry;
+    lane last_share = nearest_share(last, j->last_tail, link);
+    lane3 before = away_from(last, lane3_add_scaled(j->last_tail, link, last_share));
+    lane3 now = away_from(shape, lane3_add_scaled(tail, link, nearest_share(shape, tail, link)));
+    lane distance = shape->radius + lane_load(j->tuning, SPRING_RADIUS);
+    lanes &= lane_bits(went_through(before, now, distance, &entry));
+    if (!lanes) {
+        return bone;
+    }
+    lane3 way = lean_on_ball(lane3_sub(bone, now), distance, j->length,
+                             lane3_cross(lane3_sub(j->last_tail, j->last_origin), entry));
+    /* The nearer to the neighbour's end the link was struck, the less this end follows. */
+    lane3 move = lane3_sub(lane3_scale(way, j->length), bone);
+    lane3 moved = lane3_add_scaled(bone, move, lane_clamp01(2 - 2 * last_share));
+    return lane3_select(lane_mask_of(lanes), constrain(j, moved), bone);
+}
+
+/* A chain's first joint has no tail above it to say where it was, so its last swing must. */
+LANE_INLINE lane3 find_last_origin(const joint *j, const lane3x3 *parent, lane4 last_swing)
+{
+    lane3 bone = lane3x3_apply(parent, lane4_rotate(last_swing, j->arm));
+    return lane3_select(lane_mask_of(j->tier->swinging),
+                        lane3_sub(j->last_tail, lane3_resize(bone, j->length, bone)), j->origin);
+}
+
+/* Sweeps against one collider. A lane that is struck is swept whole from there down, since its
+ * lower joints would otherwise be dragged through. */
+static __attribute__((noinline)) void sweep(joint *j, const spring_shape *shape, const lane3 *links,
+                                            uint32_t lanes, lane3 *bone)
+{
+    spring_shape last;
+    recall_shape(&shape->last, &last);
+    /* A collider that cannot fit between two tails must not be squeezed through there either. */
+    lane_mask too_thick =
+        lane_less(j->length, 2 * (shape->radius + lane_load(j->tuning, SPRING_RADIUS)));
+    uint32_t struck = lanes;
+    lane3 swept =
+        sweep_bone(j, &last, shape, lane_mask_of(j->swept_whole) | too_thick, &struck, *bone);
+    j->swept_whole |= struck;
+    for (int side = 0; side < 2; side++) {
+        uint32_t linked = lanes & ~struck & j->tier->linked[side];
+        swept = linked ? sweep_link(j, &last, shape, linked, links[side], swept) : swept;
+    }
+    /* Going back is no speed of the tail's own, or a fast collider would fling it away. */
+    j->tail =
+        lane3_select(lane_mask_of(lanes), lane3_add(j->tail, lane3_sub(swept, *bone)), j->tail);
+    *bone = swept;
+}
+
+/* Which of some lanes are worth a sweep. A tail that moves against a collider by less than its
+ * radius cannot skip it, and so matters only if it ends up deep inside. */
+LANE_INLINE uint32_t needs_sweep(const joint *j, const spring_shape *shape, uint32_t lanes,
+                                 uint32_t hasty, lane3 tail)
+{
+    lane distance = shape->radius + lane_load(j->tuning, SPRING_RADIUS),
+         bound = distance * distance;
+    lane3 now = away_from(shape, tail);
+    lane square = lane3_dot(now, now);
+    uint32_t deep = lane_bits(lane_less(square, DEEP_SHARE * DEEP_SHARE * bound));
+    lanes &= deep | hasty;
+    if (!lanes) {
+        return 0;
+    }
+    lane most = lane_sqrt(j->stride_square) + shape->moved, near = distance + most + j->length;
+    uint32_t linked = j->tier->linked[0] | j->tier->linked[1];
+    uint32_t in_reach = lanes & lane_bits(lane_less(square, near * near));
+    uint32_t thorough = (lanes & linked) | (in_reach & j->swept_whole);
+    thorough &= lane_bits(lane_less(SPRING_SWEPT_SHARE * distance, most));
+    lanes = in_reach & (deep | lane_bits(lane_less(distance, most)));
+    if (!lanes) {
+        return thorough;
+    }
+    spring_shape last;
+    recall_shape(&shape->last, &last);
+    lane3 way = lane3_sub(now, away_from(&last, j->last_tail));
+    lane least =
+        lane_select(lane_mask_of(deep), SPRING_SWEPT_SHARE * SPRING_SWEPT_SHARE * bound, bound);
+    return thorough | (lanes & lane_bits(lane_less(least, lane3_dot(way, way))));
+}
+
+/* ---- All of a joint's colliders ---- */
+
+LANE_INLINE lane stride_square_of(const joint *j, lane3 bone)
+{
+    lane3 head = lane3_sub(j->origin, j->last_origin);
+    lane3 tail = lane3_sub(lane3_add(j->origin, bone), j->last_tail);
+    return lane_max(lane3_dot(head, head), lane3_dot(tail, tail));
+}
+
+LANE_INLINE lane3 collide(const spring_job *job, const spring_bundle *bundle, joint *j,
                           const lane3 *links, lane3 bone)
 {
     const spring_tier *tier = j->tier;
-    uint32_t beyond_tails = bundle->along_bones | tier->linked[0] | tier->linked[1];
-    for (size_t i = 0; i < bundle->contact_count; i++) {
-        const spring_shape *shape = &job->shapes[bundle->contacts[i].collider];
-        uint32_t lanes = bundle->contacts[i].lanes & tier->swinging;
-        if (shape->kind == SPRING_ABSENT) {
+    uint32_t linked = tier->linked[0] | tier->linked[1], thorough = j->swept_whole | linked;
+    lane radius = lane_load(j->tuning, SPRING_RADIUS);
+    j->stride_square = stride_square_of(j, bone);
+    /* Most tails are slow, and can pass over every collider whose bounding ball they are not in. */
+    lane margin = radius + job->motion.least_margin, range = radius;
+    uint32_t hasty = thorough | lane_bits(lane_less(margin * lane_abs(margin), j->stride_square));
+    if (hasty) {
+        lane reach =
+            radius + lane_sqrt(j->stride_square) + (2 * j->length + job->motion.most_moved);
+        range = lane_select(lane_mask_of(hasty),
+                            lane_select(lane_mask_of(linked), lane_all(INFINITY), reach), radius);
+    }
+    lane3 tail = lane3_add(j->origin, bone);
+    const spring_contact *end = bundle->contacts + bundle->contact_count;
+    for (const spring_contact *contact = bundle->contacts; contact < end; contact++) {
+        const spring_shape *shape = &job->shapes[contact->collider];
+        lane3 offset = lane3_sub(tail, lane3_all(shape->centre));
+        lane bound = range + shape->range;
+        uint32_t lanes = lane_bits(lane_less(lane3_dot(offset, offset), bound * bound));
+        if (!lanes || shape->kind == SPRING_ABSENT) {
             continue;
+        }
+        lanes &= contact->lanes & tier->swinging;
+        uint32_t swept = shape->moved >= 0 ? needs_sweep(j, shape, lanes, hasty, tail) : 0;
+        if (swept) {
+            lane3 moved = bone;
+            sweep(j, shape, links, swept, &moved);
+            bone = moved;
         }
         bone = collide_tail(j, shape, lanes, bone);
-        if (!(lanes & beyond_tails) || shape->kind == SPRING_PLANE || shape->inside) {
-            continue;
-        }
-        if (lanes & bundle->along_bones) {
-            bone = collide_length(j, shape, lanes & bundle->along_bones, bone);
-        }
-        for (int side = 0; side < 2; side++) {
-            if (lanes & tier->linked[side]) {
-                bone = collide_link(j, shape, lanes & tier->linked[side], links[side], bone);
+        if (lanes & thorough && shape->range < INFINITY) {
+            if (lanes & bundle->along_bones) {
+                bone = collide_length(j, shape, lanes & bundle->along_bones, bone);
+            }
+            for (int side = 0; side < 2; side++) {
+                if (lanes & tier->linked[side]) {
+                    bone = collide_link(j, shape, lanes & tier->linked[side], links[side], bone);
+                }
             }
         }
+        tail = lane3_add(j->origin, bone);
     }
     return bone;
 }
 
-/* ---- The tick ---- */
+/* ---- The step ---- */
 
 LANE_INLINE lane3 sum_forces(const spring_job *job, const joint *j)
 {
@@ -314,6 +438,26 @@ LANE_INLINE lane3 flush_tiny(lane3 v)
     return lane3_sub(lane3_add(v, small), small);
 }
 
+/* No tier reads another's rotations from the pose, so several go into it with one call. */
+enum { MOST_WRITES = 64 };
+typedef struct rotation_writes {
+    sinew_quat rotations[MOST_WRITES];
+    sinew_bone bones[MOST_WRITES];
+    size_t count;
+} rotation_writes;
+
+LANE_INLINE void write_rotations(rotation_writes *writes, sinew_pose *pose, const spring_tier *tier,
+                                 lane4 rotation, bool is_last)
+{
+    lane_scatter((float *)&writes->rotations[writes->count], rotation);
+    memcpy(&writes->bones[writes->count], tier->bones, LANES * sizeof *tier->bones);
+    writes->count += tier->count;
+    if (is_last || writes->count + LANES > MOST_WRITES) {
+        sinew_pose_set_rotations(pose, writes->bones, writes->rotations, writes->count);
+        writes->count = 0;
+    }
+}
+
 void LANE_NAME(sinew_spring_kernel)(const spring_job *job, const spring_bundle *bundle)
 {
     const spring_plan *plan = job->plan;
@@ -329,40 +473,54 @@ void LANE_NAME(sinew_spring_kernel)(const spring_job *job, const spring_bundle *
     lane_gather_affine(parents, &parent, &parent_origin);
     lane_gather_affine(carries, &carry, &carry_origin);
 
+    rotation_writes writes;
+    writes.count = 0;
+    joint j;
+    j.swept_whole = bundle->along_bones;
     size_t end = bundle->first_tier + bundle->tier_count;
     for (size_t t = bundle->first_tier; t < end; t++) {
         const spring_tier *tier = &plan->tiers[t];
         float *state = &job->state[t * SPRING_STATE_ROWS * LANES];
-        joint j;
         j.tier = tier;
         j.tuning = &job->tuning[t * plan->tuning_rows * LANES];
         find_joint(&j, bundle, locals, &parent, parent_origin);
 
-        lane3 tail = lane3_add(lane3x3_apply(&carry, lane3_load(state, SPRING_TAIL)), carry_origin);
+        j.last_tail = lane3_load(state, SPRING_TAIL);
+        j.tail = lane3_add(lane3x3_apply(&carry, j.last_tail), carry_origin);
         lane3 travel = lane3_add(lane3x3_apply(&carry, lane3_load(state, SPRING_TRAVEL)),
                                  lane3_all(job->kick));
         lane3 bone =
-            lane3_add_scaled(lane3_sub(tail, j.origin), travel, lane_load(j.tuning, SPRING_KEEP));
+            lane3_add_scaled(lane3_sub(j.tail, j.origin), travel, lane_load(j.tuning, SPRING_KEEP));
         bone = lane3_add(bone, sum_forces(job, &j));
         lane3 links[2];
         if (tier->linked[0] | tier->linked[1]) {
             bone = pull_by_links(tier, &job->links[t * 2 * SPRING_LINK_ROWS * LANES], &carry, links,
                                  bone);
         }
-        bone = collide(job, bundle, &j, links, constrain(&j, bone));
+        if (job->share < 1) {
+            lane3 still = lane3_sub(j.tail, j.origin);
+            bone = lane3_add_scaled(still, lane3_sub(bone, still), lane_all(job->share));
+        }
+        bone = constrain(&j, bone);
+        if (bundle->contact_count > 0) {
+            if (t == bundle->first_tier) {
+                j.last_origin = find_last_origin(&j, &parent, lane4_load(state, SPRING_SWING));
+            }
+            bone = collide(job, bundle, &j, links, bone);
+            j.last_origin = lane3_select(lane_mask_of(tier->swinging), j.last_tail, j.last_origin);
+        }
 
         lane3 moved = flush_tiny(lane3_add(j.origin, bone));
         lane4 swing = find_swing(&j, &parent, bone, lane4_load(state, SPRING_SWING));
         lane3_store(state, SPRING_TAIL, moved);
-        lane3_store(state, SPRING_TRAVEL, lane3_sub(moved, tail));
+        lane3_store(state, SPRING_TRAVEL,
+                    lane3_scale(lane3_sub(moved, j.tail), lane_all(plan->steps_a_tick)));
         lane4_store(state, SPRING_SWING, swing);
 
         lane4 rotation =
             lane4_select(lane_mask_of(tier->swinging), lane4_mul(swing, j.rotation), j.incoming);
         if (!job->rehearsing) {
-            sinew_quat rotations[LANES];
-            lane_scatter((float *)rotations, rotation);
-            sinew_pose_set_rotations(job->pose, tier->bones, rotations, tier->count);
+            write_rotations(&writes, job->pose, tier, rotation, t + 1 == end);
         }
         if (t + 1 < end) {
             lane3x3 local = lane3x3_from(rotation);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "math/algebra.h"
 #include "modifiers/spring_chain/settings.h"
+#include "settings/modifier_state.h"
 #include "simd/simd.h"
 #include "support/memory.h"
 
@@ -404,6 +405,32 @@ static sinew_status declare_state(const planner *p)
     return status;
 }
 
+/* The shapes count as the type's own state, which a partial step copies, but their field comes
+ * last: only it may come and go with an edit. */
+static sinew_status plan_steps(const planner *p)
+{
+    sinew_build *build = p->build;
+    spring_plan *plan = p->plan;
+    size_t colliders = p->springs->colliders.count;
+    plan->shape_state = build->state_size;
+    build->state_size += colliders * sizeof(spring_shape_state);
+    plan->steps_a_tick = build->seconds / SINEW_REFERENCE_TICK;
+
+    bool marked[SINEW_MAX_BONES] = {0};
+    for (size_t i = 0; i < p->springs->chains.count; i++) {
+        sinew_mark_ancestry(build->rig, p->springs->chains.items[i].end_bone, marked);
+        sinew_mark_ancestry(build->rig, p->springs->chains.items[i].center_bone, marked);
+    }
+    for (size_t i = 0; i < colliders; i++) {
+        sinew_mark_ancestry(build->rig, p->springs->colliders.items[i].bone, marked);
+    }
+    sinew_status status = sinew_substeps_plan(build, marked, &plan->substeps);
+    const sinew_state_field shapes = {"colliders", SINEW_STATE_FLOATS, plan->shape_state,
+                                      colliders * sizeof(spring_shape_state) / sizeof(float)};
+    return status == SINEW_OK && colliders > 0 ? sinew_build_optional_state(build, &shapes)
+                                               : status;
+}
+
 sinew_status sinew_spring_build(sinew_build *build)
 {
     const spring_settings *springs = build->settings;
@@ -442,5 +469,5 @@ sinew_status sinew_spring_build(sinew_build *build)
     plan->carry_scratch = plan->shape_scratch + springs->colliders.count * sizeof(spring_shape);
     build->scratch_size = plan->carry_scratch + plan->center_count * sizeof(sinew_affine);
     build->tuning_size = row_size * plan->tuning_rows;
-    return status;
+    return status == SINEW_OK ? plan_steps(&p) : status;
 }

@@ -6,7 +6,7 @@
 #ifndef SINEW_CORE_MODIFIERS_SPRING_CHAIN_PLAN_H
 #define SINEW_CORE_MODIFIERS_SPRING_CHAIN_PLAN_H
 
-#include <sinew/modifier.h>
+#include "modifiers/shared/substeps.h"
 
 enum { SPRING_MAX_LANES = 16 };
 
@@ -18,7 +18,7 @@ enum { /* In the plan. */
        SPRING_AXIS = 8,
        SPRING_PLAN_ROWS = 11,
 };
-enum { /* In the tuning. Forces are steps in metres. */
+enum { /* In the tuning. Forces are metres a step. */
        SPRING_KEEP = 0,
        SPRING_STIFFNESS = 1,
        SPRING_GRAVITY = 2, /* Along the world's axes. */
@@ -34,12 +34,12 @@ enum { /* In the tuning. Forces are steps in metres. */
 };
 enum { /* In the state, in skeleton space. */
        SPRING_TAIL = 0,
-       SPRING_TRAVEL = 3, /* How far the tail went on the last tick. */
+       SPRING_TRAVEL = 3, /* The tail's velocity, in metres a tick. */
        SPRING_SWING = 6,
        SPRING_STATE_ROWS = 10,
 };
 enum {                         /* In the scratch, for each of a joint's two links. */
-       SPRING_LINK_OFFSET = 0, /* To the neighbour's tail, as of the last tick. */
+       SPRING_LINK_OFFSET = 0, /* To the neighbour's tail, as of the last step. */
        SPRING_LINK_LENGTH = 3, /* Beyond which it pulls. */
        SPRING_LINK_ROWS = 4,
 };
@@ -95,7 +95,7 @@ typedef struct spring_center {
     uint32_t chain; /* The first that has it. */
 } spring_center;
 
-/* A centre as the last tick left it. */
+/* A centre as the last step left it. */
 typedef struct spring_center_state {
     sinew_point translation; /* A node's, in the world. */
     sinew_quat rotation;
@@ -110,15 +110,33 @@ typedef enum spring_shape_kind {
     SPRING_PLANE
 } spring_shape_kind;
 
+/* A collider as a step left it, in that step's skeleton space. */
+typedef struct spring_shape_state {
+    sinew_vec3 start;
+    float known; /* 0 for nothing, or 3 more than its bone. */
+    sinew_vec3 span;
+    float inverse_square; /* Of a rod's length; else 0. */
+} spring_shape_state;
+
 /* A collider in skeleton space. */
 typedef struct spring_shape {
+    sinew_vec3 centre;
+    float range; /* From its centre, of all that it pushes. */
+    sinew_vec3 start;
+    float radius;
+    sinew_vec3 span; /* A rod's, to its other end; or a plane's normal. */
+    float moved;     /* The farthest that any of it went since last; negative if it is not swept. */
+    sinew_vec3 measure; /* A rod's span over its squared length. */
     spring_shape_kind kind;
     bool inside;
-    float radius;
-    sinew_vec3 start;
-    sinew_vec3 span;    /* A rod's, to its other end; or a plane's normal. */
-    sinew_vec3 measure; /* A rod's span over its squared length. */
+    spring_shape_state last;
 } spring_shape;
+
+/* Of the shapes that are swept, since the last step. */
+typedef struct spring_motion {
+    float most_moved;
+    float least_margin; /* Of a radius over its shape's move. */
+} spring_motion;
 
 typedef struct spring_name_entry {
     const char *name;
@@ -127,17 +145,19 @@ typedef struct spring_name_entry {
 
 typedef struct spring_plan spring_plan;
 
-/* All that a kernel needs for one tick. */
+/* All that a kernel needs for one step. */
 typedef struct spring_job {
     const spring_plan *plan;
     const float *tuning;
     float *state;
     const float *links;
     const spring_shape *shapes;
+    spring_motion motion;
     const sinew_affine *carries; /* By centre. */
     sinew_affine world_axes;     /* In skeleton space. */
-    sinew_vec3 force, wind;      /* Steps in metres, in skeleton space. */
+    sinew_vec3 force, wind;      /* Metres a step, in skeleton space. */
     sinew_vec3 kick;             /* Added to each tail's travel. */
+    float share;                 /* See sinew_substep. */
     sinew_pose *pose;
     bool rehearsing; /* Moves the tails, but not the pose. */
 } spring_job;
@@ -150,6 +170,8 @@ struct spring_plan {
     spring_kernel *kernel;
     uint32_t width;
     uint32_t tuning_rows;
+    sinew_substep_plan substeps;
+    float steps_a_tick;
 
     spring_bundle *bundles; /* By wave. */
     spring_tier *tiers;
@@ -161,7 +183,7 @@ struct spring_plan {
     const spring_name_entry *names; /* Of the colliders that have one, sorted. */
     size_t name_count;
 
-    size_t center_state;                 /* An offset into the state. */
+    size_t center_state, shape_state;    /* Offsets into the state. */
     size_t shape_scratch, carry_scratch; /* Offsets into the scratch, after the links. */
 };
 
@@ -174,7 +196,9 @@ sinew_status sinew_spring_plan_contacts(sinew_build *build, spring_bundle *bundl
 size_t sinew_spring_count_contacts(const sinew_build *build, const uint32_t *chains, size_t count);
 /* Comes before either. */
 sinew_status sinew_spring_plan_colliders(sinew_build *build, spring_plan *plan);
-void sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, spring_shape *shapes);
+/* Places the shapes for a step, and puts them in kept, the state's, in place of the last step's. */
+spring_motion sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose, float input_share,
+                                        spring_shape_state *kept, spring_shape *shapes);
 
 /* first_places has the index of each chain's first place, and one past the last. */
 sinew_status sinew_spring_plan_links(sinew_build *build, spring_plan *plan,

@@ -55,7 +55,7 @@ static const sinew_row_preset presets[] = {
     {NULL},
     PRESET(0.4, 0.2, 1),
     PRESET(0.2, 0.1, 1),
-    PRESET(1.8, 0.3, 0.25),
+    PRESET(2.4, 0.1, 0),
     PRESET(1.8, 0.3, 0.25),
     PRESET(0.8, 0.125, 0.5),
 };
@@ -66,7 +66,10 @@ static const sinew_row chain_rows[] = {
      .meaning =
          "The root or a bone below it. Unless it is extended, it is only the last joint's tail."},
     {SINEW_ROW(CHOICE, spring_chain, preset), .choices = "none hair cape antenna ears tail",
-     .presets = presets, .meaning = "Other defaults for stiffness, drag and gravity."},
+     .presets = presets,
+     .meaning = "Other defaults for stiffness, drag and gravity: 0.4, 0.2 and 1 for hair; 0.2, 0.1 "
+                "and 1 for cape; 2.4, 0.1 and 0 for antenna; 1.8, 0.3 and 0.25 for ears; 0.8, "
+                "0.125 and 0.5 for tail."},
     JOINT_ROWS(0.02, 0.4),
     CURVE_ROW(radius_curve, "radius"),
     CURVE_ROW(stiffness_curve, "stiffness"),
@@ -160,7 +163,8 @@ const sinew_row sinew_spring_rows[] = {
     {SINEW_LIST_ROW(spring_settings, chains, chain_rows), .max = MAX_CHAINS,
      .meaning = "They run in order, so list a chain before those that hang from it."},
     {SINEW_LIST_ROW(spring_settings, colliders, collider_rows), .max = SINEW_MAX_COLLIDERS,
-     .meaning = "Each is placed once a tick, before any chain moves."},
+     .meaning = "Each is placed before any chain moves, and swept from its last place, so that a "
+                "fast one does not skip past a chain."},
     {SINEW_LIST_ROW(spring_settings, links, ring_rows), .max = MAX_CHAINS,
      .meaning = "Threads between the tails of neighbouring chains, which spheres and capsules "
                 "cannot pass through."},

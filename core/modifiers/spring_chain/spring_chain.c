@@ -9,12 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Settings mean what they mean at 60 Hz. This is a tick's length in such ticks. */
-static float pace_of(float seconds)
-{
-    return seconds == 1.0f / 60 ? 1 : 60 * seconds;
-}
-
 /* ---- Tuning ---- */
 
 /* The limit's +y is the way to the tail. VRM fixes the half turn that takes +y to -y. */
@@ -44,7 +38,7 @@ static void tune(const void *settings, const void *planned, float seconds, void 
     const spring_settings *springs = settings;
     const spring_plan *plan = planned;
     size_t width = plan->width;
-    float pace = pace_of(seconds), stride = seconds * pace;
+    (void)seconds;
     for (const spring_place *place = plan->places; place < plan->places + plan->place_count;
          place++) {
         const spring_chain *chain = &springs->chains.items[place->chain];
@@ -52,12 +46,12 @@ static void tune(const void *settings, const void *planned, float seconds, void 
         float *rows = (float *)tuning + spring_index(plan, place, plan->tuning_rows, 0);
 
         /* A curve can lift drag above 1, which in Godot throws the tail back. */
-        float keep = sinew_clamp(1 - joint->drag * place->drag, -1, 1);
-        rows[SPRING_KEEP * width] = pace == 1 ? keep : sinew_pow(keep, pace);
-        rows[SPRING_STIFFNESS * width] = joint->stiffness * place->stiffness * stride;
-        spring_write(
-            plan, &rows[SPRING_GRAVITY * width],
-            sinew_vec3_scale(joint->gravity_direction, joint->gravity * place->gravity * stride));
+        rows[SPRING_KEEP * width] =
+            sinew_clamp(1 - joint->drag * place->drag, -1, 1) / plan->steps_a_tick;
+        rows[SPRING_STIFFNESS * width] = joint->stiffness * place->stiffness * SINEW_REFERENCE_TICK;
+        spring_write(plan, &rows[SPRING_GRAVITY * width],
+                     sinew_vec3_scale(joint->gravity_direction,
+                                      joint->gravity * place->gravity * SINEW_REFERENCE_TICK));
         rows[SPRING_RADIUS * width] = sinew_max(joint->radius * place->radius, 0);
         rows[SPRING_WIND * width] = chain->wind;
         if (joint->limit.shape != SPRING_NO_LIMIT) {
@@ -66,7 +60,7 @@ static void tune(const void *settings, const void *planned, float seconds, void 
     }
 }
 
-/* ---- Centres. Each gives a carry: where a point that rode on it has gone since the last tick.
+/* ---- Centres. Each gives a carry: where a point that rode on it has gone since the last step.
  * ---- */
 
 /* The linear part of now then^-1, for rigid frames. */
@@ -103,35 +97,42 @@ static sinew_affine capped(const sinew_step *step, sinew_affine carry)
 }
 
 /* The node's motion is measured at the root, so that its own origin may be far away. */
-static sinew_affine ride_node(const sinew_step *step, const sinew_anchor *node,
+static sinew_affine ride_node(const sinew_substep *substep, sinew_anchor node,
                               spring_center_state *center)
 {
+    const sinew_step *step = substep->step;
     sinew_affine carry = sinew_affine_identity();
-    if (center->known == 1 && sinew_anchor_is_given(node) && !step->teleported) {
+    if (center->known == 1 && sinew_anchor_is_given(&node) && !step->teleported) {
+        if (substep->input_share < 1) {
+            node.translation = sinew_point_lerp(center->translation, node.translation,
+                                                (double)substep->input_share);
+            node.rotation = sinew_quat_slerp(center->rotation, node.rotation, substep->input_share);
+        }
         sinew_affine motion = sinew_affine_identity();
-        sinew_vec3 moved = sinew_point_sub(node->translation, center->translation);
-        if (memcmp(&node->rotation, &center->rotation, sizeof node->rotation) != 0) {
+        sinew_vec3 moved = sinew_point_sub(node.translation, center->translation);
+        if (memcmp(&node.rotation, &center->rotation, sizeof node.rotation) != 0) {
             sinew_affine then =
                 sinew_anchor_frame(step, &(sinew_anchor){.rotation = center->rotation});
-            sinew_affine now = sinew_anchor_frame(step, node);
+            sinew_affine now = sinew_anchor_frame(step, &node);
             motion = turn_between(&then, &now);
             sinew_vec3 lever = sinew_point_sub(step->root.translation, center->translation);
             sinew_vec3 turned =
-                sinew_quat_rotate(node->rotation, sinew_quat_unrotate(center->rotation, lever));
+                sinew_quat_rotate(node.rotation, sinew_quat_unrotate(center->rotation, lever));
             moved = sinew_vec3_add(moved, sinew_vec3_sub(turned, lever));
         }
         motion.origin =
             sinew_vec3_scale(sinew_step_vector(step, moved), 1 / sinew_placement_size(&step->root));
         carry = capped(step, sinew_affine_mul(&motion, &step->carry));
     }
-    center->translation = node->translation;
-    center->rotation = node->rotation;
-    center->known = sinew_anchor_is_given(node);
+    center->translation = node.translation;
+    center->rotation = node.rotation;
+    center->known = sinew_anchor_is_given(&node);
     return carry;
 }
 
-static void find_carries(const sinew_step *step, sinew_pose *pose, sinew_affine *carries)
+static void find_carries(const sinew_substep *substep, sinew_pose *pose, sinew_affine *carries)
 {
+    const sinew_step *step = substep->step;
     const spring_settings *springs = step->settings;
     const spring_plan *plan = step->plan;
     spring_center_state *centers =
@@ -141,7 +142,7 @@ static void find_carries(const sinew_step *step, sinew_pose *pose, sinew_affine 
         const spring_chain *chain = &springs->chains.items[plan->centers[i].chain];
         carries[i] = chain->center_from == SPRING_CENTER_BONE
                          ? ride_bone(pose, chain->center_bone, &centers[i - 1])
-                         : ride_node(step, &chain->center_node, &centers[i - 1]);
+                         : ride_node(substep, chain->center_node, &centers[i - 1]);
     }
 }
 
@@ -210,41 +211,62 @@ static void start(const sinew_step *step, const spring_job *job)
     }
 }
 
-static void step(const sinew_step *step, sinew_pose *pose)
+/* The world fetches the start of the state ahead of time. This fetches its end, where the shapes
+ * are, while their bones are being worked out. */
+static void fetch_state(const char *state, size_t size)
 {
+    enum { LINE = 64, MOST = 2048 };
+    for (size_t back = 1; back <= size && back <= MOST; back += LINE) {
+        __builtin_prefetch(state + size - back);
+    }
+}
+
+/* The context is the tick's wind. */
+static void advance(const sinew_substep *substep, sinew_pose *pose)
+{
+    const sinew_step *step = substep->step;
+    const sinew_vec3 *wind = substep->context;
     const spring_settings *springs = step->settings;
     const spring_plan *plan = step->plan;
     spring_shape *shapes = (spring_shape *)((char *)step->scratch + plan->shape_scratch);
+    spring_shape_state *kept = (spring_shape_state *)((char *)step->state + plan->shape_state);
     sinew_affine *carries = (sinew_affine *)((char *)step->scratch + plan->carry_scratch);
-    sinew_spring_place_shapes(step, pose, shapes);
-    find_carries(step, pose, carries);
+    fetch_state(step->state, plan->shape_state + springs->colliders.count * sizeof *kept);
+    spring_motion motion =
+        sinew_spring_place_shapes(step, pose, substep->input_share, kept, shapes);
+    find_carries(substep, pose, carries);
 
     sinew_affine root = sinew_placement_axes(&step->root);
-    float stride = step->seconds * pace_of(step->seconds);
     spring_job job = {
         .plan = plan,
         .tuning = step->tuning,
         .state = step->state,
         .links = step->scratch,
         .shapes = shapes,
+        .motion = motion,
         .carries = carries,
         .world_axes = {{root.x.x, root.y.x, root.z.x},
                        {root.x.y, root.y.y, root.z.y},
                        {root.x.z, root.y.z, root.z.z}},
-        .force = sinew_vec3_scale(sinew_affine_unrotate(&root, springs->external_force), stride),
-        .wind = sinew_vec3_scale(sinew_step_wind(step), stride),
+        .force = sinew_vec3_scale(sinew_affine_unrotate(&root, springs->external_force),
+                                  SINEW_REFERENCE_TICK),
+        .wind = sinew_vec3_scale(*wind, SINEW_REFERENCE_TICK),
+        .kick = sinew_vec3_scale(substep->force, SINEW_REFERENCE_TICK * plan->steps_a_tick),
+        .share = substep->share,
         .pose = pose,
     };
-    sinew_cue impulse;
-    for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &impulse);) {
-        job.kick = sinew_vec3_add_scaled(job.kick, impulse.force, step->seconds);
-    }
     if (step->first) {
         start(step, &job);
     } else {
         sinew_spring_measure_links(step, step->scratch);
         run(&job, 0, plan->bundle_count);
     }
+}
+
+static void step(const sinew_step *step, sinew_pose *pose)
+{
+    sinew_vec3 wind = sinew_step_wind(step);
+    sinew_substeps_run(step, pose, &((const spring_plan *)step->plan)->substeps, advance, &wind);
 }
 
 /* ---- Drawing ---- */
@@ -293,7 +315,8 @@ static void draw_colliders(const sinew_step *step, sinew_pose *pose)
     const spring_settings *springs = step->settings;
     spring_shape *shapes =
         (spring_shape *)((char *)step->scratch + ((const spring_plan *)step->plan)->shape_scratch);
-    sinew_spring_place_shapes(step, pose, shapes);
+    spring_shape_state none[SINEW_MAX_COLLIDERS] = {0};
+    sinew_spring_place_shapes(step, pose, 1, none, shapes);
     for (size_t i = 0; i < springs->colliders.count; i++) {
         char path[SINEW_MAX_PATH + 1];
         snprintf(path, sizeof path, "colliders.%zu.position_offset", i);
@@ -335,10 +358,8 @@ static void draw(const sinew_step *step, sinew_pose *pose)
 const sinew_modifier_type sinew_spring_chain_type = {
     .version = SINEW_MODIFIER_VERSION,
     .name = "spring_chain",
-    .meaning =
-        "Swings chains of bones against colliders, for hair, tails and skirts. An impulse's force "
-        "adds to every tail's speed. From 30 to 240 Hz, a joint that droops to 45 degrees stays "
-        "within 4 of where it is at 60 Hz. Godot: SpringBoneSimulator3D; VRM: spring bones.",
+    .meaning = "Swings chains of bones against colliders, for hair, tails and skirts. An impulse's "
+               "force adds to every tail's speed. Godot: SpringBoneSimulator3D; VRM: spring bones.",
     .example =
         "{\"chains\": [{\"root_bone\": \"Tail0\", \"end_bone\": \"Tail4\", \"preset\": \"tail\"}], "
         "\"colliders\": [{\"bone\": \"Hips\", \"sphere\": {\"radius\": 0.12}}]}",

@@ -46,17 +46,6 @@ static void under_uneven_scale_a_limp_chain_still_hangs_straight_down(void **sta
         0, 1e-4);
 }
 
-static void another_tick_rate_swings_nearly_the_same(void **state)
-{
-    scene *s = *state;
-    s->world_def.tick_rate = 120;
-    scene_add(s, "spring_chain", ONE_JOINT, NUMBER("chains.0.gravity", 1));
-    scene_step(s, 10);
-    assert_near(scene_angle(s, "Tail0"), 42.019, 4);
-    scene_step(s, 200);
-    assert_near(scene_angle(s, "Tail0"), 45, 0.001);
-}
-
 static void a_tail_rests_on_each_kind_of_collider(void **state)
 {
     (void)state;
@@ -119,7 +108,7 @@ static void a_thin_rod_stops_a_bone_only_if_it_collides_along_its_length(void **
 
 /* Eight chains round the hips; the left leg is kicked out between two of them. Returns how far the
  * leg's axis ends up outside the line between their hems. */
-static double kick_through_skirt(bool linked)
+static double kick_through_skirt(bool linked, double degrees_a_tick)
 {
     scene *s = scene_create();
     scene_add(s, "spring_chain", TEXT("colliders.0.bone", "LeftUpperLeg"),
@@ -147,7 +136,8 @@ static double kick_through_skirt(bool linked)
         scene_append(s, (sinew_value)SINEW_BOOL(true), "links.0.closed");
     }
     for (int tick = 0; tick < 90; tick++) {
-        scene_input(s, "LeftUpperLeg")->rotation = turn_about(0, 0, 1, fmin(2.5 * tick, 50));
+        scene_input(s, "LeftUpperLeg")->rotation =
+            turn_about(0, 0, 1, fmin(degrees_a_tick * tick, 50));
         scene_step(s, 1);
     }
     sinew_vec3 hem = sinew_vec3_lerp(scene_origin(s, "Hem0"), scene_origin(s, "Hem7"), 0.5f);
@@ -161,8 +151,11 @@ static double kick_through_skirt(bool linked)
 static void a_leg_passes_through_a_skirt_without_links_and_is_held_with_them(void **state)
 {
     (void)state;
-    assert_true(kick_through_skirt(false) > 0.15);
-    assert_near(kick_through_skirt(true), -0.06, 0.01);
+    assert_true(kick_through_skirt(false, 2.5) > 0.15);
+    const double speeds[] = {2.5, 7, 12, 17, 25, 50};
+    for (size_t i = 0; i < COUNT(speeds); i++) {
+        assert_near(kick_through_skirt(true, speeds[i]), -0.06, 0.01);
+    }
 }
 
 static void links_must_name_chains_once(void **state)
@@ -441,13 +434,96 @@ static void a_lane_does_not_feel_its_neighbours(void **state)
     }
 }
 
+typedef struct kick {
+    double height, radius; /* Of a level rod, which crosses where the hair hangs. */
+    bool along_bones, in_world;
+} kick;
+
+/* Returns how far the hair's second last joint ends up ahead of where it hung. */
+static double kick_hair(kick way, uint32_t rate, double speed, double phase)
+{
+    scene *s = scene_create();
+    s->world_def.tick_rate = rate;
+    scene_add_bone(s, "Hair4", "Hair3", (sinew_vec3){0, -0.1f, 0});
+    scene_add(s, "spring_chain", TEXT("chains.0.root_bone", "Hair0"),
+              TEXT("chains.0.end_bone", "Hair4"), NUMBER("chains.0.gravity", 0.2),
+              BOOL("chains.0.collide_along_bones", way.along_bones),
+              NUMBER("colliders.0.capsule.radius", way.radius),
+              ROTATION("colliders.0.rotation_offset", 0, 0, 1, 1));
+    scene_declare(s, (sinew_setting)VECTOR("place", 0, 0, 0));
+    if (way.in_world) {
+        scene_bind(s, "colliders.0.position_offset", "place");
+    } else {
+        scene_append(s, (sinew_value)SINEW_TEXT("Prop"), "colliders.0.bone");
+    }
+    for (uint32_t tick = 0; tick < rate; tick++) {
+        double z = fmin(-0.4 + speed * (tick - phase) / rate, -0.1 + way.radius + 0.015);
+        scene_input(s, "Prop")->translation = (sinew_vec3){0, (float)way.height, (float)z};
+        scene_assign(s, (sinew_setting)VECTOR("place", 0, way.height, z));
+        scene_step(s, 1);
+    }
+    double ahead = (double)scene_origin(s, "Hair3").z + 0.1;
+    scene_destroy(s);
+    return ahead;
+}
+
+static void a_collider_pushes_a_chain_ahead_of_it_at_any_speed(void **state)
+{
+    (void)state;
+    const kick ways[] = {
+        {1.5, 0.06}, {1.53, 0.06}, {1.5, 0.04, .in_world = true}, {1.45, 0.01, true}};
+    const double speeds[] = {1, 2, 3, 6, 10, 20};
+    const uint32_t rates[] = {30, 60, 144};
+    int passed = 0;
+    for (size_t w = 0; w < COUNT(ways); w++) {
+        for (size_t i = 0; i < COUNT(speeds) * COUNT(rates) * 4; i++) {
+            double speed = speeds[i / 4 % COUNT(speeds)];
+            uint32_t rate = rates[i / 4 / COUNT(speeds)];
+            if (kick_hair(ways[w], rate, speed, (double)(i % 4) / 4) < ways[w].radius + 0.015) {
+                print_error("rod %zu went through at %g m/s and %u Hz\n", w, speed, rate);
+                passed++;
+            }
+        }
+    }
+    assert_int_equal(passed, 0);
+}
+
+static void a_teleport_sweeps_no_collider_of_the_world(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "spring_chain", WHOLE_TAIL, NUMBER("colliders.0.sphere.radius", 0.2),
+              VECTOR("colliders.0.position_offset", 1, 1, -0.3));
+    scene_step(s, 2);
+    scene_send(s, TELEPORT, .teleport = {SINEW_TELEPORT_KEEP});
+    s->root.translation.x = 2;
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "Tail4"), 2, 1, -0.5, 1e-5);
+}
+
+static void no_two_presets_swing_alike(void **state)
+{
+    (void)state;
+    const char *const presets[] = {"none", "hair", "cape", "antenna", "ears", "tail"};
+    sinew_vec3 tips[COUNT(presets)];
+    for (size_t i = 0; i < COUNT(presets); i++) {
+        scene *s = scene_create();
+        scene_add(s, "spring_chain", WHOLE_TAIL, TEXT("chains.0.preset", presets[i]));
+        scene_send(s, IMPULSE, .impulse = {.force = {2, 0, 0}});
+        scene_step(s, 10);
+        tips[i] = scene_origin(s, "Tail4");
+        for (size_t k = 0; k < i; k++) {
+            assert_true(distance_between(tips[i], tips[k]) > 0.01);
+        }
+        scene_destroy(s);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(one_joint_droops_as_godots_does),
         SCENE_TEST(centimetre_bones_under_a_small_mirrored_node_droop_the_same),
         SCENE_TEST(under_uneven_scale_a_limp_chain_still_hangs_straight_down),
-        SCENE_TEST(another_tick_rate_swings_nearly_the_same),
         cmocka_unit_test(a_tail_rests_on_each_kind_of_collider),
         SCENE_TEST(a_chain_meets_only_the_colliders_that_it_lists),
         cmocka_unit_test(a_thin_rod_stops_a_bone_only_if_it_collides_along_its_length),
@@ -466,6 +542,9 @@ int main(void)
         SCENE_TEST(wind_leans_a_chain_and_gusts_stir_it_within_their_strength),
         SCENE_TEST(a_collider_follows_another_characters_bone),
         cmocka_unit_test(a_lane_does_not_feel_its_neighbours),
+        cmocka_unit_test(a_collider_pushes_a_chain_ahead_of_it_at_any_speed),
+        SCENE_TEST(a_teleport_sweeps_no_collider_of_the_world),
+        cmocka_unit_test(no_two_presets_swing_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

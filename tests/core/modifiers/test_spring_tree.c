@@ -24,25 +24,22 @@ static double integrated(double force, double drag, double x, double rate, doubl
     return x;
 }
 
-static void a_bone_follows_the_damped_oscillator_at_any_damping_and_tick_rate(void **state)
+static void a_bone_follows_the_damped_oscillator_at_any_damping(void **state)
 {
     (void)state;
     const double springs[][2] = {{150, 12},  {100, 20}, {100, 20.001},
                                  {150, 200}, {900, 0},  {0.001, 5}};
     for (size_t i = 0; i < COUNT(springs); i++) {
         double wanted = 40 + integrated(springs[i][0], springs[i][1], -40, 90, 0.2);
-        for (uint32_t rate = 15; rate <= 240; rate *= 4) {
-            scene *s = scene_create();
-            s->world_def.tick_rate = rate;
-            scene_add(s, "spring_tree", TEXT("root", "Hips"), NUMBER("force", springs[i][0]),
-                      NUMBER("drag", springs[i][1]));
-            scene_step(s, 1);
-            s->root.rotation = turn_about(0, 1, 0, 40);
-            scene_send(s, IMPULSE, .impulse = {.torque = {0, 90, 0}});
-            scene_step(s, (int)rate / 5);
-            assert_near(yaw_of(s, "Hips"), wanted, 0.002);
-            scene_destroy(s);
-        }
+        scene *s = scene_create();
+        scene_add(s, "spring_tree", TEXT("root", "Hips"), NUMBER("force", springs[i][0]),
+                  NUMBER("drag", springs[i][1]));
+        scene_step(s, 1);
+        s->root.rotation = turn_about(0, 1, 0, 40);
+        scene_send(s, IMPULSE, .impulse = {.torque = {0, 90, 0}});
+        scene_step(s, 12);
+        assert_near(yaw_of(s, "Hips"), wanted, 0.002);
+        scene_destroy(s);
     }
 }
 
@@ -60,14 +57,14 @@ static double lag_in_a_steady_turn(uint32_t tick_rate)
     return lag;
 }
 
-/* The goal is that of the tick's end all through it, which is half a tick ahead on average. */
+/* The goal is that of the step's end all through it, which is half a step ahead on average. */
 static void a_steady_turn_is_lagged_by_drag_over_force(void **state)
 {
     (void)state;
     double at_sixty = lag_in_a_steady_turn(60);
     assert_near(at_sixty, 200 * (12.0 / 150 - 0.5 / 60), 0.01);
-    assert_near(lag_in_a_steady_turn(30) / at_sixty, 1, 0.12);
-    assert_near(lag_in_a_steady_turn(240) / at_sixty, 1, 0.12);
+    assert_near(lag_in_a_steady_turn(30) / at_sixty, 1, 0.01);
+    assert_near(lag_in_a_steady_turn(240) / at_sixty, 1, 0.01);
 }
 
 static void run(scene *s, double speed)
@@ -221,7 +218,7 @@ static void a_tree_without_any_force_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_bone_follows_the_damped_oscillator_at_any_damping_and_tick_rate),
+        cmocka_unit_test(a_bone_follows_the_damped_oscillator_at_any_damping),
         cmocka_unit_test(a_steady_turn_is_lagged_by_drag_over_force),
         SCENE_TEST(on_a_straight_run_each_bone_trails_by_its_inertia),
         SCENE_TEST(it_trails_backward_through_mirrored_and_turned_bones),

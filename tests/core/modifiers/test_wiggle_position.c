@@ -69,8 +69,8 @@ static void it_sags_and_trails_alike_at_any_tick_rate(void **state)
     assert_near((double)at_sixty.y / (-0.5 * 25 / pow(RADIANS(360) * 3, 2)), 1, 0.04);
     for (uint32_t rate = 30; rate <= 240; rate *= 2) {
         sinew_vec3 offset = settled_offset(rate);
-        assert_near(offset.y / at_sixty.y, 1, 0.05);
-        assert_near(offset.z / at_sixty.z, 1, 0.1);
+        assert_near(offset.y / at_sixty.y, 1, 0.01);
+        assert_near(offset.z / at_sixty.z, 1, 0.01);
     }
 }
 

@@ -1,0 +1,205 @@
+#include "modifiers/shared/substeps.h"
+
+#include "math/placement.h"
+#include "rig/pose.h"
+#include "settings/modifier_state.h"
+#include "support/memory.h"
+
+#include <string.h>
+
+enum { STEP_RATE = 60 };
+
+/* What has gone by since the last step. All zeros mean nothing. */
+typedef struct substep_state {
+    int32_t waited; /* A tick adds STEP_RATE, and a step takes off the tick rate. */
+    int32_t teleported;
+    sinew_affine carry;
+    sinew_vec3 impulses[2];   /* Force and torque. */
+    sinew_transform inputs[]; /* Of the plan's bones, as the last step had them. */
+} substep_state;
+
+size_t sinew_mark_ancestry(const sinew_rig *rig, sinew_bone bone, bool *marked)
+{
+    size_t count = 0;
+    for (; bone != SINEW_NO_BONE && !marked[bone]; bone = sinew_rig_parent(rig, bone), count++) {
+        marked[bone] = true;
+    }
+    return count;
+}
+
+static void multiply_cost(sinew_build_cost *cost, const sinew_substep_plan *plan)
+{
+    uint32_t rate = plan->tick_rate;
+    bool in_step = rate % STEP_RATE == 0 || STEP_RATE % rate == 0;
+    size_t steps = (STEP_RATE + rate - 1) / rate + !in_step;
+    cost->tick = (double)steps * (cost->tick + 0.15 + 0.05 * (double)plan->bone_count) +
+                 0.0001 * (double)plan->state;
+    cost->climbs *= steps;
+    cost->moves *= steps;
+}
+
+sinew_status sinew_substeps_plan(sinew_build *build, const bool *marked, sinew_substep_plan *plan)
+{
+    plan->tick_rate = (uint32_t)(1 / build->seconds + 0.5f);
+    if (plan->tick_rate == STEP_RATE) {
+        return SINEW_OK;
+    }
+    size_t count = 0, all = sinew_rig_bone_count(build->rig);
+    for (size_t i = 0; i < all; i++) {
+        count += marked[i];
+    }
+    sinew_bone *bones = sinew_build_allocate(build, count, sizeof *bones);
+    if (!bones) {
+        return SINEW_NO_MEMORY;
+    }
+    for (size_t i = 0; i < all; i++) {
+        if (marked[i]) {
+            bones[plan->bone_count++] = (sinew_bone)i;
+        }
+    }
+    plan->bones = bones;
+    plan->state = sinew_align(build->state_size, sizeof(double));
+    plan->scratch = sinew_align(build->scratch_size, SINEW_ALIGNMENT);
+    build->scratch_size = plan->scratch + plan->state + count * sizeof(sinew_transform);
+    multiply_cost(&build->cost, plan);
+
+    sinew_state_field fields[] = {
+        {SINEW_INTEGERS(substep_state, waited)},
+        {SINEW_INTEGERS(substep_state, teleported)},
+        {SINEW_FLOATS(substep_state, carry)},
+        {SINEW_FLOATS(substep_state, impulses)},
+        {"inputs", SINEW_STATE_FLOATS, offsetof(substep_state, inputs), 10 * count},
+    };
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(fields); i++) {
+        fields[i].offset += plan->state;
+        status = sinew_build_optional_state(build, &fields[i]);
+    }
+    return status;
+}
+
+/* ---- Stepping ---- */
+
+static void put_inputs(const sinew_substep_plan *plan, const sinew_transform *inputs,
+                       sinew_pose *pose)
+{
+    for (size_t i = 0; i < plan->bone_count; i++) {
+        pose->locals[plan->bones[i]] = inputs[i];
+    }
+    memset(pose->known, 0, sinew_rig_bone_count(pose->rig));
+}
+
+static void approach_inputs(const sinew_substep_plan *plan, const sinew_transform *incoming,
+                            float share, sinew_transform *inputs)
+{
+    for (size_t i = 0; i < plan->bone_count; i++) {
+        bool known = sinew_quat_dot(inputs[i].rotation, inputs[i].rotation) > 0;
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a bone at rest keeps its bits. */
+        bool moved = memcmp(&inputs[i], &incoming[i], sizeof *inputs) != 0;
+        inputs[i] =
+            known && moved ? sinew_transform_mix(&inputs[i], &incoming[i], share) : incoming[i];
+    }
+}
+
+/* Puts the root of a step a share of the way along a carry, and leaves the rest in that. */
+static void approach_root(sinew_step *moment, float share, sinew_affine *carry)
+{
+    sinew_quat turn = sinew_quat_slerp(sinew_affine_rotation(carry), sinew_quat_identity(), share);
+    sinew_affine rest = sinew_affine_from(
+        &(sinew_transform){sinew_vec3_scale(carry->origin, 1 - share), turn, {1, 1, 1}});
+    moment->carry = (sinew_affine){
+        sinew_affine_unrotate(&rest, carry->x),
+        sinew_affine_unrotate(&rest, carry->y),
+        sinew_affine_unrotate(&rest, carry->z),
+        sinew_affine_unrotate(&rest, sinew_vec3_sub(carry->origin, rest.origin)),
+    };
+    *carry = rest;
+
+    sinew_placement *root = &moment->root;
+    sinew_affine axes = sinew_placement_axes(root);
+    sinew_vec3 behind = sinew_vec3_scale(rest.origin, sinew_placement_size(root));
+    root->translation = sinew_point_add(root->translation, sinew_affine_vector(&axes, behind));
+    root->rotation =
+        sinew_quat_mul(root->rotation, sinew_quat_flipped(turn, sinew_vec3_signs(root->scale)));
+}
+
+/* A step whose moment lies before the tick. Nothing that it writes stays in the pose. */
+static void run_early(sinew_substep substep, sinew_step moment, const sinew_substep_plan *plan,
+                      const sinew_transform *incoming, sinew_substep_function *advance,
+                      sinew_pose *pose)
+{
+    substep_state *state = (substep_state *)((char *)moment.state + plan->state);
+    approach_root(&moment, substep.input_share, &state->carry);
+    approach_inputs(plan, incoming, substep.input_share, state->inputs);
+    substep.step = &moment;
+    substep.force = state->impulses[0];
+    substep.torque = state->impulses[1];
+    memset(state->impulses, 0, sizeof state->impulses);
+
+    bool logging = pose->logging, *written = pose->written;
+    pose->logging = false;
+    pose->written = NULL;
+    put_inputs(plan, state->inputs, pose);
+    advance(&substep, pose);
+    put_inputs(plan, incoming, pose);
+    pose->logging = logging;
+    pose->written = written;
+}
+
+static void run_at_another_rate(sinew_substep substep, const sinew_substep_plan *plan,
+                                sinew_substep_function *advance, sinew_pose *pose)
+{
+    sinew_step moment = *substep.step;
+    substep_state *state = (substep_state *)((char *)moment.state + plan->state);
+    char *spare_state = (char *)moment.scratch + plan->scratch;
+    sinew_transform *incoming = (sinew_transform *)(spare_state + plan->state);
+    for (size_t i = 0; i < plan->bone_count; i++) {
+        incoming[i] = pose->locals[plan->bones[i]];
+    }
+    uint32_t rate = plan->tick_rate, waited = (uint32_t)state->waited % rate;
+    state->carry = waited ? sinew_affine_mul(&moment.carry, &state->carry) : moment.carry;
+    for (size_t i = 0; i < SINEW_COUNT(state->impulses); i++) {
+        state->impulses[i] = sinew_affine_vector(&moment.carry, state->impulses[i]);
+    }
+    waited = moment.first ? rate : waited + STEP_RATE;
+    moment.teleported |= state->teleported != 0;
+    state->teleported = moment.teleported && waited < rate;
+
+    moment.seconds = SINEW_REFERENCE_TICK;
+    for (; waited > rate; waited -= rate) {
+        substep.input_share = (float)rate / (float)waited;
+        run_early(substep, moment, plan, incoming, advance, pose);
+    }
+
+    substep.step = &moment;
+    substep.force = state->impulses[0] = sinew_vec3_add(state->impulses[0], substep.force);
+    substep.torque = state->impulses[1] = sinew_vec3_add(state->impulses[1], substep.torque);
+    substep.input_share = 1;
+    substep.share = (float)waited / (float)rate;
+    moment.seconds *= substep.share;
+    moment.carry = state->carry;
+    state->waited = (int32_t)waited;
+    if (waited == rate) {
+        *state = (substep_state){0};
+        memcpy(state->inputs, incoming, plan->bone_count * sizeof *incoming);
+    } else {
+        moment.state = memcpy(spare_state, moment.state, plan->state);
+    }
+    advance(&substep, pose);
+}
+
+void sinew_substeps_run(const sinew_step *step, sinew_pose *pose, const sinew_substep_plan *plan,
+                        sinew_substep_function *advance, const void *context)
+{
+    sinew_substep substep = {step, context, .input_share = 1, .share = 1};
+    sinew_cue cue;
+    for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &cue);) {
+        substep.force = sinew_vec3_add(substep.force, cue.force);
+        substep.torque = sinew_vec3_add(substep.torque, cue.torque);
+    }
+    if (plan->tick_rate == STEP_RATE) {
+        advance(&substep, pose);
+    } else {
+        run_at_another_rate(substep, plan, advance, pose);
+    }
+}
