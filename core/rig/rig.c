@@ -237,6 +237,7 @@ static sinew_status fill(sinew_rig *rig, const sinew_rig_def *def, sinew_error *
     if (status == SINEW_OK) {
         sinew_rig_to_skeleton(rig, rig->rest, rig->rest_in_skeleton);
         rig->facing = measure_facing(rig);
+        rig->joint_count = sinew_joints_fit(rig, rig->joints);
         rig->header.hash = hash_rig(rig);
     }
     return status;

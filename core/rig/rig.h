@@ -5,6 +5,7 @@
 #include <sinew/rig.h>
 
 #include "base/refcounted.h"
+#include "rig/joints.h"
 
 /* Bones keep the caller's numbering. Their depth-first rank makes each subtree one range. */
 typedef struct sinew_bone_link {
@@ -27,6 +28,8 @@ struct sinew_rig {
 
     sinew_bone *by_name; /* Sorted by name. */
     sinew_bone role_bones[SINEW_HUMANOID_ROLES];
+    sinew_joint joints[SINEW_MAX_JOINTS];
+    size_t joint_count;
 };
 
 sinew_status sinew_rig_build(const sinew_allocator *allocator, const sinew_rig_def *given,

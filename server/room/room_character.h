@@ -14,12 +14,18 @@ typedef struct sinew_frame_timing {
     bool stood_in;     /* Stand-ins have run since. */
 } sinew_frame_timing;
 
+/* For each speed in its bounds, the room's time by which its motion so far is paid for. */
+typedef struct sinew_motion_spent {
+    double paid_at[5];
+} sinew_motion_spent;
+
 typedef struct sinew_room_character {
     sinew_character_id id;
     sinew_member *owner;
     uint32_t maker; /* The id of the member that spawned it, which may have left. */
     sinew_definition *profile;
     sinew_frame_timing timing;
+    sinew_motion_spent motion;
     struct sinew_room_character *next_made, **made_link; /* In its owner's list, if that made it. */
     size_t bytes;                                        /* All the memory that spawning it took. */
 

@@ -5,5 +5,7 @@ rooms_sources += files(
   'frame_timing.c',
   'member_quota.c',
   'member_token.c',
+  'pose_shape.c',
+  'pose_speed.c',
   'private_names.c',
 )

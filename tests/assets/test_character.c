@@ -15,7 +15,7 @@ static const char whole[] =
     " 'states': {'calm': {'enter': [{'reset': {}}]}}, 'wind': {'velocity': [1, 0, 0], 'seed': 7},"
     " 'property_sets': {'quick': {'look_at': {'duration': 0.5}}},"
     " 'hitboxes': [{'bone': 'Head', 'to': [0, 0.5, 0], 'radius': 0.25}],"
-    " 'bounds': {'max_root_speed': 7, 'may_teleport': true},"
+    " 'bounds': {'max_root_speed': 7, 'may_teleport': true, 'max_depth': 0},"
     " 'profiles': {'bare': {'stack': [{'retarget': {}}]}}}";
 
 static void gives_commands_in_an_order_that_a_world_takes(void **state)
@@ -57,6 +57,7 @@ static void reads_every_part_of_a_profile(void **state)
     assert_int_equal(profile->states[0].leave_count, 0);
     assert_vector(profile->hitboxes[0].to, 0, 0.5, 0);
     assert_true(profile->bounds->max_root_speed == 7 && profile->bounds->may_teleport);
+    assert_true(profile->bounds->max_depth > 0 && profile->bounds->max_depth < 1e-30f);
     assert_true(profile->bounds->max_hips_offset == 1.5f);
     assert_string_equal(s->warnings, "");
 

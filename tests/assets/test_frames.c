@@ -91,7 +91,9 @@ static void reads_every_kind_of_event(void **state)
 static void sets_shots_and_changes_to_the_world_apart(void **state)
 {
     write_text("f", "{'time': 0, 'events': [{'wind': {'gust': 2}},"
-                    "{'shot': {'origin': [0, 1, 5], 'direction': [0, 0, -1], 'time': 0}},"
+                    "{'shot': {'origin': [0, 1, 5], 'direction': [0, 0, -1], 'time': 0,"
+                    "          'range': 0, 'max_contacts': 3, 'every_hitbox': true,"
+                    "          'meets_untrusted': true}},"
                     "{'property_set': {'name': 'soft', 'wiggle_rotation': {'spring_freq': 1}}},"
                     "{'shot': {'origin': [0, 0, 0], 'direction': [1, 0, 0], 'radius': 0.5,"
                     "          'max_distance': 9, 'mask': 6, 'strength': 20}}]}");
@@ -103,7 +105,9 @@ static void sets_shots_and_changes_to_the_world_apart(void **state)
     const sinew_query *ray = &line->shots[0], *sweep = &line->shots[1];
     assert_true(ray->kind == SINEW_QUERY_RAY && ray->has_time && ray->strength == 0);
     assert_true(sweep->kind == SINEW_QUERY_SWEEP && !sweep->has_time && sweep->mask == 6);
-    assert_true(sweep->max_distance == 9 && sweep->strength == 20);
+    assert_true(sweep->max_distance == 9 && sweep->strength == 20 && !sweep->has_range);
+    assert_true(ray->has_range && ray->max_contacts == 3 && ray->every_hitbox &&
+                ray->meets_untrusted);
     sinew_frames_close(frames);
 }
 

@@ -266,13 +266,16 @@ static void fits_hitboxes_in_metres_under_a_scaled_root(void **state)
     s->options.fit_hitboxes = true;
     load(s, "file");
     const sinew_hitbox_def *boxes = s->asset->profile->hitboxes;
-    assert_int_equal(s->asset->profile->hitbox_count, 15);
+    assert_int_equal(s->asset->profile->hitbox_count, 17);
     assert_string_equal(boxes[0].bone, "m:Head");
     assert_true(boxes[0].radius > 0.08f && boxes[0].radius < 0.12f && boxes[0].from.y > 0);
     assert_string_equal(boxes[3].name, "left_upper_arm");
     assert_vector(boxes[3].to, 0.28, 0, 0);
     assert_string_equal(boxes[12].name, "right_lower_leg");
     assert_vector(boxes[12].to, 0, -0.4, 0);
+    assert_string_equal(boxes[15].bone, "m:Neck");
+    assert_true(boxes[15].from.y < 0 && boxes[15].to.y > 0);
+    assert_string_equal(boxes[16].bone, "m:Hips");
 }
 
 int main(void)

@@ -166,7 +166,8 @@ class Recordings(Case):
     def test_the_sample_of_version_1_still_plays(self) -> None:
         done = sinew("replay", SAMPLE)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
-        self.assertEqual(done.stdout, SAMPLE.with_suffix(".jsonl").read_text("utf-8"))
+        as_first_released = done.stdout.replace('"hitbox_index":0,', "")
+        self.assertEqual(as_first_released, SAMPLE.with_suffix(".jsonl").read_text("utf-8"))
         self.assertEqual(container(records_of(SAMPLE.read_bytes())), SAMPLE.read_bytes())
 
     def test_a_cut_one_plays_to_its_last_whole_record_and_says_so(self) -> None:

@@ -34,6 +34,8 @@ test(
   suite: 'core',
 )
 
+test('joints', executable('test_joints', 'rig/test_joints.c', dependencies: scene_dep), suite: 'core')
+
 # libsinew hides its kernels, so this links them again.
 test_kernels = executable(
   'test_kernels',

@@ -88,6 +88,25 @@ static void a_character_of_version_1_has_the_state_that_it_had(void **state)
                      sinew_character_hash(s->world, GOLDEN_SCENE_CHARACTER));
 }
 
+static void the_samples_of_version_2_open(void **state)
+{
+    scene *s = *state;
+    uint64_t digest;
+    assert_ok(s, sinew_world_restore(scene_world(s), bytes, read_sample("samples/still-2.snapshot"),
+                                     &s->error));
+    assert_non_null(sinew_character_output(s->world, GOLDEN_SCENE_CHARACTER));
+    assert_ok(s, sinew_world_restore(s->world, bytes, read_sample("samples/world-2.snapshot"),
+                                     &s->error));
+    assert_ok(s, sinew_character_restore(s->world, 9, bytes,
+                                         read_sample("samples/character-2.snapshot"), &s->error));
+    assert_int_equal(sinew_character_hash(s->world, 9),
+                     sinew_character_hash(s->world, GOLDEN_SCENE_CHARACTER));
+    assert_ok(s, sinew_world_restore(s->world, bytes, read_sample("samples/world-2.snapshot"),
+                                     &s->error));
+    play(s, GOLDEN_SCENE_MIDPOINT, GOLDEN_SCENE_FRAMES, &digest);
+    assert_int_equal(digest, SAMPLE_DIGEST);
+}
+
 static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
 {
     scene *s = *state, *t = scene_create();
@@ -268,6 +287,7 @@ int main(void)
         SCENE_TEST(a_world_of_version_1_goes_on_as_it_would_have),
         SCENE_TEST(a_state_that_lacks_only_later_fields_is_kept),
         SCENE_TEST(a_character_of_version_1_has_the_state_that_it_had),
+        SCENE_TEST(the_samples_of_version_2_open),
         SCENE_TEST(a_still_of_version_1_has_the_edits_and_no_motion),
         SCENE_TEST(a_world_keeps_the_history_of_those_that_have_left),
         SCENE_TEST(a_small_buffer_is_told_the_size),

@@ -74,3 +74,10 @@ if has_cli
   )
   test('server/sharing', program, suite: 'server', kwargs: server_test)
 endif
+
+program = executable(
+  'test_body_bounds',
+  ['test_body_bounds.c', '../core/fixtures/mannequin.c'],
+  dependencies: server_checks_dep,
+)
+test('server/body_bounds', program, suite: 'server', kwargs: server_test)

@@ -58,7 +58,7 @@ static void a_bone_stays_near_its_rest_and_a_root_bone_has_more_room(void **stat
     const sinew_output *pose = held(send_frame(&p->player, moving(2, &third, &far)),
                                     "bones.b2.translation", "5 m from its rest");
     expect_near(pose->bones[2].translation, 0.03, 0.14, 0);
-    pose = held(send_frame(&p->player, moving(3, &root, &far)), "bones.b0.translation",
+    pose = held(send_frame(&p->player, moving(60, &root, &far)), "bones.b0.translation",
                 "max_hips_offset, 1.5 m");
     expect_near(pose->bones[0].translation, 0.9, 1.3, 0);
 }
@@ -95,10 +95,10 @@ static void offsets_are_metres_in_a_rig_of_centimetres(void **state)
                                 (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &rig}));
     give(p, NULL);
     const sinew_bone armature = 0, pelvis = 1;
-    untouched(send_frame(&p->player, moving(1, &pelvis, &(sinew_vec3){0, 20, 0})));
-    held(send_frame(&p->player, moving(2, &pelvis, &(sinew_vec3){0, 300, 0})),
+    untouched(send_frame(&p->player, moving(60, &pelvis, &(sinew_vec3){0, 20, 0})));
+    held(send_frame(&p->player, moving(120, &pelvis, &(sinew_vec3){0, 300, 0})),
          "bones.Pelvis.translation", "2 m from");
-    held(send_frame(&p->player, moving(3, &armature, &(sinew_vec3){1, 0, 0})),
+    held(send_frame(&p->player, moving(180, &armature, &(sinew_vec3){1, 0, 0})),
          "bones.Armature.translation", "max_bone_offset");
 }
 
@@ -106,16 +106,16 @@ static void scales_stay_near_the_rest_and_near_the_authoritys_root(void **state)
 {
     room_fixture *p = *state;
     give(p, &(sinew_bounds_def){sizeof(sinew_bounds_def), .max_scale = 2});
-    sinew_frame frame = frame_at(GIVEN, 1);
+    sinew_frame frame = frame_at(GIVEN, 60);
     frame.scales = (sinew_channel){&(sinew_vec3){0, -1, 9}, 1};
     expect_near(held(send_frame(&p->player, frame), "bones.b0.scale", "max_scale, 2")->bones->scale,
                 0.5, 0.5, 2);
 
-    frame = frame_at(GIVEN, 2);
+    frame = frame_at(GIVEN, 61);
     frame.root_parts = SINEW_PART_SCALE;
     frame.root.scale = (sinew_vec3){8, 8, 8};
     untouched(send_frame(&p->authority, frame));
-    frame.tick = 3;
+    frame.tick = 120;
     frame.root.scale = (sinew_vec3){1, 8, 16};
     expect_near(held(send_frame(&p->player, frame), "root.scale", "max_scale")->root.scale, 4, 8,
                 16);

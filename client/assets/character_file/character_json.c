@@ -5,6 +5,7 @@
 #include "character_file/rig_json.h"
 #include "character_file/stack_json.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -89,6 +90,13 @@ static void read_presets(sinew_field list, sinew_profile_def *profile)
     profile->presets = presets;
 }
 
+/* In the struct, 0 stands for the default. In a file, it means 0. */
+static float as_nonzero(sinew_field field, float usual)
+{
+    float number = sinew_as_float(field, usual);
+    return number == 0 ? FLT_MIN : number;
+}
+
 static const sinew_bounds_def *as_bounds(sinew_field object)
 {
     sinew_bounds_def *bounds =
@@ -107,6 +115,16 @@ static const sinew_bounds_def *as_bounds(sinew_field object)
     bounds->max_root_speed =
         sinew_as_float(sinew_member(&object, "max_root_speed"), usual.max_root_speed);
     bounds->may_teleport = sinew_as_bool(sinew_member(&object, "may_teleport"), usual.may_teleport);
+    bounds->max_lag = (double)as_nonzero(sinew_member(&object, "max_lag"), (float)usual.max_lag);
+    bounds->max_root_tilt = as_nonzero(sinew_member(&object, "max_root_tilt"), usual.max_root_tilt);
+    bounds->max_turn_speed =
+        as_nonzero(sinew_member(&object, "max_turn_speed"), usual.max_turn_speed);
+    bounds->max_hips_speed =
+        as_nonzero(sinew_member(&object, "max_hips_speed"), usual.max_hips_speed);
+    bounds->max_limb_speed =
+        as_nonzero(sinew_member(&object, "max_limb_speed"), usual.max_limb_speed);
+    bounds->max_depth = as_nonzero(sinew_member(&object, "max_depth"), usual.max_depth);
+    bounds->free_joints = sinew_as_bool(sinew_member(&object, "free_joints"), usual.free_joints);
     return bounds;
 }
 

@@ -296,7 +296,8 @@ bool sinew_as_frame_command(sinew_field body, sinew_command *command)
 
 sinew_query sinew_as_shot(sinew_field body)
 {
-    sinew_check_keys(body, "origin direction time strength radius max_distance mask");
+    sinew_check_keys(body, "origin direction time strength radius range max_distance mask "
+                           "max_contacts every_hitbox meets_untrusted");
     sinew_query shot = {.size = sizeof shot};
     shot.origin = sinew_as_point(sinew_required(&body, "origin"));
     shot.direction = sinew_as_vector(sinew_required(&body, "direction"), zero);
@@ -307,6 +308,11 @@ sinew_query sinew_as_shot(sinew_field body)
     shot.kind = shot.radius != 0 ? SINEW_QUERY_SWEEP : SINEW_QUERY_RAY;
     shot.max_distance = sinew_as_number(sinew_member(&body, "max_distance"), 0);
     shot.mask = as_uint32(sinew_member(&body, "mask"));
+    shot.has_range = sinew_given(sinew_member(&body, "range"));
+    shot.range = sinew_as_number(sinew_member(&body, "range"), 0);
+    shot.max_contacts = as_uint32(sinew_member(&body, "max_contacts"));
+    shot.every_hitbox = sinew_as_bool(sinew_member(&body, "every_hitbox"), false);
+    shot.meets_untrusted = sinew_as_bool(sinew_member(&body, "meets_untrusted"), false);
     return shot;
 }
 

@@ -158,6 +158,20 @@ sinew_body sinew_fit_body(const sinew_rig *rig)
     return body;
 }
 
+/* These close the ends of the trunk. The neck reaches down into the chest, which rides on a lower
+ * bone. The pelvis is inside the belly until the spine bends and swings that away. */
+static void fit_neck_and_pelvis(const sinew_rig *rig, sinew_body *body)
+{
+    fitter fit = {rig, body, body->height};
+    sinew_bone head = bone_of(&fit, "", "Head"), neck = either(bone_of(&fit, "", "Neck"), head);
+    sinew_vec3 down = offset_between(&fit, neck, bone_of(&fit, "", "Hips"));
+    add_capsule(&fit, "", "neck", neck, along(&fit, down, 0.025f), offset_between(&fit, neck, head),
+                0.033f);
+    sinew_bone hips = bone_of(&fit, "", "Hips");
+    add_capsule(&fit, "", "pelvis", hips, (sinew_vec3){0, 0, 0},
+                offset_between(&fit, hips, bone_of(&fit, "", "Spine")), 0.06f);
+}
+
 void sinew_fit_hitboxes(sinew_reader *reader, const sinew_rig *rig, json_t *document)
 {
     sinew_body body = sinew_fit_body(rig);
@@ -166,6 +180,7 @@ void sinew_fit_hitboxes(sinew_reader *reader, const sinew_rig *rig, json_t *docu
                           "fitting hitboxes needs a humanoid's hips, head and legs");
         return;
     }
+    fit_neck_and_pelvis(rig, &body);
     json_t *list = sinew_put(reader, document, "hitboxes", json_array());
     for (const sinew_body_capsule *at = body.capsules; at < body.capsules + body.count; at++) {
         json_t *hitbox = sinew_append(reader, list, json_object());

@@ -16,7 +16,7 @@ typedef struct sinew_body_capsule {
 typedef struct sinew_body {
     float height;
     size_t count; /* 0 for a rig without a humanoid's hips, head and legs. */
-    sinew_body_capsule capsules[15];
+    sinew_body_capsule capsules[17];
 } sinew_body;
 
 sinew_body sinew_fit_body(const sinew_rig *rig);

@@ -59,6 +59,7 @@ static void put_contact(sinew_json_writer *line, const sinew_contact *contact,
         sinew_json_unsigned(line, "character", contact->character);
     }
     sinew_json_text(line, "hitbox", contact->hitbox);
+    sinew_json_unsigned(line, "hitbox_index", contact->hitbox_index);
     sinew_json_text(line, "bone", contact->bone);
     sinew_json_point(line, "point", contact->point);
     sinew_json_vec3(line, "normal", contact->normal);
@@ -66,6 +67,18 @@ static void put_contact(sinew_json_writer *line, const sinew_contact *contact,
     if (contact->tag != 0) {
         sinew_json_unsigned(line, "tag", contact->tag);
     }
+}
+
+static void put_further_contacts(sinew_json_writer *line, const sinew_verdict *verdict,
+                                 sinew_character_id own)
+{
+    sinew_json_open(line, "further", '[');
+    for (size_t i = 1; i < verdict->contact_count; i++) {
+        sinew_json_open(line, NULL, '{');
+        put_contact(line, &verdict->contacts[i], own);
+        sinew_json_close(line, '}');
+    }
+    sinew_json_close(line, ']');
 }
 
 void sinew_json_hits(sinew_json_writer *line, const sinew_verdict *verdicts, size_t count,
@@ -83,6 +96,9 @@ void sinew_json_hits(sinew_json_writer *line, const sinew_verdict *verdicts, siz
         sinew_json_open(line, NULL, '{');
         if (verdicts[i].contact_count > 0) {
             put_contact(line, &verdicts[i].contacts[0], own);
+        }
+        if (verdicts[i].contact_count > 1) {
+            put_further_contacts(line, &verdicts[i], own);
         }
         if (verdicts[i].status != SINEW_OK) {
             sinew_json_text(line, "error", verdicts[i].message);

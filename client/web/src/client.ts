@@ -54,6 +54,8 @@ export interface SpawnOptions {
   metadata?: Uint8Array | Json;
   /** The variables that watchers get with each pose. */
   shared?: string[];
+  /** Only queries with meetsUntrusted meet it. */
+  untrusted?: boolean;
 }
 
 export interface Results {

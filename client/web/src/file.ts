@@ -48,6 +48,13 @@ export interface ProfileFile {
     max_scale?: number;
     max_root_speed?: number;
     may_teleport?: boolean;
+    max_lag?: number;
+    max_root_tilt?: number;
+    max_turn_speed?: number;
+    max_hips_speed?: number;
+    max_limb_speed?: number;
+    max_depth?: number;
+    free_joints?: boolean;
   };
 }
 

@@ -124,6 +124,13 @@ function profileFromFile(file: ProfileFile) {
       maxScale: bounds.max_scale,
       maxRootSpeed: bounds.max_root_speed,
       mayTeleport: bounds.may_teleport,
+      maxLag: bounds.max_lag,
+      maxRootTilt: bounds.max_root_tilt,
+      maxTurnSpeed: bounds.max_turn_speed,
+      maxHipsSpeed: bounds.max_hips_speed,
+      maxLimbSpeed: bounds.max_limb_speed,
+      maxDepth: bounds.max_depth,
+      freeJoints: bounds.free_joints,
     },
   };
 }

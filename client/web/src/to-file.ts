@@ -99,6 +99,13 @@ function boundsToFile(bounds: wire.Bounds): ProfileFile['bounds'] {
     max_scale: shortestFloat(bounds.maxScale),
     max_root_speed: shortestFloat(bounds.maxRootSpeed),
     may_teleport: bounds.mayTeleport,
+    max_lag: shortestFloat(bounds.maxLag),
+    max_root_tilt: shortestFloat(bounds.maxRootTilt),
+    max_turn_speed: shortestFloat(bounds.maxTurnSpeed),
+    max_hips_speed: shortestFloat(bounds.maxHipsSpeed),
+    max_limb_speed: shortestFloat(bounds.maxLimbSpeed),
+    max_depth: shortestFloat(bounds.maxDepth),
+    free_joints: bounds.freeJoints,
   };
 }
 

@@ -49,14 +49,14 @@ typedef struct sinew_bounds_def {
     float max_turn_speed; /* Degrees a second that the root may keep turning at. */
     float max_hips_speed; /* Metres a second that the hips and the head may reach under the root. */
     float max_limb_speed; /* Metres a second that any other bone may keep up under the root. */
-    float max_depth;      /* Metres that the body may sink below the root. */
+    float max_depth;      /* Metres that the hips or the head may sink below the root. */
     bool free_joints;     /* Lifts a humanoid's joint ranges. */
 } sinew_bounds_def;
 
 /* The bounds of a profile that gives none. */
 /* clang-format off */
 #define SINEW_DEFAULT_BOUNDS {sizeof(sinew_bounds_def), 0.05f, 1.5f, 1.1f, 20, false, \
-                              0.25, 45, 720, 16, 15, 0.25f, false}
+                              0.25, 45, 720, 16, 15, 0.15f, false}
 /* clang-format on */
 
 typedef struct sinew_profile_def {

@@ -91,6 +91,12 @@ SINEW_API int sinew_humanoid_find(const char *name);
 SINEW_API sinew_bone sinew_rig_role_bone(const sinew_rig *rig, int role);
 SINEW_API int sinew_rig_bone_role(const sinew_rig *rig, sinew_bone bone);
 
+/* Brings a pose of local transforms within the ranges of a humanoid's joints. Returns the first
+ * bone that it turned, or SINEW_NO_BONE; the others keep their bits. before may be NULL; otherwise
+ * a joint that is as it was there is left so. */
+SINEW_API sinew_bone sinew_rig_limit_joints(const sinew_rig *rig, sinew_transform *locals,
+                                            const sinew_transform *before);
+
 SINEW_END_DECLARATIONS
 
 #endif

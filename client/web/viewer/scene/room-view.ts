@@ -13,6 +13,7 @@ import { GizmoLines } from './gizmo-lines.js';
 import { Renderer } from './renderer.js';
 
 const SHOT_DEGREES = 32;
+const SHOT_METRES = 1000;
 const FOLLOW_SECONDS = 0.6;
 /** After a room's first character, the view waits this long for the rest before it holds still. */
 const FRAMING_MILLISECONDS = 400;
@@ -181,7 +182,14 @@ export class RoomView {
     const client = this.session.client.value;
     if (client?.state !== 'joined' || this.session.isViewer || time === undefined) return;
     const strength = client.welcome?.role === Role.AUTHORITY ? SHOT_DEGREES : 0;
-    const shot = { origin: [...ray.origin], direction: [...ray.direction], time, strength };
+    const shot = {
+      origin: [...ray.origin],
+      direction: [...ray.direction],
+      range: SHOT_METRES,
+      meetsUntrusted: true,
+      time,
+      strength,
+    };
     const { status, message, contacts } = await client.shoot(shot);
     const contact = contacts.at(0);
     if (status !== Status.OK) tell(message);

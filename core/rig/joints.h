@@ -1,0 +1,35 @@
+/* How far a humanoid's joints can turn, in one rig's own axes. */
+#ifndef SINEW_CORE_RIG_JOINTS_H
+#define SINEW_CORE_RIG_JOINTS_H
+
+#include <sinew/rig.h>
+
+/* How far a bone may swing towards each side from its neutral line, and twist either way. */
+typedef struct sinew_joint_range {
+    float forward, back, out, in, twist;
+} sinew_joint_range;
+
+/* A bone's rotation in the space of its base, which is a humanoid bone nearer the hips. */
+typedef struct sinew_joint {
+    sinew_bone bone, base;
+    sinew_bone top; /* The lowest bone that both descend from, usually base; or SINEW_NO_BONE. */
+    bool is_total;  /* It spans other joints, to hold their sum. */
+    sinew_quat neutral;            /* Standing straight, with the arms out to the sides. */
+    sinew_vec3 line, forward, out; /* Unit vectors in base's space. */
+    sinew_joint_range body;        /* What a supple person can do, in radians. */
+    /* What animation does. Motion capture and animators put into one joint what a body shares among
+     * several, and roll a limb's bones so that its hinge bends sideways. */
+    sinew_joint_range clips;
+} sinew_joint;
+
+enum { SINEW_MAX_JOINTS = 22 };
+
+/* Fills in the joints that a rig has, from the hips outwards, and returns their number. Fingers,
+ * toes, eyes and the jaw have none. */
+size_t sinew_joints_fit(const sinew_rig *rig, sinew_joint joints[SINEW_MAX_JOINTS]);
+
+/* Brings a rotation in base's space into a range. False, and untouched, if it was there already. */
+bool sinew_joint_limit(const sinew_joint *joint, const sinew_joint_range *range,
+                       sinew_quat *rotation);
+
+#endif
