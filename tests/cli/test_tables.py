@@ -12,7 +12,8 @@ def examples_rig() -> Json:
         ("Root", "", 0, 0, 0), ("Hips", "Root", 0, 1, 0), ("Spine", "Hips", 0, 0.1, 0),
         ("Chest", "Spine", 0, 0.2, 0), ("Neck", "Chest", 0, 0.2, 0), ("Head", "Neck", 0, 0.1, 0)]
     for side, x in ("Left", 1), ("Right", -1):
-        bones += [(f"{side}UpperArm", "Chest", 0.2 * x, 0.15, 0),
+        bones += [(f"{side}Eye", "Head", 0.03 * x, 0.1, 0.1),
+                  (f"{side}UpperArm", "Chest", 0.2 * x, 0.15, 0),
                   (f"{side}LowerArm", f"{side}UpperArm", 0.3 * x, 0, 0),
                   (f"{side}Hand", f"{side}LowerArm", 0.25 * x, 0, 0),
                   (f"{side}UpperLeg", "Hips", 0.1 * x, -0.05, 0),
