@@ -287,6 +287,7 @@ spring_motion sinew_spring_place_shapes(const sinew_step *step, sinew_pose *pose
     sinew_bone bones[SINEW_MAX_COLLIDERS];
     size_t count = 0;
     for (size_t i = 0; i < springs->colliders.count; i++) {
+        __builtin_prefetch(&kept[i]); /* The world fetches only the start of a state. */
         if (rides(&colliders[i])) {
             bones[count++] = colliders[i].bone;
         }

@@ -47,22 +47,31 @@ LANE_INLINE lane nearest_share(const spring_shape *shape, lane3 start, lane3 spa
 }
 
 /* Whether an offset from a collider, on its straight way from before to now, went through the
- * distance that it must keep. entry gets the offset at which it first touched. */
-LANE_INLINE lane_mask went_through(lane3 before, lane3 now, lane distance, lane3 *entry)
+ * distance that it must keep. */
+LANE_INLINE lane_mask went_through(lane3 before, lane3 now, lane distance)
 {
     lane3 way = lane3_sub(now, before);
     lane square = lane3_dot(way, way), bound = distance * distance;
-    lane nearest = -lane3_dot(before, way) / square;
-    lane3 on_line = lane3_add_scaled(before, way, nearest);
-    lane3 on_way = lane3_add_scaled(before, way, lane_clamp01(nearest));
-    lane depth = lane_max(bound - lane3_dot(on_line, on_line), lane_all(0));
-    *entry = lane3_add_scaled(before, way, lane_clamp01(nearest - lane_sqrt(depth / square)));
-    lane lengths = lane_sqrt(lane3_dot(before, before) * lane3_dot(now, now));
-    lane core = bound * (SPRING_CORE_SHARE * SPRING_CORE_SHARE), least = lane3_dot(on_way, on_way);
-    lane_mask went_round = lane_less(lane3_dot(before, now), lengths * SPRING_THROUGH_COSINE);
+    lane first = lane3_dot(before, before), last = lane3_dot(now, now),
+         both = lane3_dot(before, now);
+    /* The least square on the way, times that of the way, which spares a division. */
+    lane least = lane_select(lane_less(both, lane_min(first, last)), first * last - both * both,
+                             lane_min(first, last) * square);
+    lane core = bound * (SPRING_CORE_SHARE * SPRING_CORE_SHARE);
+    lane_mask went_round = lane_less(
+        both * lane_abs(both), first * last * (SPRING_THROUGH_COSINE * SPRING_THROUGH_COSINE));
     return lane_less(bound * (SPRING_SWEPT_SHARE * SPRING_SWEPT_SHARE), square) &
-           lane_less(core, lane3_dot(before, before)) &
-           (lane_less(least, core) | (lane_less(least, bound) & went_round));
+           lane_less(core, first) & lane_less(least, lane_select(went_round, bound, core) * square);
+}
+
+/* The offset on that way at which it first came to that distance. */
+LANE_INLINE lane3 first_touch(lane3 before, lane3 now, lane distance)
+{
+    lane3 way = lane3_sub(now, before);
+    lane square = lane3_dot(way, way), nearest = -lane3_dot(before, way) / square;
+    lane3 on_line = lane3_add_scaled(before, way, nearest);
+    lane depth = lane_max(distance * distance - lane3_dot(on_line, on_line), lane_all(0));
+    return lane3_add_scaled(before, way, lane_clamp01(nearest - lane_sqrt(depth / square)));
 }
 
 /* The direction in which a bone touches a ball, which is at centre from its joint. The bone lies

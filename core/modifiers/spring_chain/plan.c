@@ -274,6 +274,8 @@ static sinew_status add_bundle(planner *p, const uint32_t *chains, size_t count)
         const spring_chain *chain = &p->springs->chains.items[index];
         bundle->parents[lane] = sinew_rig_parent(p->build->rig, chain->root_bone);
         bundle->centers[lane] = center_of(p, index);
+        bundle->parents_differ |= bundle->parents[lane] != bundle->parents[0];
+        bundle->centers_differ |= bundle->centers[lane] != bundle->centers[0];
         bundle->toward_rest |= (uint32_t)(chain->stiffness_toward == SPRING_TOWARD_REST) << lane;
         bundle->along_bones |= (uint32_t)chain->collide_along_bones << lane;
         for (uint32_t depth = 0; lane < count && depth < joint_count(p, index); depth++) {

@@ -70,6 +70,7 @@ typedef struct spring_bundle {
     size_t contact_count;
     sinew_bone parents[SPRING_MAX_LANES];
     uint16_t centers[SPRING_MAX_LANES];
+    bool parents_differ, centers_differ;
 } spring_bundle;
 
 /* A joint as the settings see it, and where it is kept. */

@@ -211,16 +211,6 @@ static void start(const sinew_step *step, const spring_job *job)
     }
 }
 
-/* The world fetches the start of the state ahead of time. This fetches its end, where the shapes
- * are, while their bones are being worked out. */
-static void fetch_state(const char *state, size_t size)
-{
-    enum { LINE = 64, MOST = 2048 };
-    for (size_t back = 1; back <= size && back <= MOST; back += LINE) {
-        __builtin_prefetch(state + size - back);
-    }
-}
-
 /* The context is the tick's wind. */
 static void advance(const sinew_substep *substep, sinew_pose *pose)
 {
@@ -231,7 +221,6 @@ static void advance(const sinew_substep *substep, sinew_pose *pose)
     spring_shape *shapes = (spring_shape *)((char *)step->scratch + plan->shape_scratch);
     spring_shape_state *kept = (spring_shape_state *)((char *)step->state + plan->shape_state);
     sinew_affine *carries = (sinew_affine *)((char *)step->scratch + plan->carry_scratch);
-    fetch_state(step->state, plan->shape_state + springs->colliders.count * sizeof *kept);
     spring_motion motion =
         sinew_spring_place_shapes(step, pose, substep->input_share, kept, shapes);
     find_carries(substep, pose, carries);
