@@ -64,16 +64,22 @@ static void a_world_of_version_1_goes_on_as_it_would_have(void **state)
     assert_int_equal(digest, SAMPLE_DIGEST);
 }
 
-/* Its springs have no field for their colliders' last places. */
-static void a_state_that_lacks_only_later_fields_is_kept(void **state)
+/* Release 0.1.0 made these at 120 Hz, with retired settings given, bound and waiting to be set, and
+ * without the springs' later state fields. For 30 ticks a free tail has swung at a radian a second.
+ */
+static void retired_settings_and_fewer_state_fields_open_whole(void **state)
 {
     scene *s = *state;
-    assert_ok(s, sinew_world_restore(scene_world(s), bytes, read_sample("samples/world-1.snapshot"),
-                                     &s->error));
-    size_t size, at = 0;
-    assert_ok(s, sinew_world_snapshot(s->world, bytes, sizeof bytes, &size, &s->error));
-    while (memcmp(bytes + at, "travels", sizeof "travels") != 0) {
-        assert_true(++at < size); /* A modifier that is to restart stores no fields. */
+    s->world_def.tick_rate = 120;
+    size_t size = read_sample("samples/retired-world-1.snapshot");
+    assert_ok(s, sinew_world_restore(scene_world(s), bytes, size, &s->error));
+    size = read_sample("samples/retired-character-1.snapshot");
+    assert_ok(s, sinew_character_restore(s->world, 2, bytes, size, &s->error));
+    for (s->id = 1; s->id <= 2; s->id++) {
+        sinew_frame frame = {sizeof frame, .character = s->id, .time = 59.0 / 120};
+        assert_ok(s, sinew_world_step(s->world, &frame, 1, &s->error));
+        assert_near(scene_angle(s, "Tail0"), DEGREES(0.5), 0.2);
+        assert_vector(scene_origin(s, "Prop"), 0.75, 1.45, 0, 1e-6);
     }
 }
 
@@ -285,7 +291,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_checksum_is_the_standard_crc_32),
         SCENE_TEST(a_world_of_version_1_goes_on_as_it_would_have),
-        SCENE_TEST(a_state_that_lacks_only_later_fields_is_kept),
+        SCENE_TEST(retired_settings_and_fewer_state_fields_open_whole),
         SCENE_TEST(a_character_of_version_1_has_the_state_that_it_had),
         SCENE_TEST(the_samples_of_version_2_open),
         SCENE_TEST(a_still_of_version_1_has_the_edits_and_no_motion),
