@@ -124,10 +124,16 @@ static lane3 sweep_link(const joint *j, const spring_shape *last, const spring_s
                         uint32_t lanes, lane3 link, lane3 bone)
 {
     lane3 tail = lane3_add(j->origin, bone);
-    lane last_share = nearest_share(last, j->last_tail, link);
-    lane3 before = away_from(last, lane3_add_scaled(j->last_tail, link, last_share));
     lane3 now = away_from(shape, lane3_add_scaled(tail, link, nearest_share(shape, tail, link)));
     lane distance = shape->radius + lane_load(j->tuning, SPRING_RADIUS);
+    /* What went through is still inside, or no farther off than it has moved. */
+    lane near = lane_max(lane_sqrt(j->stride_square) + shape->moved, distance);
+    lanes &= lane_bits(lane_less(lane3_dot(now, now), near * near));
+    if (!lanes) {
+        return bone;
+    }
+    lane last_share = nearest_share(last, j->last_tail, link);
+    lane3 before = away_from(last, lane3_add_scaled(j->last_tail, link, last_share));
     lanes &= lane_bits(went_through(before, now, distance));
     if (!lanes) {
         return bone;
@@ -152,60 +158,69 @@ LANE_INLINE lane3 find_last_origin(const joint *j, const lane3x3 *parent, lane4 
     return lane3_select(lane_mask_of(j->tier->swinging), lane3_sub(j->last_tail, bone), j->origin);
 }
 
-/* Sweeps against one collider. A lane that is struck is swept whole from there down, since its
- * lower joints would otherwise be dragged through. */
+/* The lanes whose bones, and those whose links, are worth a sweep against one collider. */
+typedef struct sweep_lanes {
+    uint32_t bones, links;
+} sweep_lanes;
+
+/* A lane that is struck is swept whole from there down, since its lower joints would otherwise be
+ * dragged through. */
 static __attribute__((noinline)) void sweep(joint *j, const spring_shape *shape, const lane3 *links,
-                                            uint32_t lanes, lane3 *bone)
+                                            sweep_lanes lanes, lane3 *bone)
 {
     spring_shape last;
     recall_shape(&shape->last, &last);
-    /* A collider that cannot fit between two tails must not be squeezed through there either. */
-    lane_mask too_thick =
-        lane_less(j->length, 2 * (shape->radius + lane_load(j->tuning, SPRING_RADIUS)));
-    uint32_t struck = lanes;
-    lane3 swept =
-        sweep_bone(j, &last, shape, lane_mask_of(j->swept_whole) | too_thick, &struck, *bone);
-    j->swept_whole |= struck;
+    lane3 swept = *bone;
+    uint32_t struck = lanes.bones;
+    if (struck) {
+        /* A collider that cannot fit between two tails must not be squeezed through there. */
+        lane_mask too_thick =
+            lane_less(j->length, 2 * (shape->radius + lane_load(j->tuning, SPRING_RADIUS)));
+        swept =
+            sweep_bone(j, &last, shape, lane_mask_of(j->swept_whole) | too_thick, &struck, swept);
+        j->swept_whole |= struck;
+    }
     for (int side = 0; side < 2; side++) {
-        uint32_t linked = lanes & ~struck & j->tier->linked[side];
+        uint32_t linked = lanes.links & ~struck & j->tier->linked[side];
         swept = linked ? sweep_link(j, &last, shape, linked, links[side], swept) : swept;
     }
     /* Going back is no speed of the tail's own, or a fast collider would fling it away. */
-    j->tail =
-        lane3_select(lane_mask_of(lanes), lane3_add(j->tail, lane3_sub(swept, *bone)), j->tail);
+    j->tail = lane3_select(lane_mask_of(lanes.bones | lanes.links),
+                           lane3_add(j->tail, lane3_sub(swept, *bone)), j->tail);
     *bone = swept;
 }
 
-/* Which of some lanes are worth a sweep. A tail that moves against a collider by less than its
- * radius cannot skip it, and so matters only if it ends up deep inside. */
-LANE_INLINE uint32_t needs_sweep(const joint *j, const spring_shape *shape, uint32_t lanes,
-                                 uint32_t hasty, nearness now)
+/* A tail that moves against a collider by less than its radius cannot skip it, and so matters only
+ * if it ends up deep inside. Links, and bones that are swept whole, have no such test. */
+LANE_INLINE sweep_lanes needs_sweep(const joint *j, const spring_shape *shape, uint32_t lanes,
+                                    uint32_t hasty, nearness now)
 {
-    lane distance = shape->radius + lane_load(j->tuning, SPRING_RADIUS),
-         bound = distance * distance;
+    lane distance = shape->radius + lane_load(j->tuning, SPRING_RADIUS);
+    lane bound = distance * distance;
     /* When a bone passes through the core, one of its ends is at least this deep. */
     lane depth = SPRING_CORE_SHARE * SPRING_CORE_SHARE * bound + 0.25f * j->length * j->length;
     uint32_t deep =
         lane_bits(lane_less(now.square, lane_min(depth, DEEP_SHARE * DEEP_SHARE * bound)));
     lanes &= deep | hasty;
     if (!lanes) {
-        return 0;
+        return (sweep_lanes){0, 0};
     }
-    lane most = lane_sqrt(j->stride_square) + shape->moved, near = distance + most + j->length;
-    uint32_t linked = j->tier->linked[0] | j->tier->linked[1];
-    uint32_t in_reach = lanes & lane_bits(lane_less(now.square, near * near));
-    uint32_t thorough = (lanes & linked) | (in_reach & j->swept_whole);
-    thorough &= lane_bits(lane_less(SPRING_SWEPT_SHARE * distance, most));
-    lanes = in_reach & (deep | lane_bits(lane_less(distance, most)));
-    if (!lanes) {
-        return thorough;
+    lane most = lane_sqrt(j->stride_square) + shape->moved, near = distance + most + j->extent;
+    lanes &= lane_bits(lane_less(now.square, near * near) &
+                       lane_less(SPRING_SWEPT_SHARE * distance, most));
+    uint32_t whole = lanes & j->swept_whole;
+    uint32_t linked = lanes & (j->tier->linked[0] | j->tier->linked[1]);
+    lanes &= deep | lane_bits(lane_less(distance, most));
+    if (!(lanes | linked)) {
+        return (sweep_lanes){whole, 0};
     }
     spring_shape last;
     recall_shape(&shape->last, &last);
     lane3 way = lane3_sub(now.away, away_from(&last, j->last_tail));
-    lane least =
-        lane_select(lane_mask_of(deep), SPRING_SWEPT_SHARE * SPRING_SWEPT_SHARE * bound, bound);
-    return thorough | (lanes & lane_bits(lane_less(least, lane3_dot(way, way))));
+    lane square = lane3_dot(way, way);
+    uint32_t quick = lane_bits(lane_less(SPRING_SWEPT_SHARE * SPRING_SWEPT_SHARE * bound, square));
+    return (sweep_lanes){whole | (lanes & ((deep & quick) | lane_bits(lane_less(bound, square)))),
+                         linked & quick};
 }
 
 /* ---- All of a joint's colliders ---- */
@@ -224,14 +239,17 @@ LANE_INLINE lane3 collide(const spring_job *job, const spring_bundle *bundle, jo
     uint32_t linked = tier->linked[0] | tier->linked[1], thorough = j->swept_whole | linked;
     lane radius = lane_load(j->tuning, SPRING_RADIUS);
     j->stride_square = stride_square_of(j, bone);
+    j->extent = j->length;
+    for (int side = 0; linked && side < 2; side++) {
+        lane longer = lane_max(lane_sqrt(lane3_dot(links[side], links[side])), j->extent);
+        j->extent = lane_select(lane_mask_of(tier->linked[side]), longer, j->extent);
+    }
     /* Most tails are slow, and can pass over every collider whose bounding ball they are not in. */
     lane margin = radius + job->motion.least_margin, range = radius;
     uint32_t hasty = thorough | lane_bits(lane_less(margin * lane_abs(margin), j->stride_square));
     if (hasty) {
-        lane reach =
-            radius + lane_sqrt(j->stride_square) + (2 * j->length + job->motion.most_moved);
-        range = lane_select(lane_mask_of(hasty),
-                            lane_select(lane_mask_of(linked), lane_all(INFINITY), reach), radius);
+        lane reach = radius + lane_sqrt(j->stride_square) + (j->extent + job->motion.most_moved);
+        range = lane_select(lane_mask_of(hasty), reach, radius);
     }
     lane3 tail = lane3_add(j->origin, bone);
     const spring_contact *end = bundle->contacts + bundle->contact_count;
@@ -246,8 +264,9 @@ LANE_INLINE lane3 collide(const spring_job *job, const spring_bundle *bundle, jo
         lanes &= contact->lanes & tier->swinging;
         nearness near =
             shape->kind == SPRING_ROD ? nearness_of(shape, tail) : (nearness){offset, square};
-        uint32_t swept = shape->moved >= 0 ? needs_sweep(j, shape, lanes, hasty, near) : 0;
-        if (swept) {
+        sweep_lanes swept =
+            shape->moved >= 0 ? needs_sweep(j, shape, lanes, hasty, near) : (sweep_lanes){0, 0};
+        if (swept.bones | swept.links) {
             lane3 moved = bone;
             sweep(j, shape, links, swept, &moved);
             bone = moved;

@@ -20,6 +20,7 @@ typedef struct joint {
     lane3 last_origin, last_tail; /* In the last step's skeleton space. */
     lane3 tail;                   /* The last one, carried into this step's. */
     lane stride_square;           /* Of the farther that its two ends have gone since. */
+    lane extent;                  /* How far its bone and links reach from its tail. */
     uint32_t swept_whole;         /* Lanes that are swept along their bones. */
 } joint;
 
