@@ -79,9 +79,11 @@ static sinew_status fill(sinew_property_set *set, const sinew_property_set_def *
     if (status != SINEW_OK) {
         return status;
     }
+    set->header.hash = sinew_hash_of_text(set->type->name);
+    sinew_hash_settings(&set->header.hash, set->setting_list.settings, set->setting_list.count);
     set->served[0].type = set->type;
     set->served[1].type = partner_of(set->type);
-    for (size_t i = 0; i < SINEW_COUNT(set->served) && set->served[i].type; i++) {
+    for (size_t i = 0; i < SINEW_COUNT(set->served); i++) {
         set->served[i].items =
             sinew_arena_allocate(arena, set->setting_list.count, sizeof(sinew_property));
         if (!set->served[i].items) {
@@ -91,8 +93,6 @@ static sinew_status fill(sinew_property_set *set, const sinew_property_set_def *
     for (size_t i = 0; status == SINEW_OK && i < set->setting_list.count; i++) {
         status = share_out(set, set->setting_list.settings[i], error);
     }
-    set->header.hash = sinew_hash_of_text(set->type->name);
-    sinew_hash_settings(&set->header.hash, set->setting_list.settings, set->setting_list.count);
     return status;
 }
 

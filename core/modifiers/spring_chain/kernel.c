@@ -102,11 +102,11 @@ void LANE_NAME(sinew_spring_kernel)(const spring_job *job, const spring_bundle *
     lane3x3 parent, carry;
     lane3 parent_origin, carry_origin;
     const void *records[LANES];
-    for (int i = 0; i < (bundle->parents_differ ? LANES : 1); i++) {
+    for (int i = 0; i < LANES && (i == 0 || bundle->parents_differ); i++) {
         records[i] = sinew_pose_global(job->pose, bundle->parents[i]);
     }
     spread_affine(records, bundle->parents_differ, &parent, &parent_origin);
-    for (int i = 0; i < (bundle->centers_differ ? LANES : 1); i++) {
+    for (int i = 0; i < LANES && (i == 0 || bundle->centers_differ); i++) {
         records[i] = &job->carries[bundle->centers[i]];
     }
     spread_affine(records, bundle->centers_differ, &carry, &carry_origin);
