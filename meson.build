@@ -122,6 +122,7 @@ test_golden = executable(
     'tests/core/fixtures/golden_modifiers.c',
     'tests/core/fixtures/golden_scene.c',
     'tests/core/fixtures/mannequin.c',
+    'tests/core/fixtures/sample_clips.c',
     'tests/core/test_golden.c',
   ),
   include_directories: include_directories('tests/core/fixtures'),

@@ -20,6 +20,7 @@ subdir('base')
 subdir('simd')
 subdir('rig')
 subdir('compact')
+subdir('clip')
 subdir('settings')
 subdir('modifiers')
 subdir('definitions')
@@ -52,7 +53,7 @@ foreach name, flags : instruction_sets
   libkernels += static_library(
     'sinew-kernels-' + name,
     files('modifiers/spring_chain/kernel.c'),
-    name == 'avx512' ? [] : files('simd/kernels.c'),
+    name == 'avx512' ? [] : files('clip/sampler.c', 'simd/kernels.c'),
     c_args: [core_args, flags, spill_args, '-DSINEW_LANES_' + name.to_upper()],
     include_directories: [core_public, core_private],
     gnu_symbol_visibility: 'hidden',

@@ -9,8 +9,10 @@ bench_with_clips() {
     if [[ -n ${SINEW_SAMPLE_DATA-} ]]; then
         clips=("$SINEW_SAMPLE_DATA"/bvh/*.bvh)
         [[ -f ${clips[0]} ]] || die "SINEW_SAMPLE_DATA has no clips in $SINEW_SAMPLE_DATA/bvh"
+        python3 -B tests/bench/clips.py build/sinew \
+            "$SINEW_SAMPLE_DATA/gltf/AnimationLibrary_Godot_Standard.gltf"
     else
-        say "SINEW_SAMPLE_DATA is not set: skipping the sizes of real clips' compact poses"
+        say "SINEW_SAMPLE_DATA is not set: skipping real clips, and their compact poses"
     fi
     build/tests/bench/compact tests/bench/reference "${clips[@]}"
     python3 -B tests/bench/serving.py build "${clips[@]}"

@@ -9,9 +9,11 @@
 #include "character_file/character_json.h"
 #include "character_file/known_keys.h"
 #include "character_file/rig_json.h"
+#include "clip_bake.h"
 #include "import.h"
 #include "model/body_fit.h"
 #include "model/spring_guess.h"
+#include "motion_guess.h"
 #include "source_stack.h"
 #include "support/sized.h"
 #include "support/text.h"
@@ -107,6 +109,11 @@ static void write_out_rig(sinew_reader *reader, whole_asset *whole, const char *
     sinew_model_free(&model);
 }
 
+static sinew_bake_target bake_target(const whole_asset *whole)
+{
+    return (sinew_bake_target){whole->document, whole->input_path, whole->input_unit};
+}
+
 static void read_document(sinew_reader *reader, whole_asset *whole, double unit)
 {
     sinew_model model = {.unit = unit};
@@ -114,6 +121,8 @@ static void read_document(sinew_reader *reader, whole_asset *whole, double unit)
     if (whole->document) {
         write_out_rig(reader, whole, "rig");
         write_out_rig(reader, whole, "source_rig");
+        sinew_bake_target target = bake_target(whole);
+        sinew_write_out_clips(reader, &target);
     } else if (sinew_reader_ok(reader)) {
         remember_import(reader, whole, &model);
         whole->document = json_object();
@@ -123,6 +132,20 @@ static void read_document(sinew_reader *reader, whole_asset *whole, double unit)
         }
     }
     sinew_model_free(&model);
+}
+
+static void add_motions(sinew_reader *reader, whole_asset *whole, const char *path)
+{
+    const sinew_asset *asset = &whole->definitions.asset;
+    for (size_t i = 0; i < asset->profile->modifier_count; i++) {
+        const char *name = asset->profile->stack[i].name;
+        if (name && strcmp(name, "body") == 0) {
+            sinew_reader_fail(reader, SINEW_EXISTS, "stack",
+                              "has a modifier named \"body\" already");
+        }
+    }
+    sinew_bake_target target = bake_target(whole);
+    sinew_guess_motions(reader, &target, asset->rig, path);
 }
 
 static void load(sinew_reader *reader, whole_asset *whole, const sinew_asset_options *options)
@@ -141,6 +164,10 @@ static void load(sinew_reader *reader, whole_asset *whole, const sinew_asset_opt
     } else if (asset->profile->source_rig && sinew_asset_aligns_rests(asset)) {
         sinew_warn_of_rest(reader, asset->rig, asset->input_rig, "rig");
         sinew_warn_of_rest(reader, asset->input_rig, asset->rig, "source_rig");
+    }
+    if (options->clips) {
+        add_motions(reader, whole, options->clips);
+        define(reader, whole, whole->document, name);
     }
     if (options->guess_springs) {
         sinew_guess_springs(reader, asset, whole->document);
@@ -179,6 +206,21 @@ sinew_status sinew_asset_load(const char *path, const sinew_asset_options *optio
         sinew_asset_destroy((sinew_asset *)whole);
     }
     return sinew_reader_finish(&reader, error);
+}
+
+sinew_asset *sinew_asset_from(sinew_reader *reader, json_t *document, const char *path, double unit)
+{
+    whole_asset *whole =
+        sinew_reader_check_allocation(reader, sinew_allocate(NULL, 1, sizeof *whole));
+    if (whole) {
+        *whole = (whole_asset){.document = json_incref(document), reader->path, path, unit};
+        define(reader, whole, document, "default");
+    }
+    if (!sinew_reader_ok(reader)) {
+        sinew_asset_destroy((sinew_asset *)whole);
+        return NULL;
+    }
+    return (sinew_asset *)whole;
 }
 
 void sinew_asset_destroy(sinew_asset *asset)

@@ -7,6 +7,11 @@
 /* If the asset's input rig was imported from this very file, the unit that it got. Else 0. */
 double sinew_asset_unit_of(const sinew_asset *asset, const char *path);
 
+/* An asset of a document whose rigs are written out; NULL on failure. If its input rig was
+ * imported, path and unit say how. */
+sinew_asset *sinew_asset_from(sinew_reader *reader, json_t *document, const char *path,
+                              double unit);
+
 /* False if the asset's own retarget takes the rests as they are. */
 bool sinew_asset_aligns_rests(const sinew_asset *asset);
 

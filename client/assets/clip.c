@@ -1,5 +1,7 @@
 /* Clips: an imported animation, sampled as frames for one asset. */
 
+#include "clip.h"
+
 #include "asset.h"
 #include "import.h"
 #include "model/reference_pose.h"
@@ -9,6 +11,7 @@
 #include <sinew/math.h>
 #include <sinew/stance.h>
 
+#include <math.h>
 #include <string.h>
 
 static const double longest_duration = 1e9;
@@ -175,14 +178,48 @@ int64_t sinew_clip_last_tick(const sinew_clip *clip)
     return (int64_t)((duration + 1e-6 + duration * 0x1p-24) * clip->tick_rate);
 }
 
-const sinew_frame *sinew_clip_frame(sinew_clip *clip, int64_t tick)
+sinew_frame *sinew_clip_frame_at(sinew_clip *clip, double time)
 {
-    double time = (double)tick / clip->tick_rate;
     sinew_animation_sample(&clip->animation, time, clip->unit, clip->pose);
     clip->frame = (sinew_frame){.size = sizeof(sinew_frame),
                                 .by_tick = true,
                                 .time = time,
-                                .tick = tick,
                                 .transforms = {clip->pose, clip->bone_count, clip->bones}};
     return &clip->frame;
+}
+
+const sinew_frame *sinew_clip_frame(sinew_clip *clip, int64_t tick)
+{
+    sinew_frame *frame = sinew_clip_frame_at(clip, (double)tick / clip->tick_rate);
+    frame->tick = tick;
+    return frame;
+}
+
+static bool falls_on_keys(const sinew_animation *animation, double rate)
+{
+    for (size_t i = 0; i < animation->track_count; i++) {
+        const sinew_animation_track *track = &animation->tracks[i];
+        for (size_t key = 0; track->times && key < track->key_count; key++) {
+            double place = (double)track->times[key] * rate;
+            if (fabs(place - round(place)) > 0.02) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+double sinew_clip_sample_rate(const sinew_clip *clip)
+{
+    static const double usual_rates[] = {120, 100, 144, 180};
+    const double most = 240, interval = clip->animation.interval;
+    if (interval >= 1 / most - 1e-5) {
+        return ceil(interval * 100) / interval;
+    }
+    for (size_t i = 0; interval == 0 && i < SINEW_COUNT(usual_rates); i++) {
+        if (falls_on_keys(&clip->animation, usual_rates[i])) {
+            return usual_rates[i];
+        }
+    }
+    return most;
 }

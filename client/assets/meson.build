@@ -3,7 +3,15 @@ assets_private = include_directories('.')
 
 assets_args = ['-DSINEW_BUILDING_ASSETS', '-D_XOPEN_SOURCE=700']
 assets_libraries = [jansson_dep, zlib_dep, libm_dep]
-assets_sources = files('asset.c', 'clip.c', 'import.c', 'source_stack.c')
+assets_sources = files(
+  'asset.c',
+  'clip.c',
+  'clip_bake.c',
+  'import.c',
+  'motion_guess.c',
+  'motion_name.c',
+  'source_stack.c',
+)
 
 # The layers, lowest first.
 subdir('base')

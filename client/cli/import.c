@@ -17,6 +17,8 @@ static int import(char *const *arguments)
          "Add springs for bones named like hair, tails, ears, skirts and\ncapes, with colliders on "
          "the body.",
          .flag = &load.guess_springs},
+        {"--clips", "PATH", "Add the usual motions, from this file or folder of animations.",
+         .text = &load.clips},
         {"--hitboxes", NULL, "Fit hitboxes to the humanoid's bones.", .flag = &load.fit_hitboxes},
         {0},
     };

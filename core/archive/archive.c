@@ -166,6 +166,20 @@ void sinew_archive_text(sinew_archive *a, const char **text)
     a->at += size;
 }
 
+void sinew_archive_bytes(sinew_archive *a, const void **bytes, size_t *size)
+{
+    size_t count = sinew_archive_count(a, *size, SIZE_MAX);
+    if (a->mode == SINEW_READING) {
+        *bytes = a->in + a->at;
+        *size = count;
+        a->at += count;
+    } else if (!copy_run(a, (void *)*bytes, count)) {
+        for (size_t i = 0; i < count; i++) {
+            bits(a, ((const uint8_t *)*bytes)[i], 1);
+        }
+    }
+}
+
 void *sinew_archive_list(sinew_archive *a, void *items, size_t *count, size_t size)
 {
     void *first;

@@ -72,6 +72,7 @@ void sinew_archive_doubles(sinew_archive *a, void *doubles, size_t count);
 
 /* What is read points into the bytes or the arena. A text may be NULL. */
 void sinew_archive_text(sinew_archive *a, const char **text);
+void sinew_archive_bytes(sinew_archive *a, const void **bytes, size_t *size);
 void sinew_archive_value(sinew_archive *a, sinew_value *value);
 void sinew_archive_settings(sinew_archive *a, const sinew_setting **settings, size_t *count);
 

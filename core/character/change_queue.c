@@ -293,6 +293,7 @@ static void apply(sinew_character *character, sinew_instance_pool *pool, const s
         character->tag = change->number;
         break;
     case SINEW_CHANGE_CUE:
+    case SINEW_CHANGE_PLAY:
     case SINEW_CHANGE_JUMP:
         break;
     }

@@ -31,6 +31,7 @@ typedef enum sinew_change_kind {
     SINEW_CHANGE_LOD,
     SINEW_CHANGE_LAYERS,
     SINEW_CHANGE_TAG,
+    SINEW_CHANGE_PLAY,
 } sinew_change_kind;
 
 /* A sinew_cue while it is still in the world's terms. */
@@ -51,6 +52,7 @@ typedef struct sinew_change {
         sinew_tween tween;
         sinew_track track;
         sinew_world_cue cue;
+        sinew_play play;
         int other; /* A variable to bind, or an index to move to. */
         double fade_ticks;
         uint64_t number; /* For a jump, whether a frame has made it; for a replace, a hash. */

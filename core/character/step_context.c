@@ -76,6 +76,20 @@ bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew_cue *cue)
     return false;
 }
 
+const sinew_play *sinew_step_play(const sinew_step *step)
+{
+    const sinew_step_context *context = context_of(step);
+    const sinew_change_queue *queue = &context->character->queue;
+    for (size_t i = queue->due; i-- > context->instance->first_cue;) {
+        const sinew_change *change = &queue->changes[i];
+        if (change->kind == SINEW_CHANGE_PLAY &&
+            change->play.listener == context->instance->modifier->key) {
+            return &change->play;
+        }
+    }
+    return NULL;
+}
+
 void sinew_step_notify(const sinew_step *step, const char *name, double value)
 {
     const sinew_step_context *context = context_of(step);

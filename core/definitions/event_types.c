@@ -28,6 +28,13 @@ static const sinew_event_member tween_members[] = {
 
 static const sinew_event_member modifier_members[] = {{MEMBER(TEXT, reset.modifier)}};
 
+static const sinew_event_member play_members[] = {
+    {MEMBER(TEXT, play_motion.modifier)},
+    {MEMBER(TEXT, play_motion.motion)},
+    {MEMBER(BOOL, play_motion.has_fade)},
+    {MEMBER(DOUBLE, play_motion.fade)},
+};
+
 static const sinew_event_type types[] = {
     [SINEW_EVENT_SET] = {"set", set_members, SINEW_COUNT(set_members)},
     [SINEW_EVENT_BIND] = {"bind", bind_members, SINEW_COUNT(bind_members)},
@@ -47,6 +54,7 @@ static const sinew_event_type types[] = {
     [SINEW_EVENT_LOD] = {"lod"},
     [SINEW_EVENT_LAYERS] = {"layers"},
     [SINEW_EVENT_TAG] = {"tag"},
+    [SINEW_EVENT_PLAY_MOTION] = {"play", play_members, SINEW_COUNT(play_members)},
 };
 
 const sinew_event_type *sinew_event_type_of(sinew_event_kind kind)

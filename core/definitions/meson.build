@@ -2,6 +2,7 @@
 # in world/definition_kinds/.
 definition_kinds = [
   'rig',
+  'clip',
   'property_set',
   'profile',
 ]

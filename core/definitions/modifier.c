@@ -14,6 +14,7 @@ enum { COMPILE_COST = 1500, BINDING_COST = 100, DEFAULT_COST = 40 /* For each li
 typedef struct builder {
     sinew_build build; /* First, so that the type's pointer leads back here. */
     sinew_modifier *modifier;
+    const sinew_clip_scope *clips;
     sinew_state_field *fields;
     size_t field_capacity;
 } builder;
@@ -70,7 +71,55 @@ sinew_simd sinew_build_simd(const sinew_build *build)
     return ((const builder *)build)->modifier->target.simd;
 }
 
-static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
+void sinew_build_hooks(sinew_build *build, const sinew_type_hooks *hooks)
+{
+    ((builder *)build)->modifier->hooks = hooks;
+}
+
+sinew_arena *sinew_build_arena(sinew_build *build)
+{
+    return &((builder *)build)->modifier->header.arena;
+}
+
+static const sinew_compiled_clip *find_clip(sinew_clip_list clips, const char *name)
+{
+    for (size_t i = 0; i < clips.count; i++) {
+        if (strcmp(clips.items[i]->header.name, name) == 0) {
+            return clips.items[i];
+        }
+    }
+    return NULL;
+}
+
+sinew_status sinew_build_clip(sinew_build *build, const char *name,
+                              const sinew_compiled_clip **clip)
+{
+    static const sinew_name_table no_clips = {"clip"};
+    const sinew_clip_scope *scope = ((builder *)build)->clips;
+    sinew_modifier *modifier = ((builder *)build)->modifier;
+    sinew_clip_list *own = &modifier->clips;
+    *clip = find_clip(*own, name);
+    if (*clip) {
+        return SINEW_OK;
+    }
+    *clip = find_clip(scope->held, name);
+    if (!*clip) {
+        *clip = sinew_name_table_find(scope->table ? scope->table : &no_clips, name, NULL,
+                                      build->error);
+    }
+    if (!*clip) {
+        return SINEW_NOT_FOUND;
+    }
+    if (!sinew_reserve(&modifier->header.arena.allocator, &own->items, &modifier->clip_capacity,
+                       own->count + 1, sizeof *own->items)) {
+        return sinew_out_of_memory(build->error);
+    }
+    own->items[own->count++] = sinew_retain(*clip);
+    return SINEW_OK;
+}
+
+static sinew_status plan(sinew_modifier *modifier, const sinew_clip_scope *clips,
+                         sinew_error *error)
 {
     const sinew_modifier_type *type = modifier->type;
     builder b = {
@@ -86,6 +135,7 @@ static sinew_status plan(sinew_modifier *modifier, sinew_error *error)
                 .cost = sinew_modifier_cost_guess(&modifier->block, modifier->setting_list),
             },
         .modifier = modifier,
+        .clips = clips,
     };
     sinew_status status = SINEW_OK;
     for (const sinew_state_field *field = type->state_fields;
@@ -150,13 +200,18 @@ static sinew_status copy_bindings(sinew_modifier *modifier, const sinew_modifier
 static void release(void *object)
 {
     const sinew_modifier *modifier = object;
+    for (size_t i = 0; i < modifier->clips.count; i++) {
+        sinew_drop(modifier->clips.items[i]);
+    }
+    sinew_release(&modifier->header.arena.allocator, modifier->clips.items, modifier->clip_capacity,
+                  sizeof *modifier->clips.items);
     sinew_drop(modifier->target.rig);
     sinew_drop(modifier->target.source_rig);
 }
 
-static sinew_status fill(sinew_modifier *modifier, sinew_setting_list base,
-                         const sinew_modifier_def *def, sinew_cost_budget *budget,
-                         sinew_error *error)
+static sinew_status fill(sinew_modifier *modifier, const sinew_clip_scope *clips,
+                         sinew_setting_list base, const sinew_modifier_def *def,
+                         sinew_cost_budget *budget, sinew_error *error)
 {
     sinew_arena *arena = &modifier->header.arena;
     sinew_status status = sinew_setting_list_make(&modifier->setting_list, arena, base,
@@ -173,7 +228,7 @@ static sinew_status fill(sinew_modifier *modifier, sinew_setting_list base,
         status = copy_bindings(modifier, def, error);
     }
     if (status == SINEW_OK) {
-        status = plan(modifier, error);
+        status = plan(modifier, clips, error);
     }
     /* Only the type knows what its plan took, so a command can overrun by one of them. */
     if (status == SINEW_OK) {
@@ -187,27 +242,33 @@ static sinew_status fill(sinew_modifier *modifier, sinew_setting_list base,
         modifier->header.hash = sinew_hash_of_text(modifier->type->name);
         sinew_hash_settings(&modifier->header.hash, modifier->setting_list.settings,
                             modifier->setting_list.count);
+        for (size_t i = 0; i < modifier->clips.count; i++) {
+            sinew_hash_integer(&modifier->header.hash, modifier->clips.items[i]->header.hash);
+        }
     }
     return status;
 }
 
 static sinew_status create(const sinew_allocator *allocator, const sinew_modifier_type *type,
-                           const sinew_compile_target *target, sinew_setting_list base,
-                           const sinew_modifier_def *def, const sinew_modifier **created,
-                           sinew_cost_budget *budget, sinew_error *error)
+                           const sinew_compile_target *target, const sinew_clip_scope *clips,
+                           sinew_setting_list base, const sinew_modifier_def *def,
+                           const sinew_modifier **created, sinew_cost_budget *budget,
+                           sinew_error *error)
 {
     sinew_modifier *modifier = sinew_refcounted_create(allocator, sizeof *modifier, def->name);
     if (!modifier) {
         return sinew_out_of_memory(error);
     }
+    static const sinew_type_hooks no_hooks;
     modifier->type = type;
+    modifier->hooks = &no_hooks;
     modifier->key = sinew_hash_of_text(def->name);
     modifier->target = *target;
     sinew_retain(target->rig);
     sinew_retain(target->source_rig);
     modifier->header.release = release;
 
-    sinew_status status = fill(modifier, base, def, budget, error);
+    sinew_status status = fill(modifier, clips, base, def, budget, error);
     if (status != SINEW_OK) {
         sinew_drop(modifier);
         return status;
@@ -219,8 +280,9 @@ static sinew_status create(const sinew_allocator *allocator, const sinew_modifie
 sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
                                     const sinew_registry *registry,
                                     const sinew_compile_target *target,
-                                    const sinew_modifier_def *def, const sinew_modifier **modifier,
-                                    sinew_cost_budget *budget, sinew_error *error)
+                                    const sinew_clip_scope *clips, const sinew_modifier_def *def,
+                                    const sinew_modifier **modifier, sinew_cost_budget *budget,
+                                    sinew_error *error)
 {
     sinew_modifier_def named = *def;
     named.name = def->name ? def->name : def->type;
@@ -232,8 +294,8 @@ sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
     const sinew_modifier_type *type;
     status = sinew_registry_find(registry, def->type, &type, error);
     if (status == SINEW_OK) {
-        status = create(allocator, type, target, (sinew_setting_list){0}, &named, modifier, budget,
-                        error);
+        status = create(allocator, type, target, clips, (sinew_setting_list){0}, &named, modifier,
+                        budget, error);
     }
     return sinew_fail_within(error, status, "%s", named.name);
 }
@@ -252,11 +314,12 @@ void sinew_modifier_name_apart(sinew_modifier_def *def, char storage[SINEW_MAX_N
 }
 
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
-                                 sinew_setting_list edits, const sinew_modifier **modifier,
-                                 sinew_cost_budget *budget, sinew_error *error)
+                                 const sinew_name_table *clips, sinew_setting_list edits,
+                                 const sinew_modifier **modifier, sinew_cost_budget *budget,
+                                 sinew_error *error)
 {
     sinew_modifier_def def = {
         .name = old->header.name, .settings = edits.settings, .setting_count = edits.count};
-    return create(allocator, old->type, &old->target, old->setting_list, &def, modifier, budget,
-                  error);
+    return create(allocator, old->type, &old->target, &(sinew_clip_scope){old->clips, clips},
+                  old->setting_list, &def, modifier, budget, error);
 }

@@ -6,7 +6,9 @@
 #include "base/refcounted.h"
 #include "base/ticks.h"
 #include "definitions/modifier_cost.h"
+#include "definitions/name_table.h"
 #include "definitions/registry.h"
+#include "modifiers/shared/built_in.h"
 #include "settings/modifier_state.h"
 #include "settings/setting_block.h"
 #include "simd/simd.h"
@@ -20,6 +22,18 @@ typedef struct sinew_compile_target {
 
 /* Whether the rigs are alike, though they may be different objects. */
 bool sinew_same_rigs(const sinew_compile_target *a, const sinew_compile_target *b);
+
+typedef struct sinew_clip_list {
+    const sinew_compiled_clip **items;
+    size_t count;
+} sinew_clip_list;
+
+/* Where compiling looks for a clip: first among those that are held already, whose names may have
+ * been dropped or put again since, and then in a world's table, if that is given. */
+typedef struct sinew_clip_scope {
+    sinew_clip_list held;
+    const sinew_name_table *table;
+} sinew_clip_scope;
 
 typedef struct sinew_modifier {
     sinew_refcounted header;
@@ -37,19 +51,24 @@ typedef struct sinew_modifier {
     size_t tuning_size, scratch_size;
     sinew_state_shape state;
     sinew_modifier_cost cost;
+    const sinew_type_hooks *hooks; /* Never NULL. */
+    sinew_clip_list clips;         /* Those that the plan uses, each once. */
+    size_t clip_capacity;
 } sinew_modifier;
 
 /* An error's field begins with the modifier's name. */
 sinew_status sinew_modifier_compile(const sinew_allocator *allocator,
                                     const sinew_registry *registry,
                                     const sinew_compile_target *target,
-                                    const sinew_modifier_def *def, const sinew_modifier **modifier,
-                                    sinew_cost_budget *budget, sinew_error *error);
+                                    const sinew_clip_scope *clips, const sinew_modifier_def *def,
+                                    const sinew_modifier **modifier, sinew_cost_budget *budget,
+                                    sinew_error *error);
 
 /* Compiles it again with some settings replaced. */
 sinew_status sinew_modifier_edit(const sinew_allocator *allocator, const sinew_modifier *old,
-                                 sinew_setting_list edits, const sinew_modifier **modifier,
-                                 sinew_cost_budget *budget, sinew_error *error);
+                                 const sinew_name_table *clips, sinew_setting_list edits,
+                                 const sinew_modifier **modifier, sinew_cost_budget *budget,
+                                 sinew_error *error);
 
 typedef bool sinew_name_test(const void *context, const char *name);
 

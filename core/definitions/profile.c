@@ -13,6 +13,7 @@ enum { MAX_PRESETS = 8, MAX_PRESET_ITEMS = 2 };
 typedef struct building {
     sinew_profile *profile;
     const sinew_registry *registry;
+    const sinew_clip_scope *clips;
     sinew_cost_budget *budget;
     sinew_error *error;
 } building;
@@ -87,7 +88,7 @@ static sinew_status add_modifier(building *b, const sinew_modifier_def *defs, si
     sinew_modifier_name_apart(&def, name, is_taken, &(stack_names){profile, defs, count});
     const sinew_modifier *modifier;
     status = sinew_modifier_compile(&profile->header.arena.allocator, b->registry, &profile->target,
-                                    &def, &modifier, b->budget, b->error);
+                                    b->clips, &def, &modifier, b->budget, b->error);
     if (status != SINEW_OK) {
         return sinew_fail_within(b->error, status, "stack");
     }
@@ -183,12 +184,14 @@ static sinew_status add_parts(building *b, const sinew_profile_def *def, bool is
     return status;
 }
 
-/* Presets aim the head, which belongs after any retarget and before everything else. */
+/* Presets aim the head, which belongs after any retarget or animate, and before everything else. */
 static sinew_status add_presets(building *b, const sinew_profile_def *def)
 {
     sinew_profile *profile = b->profile;
     size_t place = 0;
-    while (place < profile->modifier_count && profile->stack[place]->type == &sinew_retarget_type) {
+    while (place < profile->modifier_count &&
+           (profile->stack[place]->type == &sinew_retarget_type ||
+            profile->stack[place]->type == &sinew_animate_type)) {
         place++;
     }
     for (size_t i = 0; i < def->preset_count; i++) {
@@ -348,9 +351,10 @@ static sinew_status find_rigs(sinew_compile_target *target, const sinew_name_tab
 }
 
 sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
-                                 const sinew_name_table *rigs, sinew_compile_target target,
-                                 const sinew_profile_def *given, const sinew_profile **profile,
-                                 sinew_cost_budget *budget, sinew_error *error)
+                                 const sinew_name_table *rigs, const sinew_clip_scope *clips,
+                                 sinew_compile_target target, const sinew_profile_def *given,
+                                 const sinew_profile **profile, sinew_cost_budget *budget,
+                                 sinew_error *error)
 {
     sinew_profile_def def;
     sinew_status status = SINEW_READ_SIZED(&def, given, 0, error);
@@ -363,8 +367,8 @@ sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_r
     if (status != SINEW_OK) {
         return status;
     }
-    building b = {sinew_refcounted_create(allocator, sizeof *b.profile, def.name), registry, budget,
-                  error};
+    building b = {sinew_refcounted_create(allocator, sizeof *b.profile, def.name), registry, clips,
+                  budget, error};
     if (!b.profile) {
         return sinew_out_of_memory(error);
     }

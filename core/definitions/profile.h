@@ -34,9 +34,10 @@ typedef struct sinew_profile {
 /* Checks each part by itself. Whether they fit together shows when a character is made of it.
  * target gives all but the rigs; or those too, if rigs is NULL. */
 sinew_status sinew_profile_build(const sinew_allocator *allocator, const sinew_registry *registry,
-                                 const sinew_name_table *rigs, sinew_compile_target target,
-                                 const sinew_profile_def *given, const sinew_profile **profile,
-                                 sinew_cost_budget *budget, sinew_error *error);
+                                 const sinew_name_table *rigs, const sinew_clip_scope *clips,
+                                 sinew_compile_target target, const sinew_profile_def *given,
+                                 const sinew_profile **profile, sinew_cost_budget *budget,
+                                 sinew_error *error);
 
 /* The part of a profile that a preset's name stands for, or NULL. */
 const sinew_profile_def *sinew_preset_find(const char *name, sinew_error *error);

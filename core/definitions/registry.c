@@ -97,10 +97,11 @@ static sinew_status add_type(sinew_registry *registry, const sinew_modifier_type
     if (status != SINEW_OK) {
         return status;
     }
-    const sinew_modifier_type *other;
-    if (sinew_registry_find(registry, type->name, &other, NULL) == SINEW_OK) {
-        return sinew_fail(error, SINEW_EXISTS, "types", "two modifier types are named \"%s\"",
-                          type->name);
+    for (size_t i = SINEW_COUNT(built_in); i < registry->count; i++) {
+        if (strcmp(registry->types[i]->name, type->name) == 0) {
+            return sinew_fail(error, SINEW_EXISTS, "types", "two modifier types are named \"%s\"",
+                              type->name);
+        }
     }
     registry->types[registry->count++] = type;
     return sinew_fail_within(error, check_parts(type, error), "types.%s", type->name);
@@ -142,7 +143,8 @@ const sinew_modifier_type *const *sinew_registry_custom(const sinew_registry *re
 sinew_status sinew_registry_find(const sinew_registry *registry, const char *name,
                                  const sinew_modifier_type **type, sinew_error *error)
 {
-    for (size_t i = 0; name && i < registry->count; i++) {
+    /* From the end, so that a new built-in type cannot take a plugin's name from it. */
+    for (size_t i = registry->count; name && i-- > 0;) {
         if (strcmp(registry->types[i]->name, name) == 0) {
             *type = registry->types[i];
             return SINEW_OK;

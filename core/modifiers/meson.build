@@ -2,6 +2,7 @@
 # sinew_NAME_type. The registry and the tests are both made from this list.
 modifier_types = [
   'retarget',
+  'animate',
   'look_at',
   'aim_at',
   'look',

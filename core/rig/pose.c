@@ -186,6 +186,22 @@ void sinew_pose_set_rotations(sinew_pose *pose, const sinew_bone *bones, const s
     }
 }
 
+sinew_transform *sinew_pose_rewrite(sinew_pose *pose, const sinew_bone *subtree, size_t count)
+{
+    for (size_t i = 0; pose->logging && i < count; i++) {
+        log_bone(pose, subtree[i]);
+    }
+    if (pose->written && count == pose->rig->count) {
+        memset(pose->written, true, count);
+    } else if (pose->written) {
+        for (size_t i = 0; i < count; i++) {
+            pose->written[subtree[i]] = true;
+        }
+    }
+    memset(&pose->known[pose->rig->links[subtree[0]].rank], 0, count);
+    return pose->locals;
+}
+
 void sinew_pose_set(sinew_pose *pose, sinew_bone bone, sinew_transform local)
 {
     sinew_pose_set_translation(pose, bone, local.translation);

@@ -39,6 +39,10 @@ void sinew_pose_open(sinew_pose *pose, const sinew_rig *rig, sinew_transform *lo
 void sinew_pose_frames(sinew_pose *pose, const sinew_bone *bones, size_t count,
                        sinew_affine *frames);
 
+/* Notes that a subtree or the whole rig is about to be written, and returns every bone's local
+ * transform for that. The caller writes only finite numbers, and before it asks for any global. */
+sinew_transform *sinew_pose_rewrite(sinew_pose *pose, const sinew_bone *subtree, size_t count);
+
 /* Ends logging, and keeps the share weight of each logged change. */
 void sinew_pose_blend(sinew_pose *pose, float weight);
 

@@ -176,6 +176,37 @@ LANE_INLINE void lane_store(float *rows, int row, lane x)
     memcpy(rows + (size_t)row * LANES, &x, sizeof x);
 }
 
+/* Whole numbers from memory that need not be aligned. */
+#if LANES == 1
+#define LANE_LOAD_INTEGERS(type, bytes)                                                            \
+    type numbers;                                                                                  \
+    memcpy(&numbers, bytes, sizeof numbers);                                                       \
+    return numbers
+#else
+#define LANE_LOAD_INTEGERS(type, bytes)                                                            \
+    type __attribute__((vector_size(sizeof(type) * LANES))) numbers;                               \
+    memcpy(&numbers, bytes, sizeof numbers);                                                       \
+    return __builtin_convertvector(__builtin_convertvector(numbers, lane_mask), lane)
+#endif
+
+LANE_INLINE lane lane_load_int8(const void *bytes)
+{
+#if defined(SINEW_LANES_AVX2)
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64(bytes)));
+#else
+    LANE_LOAD_INTEGERS(int8_t, bytes);
+#endif
+}
+
+LANE_INLINE lane lane_load_int16(const void *bytes)
+{
+#if defined(SINEW_LANES_AVX2)
+    return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_loadu_si128(bytes)));
+#else
+    LANE_LOAD_INTEGERS(int16_t, bytes);
+#endif
+}
+
 /* ---- Between records of four floats and lanes ---- */
 
 typedef struct lane4 {

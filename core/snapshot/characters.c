@@ -254,12 +254,18 @@ static void walk_instance(walk *w, sinew_instance **slot, bool is_heir)
         sinew_hash_integer(&a->hash, instance->modifier->key);
     }
     walk_controls(w, instance, is_heir && a->mode != SINEW_HASHING);
-    if (!a->is_still) {
+    sinew_state_shape kept = instance->modifier->state;
+    if (a->is_still) {
+        kept.field_count = instance->modifier->hooks->lasting_fields;
+    } else {
         sinew_archive_words(a, &instance->fading, 1);
+    }
+    bool has_state = !a->is_still || kept.field_count > 0;
+    if (has_state) {
         sinew_archive_bool(a, &instance->running);
     }
-    if (!a->is_still && instance->running &&
-        !walk_state(a, &instance->modifier->state, instance->state) && sinew_archive_reads(a)) {
+    if (has_state && instance->running && !walk_state(a, &kept, instance->state) &&
+        sinew_archive_reads(a)) {
         memset(instance->state, 0, instance->modifier->state.size);
         instance->running = false;
     }
@@ -348,7 +354,7 @@ static void walk_change(walk *w, sinew_change *change)
 {
     sinew_archive *a = w->a;
     change->kind =
-        (sinew_change_kind)sinew_archive_number(a, (int32_t)change->kind, 0, SINEW_CHANGE_TAG);
+        (sinew_change_kind)sinew_archive_number(a, (int32_t)change->kind, 0, SINEW_CHANGE_PLAY);
     if (change->kind < SINEW_CHANGE_SWAP) {
         walk_index(w, change);
     }
@@ -389,6 +395,11 @@ static void walk_change(walk *w, sinew_change *change)
         break;
     case SINEW_CHANGE_CUE:
         walk_cue(a, &change->cue, w->character->rig);
+        break;
+    case SINEW_CHANGE_PLAY:
+        sinew_archive_long(a, &change->play.listener);
+        sinew_archive_words(a, &change->play.motion, 1);
+        sinew_archive_floats(a, &change->play.fade, 1);
         break;
     case SINEW_CHANGE_JUMP:
     case SINEW_CHANGE_LOD:

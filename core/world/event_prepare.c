@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { EVENT_COST = 100, QUEUED_COST = 20, INSTANCE_COST = 20, CONTROL_COST = 4 };
+enum { LONGEST_FADE = 60 };
 
 sinew_status sinew_prepare_push(sinew_preparer *p, const sinew_change *change)
 {
@@ -30,6 +31,10 @@ static sinew_status prepare_cue(sinew_preparer *p, const char *modifier, sinew_w
             return SINEW_NOT_FOUND;
         }
         const sinew_modifier *listener = p->pending.stack.items[index]->modifier;
+        if (cue.cue.kind == SINEW_CUE_PLAY && listener->hooks->find_motion) {
+            return sinew_fail(p->error, SINEW_INVALID, "motion", "is required for \"%s\"",
+                              modifier);
+        }
         if (!(listener->type->cues & cue.cue.kind)) {
             return sinew_fail(p->error, SINEW_INVALID, "modifier", "\"%s\" is a %s, which %s",
                               modifier, listener->type->name,
@@ -78,6 +83,29 @@ static sinew_status prepare_impulse(sinew_preparer *p, const sinew_impulse_event
         status = sinew_check_vector(impulse->torque, "torque", p->error);
     }
     return status == SINEW_OK ? prepare_cue(p, impulse->modifier, cue) : status;
+}
+
+static sinew_status prepare_play(sinew_preparer *p, const sinew_play_event *play)
+{
+    int index = sinew_prepare_find(p, play->modifier);
+    if (index < 0) {
+        return SINEW_NOT_FOUND;
+    }
+    const sinew_modifier *listener = p->pending.stack.items[index]->modifier;
+    if (!listener->hooks->find_motion) {
+        return sinew_fail(p->error, SINEW_INVALID, "modifier",
+                          "\"%s\" is a %s, which has no motions", play->modifier,
+                          listener->type->name);
+    }
+    double fade = play->has_fade ? play->fade : (double)SINEW_USUAL_FADE;
+    sinew_change change = {SINEW_CHANGE_PLAY, .play = {listener->key}};
+    sinew_status status = sinew_check_range(fade, 0, LONGEST_FADE, "fade", p->error);
+    if (status == SINEW_OK) {
+        change.play.fade = (float)fade;
+        status = listener->hooks->find_motion(listener->plan, play->motion, &change.play.motion,
+                                              p->error);
+    }
+    return status == SINEW_OK ? sinew_prepare_push(p, &change) : status;
 }
 
 /* ---- The rest ---- */
@@ -212,6 +240,8 @@ static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
     case SINEW_EVENT_PLAY:
         return prepare_cue(p, event->play.modifier,
                            (sinew_world_cue){.cue = {SINEW_CUE_PLAY, .bone = SINEW_NO_BONE}});
+    case SINEW_EVENT_PLAY_MOTION:
+        return prepare_play(p, &event->play_motion);
     case SINEW_EVENT_INSERT:
         return sinew_prepare_insert(p, &event->insert);
     case SINEW_EVENT_REMOVE:

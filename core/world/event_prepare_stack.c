@@ -145,9 +145,10 @@ sinew_status sinew_prepare_insert(sinew_preparer *p, const sinew_insert_event *i
     char name[SINEW_MAX_NAME + 1];
     if (status == SINEW_OK) {
         sinew_modifier_name_apart(&def, name, is_in_stack, &p->pending.stack);
+        sinew_clip_scope clips = {.table = &p->world->definitions[SINEW_DEFINITION_CLIP]};
         status = sinew_modifier_compile(&p->world->allocator, &p->world->registry,
-                                        &p->pending.profile->target, &def, &modifier, p->budget,
-                                        p->error);
+                                        &p->pending.profile->target, &clips, &def, &modifier,
+                                        p->budget, p->error);
     }
     if (status == SINEW_OK) {
         sinew_change change = {SINEW_CHANGE_INSERT, insert->index < 0 ? count : insert->index};
@@ -230,8 +231,9 @@ sinew_status sinew_prepare_rebuild(sinew_preparer *p, int index, const sinew_set
         sinew_setting_list_make(&edits, &arena, (sinew_setting_list){0}, set->settings,
                                 set->setting_count, p->budget, p->error);
     if (status == SINEW_OK) {
-        status = sinew_modifier_edit(&p->world->allocator, old->modifier, edits, &modifier,
-                                     p->budget, p->error);
+        status = sinew_modifier_edit(&p->world->allocator, old->modifier,
+                                     &p->world->definitions[SINEW_DEFINITION_CLIP], edits,
+                                     &modifier, p->budget, p->error);
     }
     if (status == SINEW_OK) {
         status = sinew_prepare_instance(p, modifier, old->properties, &instance);

@@ -274,6 +274,10 @@ static bool get_readout(const sinew_instance *instance, const char *name, sinew_
             *value = instance->running
                          ? (sinew_value)SINEW_NUMBER(sinew_state_read(field, instance->state, 0))
                          : (sinew_value)SINEW_NONE;
+            const sinew_modifier *modifier = instance->modifier;
+            if (instance->running && modifier->hooks->read) {
+                modifier->hooks->read(modifier->plan, instance->state, name, value);
+            }
             return true;
         }
     }

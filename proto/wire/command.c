@@ -86,6 +86,51 @@ static void decode_wind(sinew_codec *codec, const void *source, void *target)
 const sinew_mapping sinew_wire_wind = {&sinew__v1__wind__descriptor, sizeof(sinew_wind), true,
                                        encode_wind, decode_wind};
 
+static void encode_marker(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const sinew_marker_def *def = source;
+    Sinew__V1__Marker *message = target;
+    message->name = (char *)def->name;
+    SINEW_PUT(message, time, def->time);
+}
+
+static void decode_marker(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const Sinew__V1__Marker *message = source;
+    sinew_marker_def *def = target;
+    def->name = message->name;
+    def->time = message->time;
+}
+
+static const sinew_mapping wire_marker = {&sinew__v1__marker__descriptor, sizeof(sinew_marker_def),
+                                          true, encode_marker, decode_marker};
+
+static void encode_clip(sinew_codec *codec, const void *source, void *target)
+{
+    const sinew_clip_def *def = source;
+    Sinew__V1__Clip *message = target;
+    message->name = (char *)def->name;
+    if (sinew_codec_check_list(codec, "data", def->data, def->data_size)) {
+        SINEW_PUT(message, data, ((ProtobufCBinaryData){def->data_size, (uint8_t *)def->data}));
+    }
+    SINEW_PUT_LIST(codec, message, markers, &wire_marker, def->markers, def->marker_count);
+}
+
+static void decode_clip(sinew_codec *codec, const void *source, void *target)
+{
+    const Sinew__V1__Clip *message = source;
+    sinew_clip_def *def = target;
+    def->name = message->name;
+    def->data = message->data.data;
+    def->data_size = message->data.len;
+    def->markers = SINEW_TAKE_LIST(codec, message, markers, &wire_marker, &def->marker_count);
+}
+
+static const sinew_mapping wire_clip = {&sinew__v1__clip__descriptor, sizeof(sinew_clip_def), true,
+                                        encode_clip, decode_clip};
+
 /* The members of Command are numbered as sinew_command_kind is. These are the ones that are
  * messages. Both sides keep them in a union, so "step" below stands for whichever it is, and
  * "drop_rig" for any drop. As in the world's refusals, a field does not name its command. */
@@ -97,6 +142,7 @@ static const sinew_mapping *const bodies[] = {
     [SINEW_COMMAND_STEP] = &wire_step,
     [SINEW_COMMAND_EVENTS] = &wire_events,
     [SINEW_COMMAND_WIND] = &sinew_wire_wind,
+    [SINEW_COMMAND_PUT_CLIP] = &wire_clip,
 };
 
 static bool has_body(sinew_command_kind kind)

@@ -82,6 +82,25 @@ static void decode_named(sinew_codec *codec, const void *source, void *target)
     ((sinew_modifier_event *)target)->modifier = message->modifier;
 }
 
+static void encode_play(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const sinew_play_event *play = source;
+    Sinew__V1__PlayEvent *message = target;
+    message->modifier = (char *)play->modifier;
+    message->motion = (char *)play->motion;
+    message->has_fade = play->has_fade;
+    message->fade = play->fade;
+}
+
+static void decode_play(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const Sinew__V1__PlayEvent *message = source;
+    *(sinew_play_event *)target =
+        (sinew_play_event){message->modifier, message->motion, message->has_fade, message->fade};
+}
+
 static void encode_teleport(sinew_codec *codec, const void *source, void *target)
 {
     (void)codec;
@@ -254,6 +273,7 @@ static const sinew_mapping bodies[] = {
     [SINEW_EVENT_LOD] = {.size = sizeof(int32_t)},
     [SINEW_EVENT_LAYERS] = {.size = sizeof(uint32_t)},
     [SINEW_EVENT_TAG] = {.size = sizeof(uint64_t)},
+    [SINEW_EVENT_PLAY_MOTION] = BODY(play_event, play),
 };
 
 /* Empty for an unknown kind. */

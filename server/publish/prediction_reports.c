@@ -52,6 +52,20 @@ static void send_definition(sinew_member *member, const sinew_definition *defini
     }
 }
 
+/* A profile keeps clips whose names have since been dropped or put again. It is sent after those,
+ * and before the clips that have the names now. */
+static void send_old_clips(sinew_member *member, const sinew_definition *profile, bool successors)
+{
+    for (size_t i = 0; i < profile->clip_count; i++) {
+        const sinew_definition *clip = profile->clips[i];
+        if (!clip->is_named) {
+            send_definition(member, successors ? sinew_definitions_find(&member->room->definitions,
+                                                                        clip->kind, clip->name)
+                                               : clip);
+        }
+    }
+}
+
 void sinew_report_room(sinew_member *member)
 {
     const sinew_room *room = member->room;
@@ -60,7 +74,9 @@ void sinew_report_room(sinew_member *member)
             if (at->kind == rule->put && at->is_named && at->owner == 0) {
                 send_definition(member, at->rig);
                 send_definition(member, at->source_rig);
+                send_old_clips(member, at, false);
                 send_definition(member, at);
+                send_old_clips(member, at, true);
             }
         }
     }

@@ -134,6 +134,10 @@ static sinew_status check_frame(const sinew_member *member, const sinew_frame *f
     if (status != SINEW_OK || !is_bounded(member, character)) {
         return status;
     }
+    status = sinew_character_check_player(room->world, frame, error);
+    if (status != SINEW_OK) {
+        return status;
+    }
     size_t waiting =
         sinew_character_would_tick(room->world, frame->character, sinew_frame_time(room, frame))
             ? 0
@@ -213,6 +217,12 @@ sinew_status sinew_command_events(const sinew_request_call *call)
             ? sinew_quota_check_changes(sinew_character_pending(room->world, list->character), 0,
                                         list->event_count, call->error)
             : SINEW_OK;
+    if (status == SINEW_OK &&
+        is_bounded(call->member, sinew_room_find_character(room, list->character))) {
+        sinew_frame events = {sizeof events, list->character, .events = list->events,
+                              .event_count = list->event_count};
+        status = sinew_character_check_player(room->world, &events, call->error);
+    }
     return status == SINEW_OK ? sinew_apply_events(call->member, list, call->error) : status;
 }
 

@@ -19,6 +19,9 @@ const sinew_definition_rule *sinew_definition_rule_of(sinew_command_kind kind);
 /* Where a put keeps its name; NULL for any other command. */
 char **sinew_name_in_put(const Sinew__V1__Command *command);
 
+/* Whether a setting's value is the name of a clip. */
+bool sinew_setting_names_clip(const Sinew__V1__Setting *setting);
+
 /* A field of a message that holds a definition's name. */
 typedef struct sinew_definition_use {
     const ProtobufCMessageDescriptor *message;

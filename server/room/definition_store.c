@@ -7,6 +7,8 @@ static void destroy(sinew_definition_store *definitions, sinew_definition *defin
 {
     sinew_packet_release(definition->news);
     sinew_compact_table_destroy(definition->table);
+    sinew_release(&definitions->allocator, definition->clips, definition->clip_capacity,
+                  sizeof *definition->clips);
     sinew_release(&definitions->allocator, definition, 1, sizeof *definition + definition->size);
 }
 
@@ -38,6 +40,42 @@ sinew_definition *sinew_definition_hold(sinew_definition *definition)
     return definition;
 }
 
+/* The latest of that name, named or not: a restore adds definitions in the order of their puts, and
+ * a later one may have taken the name since. */
+static bool hold_clip(sinew_definition_store *definitions, sinew_definition *profile,
+                      const char *name)
+{
+    for (size_t i = 0; i < profile->clip_count; i++) {
+        if (strcmp(profile->clips[i]->name, name) == 0) {
+            return true;
+        }
+    }
+    sinew_definition *clip = NULL;
+    for (sinew_definition *at = definitions->first; at; at = at->next) {
+        clip = at->kind == SINEW_COMMAND_PUT_CLIP && strcmp(at->name, name) == 0 ? at : clip;
+    }
+    bool has_room = sinew_reserve(&definitions->allocator, &profile->clips, &profile->clip_capacity,
+                                  profile->clip_count + 1, sizeof clip);
+    if (clip && has_room) {
+        profile->clips[profile->clip_count++] = sinew_definition_hold(clip);
+    }
+    return has_room;
+}
+
+static bool hold_clips(sinew_definition_store *definitions, sinew_definition *copy,
+                       const Sinew__V1__Profile *profile)
+{
+    bool are_held = true;
+    for (size_t i = 0; i < profile->n_stack; i++) {
+        const Sinew__V1__Modifier *modifier = profile->stack[i];
+        for (size_t k = 0; are_held && k < modifier->n_settings; k++) {
+            are_held = !sinew_setting_names_clip(modifier->settings[k]) ||
+                       hold_clip(definitions, copy, modifier->settings[k]->value->text);
+        }
+    }
+    return are_held;
+}
+
 sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
                                          const Sinew__V1__Command *put, uint32_t owner)
 {
@@ -57,6 +95,10 @@ sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
             sinew_definitions_find(definitions, SINEW_COMMAND_PUT_RIG, put->put_profile->rig));
         copy->source_rig = sinew_definition_hold(sinew_definitions_find(
             definitions, SINEW_COMMAND_PUT_RIG, put->put_profile->source_rig));
+        if (!hold_clips(definitions, copy, put->put_profile)) {
+            sinew_definitions_release(definitions, copy);
+            return NULL;
+        }
     }
     return copy;
 }
@@ -118,6 +160,9 @@ void sinew_definitions_release(sinew_definition_store *definitions, sinew_defini
     }
     sinew_definitions_release(definitions, definition->rig);
     sinew_definitions_release(definitions, definition->source_rig);
+    for (size_t i = 0; i < definition->clip_count; i++) {
+        sinew_definitions_release(definitions, definition->clips[i]);
+    }
     destroy(definitions, definition);
 }
 

@@ -17,9 +17,11 @@ typedef struct sinew_definition {
     bool is_named;  /* False once it has been dropped or replaced. */
     size_t holders; /* Its name, and the profiles and characters that were made from it. */
     struct sinew_definition *rig, *source_rig; /* A profile's. */
-    sinew_packet *news;                        /* NULL until watchers have been told of it. */
-    sinew_compact_table *table;                /* A rig's, once a stream has needed it. */
-    size_t bytes;                              /* All the memory that putting it took. */
+    struct sinew_definition **clips;           /* Likewise, each once. */
+    size_t clip_count, clip_capacity;
+    sinew_packet *news;         /* NULL until watchers have been told of it. */
+    sinew_compact_table *table; /* A rig's, once a stream has needed it. */
+    size_t bytes;               /* All the memory that putting it took. */
     size_t size;
     uint8_t put[]; /* The packed Command. */
 } sinew_definition;

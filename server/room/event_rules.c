@@ -7,16 +7,19 @@ static const char steer[] = "steer another member's character";
 static const char mark[] = "set what shots go by";
 
 /* On a character that it was given, a player has only the controls that the authority's profile
- * offers: variables, states and cues. The rest could all stifle a flinch or move a hitbox. */
+ * offers: variables, states and cues. The rest could all stifle a flinch or move a hitbox. Even
+ * those must then pass sinew_character_check_player().
+ *
+ * A save holds the motion that plays, which a reset, or a teleport that resets, can end. */
 static const sinew_event_rule rules[] = {
     [SINEW_EVENT_SET] = {SINEW_PLAYER_IF_MAKER, edit, .is_public = true},
     [SINEW_EVENT_BIND] = {SINEW_PLAYER_IF_MAKER, edit, .is_public = true},
     [SINEW_EVENT_TWEEN] = {SINEW_PLAYER_IF_MAKER, edit, .is_public = true},
-    [SINEW_EVENT_RESET] = {SINEW_PLAYER_IF_MAKER, edit, .is_only_motion = true},
+    [SINEW_EVENT_RESET] = {SINEW_PLAYER_IF_MAKER, edit},
     [SINEW_EVENT_TELEPORT] =
         {SINEW_PLAYER_IF_MAY_TELEPORT,
          "teleport this character: a player needs may_teleport, and the mode keep",
-         .is_public = true, .is_only_motion = true},
+         .is_public = true},
     [SINEW_EVENT_HIT] = {SINEW_PLAYER_NEVER, "deal hits", .is_public = true,
                          .is_only_motion = true},
     [SINEW_EVENT_IMPULSE] = {SINEW_PLAYER_IF_MAKER, "push a character that an authority made",
@@ -32,6 +35,7 @@ static const sinew_event_rule rules[] = {
     [SINEW_EVENT_LOD] = {SINEW_PLAYER_IF_MAKER, edit},
     [SINEW_EVENT_LAYERS] = {SINEW_PLAYER_NEVER, mark},
     [SINEW_EVENT_TAG] = {SINEW_PLAYER_NEVER, mark},
+    [SINEW_EVENT_PLAY_MOTION] = {SINEW_PLAYER_IF_OWNER, steer},
 };
 
 const sinew_event_rule *sinew_event_rule_of(sinew_event_kind kind, bool tweens_variable)

@@ -74,6 +74,8 @@ static void resolve_setting(const resolver *s, const Sinew__V1__Setting *setting
     if (value && value->kind_case == SINEW__V1__VALUE__KIND_TEXT && *value->text &&
         strcmp(sinew_or_empty(setting->path), "property_set") == 0) {
         resolve(s, SINEW_COMMAND_PUT_PROPERTY_SET, &value->text, "property_set");
+    } else if (value && sinew_setting_names_clip(setting)) {
+        resolve(s, SINEW_COMMAND_PUT_CLIP, &value->text, setting->path);
     }
 }
 
@@ -108,7 +110,7 @@ static void resolve_uses(const resolver *s, ProtobufCMessage *message)
             items = *(ProtobufCMessage ***)items;
             count = *(const size_t *)quantity;
         } else if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) {
-            count = *(const uint32_t *)quantity == field->id;
+            count = *(const uint32_t *)quantity == field->id && *items;
         }
         for (size_t i = 0; i < count; i++) {
             resolve_uses(s, items[i]);

@@ -60,6 +60,8 @@ def main() -> None:
     settings = {**ORDINARY, "spring_chain": character["stack"][0]["spring_chain"]}
     costs: dict[str, float] = {}
     for name in (kind["name"] for kind in report_of(sinew, "describe")["types"]):
+        if name == "animate":  # clips.py times it.
+            continue
         if name not in settings:
             print(f"{name} is not timed: ORDINARY has no settings for it")
             continue

@@ -16,6 +16,7 @@ lift_plugin = shared_module('lift', 'lift_plugin.c', dependencies: sinew_dep)
 scripts = [
   'arena',
   'bench',
+  'clips',
   'demo',
   'describe',
   'inspect',

@@ -41,6 +41,8 @@ EVERY_KEY = {
     "bounds": {"max_bone_offset": 1, "max_hips_offset": 1, "max_scale": 2, "max_root_speed": 9,
                "may_teleport": True, "max_lag": 1, "max_root_tilt": 90, "max_turn_speed": 9,
                "max_hips_speed": 9, "max_limb_speed": 9, "max_depth": 1, "free_joints": True},
+    "clips": {"sway": {"file": "rig.bvh", "unit": 0.01, "root_motion": True, "tolerance": 0.01,
+                       "markers": [{"name": "step", "time": 0}]}},
     "property_sets": {"soft": {"spring_tree": {"drag": 3}}},
     "wind": {"velocity": [1, 0, 0], "gust": 1, "gust_period": 3, "seed": 7},
     "profiles": {"bare": {"stack": []}},
@@ -58,7 +60,7 @@ def objects_in(value: Json) -> Iterator[Json]:
 class Schema(Case):
     def setUp(self) -> None:
         super().setUp()
-        self.write("rig.bvh", "ROOT a { }")
+        self.write("rig.bvh", "ROOT a { CHANNELS 1 Zrotation } MOTION Frames: 1 Frame Time: 1 5")
 
     def valid(self, files: list[Path], *options: str) -> list[bool]:
         if not shutil.which("jsonschema"):

@@ -12,7 +12,7 @@ if has_cli
   program = executable(
     'test_accuracy',
     'test_accuracy.c',
-    dependencies: [server_checks_dep, mannequin_dep],
+    dependencies: [server_checks_dep, mannequin_dep, libm_dep],
   )
   test('client/accuracy', program, suite: 'client', kwargs: server_test)
 endif

@@ -36,6 +36,12 @@ test(
 
 test('joints', executable('test_joints', 'rig/test_joints.c', dependencies: scene_dep), suite: 'core')
 
+test(
+  'clips',
+  executable('test_clips', 'clip/test_clips.c', dependencies: [scene_dep, support_dep]),
+  suite: 'core',
+)
+
 # libsinew hides its kernels, so this links them again.
 test_kernels = executable(
   'test_kernels',

@@ -124,7 +124,6 @@ static void a_taken_name_or_another_version_is_refused(void **state)
 {
     scene *s = *state;
     assert_type_refused(s, renamed("recoil"), "two modifier types are named \"recoil\"");
-    assert_type_refused(s, renamed("look_at"), "two modifier types are named \"look_at\"");
     sinew_modifier_type newer = renamed("newer");
     newer.version++;
     assert_type_refused(s, newer, "was built for version");

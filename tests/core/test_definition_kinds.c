@@ -3,6 +3,12 @@
 #include "mannequin.h"
 #include "scene.h"
 
+/* A second of rest, as version 1 of the format has it. */
+static const uint8_t resting[] = {83, 78, 87, 67, 1, 0, 0, 0,   0,  0, 0, 0,   0,   0,   240,
+                                  63, 0,  0,  0,  0, 0, 0, 240, 63, 2, 0, 0,   0,   0,   0,
+                                  0,  0,  0,  0,  0, 0, 0, 0,   0,  0, 0, 0,   0,   0,   0,
+                                  0,  0,  0,  0,  0, 0, 0, 0,   0,  0, 0, 222, 224, 157, 88};
+
 /* Two definitions of one name and different content. They may refer to the mannequin's rig. */
 static const struct {
     sinew_command put, replace;
@@ -16,6 +22,15 @@ static const struct {
          .put_rig = &(sinew_rig_def){sizeof(sinew_rig_def), "it",
                                      &(sinew_bone_def){"b", SINEW_NO_BONE, SINEW_IDENTITY}, 1}},
         SINEW_COMMAND_DROP_RIG,
+    },
+    {
+        {SINEW_COMMAND_PUT_CLIP,
+         .put_clip = &(sinew_clip_def){sizeof(sinew_clip_def), "it", resting, sizeof resting}},
+        {SINEW_COMMAND_PUT_CLIP,
+         .put_clip =
+             &(sinew_clip_def){sizeof(sinew_clip_def), "it", resting, sizeof resting,
+                               &(sinew_marker_def){sizeof(sinew_marker_def), "step", 0.5}, 1}},
+        SINEW_COMMAND_DROP_CLIP,
     },
     {
         {SINEW_COMMAND_PUT_PROPERTY_SET,

@@ -5,6 +5,7 @@
 #include "golden_scene.h"
 #include "instruction_sets.h"
 #include "mannequin.h"
+#include "sample_clips.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -107,7 +108,7 @@ static sinew_status open_small_scene(sinew_world *world, const golden_modifier *
         {SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile},
         {SINEW_COMMAND_SPAWN, .spawn = &spawn},
     };
-    sinew_status status = SINEW_OK;
+    sinew_status status = row->has_sample_clips ? put_sample_clips(world, error) : SINEW_OK;
     for (size_t i = 0; status == SINEW_OK && i < sizeof commands / sizeof *commands; i++) {
         status = sinew_world_apply(world, &commands[i], error);
     }

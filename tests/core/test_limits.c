@@ -1,6 +1,7 @@
 /* Costs, and the limits that refuse commands for them. */
 
 #include "random_scene.h"
+#include "sample_clips.h"
 
 #include <string.h>
 
@@ -299,6 +300,7 @@ static void costs_never_drift_nor_pass_a_limit_nor_depend_on_the_kernels(void **
         }
         double most = 1.2 * cost_after_a_tick(s);
         assert_ok(s, sinew_world_put_rig(scene_world(copy), &s->rig, &s->error));
+        assert_ok(s, put_sample_clips(copy->world, &s->error));
         assert_ok(s, sinew_world_put_profile(copy->world, &s->profile, &s->error));
         assert_ok(s, sinew_world_spawn(copy->world, s->profile.name, &copy->id, &s->error));
         assert_true(1.2 * sinew_world_cost(copy->world) == most);

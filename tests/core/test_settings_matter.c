@@ -10,7 +10,9 @@ enum { MOST_ROWS = 128, MOST_SEEDS = 10000, FRAMES = 24 };
 
 /* The first two are kept for the game to read, and the last is only what other settings say. */
 static const char *const exempt[] = {"foot_ik.foot_radius", "foot_ik.layer_mask",
-                                     "spring_chain.colliders.*.name"};
+                                     "spring_chain.colliders.*.name",
+                                     /* Only events and a server read these. */
+                                     "animate.motions.*.name", "animate.motions.*.open"};
 
 #define TAIL TEXT("root_bone", "Tail0"), TEXT("end_bone", "Tail4")
 #define CHAIN(i, root, end)                                                                        \
@@ -31,6 +33,9 @@ static const struct {
     size_t count;
 } starts[] = {
     {"retarget", SETTINGS(TEXT("bones.0.bone", "Prop"), TEXT("bones.0.source", "Head"))},
+    {"animate", SETTINGS(TEXT("motions.0.name", "flag"), TEXT("motions.0.clips.0.clip", "flag"),
+                         TEXT("motions.0.next", "number"), TEXT("motions.1.name", "number"),
+                         TEXT("motions.1.clips.0.clip", "number"))},
     {"eye_gaze", SETTINGS(TEXT("left_eye", "Ear"), TEXT("source_bone", "Head"))},
     {"fabrik_ik", SETTINGS(RIGHT_AXIS)},
     {"ccd_ik", SETTINGS(RIGHT_AXIS)},
@@ -89,6 +94,7 @@ static bool add_start(scene *s, const char *type, uint64_t seed)
     for (size_t i = 0; i < COUNT(starts); i++) {
         if (strcmp(starts[i].type, type) == 0 && skipped-- == 0) {
             scene_add_settings(s, type, starts[i].settings, starts[i].count);
+            s->has_sample_clips = strcmp(type, "animate") == 0;
             return true;
         }
     }

@@ -71,6 +71,7 @@ fuzz_web_dep = declare_dependency(
 # Each is NAME.c, with what it needs beside fuzz_dep.
 fuzz_targets = {
   'bvh': [fuzz_assets_dep],
+  'clip': [scene_dep],
   'compact': [libm_dep],
   'fbx': [fuzz_assets_dep, declare_dependency(sources: files('../assets/fbx_binary_form.c'))],
   'framing': [fuzz_server_dep, fuzz_protobuf_dep, wire_checks_dep],

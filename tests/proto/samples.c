@@ -54,10 +54,12 @@ const sinew_event sample_events[] = {
     {SINEW_EVENT(LOD), .lod = -3},
     {SINEW_EVENT(LAYERS), .layers = 0x80000001},
     {SINEW_EVENT(TAG), .tag = UINT64_MAX},
+    {SINEW_EVENT(PLAY_MOTION), .play_motion = {"body", "roll", true, 0}},
     /* What is absent must stay absent, and a zero must not become the wire's default. */
     {SINEW_EVENT(RESET)},
     {SINEW_EVENT(HIT), .hit = {{0, 0, 1}}},
     {SINEW_EVENT(LEAVE), .leave = {"aim"}},
+    {SINEW_EVENT(PLAY_MOTION), .play_motion = {"body", "roll"}},
 };
 
 static const sinew_bone_def bones[] = {
@@ -128,6 +130,9 @@ static const sinew_batch batch = {SIZED(batch), ALL(frames), ALL(shots)};
 static const sinew_event_list events = {SIZED(events), 7, ALL(sample_events)};
 static const sinew_wind wind = {SIZED(wind), {1, 2, 3}, 0.4f, 0.5f, 6};
 
+static const sinew_marker_def marker = {sizeof marker, "step", 0.1};
+static const sinew_clip_def clip = {sizeof clip, "jog", "a\0b", 3, &marker, 1};
+
 const sinew_command sample_commands[] = {
     {SINEW_COMMAND_PUT_RIG, .put_rig = &rig},
     {SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile},
@@ -140,6 +145,8 @@ const sinew_command sample_commands[] = {
     {SINEW_COMMAND_STEP, .step = &batch},
     {SINEW_COMMAND_EVENTS, .events = &events},
     {SINEW_COMMAND_WIND, .wind = &wind},
+    {SINEW_COMMAND_PUT_CLIP, .put_clip = &clip},
+    {SINEW_COMMAND_DROP_CLIP, .drop = "jog"},
 };
 
 const size_t sample_command_count = SINEW_COUNT(sample_commands);
@@ -236,7 +243,16 @@ static void same_event(const sinew_event *a, const sinew_event *b)
     case SINEW_EVENT_TAG:
         BITS(tag);
         break;
+    case SINEW_EVENT_PLAY_MOTION:
+        TEXT(play_motion.modifier), TEXT(play_motion.motion);
+        BITS(play_motion.has_fade), BITS(play_motion.fade);
+        break;
     }
+}
+
+static void same_marker(const sinew_marker_def *a, const sinew_marker_def *b)
+{
+    BITS(size), TEXT(name), BITS(time);
 }
 
 static void same_bone(const sinew_bone_def *a, const sinew_bone_def *b)
@@ -341,6 +357,12 @@ void same_command(const sinew_command *a, const sinew_command *b)
         BITS(put_property_set->size), TEXT(put_property_set->name), TEXT(put_property_set->type);
         EACH(put_property_set->settings, put_property_set->setting_count, same_setting);
         break;
+    case SINEW_COMMAND_PUT_CLIP:
+        BITS(put_clip->size), TEXT(put_clip->name), BITS(put_clip->data_size);
+        assert_memory_equal(a->put_clip->data, b->put_clip->data, a->put_clip->data_size);
+        EACH(put_clip->markers, put_clip->marker_count, same_marker);
+        break;
+    case SINEW_COMMAND_DROP_CLIP:
     case SINEW_COMMAND_DROP_RIG:
     case SINEW_COMMAND_DROP_PROFILE:
     case SINEW_COMMAND_DROP_PROPERTY_SET:

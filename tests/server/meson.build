@@ -65,15 +65,15 @@ program = executable(
 )
 test('server/machine', program, suite: 'server')
 
-# It plays the built-in character.
-if has_cli
+# They play the built-in character.
+foreach name : has_cli ? ['animation', 'sharing'] : []
   program = executable(
-    'test_sharing',
-    'test_sharing.c',
+    'test_' + name,
+    'test_@0@.c'.format(name),
     dependencies: [server_checks_dep, mannequin_dep],
   )
-  test('server/sharing', program, suite: 'server', kwargs: server_test)
-endif
+  test('server/' + name, program, suite: 'server', kwargs: server_test)
+endforeach
 
 program = executable(
   'test_body_bounds',

@@ -1,8 +1,10 @@
 // The SDK in Node, against a real server.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test, type TestContext } from 'node:test';
 import {
   blueprintToFile,
+  type CharacterFile,
   type Client,
   type ClientOptions,
   Clock,
@@ -129,6 +131,27 @@ test('a blueprint with edits in it plays to the same bits as a file', async (t) 
     { insert: { modifier: { breathing: {}, influence: 0.5 }, index: 0 } },
   );
   assertAsRun(t, await play(0, 60), blueprintToFile(await client.readBlueprint(id)));
+});
+
+test('clips play to the bits of sinew run, and come back in a blueprint', async (t) => {
+  const waver = JSON.parse(readFileSync('tests/cli/samples/clip-1.json', 'utf8')) as CharacterFile;
+  const motions = ['wave', 'again'].map((name) => ({ name, clips: [{ clip: 'wave' }] }));
+  const again = { play: { modifier: 'body', motion: 'again', fade: 0.1 } };
+  const stack = [{ name: 'body', animate: { motions } }];
+  const file = { ...waver, stack, states: { restless: { enter: [again] } } };
+  const client = await join(t, await serve(t));
+  await client.define('waver', file);
+  const id = await client.spawn('waver');
+  const frames = Array.from({ length: 30 }, (_, tick) => ({
+    tick,
+    events: tick === 10 ? [{ enter: { state: 'restless' } }] : [],
+  }));
+  const poses = [];
+  for (const frame of frames)
+    poses.push(...(await client.step([{ character: id, ...frame }])).poses);
+  assertSameBits(t, poses, file, frames);
+  assertSameBits(t, poses, blueprintToFile(await client.readBlueprint(id)), frames);
+  assert.equal(await client.readValue(id, 'motion', 'body'), 'again');
 });
 
 test('a cut connection loses and doubles nothing', async (t) => {

@@ -29,7 +29,7 @@ test("the demo makes the user's avatar dance, with hitboxes and a flinch", async
     profile.stack.map(({ type }) => type),
     ['retarget', 'node_constraint', 'hit_reaction', 'spring_chain'],
   );
-  assert.equal(profile.hitboxes.length, 15);
+  assert.equal(profile.hitboxes.length, 17);
   const at = rig.bones.findIndex(({ name }) => name === 'leftUpperArm') * STRIDE + ROTATION;
   const arm = () => poses.newest?.transforms.slice(at, at + 4);
   const first = await until('a pose', arm);

@@ -1,5 +1,6 @@
 # Bytes, text and JSON, and errors that name a place in a file.
 assets_sources += files(
+  'base64.c',
   'encoding.c',
   'field.c',
   'file.c',

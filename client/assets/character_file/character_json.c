@@ -1,5 +1,6 @@
 #include "character_file/character_json.h"
 
+#include "character_file/clip_json.h"
 #include "character_file/event_json.h"
 #include "character_file/known_keys.h"
 #include "character_file/rig_json.h"
@@ -164,6 +165,7 @@ static const struct {
     const char *key;
     sinew_command (*put)(sinew_field entry, const char *name);
 } definition_maps[] = {
+    {"clips", sinew_as_put_clip},
     {"property_sets", put_property_set},
 };
 

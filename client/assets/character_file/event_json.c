@@ -178,6 +178,13 @@ static void read_play(const sinew_field *body, sinew_event *event)
 {
     sinew_check_row_keys(*body, sinew_play_event_rows);
     event->play.modifier = required_text(body, "modifier");
+    sinew_field fade = sinew_member(body, "fade");
+    if (sinew_given(sinew_member(body, "motion")) || sinew_given(fade)) {
+        const char *motion = required_text(body, "motion");
+        event->kind = SINEW_EVENT_PLAY_MOTION;
+        event->play_motion = (sinew_play_event){event->play.modifier, motion, sinew_given(fade),
+                                                sinew_as_number(fade, 0)};
+    }
 }
 
 static void read_remove(const sinew_field *body, sinew_event *event)

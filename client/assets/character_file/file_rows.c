@@ -1,5 +1,6 @@
 #include "character_file/file_rows.h"
 
+#include <sinew/clip.h>
 #include <sinew/event.h>
 
 #define ROW(row_kind, key, text) .name = (key), .kind = SINEW_ROW_##row_kind, .meaning = (text)
@@ -52,6 +53,42 @@ const sinew_file_keys sinew_written_rig_keys[] = {
 const sinew_file_keys sinew_imported_rig_keys[] = {
     {.rows = rig_file}, {.rows = rig_unit}, {HUMANOID}, {0},
 };
+
+/* ---- Clips ---- */
+
+const sinew_row sinew_clip_file_rows[] = {
+    {ROW(NAME, "file", "A glTF, VRMA, BVH or FBX file, relative to this one.")},
+    {ROW(NAME, "animation", "Which of that file's animations. By default its first.")},
+    {ROW(NUMBER, "unit", "That file's unit. By default its own, or for BVH a guess."), .unit = "m",
+     NO_DEFAULT, .max = 1e6},
+    {ROW(BOOL, "root_motion", "Takes the travel and the turn out of the pose, for the game to read.")},
+    {ROW(NUMBER, "tolerance", "How far a joint may stray from the file, to make the clip smaller."),
+     .unit = "m", .initial = {0.0015}, .min = 1e-5, .max = 1},
+    {0},
+};
+
+const sinew_row sinew_marker_rows[] = {
+    {ROW(NAME, "name", "The notice's name."), .required = true},
+    {ROW(NUMBER, "time", "From the clip's start."), .unit = "s", .required = true,
+     .max = SINEW_MAX_CLIP_SECONDS},
+    {0},
+};
+
+static const sinew_row clip_markers[] = {
+    {ROW(LIST, "markers", "Moments that come out as notices."), .rows = sinew_marker_rows,
+     .max = SINEW_MAX_MARKERS},
+    {0},
+};
+
+#define CLIP_DATA KEY(ONE, "data", NULL, "In place of file: the clip, as sinew import writes it.")
+
+const sinew_file_keys sinew_written_clip_keys[] = {{CLIP_DATA}, {.rows = clip_markers}, {0}};
+
+const sinew_file_keys sinew_imported_clip_keys[] = {
+    {.rows = sinew_clip_file_rows}, {.rows = clip_markers}, {0},
+};
+
+static const sinew_file_keys any_clip[] = {{.keys = sinew_imported_clip_keys}, {CLIP_DATA}, {0}};
 
 /* ---- Profiles ---- */
 
@@ -139,7 +176,13 @@ const sinew_file_keys sinew_stack_entry_keys[] = {
 
 static const sinew_row set[] = {{MODIFIER, .required = true}, {FIELD}, {0}};
 const sinew_row sinew_reset_event_rows[] = {{MODIFIER}, {0}};
-const sinew_row sinew_play_event_rows[] = {{MODIFIER, .required = true}, {0}};
+
+const sinew_row sinew_play_event_rows[] = {
+    {MODIFIER, .required = true},
+    {ROW(NAME, "motion", "For an animate modifier: the motion to fade to.")},
+    {ROW(NUMBER, "fade", "How long that takes."), .unit = "s", .initial = {0.2}, .max = 60},
+    {0},
+};
 
 const sinew_file_keys sinew_set_event_keys[] = {
     {.rows = set},
@@ -207,6 +250,7 @@ const sinew_file_keys sinew_top_keys[] = {
     {KEY(ONE, "rig", "rig", "The rig of the output pose.")},
     {KEY(ONE, "source_rig", "rig", "The rig that frames pose, if it is another.")},
     {.keys = profile_keys},
+    {KEY(MAP, "clips", "clip", "Motion for animate modifiers to play, by name.")},
     {KEY(MAP, "property_sets", "property_set", "Settings that modifiers share, by name.")},
     {KEY(MAP, "profiles", "profile", "Further profiles of the same rigs, to swap to.")},
     {0},
@@ -220,6 +264,7 @@ static const sinew_file_keys state_event_keys[] = {{.rows = state_event}, {0}};
 const sinew_file_object sinew_file_objects[] = {
     {"rig", any_rig},
     {"bone", no_keys}, /* A bone's name or role. */
+    {"clip", any_clip},
     {"profile", profile_keys},
     {"state_event", state_event_keys},
     {"state", state_keys},

@@ -44,10 +44,12 @@ extern const sinew_file_object sinew_file_objects[];
 
 extern const sinew_file_keys sinew_top_keys[];
 extern const sinew_file_keys sinew_written_rig_keys[], sinew_imported_rig_keys[];
+extern const sinew_file_keys sinew_written_clip_keys[], sinew_imported_clip_keys[];
 extern const sinew_file_keys sinew_stack_entry_keys[], sinew_set_event_keys[];
 
 extern const sinew_row sinew_wind_rows[], sinew_bone_rows[], sinew_hitbox_rows[];
 extern const sinew_row sinew_bounds_rows[], sinew_bind_event_rows[], sinew_tween_event_rows[];
+extern const sinew_row sinew_clip_file_rows[], sinew_marker_rows[];
 extern const sinew_row sinew_reset_event_rows[], sinew_play_event_rows[];
 
 #endif

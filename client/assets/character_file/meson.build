@@ -4,6 +4,7 @@
 character_file_rows = files('file_rows.c')
 assets_sources += character_file_rows + files(
   'character_json.c',
+  'clip_json.c',
   'event_json.c',
   'frames.c',
   'known_keys.c',

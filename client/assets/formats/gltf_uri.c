@@ -1,5 +1,6 @@
 #include "formats/gltf_uri.h"
 
+#include "base/base64.h"
 #include "base/encoding.h"
 
 #include <string.h>
@@ -29,31 +30,6 @@ static void unescape(char *text)
     *out = '\0';
 }
 
-/* Decodes in place. */
-static sinew_file_bytes decode_base64(sinew_field uri, char *text)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    sinew_file_bytes bytes = {(unsigned char *)text, 0};
-    uint32_t bits = 0;
-    int held = 0;
-    for (const char *in = text; *in && *in != '='; in++) {
-        int digit = digit_among(digits, *in);
-        if (digit >= 0) {
-            bits = bits << 6 | (uint32_t)digit;
-            held += 6;
-        } else if (!strchr(" \r\n", *in)) {
-            sinew_field_fail(uri, SINEW_INVALID, "its character %zu is not base64",
-                             (size_t)(in - text) + 1);
-            return (sinew_file_bytes){0};
-        }
-        if (held >= 8) {
-            held -= 8;
-            bytes.data[bytes.size++] = (unsigned char)(bits >> held);
-        }
-    }
-    return bytes;
-}
-
 sinew_file_bytes sinew_gltf_read_uri(sinew_field uri)
 {
     static const char base64[] = ";base64,";
@@ -65,7 +41,7 @@ sinew_file_bytes sinew_gltf_read_uri(sinew_field uri)
     unescape(text);
     char *data = strncmp(text, "data:", 5) == 0 ? strstr(text, base64) : NULL;
     if (data) {
-        return decode_base64(uri, data + strlen(base64));
+        return sinew_base64_decode(uri, data + strlen(base64));
     }
     if (strchr(text, ':') || !sinew_path_stays_inside(uri.reader, text)) {
         sinew_field_fail(uri, SINEW_DENIED,

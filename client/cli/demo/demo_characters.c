@@ -164,6 +164,7 @@ static void build_walker(character_builder *t)
     static const sinew_setting gaze[] = {{"bone", SINEW_TEXT("Head")},
                                          {"preset", SINEW_TEXT("head_tracking")},
                                          {"target", SINEW_VECTOR(-0.7, 1.5, 0.1)}};
+    add(t, sinew_mannequin_body);
     add(t, (sinew_modifier_def)MODIFIER("gaze", "look_at", COUNTED(gaze)));
     add(t, flinching);
     for (int i = 0; i < PANELS; i++) {

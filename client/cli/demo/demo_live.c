@@ -29,10 +29,22 @@ static sinew_status spawn(live_demo *s, const char *profile, const char *metadat
     return sinew_backend_spawn_with(&s->backend, profile, &options, &s->ids[s->count++], error);
 }
 
+static sinew_status put_clips(live_demo *s, sinew_error *error)
+{
+    sinew_mannequin_clips clips;
+    sinew_status status = sinew_mannequin_clips_make(&clips, error);
+    if (status == SINEW_OK) {
+        status = sinew_backend_apply(&s->backend, clips.puts, SINEW_MANNEQUIN_CLIPS, error);
+    }
+    sinew_mannequin_clips_free(&clips);
+    return status;
+}
+
 static sinew_status spawn_built_ins(live_demo *s, sinew_error *error)
 {
-    sinew_status status =
-        sinew_demo_make_characters(&s->arena, s->players) ? SINEW_OK : sinew_out_of_memory(error);
+    sinew_status status = sinew_demo_make_characters(&s->arena, s->players)
+                              ? put_clips(s, error)
+                              : sinew_out_of_memory(error);
     for (size_t i = 0; i < SINEW_DEMO_CHARACTERS && status == SINEW_OK; i++) {
         const sinew_demo_character *player = &s->players[i];
         const sinew_command puts[] = {

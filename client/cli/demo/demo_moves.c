@@ -76,9 +76,12 @@ sinew_frame sinew_demo_dance(double time, sinew_mannequin_pose *pose)
     return frame;
 }
 
+/* Only the root: its stack makes the pose. */
 sinew_frame sinew_demo_walk(double time, sinew_mannequin_pose *pose)
 {
-    return sinew_mannequin_walk(time, 0, pose);
+    sinew_frame frame = sinew_mannequin_walk(time, 0, pose);
+    frame.transforms = (sinew_channel){0};
+    return frame;
 }
 
 /* Bobs on the spot, and leaves its head and its left arm to the stack. */

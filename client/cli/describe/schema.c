@@ -245,6 +245,13 @@ static void finish_rig(builder *b)
     }
 }
 
+static void finish_clip(builder *b)
+{
+    json_t *clip = definition_of(b, "clip");
+    put(b, clip, "oneOf", json_pack("[{s[s]} {s[s]}]", "required", "data", "required", "file"));
+    put_type(b, member(b, clip, "data"), "string", false);
+}
+
 static bool is_wiggle(const sinew_modifier_type *type)
 {
     return strcmp(type->name, "wiggle_rotation") == 0 || strcmp(type->name, "wiggle_position") == 0;
@@ -326,6 +333,7 @@ sinew_status sinew_print_schema(const sinew_modifier_type *const *types, size_t 
         put_keys(&b, definition_of(&b, object->name), object->keys);
     }
     finish_rig(&b);
+    finish_clip(&b);
     finish_profile(&b, file);
     finish_profile(&b, definition_of(&b, "profile"));
     finish_state_event(&b);

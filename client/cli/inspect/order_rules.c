@@ -4,6 +4,7 @@
 
 const sinew_order_rule sinew_order_rules[] = {
     {"retarget", .ignores_parents = true},
+    {"animate", .ignores_parents = true},
     {"look", .ignores_parents = true},
     {"eye_gaze", .ignores_parents = true},
     {"copy_constraint", .ignores_parents = true},

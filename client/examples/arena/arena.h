@@ -40,8 +40,8 @@ void narrate(int64_t tick, const char *format, ...) SINEW_PRINTF(2, 3);
 
 /* ---- content.c: what the game ships to every machine ---- */
 
-/* They put the rig, and the profiles "rifle" and "pistol". */
-enum { DEFINITIONS = 3 };
+/* They put the rig, the clips, and the profiles "rifle" and "pistol". */
+enum { DEFINITIONS = SINEW_MANNEQUIN_CLIPS + 3 };
 void get_definitions(sinew_command commands[DEFINITIONS]);
 
 /* For the compact poses of that rig. */
@@ -49,9 +49,8 @@ sinew_compact_table *make_table(void);
 
 const char *name_of(sinew_character_id character);
 
-/* The game's own animation: a run round a circle. The frame is good as long as stride. */
-sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick,
-                      sinew_mannequin_pose *stride);
+/* A run round a circle, facing the way that it goes. The frame holds a root and no bones. */
+sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick);
 
 /* ---- link.c: UDP on loopback, made worse ---- */
 

@@ -1,8 +1,35 @@
 /* The built-in mannequin, with a profile for each weapon. */
 #include "arena.h"
 
+#include <sinew/math.h>
+
+#include <math.h>
+#include <string.h>
+
 #define COUNTED(array) (array), (sizeof(array) / sizeof((array)[0]))
-#define RUN_PACE 2.5 /* Times the mannequin's walk. */
+#define RUN_SPEED 2.75 /* Metres a second. */
+#define LAP_RADIUS 2.1
+
+/* The variable "aim" has the pitch in degrees as its y. */
+static const sinew_setting aim[] = {
+    {"additive", SINEW_BOOL(true)},
+    {"from_bone", SINEW_TEXT("Chest")},
+    {"motions.0.name", SINEW_TEXT("aim")},
+    {"motions.0.clips.0.clip", SINEW_TEXT("aim_level")},
+    {"motions.0.clips.1.clip", SINEW_TEXT("aim_up")},
+    {"motions.0.clips.1.at", SINEW_VECTOR(0, 60, 0)},
+    {"motions.0.clips.2.clip", SINEW_TEXT("aim_down")},
+    {"motions.0.clips.2.at", SINEW_VECTOR(0, -60, 0)},
+};
+static const sinew_binding at_aim[] = {{"position", "aim"}};
+
+/* A player may reload by itself, since that motion is open. */
+static const sinew_setting hands[] = {
+    {"additive", SINEW_BOOL(true)},           {"from_bone", SINEW_TEXT("Chest")},
+    {"motions.0.name", SINEW_TEXT("ready")},  {"motions.0.clips.0.clip", SINEW_TEXT("aim_level")},
+    {"motions.1.name", SINEW_TEXT("reload")}, {"motions.1.clips.0.clip", SINEW_TEXT("reload")},
+    {"motions.1.next", SINEW_TEXT("ready")},  {"motions.1.open", SINEW_BOOL(true)},
+};
 
 static const sinew_setting right_arm[] = {
     {"bone", SINEW_TEXT("RightUpperArm")},
@@ -21,33 +48,56 @@ static const sinew_setting hair[] = {
     {"chains.0.end_bone", SINEW_TEXT("Hair5")},
 };
 
-/* A modifier with the same name, type and bones in both stacks keeps its state through a swap. */
-static const sinew_modifier_def rifle_stack[] = {
-    {sizeof(sinew_modifier_def), "trigger_arm", "look_at", COUNTED(right_arm), COUNTED(at_gaze)},
-    {sizeof(sinew_modifier_def), "barrel_arm", "look_at", COUNTED(left_arm), COUNTED(at_gaze)},
-    {sizeof(sinew_modifier_def), "flinch", "hit_reaction", COUNTED(flinch)},
-    {sizeof(sinew_modifier_def), "hair", "spring_chain", COUNTED(hair)},
+static const sinew_variable_def variables[] = {
+    {sizeof(sinew_variable_def), "gaze", SINEW_VECTOR(0, 1.6, 0)},
+    {sizeof(sinew_variable_def), "aim", SINEW_VECTOR(0, 0, 0)},
 };
-static const sinew_modifier_def pistol_stack[] = {
-    {sizeof(sinew_modifier_def), "trigger_arm", "look_at", COUNTED(right_arm), COUNTED(at_gaze)},
-    {sizeof(sinew_modifier_def), "flinch", "hit_reaction", COUNTED(flinch)},
-    {sizeof(sinew_modifier_def), "hair", "spring_chain", COUNTED(hair)},
-};
+
+enum { RIFLE_MODIFIERS = 7, BARREL_ARM = 3 };
 
 static sinew_profile_def armed(const char *name, const sinew_modifier_def *stack, size_t count)
 {
-    sinew_profile_def profile = sinew_mannequin_profile; /* For its hitboxes and its "gaze". */
+    sinew_profile_def profile = sinew_mannequin_profile; /* For its hitboxes. */
     profile.name = name;
+    profile.variables = variables;
+    profile.variable_count = sizeof variables / sizeof *variables;
     profile.stack = stack;
     profile.modifier_count = count;
     return profile;
 }
 
+/* A modifier with the same name, type and bones in both stacks keeps its state through a swap. */
+static void make_profiles(sinew_profile_def *rifle, sinew_profile_def *pistol)
+{
+    static sinew_modifier_def rifle_stack[RIFLE_MODIFIERS], pistol_stack[RIFLE_MODIFIERS - 1];
+    const size_t size = sizeof(sinew_modifier_def);
+    const sinew_modifier_def stack[RIFLE_MODIFIERS] = {
+        sinew_mannequin_body,
+        {size, "aim", "animate", COUNTED(aim), COUNTED(at_aim)},
+        {size, "trigger_arm", "look_at", COUNTED(right_arm), COUNTED(at_gaze)},
+        [BARREL_ARM] = {size, "barrel_arm", "look_at", COUNTED(left_arm), COUNTED(at_gaze)},
+        {size, "hands", "animate", COUNTED(hands)},
+        {size, "flinch", "hit_reaction", COUNTED(flinch)},
+        {size, "hair", "spring_chain", COUNTED(hair)},
+    };
+    memcpy(rifle_stack, stack, sizeof stack);
+    for (size_t i = 0; i < RIFLE_MODIFIERS - 1; i++) {
+        pistol_stack[i] = stack[i + (i >= BARREL_ARM)];
+    }
+    *rifle = armed("rifle", COUNTED(rifle_stack));
+    *pistol = armed("pistol", COUNTED(pistol_stack));
+}
+
 void get_definitions(sinew_command commands[DEFINITIONS])
 {
+    static sinew_mannequin_clips clips;
     static sinew_profile_def rifle, pistol;
-    rifle = armed("rifle", COUNTED(rifle_stack));
-    pistol = armed("pistol", COUNTED(pistol_stack));
+    if (!rifle.name) {
+        check(sinew_mannequin_clips_make(&clips, &failure));
+        make_profiles(&rifle, &pistol);
+    }
+    memcpy(commands, clips.puts, sizeof clips.puts);
+    commands += SINEW_MANNEQUIN_CLIPS;
     commands[0] = (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &sinew_mannequin_rig};
     commands[1] = (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &rifle};
     commands[2] = (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &pistol};
@@ -69,14 +119,18 @@ const char *name_of(sinew_character_id character)
     return character == RED ? "Red" : character == BLUE ? "Blue" : "Player";
 }
 
-sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick,
-                      sinew_mannequin_pose *stride)
+sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick)
 {
-    sinew_frame frame = sinew_mannequin_walk(RUN_PACE * seconds_at(tick), 4.3 * character, stride);
-    frame.character = character;
-    frame.by_tick = true;
-    frame.tick = tick;
-    frame.root.translation.x += centre.x;
-    frame.root.translation.z += centre.z;
-    return frame;
+    float angle = (float)fmod(seconds_at(tick) * RUN_SPEED / LAP_RADIUS + 2.25 * character,
+                              2 * (double)SINEW_PI);
+    centre.x -= LAP_RADIUS * (double)sinew_cos(angle);
+    centre.z += LAP_RADIUS * (double)sinew_sin(angle);
+    return (sinew_frame){
+        .size = sizeof(sinew_frame),
+        .character = character,
+        .by_tick = true,
+        .tick = tick,
+        .root_parts = SINEW_PART_TRANSLATION | SINEW_PART_ROTATION,
+        .root = {centre, sinew_quat_about(sinew_axis(1), angle), {1, 1, 1}},
+    };
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { FULL_HEALTH = 100, HEAD_DAMAGE = 12, BODY_DAMAGE = 5 };
-enum { FALL_TICKS = 12, SWAP_TICKS = 6, STAGGER_DEGREES = 5 };
+enum { SWAP_TICKS = 6, STAGGER_DEGREES = 5, ROUTINE_TICKS = 4 * TICK_RATE };
 
 /* Red comes back sooner than a shot's rewind, so that shots at its last life meet the next. */
 static const int corpse_ticks[BOTS] = {8, 60};
@@ -15,6 +15,11 @@ static const sinew_point spawn_points[BOTS][2] = {{{-6, 0, -5}, {-6, 0, 5}},
 static void add_event(fighter *self, sinew_event event)
 {
     self->events[self->event_count++] = event;
+}
+
+static void play(fighter *self, const char *layer, const char *motion)
+{
+    add_event(self, (sinew_event){SINEW_EVENT(PLAY_MOTION), .play_motion = {layer, motion}});
 }
 
 void fighter_start(fighter *self, sinew_character_id character, sinew_character_id rival)
@@ -31,13 +36,15 @@ bool fighter_wound(fighter *self, const char *hitbox, int64_t tick)
     }
     /* Its hitboxes stay, on a layer that bullets do not meet. */
     add_event(self, (sinew_event){SINEW_EVENT(LAYERS), .layers = LAYER_CORPSE});
+    play(self, "body", "death");
     self->died_at = tick;
     self->deaths++;
     return true;
 }
 
-/* The same character lives on. The teleport keeps its hair from whipping and the clients from
- * gliding it across the arena; the tag tells this life's hitboxes from the last one's. */
+/* The same character lives on. The teleport stands it up, and keeps its hair from whipping and the
+ * clients from gliding it across the arena; the tag tells this life's hitboxes from the last one's.
+ */
 static void respawn(fighter *self, int64_t tick)
 {
     self->life++;
@@ -50,15 +57,28 @@ static void respawn(fighter *self, int64_t tick)
     narrate(tick, "%s respawns", name_of(self->character));
 }
 
-/* The last stride of its run, falling over backwards. */
-static sinew_frame fall(fighter *self, sinew_point centre, int64_t tick)
+/* What a bot's player would do with its keys. */
+static void act(fighter *self, sinew_frame *frame)
 {
-    sinew_frame frame = run_round(centre, self->character, self->died_at, &self->stride);
-    float fallen = sinew_min((float)(tick - self->died_at) / FALL_TICKS, 1);
-    sinew_quat tilt = sinew_quat_about((sinew_vec3){1, 0, 0}, -fallen * SINEW_PI / 2);
-    frame.root.rotation = sinew_quat_mul(frame.root.rotation, tilt);
-    frame.tick = tick;
-    return frame;
+    static const struct {
+        int tick;
+        const char *layer, *motion;
+        double pitch;
+    } routine[] = {
+        {30, "body", "crouch", 15},
+        {45, "hands", "reload", -20},
+        {90, "body", "move", 0},
+        {170, "body", "roll", 0},
+    };
+    for (size_t i = 0; i < sizeof routine / sizeof *routine; i++) {
+        if ((frame->tick + (int64_t)TICK_RATE * self->character) % ROUTINE_TICKS ==
+            routine[i].tick) {
+            play(self, routine[i].layer, routine[i].motion);
+            self->aim = (sinew_assignment){"aim", SINEW_VECTOR(0, routine[i].pitch, 0)};
+            frame->variables = &self->aim;
+            frame->variable_count = 1;
+        }
+    }
 }
 
 sinew_frame fighter_frame(fighter *self, int64_t tick)
@@ -67,27 +87,31 @@ sinew_frame fighter_frame(fighter *self, int64_t tick)
         respawn(self, tick);
     }
     sinew_point centre = spawn_points[self->character - 1][self->life % 2];
-    sinew_frame frame = self->health > 0 ? run_round(centre, self->character, tick, &self->stride)
-                                         : fall(self, centre, tick);
+    sinew_frame frame = run_round(centre, self->character, self->health > 0 ? tick : self->died_at);
+    frame.tick = tick;
+    /* It faces the other side all the way round, so its legs run, strafe and back away by turns. */
+    frame.root.rotation =
+        sinew_quat_about(sinew_axis(1), centre.x < 0 ? SINEW_PI / 2 : -SINEW_PI / 2);
+    if (self->health > 0) {
+        act(self, &frame);
+    }
     frame.events = self->events;
     frame.event_count = self->event_count;
     self->event_count = 0;
     return frame;
 }
 
-/* How far the stack has bent the spine from its animation. */
-static double flinch_degrees(const fighter *self, const sinew_output *pose)
+/* No clip bends the spine, so this is all the flinch's. */
+static double flinch_degrees(const sinew_output *pose)
 {
-    sinew_quat animated = self->stride.bones[SINEW_MANNEQUIN_SPINE].rotation;
-    sinew_quat bend =
-        sinew_quat_mul(sinew_quat_inverse(animated), pose->bones[SINEW_MANNEQUIN_SPINE].rotation);
-    return (double)(sinew_quat_angle(bend) / SINEW_RADIANS_PER_DEGREE);
+    float bend = sinew_quat_angle(pose->bones[SINEW_MANNEQUIN_SPINE].rotation);
+    return (double)(bend / SINEW_RADIANS_PER_DEGREE);
 }
 
 /* A fighter who staggers at half health drops its rifle and draws a pistol. */
 void fighter_see(fighter *self, const sinew_output *pose)
 {
-    double flinch = flinch_degrees(self, pose);
+    double flinch = flinch_degrees(pose);
     bool wounded = self->health > 0 && self->health <= FULL_HEALTH / 2;
     if (wounded && self->swapped_at == 0 && flinch > STAGGER_DEGREES) {
         add_event(self,

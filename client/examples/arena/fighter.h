@@ -1,4 +1,5 @@
-/* The game's rules for a bot's character, as frames and events: weapons, death and respawn. */
+/* The game's rules for a bot's character, as frames and events: moves, weapons, death and
+ * respawn. It sends no bones. */
 #ifndef ARENA_FIGHTER_H
 #define ARENA_FIGHTER_H
 
@@ -17,7 +18,7 @@ typedef struct fighter {
     int deaths, swaps, flinches_kept;
 
     /* What its next frame points to. */
-    sinew_mannequin_pose stride;
+    sinew_assignment aim;
     sinew_event events[8];
     size_t event_count;
 } fighter;

@@ -15,8 +15,11 @@ enum { MOST_UNANSWERED = 64 };
 enum { ROUND_TRIP_TICKS = 4 }; /* Loopback has none, so frames are sent this late. */
 enum { MISSED_COMMAND = 10 };  /* A bug on purpose, for the hash to find. */
 
+enum { RELOAD_TICKS = 3 * TICK_RATE };
+
+static const sinew_event reload = {SINEW_EVENT(PLAY_MOTION), .play_motion = {"hands", "reload"}};
+
 typedef struct input {
-    sinew_mannequin_pose stride;
     sinew_frame frame;
     uint64_t hash; /* Of the predicted character after it. */
 } input;
@@ -159,7 +162,9 @@ void player_tick(player *self, int64_t tick)
     while (has_character && self->predicted_tick < tick &&
            self->predicted_tick - self->answered_tick < MOST_UNANSWERED - 1) {
         input *next = input_at(self, ++self->predicted_tick);
-        next->frame = run_round((sinew_point){0}, PLAYER, self->predicted_tick, &next->stride);
+        next->frame = run_round((sinew_point){0}, PLAYER, self->predicted_tick);
+        next->frame.events = &reload;
+        next->frame.event_count = self->predicted_tick % RELOAD_TICKS == 0;
         predict(self, self->predicted_tick);
     }
     while (self->sent_tick < self->predicted_tick - ROUND_TRIP_TICKS) {

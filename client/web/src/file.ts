@@ -36,6 +36,13 @@ export interface HitboxFile {
   radius: number;
 }
 
+/** A clip as `sinew import` writes it out. */
+export interface ClipFile {
+  /** Base64. */
+  data: string;
+  markers?: { name: string; time: number }[];
+}
+
 export interface ProfileFile {
   variables?: Record<string, Json>;
   stack?: StackEntry[];
@@ -62,6 +69,7 @@ export interface CharacterFile extends ProfileFile {
   rig: RigFile;
   source_rig?: RigFile;
   tick_rate?: number;
+  clips?: Record<string, ClipFile>;
   /** Name to type to settings. */
   property_sets?: Record<string, Record<string, Settings>>;
   wind?: { velocity?: number[]; gust?: number; gust_period?: number; seed?: number };
@@ -85,7 +93,7 @@ export interface EventBodies {
   teleport: { mode?: 'keep' | 'reset' };
   hit: { direction: number[]; strength?: number; bone?: string; point?: number[] };
   impulse: { modifier?: string; force?: number[]; torque?: number[] };
-  play: { modifier: string };
+  play: { modifier: string; motion?: string; fade?: number };
   insert: { modifier: StackEntry; index?: number };
   remove: { modifier: string };
   move: { modifier: string; index: number };

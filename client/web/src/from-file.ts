@@ -1,9 +1,11 @@
 // Turns characters and events into messages. Only shapes are checked; the room checks the rest.
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
+import { base64Decode } from '@bufbuild/protobuf/wire';
 import { invalid } from './error.js';
 import {
   type CharacterEvent,
   type CharacterFile,
+  type ClipFile,
   COMMON_KEYS,
   type EventBodies,
   type ProfileFile,
@@ -42,6 +44,18 @@ export function rigFromFile(name: string, file: RigFile): wire.Rig {
   });
   const humanoid = Object.entries(file.humanoid ?? {}).map(([role, bone]) => ({ role, bone }));
   return create(wire.RigSchema, { name, bones, humanoid });
+}
+
+function clipFromFile(name: string, { data, markers }: ClipFile) {
+  const field = `clips.${name}.data`;
+  if (typeof data !== 'string') {
+    throw invalid(field, 'is required; "sinew import" writes out a clip that is in a file');
+  }
+  try {
+    return { name, data: base64Decode(data), markers };
+  } catch {
+    throw invalid(field, 'is not base64');
+  }
 }
 
 function modifierFromFile({ name, bindings = {}, ...rest }: StackEntry) {
@@ -83,7 +97,10 @@ const eventKinds: { [Kind in keyof EventBodies]: (body: EventBodies[Kind]) => Ev
   reset: (value) => ({ case: 'reset', value }),
   hit: (value) => ({ case: 'hit', value }),
   impulse: (value) => ({ case: 'impulse', value }),
-  play: (value) => ({ case: 'play', value }),
+  play: ({ modifier, motion, fade }) =>
+    motion === undefined && fade === undefined
+      ? { case: 'play', value: { modifier } }
+      : { case: 'playMotion', value: { modifier, motion, fade } },
   remove: (value) => ({ case: 'remove', value }),
   move: (value) => ({ case: 'move', value }),
   swap: (value) => ({ case: 'swap', value }),
@@ -141,6 +158,9 @@ export function commandsFromFile(name: string, file: CharacterFile): CommandInit
   const rigs = { rig: name, sourceRig: file.source_rig && `${name}.source` };
   if (file.source_rig) {
     commands.push({ case: 'putRig', value: rigFromFile(`${name}.source`, file.source_rig) });
+  }
+  for (const [clip, parts] of Object.entries(file.clips ?? {})) {
+    commands.push({ case: 'putClip', value: clipFromFile(clip, parts) });
   }
   for (const [set, typed] of Object.entries(file.property_sets ?? {})) {
     const type = onlyKey(Object.keys(typed), `property_sets.${set}`, 'type');

@@ -1,9 +1,11 @@
 // Turns a character's blueprint into a character file.
 import { isFieldSet } from '@bufbuild/protobuf';
+import { base64Encode } from '@bufbuild/protobuf/wire';
 import { SinewError } from './error.js';
 import {
   type CharacterEvent,
   type CharacterFile,
+  type ClipFile,
   COMMON_KEYS,
   type ProfileFile,
   type RigFile,
@@ -35,6 +37,13 @@ function rigToFile({ bones, humanoid }: wire.Rig): RigFile {
       scale: floats(bone.scale, [1, 1, 1]),
     })),
     humanoid: recordOf(humanoid.map(({ role, bone }) => [role, bone])),
+  };
+}
+
+function clipToFile({ data, markers }: wire.Clip): ClipFile {
+  return {
+    data: base64Encode(data),
+    markers: unlessEmpty(markers.map(({ name, time }) => ({ name, time }))),
   };
 }
 
@@ -87,6 +96,11 @@ function stateEventToFile({ kind }: wire.Event): CharacterEvent {
       return { reset: { modifier: kind.value.modifier || undefined } };
     case 'play':
       return { play: { modifier: kind.value.modifier } };
+    case 'playMotion': {
+      const { modifier, motion, fade } = kind.value;
+      const hasFade = isFieldSet(kind.value, wire.PlayEventSchema.field.fade);
+      return { play: { modifier, motion, fade: hasFade ? fade : undefined } };
+    }
     default:
       throw new SinewError(wire.Status.UNSUPPORTED, 'states', 'has an unknown kind of event');
   }
@@ -149,6 +163,7 @@ export interface Blueprint {
   rig: wire.Rig;
   /** The rig that frames pose, if it is another. */
   sourceRig?: wire.Rig;
+  clips?: wire.Clip[];
   propertySets: wire.PropertySet[];
   /** It has the stack with every edit, but the variables' first values. */
   profile: wire.Profile;
@@ -168,6 +183,7 @@ export function sortBlueprint({ commands }: wire.Blueprint): Blueprint {
     sourceRig: isFieldSet(profile, wire.ProfileSchema.field.sourceRig)
       ? rigs.find(({ name }) => name === profile.sourceRig)
       : undefined,
+    clips: kinds.filter((kind) => kind.case === 'putClip').map((kind) => kind.value),
     propertySets: kinds.filter((kind) => kind.case === 'putPropertySet').map((kind) => kind.value),
     profile,
     wind: kinds.find((kind) => kind.case === 'wind')?.value,
@@ -176,11 +192,12 @@ export function sortBlueprint({ commands }: wire.Blueprint): Blueprint {
 
 /** For JSON.stringify(). It loads to the same bits in `sinew run`, or through define(). */
 export function blueprintToFile(blueprint: Blueprint, tickRate?: number): CharacterFile {
-  const { rig, sourceRig, propertySets, profile, wind } = blueprint;
+  const { rig, sourceRig, clips = [], propertySets, profile, wind } = blueprint;
   return {
     tick_rate: tickRate,
     rig: rigToFile(rig),
     source_rig: sourceRig && rigToFile(sourceRig),
+    clips: recordOf(clips.map((clip) => [clip.name, clipToFile(clip)])),
     property_sets: recordOf(
       propertySets.map(({ name, type, settings }) => [name, { [type]: nest(settings) }]),
     ),

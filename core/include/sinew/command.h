@@ -3,6 +3,7 @@
 #ifndef SINEW_COMMAND_H
 #define SINEW_COMMAND_H
 
+#include "clip.h"
 #include "frame.h"
 #include "profile.h"
 #include "query.h"
@@ -49,7 +50,7 @@ typedef struct sinew_wind {
 } sinew_wind;
 
 typedef enum sinew_command_kind {
-    /* A put replaces what had that name. What was made from the old rig or profile keeps it. */
+    /* A put replaces what had that name. What was made from the old one keeps it. */
     SINEW_COMMAND_PUT_RIG = 1,
     SINEW_COMMAND_PUT_PROFILE = 2,
     SINEW_COMMAND_PUT_PROPERTY_SET = 3,
@@ -62,6 +63,8 @@ typedef enum sinew_command_kind {
     SINEW_COMMAND_STEP = 9,
     SINEW_COMMAND_EVENTS = 10,
     SINEW_COMMAND_WIND = 11,
+    SINEW_COMMAND_PUT_CLIP = 12,
+    SINEW_COMMAND_DROP_CLIP = 13,
 } sinew_command_kind;
 
 typedef struct sinew_command {
@@ -70,12 +73,13 @@ typedef struct sinew_command {
         const sinew_rig_def *put_rig;
         const sinew_profile_def *put_profile;
         const sinew_property_set_def *put_property_set;
-        const char *drop; /* The name, for all three kinds of drop. */
+        const char *drop; /* The name, for every kind of drop. */
         const sinew_spawn_def *spawn;
         sinew_character_id despawn;
         const sinew_batch *step;
         const sinew_event_list *events;
         const sinew_wind *wind;
+        const sinew_clip_def *put_clip;
     };
 } sinew_command;
 

@@ -27,6 +27,7 @@ typedef enum sinew_event_kind {
     SINEW_EVENT_LOD = 16,
     SINEW_EVENT_LAYERS = 17,
     SINEW_EVENT_TAG = 18,
+    SINEW_EVENT_PLAY_MOTION = 19,
 } sinew_event_kind;
 
 /* Changes some settings together. Each replaces all that was at or below its path, and ends any
@@ -60,6 +61,15 @@ typedef struct sinew_tween_event {
 typedef struct sinew_modifier_event {
     const char *modifier;
 } sinew_modifier_event;
+
+/* Fades an `animate` modifier to one of its motions. A loop that is playing already goes on as it
+ * is, and any other motion starts again. */
+typedef struct sinew_play_event {
+    const char *modifier;
+    const char *motion;
+    bool has_fade;
+    double fade; /* Seconds. If not given, 0.2. */
+} sinew_play_event;
 
 typedef enum sinew_teleport_mode {
     SINEW_TELEPORT_KEEP = 0,  /* The swing is carried along. */
@@ -130,6 +140,7 @@ typedef struct sinew_event {
         sinew_bind_event bind;
         sinew_tween_event tween;
         sinew_modifier_event reset, play, remove;
+        sinew_play_event play_motion;
         sinew_teleport_event teleport;
         sinew_hit_event hit;
         sinew_impulse_event impulse;

@@ -14,7 +14,8 @@ typedef struct sinew_variable_def {
     sinew_value value;
 } sinew_variable_def;
 
-/* What happens when the game enters and leaves a state: set, bind, tween, reset and play events. */
+/* What happens when the game enters and leaves a state: set, bind, tween, reset, play and
+ * play_motion events. */
 typedef struct sinew_state_def {
     size_t size;
     const char *name;

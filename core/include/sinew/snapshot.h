@@ -23,8 +23,9 @@ SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *byte
                                             size_t *size, sinew_error *error);
 
 /* A world without its motion, at about a hundredth of the size: rules, definitions, wind, and each
- * character's root, stack, edits, variables and tweens. Restored, the characters are in their rest
- * poses and have no hit history, and their next frames are first ones. */
+ * character's root, stack, edits, variables and tweens, and the motions that it is playing.
+ * Restored, the characters are in their rest poses and have no hit history, and their next frames
+ * are first ones. */
 SINEW_API sinew_status sinew_world_still(const sinew_world *world, void *bytes, size_t capacity,
                                          size_t *size, sinew_error *error);
 

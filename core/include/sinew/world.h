@@ -18,7 +18,8 @@ typedef struct sinew_world_def {
     /* "scalar", "sse2", "avx2", "avx512" or "neon"; all give the same bits. NULL or empty: the best
      * that this machine has. Sinew's programs pass the variable SINEW_SIMD here. */
     const char *simd;
-    const sinew_modifier_type *const *types; /* Beside the built-in ones. They must outlive it. */
+    const sinew_modifier_type *const
+        *types; /* They must outlive it, and hide built-in namesakes. */
     size_t type_count;
     sinew_allocator allocator;
 
@@ -191,6 +192,12 @@ SINEW_API size_t sinew_character_pending(const sinew_world *world, sinew_charact
 SINEW_API bool sinew_character_would_tick(const sinew_world *world, sinew_character_id character,
                                           double time);
 
+/* Whether a player may send a frame's variables and events to a character that an authority made.
+ * SINEW_DENIED if one would change an `animate` modifier, other than by playing an open motion;
+ * that goes for states, and for the variables that it follows. Nothing else is checked. */
+SINEW_API sinew_status sinew_character_check_player(const sinew_world *world,
+                                                    const sinew_frame *frame, sinew_error *error);
+
 /* The local bones that its input would have after a frame, which is not taken. locals has room for
  * each bone of the input rig. Only the frame's character, root and channels are checked. */
 SINEW_API sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *frame,
@@ -229,8 +236,8 @@ SINEW_API sinew_status sinew_character_hitboxes(const sinew_world *world,
 typedef void sinew_command_visitor(void *context, const sinew_command *command);
 
 /* Visits the commands that would define it in an empty world, as its last tick left it: puts of its
- * rig, any source rig, its property sets and its profile, and then the wind. The profile has the
- * stack with every edit and with presets spelt out, but its variables' first values. */
+ * rig, any source rig, its clips, its property sets and its profile, and then the wind. The profile
+ * has the stack with every edit and with presets spelt out, but its variables' first values. */
 SINEW_API sinew_status sinew_character_blueprint(const sinew_world *world,
                                                  sinew_character_id character,
                                                  sinew_command_visitor *visit, void *context,

@@ -28,6 +28,9 @@ typedef struct sinew_asset_options {
     bool guess_springs; /* Adds springs for bones that are named like hair, tails and so on. */
     sinew_warning_handler *warn; /* NULL: warnings are dropped. */
     void *context;
+    /* A file of animations, or a folder of such files. Those with the usual names become clips, and
+     * the motions of an `animate` modifier named "body". For a humanoid only. */
+    const char *clips;
 } sinew_asset_options;
 
 typedef struct sinew_animation_info {
@@ -40,8 +43,8 @@ typedef struct sinew_asset {
     const char *name; /* The profile to spawn. */
     uint32_t tick_rate;
 
-    /* Put its rigs, property sets, profiles and wind. Apply or send them in this order. It is the
-     * world that checks modifiers' settings, since only it knows their types. */
+    /* Put its rigs, clips, property sets, profiles and wind. Apply or send them in this order. It
+     * is the world that checks modifiers' settings, since only it knows their types. */
     const sinew_command *commands;
     size_t command_count;
 

@@ -1,4 +1,4 @@
-/* The built-in character: a humanoid with hair, a tail and a walk. It needs only libsinew. */
+/* The built-in character: a humanoid with hair, a tail and clips. It needs only libsinew. */
 #ifndef SINEW_MANNEQUIN_H
 #define SINEW_MANNEQUIN_H
 
@@ -25,6 +25,23 @@ typedef enum sinew_mannequin_bone {
 /* Both are named "mannequin". The variable "gaze" is the world point that it looks at. */
 extern const sinew_rig_def sinew_mannequin_rig;
 extern const sinew_profile_def sinew_mannequin_profile;
+
+enum { SINEW_MANNEQUIN_CLIPS = 15 };
+
+/* Those of sinew_mannequin_body; and for additive layers "aim_level", "aim_up" and "aim_down", at
+ * 60 degrees, and "reload". The puts point into the struct, so it must not move. */
+typedef struct sinew_mannequin_clips {
+    sinew_command puts[SINEW_MANNEQUIN_CLIPS];
+    sinew_clip_def defs[SINEW_MANNEQUIN_CLIPS];
+    sinew_clip_data *data[SINEW_MANNEQUIN_CLIPS];
+} sinew_mannequin_clips;
+
+/* Free them even after a failure. */
+sinew_status sinew_mannequin_clips_make(sinew_mannequin_clips *clips, sinew_error *error);
+void sinew_mannequin_clips_free(sinew_mannequin_clips *clips);
+
+/* An animate modifier named "body", with the motions "move", "crouch", "roll" and "death". */
+extern const sinew_modifier_def sinew_mannequin_body;
 
 /* What a frame of the walk points to. */
 typedef struct sinew_mannequin_pose {

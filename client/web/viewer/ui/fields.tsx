@@ -11,7 +11,7 @@ import { NumberControl, RotationControl, Typed, VectorControl } from './numbers.
 
 export const BONE_LIST = 'bones';
 /** What an item of a list is known by. */
-const NAMING_KEYS = ['name', 'root_bone', 'bone', 'apply_bone', 'variable'];
+const NAMING_KEYS = ['name', 'root_bone', 'bone', 'apply_bone', 'variable', 'clip'];
 const { RowKind } = schema;
 
 interface Form {

@@ -3,6 +3,38 @@
 #include "definitions/event_types.h"
 #include "world/definition_kinds/profile/profile.h"
 
+#include <string.h>
+
+/* ---- Clips ---- */
+
+/* Version 1 had no clips, though a plugin's type may have had this name. */
+static bool may_have_clips(const sinew_archive *a, const sinew_modifier_def *def)
+{
+    return a->version >= 2 && def->type && strcmp(def->type, "animate") == 0;
+}
+
+/* When reading, it adds them to the list, whose items are in the archive's arena. */
+static void walk_clips(sinew_archive *a, const sinew_modifier *modifier, sinew_clip_list *read)
+{
+    size_t count = sinew_archive_count(a, modifier ? modifier->clips.count : 0, SIZE_MAX);
+    const sinew_compiled_clip **items = NULL;
+    if (sinew_archive_reads(a)) {
+        items = sinew_arena_allocate(&a->arena, read->count + count, sizeof *items);
+        sinew_archive_has(a, items != NULL);
+        for (size_t i = 0; items && i < read->count; i++) {
+            items[i] = read->items[i];
+        }
+        read->items = items;
+    }
+    for (size_t i = 0; i < count && sinew_archive_ok(a); i++) {
+        const sinew_compiled_clip *clip = sinew_archive_definition(
+            a, SINEW_DEFINITION_CLIP, modifier ? modifier->clips.items[i] : NULL);
+        if (sinew_archive_expect(a, clip != NULL, "a modifier's clips") && items) {
+            items[read->count++] = clip;
+        }
+    }
+}
+
 /* ---- Modifiers ---- */
 
 static sinew_modifier_def definition_of(const sinew_modifier *modifier)
@@ -39,9 +71,14 @@ const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modif
     }
     sinew_modifier_def def = modifier ? definition_of(modifier) : (sinew_modifier_def){sizeof def};
     walk_modifier_def(a, &def);
+    sinew_clip_scope clips = {0};
+    if (may_have_clips(a, &def)) {
+        walk_clips(a, modifier, &clips.held);
+    }
     if (sinew_archive_reads(a)) {
         sinew_archive_check(a, sinew_modifier_compile(&a->world->allocator, &a->world->registry,
-                                                      target, &def, &modifier, NULL, a->error));
+                                                      target, &clips, &def, &modifier, NULL,
+                                                      a->error));
     }
     return sinew_archive_adopt(a, &a->modifiers, modifier);
 }
@@ -188,9 +225,15 @@ static const sinew_profile *walk_in_full(sinew_archive *a, const sinew_profile *
     sinew_profile_def def =
         profile ? define_profile(a, profile) : (sinew_profile_def){sizeof def, .bounds = &bounds};
     walk_profile_def(a, &def, &bounds);
+    sinew_clip_scope clips = {0};
+    for (size_t i = 0; i < def.modifier_count; i++) {
+        if (may_have_clips(a, &def.stack[i])) {
+            walk_clips(a, profile ? profile->stack[i] : NULL, &clips.held);
+        }
+    }
     if (sinew_archive_expect(a, target.rig != NULL, "a profile") && sinew_archive_reads(a)) {
         sinew_archive_check(a, sinew_profile_build(&a->world->allocator, &a->world->registry, NULL,
-                                                   target, &def, &profile, NULL, a->error));
+                                                   &clips, target, &def, &profile, NULL, a->error));
     }
     return profile;
 }
@@ -238,7 +281,13 @@ const void *sinew_profile_archive(sinew_archive *a, const void *object)
     const sinew_profile *profile =
         a->whole_world ? walk_in_full(a, object) : walk_by_name(a, object);
     for (size_t i = 0; profile && i < profile->modifier_count; i++) {
-        sinew_archive_remember(a, &a->modifiers, profile->stack[i]);
+        const sinew_modifier *modifier = profile->stack[i];
+        sinew_archive_remember(a, &a->modifiers, modifier);
+        /* So that a character's snapshot need not hold them, even if it has edited the modifier. */
+        for (size_t k = 0; !a->whole_world && k < modifier->clips.count; k++) {
+            sinew_archive_remember(a, &a->definitions[SINEW_DEFINITION_CLIP],
+                                   modifier->clips.items[k]);
+        }
     }
     return profile;
 }

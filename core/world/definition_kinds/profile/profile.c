@@ -33,9 +33,10 @@ static sinew_status build(sinew_world *world, const void *def, const void **buil
 {
     const sinew_profile *profile = NULL;
     sinew_compile_target target = {.tick_rate = world->context.tick_rate, .simd = world->simd};
+    sinew_clip_scope clips = {.table = &world->definitions[SINEW_DEFINITION_CLIP]};
     sinew_status status = sinew_profile_build(&world->allocator, &world->registry,
-                                              &world->definitions[SINEW_DEFINITION_RIG], target,
-                                              def, &profile, &world->budget, error);
+                                              &world->definitions[SINEW_DEFINITION_RIG], &clips,
+                                              target, def, &profile, &world->budget, error);
     *built = profile;
     return status == SINEW_OK ? try_profile(world, profile, error) : status;
 }

@@ -1,0 +1,13 @@
+/* What baking needs of a clip, beyond its public face. */
+#ifndef SINEW_ASSETS_CLIP_H
+#define SINEW_ASSETS_CLIP_H
+
+#include <sinew/assets.h>
+
+/* sinew_clip_frame() for any time. The frame's tick is left 0. */
+sinew_frame *sinew_clip_frame_at(sinew_clip *clip, double time);
+
+/* A rate of at least 100 a second that falls on every key, if there is a usual one that does. */
+double sinew_clip_sample_rate(const sinew_clip *clip);
+
+#endif

@@ -1,0 +1,8 @@
+core_sources += files(
+  'blend.c',
+  'clip.c',
+  'encoder.c',
+  'reader.c',
+  'root_motion.c',
+  'sampler.c',
+)

@@ -1,0 +1,6 @@
+core_sources += files(
+  'animate.c',
+  'layer.c',
+  'plan.c',
+  'playback.c',
+)

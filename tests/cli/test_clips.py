@@ -1,0 +1,112 @@
+"""Clips in character files, and the first motions that `sinew import` makes of a folder."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import Case, Json, main, sinew
+
+CHANNELS = "CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation"
+
+
+class Clips(Case):
+    def setUp(self) -> None:
+        super().setUp()
+        self.rig = json.loads(self.mannequin()[0].read_text("utf-8"))["rig"]
+        self.bones = [bone for bone in self.rig["bones"] if bone["name"] in self.rig["humanoid"]]
+
+    def joint(self, bone: Json, prefix: str, scale: float) -> str:
+        offset = " ".join(str(scale * each) for each in bone["translation"])
+        children = "".join("JOINT " + self.joint(child, prefix, scale) for child in self.bones
+                           if child.get("parent") == bone["name"])
+        return f"{prefix}{bone['name']}\n{{\nOFFSET {offset}\n{CHANNELS}\n{children}}}\n"
+
+    def bvh(self, name: str, speed: float = 0, prefix: str = "", scale: float = 1,
+            swing: Callable[[float], float] = lambda time: 20 * math.sin(2 * math.pi * time)
+            ) -> Path:
+        """A second in which the hips travel along +Z, and the left arm swings."""
+        rows = []
+        for time in (i / 30 for i in range(31)):
+            for bone in self.bones:
+                x, y, z = (scale * each for each in bone["translation"])
+                rows.append(f"{x} {y} {z + speed * time * (bone['name'] == 'Hips')} "
+                            f"{swing(time) * (bone['name'] == 'LeftUpperArm')} 0 0 ")
+            rows.append("\n")
+        return self.write(name, f"HIERARCHY\nROOT {self.joint(self.bones[0], prefix, scale)}"
+                          f"MOTION\nFrames: 31\nFrame Time: {1 / 30}\n{''.join(rows)}")
+
+    def playing(self, clip: Json, **motion: Json) -> Path:
+        motions = [{"name": "only", "clips": [{"clip": "it"}], **motion}]
+        return self.character({"rig": self.rig, "clips": {"it": clip},
+                               "stack": [{"name": "body", "animate": {"motions": motions}}]})
+
+    def ticks(self, count: int) -> Path:
+        return self.frames({"tick": tick} for tick in range(count))
+
+    def test_a_clip_of_another_skeleton_plays_as_run_plays_its_file(self) -> None:
+        file = self.bvh("wave.bvh", 1, "mixamorig:", 1.3)
+        wanted = self.lines("run", self.character({"rig": self.rig}), "--clip", file, "--unit", 1,
+                            "--space", "world")
+        got = self.lines("run", self.playing({"file": "wave.bvh", "unit": 1}, loop=False),
+                         "--frames", self.ticks(61), "--space", "world")
+        self.assertEqual(len(wanted), 61)
+        self.assertGreater(got[15]["bones"]["LeftHand"]["translation"][1], 1.5)
+        for ours, theirs in zip(got, wanted):
+            for name, bone in theirs["bones"].items():
+                self.assert_near(ours["bones"][name]["translation"], bone["translation"], 0.002)
+
+    def test_import_prints_a_file_that_holds_its_clips(self) -> None:
+        file = self.bvh("wave.bvh")
+        character = self.playing({"file": "wave.bvh", "markers": [{"name": "up", "time": 0.25}]})
+        wanted = self.output("run", character, "--frames", self.ticks(20))
+        whole = self.write("whole.json", self.output("import", character))
+        file.unlink()
+        self.assertEqual(self.output("run", whole, "--frames", self.ticks(20)), wanted)
+        self.assertEqual(self.output("run", whole, "--frames", self.ticks(20), "--server",
+                                     self.serve()), wanted)
+        self.assertIn('"up"', wanted.splitlines()[15])
+
+    def test_import_places_a_folders_gaits_by_their_speeds(self) -> None:
+        (self.folder / "pack").mkdir()
+        for name, speed in {"Idle": 0, "Sad Idle": 0, "Walking": 1.25, "RunBackward": -3,
+                            "crouch_walk": 1, "Dying": 1, "Taunt": 0}.items():
+            self.bvh(f"pack/{name}.BVH", speed)
+        bare = self.character({"rig": self.rig})
+        made = json.loads(self.output("import", bare, "--clips", self.folder / "pack"))
+        motions = made["stack"][0]["animate"]["motions"]
+        self.assertEqual([motion["name"] for motion in motions], ["move", "crouch", "death"])
+        self.assertEqual({clip["clip"]: clip.get("at") for clip in motions[0]["clips"]},
+                         {"Idle": None, "Walking": [0, 0, 1.25], "RunBackward": [0, 0, -3]})
+        frames = self.frames({"tick": tick, "root": {"translation": [0, 0, tick / 48]}}
+                             for tick in range(50))
+        last = self.lines("run", self.character(made), "--frames", frames)[-1]
+        self.assert_near(last["bones"]["Hips"]["translation"], [0, 0.95, 0], 0.002)
+        bare = self.character({"rig": self.rig})
+        self.assert_fails(sinew("import", bare, "--clips", self.folder / "pack/Taunt.BVH"), 1,
+                          "named like an idle")
+
+    def test_a_clip_of_version_1_still_plays(self) -> None:
+        sample = Path(__file__).parent / "samples/clip-1.json"
+        pose = self.lines("run", sample, "--frames", self.ticks(16))[-1]
+        self.assert_near(pose["bones"]["arm"]["rotation"], [0, 0, math.sin(math.radians(10)),
+                                                            math.cos(math.radians(10))], 0.001)
+        self.assert_near(pose["bones"]["base"]["translation"], [0, 1.25, 0], 0.002)
+
+    def test_bad_clips_are_refused_by_name(self) -> None:
+        self.write("cut.bvh", self.bvh("wave.bvh").read_text("utf-8")[:300])
+        self.write("worm.bvh", "HIERARCHY\nROOT worm\n{\nOFFSET 0 0 0\nCHANNELS 1 Zrotation\n}\n"
+                   "MOTION\nFrames: 1\nFrame Time: 1\n5\n")
+        cases: list[tuple[Json, str]] = [
+            ({"file": "gone.bvh"}, "gone.bvh"), ({"file": "cut.bvh"}, "cut.bvh"),
+            ({"file": "worm.bvh", "unit": 1}, "matches no bone"), ({}, "needs a"),
+            ({"data": "AAAA"}, "is not a Sinew clip"), ({"data": "*"}, "base64"),
+            ({"file": "wave.bvh", "markers": [{"name": "late", "time": 2}]}, "markers.0.time")]
+        for clip, cause in cases:
+            done = sinew("run", self.playing(clip), "--frames", self.ticks(1))
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertRegex(done.stderr.splitlines()[-1], rf"clips\.it.*{cause}")
+
+
+if __name__ == "__main__":
+    main()
