@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-enum { MOST_KEYS = 1 << 24 };
-
 /* The bytes that are yet to be read. After a fault there are none. */
 typedef struct cursor {
     const uint8_t *at;
@@ -43,6 +41,15 @@ static const char *take_name(cursor *c)
     const char *name = (const char *)take(c, end ? (size_t)(end - c->at) + 1 : UINT64_MAX);
     c->is_sound = c->is_sound && sinew_check_name(name, SINEW_MAX_NAME, NULL, NULL) == SINEW_OK;
     return name;
+}
+
+static void take_key_poses(cursor *c, int32_t *poses, size_t count)
+{
+    const uint8_t *start = take(c, count ? count * sizeof *poses : UINT64_MAX);
+    for (size_t i = 0; c->is_sound && i < count; i++) {
+        memcpy(&poses[i], start + i * sizeof *poses, sizeof *poses);
+        c->is_sound = i > 0 ? poses[i] > poses[i - 1] : poses[i] == 0;
+    }
 }
 
 static void take_set(cursor *c, const sinew_compiled_clip *clip, sinew_track_set *set)
@@ -87,9 +94,8 @@ static sinew_status read_header(const sinew_clip_def *def, sinew_clip_header *he
 static bool is_sound(const sinew_clip_header *header)
 {
     return header->duration >= 0 && header->duration <= SINEW_MAX_CLIP_SECONDS &&
-           header->key_rate > 0 && header->key_rate <= MOST_KEYS && header->key_count >= 2 &&
-           header->key_count <= MOST_KEYS && header->bone_count <= SINEW_MAX_BONES &&
-           header->has_root_motion <= 1;
+           header->rate > 0 && header->rate <= SINEW_MAX_POSE_RATE && header->key_count >= 2 &&
+           header->bone_count <= SINEW_MAX_BONES && header->has_root_motion <= 1;
 }
 
 static sinew_status read_data(sinew_compiled_clip *clip, const sinew_clip_header *header,
@@ -100,15 +106,19 @@ static sinew_status read_data(sinew_compiled_clip *clip, const sinew_clip_header
     cursor c = {clip->def.data, size - sizeof(uint32_t), is_sound(header)};
     take(&c, sizeof *header);
     clip->duration = header->duration;
-    clip->key_rate = header->key_rate;
-    clip->key_count = header->key_count;
+    clip->rate = header->rate;
+    clip->key_count =
+        c.is_sound && header->key_count <= size / sizeof(int32_t) ? header->key_count : 0;
+    int32_t *key_poses = sinew_arena_allocate(arena, clip->key_count, sizeof *key_poses);
     clip->bone_count = c.is_sound ? header->bone_count : 0;
     clip->bone_names = sinew_arena_allocate(arena, clip->bone_count, sizeof *clip->bone_names);
     clip->sets = sinew_arena_allocate(arena, (size_t)SINEW_TRACK_PARTS * SINEW_KEY_TYPES,
                                       sizeof *clip->sets);
-    if (!clip->bone_names || !clip->sets) {
+    if (!key_poses || !clip->bone_names || !clip->sets) {
         return sinew_out_of_memory(error);
     }
+    take_key_poses(&c, key_poses, clip->key_count);
+    clip->key_poses = key_poses;
     for (size_t i = 0; i < clip->bone_count; i++) {
         clip->bone_names[i] = take_name(&c);
     }

@@ -10,8 +10,9 @@
 typedef struct sinew_compiled_clip {
     sinew_refcounted header;
     sinew_clip_def def; /* A copy, into whose data the rest points. */
-    double duration, key_rate;
+    double duration, rate;
     size_t key_count;
+    const int32_t *key_poses; /* Each key's time, in poses. They rise from 0. */
     const uint8_t *root_keys; /* NULL without root motion. */
     const char **bone_names;
     size_t bone_count;
@@ -32,14 +33,14 @@ typedef struct sinew_key_span {
 /* phase is from 0 to 1. */
 static inline sinew_key_span sinew_clip_span(const sinew_compiled_clip *clip, double phase)
 {
-    double end = clip->duration * clip->key_rate, place = phase * end;
-    double last = (double)(int32_t)(clip->key_count - 2);
-    if (place < last) {
-        int32_t key = (int32_t)place;
-        return (sinew_key_span){(size_t)key, (float)(place - key)};
+    double end = clip->duration * clip->rate, place = phase * end;
+    const int32_t *key = clip->key_poses, pose = (int32_t)place;
+    for (size_t left = clip->key_count - 1; left > 1; left -= left / 2) {
+        key += key[left / 2] <= pose ? left / 2 : 0;
     }
-    return (sinew_key_span){clip->key_count - 2,
-                            end > last ? (float)((place - last) / (end - last)) : 1};
+    size_t index = (size_t)(key - clip->key_poses);
+    double length = (index + 2 == clip->key_count ? end : key[1]) - key[0];
+    return (sinew_key_span){index, length > 0 ? (float)((place - key[0]) / length) : 1};
 }
 
 /* All zero without root motion. */

@@ -1,5 +1,6 @@
 /* Finds a small clip that keeps every joint within a tolerance. Each track gets the narrowest keys
- * that its leverage allows. Then ever closer keys are tried, until the real sampler passes. */
+ * that its leverage allows, and only those poses become keys that interpolation could not stand in
+ * for. The real sampler then checks the result, and if that fails both are done more finely. */
 
 #include "base/check.h"
 #include "clip/clip.h"
@@ -14,7 +15,7 @@
 #define USUAL_TOLERANCE 0.0015f
 #define FLESH 0.1f /* Metres round each joint that are held to the tolerance too. */
 
-enum { WIDEST_STRIDE = 24, REFINEMENTS = 4 };
+enum { LONGEST_SPAN = 24 /* Poses from key to key. */, REFINEMENTS = 4 };
 
 typedef struct track {
     bool is_stored; /* If not, it stays at rest. */
@@ -31,6 +32,8 @@ typedef struct encoder {
     sinew_transform *poses; /* Without root motion, and with rotations that never change sign. */
     sinew_root_key *roots;  /* NULL without root motion. */
     track (*tracks)[SINEW_TRACK_PARTS];
+    int32_t *key_poses;
+    size_t key_count;
     sinew_transform *sampled;
     sinew_affine *wanted, *got;
 
@@ -50,7 +53,7 @@ static sinew_status check_source(sinew_clip_source *source, sinew_error *error)
     if (!source->rig || !source->poses || source->pose_count == 0) {
         return sinew_fail(error, SINEW_INVALID, source->rig ? "poses" : "rig", "is required");
     }
-    sinew_status status = sinew_check_range(source->rate, 1e-3, 1e4, "rate", error);
+    sinew_status status = sinew_check_range(source->rate, 1e-3, SINEW_MAX_POSE_RATE, "rate", error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -181,9 +184,10 @@ static bool is_named(const encoder *e, sinew_bone bone)
     return tracks[0].is_stored || tracks[1].is_stored || tracks[2].is_stored;
 }
 
-static size_t pose_of_key(const encoder *e, size_t key, size_t stride)
+/* A clip of one pose has that twice. */
+static size_t pose_of_key(const encoder *e, size_t key)
 {
-    return key * stride < e->source.pose_count ? key * stride : e->source.pose_count - 1;
+    return e->source.pose_count > 1 ? (size_t)e->key_poses[key] : 0;
 }
 
 static void put_key(encoder *e, const track *t, float value, size_t component)
@@ -199,8 +203,7 @@ static void put_key(encoder *e, const track *t, float value, size_t component)
 }
 
 /* Returns how many tracks it has. */
-static uint16_t put_set(encoder *e, sinew_track_part part, sinew_key_type type, size_t key_count,
-                        size_t stride)
+static uint16_t put_set(encoder *e, sinew_track_part part, sinew_key_type type)
 {
     int16_t bones[SINEW_MAX_BONES];
     uint16_t count = 0, name = 0;
@@ -220,8 +223,8 @@ static uint16_t put_set(encoder *e, sinew_track_part part, sinew_key_type type, 
     for (size_t i = 0; type != SINEW_KEYS_NONE && i < count; i++) {
         put(e, &e->tracks[bones[i]][part].step, sizeof(float));
     }
-    for (size_t row = 0; type != SINEW_KEYS_NONE && row < key_count * components; row++) {
-        size_t pose = pose_of_key(e, row / components, stride), c = row % components;
+    for (size_t row = 0; type != SINEW_KEYS_NONE && row < e->key_count * components; row++) {
+        size_t pose = pose_of_key(e, row / components), c = row % components;
         for (size_t i = 0; i < count; i++) {
             put_key(e, &e->tracks[bones[i]][part], value_at(e, pose, bones[i], part)[c], c);
         }
@@ -229,17 +232,15 @@ static uint16_t put_set(encoder *e, sinew_track_part part, sinew_key_type type, 
     return count;
 }
 
-static void put_clip(encoder *e, size_t stride)
+static void put_clip(encoder *e)
 {
     const sinew_clip_source *source = &e->source;
-    size_t spans = (source->pose_count + stride - 2) / stride;
-    sinew_clip_header header = {SINEW_CLIP_MAGIC,
-                                SINEW_CLIP_VERSION,
-                                source->duration,
-                                source->rate / (double)stride,
-                                (uint32_t)(spans > 0 ? spans : 1) + 1,
-                                .has_root_motion = e->roots != NULL};
+
+    sinew_clip_header header = {SINEW_CLIP_MAGIC,       SINEW_CLIP_VERSION,
+                                source->duration,       source->rate,
+                                (uint32_t)e->key_count, .has_root_motion = e->roots != NULL};
     e->size = sizeof header;
+    put(e, e->key_poses, e->key_count * sizeof *e->key_poses);
     for (sinew_bone bone = 0; (size_t)bone < source->rig->count; bone++) {
         if (is_named(e, bone)) {
             const char *name = sinew_rig_bone_name(source->rig, bone);
@@ -248,11 +249,11 @@ static void put_clip(encoder *e, size_t stride)
         }
     }
     for (size_t key = 0; e->roots && key < header.key_count; key++) {
-        put(e, &e->roots[pose_of_key(e, key, stride)], sizeof *e->roots);
+        put(e, &e->roots[pose_of_key(e, key)], sizeof *e->roots);
     }
     for (sinew_track_part part = 0; part < SINEW_TRACK_PARTS; part++) {
         for (sinew_key_type type = 0; type < SINEW_KEY_TYPES; type++) {
-            header.track_counts[part][type] = put_set(e, part, type, header.key_count, stride);
+            header.track_counts[part][type] = put_set(e, part, type);
         }
     }
     uint32_t checksum = 0;
@@ -263,10 +264,10 @@ static void put_clip(encoder *e, size_t stride)
     put(e, &checksum, sizeof checksum);
 }
 
-static sinew_status write_clip(encoder *e, size_t stride, sinew_clip_data **data)
+static sinew_status write_clip(encoder *e, sinew_clip_data **data)
 {
     e->bytes = NULL;
-    put_clip(e, stride);
+    put_clip(e);
     if (e->size > SINEW_MAX_CLIP_BYTES) {
         return sinew_fail(e->error, SINEW_LIMIT, NULL,
                           "the clip would take %zu bytes or more, over the limit of %d", e->size,
@@ -277,7 +278,7 @@ static sinew_status write_clip(encoder *e, size_t stride, sinew_clip_data **data
         return sinew_out_of_memory(e->error);
     }
     e->bytes = (uint8_t *)(*data + 1);
-    put_clip(e, stride);
+    put_clip(e);
     **data = (sinew_clip_data){e->bytes, e->size};
     return SINEW_OK;
 }
@@ -297,39 +298,86 @@ static bool frames_agree(const sinew_affine *a, const sinew_affine *b, float tol
            is_near(a->y, b->y, slant);
 }
 
-static bool pose_agrees(const encoder *e, sinew_clip_reader *reader, size_t pose)
+static sinew_transform root_from(sinew_root_key key)
 {
-    const sinew_clip_source *source = &e->source;
-    sinew_transform root;
-    sinew_clip_reader_sample(reader, (double)pose / source->rate, e->sampled, &root);
-    sinew_rig_to_skeleton(source->rig, e->sampled, e->got);
-    sinew_rig_to_skeleton(source->rig, &e->poses[pose * source->rig->count], e->wanted);
+    return (sinew_transform){
+        {key.x, 0, key.z}, sinew_quat_about(sinew_axis(1), key.turn), {1, 1, 1}};
+}
+
+/* Whether e->sampled, and that root, will do for a pose. */
+static bool pose_agrees(const encoder *e, size_t pose, sinew_transform root, float tolerance)
+{
+    const sinew_rig *rig = e->source.rig;
+    sinew_rig_to_skeleton(rig, e->sampled, e->got);
+    sinew_rig_to_skeleton(rig, &e->poses[pose * rig->count], e->wanted);
     bool agrees = true;
     if (e->roots) {
-        sinew_root_key key = e->roots[pose];
-        sinew_affine got = sinew_affine_from(&root);
-        sinew_affine wanted = sinew_affine_from(&(sinew_transform){
-            {key.x, 0, key.z}, sinew_quat_about(sinew_axis(1), key.turn), {1, 1, 1}});
-        agrees = frames_agree(&wanted, &got, source->tolerance);
+        sinew_transform true_root = root_from(e->roots[pose]);
+        sinew_affine got = sinew_affine_from(&root), wanted = sinew_affine_from(&true_root);
+        agrees = frames_agree(&wanted, &got, tolerance);
     }
-    for (size_t bone = 0; agrees && bone < source->rig->count; bone++) {
-        agrees = frames_agree(&e->wanted[bone], &e->got[bone], source->tolerance);
+    for (size_t bone = 0; agrees && bone < rig->count; bone++) {
+        agrees = frames_agree(&e->wanted[bone], &e->got[bone], tolerance);
     }
     return agrees;
 }
 
-/* Leaves *data NULL if it strays too far. */
-static sinew_status try_stride(encoder *e, size_t stride, bool is_last_try, sinew_clip_data **data)
+/* ---- Picking the poses that become keys ---- */
+
+static bool can_span(const encoder *e, size_t from, size_t to, float tolerance)
 {
-    sinew_clip_reader *reader = NULL;
-    sinew_status status = write_clip(e, stride, data);
-    if (status == SINEW_OK) {
-        sinew_clip_def def = {sizeof def, NULL, e->bytes, e->size};
-        status = sinew_clip_reader_create(&def, e->source.rig, &reader, e->error);
+    const sinew_clip_source *source = &e->source;
+    size_t bones = source->rig->count;
+    double end = to + 1 == source->pose_count ? source->duration * source->rate : (double)to;
+    sinew_transform root = SINEW_IDENTITY;
+    bool agrees = true;
+    for (size_t pose = to - 1; agrees && pose > from; pose--) {
+        float share = (float)((double)(pose - from) / (end - (double)from));
+        for (size_t bone = 0; agrees && bone < bones; bone++) {
+            const sinew_transform *a = &e->poses[from * bones + bone],
+                                  *b = &e->poses[to * bones + bone];
+            /* The sampler follows an arc closely for a quarter turn. */
+            agrees = sinew_quat_dot(a->rotation, b->rotation) > 0.7f;
+            e->sampled[bone] = sinew_transform_mix(a, b, share);
+        }
+        if (e->roots) {
+            sinew_transform a = root_from(e->roots[from]), b = root_from(e->roots[to]);
+            root = sinew_transform_mix(&a, &b, share);
+        }
+        agrees = agrees && pose_agrees(e, pose, root, tolerance);
     }
+    return agrees;
+}
+
+static void pick_keys(encoder *e, float tolerance)
+{
+    e->key_count = 1;
+    size_t key = 0;
+    do {
+        size_t next = key + 1;
+        while (tolerance > 0 && next + 1 < e->source.pose_count && next - key < LONGEST_SPAN &&
+               can_span(e, key, next + 1, tolerance)) {
+            next++;
+        }
+        e->key_poses[e->key_count++] = (int32_t)next;
+        key = next;
+    } while (key + 1 < e->source.pose_count);
+}
+
+/* ---- The whole ---- */
+
+/* Takes the clip back if it strays too far. */
+static sinew_status check_clip(const encoder *e, sinew_clip_data **data)
+{
+    const sinew_clip_source *source = &e->source;
+    sinew_clip_def def = {sizeof def, NULL, e->bytes, e->size};
+    sinew_clip_reader *reader;
+    sinew_status status = sinew_clip_reader_create(&def, source->rig, &reader, e->error);
     bool agrees = status == SINEW_OK;
-    for (size_t pose = 0; agrees && !is_last_try && pose < e->source.pose_count; pose++) {
-        agrees = pose_agrees(e, reader, pose);
+    for (size_t pose = 0; agrees && pose < source->pose_count; pose++) {
+        sinew_transform root;
+        sinew_clip_reader_sample(reader, (double)pose / source->rate, e->sampled, &root);
+        agrees = pose_agrees(e, pose, root, source->tolerance);
     }
     sinew_clip_reader_destroy(reader);
     if (!agrees) {
@@ -342,20 +390,16 @@ static sinew_status try_stride(encoder *e, size_t stride, bool is_last_try, sine
 static sinew_status search(encoder *e, sinew_clip_data **data)
 {
     sinew_status status = SINEW_OK;
-    float allowed = e->source.tolerance / 3;
-    for (int round = 0; status == SINEW_OK && !*data && round < REFINEMENTS; round++) {
-        /* Wider keys cost less than closer ones, but only the first two rounds are worth both. */
-        choose_all_keys(e, allowed);
-        size_t narrowest = round == 0 ? 2 : 1;
-        for (size_t stride = round < 2 ? WIDEST_STRIDE : 1;
-             status == SINEW_OK && !*data && stride >= narrowest; stride--) {
-            status = try_stride(e, stride, false, data);
-        }
-        allowed /= 4;
-    }
-    if (status == SINEW_OK && !*data) {
-        choose_all_keys(e, 0); /* Floats at every pose, which nothing can better. */
-        status = try_stride(e, 1, true, data);
+    float for_rounding = e->source.tolerance / 3, for_spans = 0.85f * e->source.tolerance;
+    for (int round = 0; status == SINEW_OK && !*data && round <= REFINEMENTS; round++) {
+        /* The last has floats at every pose, which nothing can better. */
+        bool is_last = round == REFINEMENTS;
+        choose_all_keys(e, is_last ? 0 : for_rounding);
+        pick_keys(e, is_last ? 0 : for_spans);
+        status = write_clip(e, data);
+        status = status == SINEW_OK && !is_last ? check_clip(e, data) : status;
+        for_rounding /= 3;
+        for_spans *= 0.85f;
     }
     return status;
 }
@@ -364,6 +408,7 @@ static sinew_status encode(encoder *e, sinew_clip_data **data)
 {
     size_t bones = e->source.rig->count, count = e->source.pose_count;
     e->poses = sinew_arena_allocate(&e->arena, count, bones * sizeof *e->poses);
+    e->key_poses = sinew_arena_allocate(&e->arena, count + 1, sizeof *e->key_poses);
     e->tracks = sinew_arena_allocate(&e->arena, bones, sizeof *e->tracks);
     e->sampled = sinew_arena_allocate(&e->arena, bones, sizeof *e->sampled);
     e->wanted = sinew_arena_allocate(&e->arena, bones, sizeof *e->wanted);
@@ -371,7 +416,7 @@ static sinew_status encode(encoder *e, sinew_clip_data **data)
     if (e->source.root_motion) {
         e->roots = sinew_arena_allocate(&e->arena, count, sizeof *e->roots);
     }
-    if (!e->poses || !e->tracks || !e->sampled || !e->wanted || !e->got ||
+    if (!e->poses || !e->key_poses || !e->tracks || !e->sampled || !e->wanted || !e->got ||
         (e->source.root_motion && !e->roots)) {
         return sinew_out_of_memory(e->error);
     }

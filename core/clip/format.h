@@ -8,6 +8,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "clips are read in pla
 
 enum { SINEW_CLIP_MAGIC = 'S' | 'N' << 8 | 'W' << 16 | 'C' << 24, SINEW_CLIP_VERSION = 1 };
 
+enum { SINEW_MAX_POSE_RATE = 10000 };
+
 /* A track is one part of one bone, and its values are center + step * key. */
 typedef enum sinew_track_part {
     SINEW_TRACK_ROTATION,
@@ -27,7 +29,7 @@ typedef enum sinew_key_type {
 typedef struct sinew_clip_header {
     uint32_t magic, version;
     double duration;
-    double key_rate; /* The last key is at the duration, however soon after the one before. */
+    double rate; /* Of the poses that keys were picked from. The last key is at the duration. */
     uint32_t key_count;
     uint16_t bone_count;
     uint16_t has_root_motion;

@@ -4,10 +4,10 @@
 #include "scene.h"
 
 /* A second of rest, as version 1 of the format has it. */
-static const uint8_t resting[] = {83, 78, 87, 67, 1, 0, 0, 0,   0,  0, 0, 0,   0,   0,   240,
-                                  63, 0,  0,  0,  0, 0, 0, 240, 63, 2, 0, 0,   0,   0,   0,
-                                  0,  0,  0,  0,  0, 0, 0, 0,   0,  0, 0, 0,   0,   0,   0,
-                                  0,  0,  0,  0,  0, 0, 0, 0,   0,  0, 0, 222, 224, 157, 88};
+static const uint8_t resting[] = {83, 78, 87, 67, 1, 0,   0,  0, 0, 0, 0, 0, 0, 0,   240, 63, 0,
+                                  0,  0,  0,  0,  0, 240, 63, 2, 0, 0, 0, 0, 0, 0,   0,   0,  0,
+                                  0,  0,  0,  0,  0, 0,   0,  0, 0, 0, 0, 0, 0, 0,   0,   0,  0,
+                                  0,  0,  0,  0,  0, 0,   0,  0, 0, 1, 0, 0, 0, 162, 251, 50, 100};
 
 /* Two definitions of one name and different content. They may refer to the mannequin's rig. */
 static const struct {

@@ -31,8 +31,8 @@ typedef struct sinew_clip_def {
     size_t marker_count;
 } sinew_clip_def;
 
-/* Evenly spaced poses of a rig. The encoder keeps every n-th, so a rate that is a multiple of the
- * motion's own key rate gives the smallest clip. */
+/* Evenly spaced poses of a rig. The encoder picks its keys from among them, so a rate that is a
+ * multiple of the motion's own key rate gives the smallest clip. */
 typedef struct sinew_clip_source {
     size_t size;
     const sinew_rig *rig;
