@@ -6,6 +6,7 @@
 #include "import.h"
 #include "model/reference_pose.h"
 #include "source_stack.h"
+#include "stored_clip.h"
 #include "support/sized.h"
 
 #include <sinew/math.h>
@@ -18,6 +19,7 @@ static const double longest_duration = 1e9;
 
 struct sinew_clip {
     sinew_animation animation; /* Its arena also holds the arrays below. */
+    sinew_clip_reader *stored; /* What the animation samples, if it is from a character file. */
     double unit;
     uint32_t tick_rate;
     size_t bone_count;
@@ -126,9 +128,20 @@ static void fit(sinew_reader *reader, sinew_clip *clip, sinew_model *model, sine
     clip->bone_count = model->bone_count;
 }
 
-sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
-                             const sinew_clip_options *options, sinew_clip **clip,
-                             sinew_error *error)
+static void read_file(sinew_reader *reader, sinew_clip *clip, sinew_model *model, bool takes_stored)
+{
+    if (!takes_stored) {
+        sinew_import(reader, model);
+        return;
+    }
+    json_t *character = sinew_import_or_parse(reader, model);
+    clip->stored = character ? sinew_import_stored_clip(reader, model) : NULL;
+    json_decref(character);
+}
+
+sinew_status sinew_clip_open(const char *path, sinew_asset *asset,
+                             const sinew_clip_options *options, bool takes_stored,
+                             sinew_clip **clip, sinew_error *error)
 {
     *clip = NULL;
     sinew_clip_options chosen = {0};
@@ -142,9 +155,11 @@ sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
     sinew_reader reader = {path, 0, &scratch, known_unit != 0 ? NULL : chosen.warn, chosen.context};
     sinew_model model = {chosen.unit != 0 ? chosen.unit : known_unit, true, chosen.animation,
                          chosen.warn};
-    sinew_import(&reader, &model);
     sinew_clip *loaded =
         sinew_reader_check_allocation(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
+    if (loaded) {
+        read_file(&reader, loaded, &model, takes_stored);
+    }
     if (loaded && sinew_reader_ok(&reader)) {
         fit(&reader, loaded, &model, asset);
     }
@@ -158,9 +173,17 @@ sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
     return sinew_reader_finish(&reader, error);
 }
 
+sinew_status sinew_clip_load(const char *path, sinew_asset *asset,
+                             const sinew_clip_options *options, sinew_clip **clip,
+                             sinew_error *error)
+{
+    return sinew_clip_open(path, asset, options, true, clip, error);
+}
+
 void sinew_clip_destroy(sinew_clip *clip)
 {
     if (clip) {
+        sinew_clip_reader_destroy(clip->stored);
         sinew_arena_free(&clip->animation.arena);
         sinew_release(NULL, clip, 1, sizeof *clip);
     }

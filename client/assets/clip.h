@@ -4,6 +4,11 @@
 
 #include <sinew/assets.h>
 
+/* sinew_clip_load(). Without takes_stored it refuses a character file, which could name itself. */
+sinew_status sinew_clip_open(const char *path, sinew_asset *asset,
+                             const sinew_clip_options *options, bool takes_stored,
+                             sinew_clip **clip, sinew_error *error);
+
 /* sinew_clip_frame() for any time. The frame's tick is left 0. */
 sinew_frame *sinew_clip_frame_at(sinew_clip *clip, double time);
 

@@ -120,7 +120,7 @@ sinew_clip_data *sinew_clip_bake(sinew_reader *reader, const sinew_bake_target *
     sinew_clip *clip = NULL;
     sinew_clip_data *data = NULL;
     if (asset &&
-        sinew_clip_load(source->path, asset, &options, &clip, &reader->error) == SINEW_OK) {
+        sinew_clip_open(source->path, asset, &options, false, &clip, &reader->error) == SINEW_OK) {
         encode(asset, clip, source, &data, &reader->error);
     }
     sinew_clip_destroy(clip);

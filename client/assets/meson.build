@@ -11,6 +11,7 @@ assets_sources = files(
   'motion_guess.c',
   'motion_name.c',
   'source_stack.c',
+  'stored_clip.c',
 )
 
 # The layers, lowest first.

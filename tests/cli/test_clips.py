@@ -67,6 +67,21 @@ class Clips(Case):
                                      self.serve()), wanted)
         self.assertIn('"up"', wanted.splitlines()[15])
 
+    def test_run_plays_a_character_files_clip_with_the_same_sampler(self) -> None:
+        self.bvh("wave.bvh", 1)
+        whole = self.write("whole.json", self.output(
+            "import", self.playing({"file": "wave.bvh", "unit": 1}, loop=False)))
+        wanted = self.lines("run", whole, "--frames", self.ticks(61))
+        bare = self.character({"rig": self.rig})
+        got = self.lines("run", bare, "--clip", whole, "--animation", "it")
+        self.assertEqual(len(got), 61)
+        for ours, theirs in zip(got, wanted):
+            for name, part in ("LeftUpperArm", "rotation"), ("Hips", "translation"):
+                self.assert_near(ours["bones"][name][part], theirs["bones"][name][part], 1e-6)
+        self.assert_fails(sinew("run", bare, "--clip", whole, "--animation", "is"), 1, '"it"')
+        itself = self.playing({"file": "character.json"})
+        self.assert_fails(sinew("import", itself), 1, "clips.it", "not glTF")
+
     def test_import_places_a_folders_gaits_by_their_speeds(self) -> None:
         (self.folder / "pack").mkdir()
         for name, speed in {"Idle": 0, "Sad Idle": 0, "Walking": 1.25, "RunBackward": -3,

@@ -81,7 +81,8 @@ typedef struct sinew_clip_options {
     void *context;
 } sinew_clip_options;
 
-/* Loads an animation from any file that can be imported, to play on an asset. options may be NULL.
+/* Loads an animation from any file that can be imported, or one of a character file's clips, to
+ * play on an asset. options may be NULL.
  *
  * If its skeleton is not the asset's input rig, it becomes the asset's source rig, and a retarget
  * goes first in each stack that has none. That replaces all that the asset points to, so load the
