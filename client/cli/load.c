@@ -62,6 +62,8 @@ static sinew_status spawn_character(load *self, caller *who, sinew_error *error)
 {
     const sinew_asset *asset = self->options->frame_loop.asset;
     sinew_client_def def = self->options->server;
+    def.flags |=
+        SINEW_CLIENT_WHOLE_STEPS; /* So that no refused frame passes for an answered one. */
     def.tick_rate = asset->tick_rate;
     def.clock = self->options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
     sinew_status status = sinew_token_file_load(&def, error);

@@ -332,12 +332,6 @@ sinew_status sinew_world_put_profile(sinew_world *world, const sinew_profile_def
     return sinew_world_apply(world, &command, error);
 }
 
-void sinew_world_skip_ids(sinew_world *world, uint32_t count)
-{
-    sinew_character_id *highest = &world->characters.highest;
-    *highest = count < UINT32_MAX - *highest ? *highest + count : UINT32_MAX;
-}
-
 sinew_status sinew_world_spawn(sinew_world *world, const char *profile,
                                sinew_character_id *character, sinew_error *error)
 {

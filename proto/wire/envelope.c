@@ -105,11 +105,27 @@ static size_t count_before(const uint8_t *at, const uint8_t *stop, uint32_t numb
 }
 
 static sinew_status check_message(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
-                                  size_t size, bool strict, sinew_error *error);
+                                  size_t size, bool strict, size_t *budget, sinew_error *error);
+
+static uint64_t unpacked_size(const wire_field *field, const ProtobufCFieldDescriptor *descriptor)
+{
+    /* protobuf-c notes each field as it scans a message, and then keeps a pointer or a number. */
+    enum { FIELD_BYTES = 40 };
+    if (descriptor->type == PROTOBUF_C_TYPE_MESSAGE) {
+        return FIELD_BYTES +
+               ((const ProtobufCMessageDescriptor *)descriptor->descriptor)->sizeof_message;
+    }
+    if (field->type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) {
+        return FIELD_BYTES;
+    }
+    bool is_varints = has_type(&(wire_field){.type = PROTOBUF_C_WIRE_TYPE_VARINT}, descriptor);
+    return FIELD_BYTES + field->varint * (is_varints ? sizeof(uint32_t) : 1);
+}
 
 /* seen has a bit for each field of the message, and the top one for its oneof. */
 static sinew_status check_field(const wire_field *field, const ProtobufCFieldDescriptor *descriptor,
-                                size_t index, uint64_t *seen, bool strict, sinew_error *error)
+                                size_t index, uint64_t *seen, bool strict, size_t *budget,
+                                sinew_error *error)
 {
     if (!has_type(field, descriptor)) {
         return sinew_fail(error, SINEW_PROTOCOL, NULL, "has the wrong wire type");
@@ -121,11 +137,16 @@ static sinew_status check_field(const wire_field *field, const ProtobufCFieldDes
                           in_oneof ? "is the second member of a oneof" : "is given twice");
     }
     *seen |= bit;
+    uint64_t size = unpacked_size(field, descriptor);
+    if (size > *budget) {
+        return sinew_fail(error, SINEW_LIMIT, NULL, "has too many parts");
+    }
+    *budget -= (size_t)size;
     if (descriptor->type == PROTOBUF_C_TYPE_MESSAGE) {
         /* The schema has no cycle, which bounds the depth. */
         return check_message(descriptor->descriptor, field->data, (size_t)field->varint,
                              strict && descriptor->descriptor != &sinew__v1__hello__descriptor,
-                             error);
+                             budget, error);
     }
     if (descriptor->type == PROTOBUF_C_TYPE_STRING &&
         !is_text(field->data, (size_t)field->varint)) {
@@ -135,7 +156,7 @@ static sinew_status check_field(const wire_field *field, const ProtobufCFieldDes
 }
 
 static sinew_status check_message(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
-                                  size_t size, bool strict, sinew_error *error)
+                                  size_t size, bool strict, size_t *budget, sinew_error *error)
 {
     uint64_t seen = 0;
     for (const uint8_t *at = data, *end = data + size; at < end;) {
@@ -153,7 +174,7 @@ static sinew_status check_message(const ProtobufCMessageDescriptor *descriptor, 
         }
         sinew_status status = known
                                   ? check_field(&field, known, (size_t)(known - descriptor->fields),
-                                                &seen, strict, error)
+                                                &seen, strict, budget, error)
                                   : SINEW_OK;
         if (status != SINEW_OK) {
             if (known->label == PROTOBUF_C_LABEL_REPEATED) {
@@ -165,8 +186,9 @@ static sinew_status check_message(const ProtobufCMessageDescriptor *descriptor, 
     return SINEW_OK;
 }
 
-sinew_status sinew_envelope_check(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
-                                  size_t size, sinew_heading *heading, sinew_error *error)
+sinew_status sinew_envelope_check_within(const ProtobufCMessageDescriptor *descriptor,
+                                         const uint8_t *data, size_t size, size_t *budget,
+                                         sinew_heading *heading, sinew_error *error)
 {
     enum { SEQUENCE_FIELD = 1, MORE_FIELD = 2 };
     *heading = (sinew_heading){0};
@@ -182,7 +204,13 @@ sinew_status sinew_envelope_check(const ProtobufCMessageDescriptor *descriptor, 
         }
     }
     bool strict = descriptor != &sinew__v1__server_message__descriptor;
-    return check_message(descriptor, data, size, strict, error);
+    return check_message(descriptor, data, size, strict, budget, error);
+}
+
+sinew_status sinew_envelope_check(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
+                                  size_t size, sinew_heading *heading, sinew_error *error)
+{
+    return sinew_envelope_check_within(descriptor, data, size, &(size_t){SIZE_MAX}, heading, error);
 }
 
 /* ---- Unpacking ---- */

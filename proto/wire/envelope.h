@@ -39,6 +39,12 @@ typedef struct sinew_heading {
 sinew_status sinew_envelope_check(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
                                   size_t size, sinew_heading *heading, sinew_error *error);
 
+/* The same, but it also takes about the memory that unpacking would need from *budget. It stops
+ * with SINEW_LIMIT as soon as that is gone: an empty submessage unpacks to 64 times its size. */
+sinew_status sinew_envelope_check_within(const ProtobufCMessageDescriptor *descriptor,
+                                         const uint8_t *data, size_t size, size_t *budget,
+                                         sinew_heading *heading, sinew_error *error);
+
 /* Unpacks bytes that have passed that check. The message lives in the arena alone. */
 sinew_status sinew_envelope_unpack(const ProtobufCMessageDescriptor *descriptor,
                                    const uint8_t *data, size_t size, sinew_arena *arena,

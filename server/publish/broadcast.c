@@ -1,7 +1,7 @@
 #include "publish/broadcast.h"
 
 #include "publish/definition_news.h"
-#include "publish/watch_group.h"
+#include "publish/pose_delivery.h"
 #include "room/event_rules.h"
 
 static sinew_codec draft_in(const sinew_room *room)
@@ -29,11 +29,13 @@ static void post_to_watchers(const sinew_room *room, sinew_character_id id, sine
     }
 }
 
-static void broadcast(const sinew_room *room, const sinew_codec *codec, Sinew__V1__News *news)
+static size_t broadcast(const sinew_room *room, const sinew_codec *codec, Sinew__V1__News *news)
 {
     sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, codec, news);
     post_to_watchers(room, news->character, packet);
+    size_t bytes = packet ? sinew_bytes_size(&packet->bytes) : 0;
     sinew_packet_release(packet);
+    return bytes;
 }
 
 static Sinew__V1__News news_of(Sinew__V1__News__KindCase kind, sinew_character_id id)
@@ -46,8 +48,12 @@ static Sinew__V1__News news_of(Sinew__V1__News__KindCase kind, sinew_character_i
 
 /* ---- Spawns and despawns ---- */
 
-static sinew_packet *encode_newcomer(const sinew_room *room, const sinew_room_character *character)
+/* The character keeps it, so that subscribing again and again takes no memory. */
+static sinew_packet *newcomer_of(const sinew_room *room, sinew_room_character *character)
 {
+    if (character->newcomer) {
+        return character->newcomer;
+    }
     sinew_definition_announce(room, character->profile->rig);
     sinew_definition_announce(room, character->profile);
     Sinew__V1__Newcomer newcomer = SINEW__V1__NEWCOMER__INIT;
@@ -59,22 +65,14 @@ static sinew_packet *encode_newcomer(const sinew_room *room, const sinew_room_ch
     Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NEWCOMER, character->id);
     news.newcomer = &newcomer;
     sinew_codec codec = draft_in(room);
-    return sinew_packet_encode_news(&room->context->packets, &codec, &news);
+    character->newcomer = sinew_packet_encode_news(&room->context->packets, &codec, &news);
+    return character->newcomer;
 }
 
-void sinew_broadcast_spawn(sinew_room *room, const sinew_room_character *character)
+void sinew_broadcast_spawn(sinew_room *room, sinew_room_character *character)
 {
     if (is_watched(room, character->id)) {
-        sinew_packet *packet = encode_newcomer(room, character);
-        post_to_watchers(room, character->id, packet);
-        sinew_packet_release(packet);
-    }
-}
-
-void sinew_broadcast_last_pose(sinew_room *room, const sinew_room_character *character)
-{
-    for (sinew_watch_group *group = room->groups; group; group = group->next) {
-        sinew_watch_group_last_pose(room, group, character);
+        post_to_watchers(room, character->id, newcomer_of(room, character));
     }
 }
 
@@ -108,7 +106,41 @@ void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_charac
     sinew_packet_release(packet);
 }
 
+void sinew_broadcast_owner(const sinew_room_character *character, const sinew_member *former)
+{
+    const sinew_room *room = former->room;
+    sinew_codec codec = draft_in(room);
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_OWNER, character->id);
+    news.owner = character->owner->id;
+    sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, &codec, &news);
+    for (sinew_member *at = room->members; at; at = at->next) {
+        if (at == former || at == character->owner ||
+            sinew_watch_group_covers(at->watcher.group, character->id)) {
+            sinew_member_post(at, packet);
+        }
+    }
+    sinew_packet_release(packet);
+}
+
 /* ---- Subscriptions ---- */
+
+/* However much a room holds, telling a watcher of it once is no cause to send the watcher away. */
+static size_t begin_greeting(const sinew_member *member)
+{
+    size_t unsent = member->outbox->unsent.costs[SINEW_PACKET_NEWS];
+    if (unsent <= member->room->context->limits.news_bytes) {
+        member->outbox->greeting_bytes = SIZE_MAX;
+    }
+    return unsent;
+}
+
+static void end_greeting(const sinew_member *member, size_t unsent_before)
+{
+    if (member->outbox->greeting_bytes == SIZE_MAX) {
+        member->outbox->greeting_bytes =
+            member->outbox->unsent.costs[SINEW_PACKET_NEWS] - unsent_before;
+    }
+}
 
 static void send_newcomers(sinew_member *member, const sinew_watch_group *old,
                            const sinew_watch_group *group)
@@ -116,10 +148,8 @@ static void send_newcomers(sinew_member *member, const sinew_watch_group *old,
     for (size_t i = 0; i < member->room->characters.count; i++) {
         sinew_character_id id = sinew_room_character_at(member->room, i)->id;
         if (sinew_watch_group_covers(group, id) && !sinew_watch_group_covers(old, id)) {
-            sinew_packet *packet =
-                encode_newcomer(member->room, sinew_room_character_at(member->room, i));
-            sinew_member_post(member, packet);
-            sinew_packet_release(packet);
+            sinew_member_post(member,
+                              newcomer_of(member->room, sinew_room_character_at(member->room, i)));
         }
     }
 }
@@ -134,12 +164,14 @@ sinew_status sinew_subscribe(sinew_member *member, Sinew__V1__Subscription *subs
         return status;
     }
     const sinew_watch_group *old = member->watcher.group;
+    size_t unsent = begin_greeting(member);
     if (!old) {
         sinew_definitions_send_announced(member);
         /* It must be in the group to hear of the definitions that it is the first to need. */
         sinew_watch_group_move(member, group);
     }
     send_newcomers(member, old, group);
+    end_greeting(member, unsent);
     sinew_watch_group_move(member, group);
 
     sinew_watcher_configure(member, subscription);
@@ -155,46 +187,42 @@ void sinew_unsubscribe(sinew_member *member)
 void sinew_subscription_restart(sinew_member *member)
 {
     if (member->watcher.group) {
+        size_t unsent = begin_greeting(member);
         sinew_definitions_send_announced(member);
         send_newcomers(member, NULL, member->watcher.group);
+        end_greeting(member, unsent);
     }
 }
 
 void sinew_subscription_resend_poses(sinew_member *member)
 {
     member->watcher.behind = member->watcher.group != NULL;
-    member->watcher.missed_from = 0;
+    member->watcher.missed_from = member->watcher.catch_up_from = 0;
     sinew_watcher_catch_up(member);
 }
 
 /* ---- What characters do ---- */
 
-void sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
-                           int64_t tick)
+size_t sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
+                             int64_t tick)
 {
-    if (sinew_event_rule_for(event)->is_public && is_watched(room, id)) {
-        sinew_codec codec = draft_in(room);
-        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_EVENT, id);
-        SINEW_PUT(&news, tick, tick);
-        news.event = sinew_encode(&codec, &sinew_wire_event, NULL, event);
-        broadcast(room, &codec, &news);
+    if (!sinew_event_rule_for(event)->is_public || !is_watched(room, id)) {
+        return 0;
     }
+    sinew_codec codec = draft_in(room);
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_EVENT, id);
+    SINEW_PUT(&news, tick, tick);
+    news.event = sinew_encode(&codec, &sinew_wire_event, NULL, event);
+    return broadcast(room, &codec, &news);
 }
 
-void sinew_broadcast_notice(sinew_room *room, sinew_character_id id, const sinew_notice *notice)
+size_t sinew_broadcast_notice(sinew_room *room, sinew_character_id id, const sinew_notice *notice)
 {
-    if (is_watched(room, id)) {
-        sinew_codec codec = draft_in(room);
-        Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NOTICE, id);
-        news.notice = sinew_encode(&codec, &sinew_wire_notice, NULL, notice);
-        broadcast(room, &codec, &news);
+    if (!is_watched(room, id)) {
+        return 0;
     }
-}
-
-void sinew_broadcast_step(sinew_room *room, const sinew_batch *batch, const sinew_verdict *verdicts,
-                          size_t verdict_count)
-{
-    for (sinew_watch_group *group = room->groups; group; group = group->next) {
-        sinew_watch_group_step(room, group, batch, verdicts, verdict_count);
-    }
+    sinew_codec codec = draft_in(room);
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NOTICE, id);
+    news.notice = sinew_encode(&codec, &sinew_wire_notice, NULL, notice);
+    return broadcast(room, &codec, &news);
 }

@@ -17,18 +17,15 @@ void sinew_subscription_restart(sinew_member *member);
 /* Has it sent every present pose, as soon as it has read those that it has. */
 void sinew_subscription_resend_poses(sinew_member *member);
 
-void sinew_broadcast_spawn(sinew_room *room, const sinew_room_character *character);
-/* A character's last pose goes out before the world loses it, and its despawn after. */
-void sinew_broadcast_last_pose(sinew_room *room, const sinew_room_character *character);
+void sinew_broadcast_spawn(sinew_room *room, sinew_room_character *character);
 void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_character *character);
 
-/* Events that are not public are passed over. */
-void sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
-                           int64_t tick);
-void sinew_broadcast_notice(sinew_room *room, sinew_character_id id, const sinew_notice *notice);
+/* Tells a character's watchers, its owner and the owner before that it has changed hands. */
+void sinew_broadcast_owner(const sinew_room_character *character, const sinew_member *former);
 
-/* A query is a batch without frames. */
-void sinew_broadcast_step(sinew_room *room, const sinew_batch *batch, const sinew_verdict *verdicts,
-                          size_t verdict_count);
+/* Events that are not public are passed over. Both return the bytes that each watcher was sent. */
+size_t sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
+                             int64_t tick);
+size_t sinew_broadcast_notice(sinew_room *room, sinew_character_id id, const sinew_notice *notice);
 
 #endif

@@ -2,6 +2,7 @@
 rooms_sources += files(
   'broadcast.c',
   'definition_news.c',
+  'pose_delivery.c',
   'pose_stream.c',
   'prediction_reports.c',
   'results.c',

@@ -1,5 +1,6 @@
 #include "publish/pose_stream.h"
 
+#include "room/room_memory.h"
 #include "rules/member_quota.h"
 
 #include <inttypes.h>
@@ -15,27 +16,6 @@ typedef struct pose_stream {
     size_t bone_count;
     sinew_bone bones[]; /* As they were asked for. */
 } pose_stream;
-
-/* ---- Memory. Streams have as much again as the world may, so that watching cannot fill a room.
- * ---- */
-
-static void *allocate(void *owner, size_t size)
-{
-    sinew_room *room = owner;
-    const sinew_room_context *context = room->context;
-    bool fits = size <= context->limits.room_bytes - room->stream_bytes &&
-                context->callbacks.has_memory(context->callbacks.context, size);
-    void *block = fits ? sinew_allocate(&context->world.allocator, 1, size) : NULL;
-    room->stream_bytes += block ? size : 0;
-    return block;
-}
-
-static void release(void *owner, void *block, size_t size)
-{
-    sinew_room *room = owner;
-    room->stream_bytes -= size;
-    sinew_release(&room->context->world.allocator, block, 1, size);
-}
 
 static size_t stream_size(size_t bone_count)
 {
@@ -57,20 +37,20 @@ static void destroy_decoder(void *decoder)
 
 sinew_id_map sinew_pose_streams_open(sinew_room *room)
 {
-    return (sinew_id_map){destroy_stream, {allocate, release, room}};
+    return (sinew_id_map){destroy_stream, sinew_stream_allocator(room)};
 }
 
 sinew_id_map sinew_frame_streams_open(sinew_room *room)
 {
-    return (sinew_id_map){destroy_decoder, {allocate, release, room}};
+    return (sinew_id_map){destroy_decoder, sinew_stream_allocator(room)};
 }
 
 /* NULL if out of memory. */
 static const sinew_compact_table *table_for(sinew_room *room, sinew_definition *definition,
                                             const sinew_rig *rig)
 {
-    sinew_compact_table_def def = {
-        sizeof def, rig, room->context->world.simd, {allocate, release, room}};
+    sinew_compact_table_def def = {sizeof def, rig, room->context->world.simd,
+                                   sinew_stream_allocator(room)};
     if (!definition->table) {
         sinew_compact_table_create(&def, &definition->table, NULL);
     }
@@ -186,6 +166,7 @@ decoder_for(sinew_member *member, const sinew_room_character *character, const s
     if (decoder) {
         return decoder;
     }
+    member->room->stream_payer = sinew_payer_for(member);
     sinew_definition *source = character->profile->source_rig;
     sinew_compact_decoder_def def = {
         sizeof def, table_for(member->room, source ? source : character->profile->rig, rig),
@@ -203,9 +184,8 @@ static bool has_exact_parts(const Sinew__V1__Frame *message)
            message->rotations || message->scales;
 }
 
-/* bytes counts what the frames come to, since a few can stand for a whole rig. */
-static sinew_status read_frame(sinew_member *member, const Sinew__V1__Frame *message,
-                               sinew_frame *frame, size_t *bytes, sinew_codec *codec)
+sinew_status sinew_frame_stream_read(sinew_member *member, const Sinew__V1__Frame *message,
+                                     sinew_frame *frame, size_t *bytes, sinew_codec *codec)
 {
     const sinew_room_character *character =
         sinew_room_find_character(member->room, frame->character);
@@ -225,7 +205,8 @@ static sinew_status read_frame(sinew_member *member, const Sinew__V1__Frame *mes
     sinew_compact_decoder *decoder = decoder_for(member, character, rig);
     if (!decoder) {
         return sinew_fail(codec->error, SINEW_LIMIT, "compact",
-                          "there is no memory for another stream; send exact frames (room_bytes)");
+                          "there is no memory for another stream; send exact frames (%s_bytes)",
+                          sinew_is_authority(member) ? "room" : "player");
     }
     sinew_transform *values =
         sinew_codec_allocate(codec, sinew_rig_bone_count(rig), sizeof *values);
@@ -241,18 +222,6 @@ static sinew_status read_frame(sinew_member *member, const Sinew__V1__Frame *mes
     }
     sinew_compact_decoder_frame(decoder, values, frame);
     return SINEW_OK;
-}
-
-void sinew_frame_streams_read(sinew_member *member, const Sinew__V1__Step *message,
-                              sinew_frame *frames, sinew_codec *codec)
-{
-    size_t bytes = 0;
-    for (size_t i = 0; i < message->n_frames && codec->status == SINEW_OK; i++) {
-        if (message->frames[i]->has_compact) {
-            sinew_status status = read_frame(member, message->frames[i], &frames[i], &bytes, codec);
-            codec->status = sinew_fail_within(codec->error, status, "frames.%zu", i);
-        }
-    }
 }
 
 sinew_status sinew_frame_stream_continue(sinew_member *member,

@@ -15,17 +15,17 @@ typedef enum sinew_stream_mode {
     SINEW_STREAM_CATCH_UP, /* One who has lost its place gets it, and the others do not. */
 } sinew_stream_mode;
 
-/* Gives a pose its compact form, of those bones, or with NULL of all. False if it has to stay
- * exact: memory is short, or its numbers are beyond the format. */
+/* Gives a pose its compact form, of those bones, or with NULL of all. Set the room's stream_payer
+ * first. False if it has to stay exact: memory is short, or its numbers are beyond the format. */
 bool sinew_pose_stream_write(sinew_room *room, sinew_id_map *streams,
                              const sinew_room_character *character, float precision,
                              sinew_channel bones, sinew_stream_mode mode, sinew_codec *codec,
                              Sinew__V1__Pose *pose);
 
-/* Fills in each of a batch's frames that came compact. Those of a step that is then refused have
- * been read all the same. */
-void sinew_frame_streams_read(sinew_member *member, const Sinew__V1__Step *message,
-                              sinew_frame *frames, sinew_codec *codec);
+/* Fills in a frame that came compact. It has been read even if it is then refused. bytes counts
+ * what a step's frames come to, since a few can stand for a whole rig. */
+sinew_status sinew_frame_stream_read(sinew_member *member, const Sinew__V1__Frame *message,
+                                     sinew_frame *frame, size_t *bytes, sinew_codec *codec);
 
 /* Takes over a member's stream of frames from its last, given as a whole pose. */
 sinew_status sinew_frame_stream_continue(sinew_member *member,

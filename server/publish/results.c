@@ -3,22 +3,26 @@
 #include "publish/definition_news.h"
 #include "rules/member_quota.h"
 
+#include <string.h>
+
 /* Generous sizes on the wire, bones aside. */
 enum { POSE_BYTES = 256, VERDICT_BYTES = 256, CONTACT_BYTES = 2 * SINEW_MAX_NAME + 128 };
 
 sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
-                                         sinew_id_map *streams, sinew_stream_mode mode)
+                                         sinew_id_map *streams, sinew_stream_mode mode,
+                                         sinew_account *payer)
 {
     static const Sinew__V1__View usual = SINEW__V1__VIEW__INIT;
-    return (sinew_results){room, NULL, view ? view : &usual, streams, mode};
+    return (sinew_results){room, NULL, view ? view : &usual, streams, mode, .payer = payer};
 }
 
 sinew_results sinew_results_for(sinew_member *asker, const Sinew__V1__View *view)
 {
-    sinew_results results =
-        sinew_results_for_watchers(asker->room, view, &asker->reply_streams,
-                                   view && view->whole ? SINEW_STREAM_RESTART : SINEW_STREAM_DELTA);
+    sinew_results results = sinew_results_for_watchers(
+        asker->room, view, &asker->reply_streams,
+        view && view->whole ? SINEW_STREAM_RESTART : SINEW_STREAM_DELTA, sinew_payer_for(asker));
     results.asker = asker;
+    results.most_cost = sinew_quota_reply_cost(asker);
     return results;
 }
 
@@ -68,9 +72,23 @@ static sinew_status check_size(const sinew_results *results, size_t before, sine
                                            "one item of the reply could", error);
 }
 
-static void count_pose(sinew_results *results, const sinew_rig *rig)
+/* In microseconds. Some of the work is for the whole rig, however few bones the view asks for. */
+static double pose_cost(const sinew_results *results, sinew_character_id id, const sinew_rig *rig)
 {
     const Sinew__V1__View *view = results->view;
+    double per_bone = (view->hash ? 0.05 : 0) + (view->precision > 0 ? 0.06 : 0) +
+                      (view->space == SINEW__V1__SPACE__SPACE_SKELETON ? 0.03 : 0);
+    return 0.5 + per_bone * (double)sinew_rig_bone_count(rig) +
+           0.02 * (double)bones_wanted(view, rig) +
+           (view->hash ? 2 * sinew_character_cost(results->room->world, id) : 0) +
+           (rig == results->counted_rig ? 0 : 0.4 * (double)view->n_bones);
+}
+
+static void count_pose(sinew_results *results, sinew_character_id id, const sinew_rig *rig)
+{
+    const Sinew__V1__View *view = results->view;
+    results->cost += pose_cost(results, id, rig);
+    results->counted_rig = rig;
     results->pose_count++;
     results->bytes +=
         POSE_BYTES + bones_wanted(view, rig) * sizeof(sinew_transform) +
@@ -83,7 +101,7 @@ static void count_pose(sinew_results *results, const sinew_rig *rig)
 
 void sinew_results_count_pose(sinew_results *results, sinew_character_id id)
 {
-    count_pose(results, sinew_character_rig(results->room->world, id));
+    count_pose(results, id, sinew_character_rig(results->room->world, id));
 }
 
 sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id id,
@@ -103,7 +121,16 @@ sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_i
     }
     results->checked_rig = rig;
     size_t before = results->bytes;
-    count_pose(results, rig);
+    count_pose(results, id, rig);
+    /* An authority may always have each of its room's characters once. */
+    bool is_authority = sinew_is_authority(results->asker);
+    if (results->cost > results->most_cost &&
+        results->pose_count > (is_authority ? results->room->characters.count : 1)) {
+        return sinew_fail(error, SINEW_LIMIT, NULL,
+                          "ask for less at a time: the reply would be over the limit of %.15g "
+                          "estimated microseconds (%s_cost)",
+                          results->most_cost, is_authority ? "command" : "player_request");
+    }
     return check_size(results, before, error);
 }
 
@@ -114,6 +141,15 @@ sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_qu
     contacts = contacts < SINEW_MAX_CONTACTS ? contacts : SINEW_MAX_CONTACTS;
     size_t before = results->bytes;
     results->bytes += VERDICT_BYTES + contacts * CONTACT_BYTES;
+    return check_size(results, before, error);
+}
+
+sinew_status sinew_results_expect_refusal(sinew_results *results, const sinew_error *refusal,
+                                          sinew_error *error)
+{
+    size_t before = results->bytes;
+    results->pose_count++;
+    results->bytes += POSE_BYTES + strlen(refusal->field) + strlen(refusal->message);
     return check_size(results, before, error);
 }
 
@@ -221,6 +257,7 @@ static Sinew__V1__Pose *compact_pose(sinew_results *results, const sinew_output 
 {
     const sinew_room_character *character =
         sinew_room_find_character(results->room, output->character);
+    results->room->stream_payer = results->payer;
     Sinew__V1__Pose *pose = sinew_codec_message(codec, &sinew__v1__pose__descriptor);
     if (!pose ||
         !sinew_pose_stream_write(results->room, results->streams, character,
@@ -253,4 +290,15 @@ Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_
     }
     results->message->poses[results->message->n_poses++] = pose;
     return pose;
+}
+
+void sinew_results_add_refusal(sinew_results *results, sinew_character_id id,
+                               const sinew_error *refusal, sinew_codec *codec)
+{
+    Sinew__V1__Pose *pose = sinew_codec_message(codec, &sinew__v1__pose__descriptor);
+    if (pose) {
+        SINEW_PUT(pose, character, id);
+        pose->refusal = sinew_encode(codec, &sinew_wire_failure, NULL, refusal);
+        results->message->poses[results->message->n_poses++] = pose;
+    }
 }

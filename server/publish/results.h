@@ -13,10 +13,13 @@ typedef struct sinew_results {
     sinew_stream_mode mode;
     size_t pose_count;
     size_t bytes; /* About the most that the reply can take. */
+    double cost;  /* Estimated microseconds of building it. */
+    double most_cost;
+    sinew_account *payer; /* For the streams that it begins. */
     Sinew__V1__Results *message;
 
     /* Neighbours mostly share a rig, so the work for the last one is kept. */
-    const sinew_rig *checked_rig, *posed_rig;
+    const sinew_rig *checked_rig, *counted_rig, *posed_rig;
     sinew_bone *bones; /* Those that the view names and posed_rig has. */
     size_t bone_count;
     sinew_affine *skeleton; /* Room for skeleton_capacity bones. */
@@ -27,13 +30,17 @@ typedef struct sinew_results {
 sinew_status sinew_view_check(const Sinew__V1__View *view, sinew_error *error);
 sinew_results sinew_results_for(sinew_member *asker, const Sinew__V1__View *view);
 sinew_results sinew_results_for_watchers(sinew_room *room, const Sinew__V1__View *view,
-                                         sinew_id_map *streams, sinew_stream_mode mode);
+                                         sinew_id_map *streams, sinew_stream_mode mode,
+                                         sinew_account *payer);
 
 /* A character that does not exist passes: that is for the caller or the world to refuse. */
 sinew_status sinew_results_expect_pose(sinew_results *results, sinew_character_id id,
                                        sinew_error *error);
 sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_query *query,
                                           sinew_error *error);
+
+/* For a frame that is left out of its step. */
+sinew_status sinew_results_expect_refusal(sinew_results *results, const sinew_error *refusal, sinew_error *error);
 
 /* For a watcher, who is refused nothing: bones that the character lacks will be left out. */
 void sinew_results_count_pose(sinew_results *results, sinew_character_id id);
@@ -43,5 +50,7 @@ void sinew_results_reply(sinew_results *results, const sinew_verdict *verdicts, 
                          sinew_codec *codec, Sinew__V1__ServerMessage *reply);
 Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_id id,
                                         sinew_codec *codec);
+void sinew_results_add_refusal(sinew_results *results, sinew_character_id id,
+                               const sinew_error *refusal, sinew_codec *codec);
 
 #endif

@@ -26,15 +26,4 @@ void sinew_watcher_configure(sinew_member *member, const Sinew__V1__Subscription
 /* group may be NULL. */
 bool sinew_watch_group_covers(const sinew_watch_group *group, sinew_character_id id);
 
-/* Sends a step's poses and verdicts to those of its watchers that are keeping up. */
-void sinew_watch_group_step(sinew_room *room, sinew_watch_group *group, const sinew_batch *batch,
-                            const sinew_verdict *verdicts, size_t verdict_count);
-
-/* If a watcher is behind and has read the poses that it had, sends it the present ones. */
-void sinew_watcher_catch_up(sinew_member *member);
-
-/* Sends a character's last pose, before it goes, to the watchers that have not had it. */
-void sinew_watch_group_last_pose(sinew_room *room, sinew_watch_group *group,
-                                 const sinew_room_character *character);
-
 #endif

@@ -1,22 +1,31 @@
 #include "requests/apply.h"
 
 #include "publish/broadcast.h"
+#include "publish/pose_delivery.h"
 #include "publish/prediction_reports.h"
 #include "room/event_rules.h"
 #include "rules/frame_bounds.h"
 #include "rules/frame_timing.h"
 #include "rules/member_quota.h"
+#include "rules/member_rates.h"
 #include "support/crc32.h"
 
 #include <string.h>
 
+static void record(sinew_room *room, sinew_member *author, const sinew_command *command)
+{
+    uint64_t before = room->recording.written;
+    sinew_record_command(&room->recording, command);
+    sinew_rate_charge_recording(author, (size_t)(room->recording.written - before));
+}
+
 static sinew_status apply(sinew_member *author, const sinew_command *command, sinew_error *error)
 {
     sinew_room *room = author->room;
-    sinew_quota_begin(room, author, SIZE_MAX);
+    sinew_quota_begin(room, author, command->kind);
     sinew_status status = sinew_world_apply(room->world, command, error);
     if (status == SINEW_OK) {
-        sinew_record_command(&room->recording, command);
+        record(room, author, command);
     }
     if (status == SINEW_OK && command->kind != SINEW_COMMAND_EVENTS) {
         sinew_room_note_change(room);
@@ -30,7 +39,7 @@ sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
                              const Sinew__V1__Command *message, sinew_error *error)
 {
     sinew_room *room = author->room;
-    sinew_quota_begin(room, author, sinew_quota_bytes_left(author));
+    sinew_quota_begin(room, author, command->kind);
     sinew_definition *copy = sinew_definitions_copy(&room->definitions, message,
                                                     sinew_is_authority(author) ? 0 : author->id);
     sinew_status status =
@@ -38,7 +47,8 @@ sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
     status = sinew_quota_end(room, status, error);
     if (copy && status == SINEW_OK) {
         copy->bytes = room->usage.bytes;
-        sinew_record_command(&room->recording, command);
+        record(room, author, command);
+        sinew_rate_charge_news(author, copy->size);
         sinew_definitions_add(&room->definitions, copy);
         sinew_room_note_change(room);
         sinew_report_to_all(author, command);
@@ -82,12 +92,14 @@ sinew_status sinew_apply_spawn(sinew_member *author, sinew_member *owner,
     sinew_spawn_def def = {sizeof def, message->spawn->character, message->spawn->profile,
                            message->spawn->untrusted};
     sinew_command command = {SINEW_COMMAND_SPAWN, .spawn = &def};
-    if (sinew_room_find_character(room, def.character)) {
+    sinew_definition *profile =
+        sinew_definitions_find(&room->definitions, SINEW_COMMAND_PUT_PROFILE, def.profile);
+    if (!profile || sinew_room_find_character(room, def.character)) {
         return sinew_world_apply(room->world, &command, error); /* It words the refusal. */
     }
-    sinew_quota_begin(room, author, sinew_quota_bytes_left(author));
+    sinew_quota_begin(room, author, command.kind);
     sinew_room_character *character =
-        sinew_room_character_add(&room->characters, message->spawn, owner, author->id);
+        sinew_room_character_add(&room->characters, message->spawn, profile, owner, author->id);
     sinew_status status =
         character ? sinew_world_apply(room->world, &command, error) : sinew_out_of_memory(error);
     status = sinew_quota_end(room, status, error);
@@ -97,9 +109,10 @@ sinew_status sinew_apply_spawn(sinew_member *author, sinew_member *owner,
     }
     sinew_counter_add(&room->context->counters.characters, 1);
     character->bytes = room->usage.bytes;
-    character->is_bound = owner != author && !sinew_is_authority(owner);
-    character->profile = sinew_definition_hold(
-        sinew_definitions_find(&room->definitions, SINEW_COMMAND_PUT_PROFILE, def.profile));
+    sinew_definition_hold(profile);
+    sinew_room_note_id(room, character->id);
+    /* Its first pose and its last reach watchers at any rate. */
+    sinew_rate_charge_news(author, character->metadata.len + 2 * character->pose_bytes);
     sinew_room_note_change(room);
     sinew_record_message(&room->recording, message);
     sinew_broadcast_spawn(room, character);
@@ -113,7 +126,7 @@ sinew_status sinew_apply_despawn(sinew_member *author, sinew_character_id id, si
     sinew_command command = {SINEW_COMMAND_DESPAWN, .despawn = id};
     sinew_room_character *character = sinew_room_find_character(room, id);
     if (character) {
-        sinew_broadcast_last_pose(room, character);
+        sinew_deliver_last_pose(room, character);
     }
     sinew_status status = apply(author, &command, error);
     if (character && status == SINEW_OK) {
@@ -143,7 +156,7 @@ static void note_variables(const sinew_room *room, sinew_room_character *charact
     }
 }
 
-static void note_events(sinew_room *room, sinew_room_character *character,
+static void note_events(sinew_room *room, sinew_member *author, sinew_room_character *character,
                         const sinew_event *events, size_t count, int64_t tick)
 {
     for (size_t i = 0; i < count; i++) {
@@ -151,12 +164,14 @@ static void note_events(sinew_room *room, sinew_room_character *character,
             sinew_definition *old = character->profile;
             character->profile = sinew_definition_hold(sinew_definitions_find(
                 &room->definitions, SINEW_COMMAND_PUT_PROFILE, events[i].swap.profile));
+            sinew_room_character_drop_newcomer(character);
             sinew_definitions_release(&room->definitions, old);
         }
         if (!sinew_event_rule_for(&events[i])->is_only_motion) {
             sinew_room_note_change(room);
         }
-        sinew_broadcast_event(room, character->id, &events[i], tick);
+        sinew_rate_charge_news(author,
+                               sinew_broadcast_event(room, character->id, &events[i], tick));
     }
 }
 
@@ -170,7 +185,7 @@ sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *li
         sinew_room_character *character = sinew_room_find_character(room, list->character);
         character->may_jump =
             character->may_jump || sinew_has_teleport(list->events, list->event_count);
-        note_events(room, character, list->events, list->event_count,
+        note_events(room, author, character, list->events, list->event_count,
                     sinew_room_character_next_tick(character));
         sinew_report_to_owner(author, character, &command);
     }
@@ -178,16 +193,23 @@ sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *li
 }
 
 /* The character is still as it was before the frame. */
-static void note_frame(sinew_room *room, sinew_room_character *character, const sinew_frame *frame)
+static void note_frame(sinew_room *room, sinew_member *author, sinew_room_character *character,
+                       const sinew_frame *frame)
 {
     const sinew_output *output = sinew_character_output(room->world, character->id);
     double position = sinew_world_tick_position(room->world, sinew_frame_time(room, frame));
     bool has_run = character->step == 0 ||
                    (output->tick > character->tick && position <= (double)output->tick);
     note_variables(room, character, frame);
-    note_events(room, character, frame->events, frame->event_count, output->tick + !has_run);
-    for (size_t i = 0; i < output->notice_count; i++) {
-        sinew_broadcast_notice(room, character->id, &output->notices[i]);
+    note_events(room, author, character, frame->events, frame->event_count,
+                output->tick + !has_run);
+    /* A player's own modifiers may give notices without end. Its poses still carry them all. */
+    sinew_member *payer = sinew_is_players_own(character) ? character->owner : NULL;
+    for (size_t i = 0;
+         i < output->notice_count && (!payer || sinew_rate_check_news(payer, NULL) == SINEW_OK);
+         i++) {
+        sinew_rate_charge_news(payer,
+                               sinew_broadcast_notice(room, character->id, &output->notices[i]));
     }
 }
 
@@ -207,30 +229,44 @@ static void note_hits(sinew_room *room, const sinew_member *author)
 sinew_status sinew_apply_begin_step(sinew_room *room, const sinew_member *author,
                                     const sinew_batch *batch, sinew_error *error)
 {
-    sinew_quota_begin(room, author, SIZE_MAX);
+    sinew_quota_begin(room, author, SINEW_COMMAND_STEP);
     return sinew_quota_end(room, sinew_world_begin_step(room->world, batch, error), error);
 }
 
-void sinew_apply_end_step(sinew_room *room, const sinew_member *author, const sinew_batch *batch,
-                          const sinew_error *const *corrections)
+void sinew_apply_end_step(sinew_room *room, sinew_member *author, const sinew_batch *batch,
+                          const sinew_step_frame *given)
 {
     sinew_counters *counters = &room->context->counters;
     sinew_counter_add(author ? &counters->frames : &counters->stand_in_frames, batch->frame_count);
-    sinew_record_command(&room->recording, &(sinew_command){SINEW_COMMAND_STEP, .step = batch});
+    /* A player's shots change nothing, so they are not recorded. */
+    bool by_player = author && !sinew_is_authority(author);
+    sinew_batch recorded = *batch;
+    recorded.shot_count = by_player ? 0 : batch->shot_count;
+    if (!by_player || batch->frame_count > 0) {
+        record(room, author, &(sinew_command){SINEW_COMMAND_STEP, .step = &recorded});
+    }
     room->steps++;
     for (size_t i = 0; i < batch->frame_count; i++) {
         const sinew_frame *frame = &batch->frames[i];
+        while (given && given->refusal) {
+            given++;
+        }
         sinew_room_character *character = sinew_room_find_character(room, frame->character);
-        note_frame(room, character, frame);
-        sinew_report_frame(author, character, frame, corrections && corrections[i]);
-        character->tick_before = character->tick;
-        character->tick = sinew_character_output(room->world, character->id)->tick;
-        character->is_first_step = character->step == 0;
-        character->step = room->steps;
+        note_frame(room, author, character, frame);
+        sinew_report_frame(author, character, frame, given && given++->correction);
         character->timing.stood_in = !author;
+        int64_t tick = sinew_character_output(room->world, character->id)->tick;
+        /* Watchers get one pose for each of a player's ticks, however many frames fall within it.
+         */
+        if (!by_player || character->step == 0 || tick > character->tick) {
+            character->tick_before = character->tick;
+            character->tick = tick;
+            character->is_first_step = character->step == 0;
+            character->step = room->steps;
+        }
     }
-    size_t count;
-    const sinew_verdict *verdicts = sinew_world_verdicts(room->world, &count);
-    sinew_broadcast_step(room, batch, verdicts, count);
+    sinew_verdict_list verdicts = {author};
+    verdicts.items = sinew_world_verdicts(room->world, &verdicts.count);
+    sinew_deliver_step(room, batch, verdicts);
     note_hits(room, author);
 }

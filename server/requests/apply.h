@@ -18,12 +18,21 @@ sinew_status sinew_apply_spawn(sinew_member *author, sinew_member *owner,
                                const Sinew__V1__Command *message, sinew_error *error);
 sinew_status sinew_apply_despawn(sinew_member *author, sinew_character_id id, sinew_error *error);
 
-/* The world runs the step between these two. corrections has an entry for each frame, which is NULL
- * for one that is as its author wrote it. Both author and corrections are NULL for stand-ins. */
+/* One frame of a request, and what has become of it. */
+typedef struct sinew_step_frame {
+    sinew_character_id character;
+    double time; /* As its author gave it. */
+    bool has_scale;
+    const sinew_error *correction; /* Why the room changed it, or NULL. */
+    const sinew_error *refusal;    /* Why it is not in the batch, or NULL. */
+} sinew_step_frame;
+
+/* The world runs the step between these two. given has the request's frames, those that were left
+ * out too. Both author and given are NULL for stand-ins. */
 sinew_status sinew_apply_begin_step(sinew_room *room, const sinew_member *author,
                                     const sinew_batch *batch, sinew_error *error);
-void sinew_apply_end_step(sinew_room *room, const sinew_member *author, const sinew_batch *batch,
-                          const sinew_error *const *corrections);
+void sinew_apply_end_step(sinew_room *room, sinew_member *author, const sinew_batch *batch,
+                          const sinew_step_frame *given);
 
 sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *list,
                                 sinew_error *error);

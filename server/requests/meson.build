@@ -2,7 +2,9 @@
 rooms_sources += files(
   'apply.c',
   'commands.c',
+  'moderation.c',
   'reads.c',
   'requests.c',
+  'step_check.c',
   'step_job.c',
 )

@@ -1,8 +1,9 @@
 #include "requests/reads.h"
 
-#include "publish/broadcast.h"
+#include "publish/pose_delivery.h"
 #include "publish/results.h"
 #include "rules/member_quota.h"
+#include "rules/member_rates.h"
 #include "wire/envelope.h"
 
 #include <sinew/snapshot.h>
@@ -48,14 +49,15 @@ sinew_status sinew_read_contacts(const sinew_request_call *call)
     const Sinew__V1__Query *message = call->request->query;
     sinew_room *room = member->room;
     sinew_codec decoder = {call->codec->arena, call->error,
-                           sinew_quota_check_queries(member, 1, call->error)};
-    const sinew_query *query = sinew_decode(&decoder, &sinew_wire_query, NULL, message);
+                           sinew_rate_check_queries(member, 1, call->error)};
+    sinew_query *query = sinew_decode(&decoder, &sinew_wire_query, NULL, message);
     size_t most =
         message->max_contacts < SINEW_MAX_CONTACTS ? message->max_contacts + 1 : SINEW_MAX_CONTACTS;
     sinew_contact *contacts = sinew_codec_allocate(&decoder, most, sizeof *contacts);
     if (decoder.status != SINEW_OK) {
         return decoder.status;
     }
+    query->meets_untrusted |= !sinew_is_authority(member);
     sinew_verdict verdict = {.contacts = contacts};
     sinew_results results = sinew_results_for(member, NULL);
     sinew_status status = sinew_results_expect_verdict(&results, query, call->error);
@@ -64,8 +66,11 @@ sinew_status sinew_read_contacts(const sinew_request_call *call)
             sinew_world_query(room->world, query, contacts, &verdict.contact_count, call->error);
     }
     if (status == SINEW_OK) {
-        sinew_record_query(&room->recording, message);
-        sinew_broadcast_step(room, &(sinew_batch){sizeof(sinew_batch)}, &verdict, 1);
+        if (sinew_is_authority(member)) {
+            sinew_record_query(&room->recording, message);
+        }
+        sinew_deliver_step(room, &(sinew_batch){sizeof(sinew_batch)},
+                           (sinew_verdict_list){member, &verdict, 1, true});
         sinew_results_reply(&results, &verdict, 1, call->codec, call->reply);
     }
     return status;
@@ -182,6 +187,14 @@ static void collect_gizmo(void *context, const sinew_gizmo *gizmo)
     collect(gizmos, sinew_encode(gizmos->codec, &sinew_wire_gizmo, NULL, gizmo));
 }
 
+/* Targets and poles would show the variables that a spawn did not share. */
+static void collect_public_gizmo(void *context, const sinew_gizmo *gizmo)
+{
+    if (strcmp(gizmo->role, "target") != 0 && strcmp(gizmo->role, "pole") != 0) {
+        collect_gizmo(context, gizmo);
+    }
+}
+
 static void put_gizmos(const collection *gizmos, Sinew__V1__ServerMessage *reply)
 {
     reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_GIZMOS;
@@ -196,9 +209,13 @@ sinew_status sinew_read_gizmos(const sinew_request_call *call)
     sinew_world *world = call->member->room->world;
     const Sinew__V1__ReadGizmos *read = call->request->read_gizmos;
     collection gizmos = {call->codec};
-    sinew_status status =
-        sinew_character_gizmos(world, read->character, sinew_or_empty(read->modifier),
-                               collect_gizmo, &gizmos, call->error);
+    const sinew_room_character *character =
+        sinew_room_find_character(call->member->room, read->character);
+    bool sees_all =
+        sinew_is_authority(call->member) || (character && character->owner == call->member);
+    sinew_status status = sinew_character_gizmos(
+        world, read->character, sinew_or_empty(read->modifier),
+        sees_all ? collect_gizmo : collect_public_gizmo, &gizmos, call->error);
     put_gizmos(&gizmos, call->reply);
     return status;
 }

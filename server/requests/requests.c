@@ -2,7 +2,9 @@
 
 #include "publish/broadcast.h"
 #include "requests/commands.h"
+#include "requests/moderation.h"
 #include "requests/reads.h"
+#include "requests/step_check.h"
 #include "rules/frame_timing.h"
 #include "rules/member_token.h"
 
@@ -60,13 +62,17 @@ static const sinew_request_rule request_rules[] = {
     [BODY(READ_INPUT)] = {sinew_read_input, SINEW_VIEWERS_TOO},
     [BODY(READ_HITBOXES)] = {sinew_read_hitboxes, SINEW_VIEWERS_TOO},
     [BODY(RENEW)] = {renew, SINEW_VIEWERS_TOO},
+    [BODY(ASSIGN)] = {sinew_assign_character, .action = "give a character another owner"},
+    [BODY(REMOVE_MEMBER)] = {sinew_remove_member, .action = "remove a member"},
+    [BODY(ALLOW_SPAWNS)] = {sinew_allow_spawns, .action = "open or close the room to spawns"},
+    [BODY(READ_MEMBERS)] = {sinew_read_members, .action = "list the members"},
 };
 
-/* Puts and drops have their rows in room/definition_rules.c. */
+/* Puts and drops have their rows in room/definition_rules.c. A step checks each of its parts. */
 static const sinew_request_rule command_rules[] = {
     [SINEW_COMMAND_SPAWN] = {sinew_command_spawn, SINEW_PLAYERS_TOO, sinew_access_spawn},
     [SINEW_COMMAND_DESPAWN] = {sinew_command_despawn, SINEW_PLAYERS_TOO, sinew_access_despawn},
-    [SINEW_COMMAND_STEP] = {sinew_command_step, SINEW_PLAYERS_TOO, sinew_access_step},
+    [SINEW_COMMAND_STEP] = {sinew_command_step, SINEW_PLAYERS_TOO},
     [SINEW_COMMAND_EVENTS] = {sinew_command_events, SINEW_PLAYERS_TOO, sinew_access_events},
     [SINEW_COMMAND_WIND] = {sinew_command_wind, .field = "wind",
                             .action = "change what the whole room feels"},
@@ -84,6 +90,7 @@ sinew_request_rule sinew_request_rule_of(const Sinew__V1__ClientMessage *request
         return (sinew_request_rule){
             kind == definition->put ? sinew_command_put : sinew_command_drop,
             definition->players_may_put ? SINEW_PLAYERS_TOO : SINEW_AUTHORITIES_ONLY,
+            kind == definition->put ? sinew_access_put : NULL,
             .action = "put or drop this kind of definition"};
     }
     return command_rules[(size_t)kind < SINEW_COUNT(command_rules) ? kind : 0];

@@ -1,26 +1,25 @@
 #include "requests/step_job.h"
 
-#include "requests/apply.h"
+#include "rules/failover_bounds.h"
 #include "rules/frame_timing.h"
-#include "rules/member_quota.h"
+#include "rules/member_rates.h"
+
+#include <stdio.h>
 
 /* In estimated microseconds: far more than a turn of the loop takes, and far less than a tick. */
 static const double SLICE_COST = 1000;
 
 static const double NEWEST_STEP_WEIGHT = 1.0 / 32;
 
-static double work_clock(const sinew_room_context *context)
-{
-    return context->callbacks.work_clock(context->callbacks.context);
-}
-
-static void note_frame(const sinew_member *member, const sinew_frame *given)
+static void note_frame(const sinew_member *member, const sinew_step_frame *given,
+                       const sinew_frame *frame)
 {
     sinew_room_character *character = sinew_room_find_character(member->room, given->character);
-    sinew_timing_note_frame(member, character, sinew_frame_time(member->room, given));
+    sinew_timing_note_frame(member, character, given->time);
     character->may_jump = false;
-    if (sinew_is_authority(member) && given->root_parts & SINEW_PART_SCALE) {
-        sinew_vec3 old = character->root_scale, scale = given->root.scale;
+    sinew_root_mark_update(member->room, character);
+    if (sinew_is_authority(member) && given->has_scale) {
+        sinew_vec3 old = character->root_scale, scale = frame->root.scale;
         if (character->is_bound && (scale.x != old.x || scale.y != old.y || scale.z != old.z)) {
             sinew_room_note_change(member->room);
         }
@@ -28,92 +27,114 @@ static void note_frame(const sinew_member *member, const sinew_frame *given)
     }
 }
 
-static void answer(sinew_step_job *step_job, sinew_arena *arena)
+/* The world's verdicts, with one in the place of each shot that was left out. */
+static const sinew_verdict *all_verdicts(const sinew_step_job *job, sinew_codec *codec)
+{
+    size_t count;
+    const sinew_verdict *judged = sinew_world_verdicts(job->room->world, &count);
+    if (count == job->shot_count) {
+        return judged;
+    }
+    sinew_verdict *all = sinew_codec_allocate(codec, job->shot_count, sizeof *all);
+    for (size_t i = 0; all && i < job->shot_count; i++) {
+        const sinew_error *refusal = job->shot_refusals[i];
+        char *text = refusal ? sinew_codec_allocate(codec, sizeof *refusal, 1) : NULL;
+        if (text) {
+            snprintf(text, sizeof *refusal, "%s%s%s", refusal->field, *refusal->field ? ": " : "",
+                     refusal->message);
+        }
+        all[i] = refusal ? (sinew_verdict){refusal->status, text} : *judged++;
+    }
+    return all;
+}
+
+static void answer(sinew_step_job *job, sinew_arena *arena)
 {
     sinew_error error;
     sinew_codec codec = {arena, &error};
     Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-    size_t verdict_count;
-    const sinew_verdict *verdicts = sinew_world_verdicts(step_job->room->world, &verdict_count);
-    sinew_results_reply(&step_job->results, verdicts, verdict_count, &codec, &reply);
-    for (size_t i = 0; i < step_job->batch.frame_count; i++) {
-        const sinew_frame *frame = &step_job->given->frames[i];
-        note_frame(step_job->author, frame);
-        Sinew__V1__Pose *pose =
-            sinew_results_add_pose(&step_job->results, frame->character, &codec);
-        if (pose && step_job->corrections[i]) {
-            pose->correction =
-                sinew_encode(&codec, &sinew_wire_failure, NULL, step_job->corrections[i]);
+    sinew_results_reply(&job->results, all_verdicts(job, &codec), job->shot_count, &codec, &reply);
+    const sinew_frame *frame = job->batch.frames;
+    for (size_t i = 0; i < job->frame_count; i++) {
+        const sinew_step_frame *part = &job->frames[i];
+        if (part->refusal) {
+            sinew_counter_add(&job->room->context->counters.refusals[part->refusal->status], 1);
+            sinew_results_add_refusal(&job->results, part->character, part->refusal, &codec);
+            continue;
+        }
+        note_frame(job->author, part, frame++);
+        Sinew__V1__Pose *pose = sinew_results_add_pose(&job->results, part->character, &codec);
+        if (pose && part->correction) {
+            pose->correction = sinew_encode(&codec, &sinew_wire_failure, NULL, part->correction);
         }
     }
-    sinew_member_reply(step_job->author, &reply, &codec);
+    sinew_member_reply(job->author, &reply, &codec);
 }
 
 /* True if the step is done, and all have been told of it. */
-static bool run_slice(sinew_step_job *step_job, sinew_arena *arena, double started)
+static bool run_slice(sinew_step_job *job, sinew_arena *arena, double started)
 {
-    sinew_room *room = step_job->room;
+    sinew_room *room = job->room;
     bool is_done = sinew_world_continue_step(room->world, SLICE_COST);
     if (is_done) {
         room->step_job = NULL;
-        sinew_apply_end_step(room, step_job->author, &step_job->batch, step_job->corrections);
+        sinew_apply_end_step(room, job->author, &job->batch, job->frames);
     }
-    if (is_done && step_job->author) {
-        answer(step_job, arena);
+    if (is_done && job->author) {
+        answer(job, arena);
     }
-    step_job->seconds += work_clock(room->context) - started;
+    job->seconds += sinew_room_work_clock(room) - started;
     if (is_done) {
-        sinew_counters_add_step(&room->context->counters, step_job->seconds);
+        sinew_counters_add_step(&room->context->counters, job->seconds);
         double weight = room->step_seconds > 0 ? NEWEST_STEP_WEIGHT : 1;
-        room->step_seconds += weight * (step_job->seconds - room->step_seconds);
+        room->step_seconds += weight * (job->seconds - room->step_seconds);
     }
     return is_done;
 }
 
 /* The link that points at it, or the last one. */
-static sinew_step_job **link_to(sinew_room_context *context, const sinew_step_job *step_job)
+static sinew_step_job **link_to(sinew_room_context *context, const sinew_step_job *job)
 {
     sinew_step_job **link = &context->step_jobs;
-    while (*link != step_job) {
+    while (*link != job) {
         link = &(*link)->next;
     }
     return link;
 }
 
-static void queue(sinew_step_job *step_job)
+static void queue(sinew_step_job *job)
 {
-    step_job->next = NULL;
-    *link_to(step_job->room->context, NULL) = step_job;
+    job->next = NULL;
+    *link_to(job->room->context, NULL) = job;
 }
 
 sinew_status sinew_step_job_begin(sinew_room *room, const sinew_step_job *plan, sinew_error *error)
 {
     sinew_room_context *context = room->context;
-    double started = work_clock(context);
+    double started = sinew_room_work_clock(room);
     sinew_codec codec = {&context->scratch, error};
-    sinew_step_job *step_job = sinew_codec_copy(&codec, plan, 1, sizeof *plan);
-    sinew_status status = step_job
-                              ? sinew_apply_begin_step(room, plan->author, &step_job->batch, error)
-                              : codec.status;
-    if (!step_job || status != SINEW_OK) {
+    sinew_step_job *job = sinew_codec_copy(&codec, plan, 1, sizeof *plan);
+    sinew_status status =
+        job ? sinew_apply_begin_step(room, plan->author, &job->batch, error) : codec.status;
+    if (!job || status != SINEW_OK) {
         return status;
     }
-    step_job->room = room;
-    if (!run_slice(step_job, &context->scratch, started)) {
-        room->step_job = step_job;
-        step_job->scratch = context->scratch;
+    job->room = room;
+    if (!run_slice(job, &context->scratch, started)) {
+        room->step_job = job;
+        job->scratch = context->scratch;
         context->scratch = (sinew_arena){context->scratch.allocator, context->scratch.limit};
-        queue(step_job);
+        queue(job);
     }
     return SINEW_OK;
 }
 
 /* The larger scratch goes back to the context, so that a steady stream of long steps stops
  * allocating. */
-static void release(sinew_room_context *context, const sinew_step_job *step_job)
+static void release(sinew_room_context *context, const sinew_step_job *job)
 {
-    sinew_arena own = step_job->scratch, other = context->scratch;
-    sinew_arena_free(&step_job->parts);
+    sinew_arena own = job->scratch, other = context->scratch;
+    sinew_arena_free(&job->parts);
     context->scratch = own.taken > other.taken ? own : other;
     sinew_arena_free(own.taken > other.taken ? &other : &own);
     sinew_arena_clear(&context->scratch);
@@ -121,29 +142,30 @@ static void release(sinew_room_context *context, const sinew_step_job *step_job)
 
 sinew_room *sinew_step_job_continue(sinew_room_context *context, double now)
 {
-    sinew_step_job *step_job = context->step_jobs;
-    sinew_room *room = step_job->room;
-    context->step_jobs = step_job->next;
+    sinew_step_job *job = context->step_jobs;
+    sinew_room *room = job->room;
+    context->step_jobs = job->next;
     sinew_room_set_clock(room, now);
-    double before = step_job->seconds;
-    bool is_done = run_slice(step_job, &step_job->scratch, work_clock(context));
-    if (step_job->author) {
-        sinew_quota_charge_time(step_job->author, step_job->seconds - before, now);
+    double before = job->seconds, views_before = context->view_seconds;
+    bool is_done = run_slice(job, &job->scratch, sinew_room_work_clock(room));
+    if (job->author) {
+        sinew_rate_charge_request(
+            job->author, job->seconds - before - (context->view_seconds - views_before), now);
     }
     if (!is_done) {
-        queue(step_job);
+        queue(job);
         return NULL;
     }
-    release(context, step_job);
+    release(context, job);
     return room;
 }
 
 void sinew_step_job_abandon(sinew_room *room)
 {
-    sinew_step_job *step_job = room->step_job;
-    if (step_job) {
-        *link_to(room->context, step_job) = step_job->next;
+    sinew_step_job *job = room->step_job;
+    if (job) {
+        *link_to(room->context, job) = job->next;
         room->step_job = NULL;
-        release(room->context, step_job);
+        release(room->context, job);
     }
 }

@@ -4,12 +4,17 @@
 #define SINEW_SERVER_STEP_JOB_H
 
 #include "publish/results.h"
+#include "requests/apply.h"
 
 typedef struct sinew_step_job {
-    sinew_member *author;     /* NULL for stand-ins, which need only the batch. */
-    const sinew_batch *given; /* As the author wrote it. */
-    sinew_batch batch;        /* With the room's corrections. */
-    const sinew_error *const *corrections;
+    sinew_member *author; /* NULL for stand-ins, which need only the batch. */
+    sinew_batch batch;    /* The parts that have not been refused, with the room's corrections. */
+
+    /* These have every part of the request. */
+    sinew_step_frame *frames;
+    size_t frame_count;
+    const sinew_error **shot_refusals;
+    size_t shot_count;
     sinew_results results; /* With everything expected. */
 
     sinew_room *room;

@@ -13,7 +13,7 @@ typedef struct sinew_bucket {
 static inline double sinew_bucket_drain(sinew_bucket *bucket, double now, double rate)
 {
     bucket->level = fmax(bucket->level - fmax(now - bucket->drained_at, 0) * rate, 0);
-    bucket->drained_at = now;
+    bucket->drained_at = fmax(bucket->drained_at, now);
     return bucket->level;
 }
 

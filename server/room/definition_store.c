@@ -90,7 +90,10 @@ sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
     copy->size = size;
     sinew_envelope_pack(&put->base, copy->put);
     snprintf(copy->name, sizeof copy->name, "%s", sinew_or_empty(*sinew_name_in_put(put)));
-    if (copy->kind == SINEW_COMMAND_PUT_PROFILE) {
+    if (copy->kind == SINEW_COMMAND_PUT_RIG) {
+        copy->bone_count = put->put_rig->n_bones;
+    } else if (copy->kind == SINEW_COMMAND_PUT_PROFILE) {
+        copy->hitbox_count = put->put_profile->n_hitboxes;
         copy->rig = sinew_definition_hold(
             sinew_definitions_find(definitions, SINEW_COMMAND_PUT_RIG, put->put_profile->rig));
         copy->source_rig = sinew_definition_hold(sinew_definitions_find(
@@ -133,6 +136,7 @@ void sinew_definitions_adopt(sinew_definition_store *definitions, sinew_definiti
     definition->rig = sinew_definition_hold(rig);
     definition->source_rig = sinew_definition_hold(source_rig);
     definition->id = id;
+    definition->is_restored = true;
     definition->is_named = is_named;
     definition->holders += is_named;
     *link_to(definitions, NULL) = definition;

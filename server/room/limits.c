@@ -42,9 +42,17 @@ const sinew_limit sinew_limit_table[] = {
     {LIMIT(player_bytes, BYTES), 16 * MIB, KIB, ALL_MEMORY, "Their memory, with its definitions"},
     {LIMIT(player_batch_bytes, BYTES), 4 * MIB, KIB, 256 * MIB,
      "The batch of a player or a viewer"},
+    {LIMIT(player_request_cost, NUMBER), 20000, 1, 1e9,
+     "Estimated microseconds in one of their requests"},
+    {LIMIT(player_news_bytes, BYTES), 2 * MIB, KIB, GIB, "News that a player causes in 16 seconds"},
+    {LIMIT(player_pose_bytes, BYTES), 2 * MIB, KIB, GIB,
+     "Poses of its own characters that watchers get in a second"},
+    {LIMIT(player_record_bytes, BYTES), 2 * MIB, KIB, GIB,
+     "What it adds to a recording in a second"},
 
     {LIMIT(room_characters, COUNT), 10000, 1, 1e6, "Characters in a room"},
     {LIMIT(room_cost, NUMBER), 8e6, 1, 1e12, "Their estimated microseconds in a second"},
+    {LIMIT(live_room_cost, NUMBER), 1e6, 1, 1e12, "The same, in a live room"},
     {LIMIT(room_bytes, BYTES), GIB, 64 * KIB, ALL_MEMORY, "A room's memory"},
 
     {LIMIT(server_rooms, COUNT), 10000, 1, 1e6, "Rooms"},

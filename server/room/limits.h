@@ -20,10 +20,12 @@ typedef struct sinew_limits {
 
     size_t player_characters;
     double player_cost;
+    double player_request_cost;
     size_t player_bytes, player_batch_bytes;
+    size_t player_news_bytes, player_pose_bytes, player_record_bytes;
 
     size_t room_characters;
-    double room_cost;
+    double room_cost, live_room_cost;
     size_t room_bytes;
 
     size_t server_rooms, server_connections, server_bytes;

@@ -34,6 +34,16 @@ void sinew_member_post(sinew_member *member, sinew_packet *packet)
     }
 }
 
+void sinew_member_end(sinew_member *member, const sinew_error *reason)
+{
+    member->may_resume = false;
+    if (member->outbox) {
+        sinew_outbox_end(member->outbox, reason->status, reason->field, reason->message);
+    } else {
+        member->room->due = member->away_until = member->room->now;
+    }
+}
+
 /* Of the replies that can be too long to send, all but a step's are to a request that changes
  * nothing, and so can still be refused. */
 static bool is_only_a_read(const Sinew__V1__ServerMessage *reply)

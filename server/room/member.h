@@ -3,12 +3,12 @@
 #ifndef SINEW_SERVER_MEMBER_H
 #define SINEW_SERVER_MEMBER_H
 
-#include "room/bucket.h"
+#include "room/account.h"
 #include "room/outbox.h"
 #include "support/id_map.h"
 #include "token/grant.h"
 
-/* Its part in the watchers. */
+/* A member as a watcher. */
 typedef struct sinew_watcher {
     struct sinew_watch_group *group; /* NULL without a subscription. */
     struct sinew_member *next;       /* Of the same watch group. */
@@ -16,6 +16,10 @@ typedef struct sinew_watcher {
     size_t backlog;
     bool behind;          /* It gets no poses until it has read those that it has. */
     uint64_t missed_from; /* Then it lacks the steps from this one on. */
+
+    /* A large room is caught up with in pieces, by rising id. */
+    sinew_character_id catch_up_from; /* 0 between two passes. */
+    uint64_t pass_began;              /* The room's count of steps, when this pass did. */
 } sinew_watcher;
 
 typedef struct sinew_member {
@@ -23,7 +27,7 @@ typedef struct sinew_member {
     struct sinew_member *next;
     uint32_t id;
     Sinew__V1__Role role;
-    bool predicts;
+    bool predicts, partial_steps;
     uint64_t sequence; /* That of its last request. */
     uint64_t serving;  /* That of the one that is being carried out. */
     sinew_watcher watcher;
@@ -31,9 +35,9 @@ typedef struct sinew_member {
     sinew_id_map rigs_told; /* The definitions that it has been sent for the first of those. */
 
     sinew_grant grant;
-    struct sinew_room_character *made; /* The characters that it has made for itself. */
-    size_t made_count;
-    sinew_bucket spawns, queries, time;
+    size_t made_count; /* Of the characters that it has made for itself. */
+    sinew_account *account;
+    sinew_bucket view_time; /* Seconds of the thread, for the poses that it watches. */
 
     sinew_outbox *outbox; /* NULL while it is away. */
     bool may_resume;
@@ -55,9 +59,18 @@ static inline bool sinew_is_authority(const sinew_member *member)
     return member->role == SINEW__V1__ROLE__ROLE_AUTHORITY;
 }
 
+/* Whom to charge for memory: no one, for an authority. member may be NULL, for the room itself. */
+static inline sinew_account *sinew_payer_for(const sinew_member *member)
+{
+    return member && !sinew_is_authority(member) ? member->account : NULL;
+}
+
 /* Sends a counted message: a reply or news. NULL stands for one that could not be made, and ends
  * the member, since it would be missing something. */
 void sinew_member_post(sinew_member *member, sinew_packet *packet);
+
+/* Has it leave for good, as soon as its connection or its room's timers next run. */
+void sinew_member_end(sinew_member *member, const sinew_error *reason);
 
 /* Answers the request that is being carried out. */
 void sinew_member_reply(sinew_member *member, Sinew__V1__ServerMessage *reply,

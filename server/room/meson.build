@@ -1,5 +1,6 @@
 # A room's data. It decides nothing.
 rooms_sources += files(
+  'account.c',
   'definition_rules.c',
   'definition_store.c',
   'event_rules.c',
@@ -10,4 +11,5 @@ rooms_sources += files(
   'recording_writer.c',
   'room.c',
   'room_character.c',
+  'room_memory.c',
 )

@@ -1,12 +1,26 @@
 #include "room/outbox.h"
 
+#include "room/room.h"
+
+/* What players have caused of late is theirs to answer for, and gets no watcher sent away. */
+static bool has_too_much_news(const sinew_outbox *outbox, size_t limit)
+{
+    double excess = (double)outbox->unsent.costs[SINEW_PACKET_NEWS] - (double)limit -
+                    (double)outbox->greeting_bytes;
+    const sinew_account *at = outbox->member ? outbox->member->room->accounts : NULL;
+    for (; at && excess > 0; at = at->next) {
+        excess -= at->news.level;
+    }
+    return excess > 0;
+}
+
 void sinew_outbox_put(sinew_outbox *outbox, sinew_packet *packet)
 {
     if (outbox->end.status != SINEW_OK) {
         return;
     }
     size_t limit = packet->packets->limits->news_bytes;
-    if (packet->kind == SINEW_PACKET_NEWS && outbox->unsent.costs[SINEW_PACKET_NEWS] > limit) {
+    if (packet->kind == SINEW_PACKET_NEWS && has_too_much_news(outbox, limit)) {
         /* It would never read as far as the reason. */
         sinew_packets_keep(&outbox->unsent, SINEW_PACKET_REPLY);
         sinew_fail(&outbox->end, SINEW_LIMIT, "news_bytes",

@@ -13,6 +13,8 @@ typedef struct sinew_waker {
 typedef struct sinew_outbox {
     sinew_packets unsent;
     sinew_waker waker;
+    size_t
+        greeting_bytes; /* The news with which its subscription began, which it could not help. */
     struct sinew_member *member; /* NULL outside any room. */
     sinew_error end;             /* Unless its status is SINEW_OK, why the connection must close. */
 } sinew_outbox;

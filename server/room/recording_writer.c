@@ -11,7 +11,7 @@ static void stop(sinew_recording_writer *recording, const char *cause)
     }
     sinew_arena_free(&recording->arena);
     sinew_bytes_free(&recording->output);
-    *recording = (sinew_recording_writer){0};
+    *recording = (sinew_recording_writer){.written = recording->written};
 }
 
 /* Each goes out at once, so that a crash loses nothing that a client has been answered for. */
@@ -27,6 +27,7 @@ static void write_record(sinew_recording_writer *recording, const Sinew__V1__Rec
                                           sinew_bytes_size(output))) {
         stop(recording, NULL);
     } else {
+        recording->written += sinew_bytes_size(output);
         sinew_bytes_consume(output, sinew_bytes_size(output));
         sinew_arena_clear(&recording->arena);
     }

@@ -23,6 +23,7 @@ typedef struct sinew_recording_writer {
     void *file;
     sinew_arena arena;
     sinew_bytes output;
+    uint64_t written; /* Bytes. */
 } sinew_recording_writer;
 
 /* Starts from the world as it is. */

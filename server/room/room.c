@@ -1,44 +1,50 @@
 #include "room/room.h"
 
-/* ---- Memory ---- */
+#include <inttypes.h>
+#include <string.h>
 
-static sinew_shortage shortage_of(const sinew_room *room, size_t size)
+/* ---- Characters' ids ---- */
+
+static bool is_players_id(sinew_character_id id)
 {
-    const sinew_room_context *context = room->context;
-    const sinew_command_usage *spent = &room->usage;
-    return size > context->limits.room_bytes - room->bytes                    ? SINEW_ROOM_IS_FULL
-           : size > spent->most_bytes - spent->bytes                          ? SINEW_PLAYER_IS_FULL
-           : !context->callbacks.has_memory(context->callbacks.context, size) ? SINEW_SERVER_IS_FULL
-                                                                              : SINEW_NO_SHORTAGE;
+    return id >= SINEW_FIRST_PLAYER_ID && id <= SINEW_LAST_PLAYER_ID;
 }
 
-static void *allocate_within_limit(void *context, size_t size)
+sinew_character_id sinew_room_unused_id(const sinew_room *room, const sinew_member *maker)
 {
-    sinew_room *room = context;
-    sinew_shortage shortage = shortage_of(room, size);
-    if (shortage != SINEW_NO_SHORTAGE) {
-        room->usage.shortage = shortage;
-        return NULL;
+    bool is_player = !sinew_is_authority(maker);
+    sinew_character_id id = is_player ? room->last_player_character : room->last_character;
+    do {
+        id++;
+        if (is_players_id(id) != is_player) {
+            id = is_player ? SINEW_FIRST_PLAYER_ID : (sinew_character_id)SINEW_LAST_PLAYER_ID + 1;
+        }
+    } while (id == 0 || sinew_room_find_character(room, id) ||
+             (is_player && sinew_room_claimant(room, id)));
+    return id;
+}
+
+void sinew_room_note_id(sinew_room *room, sinew_character_id id)
+{
+    if (is_players_id(id)) {
+        room->last_player_character = id;
+    } else if (id > room->last_character) {
+        room->last_character = id;
     }
-    void *block = sinew_allocate(&room->context->world.allocator, 1, size);
-    room->bytes += block ? size : 0;
-    room->usage.bytes += block ? size : 0;
-    return block;
-}
-
-static void release(void *context, void *block, size_t size)
-{
-    sinew_room *room = context;
-    room->bytes -= size;
-    sinew_release(&room->context->world.allocator, block, 1, size);
-}
-
-sinew_allocator sinew_room_allocator(sinew_room *room)
-{
-    return (sinew_allocator){allocate_within_limit, release, room};
 }
 
 /* ---- Members ---- */
+
+bool sinew_room_has_removed(const sinew_room *room, uint64_t token)
+{
+    const sinew_bytes *removed = &room->removed_tokens;
+    for (size_t at = 0; at < sinew_bytes_size(removed); at += sizeof token) {
+        if (memcmp(sinew_bytes_front(removed) + at, &token, sizeof token) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
 
 sinew_member *sinew_room_member(const sinew_room *room, uint32_t id)
 {
@@ -47,6 +53,18 @@ sinew_member *sinew_room_member(const sinew_room *room, uint32_t id)
         member = member->next;
     }
     return member;
+}
+
+sinew_member *sinew_room_find_owner(const sinew_room *room, uint32_t id, sinew_error *error)
+{
+    sinew_member *owner = sinew_room_member(room, id);
+    if (!owner) {
+        sinew_fail(error, SINEW_NOT_FOUND, "owner", "no member %" PRIu32, id);
+    } else if (owner->role == SINEW__V1__ROLE__ROLE_VIEWER) {
+        sinew_fail(error, SINEW_INVALID, "owner", "member %" PRIu32 " is a viewer", id);
+        return NULL;
+    }
+    return owner;
 }
 
 sinew_member *sinew_room_claimant(const sinew_room *room, sinew_character_id id)

@@ -49,6 +49,7 @@ typedef struct sinew_room_context {
     sinew_packet_pool packets;
     sinew_arena scratch;              /* Holds one request and its reply at a time. */
     struct sinew_step_job *step_jobs; /* Those that are under way, the next in turn first. */
+    double view_seconds; /* All the time that has been charged to watchers, and so to no request. */
 } sinew_room_context;
 
 typedef enum sinew_shortage {
@@ -58,8 +59,12 @@ typedef enum sinew_shortage {
     SINEW_SERVER_IS_FULL,
 } sinew_shortage;
 
+/* Players and viewers may fill only this part of a room, so that the authority always has space. */
+#define SINEW_PLAYERS_PART 0.75
+
 /* Of the present command. */
 typedef struct sinew_command_usage {
+    sinew_account *payer; /* A player's; NULL for an authority, and for the room itself. */
     size_t bytes, most_bytes;
     sinew_shortage shortage; /* Which limit has denied it memory. */
     bool is_held_as_player;  /* By player_cost, and not by room_cost. */
@@ -72,31 +77,39 @@ typedef struct sinew_room {
     sinew_world *world;
     sinew_lease_status *lease;
 
+    bool is_provisional;        /* A player made it, and no authority has come yet. */
+    bool denies_spawns;         /* Of players' own characters, and their definitions. */
+    sinew_bytes removed_tokens; /* The 64-bit ids of those that open it no more. */
+
     bool is_live;
     double began, now; /* On the server's clock. */
     double time;       /* The room's own. */
     double due;        /* On the server's clock, when it next has something to do unasked. */
+    double forgives_lag_until;   /* On the room's: frames are late for a move, not by choice. */
+    double stand_ins_rest_until; /* Likewise: they have had their share of the thread. */
+    sinew_character_id next_stand_in; /* Where the last batch of them had to stop. */
     uint64_t steps;
     double step_seconds;             /* A moving mean. Only for telling. */
     struct sinew_step_job *step_job; /* While there is one, nothing else may use the world. */
 
     sinew_member *members;
+    sinew_account *accounts;
     uint32_t last_member;
     size_t expected;      /* Members that are on their way after a hand-over. The rest wait, */
     double expects_until; /* but no longer than this. */
     sinew_definition_store definitions;
     sinew_id_map characters;
+    sinew_character_id last_character, last_player_character;
     sinew_wind wind; /* Its size is 0 until one has been set. */
     struct sinew_watch_group *groups;
+    sinew_bucket view_time; /* What its players' and viewers' views have taken of the thread. */
     sinew_recording_writer recording;
 
     size_t bytes; /* In its world, definitions and characters. */
     size_t stream_bytes;
     sinew_command_usage usage;
+    sinew_account *stream_payer; /* While a stream is made; NULL for an authority. */
 } sinew_room;
-
-/* For the room's world, definitions and characters. It fails past any limit on memory. */
-sinew_allocator sinew_room_allocator(sinew_room *room);
 
 /* NULL if there is none. */
 static inline sinew_room_character *sinew_room_find_character(const sinew_room *room,
@@ -134,11 +147,24 @@ static inline void sinew_member_note_change(const sinew_member *member)
     (is_viewer ? sinew_room_ask_for_save : sinew_room_note_change)(member->room);
 }
 
+/* Players' own characters have ids apart, so that none takes one that the game has plans for. */
+enum { SINEW_FIRST_PLAYER_ID = 1 << 30, SINEW_LAST_PLAYER_ID = INT32_MAX };
+
+/* An id for that member's spawn; and noting that a spawn has taken one. */
+sinew_character_id sinew_room_unused_id(const sinew_room *room, const sinew_member *maker);
+void sinew_room_note_id(sinew_room *room, sinew_character_id id);
+
+/* Whether an authority has removed a member that had the token of that id. */
+bool sinew_room_has_removed(const sinew_room *room, uint64_t token);
+
 /* The newest player whose token lists that character, or NULL. */
 sinew_member *sinew_room_claimant(const sinew_room *room, sinew_character_id id);
 
 /* NULL if there is none. */
 sinew_member *sinew_room_member(const sinew_room *room, uint32_t id);
+
+/* The same for one that is to own a character, as a viewer cannot. NULL sets the error. */
+sinew_member *sinew_room_find_owner(const sinew_room *room, uint32_t id, sinew_error *error);
 
 static inline Sinew__V1__Clock sinew_room_clock(const sinew_room *room)
 {
@@ -156,6 +182,12 @@ void sinew_room_wake_members(const sinew_room *room);
 
 /* Whether it has no one but viewers. */
 bool sinew_room_has_only_viewers(const sinew_room *room);
+
+/* The seconds that its thread has worked, from any start. */
+static inline double sinew_room_work_clock(const sinew_room *room)
+{
+    return room->context->callbacks.work_clock(room->context->callbacks.context);
+}
 
 /* Tells it the server's time, before any request or timer. */
 void sinew_room_set_clock(sinew_room *room, double now);

@@ -2,9 +2,12 @@
 
 #include <math.h>
 
+enum { POSE_BYTES = 128, SHARED_BYTES = 128 };
+
 static void link_to_maker(sinew_room_character *character)
 {
-    sinew_member *maker = character->owner;
+    sinew_account *maker = character->owner->account;
+    character->owner->made_count++;
     character->next_made = maker->made;
     character->made_link = &maker->made;
     if (maker->made) {
@@ -12,6 +15,7 @@ static void link_to_maker(sinew_room_character *character)
     }
     maker->made = character;
     maker->made_count++;
+    maker->made_pose_bytes += character->pose_bytes;
 }
 
 static void unlink_from_maker(sinew_room_character *character)
@@ -23,6 +27,8 @@ static void unlink_from_maker(sinew_room_character *character)
         }
         character->made_link = NULL;
         character->owner->made_count--;
+        character->owner->account->made_count--;
+        character->owner->account->made_pose_bytes -= character->pose_bytes;
     }
 }
 
@@ -30,6 +36,7 @@ static void destroy(void *item)
 {
     sinew_room_character *character = item;
     unlink_from_maker(character);
+    sinew_packet_release(character->newcomer);
     sinew_arena_free(&character->arena);
 }
 
@@ -39,7 +46,8 @@ sinew_id_map sinew_room_characters_open(sinew_allocator allocator)
 }
 
 sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
-                                               const Sinew__V1__Spawn *spawn, sinew_member *owner,
+                                               const Sinew__V1__Spawn *spawn,
+                                               sinew_definition *profile, sinew_member *owner,
                                                uint32_t maker)
 {
     sinew_arena arena = {.allocator = characters->allocator};
@@ -58,6 +66,10 @@ sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
         .id = spawn->character,
         .owner = owner,
         .maker = maker,
+        .profile = profile,
+        .pose_bytes = POSE_BYTES + profile->rig->bone_count * sizeof(sinew_transform) +
+                      spawn->n_shared * SHARED_BYTES,
+        .is_bound = owner->id != maker && !sinew_is_authority(owner),
         .timing = {.owner_time = -HUGE_VAL, .real_time = -HUGE_VAL},
         .root_scale = {1, 1, 1},
         .arena = arena,
@@ -72,10 +84,20 @@ sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
                                                                                     : NULL;
 }
 
-void sinew_room_character_give(sinew_room_character *character, sinew_member *player)
+void sinew_room_character_give(sinew_room_character *character, sinew_member *owner)
 {
     unlink_from_maker(character);
-    character->owner = player;
-    character->is_bound = true;
+    character->owner = owner;
+    character->is_bound = owner->id != character->maker && !sinew_is_authority(owner);
     character->timing.owner_time = -HUGE_VAL;
+    if (owner->id == character->maker) {
+        link_to_maker(character);
+    }
+    sinew_room_character_drop_newcomer(character);
+}
+
+void sinew_room_character_drop_newcomer(sinew_room_character *character)
+{
+    sinew_packet_release(character->newcomer);
+    character->newcomer = NULL;
 }

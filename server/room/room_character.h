@@ -19,6 +19,13 @@ typedef struct sinew_motion_spent {
     double paid_at[5];
 } sinew_motion_spent;
 
+/* Where a character's root was at one of the room's times. */
+typedef struct sinew_root_mark {
+    bool is_known;
+    sinew_point translation;
+    double time;
+} sinew_root_mark;
+
 typedef struct sinew_room_character {
     sinew_character_id id;
     sinew_member *owner;
@@ -26,13 +33,19 @@ typedef struct sinew_room_character {
     sinew_definition *profile;
     sinew_frame_timing timing;
     sinew_motion_spent motion;
-    struct sinew_room_character *next_made, **made_link; /* In its owner's list, if that made it. */
-    size_t bytes;                                        /* All the memory that spawning it took. */
+    struct sinew_room_character *next_made,
+        **made_link;        /* In its maker's account, if that owns it. */
+    size_t bytes;           /* All the memory that spawning it took. */
+    bool is_restored;       /* No account has been charged for those. */
+    size_t pose_bytes;      /* About, in one exact pose to a watcher. */
+    sinew_packet *newcomer; /* The news that introduces it, once a watcher has needed that. */
 
-    bool is_bound;         /* An authority made it for a player. */
-    bool may_jump;         /* A teleport waits for its next frame. */
-    sinew_vec3 root_scale; /* The last that an authority gave it. */
-    uint32_t variables;    /* A checksum of the names of those in its last frame. */
+    bool is_bound;              /* Its owner is a player that did not make it. */
+    bool is_assigned;           /* An authority chose its owner, so no token claims it from one. */
+    bool may_jump;              /* A teleport waits for its next frame. */
+    sinew_vec3 root_scale;      /* The last that an authority gave it. */
+    sinew_root_mark saved_root; /* What the lasting part has, or soon will. */
+    uint32_t variables;         /* A checksum of the names of those in its last frame. */
 
     uint64_t step; /* The number of the room's last step that moved it. 0: none yet. */
     bool is_first_step;
@@ -47,14 +60,30 @@ typedef struct sinew_room_character {
 /* Returns an empty map that owns the characters put in it. */
 sinew_id_map sinew_room_characters_open(sinew_allocator allocator);
 
-/* Copies what the room keeps of a spawn, and puts it in the map, which must lack that id. NULL if
- * out of memory. */
+/* Copies what the room keeps of a spawn, and puts it in the map, which must lack that id. The
+ * caller holds the profile for it. NULL if out of memory. */
 sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
-                                               const Sinew__V1__Spawn *spawn, sinew_member *owner,
+                                               const Sinew__V1__Spawn *spawn,
+                                               sinew_definition *profile, sinew_member *owner,
                                                uint32_t maker);
 
-/* Hands an authority's character to a player. */
-void sinew_room_character_give(sinew_room_character *character, sinew_member *player);
+void sinew_room_character_give(sinew_room_character *character, sinew_member *owner);
+
+/* Call it when the owner or the profile changes. */
+void sinew_room_character_drop_newcomer(sinew_room_character *character);
+
+/* Whether the member is a player that was given the character, which may be NULL. */
+static inline bool sinew_is_bounded(const sinew_member *member,
+                                    const sinew_room_character *character)
+{
+    return character && character->is_bound && character->owner == member;
+}
+
+/* Whether its owner is the player that spawned it, and so decides what it is made of. */
+static inline bool sinew_is_players_own(const sinew_room_character *character)
+{
+    return !character->is_bound && !sinew_is_authority(character->owner);
+}
 
 /* The first tick that a command can still change; 0 before its first frame. */
 static inline int64_t sinew_room_character_next_tick(const sinew_room_character *character)

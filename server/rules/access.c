@@ -76,24 +76,30 @@ sinew_status sinew_access_events(const sinew_member *member,
     return check_events(member, list->character, list->events, list->n_events, error);
 }
 
-sinew_status sinew_access_step(const sinew_member *member, const Sinew__V1__ClientMessage *request,
+sinew_status sinew_access_frame(const sinew_member *member, const Sinew__V1__Frame *frame,
+                                sinew_error *error)
+{
+    return sinew_is_authority(member)
+               ? SINEW_OK
+               : check_events(member, frame->character, frame->events, frame->n_events, error);
+}
+
+sinew_status sinew_access_shot(const sinew_member *member, const Sinew__V1__Query *shot,
                                sinew_error *error)
 {
-    const Sinew__V1__Step *step = request->command->step;
-    for (size_t i = 0; i < step->n_frames; i++) {
-        const Sinew__V1__Frame *frame = step->frames[i];
-        if (check_events(member, frame->character, frame->events, frame->n_events, error) !=
-            SINEW_OK) {
-            return sinew_fail_within(error, SINEW_DENIED, "frames.%zu", i);
-        }
-    }
-    for (size_t i = 0; i < step->n_shots; i++) {
-        if (step->shots[i]->strength != 0) {
-            return sinew_fail_within(error, sinew_access_deny(error, "strength", "deal hits"),
-                                     "shots.%zu", i);
-        }
-    }
-    return SINEW_OK;
+    return sinew_is_authority(member) || shot->strength == 0
+               ? SINEW_OK
+               : sinew_access_deny(error, "strength", "deal hits");
+}
+
+sinew_status sinew_access_put(const sinew_member *member, const Sinew__V1__ClientMessage *request,
+                              sinew_error *error)
+{
+    (void)request;
+    return member->room->denies_spawns
+               ? sinew_fail(error, SINEW_DENIED, NULL,
+                            "an authority has closed the room to players' own characters")
+               : SINEW_OK;
 }
 
 sinew_status sinew_access_spawn(const sinew_member *member, const Sinew__V1__ClientMessage *request,
@@ -105,7 +111,7 @@ sinew_status sinew_access_spawn(const sinew_member *member, const Sinew__V1__Cli
     }
     return spawn->owner != 0 && spawn->owner != member->id
                ? sinew_access_deny(error, "owner", "make a character for another member")
-               : SINEW_OK;
+               : sinew_access_put(member, request, error);
 }
 
 sinew_status sinew_access_despawn(const sinew_member *member,

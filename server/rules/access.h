@@ -10,7 +10,13 @@ typedef sinew_status sinew_access_check(const sinew_member *member,
                                         const Sinew__V1__ClientMessage *request,
                                         sinew_error *error);
 
-sinew_access_check sinew_access_step, sinew_access_events, sinew_access_spawn, sinew_access_despawn;
+sinew_access_check sinew_access_events, sinew_access_put, sinew_access_spawn, sinew_access_despawn;
+
+/* A step is checked a part at a time. An authority passes these. */
+sinew_status sinew_access_frame(const sinew_member *member, const Sinew__V1__Frame *frame,
+                                sinew_error *error);
+sinew_status sinew_access_shot(const sinew_member *member, const Sinew__V1__Query *shot,
+                               sinew_error *error);
 
 /* These two reads would show the variables that a spawn did not share. */
 sinew_access_check sinew_access_read_value, sinew_access_read_snapshot;

@@ -3,10 +3,16 @@
 #include <math.h>
 #include <string.h>
 
-static const double MOST_LEAD_SECONDS = 0.1, STALL_SECONDS = 0.25;
+static const double STALL_SECONDS = 0.25;
 
 /* A frame that is later than this does not keep stand-ins away. */
 static const double MOST_LAG_SECONDS = 1;
+
+/* How much further than max_lag a player's character may trail between two of its frames. */
+static const double FRAME_GAP_SECONDS = 0.1;
+
+/* In estimated microseconds, the most that one batch of stand-ins keeps its room waiting. */
+static const double STAND_INS_COST = 10000;
 
 /* As for a frame. */
 static const double LATEST_SECONDS = 1e12;
@@ -26,10 +32,10 @@ sinew_status sinew_timing_check(const sinew_member *sender, const sinew_frame *f
 {
     const sinew_room *room = sender->room;
     double time = sinew_frame_time(room, frame);
-    if (room->is_live && time > room->time + MOST_LEAD_SECONDS) {
+    if (room->is_live && time > room->time + SINEW_MOST_LEAD_SECONDS) {
         return sinew_fail(error, SINEW_DENIED, time_field(frame),
                           "%.3f s is over %g ms ahead of this live room, which is at %.3f s", time,
-                          MOST_LEAD_SECONDS * 1000, room->time);
+                          SINEW_MOST_LEAD_SECONDS * 1000, room->time);
     }
     if (!room->is_live && !sinew_is_authority(sender) &&
         sinew_world_tick_position(room->world, time) >
@@ -68,29 +74,69 @@ static bool is_overtaken(const sinew_member *sender, const sinew_room_character 
                : !sinew_is_authority(character->owner) || character->timing.stood_in;
 }
 
+/* How far a character may trail its room. A player's own profile cannot allow more than usual,
+ * since watchers draw everyone as late as the latest. */
+static double most_lag(const sinew_room_character *character)
+{
+    const sinew_room *room = character->owner->room;
+    if (!room->is_live || sinew_is_authority(character->owner) ||
+        room->time < room->forgives_lag_until) {
+        return HUGE_VAL;
+    }
+    return (double)(character->is_bound ? sinew_character_bounds(room->world, character->id)
+                                        : &(sinew_bounds_def)SINEW_DEFAULT_BOUNDS)
+        ->max_lag;
+}
+
+/* Later than a frame at that time, but too little so to run a tick. */
+static double just_after(double time)
+{
+    return nextafter(time + 1e-9, HUGE_VAL);
+}
+
+/* Moves a player's late frame up to the earliest time that it may have. */
+static bool limit_lag(const sinew_member *sender, const sinew_room_character *character,
+                      double reached, sinew_frame *frame, sinew_error *correction)
+{
+    const sinew_room *room = sender->room;
+    double time = sinew_frame_time(room, frame), most = most_lag(character);
+    if (sender != character->owner || !(time < room->time - most) ||
+        time <= character->timing.owner_time) {
+        return false;
+    }
+    sinew_fail(correction, SINEW_LIMIT, time_field(frame),
+               "%.3f s behind the room was held to max_lag, %g s", room->time - time, most);
+    frame->by_tick = false;
+    frame->time = fmax(room->time - most, just_after(reached));
+    return true;
+}
+
 bool sinew_timing_correct(const sinew_member *sender, const sinew_room_character *character,
                           sinew_frame *frame, sinew_codec *codec, sinew_error *correction)
 {
     const sinew_room *room = sender->room;
-    double time = sinew_frame_time(room, frame);
     sinew_frame held = {sizeof held};
-    if (!sinew_character_input(room->world, character->id, &held)) {
-        return false;
+    bool has_input = sinew_character_input(room->world, character->id, &held);
+    bool is_late =
+        limit_lag(sender, character, has_input ? held.time : -HUGE_VAL, frame, correction);
+    if (!has_input) {
+        return is_late;
     }
+    correction = is_late ? NULL : correction;
+    double time = sinew_frame_time(room, frame);
     if (is_overtaken(sender, character, time, held.time)) {
         sinew_fail(correction, SINEW_EXPIRED, time_field(frame),
                    "the character was already at %.6f s, so the frame for %.6f s counts as a "
                    "teleport there, and its events run on the next tick",
                    held.time, time);
-        /* Later than the last frame, but too little so to run a tick. */
         frame->by_tick = false;
-        frame->time = nextafter(held.time + 1e-9, HUGE_VAL);
+        frame->time = just_after(held.time);
     } else if (character->timing.stood_in) {
         sinew_fail(correction, SINEW_TIMEOUT, time_field(frame),
                    "stand-in frames ran until %.6f s, so this frame counts as a teleport",
                    held.time);
     } else {
-        return false;
+        return is_late;
     }
     add_teleport(frame, codec);
     return true;
@@ -114,7 +160,7 @@ void sinew_timing_note_frame(const sinew_member *sender, sinew_room_character *c
         room->time = sinew_is_authority(sender) ? fmax(room->time, time) : room->time;
         return;
     }
-    double lag = fmax(room->time - time, 0);
+    double lag = fmin(fmax(room->time - time, 0), most_lag(character));
     if (lag <= MOST_LAG_SECONDS) {
         timing->heard_at = room->time;
         timing->lag = (int64_t)ceil(lag * sinew_world_tick_rate(room->world));
@@ -122,11 +168,19 @@ void sinew_timing_note_frame(const sinew_member *sender, sinew_room_character *c
     wake_at_next_tick(room);
 }
 
+static bool has_stalled(const sinew_room *room, const sinew_room_character *character)
+{
+    double behind = room->time - (double)character->tick / sinew_world_tick_rate(room->world);
+    return room->time - character->timing.heard_at >= STALL_SECONDS ||
+           (character->timing.stood_in && room->time >= room->forgives_lag_until) ||
+           (behind > FRAME_GAP_SECONDS && behind > FRAME_GAP_SECONDS + most_lag(character));
+}
+
 /* Stand-ins keep the lag that the owner's frames had, so that those fit in when they are back. */
 static bool find_stand_in(const sinew_room *room, const sinew_room_character *character,
                           sinew_frame *frame)
 {
-    if (character->step == 0 || room->time - character->timing.heard_at < STALL_SECONDS) {
+    if (character->step == 0 || !has_stalled(room, character)) {
         return false;
     }
     double ticks = floor(sinew_world_tick_position(room->world, room->time));
@@ -142,18 +196,34 @@ sinew_batch sinew_timing_stand_ins(sinew_room *room, sinew_arena *arena)
         return batch;
     }
     wake_at_next_tick(room);
-    sinew_frame *frames = NULL;
-    for (size_t i = 0; i < room->characters.count; i++) {
-        sinew_frame frame;
-        if (find_stand_in(room, sinew_room_character_at(room, i), &frame)) {
-            frames = frames ? frames
-                            : sinew_arena_allocate(arena, room->characters.count - i, sizeof frame);
-            if (!frames) {
-                break;
-            }
-            frames[batch.frame_count++] = frame;
-        }
+    if (room->time < room->stand_ins_rest_until) {
+        return batch;
     }
+    /* Characters take turns if they do not all fit in one batch. */
+    size_t count = room->characters.count, first = 0;
+    while (first < count && sinew_room_character_at(room, first)->id < room->next_stand_in) {
+        first++;
+    }
+    room->next_stand_in = 0;
+    sinew_frame *frames = NULL;
+    double cost = 0;
+    for (size_t i = 0; i < count; i++) {
+        const sinew_room_character *character = sinew_room_character_at(room, (first + i) % count);
+        sinew_frame frame;
+        if (!find_stand_in(room, character, &frame)) {
+            continue;
+        }
+        frames = frames ? frames : sinew_arena_allocate(arena, count - i, sizeof frame);
+        if (!frames || cost >= STAND_INS_COST) {
+            room->next_stand_in = character->id;
+            break;
+        }
+        cost += sinew_character_cost(room->world, character->id) *
+                fmin((double)(frame.tick - character->tick), sinew_world_frame_ticks(room->world));
+        frames[batch.frame_count++] = frame;
+    }
+    /* They take half of the thread at most. */
+    room->stand_ins_rest_until = room->time + 2e-6 * cost;
     batch.frames = frames;
     return batch;
 }

@@ -4,6 +4,9 @@
 
 #include "room/room.h"
 
+/* How far ahead of a live room a frame may be. */
+#define SINEW_MOST_LEAD_SECONDS 0.1
+
 double sinew_frame_time(const sinew_room *room, const sinew_frame *frame);
 
 /* Refuses a frame from further in the future than its sender may be. */

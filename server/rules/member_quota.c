@@ -1,68 +1,13 @@
 #include "rules/member_quota.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* However small, a definition lengthens lists that everyone's requests walk. */
 enum { LEAST_DEFINITION_BYTES = 64 << 10 };
 
-/* A member may use its share of so long all at once, and owe its share of so long. */
-static const double BURST_SECONDS = 0.2, LONGEST_DEBT_SECONDS = 10;
-
 static const sinew_limits *limits_of(const sinew_member *member)
 {
     return &member->room->context->limits;
-}
-
-/* ---- Rates ---- */
-
-/* A driven room may run faster than the wall clock, and its members' rates with it. */
-static double rate_clock(const sinew_room *room)
-{
-    return room->now + (room->is_live ? 0 : room->time);
-}
-
-sinew_status sinew_quota_check_spawn(sinew_member *member, const sinew_member *owner,
-                                     sinew_error *error)
-{
-    const sinew_limits *limits = limits_of(member);
-    const sinew_grant *grant = &member->grant;
-    if (member->room->characters.count >= limits->room_characters) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "the room is at its limit of %zu characters (room_characters)",
-                          limits->room_characters);
-    }
-    if (owner == member && grant->counts_characters &&
-        member->made_count >= grant->most_characters) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "the token allows %" PRIu32 " characters of the client's own making",
-                          grant->most_characters);
-    }
-    /* Each that it despawns leaves a history behind, so the rate matters too. */
-    size_t most = limits->player_characters;
-    if (!sinew_is_authority(member) &&
-        (member->made_count >= most ||
-         !sinew_bucket_fill(&member->spawns, rate_clock(member->room), (double)most, 1))) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "a player may have %zu characters, and make as many in a second "
-                          "(player_characters)",
-                          most);
-    }
-    return SINEW_OK;
-}
-
-sinew_status sinew_quota_check_queries(sinew_member *member, size_t count, sinew_error *error)
-{
-    size_t most = limits_of(member)->queries_per_second;
-    if (count > 0 && !sinew_bucket_fill(&member->queries, rate_clock(member->room), (double)most,
-                                        (double)count)) {
-        return sinew_fail(error, SINEW_LIMIT, NULL,
-                          "queries and shots are over the limit of %zu a second "
-                          "(queries_per_second)",
-                          most);
-    }
-    sinew_counter_add(&member->room->context->counters.queries, count);
-    return SINEW_OK;
 }
 
 /* ---- Sizes ---- */
@@ -79,11 +24,21 @@ size_t sinew_quota_batch_bytes(const sinew_member *member)
     return has_lesser_batch(member) ? limits->player_batch_bytes : limits->batch_bytes;
 }
 
+const char *sinew_quota_batch_name(const sinew_member *member)
+{
+    return has_lesser_batch(member) ? "player_batch_bytes" : "batch_bytes";
+}
+
+size_t sinew_quota_unpacked_bytes(const sinew_member *member)
+{
+    /* The other half is for the decoded request and its reply. */
+    return sinew_unpacked_limit(sinew_quota_batch_bytes(member)) / 2;
+}
+
 sinew_status sinew_fail_batch(const sinew_member *member, const char *what, sinew_error *error)
 {
-    return sinew_fail(error, SINEW_LIMIT, NULL, "%s over the limit of %zu bytes (%sbatch_bytes)",
-                      what, sinew_quota_batch_bytes(member),
-                      has_lesser_batch(member) ? "player_" : "");
+    return sinew_fail(error, SINEW_LIMIT, NULL, "%s over the limit of %zu bytes (%s)", what,
+                      sinew_quota_batch_bytes(member), sinew_quota_batch_name(member));
 }
 
 sinew_status sinew_quota_check_message(const sinew_room *room, size_t size, const char *what,
@@ -96,6 +51,43 @@ sinew_status sinew_quota_check_message(const sinew_room *room, size_t size, cons
                : sinew_fail(error, SINEW_LIMIT, NULL,
                             "%s take %zu bytes, which is over the limit of %zu (message_bytes)",
                             what, size + ENVELOPE_BYTES, limit);
+}
+
+void sinew_quota_check_passing_on(const sinew_room *room, const void *message, sinew_codec *codec)
+{
+    if (codec->status == SINEW_OK) {
+        codec->status = sinew_quota_check_message(room, protobuf_c_message_get_packed_size(message),
+                                                  "passing it on would", codec->error);
+    }
+}
+
+/* ---- Work in one request ---- */
+
+double sinew_quota_reply_cost(const sinew_member *member)
+{
+    const sinew_limits *limits = limits_of(member);
+    return sinew_is_authority(member) ? limits->command_cost : limits->player_request_cost;
+}
+
+sinew_status sinew_quota_check_shots(const sinew_member *member, size_t count, sinew_error *error)
+{
+    /* In microseconds, for a shot that comes near every hitbox. */
+    const double shot_cost = 1, hitbox_cost = 0.025;
+    if (sinew_is_authority(member) || count <= 1) {
+        return SINEW_OK;
+    }
+    size_t hitboxes = 0;
+    for (size_t i = 0; i < member->room->characters.count; i++) {
+        hitboxes += sinew_room_character_at(member->room, i)->profile->hitbox_count;
+    }
+    double most = fmax(1, floor(limits_of(member)->player_request_cost /
+                                (shot_cost + hitbox_cost * (double)hitboxes)));
+    return (double)count <= most
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_LIMIT, "shots",
+                            "among this room's %zu hitboxes, a player's step may have %.0f "
+                            "(player_request_cost)",
+                            hitboxes, most);
 }
 
 /* ---- A character's queue ---- */
@@ -117,41 +109,65 @@ sinew_status sinew_quota_check_changes(size_t waiting, size_t variable_count, si
 static double cost_of_own(const sinew_member *player)
 {
     double cost = 0;
-    for (const sinew_room_character *character = player->made; character;
+    for (const sinew_room_character *character = player->account->made; character;
          character = character->next_made) {
         cost += sinew_character_cost(player->room->world, character->id);
     }
     return cost;
 }
 
-size_t sinew_quota_bytes_left(const sinew_member *member)
+/* What counts against a player although its account has not been charged for it. */
+static size_t uncharged_bytes(const sinew_member *player)
 {
-    if (sinew_is_authority(member)) {
-        return SIZE_MAX;
+    size_t bytes = 0;
+    for (const sinew_room_character *at = player->account->made; at; at = at->next_made) {
+        bytes += at->is_restored ? at->bytes : 0;
     }
-    size_t held = 0, most = limits_of(member)->player_bytes;
-    for (const sinew_room_character *character = member->made; character;
-         character = character->next_made) {
-        held += character->bytes;
+    for (const sinew_definition *at = player->room->definitions.first; at; at = at->next) {
+        if (at->owner == player->id) {
+            bytes += at->is_restored ? at->bytes : 0;
+            bytes += at->bytes < LEAST_DEFINITION_BYTES ? LEAST_DEFINITION_BYTES - at->bytes : 0;
+        }
     }
-    for (const sinew_definition *at = member->room->definitions.first; at; at = at->next) {
-        size_t bytes = at->bytes > LEAST_DEFINITION_BYTES ? at->bytes : LEAST_DEFINITION_BYTES;
-        held += at->owner == member->id ? bytes : 0;
-    }
+    return bytes;
+}
+
+/* Steps come too often to walk the room's definitions. */
+static size_t bytes_left(const sinew_member *player, sinew_command_kind kind)
+{
+    size_t most = limits_of(player)->player_bytes;
+    size_t held =
+        player->account->bytes + (kind == SINEW_COMMAND_STEP ? 0 : uncharged_bytes(player));
     return held < most ? most - held : 0;
 }
 
-void sinew_quota_begin(sinew_room *room, const sinew_member *member, size_t bytes)
+static bool has_lesser_cost(const sinew_room *room)
+{
+    return room->is_live && room->context->limits.live_room_cost < room->context->limits.room_cost;
+}
+
+static double room_cost(const sinew_room *room)
 {
     const sinew_limits *limits = &room->context->limits;
-    double rate = sinew_world_tick_rate(room->world), cost = limits->room_cost / rate;
-    double player_cost = HUGE_VAL;
-    if (member && !sinew_is_authority(member)) {
-        player_cost =
+    return has_lesser_cost(room) ? limits->live_room_cost : limits->room_cost;
+}
+
+void sinew_quota_begin(sinew_room *room, const sinew_member *member, sinew_command_kind kind)
+{
+    const sinew_limits *limits = &room->context->limits;
+    double rate = sinew_world_tick_rate(room->world);
+    double cost = room_cost(room) / rate, command_cost = limits->command_cost;
+    room->usage = (sinew_command_usage){sinew_payer_for(member)};
+    if (room->usage.payer) {
+        double player_cost =
             sinew_world_cost(room->world) - cost_of_own(member) + limits->player_cost / rate;
+        /* Steering what an authority gave it is the authority's cost. */
+        cost *= member->account->made || kind == SINEW_COMMAND_SPAWN ? SINEW_PLAYERS_PART : 1;
+        room->usage.most_bytes = bytes_left(member, kind);
+        room->usage.is_held_as_player = player_cost < cost;
+        cost = fmin(cost, player_cost);
+        command_cost = fmin(command_cost, limits->player_request_cost);
     }
-    room->usage =
-        (sinew_command_usage){.most_bytes = bytes, .is_held_as_player = player_cost < cost};
     sinew_world_limits held = {
         .size = sizeof held,
         .rig_bones = (uint32_t)limits->rig_bones,
@@ -159,27 +175,35 @@ void sinew_quota_begin(sinew_room *room, const sinew_member *member, size_t byte
         .stack_colliders = (uint32_t)limits->stack_colliders,
         .stack_hitboxes = (uint32_t)limits->stack_hitboxes,
         .tick_cost = limits->tick_cost,
-        .world_cost = fmin(cost, player_cost),
-        .command_cost = limits->command_cost,
+        .world_cost = cost,
+        .command_cost = command_cost,
     };
     sinew_world_set_limits(room->world, &held, NULL);
 }
 
-static sinew_status explain_cost(const sinew_room *room, sinew_error *error)
+static const char *part_for(const sinew_command_usage *usage, bool is_room)
 {
-    const sinew_limits *limits = &room->context->limits;
-    bool is_player = room->usage.is_held_as_player;
+    return is_room && usage->payer ? ", of which players may use three quarters" : "";
+}
+
+static sinew_status explain_cost(const sinew_room *room, const sinew_command_usage *usage,
+                                 sinew_error *error)
+{
+    bool is_player = usage->is_held_as_player;
     const char *who = is_player ? "player" : "room";
     return sinew_fail(error, SINEW_LIMIT, error->field,
                       "the %s's characters would be over the limit of %.15g estimated microseconds "
-                      "a second (%s_cost)",
-                      who, is_player ? limits->player_cost : limits->room_cost, who);
+                      "a second%s (%s%s_cost)",
+                      who, is_player ? room->context->limits.player_cost : room_cost(room),
+                      part_for(usage, !is_player),
+                      !is_player && has_lesser_cost(room) ? "live_" : "", who);
 }
 
-static sinew_status explain_memory(const sinew_room *room, sinew_error *error)
+static sinew_status explain_memory(const sinew_room *room, const sinew_command_usage *usage,
+                                   sinew_error *error)
 {
     const sinew_limits *limits = &room->context->limits;
-    sinew_shortage shortage = room->usage.shortage;
+    sinew_shortage shortage = usage->shortage;
     const char *who = shortage == SINEW_PLAYER_IS_FULL ? "player"
                       : shortage == SINEW_ROOM_IS_FULL ? "room"
                                                        : "server";
@@ -187,8 +211,8 @@ static sinew_status explain_memory(const sinew_room *room, sinew_error *error)
                    : shortage == SINEW_ROOM_IS_FULL ? limits->room_bytes
                                                     : limits->server_bytes;
     return sinew_fail(error, SINEW_LIMIT, NULL,
-                      "the %s would be over its limit of %zu bytes of memory (%s_bytes)", who,
-                      bytes, who);
+                      "the %s would be over its limit of %zu bytes of memory%s (%s_bytes)", who,
+                      bytes, part_for(usage, shortage == SINEW_ROOM_IS_FULL), who);
 }
 
 static bool ends_with(const char *text, const char *end)
@@ -198,26 +222,21 @@ static bool ends_with(const char *text, const char *end)
 
 sinew_status sinew_quota_end(sinew_room *room, sinew_status status, sinew_error *error)
 {
-    room->usage.most_bytes = SIZE_MAX;
-    if (status == SINEW_NO_MEMORY && room->usage.shortage != SINEW_NO_SHORTAGE) {
-        return explain_memory(room, error);
+    const sinew_limits *limits = &room->context->limits;
+    sinew_command_usage usage = room->usage;
+    room->usage.payer = NULL;
+    if (status == SINEW_NO_MEMORY && usage.shortage != SINEW_NO_SHORTAGE) {
+        return explain_memory(room, &usage, error);
     }
-    return status == SINEW_LIMIT && error && ends_with(error->message, "(world_cost)")
-               ? explain_cost(room, error)
-               : status;
-}
-
-/* ---- Time ---- */
-
-void sinew_quota_charge_time(sinew_member *member, double seconds, double now)
-{
-    double share = limits_of(member)->worker_share;
-    member->time.level =
-        fmin(sinew_bucket_drain(&member->time, now, share) + seconds, share * LONGEST_DEBT_SECONDS);
-}
-
-double sinew_time_over_quota(sinew_member *member, double now)
-{
-    double share = limits_of(member)->worker_share;
-    return fmax(sinew_bucket_drain(&member->time, now, share) / share - BURST_SECONDS, 0);
+    if (status != SINEW_LIMIT || !error) {
+        return status;
+    }
+    if (ends_with(error->message, "(command_cost)") && usage.payer &&
+        limits->player_request_cost < limits->command_cost) {
+        return sinew_fail(error, SINEW_LIMIT, error->field,
+                          "the command would be over the limit of %.15g estimated microseconds "
+                          "(player_request_cost)",
+                          limits->player_request_cost);
+    }
+    return ends_with(error->message, "(world_cost)") ? explain_cost(room, &usage, error) : status;
 }

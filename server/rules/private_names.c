@@ -118,15 +118,6 @@ static void resolve_uses(const resolver *s, ProtobufCMessage *message)
     }
 }
 
-static void resolve_step(const resolver *s, const Sinew__V1__Step *step)
-{
-    for (size_t i = 0; i < step->n_frames; i++) {
-        if (step->frames[i]->n_events > 0) {
-            resolve_uses(s, &step->frames[i]->base);
-        }
-    }
-}
-
 static void resolve_drop(const resolver *s, const sinew_definition_rule *rule, char **name)
 {
     const sinew_definition *found = resolve(s, rule->put, name, "name");
@@ -134,6 +125,13 @@ static void resolve_drop(const resolver *s, const sinew_definition_rule *rule, c
         sinew_codec_fail(s->codec, SINEW_DENIED, "name",
                          "only an authority may drop the room's own definitions");
     }
+}
+
+static resolver resolver_for(const sinew_member *player, sinew_codec *codec)
+{
+    resolver s = {player, &player->room->definitions, codec};
+    snprintf(s.prefix, sizeof s.prefix, "@%" PRIu32 "/", player->id);
+    return s;
 }
 
 void sinew_private_names_resolve(const sinew_member *member, Sinew__V1__Command *command,
@@ -148,8 +146,7 @@ void sinew_private_names_resolve(const sinew_member *member, Sinew__V1__Command 
         }
         return;
     }
-    resolver s = {member, &member->room->definitions, codec};
-    snprintf(s.prefix, sizeof s.prefix, "@%" PRIu32 "/", member->id);
+    resolver s = resolver_for(member, codec);
     if (has_name) {
         *defined = own_name(&s, *defined);
     }
@@ -157,9 +154,16 @@ void sinew_private_names_resolve(const sinew_member *member, Sinew__V1__Command 
         sinew_definition_rule_of((sinew_command_kind)command->kind_case);
     if (rule && !defined) {
         resolve_drop(&s, rule, &command->drop_rig); /* All drops share their place in the union. */
-    } else if (command->kind_case == SINEW__V1__COMMAND__KIND_STEP) {
-        resolve_step(&s, command->step);
     } else {
         resolve_uses(&s, &command->base);
+    }
+}
+
+void sinew_private_names_resolve_frame(const sinew_member *member, Sinew__V1__Frame *frame,
+                                       sinew_codec *codec)
+{
+    if (frame->n_events > 0 && !sinew_is_authority(member)) {
+        resolver s = resolver_for(member, codec);
+        resolve_uses(&s, &frame->base);
     }
 }

@@ -10,4 +10,8 @@
 void sinew_private_names_resolve(const sinew_member *member, Sinew__V1__Command *command,
                                  sinew_codec *codec);
 
+/* The same for one frame of a step. */
+void sinew_private_names_resolve_frame(const sinew_member *member, Sinew__V1__Frame *frame,
+                                       sinew_codec *codec);
+
 #endif

@@ -5,6 +5,7 @@
 #include "publish/pose_stream.h"
 #include "requests/apply.h"
 #include "requests/step_job.h"
+#include "room/room_memory.h"
 #include "rules/frame_timing.h"
 #include "rules/member_quota.h"
 #include "rules/member_token.h"
@@ -35,9 +36,11 @@ sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hel
         .is_live = hello->clock == SINEW__V1__CLOCK__CLOCK_LIVE,
         .began = now,
         .due = HUGE_VAL,
+        .last_player_character = SINEW_FIRST_PLAYER_ID - 1,
         .definitions = {limited, .forget = forget_definition, .context = made},
         .characters = sinew_room_characters_open(limited),
-        .usage = {.most_bytes = SIZE_MAX},
+        .is_provisional = hello->role == SINEW__V1__ROLE__ROLE_PLAYER,
+        .removed_tokens = {context->world.allocator},
     };
     snprintf(made->name, sizeof made->name, "%s", sinew_or_empty(hello->room));
 
@@ -45,7 +48,10 @@ sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hel
     def.tick_rate = hello->tick_rate;
     def.allocator = limited;
     def.frame_ticks = (uint32_t)context->limits.frame_ticks;
-    def.history_seconds = context->limits.history_seconds;
+    /* A frame from the future must not shorten how far back the present can be rewound. */
+    def.history_seconds =
+        fmin(context->limits.history_seconds + (made->is_live ? SINEW_MOST_LEAD_SECONDS : 0),
+             SINEW_MAX_HISTORY_SECONDS);
     sinew_status status =
         sinew_quota_end(made, sinew_world_create(&def, &made->world, error), error);
     if (status == SINEW_OK) {
@@ -79,7 +85,11 @@ static void free_member(sinew_member *member)
     sinew_id_map_free(&member->rigs_told);
     sinew_packets_free(&member->kept);
     sinew_packets_free(&member->receipts);
-    sinew_release(&member->room->context->world.allocator, member, 1, sizeof *member);
+    sinew_room *room = member->room;
+    member->account->view_time = member->view_time;
+    sinew_account_close(&room->accounts, &room->context->world.allocator, member->account,
+                        room->now);
+    sinew_release(&room->context->world.allocator, member, 1, sizeof *member);
 }
 
 void sinew_room_destroy(sinew_room *room)
@@ -98,6 +108,8 @@ void sinew_room_destroy(sinew_room *room)
     sinew_record_stop(&room->recording);
     sinew_definitions_close(&room->definitions);
     sinew_world_destroy(room->world);
+    sinew_accounts_free(&room->accounts, &context->world.allocator);
+    sinew_bytes_free(&room->removed_tokens);
     context->callbacks.close_room(context->callbacks.context, room);
     sinew_release(&context->world.allocator, room, 1, sizeof *room);
 }
@@ -110,8 +122,11 @@ static void claim_characters(sinew_member *player)
     for (size_t i = 0; i < player->grant.given_count; i++) {
         sinew_room_character *character =
             sinew_room_find_character(player->room, player->grant.given[i]);
-        if (character && (character->is_bound || sinew_is_authority(character->owner))) {
+        if (character && (character->is_bound ||
+                          (sinew_is_authority(character->owner) && !character->is_assigned))) {
+            sinew_member *former = character->owner;
             sinew_room_character_give(character, player);
+            sinew_broadcast_owner(character, former);
         }
     }
 }
@@ -120,7 +135,12 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
 {
     sinew_allocator allocator = room->context->world.allocator;
     sinew_member *member = sinew_allocate(&allocator, 1, sizeof *member);
-    if (!member) {
+    sinew_account *account =
+        member ? sinew_account_open(&room->accounts, &allocator,
+                                    role == SINEW__V1__ROLE__ROLE_AUTHORITY ? 0 : grant->token.id)
+               : NULL;
+    if (!account) {
+        sinew_release(&allocator, member, 1, sizeof *member);
         return NULL;
     }
     do {
@@ -131,15 +151,18 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
                              room->last_member,
                              role,
                              .grant = *grant,
+                             .account = account,
+                             .view_time = account->view_time,
                              .kept = {{allocator}},
                              .receipts = {{allocator}}};
     member->grant.given_count = role == SINEW__V1__ROLE__ROLE_PLAYER ? grant->given_count : 0;
     member->reply_streams = sinew_pose_streams_open(room);
     member->frame_streams = sinew_frame_streams_open(room);
     member->rigs_told = (sinew_id_map){.allocator = allocator};
+    claim_characters(member); /* Before it is listed, since it cannot be sent news yet. */
     room->members = member;
     sinew_token_count(room->context, SINEW_TOKEN_MEMBERS, grant->token.id, 1);
-    claim_characters(member);
+
     sinew_member_note_change(member);
     return member;
 }

@@ -16,6 +16,9 @@
 /* For the members of a room that has been handed over to follow it, so that none misses a pose. */
 static const double GATHERING_SECONDS = 0.3;
 
+/* And for the frames that they have queued meanwhile to come in. */
+static const double CATCHING_UP_SECONDS = 1;
+
 typedef struct restorer {
     sinew_codec codec;
     sinew_room *room;
@@ -123,13 +126,18 @@ static void restore_character(restorer *r, const Sinew__V1__SavedCharacter *save
     bool is_sound = profile && owner && saved->spawn->character == id;
     sinew_room_character *character =
         expect(r, is_sound, "a character")
-            ? sinew_room_character_add(&room->characters, saved->spawn, owner, saved->maker)
+            ? sinew_room_character_add(&room->characters, saved->spawn, profile, owner,
+                                       saved->maker)
             : NULL;
     if (!has(r, character != NULL)) {
         return;
     }
-    character->profile = sinew_definition_hold(profile);
-    character->is_bound = saved->is_bound;
+    sinew_definition_hold(profile);
+    character->is_restored = true;
+    character->is_assigned = saved->is_assigned;
+    character->saved_root.time = saved->root_time;
+    character->saved_root.is_known =
+        SINEW_TAKE_NUMBERS(&r->codec, saved, root_translation, &character->saved_root.translation);
     character->bytes = (size_t)saved->bytes;
     SINEW_TAKE_NUMBERS(&r->codec, saved, root_scale, &character->root_scale);
     if (saved->pace) {
@@ -195,6 +203,7 @@ static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
     }
     member->id = saved->id;
     member->predicts = saved->predicts;
+    member->partial_steps = saved->partial_steps;
     member->may_resume = saved->has_resume_key;
     member->away_until = room->now;
     if (member->may_resume) {
@@ -261,11 +270,21 @@ static void restore_room(restorer *r, const Sinew__V1__SavedRoom *saved, Protobu
     r->pause = room->time - saved->time;
     room->due = now;
     room->expects_until = now + GATHERING_SECONDS;
+    room->forgives_lag_until = room->time + GATHERING_SECONDS + CATCHING_UP_SECONDS;
     room->steps = saved->steps;
+    room->is_provisional = saved->is_provisional;
+    room->denies_spawns = saved->denies_spawns;
+    has(r, sinew_bytes_append(&room->removed_tokens, saved->removed_tokens,
+                              saved->n_removed_tokens * sizeof *saved->removed_tokens));
     sinew_decode_into(&r->codec, &sinew_wire_wind, "wind", saved->wind, &room->wind);
     if (is_ok(r) &&
         check(r, sinew_world_restore(room->world, world.data, world.len, r->codec.error))) {
         restore_lists(r, saved);
+    }
+    room->last_character =
+        saved->has_last_character ? saved->last_character : sinew_world_unused_id(room->world) - 1;
+    if (saved->has_last_player_character) {
+        room->last_player_character = saved->last_player_character;
     }
     room->last_member = saved->last_member;
     room->definitions.last_id = saved->last_definition;

@@ -1,6 +1,7 @@
 #include "session/saved_room.h"
 
 #include "publish/watch_group.h"
+#include "rules/failover_bounds.h"
 #include "sinew/v1/saved.pb-c.h"
 #include "support/crc32.h"
 #include "support/endian.h"
@@ -77,6 +78,14 @@ static Sinew__V1__SavedCharacter *save_character(saver *s, const sinew_room_char
     SINEW_PUT_NONZERO(saved, is_bound, character->is_bound);
     SINEW_PUT(saved, bytes, character->bytes);
     SINEW_PUT_NUMBERS(saved, root_scale, &character->root_scale);
+    SINEW_PUT_NONZERO(saved, is_assigned, character->is_assigned);
+    sinew_root_mark mark = sinew_root_mark_of(character->owner->room, character);
+    const sinew_point *root =
+        mark.is_known ? sinew_codec_copy(&s->codec, &mark.translation, 1, sizeof *root) : NULL;
+    if (root) {
+        SINEW_PUT_NUMBERS(saved, root_translation, root);
+        SINEW_PUT(saved, root_time, mark.time);
+    }
     saved->pace = s->is_whole ? save_timing(s, character) : NULL;
     return saved;
 }
@@ -186,6 +195,7 @@ static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
     SINEW_PUT(saved, id, member->id);
     SINEW_PUT(saved, role, member->role);
     SINEW_PUT_NONZERO(saved, predicts, member->predicts);
+    SINEW_PUT_NONZERO(saved, partial_steps, member->partial_steps);
     saved->resume_key = (ProtobufCBinaryData){sizeof member->key, member->key};
     saved->has_resume_key = member->may_resume;
     saved->most_characters = member->grant.most_characters;
@@ -280,6 +290,12 @@ sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant inst
     SINEW_PUT_NONZERO(&message, steps, is_whole ? room->steps : 0);
     SINEW_PUT(&message, last_member, room->last_member);
     SINEW_PUT(&message, last_definition, room->definitions.last_id);
+    SINEW_PUT(&message, last_character, room->last_character);
+    SINEW_PUT_NONZERO(&message, last_player_character, room->last_player_character);
+    SINEW_PUT_NONZERO(&message, is_provisional, room->is_provisional);
+    SINEW_PUT_NONZERO(&message, denies_spawns, room->denies_spawns);
+    SINEW_PUT_ARRAY(&s.codec, &message, removed_tokens, room->removed_tokens.data,
+                    sinew_bytes_size(&room->removed_tokens) / sizeof(uint64_t));
     if (room->wind.size > 0) {
         message.wind = sinew_encode(&s.codec, &sinew_wire_wind, NULL, &room->wind);
     }

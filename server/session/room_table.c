@@ -55,9 +55,43 @@ sinew_room *sinew_room_table_find(const sinew_room_table *rooms, const char *nam
     return room;
 }
 
-static sinew_status check_fit(const sinew_room *room, const Sinew__V1__Hello *hello,
-                              sinew_error *error)
+/* Whether an authority's hello must begin a room anew. No player decides the clock or the rate of
+ * an authority's room, by coming first or by staying on from the last match. */
+static bool must_replace(const sinew_room *room, const Sinew__V1__Hello *hello)
 {
+    enum { USUAL_TICK_RATE = 60 };
+    for (const sinew_member *at = room->members; at; at = at->next) {
+        if (sinew_is_authority(at)) {
+            return false;
+        }
+    }
+    bool is_live = hello->clock == SINEW__V1__CLOCK__CLOCK_LIVE;
+    uint32_t tick_rate = hello->tick_rate ? hello->tick_rate : USUAL_TICK_RATE;
+    return hello->role == SINEW__V1__ROLE__ROLE_AUTHORITY && tick_rate <= SINEW_MAX_TICK_RATE &&
+           (((hello->tick_rate || room->is_provisional) &&
+             tick_rate != sinew_world_tick_rate(room->world)) ||
+            ((hello->clock || room->is_provisional) && is_live != room->is_live));
+}
+
+static void end_for_authority(sinew_room_table *rooms, sinew_room *room)
+{
+    for (const sinew_member *at = room->members; at; at = at->next) {
+        if (at->outbox) {
+            sinew_outbox_end(
+                at->outbox, SINEW_CLOSED, "room",
+                "an authority has begun it anew with another clock or tick rate; join again");
+        }
+    }
+    sinew_room_table_end(rooms, room);
+}
+
+static sinew_status check_fit(const sinew_room *room, const Sinew__V1__Hello *hello,
+                              const sinew_grant *grant, sinew_error *error)
+{
+    if (sinew_room_has_removed(room, grant->token.id)) {
+        return sinew_fail(error, SINEW_DENIED, "token",
+                          "an authority has removed its bearer from room \"%s\"", room->name);
+    }
     uint32_t tick_rate = sinew_world_tick_rate(room->world);
     if (hello->tick_rate != 0 && hello->tick_rate != tick_rate) {
         return sinew_fail(error, SINEW_INVALID, "tick_rate",
@@ -104,8 +138,12 @@ sinew_status sinew_room_table_join(sinew_room_table *rooms, const Sinew__V1__Hel
                                    sinew_member **member, sinew_error *error)
 {
     sinew_room *room = sinew_room_table_find(rooms, sinew_or_empty(hello->room));
-    sinew_status status =
-        room ? check_fit(room, hello, error) : open_room(rooms, hello, lease, now, &room, error);
+    if (room && must_replace(room, hello) && !sinew_room_has_removed(room, grant->token.id)) {
+        end_for_authority(rooms, room);
+        room = NULL;
+    }
+    sinew_status status = room ? check_fit(room, hello, grant, error)
+                               : open_room(rooms, hello, lease, now, &room, error);
     if (status != SINEW_OK) {
         return status;
     }
@@ -114,7 +152,9 @@ sinew_status sinew_room_table_join(sinew_room_table *rooms, const Sinew__V1__Hel
         end_if_only_viewers(rooms, room);
         return sinew_fail(error, SINEW_NO_MEMORY, NULL, "out of memory for a member");
     }
+    room->is_provisional &= !sinew_is_authority(*member);
     (*member)->predicts = hello->predicts;
+    (*member)->partial_steps = hello->partial_steps;
     (*member)->may_resume =
         !hello->no_resume && rooms->context.limits.grace_seconds > 0 &&
         rooms->context.callbacks.make_key(rooms->context.callbacks.context, room, (*member)->key);

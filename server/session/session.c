@@ -1,6 +1,6 @@
 #include "session/session.h"
 
-#include "publish/watch_group.h"
+#include "publish/pose_delivery.h"
 #include "requests/requests.h"
 #include "requests/step_job.h"
 #include "rules/member_quota.h"
@@ -77,12 +77,8 @@ void sinew_sessions_check_keys(sinew_room_table *rooms, double now)
             if (sinew_token_check_key(&rooms->context, &member->grant, &reason) == SINEW_OK) {
                 continue;
             }
-            member->may_resume = false;
-            if (member->outbox) {
-                sinew_outbox_end(member->outbox, reason.status, reason.field, reason.message);
-            } else {
-                rooms->due = room->due = member->away_until = now;
-            }
+            sinew_member_end(member, &reason);
+            rooms->due = fmin(rooms->due, now);
         }
     }
 }
@@ -308,7 +304,17 @@ static sinew_status serve(sinew_session *session, const uint8_t *data, size_t si
                           sinew_error *error)
 {
     sinew_heading heading;
-    sinew_status status = sinew_envelope_check(request_type, data, size, &heading, error);
+    sinew_member *member = session->outbox.member;
+    if (!session->awaits_part) {
+        session->unpack_budget = sinew_quota_unpacked_bytes(member);
+    }
+    sinew_status status = sinew_envelope_check_within(request_type, data, size,
+                                                      &session->unpack_budget, &heading, error);
+    if (status == SINEW_LIMIT) {
+        sinew_fail(error, status, error->field,
+                   "the request would unpack to more than the limit of %zu bytes (%s)",
+                   sinew_quota_unpacked_bytes(member), sinew_quota_batch_name(member));
+    }
     if (status == SINEW_PROTOCOL) {
         return status;
     }

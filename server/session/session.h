@@ -24,6 +24,7 @@ typedef struct sinew_session {
     uint64_t sequence;
     bool awaits_part;
     size_t step_bytes;
+    size_t unpack_budget; /* The bytes that its parts may still unpack to. */
     sinew_parts step_parts;
     sinew_error refusal;
 } sinew_session;

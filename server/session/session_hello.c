@@ -26,6 +26,7 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
     sinew_room_set_clock(room, now);
 
     Sinew__V1__Limits limits = sinew_limits_announce(&room->context->limits);
+    limits.history_seconds = sinew_world_history_seconds(room->world);
     Sinew__V1__Welcome body = SINEW__V1__WELCOME__INIT;
     SINEW_PUT(&body, version, SINEW_PROTOCOL_VERSION);
     SINEW_PUT(&body, tick_rate, sinew_world_tick_rate(room->world));

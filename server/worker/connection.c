@@ -3,7 +3,7 @@
  * requests all go that way, and anyone else's are throttled until it is within that again. */
 #include "worker/connection.h"
 
-#include "rules/member_quota.h"
+#include "rules/member_rates.h"
 #include "session/session.h"
 
 #include <math.h>
@@ -133,7 +133,14 @@ static bool write_packets(connection *self)
 static double time_over_quota(const connection *self, double now)
 {
     sinew_member *member = self->session.outbox.member;
-    return member ? sinew_time_over_quota(member, now) : 0;
+    return member ? sinew_rate_request_debt(member, now) : 0;
+}
+
+/* No longer than it must, or it would save its share up and spend it all in one burst. */
+static void throttle(connection *self, double until)
+{
+    self->worker->throttle_due = fmin(self->worker->throttle_due, until);
+    sinew_list_append(&self->worker->throttled, &self->in_throttled);
 }
 
 /* Whether its next message may be served now. If not, it is throttled or queued. */
@@ -142,9 +149,7 @@ static bool may_go(connection *self, bool has_turn, double spent, double now)
     sinew_worker *worker = self->worker;
     double owed = time_over_quota(self, now);
     if (owed > 0 && !sinew_is_authority(self->session.outbox.member)) {
-        /* No longer than it must, or it would save its share up and spend it all in one burst. */
-        worker->throttle_due = fmin(worker->throttle_due, now + owed);
-        sinew_list_append(&worker->throttled, &self->in_throttled);
+        throttle(self, now + owed);
         return false;
     }
     bool may = spent < TURN_SECONDS && (has_turn || owed == 0);
@@ -187,19 +192,40 @@ static void serve_input(connection *self, bool has_turn)
     if (!self->is_stalled) {
         return;
     }
+    const double *view_seconds = &self->worker->rooms.context.view_seconds;
     double began = sinew_work_clock_read(clock), spent = 0;
     while (self->is_stalled && !has_ended(self) && !is_backed_up(self) &&
            !check_lease_lapsed(self) && !sinew_session_must_wait(&self->session) &&
            sinew_list_is_unlinked(&self->in_queue) &&
            may_go(self, has_turn, spent, clock->read_at)) {
+        double views_before = *view_seconds;
         self->is_stalled = serve_message(self, clock->read_at) &&
                            sinew_link_has_input(&self->stream.endpoint.link);
         double took = sinew_work_clock_read(clock) - began - spent;
         if (self->session.outbox.member) {
-            sinew_quota_charge_time(self->session.outbox.member, took, clock->read_at);
+            sinew_rate_charge_request(self->session.outbox.member,
+                                      took - (*view_seconds - views_before), clock->read_at);
         }
         spent += took;
     }
+}
+
+/* The same as write_packets(), but a watcher pays for the time, and may have to wait for more. */
+static bool write_as_watcher(connection *self, sinew_member *member)
+{
+    sinew_work_clock *clock = &self->worker->clock;
+    const sinew_room_context *context = member->room->context;
+    double began = sinew_work_clock_read(clock) - context->view_seconds;
+    double now = clock->read_at;
+    sinew_room_set_clock(member->room, now);
+    bool is_flushed = write_packets(self);
+    sinew_rate_charge_view(member, sinew_work_clock_read(clock) - context->view_seconds - began,
+                           now);
+    double owed = member->watcher.behind ? sinew_rate_view_debt(member, now) : 0;
+    if (owed > 0) {
+        throttle(self, now + owed);
+    }
+    return is_flushed;
 }
 
 /* Does whatever can be done next. Every event ends here. */
@@ -215,7 +241,10 @@ static void advance(connection *self, bool has_turn)
         end_session(self, &reason, false);
     }
     bool was_backed_up = is_backed_up(self);
-    bool is_flushed = write_packets(self);
+    sinew_member *member = self->session.outbox.member;
+    bool is_flushed = member && member->watcher.group && !sinew_is_authority(member)
+                          ? write_as_watcher(self, member)
+                          : write_packets(self);
     if (self->stream.cannot_write && self->is_stalled && time_over_quota(self, sinew_now()) > 0) {
         /* Or those that flood and hang up would pile up, and be served with no one to hear. */
         sinew_fail(&reason, SINEW_CLOSED, NULL, "the other end hung up");

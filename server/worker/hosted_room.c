@@ -44,7 +44,8 @@ static void skip_what_was_lost(sinew_hosted_room *self)
         room->time = fmax(room->time, self->driven_time);
     }
     room->last_member += MOST_LOST_IDS;
-    sinew_world_skip_ids(room->world, MOST_LOST_IDS);
+    room->last_character += MOST_LOST_IDS;
+    room->last_player_character += MOST_LOST_IDS;
 }
 
 static void save(sinew_hosted_room *self, bool is_whole)

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -16,12 +17,17 @@ from statistics import median
 from typing import Any, Callable
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "daemon"))
-from peers import (Peer, WebPeer, ask, describe, field, frame, hello, metrics,  # noqa: E402
-                   sign, varint)
+from peers import (REFUSAL, Failure, Fields, Peer, WebPeer, ask, describe, field,  # noqa: E402
+                   frame, hello, metrics, sign, varint)
 
 SECRET = os.urandom(16).hex().encode()
 MASTER = sign(SECRET, room=None, room_prefix="", exp=time.time() + 86400)
-PLAYER = sign(SECRET, role="player", exp=time.time() + 86400)
+SPAWNED, FIRST_PLAYER_ID = 19, 1 << 30
+
+
+def token_for(role: str) -> str:
+    """One of its own, since the clients of one token have one share."""
+    return sign(SECRET, role=role, exp=time.time() + 86400, jti=os.urandom(8).hex())
 
 
 class Server:
@@ -47,11 +53,12 @@ class Server:
 
     def load(self, seconds: float) -> list["subprocess.Popen[bytes]"]:
         """Half have rooms of their own, and half are players in the room that the greedy share."""
-        count = "100" if self.is_timed else "10"  # A sanitizer makes each far dearer.
-        common = [self.sinew, "load", *self.scene, "--connections", count, f"--seconds={seconds}"]
-        return [subprocess.Popen(common + more, stdout=subprocess.PIPE) for more in (
-            ["--server", self.tcp, "--token", MASTER],
-            ["--server", self.ws, "--token", PLAYER, "--live"])]
+        tens = 10 if self.is_timed else 1  # A sanitizer makes each far dearer.
+        common = [self.sinew, "load", *self.scene, f"--seconds={seconds}", "--connections"]
+        own = [str(10 * tens), "--server", self.tcp, "--token", MASTER]
+        players = [["10", "--server", self.ws, "--token", token_for("player"), "--live"]
+                   for _ in range(tens)]
+        return [subprocess.Popen(common + more, stdout=subprocess.PIPE) for more in [own, *players]]
 
 
 def visits(server: Server) -> None:
@@ -87,7 +94,7 @@ def is_malformed(server: Server) -> None:
 
 def says_too_much(server: Server) -> None:
     with closing(Peer(server.tcp)) as peer:
-        peer.join("arena", PLAYER)
+        peer.join("arena", token_for("player"))
         peer.send(bytes((4 << 20) + 1))
         assert peer.last_words().status == "limit"
     time.sleep(0.5)
@@ -101,7 +108,7 @@ def never_says_hello(server: Server) -> None:
 
 def drips(server: Server) -> None:
     with closing(Peer(server.tcp)) as peer:
-        peer.join("arena", PLAYER)
+        peer.join("arena", token_for("player"))
         peer.socket.sendall(varint(10000))
         for _ in range(64):
             peer.socket.sendall(b"\0")
@@ -111,7 +118,7 @@ def drips(server: Server) -> None:
 
 def never_reads(server: Server) -> None:
     with closing(Peer(server.tcp)) as peer:
-        peer.join("arena", PLAYER, field(7, b""))
+        peer.join("arena", token_for("player"), field(7, b""))
         peer.send(*map(describe, range(1, 1000)))
         time.sleep(38)
         assert peer.last_words().status == "timeout"
@@ -129,15 +136,84 @@ def is_greedy(server: Server, room: str, token: str) -> None:
 
 
 def is_a_greedy_player(server: Server) -> None:
-    is_greedy(server, "arena", PLAYER)
+    is_greedy(server, "arena", token_for("player"))
 
 
 def is_a_greedy_authority(server: Server) -> None:
     is_greedy(server, "", MASTER)
 
 
-TROUBLES = [visits, joins_and_leaves, has_a_bad_token, is_malformed, says_too_much,
-            never_says_hello, drips, never_reads, is_a_greedy_player, is_a_greedy_authority]
+def command(sequence: int, kind: int, body: bytes | int) -> bytes:
+    return field(1, sequence) + field(4, field(kind, body))
+
+
+def as_player(server: Server, requests: list[bytes], more: bytes = b"") -> list[Fields]:
+    """Sends each request after the last one's reply, and gives the replies."""
+    with closing(Peer(server.tcp)) as peer:
+        peer.join("arena", token_for("player"), field(9, 1) + more)
+        replies = []
+        for request in requests:
+            peer.send(request)
+            while 1 not in (reply := peer.receive()):
+                pass
+            replies.append(reply)
+        return replies
+
+
+def limit_of(reply: Fields) -> str:
+    return Failure.read(reply[REFUSAL]).message.rsplit("(", 1)[-1] if REFUSAL in reply else ""
+
+
+def reads_too_much(server: Server) -> None:
+    """A 60 KB request for 12,000 hashes of one character."""
+    poses = field(19, field(1, varint(FIRST_PLAYER_ID + 50) * 12000))
+    reply, = as_player(server, [field(1, 1) + field(3, field(3, 1) + field(4, 1)) + poses])
+    assert REFUSAL in reply
+    time.sleep(0.1)
+
+
+def sends_empty_parts(server: Server) -> None:
+    reply, = as_player(server, [command(1, 1, field(2, b"") * 1_900_000)])
+    assert limit_of(reply) == "player_batch_bytes)"
+    time.sleep(0.5)
+
+
+def watches_too_much(server: Server) -> None:
+    """Names one bone 4,096 times, and reads little."""
+    with closing(Peer(server.tcp)) as peer:
+        peer.join("arena", token_for("viewer"), field(9, 1))
+        peer.send(field(1, 1) + field(24, field(2, field(2, "Head") * 4096)))
+        for _ in range(50):
+            peer.input.read1(1 << 16)
+            time.sleep(0.1)
+
+
+def keeps_changing_avatar(server: Server) -> None:
+    rig = field(1, "big") + b"".join(field(2, field(1, f"{i:0200}")) for i in range(1000))
+    profile = field(1, "big") + field(2, "big")
+    steps = [(1, rig), (2, profile), (7, field(2, "big"))] * 20
+    replies = as_player(server, [command(i + 1, *step) for i, step in enumerate(steps)])
+    assert any(limit_of(reply) in ("player_news_bytes)", "player_bytes)") for reply in replies)
+    time.sleep(1)
+
+
+def floods_late_frames(server: Server) -> None:
+    """Sends 300 frames that are all for one tick, long ago."""
+    with closing(Peer(server.tcp)) as peer:
+        peer.join("arena", token_for("player"), field(9, 1))
+        peer.send(command(1, 1, field(1, "dot") + field(2, field(1, "b"))),
+                  command(2, 2, field(1, "dot") + field(2, "dot")), command(3, 7, field(2, "dot")))
+        character = field(1, [peer.receive() for _ in range(3)][-1][SPAWNED])
+        peer.send(*(command(4 + i, 9, field(1, character + b"\x11" + struct.pack("<d", i * 1e-5)))
+                    for i in range(300)))
+        assert all(REFUSAL not in peer.receive() for _ in range(300))
+    time.sleep(0.2)
+
+
+TROUBLES = [reads_too_much, sends_empty_parts, watches_too_much, keeps_changing_avatar,
+            floods_late_frames, visits, joins_and_leaves, has_a_bad_token, is_malformed,
+            says_too_much, never_says_hello, drips, never_reads, is_a_greedy_player,
+            is_a_greedy_authority]
 
 
 def repeat(trouble: Callable[[Server], None], server: Server, until: float,
@@ -154,7 +230,10 @@ def repeat(trouble: Callable[[Server], None], server: Server, until: float,
 
 
 def reports_of(loads: list["subprocess.Popen[bytes]"]) -> list[Any]:
-    return [json.loads(load.communicate()[0]) for load in loads]
+    """That of the clients in their own rooms, and then all the players' as one."""
+    own, *players = (json.loads(load.communicate()[0]) for load in loads)
+    totals = {key: sum(each[key] for each in players) for key in ("character_frames", "errors")}
+    return [own, totals | {"p99_us": median(each["p99_us"] for each in players)}]
 
 
 def soak(server: Server, seconds: float) -> bool:

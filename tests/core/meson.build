@@ -67,7 +67,7 @@ test(
 )
 
 foreach name : ['compact', 'compact_refusals']
-  program = executable('test_' + name, 'test_' + name + '.c', dependencies: scene_dep)
+  program = executable('test_' + name, 'compact/test_' + name + '.c', dependencies: scene_dep)
   test(name, program, suite: 'core', timeout: 300)
 endforeach
 
@@ -76,7 +76,7 @@ if jansson_dep.found()
     'compact_vectors',
     executable(
       'test_compact_vectors',
-      'test_compact_vectors.c',
+      'compact/test_compact_vectors.c',
       dependencies: [scene_dep, jansson_dep],
     ),
     suite: 'core',
@@ -86,5 +86,5 @@ endif
 
 page_python = find_program('python3', version: '>=3.11', required: tests_option)
 if page_python.found()
-  test('compact_page', page_python, args: ['-B', files('test_compact_page.py')], suite: 'core')
+  test('compact_page', page_python, args: ['-B', files('compact/test_compact_page.py')], suite: 'core')
 endif

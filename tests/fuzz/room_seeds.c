@@ -5,6 +5,8 @@
 #include "fixtures/scripts.h"
 #include "protocol/requests.h"
 #include "room/limits.h"
+#include "room/room.h"
+
 #include "room_moves.h"
 
 #include <sinew/compact.h>
@@ -40,6 +42,8 @@ static void greet(unsigned who, sinew_client_def def)
     SINEW_PUT_NONZERO(&hello, clock, (Sinew__V1__Clock)def.clock);
     SINEW_PUT_NONZERO(&hello, waits, def.waits);
     SINEW_PUT_NONZERO(&hello, predicts, def.predicts);
+    SINEW_PUT_NONZERO(&hello, partial_steps, def.predicts);
+
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
     message.hello = &hello;
@@ -55,6 +59,36 @@ static void remark(unsigned who, Sinew__V1__ClientMessage__BodyCase body)
     fuzz_move_add_message(&moves, (fuzz_move){DO_SEND, who}, &message.base);
 }
 
+static sinew_character_id subject = 1; /* The character that requests for character 1 go to. */
+
+static void readdress(ProtobufCMessage *message)
+{
+    for (size_t i = 0; i < message->descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
+        void *value = (char *)message + field->offset;
+        const void *quantifier = (char *)message + field->quantifier_offset;
+        if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF &&
+            *(const uint32_t *)quantifier != field->id) {
+            continue;
+        }
+        bool is_list = field->label == PROTOBUF_C_LABEL_REPEATED;
+        size_t count = is_list ? *(const size_t *)quantifier : 1;
+        if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
+            ProtobufCMessage **parts = is_list ? *(ProtobufCMessage ***)value : value;
+            for (size_t at = 0; at < count && parts[at]; at++) {
+                readdress(parts[at]);
+            }
+        } else if (field->type == PROTOBUF_C_TYPE_UINT32 && count == 1 &&
+                   strstr("characters despawn read_snapshot", field->name)) {
+            if (is_list) {
+                *(uint32_t **)value = &subject;
+            } else if (*(uint32_t *)value == 1) {
+                *(uint32_t *)value = subject;
+            }
+        }
+    }
+}
+
 static void ask_part(unsigned who, const sinew_request *request, bool more)
 {
     sinew_arena arena = {0};
@@ -63,6 +97,10 @@ static void ask_part(unsigned who, const sinew_request *request, bool more)
     sinew_request_encode(&codec, request, &message, &(sinew_expectation){0});
     fuzz_require(codec.status == SINEW_OK);
     SINEW_PUT_NONZERO(&message, more, more);
+    if (subject != 1) {
+        readdress(&message.base);
+    }
+
     fuzz_move_add_message(&moves, (fuzz_move){DO_ASK, who}, &message.base);
     sinew_arena_free(&arena);
 }
@@ -121,6 +159,7 @@ static void seed_a_player_of_its_own(void)
     greet(PLAYER_OF_ONE, (sinew_client_def){.predicts = true});
     greet(VIEWER, (sinew_client_def){0});
     greet(PLAYER, (sinew_client_def){0});
+    subject = SINEW_FIRST_PLAYER_ID;
     ask(PLAYER_OF_ONE, FUZZ_PUT_RIG, FUZZ_EDITS);
     ask(PLAYER_OF_ONE, FUZZ_POSES, FUZZ_SNAPSHOT);
     ask(VIEWER, FUZZ_STACK, FUZZ_PING);
@@ -128,6 +167,7 @@ static void seed_a_player_of_its_own(void)
     ask(PLAYER_OF_ONE, FUZZ_SPAWN, FUZZ_SPAWN);
     act(DO_CUT, PLAYER_OF_ONE, 0);
     act(DO_WAIT, 0, 11000);
+    subject = 1;
     add_seed("a player of its own", FUZZ_UNSWEPT);
 }
 

@@ -41,20 +41,22 @@ static inline void expect_error(const sinew_error *error, sinew_status status, c
 
 /* An allocator that keeps count, and fails its fail_at-th call. */
 typedef struct allocation_count {
-    size_t calls, fail_at, held;
+    size_t calls, fail_at, held, most;
 } allocation_count;
 
-static inline void *ledger_allocate(void *context, size_t size)
+static inline void *counted_allocate(void *context, size_t size)
 {
     allocation_count *allocations = context;
     if (++allocations->calls == allocations->fail_at) {
         return NULL;
     }
     allocations->held += size;
+    allocations->most =
+        allocations->held > allocations->most ? allocations->held : allocations->most;
     return aligned_alloc(SINEW_ALIGNMENT, size);
 }
 
-static inline void ledger_release(void *context, void *block, size_t size)
+static inline void counted_release(void *context, void *block, size_t size)
 {
     ((allocation_count *)context)->held -= size;
     free(block);
@@ -62,7 +64,7 @@ static inline void ledger_release(void *context, void *block, size_t size)
 
 static inline sinew_allocator counting_allocator(allocation_count *allocations)
 {
-    return (sinew_allocator){ledger_allocate, ledger_release, allocations};
+    return (sinew_allocator){counted_allocate, counted_release, allocations};
 }
 
 #endif

@@ -35,24 +35,33 @@ server_test = {
 }
 
 foreach name : [
-  'bounds',
+  
+  
+  
   'clocks',
   'connections',
   'inspecting',
-  'member_quota',
+  
   'pose_streams',
   'requests',
   'resuming',
-  'roles',
+  
   'rooms',
   'rule_tables',
   'saving',
-  'sizes',
+  
+  
   'startup',
   'step_jobs',
   'watching',
 ]
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: server_checks_dep)
+  test('server/' + name, program, suite: 'server', kwargs: server_test)
+endforeach
+
+foreach name : ['abuse', 'authority', 'bounds', 'member_quota', 'roles', 'shares', 'sizes']
+  source = 'rules/test_@0@.c'.format(name)
+  program = executable('test_' + name, source, dependencies: server_checks_dep)
   test('server/' + name, program, suite: 'server', kwargs: server_test)
 endforeach
 
@@ -77,7 +86,7 @@ endforeach
 
 program = executable(
   'test_body_bounds',
-  ['test_body_bounds.c', '../core/fixtures/mannequin.c'],
+  ['rules/test_body_bounds.c', '../core/fixtures/mannequin.c'],
   dependencies: server_checks_dep,
 )
 test('server/body_bounds', program, suite: 'server', kwargs: server_test)

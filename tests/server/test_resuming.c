@@ -1,6 +1,8 @@
 /* Lost connections and grace times, without sockets. */
 #include "fixtures/room_fixture.h"
 
+enum { OWN = SINEW_FIRST_PLAYER_ID };
+
 static const sinew_spawn_def walker = {sizeof walker, .profile = "walker"};
 static const sinew_command spawn = {SINEW_COMMAND_SPAWN, .spawn = &walker};
 static const sinew_request spawn_request = {SINEW_REQUEST(COMMAND), .command = &spawn};
@@ -22,32 +24,34 @@ static void requests_apply_once_whether_they_or_their_replies_were_lost(void **s
     assert_int_equal(characters_size(p), 3);
 
     memory_client_resume(&p->player);
-    for (sinew_character_id id = 2; id <= 4; id++) {
+    for (sinew_character_id id = OWN + 1; id <= OWN + 3; id++) {
         assert_int_equal(granted(memory_client_hear(&p->player))->character, id);
     }
     assert_null(memory_client_hear(&p->player));
     rooms_wait(&p->rooms, 100);
     assert_int_equal(characters_size(p), 4);
-    granted(send_frame(&p->player, frame_at(1, 0)));
+    granted(send_frame(&p->player, frame_at(OWN, 0)));
 }
 
 static void a_shot_that_is_sent_again_gets_its_first_verdict_and_hits_once(void **state)
 {
     room_fixture *p = *state;
     granted(memory_client_spawn(&p->player, 0));
-    granted(send_frame(&p->player, frame_at(1, 0)));
-    sinew_query shot = {sizeof shot, .origin = {0, 0.1, 5}, .direction = {0, 0, -1}, .strength = 9};
+    granted(send_frame(&p->player, frame_at(OWN, 0)));
+    sinew_query shot = {sizeof shot, .origin = {0, 0.1, 5}, .direction = {0, 0, -1}, .strength = 9,
+                        .meets_untrusted = true};
     sinew_batch batch = {sizeof batch, .shots = &shot, .shot_count = 1};
     sinew_command step = {SINEW_COMMAND_STEP, .step = &batch};
     /* As a client does that counts nothing, and just sends again what has had no reply. */
     p->authority.protocol.may_resume = false;
     granted(memory_client_apply(&p->authority, step));
     expect_news(&p->player, SINEW_NEWS_COMMAND);
-    granted(memory_client_apply(&p->player, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = 1}));
+    granted(
+        memory_client_apply(&p->player, (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = OWN}));
 
     p->authority.protocol.sequence--;
     assert_int_equal(
-        granted(memory_client_apply(&p->authority, step))->verdicts->contacts->character, 1);
+        granted(memory_client_apply(&p->authority, step))->verdicts->contacts->character, OWN);
     assert_null(memory_client_hear(&p->player));
 }
 
@@ -124,7 +128,7 @@ static void one_that_has_missed_more_than_is_kept_cannot_resume(void **state)
     granted(memory_client_spawn(&p->player, 0));
     memory_client_drop(&p->player);
     for (int i = 0; i < 50; i++) {
-        granted(send_event(&p->authority, 1, a_hit));
+        granted(send_event(&p->authority, OWN, a_hit));
     }
     memory_client_resume(&p->player);
     expect_error(&p->player.end, SINEW_EXPIRED, "heard", "not kept");

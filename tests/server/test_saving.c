@@ -86,7 +86,7 @@ static void a_whole_room_goes_on_to_the_bit_and_sends_again_what_was_lost(void *
         crowd_expect(p->people, granted(memory_client_hear(&p->authority)));
     }
     assert_int_equal(p->authority.protocol.welcome.restarts, 0);
-    assert_int_equal(granted(memory_client_spawn(&p->player, 0))->character, 4);
+    assert_int_equal(granted(memory_client_spawn(&p->player, 0))->character, SINEW_FIRST_PLAYER_ID);
     assert_int_equal(expect_news(&p->other, SINEW_NEWS_SPAWN)->newcomer->owner, 2);
 }
 
@@ -363,14 +363,57 @@ static void any_damage_or_another_name_is_refused(void **state)
     sinew_bytes_free(&saved);
 }
 
+/* Saves a character at x = 100, and gives where a frame puts it after a restart a minute later. */
+static double x_after_restart(room_fixture *p, double x)
+{
+    sinew_spawn_options gift = {.owner = p->player.protocol.welcome.member};
+    sinew_character_id id = granted(spawn_with(&p->authority, "walker", gift))->character;
+    sinew_frame frame = frame_to(id, (int64_t)(p->rooms.first->time * 60), 100);
+    granted(send_frame(&p->authority, frame));
+    move_to(p, save(p, false), 60);
+    memory_client_resume(&p->authority);
+    memory_client_resume(&p->player);
+    return granted(send_frame(&p->player, frame_to(id, frame.tick + 3600, x)))
+        ->outputs[0]
+        ->root.translation.x;
+}
+
+static void a_restart_keeps_a_player_to_where_it_could_have_run(void **state)
+{
+    room_fixture *p = *state;
+    assert_int_equal(lround(x_after_restart(p, 1000)), 1000);
+    assert_int_equal(lround(x_after_restart(p, 5000)), 100 + 60 * 20);
+}
+
+static void a_restart_keeps_what_an_authority_has_decided(void **state)
+{
+    room_fixture *p = *state;
+    sinew_grant grant = sinew_grant_of_everything();
+    grant.token.id = 7;
+    sinew_client_def def = {.room = "arena", .role = SINEW_ROLE_PLAYER};
+    memory_client_enter_with(&p->other, &p->rooms, def, &grant);
+    granted(memory_client_call(
+        &p->authority,
+        (sinew_request){SINEW_REQUEST(REMOVE), .member = p->other.protocol.welcome.member}));
+    granted(memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ALLOW_SPAWNS)}));
+    memory_client_leave(&p->other);
+    move_to(p, save(p, false), 1);
+    memory_client_resume(&p->authority);
+    memory_client_resume(&p->player);
+    expect_refusal(memory_client_spawn(&p->player, 0), SINEW_DENIED, "", "closed the room");
+    memory_client_enter_with(&p->other, &p->rooms, def, &grant);
+    expect_error(&p->other.end, SINEW_DENIED, "token", "removed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ROOM_TEST(a_whole_room_goes_on_to_the_bit_and_sends_again_what_was_lost),
         ROOM_TEST(saving_it_again_gives_the_same_bytes),
         ROOM_TEST(a_stream_of_compact_frames_goes_on),
-        cmocka_unit_test_setup_teardown(a_live_rooms_time_runs_on_and_it_waits_only_so_long,
-                                        room_fixture_set_up_live, room_fixture_tear_down),
+        LIVE_ROOM_TEST(a_live_rooms_time_runs_on_and_it_waits_only_so_long),
+        LIVE_ROOM_TEST(a_restart_keeps_a_player_to_where_it_could_have_run),
+        ROOM_TEST(a_restart_keeps_what_an_authority_has_decided),
         ROOM_TEST(after_a_restart_no_request_is_lost_or_applied_twice),
         ROOM_TEST(watchers_and_those_who_predict_are_told_the_room_anew),
         ROOM_TEST(only_what_lasts_asks_for_a_save),

@@ -159,6 +159,10 @@ void sinew_news_decode(sinew_codec *codec, const Sinew__V1__News *message,
     case SINEW__V1__NEWS__KIND_DESPAWNED:
         reply->news = SINEW_NEWS_DESPAWN;
         break;
+    case SINEW__V1__NEWS__KIND_OWNER:
+        reply->news = SINEW_NEWS_OWNER;
+        reply->member = message->owner;
+        break;
     case SINEW__V1__NEWS__KIND_DEFINITION:
         keep(codec, definitions, message->definition);
         break;

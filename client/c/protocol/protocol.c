@@ -69,6 +69,7 @@ sinew_status sinew_protocol_open(sinew_protocol *self, const sinew_client_def *d
     SINEW_PUT_NONZERO(&hello, waits, def->waits);
     SINEW_PUT_NONZERO(&hello, predicts, def->predicts);
     SINEW_PUT_NONZERO(&hello, no_resume, def->no_resume);
+    SINEW_PUT_NONZERO(&hello, partial_steps, !(def->flags & SINEW_CLIENT_WHOLE_STEPS));
     sinew_codec codec = {&self->scratch, error};
     if (def->subscription) {
         hello.subscription = sinew_subscription_encode(&codec, def->subscription);

@@ -1,5 +1,7 @@
 #include "protocol/replies.h"
 
+#include <string.h>
+
 static void decode_details(sinew_codec *codec, const void *source, void *target)
 {
     const Sinew__V1__Pose *message = source;
@@ -10,6 +12,9 @@ static void decode_details(sinew_codec *codec, const void *source, void *target)
     if (message->correction) {
         details->correction =
             sinew_decode(codec, &sinew_wire_failure, "correction", message->correction);
+    }
+    if (message->refusal) {
+        details->refusal = sinew_decode(codec, &sinew_wire_failure, "refusal", message->refusal);
     }
 }
 
@@ -30,7 +35,58 @@ void sinew_results_decode(sinew_codec *codec, const Sinew__V1__Results *message,
     reply->hashes = hashes;
     reply->verdicts =
         SINEW_TAKE_LIST(codec, message, verdicts, &sinew_wire_verdict, &reply->verdict_count);
+    if (message->n_verdicts > 0) {
+        reply->member = message->verdicts[0]->member;
+        reply->by_player = message->verdicts[0]->by_player;
+        reply->is_query = message->verdicts[0]->is_query;
+    }
 }
+
+static bool was_left_out(const sinew_verdict *verdict)
+{
+    return verdict->status != SINEW_OK && verdict->status != SINEW_EXPIRED &&
+           verdict->contact_count == 0;
+}
+
+/* A step that had no good part has changed nothing, so the caller gets its first fault. */
+static void refuse_if_all_left_out(sinew_reply *reply)
+{
+    bool has_good_part = reply->output_count + reply->verdict_count == 0;
+    for (size_t i = 0; i < reply->output_count && !has_good_part; i++) {
+        has_good_part = !reply->details[i]->refusal;
+    }
+    for (size_t i = 0; i < reply->verdict_count && !has_good_part; i++) {
+        has_good_part = !was_left_out(&reply->verdicts[i]);
+    }
+    if (has_good_part) {
+        return;
+    }
+    sinew_error fault;
+    if (reply->output_count > 0) {
+        fault = *reply->details[0]->refusal;
+    } else {
+        /* Its message begins with any field, and a colon. */
+        const char *text = sinew_or_empty(reply->verdicts[0].message);
+        size_t word = strcspn(text, ": ");
+        bool has_field = strncmp(text + word, ": ", 2) == 0;
+        sinew_fail(&fault, reply->verdicts[0].status, NULL, "%s",
+                   text + (has_field ? word + 2 : 0));
+        sinew_fail_within(&fault, fault.status, "%.*s", has_field ? (int)word : 0, text);
+    }
+    sinew_fail_within(&fault, fault.status, "%s.0", reply->output_count > 0 ? "frames" : "shots");
+    *reply = (sinew_reply){reply->kind, reply->sequence, fault};
+}
+
+static void decode_member(sinew_codec *codec, const void *source, void *target)
+{
+    (void)codec;
+    const Sinew__V1__Member *message = source;
+    *(sinew_member_info *)target = (sinew_member_info){
+        message->member, (sinew_member_role)message->role, message->is_away, message->bytes};
+}
+
+static const sinew_mapping wire_member = {&sinew__v1__member__descriptor, sizeof(sinew_member_info),
+                                          false, NULL, decode_member};
 
 static void decode_entry(sinew_codec *codec, const void *source, void *target)
 {
@@ -90,6 +146,14 @@ void sinew_reply_decode(sinew_codec *codec, const Sinew__V1__ServerMessage *mess
                              "must have a pose for each character and a verdict for each shot");
         }
         sinew_results_decode(codec, message->results, reply);
+        if (codec->status == SINEW_OK) {
+            refuse_if_all_left_out(reply);
+        }
+        break;
+    case SINEW__V1__SERVER_MESSAGE__BODY_MEMBERS:
+        reply->member_count = message->members->n_members;
+        reply->members = sinew_decode_pointers(codec, &wire_member, "members",
+                                               message->members->members, reply->member_count);
         break;
     case SINEW__V1__SERVER_MESSAGE__BODY_SNAPSHOT:
         reply->snapshot = message->snapshot.data;

@@ -34,6 +34,7 @@ static void encode_subscription(sinew_codec *codec, const void *source, void *ta
     SINEW_PUT_NONZERO(message, paused, wanted->paused);
     SINEW_PUT_NONZERO(message, verdicts, wanted->verdicts);
     SINEW_PUT_NONZERO(message, backlog, wanted->backlog);
+    SINEW_PUT_NONZERO(message, player_verdicts, wanted->player_verdicts);
 }
 
 Sinew__V1__Subscription *sinew_subscription_encode(sinew_codec *codec,
@@ -213,7 +214,34 @@ static void ask_renew(sinew_codec *codec, const sinew_request *request,
     message->renew = (char *)request->token;
 }
 
-/* For ping, describe and unsubscribe, which share their place in the union. */
+static void ask_assign(sinew_codec *codec, const sinew_request *request,
+                       Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)expected;
+    message->assign = sinew_codec_message(codec, &sinew__v1__assign__descriptor);
+    if (message->assign) {
+        SINEW_PUT(message->assign, character, request->character);
+        SINEW_PUT_NONZERO(message->assign, owner, request->member);
+    }
+}
+
+static void ask_remove(sinew_codec *codec, const sinew_request *request,
+                       Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)codec;
+    (void)expected;
+    message->remove_member = request->member;
+}
+
+static void ask_allow_spawns(sinew_codec *codec, const sinew_request *request,
+                             Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)codec;
+    (void)expected;
+    message->allow_spawns = request->allow;
+}
+
+/* For ping, describe, unsubscribe and members, which share their place in the union. */
 static void ask_plainly(sinew_codec *codec, const sinew_request *request,
                         Sinew__V1__ClientMessage *message, sinew_expectation *expected)
 {
@@ -248,6 +276,10 @@ static const struct {
     [SINEW_REQUEST_INPUT] = {BODIES(READ_INPUT, INPUT), ask_by_id},
     [SINEW_REQUEST_HITBOXES] = {BODIES(READ_HITBOXES, GIZMOS), ask_hitboxes},
     [SINEW_REQUEST_RENEW] = {BODIES(RENEW, DONE), ask_renew},
+    [SINEW_REQUEST_ASSIGN] = {BODIES(ASSIGN, DONE), ask_assign},
+    [SINEW_REQUEST_REMOVE] = {BODIES(REMOVE_MEMBER, DONE), ask_remove},
+    [SINEW_REQUEST_ALLOW_SPAWNS] = {BODIES(ALLOW_SPAWNS, DONE), ask_allow_spawns},
+    [SINEW_REQUEST_MEMBERS] = {BODIES(READ_MEMBERS, MEMBERS), ask_plainly},
 };
 
 void sinew_request_encode(sinew_codec *codec, const sinew_request *request,

@@ -51,6 +51,7 @@ sinew_status sinew_backend_open(sinew_backend *backend, const sinew_backend_opti
         return open_world(backend, &options->plugins, tick_rate, error);
     }
     sinew_client_def def = options->server;
+    def.flags |= SINEW_CLIENT_WHOLE_STEPS; /* A bad line fails as it does in a local world. */
     def.size = sizeof def;
     def.tick_rate = tick_rate;
     def.clock = options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;

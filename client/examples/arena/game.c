@@ -84,7 +84,7 @@ typedef struct volley {
     size_t count;
 } volley;
 
-/* A bot says only where it aimed, and when. One bad query would refuse the whole batch. */
+/* A bot says only where it aimed, and when.  */
 static void add_shot(volley *shots, const fighter *shooter, const sinew_frame *frame, shot fired)
 {
     sinew_point muzzle = frame->root.translation;

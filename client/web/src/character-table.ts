@@ -12,7 +12,7 @@ import { type Definition, type Newcomer, type Profile, type Rig, Status } from '
 export interface Character {
   readonly id: number;
   /** The member whose it is. */
-  readonly owner: number;
+  owner: number;
   readonly rig: Rig;
   /** As it was spawned. readBlueprint() has the edits since. */
   readonly profile: Profile;

@@ -38,6 +38,11 @@ export interface ClientOptions extends ReconnectOptions {
   predicts?: boolean;
   /** Gives up the grace time, so that its characters go with its connection. */
   noResume?: boolean;
+  /**
+   * One bad frame or shot refuses its whole step. By default it costs only itself: see each pose's
+   * details.refusal and each verdict's status. A step that has no good part is refused either way.
+   */
+  wholeSteps?: boolean;
   /** Watches from the moment that it is let in. */
   subscription?: Subscription;
   /** Metres. Whole frames of characters that this client defined and spawned then go compact. */
@@ -77,6 +82,8 @@ export interface ClientEvents {
   /** Its transforms are used again once it has left the character's buffer; copy them to keep them. */
   pose: [pose: Pose, character: Character];
   verdict: [verdict: wire.Verdict];
+  /** A character that it watches, owns or owned has passed to that member. */
+  owner: [member: number, character: number];
   event: [event: wire.Event, character: number, tick: number];
   notice: [notice: wire.Notice, character: number];
   report: [report: wire.Report, character: number, tick: number];
@@ -86,6 +93,22 @@ type Kind = NonNullable<Body['case']>;
 type Reply<Case extends Kind> = Extract<Body, { case: Case }>['value'];
 
 const page = typeof document === 'object' ? document : undefined;
+
+function wasLeftOut({ status, contacts }: wire.Verdict): boolean {
+  return status !== wire.Status.OK && status !== wire.Status.EXPIRED && contacts.length === 0;
+}
+
+/** A step that had no good part has changed nothing, so the caller gets its first fault. */
+function throwIfAllLeftOut({ poses, verdicts }: Results): void {
+  if (!poses.every((pose) => pose.details?.refusal) || !verdicts.every(wasLeftOut)) return;
+  const fail = (part: string, status: wire.Status, field: string, reason: string) =>
+    new SinewError(status, field ? `${part}.${field}` : part, reason);
+  const refusal = poses.at(0)?.details?.refusal;
+  if (refusal) throw fail('frames.0', refusal.status, refusal.field, refusal.reason);
+  const verdict = verdicts.at(0);
+  const [, field = '', reason = ''] = /^(?:([^: ]+): )?(.*)/s.exec(verdict?.message ?? '') ?? [];
+  if (verdict) throw fail('shots.0', verdict.status, field, reason);
+}
 
 /** A world on a server. Each request's promise is rejected with a SinewError if it is refused. */
 export class Client extends Emitter<ClientEvents> {
@@ -223,7 +246,10 @@ export class Client extends Emitter<ClientEvents> {
       const now = this.roomTime();
       const written = frames.map((frame) => this.#frames.write(frame, now, this.welcome?.tickRate));
       const kind: CommandInit = { case: 'step', value: { frames: written, shots: options.shots } };
-      return await this.#askForResults({ case: 'command', value: { kind } }, options.view);
+      const results = await this.#askForResults({ case: 'command', value: { kind } }, options.view);
+      throwIfAllLeftOut(results);
+      if (results.poses.some((pose) => pose.details?.refusal)) this.#frames.restart();
+      return results;
     } catch (error) {
       this.#frames.restart();
       throw error;
@@ -243,6 +269,27 @@ export class Client extends Emitter<ClientEvents> {
   /** Moves a driven room's time on without a frame. */
   async advance(time: number): Promise<void> {
     await this.request({ case: 'advance', value: time }, 'done');
+  }
+
+  // ---- For an authority ----
+
+  /** Gives a character another owner. By default this client takes it over. */
+  async assign(character: number, owner = 0): Promise<void> {
+    await this.request({ case: 'assign', value: { character, owner } }, 'done');
+  }
+
+  /** The member leaves for good, and its token opens the room no more. */
+  async removeMember(member: number): Promise<void> {
+    await this.request({ case: 'removeMember', value: member }, 'done');
+  }
+
+  /** Whether players may put definitions and spawn characters of their own, as they may at first. */
+  async allowSpawns(allow: boolean): Promise<void> {
+    await this.request({ case: 'allowSpawns', value: allow }, 'done');
+  }
+
+  async readMembers(): Promise<wire.Member[]> {
+    return (await this.request({ case: 'readMembers', value: {} }, 'members')).members;
   }
 
   // ---- Watching ----
@@ -335,7 +382,8 @@ export class Client extends Emitter<ClientEvents> {
     const subscription = this.#subscription && this.#wanted(this.#subscription);
     // A viewer cannot make its room again.
     const waits = options.waits ?? this.welcome?.role === wire.Role.VIEWER;
-    return { room, role, clock, tickRate, predicts, noResume, subscription, waits };
+    const partialSteps = !options.wholeSteps;
+    return { room, role, clock, tickRate, predicts, noResume, subscription, waits, partialSteps };
   }
 
   /** A hidden tab draws nothing, and one that is frozen would soon stop reading its socket. */
@@ -420,7 +468,11 @@ export class Client extends Emitter<ClientEvents> {
     else if (kind.case === 'event') this.emit('event', kind.value, character, Number(tick));
     else if (kind.case === 'report') this.emit('report', kind.value, character, Number(tick));
     else if (kind.case === 'notice') this.emit('notice', kind.value, character);
-    else if (kind.case === 'newcomer' || kind.case === 'despawned') {
+    else if (kind.case === 'owner') {
+      const known = this.characters.get(character);
+      if (known) known.owner = kind.value;
+      this.emit('owner', kind.value, character);
+    } else if (kind.case === 'newcomer' || kind.case === 'despawned') {
       const known = this.#characters.remove(character);
       if (known) this.emit('despawn', known);
       if (kind.case === 'newcomer') this.emit('spawn', this.#characters.add(character, kind.value));

@@ -134,6 +134,7 @@ function detailsOf(rare: wire.Pose): PoseDetails {
     skippedTicks: Number(rare.skippedTicks),
     hash: isFieldSet(rare, poseField.hash) ? rare.hash : undefined,
     correction: rare.correction && SinewError.of(rare.correction),
+    refusal: rare.refusal && SinewError.of(rare.refusal),
   };
 }
 

@@ -8,7 +8,8 @@ export class SinewError extends Error {
     readonly status: Status,
     /** The place, such as "stack.hair.chains.0.drag"; may be empty. */
     readonly field: string,
-    reason: string,
+    /** The message without the field. */
+    readonly reason: string,
   ) {
     super(field ? `${field}: ${reason}` : reason);
   }

@@ -35,6 +35,8 @@ export interface PoseDetails {
   hash?: bigint;
   /** For a step, why the room changed the frame. */
   correction?: SinewError;
+  /** Why the frame was left out of its step. The pose then has only its character. */
+  refusal?: SinewError;
 }
 
 const SLAB_FLOATS = 16384;

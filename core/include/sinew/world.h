@@ -131,10 +131,6 @@ SINEW_API const sinew_character_id *sinew_world_characters(const sinew_world *wo
 /* An id that no character has; one that none ever had, until ids wrap round. */
 SINEW_API sinew_character_id sinew_world_unused_id(const sinew_world *world);
 
-/* Has that pass over so many ids. After restoring an old snapshot, this keeps it from giving out
- * again those that were given since. */
-SINEW_API void sinew_world_skip_ids(sinew_world *world, uint32_t count);
-
 /* The answers to the last batch's shots, in their order. */
 SINEW_API const sinew_verdict *sinew_world_verdicts(const sinew_world *world, size_t *count);
 

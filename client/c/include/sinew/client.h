@@ -51,9 +51,10 @@ typedef struct sinew_subscription {
     const sinew_view *view; /* Bones that a character lacks are left out. */
     uint32_t rate;          /* The most poses a second of each character. 0: one for each frame. */
     bool paused;            /* No poses for now; all other news goes on. */
-    bool verdicts;          /* Also the verdict of every shot and query in the room. */
+    bool verdicts;          /* Also the verdicts of the authorities' shots and queries. */
     size_t backlog;         /* Bytes of poses that may wait at the server before they are dropped
                              * for the newest. 0: 1 MiB. */
+    bool player_verdicts;   /* Also those of the players'. */
 } sinew_subscription;
 
 typedef enum sinew_member_role {
@@ -68,6 +69,11 @@ typedef enum sinew_clock {
     SINEW_CLOCK_DRIVEN = 1,  /* The room's time is that of its authorities' newest frame. */
     SINEW_CLOCK_LIVE = 2,    /* It is the seconds since the room began. */
 } sinew_clock;
+
+/* One bad frame or shot refuses its whole step, as in a local world. Without this flag it costs
+ * only itself: see refusal in sinew_pose_details, and each verdict's status. A step that has no
+ * good part is refused either way. */
+enum { SINEW_CLIENT_WHOLE_STEPS = 1 };
 
 typedef struct sinew_client_def {
     size_t size;
@@ -90,6 +96,7 @@ typedef struct sinew_client_def {
     bool predicts;  /* Asks for SINEW_NEWS_COMMAND. */
     bool no_resume; /* A lost connection is final. Otherwise the library reconnects, within the
                      * server's grace time, and no request, reply or event is lost or doubled. */
+    uint64_t flags; /* SINEW_CLIENT_ bits. */
 } sinew_client_def;
 
 /* ---- Requests ---- */
@@ -130,11 +137,17 @@ typedef enum sinew_request_kind {
     SINEW_REQUEST_INPUT = 15,       /* character. Gets frame: sinew_character_input(). */
     SINEW_REQUEST_HITBOXES = 16,    /* character, and time if has_time. Gets gizmos. */
     SINEW_REQUEST_RENEW = 17,       /* token. See sinew_client_renew(). */
+
+    /* For an authority. */
+    SINEW_REQUEST_ASSIGN = 18,       /* character, and member as its new owner; 0 for the sender. */
+    SINEW_REQUEST_REMOVE = 19,       /* member, whose token then opens the room no more. */
+    SINEW_REQUEST_ALLOW_SPAWNS = 20, /* allow: whether players may bring characters of their own. */
+    SINEW_REQUEST_MEMBERS = 21,      /* Gets members. */
 } sinew_request_kind;
 
 /* A frame as sinew_compact_encoder_write() gives it. Each character's are one stream: write each
- * for SINEW_COMPACT_IN_STEP, but the first, and the next after any refusal, for
- * SINEW_COMPACT_WHOLE. */
+ * for SINEW_COMPACT_IN_STEP, but the first, and the next after any refusal of a step or of that
+ * frame, for SINEW_COMPACT_WHOLE. */
 typedef struct sinew_compact_bytes {
     const void *data;
     size_t size;
@@ -160,6 +173,8 @@ typedef struct sinew_request {
      * and channels. */
     const sinew_compact_bytes *compact;
     const char *token;
+    sinew_member_id member;
+    bool allow;
 } sinew_request;
 
 /* Begins an initialiser: {SINEW_REQUEST(COMMAND), .command = &command}. */
@@ -187,7 +202,17 @@ typedef struct sinew_pose_details {
     const sinew_assignment *variables; /* For a watcher, those that the spawn shared. */
     size_t variable_count;
     const sinew_error *correction; /* For a step, why the room changed the frame; else NULL. */
+    const sinew_error *refusal; /* Why the frame was left out of its step, or NULL. The output then
+                                   has only its character, and no bones. */
 } sinew_pose_details;
+
+/* A client's place in the room. The library may add members at the end. */
+typedef struct sinew_member_info {
+    sinew_member_id member;
+    sinew_member_role role;
+    bool is_away;   /* It has lost its connection, and may yet resume. */
+    uint64_t bytes; /* Of the room's memory, that count against a player's or a viewer's share. */
+} sinew_member_info;
 
 /* A character as a watcher first meets it. The library may add members at the end. */
 typedef struct sinew_newcomer {
@@ -204,7 +229,8 @@ typedef enum sinew_news_kind {
     SINEW_NEWS_NONE = 0, /* The reply answers a request. */
 
     /* For watchers. */
-    SINEW_NEWS_POSES = 1,   /* outputs, and verdicts if they were asked for. */
+    SINEW_NEWS_POSES =
+        1, /* outputs; and if they were asked for, verdicts, with member, by_player and is_query. */
     SINEW_NEWS_SPAWN = 2,   /* character, newcomer. */
     SINEW_NEWS_DESPAWN = 3, /* character. */
     SINEW_NEWS_EVENT = 4,   /* character, event, and the tick on which it starts: a hit (a shot's
@@ -220,6 +246,9 @@ typedef enum sinew_news_kind {
      * and hit history begin afresh, and edits of the last second may be gone. Send whole frames
      * next. A watcher forgets its characters, and gets a spawn for each that is there. */
     SINEW_NEWS_RESTART = 7,
+
+    /* For its watchers, its new owner and its last: character has passed to member. */
+    SINEW_NEWS_OWNER = 8,
 } sinew_news_kind;
 
 /* The answer to one request, or news. It and all that it points to belong to the client, and are
@@ -270,6 +299,12 @@ typedef struct sinew_reply {
     size_t command_count;
     const sinew_frame *frame;
     double step_seconds; /* The mean processor time of the room's recent steps. */
+
+    sinew_member_id member; /* A character's new owner, or the one who asked for the verdicts. */
+    bool by_player;         /* Those are a player's, and so no authority's judgement. */
+    bool is_query;          /* They answer a query by itself, which deals no hit. */
+    const sinew_member_info *const *members;
+    size_t member_count;
 } sinew_reply;
 
 /* What the server said on joining. The library may add members at the end. */

@@ -152,7 +152,7 @@ static void frames_from_long_ago_travel_nowhere_in_a_live_room(void **state)
     room_fixture *p = *state;
     granted(spawn_with(&p->authority, "walker",
                        (sinew_spawn_options){.owner = p->player.protocol.welcome.member}));
-    untouched(send_frame(&p->player, frame_to(GIVEN, -6000, 0)));
+    granted(send_frame(&p->player, frame_to(GIVEN, -6000, 0)));
     const sinew_reply *reply = send_frame(&p->player, frame_to(GIVEN, -5940, 15));
     assert_true(held(reply, "root.translation", "in 0 s")->root.translation.x == 0);
 }

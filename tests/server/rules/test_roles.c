@@ -1,7 +1,7 @@
 /* What players and viewers may not do, and what a player has to itself. */
 #include "fixtures/room_fixture.h"
 
-enum { NPC = 1, GIVEN = 2, OWN = 3 };
+enum { NPC = 1, GIVEN = 2, OWN = SINEW_FIRST_PLAYER_ID };
 
 static void spawn_one_of_each(room_fixture *p)
 {

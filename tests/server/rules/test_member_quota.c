@@ -1,6 +1,6 @@
 /* How much one member may use, and what its token gives it. */
 #include "fixtures/room_fixture.h"
-#include "rules/member_quota.h"
+#include "rules/member_rates.h"
 
 #include <math.h>
 
@@ -86,8 +86,10 @@ static void queries_come_back_with_either_clock(void **state)
     sinew_batch volley = {sizeof volley, .shots = (sinew_query[]){ray, ray, ray}, .shot_count = 3};
     sinew_command step = {SINEW_COMMAND_STEP, .step = &volley};
     granted(memory_client_apply(&p->player, step));
-    expect_refusal(memory_client_apply(&p->player, step), SINEW_LIMIT, "", "(queries_per_second)");
-    granted(memory_client_call(&p->player, query));
+    const sinew_verdict *verdicts = granted(memory_client_apply(&p->player, step))->verdicts;
+    assert_true(verdicts[0].status == SINEW_OK && verdicts[1].status == SINEW_LIMIT);
+    expect_refusal(memory_client_apply(&p->player, step), SINEW_LIMIT, "shots.0",
+                   "(queries_per_second)");
     expect_refusal(memory_client_call(&p->player, query), SINEW_LIMIT, "", "4 a second");
     granted(memory_client_call(&p->authority, query));
 
@@ -121,11 +123,11 @@ static void time_beyond_a_burst_is_paid_back_at_the_share(void **state)
 {
     room_fixture *p = *state;
     sinew_member *member = p->player.session.outbox.member;
-    sinew_quota_charge_time(member, 0.019, 1000);
-    assert_true(sinew_time_over_quota(member, 1000) == 0);
-    sinew_quota_charge_time(member, 0.051, 1000);
-    assert_true(fabs(sinew_time_over_quota(member, 1000.1) - 0.4) < 1e-9);
-    assert_true(sinew_time_over_quota(member, 1000.51) == 0);
+    sinew_rate_charge_request(member, 0.019, 1000);
+    assert_true(sinew_rate_request_debt(member, 1000) == 0);
+    sinew_rate_charge_request(member, 0.051, 1000);
+    assert_true(fabs(sinew_rate_request_debt(member, 1000.1) - 0.4) < 1e-9);
+    assert_true(sinew_rate_request_debt(member, 1000.51) == 0);
 }
 
 static void a_token_hands_a_player_the_characters_that_it_lists(void **state)
@@ -153,9 +155,10 @@ static void a_listed_id_that_the_room_picks_is_handed_over_only_by_an_authority(
     sinew_grant grant = {SINEW__V1__ROLE__ROLE_PLAYER, "arena", .given = {1, 2}, .given_count = 2};
     memory_client_enter_with(&p->other, &p->rooms, (sinew_client_def){0}, &grant);
     assert_int_equal(granted(memory_client_spawn(&p->authority, 0))->character, 1);
-    assert_int_equal(granted(memory_client_spawn(&p->player, 0))->character, 2);
+    assert_int_equal(granted(memory_client_spawn(&p->player, 0))->character, SINEW_FIRST_PLAYER_ID);
     granted(send_frame(&p->other, frame_at(1, 0)));
-    assert_int_equal(send_frame(&p->other, frame_at(2, 0))->error.status, SINEW_DENIED);
+    assert_int_equal(send_frame(&p->other, frame_at(SINEW_FIRST_PLAYER_ID, 0))->error.status,
+                     SINEW_DENIED);
     memory_client_leave(&p->other);
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 from compact_from_page import Decoder, Encoder, Pose, Refused, Settings, Table, f32
 
 HERE = Path(__file__).parent
-VECTORS = json.loads((HERE / "samples/compact-1.json").read_text("utf-8"))
+VECTORS = json.loads((HERE / "../samples/compact-1.json").read_text("utf-8"))
 
 
 def rounded(pose: Pose) -> Pose:
@@ -58,7 +58,7 @@ class Page(unittest.TestCase):
                                      f"{stream['name']}, message {index}")
 
     def test_the_pages_example_is_the_first_stream(self) -> None:
-        page = (HERE / "../../docs/compact.md").read_text("utf-8").replace(" ", "")
+        page = (HERE / "../../../docs/compact.md").read_text("utf-8").replace(" ", "")
         for message in VECTORS["streams"][0]["messages"]:
             self.assertIn(message["bytes"], page)
 

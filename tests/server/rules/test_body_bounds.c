@@ -1,5 +1,5 @@
 /* A player cannot make a humanoid harder to hit than a body can be. */
-#include "../core/fixtures/mannequin.h"
+#include "../../core/fixtures/mannequin.h"
 #include "fixtures/room_fixture.h"
 
 #include <sinew/math.h>

@@ -28,10 +28,11 @@ static const sinew_reply *insert(memory_client *sender, size_t length, int64_t t
         {"chains.0.end_bone", SINEW_TEXT("b1")},
         {"chains.0.drag_curve", {SINEW_VALUE_CURVE, .curve = {points, SINEW_COUNT(points)}}}};
     sinew_modifier_def def = {sizeof def, name, "spring_chain", settings, SINEW_COUNT(settings)};
-    sinew_frame frame = frame_at(1, tick);
+    sinew_frame frame = frame_at(SINEW_FIRST_PLAYER_ID, tick);
     frame.events = &(sinew_event){SINEW_EVENT(INSERT), .insert = {&def, -1}};
     frame.event_count = 1;
-    return present(tick ? send_frame(sender, frame) : send_event(sender, 1, *frame.events));
+    return present(tick ? send_frame(sender, frame)
+                        : send_event(sender, frame.character, *frame.events));
 }
 
 /* At a late tick, news of an event is longer than the request that brought it. */
@@ -44,7 +45,7 @@ static void no_event_of_a_players_puts_a_watcher_out(void **state)
     p->player.protocol.may_resume = false; /* Or else its requests would carry a count. */
     granted(memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(SUBSCRIBE)}));
     granted(memory_client_spawn(&p->player, 0));
-    granted(send_frame(&p->authority, frame_at(1, late)));
+    granted(send_frame(&p->authority, frame_at(SINEW_FIRST_PLAYER_ID, late)));
     size_t length = 100;
     const sinew_reply *reply;
     while ((reply = insert(&p->player, length++, 0))->error.status == SINEW_OK) {
@@ -52,7 +53,8 @@ static void no_event_of_a_players_puts_a_watcher_out(void **state)
     }
     assert_true(length > 101);
     expect_refusal(reply, SINEW_LIMIT, "", "passing it on");
-    expect_refusal(insert(&p->authority, length, late + 1), SINEW_LIMIT, "", "passing it on");
+    expect_refusal(insert(&p->authority, length, late + 1), SINEW_LIMIT, "frames.0",
+                   "passing it on");
     expect_all_to_be_in(p);
 }
 

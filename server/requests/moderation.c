@@ -1,0 +1,87 @@
+#include "requests/moderation.h"
+
+#include "publish/broadcast.h"
+
+#include <inttypes.h>
+
+sinew_status sinew_assign_character(const sinew_request_call *call)
+{
+    sinew_room *room = call->member->room;
+    const Sinew__V1__Assign *assign = call->request->assign;
+    sinew_room_character *character = sinew_room_find_character(room, assign->character);
+    if (!character) {
+        return sinew_fail(call->error, SINEW_NOT_FOUND, "character", "no character %" PRIu32,
+                          assign->character);
+    }
+    sinew_member *former = character->owner, *owner = call->member;
+    if (assign->owner != 0 && !(owner = sinew_room_find_owner(room, assign->owner, call->error))) {
+        return call->error->status;
+    }
+    character->is_assigned = true;
+    sinew_room_note_change(room);
+    if (owner != former) {
+        sinew_room_character_give(character, owner);
+        sinew_broadcast_owner(character, former);
+    }
+    return SINEW_OK;
+}
+
+sinew_status sinew_remove_member(const sinew_request_call *call)
+{
+    sinew_room *room = call->member->room;
+    uint32_t id = call->request->remove_member;
+    sinew_member *member = sinew_room_member(room, id);
+    if (!member) {
+        return sinew_fail(call->error, SINEW_NOT_FOUND, "member", "no member %" PRIu32, id);
+    }
+    if (member == call->member) {
+        return sinew_fail(call->error, SINEW_INVALID, "member",
+                          "is the sender; say goodbye instead");
+    }
+    /* Authorities often share a token, and the one that is left must be able to come back. */
+    uint64_t token = member->grant.token.id;
+    if (token != 0 && token != call->member->grant.token.id &&
+        !sinew_room_has_removed(room, token) &&
+        !sinew_bytes_append(&room->removed_tokens, &token, sizeof token)) {
+        return sinew_out_of_memory(call->error);
+    }
+    sinew_error reason;
+    sinew_fail(&reason, SINEW_DENIED, "member",
+               "an authority has removed this client from the room");
+    sinew_member_end(member, &reason);
+    sinew_room_note_change(room);
+    return SINEW_OK;
+}
+
+sinew_status sinew_allow_spawns(const sinew_request_call *call)
+{
+    call->member->room->denies_spawns = !call->request->allow_spawns;
+    sinew_room_note_change(call->member->room);
+    return SINEW_OK;
+}
+
+sinew_status sinew_read_members(const sinew_request_call *call)
+{
+    const sinew_room *room = call->member->room;
+    size_t count = 0;
+    for (const sinew_member *at = room->members; at; at = at->next) {
+        count++;
+    }
+    Sinew__V1__Members *list = sinew_codec_message(call->codec, &sinew__v1__members__descriptor);
+    Sinew__V1__Member **items = sinew_codec_allocate(call->codec, count, sizeof *items);
+    for (const sinew_member *at = room->members; at; at = at->next) {
+        Sinew__V1__Member *item = sinew_codec_message(call->codec, &sinew__v1__member__descriptor);
+        if (!list || !items || !item) {
+            break;
+        }
+        SINEW_PUT(item, member, at->id);
+        SINEW_PUT(item, role, at->role);
+        SINEW_PUT_NONZERO(item, is_away, !at->outbox);
+        SINEW_PUT_NONZERO(item, bytes, at->account->bytes + at->account->stream_bytes);
+        list->members = items;
+        items[list->n_members++] = item;
+    }
+    call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_MEMBERS;
+    call->reply->members = list;
+    return SINEW_OK;
+}
