@@ -12,7 +12,7 @@ typedef struct sinew_control {
     sinew_slot slot;
     int variable;
     bool following;    /* The variable's value is what the settings hold. */
-    bool rebound;      /* The variable became another one on this tick. */
+    bool rebound;      /* It was bound to another variable on this tick. */
     bool edited;       /* The edit that built this instance replaced its value. */
     sinew_value value; /* From set or a tween; none if neither. */
     sinew_tween tween;

@@ -4,8 +4,8 @@
 
 #include "world/world.h"
 
-/* Its costs once all its queue has been applied, and offered, if given, has replaced the property
- * set of that name. */
+/* Its costs once its queue has been applied. If offered is not NULL, that stands in for the
+ * property set of the same name. */
 sinew_character_costs sinew_costs_estimate(sinew_character *character,
                                            const sinew_property_set *offered);
 

@@ -30,7 +30,7 @@ typedef struct sinew_cluster {
     sinew_lease_call announcement;
 
     void *by_id;                      /* A tsearch() tree of the leases that hellos can find. */
-    sinew_linked_list current, ended; /* Those; and those that connections still point to. */
+    sinew_linked_list current, ended; /* An ended lease stays while connections point to it. */
     size_t hosted_count;              /* Rooms that are here, or may be about to be. */
     size_t hand_overs;                /* Hand-overs that are under way. */
 
@@ -38,7 +38,7 @@ typedef struct sinew_cluster {
     void (*on_failure)(void *owner); /* It cannot begin to serve. Gets the task queue's owner. */
 
     double overdue_at;
-    void (*on_left)(void *owner); /* Gets the task queue's. */
+    void (*on_left)(void *owner); /* Gets the task queue's owner. */
 } sinew_cluster;
 
 /* Close it either way. */

@@ -28,7 +28,7 @@ typedef struct sinew_room_lease {
     bool is_on_worker, is_hosted, is_handing_over, is_handed_over, is_paused, is_lost;
     int hand_over_tries; /* How often it has been sent to Redis whole. */
 
-    sinew_lease_call call, renewal; /* call waits for the worker, and the worker for call. */
+    sinew_lease_call call, renewal; /* call and the worker's task never run at the same time. */
     double next_at;                 /* Of its next claim or save. */
     double renewed_at;
     redisReply *fetched;
@@ -40,7 +40,7 @@ int sinew_room_lease_compare(const void *a, const void *b);
 /* For that lookup's room, in the cluster's lists. NULL if out of memory. */
 sinew_room_lease *sinew_room_lease_create(sinew_cluster *cluster, const sinew_room_lookup *lookup);
 
-/* Does whatever can be done next. It may end, but no other does. */
+/* Does whatever can be done next. This lease may end, but no other lease does. */
 void sinew_room_lease_advance(sinew_room_lease *self);
 
 /* Begins a hand-over, if it is ready for one. */

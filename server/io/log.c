@@ -1,7 +1,7 @@
 #include "io/log.h"
 
 #include "io/clock.h"
-#include "room/bucket.h"
+#include "room/leaky_bucket.h"
 #include "support/text.h"
 
 #include <jansson.h>

@@ -40,7 +40,8 @@ sinew_status sinew_results_expect_verdict(sinew_results *results, const sinew_qu
                                           sinew_error *error);
 
 /* For a frame that is left out of its step. */
-sinew_status sinew_results_expect_refusal(sinew_results *results, const sinew_error *refusal, sinew_error *error);
+sinew_status sinew_results_expect_refusal(sinew_results *results, const sinew_error *refusal,
+                                          sinew_error *error);
 
 /* For a watcher, who is refused nothing: bones that the character lacks will be left out. */
 void sinew_results_count_pose(sinew_results *results, sinew_character_id id);

@@ -6,7 +6,7 @@
 
 #include "room/room.h"
 
-/* Where there are both, message is the command as it would be on the wire. */
+/* A function that takes both a command and a message gets the same command in its two forms. */
 
 sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
                              const Sinew__V1__Command *message, sinew_error *error);

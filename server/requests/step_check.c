@@ -59,14 +59,13 @@ static void read_frame(step *s, Sinew__V1__Frame *message, sinew_frame *frame, s
             sinew_frame_stream_read(s->member, message, frame, &s->decoded_bytes, codec);
     }
     if (codec->status == SINEW_OK) {
-                codec->status = sinew_timing_check(s->member, frame, codec->error);
+        codec->status = sinew_timing_check(s->member, frame, codec->error);
     }
     const sinew_room *room = s->member->room;
     if (codec->status == SINEW_OK &&
         sinew_is_bounded(s->member, sinew_room_find_character(room, frame->character))) {
         codec->status = sinew_character_check_player(room->world, frame, codec->error);
     }
-
 }
 
 /* Gives the reason if the frame has had to be changed, else NULL. */

@@ -23,8 +23,8 @@ typedef struct sinew_step_job {
     sinew_arena scratch, parts; /* Once it has outlasted its request, what that lived in. */
 } sinew_step_job;
 
-/* Runs the first slice, or refuses the step. If that is not all, the step job becomes the room's,
- * and takes the context's scratch with it: the plan must point only there, or into what is put in
+/* Runs the first slice, or refuses the step. If more is left, the room keeps a copy of plan, and
+ * takes the context's scratch with it: so plan must point only there, or into what is put in
  * parts. The author is answered at its end. */
 sinew_status sinew_step_job_begin(sinew_room *room, const sinew_step_job *plan, sinew_error *error);
 

@@ -4,7 +4,7 @@
 #ifndef SINEW_SERVER_ACCOUNT_H
 #define SINEW_SERVER_ACCOUNT_H
 
-#include "room/bucket.h"
+#include "room/leaky_bucket.h"
 
 #include <sinew/base.h>
 

@@ -19,11 +19,11 @@ typedef struct sinew_definition {
     struct sinew_definition *rig, *source_rig; /* A profile's. */
     struct sinew_definition **clips;           /* Likewise, each once. */
     size_t clip_count, clip_capacity;
-    sinew_packet *news;                        /* NULL until watchers have been told of it. */
-    sinew_compact_table *table;                /* A rig's, once a stream has needed it. */
-    size_t bytes;                              /* All the memory that putting it took. */
-    bool is_restored;                          /* No account has been charged for those. */
-    size_t bone_count, hitbox_count;           /* Of a rig; of a profile. */
+    sinew_packet *news;              /* NULL until watchers have been told of it. */
+    sinew_compact_table *table;      /* A rig's, once a stream has needed it. */
+    size_t bytes;                    /* All the memory that putting it took. */
+    bool is_restored;                /* No account has been charged for those. */
+    size_t bone_count, hitbox_count; /* Of a rig; of a profile. */
     size_t size;
     uint8_t put[]; /* The packed Command. */
 } sinew_definition;

@@ -5,12 +5,12 @@
 
 #include <stdbool.h>
 
-/* A failover loses the edits of no longer a stretch than this. */
+/* A failover loses at most this many seconds of acknowledged edits. */
 #define SINEW_UNSAVED_SECONDS 1.0
 
 typedef struct sinew_lease_status {
     _Atomic double held_until; /* From then on another server may have the room, so it pauses. */
-    _Atomic bool has_changed;  /* The room's lasting part has, since that was copied. */
+    _Atomic bool has_changed;  /* The lasting part has changed since it was last copied. */
     _Atomic double saved_at;   /* When the last copy that Redis has confirmed was made. */
     _Atomic double overran_at; /* When an edit last came too long after one that is not saved. */
 

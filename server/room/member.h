@@ -32,7 +32,7 @@ typedef struct sinew_member {
     uint64_t serving;  /* That of the one that is being carried out. */
     sinew_watcher watcher;
     sinew_id_map reply_streams, frame_streams;
-    sinew_id_map rigs_told; /* The definitions that it has been sent for the first of those. */
+    sinew_id_map rigs_told; /* The rigs that it has been sent, to decode its reply streams. */
 
     sinew_grant grant;
     size_t made_count; /* Of the characters that it has made for itself. */
@@ -49,9 +49,9 @@ typedef struct sinew_member {
     bool is_expected;     /* After a hand-over. */
 
     /* After its room has been restored from the lasting part. */
-    bool is_restarted;         /* It may not have heard so yet. */
-    uint64_t restart_sequence; /* That of its last request before. */
-    sinew_packets receipts;    /* For those up to it. */
+    bool is_restarted;         /* It may not have heard of the restart yet. */
+    uint64_t restart_sequence; /* The sequence of its last request before the restart. */
+    sinew_packets receipts;    /* Replies to requests up to that one, for when they come again. */
 } sinew_member;
 
 static inline bool sinew_is_authority(const sinew_member *member)

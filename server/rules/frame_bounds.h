@@ -1,4 +1,4 @@
-/* Keeps a player from streaming the hitboxes of a character that it was given out of harm's way. */
+/* Corrects a player's frames to its character's bounds, so that it cannot hide its hitboxes. */
 #ifndef SINEW_SERVER_FRAME_BOUNDS_H
 #define SINEW_SERVER_FRAME_BOUNDS_H
 

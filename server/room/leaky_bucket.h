@@ -1,6 +1,6 @@
 /* A leaky bucket: use fills it, and time drains it. All zero is empty. */
-#ifndef SINEW_SERVER_BUCKET_H
-#define SINEW_SERVER_BUCKET_H
+#ifndef SINEW_SERVER_LEAKY_BUCKET_H
+#define SINEW_SERVER_LEAKY_BUCKET_H
 
 #include <math.h>
 #include <stdbool.h>
