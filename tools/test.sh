@@ -93,7 +93,7 @@ archives_define_only_our_names() {
         awk 'NF == 3 && $3 !~ /^sinew_/' <<<"$symbols" |
         refuse_any "defined without the prefix sinew_" &&
         # Each has a copy of core/support, of which the linker takes one.
-        grep -vFf <(nm -A -g --defined-only build/core/support/libsinew-support.a |
+        grep -vFf <(nm -A -g --defined-only build/core/libsinew-support.a |
             sed -n 's|.*/|:|p') <<<"$symbols" |
         awk 'NF == 3 && seen[$3]++' |
         refuse_any "defined in two of them"

@@ -66,7 +66,7 @@ class Case(unittest.TestCase):
 
 class Headers(Case):
     def test_structs_and_enums(self) -> None:
-        last = "    float strength; "
+        last = "    bool meets_untrusted; "
         self.judge_header("query.h", [
             ("float radius;", "int32_t radius;", "sinew_query.radius: its type"),
             ("float radius;", "float width;", "sinew_query.radius: it is gone"),
