@@ -55,7 +55,11 @@ typedef struct sinew_change {
         sinew_play play;
         int other; /* A variable to bind, or an index to move to. */
         double fade_ticks;
-        uint64_t number; /* For a jump, whether a frame has made it; for a replace, a hash. */
+        struct {
+            uint64_t number; /* For a jump, whether a frame has made it; for a replace, a hash. */
+            bool is_dated;   /* For layers and a tag, until the history has them. */
+            int64_t date;    /* The last tick with the old ones. */
+        };
     };
 } sinew_change;
 

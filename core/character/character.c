@@ -101,15 +101,19 @@ void sinew_character_publish_labels(sinew_tick_context *context, const sinew_cha
         return;
     }
     sinew_labels labels = {character->tag, character->layers};
+    int64_t date = INT64_MAX;
     for (size_t i = 0; i < character->queue.due; i++) {
         const sinew_change *change = &character->queue.changes[i];
         if (change->kind == SINEW_CHANGE_TAG) {
             labels.tag = change->number;
         } else if (change->kind == SINEW_CHANGE_LAYERS) {
             labels.layers = (uint32_t)change->number;
+        } else {
+            continue;
         }
+        date = change->is_dated ? change->date : INT64_MAX;
     }
-    sinew_history_relabel(&context->histories, character->history, labels);
+    sinew_history_relabel(&context->histories, character->history, labels, date);
 }
 
 void sinew_character_clear_notices(sinew_character *character)

@@ -312,9 +312,10 @@ void sinew_history_restore(sinew_histories *histories, sinew_history *history, u
 /* ---- Layers and tags ---- */
 
 void sinew_history_relabel(const sinew_histories *histories, sinew_history *history,
-                           sinew_labels labels)
+                           sinew_labels labels, int64_t date)
 {
-    sinew_label_span span = {history->newest + 1, histories->newest, history->labels};
+    sinew_label_span span = {history->newest + 1,
+                             date < histories->newest ? date : histories->newest, history->labels};
     history->labels = labels;
     if (history->span_count > 0 && history->spans[history->span_count - 1].last >= span.first) {
         span.first = history->spans[history->span_count - 1].last + 1;

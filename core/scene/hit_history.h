@@ -99,9 +99,9 @@ void sinew_history_record(sinew_histories *histories, sinew_history *history, in
                           sinew_history_sample sample, const sinew_placement *root,
                           sinew_pose *pose);
 
-/* Changes the labels from just after the world's newest tick. */
+/* Changes the labels from just after the tick date, or the world's newest if that is earlier. */
 void sinew_history_relabel(const sinew_histories *histories, sinew_history *history,
-                           sinew_labels labels);
+                           sinew_labels labels, int64_t date);
 
 /* The labels at a position in ticks, which is not before its oldest sample. */
 sinew_labels sinew_history_labels(const sinew_history *history, double position);

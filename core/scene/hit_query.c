@@ -49,6 +49,9 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
     if (status == SINEW_OK && !query->has_range && query->range != 0) {
         status = sinew_fail(error, SINEW_INVALID, "range", "needs has_range");
     }
+    if (status == SINEW_OK && query->every_hitbox && query->max_contacts == 0) {
+        status = sinew_fail(error, SINEW_INVALID, "every_hitbox", "needs max_contacts");
+    }
     double end = query->max_distance > 0 ? query->max_distance : ENDLESS;
     query->range = query->has_range && query->range < end ? query->range : end;
     query->max_contacts += query->max_contacts == 0;

@@ -220,6 +220,20 @@ static sinew_status prepare_state(sinew_preparer *p, const sinew_state_event *ch
     return sinew_fail_unknown(p->error, SINEW_NOT_FOUND, "state", "state", &guess);
 }
 
+static sinew_status prepare_label(sinew_preparer *p, const sinew_event *event,
+                                  sinew_change_kind kind, uint64_t number)
+{
+    double time = event->has_time ? event->time : 0;
+    sinew_status status =
+        sinew_check_range(time, -SINEW_MAX_TIME, SINEW_MAX_TIME, "time", p->error);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    sinew_change change = {kind, .number = number, .is_dated = event->has_time,
+                           .date = (int64_t)sinew_floor(sinew_world_tick_position(p->world, time))};
+    return sinew_prepare_push(p, &change);
+}
+
 static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
 {
     switch (event->kind) {
@@ -259,9 +273,9 @@ static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
     case SINEW_EVENT_LOD:
         return prepare_lod(p, event->lod);
     case SINEW_EVENT_LAYERS:
-        return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_LAYERS, .number = event->layers});
+        return prepare_label(p, event, SINEW_CHANGE_LAYERS, event->layers);
     case SINEW_EVENT_TAG:
-        return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_TAG, .number = event->tag});
+        return prepare_label(p, event, SINEW_CHANGE_TAG, event->tag);
     }
     return sinew_fail(p->error, SINEW_INVALID, "kind", "no event is of kind %d", (int)event->kind);
 }

@@ -10,9 +10,10 @@ enum { SINEW_MAX_GIVEN = 64 };
 
 /* What a server remembers of the token itself. All zero stands for none. */
 typedef struct sinew_token_info {
-    uint64_t id;   /* A hash of all that was signed. */
-    uint64_t key;  /* The fingerprint of the key that signed it. */
-    double expiry; /* In seconds since 1970. */
+    uint64_t id;         /* A hash of all that was signed. */
+    uint64_t key;        /* The fingerprint of the key that signed it. */
+    double expiry;       /* In seconds since 1970. */
+    uint64_t renewed_id; /* That of the newest token with which a member has renewed this one. */
 } sinew_token_info;
 
 /* All zero allows nothing. */

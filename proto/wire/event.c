@@ -292,6 +292,8 @@ static void encode_event(sinew_codec *codec, const void *source, void *target)
     const sinew_event *event = source;
     Sinew__V1__Event *message = target;
     message->kind_case = (Sinew__V1__Event__KindCase)event->kind;
+    message->has_time = event->has_time;
+    message->time = event->time;
     const sinew_mapping *body = body_of(event->kind);
     if (body->descriptor) {
         message->set = sinew_encode(codec, body, name_of(event->kind), &event->set);
@@ -307,6 +309,8 @@ static void decode_event(sinew_codec *codec, const void *source, void *target)
     const Sinew__V1__Event *message = source;
     sinew_event *event = target;
     event->kind = (sinew_event_kind)message->kind_case;
+    event->has_time = message->has_time;
+    event->time = message->time;
     const sinew_mapping *body = body_of(event->kind);
     if (body->descriptor) {
         sinew_decode_into(codec, body, name_of(event->kind), message->set, &event->set);

@@ -61,11 +61,12 @@ static bool keep_those_with_room(sinew_room *room, const sinew_watch_group *grou
 /* The watcher with the most to spare, so that none can spoil a stream that others share. */
 static sinew_account *payer_for(const sinew_watch_group *group)
 {
-    sinew_account *payer = group->watchers->account;
-    for (const sinew_member *at = group->watchers; at && payer; at = at->watcher.next) {
-        if (sinew_is_authority(at) || at->account->stream_bytes < payer->stream_bytes) {
-            payer = sinew_payer_for(at);
+    sinew_account *payer = NULL;
+    for (const sinew_member *at = group->watchers; at; at = at->watcher.next) {
+        if (sinew_is_authority(at)) {
+            return NULL;
         }
+        payer = !payer || at->account->stream_bytes < payer->stream_bytes ? at->account : payer;
     }
     return payer;
 }
@@ -92,7 +93,7 @@ static sinew_packet *encode_run(delivery *d, sinew_verdict_list verdicts)
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     SINEW_PUT(&message, fleeting, true);
     sinew_results_reply(&d->results, verdicts.items, verdicts.count, &codec, &message);
-    for (size_t i = 0; i < verdicts.count && codec.status == SINEW_OK; i++) {
+    for (size_t i = 0; verdicts.asker && i < verdicts.count && codec.status == SINEW_OK; i++) {
         Sinew__V1__Verdict *verdict = message.results->verdicts[i];
         SINEW_PUT(verdict, member, verdicts.asker->id);
         SINEW_PUT_NONZERO(verdict, by_player, !sinew_is_authority(verdicts.asker));

@@ -1,6 +1,7 @@
 #include "requests/commands.h"
 
 #include "requests/apply.h"
+#include "rules/frame_timing.h"
 #include "rules/member_quota.h"
 #include "rules/member_rates.h"
 #include "rules/private_names.h"
@@ -88,6 +89,10 @@ sinew_status sinew_command_events(const sinew_request_call *call)
     const sinew_room *room = call->member->room;
     sinew_command command;
     sinew_codec decoder = decode(call, &command);
+    if (decoder.status == SINEW_OK) {
+        sinew_timing_date_events(room, (sinew_event *)command.events->events,
+                                 command.events->event_count);
+    }
     /* As the room will write it, with the defaults that its sender left out. */
     sinew_quota_check_passing_on(room, sinew_encode(&decoder, &sinew_wire_command, NULL, &command),
                                  &decoder);
@@ -95,16 +100,15 @@ sinew_status sinew_command_events(const sinew_request_call *call)
         return decoder.status;
     }
     const sinew_event_list *list = command.events;
-    sinew_status status =
-        sinew_is_bounded(call->member, sinew_room_find_character(room, list->character))
-            ? sinew_quota_check_changes(sinew_character_pending(room->world, list->character), 0,
-                                        list->event_count, call->error)
-            : SINEW_OK;
-    if (status == SINEW_OK &&
-        sinew_is_bounded(call->member, sinew_room_find_character(room, list->character))) {
+    sinew_status status = SINEW_OK;
+    if (sinew_is_bounded(call->member, sinew_room_find_character(room, list->character))) {
         sinew_frame events = {sizeof events, list->character, .events = list->events,
                               .event_count = list->event_count};
-        status = sinew_character_check_player(room->world, &events, call->error);
+        status = sinew_quota_check_changes(sinew_character_pending(room->world, list->character), 0,
+                                           list->event_count, call->error);
+        status = status == SINEW_OK
+                     ? sinew_character_check_player(room->world, &events, call->error)
+                     : status;
     }
     status = status == SINEW_OK ? sinew_rate_check_events(call->member, list->events,
                                                           list->event_count, call->error)

@@ -26,6 +26,19 @@ sinew_status sinew_assign_character(const sinew_request_call *call)
     return SINEW_OK;
 }
 
+static bool has_token(const sinew_member *member, uint64_t id)
+{
+    return id != 0 && member->grant.token.id == id;
+}
+
+/* Space has been reserved. */
+static void bar_token(sinew_room *room, uint64_t id)
+{
+    if (id != 0 && !sinew_room_has_removed(room, id)) {
+        sinew_bytes_append(&room->removed_tokens, &id, sizeof id);
+    }
+}
+
 sinew_status sinew_remove_member(const sinew_request_call *call)
 {
     sinew_room *room = call->member->room;
@@ -40,15 +53,26 @@ sinew_status sinew_remove_member(const sinew_request_call *call)
     }
     /* Authorities often share a token, and the one that is left must be able to come back. */
     uint64_t token = member->grant.token.id;
-    if (token != 0 && token != call->member->grant.token.id &&
-        !sinew_room_has_removed(room, token) &&
-        !sinew_bytes_append(&room->removed_tokens, &token, sizeof token)) {
+    token = token == call->member->grant.token.id ? 0 : token;
+    size_t count = 0;
+    for (const sinew_member *at = room->members; at; at = at->next) {
+        count += has_token(at, token);
+    }
+    if (count > 0 && !sinew_bytes_reserve(&room->removed_tokens, 2 * count * sizeof token)) {
         return sinew_out_of_memory(call->error);
     }
     sinew_error reason;
     sinew_fail(&reason, SINEW_DENIED, "member",
                "an authority has removed this client from the room");
-    sinew_member_end(member, &reason);
+    for (sinew_member *at = room->members; at; at = at->next) {
+        if (has_token(at, token)) {
+            bar_token(room, at->grant.token.id);
+            bar_token(room, at->grant.token.renewed_id);
+        }
+        if (at == member || has_token(at, token)) {
+            sinew_member_end(at, &reason);
+        }
+    }
     sinew_room_note_change(room);
     return SINEW_OK;
 }

@@ -62,6 +62,9 @@ static void read_frame(step *s, Sinew__V1__Frame *message, sinew_frame *frame, s
         codec->status = sinew_timing_check(s->member, frame, codec->error);
     }
     const sinew_room *room = s->member->room;
+    if (codec->status == SINEW_OK) {
+        sinew_timing_date_events(room, (sinew_event *)frame->events, frame->event_count);
+    }
     if (codec->status == SINEW_OK &&
         sinew_is_bounded(s->member, sinew_room_find_character(room, frame->character))) {
         codec->status = sinew_character_check_player(room->world, frame, codec->error);

@@ -85,8 +85,10 @@ typedef struct sinew_room {
     double began, now; /* On the server's clock. */
     double time;       /* The room's own. */
     double due;        /* On the server's clock, when it next has something to do unasked. */
-    double forgives_lag_until;   /* On the room's: frames are late for a move, not by choice. */
-    double stand_ins_rest_until; /* Likewise: they have had their share of the thread. */
+    double forgives_lag_until; /* On the room's: frames are late for a move, not by choice. */
+    double newest_frame; /* A driven room's newest frame's time. Players' own characters do not
+                            count. */
+    double stand_ins_rest_until;      /* Likewise: they have had their share of the thread. */
     sinew_character_id next_stand_in; /* Where the last batch of them had to stop. */
     uint64_t steps;
     double step_seconds;             /* A moving mean. Only for telling. */

@@ -15,7 +15,9 @@ static sinew_status check_owner(const sinew_member *member, sinew_character_id i
 {
     const sinew_room_character *character = sinew_room_find_character(member->room, id);
     return character && character->owner != member
-               ? sinew_fail(error, SINEW_DENIED, "character", "%" PRIu32 " is another member's", id)
+               ? sinew_fail(error, SINEW_DENIED, "character",
+                            "%" PRIu32 " is another member's: it belongs to member %" PRIu32, id,
+                            character->owner->id)
                : SINEW_OK;
 }
 

@@ -22,7 +22,7 @@ static double seconds_to_travel(const sinew_room *room, const sinew_room_charact
                                 const sinew_frame *frame)
 {
     const double most = 1;
-    double since = fmax(character->timing.real_time, room->is_live ? room->time - most : -HUGE_VAL);
+    double since = fmax(character->timing.real_time, sinew_room_present(room) - most);
     return fmin(fmax(sinew_frame_time(room, frame) - since, 0), most);
 }
 

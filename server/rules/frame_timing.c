@@ -47,6 +47,22 @@ sinew_status sinew_timing_check(const sinew_member *sender, const sinew_frame *f
     return SINEW_OK;
 }
 
+void sinew_timing_date_events(const sinew_room *room, sinew_event *events, size_t count)
+{
+    for (size_t i = 0; room->is_live && i < count; i++) {
+        bool is_label = events[i].kind == SINEW_EVENT_LAYERS || events[i].kind == SINEW_EVENT_TAG;
+        if (is_label && !events[i].has_time) {
+            events[i].has_time = true;
+            events[i].time = room->time;
+        }
+    }
+}
+
+double sinew_room_present(const sinew_room *room)
+{
+    return room->is_live ? room->time : room->newest_frame;
+}
+
 static void add_teleport(sinew_frame *frame, sinew_codec *codec)
 {
     sinew_event *events = sinew_codec_allocate(codec, frame->event_count + 1, sizeof *events);
@@ -79,8 +95,8 @@ static bool is_overtaken(const sinew_member *sender, const sinew_room_character 
 static double most_lag(const sinew_room_character *character)
 {
     const sinew_room *room = character->owner->room;
-    if (!room->is_live || sinew_is_authority(character->owner) ||
-        room->time < room->forgives_lag_until) {
+    if (sinew_is_authority(character->owner) ||
+        (room->is_live && room->time < room->forgives_lag_until)) {
         return HUGE_VAL;
     }
     return (double)(character->is_bound ? sinew_character_bounds(room->world, character->id)
@@ -100,14 +116,15 @@ static bool limit_lag(const sinew_member *sender, const sinew_room_character *ch
 {
     const sinew_room *room = sender->room;
     double time = sinew_frame_time(room, frame), most = most_lag(character);
-    if (sender != character->owner || !(time < room->time - most) ||
+    double present = sinew_room_present(room);
+    if (sender != character->owner || !(time < present - most) ||
         time <= character->timing.owner_time) {
         return false;
     }
     sinew_fail(correction, SINEW_LIMIT, time_field(frame),
-               "%.3f s behind the room was held to max_lag, %g s", room->time - time, most);
+               "%.3f s behind the room was held to max_lag, %g s", present - time, most);
     frame->by_tick = false;
-    frame->time = fmax(room->time - most, just_after(reached));
+    frame->time = fmax(present - most, just_after(reached));
     return true;
 }
 
@@ -158,6 +175,9 @@ void sinew_timing_note_frame(const sinew_member *sender, sinew_room_character *c
     timing->real_time = fmax(timing->real_time, time);
     if (!room->is_live) {
         room->time = sinew_is_authority(sender) ? fmax(room->time, time) : room->time;
+        if (!sinew_is_players_own(character)) {
+            room->newest_frame = fmax(room->newest_frame, time);
+        }
         return;
     }
     double lag = fmin(fmax(room->time - time, 0), most_lag(character));

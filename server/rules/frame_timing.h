@@ -13,6 +13,14 @@ double sinew_frame_time(const sinew_room *room, const sinew_frame *frame);
 sinew_status sinew_timing_check(const sinew_member *sender, const sinew_frame *frame,
                                 sinew_error *error);
 
+/* What a player's frames must keep up with. In a driven room that is its newest frame and not its
+ * time, so that an authority may advance far and let a player follow. */
+double sinew_room_present(const sinew_room *room);
+
+/* Dates changes of layers and tags by a live room's clock, which a player's frame may be ahead of.
+ */
+void sinew_timing_date_events(const sinew_room *room, sinew_event *events, size_t count);
+
 /* Fits a frame in after others have moved its character on. If that changes it, says why in
  * correction and returns true. The frame may then point into the codec's arena. */
 bool sinew_timing_correct(const sinew_member *sender, const sinew_room_character *character,

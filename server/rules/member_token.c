@@ -113,7 +113,9 @@ sinew_status sinew_token_renew(sinew_member *member, const char *token, sinew_er
     }
     /* It still counts against its first token, or two tokens would let in any number. */
     sinew_token_info *own = &member->grant.token;
-    if (own->key != grant.token.key || own->expiry != grant.token.expiry) {
+    if (own->key != grant.token.key || own->expiry != grant.token.expiry ||
+        own->renewed_id != grant.token.id) {
+        own->renewed_id = grant.token.id;
         own->key = grant.token.key;
         own->expiry = grant.token.expiry;
         sinew_member_note_change(member);

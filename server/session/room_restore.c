@@ -194,7 +194,7 @@ static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
     }
     const Sinew__V1__SavedToken *token = saved->token;
     if (token) {
-        grant.token = (sinew_token_info){token->id, token->key, token->expiry};
+        grant.token = (sinew_token_info){token->id, token->key, token->expiry, token->renewed_id};
         grant.role = token->role > 0 && token->role < saved->role ? token->role : saved->role;
     }
     sinew_member *member = sinew_room_enter(room, saved->role, &grant);

@@ -177,6 +177,7 @@ static Sinew__V1__SavedToken *save_token(saver *s, const sinew_member *member)
     Sinew__V1__SavedToken *saved = NEW(s, token);
     if (saved) {
         SINEW_PUT_NONZERO(saved, id, member->grant.token.id);
+        SINEW_PUT_NONZERO(saved, renewed_id, member->grant.token.renewed_id);
         SINEW_PUT_NONZERO(saved, key, member->grant.token.key);
         SINEW_PUT_NONZERO(saved, expiry, member->grant.token.expiry);
         SINEW_PUT_NONZERO(saved, was_away,

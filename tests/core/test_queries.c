@@ -466,6 +466,8 @@ static void a_shot_through_every_hitbox_deals_one_hit_at_the_nearest(void **stat
     shot.max_contacts = 1;
     assert_int_equal(ask(s, shot), 1);
     assert_string_equal(contacts[0].hitbox, "Chest");
+    shot.max_contacts = 0;
+    assert_int_equal(sinew_query_check(&shot, &s->error), SINEW_INVALID);
 }
 
 int main(void)

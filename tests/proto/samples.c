@@ -53,7 +53,7 @@ const sinew_event sample_events[] = {
     {SINEW_EVENT(TRACK), .track = {"gaze", UINT32_MAX, "Head", {0, 0.1f, -0.0f}}},
     {SINEW_EVENT(LOD), .lod = -3},
     {SINEW_EVENT(LAYERS), .layers = 0x80000001},
-    {SINEW_EVENT(TAG), .tag = UINT64_MAX},
+    {SINEW_EVENT(TAG), .tag = UINT64_MAX, .time = 0.1, .has_time = true},
     {SINEW_EVENT(PLAY_MOTION), .play_motion = {"body", "roll", true, 0}},
     /* What is absent must stay absent, and a zero must not become the wire's default. */
     {SINEW_EVENT(RESET)},
@@ -192,7 +192,7 @@ static void same_modifier(const sinew_modifier_def *a, const sinew_modifier_def 
 
 static void same_event(const sinew_event *a, const sinew_event *b)
 {
-    BITS(size), BITS(kind);
+    BITS(size), BITS(kind), BITS(has_time), BITS(time);
     switch (a->kind) {
     case SINEW_EVENT_SET:
         TEXT(set.modifier);

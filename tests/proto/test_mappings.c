@@ -39,7 +39,8 @@ static void every_command_and_event_keeps_its_bits(void **state)
         assert_int_equal(sample_commands[i].kind, i + 1);
         same_command(&sample_commands[i], through_bytes(&sinew_wire_command, &sample_commands[i]));
     }
-    for (size_t i = 0; i < sinew__v1__event__descriptor.n_fields; i++) {
+    const ProtobufCFieldDescriptor *fields = sinew__v1__event__descriptor.fields;
+    for (size_t i = 0; fields[i].flags & PROTOBUF_C_FIELD_FLAG_ONEOF; i++) {
         assert_int_equal(sample_events[i].kind, i + 1);
     }
 }

@@ -4,7 +4,7 @@
 #include "room/event_rules.h"
 
 #define EACH_KIND(field, descriptor)                                                               \
-    for (const ProtobufCFieldDescriptor *field = (descriptor).fields;                              \
+    for (const ProtobufCFieldDescriptor *(field) = (descriptor).fields;                            \
          (field) < (descriptor).fields + (descriptor).n_fields; (field)++)                         \
         if ((field)->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)
 

@@ -153,6 +153,9 @@ typedef struct sinew_event {
         uint32_t layers; /* The bits that a query's mask must meet. At first 1. */
         uint64_t tag;    /* The game's own number, such as a life count, given back in contacts. */
     };
+    /* For layers and tag: when they changed, if that was before the world's newest tick. */
+    double time;
+    bool has_time;
 } sinew_event;
 
 /* Begins an initialiser: {SINEW_EVENT(HIT), .hit = {...}}. */

@@ -131,6 +131,44 @@ static void late_stamps_hold_no_character_in_the_past(void **state)
     }
 }
 
+static void nor_do_they_in_a_driven_room(void **state)
+{
+    room_fixture *p = *state;
+    sinew_character_id late = spawn_for_player(p);
+    sinew_character_id other = granted(memory_client_spawn(&p->authority, 0))->character;
+    granted(memory_client_call(&p->authority, (sinew_request){SINEW_REQUEST(ADVANCE), .time = 9}));
+    assert_null(granted(send_frame(&p->player, frame_to(late, 0, 0)))->details[0]->correction);
+
+    granted(send_frame(&p->authority, frame_at(other, 540)));
+    const sinew_reply *reply = granted(send_frame(&p->player, frame_to(late, 60, 19)));
+    assert_non_null(reply->details[0]->correction);
+    assert_float_equal(reply->outputs[0]->time, 8.75, 1e-6);
+    assert_true(reply->outputs[0]->root.translation.x < 1); /* That second is long gone. */
+}
+
+static void early_stamps_delay_no_other_characters_layers(void **state)
+{
+    room_fixture *p = *state;
+    sinew_character_id early = spawn_for_player(p);
+    sinew_character_id victim = granted(memory_client_spawn(&p->authority, 0))->character;
+    rooms_wait(&p->rooms, 5);
+    double now = room_time(p);
+    granted(
+        send_frame(&p->authority, (sinew_frame){sizeof(sinew_frame), victim, .time = now - 0.1}));
+    granted(send_frame(&p->player, (sinew_frame){sizeof(sinew_frame), early, .time = now + 0.095}));
+    granted(send_event(&p->authority, victim, (sinew_event){SINEW_EVENT(LAYERS), .layers = 2}));
+
+    sinew_query shot = shot_down_z;
+    shot.mask = 1;
+    shot.ignore = &early;
+    shot.ignore_count = 1;
+    shot.has_time = true;
+    shot.time = now - 0.02;
+    assert_int_equal(shoot(&p->authority, shot), victim);
+    shot.time = now + 0.02;
+    assert_int_equal(shoot(&p->authority, shot), 0);
+}
+
 static void a_slow_link_within_the_bound_is_not_corrected(void **state)
 {
     room_fixture *p = *state;
@@ -280,6 +318,27 @@ static void a_member_that_is_removed_stays_out(void **state)
     assert_int_equal(member_count(p), 1);
 }
 
+static void removing_a_member_removes_all_that_its_tokens_let_in(void **state)
+{
+    room_fixture *p = *state;
+    sinew_grant grant = sinew_grant_of_everything();
+    grant.token.id = 7;
+    sinew_client_def def = {.room = "arena", .role = SINEW_ROLE_PLAYER};
+    memory_client_leave(&p->player);
+    memory_client_enter_with(&p->player, &p->rooms, def, &grant);
+    grant.token.renewed_id = 8;
+    memory_client_enter_with(&p->other, &p->rooms, def, &grant);
+
+    granted(memory_client_call(
+        &p->authority, (sinew_request){SINEW_REQUEST(REMOVE), .member = id_of(&p->player)}));
+    skip_news(&p->other);
+    expect_error(&p->other.end, SINEW_DENIED, "member", "removed");
+    memory_client_leave(&p->other);
+    grant.token = (sinew_token_info){8};
+    memory_client_enter_with(&p->other, &p->rooms, def, &grant);
+    expect_error(&p->other.end, SINEW_DENIED, "token", "removed");
+}
+
 /* ---- Steps, a part at a time ---- */
 
 static void a_bad_part_costs_a_step_only_itself(void **state)
@@ -338,6 +397,8 @@ int main(void)
         ROOM_TEST(watchers_can_tell_whose_verdict_they_hear),
         ROOM_TEST(a_players_spawn_takes_no_id_that_the_game_would_use),
         LIVE_ROOM_TEST(late_stamps_hold_no_character_in_the_past),
+        ROOM_TEST(nor_do_they_in_a_driven_room),
+        LIVE_ROOM_TEST(early_stamps_delay_no_other_characters_layers),
         LIVE_ROOM_TEST(a_slow_link_within_the_bound_is_not_corrected),
         ROOM_TEST(a_player_that_comes_first_does_not_set_the_clock_or_the_rate),
         LIVE_ROOM_TEST(nor_does_one_that_stays_on_from_the_last_match),
@@ -345,6 +406,7 @@ int main(void)
         ROOM_TEST(a_token_does_not_claim_a_character_that_has_been_taken_over),
         ROOM_TEST(an_authority_closes_the_room_to_players_own_characters),
         ROOM_TEST(a_member_that_is_removed_stays_out),
+        ROOM_TEST(removing_a_member_removes_all_that_its_tokens_let_in),
         ROOM_TEST(a_bad_part_costs_a_step_only_itself),
         ROOM_TEST(a_client_that_asks_for_whole_steps_gets_them),
     };

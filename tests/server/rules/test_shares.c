@@ -24,7 +24,7 @@ static void define_walker(memory_client *client, size_t bones)
 /* Gives an authority's characters 1 to count a frame each. */
 static void step_all(room_fixture *p, size_t count, int64_t tick)
 {
-    sinew_frame *frames = present(calloc(count, sizeof *frames));
+    sinew_frame *frames = present(calloc(count + 1, sizeof *frames));
     for (size_t i = 0; i < count; i++) {
         frames[i] = frame_at((sinew_character_id)i + 1, tick);
     }

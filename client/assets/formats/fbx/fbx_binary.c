@@ -158,12 +158,13 @@ sinew_fbx_value sinew_fbx_binary_value(sinew_fbx_values *values)
 {
     sinew_fbx_file *file = values->record.file;
     sinew_fbx_span *left = &values->left;
+    char type = (char)(values->element_type ? values->element_type : *left->at++);
     if (values->is_compressed) {
         values->is_compressed = false;
         *left = inflate_array(&values->record, *left,
                               (uint64_t)values->array_length * number_size(values->element_type));
     }
-    char type = (char)(values->element_type ? values->element_type : *left->at++);
+
     bool is_text = type == 'S' || type == 'R';
     size_t size = is_text ? 4 : number_size(type);
     if (size == 0) {

@@ -63,6 +63,7 @@ static const sinew_hitbox_def hitboxes[] = {
     HITBOX("belly", "Spine", {0, -0.08f, 0}, {0, 0.08f, 0}, 0.14f),
     LIMB_HITBOXES("left", "Left", 1),
     LIMB_HITBOXES("right", "Right", -1),
+    HITBOX("neck", "Neck", {0, 0, 0}, {0, 0.04f, 0}, 0.05f),
 };
 /* clang-format on */
 
