@@ -244,6 +244,11 @@ sinew_status sinew_asset_to_json(sinew_asset *asset, const char **text, sinew_er
     return sinew_reader_finish(&reader, error);
 }
 
+const char *sinew_asset_path(const sinew_asset *asset)
+{
+    return ((const whole_asset *)asset)->path;
+}
+
 double sinew_asset_unit_of(const sinew_asset *asset, const char *path)
 {
     const whole_asset *whole = (const whole_asset *)asset;

@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* The file that the asset was loaded from. */
+const char *sinew_asset_path(const sinew_asset *asset);
+
 /* If the asset's input rig was imported from this very file, the unit that it got. Else 0. */
 double sinew_asset_unit_of(const sinew_asset *asset, const char *path);
 

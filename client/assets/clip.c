@@ -84,15 +84,23 @@ static bool tells_more(const sinew_model *model, const sinew_asset *asset)
 static void become_source(sinew_reader *reader, sinew_clip *clip, sinew_model *model,
                           sinew_asset *asset)
 {
-    if (!is_humanoid(model->rig) || !is_humanoid(asset->rig)) {
-        sinew_reader_warn(reader, "the %s has no humanoid map, so bones are matched by name alone",
-                          is_humanoid(model->rig) ? "character" : "clip");
-    } else if (sinew_asset_aligns_rests(asset)) {
+    const char *clip_path = reader->path;
+    bool aligns =
+        is_humanoid(model->rig) && is_humanoid(asset->rig) && sinew_asset_aligns_rests(asset);
+    if (aligns) {
         sinew_find_reference_pose(reader, model, asset->rig, clip->pose);
-        if (sinew_reader_ok(reader)) {
-            sinew_warn_of_rest(reader, asset->rig, model->rig, "character");
-        }
+    } else if (!is_humanoid(model->rig)) {
+        sinew_reader_warn(reader,
+                          "the clip has no humanoid map, so bones are matched by name alone");
     }
+    reader->path = sinew_asset_path(asset);
+    if (aligns && sinew_reader_ok(reader)) {
+        sinew_warn_of_rest(reader, asset->rig, model->rig, "character");
+    } else if (is_humanoid(model->rig) && !is_humanoid(asset->rig)) {
+        sinew_reader_warn(reader,
+                          "the character has no humanoid map, so bones are matched by name alone");
+    }
+    reader->path = clip_path;
     clip->bones = NULL;
     if (sinew_reader_ok(reader)) {
         sinew_asset_set_source(reader, asset, model);

@@ -87,7 +87,7 @@ void sinew_connect_clip(sinew_reader *reader, json_t *document, const sinew_mode
 void sinew_warn_of_rest(sinew_reader *reader, const sinew_rig *rig, const sinew_rig *other,
                         const char *what)
 {
-    unsigned faults = sinew_rest_faults(rig) & ~(unsigned)SINEW_REST_STOOPS;
+    unsigned faults = sinew_rest_faults(rig) & ~(unsigned)(SINEW_REST_STOOPS | SINEW_REST_ASKEW);
     if (!faults || !has_role(other, "Hips")) {
         return;
     }

@@ -104,11 +104,16 @@ static bool is_posed(sinew_body body)
     return posed;
 }
 
+static bool is_askew(sinew_body body, sinew_vec3 upward)
+{
+    sinew_vec3 ahead = sinew_vec3_cross(left_of(body), upward);
+    return sinew_max(fabsf(ahead.x), sinew_max(fabsf(ahead.y), fabsf(ahead.z))) < 0.978f;
+}
+
 static bool stoops(sinew_body body, sinew_vec3 upward)
 {
     sinew_vec3 ahead = sinew_vec3_cross(left_of(body), upward);
-    bool askew = sinew_max(fabsf(ahead.x), sinew_max(fabsf(ahead.y), fabsf(ahead.z))) < 0.978f;
-    bool bent = askew || degrees(trunk_of(body), upward) > 12 ||
+    bool bent = degrees(trunk_of(body), upward) > 12 ||
                 degrees(segment(body, ROLE_NECK, ROLE_HEAD), upward) > 45;
     for (int joint = ARM_COLLAR; joint < ARM_HAND; joint++) {
         bent = bent || asymmetry(body, arms, joint) > 18;
@@ -144,6 +149,7 @@ unsigned sinew_rest_faults(const sinew_rig *rig)
     bool lies = degrees(up_of(body), up) > 35;
     sinew_vec3 upward = lies ? up_of(body) : up;
     return (lies ? SINEW_REST_LIES : 0U) | (stoops(body, upward) ? SINEW_REST_STOOPS : 0U) |
+           (is_askew(body, upward) ? SINEW_REST_ASKEW : 0U) |
            (shrugs(body, 0, upward) || shrugs(body, 1, upward) ? SINEW_REST_SHRUGS : 0U);
 }
 
@@ -387,6 +393,10 @@ bool sinew_stance_stand_up(const sinew_stance *stance, unsigned faults, sinew_qu
     } else if (faults & SINEW_REST_LIES) {
         aim(stance, ROLE_HIPS, up_of(body), up);
         roll(stance, ROLE_HIPS, left_of(body), left, up);
+    } else if (faults & SINEW_REST_ASKEW) {
+        /* A performer's shoulders are less even than the hips. */
+        roll(stance, ROLE_HIPS, hip_line(body), left, up);
+        turn_role(stance, ROLE_HIPS, facing);
     }
     for (int side = 0; side < 2 && (faults & SINEW_REST_SHRUGS); side++) {
         stand_collar(stance, side, left_of(body));

@@ -180,6 +180,8 @@ static void a_rest_that_lies_under_a_motion_that_stands(void **state)
     walker_file file = walker_plain();
     file.rest[0] = about(0, 90);
     assert_bvh_walks(*state, &file, 0.05f, "worked out");
+    file.sunk = 0.94f;
+    assert_bvh_walks(*state, &file, 0.05f, "below the floor");
 }
 
 static void a_file_whose_up_is_z(void **state)
@@ -189,6 +191,52 @@ static void a_file_whose_up_is_z(void **state)
     assert_bvh_walks(*state, &file, 0.001f, "turned upright");
     walker_rest_along_x(&file);
     assert_bvh_walks(*state, &file, 0.05f, "turned upright");
+}
+
+static void a_file_whose_up_is_z_may_lie_down_throughout(void **state)
+{
+    scratch *s = *state;
+    static played result;
+    walker_file file = walker_plain();
+    file.world = about(0, 90);
+    file.tipped = about(0, 90);
+    file.floating = 3;
+    write_figure();
+    write_walker_bvh("clip", &file);
+    play(s, "figure", "clip", &result);
+    assert_holds(s->warnings, "leaves its up in doubt, so the rest's is taken");
+    for (int bone = 0; bone < WALKER_BONES; bone++) {
+        sinew_vec3 wanted = sinew_quat_rotate(file.tipped, walker_joint(30, bone));
+        wanted.y += file.floating;
+        assert_within(result.frames[30][bone_named(s, walker_name(bone))].origin, wanted, 0.002f,
+                      walker_name(bone));
+    }
+}
+
+static void a_file_whose_up_is_z_need_not_be_on_the_floor_at_both_ends(void **state)
+{
+    scratch *s = *state;
+    static played result;
+    walker_file file = walker_plain();
+    file.world = about(0, 90);
+    file.tipped = about(0, -12); /* Up a ramp. */
+    walker_rest_along_x(&file);
+    write_figure();
+    write_walker_bvh("clip", &file);
+    play(s, "figure", "clip", &result);
+    assert_holds(s->warnings, "turned upright");
+    assert_null(strstr(s->warnings, "doubt"));
+    assert_true(result.frames[0][bone_named(s, "Head")].origin.y > 1.2f);
+}
+
+static void a_rest_that_is_only_turned_is_turned_back(void **state)
+{
+    static const float turns[] = {40, -25, 130};
+    for (size_t i = 0; i < COUNT(turns); i++) {
+        walker_file file = walker_plain();
+        file.rest[0] = about(1, turns[i]);
+        assert_bvh_walks(*state, &file, 0.001f, "turned to face +Z");
+    }
 }
 
 static void a_clip_that_is_recorded_about_its_hips(void **state)
@@ -229,7 +277,7 @@ static void a_character_may_rest_anyhow_too(void **state)
     write_walker_bvh("character", &file);
     load(s, "character");
     load_clip(s, "figure", NULL);
-    assert_holds(s->warnings, "the character's rest is no standing pose, so one is worked out");
+    assert_holds(s->warnings, "character: the character's rest is no standing pose, so one is");
     assert_walks(s, "character", "figure", 0.06f);
 }
 
@@ -407,6 +455,9 @@ int main(void)
         SCRATCH_TEST(a_rest_that_bows_and_crouches),
         SCRATCH_TEST(a_rest_that_lies_under_a_motion_that_stands),
         SCRATCH_TEST(a_file_whose_up_is_z),
+        SCRATCH_TEST(a_file_whose_up_is_z_may_lie_down_throughout),
+        SCRATCH_TEST(a_file_whose_up_is_z_need_not_be_on_the_floor_at_both_ends),
+        SCRATCH_TEST(a_rest_that_is_only_turned_is_turned_back),
         SCRATCH_TEST(a_clip_that_is_recorded_about_its_hips),
         SCRATCH_TEST(a_capture_whose_floor_is_a_little_off),
         SCRATCH_TEST(a_rest_in_mid_stride_is_exact_on_its_own_avatar_both_ways),

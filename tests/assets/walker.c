@@ -38,7 +38,8 @@ static const struct {
 
 walker_file walker_plain(void)
 {
-    walker_file file = {.world = sinew_quat_identity(), .units_per_metre = 100};
+    walker_file file = {
+        .world = sinew_quat_identity(), .tipped = sinew_quat_identity(), .units_per_metre = 100};
     for (int bone = 0; bone < WALKER_BONES; bone++) {
         file.rest[bone] = file.axes[bone] = sinew_quat_identity();
     }
@@ -224,8 +225,9 @@ void write_walker_bvh(const char *path, const walker_file *file)
            file->far_away == 0 ? "" : "}\n", WALKER_FRAMES, 1.0 / 30);
     for (int frame = 0; frame < WALKER_FRAMES; frame++) {
         walker_pose(frame, locals);
-        sinew_vec3 hips =
-            sinew_vec3_add_scaled(walker_joint(frame, 0), sinew_axis(1), file->floating);
+        locals[0] = sinew_quat_mul(file->tipped, locals[0]);
+        sinew_vec3 hips = sinew_quat_rotate(file->tipped, walker_joint(frame, 0));
+        hips.y += file->floating;
         append_length(text, file, saved_hips(file, hips));
         for (int bone = 0; bone < WALKER_BONES; bone++) {
             if (!is_end(bone)) {

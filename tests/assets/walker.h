@@ -16,9 +16,10 @@ typedef struct walker_file {
     sinew_quat world;
     /* BVH alone. */
     float units_per_metre;
-    float sunk;     /* Metres that the whole scene is lowered. */
-    float floating; /* Metres that the motion alone is raised. */
-    float far_away; /* If not 0, the hips hang this many metres from a root of their own. */
+    float sunk;        /* Metres that the whole scene is lowered. */
+    float floating;    /* Metres that the motion alone is raised. */
+    sinew_quat tipped; /* The motion alone is turned by this. */
+    float far_away;    /* If not 0, the hips hang this many metres from a root of their own. */
 } walker_file;
 
 /* In a T-pose, and in centimetres. */

@@ -20,9 +20,10 @@ typedef struct leg {
 
 /* One moment of the clip. */
 typedef struct sample {
-    sinew_vec3 trunk;        /* Its direction. */
-    float ankles[2], lowest; /* Heights. */
-    float standing;          /* 1 if upright on a straight leg, and soon near 0 otherwise. */
+    sinew_vec3 trunk; /* Its direction. */
+    sinew_vec3 hips, ankles[2];
+    float lowest;   /* The height of the feet's lowest joint. */
+    float standing; /* 1 if upright on a straight leg, and soon near 0 otherwise. */
 } sample;
 
 typedef struct motion {
@@ -104,14 +105,15 @@ static void survey(motion *m)
     for (size_t i = 0; i < SAMPLES; i++) {
         go_to(m, i);
         sample *s = &m->samples[i];
-        *s = (sample){trunk_of(m, skeleton), .lowest = lowest_of_feet(m, skeleton)};
+        *s = (sample){trunk_of(m, skeleton), skeleton[m->hips].origin,
+                      .lowest = lowest_of_feet(m, skeleton)};
         float drop = 0;
         for (int side = 0; side < 2; side++) {
             leg l = m->legs[side];
             m->leg_length = sinew_vec3_length(span(skeleton, l.thigh, l.shin)) +
                             sinew_vec3_length(span(skeleton, l.shin, l.foot));
             drop = sinew_max(drop, span(skeleton, l.foot, l.thigh).y);
-            s->ankles[side] = skeleton[l.foot].origin.y;
+            s->ankles[side] = skeleton[l.foot].origin;
         }
         s->standing = drop > 0 ? sinew_pow(s->trunk.y * drop / m->leg_length, 8) : 0;
     }
@@ -131,29 +133,76 @@ static float low_end(float *heights, size_t count)
 
 /* ---- The floor ---- */
 
-/* A clip may lie down throughout, so the rest or the feet must agree that it is the file that does.
- */
-static sinew_vec3 find_up(motion *m, unsigned faults)
+/* What the motion says for an axis as its up. Each is a share of the samples. */
+typedef struct footing {
+    float planted; /* On its feet, which are on that axis's floor. */
+    float sunk;    /* With a foot well below that floor. */
+} footing;
+
+static const float hardly_ever = 0.03f, often = 0.15f;
+
+static footing footing_along(const motion *m, sinew_vec3 up)
 {
-    const sinew_affine *rest = sinew_rig_rest_in_skeleton(m->model->rig);
+    footing shares = {0};
+    for (const sample *s = m->samples; s < m->samples + SAMPLES; s++) {
+        float ankle = sinew_min(sinew_vec3_dot(s->ankles[0], up), sinew_vec3_dot(s->ankles[1], up));
+        float height = ankle / m->leg_length;
+        bool is_upright = sinew_vec3_dot(s->trunk, up) > 0.5f &&
+                          sinew_vec3_dot(s->hips, up) - ankle > 0.35f * m->leg_length;
+        if (height < -0.15f) {
+            shares.sunk += 1.0f / SAMPLES;
+        } else if (is_upright && height < 0.4f) {
+            shares.planted += 1.0f / SAMPLES;
+        }
+    }
+    return shares;
+}
+
+static sinew_vec3 mean_trunk(const motion *m)
+{
     sinew_vec3 mean = {0, 0, 0};
     for (size_t i = 0; i < SAMPLES; i++) {
         mean = sinew_vec3_add_scaled(mean, m->samples[i].trunk, 1.0f / SAMPLES);
     }
+    return mean;
+}
+
+/* A figure that lies along an axis looks like one that stands on it. So an up gives way only to
+ * one on whose floor the figure stands, while it hardly stands on the first's. */
+static sinew_vec3 choose_up(const motion *m, sinew_vec3 likely, sinew_vec3 other, bool *is_sure)
+{
+    footing first = footing_along(m, likely), second = footing_along(m, other);
+    if (second.planted > often && second.sunk < often && first.planted < second.planted / 10) {
+        return other;
+    }
+    *is_sure = first.planted > hardly_ever ? second.planted < often
+                                           : sinew_vec3_dot(mean_trunk(m), likely) > 0.5f;
+    return likely;
+}
+
+/* Upright along Y, at whatever height, where the rest's up would have it climb or fall far. */
+static bool walks_along(const motion *m, sinew_vec3 axis)
+{
+    sinew_vec3 travel = sinew_vec3_sub(m->samples[SAMPLES - 1].hips, m->samples[0].hips);
+    return mean_trunk(m).y > 0.8f &&
+           fabsf(sinew_vec3_dot(travel, axis)) > sinew_max(m->leg_length, fabsf(travel.y));
+}
+
+/* A rest that stands along an axis speaks for it. One that is no pose says nothing. */
+static sinew_vec3 find_up(const motion *m, unsigned faults, bool *is_sure)
+{
+    const sinew_vec3 y = sinew_axis(1), mean = mean_trunk(m);
+    sinew_vec3 resting = trunk_of(m, sinew_rig_rest_in_skeleton(m->model->rig));
+    *is_sure = true;
     for (int32_t choice = 0; (faults & SINEW_REST_LIES) && choice < 6; choice++) {
         sinew_vec3 axis = sinew_direction(choice);
-        if (sinew_vec3_dot(trunk_of(m, rest), axis) > 0.9f && sinew_vec3_dot(mean, axis) > 0.5f) {
-            return axis;
+        if (sinew_vec3_dot(resting, axis) > 0.9f) {
+            return sinew_vec3_dot(mean, axis) > 0.5f ? axis
+                   : walks_along(m, axis)            ? y
+                                                     : choose_up(m, axis, y, is_sure);
         }
     }
-    bool on_z_floor = (faults & SINEW_REST_POSED) && mean.z > 0.8f;
-    for (size_t i = 0; on_z_floor && i < SAMPLES; i += SAMPLES - 1) {
-        go_to(m, i);
-        float ankle = sinew_min(m->now.skeleton[m->legs[0].foot].origin.z,
-                                m->now.skeleton[m->legs[1].foot].origin.z);
-        on_z_floor = ankle > -0.05f * m->leg_length && ankle < 0.25f * m->leg_length;
-    }
-    return sinew_axis(on_z_floor ? 2 : 1);
+    return faults & SINEW_REST_POSED ? choose_up(m, y, sinew_axis(2), is_sure) : y;
 }
 
 /* How high the lowest joint of a planted foot should be. */
@@ -204,7 +253,15 @@ static bool add_top_bone(motion *m, sinew_quat turn, sinew_transform *pose)
 static void put_on_floor(motion *m, unsigned faults, sinew_transform *pose)
 {
     size_t top = m->model->bone_count;
-    sinew_vec3 up = find_up(m, faults);
+    bool is_sure;
+    sinew_vec3 up = find_up(m, faults, &is_sure);
+    /* Only a capture's format fails to say that +Y is up. */
+    if (!is_sure && (up.y < 1 || m->model->is_captured)) {
+        sinew_reader_warn(m->reader,
+                          "the motion leaves its up in doubt, so %s is taken; if it plays on its "
+                          "side, export it with +Y up and a standing rest",
+                          up.y < 1 ? "the rest's" : "+Y");
+    }
     if (up.y < 1 && add_top_bone(m, sinew_quat_arc(up, sinew_axis(1)), pose)) {
         sinew_reader_warn(m->reader, "the motion's up is not +Y, so it is turned upright");
         survey(m);
@@ -285,13 +342,13 @@ static float level_foot(motion *m, const sinew_stance *reference, int side, cons
     float heights[SAMPLES];
     size_t count = 0;
     for (size_t i = 0; i < SAMPLES; i++) {
-        heights[count] = m->samples[i].ankles[side];
+        heights[count] = m->samples[i].ankles[side].y;
         count += stands[i];
     }
     float ankle = low_end(heights, count);
     bool planted[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++) {
-        planted[i] = stands[i] && m->samples[i].ankles[side] <= ankle + 0.01f * m->leg_length;
+        planted[i] = stands[i] && m->samples[i].ankles[side].y <= ankle + 0.01f * m->leg_length;
     }
     leg l = m->legs[side];
     level(m, reference, l.foot, planted);
@@ -349,6 +406,9 @@ static const char *work_out(motion *m, const sinew_stance *reference, unsigned f
     if (!sinew_stance_stand_up(reference, faults, sinew_quat_identity())) {
         return NULL;
     }
+    if (faults == SINEW_REST_ASKEW) {
+        return "it is turned to face +Z";
+    }
     return !rebuilds || level_head_and_feet(m, reference)
                ? "one is worked out from the skeleton and its motion"
                : "one is worked out; but the figure never stands, so its head and feet may be "
@@ -394,7 +454,8 @@ static void replace_rest(motion *m, const sinew_rig *onto, unsigned faults)
 
 static unsigned faults_of(const sinew_model *model)
 {
-    unsigned trusted = model->declares_t_pose ? SINEW_REST_STOOPS | SINEW_REST_SHRUGS : 0U;
+    unsigned trusted =
+        model->declares_t_pose ? SINEW_REST_STOOPS | SINEW_REST_SHRUGS | SINEW_REST_ASKEW : 0U;
     return sinew_rest_faults(model->rig) & ~trusted;
 }
 

@@ -8,10 +8,11 @@
 SINEW_BEGIN_DECLARATIONS
 
 typedef enum sinew_rest_fault {
-    SINEW_REST_STOOPS = 1, /* It stands, but bent, askew or with uneven arms. */
+    SINEW_REST_STOOPS = 1, /* It stands, but bent or with uneven arms. */
     SINEW_REST_SHRUGS = 2, /* Its collarbones do not point to the sides. */
     SINEW_REST_LIES = 4,   /* It is turned as a whole, as in a file whose up is +Z. */
     SINEW_REST_POSED = 8,  /* It is in the middle of a motion, or no pose of a body at all. */
+    SINEW_REST_ASKEW = 16, /* It faces along no axis. */
 } sinew_rest_fault;
 
 /* The sinew_rest_fault bits of a rig's rest. 0 for a T-pose, an A-pose, or no humanoid. */
@@ -33,8 +34,8 @@ SINEW_API void sinew_stance_turn(const sinew_stance *stance, sinew_bone bone, si
 SINEW_API bool sinew_stance_borrow(const sinew_stance *stance, const sinew_rig *other);
 
 /* Mends those faults, turning only bones that have a role. What lies or is posed ends on the floor,
- * and faces as sinew_rig_facing() means it. Returns false, and changes nothing, if the rig lacks
- * the legs or the head that it takes to tell which way is up and which is left. */
+ * and it or what is askew faces as sinew_rig_facing() means it. Returns false, and changes nothing,
+ * if the rig lacks the legs or the head that it takes to tell which way is up and which is left. */
 SINEW_API bool sinew_stance_stand_up(const sinew_stance *stance, unsigned faults,
                                      sinew_quat facing);
 

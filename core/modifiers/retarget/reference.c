@@ -58,8 +58,9 @@ sinew_status sinew_retarget_stand_up(sinew_build *build, retarget_reference *our
 {
     /* Nothing here tells a stoop from a creature's way of standing, so that is left. */
     const retarget_settings *retarget = build->settings;
-    unsigned trusted = SINEW_REST_STOOPS | (retarget->source_is_t_pose ? SINEW_REST_SHRUGS : 0U);
-    unsigned our_faults = sinew_rest_faults(build->rig) & ~(unsigned)SINEW_REST_STOOPS;
+    const unsigned harmless = SINEW_REST_STOOPS | SINEW_REST_ASKEW;
+    unsigned trusted = harmless | (retarget->source_is_t_pose ? SINEW_REST_SHRUGS : 0U);
+    unsigned our_faults = sinew_rest_faults(build->rig) & ~harmless;
     unsigned their_faults = sinew_rest_faults(build->source_rig) & ~trusted;
     sinew_status status = stand_up(build, ours, our_faults, their_faults ? NULL : theirs);
     return status == SINEW_OK ? stand_up(build, theirs, their_faults, our_faults ? NULL : ours)
