@@ -130,7 +130,11 @@ void sinew_import(sinew_reader *reader, sinew_model *model)
 {
     json_t *character = sinew_import_or_parse(reader, model);
     if (character) {
-        sinew_reader_fail(reader, SINEW_INVALID, NULL, "this JSON file is not glTF");
+        sinew_reader_fail(reader, SINEW_INVALID, NULL, "%s",
+                          json_object_get(character, "rig")
+                              ? "this is a character file, but only glTF, VRM, BVH or FBX will do "
+                                "here; copy what you need out of it"
+                              : "this JSON file is not glTF");
     }
     json_decref(character);
 }

@@ -103,7 +103,10 @@ static void names_the_place_and_cause_of_a_fault(void **state)
         {"{'rig': {'bones': [{'name': 'A', 'scale': [1, 1]}]}}",
          "scale: must hold 3 numbers, not 2"},
         {"{'rig': {'file': 'gone.vrm'}}", "gone.vrm: No such file"},
-        {"{'rig': {'file': 'file'}}", "not glTF"},
+        {"{'rig': {'file': 'file'}}", "this is a character file, but only glTF"},
+        {"{'rig': {'bones': [{'name': 'A'}]}, 'property_sets': {'soft': {'wiggle_rotation': {},"
+         " 'wiggle_position': {}}}}",
+         "put all the settings under either one"},
         {STACK("{'name': 'm'}"), "stack.m: needs a key that is its type"},
         {STACK("{'look_at': {}, 'influense': 1}"), "the nearest is 'influence'"},
         {STACK("{'bindigs': {}, 'look_at': {}}"), "the nearest is 'bindings'"},

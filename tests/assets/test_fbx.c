@@ -266,6 +266,24 @@ static void plays_blenders_binary_files(void **state)
     assert_vector(skeleton[bone_named(s, "Bone.008")].origin, 2.19297, 3.47545, -3.07135);
 }
 
+static void says_why_it_changes_a_name(void **state)
+{
+    static const char *const cases[][2] = {
+        {"W\xfcrfel", "a name is in another encoding than UTF-8, such as Latin-1"},
+        {"W\x01rfel", "a name has control characters"},
+    };
+    scratch *s = *state;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        write_text("file",
+                   "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+                   "Objects: {\nModel: 1, 'Model::%s', 'Null' {\n}\n}\n"
+                   "Connections: {\nC: 'OO',1,0\n}\n",
+                   cases[i][0]);
+        load(s, "file");
+        assert_holds(s->warnings, cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -284,6 +302,7 @@ int main(void)
         SCRATCH_TEST(names_the_cause_of_a_refusal),
         SCRATCH_TEST(refuses_an_array_that_is_damaged_or_inflates_without_end),
         SCRATCH_TEST(plays_blenders_binary_files),
+        SCRATCH_TEST(says_why_it_changes_a_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

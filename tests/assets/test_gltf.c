@@ -66,6 +66,15 @@ static void the_rig_holds_joints_animated_nodes_and_their_ancestors(void **state
     assert_int_equal(sinew_rig_parent(s->asset->rig, 0), 1);
 }
 
+static void an_animation_of_no_node_makes_every_node_a_bone(void **state)
+{
+    scratch *s = *state;
+    load_text(
+        s, "{'nodes': [{}, {}], 'animations': [{'channels': [{'target': {'path': 'pointer'}}]}]}");
+    assert_int_equal(sinew_rig_bone_count(s->asset->rig), 2);
+    assert_holds(s->warnings, "no skin and no animated node");
+}
+
 static void a_mirrored_matrix_moves_points_as_it_did(void **state)
 {
     scratch *s = *state;
@@ -185,7 +194,7 @@ static void refuses_keys_that_make_no_sense(void **state)
         float data[8];
         const char *cause;
     } faults[] = {
-        {{0}, {3, 1}, "samplers.0: its time falls at key 1"},
+        {{0}, {3, 1}, "samplers.0: its times go backwards at key 1"},
         {{0}, {0, 1, NAN}, "accessors.1: element 0 is not finite"},
         {{.values = VECTORS(1)}, {0, 1}, "has 1 values, but its 2 times need 2"},
         {{.values = VECTORS(3)}, {0, 1}, "accessors.1: runs past the end of its buffer view"},
@@ -219,6 +228,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(the_rig_holds_joints_animated_nodes_and_their_ancestors),
+        SCRATCH_TEST(an_animation_of_no_node_makes_every_node_a_bone),
         SCRATCH_TEST(a_mirrored_matrix_moves_points_as_it_did),
         SCRATCH_TEST(interpolates_as_the_sampler_says),
         SCRATCH_TEST(slerps_normalised_integers_with_a_stride),

@@ -229,8 +229,7 @@ static void lists_the_required_roles_that_it_missed(void **state)
     armless.arm = "";
     figure f = figure_of(&armless);
     assert_mapped(s, &f, "");
-    assert_holds(s->warnings,
-                 "not found: LeftShoulder, LeftUpperArm, LeftLowerArm, LeftHand, Right");
+    assert_holds(s->warnings, "not found: LeftUpperArm, LeftLowerArm, LeftHand, RightUpperArm");
 }
 
 static void a_beast_on_all_fours_gets_no_map(void **state)

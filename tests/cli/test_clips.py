@@ -80,7 +80,7 @@ class Clips(Case):
                 self.assert_near(ours["bones"][name][part], theirs["bones"][name][part], 1e-6)
         self.assert_fails(sinew("run", bare, "--clip", whole, "--animation", "is"), 1, '"it"')
         itself = self.playing({"file": "character.json"})
-        self.assert_fails(sinew("import", itself), 1, "clips.it", "not glTF")
+        self.assert_fails(sinew("import", itself), 1, "clips.it", "is a character file")
 
     def test_import_places_a_folders_gaits_by_their_speeds(self) -> None:
         (self.folder / "pack").mkdir()

@@ -67,6 +67,29 @@ class Inspect(Figure):
         character["rig"]["bones"][0]["rotation"] = [math.sqrt(0.5), 0, 0, math.sqrt(0.5)]
         self.assertIn("leans 90 degrees", self.mistakes(character))
 
+    def test_a_rest_that_run_warns_of_is_reported(self) -> None:
+        character = self.figure({"retarget": {}})
+        character["source_rig"] = self.figure()["rig"]
+        self.assertIn("None found", self.mistakes(character))
+        self.assertIn("no retarget", self.mistakes({**character, "stack": []}))
+        for bone in character["source_rig"]["bones"]:
+            bone["translation"] = [math.hypot(*bone.get("translation", [0])), 0, 0]
+        self.assertIn("source rig's rest is no standing pose", self.mistakes(character))
+        alone = self.mistakes({"rig": character["source_rig"]})
+        self.assertIn("The rig's rest is no standing pose", alone)
+        self.assertNotIn("root bone", alone)
+
+    def test_a_removed_setting_is_reported(self) -> None:
+        bone = {"bone": "Hair1", "target": "Head"}
+        self.assertIn("None found", self.mistakes(self.figure({"dynamic_bone": bone})))
+        character = self.figure(
+            {"name": "gaze", "look_at": {"bone": "Head", "origin_external": {"scale": [1, 1, 1]}}},
+            {"dynamic_bone": {**bone, "update_mode": "default"}})
+        character["property_sets"] = {"soft": {"dynamic_bone": {"apply_blending": True}}}
+        self.assertEqual(re.findall("(.*), which was removed", self.mistakes(character)),
+                         ['  "gaze" gives origin_external.scale',
+                          '  "dynamic_bone" gives update_mode', '  "soft" gives apply_blending'])
+
     def test_a_childs_modifier_before_its_parents_is_reported(self) -> None:
         hair = {"name": "hair", "wiggle_rotation": {"bone": "Hair1"}}
         gaze = {"name": "gaze", "look_at": {"bone": "Head"}}

@@ -203,6 +203,12 @@ sinew_property_set_def sinew_as_property_set(sinew_field object, const char *nam
                                              const char *others)
 {
     sinew_property_set_def def = {.size = sizeof def, .name = name};
+    if (json_object_get(object.json, "wiggle_rotation") &&
+        json_object_get(object.json, "wiggle_position")) {
+        sinew_field_fail(object, SINEW_INVALID,
+                         "has both wiggle types, but one serves both; put all the settings under "
+                         "either one");
+    }
     sinew_field type = find_type(&object, others);
     if (type.json) {
         sinew_setting_builder settings = {0};

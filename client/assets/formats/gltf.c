@@ -136,7 +136,8 @@ static void number_bones(sinew_gltf *gltf)
         }
     }
     if (!any) {
-        sinew_reader_warn(gltf->reader, "it has no skin or animation, so every node is a bone");
+        sinew_reader_warn(gltf->reader,
+                          "it has no skin and no animated node, so every node is a bone");
     }
     sinew_bone count = 0;
     for (size_t i = 0; i < gltf->node_count; i++) {

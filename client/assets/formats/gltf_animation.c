@@ -123,7 +123,7 @@ static void read_track(sinew_gltf_store *store, const sinew_field *sampler, sine
     sinew_gltf_check_extensions(store->gltf, sampler);
     for (size_t i = 1; i < times.count; i++) {
         if (times.values[i] < times.values[i - 1]) {
-            sinew_field_fail(*sampler, SINEW_INVALID, "its time falls at key %zu", i);
+            sinew_field_fail(*sampler, SINEW_INVALID, "its times go backwards at key %zu", i);
             return;
         }
     }

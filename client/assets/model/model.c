@@ -2,6 +2,7 @@
 
 #include "base/json_build.h"
 #include "model/humanoid_guess.h"
+#include "model/needed_roles.h"
 #include "model/unit_guess.h"
 #include "support/text.h"
 
@@ -10,14 +11,23 @@
 
 #define NUMBERED_ANIMATION "animation_%zu"
 
+static const char *fault_in_name(const char *name)
+{
+    while (sinew_text_character(name) > 0) {
+        name += sinew_text_character(name);
+    }
+    return !*name                        ? "is too long"
+           : (unsigned char)*name < 0x80 ? "has control characters"
+                                         : "is in another encoding than UTF-8, such as Latin-1";
+}
+
 static const char *unique_name(sinew_reader *reader, sinew_model *model, const char *wanted,
                                size_t number)
 {
     char name[SINEW_MAX_NAME + 1];
     sinew_text_clean(name, sizeof name, wanted);
     if (strcmp(name, wanted) != 0) {
-        sinew_reader_warn(reader, "a name is too long or has control characters; it becomes \"%s\"",
-                          name);
+        sinew_reader_warn(reader, "a name %s; it becomes \"%s\"", fault_in_name(wanted), name);
     }
     char stem[SINEW_MAX_NAME - 48];
     sinew_text_clean(stem, sizeof stem, name);
@@ -74,7 +84,7 @@ static void warn_of_missing_roles(const sinew_reader *reader, const sinew_rig *r
     size_t count = 0;
     for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
         const sinew_humanoid_role *about = &sinew_humanoid_roles()[role];
-        if (about->required && sinew_rig_role_bone(rig, role) == SINEW_NO_BONE) {
+        if (sinew_role_is_needed(role) && sinew_rig_role_bone(rig, role) == SINEW_NO_BONE) {
             size_t used = strlen(missing);
             snprintf(missing + used, sizeof missing - used, "%s%s", used ? ", " : "", about->name);
             count++;

@@ -1,6 +1,7 @@
 #include "arguments/commands.h"
 #include "inspect/mistakes.h"
 #include "model/measure.h"
+#include "model/needed_roles.h"
 #include "output/console.h"
 #include "output/progress.h"
 #include "play/backend.h"
@@ -36,7 +37,7 @@ static void print_humanoid(const sinew_rig *rig)
     for (int role = 0; role < SINEW_HUMANOID_ROLES; role++) {
         const sinew_humanoid_role *about = &sinew_humanoid_roles()[role];
         sinew_bone bone = sinew_rig_role_bone(rig, role);
-        if (bone != SINEW_NO_BONE || about->required) {
+        if (bone != SINEW_NO_BONE || sinew_role_is_needed(role)) {
             printf("  %-25s%s\n", about->name,
                    bone == SINEW_NO_BONE ? "(missing)" : sinew_rig_bone_name(rig, bone));
         }
@@ -112,6 +113,7 @@ static void print_mistakes(const sinew_inspected_character *inspected)
 {
     puts("\nLikely mistakes:");
     size_t count = sinew_print_rig_mistakes(inspected->asset);
+    count += sinew_print_stack_mistakes(inspected);
     count += sinew_print_order_mistakes(inspected);
     count += sinew_print_collider_mistakes(inspected);
     if (count == 0) {

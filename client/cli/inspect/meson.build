@@ -6,4 +6,5 @@ cli_sources += cli_order_rules + files(
   'inspected_character.c',
   'order_mistakes.c',
   'rig_mistakes.c',
+  'stack_mistakes.c',
 )

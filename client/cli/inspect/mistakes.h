@@ -8,6 +8,9 @@
 /* A size that suggests the wrong unit, and a humanoid that does not stand. */
 size_t sinew_print_rig_mistakes(const sinew_asset *asset);
 
+/* A source rig without a retarget, and settings that were removed. */
+size_t sinew_print_stack_mistakes(const sinew_inspected_character *inspected);
+
 /* A bone's modifier before that of a bone above it. */
 size_t sinew_print_order_mistakes(const sinew_inspected_character *inspected);
 

@@ -2,6 +2,8 @@
 #include "model/measure.h"
 #include "support/memory.h"
 
+#include <sinew/stance.h>
+
 #include <stdio.h>
 
 static bool find_offset(const sinew_rig *rig, const char *from, const char *to, sinew_vec3 *way)
@@ -42,17 +44,49 @@ static size_t check_size(const sinew_asset *asset, bool is_humanoid)
     return 0;
 }
 
+/* What the loader warns of, when it has two humanoids to retarget between. */
+static bool fails_to_stand(const sinew_rig *rig)
+{
+    return sinew_rest_faults(rig) & (SINEW_REST_SHRUGS | SINEW_REST_LIES | SINEW_REST_POSED);
+}
+
+static size_t check_rest(const sinew_asset *asset, float lean)
+{
+    if (lean > 45 && asset->animation_count == 0 &&
+        !(sinew_rest_faults(asset->rig) & SINEW_REST_POSED)) {
+        printf("  The humanoid leans %.0f degrees at rest, so its up is probably not +Y. Turn its "
+               "root bone.\n",
+               (double)lean);
+        return 1;
+    }
+    if (lean <= 45 && !fails_to_stand(asset->rig)) {
+        return 0;
+    }
+    printf("  The rig's rest is no standing pose. %s\n",
+           asset->animation_count > 0
+               ? "Its clips need no change, as retargeting works one out; but to use it as a "
+                 "character, give it a T-pose or an A-pose."
+               : "Give it a T-pose or an A-pose.");
+    return 1;
+}
+
+static size_t check_source_rest(const sinew_asset *asset)
+{
+    if (asset->input_rig == asset->rig || !fails_to_stand(asset->input_rig)) {
+        return 0;
+    }
+    puts(
+        "  The source rig's rest is no standing pose, so retargeting is rough. Give it a T-pose or "
+        "an A-pose, or play its file as a clip, whose motion shows how it stands.");
+    return 1;
+}
+
 size_t sinew_print_rig_mistakes(const sinew_asset *asset)
 {
     sinew_vec3 up;
     bool is_humanoid = find_offset(asset->rig, "Hips", "Head", &up);
     size_t count = check_size(asset, is_humanoid);
     float lean = is_humanoid ? sinew_vec3_angle(up, sinew_axis(1)) / SINEW_RADIANS_PER_DEGREE : 0;
-    if (lean > 45) {
-        printf("  The humanoid leans %.0f degrees at rest, so its up is probably not +Y. Turn its "
-               "root bone.\n",
-               (double)lean);
-        count++;
-    }
-    return count;
+    count += check_rest(asset, lean);
+    return count + check_source_rest(asset);
 }

@@ -102,7 +102,7 @@ static void choose_bones(const sinew_fbx_scene *scene, const sinew_fbx_index *or
     }
     if (!in_rig[0]) {
         sinew_reader_warn(scene->file.reader,
-                          "it has no skeleton or animation, so every node is a bone");
+                          "it has no skeleton and no animated node, so every node is a bone");
         memset(in_rig, true, scene->object_count);
     }
 }

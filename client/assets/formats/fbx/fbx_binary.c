@@ -20,8 +20,7 @@ static uint64_t unsigned_at(const sinew_fbx_file *file, const char *at, size_t s
 
 static void fail_past_end(sinew_fbx_file *file, const char *place)
 {
-    sinew_fbx_fail(file, place, SINEW_INVALID,
-                   "the file is cut short or damaged: this runs past the end of what holds it");
+    sinew_fbx_fail(file, place, SINEW_INVALID, "the file is cut short or damaged");
 }
 
 sinew_fbx_span sinew_fbx_binary_open(sinew_fbx_file *file)
