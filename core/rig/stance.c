@@ -70,9 +70,13 @@ static sinew_vec3 up_of(sinew_body body)
         sinew_vec3_sub(sinew_body_joint(body, ROLE_HEAD), sinew_body_between_legs(body, LEG_FOOT)));
 }
 
+/* If the hips and the shoulders agree on a small turn, it is no performer's unevenness. */
 static sinew_vec3 left_of(sinew_body body)
 {
-    return snapped(sinew_vec3_add(hip_line(body), shoulder_line(body, ARM_UPPER)));
+    sinew_vec3 hips = hip_line(body), shoulders = shoulder_line(body, ARM_UPPER);
+    sinew_vec3 both = sinew_vec3_add(hips, shoulders);
+    bool is_turned = degrees(hips, shoulders) < 4 && degrees(hips, snapped(both)) > 3;
+    return is_turned ? sinew_vec3_unit(both) : snapped(both);
 }
 
 static sinew_vec3 outward(sinew_vec3 leftward, int side)
@@ -106,8 +110,8 @@ static bool is_posed(sinew_body body)
 
 static bool is_askew(sinew_body body, sinew_vec3 upward)
 {
-    sinew_vec3 ahead = sinew_vec3_cross(left_of(body), upward);
-    return sinew_max(fabsf(ahead.x), sinew_max(fabsf(ahead.y), fabsf(ahead.z))) < 0.978f;
+    sinew_vec3 ahead = sinew_vec3_unit(sinew_vec3_cross(left_of(body), upward));
+    return sinew_max(fabsf(ahead.x), sinew_max(fabsf(ahead.y), fabsf(ahead.z))) < 0.9998f;
 }
 
 static bool stoops(sinew_body body, sinew_vec3 upward)

@@ -231,7 +231,7 @@ static void a_file_whose_up_is_z_need_not_be_on_the_floor_at_both_ends(void **st
 
 static void a_rest_that_is_only_turned_is_turned_back(void **state)
 {
-    static const float turns[] = {40, -25, 130};
+    static const float turns[] = {40, -25, 130, 11, -6};
     for (size_t i = 0; i < COUNT(turns); i++) {
         walker_file file = walker_plain();
         file.rest[0] = about(1, turns[i]);
