@@ -23,6 +23,7 @@ from peers import (REFUSAL, Failure, Fields, Peer, WebPeer, ask, describe, field
 SECRET = os.urandom(16).hex().encode()
 MASTER = sign(SECRET, room=None, room_prefix="", exp=time.time() + 86400)
 SPAWNED, FIRST_PLAYER_ID = 19, 1 << 30
+LIVE_CLOCK = field(5, 2)  # An authority that asked for another would begin the arena anew.
 
 
 def token_for(role: str) -> str:
@@ -70,7 +71,8 @@ def visits(server: Server) -> None:
 def joins_and_leaves(server: Server) -> None:
     kind, url = random.choice([(Peer, server.tcp), (WebPeer, server.ws)])
     with closing(kind(url)) as peer:
-        peer.join(random.choice(["arena", "", f"room-{random.randrange(10**6)}"]), MASTER)
+        peer.join(random.choice(["arena", "", f"room-{random.randrange(10**6)}"]), MASTER,
+                  LIVE_CLOCK)
         if random.random() < 0.5:
             peer.send(field(29, b""))
     time.sleep(0.02)
