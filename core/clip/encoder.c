@@ -84,8 +84,8 @@ static sinew_status copy_poses(encoder *e)
         e->poses[i] = source->poses[i];
         e->poses[i].rotation = sinew_normalised(e->poses[i].rotation);
     }
-    if (e->roots) {
-        sinew_root_motion_extract(source->rig, e->poses, source->pose_count, e->got, e->roots);
+    if (e->roots && !sinew_root_motion_extract(source, &e->arena, e->poses, e->roots)) {
+        return sinew_out_of_memory(e->error);
     }
     for (size_t i = 0; i < source->pose_count * bones; i++) {
         sinew_quat *q = &e->poses[i].rotation;

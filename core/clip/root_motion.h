@@ -2,12 +2,14 @@
 #ifndef SINEW_CORE_CLIP_ROOT_MOTION_H
 #define SINEW_CORE_CLIP_ROOT_MOTION_H
 
-#include <sinew/rig.h>
+#include <sinew/clip.h>
 
 #include "clip/format.h"
+#include "support/memory.h"
 
-/* Changes the poses, and fills a key for each. skeleton has room for a matrix for each bone. */
-void sinew_root_motion_extract(const sinew_rig *rig, sinew_transform *poses, size_t pose_count,
-                               sinew_affine *skeleton, sinew_root_key *keys);
+/* Changes poses, which are a copy of the source's, and fills a key for each. False if the arena has
+ * no memory to work in. */
+bool sinew_root_motion_extract(const sinew_clip_source *source, sinew_arena *arena,
+                               sinew_transform *poses, sinew_root_key *keys);
 
 #endif

@@ -42,7 +42,8 @@ typedef struct sinew_clip_source {
     double duration; /* The last pose's time, if it comes sooner than the rate would have it. */
     float tolerance; /* Metres that any joint may stray from any pose. 0: 0.0015. */
     /* Takes the horizontal travel and the turn out of the poses, and keeps them apart. They are
-     * those of a bone above the hips if one moves, else of the hips or the first bone that does. */
+     * those of a bone above the hips if one moves, else of the hips or the first bone that does,
+     * whose sway within a stride then stays in the poses. */
     bool root_motion;
 } sinew_clip_source;
 

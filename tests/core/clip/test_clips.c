@@ -40,7 +40,7 @@ static double worst_error(scene *s, clip_recipe recipe, size_t *size)
                                                  sinew_affine_point(&placed, b[body[k]].origin)));
         }
         if (recipe.root_motion) {
-            assert_near(hypotf(b[body[0]].origin.x, b[body[0]].origin.z), 0, 1e-3);
+            assert_near(hypotf(b[body[0]].origin.x, b[body[0]].origin.z), 0, 0.2);
         }
     }
     *size = data->size;
@@ -96,6 +96,54 @@ static void a_somersault_does_not_spin_the_root(void **state)
     sinew_clip_reader_destroy(reader);
     sinew_clip_data_destroy(data);
     sinew_rig_destroy(rig);
+}
+
+/* Strides of 0.8 s, which begin with the hips swung right round and to one side. */
+static void pose_swagger(const sinew_rig *rig, float time, float speed, sinew_transform *pose)
+{
+    float wave = sinew_cos(2.5f * SINEW_PI * time);
+    pose_flight(rig, time, speed, pose);
+    pose[sinew_rig_find(rig, "Hips")].translation.x = 0.04f * wave;
+    pose[sinew_rig_find(rig, "Hips")].rotation = sinew_quat_about(sinew_axis(1), 0.2f * wave);
+    pose[sinew_rig_find(rig, "LeftUpperLeg")].rotation = sinew_quat_about(sinew_axis(0), wave / 2);
+}
+
+/* Whether the clip is one stride, several, or cut in the middle of one. */
+static void the_hips_sway_stays_in_the_pose(void **state)
+{
+    scene *s = *state;
+    sinew_rig *rig;
+    assert_ok(s, sinew_rig_create(&mannequin, &rig, &s->error));
+    const float lengths[] = {0.8f, 2.4f, 2.8f};
+    for (size_t k = 0; k < 3; k++) {
+        clip_recipe recipe = {pose_swagger, 2, lengths[k], true};
+        sinew_clip_data *data = make_clip(&mannequin, recipe, &s->error);
+        sinew_clip_reader *reader = open_clip(s, data, rig);
+        for (int i = 0; i <= 60; i++) {
+            sinew_transform pose[MANNEQUIN_BONES], root;
+            double time = (double)lengths[k] * i / 60;
+            sinew_clip_reader_sample(reader, time, pose, &root);
+            assert_near(degrees_between(root.rotation, turn_about(0, 1, 0, 0)), 0, 2);
+            assert_vector(root.translation, 0, 0, 2 * time, k < 2 ? 0.005 : 0.09);
+        }
+        size_t size;
+        assert_near(worst_error(s, recipe, &size), 0, 0.002);
+        sinew_clip_reader_destroy(reader);
+        sinew_clip_data_destroy(data);
+    }
+    sinew_rig_destroy(rig);
+}
+
+static void pose_there_and_back(const sinew_rig *rig, float time, float far, sinew_transform *pose)
+{
+    pose[sinew_rig_find(rig, "Hips")].translation.z = far * sinew_sin(SINEW_PI * time);
+}
+
+static void a_dash_is_no_sway(void **state)
+{
+    size_t size;
+    assert_near(worst_error(*state, (clip_recipe){pose_there_and_back, 1, 2, true}, &size), 0,
+                0.002);
 }
 
 static void bad_sources_are_refused(void **state)
@@ -157,6 +205,8 @@ int main(void)
         SCENE_TEST(every_joint_stays_within_two_millimetres),
         SCENE_TEST(a_long_way_costs_no_accuracy),
         SCENE_TEST(a_somersault_does_not_spin_the_root),
+        SCENE_TEST(the_hips_sway_stays_in_the_pose),
+        SCENE_TEST(a_dash_is_no_sway),
         SCENE_TEST(bad_sources_are_refused),
         SCENE_TEST(damage_is_refused_or_harmless),
     };
