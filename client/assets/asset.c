@@ -179,6 +179,21 @@ static void load(sinew_reader *reader, whole_asset *whole, const sinew_asset_opt
     }
 }
 
+typedef struct warnings {
+    const sinew_asset_options *options;
+    json_t *given; /* A set. */
+} warnings;
+
+/* A file is read again for each of its clips, and would say the same each time. */
+static void warn_once(void *context, const char *warning)
+{
+    warnings *w = context;
+    if (w->options->warn && !json_object_get(w->given, warning)) {
+        json_object_set_new(w->given, warning, json_true());
+        w->options->warn(w->options->context, warning);
+    }
+}
+
 sinew_status sinew_asset_load(const char *path, const sinew_asset_options *options,
                               sinew_asset **asset, sinew_error *error)
 {
@@ -193,12 +208,15 @@ sinew_status sinew_asset_load(const char *path, const sinew_asset_options *optio
         return status;
     }
     sinew_arena scratch = {0};
-    sinew_reader reader = {path, 0, &scratch, chosen.warn, chosen.context};
+    warnings warned = {&chosen, json_object()};
+    sinew_reader reader = {path, 0, &scratch, warn_once, &warned};
+    sinew_reader_check_allocation(&reader, warned.given);
     whole_asset *whole =
         sinew_reader_check_allocation(&reader, sinew_allocate(NULL, 1, sizeof *whole));
     if (whole) {
         load(&reader, whole, &chosen);
     }
+    json_decref(warned.given);
     sinew_arena_free(&scratch);
     if (sinew_reader_ok(&reader)) {
         *asset = (sinew_asset *)whole;

@@ -169,6 +169,12 @@ sinew_status sinew_clip_open(const char *path, sinew_asset *asset,
         read_file(&reader, loaded, &model, takes_stored);
     }
     if (loaded && sinew_reader_ok(&reader)) {
+        if (!takes_stored && !chosen.animation && model.animation_count > 1) {
+            sinew_reader_warn(&reader,
+                              "has %zu animations, and the first, \"%s\", is taken; "
+                              "give the clip an \"animation\" to choose",
+                              model.animation_count, model.animations[0].name);
+        }
         fit(&reader, loaded, &model, asset);
     }
     sinew_model_free(&model);
@@ -224,6 +230,15 @@ const sinew_frame *sinew_clip_frame(sinew_clip *clip, int64_t tick)
     sinew_frame *frame = sinew_clip_frame_at(clip, (double)tick / clip->tick_rate);
     frame->tick = tick;
     return frame;
+}
+
+void sinew_clip_mark_moved(sinew_clip *clip, double time, const sinew_rig *input_rig, bool *moved)
+{
+    sinew_clip_frame_at(clip, time);
+    for (size_t i = 0; i < clip->bone_count; i++) {
+        sinew_bone bone = clip->bones ? clip->bones[i] : (sinew_bone)i;
+        moved[bone] |= !same_rest(&clip->pose[i], &sinew_rig_rest(input_rig)[bone]);
+    }
 }
 
 static bool falls_on_keys(const sinew_animation *animation, double rate)

@@ -12,6 +12,9 @@ sinew_status sinew_clip_open(const char *path, sinew_asset *asset,
 /* sinew_clip_frame() for any time. The frame's tick is left 0. */
 sinew_frame *sinew_clip_frame_at(sinew_clip *clip, double time);
 
+/* Sets moved for each bone of the asset's input rig that is away from its rest at that time. */
+void sinew_clip_mark_moved(sinew_clip *clip, double time, const sinew_rig *input_rig, bool *moved);
+
 /* A rate of at least 100 a second that falls on every key, if there is a usual one that does. */
 double sinew_clip_sample_rate(const sinew_clip *clip);
 

@@ -29,16 +29,39 @@ static json_t *rig_alone(sinew_reader *reader, const json_t *document)
     return alone;
 }
 
-static bool share_a_bone(const sinew_rig *rig, const sinew_rig *source)
+/* Among the source's bones that are marked. A role also follows the bones above it. */
+static bool share_a_bone(const sinew_rig *rig, const sinew_rig *source, const bool *marked)
 {
-    for (sinew_bone bone = 0; (size_t)bone < sinew_rig_bone_count(source); bone++) {
+    bool is_carried[SINEW_MAX_BONES];
+    for (size_t rank = 0; rank < sinew_rig_bone_count(source); rank++) {
+        sinew_bone bone = sinew_rig_order(source)[rank], parent = sinew_rig_parent(source, bone);
         int role = sinew_rig_bone_role(source, bone);
-        if (sinew_rig_find(rig, sinew_rig_bone_name(source, bone)) != SINEW_NO_BONE ||
-            (role >= 0 && sinew_rig_role_bone(rig, role) != SINEW_NO_BONE)) {
+        is_carried[bone] = marked[bone] || (parent != SINEW_NO_BONE && is_carried[parent]);
+        if ((marked[bone] &&
+             sinew_rig_find(rig, sinew_rig_bone_name(source, bone)) != SINEW_NO_BONE) ||
+            (is_carried[bone] && role >= 0 && sinew_rig_role_bone(rig, role) != SINEW_NO_BONE)) {
             return true;
         }
     }
     return false;
+}
+
+/* Unrelated skeletons often share a "root", so only the bones that the clip moves count. */
+static bool suits_rig(const sinew_asset *asset, sinew_clip *clip, size_t pose_count, double rate)
+{
+    bool moved[SINEW_MAX_BONES] = {false};
+    for (size_t i = 0; i < pose_count; i++) {
+        sinew_clip_mark_moved(clip, (double)i / rate, asset->input_rig, moved);
+        if (share_a_bone(asset->rig, asset->input_rig, moved)) {
+            return true;
+        }
+    }
+    if (memchr(moved, true, sizeof moved)) {
+        return false;
+    }
+    /* A clip of the rest pose is as good as its skeleton. */
+    memset(moved, true, sizeof moved);
+    return share_a_bone(asset->rig, asset->input_rig, moved);
 }
 
 /* On the rig's own skeleton, frames need no stack. */
@@ -81,10 +104,6 @@ static sinew_status play(const sinew_asset *asset, sinew_clip *clip,
 static sinew_status encode(const sinew_asset *asset, sinew_clip *clip, const sinew_bake_source *how,
                            sinew_clip_data **data, sinew_error *error)
 {
-    if (!share_a_bone(asset->rig, asset->input_rig)) {
-        return sinew_fail(error, SINEW_INVALID, how->path,
-                          "matches no bone of the rig, by name or by humanoid role");
-    }
     double rate = sinew_clip_sample_rate(clip), duration = sinew_clip_duration(clip);
     /* A duration that was stored as a float may be a little either side of its last pose. */
     double slack = 1e-3 + duration * rate * 0x1p-22, spans = ceil(duration * rate - slack);
@@ -95,6 +114,11 @@ static sinew_status encode(const sinew_asset *asset, sinew_clip *clip, const sin
                           fmin(MOST_TRANSFORMS / (double)bones / rate, SINEW_MAX_CLIP_SECONDS));
     }
     size_t count = (size_t)fmax(spans, 0) + 1;
+    if (!suits_rig(asset, clip, count, rate)) {
+        return sinew_fail(error, SINEW_INVALID, how->path,
+                          "matches no bone of the rig, by name or by humanoid role, among those "
+                          "that it moves");
+    }
     sinew_transform *poses = sinew_allocate(NULL, count, bones * sizeof *poses);
     if (!poses) {
         return sinew_out_of_memory(error);
@@ -146,6 +170,11 @@ static void write_out_clip(sinew_field entry, const sinew_bake_target *target)
         sinew_as_float(sinew_member(&entry, "tolerance"), 0),
         sinew_as_bool(sinew_member(&entry, "root_motion"), false),
     };
+    sinew_field tolerance = sinew_member(&entry, "tolerance");
+    if (sinew_given(tolerance) && source.tolerance == 0) {
+        /* The encoder checks the rest of the range, but takes 0 for its default. */
+        sinew_field_fail(tolerance, SINEW_INVALID, "must be from 1e-05 to 1, not 0");
+    }
     if (!sinew_reader_ok(entry.reader)) {
         return;
     }

@@ -7,6 +7,7 @@ assets_sources = files(
   'asset.c',
   'clip.c',
   'clip_bake.c',
+  'gait_velocity.c',
   'import.c',
   'motion_guess.c',
   'motion_name.c',

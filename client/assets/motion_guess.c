@@ -1,6 +1,7 @@
 #include "motion_guess.h"
 
 #include "base/json_build.h"
+#include "gait_velocity.h"
 #include "import.h"
 #include "motion_name.h"
 #include "support/text.h"
@@ -14,7 +15,7 @@
 
 #define SLOWEST_GAIT 0.15f /* m/s. Two clips whose velocities are nearer are one gait. */
 
-enum { MOST_CHOICES = 96, MOST_BLENDED = 32, SAMPLES = 120, MOST_FOLDER_FILES = 4096 };
+enum { MOST_CHOICES = 4096, MOST_BLENDED = 32, MOST_FOLDER_FILES = 4096 };
 
 typedef struct choice {
     const char *name;
@@ -43,27 +44,82 @@ static bool mean_the_same(const sinew_motion_hint *a, const sinew_motion_hint *b
            (strcmp(a->gait, "idle") == 0 || (a->ahead == b->ahead && a->left == b->left));
 }
 
-/* Of equally plain names, the last in the alphabet has the suffix "RM" or "Start", if any has. */
 static void offer(guesser *g, const char *name, const char *path, const char *animation)
 {
     choice offered = {name, {path, animation, .root_motion = true}, sinew_motion_from_name(name)};
-    size_t i = 0;
-    while (offered.hint.motion && i < g->count &&
-           !mean_the_same(&g->choices[i].hint, &offered.hint)) {
-        i++;
-    }
-    if (!offered.hint.motion || i == MOST_CHOICES) {
-        return;
-    }
-    int plainer = i < g->count ? g->choices[i].hint.other_words - offered.hint.other_words : 1;
-    if (plainer > 0 || (plainer == 0 && strcmp(name, g->choices[i].name) > 0)) {
-        g->choices[i] = offered;
-        g->count += i == g->count;
+    if (offered.hint.motion && g->count == MOST_CHOICES) {
+        sinew_fail(&g->reader->error, SINEW_LIMIT, path, "brings the animations to over %d",
+                   MOST_CHOICES);
+    } else if (offered.hint.motion) {
+        g->choices[g->count++] = offered;
     }
 }
 
+static bool is_idle(const choice *c)
+{
+    return c->hint.gait && strcmp(c->hint.gait, "idle") == 0;
+}
+
+static bool goes_forward(const choice *c)
+{
+    return c->hint.ahead == 1 && c->hint.left == 0;
+}
+
+/* An idle comes first so that it, and no gait that stands still, gets the middle of a blend. */
+static int compare_choices(const void *first, const void *second)
+{
+    const choice *a = first, *b = second;
+    const int orders[] = {is_idle(b) - is_idle(a),
+                          goes_forward(b) - goes_forward(a),
+                          a->hint.other_words - b->hint.other_words,
+                          b->hint.is_preferred - a->hint.is_preferred,
+                          strcmp(a->name, b->name),
+                          strcmp(a->source.path, b->source.path)};
+    for (size_t i = 0; i < SINEW_COUNT(orders); i++) {
+        if (orders[i] != 0) {
+            return orders[i];
+        }
+    }
+    return 0;
+}
+
+/* Puts the best first. Beside "Run_A", "Run_B" is a second take and no backward run. */
+static void rank_choices(guesser *g)
+{
+    for (choice *b = g->choices; b < g->choices + g->count; b++) {
+        size_t last = strlen(b->name) - 1;
+        for (size_t i = 0; sinew_lower(b->name[last]) == 'b' && i < g->count; i++) {
+            const choice *a = &g->choices[i];
+            if (strncmp(a->name, b->name, last) == 0 && sinew_lower(a->name[last]) == 'a' &&
+                a->name[last + 1] == '\0') {
+                b->hint = a->hint;
+            }
+        }
+    }
+    qsort(g->choices, g->count, sizeof *g->choices, compare_choices);
+}
+
+/* For warnings about another file than the character's. */
+static sinew_reader reader_of(const guesser *g, const char *path)
+{
+    sinew_reader reader = *g->reader;
+    reader.path = path;
+    return reader;
+}
+
+/* One bad file or animation does not spoil a library. The error's field names the file. */
+static void skip(const guesser *g, const char *what, const sinew_error *error)
+{
+    if (error->status == SINEW_NO_MEMORY) {
+        g->reader->error = *error;
+        return;
+    }
+    sinew_reader reader = reader_of(g, error->field);
+    sinew_reader_warn(&reader, "\"%s\" is left out: %s", what, error->message);
+}
+
 /* A file of one animation goes by its own name, since exporters call that "Take 001" and such. */
-static void offer_file(guesser *g, const char *path)
+static void offer_file(guesser *g, const char *path, bool is_in_folder)
 {
     sinew_arena arena = {0};
     sinew_reader inner = {path, 0, &arena};
@@ -71,7 +127,10 @@ static void offer_file(guesser *g, const char *path)
     sinew_import(&inner, &model);
     const char *slash = strrchr(path, '/');
     char *stem = sinew_reader_copy(g->reader, slash ? slash + 1 : path);
-    if (!sinew_reader_ok(&inner)) {
+    if (!sinew_reader_ok(&inner) && is_in_folder) {
+        skip(g, slash ? slash + 1 : path, &inner.error);
+        model.animation_count = 0;
+    } else if (!sinew_reader_ok(&inner)) {
         g->reader->error = inner.error;
     } else if (stem && strrchr(stem, '.')) {
         *strrchr(stem, '.') = '\0';
@@ -123,66 +182,11 @@ static void offer_folder(guesser *g, const char *path, DIR *folder)
         qsort(paths, count, sizeof *paths, compare_texts);
     }
     for (size_t i = 0; sinew_reader_ok(g->reader) && i < count; i++) {
-        offer_file(g, paths[i]);
+        offer_file(g, paths[i], true);
     }
 }
 
 /* ---- Measuring ---- */
-
-static int compare_speeds(const void *a, const void *b)
-{
-    float first = sinew_vec3_length(*(const sinew_vec3 *)a);
-    float second = sinew_vec3_length(*(const sinew_vec3 *)b);
-    return (first > second) - (first < second);
-}
-
-static sinew_bone find_either(const sinew_rig *rig, const char *role, const char *otherwise)
-{
-    sinew_bone bone = sinew_rig_find(rig, role);
-    return bone != SINEW_NO_BONE ? bone : sinew_rig_find(rig, otherwise);
-}
-
-/* For a clip that runs on the spot, the ground goes by as fast as a foot that is on it. */
-static sinew_vec3 velocity_from_feet(const guesser *g, sinew_clip_reader *clip,
-                                     sinew_transform *locals, sinew_affine *skeleton)
-{
-    enum { FEET = 2 };
-    const float on_ground = 0.03f;
-    const sinew_bone feet[FEET] = {find_either(g->rig, "LeftToes", "LeftFoot"),
-                                   find_either(g->rig, "RightToes", "RightFoot")};
-    double interval = sinew_clip_reader_duration(clip) / SAMPLES;
-    sinew_vec3 places[SAMPLES + 1][FEET], velocities[SAMPLES * FEET];
-    float lowest[FEET] = {HUGE_VALF, HUGE_VALF};
-    for (int i = 0; i <= SAMPLES; i++) {
-        sinew_clip_reader_sample(clip, i * interval, locals, NULL);
-        sinew_rig_to_skeleton(g->rig, locals, skeleton);
-        for (int foot = 0; foot < FEET; foot++) {
-            places[i][foot] = skeleton[feet[foot]].origin;
-            lowest[foot] = sinew_min(lowest[foot], places[i][foot].y);
-        }
-    }
-    size_t count = 0;
-    for (int i = 0; interval > 0 && i < SAMPLES; i++) {
-        for (int foot = 0; foot < FEET; foot++) {
-            sinew_vec3 way = sinew_vec3_sub(places[i][foot], places[i + 1][foot]);
-            if (places[i][foot].y < lowest[foot] + on_ground) {
-                velocities[count++] =
-                    sinew_vec3_scale((sinew_vec3){way.x, 0, way.z}, (float)(1 / interval));
-            }
-        }
-    }
-    qsort(velocities, count, sizeof *velocities, compare_speeds);
-    return count > 0 ? velocities[count / 2] : (sinew_vec3){0, 0, 0};
-}
-
-/* Feet also sway, so a heading that is near one of eight is taken as that. */
-static sinew_vec3 tidy(sinew_vec3 velocity)
-{
-    float speed = sinew_vec3_length(velocity), eighth = SINEW_PI / 4;
-    float heading = eighth * roundf(sinew_atan2(velocity.x, velocity.z) / eighth);
-    return (sinew_vec3){roundf(100 * speed * sinew_sin(heading)) / 100 + 0.0f, 0,
-                        roundf(100 * speed * sinew_cos(heading)) / 100 + 0.0f};
-}
 
 /* Notes a gait's velocity, and returns whether the clip itself travels. */
 static bool measure(const guesser *g, choice *chosen, const sinew_clip_data *data)
@@ -199,9 +203,10 @@ static bool measure(const guesser *g, choice *chosen, const sinew_clip_data *dat
     double duration = sinew_clip_reader_duration(clip);
     sinew_clip_reader_sample(clip, duration, locals, &root);
     bool travels = sinew_vec3_length(root.translation) > SLOWEST_GAIT * (float)duration;
-    if (chosen->hint.gait && strcmp(chosen->hint.gait, "idle") != 0) {
-        chosen->velocity = tidy(travels ? sinew_vec3_scale(root.translation, (float)(1 / duration))
-                                        : velocity_from_feet(g, clip, locals, skeleton));
+    if (chosen->hint.gait && !is_idle(chosen)) {
+        chosen->velocity =
+            sinew_tidy_velocity(travels ? sinew_vec3_scale(root.translation, (float)(1 / duration))
+                                        : sinew_velocity_from_feet(g->rig, clip, locals, skeleton));
     }
     sinew_clip_reader_destroy(clip);
     return travels;
@@ -217,7 +222,8 @@ static bool has_room_for(const guesser *g, const choice *chosen)
         blended += is_beside;
         if (is_beside &&
             sinew_vec3_length(sinew_vec3_sub(other->velocity, chosen->velocity)) < SLOWEST_GAIT) {
-            sinew_reader_warn(g->reader, "\"%s\" is left out, as it moves just as \"%s\" does",
+            sinew_reader reader = reader_of(g, chosen->source.path);
+            sinew_reader_warn(&reader, "\"%s\" is left out, as it moves just as \"%s\" does",
                               chosen->name, other->name);
             return false;
         }
@@ -225,14 +231,24 @@ static bool has_room_for(const guesser *g, const choice *chosen)
     return blended < MOST_BLENDED;
 }
 
+static sinew_clip_data *bake(const guesser *g, const choice *chosen)
+{
+    sinew_reader inner = *g->reader;
+    sinew_clip_data *data = sinew_clip_bake(&inner, g->target, &chosen->source);
+    if (!data) {
+        skip(g, chosen->name, &inner.error);
+    }
+    return data;
+}
+
 /* A clip that goes nowhere keeps its sway, and a death its fall. */
 static void add_clip(guesser *g, choice *chosen, json_t *clips, json_t *placed)
 {
-    sinew_clip_data *data = sinew_clip_bake(g->reader, g->target, &chosen->source);
+    sinew_clip_data *data = bake(g, chosen);
     if (data && (!measure(g, chosen, data) || chosen->hint.holds_end)) {
         sinew_clip_data_destroy(data);
         chosen->source.root_motion = false;
-        data = sinew_clip_bake(g->reader, g->target, &chosen->source);
+        data = bake(g, chosen);
         if (data) {
             measure(g, chosen, data);
         }
@@ -250,24 +266,94 @@ static void add_clip(guesser *g, choice *chosen, json_t *clips, json_t *placed)
     sinew_clip_data_destroy(data);
 }
 
-static void add_motion(guesser *g, const char *name, json_t *clips, json_t *motions)
+static bool is_settled(const guesser *g, const choice *wanted)
 {
-    json_t *motion = NULL, *placed = NULL;
-    for (choice *each = g->choices; each < g->choices + g->count; each++) {
-        if (strcmp(each->hint.motion, name) != 0) {
-            continue;
+    for (const choice *better = g->choices; better < wanted; better++) {
+        if (better->is_used && mean_the_same(&better->hint, &wanted->hint)) {
+            return true;
         }
-        if (!motion) {
-            motion = sinew_append(g->reader, motions, json_pack("{ss}", "name", name));
-            placed = sinew_put(g->reader, motion, "clips", json_array());
+    }
+    return false;
+}
+
+/* Whether a clip of the motion goes within 45 degrees of a way, or for no way, stands still. */
+static bool covers(const guesser *g, const char *motion, sinew_vec3 way)
+{
+    for (const choice *c = g->choices; c < g->choices + g->count; c++) {
+        float speed = sinew_vec3_length(c->velocity);
+        if (c->is_used && strcmp(c->hint.motion, motion) == 0 &&
+            (sinew_vec3_length(way) > 0 ? sinew_vec3_dot(c->velocity, way) > 0.7f * speed
+                                        : speed < SLOWEST_GAIT)) {
+            return true;
         }
-        if (each->hint.holds_end) {
+    }
+    return false;
+}
+
+static void append_word(char *list, size_t size, const char *word)
+{
+    size_t length = strlen(list);
+    snprintf(list + length, size - length, "%s%s", length ? ", " : "", word);
+}
+
+static void tell_of_gaps(const guesser *g, const sinew_reader *library, const char *motion)
+{
+    static const struct {
+        const char *name;
+        sinew_vec3 way;
+    } ways[] = {{"idle", {0, 0, 0}},
+                {"forward", {0, 0, 1}},
+                {"back", {0, 0, -1}},
+                {"left", {1, 0, 0}},
+                {"right", {-1, 0, 0}}};
+    sinew_affine *rest =
+        sinew_reader_allocate(g->reader, sinew_rig_bone_count(g->rig), sizeof *rest);
+    if (!rest) {
+        return;
+    }
+    sinew_rig_to_skeleton(g->rig, sinew_rig_rest(g->rig), rest);
+    bool faces_back = rest[sinew_rig_find(g->rig, "LeftFoot")].origin.x <
+                      rest[sinew_rig_find(g->rig, "RightFoot")].origin.x;
+    char missing[64] = "";
+    for (size_t i = 0; i < SINEW_COUNT(ways); i++) {
+        if (!covers(g, motion, sinew_vec3_scale(ways[i].way, faces_back ? -1.0f : 1.0f))) {
+            append_word(missing, sizeof missing, ways[i].name);
+        }
+    }
+    if (*missing) {
+        sinew_reader_warn(library, "\"%s\" has no clip for: %s", motion, missing);
+    }
+}
+
+static void add_motion(guesser *g, const char *path, const char *name, json_t *clips,
+                       json_t *motions)
+{
+    json_t *placed = sinew_reader_check_allocation(g->reader, json_array());
+    const sinew_motion_hint *hint = NULL;
+    char picks[400] = "";
+    for (choice *c = g->choices; sinew_reader_ok(g->reader) && c < g->choices + g->count; c++) {
+        if (strcmp(c->hint.motion, name) == 0 && !is_settled(g, c)) {
+            add_clip(g, c, clips, placed);
+        }
+        if (c->is_used && strcmp(c->hint.motion, name) == 0) {
+            hint = &c->hint;
+            append_word(picks, sizeof picks, c->name);
+        }
+    }
+    if (hint) {
+        json_t *motion =
+            sinew_append(g->reader, motions, json_pack("{ss sO}", "name", name, "clips", placed));
+        sinew_reader library = reader_of(g, path);
+        sinew_reader_warn(&library, "picked for \"%s\": %s", name, picks);
+        if (hint->holds_end) {
             sinew_put(g->reader, motion, "loop", json_false());
-        } else if (!each->hint.gait) {
+        } else if (hint->gait) {
+            tell_of_gaps(g, &library, name);
+        } else {
             sinew_put_text(g->reader, motion, "next", "move");
         }
-        add_clip(g, each, clips, placed);
     }
+    json_decref(placed);
 }
 
 static json_t *require_member(sinew_reader *reader, json_t *document, const char *key,
@@ -288,10 +374,10 @@ static void add_layer(guesser *g, const char *path)
     sinew_reader_check_allocation(g->reader,
                                   json_array_insert_new(stack, place, entry) == 0 ? entry : NULL);
     for (size_t i = 0; sinew_reader_ok(g->reader) && i < SINEW_COUNT(names); i++) {
-        add_motion(g, names[i], clips, motions);
+        add_motion(g, path, names[i], clips, motions);
         if (json_array_size(motions) == 0 && sinew_reader_ok(g->reader)) {
             sinew_fail(&g->reader->error, SINEW_NOT_FOUND, path,
-                       "has no animation that is named like an idle, a walk or a run");
+                       "has no usable animation that is named like an idle, a walk or a run");
         }
     }
 }
@@ -316,9 +402,10 @@ void sinew_guess_motions(sinew_reader *reader, const sinew_bake_target *target,
         offer_folder(g, path, folder);
         closedir(folder);
     } else {
-        offer_file(g, path);
+        offer_file(g, path, false);
     }
     if (sinew_reader_ok(reader)) {
+        rank_choices(g);
         add_layer(g, path);
     }
 }

@@ -51,7 +51,7 @@ sinew_motion_hint sinew_motion_from_name(const char *name)
 {
     sinew_motion_hint hint = {0};
     size_t best = SINEW_COUNT(meanings);
-    bool crouches = false;
+    bool crouches = false, starts = false;
     char word[16];
     for (name = next_word(name, word, sizeof word); *word;
          name = next_word(name, word, sizeof word)) {
@@ -67,6 +67,8 @@ sinew_motion_hint sinew_motion_from_name(const char *name)
         hint.ahead = ahead ? ahead : hint.ahead;
         hint.left = left ? left : hint.left;
         crouches |= is_low;
+        starts |= is_among("start", word);
+        hint.is_preferred |= is_among("rm", word);
         hint.other_words += row == SINEW_COUNT(meanings) && !ahead && !left && !is_low &&
                             !is_among("loop start rm", word);
     }
@@ -77,6 +79,8 @@ sinew_motion_hint sinew_motion_from_name(const char *name)
     } else if (crouches) {
         hint.gait = hint.ahead || hint.left ? "walk" : "idle";
     }
+    hint.is_preferred |= starts && !hint.gait;
+    hint.other_words += starts && hint.gait;
     hint.motion = crouches && hint.gait ? "crouch" : hint.motion;
     hint.ahead = hint.ahead || hint.left ? hint.ahead : 1;
     return hint;

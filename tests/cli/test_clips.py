@@ -1,7 +1,9 @@
 """Clips in character files, and the first motions that `sinew import` makes of a folder."""
 
+import base64
 import json
 import math
+import struct
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,13 +25,14 @@ class Clips(Case):
         return f"{prefix}{bone['name']}\n{{\nOFFSET {offset}\n{CHANNELS}\n{children}}}\n"
 
     def bvh(self, name: str, speed: float = 0, prefix: str = "", scale: float = 1,
-            swing: Callable[[float], float] = lambda time: 20 * math.sin(2 * math.pi * time)
-            ) -> Path:
+            swing: Callable[[float], float] = lambda time: 20 * math.sin(2 * math.pi * time),
+            drift: float = 0) -> Path:
         """A second in which the hips travel along +Z, and the left arm swings."""
         rows = []
         for time in (i / 30 for i in range(31)):
             for bone in self.bones:
                 x, y, z = (scale * each for each in bone["translation"])
+                x += drift * time * (bone["name"] == "Hips")
                 rows.append(f"{x} {y} {z + speed * time * (bone['name'] == 'Hips')} "
                             f"{swing(time) * (bone['name'] == 'LeftUpperArm')} 0 0 ")
             rows.append("\n")
@@ -101,6 +104,100 @@ class Clips(Case):
         self.assert_fails(sinew("import", bare, "--clips", self.folder / "pack/Taunt.BVH"), 1,
                           "named like an idle")
 
+    def pack(self, speeds: dict[str, float]) -> Path:
+        (self.folder / "pack").mkdir()
+        for name, speed in speeds.items():
+            self.bvh(f"pack/{name}.bvh", speed)
+        return self.folder / "pack"
+
+    def guess(self, pack: Path) -> tuple[Json, str]:
+        """Each motion's clips with their places, and what was said."""
+        done = sinew("import", self.character({"rig": self.rig}), "--clips", pack)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return {motion["name"]: {clip["clip"]: clip.get("at") for clip in motion["clips"]}
+                for motion in json.loads(done.stdout)["stack"][0]["animate"]["motions"]
+                }, done.stderr
+
+    def tail(self, name: str) -> Path:
+        """Another creature, which shares only a bone that stays still."""
+        return self.write(name, "HIERARCHY\nROOT Hips\n{\nOFFSET 0 1 0\nCHANNELS 1 Zrotation\n"
+                          "JOINT fin\n{\nOFFSET 0 0 1\nCHANNELS 1 Zrotation\n}\n}\n"
+                          "MOTION\nFrames: 2\nFrame Time: 1\n0 0\n0 30\n")
+
+    def test_import_passes_over_what_it_cannot_use(self) -> None:
+        pack = self.pack({"Idle": 0, "Run Fast": 4})
+        self.tail("pack/Run.bvh")
+        self.write("pack/notes.fbx", "nothing")
+        motions, said = self.guess(pack)
+        self.assertEqual(motions, {"move": {"Idle": None, "Run Fast": [0, 0, 4]}})
+        self.assertIn('"notes.fbx" is left out', said)
+        self.assertIn('Run.bvh: "Run" is left out: matches no bone', said)
+        self.assert_fails(sinew("import", self.playing({"file": "pack/Run.bvh"})), 1, "clips.it",
+                          "matches no bone")
+
+    def test_import_says_what_it_picked_and_what_is_missing(self) -> None:
+        pack = self.pack({"Idle": 0, "Run_A": 3, "Run_B": 4, "Walk_B": -1, "Walk_Start": 0.5,
+                          "Walk_Loop": 1, "Dodge_Backward": -1, "Dodge_Forward": 1,
+                          "Dodge_Right": 0, "Death_A": 0, "Death_B": 0, "Death_C": 0,
+                          "Jump_Loop": 0, "Jump_Start": 0})
+        self.bvh("pack/Strafe_Left.bvh", 1, drift=1.75)
+        motions, said = self.guess(pack)
+        self.assertEqual(motions, {
+            "move": {"Idle": None, "Run_A": [0, 0, 3], "Walk_B": [0, 0, -1], "Walk_Loop": [0, 0, 1],
+                     "Strafe_Left": [1.75, 0, 1]},
+            "jump": {"Jump_Start": None}, "roll": {"Dodge_Forward": None},
+            "death": {"Death_A": None}})
+        self.assertIn('picked for "roll": Dodge_Forward\n', said)
+        self.assertIn('"move" has no clip for: right\n', said)
+
+    def test_a_warning_is_given_once_however_many_clips_share_the_file(self) -> None:
+        self.write("arm.bvh", "HIERARCHY\nROOT LeftHand\n{\nOFFSET 0 1 0\nCHANNELS 1 Zrotation\n}\n"
+                   "MOTION\nFrames: 1\nFrame Time: 1\n5\n")
+        clips = {name: {"file": "arm.bvh", "unit": 1} for name in "abc"}
+        done = sinew("import", self.character({"rig": self.rig, "clips": clips}))
+        self.assertEqual((done.returncode, done.stderr.count("by name alone")), (0, 1), done.stderr)
+
+    def test_taking_the_first_of_many_animations_is_told(self) -> None:
+        keys = base64.b64encode(struct.pack("<4f", 0, 0, 1, 0)).decode()
+        animation = {"samplers": [{"input": 0, "output": 1}],
+                     "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}
+        self.write("two.gltf", json.dumps({
+            "asset": {"version": "2.0"}, "nodes": [{"name": "Hips"}], "skins": [{"joints": [0]}],
+            "buffers": [{"byteLength": 16, "uri": f"data:application/octet-stream;base64,{keys}"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 16}],
+            "accessors": [{"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 1,
+                           "type": kind} for offset, kind in ((0, "SCALAR"), (4, "VEC3"))],
+            "animations": [{"name": name, **animation} for name in ("one", "two")]}))
+        self.assert_fails(sinew("import", self.playing({"file": "two.gltf"})), 0,
+                          'has 2 animations, and the first, "one", is taken')
+        done = sinew("import", self.playing({"file": "two.gltf", "animation": "one"}))
+        self.assertNotIn("animations", done.stderr)
+
+    def test_a_clip_too_large_for_a_server_is_named(self) -> None:
+        self.bvh("wave.bvh")
+        markers = [{"name": f"{i:060}", "time": 0} for i in range(256)]
+        done = sinew("run", self.playing({"file": "wave.bvh", "markers": markers}), "--frames",
+                     self.ticks(1), "--server",
+                     self.serve("tcp://127.0.0.1:0", "--message-bytes", "16384"))
+        self.assert_fails(done, 1, "clips.it", "--message-bytes")
+
+    def test_inspect_lists_clips_and_motions(self) -> None:
+        self.bvh("jog.bvh", 3)
+        text = self.output("inspect", self.playing(
+            {"file": "jog.bvh", "root_motion": True, "markers": [{"name": "step", "time": 0.25}]}))
+        self.assertRegex(text, r"Clips: 1\n +1.00 s  it: [\d.]+ KB, root motion of 3.00 m and 0 "
+                               r'degrees, "step" at 0.25 s\n')
+        self.assertIn("  body: animate\n    only (loops): it\n", text)
+        self.assertIn("None found", text)
+
+    def test_inspect_finds_loops_that_do_not_close(self) -> None:
+        self.bvh("jog.bvh", 3)
+        self.bvh("raise.bvh", swing=lambda time: 90 * time)
+        for file, mistake in ("jog.bvh", "travels 3.00 m"), ("raise.bvh", "not end as it begins"):
+            self.assertIn(mistake, self.output("inspect", self.playing({"file": file})))
+            self.assertIn("None found",
+                          self.output("inspect", self.playing({"file": file}, loop=False)))
+
     def test_a_clip_of_version_1_still_plays(self) -> None:
         sample = Path(__file__).parent / "samples/clip-1.json"
         pose = self.lines("run", sample, "--frames", self.ticks(16))[-1]
@@ -115,6 +212,8 @@ class Clips(Case):
         cases: list[tuple[Json, str]] = [
             ({"file": "gone.bvh"}, "gone.bvh"), ({"file": "cut.bvh"}, "cut.bvh"),
             ({"file": "worm.bvh", "unit": 1}, "matches no bone"), ({}, "needs a"),
+            ({"data": "AAAA", "root_motion": True}, "root_motion: was fixed when"),
+            ({"file": "wave.bvh", "tolerance": 0}, "tolerance.*1e-05"),
             ({"data": "AAAA"}, "is not a Sinew clip"), ({"data": "*"}, "base64"),
             ({"file": "wave.bvh", "markers": [{"name": "late", "time": 2}]}, "markers.0.time")]
         for clip, cause in cases:

@@ -19,8 +19,16 @@ static void read_markers(sinew_field list, sinew_clip_def *clip)
 
 sinew_command sinew_as_put_clip(sinew_field entry, const char *name)
 {
-    sinew_check_file_keys(entry, sinew_written_clip_keys);
     sinew_field data = sinew_member(&entry, "data");
+    for (const sinew_row *row = sinew_clip_file_rows; sinew_given(data) && row->name; row++) {
+        sinew_field setting = sinew_member(&entry, row->name);
+        if (sinew_given(setting)) {
+            sinew_field_fail(setting, SINEW_INVALID,
+                             "was fixed when \"data\" was imported; to change it, give the "
+                             "clip's \"file\" in place of \"data\"");
+        }
+    }
+    sinew_check_file_keys(entry, sinew_written_clip_keys);
     if (!sinew_given(data)) {
         sinew_field_fail(entry, SINEW_INVALID, "needs a \"file\", or \"data\"");
     }

@@ -145,6 +145,20 @@ bool sinew_protocol_is_full(const sinew_protocol *self, size_t size)
     return queued > 0 && queued + size > self->max_queued;
 }
 
+/* A clip is the one definition that often outgrows a message. */
+static void blame_clip(const Sinew__V1__ClientMessage *message, size_t limit, sinew_error *error)
+{
+    size_t size = protobuf_c_message_get_packed_size(&message->base);
+    if (size > limit && message->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND &&
+        message->command->kind_case == SINEW__V1__COMMAND__KIND_PUT_CLIP) {
+        sinew_fail(error, SINEW_LIMIT, NULL,
+                   "the clip needs a message of %zu bytes, over the server's limit of %zu; raise "
+                   "its --message-bytes, or shorten the clip",
+                   size, limit);
+        sinew_fail_within(error, SINEW_LIMIT, "clips.%s", message->command->put_clip->name);
+    }
+}
+
 /* The server counts what each part repeats, so the parts are measured as they are queued. */
 static sinew_status queue_parts(sinew_protocol *self, Sinew__V1__ClientMessage *message,
                                 size_t size, sinew_error *error)
@@ -160,6 +174,9 @@ static sinew_status queue_parts(sinew_protocol *self, Sinew__V1__ClientMessage *
     if (status == SINEW_OK && size > limit) {
         status = sinew_fail(error, SINEW_LIMIT, NULL,
                             "a request of %zu bytes is over the limit of %zu", size, limit);
+    }
+    if (status == SINEW_LIMIT) {
+        blame_clip(message, self->welcome.max_message_bytes, error);
     }
     if (status != SINEW_OK) {
         self->requests.end = self->requests.start + before;

@@ -1,4 +1,5 @@
 #include "arguments/commands.h"
+#include "inspect/clips.h"
 #include "inspect/mistakes.h"
 #include "model/measure.h"
 #include "model/needed_roles.h"
@@ -105,6 +106,7 @@ static void print_stack(const sinew_inspected_character *inspected)
         const char *bone = sinew_section_text(&modifier, "bone");
         bone = bone ? bone : sinew_section_text(&modifier, "root");
         printf("%s%s\n", bone ? " on " : "", bone ? bone : "");
+        sinew_print_motions(&modifier);
     }
     print_heading("Hitboxes", inspected->asset->profile->hitbox_count);
 }
@@ -114,6 +116,7 @@ static void print_mistakes(const sinew_inspected_character *inspected)
     puts("\nLikely mistakes:");
     size_t count = sinew_print_rig_mistakes(inspected->asset);
     count += sinew_print_stack_mistakes(inspected);
+    count += sinew_print_loop_mistakes(inspected);
     count += sinew_print_order_mistakes(inspected);
     count += sinew_print_collider_mistakes(inspected);
     if (count == 0) {
@@ -130,7 +133,9 @@ static sinew_status print_asset(const sinew_asset *asset, const sinew_backend_op
     if (asset->input_rig != asset->rig) {
         print_rig("\nBones of the source rig", asset->input_rig);
     }
-    print_clips(asset);
+    if (!sinew_print_stored_clips(asset)) {
+        print_clips(asset);
+    }
 
     sinew_backend backend;
     sinew_status status = sinew_backend_open(&backend, options, asset->tick_rate, error);
