@@ -39,6 +39,10 @@ typedef struct sinew_world_cue {
     sinew_cue cue;
     sinew_point point;
     uint64_t listener; /* A modifier's key; 0 for all. */
+
+    /* Set as the tick that takes a hit begins, so never stored. */
+    bool has_waited;
+    sinew_vec3 bone_origin; /* In the output that the hit landed on. */
 } sinew_world_cue;
 
 typedef struct sinew_change {

@@ -6,5 +6,6 @@ core_sources += files(
   'step_context.c',
   'tick.c',
   'timeline.c',
+  'waiting_hits.c',
   'workspace.c',
 )

@@ -76,6 +76,15 @@ bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew_cue *cue)
     return false;
 }
 
+sinew_vec3 sinew_step_hit_point(const sinew_step *step, sinew_pose *pose, size_t cursor)
+{
+    const sinew_world_cue *hit = &context_of(step)->character->queue.changes[cursor - 1].cue;
+    sinew_vec3 point = sinew_step_point(step, hit->point);
+    return hit->has_waited ? sinew_vec3_add(sinew_vec3_sub(point, hit->bone_origin),
+                                            sinew_pose_global(pose, hit->cue.bone)->origin)
+                           : point;
+}
+
 const sinew_play *sinew_step_play(const sinew_step *step)
 {
     const sinew_step_context *context = context_of(step);

@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "character/tick.h"
+#include "character/waiting_hits.h"
 #include "math/elementary.h"
 #include "math/placement.h"
 #include "rig/frame_input.h"
@@ -138,10 +139,13 @@ static void run_between(sinew_tick_context *context, const sinew_frame_span *s)
     size_t count = character->input_rig->count;
     int64_t tick = character->output.tick + 1;
     double share = share_at(s, tick);
-    sinew_placement root = sinew_placement_between(&character->timeline.root, &s->root, share);
+    sinew_placement root =
+        s->jumps ? character->timeline.root
+                 : sinew_placement_between(&character->timeline.root, &s->root, share);
+    sinew_waiting_hits_advance(character, &context->workspace.pose, &root);
     context->workspace.kernels->interpolate(sinew_tick_input(context, character), character->input,
                                             next, count, (float)share);
-    sinew_tick_run(context, character, tick, s->jumps ? &character->timeline.root : &root);
+    sinew_tick_run(context, character, tick, &root);
     if (tick == s->last_between) {
         memcpy(character->input, next, count * sizeof *next);
     }
@@ -160,12 +164,15 @@ static void arrive(sinew_tick_context *context, const sinew_frame_span *s)
     timeline->time = s->time;
     timeline->position = s->to;
     timeline->root = s->root;
-    sinew_character_commit(character);
     if (character->output.tick < s->last) {
+        sinew_waiting_hits_advance(character, &context->workspace.pose, &s->root);
+        sinew_character_commit(character);
         memcpy(sinew_tick_input(context, character), character->input,
                character->input_rig->count * sizeof *character->input);
         sinew_tick_run(context, character, s->last, &s->root);
     } else {
+        sinew_waiting_hits_add(character, &s->root);
+        sinew_character_commit(character);
         sinew_character_publish_labels(context, character);
     }
 }

@@ -264,20 +264,18 @@ static size_t find_touches(cast *c, const instant *at, double along, touch *touc
 }
 
 /* The same place on the hitbox at the history's newest tick, ignoring any roll about its axis. */
-static sinew_point follow_to_newest(const sinew_history *history, const instant *at, size_t hitbox,
-                                    sinew_vec3 point)
+static sinew_hit_target follow_to_newest(const sinew_history *history, const instant *at,
+                                         const touch *t, sinew_vec3 point)
 {
     const sinew_history_sample *newest = &history->samples[history->head];
-    if (newest->profile->hitbox_hash != at->sample->profile->hitbox_hash) {
-        return sinew_point_add(newest->origin, point);
+    sinew_quat turn = sinew_quat_identity();
+    if (newest->profile->hitbox_hash == at->sample->profile->hitbox_hash) {
+        sinew_capsule then = capsule_at(at, t->hitbox),
+                      now = history->capsules[history->head * history->stride + t->hitbox];
+        turn = sinew_quat_arc(sinew_vec3_sub(then.to, then.from), sinew_vec3_sub(now.to, now.from));
+        point = sinew_vec3_add(now.from, sinew_quat_rotate(turn, sinew_vec3_sub(point, then.from)));
     }
-    sinew_capsule then = capsule_at(at, hitbox),
-                  now = history->capsules[history->head * history->stride + hitbox];
-    sinew_quat turn =
-        sinew_quat_arc(sinew_vec3_sub(then.to, then.from), sinew_vec3_sub(now.to, now.from));
-    return sinew_point_add(
-        newest->origin,
-        sinew_vec3_add(now.from, sinew_quat_rotate(turn, sinew_vec3_sub(point, then.from))));
+    return (sinew_hit_target){history, sinew_point_add(newest->origin, point), turn, -t->distance};
 }
 
 static bool comes_before(const cast *c, const sinew_contact *a, double depth, size_t place)
@@ -341,9 +339,7 @@ static void add_contact(cast *c, const sinew_history *history, const instant *at
         .distance = t->distance > 0 ? t->distance : 0,
     };
     c->cost += CONTACT_COST;
-    keep(
-        c, &contact,
-        (sinew_hit_target){history, follow_to_newest(history, at, t->hitbox, point), -t->distance});
+    keep(c, &contact, follow_to_newest(history, at, t, point));
 }
 
 static void try_character(cast *c, const sinew_history *history)

@@ -11,6 +11,7 @@
 typedef struct sinew_hit_target {
     const sinew_history *history;
     sinew_point point_now; /* The contact's point, moved with its hitbox to the newest tick. */
+    sinew_quat turn;       /* Of the hitbox, on that way. */
     double depth; /* Of the query's start within the hitbox, which orders contacts at distance 0. */
 } sinew_hit_target;
 

@@ -49,7 +49,7 @@ sinew_status sinew_shots_prepare(sinew_world *world, const sinew_batch *batch, s
     return reserved ? SINEW_OK : sinew_out_of_memory(error);
 }
 
-/* The contact is where the bone was; the lever must be taken on the bone as it is now. */
+/* The contact is where the bone was; the blow must meet the bone as it is now in the same way. */
 static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_contact *contact,
                        const sinew_hit_target *targets, sinew_verdict *verdict)
 {
@@ -60,10 +60,11 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
         targets->history->labels.tag != contact->tag) {
         return 0;
     }
-    sinew_vec3 inward = sinew_vec3_scale(contact->normal, -1);
+    sinew_vec3 way =
+        shot->kind == SINEW_QUERY_OVERLAP ? sinew_vec3_scale(contact->normal, -1) : shot->direction;
     sinew_event event = {
         SINEW_EVENT(HIT),
-        .hit = {.direction = shot->kind == SINEW_QUERY_OVERLAP ? inward : shot->direction,
+        .hit = {.direction = sinew_quat_rotate(targets->turn, sinew_vec3_unit(way)),
                 .strength = shot->strength,
                 .bone = contact->bone,
                 .has_point = true,

@@ -11,9 +11,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0x8b5151b13ef8d331)
-#define GOLDEN_STATE UINT64_C(0x3136c487ae6f3603)
-#define GOLDEN_COMPACT UINT64_C(0x906d80d8e3290a04)
+#define GOLDEN_POSES UINT64_C(0x9f5ee9c346cde97a)
+#define GOLDEN_STATE UINT64_C(0x6b6e5ca5a873dbe5)
+#define GOLDEN_COMPACT UINT64_C(0x9224d776651ca767)
 
 static bool is_golden(sinew_world *world)
 {

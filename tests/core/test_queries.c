@@ -209,6 +209,35 @@ static void a_rewound_shot_turns_the_bone_about_where_it_struck(void **state)
     assert_near(degrees_between(scene_local(s, "Head").rotation, turn_about(0, 1, 0, 20)), 0, 0.01);
 }
 
+/* The head's turn after a shot a little off its middle, if the root then moves and turns. */
+static sinew_quat flinch_on_the_move(double speed, double turn_rate, int ticks_a_frame)
+{
+    void *state = scene_create();
+    scene *s = with_hitboxes(&state);
+    scene_step(s, 1);
+    sinew_query shot = ray_at(0.02);
+    shot.strength = 20;
+    shoot(s, shot);
+    while (s->tick <= 12) {
+        s->tick += ticks_a_frame - 1;
+        s->root.translation.x = speed * (double)s->tick / 60;
+        s->root.rotation = turn_about(0, 1, 0, turn_rate * (double)s->tick / 60);
+        scene_step(s, 1);
+    }
+    sinew_quat rotation = scene_local(s, "Head").rotation;
+    scene_destroy(s);
+    return rotation;
+}
+
+static void a_hit_travels_with_the_root_until_its_tick(void **state)
+{
+    (void)state;
+    sinew_quat standing = flinch_on_the_move(0, 0, 1);
+    assert_true(degrees_between(standing, sinew_quat_identity()) > 19);
+    assert_near(degrees_between(flinch_on_the_move(6, 0, 1), standing), 0, 0.01);
+    assert_near(degrees_between(flinch_on_the_move(-6, 700, 3), standing), 0, 0.01);
+}
+
 static void history_survives_a_swap_to_other_hitboxes(void **state)
 {
     scene *s = with_hitboxes(state);
@@ -482,6 +511,7 @@ int main(void)
         SCENE_TEST(a_past_life_can_be_shot_but_the_next_does_not_flinch),
         SCENE_TEST(a_shot_at_an_old_tag_deals_no_hit),
         SCENE_TEST(a_rewound_shot_turns_the_bone_about_where_it_struck),
+        cmocka_unit_test(a_hit_travels_with_the_root_until_its_tick),
         SCENE_TEST(history_survives_a_swap_to_other_hitboxes),
         SCENE_TEST(rolling_back_restores_the_history_too),
         SCENE_TEST(a_restored_character_can_be_shot_now_and_before),

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the golden scene's second half. */
-#define SAMPLE_DIGEST UINT64_C(0xc8841014655985e7)
+#define SAMPLE_DIGEST UINT64_C(0x53c409b34771a45b)
 
 static unsigned char bytes[1 << 18];
 

@@ -45,6 +45,10 @@ sinew_arena *sinew_build_arena(sinew_build *build);
 sinew_status sinew_build_clip(sinew_build *build, const char *name,
                               const sinew_compiled_clip **clip);
 
+/* The point of the hit that sinew_step_next_cue() gave at this cursor. The cue has it on the last
+ * output; this has it as far from the struck bone's origin in the given pose. */
+sinew_vec3 sinew_step_hit_point(const sinew_step *step, sinew_pose *pose, size_t cursor);
+
 /* The last play_motion event that reaches the modifier on this tick, or NULL. */
 const sinew_play *sinew_step_play(const sinew_step *step);
 
