@@ -56,6 +56,7 @@ foreach name, flags : instruction_sets
     name == 'avx512' ? [] : files('clip/sampler.c', 'simd/kernels.c'),
     c_args: [core_args, flags, spill_args, '-DSINEW_LANES_' + name.to_upper()],
     include_directories: [core_public, core_private],
+    dependencies: cglm_dep,
     gnu_symbol_visibility: 'hidden',
     pic: true,
   )
