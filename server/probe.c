@@ -150,7 +150,7 @@ static const char *try_host(const sinew_url *url, bool asks)
 sinew_status sinew_probe(const sinew_config *config, sinew_error *error)
 {
     const sinew_url *health = find_health_port(config);
-    const sinew_url *url = health ? health : &config->public.items[0];
+    const sinew_url *url = health ? health : sinew_config_first_stream(config);
     struct sockaddr_un local = {.sun_family = AF_UNIX};
     memcpy(local.sun_path, url->path, SINEW_MAX_SOCKET_PATH);
     const char *fault = url->scheme == SINEW_SCHEME_UNIX

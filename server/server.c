@@ -19,6 +19,7 @@ typedef struct server {
     sinew_task_queue tasks;
     sinew_gateway gateway;
     sinew_cluster cluster;
+    sinew_udp_ports udp;
     uv_signal_t signals[SINEW_COUNT(heeded_signals)];
     uv_timer_t deadline, trimmer;
     size_t started, running; /* Workers. */
@@ -145,6 +146,9 @@ static sinew_status run(server *self, sinew_error *error)
         status = sinew_gateway_open(&self->gateway, &self->shared, &self->tasks, cluster, error);
     }
     if (status == SINEW_OK) {
+        for (size_t i = 0; i < self->started; i++) {
+            sinew_worker_read_datagrams(&self->shared.workers[i]);
+        }
         log_start(self->shared.config);
     } else {
         self->gateway.state = SINEW_GATEWAY_SHUT;
@@ -156,6 +160,7 @@ static sinew_status run(server *self, sinew_error *error)
     for (size_t i = 0; i < self->started; i++) {
         sinew_worker_join(&self->shared.workers[i]);
     }
+    sinew_udp_ports_close(&self->udp);
     if (has_gateway) {
         sinew_gateway_close(&self->gateway);
     }
@@ -175,6 +180,8 @@ sinew_status sinew_serve(const sinew_config *config, const sinew_world_def *worl
     server self = {{config, *world, .memory = {config->limits.server_bytes},
                     .keys = {PTHREAD_RWLOCK_INITIALIZER}}};
     sinew_server_context *shared = &self.shared;
+    self.udp.threads = config->threads;
+    shared->udp = &self.udp;
     shared->world.allocator = sinew_memory_budget_allocator(&shared->memory);
     if (config->recordings &&
         sinew_recording_files_open(config->recordings, &shared->recorder, error) != SINEW_OK) {

@@ -1,5 +1,6 @@
 /* Keeps replies for the caller, and does the waiting. */
 #include "client_def.h"
+#include "protocol/protocol_datagrams.h"
 #include "reconnect.h"
 
 #include <math.h>
@@ -76,6 +77,7 @@ static sinew_status work(sinew_client *client, goal *is_met, uint64_t detail, do
         double left = deadline - sinew_seconds();
         if (left > 0 && moved == 0 && !has_ended(client)) {
             sinew_socket_wait(&reconnector->transport.socket, sinew_reconnector_events(reconnector),
+                              &reconnector->transport.datagrams,
                               fmin(left, sinew_reconnector_wait_limit(reconnector)));
         } else if (!(left > 0) && !has_ended(client)) {
             if (moved == 0 || read_late > client->reconnector.protocol.welcome.max_batch_bytes) {
@@ -229,6 +231,17 @@ intptr_t sinew_client_socket(const sinew_client *client, unsigned *events)
 {
     *events = sinew_reconnector_events(&client->reconnector);
     return client->reconnector.transport.socket.handle;
+}
+
+intptr_t sinew_client_datagram_socket(const sinew_client *client)
+{
+    return client->reconnector.transport.datagrams.handle;
+}
+
+bool sinew_client_uses_datagrams(const sinew_client *client)
+{
+    return !has_ended(client) &&
+           sinew_datagrams_are_usable(sinew_protocol_datagram_link(&client->reconnector.protocol));
 }
 
 double sinew_client_poll_seconds(const sinew_client *client)

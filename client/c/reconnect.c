@@ -1,8 +1,12 @@
 #include "reconnect.h"
 
+#include "protocol/protocol_datagrams.h"
+
 #include <math.h>
 
 static const double FIRST_PAUSE = 0.02, LONGEST_PAUSE = 0.5, CONNECT_SECONDS = 2;
+
+enum { MOST_DATAGRAMS_AT_ONCE = 256 };
 
 static bool is_resuming(const sinew_reconnector *self)
 {
@@ -112,9 +116,20 @@ static void lose_connection(sinew_reconnector *self, const sinew_error *cause)
     }
 }
 
+/* Half of the grace time is left for resuming. While datagrams come the stream is more likely slow
+ * than dead, and a new one would only interrupt them; unless our address has changed under it. */
+static double patience(const sinew_reconnector *self, double silent_since)
+{
+    const sinew_datagrams *link = sinew_protocol_datagram_link(&self->protocol);
+    double usual = self->protocol.welcome.grace_seconds / 2;
+    if (link && sinew_datagrams_moved_at(link) > self->read_at) {
+        return 0;
+    }
+    return usual + (link ? fmin(fmax(sinew_datagrams_heard_at(link) - silent_since, 0), usual) : 0);
+}
+
 /* When to stop believing in the socket. A link that dies without a word shows only as a ping that
- * does not come back, or as output that does not go; half of the grace time is left for resuming.
- */
+ * does not come back, or as output that does not go. */
 static double silence_deadline(const sinew_reconnector *self)
 {
     const sinew_protocol *protocol = &self->protocol;
@@ -128,12 +143,18 @@ static double silence_deadline(const sinew_reconnector *self)
     double waits_since = protocol->sync.awaits_pong ? protocol->sync.pinged_at
                          : self->stuck_at > 0       ? self->stuck_at
                                                     : HUGE_VAL;
-    return protocol->may_resume ? fmax(waits_since, self->read_at) +
-                                      fmax(protocol->welcome.grace_seconds / 2, CONNECT_SECONDS)
+    double silent_since = fmax(waits_since, self->read_at);
+    return protocol->may_resume ? silent_since + fmax(patience(self, silent_since), CONNECT_SECONDS)
                                 : HUGE_VAL;
 }
 
 /* ---- Life ---- */
+
+static void transmit(void *context, const uint8_t *data, size_t size)
+{
+    const sinew_reconnector *self = context;
+    sinew_socket_send_datagram(&self->transport.datagrams, data, size);
+}
 
 void sinew_reconnector_open(sinew_reconnector *self, const sinew_client_def *def,
                             const sinew_url *url, bool may_block)
@@ -141,11 +162,14 @@ void sinew_reconnector_open(sinew_reconnector *self, const sinew_client_def *def
     sinew_error cause;
     sinew_url_format(url, self->url);
     self->timeout = def->timeout;
-    self->transport.socket.handle = self->transport.other.handle = -1;
+    self->transport.socket.handle = self->transport.other.handle =
+        self->transport.datagrams.handle = -1;
     if (sinew_protocol_open(&self->protocol, def, &self->end) == SINEW_OK &&
         sinew_transport_open(&self->transport, def, url, may_block, &cause) != SINEW_OK) {
         give_up(self, &cause);
     }
+    self->protocol.transmit = transmit;
+    self->protocol.transmit_context = self;
 }
 
 /* ---- Moving bytes ---- */
@@ -194,7 +218,24 @@ void sinew_reconnector_write(sinew_reconnector *self)
         return;
     }
     sinew_protocol_ping(&self->protocol, now);
+    sinew_protocol_send_datagrams(&self->protocol, now);
     write_output(self);
+}
+
+/* Returns the bytes of those that were of use. */
+static size_t read_datagrams(sinew_reconnector *self)
+{
+    const sinew_socket *socket = &self->transport.datagrams;
+    uint8_t data[SINEW_LARGEST_DATAGRAM + 1];
+    size_t moved = 0, size;
+    for (int i = 0; i < MOST_DATAGRAMS_AT_ONCE && socket->handle != -1 &&
+                    (size = sinew_socket_receive_datagram(socket, data, sizeof data)) > 0;
+         i++) {
+        moved += sinew_protocol_receive_datagram(&self->protocol, data, size, sinew_seconds())
+                     ? size
+                     : 0;
+    }
+    return moved;
 }
 
 size_t sinew_reconnector_read(sinew_reconnector *self)
@@ -216,7 +257,7 @@ size_t sinew_reconnector_read(sinew_reconnector *self)
     if (status != SINEW_OK) {
         lose_connection(self, &cause);
     }
-    return moved;
+    return moved + read_datagrams(self);
 }
 
 sinew_answer *sinew_reconnector_next(sinew_reconnector *self)
@@ -233,6 +274,12 @@ sinew_answer *sinew_reconnector_next(sinew_reconnector *self)
     }
     if (self->protocol.is_in_room) {
         self->loss.status = self->last_failure.status = SINEW_OK;
+    }
+    const sinew_url *offered = sinew_protocol_datagram_url(&self->protocol);
+    if (offered && self->transport.datagrams.handle == -1 &&
+        (sinew_reconnector_has_ended(self) ||
+         !sinew_transport_open_datagrams(&self->transport, offered))) {
+        sinew_protocol_end_datagrams(&self->protocol);
     }
     return answer;
 }
@@ -251,5 +298,6 @@ double sinew_reconnector_wait_limit(const sinew_reconnector *self)
     double due = self->transport.socket.handle == -1
                      ? self->retry_at
                      : fmin(silence_deadline(self), sinew_protocol_ping_time(&self->protocol));
+    due = fmin(due, sinew_protocol_datagrams_due(&self->protocol));
     return fmin(fmax(due - sinew_seconds(), 0), LONGEST_PATIENCE);
 }

@@ -95,7 +95,7 @@ static sinew_status move_bytes(survey *self, double deadline, sinew_error *cause
     if (status == SINEW_OK && moved == 0) {
         sinew_socket_wait(&self->transport.socket,
                           sinew_transport_events(&self->transport, sinew_bytes_size(output) > 0),
-                          left);
+                          NULL, left);
     }
     return status;
 }

@@ -44,6 +44,11 @@ sinew_status sinew_link_prepare(const sinew_url *url, const char *authority_file
 {
     *context = NULL;
     bool is_secure = sinew_scheme_is_secure(url->scheme);
+    if (url->scheme == SINEW_SCHEME_UDP) {
+        return sinew_fail(error, SINEW_INVALID, NULL,
+                          "datagrams go beside a stream: connect to the server's tcp, tls, ws or "
+                          "wss address, and ask for them");
+    }
     if (!SINEW_WITH_WEBSOCKET && sinew_scheme_is_web(url->scheme)) {
         return sinew_fail(error, SINEW_UNSUPPORTED, NULL, "this build has no WebSocket");
     }

@@ -13,14 +13,14 @@ websocket_option = websocket_option.require(libcrypto_dep.found(), error_message
 has_tls = libssl_dep.found() and libcrypto_dep.found()
 has_websocket = websocket_option.allowed() and wslay_dep.found() and http_dep.found()
 
-link_sources = files('bytes.c', 'framing.c', 'link.c', 'url.c')
+link_sources = files('bytes.c', 'congestion.c', 'datagrams.c', 'framing.c', 'link.c', 'url.c')
 link_args += [
   '-DSINEW_WITH_TLS=@0@'.format(has_tls.to_int()),
   '-DSINEW_WITH_WEBSOCKET=@0@'.format(has_websocket.to_int()),
 ]
-link_deps = []
+link_deps = [libm_dep]
 if has_tls
-  link_sources += files('tls.c')
+  link_sources += files('dtls.c', 'tls.c')
   link_deps += [libssl_dep, libcrypto_dep]
 endif
 if has_websocket

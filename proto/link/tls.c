@@ -166,7 +166,7 @@ sinew_status sinew_tls_open(sinew_tls *tls, sinew_bytes *sealed, sinew_bytes *pl
     return sinew_out_of_memory(error);
 }
 
-static bool drain(SSL *tls, sinew_bytes *sealed)
+bool sinew_tls_take_output(sinew_tls *tls, sinew_bytes *sealed)
 {
     size_t size = BIO_ctrl_pending(SSL_get_wbio(tls)), moved = 0;
     uint8_t *room = size > 0 ? sinew_bytes_reserve(sealed, size) : NULL;
@@ -180,7 +180,7 @@ static bool drain(SSL *tls, sinew_bytes *sealed)
 bool sinew_tls_seal(sinew_tls *tls, sinew_bytes *plain, sinew_bytes *sealed)
 {
     /* A record at a time, so that OpenSSL's own buffer stays small. */
-    while (drain(tls, sealed)) {
+    while (sinew_tls_take_output(tls, sealed)) {
         size_t size = sinew_bytes_size(plain), moved;
         if (size == 0 || !SSL_is_init_finished(tls)) {
             return true;

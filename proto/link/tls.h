@@ -38,6 +38,9 @@ sinew_status sinew_tls_open(sinew_tls *tls, sinew_bytes *sealed, sinew_bytes *pl
 /* The reverse, though plain has to wait for the handshake. False if out of memory. */
 bool sinew_tls_seal(sinew_tls *tls, sinew_bytes *plain, sinew_bytes *sealed);
 
+/* Adds to sealed what OpenSSL has written. False if out of memory. */
+bool sinew_tls_take_output(sinew_tls *tls, sinew_bytes *sealed);
+
 /* Has the next seal end with a farewell. */
 void sinew_tls_finish(sinew_tls *tls);
 

@@ -10,7 +10,7 @@ static const char *const prefixes[] = {
     [SINEW_SCHEME_TCP] = "tcp://",     [SINEW_SCHEME_UNIX] = "unix://",
     [SINEW_SCHEME_TLS] = "tls://",     [SINEW_SCHEME_WS] = "ws://",
     [SINEW_SCHEME_WSS] = "wss://",     [SINEW_SCHEME_HTTP] = "http://",
-    [SINEW_SCHEME_HTTPS] = "https://",
+    [SINEW_SCHEME_HTTPS] = "https://", [SINEW_SCHEME_UDP] = "udp://",
 };
 
 /* Such text cannot break out of a line of HTTP. */

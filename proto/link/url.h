@@ -16,6 +16,7 @@ typedef enum sinew_scheme {
     SINEW_SCHEME_TCP,
     SINEW_SCHEME_UNIX,
     SINEW_SCHEME_TLS,
+    SINEW_SCHEME_UDP, /* Only ever beside one of the others. */
     SINEW_SCHEME_WS,
     SINEW_SCHEME_WSS,
     SINEW_SCHEME_HTTP,

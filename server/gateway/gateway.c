@@ -109,8 +109,8 @@ static sinew_status listen_on_all(sinew_gateway *self, sinew_addresses *addresse
     const sinew_listener *others = self->listeners;
     sinew_status status = SINEW_OK;
     for (size_t i = 0; i < addresses->count && status == SINEW_OK; i++) {
-        status =
-            sinew_listen(self->loop, &addresses->items[i], is_guarded, &self->listeners, error);
+        status = sinew_listen(self->loop, &addresses->items[i], is_guarded, &self->listeners,
+                              self->server->udp, error);
     }
     for (sinew_listener *added = self->listeners; added != others; added = added->next) {
         added->poll.data = self;

@@ -17,6 +17,7 @@ typedef union address {
     struct sockaddr_in four;
     struct sockaddr_in6 six;
     struct sockaddr_un local;
+    sinew_ip_address ip;
 } address;
 
 static in_port_t *port_in(address *place)
@@ -74,6 +75,13 @@ static int listen_on(uv_loop_t *loop, address place, socklen_t size, sinew_url *
     return 0;
 }
 
+static int listen_for_datagrams(address place, sinew_url *url, sinew_udp_ports *udp)
+{
+    int code = sinew_udp_ports_add(udp, &place.ip);
+    url->port = ntohs(*port_in(&place));
+    return code == 0 ? 0 : uv_translate_sys_error(code);
+}
+
 /* ---- Hosts ---- */
 
 static address address_of(const struct addrinfo *entry, uint16_t port)
@@ -107,20 +115,24 @@ static bool are_all_local(const struct addrinfo *entry)
 }
 
 static int listen_on_each(uv_loop_t *loop, const struct addrinfo *first, sinew_url *url,
-                          sinew_listener **list)
+                          sinew_listener **list, sinew_udp_ports *udp)
 {
-    const sinew_listener *before = *list;
+    bool has_one = false;
     int result = 0;
     for (const struct addrinfo *entry = first; entry; entry = entry->ai_next) {
         if (!is_repeat(first, entry)) {
-            result = listen_on(loop, address_of(entry, url->port), entry->ai_addrlen, url, list);
+            address place = address_of(entry, url->port);
+            result = url->scheme == SINEW_SCHEME_UDP
+                         ? listen_for_datagrams(place, url, udp)
+                         : listen_on(loop, place, entry->ai_addrlen, url, list);
+            has_one |= result == 0;
         }
         /* A name may have an address that this machine lacks, as ::1 where IPv6 is off. */
         if (result < 0 && result != UV_EADDRNOTAVAIL && result != UV_EAFNOSUPPORT) {
             return result;
         }
     }
-    return *list != before ? 0 : result;
+    return has_one ? 0 : result;
 }
 
 /* ---- Unix sockets ---- */
@@ -155,7 +167,7 @@ static int listen_on_path(uv_loop_t *loop, sinew_url *url, sinew_listener **list
 /* ---- Either ---- */
 
 sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sinew_listener **list,
-                          sinew_error *error)
+                          sinew_udp_ports *udp, sinew_error *error)
 {
     char name[SINEW_URL_SIZE];
     sinew_url_format(url, name);
@@ -166,11 +178,11 @@ sinew_status sinew_listen(uv_loop_t *loop, sinew_url *url, bool is_guarded, sine
                                       &(struct addrinfo){.ai_socktype = SOCK_STREAM});
     bool is_exposed = is_guarded && !are_all_local(lookup.addrinfo);
     if (lookup.addrinfo && !is_exposed) {
-        result = listen_on_each(loop, lookup.addrinfo, url, list);
+        result = listen_on_each(loop, lookup.addrinfo, url, list, udp);
     }
     uv_freeaddrinfo(lookup.addrinfo);
     /* So that one list of addresses serves machines with and without IPv6. */
-    if (result == UV_EAFNOSUPPORT && strcmp(url->host, "::") == 0 && *list) {
+    if (result == UV_EAFNOSUPPORT && strcmp(url->host, "::") == 0 && (*list || udp->count > 0)) {
         sinew_log(SINEW_LOG_WARNING, "not listening on %s, since this machine has no IPv6", name);
         return SINEW_OK;
     }

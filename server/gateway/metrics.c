@@ -62,6 +62,24 @@ static void print_traffic(page *p)
     counter(p, "sinew_sent_bytes_total", total(p, &m->sent_bytes), "Written to sockets.");
 }
 
+static void print_datagrams(page *p)
+{
+    const sinew_counters *m = p->gateway;
+    gauge(p, "sinew_datagram_connections", total(p, &m->datagram_connections),
+          "Clients to which datagrams get through.");
+    counter(p, "sinew_datagram_fallbacks_total", total(p, &m->datagram_fallbacks),
+            "Times that they ceased to, so that the stream took over.");
+    counter(p, "sinew_sent_datagrams_total", total(p, &m->sent_datagrams), "Written to sockets.");
+    counter(p, "sinew_received_datagrams_total", total(p, &m->received_datagrams),
+            "Read from sockets.");
+    counter(p, "sinew_ignored_datagrams_total", total(p, &m->ignored_datagrams),
+            "Of those, the unknown, forged, damaged, repeated and overtaken.");
+    counter(p, "sinew_datagram_requests_total", total(p, &m->datagram_requests),
+            "Requests that came first as datagrams.");
+    counter(p, "sinew_lost_datagram_messages_total", total(p, &m->lost_datagram_messages),
+            "Messages of poses that went as datagrams, and were not acknowledged.");
+}
+
 static void print_refusals(page *p)
 {
     describe(p, "sinew_refusals_total", "counter", "Requests refused, and connections sent away.");
@@ -156,6 +174,7 @@ bool sinew_metrics_print(const sinew_server_context *server, const sinew_counter
 {
     page p = {server, gateway, text, true};
     print_traffic(&p);
+    print_datagrams(&p);
     print_refusals(&p);
     print_time(&p);
     print_process(&p);

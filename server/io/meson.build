@@ -5,6 +5,7 @@ sinewd_sources += files(
   'memory_budget.c',
   'stream.c',
   'task_queue.c',
+  'udp_socket.c',
 )
 
 # Its test links it alone.

@@ -37,6 +37,7 @@ static size_t list_options(form *given, sinew_config *config)
     const sinew_option options[] = {
         {"--listen", "URL",
          "tcp://, tls://, ws:// or wss://HOST:PORT, or unix://PATH.\n"
+         "With udp://HOST:PORT as well, clients may ask for datagrams.\n"
          "Port 0 picks a free one. A ws or wss port also answers HTTP.\n"
          "Repeatable (" DEFAULT_TCP " and " DEFAULT_WS ").",
          .texts = &given->listen},
@@ -85,7 +86,7 @@ static size_t list_options(form *given, sinew_config *config)
          .text = &config->cluster.certificate_key_file},
         {"--advertise", "URL",
          "Where clients reach this very server, when another redirects\nthem. Repeatable, for each "
-         "kind of address.",
+         "kind of address. A udp:// one says\nwhere to send datagrams, and needs no --redis.",
          .texts = &given->advertise},
         {"--lease-seconds", "S", "A dead server's rooms are free after this (3).",
          .number = &config->cluster.lease_seconds, .min = 0.5, .max = 3600},
@@ -229,25 +230,59 @@ static sinew_status check_hosts(const sinew_words *hosts, sinew_error *error)
     return SINEW_OK;
 }
 
-static sinew_status read_advertised(const sinew_words *given, char *addresses, sinew_error *error)
+static size_t count_udp(const sinew_addresses *addresses)
 {
-    if (given->count == 0 || given->count > SINEW_MOST_ADVERTISED) {
-        return sinew_fail(error, SINEW_INVALID, NULL, "--redis needs 1 to %d of --advertise",
-                          SINEW_MOST_ADVERTISED);
+    size_t count = 0;
+    for (size_t i = 0; i < addresses->count; i++) {
+        count += addresses->items[i].scheme == SINEW_SCHEME_UDP;
     }
+    return count;
+}
+
+const sinew_url *sinew_config_first_stream(const sinew_config *config)
+{
+    const sinew_url *url = config->public.items, *end = url + config->public.count;
+    while (url < end && url->scheme == SINEW_SCHEME_UDP) {
+        url++;
+    }
+    return url < end ? url : NULL;
+}
+
+/* Returns what is wrong with it, or NULL. */
+static const char *advertise(const sinew_url *url, size_t *streams, sinew_config *config)
+{
+    if (url->port == 0 || strcmp(url->host, "0.0.0.0") == 0 || strcmp(url->host, "::") == 0) {
+        return "must have a host and a port that clients can connect to";
+    }
+    if (url->scheme == SINEW_SCHEME_UDP) {
+        bool is_second = config->advertised_udp.port != 0;
+        config->advertised_udp = *url;
+        return is_second ? "is a second udp:// address; give one name that has both"
+               : count_udp(&config->public) == 0 ? "needs --listen udp://HOST:PORT"
+                                                 : NULL;
+    }
+    if (++*streams <= SINEW_MOST_ADVERTISED) {
+        char *end = config->cluster.addresses + strlen(config->cluster.addresses);
+        *end = ' ';
+        sinew_url_format(url, end + (*streams > 1));
+    }
+    return NULL;
+}
+
+/* streams counts those that are not UDP. */
+static sinew_status read_advertised(const sinew_words *given, sinew_config *config, size_t *streams,
+                                    sinew_error *error)
+{
     for (size_t i = 0; i < given->count; i++) {
         sinew_url url;
         if (sinew_url_parse(given->items[i], &url, error) != SINEW_OK) {
             return sinew_fail(error, SINEW_INVALID, "--advertise", "%s", error->message);
         }
-        if (url.port == 0 || strcmp(url.host, "0.0.0.0") == 0 || strcmp(url.host, "::") == 0) {
-            return sinew_fail(error, SINEW_INVALID, "--advertise",
-                              "\"%s\" must have a host and a port that clients can connect to",
-                              given->items[i]);
+        const char *fault = advertise(&url, streams, config);
+        if (fault) {
+            return sinew_fail(error, SINEW_INVALID, "--advertise", "\"%s\" %s", given->items[i],
+                              fault);
         }
-        char *end = addresses + strlen(addresses);
-        *end = ' ';
-        sinew_url_format(&url, end + (i > 0));
     }
     return SINEW_OK;
 }
@@ -258,8 +293,12 @@ static sinew_status read_cluster(const form *given, sinew_config *config, sinew_
     bool has_tls_files =
         cluster->authority_file || cluster->certificate_file || cluster->certificate_key_file;
     cluster->is_on = given->redis != NULL;
+    size_t advertised = 0;
+    if (read_advertised(&given->advertise, config, &advertised, error) != SINEW_OK) {
+        return error->status;
+    }
     if (!cluster->is_on) {
-        return given->advertise.count == 0 && !cluster->password_file && !has_tls_files
+        return advertised == 0 && !cluster->password_file && !has_tls_files
                    ? SINEW_OK
                    : sinew_fail(error, SINEW_INVALID, NULL,
                                 "--advertise and the --redis-...-file options need --redis");
@@ -278,8 +317,14 @@ static sinew_status read_cluster(const form *given, sinew_config *config, sinew_
             ? "--grace-seconds must be over --lease-seconds, or clients would give up before their "
               "room is free"
             : NULL;
-    return conflict ? sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict)
-                    : read_advertised(&given->advertise, cluster->addresses, error);
+    if (conflict) {
+        return sinew_fail(error, SINEW_INVALID, NULL, "%s", conflict);
+    }
+    return advertised > 0 && advertised <= SINEW_MOST_ADVERTISED
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_INVALID, NULL,
+                            "--redis needs 1 to %d of --advertise, besides any udp:// one",
+                            SINEW_MOST_ADVERTISED);
 }
 
 /* They go into a header and into JSON as they are. */
@@ -362,7 +407,8 @@ static void share_descriptors(sinew_config *config, size_t descriptors)
 {
     const double per_loop = 4, per_address = 2, others = 12, most_pending = 1024, per_download = 2;
     double left = (double)descriptors - others - per_loop * (double)config->threads -
-                  per_address * (double)(config->public.count + config->admin.count);
+                  per_address * (double)(config->public.count + config->admin.count) -
+                  per_address * (double)(count_udp(&config->public) * config->threads);
     double pending = fmin(fmax(floor(left / 8), 4), most_pending);
     config->pending = (size_t)pending;
     config->downloads = (size_t)fmax(floor(pending / 4), 4);
@@ -389,6 +435,11 @@ static sinew_status complete(sinew_config *config, form *given, sinew_error *err
     }
     sinew_status status =
         read_addresses(&given->listen, "--listen", config, &config->public, error);
+    if (status == SINEW_OK && !sinew_config_first_stream(config)) {
+        status = sinew_fail(error, SINEW_INVALID, "--listen",
+                            "datagrams go beside a stream, so give a tcp, tls, ws, wss or unix "
+                            "address too");
+    }
     if (status == SINEW_OK) {
         status =
             read_addresses(&given->admin_listen, "--admin-listen", config, &config->admin, error);

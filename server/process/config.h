@@ -27,6 +27,7 @@ typedef struct sinew_cluster_config {
 /* It must not move once it is read. */
 typedef struct sinew_config {
     sinew_addresses public, admin;
+    sinew_url advertised_udp; /* Its port is 0 if there is none. */
     sinew_words origins, hosts;
     const char *certificate_file, *certificate_key_file;
 
@@ -57,6 +58,9 @@ static inline bool sinew_config_has_keys(const sinew_config *config)
 {
     return config->secret_files.count + config->public_key_files.count > 0;
 }
+
+/* The first public address that is not UDP. One that has been read has such an address. */
+const sinew_url *sinew_config_first_stream(const sinew_config *config);
 
 /* Whether --allow-host, or an address that it listens on or advertises, has that name. */
 bool sinew_config_names_host(const sinew_config *config, const char *name, size_t length);

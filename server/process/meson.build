@@ -5,4 +5,5 @@ sinewd_sources += files(
   'node_addresses.c',
   'redis_url.c',
   'room_directory.c',
+  'udp_ports.c',
 )

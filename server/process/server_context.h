@@ -5,6 +5,7 @@
 #include "io/memory_budget.h"
 #include "process/key_ring.h"
 #include "process/room_directory.h"
+#include "process/udp_ports.h"
 #include "room/recording_writer.h"
 
 #define SINEW_STOPPING "the server is stopping"
@@ -16,6 +17,7 @@ typedef struct sinew_server_context {
     sinew_memory_budget memory;
     sinew_directory directory;
     sinew_key_ring keys;
+    sinew_udp_ports *udp;
     struct sinew_worker *workers; /* One for each of the settings' threads. */
 } sinew_server_context;
 

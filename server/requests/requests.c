@@ -36,7 +36,8 @@ static sinew_status refuse_second_hello(const sinew_request_call *call)
 
 static sinew_status refuse_sequence(const sinew_request_call *call)
 {
-    return sinew_fail(call->error, SINEW_INVALID, "sequence", "a sync or a goodbye must have none");
+    return sinew_fail(call->error, SINEW_INVALID, "sequence",
+                      "a sync, a handshake or a goodbye must have none");
 }
 
 #define BODY(name) SINEW__V1__CLIENT_MESSAGE__BODY_##name
@@ -57,6 +58,7 @@ static const sinew_request_rule request_rules[] = {
     [BODY(ADVANCE)] = {advance, .field = "time", .action = "move the room's time"},
     [BODY(SYNC)] = {refuse_sequence, SINEW_VIEWERS_TOO},
     [BODY(GOODBYE)] = {refuse_sequence, SINEW_VIEWERS_TOO},
+    [BODY(HANDSHAKE)] = {refuse_sequence, SINEW_VIEWERS_TOO},
     [BODY(SURVEY)] = {refuse_second_hello, SINEW_VIEWERS_TOO},
     [BODY(READ_BLUEPRINT)] = {sinew_read_blueprint, SINEW_VIEWERS_TOO},
     [BODY(READ_INPUT)] = {sinew_read_input, SINEW_VIEWERS_TOO},

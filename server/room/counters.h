@@ -18,10 +18,13 @@ typedef enum sinew_count_kind {
 } sinew_count_kind;
 
 typedef struct sinew_counters {
-    sinew_counter rooms, characters, connections; /* As of now. The others only rise. */
+    /* As of now. The others only rise. */
+    sinew_counter rooms, characters, connections, datagram_connections;
 
     sinew_counter frames, stand_in_frames, queries, dropped_poses;
     sinew_counter received_bytes, sent_bytes;
+    sinew_counter received_datagrams, ignored_datagrams, sent_datagrams;
+    sinew_counter datagram_requests, lost_datagram_messages, datagram_fallbacks;
     sinew_counter refusals[SINEW_STATUSES], closures[SINEW_STATUSES];
     sinew_counter steps[SINEW_STEP_BUCKETS + 1], step_nanoseconds;
     sinew_counter busy_nanoseconds;

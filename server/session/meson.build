@@ -6,6 +6,7 @@ rooms_sources += files(
   'room_save.c',
   'room_table.c',
   'session.c',
+  'session_datagrams.c',
   'session_hello.c',
   'survey.c',
 )

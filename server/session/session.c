@@ -5,6 +5,7 @@
 #include "requests/step_job.h"
 #include "rules/member_quota.h"
 #include "rules/member_token.h"
+#include "session/session_datagrams.h"
 #include "session/session_hello.h"
 
 #include <inttypes.h>
@@ -45,6 +46,7 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
     sinew_member *member = session->outbox.member;
     reason = session->outbox.end.status != SINEW_OK ? &session->outbox.end : reason;
     sinew_stop_waiting(session);
+    sinew_session_end_datagrams(session);
     if (member && reason && reason->status != SINEW_TIMEOUT) {
         sinew_room_table_leave(session->rooms, member);
     } else if (member) {
@@ -216,7 +218,10 @@ static void answer(sinew_session *session, const Sinew__V1__ClientMessage *reque
     sinew_member *member = session->outbox.member;
     member->serving = session->sequence;
     if (member->serving <= member->sequence) {
-        repeat_answer(member, sinew_packets_find(&member->kept, member->serving), member->sequence);
+        if (!sinew_session_is_copy(session, member->serving)) {
+            repeat_answer(member, sinew_packets_find(&member->kept, member->serving),
+                          member->sequence);
+        }
         return;
     }
     if (member->serving > member->restart_sequence) {
@@ -283,6 +288,9 @@ static sinew_status take_unsequenced(sinew_session *session, const uint8_t *data
     const Sinew__V1__ClientMessage *request = (const Sinew__V1__ClientMessage *)envelope;
     if (request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE) {
         return sinew_fail(error, SINEW_CLOSED, NULL, "goodbye");
+    }
+    if (request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_HANDSHAKE) {
+        return sinew_session_shake(session, request->handshake, error);
     }
     if (request->body_case != SINEW__V1__CLIENT_MESSAGE__BODY_SYNC) {
         return sinew_fail(error, SINEW_PROTOCOL, "sequence", "a request's must be above 0");

@@ -15,7 +15,9 @@ typedef struct sinew_session {
     sinew_redirect redirect;      /* For its go_away. */
     sinew_arena arena;            /* For its hello, and then for steps that come in parts. */
     uint64_t counted_token;       /* The id of the token among whose connections it counts, or 0. */
-    bool has_spoken;              /* Since its welcome. */
+    struct sinew_datagram_sockets *sockets; /* Set before the hello, if it may offer datagrams. */
+    struct sinew_session_datagrams *datagrams; /* Once it has. */
+    bool has_spoken;                           /* Since its welcome. */
 
     const Sinew__V1__Hello *awaited; /* While it waits for that room. */
     struct sinew_session *next_waiting;

@@ -3,6 +3,7 @@
 #include "publish/broadcast.h"
 #include "publish/prediction_reports.h"
 #include "session/hello_check.h"
+#include "session/session_datagrams.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,8 +16,8 @@ static void count_connection(sinew_session *session, const sinew_grant *grant)
     }
 }
 
-static sinew_status welcome(sinew_session *session, sinew_member *member, double now,
-                            sinew_error *error)
+static sinew_status welcome(sinew_session *session, const Sinew__V1__Hello *hello,
+                            sinew_member *member, double now, sinew_error *error)
 {
     sinew_room *room = member->room;
     session->outbox.member = member;
@@ -42,6 +43,9 @@ static sinew_status welcome(sinew_session *session, sinew_member *member, double
     body.limits = &limits;
     body.has_resume_key = member->may_resume;
     body.resume_key = (ProtobufCBinaryData){sizeof member->key, member->key};
+    Sinew__V1__DatagramOffer offer;
+    body.datagrams =
+        hello->datagrams && sinew_session_offer_datagrams(session, &offer) ? &offer : NULL;
 
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_WELCOME;
@@ -98,7 +102,7 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
                          "another connection has taken this one's place");
         member->outbox->member = NULL;
     }
-    sinew_status status = welcome(session, member, now, error);
+    sinew_status status = welcome(session, hello, member, now, error);
     if (status == SINEW_OK) {
         bool has_every_pose = note_arrival(member) && hello->has_heard;
         if (member->is_restarted) {
@@ -128,7 +132,7 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
     sinew_status status = sinew_room_table_join(session->rooms, hello, &session->grant,
                                                 session->lease, now, &member, error);
     if (status == SINEW_OK) {
-        status = welcome(session, member, now, error);
+        status = welcome(session, hello, member, now, error);
     }
     if (status == SINEW_OK && member->predicts) {
         sinew_report_room(member);

@@ -4,7 +4,7 @@
 #include "worker/connection.h"
 
 #include "rules/member_rates.h"
-#include "session/session.h"
+#include "worker/datagram_endpoint.h"
 
 #include <math.h>
 
@@ -16,6 +16,7 @@ enum { WRITE_BYTES = 256 << 10 };
 typedef struct connection {
     sinew_stream stream;
     sinew_session session;
+    sinew_datagram_endpoint datagrams;
     sinew_worker *worker;
     sinew_reservation reservation;
     sinew_hosted_room *hosted;
@@ -85,6 +86,7 @@ static void on_closed(sinew_stream *stream)
     sinew_list_remove(&self->in_queue);
     sinew_list_remove(&self->in_throttled);
     sinew_counter_subtract(&self->worker->rooms.context.counters.connections, 1);
+    sinew_datagram_endpoint_close(&self->datagrams);
     sinew_session_free(&self->session);
     sinew_directory_release(&server->directory, self->reservation);
     if (self->hosted) {
@@ -127,7 +129,23 @@ static bool write_packets(connection *self)
     return false;
 }
 
+/* The same, and datagrams, which go even while the stream is blocked. */
+static bool write_output(connection *self)
+{
+    bool is_flushed = write_packets(self);
+    if (self->session.datagrams && !check_lease_lapsed(self)) {
+        sinew_datagram_endpoint_send(&self->datagrams);
+    }
+    return is_flushed;
+}
+
 /* ---- Reading ---- */
+
+static bool has_input(const connection *self)
+{
+    return sinew_session_has_datagram_request(&self->session) ||
+           sinew_link_has_input(&self->stream.endpoint.link);
+}
 
 /* The seconds until it is within its share. */
 static double time_over_quota(const connection *self, double now)
@@ -164,6 +182,13 @@ static bool serve_message(connection *self, double now)
 {
     sinew_link *link = &self->stream.endpoint.link;
     sinew_error error;
+    if (sinew_session_has_datagram_request(&self->session)) {
+        self->heard_at = now;
+        if (sinew_session_serve_datagram_request(&self->session, now, &error) != SINEW_OK) {
+            end_session(self, &error, false);
+        }
+        return true;
+    }
     sinew_framed message;
     sinew_status status =
         sinew_link_peek(link, sinew_session_message_limit(&self->session), &message, &error);
@@ -187,7 +212,7 @@ static bool serve_message(connection *self, double now)
 static void serve_input(connection *self, bool has_turn)
 {
     sinew_work_clock *clock = &self->worker->clock;
-    self->is_stalled = sinew_link_has_input(&self->stream.endpoint.link);
+    self->is_stalled = has_input(self);
     sinew_list_remove(&self->in_throttled);
     if (!self->is_stalled) {
         return;
@@ -199,8 +224,7 @@ static void serve_input(connection *self, bool has_turn)
            sinew_list_is_unlinked(&self->in_queue) &&
            may_go(self, has_turn, spent, clock->read_at)) {
         double views_before = *view_seconds;
-        self->is_stalled = serve_message(self, clock->read_at) &&
-                           sinew_link_has_input(&self->stream.endpoint.link);
+        self->is_stalled = serve_message(self, clock->read_at) && has_input(self);
         double took = sinew_work_clock_read(clock) - began - spent;
         if (self->session.outbox.member) {
             sinew_rate_charge_request(self->session.outbox.member,
@@ -210,7 +234,7 @@ static void serve_input(connection *self, bool has_turn)
     }
 }
 
-/* The same as write_packets(), but a watcher pays for the time, and may have to wait for more. */
+/* The same as write_output(), but a watcher pays for the time, and may have to wait for more. */
 static bool write_as_watcher(connection *self, sinew_member *member)
 {
     sinew_work_clock *clock = &self->worker->clock;
@@ -218,7 +242,7 @@ static bool write_as_watcher(connection *self, sinew_member *member)
     double began = sinew_work_clock_read(clock) - context->view_seconds;
     double now = clock->read_at;
     sinew_room_set_clock(member->room, now);
-    bool is_flushed = write_packets(self);
+    bool is_flushed = write_output(self);
     sinew_rate_charge_view(member, sinew_work_clock_read(clock) - context->view_seconds - began,
                            now);
     double owed = member->watcher.behind ? sinew_rate_view_debt(member, now) : 0;
@@ -244,7 +268,7 @@ static void advance(connection *self, bool has_turn)
     sinew_member *member = self->session.outbox.member;
     bool is_flushed = member && member->watcher.group && !sinew_is_authority(member)
                           ? write_as_watcher(self, member)
-                          : write_packets(self);
+                          : write_output(self);
     if (self->stream.cannot_write && self->is_stalled && time_over_quota(self, sinew_now()) > 0) {
         /* Or those that flood and hang up would pile up, and be served with no one to hear. */
         sinew_fail(&reason, SINEW_CLOSED, NULL, "the other end hung up");
@@ -286,6 +310,7 @@ static void arrive(sinew_task *task, void *owner)
     sinew_grant grant = self->session.grant;
     sinew_session_open(&self->session, &worker->rooms, (sinew_waker){on_woken, self});
     self->session.grant = grant;
+    sinew_datagram_endpoint_open(&self->datagrams, worker, &self->session, &self->stream);
     if (self->hosted) {
         self->session.lease = &self->hosted->lease;
         sinew_addresses_choose(worker->server->config->cluster.addresses,

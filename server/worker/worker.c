@@ -126,6 +126,7 @@ static void on_before_waiting(uv_prepare_t *handle)
 {
     sinew_worker *self = handle->loop->data;
     sinew_connections_serve_woken(self);
+    sinew_router_flush(&self->router);
     double due = fmin(self->rooms.due, self->throttle_due);
     if (due < self->alarm_due) {
         self->alarm_due = due;
@@ -168,6 +169,7 @@ static void run(void *context)
     uv_check_init(&self->loop, &self->after_waiting);
     uv_check_start(&self->after_waiting, on_after_waiting);
     uv_run(&self->loop, UV_RUN_DEFAULT);
+    sinew_router_close(&self->router);
     sinew_room_table_close(&self->rooms);
     sinew_task_queue_post(self->supervisor, &self->stopped, self->on_stopped);
 }
@@ -202,6 +204,19 @@ int sinew_worker_start(sinew_worker *self, sinew_server_context *server, size_t 
         sinew_loop_close(&self->loop);
     }
     return result;
+}
+
+static void on_read_datagrams(sinew_task *task, void *owner)
+{
+    (void)task;
+    sinew_worker *self = owner;
+    sinew_router_open(&self->router, &self->loop, self->server->udp, self->index,
+                      &self->rooms.context.counters);
+}
+
+void sinew_worker_read_datagrams(sinew_worker *self)
+{
+    sinew_task_queue_post(&self->tasks, &self->read_datagrams, on_read_datagrams);
 }
 
 static void on_stop(sinew_task *task, void *owner)

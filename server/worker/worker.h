@@ -7,6 +7,7 @@
 #include "io/task_queue.h"
 #include "process/server_context.h"
 #include "session/room_table.h"
+#include "worker/datagram_router.h"
 
 /* Other threads may use its task queue, its heartbeat and its counters. */
 typedef struct sinew_worker {
@@ -33,7 +34,9 @@ typedef struct sinew_worker {
     uv_check_t after_waiting;
     uv_idle_t busy; /* Keeps the loop from waiting. */
 
-    sinew_task stop, stopped;
+    sinew_datagram_router router;
+
+    sinew_task read_datagrams, stop, stopped;
     sinew_task_queue *supervisor;
     void (*on_stopped)(sinew_task *task, void *owner);
     bool is_stopping;
@@ -41,6 +44,9 @@ typedef struct sinew_worker {
 
 /* Returns libuv's code. */
 int sinew_worker_start(sinew_worker *self, sinew_server_context *server, size_t index);
+
+/* Once the server's UDP ports are open, and before any connection is handed to it. */
+void sinew_worker_read_datagrams(sinew_worker *self);
 
 /* Has it send its clients away and end its rooms. It then posts on_stopped to the supervisor.
  * Nothing may be posted to it after this. */

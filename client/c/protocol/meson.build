@@ -4,6 +4,7 @@ client_protocol_sources = files(
   'news.c',
   'pose_streams.c',
   'protocol.c',
+  'protocol_datagrams.c',
   'protocol_receive.c',
   'replies.c',
   'requests.c',

@@ -1,5 +1,7 @@
 #include "protocol/protocol.h"
 
+#include "link/link.h"
+#include "protocol/protocol_datagrams.h"
 #include "protocol/requests.h"
 #include "support/text.h"
 
@@ -27,6 +29,7 @@ static bool copy_queue(sinew_bytes *to, const sinew_bytes *from)
 static sinew_status queue_hello(sinew_protocol *self, Sinew__V1__Hello *hello, sinew_error *error)
 {
     SINEW_PUT(hello, version, SINEW_PROTOCOL_VERSION);
+    SINEW_PUT_NONZERO(hello, datagrams, self->datagram_context != NULL);
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
     message.hello = hello;
@@ -50,6 +53,7 @@ sinew_status sinew_protocol_open(sinew_protocol *self, const sinew_client_def *d
         .scratch = {.allocator = def->allocator},
         .definitions = {def->allocator},
         .pose_streams = sinew_pose_streams_make(def->allocator),
+        .datagram_context = def->flags & SINEW_CLIENT_DATAGRAMS ? sinew_datagrams_prepare() : NULL,
         .waits = def->waits,
         .welcome = {.max_message_bytes = SINEW_DEFAULT_MESSAGE_BYTES,
                     .max_batch_bytes = SINEW_DEFAULT_BATCH_BYTES},
@@ -86,6 +90,7 @@ bool sinew_protocol_resume(sinew_protocol *self)
     if (!(self->welcomed ? self->may_resume : self->was_told_to_retry)) {
         return false;
     }
+    sinew_protocol_end_datagrams(self);
     self->must_retry = false;
     self->is_recovering |= self->pose_streams.is_lost;
     self->is_in_room = self->pose_streams.is_lost = false;
@@ -112,6 +117,7 @@ void sinew_protocol_say_goodbye(sinew_protocol *self)
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_GOODBYE;
     message.goodbye = &goodbye;
+    sinew_protocol_end_datagrams(self);
     if (self->welcomed || !self->waits) {
         sinew_envelope_add(&message.base,
                            self->is_in_room ? &self->requests : &self->control_output);
@@ -120,6 +126,8 @@ void sinew_protocol_say_goodbye(sinew_protocol *self)
 
 void sinew_protocol_close(sinew_protocol *self)
 {
+    sinew_protocol_end_datagrams(self);
+    sinew_link_forget(self->datagram_context);
     sinew_pose_streams_free(&self->pose_streams);
     sinew_definitions_free(&self->definitions);
     sinew_bytes_free(&self->hello);
@@ -134,14 +142,9 @@ void sinew_protocol_close(sinew_protocol *self)
 
 /* ---- Asking ---- */
 
-static size_t unwritten(const sinew_protocol *self)
-{
-    return sinew_bytes_size(&self->requests) - self->written;
-}
-
 bool sinew_protocol_is_full(const sinew_protocol *self, size_t size)
 {
-    size_t queued = unwritten(self);
+    size_t queued = sinew_protocol_unwritten(self);
     return queued > 0 && queued + size > self->max_queued;
 }
 
@@ -191,7 +194,7 @@ static sinew_status queue(sinew_protocol *self, Sinew__V1__ClientMessage *messag
     if (sinew_protocol_is_full(self, *size)) {
         return sinew_fail(error, SINEW_LIMIT, "max_queued",
                           "%zu bytes wait to be written, and %zu more would be over %zu",
-                          unwritten(self), *size, self->max_queued);
+                          sinew_protocol_unwritten(self), *size, self->max_queued);
     }
     if (!sinew_bytes_reserve(&self->expectations, sizeof *expected)) {
         return sinew_out_of_memory(error);
@@ -202,6 +205,7 @@ static sinew_status queue(sinew_protocol *self, Sinew__V1__ClientMessage *messag
         expected->bytes = sinew_bytes_size(&self->requests) - before;
         sinew_bytes_append(&self->expectations, expected, sizeof *expected);
         self->sequence++;
+        sinew_protocol_route_request(self, message, expected->bytes);
     }
     return status;
 }
@@ -243,7 +247,8 @@ sinew_status sinew_protocol_queue_request(sinew_protocol *self, const sinew_requ
 double sinew_protocol_ping_time(const sinew_protocol *self)
 {
     /* It cannot go in the middle of a request, and behind one it would measure the wait. */
-    bool is_free = self->is_in_room && !self->sync.awaits_pong && unwritten(self) == 0;
+    bool is_free =
+        self->is_in_room && !self->sync.awaits_pong && sinew_protocol_unwritten(self) == 0;
     return is_free ? self->sync.next_at : HUGE_VAL;
 }
 
@@ -266,9 +271,9 @@ sinew_byte_span sinew_protocol_output(const sinew_protocol *self)
         return (sinew_byte_span){sinew_bytes_front(&self->control_output),
                                  sinew_bytes_size(&self->control_output)};
     }
-    return self->is_in_room && unwritten(self) > 0
+    return self->is_in_room && sinew_protocol_unwritten(self) > 0
                ? (sinew_byte_span){sinew_bytes_front(&self->requests) + self->written,
-                                   unwritten(self)}
+                                   sinew_protocol_unwritten(self)}
                : (sinew_byte_span){0};
 }
 

@@ -25,9 +25,10 @@ typedef struct sinew_protocol {
     sinew_bytes control_output; /* A hello or a sync, which go first. */
     sinew_bytes requests;       /* All that have no reply yet, since they may have to go again. */
     size_t written;             /* Of those bytes. They are held back until the welcome. */
-    sinew_bytes expectations;   /* A sinew_expectation for each request that has no reply yet. */
-    uint64_t sequence;          /* The newest request's. */
-    sinew_arena scratch;        /* For one request at a time. */
+    size_t held; /* Of those at their end, which datagrams are to bring in the stream's place. */
+    sinew_bytes expectations; /* A sinew_expectation for each request that has no reply yet. */
+    uint64_t sequence;        /* The newest request's. */
+    sinew_arena scratch;      /* For one request at a time. */
 
     sinew_bytes input;
     sinew_answer *partial; /* The reply whose parts are coming, or memory for the next. */
@@ -40,6 +41,12 @@ typedef struct sinew_protocol {
     sinew_pose_streams pose_streams;
     bool is_recovering; /* It has resumed after a bad pose, and has had no good one since. */
     sinew_clock_sync sync;
+
+    struct ssl_ctx_st *datagram_context; /* NULL unless it asks for datagrams. */
+    struct sinew_protocol_datagrams
+        *datagrams; /* Once this connection's welcome has offered them. */
+    void (*transmit)(void *context, const uint8_t *datagram, size_t size); /* Its owner sets it. */
+    void *transmit_context;
 
     bool waits, may_resume;
     uint8_t key[SINEW_LONGEST_RESUME_KEY];
@@ -60,6 +67,12 @@ typedef struct sinew_protocol {
 sinew_status sinew_protocol_open(sinew_protocol *self, const sinew_client_def *def,
                                  sinew_error *error);
 void sinew_protocol_close(sinew_protocol *self);
+
+/* The bytes of requests that wait for the stream. */
+static inline size_t sinew_protocol_unwritten(const sinew_protocol *self)
+{
+    return sinew_bytes_size(&self->requests) - self->written - self->held;
+}
 
 /* Whether the queue is too long for size more bytes. */
 bool sinew_protocol_is_full(const sinew_protocol *self, size_t size);

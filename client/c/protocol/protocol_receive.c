@@ -2,6 +2,7 @@
 #include "protocol/protocol.h"
 
 #include "link/framing.h"
+#include "protocol/protocol_datagrams.h"
 #include "protocol/replies.h"
 #include "support/text.h"
 
@@ -83,6 +84,7 @@ static void take_welcome(sinew_protocol *self, sinew_codec *codec,
         sinew_definitions_free(&self->definitions);
     }
     skip_requests(self, message->sequence);
+    sinew_protocol_begin_datagrams(self, message, now);
     sinew_clock_sync_start(&self->sync, self->welcome.clock == SINEW_CLOCK_LIVE, message->room_time,
                            now);
 }
@@ -96,6 +98,8 @@ static void take_control_message(sinew_protocol *self, sinew_codec *codec,
         take_welcome(self, codec, message->welcome, now);
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PONG) {
         sinew_clock_sync_pong_received(&self->sync, message->pong->room_time, now);
+    } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_HANDSHAKE) {
+        sinew_protocol_shake(self, message->handshake, now);
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_PING) {
         self->sync.next_at = now;
     } else if (message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY) {
@@ -132,6 +136,9 @@ static bool is_counted(const Sinew__V1__ServerMessage *message)
 static bool take_answer(sinew_protocol *self, sinew_codec *codec, Sinew__V1__ServerMessage *part)
 {
     sinew_expectation expected = expectation_at(self, 0);
+    if (part->sequence != 0 && part->sequence == expected.sequence) {
+        sinew_protocol_note_reply(self, expected.sequence, expected.bytes);
+    }
     bool is_next = part->sequence == expected.sequence && expected.bytes <= self->written;
     if (!self->is_in_room || (part->sequence != 0 && !is_next) ||
         (self->parts.newest && part->sequence != self->parts_sequence)) {
@@ -252,6 +259,7 @@ sinew_status sinew_protocol_next(sinew_protocol *self, double now, sinew_answer 
         sinew_framed bytes;
         status = sinew_framing_peek(&self->input, self->welcome.max_message_bytes, &bytes, error);
         if (!bytes.data) {
+            *answer = status == SINEW_OK ? sinew_protocol_next_datagram(self) : NULL;
             return fail_as_protocol_error(status, error);
         }
         status = take_message(self, bytes, now, answer, error);

@@ -1,5 +1,6 @@
 #ifdef __APPLE__
-#define _DARWIN_C_SOURCE /* For SO_NOSIGPIPE. */
+#define _DARWIN_C_SOURCE     /* For SO_NOSIGPIPE. */
+#define __APPLE_USE_RFC_3542 /* For IPV6_DONTFRAG. */
 #endif
 
 #include "transport/socket.h"
@@ -10,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_WAIT_SECONDS = 3600, CAUSE_SIZE = 128 };
+enum { LONGEST_WAIT_SECONDS = 3600, CAUSE_SIZE = 128, DATAGRAM_BUFFER_BYTES = 1 << 20 };
 
 #ifdef _WIN32
 
@@ -22,6 +23,7 @@ enum { LONGEST_WAIT_SECONDS = 3600, CAUSE_SIZE = 128 };
 
 typedef SOCKET native_socket;
 typedef int native_size;
+enum { UNFRAGMENTED_FOUR = IP_DONTFRAGMENT, UNFRAGMENTED_SIX = IPV6_DONTFRAG, UNFRAGMENTED = 1 };
 enum { SEND_FLAGS = 0 };
 
 static int last_error(void)
@@ -64,9 +66,9 @@ static void stop_system(void)
     WSACleanup();
 }
 
-static intptr_t create_native(int family)
+static intptr_t create_native(int family, int type)
 {
-    return (intptr_t)WSASocketW(family, SOCK_STREAM, 0, NULL, 0,
+    return (intptr_t)WSASocketW(family, type, 0, NULL, 0,
                                 WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
 }
 
@@ -82,13 +84,17 @@ static void close_native(native_socket handle)
 }
 
 /* select(), because WSAPoll() misses a failed connect on all but recent Windows. */
-static bool wait_native(native_socket handle, unsigned events, int milliseconds)
+static bool wait_native(native_socket handle, unsigned events, native_socket datagrams,
+                        int milliseconds)
 {
     if (handle == INVALID_SOCKET) {
         Sleep((DWORD)milliseconds);
         return false;
     }
     fd_set reads = {(events & SINEW_POLL_READ) != 0, {handle}};
+    if (datagrams != INVALID_SOCKET) {
+        reads.fd_array[reads.fd_count++] = datagrams;
+    }
     fd_set writes = {(events & SINEW_POLL_WRITE) != 0, {handle}};
     fd_set failures = {1, {handle}};
     struct timeval time = {milliseconds / 1000, milliseconds % 1000 * 1000};
@@ -118,6 +124,18 @@ double sinew_seconds(void)
 
 typedef int native_socket;
 typedef size_t native_size;
+
+/* The options and the value with which a datagram that is too large is lost, and not fragmented. */
+#ifdef __linux__
+enum {
+    UNFRAGMENTED_FOUR = IP_MTU_DISCOVER,
+    UNFRAGMENTED_SIX = IPV6_MTU_DISCOVER,
+    UNFRAGMENTED = IP_PMTUDISC_PROBE,
+};
+#else
+enum { UNFRAGMENTED_FOUR = IP_DONTFRAG, UNFRAGMENTED_SIX = IPV6_DONTFRAG, UNFRAGMENTED = 1 };
+#endif
+
 #ifdef MSG_NOSIGNAL
 enum { SEND_FLAGS = MSG_NOSIGNAL };
 #else
@@ -160,13 +178,13 @@ static void stop_system(void)
 {
 }
 
-static intptr_t create_native(int family)
+static intptr_t create_native(int family, int type)
 {
 #ifdef SOCK_CLOEXEC
     /* At once, where it can be: another thread of the host may be about to start a program. */
-    return socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return socket(family, type | SOCK_CLOEXEC, 0);
 #else
-    return socket(family, SOCK_STREAM, 0);
+    return socket(family, type, 0);
 #endif
 }
 
@@ -186,12 +204,13 @@ static void close_native(native_socket handle)
     close(handle);
 }
 
-static bool wait_native(native_socket handle, unsigned events, int milliseconds)
+static bool wait_native(native_socket handle, unsigned events, native_socket datagrams,
+                        int milliseconds)
 {
     int wanted =
         (events & SINEW_POLL_READ ? POLLIN : 0) | (events & SINEW_POLL_WRITE ? POLLOUT : 0);
-    struct pollfd entry = {handle, (short)wanted, 0};
-    return poll(&entry, 1, milliseconds) > 0;
+    struct pollfd entries[] = {{handle, (short)wanted, 0}, {datagrams, POLLIN, 0}};
+    return poll(entries, 2, milliseconds) > 0;
 }
 
 double sinew_seconds(void)
@@ -284,7 +303,7 @@ static int try_address(sinew_socket *self, const sinew_address *given)
 {
     struct sockaddr_storage address = {0};
     memcpy(&address, given->storage, given->size);
-    self->handle = create_native(address.ss_family);
+    self->handle = create_native(address.ss_family, SOCK_STREAM);
     native_socket handle = (native_socket)self->handle;
     if (self->handle == -1 || !configure_native(handle)) {
         return last_error();
@@ -343,7 +362,7 @@ sinew_status sinew_socket_connect(sinew_socket *self, sinew_error *error)
 
 sinew_status sinew_socket_keep_connecting(sinew_socket *self, sinew_error *error)
 {
-    if (self->connected || !sinew_socket_wait(self, SINEW_POLL_WRITE, 0)) {
+    if (self->connected || !sinew_socket_wait(self, SINEW_POLL_WRITE, NULL, 0)) {
         return SINEW_OK;
     }
     int code = 0;
@@ -385,10 +404,79 @@ sinew_status sinew_socket_write(sinew_socket *self, const uint8_t *data, size_t 
         error);
 }
 
-bool sinew_socket_wait(const sinew_socket *self, unsigned events, double seconds)
+/* ---- Datagrams ---- */
+
+static void set_option(const sinew_socket *self, int level, int option, int value)
+{
+    setsockopt((native_socket)self->handle, level, option, (const char *)&value, sizeof value);
+}
+
+static int family_of(const sinew_address *address)
+{
+    struct sockaddr start;
+    memcpy(&start, address->storage, sizeof start);
+    return start.sa_family;
+}
+
+static sinew_address with_port(sinew_address address, uint16_t port)
+{
+    _Static_assert(offsetof(struct sockaddr_in, sin_port) ==
+                       offsetof(struct sockaddr_in6, sin6_port),
+                   "both families have their port in one place");
+    port = htons(port);
+    memcpy((char *)address.storage + offsetof(struct sockaddr_in, sin_port), &port, sizeof port);
+    return address;
+}
+
+/* It is never connected, so that it goes on when this machine's address changes. */
+bool sinew_socket_open_datagrams(sinew_socket *self, const sinew_url *url,
+                                 const sinew_socket *stream, bool may_look_up)
+{
+    const sinew_address *server = &stream->addresses[stream->next_address - 1];
+    *self = (sinew_socket){.handle = -1};
+    if (*url->host) {
+        sinew_socket_resolve(self, url, may_look_up, NULL);
+    } else if (family_of(server) != AF_UNIX) {
+        self->addresses[self->address_count++] = with_port(*server, url->port);
+    }
+    /* The stream's family is known to work. */
+    for (size_t i = self->address_count; i > 0; i--) {
+        if (family_of(&self->addresses[i - 1]) == family_of(server)) {
+            self->next_address = i - 1;
+        }
+    }
+    int family = family_of(&self->addresses[self->next_address]);
+    self->handle = self->address_count > 0 ? create_native(family, SOCK_DGRAM) : -1;
+    if (self->handle == -1) {
+        return false;
+    }
+    set_option(self, SOL_SOCKET, SO_RCVBUF, DATAGRAM_BUFFER_BYTES);
+    set_option(self, family == AF_INET6 ? IPPROTO_IPV6 : IPPROTO_IP,
+               family == AF_INET6 ? UNFRAGMENTED_SIX : UNFRAGMENTED_FOUR, UNFRAGMENTED);
+    return configure_native((native_socket)self->handle);
+}
+
+void sinew_socket_send_datagram(const sinew_socket *self, const uint8_t *data, size_t size)
+{
+    const sinew_address *to = &self->addresses[self->next_address];
+    sendto((native_socket)self->handle, (const char *)data, at_most_int(size), SEND_FLAGS,
+           (const struct sockaddr *)to->storage, (socklen_t)to->size);
+}
+
+size_t sinew_socket_receive_datagram(const sinew_socket *self, uint8_t *data, size_t size)
+{
+    intptr_t result = recv((native_socket)self->handle, (char *)data, at_most_int(size), 0);
+    return result > 0 ? (size_t)result : 0;
+}
+
+/* ---- Waiting ---- */
+
+bool sinew_socket_wait(const sinew_socket *self, unsigned events, const sinew_socket *datagrams,
+                       double seconds)
 {
     /* Rounded up, or the last part of a millisecond would be spent spinning. */
     double bounded = seconds < LONGEST_WAIT_SECONDS ? seconds : LONGEST_WAIT_SECONDS;
     int milliseconds = bounded > 0 ? (int)(bounded * 1000) + 1 : 0;
-    return wait_native((native_socket)self->handle, events, milliseconds);
+    return wait_native((native_socket)self->handle, events,
+                       (native_socket)(datagrams ? datagrams->handle : -1), milliseconds);
 }

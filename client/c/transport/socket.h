@@ -45,9 +45,20 @@ sinew_status sinew_socket_read(sinew_socket *self, uint8_t *data, size_t size, s
 sinew_status sinew_socket_write(sinew_socket *self, const uint8_t *data, size_t size, size_t *moved,
                                 sinew_error *error);
 
-/* Waits up to seconds for any of the SINEW_POLL_ events or a failure, and says whether one came. A
- * signal may end it early. Without a connection it only sleeps. */
-bool sinew_socket_wait(const sinew_socket *self, unsigned events, double seconds);
+/* Opens a UDP socket for sending to that URL; for one without a host, to the server of the stream,
+ * which is connected. It blocks as sinew_socket_resolve() does. Close it either way. */
+bool sinew_socket_open_datagrams(sinew_socket *self, const sinew_url *url,
+                                 const sinew_socket *stream, bool may_look_up);
+
+/* One that cannot be sent is lost. Receiving gives its size, or 0 if none has come. */
+void sinew_socket_send_datagram(const sinew_socket *self, const uint8_t *data, size_t size);
+size_t sinew_socket_receive_datagram(const sinew_socket *self, uint8_t *data, size_t size);
+
+/* Waits up to seconds for any of the SINEW_POLL_ events or a failure, or for a datagram on the
+ * second socket, and says whether one came. That may be NULL, or closed. A signal may end it early.
+ * Without a connection it only sleeps. */
+bool sinew_socket_wait(const sinew_socket *self, unsigned events, const sinew_socket *datagrams,
+                       double seconds);
 
 /* Seconds on a clock that never runs back. */
 double sinew_seconds(void);

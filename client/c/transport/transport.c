@@ -15,6 +15,7 @@ sinew_status sinew_transport_open(sinew_transport *self, const sinew_client_def 
     *self = (sinew_transport){*url,
                               .socket = {-1},
                               .other = {-1},
+                              .datagrams = {-1},
                               .may_look_up = may_look_up,
                               .authority_file = {def->allocator},
                               .link = sinew_link_begin(def->allocator)};
@@ -35,6 +36,7 @@ void sinew_transport_close(sinew_transport *self)
     }
     sinew_socket_close(&self->socket);
     sinew_socket_close(&self->other);
+    sinew_socket_close(&self->datagrams);
     sinew_bytes_free(&self->authority_file);
     sinew_link_free(&self->link);
     sinew_link_forget(self->trust);
@@ -44,6 +46,7 @@ void sinew_transport_close(sinew_transport *self)
 void sinew_transport_disconnect(sinew_transport *self)
 {
     sinew_socket_disconnect(&self->socket);
+    sinew_socket_close(&self->datagrams);
     sinew_link_free(&self->link);
     self->is_established = self->cannot_write = false;
     self->fault.status = SINEW_OK;
@@ -55,6 +58,20 @@ sinew_status sinew_transport_reopen(sinew_transport *self, sinew_error *error)
     return sinew_link_connect(&self->link, &self->url, trust)
                ? sinew_socket_connect(&self->socket, error)
                : sinew_out_of_memory(error);
+}
+
+bool sinew_transport_open_datagrams(sinew_transport *self, const sinew_url *url)
+{
+    sinew_url wanted = *url;
+    if (strcmp(url->host, self->url.host) == 0) {
+        *wanted.host = '\0'; /* It needs no second lookup. */
+    }
+    bool is_open =
+        sinew_socket_open_datagrams(&self->datagrams, &wanted, &self->socket, self->may_look_up);
+    if (!is_open) {
+        sinew_socket_close(&self->datagrams);
+    }
+    return is_open;
 }
 
 /* ---- Redirects ---- */
@@ -89,7 +106,7 @@ static sinew_status check_redirect(sinew_transport *self, const sinew_url *url, 
     }
     /* With a context in hand, only the other layers are left to be checked. */
     sinew_url rest = *url;
-    if (self->trust) {
+    if (self->trust && url->scheme != SINEW_SCHEME_UDP) {
         rest.scheme = sinew_scheme_is_web(url->scheme) ? SINEW_SCHEME_WS : SINEW_SCHEME_TCP;
     }
     sinew_tls_context *trust = NULL;

@@ -12,6 +12,7 @@ typedef struct sinew_transport {
     sinew_url url,
         other_url; /* Of the first address and the last redirect, the one in use first. */
     sinew_socket socket, other;
+    sinew_socket datagrams; /* Beside the present connection, if its server has offered them. */
     bool is_redirected, may_look_up;
     sinew_tls_context *trust;
     sinew_bytes authority_file; /* Its path, in case only a redirect has TLS. */
@@ -37,6 +38,9 @@ sinew_status sinew_transport_redirect(sinew_transport *self, const char *text, s
 
 /* Likewise to the first address, or to the last redirect if there has been one. */
 void sinew_transport_choose_address(sinew_transport *self, bool to_redirect);
+
+/* For the connection that has just been welcomed. False if it cannot reach that URL. */
+bool sinew_transport_open_datagrams(sinew_transport *self, const sinew_url *url);
 
 /* Writes what it can, and returns how many of the bytes it has taken. With size 0 it only goes on
  * with its own. */

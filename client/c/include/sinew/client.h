@@ -75,6 +75,11 @@ typedef enum sinew_clock {
  * good part is refused either way. */
 enum { SINEW_CLIENT_WHOLE_STEPS = 1 };
 
+/* Watched poses and plain frames then go as UDP whenever that gets through, so that a lost packet
+ * delays no other. Every request still runs once and in order, and gets its reply. The stream alone
+ * serves if the server has no UDP port, or this build has no TLS. See docs/datagrams.md. */
+enum { SINEW_CLIENT_DATAGRAMS = 2 };
+
 typedef struct sinew_client_def {
     size_t size;
     const char *url;    /* "tcp://HOST:PORT", the same with tls, ws or wss, or "unix://PATH". NULL:
@@ -387,6 +392,12 @@ enum { SINEW_POLL_READ = 1, SINEW_POLL_WRITE = 2 };
 /* For the host's own poll: a file descriptor or a Winsock SOCKET, and the SINEW_POLL_ bits to wait
  * for. Both can change with any call, so ask before each wait. -1 while there is none. */
 SINEW_CLIENT_API intptr_t sinew_client_socket(const sinew_client *client, unsigned *events);
+
+/* With SINEW_CLIENT_DATAGRAMS, wait for this one to be readable too. -1 while there is none. */
+SINEW_CLIENT_API intptr_t sinew_client_datagram_socket(const sinew_client *client);
+
+/* Whether its datagrams get through just now. */
+SINEW_CLIENT_API bool sinew_client_uses_datagrams(const sinew_client *client);
 
 /* The most seconds that such a poll should wait: the client pings and reconnects as it receives. */
 SINEW_CLIENT_API double sinew_client_poll_seconds(const sinew_client *client);
