@@ -68,18 +68,22 @@ static int base_role(const sinew_rig *rig, int role, const struct row *row)
 static sinew_quat rotation_under(const sinew_rig *rig, const sinew_transform *locals,
                                  sinew_bone top, sinew_bone bone)
 {
-    sinew_quat rotation = sinew_quat_identity();
-    for (; bone != top; bone = rig->links[bone].parent) {
+    sinew_quat rotation = locals[bone].rotation;
+    while ((bone = rig->links[bone].parent) != top) {
         rotation = sinew_quat_mul(locals[bone].rotation, rotation);
     }
     return rotation;
 }
 
-static sinew_quat joint_rotation(const sinew_rig *rig, const sinew_transform *locals,
-                                 const sinew_joint *joint)
+sinew_quat sinew_joint_rotation(const sinew_rig *rig, const sinew_transform *locals,
+                                const sinew_joint *joint)
 {
-    return sinew_quat_mul(sinew_quat_inverse(rotation_under(rig, locals, joint->top, joint->base)),
-                          rotation_under(rig, locals, joint->top, joint->bone));
+    sinew_quat bone = rotation_under(rig, locals, joint->top, joint->bone);
+    return joint->base == joint->top
+               ? bone
+               : sinew_quat_mul(
+                     sinew_quat_inverse(rotation_under(rig, locals, joint->top, joint->base)),
+                     bone);
 }
 
 /* A rig with fewer bones in its spine or neck bends more at each. */
@@ -131,12 +135,15 @@ static bool fit(const sinew_rig *rig, const struct row *row, const char *side, s
         *line = sinew_vec3_unit(
             sinew_vec3_sub(rig->rest_in_skeleton[next].origin, rig->rest_in_skeleton[bone].origin));
     }
+    if (joint->top == bone) {
+        return false;
+    }
     joint->neutral =
         sinew_quat_mul(sinew_quat_arc(sinew_affine_unrotate(&axes, *line), joint->line),
-                       joint_rotation(rig, rig->rest, joint));
+                       sinew_joint_rotation(rig, rig->rest, joint));
     joint->body = in_radians(row->body, share_of_bend(rig, row));
     joint->clips = in_radians(row->clips, 1);
-    return joint->top != bone;
+    return true;
 }
 
 size_t sinew_joints_fit(const sinew_rig *rig, sinew_joint joints[SINEW_MAX_JOINTS])
@@ -156,31 +163,118 @@ size_t sinew_joints_fit(const sinew_rig *rig, sinew_joint joints[SINEW_MAX_JOINT
 
 /* ---- Limiting ---- */
 
+/* From neutral: a twist, and then a swing towards a unit direction. */
+typedef struct angles {
+    float forward, out, swing, twist;
+} angles;
+
+static angles angles_of(const sinew_joint *joint, sinew_quat rotation)
+{
+    sinew_quat turn = sinew_quat_mul(rotation, sinew_quat_inverse(joint->neutral));
+    sinew_vec3 way = sinew_quat_rotate(turn, joint->line);
+    float forward = sinew_vec3_dot(way, joint->forward), out = sinew_vec3_dot(way, joint->out);
+    float sine = sinew_sqrt(forward * forward + out * out);
+    return (angles){sine > 1e-6f ? forward / sine : 1, sine > 1e-6f ? out / sine : 0,
+                    sinew_atan2(sine, sinew_vec3_dot(way, joint->line)),
+                    sinew_quat_twist(turn, joint->line)};
+}
+
+static sinew_quat rotation_of(const sinew_joint *joint, angles a)
+{
+    sinew_vec3 towards =
+        sinew_vec3_add_scaled(sinew_vec3_scale(joint->forward, a.forward), joint->out, a.out);
+    sinew_quat turn =
+        sinew_quat_mul(sinew_quat_about(sinew_vec3_cross(joint->line, towards), a.swing),
+                       sinew_quat_about(joint->line, a.twist));
+    return sinew_quat_unit(sinew_quat_mul(turn, joint->neutral));
+}
+
+static float most_swing(const sinew_joint_range *range, angles a)
+{
+    float x = a.forward / (a.forward > 0 ? range->forward : range->back);
+    float y = a.out / (a.out > 0 ? range->out : range->in);
+    return 1 / sinew_sqrt(x * x + y * y);
+}
+
+static angles clamped(const sinew_joint_range *range, angles a)
+{
+    return (angles){a.forward, a.out, sinew_min(a.swing, most_swing(range, a)),
+                    sinew_clamp(a.twist, -range->twist, range->twist)};
+}
+
 bool sinew_joint_limit(const sinew_joint *joint, const sinew_joint_range *range,
                        sinew_quat *rotation)
 {
     const float slack = 1e-3f; /* So that what has been limited once is within range. */
-    sinew_quat turn = sinew_quat_mul(*rotation, sinew_quat_inverse(joint->neutral));
-    sinew_vec3 way = sinew_quat_rotate(turn, joint->line);
-    float forward = sinew_vec3_dot(way, joint->forward), out = sinew_vec3_dot(way, joint->out);
-    float sine = sinew_sqrt(forward * forward + out * out);
-    float swing = sinew_atan2(sine, sinew_vec3_dot(way, joint->line));
-    forward = sine > 1e-6f ? forward / sine : 1;
-    out = sine > 1e-6f ? out / sine : 0;
-    float x = forward / (forward > 0 ? range->forward : range->back);
-    float y = out / (out > 0 ? range->out : range->in);
-    float most = 1 / sinew_sqrt(x * x + y * y);
-    float twist = sinew_quat_twist(turn, joint->line);
-    if (swing <= most + slack && fabsf(twist) <= range->twist + slack) {
+    angles a = angles_of(joint, *rotation);
+    if (a.swing <= most_swing(range, a) + slack && fabsf(a.twist) <= range->twist + slack) {
         return false;
     }
-    sinew_vec3 towards =
-        sinew_vec3_add_scaled(sinew_vec3_scale(joint->forward, forward), joint->out, out);
-    turn = sinew_quat_mul(
-        sinew_quat_about(sinew_vec3_cross(joint->line, towards), sinew_min(swing, most)),
-        sinew_quat_about(joint->line, sinew_clamp(twist, -range->twist, range->twist)));
-    *rotation = sinew_quat_unit(sinew_quat_mul(turn, joint->neutral));
+    *rotation = rotation_of(joint, clamped(range, a));
     return true;
+}
+
+/* Turns a swing that is out of range towards the nearest point of its ellipse. For half axes r that
+ * is r^2 p / (r^2 + t) in each part, and Newton's method finds t from below. */
+static angles towards_nearest(const sinew_joint_range *range, angles a)
+{
+    float rx = a.forward > 0 ? range->forward : range->back, px = a.swing * a.forward;
+    float ry = a.out > 0 ? range->out : range->in, py = a.swing * a.out;
+    float t = sinew_max(sinew_max(rx * (fabsf(px) - rx), ry * (fabsf(py) - ry)), 0);
+    for (int i = 0; i < 4; i++) {
+        float x = rx * px / (rx * rx + t), y = ry * py / (ry * ry + t), square = x * x + y * y;
+        t += (sinew_sqrt(square) - 1) * square / (x * x / (rx * rx + t) + y * y / (ry * ry + t));
+    }
+    float x = rx * rx * px / (rx * rx + t), y = ry * ry * py / (ry * ry + t);
+    float swing = sinew_sqrt(x * x + y * y);
+    return (angles){x / swing, y / swing, swing, a.twist};
+}
+
+/* An angle is at most four times the tangent of its quarter, which the quaternion gives. */
+bool sinew_joint_is_well_within(const sinew_joint *joint, const sinew_joint_range *range,
+                                sinew_quat rotation)
+{
+    sinew_quat turn = sinew_quat_mul(rotation, sinew_quat_inverse(joint->neutral));
+    float along = sinew_vec3_dot((sinew_vec3){turn.x, turn.y, turn.z}, joint->line);
+    float cosine = sinew_sqrt(turn.w * turn.w + along * along); /* Of half the swing. */
+    sinew_vec3 way = sinew_quat_rotate(turn, joint->line);
+    angles sines = {sinew_vec3_dot(way, joint->forward), sinew_vec3_dot(way, joint->out)};
+    return cosine > 0.1f && 2 <= cosine * (1 + cosine) * most_swing(range, sines) &&
+           4 * fabsf(along) <= range->twist * (cosine + fabsf(turn.w));
+}
+
+static bool move_to_nearest(const sinew_joint *joint, const sinew_joint_range *range,
+                            sinew_quat *rotation)
+{
+    if (sinew_joint_is_well_within(joint, range, *rotation)) {
+        return false;
+    }
+    angles a = angles_of(joint, *rotation);
+    bool swings_too_far = a.swing > most_swing(range, a);
+    if (!swings_too_far && fabsf(a.twist) <= range->twist) {
+        return false;
+    }
+    *rotation = rotation_of(joint, clamped(range, swings_too_far ? towards_nearest(range, a) : a));
+    return true;
+}
+
+/* It goes in steps, since a swing of near a half turn has no direction to be limited in. */
+bool sinew_joint_take(const sinew_joint *joint, const sinew_joint_range *range, sinew_quat from,
+                      sinew_vec3 turn, sinew_quat *taken)
+{
+    const float longest_step = 25 * SINEW_RADIANS_PER_DEGREE;
+    move_to_nearest(joint, range, &from);
+    sinew_vec3 axis = sinew_vec3_unit(turn);
+    float angle = sinew_min(sinew_vec3_dot(turn, axis), SINEW_PI);
+    sinew_quat to = from;
+    bool is_limited = false;
+    for (int i = 0; (float)i * longest_step < angle; i++) {
+        float step = sinew_min(angle - (float)i * longest_step, longest_step);
+        to = sinew_quat_mul(sinew_quat_about(axis, step), to);
+        is_limited |= move_to_nearest(joint, range, &to);
+    }
+    *taken = sinew_quat_mul(to, sinew_quat_inverse(from));
+    return is_limited;
 }
 
 /* Turns a bone so that its rotation in some space goes from one to another. */
@@ -245,7 +339,7 @@ sinew_bone sinew_rig_limit_joints(const sinew_rig *rig, sinew_transform *locals,
         sinew_bone limited = joint->top == joint->base && !joint->is_total
                                  ? limit_unmapped(rig, joint, locals)
                                  : SINEW_NO_BONE;
-        sinew_quat given = joint_rotation(rig, locals, joint), rotation = given;
+        sinew_quat given = sinew_joint_rotation(rig, locals, joint), rotation = given;
         if (sinew_joint_limit(joint, &joint->clips, &rotation)) {
             turn_bone(&locals[joint->bone], given, rotation);
             limited = limited == SINEW_NO_BONE ? joint->bone : limited;

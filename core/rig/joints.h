@@ -28,8 +28,23 @@ enum { SINEW_MAX_JOINTS = 22 };
  * toes, eyes and the jaw have none. */
 size_t sinew_joints_fit(const sinew_rig *rig, sinew_joint joints[SINEW_MAX_JOINTS]);
 
-/* Brings a rotation in base's space into a range. False, and untouched, if it was there already. */
+/* The bone's rotation in base's space. */
+sinew_quat sinew_joint_rotation(const sinew_rig *rig, const sinew_transform *locals,
+                                const sinew_joint *joint);
+
+/* Brings a rotation in base's space into a range, straight towards neutral. False, and untouched,
+ * if it was there already. */
 bool sinew_joint_limit(const sinew_joint *joint, const sinew_joint_range *range,
                        sinew_quat *rotation);
+
+/* A quick test, which may be false for a rotation that is just within the range. */
+bool sinew_joint_is_well_within(const sinew_joint *joint, const sinew_joint_range *range,
+                                sinew_quat rotation);
+
+/* The part of a turn, a rotation vector in base's space, that a joint can take from a rotation. It
+ * slides along the range's edge, so an elbow that is pushed sideways keeps its bend. A rotation
+ * that is out of range counts as the nearest one within. False if the joint takes it all. */
+bool sinew_joint_take(const sinew_joint *joint, const sinew_joint_range *range, sinew_quat from,
+                      sinew_vec3 turn, sinew_quat *taken);
 
 #endif

@@ -11,9 +11,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0x9f5ee9c346cde97a)
-#define GOLDEN_STATE UINT64_C(0x6b6e5ca5a873dbe5)
-#define GOLDEN_COMPACT UINT64_C(0x9224d776651ca767)
+#define GOLDEN_POSES UINT64_C(0x297ac32774816fe2)
+#define GOLDEN_STATE UINT64_C(0xac172f9f6987213c)
+#define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
 
 static bool is_golden(sinew_world *world)
 {

@@ -206,7 +206,9 @@ static void a_rewound_shot_turns_the_bone_about_where_it_struck(void **state)
     shot.strength = 20;
     assert_string_equal(shoot(s, shot)->contacts[0].bone, "Head");
     scene_step(s, 12);
-    assert_near(degrees_between(scene_local(s, "Head").rotation, turn_about(0, 1, 0, 20)), 0, 0.01);
+    double twist = 0.06 / hypot(0.06, 0.1);
+    sinew_quat turn = turn_about(-1, twist, 0, 20 * hypot(1, twist));
+    assert_near(degrees_between(scene_local(s, "Head").rotation, turn), 0, 0.01);
 }
 
 /* The head's turn after a shot a little off its middle, if the root then moves and turns. */

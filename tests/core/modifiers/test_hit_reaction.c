@@ -31,15 +31,38 @@ static void a_bone_gives_way_with_the_blow_even_in_a_mirror(void **state)
     assert_vector(scene_origin(s, "Head"), 0.25, 1.1 + 0.5 * cos(RADIANS(30)), 0, 1e-5);
 }
 
-static void a_hit_off_the_centre_twists(void **state)
+/* Degrees, about each of the bone's axes. */
+static sinew_vec3 turn_of(scene *s, const char *bone)
+{
+    return sinew_vec3_scale(sinew_quat_to_vector(scene_local(s, bone).rotation), (float)DEGREES(1));
+}
+
+static void the_point_of_a_hit_only_adds_twist(void **state)
 {
     scene *s = *state;
     scene_add(s, "hit_reaction", TEXT("bone", "Spine"));
-    scene_send(s, HIT, .hit = {{0, 0, -1}, 20, "Chest", true, {0.2, 1.3, 0}});
+    scene_step(s, 1);
+    for (int i = -3; i <= 3; i++) {
+        double aside = 0.05 * i, height = 1.3 + 0.01 * (i % 2); /* Either side of the joint. */
+        scene_send(s, HIT, .hit = {{0, 0, -1}, 15, "Chest", true, {aside, height, 0.1}});
+        scene_step(s, 12);
+        assert_vector(turn_of(s, "Chest"), -15, 15 * aside / hypot(aside, 0.3), 0, 0.001);
+        assert_near(scene_angle(s, "Spine"), 0, 0);
+        scene_step(s, 300);
+    }
+}
+
+static void a_hit_on_a_bone_that_has_been_knocked_aside_is_where_it_landed(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", TEXT("bone", "Spine"));
+    scene_send(s, HIT, .hit = {{1, 0, 0}, 20});
     scene_step(s, 12);
-    assert_near(degrees_between(scene_local(s, "Chest").rotation, turn_about(0, 1, 0, 20)), 0,
-                0.001);
-    assert_near(scene_angle(s, "Spine"), 0, 0);
+    sinew_vec3 head = scene_origin(s, "Head");
+    scene_send(s, HIT,
+               .hit = {{0, 0, -1}, 20, "Head", true, {(double)head.x, (double)head.y, 0.1}});
+    scene_step(s, 12);
+    assert_vector(turn_of(s, "Head"), -20, 0, 0, 0.001);
 }
 
 static void ancestors_take_a_falling_share(void **state)
@@ -64,6 +87,144 @@ static void max_angle_holds_the_output_and_not_the_state(void **state)
     assert_near(scene_angle(s, "Spine"), 100 * 5 * exp(-4), 0.001);
 }
 
+static void hits_pile_up_only_to_max_angle_and_so_rise_and_fall_as_one_does(void **state)
+{
+    scene *s = *state;
+    s->rig.humanoid_count = 0; /* So that no joint has a range. */
+    scene_add(s, "hit_reaction", TEXT("bone", "Spine"));
+    for (int i = 0; i < 9; i++) {
+        scene_send(s, HIT, .hit = {{0, 0, -1}, 20});
+    }
+    for (int tick = 1; tick <= 60; tick++) {
+        scene_step(s, 1);
+        assert_near(scene_angle(s, "Spine"), 60 * tick / 12.0 * exp(1 - tick / 12.0), 0.001);
+    }
+}
+
+/* ---- Anatomy ---- */
+
+/* Degrees by which a bone swings its rest line towards a direction. */
+static double swing(scene *s, const char *bone, sinew_vec3 line, sinew_vec3 towards)
+{
+    sinew_vec3 way = sinew_quat_rotate(scene_local(s, bone).rotation, line);
+    double along = sinew_vec3_dot(way, line),
+           across = sinew_vec3_length(sinew_vec3_cross(way, line));
+    return across > 0
+               ? DEGREES(atan2(across, along)) * (double)sinew_vec3_dot(way, towards) / across
+               : 0;
+}
+
+static const sinew_vec3 left = {1, 0, 0}, up = {0, 1, 0}, down = {0, -1, 0}, ahead = {0, 0, 1};
+
+static void assert_sound_joints(scene *s)
+{
+    /* The mannequin lacks an upper chest, so its spine's joints take a quarter more. */
+    const struct {
+        const char *bone;
+        sinew_vec3 line, side;
+        double forward, back, out, in;
+    } joints[] = {
+        {"Spine", up, left, 50, 31.25, 31.25, 31.25}, {"Chest", up, left, 37.5, 25, 25, 25},
+        {"Neck", up, left, 40, 40, 30, 30},           {"Head", up, left, 30, 35, 20, 20},
+        {"LeftUpperArm", left, up, 130, 50, 90, 100}, {"LeftLowerArm", left, up, 150, 5, 5, 5},
+        {"LeftHand", left, up, 25, 35, 70, 80},       {"LeftUpperLeg", down, left, 125, 30, 50, 30},
+        {"LeftLowerLeg", down, left, 5, 150, 5, 5},
+    };
+    for (size_t i = 0; i < COUNT(joints); i++) {
+        double x = swing(s, joints[i].bone, joints[i].line, ahead);
+        double y = swing(s, joints[i].bone, joints[i].line, joints[i].side);
+        if (hypot(x / (x > 0 ? joints[i].forward : joints[i].back),
+                  y / (y > 0 ? joints[i].out : joints[i].in)) > 1.02) {
+            fail_msg("%s swings %.1f forward and %.1f out on tick %d", joints[i].bone, x, y,
+                     (int)s->tick);
+        }
+    }
+}
+
+static void random_blows_break_no_joint_and_move_no_planted_foot(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", NUMBER("parents", 3), NUMBER("max_angle", 120));
+    scene_input(s, "LeftLowerArm")->rotation = turn_about(0, 1, 0, -130);
+    uint32_t seed = 1;
+    double farthest = 0;
+    for (int blow = 0; blow < 600; blow++) {
+        float numbers[8];
+        for (size_t i = 0; i < COUNT(numbers); i++) {
+            seed = seed * 1664525 + 1013904223;
+            numbers[i] = (float)(seed >> 8) / (1 << 23) - 1;
+        }
+        const char *bone = mannequin.humanoid[(int)(10.9f * (numbers[0] + 1))].bone;
+        scene_send(s, HIT,
+                   .hit = {{numbers[1], numbers[2], numbers[3]},
+                           60 * (numbers[4] + 1),
+                           bone,
+                           true,
+                           {(double)numbers[5], (double)numbers[6] + 1, (double)numbers[7]}});
+        for (int tick = 0; tick < 5; tick++) {
+            scene_step(s, 1);
+            assert_sound_joints(s);
+            assert_vector(scene_origin(s, "LeftFoot"), 0.1, 0.1, 0, 1e-4);
+            assert_vector(scene_origin(s, "RightToes"), -0.1, 0, 0.15, 1e-4);
+            farthest = fmax(farthest, distance_between(scene_origin(s, "Hips"), up));
+        }
+    }
+    assert_true(farthest > 0.1 && farthest < 0.25);
+}
+
+static void an_elbow_that_is_pushed_sideways_keeps_its_bend_and_turns_the_shoulder(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", TEXT("bone", "LeftLowerArm"));
+    scene_input(s, "LeftLowerArm")->rotation = turn_about(0, 1, 0, -90);
+    scene_send(s, HIT, .hit = {{0, 1, 0}, 30});
+    scene_step(s, 12);
+    assert_near(swing(s, "LeftLowerArm", left, ahead), 85, 6);
+    assert_near(swing(s, "LeftLowerArm", left, up), 4, 0.5);
+    assert_true(scene_angle(s, "LeftUpperArm") > 10);
+    assert_true(scene_origin(s, "LeftHand").y > 1.5f);
+}
+
+static void a_clip_that_is_out_of_range_is_neither_corrected_nor_pushed_further(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", TEXT("bone", "Head"));
+    scene_input(s, "Head")->rotation = turn_about(1, 0, 0, 50);
+    scene_send(s, HIT, .hit = {{0, 0, 1}, 20});
+    scene_step(s, 12);
+    assert_near(scene_angle(s, "Head"), 50, 0.01);
+    scene_step(s, 300);
+    scene_send(s, HIT, .hit = {{0, 0, -1}, 5});
+    scene_step(s, 12);
+    assert_near(scene_angle(s, "Head"), 45, 0.01);
+}
+
+static void a_blow_behind_the_knee_folds_it_and_one_in_front_shifts_the_pelvis(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", TEXT("bone", "LeftUpperLeg"));
+    scene_send(s, HIT, .hit = {{0, 0, 1}, 20});
+    scene_step(s, 12);
+    assert_true(swing(s, "LeftLowerLeg", down, ahead) < -15);
+    scene_step(s, 300);
+    scene_send(s, HIT, .hit = {{0, 0, -1}, 20});
+    scene_step(s, 12);
+    assert_near(swing(s, "LeftLowerLeg", down, ahead), 0, 0.5);
+    assert_true(scene_origin(s, "Hips").z < -0.05f);
+}
+
+static void a_foot_in_the_air_swings_with_the_blow(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", TEXT("bone", "LeftLowerLeg"));
+    scene_input(s, "LeftUpperLeg")->rotation = turn_about(1, 0, 0, -80);
+    scene_input(s, "LeftLowerLeg")->rotation = turn_about(1, 0, 0, 80);
+    scene_send(s, HIT, .hit = {{0, 0, -1}, 20});
+    scene_step(s, 12);
+    assert_near(scene_angle(s, "LeftLowerLeg"), 100, 0.01);
+    assert_vector(scene_origin(s, "RightFoot"), -0.1, 0.1, 0, 1e-4);
+}
+
 static void a_rig_without_a_spine_must_name_a_bone(void **state)
 {
     scene *s = *state;
@@ -79,9 +240,16 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_a_critically_damped_spring_at_any_tick_rate),
         SCENE_TEST(a_bone_gives_way_with_the_blow_even_in_a_mirror),
-        SCENE_TEST(a_hit_off_the_centre_twists),
+        SCENE_TEST(the_point_of_a_hit_only_adds_twist),
+        SCENE_TEST(a_hit_on_a_bone_that_has_been_knocked_aside_is_where_it_landed),
         SCENE_TEST(ancestors_take_a_falling_share),
         SCENE_TEST(max_angle_holds_the_output_and_not_the_state),
+        SCENE_TEST(hits_pile_up_only_to_max_angle_and_so_rise_and_fall_as_one_does),
+        SCENE_TEST(random_blows_break_no_joint_and_move_no_planted_foot),
+        SCENE_TEST(an_elbow_that_is_pushed_sideways_keeps_its_bend_and_turns_the_shoulder),
+        SCENE_TEST(a_clip_that_is_out_of_range_is_neither_corrected_nor_pushed_further),
+        SCENE_TEST(a_blow_behind_the_knee_folds_it_and_one_in_front_shifts_the_pelvis),
+        SCENE_TEST(a_foot_in_the_air_swings_with_the_blow),
         SCENE_TEST(a_rig_without_a_spine_must_name_a_bone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,8 +5,11 @@
  * rate. The spring is linear, so hits add up. */
 
 #include "math/algebra.h"
+#include "modifiers/hit_reaction/anatomy.h"
+#include "modifiers/shared/built_in.h"
 #include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
+#include "rig/body.h"
 
 #define EULERS_NUMBER 2.71828182846f
 #define AT_REST 1e-6f /* Radians. */
@@ -20,6 +23,11 @@ typedef struct hit_settings {
     float falloff;
     float max_angle;
 } hit_settings;
+
+typedef struct hit_plan {
+    sinew_bone bone;
+    sinew_anatomy anatomy;
+} hit_plan;
 
 /* In the bone's own axes. */
 typedef struct flinch {
@@ -44,7 +52,7 @@ static const sinew_row rows[] = {
     {SINEW_ROW(NUMBER, hit_settings, falloff), .initial = {0.5}, .max = 1, .live = true,
      .meaning = "Each ancestor's share of what its child takes."},
     {SINEW_ROW(NUMBER, hit_settings, max_angle), .unit = "degrees", .initial = {60}, .max = 180,
-     .live = true, .meaning = "The most that one bone is seen to turn."},
+     .live = true, .meaning = "The most that one bone is seen to turn, and that hits add up to."},
     {0},
 };
 
@@ -55,6 +63,12 @@ static sinew_status build(sinew_build *build)
     if (status != SINEW_OK) {
         return status;
     }
+    hit_plan *plan = sinew_build_allocate(build, 1, sizeof *plan);
+    if (!plan) {
+        return SINEW_NO_MEMORY;
+    }
+    plan->bone = *(const sinew_bone *)build->plan;
+    build->plan = plan;
     build->state_key = 0; /* A flinch outlives a change of bone. */
     /* Every bone may be flinching. A hit may go up through many, and look at all their children. */
     size_t bones = sinew_rig_bone_count(build->rig);
@@ -62,8 +76,11 @@ static sinew_status build(sinew_build *build)
     build->cost = (sinew_build_cost){
         .tick = 0.02 * (double)bones, .moves = bones, .cue = 0.08 * struck + 0.01 * (double)bones};
     size_t words = words_for(build->rig);
-    status =
-        sinew_build_state(build, &(sinew_state_field){"moving", SINEW_STATE_INTEGERS, 0, words});
+    status = sinew_anatomy_plan(build, &plan->anatomy);
+    if (status == SINEW_OK) {
+        status = sinew_build_state(build,
+                                   &(sinew_state_field){"moving", SINEW_STATE_INTEGERS, 0, words});
+    }
     if (status != SINEW_OK) {
         return status;
     }
@@ -83,9 +100,25 @@ static bool is_negligible(sinew_vec3 v)
     return !(sinew_vec3_dot(v, v) > 1e-10f);
 }
 
-/* Toward the next humanoid bone, else the farthest child, else on from the parent. */
+/* The trunk's bones are short and lie at odd angles, and the head's children are eyes and hair. So
+ * they all point at the head. Zero for other bones. */
+static sinew_vec3 length_in_trunk(const sinew_rig *rig, sinew_pose *pose, sinew_bone bone)
+{
+    int role = sinew_rig_bone_role(rig, bone);
+    sinew_bone head = sinew_rig_role_bone(rig, ROLE_HEAD);
+    if (role < ROLE_HIPS || role > ROLE_HEAD || head == SINEW_NO_BONE) {
+        return (sinew_vec3){0, 0, 0};
+    }
+    return reach_to(pose, bone == head ? sinew_rig_parent(rig, bone) : bone, head);
+}
+
+/* Else toward the next humanoid bone, else the farthest child, else on from the parent. */
 static sinew_vec3 length_of(const sinew_rig *rig, sinew_pose *pose, sinew_bone bone)
 {
+    sinew_vec3 in_trunk = length_in_trunk(rig, pose, bone);
+    if (!is_negligible(in_trunk)) {
+        return in_trunk;
+    }
     int role = sinew_rig_bone_role(rig, bone);
     while (role >= 0 && (role = sinew_humanoid_roles()[role].next) >= 0) {
         sinew_bone next = sinew_rig_role_bone(rig, role);
@@ -107,38 +140,51 @@ static sinew_vec3 length_of(const sinew_rig *rig, sinew_pose *pose, sinew_bone b
     return is_negligible(longest) ? sinew_axis(1) : longest;
 }
 
-/* The axis that the blow turns a bone about, in the bone's own axes. */
-static sinew_vec3 axis_of_blow(const sinew_rig *rig, sinew_pose *pose, sinew_bone bone,
+/* In the bone's own axes: a bend of one unit with the blow, and a twist of less than one. That
+ * grows with how far to the side of the bone the blow passes, compared with the bone's length. */
+static sinew_vec3 turn_of_blow(const sinew_rig *rig, sinew_pose *pose, sinew_bone bone,
                                const sinew_cue *hit)
 {
     sinew_affine frame = sinew_affine_rigid(sinew_pose_global(pose, bone));
     sinew_vec3 blow = sinew_affine_unrotate(&frame, hit->force);
-    if (hit->has_point) {
-        sinew_vec3 lever = sinew_affine_unrotate(&frame, sinew_vec3_sub(hit->point, frame.origin));
-        sinew_vec3 moment = sinew_vec3_cross(lever, blow);
-        if (sinew_vec3_length(moment) > 1e-4f * sinew_max(1, sinew_vec3_length(lever))) {
-            return sinew_vec3_unit(moment);
-        }
+    sinew_vec3 length = sinew_affine_unrotate(&frame, length_of(rig, pose, bone));
+    sinew_vec3 along = sinew_vec3_unit(length), bend = sinew_vec3_cross(along, blow);
+    bend =
+        sinew_vec3_length(bend) > 1e-3f ? sinew_vec3_unit(bend) : sinew_vec3_perpendicular(along);
+    if (!hit->has_point) {
+        return bend;
     }
-    sinew_vec3 along = sinew_vec3_unit(sinew_affine_unrotate(&frame, length_of(rig, pose, bone)));
-    sinew_vec3 moment = sinew_vec3_cross(along, blow);
-    return sinew_vec3_length(moment) > 1e-3f ? sinew_vec3_unit(moment)
-                                             : sinew_vec3_perpendicular(along);
+    sinew_vec3 lever = sinew_affine_unrotate(&frame, sinew_vec3_sub(hit->point, frame.origin));
+    float aside = sinew_vec3_dot(sinew_vec3_cross(lever, blow), along);
+    float twist = sinew_vec3_unit((sinew_vec3){aside, sinew_vec3_length(length), 0}).x;
+    return sinew_vec3_add_scaled(bend, along, twist);
+}
+
+/* Adds the rate that peaks at a turn from rest. Hits pile up only to about most, or a burst would
+ * snap the bone to its limit and hold it there long after. */
+static void kick(flinch *f, sinew_vec3 turn, float k, float most)
+{
+    float gain = k * EULERS_NUMBER;
+    sinew_vec3 peak = sinew_vec3_add_scaled(f->turn, f->rate, 1 / gain);
+    most = sinew_max(most, sinew_max(sinew_vec3_length(peak), sinew_vec3_length(turn)));
+    peak = sinew_vec3_limit(sinew_vec3_add(peak, turn), most);
+    f->rate = sinew_vec3_scale(sinew_vec3_sub(peak, f->turn), gain);
 }
 
 static void take_hit(const sinew_step *step, sinew_pose *pose, const sinew_cue *cue,
                      uint32_t *moving, flinch *flinches)
 {
     const hit_settings *hit = step->settings;
-    const sinew_bone *usual_bone = step->plan;
-    float kick = cue->strength * hit->recovery_speed * EULERS_NUMBER;
-    sinew_bone bone = cue->bone != SINEW_NO_BONE ? cue->bone : *usual_bone;
+    const hit_plan *plan = step->plan;
+    float share = 1;
+    sinew_bone bone = cue->bone != SINEW_NO_BONE ? cue->bone : plan->bone;
     for (int32_t i = 0; i <= hit->parents && bone != SINEW_NO_BONE; i++) {
-        flinches[bone].rate = sinew_vec3_add_scaled(flinches[bone].rate,
-                                                    axis_of_blow(step->rig, pose, bone, cue), kick);
+        sinew_vec3 turn = turn_of_blow(step->rig, pose, bone, cue);
+        kick(&flinches[bone], sinew_vec3_scale(turn, share * cue->strength), hit->recovery_speed,
+             share * hit->max_angle * SINEW_RADIANS_PER_DEGREE);
         moving[bone / BITS] |= 1U << bone % BITS;
         bone = sinew_rig_parent(step->rig, bone);
-        kick *= hit->falloff;
+        share *= hit->falloff;
     }
 }
 
@@ -160,8 +206,13 @@ static void step(const sinew_step *step, sinew_pose *pose)
 
     sinew_cue cue;
     for (size_t cursor = 0; sinew_step_next_cue(step, &cursor, &cue);) {
+        cue.point = cue.has_point ? sinew_step_hit_point(step, pose, cursor) : cue.point;
         take_hit(step, pose, &cue, moving, flinches);
     }
+    const hit_plan *plan = step->plan;
+    sinew_flinching flinching;
+    sinew_flinching_begin(&flinching, &plan->anatomy, pose);
+    float most = hit->max_angle * SINEW_RADIANS_PER_DEGREE;
     float decay = sinew_exp(-hit->recovery_speed * step->seconds);
     for (size_t word = 0; word < words; word++) {
         for (uint32_t bits = moving[word]; bits != 0; bits &= bits - 1) {
@@ -174,13 +225,10 @@ static void step(const sinew_step *step, sinew_pose *pose)
                 moving[word] &= ~(1U << bone % BITS);
                 continue;
             }
-            sinew_vec3 turn =
-                sinew_vec3_limit(flinches[bone].turn, hit->max_angle * SINEW_RADIANS_PER_DEGREE);
-            sinew_pose_set_rotation(pose, bone,
-                                    sinew_quat_mul(sinew_pose_locals(pose)[bone].rotation,
-                                                   sinew_quat_from_vector(turn)));
+            sinew_flinching_turn(&flinching, bone, sinew_vec3_limit(flinches[bone].turn, most));
         }
     }
+    sinew_flinching_end(&flinching, most);
 }
 
 const sinew_modifier_type sinew_hit_reaction_type = {
@@ -188,7 +236,8 @@ const sinew_modifier_type sinew_hit_reaction_type = {
     .name = "hit_reaction",
     .meaning =
         "Makes the bone that a hit or a shot strikes give way with the blow and recover. Hits "
-        "add up, and one off the centre twists the bone.",
+        "add up, and one off the centre also twists the bone. A humanoid's joints stay in range, "
+        "and its planted feet stay planted.",
     .example = "{\"bone\": \"Spine\", \"parents\": 1}",
     .rows = rows,
     .settings_size = sizeof(hit_settings),

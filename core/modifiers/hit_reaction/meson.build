@@ -1,0 +1,1 @@
+core_sources += files('anatomy.c', 'hit_reaction.c')
