@@ -8,10 +8,11 @@ subdir('rules')
 subdir('publish')
 subdir('requests')
 subdir('session')
+rooms_deps = [proto_dep, libcrypto_dep, threads_dep]
 rooms_dep = declare_dependency(
-  link_with: static_library('sinew-rooms', rooms_sources, dependencies: [proto_dep, libm_dep]),
+  link_with: static_library('sinew-rooms', rooms_sources, dependencies: [rooms_deps, libm_dep]),
   include_directories: server_include,
-  dependencies: proto_dep,
+  dependencies: rooms_deps,
 )
 
 sinewd_sources = files('main.c', 'probe.c', 'server.c')

@@ -183,6 +183,7 @@ sinew_status sinew_serve(const sinew_config *config, const sinew_world_def *worl
     self.udp.threads = config->threads;
     shared->udp = &self.udp;
     shared->world.allocator = sinew_memory_budget_allocator(&shared->memory);
+    shared->bulks = sinew_bulk_table_of(shared->world.allocator);
     if (config->recordings &&
         sinew_recording_files_open(config->recordings, &shared->recorder, error) != SINEW_OK) {
         return error->status;

@@ -1,5 +1,7 @@
 #include "wire/mappings.h"
 
+#include <string.h>
+
 static void encode_spawn(sinew_codec *codec, const void *source, void *target)
 {
     (void)codec;
@@ -192,3 +194,17 @@ static void decode_command(sinew_codec *codec, const void *source, void *target)
 
 const sinew_mapping sinew_wire_command = {&sinew__v1__command__descriptor, sizeof(sinew_command),
                                           false, encode_command, decode_command};
+
+char **sinew_name_in_put(const Sinew__V1__Command *command)
+{
+    const ProtobufCFieldDescriptor *kind = protobuf_c_message_descriptor_get_field(
+        &sinew__v1__command__descriptor, command->kind_case);
+    if (!kind || strncmp(kind->name, "put_", strlen("put_")) != 0) {
+        return NULL;
+    }
+    /* All puts share their place in the union. */
+    ProtobufCMessage *put = (ProtobufCMessage *)command->put_rig;
+    unsigned offset =
+        protobuf_c_message_descriptor_get_field_by_name(put->descriptor, "name")->offset;
+    return (char **)(void *)((char *)put + offset);
+}

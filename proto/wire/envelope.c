@@ -190,17 +190,23 @@ sinew_status sinew_envelope_check_within(const ProtobufCMessageDescriptor *descr
                                          const uint8_t *data, size_t size, size_t *budget,
                                          sinew_heading *heading, sinew_error *error)
 {
-    enum { SEQUENCE_FIELD = 1, MORE_FIELD = 2 };
+    enum { SEQUENCE_FIELD = 1, MORE_FIELD = 2, COMMAND_FIELD = 4, SLICE_FIELD = 64 };
     *heading = (sinew_heading){0};
     for (const uint8_t *at = data; at < data + size;) {
         wire_field field;
         if (!read_field(&at, data + size, &field)) {
             return fail_malformed(descriptor, error);
         }
+        bool has_length = field.type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
         if (field.number == SEQUENCE_FIELD) {
             heading->sequence = field.varint;
         } else if (field.number == MORE_FIELD) {
             heading->more = field.varint != 0;
+        } else if (field.number == SLICE_FIELD && has_length) {
+            heading->slice = (ProtobufCBinaryData){(size_t)field.varint, (uint8_t *)field.data};
+        } else if (field.number == COMMAND_FIELD && has_length) {
+            wire_field kind;
+            heading->command = read_field(&field.data, at, &kind) ? kind.number : 0;
         }
     }
     bool strict = descriptor != &sinew__v1__server_message__descriptor;

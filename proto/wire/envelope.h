@@ -24,10 +24,12 @@ static inline size_t sinew_unpacked_limit(size_t batch_bytes)
     return 4 * (batch_bytes > LEAST_BATCH_BYTES ? batch_bytes : LEAST_BATCH_BYTES);
 }
 
-/* What both envelopes begin with. */
+/* What is read of either envelope before it is unpacked. */
 typedef struct sinew_heading {
     uint64_t sequence;
     bool more;
+    ProtobufCBinaryData slice; /* Its data is NULL if there is none. */
+    uint32_t command;          /* The kind of a request's command, or 0. */
 } sinew_heading;
 
 /* Checks what protobuf-c does not: that text is UTF-8 without NUL, that no field comes twice, and

@@ -31,4 +31,7 @@ extern const sinew_mapping sinew_wire_failure;      /* sinew_error */
 extern const sinew_mapping sinew_wire_gizmo; /* sinew_gizmo */
 extern const sinew_mapping sinew_wire_row;   /* sinew_row_info */
 
+/* The name in a put of any kind; NULL for any other command. */
+char **sinew_name_in_put(const Sinew__V1__Command *command);
+
 #endif

@@ -9,5 +9,6 @@ wire_sources = files(
   'query.c',
   'read.c',
   'recording.c',
+  'slices.c',
   'value.c',
 )

@@ -82,8 +82,11 @@ static void finish(sinew_lease_call *call, const sinew_lease_reply *result)
     sinew_lease_store *self = call->store;
     self->highest_fence = result->fence > self->highest_fence ? result->fence : self->highest_fence;
     call->is_pending = false;
+    sinew_bulk_calls_free(&call->bulk_calls);
     call->on_reply(call, result);
 }
+
+static void save_with_bulks(sinew_lease_call *call, const char *lacking);
 
 static void on_script_reply(sinew_redis_call *command, redisReply *reply)
 {
@@ -92,6 +95,11 @@ static void on_script_reply(sinew_redis_call *command, redisReply *reply)
     const redisReply *fence = part_of(reply, 1, REDIS_REPLY_INTEGER);
     const redisReply *addresses = part_of(reply, 2, REDIS_REPLY_STRING);
     const redisReply *room_time = part_of(reply, 3, REDIS_REPLY_STRING);
+    if (word && addresses && strcmp(word->str, "lacks") == 0 && !call->bulk_calls.items) {
+        save_with_bulks(call, addresses->str);
+        freeReplyObject(reply);
+        return;
+    }
     int kind =
         word ? sinew_words_find("done inherited wait elsewhere absent full lost", word->str) : -1;
     sinew_lease_reply result =
@@ -156,8 +164,8 @@ static void ask(sinew_lease_call *call, const struct iovec *words, size_t count,
     sinew_redis_send(&call->store->redis, &call->command, words, count);
 }
 
-static void run(sinew_lease_call *call, const char *verb, const sinew_lease_key *key,
-                const char *manner, uint64_t load)
+static void run_with_bulks(sinew_lease_call *call, const char *verb, const sinew_lease_key *key,
+                           const char *manner, uint64_t load, struct iovec bulks)
 {
     const sinew_lease_store *self = call->store;
     const sinew_cluster_config *config = &self->config->cluster;
@@ -179,8 +187,15 @@ static void run(sinew_lease_call *call, const char *verb, const sinew_lease_key 
         number_word(numbers[3], load),
         draft_word(self, draft),
         sinew_redis_word(room_time),
+        bulks,
     };
     ask(call, words, SINEW_COUNT(words), on_script_reply);
+}
+
+static void run(sinew_lease_call *call, const char *verb, const sinew_lease_key *key,
+                const char *manner, uint64_t load)
+{
+    run_with_bulks(call, verb, key, manner, load, sinew_redis_word(""));
 }
 
 void sinew_lease_store_announce(sinew_lease_call *call, bool takes_rooms, uint64_t load)
@@ -225,18 +240,26 @@ static void draft(sinew_lease_call *call, const sinew_bytes *saved)
     sinew_redis_send(&self->redis, &call->draft, words, SINEW_COUNT(words));
 }
 
-void sinew_lease_store_save(sinew_lease_call *call, const sinew_lease_key *key,
-                            const sinew_bytes *saved)
+void sinew_lease_store_save(sinew_lease_call *call, sinew_lease_save save)
 {
-    draft(call, saved);
-    run(call, "save", key, "keep", 0);
+    sinew_bytes list = {0};
+    call->save = save;
+    bool is_listed = sinew_bulk_list_print(save.bulks, &list);
+    if (is_listed) {
+        draft(call, save.saved);
+    }
+    /* Without a draft it fails, as it must. */
+    run_with_bulks(call, "save", save.key, save.leaves ? "leave" : "keep", save.load,
+                   list.data ? (struct iovec){list.data, list.end} : sinew_redis_word(""));
+    sinew_bytes_free(&list);
 }
 
-void sinew_lease_store_leave(sinew_lease_call *call, const sinew_lease_key *key,
-                             const sinew_bytes *saved, uint64_t load)
+static void save_with_bulks(sinew_lease_call *call, const char *lacking)
 {
-    draft(call, saved);
-    run(call, "save", key, "leave", load);
+    const double sending_seconds = 60;
+    sinew_bulks_send(&call->store->redis, &call->bulk_calls, call->save.bulks, lacking,
+                     milliseconds(sending_seconds));
+    sinew_lease_store_save(call, call->save);
 }
 
 void sinew_lease_store_delete(sinew_lease_call *call, const sinew_lease_key *key,

@@ -4,7 +4,7 @@
 #ifndef SINEW_SERVER_LEASE_STORE_H
 #define SINEW_SERVER_LEASE_STORE_H
 
-#include "cluster/redis.h"
+#include "cluster/bulk_store.h"
 #include "process/config.h"
 
 typedef struct sinew_lease_store {
@@ -36,15 +36,6 @@ typedef struct sinew_lease_reply {
     double room_time;      /* With an inherited room, the last that its owner reported. */
 } sinew_lease_reply;
 
-/* One call at a time. Set the first two. */
-typedef struct sinew_lease_call {
-    sinew_lease_store *store;
-    void (*on_reply)(struct sinew_lease_call *call, const sinew_lease_reply *result);
-    bool is_pending;
-    double sent_at;
-    sinew_redis_call draft, command;
-} sinew_lease_call;
-
 /* A room's name with its kind before it, and the fence of our lease if we have one. */
 enum { SINEW_ROOM_ID_SIZE = SINEW_MAX_NAME + 16 };
 
@@ -54,6 +45,26 @@ typedef struct sinew_lease_key {
     double
         room_time; /* A driven room's, which goes with each renewal since frames cause no save. */
 } sinew_lease_key;
+
+/* All that it points to must stay until the reply. */
+typedef struct sinew_lease_save {
+    const sinew_lease_key *key;
+    const sinew_bytes *saved;
+    const sinew_bulk_list *bulks; /* Only those that Redis lacks are sent. */
+    bool leaves; /* Gives the lease up, and names the node that should take the room, if any. */
+    uint64_t load;
+} sinew_lease_save;
+
+/* One call at a time. Set the first two. */
+typedef struct sinew_lease_call {
+    sinew_lease_store *store;
+    void (*on_reply)(struct sinew_lease_call *call, const sinew_lease_reply *result);
+    bool is_pending;
+    double sent_at;
+    sinew_redis_call draft, command;
+    sinew_lease_save save;
+    sinew_bulk_calls bulk_calls;
+} sinew_lease_call;
 
 /* on_change is as for the connection. Close it either way. */
 sinew_status sinew_lease_store_open(sinew_lease_store *self, const sinew_config *config,
@@ -82,12 +93,7 @@ void sinew_lease_store_renew(sinew_lease_call *call, const sinew_lease_key *key,
                              bool is_surely_held);
 
 void sinew_lease_store_fetch(sinew_lease_call *call, const sinew_lease_key *key);
-void sinew_lease_store_save(sinew_lease_call *call, const sinew_lease_key *key,
-                            const sinew_bytes *saved);
-
-/* Saves, gives the lease up, and names the node that should take the room, if there is one. */
-void sinew_lease_store_leave(sinew_lease_call *call, const sinew_lease_key *key,
-                             const sinew_bytes *saved, uint64_t load);
+void sinew_lease_store_save(sinew_lease_call *call, sinew_lease_save save);
 
 typedef enum sinew_deletion {
     SINEW_DELETE_SAVED,

@@ -1,5 +1,6 @@
 -- Who has which room. Redis runs each verb as one step, so no two nodes can disagree.
--- docs/scaling.md lists the keys. Every answer is {result, fence, addresses, room's time}.
+-- docs/scaling.md lists the keys. Every answer is {result, fence, addresses, room's time}, but
+-- 'lacks' has digests in place of addresses.
 
 local verb, node, addresses, run_id, room, manner = unpack(ARGV, 1, 6)
 local lease_ms, keep_ms = tonumber(ARGV[7]), tonumber(ARGV[8])
@@ -8,6 +9,7 @@ local fence, load = tonumber(ARGV[9]), tonumber(ARGV[10])
 local lease_key, saved_key = 'sinew:lease:' .. room, 'sinew:saved:' .. room
 local draft_key = ARGV[11]
 local time_key, room_time = 'sinew:time:' .. room, ARGV[12]
+local bulks_key, bulks = 'sinew:bulks:' .. room, ARGV[13]
 
 -- A Redis that is out of memory lets a script go on once it has written, and a deletion counts. So
 -- running rooms keep their leases, and those that end free their memory.
@@ -69,6 +71,60 @@ local function write_time()
   end
 end
 
+-- A saved room's clips and meshes are stored apart, once for all rooms, and its list of them is
+-- their digests. They outlive the list, which outlives the room, so few renewals need touch them.
+local function digests(list)
+  return list:gmatch(('.'):rep(64))
+end
+
+local function keep_bulks(list)
+  for digest in digests(list) do
+    redis.call('SADD', 'sinew:users:' .. digest, room)
+    for _, key in ipairs({'sinew:bulk:' .. digest, 'sinew:users:' .. digest}) do
+      redis.call('PEXPIRE', key, math.max(2 * keep_ms, redis.call('PTTL', key)))
+    end
+  end
+  redis.call('SET', bulks_key, list, 'PX', 2 * keep_ms)
+end
+
+local function renew_bulks()
+  local life = redis.call('PTTL', bulks_key)
+  if life >= 0 and life <= keep_ms then
+    keep_bulks(redis.call('GET', bulks_key))
+  end
+end
+
+-- Gives the room another list; or changes nothing, and returns those that have yet to be sent.
+local function replace_bulks(list)
+  local old, wanted, lacking = redis.call('GET', bulks_key) or '', {}, {}
+  if list == old then
+    return renew_bulks()
+  end
+  for digest in digests(list) do
+    wanted[digest] = true
+    if redis.call('EXISTS', 'sinew:bulk:' .. digest) == 0 then
+      table.insert(lacking, digest)
+    end
+  end
+  if #lacking > 0 then
+    return table.concat(lacking)
+  end
+  for digest in digests(old) do
+    local users_key = 'sinew:users:' .. digest
+    if not wanted[digest] then
+      redis.call('SREM', users_key, room)
+    end
+    if not wanted[digest] and redis.call('EXISTS', users_key) == 0 then
+      redis.call('DEL', 'sinew:bulk:' .. digest)
+    end
+  end
+  if list == '' then
+    redis.call('DEL', bulks_key)
+  else
+    keep_bulks(list)
+  end
+end
+
 -- The addresses of the other node that has the least to do, which is then charged with the room.
 local function idlest_node()
   for _, other in ipairs(redis.call('ZRANGE', 'sinew:nodes', 0, -1)) do
@@ -127,6 +183,7 @@ function verbs.renew()
     return {'lost', 0, lease and lease.is_running and lease.addresses or ''}
   end
   redis.call('PEXPIRE', saved_key, keep_ms)
+  renew_bulks()
   write_time()
   if is_old and is_quiet and manner ~= 'sure' then
     return {'wait', write_lease(math.max(fence, lease and lease.fence or 0))}
@@ -141,6 +198,12 @@ function verbs.save()
   if not (lease and lease.fence == fence or is_forgotten and manner == 'leave') then
     redis.call('DEL', draft_key)
     return {'lost'}
+  end
+  -- Without the draft, the last save must keep its bulks.
+  local lacking = redis.call('EXISTS', draft_key) == 1 and replace_bulks(bulks)
+  if lacking then
+    redis.call('DEL', draft_key)
+    return {'lacks', 0, lacking}
   end
   redis.call('RENAME', draft_key, saved_key)
   redis.call('PEXPIRE', saved_key, keep_ms)
@@ -159,6 +222,7 @@ function verbs.delete()
   end
   if manner ~= 'lease' then
     redis.call('DEL', saved_key, time_key)
+    replace_bulks('')
   end
   if manner ~= 'saved' then
     redis.call('DEL', lease_key)

@@ -1,5 +1,6 @@
 # Leases and hand-over, through Redis.
 sinewd_sources += files(
+  'bulk_store.c',
   'cluster.c',
   'lease_store.c',
   'redis.c',

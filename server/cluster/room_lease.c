@@ -54,6 +54,19 @@ static void count_as_hosted(sinew_room_lease *self, bool is_hosted)
     self->is_hosted = is_hosted;
 }
 
+static void free_saved(sinew_room_lease *self)
+{
+    sinew_bytes_free(&self->hosted.saved);
+    sinew_bulk_list_free(&self->hosted.bulks);
+}
+
+static void send_saved(sinew_room_lease *self, bool leaves)
+{
+    const sinew_hosted_room *hosted = &self->hosted;
+    sinew_lease_store_save(&self->call, (sinew_lease_save){&self->key, &hosted->saved,
+                                                           &hosted->bulks, leaves, hosted->load});
+}
+
 /* ---- Hellos that wait ---- */
 
 static void refuse_for_now(sinew_room_lease *self, const char *cause)
@@ -161,7 +174,7 @@ static void on_left(sinew_lease_call *call, const sinew_lease_reply *result)
     if (result->kind == SINEW_LEASE_REPLY_FAILED && self->hand_over_tries < MOST_HAND_OVER_TRIES) {
         return;
     }
-    sinew_bytes_free(&self->hosted.saved);
+    free_saved(self);
     name_successor(self, result);
     if (self->hosted.load > 0 && result->kind == SINEW_LEASE_REPLY_DONE) {
         self->cluster->counts.handed_over++;
@@ -188,7 +201,7 @@ static void leave(sinew_room_lease *self)
         if (hosted->load == 0) {
             sinew_lease_store_delete(&self->call, &self->key, SINEW_DELETE_BOTH);
         } else {
-            sinew_lease_store_leave(&self->call, &self->key, &hosted->saved, hosted->load);
+            send_saved(self, true);
         }
     }
 }
@@ -215,6 +228,7 @@ void sinew_room_lease_hand_over(sinew_room_lease *self)
 static void on_saved(sinew_lease_call *call, const sinew_lease_reply *result)
 {
     sinew_room_lease *self = SINEW_CONTAINER_OF(call, sinew_room_lease, call);
+    free_saved(self);
     if (result->kind == SINEW_LEASE_REPLY_DONE) {
         self->cluster->counts.saves++;
         self->hosted.lease.saved_at = self->hosted.lease.copied_at;
@@ -242,10 +256,8 @@ static void save(sinew_room_lease *self)
     if (may_send && hosted->load == 0) {
         sinew_lease_store_delete(&self->call, &self->key, SINEW_DELETE_SAVED);
     } else if (may_send) {
-        sinew_lease_store_save(&self->call, &self->key, &hosted->saved);
-    }
-    sinew_bytes_free(&hosted->saved);
-    if (!may_send) {
+        send_saved(self, false);
+    } else {
         on_saved(&self->call, &(sinew_lease_reply){SINEW_LEASE_REPLY_FAILED});
     }
 }
@@ -308,13 +320,34 @@ static void keep_lease(sinew_room_lease *self, double now)
 
 /* ---- Taking over ---- */
 
+static void free_fetched(sinew_room_lease *self)
+{
+    freeReplyObject(self->fetched);
+    sinew_bulk_list_free(&self->bulk_fetch.bulks);
+}
+
+static void fail_to_restore(sinew_room_lease *self, const sinew_error *error)
+{
+    self->cluster->counts.unrestorable++;
+    log_room(self, SINEW_LOG_ERROR, error, "cannot be restored, and is left as it is in Redis");
+    sinew_error reason;
+    sinew_fail(&reason, error->status, "room", "what was saved of it cannot be restored: %s%s%s",
+               error->field, *error->field ? ": " : "", error->message);
+    if (reason.status == SINEW_LIMIT || reason.status == SINEW_NO_MEMORY) {
+        sinew_room_lookups_refuse_for_now(&self->lookups, &reason);
+    } else {
+        sinew_room_lookups_answer(&self->lookups, (sinew_lookup_result){NULL, &reason, ""});
+    }
+    give_up(self, SINEW_DELETE_LEASE);
+}
+
 static void on_restored(sinew_task *task, void *owner)
 {
     (void)owner;
     sinew_room_lease *self = back_from_worker(task);
     sinew_cluster_counts *counts = &self->cluster->counts;
     const sinew_hosted_room *hosted = &self->hosted;
-    freeReplyObject(self->fetched);
+    free_fetched(self);
     if (hosted->load > 0) {
         ++*(hosted->was_whole ? &counts->taken_whole : &counts->restarted);
         log_room(self, SINEW_LOG_INFO, NULL,
@@ -323,19 +356,24 @@ static void on_restored(sinew_task *task, void *owner)
         save(self);
         return;
     }
-    counts->unrestorable++;
-    log_room(self, SINEW_LOG_ERROR, &hosted->error,
-             "cannot be restored, and is left as it is in Redis");
-    sinew_error reason;
-    sinew_fail(&reason, hosted->error.status, "room",
-               "what was saved of it cannot be restored: %s%s%s", hosted->error.field,
-               *hosted->error.field ? ": " : "", hosted->error.message);
-    if (reason.status == SINEW_LIMIT || reason.status == SINEW_NO_MEMORY) {
-        sinew_room_lookups_refuse_for_now(&self->lookups, &reason);
-    } else {
-        sinew_room_lookups_answer(&self->lookups, (sinew_lookup_result){NULL, &reason, ""});
+    fail_to_restore(self, &hosted->error);
+    continue_work(self);
+}
+
+static void on_bulks_fetched(sinew_bulk_fetch *fetch)
+{
+    sinew_room_lease *self = SINEW_CONTAINER_OF(fetch, sinew_room_lease, bulk_fetch);
+    if (fetch->error.status == SINEW_OK) {
+        post_to_worker(self, SINEW_ROOM_RESTORE, on_restored);
+        return;
     }
-    give_up(self, SINEW_DELETE_LEASE);
+    free_fetched(self);
+    if (fetch->error.status == SINEW_IO) {
+        refuse_for_now(self, fetch->error.message);
+        give_up(self, SINEW_DELETE_LEASE);
+    } else {
+        fail_to_restore(self, &fetch->error);
+    }
     continue_work(self);
 }
 
@@ -346,7 +384,9 @@ static void on_fetched(sinew_lease_call *call, const sinew_lease_reply *result)
         self->fetched = result->saved;
         self->hosted.given =
             (ProtobufCBinaryData){(size_t)result->saved->len, (uint8_t *)result->saved->str};
-        post_to_worker(self, SINEW_ROOM_RESTORE, on_restored);
+        self->bulk_fetch = (sinew_bulk_fetch){&self->cluster->store.redis,
+                                              &self->cluster->server->bulks, on_bulks_fetched};
+        sinew_bulk_fetch_start(&self->bulk_fetch, self->key.id);
     } else if (result->kind == SINEW_LEASE_REPLY_ABSENT) {
         self->state = SINEW_LEASE_HELD;
     } else {

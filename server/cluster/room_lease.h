@@ -32,6 +32,7 @@ typedef struct sinew_room_lease {
     double next_at;                 /* Of its next claim or save. */
     double renewed_at;
     redisReply *fetched;
+    sinew_bulk_fetch bulk_fetch;
 } sinew_room_lease;
 
 void sinew_room_lease_id(const sinew_room_lookup *lookup, char id[SINEW_ROOM_ID_SIZE]);

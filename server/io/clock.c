@@ -25,6 +25,11 @@ double sinew_calendar_time(void)
     return seconds_on(CLOCK_REALTIME);
 }
 
+double sinew_thread_time(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void sinew_timer_aim(uv_timer_t *timer, uv_timer_cb callback, double deadline)
 {
     uv_update_time(timer->loop);
@@ -38,7 +43,7 @@ double sinew_work_clock_read(sinew_work_clock *clock)
     const double trusted_seconds = 0.0005;
     double now = sinew_now(), passed = now - clock->read_at;
     if (now - clock->asked_at > trusted_seconds) {
-        double thread_time = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+        double thread_time = sinew_thread_time();
         passed = fmin(passed, thread_time - clock->thread_time);
         clock->thread_time = thread_time;
         clock->asked_at = now;

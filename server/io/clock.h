@@ -10,6 +10,9 @@ double sinew_now(void);
 /* Since 1970. */
 double sinew_calendar_time(void);
 
+/* The processor time that this thread has had. */
+double sinew_thread_time(void);
+
 /* libuv's repeating timers drift, so each wait is measured afresh to an absolute deadline. */
 void sinew_timer_aim(uv_timer_t *timer, uv_timer_cb callback, double deadline);
 

@@ -1,4 +1,5 @@
-/* What all of a server's threads share. Only the budget, the directory and the keys change. */
+/* What all of a server's threads share. Only the budget, the directory, the keys and the bulks
+ * change. */
 #ifndef SINEW_SERVER_SERVER_CONTEXT_H
 #define SINEW_SERVER_SERVER_CONTEXT_H
 
@@ -6,6 +7,7 @@
 #include "process/key_ring.h"
 #include "process/room_directory.h"
 #include "process/udp_ports.h"
+#include "room/bulk.h"
 #include "room/recording_writer.h"
 
 #define SINEW_STOPPING "the server is stopping"
@@ -18,6 +20,7 @@ typedef struct sinew_server_context {
     sinew_directory directory;
     sinew_key_ring keys;
     sinew_udp_ports *udp;
+    sinew_bulk_table bulks;
     struct sinew_worker *workers; /* One for each of the settings' threads. */
 } sinew_server_context;
 

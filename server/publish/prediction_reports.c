@@ -5,9 +5,9 @@ static sinew_codec draft_for(const sinew_member *member)
     return (sinew_codec){&member->room->context->packets.draft};
 }
 
-/* character may be NULL. */
+/* character may be NULL, and so may the bulk that the command points into. */
 static void send_report(sinew_member *member, const sinew_room_character *character,
-                        const sinew_codec *codec, Sinew__V1__Report report)
+                        const sinew_codec *codec, Sinew__V1__Report report, sinew_bulk *bulk)
 {
     Sinew__V1__News news = SINEW__V1__NEWS__INIT;
     news.kind_case = SINEW__V1__NEWS__KIND_REPORT;
@@ -16,7 +16,8 @@ static void send_report(sinew_member *member, const sinew_room_character *charac
         SINEW_PUT(&news, character, character->id);
         SINEW_PUT(&news, tick, sinew_room_character_next_tick(character));
     }
-    sinew_packet *packet = sinew_packet_encode_news(&member->room->context->packets, codec, &news);
+    sinew_packet *packet =
+        sinew_packet_encode_bulky_news(&member->room->context->packets, codec, &news, bulk);
     sinew_member_post(member, packet);
     sinew_packet_release(packet);
 }
@@ -37,10 +38,10 @@ static Sinew__V1__Report draft_report(const sinew_member *member, const sinew_co
 }
 
 static void send_command(sinew_member *member, const sinew_room_character *character,
-                         const sinew_command *command)
+                         const sinew_command *command, sinew_bulk *bulk)
 {
     sinew_codec codec = draft_for(member);
-    send_report(member, character, &codec, draft_report(member, command, &codec));
+    send_report(member, character, &codec, draft_report(member, command, &codec), bulk);
 }
 
 static void send_definition(sinew_member *member, const sinew_definition *definition)
@@ -48,7 +49,7 @@ static void send_definition(sinew_member *member, const sinew_definition *defini
     if (definition) {
         sinew_codec codec = draft_for(member);
         send_report(member, NULL, &codec,
-                    report_of(member, sinew_definition_put(definition, &codec)));
+                    report_of(member, sinew_definition_put(definition, &codec)), definition->bulk);
     }
 }
 
@@ -81,18 +82,18 @@ void sinew_report_room(sinew_member *member)
         }
     }
     if (room->wind.size > 0) {
-        send_command(member, NULL, &(sinew_command){SINEW_COMMAND_WIND, .wind = &room->wind});
+        send_command(member, NULL, &(sinew_command){SINEW_COMMAND_WIND, .wind = &room->wind}, NULL);
     }
 }
 
-void sinew_report_to_all(const sinew_member *author, const sinew_command *command)
+void sinew_report_to_all(const sinew_member *author, const sinew_command *command, sinew_bulk *bulk)
 {
     if (!sinew_is_authority(author)) {
         return;
     }
     for (sinew_member *member = author->room->members; member; member = member->next) {
         if (member->predicts && member != author) {
-            send_command(member, NULL, command);
+            send_command(member, NULL, command, bulk);
         }
     }
 }
@@ -101,7 +102,7 @@ void sinew_report_to_owner(const sinew_member *author, const sinew_room_characte
                            const sinew_command *command)
 {
     if (character->owner->predicts && character->owner != author) {
-        send_command(character->owner, character, command);
+        send_command(character->owner, character, command, NULL);
     }
 }
 
@@ -117,7 +118,7 @@ void sinew_report_frame(const sinew_member *author, const sinew_room_character *
     Sinew__V1__Report report =
         draft_report(owner, &(sinew_command){SINEW_COMMAND_STEP, .step = &batch}, &codec);
     SINEW_PUT_NONZERO(&report, replaces, owner == author);
-    send_report(owner, character, &codec, report);
+    send_report(owner, character, &codec, report, NULL);
 }
 
 void sinew_report_hit(const sinew_member *author, const sinew_room_character *character,
@@ -133,5 +134,5 @@ void sinew_report_hit(const sinew_member *author, const sinew_room_character *ch
     Sinew__V1__Report report =
         draft_report(owner, &(sinew_command){SINEW_COMMAND_EVENTS, .events = &list}, &codec);
     report.after = owner == author ? owner->serving : report.after;
-    send_report(owner, character, &codec, report);
+    send_report(owner, character, &codec, report, NULL);
 }

@@ -36,11 +36,12 @@ static sinew_status apply(sinew_member *author, const sinew_command *command, si
 /* ---- What the whole room shares ---- */
 
 sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
-                             const Sinew__V1__Command *message, sinew_error *error)
+                             const Sinew__V1__Command *message, sinew_bulk *bulk,
+                             sinew_error *error)
 {
     sinew_room *room = author->room;
     sinew_quota_begin(room, author, command->kind);
-    sinew_definition *copy = sinew_definitions_copy(&room->definitions, message,
+    sinew_definition *copy = sinew_definitions_copy(&room->definitions, message, bulk,
                                                     sinew_is_authority(author) ? 0 : author->id);
     sinew_status status =
         copy ? sinew_world_apply(room->world, command, error) : sinew_out_of_memory(error);
@@ -48,10 +49,10 @@ sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
     if (copy && status == SINEW_OK) {
         copy->bytes = room->usage.bytes;
         record(room, author, command);
-        sinew_rate_charge_news(author, copy->size);
+        sinew_rate_charge_news(author, copy->size + sinew_bulk_size(bulk));
         sinew_definitions_add(&room->definitions, copy);
         sinew_room_note_change(room);
-        sinew_report_to_all(author, command);
+        sinew_report_to_all(author, command, bulk);
     }
     sinew_definitions_release(&room->definitions, copy);
     return status;
@@ -63,7 +64,7 @@ sinew_status sinew_apply_drop(sinew_member *author, const sinew_command *command
     sinew_definition_store *definitions = &author->room->definitions;
     sinew_status status = apply(author, command, error);
     if (status == SINEW_OK) {
-        sinew_report_to_all(author, command);
+        sinew_report_to_all(author, command, NULL);
         sinew_definitions_drop(definitions,
                                sinew_definitions_find(definitions,
                                                       sinew_definition_rule_of(command->kind)->put,
@@ -78,7 +79,7 @@ sinew_status sinew_apply_wind(sinew_member *author, const sinew_wind *wind, sine
     sinew_status status = apply(author, &command, error);
     if (status == SINEW_OK) {
         author->room->wind = *wind;
-        sinew_report_to_all(author, &command);
+        sinew_report_to_all(author, &command, NULL);
     }
     return status;
 }

@@ -8,8 +8,10 @@
 
 /* A function that takes both a command and a message gets the same command in its two forms. */
 
+/* The command points into any bulk, which the message lacks. */
 sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
-                             const Sinew__V1__Command *message, sinew_error *error);
+                             const Sinew__V1__Command *message, sinew_bulk *bulk,
+                             sinew_error *error);
 sinew_status sinew_apply_drop(sinew_member *author, const sinew_command *command,
                               sinew_error *error);
 

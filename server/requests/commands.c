@@ -116,14 +116,36 @@ sinew_status sinew_command_events(const sinew_request_call *call)
     return status == SINEW_OK ? sinew_apply_events(call->member, list, call->error) : status;
 }
 
+static sinew_status put(const sinew_request_call *call, sinew_bulk *bulk)
+{
+    const Sinew__V1__Command *message = call->request->command;
+    sinew_command command;
+    sinew_status status = decode(call, &command).status;
+    if (status == SINEW_OK) {
+        size_t size = protobuf_c_message_get_packed_size(&message->base) + sinew_bulk_size(bulk);
+        status = sinew_quota_check_definition(call->member->room, size, call->error);
+    }
+    status = status == SINEW_OK ? sinew_rate_check_news(call->member, call->error) : status;
+    if (status != SINEW_OK) {
+        return status;
+    }
+    if (bulk) {
+        sinew_clip_def *clip = (sinew_clip_def *)command.put_clip;
+        clip->data = bulk->spans[0].data;
+        clip->data_size = bulk->spans[0].len;
+    }
+    return sinew_apply_put(call->member, &command, message, bulk, call->error);
+}
+
 sinew_status sinew_command_put(const sinew_request_call *call)
 {
-    sinew_command command;
-    sinew_status status = decode_to_pass_on(call, &command);
-    status = status == SINEW_OK ? sinew_rate_check_news(call->member, call->error) : status;
-    return status == SINEW_OK
-               ? sinew_apply_put(call->member, &command, call->request->command, call->error)
-               : status;
+    sinew_bulk *bulk = sinew_bulk_hold(call->bulk);
+    sinew_status status = bulk ? SINEW_OK
+                               : sinew_bulk_take(call->member->room->context->bulks,
+                                                 call->request->command, &bulk, call->error);
+    status = status == SINEW_OK ? put(call, bulk) : status;
+    sinew_bulk_release(bulk);
+    return status;
 }
 
 sinew_status sinew_command_drop(const sinew_request_call *call)

@@ -10,6 +10,7 @@ typedef struct sinew_request_call {
     sinew_codec *codec;              /* Builds the reply. */
     Sinew__V1__ServerMessage *reply; /* Its body points into the world and the codec's arena. */
     sinew_error *error;
+    sinew_bulk *bulk; /* If that has been taken out of a put already. */
 } sinew_request_call;
 
 /* Carries a request out, and fills the reply's body if there is more to say than "done". What it

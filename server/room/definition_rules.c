@@ -40,17 +40,3 @@ bool sinew_setting_names_clip(const Sinew__V1__Setting *setting)
     return setting->value && setting->value->kind_case == SINEW__V1__VALUE__KIND_TEXT &&
            strncmp(path, first, strlen(first)) == 0 && strcmp(end, last) == 0;
 }
-
-char **sinew_name_in_put(const Sinew__V1__Command *command)
-{
-    sinew_command_kind kind = (sinew_command_kind)command->kind_case;
-    const sinew_definition_rule *rule = sinew_definition_rule_of(kind);
-    if (!rule || rule->put != kind) {
-        return NULL;
-    }
-    /* All puts share their place in the union. */
-    ProtobufCMessage *put = (ProtobufCMessage *)command->put_rig;
-    unsigned offset =
-        protobuf_c_message_descriptor_get_field_by_name(put->descriptor, "name")->offset;
-    return (char **)(void *)((char *)put + offset);
-}

@@ -16,9 +16,6 @@ extern const sinew_definition_rule sinew_definition_rules[];
 /* The row of a put or a drop; NULL for any other command. */
 const sinew_definition_rule *sinew_definition_rule_of(sinew_command_kind kind);
 
-/* Where a put keeps its name; NULL for any other command. */
-char **sinew_name_in_put(const Sinew__V1__Command *command);
-
 /* Whether a setting's value is the name of a clip. */
 bool sinew_setting_names_clip(const Sinew__V1__Setting *setting);
 

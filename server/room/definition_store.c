@@ -1,10 +1,16 @@
 #include "room/definition_store.h"
 
+#include "room/room_memory.h"
+
 #include <stdio.h>
 #include <string.h>
 
 static void destroy(sinew_definition_store *definitions, sinew_definition *definition)
 {
+    if (definition->bulk) {
+        sinew_room_refund(definitions->room, definition->bulk_payer, definition->bulk->bytes);
+        sinew_bulk_release(definition->bulk);
+    }
     sinew_packet_release(definition->news);
     sinew_compact_table_destroy(definition->table);
     sinew_release(&definitions->allocator, definition->clips, definition->clip_capacity,
@@ -77,7 +83,8 @@ static bool hold_clips(sinew_definition_store *definitions, sinew_definition *co
 }
 
 sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
-                                         const Sinew__V1__Command *put, uint32_t owner)
+                                         const Sinew__V1__Command *put, sinew_bulk *bulk,
+                                         uint32_t owner)
 {
     size_t size = protobuf_c_message_get_packed_size(&put->base);
     sinew_definition *copy = sinew_allocate(&definitions->allocator, 1, sizeof *copy + size);
@@ -90,6 +97,12 @@ sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
     copy->size = size;
     sinew_envelope_pack(&put->base, copy->put);
     snprintf(copy->name, sizeof copy->name, "%s", sinew_or_empty(*sinew_name_in_put(put)));
+    if (bulk && !sinew_room_charge(definitions->room, bulk->bytes)) {
+        destroy(definitions, copy);
+        return NULL;
+    }
+    copy->bulk = sinew_bulk_hold(bulk);
+    copy->bulk_payer = definitions->room->usage.payer;
     if (copy->kind == SINEW_COMMAND_PUT_RIG) {
         copy->bone_count = put->put_rig->n_bones;
     } else if (copy->kind == SINEW_COMMAND_PUT_PROFILE) {
@@ -160,7 +173,7 @@ void sinew_definitions_release(sinew_definition_store *definitions, sinew_defini
         *link = definition->next;
     }
     if (definition->news) {
-        definitions->forget(definitions->context, definition->id);
+        definitions->forget(definitions->room, definition->id);
     }
     sinew_definitions_release(definitions, definition->rig);
     sinew_definitions_release(definitions, definition->source_rig);
@@ -177,5 +190,9 @@ Sinew__V1__Command *sinew_definition_put(const sinew_definition *definition, sin
         codec->status = sinew_envelope_unpack(&sinew__v1__command__descriptor, definition->put,
                                               definition->size, codec->arena, &put, codec->error);
     }
-    return (Sinew__V1__Command *)put;
+    Sinew__V1__Command *command = (Sinew__V1__Command *)put;
+    if (command && definition->bulk) {
+        SINEW_PUT(command->put_clip, data, definition->bulk->spans[0]);
+    }
+    return command;
 }

@@ -3,10 +3,13 @@
 #ifndef SINEW_SERVER_DEFINITION_STORE_H
 #define SINEW_SERVER_DEFINITION_STORE_H
 
+#include "room/account.h"
 #include "room/definition_rules.h"
 #include "room/packet.h"
 
 #include <sinew/compact.h>
+
+struct sinew_room;
 
 typedef struct sinew_definition {
     struct sinew_definition *next; /* A later one. */
@@ -24,8 +27,10 @@ typedef struct sinew_definition {
     size_t bytes;                    /* All the memory that putting it took. */
     bool is_restored;                /* No account has been charged for those. */
     size_t bone_count, hitbox_count; /* Of a rig; of a profile. */
+    sinew_bulk *bulk;                /* A clip's data. */
+    sinew_account *bulk_payer;
     size_t size;
-    uint8_t put[]; /* The packed Command. */
+    uint8_t put[]; /* The packed Command, without that. */
 } sinew_definition;
 
 typedef struct sinew_definition_store {
@@ -33,8 +38,8 @@ typedef struct sinew_definition_store {
     sinew_definition *first;
     uint32_t last_id;
     /* Hears of each that watchers were told of, as it goes. */
-    void (*forget)(void *context, uint32_t id);
-    void *context;
+    void (*forget)(struct sinew_room *room, uint32_t id);
+    struct sinew_room *room;
 } sinew_definition_store;
 
 void sinew_definitions_close(sinew_definition_store *definitions);
@@ -43,9 +48,10 @@ void sinew_definitions_close(sinew_definition_store *definitions);
 sinew_definition *sinew_definitions_find(const sinew_definition_store *definitions,
                                          sinew_command_kind kind, const char *name);
 
-/* Copies a put, for the caller to hold. NULL if out of memory. */
+/* Copies a put whose bulk has been taken, for the caller to hold. NULL if out of memory. */
 sinew_definition *sinew_definitions_copy(sinew_definition_store *definitions,
-                                         const Sinew__V1__Command *put, uint32_t owner);
+                                         const Sinew__V1__Command *put, sinew_bulk *bulk,
+                                         uint32_t owner);
 
 /* Gives that copy its name, once the world has taken the put. */
 void sinew_definitions_add(sinew_definition_store *definitions, sinew_definition *definition);
@@ -62,7 +68,7 @@ void sinew_definitions_release(sinew_definition_store *definitions, sinew_defini
 /* Returns it, held once more. */
 sinew_definition *sinew_definition_hold(sinew_definition *definition);
 
-/* Its put, in the codec's arena. NULL after a failure. */
+/* Its whole put, in the codec's arena and its bulk. NULL after a failure. */
 Sinew__V1__Command *sinew_definition_put(const sinew_definition *definition, sinew_codec *codec);
 
 #endif

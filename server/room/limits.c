@@ -11,7 +11,7 @@
 const sinew_limit sinew_limit_table[] = {
     {LIMIT(message_bytes, BYTES), SINEW_DEFAULT_MESSAGE_BYTES, KIB, 256 * MIB, "One message"},
     {LIMIT(batch_bytes, BYTES), SINEW_DEFAULT_BATCH_BYTES, KIB, 256 * MIB,
-     "All the parts of one step, or of one reply"},
+     "All the parts of one step, put or reply"},
     {LIMIT(hello_bytes, BYTES), 16 * KIB, 256, MIB, "A hello, or the head of an HTTP request"},
     {LIMIT(hello_seconds, SECONDS), 5, 0.01, 3600, "From connecting to the end of the hello"},
     {LIMIT(idle_seconds, SECONDS), 30, 0.1, 86400, "Without a whole message, or without reading"},

@@ -1,6 +1,7 @@
 # A room's data. It decides nothing.
 rooms_sources += files(
   'account.c',
+  'bulk.c',
   'definition_rules.c',
   'definition_store.c',
   'event_rules.c',

@@ -3,8 +3,8 @@
 #ifndef SINEW_SERVER_PACKET_H
 #define SINEW_SERVER_PACKET_H
 
+#include "room/bulk.h"
 #include "room/limits.h"
-#include "wire/mappings.h"
 
 /* Each kind has its own rule for a client that does not read. */
 typedef enum sinew_packet_kind {
@@ -22,6 +22,12 @@ typedef struct sinew_packet {
     uint64_t sequence;
     bool is_receipt; /* It says only that a request was applied or refused. */
     sinew_bytes bytes;
+
+    /* One that holds a long definition is cut into slices only as it is written. Its bytes are then
+     * the packed message, but for any bulk's spans, which belong at these places in them. */
+    bool is_sliced;
+    sinew_bulk *bulk;
+    size_t splices[SINEW_BULK_SPANS];
 } sinew_packet;
 
 enum { SINEW_PACKET_SIZES = 27 };
@@ -47,6 +53,10 @@ sinew_packet *sinew_packet_encode(sinew_packet_pool *packets, Sinew__V1__ServerM
 /* The same for news that a codec has built in the draft, which it clears. */
 sinew_packet *sinew_packet_encode_news(sinew_packet_pool *packets, const sinew_codec *codec,
                                        Sinew__V1__News *news);
+
+/* The same for news that points into a bulk, which it copies only if that is short. */
+sinew_packet *sinew_packet_encode_bulky_news(sinew_packet_pool *packets, const sinew_codec *codec,
+                                             Sinew__V1__News *news, sinew_bulk *bulk);
 
 /* The same for a reply or news that was encoded elsewhere. */
 sinew_packet *sinew_packet_copy(sinew_packet_pool *packets, ProtobufCBinaryData bytes,
@@ -74,17 +84,20 @@ Sinew__V1__ServerMessage *sinew_go_away_of(sinew_go_away *go_away_message,
 /* packet may be NULL. */
 void sinew_packet_release(sinew_packet *packet);
 
-/* What it counts for against a limit: a flood of tiny ones takes memory too. */
+/* What it counts for against a limit: a flood of tiny ones takes memory too. A bulk takes none
+ * unless the packet outlasts its definition, and must not get a healthy client sent away. */
 static inline size_t sinew_packet_cost(const sinew_packet *packet)
 {
-    enum { OVERHEAD = 128 };
-    return sinew_bytes_size(&packet->bytes) + OVERHEAD;
+    enum { OVERHEAD = 128, BULK_DIVISOR = 128 };
+    return sinew_bytes_size(&packet->bytes) + OVERHEAD +
+           sinew_bulk_size(packet->bulk) / BULK_DIVISOR;
 }
 
 /* Packets in order, each held. All zero is an empty queue on the heap. */
 typedef struct sinew_packets {
     sinew_bytes pointers;
     size_t costs[SINEW_PACKET_KINDS];
+    size_t sliced; /* Bytes of the oldest that have gone in slices. */
 } sinew_packets;
 
 size_t sinew_packets_count(const sinew_packets *queue);
@@ -98,6 +111,9 @@ bool sinew_packets_push(sinew_packets *queue, sinew_packet *packet);
 
 /* The oldest, which the caller then holds; NULL if there is none. */
 sinew_packet *sinew_packets_pop(sinew_packets *queue);
+
+/* The same to write it: a sliced one stays until its last slice. NULL also if out of memory. */
+sinew_packet *sinew_packets_take(sinew_packets *queue);
 
 /* Drops all that are of another kind. */
 void sinew_packets_keep(sinew_packets *queue, sinew_packet_kind kind);

@@ -12,6 +12,13 @@
 
 struct sinew_room;
 
+/* Work that is too long for a room's thread. */
+typedef struct sinew_side_job {
+    void (*run)(struct sinew_side_job *job);    /* On another thread. */
+    void (*finish)(struct sinew_side_job *job); /* Afterwards, on the room's. */
+    double seconds;                             /* The processor time that it took. */
+} sinew_side_job;
+
 /* What rooms need of the process that they are in. */
 typedef struct sinew_room_callbacks {
     /* Fills a resume key with bytes that no one can guess. False if it cannot. */
@@ -25,6 +32,8 @@ typedef struct sinew_room_callbacks {
     /* The seconds that this thread has worked, from any start. Only for measuring. */
     double (*work_clock)(void *context);
     void *context;
+    /* Starts a job. If this is NULL or gives false, the room's thread does the work itself. */
+    bool (*run_aside)(void *context, sinew_side_job *job);
 } sinew_room_callbacks;
 
 /* What they need of one that has keys. All zero asks for no tokens. */
@@ -47,6 +56,8 @@ typedef struct sinew_room_context {
     sinew_recorder recorder;
     sinew_counters counters;
     sinew_packet_pool packets;
+    sinew_bulk_table *bulks; /* A server sets it to one that all its threads share. */
+    sinew_bulk_table own_bulks;
     sinew_arena scratch;              /* Holds one request and its reply at a time. */
     struct sinew_step_job *step_jobs; /* Those that are under way, the next in turn first. */
     double view_seconds; /* All the time that has been charged to watchers, and so to no request. */

@@ -39,23 +39,49 @@ static sinew_shortage shortage_of(const sinew_room *room, size_t held, size_t si
                                                                            : SINEW_SERVER_IS_FULL;
 }
 
+/* fresh is how much of size the server has yet to allocate. */
+static bool charge(sinew_room *room, size_t size, size_t fresh)
+{
+    sinew_command_usage *usage = &room->usage;
+    sinew_shortage shortage =
+        usage->payer && is_over(usage->bytes, size, usage->most_bytes)
+            ? SINEW_PLAYER_IS_FULL
+            : shortage_of(room, room->bytes + size - fresh, fresh, usage->payer != NULL);
+    if (shortage != SINEW_NO_SHORTAGE) {
+        usage->shortage = shortage;
+        return false;
+    }
+    room->bytes += size;
+    usage->bytes += size;
+    if (usage->payer) {
+        usage->payer->bytes += size;
+    }
+    return true;
+}
+
+bool sinew_room_charge(sinew_room *room, size_t size)
+{
+    return charge(room, size, 0);
+}
+
+void sinew_room_refund(sinew_room *room, sinew_account *payer, size_t size)
+{
+    room->bytes -= size;
+    if (payer) {
+        payer->bytes -= size;
+    }
+}
+
 static void *allocate_for_world(void *context, size_t size)
 {
     sinew_room *room = context;
-    sinew_command_usage *usage = &room->usage;
-    sinew_shortage shortage = usage->payer && is_over(usage->bytes, size, usage->most_bytes)
-                                  ? SINEW_PLAYER_IS_FULL
-                                  : shortage_of(room, room->bytes, size, usage->payer != NULL);
-    if (shortage != SINEW_NO_SHORTAGE) {
-        usage->shortage = shortage;
+    if (!charge(room, size, size)) {
         return NULL;
     }
-    void *block = allocate_for(room, usage->payer, size);
-    size_t taken = block ? size : 0;
-    room->bytes += taken;
-    usage->bytes += taken;
-    if (usage->payer) {
-        usage->payer->bytes += taken;
+    void *block = allocate_for(room, room->usage.payer, size);
+    if (!block) {
+        sinew_room_refund(room, room->usage.payer, size);
+        room->usage.bytes -= size;
     }
     return block;
 }
@@ -63,11 +89,7 @@ static void *allocate_for_world(void *context, size_t size)
 static void release_for_world(void *context, void *block, size_t size)
 {
     sinew_room *room = context;
-    sinew_account *payer = release_block(room, block, size);
-    room->bytes -= size;
-    if (payer) {
-        payer->bytes -= size;
-    }
+    sinew_room_refund(room, release_block(room, block, size), size);
 }
 
 sinew_allocator sinew_room_allocator(sinew_room *room)

@@ -5,6 +5,9 @@
 /* However small, a definition lengthens lists that everyone's requests walk. */
 enum { LEAST_DEFINITION_BYTES = 64 << 10 };
 
+/* The most that a message adds to what it passes on. */
+enum { ENVELOPE_BYTES = 64 };
+
 static const sinew_limits *limits_of(const sinew_member *member)
 {
     return &member->room->context->limits;
@@ -44,7 +47,6 @@ sinew_status sinew_fail_batch(const sinew_member *member, const char *what, sine
 sinew_status sinew_quota_check_message(const sinew_room *room, size_t size, const char *what,
                                        sinew_error *error)
 {
-    enum { ENVELOPE_BYTES = 64 };
     size_t limit = room->context->limits.message_bytes;
     return size + ENVELOPE_BYTES <= limit
                ? SINEW_OK
@@ -59,6 +61,17 @@ void sinew_quota_check_passing_on(const sinew_room *room, const void *message, s
         codec->status = sinew_quota_check_message(room, protobuf_c_message_get_packed_size(message),
                                                   "passing it on would", codec->error);
     }
+}
+
+sinew_status sinew_quota_check_definition(const sinew_room *room, size_t size, sinew_error *error)
+{
+    size_t limit = room->context->limits.batch_bytes;
+    return size + ENVELOPE_BYTES <= limit
+               ? SINEW_OK
+               : sinew_fail(error, SINEW_LIMIT, NULL,
+                            "passing it on would take %zu bytes, which is over the limit of %zu "
+                            "(batch_bytes)",
+                            size + ENVELOPE_BYTES, limit);
 }
 
 /* ---- Work in one request ---- */

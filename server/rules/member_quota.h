@@ -21,6 +21,9 @@ sinew_status sinew_quota_check_message(const sinew_room *room, size_t size, cons
 /* Fails the codec if a message could not be passed on to watchers and predictors in one piece. */
 void sinew_quota_check_passing_on(const sinew_room *room, const void *message, sinew_codec *codec);
 
+/* The same for a put of that size, which can be passed on in slices. */
+sinew_status sinew_quota_check_definition(const sinew_room *room, size_t size, sinew_error *error);
+
 /* Refuses a player's variables and events if, with the changes that are waiting, they could leave
  * no room in its character's queue for a hit. */
 sinew_status sinew_quota_check_changes(size_t waiting, size_t variable_count, size_t event_count,

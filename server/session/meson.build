@@ -9,4 +9,5 @@ rooms_sources += files(
   'session_datagrams.c',
   'session_hello.c',
   'survey.c',
+  'upload.c',
 )

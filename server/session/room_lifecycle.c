@@ -15,11 +15,6 @@
 
 /* ---- Rooms ---- */
 
-static void forget_definition(void *room, uint32_t id)
-{
-    sinew_definition_forget(room, id);
-}
-
 sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hello *hello,
                                sinew_lease_status *lease, double now, sinew_room **room,
                                sinew_error *error)
@@ -37,7 +32,7 @@ sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hel
         .began = now,
         .due = HUGE_VAL,
         .last_player_character = SINEW_FIRST_PLAYER_ID - 1,
-        .definitions = {limited, .forget = forget_definition, .context = made},
+        .definitions = {limited, .forget = sinew_definition_forget, .room = made},
         .characters = sinew_room_characters_open(limited),
         .is_provisional = hello->role == SINEW__V1__ROLE__ROLE_PLAYER,
         .removed_tokens = {context->world.allocator},

@@ -23,7 +23,8 @@ typedef struct restorer {
     sinew_codec codec;
     sinew_room *room;
     sinew_id_map definitions; /* Each is held until the end. */
-    double pause;             /* Seconds by which a live room's time has moved on. */
+    sinew_bulk_list bulks;
+    double pause; /* Seconds by which a live room's time has moved on. */
 } restorer;
 
 static bool is_ok(const restorer *r)
@@ -68,6 +69,32 @@ static void *unpack(restorer *r, const ProtobufCMessageDescriptor *type, Protobu
     return message;
 }
 
+/* ---- Bulks ---- */
+
+static void find_bulks(restorer *r, const Sinew__V1__SavedRoom *saved)
+{
+    for (size_t i = 0;
+         i < saved->n_bulks && expect(r, saved->bulks[i].len == SINEW_DIGEST_BYTES, "its bulks");
+         i++) {
+        sinew_bulk *bulk = sinew_bulk_find(r->room->context->bulks, saved->bulks[i].data);
+        if (bulk) {
+            has(r, sinew_bulk_list_add(&r->bulks, bulk));
+        } else {
+            sinew_codec_fail(&r->codec, SINEW_NOT_FOUND, NULL,
+                             "a clip or a mesh of it is missing or damaged");
+        }
+        sinew_bulk_release(bulk);
+    }
+}
+
+/* NULL for 0, and after a fault. */
+static sinew_bulk *bulk_at(restorer *r, uint32_t number)
+{
+    return expect(r, number <= r->bulks.count, "its bulks") && number > 0
+               ? r->bulks.items[number - 1]
+               : NULL;
+}
+
 /* ---- Definitions and characters ---- */
 
 /* NULL unless there is one of that id and kind. */
@@ -83,12 +110,14 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
     const Sinew__V1__Command *put = unpack(r, &sinew__v1__command__descriptor, saved->put);
     sinew_definition *rig = find_definition(r, saved->rig, SINEW_COMMAND_PUT_RIG);
     sinew_definition *source_rig = find_definition(r, saved->source_rig, SINEW_COMMAND_PUT_RIG);
+    sinew_bulk *bulk = bulk_at(r, saved->bulk);
     bool is_sound = put && sinew_name_in_put(put) && saved->id != 0 &&
+                    (!bulk || put->kind_case == SINEW__V1__COMMAND__KIND_PUT_CLIP) &&
                     !sinew_id_map_get(&r->definitions, saved->id) &&
                     (put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PROFILE) == (rig != NULL) &&
                     (saved->source_rig != 0) == (source_rig != NULL);
     sinew_definition *copy = expect(r, is_sound, "a definition")
-                                 ? sinew_definitions_copy(definitions, put, saved->owner)
+                                 ? sinew_definitions_copy(definitions, put, bulk, saved->owner)
                                  : NULL;
     if (!has(r, copy != NULL)) {
         return;
@@ -148,12 +177,30 @@ static void restore_character(restorer *r, const Sinew__V1__SavedCharacter *save
 
 /* ---- Members ---- */
 
+static void restore_splices(restorer *r, const Sinew__V1__SavedPacket *saved, sinew_packet *packet)
+{
+    sinew_bulk *bulk = bulk_at(r, saved->bulk);
+    packet->is_sliced = saved->is_sliced;
+    if (bulk &&
+        expect(r,
+               saved->is_sliced && saved->n_splices == SINEW_BULK_SPANS &&
+                   saved->splices[0] <= saved->splices[1] && saved->splices[1] <= saved->bytes.len,
+               "a message")) {
+        packet->bulk = sinew_bulk_hold(bulk);
+        packet->splices[0] = (size_t)saved->splices[0];
+        packet->splices[1] = (size_t)saved->splices[1];
+    }
+}
+
 static void restore_packets(restorer *r, Sinew__V1__SavedPacket *const *saved, size_t count,
                             sinew_packets *queue)
 {
     for (size_t i = 0; i < count && expect(r, saved[i]->bytes.len > 0, "a message"); i++) {
         sinew_packet *packet = sinew_packet_copy(&r->room->context->packets, saved[i]->bytes,
                                                  saved[i]->sequence, saved[i]->is_receipt);
+        if (packet) {
+            restore_splices(r, saved[i], packet);
+        }
         has(r, packet && sinew_packets_push(queue, packet));
         sinew_packet_release(packet);
     }
@@ -277,6 +324,7 @@ static void restore_room(restorer *r, const Sinew__V1__SavedRoom *saved, Protobu
     has(r, sinew_bytes_append(&room->removed_tokens, saved->removed_tokens,
                               saved->n_removed_tokens * sizeof *saved->removed_tokens));
     sinew_decode_into(&r->codec, &sinew_wire_wind, "wind", saved->wind, &room->wind);
+    find_bulks(r, saved);
     if (is_ok(r) &&
         check(r, sinew_world_restore(room->world, world.data, world.len, r->codec.error))) {
         restore_lists(r, saved);
@@ -341,6 +389,7 @@ sinew_status sinew_room_restore(sinew_room_table *rooms, const char *name,
         sinew_room_destroy(r.room);
     }
     sinew_id_map_free(&r.definitions);
+    sinew_bulk_list_free(&r.bulks);
     sinew_arena_free(&arena);
     return r.codec.status;
 }

@@ -15,6 +15,7 @@ enum { MOST_RECEIPTS = 256 };
 typedef struct saver {
     sinew_codec codec;
     bool is_whole;
+    sinew_bulk_list *bulks;
 } saver;
 
 #define NEW(s, type) sinew_codec_message(&(s)->codec, &sinew__v1__saved_##type##__descriptor)
@@ -24,6 +25,19 @@ typedef struct saver {
 static bool is_ok(const saver *s)
 {
     return s->codec.status == SINEW_OK;
+}
+
+/* Adds it to the list if need be. 0 for none. */
+static uint32_t number_of(saver *s, sinew_bulk *bulk)
+{
+    size_t index = 0;
+    while (bulk && index < s->bulks->count && s->bulks->items[index] != bulk) {
+        index++;
+    }
+    if (bulk && index == s->bulks->count && !sinew_bulk_list_add(s->bulks, bulk)) {
+        sinew_codec_fail(&s->codec, SINEW_NO_MEMORY, NULL, "out of memory for a saved room");
+    }
+    return bulk ? (uint32_t)index + 1 : 0;
 }
 
 /* ---- Definitions and characters ---- */
@@ -41,6 +55,7 @@ static Sinew__V1__SavedDefinition *save_definition(saver *s, sinew_definition *d
                           definition->source_rig ? definition->source_rig->id : 0);
         SINEW_PUT_NONZERO(saved, is_announced, definition->news != NULL);
         SINEW_PUT(saved, bytes, definition->bytes);
+        SINEW_PUT_NONZERO(saved, bulk, number_of(s, definition->bulk));
     }
     return saved;
 }
@@ -108,6 +123,13 @@ static void save_packets(saver *s, const sinew_packets *queue, bool only_receipt
             SINEW_PUT_NONZERO(saved, sequence, packet->sequence);
             SINEW_PUT(saved, bytes, bytes);
             SINEW_PUT_NONZERO(saved, is_receipt, packet->is_receipt);
+            SINEW_PUT_NONZERO(saved, is_sliced, packet->is_sliced);
+            SINEW_PUT_NONZERO(saved, bulk, number_of(s, packet->bulk));
+            if (packet->bulk && LIST(s, saved, splices, SINEW_BULK_SPANS)) {
+                for (; saved->n_splices < SINEW_BULK_SPANS; saved->n_splices++) {
+                    saved->splices[saved->n_splices] = packet->splices[saved->n_splices];
+                }
+            }
             list[(*count)++] = saved;
         }
     }
@@ -234,6 +256,11 @@ static void save_lists(saver *s, const sinew_room *room, Sinew__V1__SavedRoom *s
     for (size_t i = 0; i < room->characters.count && is_ok(s); i++) {
         saved->characters[i] = save_character(s, sinew_room_character_at(room, i));
     }
+    LIST(s, saved, bulks, s->bulks->count);
+    for (; saved->n_bulks < s->bulks->count && is_ok(s); saved->n_bulks++) {
+        saved->bulks[saved->n_bulks] =
+            (ProtobufCBinaryData){SINEW_DIGEST_BYTES, s->bulks->items[saved->n_bulks]->digest};
+    }
 }
 
 static sinew_status fail_memory(sinew_error *error)
@@ -276,11 +303,11 @@ static sinew_status add_world(const sinew_world *world, bool is_whole, sinew_byt
 }
 
 sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant instant,
-                             sinew_bytes *saved, sinew_error *error)
+                             sinew_bytes *saved, sinew_bulk_list *bulks, sinew_error *error)
 {
     sinew_room_set_clock(room, instant.now);
     sinew_arena arena = {saved->allocator};
-    saver s = {{&arena, error}, is_whole};
+    saver s = {{&arena, error}, is_whole, bulks};
     Sinew__V1__SavedRoom message = SINEW__V1__SAVED_ROOM__INIT;
     message.name = room->name;
     SINEW_PUT(&message, tick_rate, sinew_world_tick_rate(room->world));

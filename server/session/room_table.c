@@ -13,6 +13,8 @@ void sinew_room_table_open(sinew_room_table *rooms, const sinew_limits *limits,
                     .scratch = arena},
         .due = HUGE_VAL,
     };
+    rooms->context.own_bulks = sinew_bulk_table_of(world->allocator);
+    rooms->context.bulks = &rooms->context.own_bulks;
 }
 
 void sinew_room_table_add(sinew_room_table *rooms, sinew_room *room)

@@ -4,6 +4,7 @@
 #include "requests/requests.h"
 #include "requests/step_job.h"
 #include "rules/member_quota.h"
+#include "rules/member_rates.h"
 #include "rules/member_token.h"
 #include "session/session_datagrams.h"
 #include "session/session_hello.h"
@@ -47,6 +48,8 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
     reason = session->outbox.end.status != SINEW_OK ? &session->outbox.end : reason;
     sinew_stop_waiting(session);
     sinew_session_end_datagrams(session);
+    sinew_upload_abandon(session->upload);
+    session->upload = NULL;
     if (member && reason && reason->status != SINEW_TIMEOUT) {
         sinew_room_table_leave(session->rooms, member);
     } else if (member) {
@@ -104,7 +107,9 @@ sinew_status sinew_session_check(const sinew_session *session, sinew_error *erro
 bool sinew_session_must_wait(const sinew_session *session)
 {
     const sinew_member *member = session->outbox.member;
-    return member ? sinew_room_is_busy(member->room) : session->awaited && !session->awaited->waits;
+    return member ? sinew_room_is_busy(member->room) ||
+                        (session->upload && session->upload->is_running)
+                  : session->awaited && !session->awaited->waits;
 }
 
 bool sinew_sessions_continue_steps(sinew_room_table *rooms, double now)
@@ -128,7 +133,13 @@ sinew_packet *sinew_session_take(sinew_session *session)
     if (session->outbox.member) {
         sinew_watcher_catch_up(session->outbox.member);
     }
-    return sinew_packets_pop(&session->outbox.unsent);
+    sinew_packets *unsent = &session->outbox.unsent;
+    sinew_packet *packet = sinew_packets_take(unsent);
+    if (!packet && sinew_packets_count(unsent) > 0) {
+        sinew_packets_free(unsent);
+        sinew_outbox_end(&session->outbox, SINEW_NO_MEMORY, NULL, "out of memory for one message");
+    }
+    return packet;
 }
 
 sinew_status sinew_session_send(sinew_session *session, Sinew__V1__ServerMessage *message,
@@ -156,14 +167,29 @@ void sinew_session_ping(sinew_session *session)
 
 /* ---- Requests ---- */
 
-/* Gives the request once it is whole. */
-static sinew_status unpack(sinew_session *session, const uint8_t *data, size_t size, bool more,
-                           ProtobufCMessage **request, sinew_error *error)
+/* Gives the request once it is whole, unless it goes into an upload. */
+static sinew_status unpack(sinew_session *session, const uint8_t *data, size_t size,
+                           const sinew_heading *heading, ProtobufCMessage **request,
+                           sinew_error *error)
 {
     sinew_room_context *context = &session->rooms->context;
-    session->step_bytes += size;
-    if (session->step_bytes > sinew_quota_batch_bytes(session->outbox.member)) {
-        return sinew_fail_batch(session->outbox.member, "the request is", error);
+    const sinew_member *member = session->outbox.member;
+    bool more = heading->more, is_slice = heading->slice.data != NULL;
+    session->step_bytes += is_slice ? heading->slice.len : size;
+    if (session->step_bytes > sinew_quota_batch_bytes(member)) {
+        return sinew_fail_batch(member, "the request is", error);
+    }
+    if (session->awaits_part && is_slice != (session->upload != NULL)) {
+        return sinew_fail(error, SINEW_INVALID, "slice", "must be in every part, or in none");
+    }
+    if (is_slice && more && sinew_packets_count(&session->outbox.unsent) == 0) {
+        /* The client's own pings are behind its slices, and it must not take us for lost. */
+        sinew_session_ping(session);
+    }
+    if (is_slice || (!more && !session->awaits_part && sinew_upload_is_needed(heading, size))) {
+        ProtobufCBinaryData whole = {size, (uint8_t *)data};
+        return sinew_upload_add(&session->upload, member, heading->sequence,
+                                is_slice ? heading->slice : whole, error);
     }
     bool is_part = more || session->awaits_part;
     sinew_codec codec = {is_part ? &session->arena : &context->scratch, error};
@@ -179,6 +205,8 @@ static void forget_step(sinew_session *session)
     sinew_arena_clear(&session->arena);
     session->step_parts = (sinew_parts){0};
     session->step_bytes = 0;
+    sinew_upload_abandon(session->upload);
+    session->upload = NULL;
 }
 
 static void repeat_answer(sinew_member *member, sinew_packet *first, uint64_t last)
@@ -232,7 +260,9 @@ static void answer(sinew_session *session, const Sinew__V1__ClientMessage *reque
     sinew_error error;
     Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
     sinew_codec codec = {&session->rooms->context.scratch, &error};
-    sinew_request_call call = {member, request, &codec, &reply, &session->refusal};
+    sinew_request_call call = {
+        member, request,           &codec,
+        &reply, &session->refusal, session->upload ? session->upload->bulk : NULL};
     if (request) {
         sinew_member_acknowledge(member, request->heard);
     }
@@ -246,15 +276,46 @@ static void answer(sinew_session *session, const Sinew__V1__ClientMessage *reque
     }
 }
 
+sinew_status sinew_session_serve_upload(sinew_session *session, double now, sinew_error *error)
+{
+    sinew_upload *upload = session->upload;
+    sinew_member *member = session->outbox.member;
+    if (sinew_session_check(session, error) != SINEW_OK) {
+        return error->status;
+    }
+    if (upload->error.status == SINEW_PROTOCOL) {
+        *error = upload->error;
+        return error->status;
+    }
+    sinew_room_set_clock(member->room, now);
+    if (!sinew_is_authority(member)) {
+        sinew_rate_charge_request(member, upload->job.seconds, now);
+    }
+    /* A long step takes the session's arena with it. */
+    sinew_arena spare = session->arena;
+    session->arena = upload->arena;
+    upload->arena = spare;
+    session->refusal = upload->error;
+    answer(session, upload->error.status == SINEW_OK
+                        ? (const Sinew__V1__ClientMessage *)upload->request
+                        : NULL);
+    forget_step(session);
+    sinew_arena_clear(&session->rooms->context.scratch);
+    session->rooms->due = fmin(session->rooms->due, member->room->due);
+    return sinew_session_check(session, error);
+}
+
 /* status is what checking the message gave. */
 static sinew_status take_request(sinew_session *session, const uint8_t *data, size_t size,
-                                 bool more, sinew_status status, sinew_error *error)
+                                 const sinew_heading *heading, sinew_status status,
+                                 sinew_error *error)
 {
+    bool more = heading->more;
     bool refused = session->awaits_part && session->refusal.status != SINEW_OK;
     ProtobufCMessage *request = NULL;
     if (!refused) {
         if (status == SINEW_OK) {
-            status = unpack(session, data, size, more, &request, error);
+            status = unpack(session, data, size, heading, &request, error);
         }
         if (status == SINEW_PROTOCOL) {
             return status;
@@ -266,6 +327,10 @@ static sinew_status take_request(sinew_session *session, const uint8_t *data, si
         }
     }
     session->awaits_part = more;
+    if (!more && session->upload && session->refusal.status == SINEW_OK) {
+        sinew_upload_start(session->upload, &session->rooms->context, session->outbox.waker);
+        return SINEW_OK;
+    }
     if (!more) {
         answer(session, (const Sinew__V1__ClientMessage *)request);
     }
@@ -335,7 +400,7 @@ static sinew_status serve(sinew_session *session, const uint8_t *data, size_t si
         return status == SINEW_OK ? take_unsequenced(session, data, size, error) : status;
     }
     session->sequence = heading.sequence;
-    return take_request(session, data, size, heading.more, status, error);
+    return take_request(session, data, size, &heading, status, error);
 }
 
 sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
@@ -360,5 +425,6 @@ sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, 
     status = serve(session, data, size, error);
     sinew_arena_clear(&rooms->context.scratch);
     rooms->due = fmin(rooms->due, room->due);
-    return status;
+    return sinew_session_has_ready_upload(session) ? sinew_session_serve_upload(session, now, error)
+                                                   : status;
 }

@@ -4,6 +4,7 @@
 
 #include "link/url.h"
 #include "session/room_table.h"
+#include "session/upload.h"
 #include "wire/parts.h"
 
 typedef struct sinew_session {
@@ -28,6 +29,7 @@ typedef struct sinew_session {
     size_t step_bytes;
     size_t unpack_budget; /* The bytes that its parts may still unpack to. */
     sinew_parts step_parts;
+    sinew_upload *upload;
     sinew_error refusal;
 } sinew_session;
 
@@ -42,7 +44,8 @@ void sinew_session_close(sinew_session *session, const sinew_error *reason, doub
 /* It must have been closed. */
 void sinew_session_free(sinew_session *session);
 
-/* Whether its next message has to wait for its room. It is woken when that is free. */
+/* Whether its next message has to wait for its room, or for its upload. It is woken when that is
+ * over. */
 bool sinew_session_must_wait(const sinew_session *session);
 
 /* Runs a slice of the next step job, if there is one. Call it as long as that is so. */
@@ -59,6 +62,13 @@ size_t sinew_session_message_limit(const sinew_session *session);
 sinew_status sinew_session_receive(sinew_session *session, const uint8_t *data, size_t size,
                                    double now, sinew_error *error);
 sinew_status sinew_session_check(const sinew_session *session, sinew_error *error);
+
+/* An upload that is back from its thread is served as a message is, and before any other. */
+static inline bool sinew_session_has_ready_upload(const sinew_session *session)
+{
+    return session->upload && session->upload->is_ready;
+}
+sinew_status sinew_session_serve_upload(sinew_session *session, double now, sinew_error *error);
 
 /* The next packet to write, which the caller then holds; or NULL. Take them only as fast as they
  * can be written: what waits here is how a slow watcher is known. */

@@ -143,7 +143,8 @@ static bool write_output(connection *self)
 
 static bool has_input(const connection *self)
 {
-    return sinew_session_has_datagram_request(&self->session) ||
+    return sinew_session_has_ready_upload(&self->session) ||
+           sinew_session_has_datagram_request(&self->session) ||
            sinew_link_has_input(&self->stream.endpoint.link);
 }
 
@@ -182,9 +183,11 @@ static bool serve_message(connection *self, double now)
 {
     sinew_link *link = &self->stream.endpoint.link;
     sinew_error error;
-    if (sinew_session_has_datagram_request(&self->session)) {
+    bool is_upload = sinew_session_has_ready_upload(&self->session);
+    if (is_upload || sinew_session_has_datagram_request(&self->session)) {
         self->heard_at = now;
-        if (sinew_session_serve_datagram_request(&self->session, now, &error) != SINEW_OK) {
+        if ((is_upload ? sinew_session_serve_upload : sinew_session_serve_datagram_request)(
+                &self->session, now, &error) != SINEW_OK) {
             end_session(self, &error, false);
         }
         return true;
@@ -370,7 +373,9 @@ static void ping(connection *self, double now)
 static void check_idle(connection *self, double now)
 {
     double idle = limits_of(self)->idle_seconds;
-    if (self->is_stalled || self->lease_lapsed || self->session.awaited) {
+    /* A client that is reading a long message may not hear a ping in time. */
+    if (self->is_stalled || self->lease_lapsed || self->session.awaited ||
+        self->session.outbox.unsent.sliced > 0) {
         self->heard_at = now;
     }
     bool is_deaf = self->stream.is_blocked && now - self->stream.blocked_at > idle;

@@ -57,8 +57,8 @@ static void save(sinew_hosted_room *self, bool is_whole)
     if (self->room) {
         /* With room for a little more than the last time, it need not be measured first. */
         sinew_bytes_reserve(&self->saved, is_whole ? 0 : self->last_size + self->last_size / 8);
-        self->error.status =
-            sinew_room_save(self->room, is_whole, this_instant(), &self->saved, &self->error);
+        self->error.status = sinew_room_save(self->room, is_whole, this_instant(), &self->saved,
+                                             &self->bulks, &self->error);
         self->last_size = sinew_bytes_size(&self->saved);
     }
     self->seconds = sinew_work_clock_read(&self->worker->clock) - began;

@@ -45,6 +45,7 @@ typedef struct sinew_hosted_room {
     /* And these come back. */
     uint64_t load; /* 0 if there is no room. */
     sinew_bytes saved;
+    sinew_bulk_list bulks;
     double seconds; /* For which saving held the worker. */
     bool was_whole, had_unsaved_edits;
     sinew_error error;

@@ -63,6 +63,33 @@ static double work_clock(void *context)
     return sinew_work_clock_read(&self->clock);
 }
 
+static void run_side_job(uv_work_t *work)
+{
+    sinew_side_job *job = work->data;
+    double began = sinew_thread_time();
+    job->run(job);
+    job->seconds = sinew_thread_time() - began;
+}
+
+static void finish_side_job(uv_work_t *work, int result)
+{
+    (void)result;
+    sinew_side_job *job = work->data;
+    sinew_release(NULL, work, 1, sizeof *work);
+    job->finish(job);
+}
+
+static bool run_aside(void *context, sinew_side_job *job)
+{
+    sinew_worker *self = context;
+    uv_work_t *work = sinew_allocate(NULL, 1, sizeof *work);
+    if (work) {
+        work->data = job;
+        uv_queue_work(&self->loop, work, run_side_job, finish_side_job);
+    }
+    return work != NULL;
+}
+
 static sinew_status verify_token(void *context, const char *token, sinew_grant *grant,
                                  sinew_error *error)
 {
@@ -183,9 +210,10 @@ int sinew_worker_start(sinew_worker *self, sinew_server_context *server, size_t 
     sinew_list_init(&self->queue);
     sinew_list_init(&self->throttled);
     sinew_list_init(&self->deferred);
-    sinew_room_table_open(
-        &self->rooms, &server->config->limits, &server->world,
-        (sinew_room_callbacks){make_key, open_room, close_room, has_memory, work_clock, self});
+    sinew_room_table_open(&self->rooms, &server->config->limits, &server->world,
+                          (sinew_room_callbacks){make_key, open_room, close_room, has_memory,
+                                                 work_clock, self, run_aside});
+    self->rooms.context.bulks = &server->bulks;
     self->rooms.context.recorder = server->recorder;
     if (sinew_config_has_keys(server->config)) {
         self->rooms.context.tokens = (sinew_token_callbacks){

@@ -173,13 +173,15 @@ class Clips(Case):
         done = sinew("import", self.playing({"file": "two.gltf", "animation": "one"}))
         self.assertNotIn("animations", done.stderr)
 
-    def test_a_clip_too_large_for_a_server_is_named(self) -> None:
+    def test_a_clip_may_be_longer_than_a_message_but_not_than_a_batch(self) -> None:
         self.bvh("wave.bvh")
         markers = [{"name": f"{i:060}", "time": 0} for i in range(256)]
-        done = sinew("run", self.playing({"file": "wave.bvh", "markers": markers}), "--frames",
-                     self.ticks(1), "--server",
-                     self.serve("tcp://127.0.0.1:0", "--message-bytes", "16384"))
-        self.assert_fails(done, 1, "clips.it", "--message-bytes")
+        run = ["run", self.playing({"file": "wave.bvh", "markers": markers}), "--frames",
+               self.ticks(1)]
+        server = self.serve("tcp://127.0.0.1:0", "--message-bytes=4096")
+        self.assertEqual(self.output(*run, "--server", server), self.output(*run))
+        server = self.serve("tcp://127.0.0.1:0", "--message-bytes=4096", "--batch-bytes=16384")
+        self.assert_fails(sinew(*run, "--server", server), 1, '"it" takes', "batch_bytes")
 
     def test_inspect_lists_clips_and_motions(self) -> None:
         self.bvh("jog.bvh", 3)

@@ -56,14 +56,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sinew_error error;
     if (fuzz_accepted(restore(&server, bytes.data, bytes.size, &error), &error)) {
         sinew_bytes again = {0};
+        sinew_bulk_list bulks = {0};
         sinew_status status =
-            sinew_room_save(server.rooms.first, true, (sinew_instant){0}, &again, &error);
+            sinew_room_save(server.rooms.first, true, (sinew_instant){0}, &again, &bulks, &error);
         sinew_room_table_end(&server.rooms, server.rooms.first);
         if (fuzz_succeeded(status, &error) &&
             fuzz_succeeded(restore(&server, again.data, again.end, &error), &error)) {
             sinew_room_table_end(&server.rooms, server.rooms.first);
         }
         sinew_bytes_free(&again);
+        sinew_bulk_list_free(&bulks);
     }
     fuzz_server_close(&server);
     free(bytes.data);

@@ -1,7 +1,6 @@
 /* Clips in a room: whose they are, who may play them, and what a runner costs to send. */
 #include "fixtures/room_fixture.h"
 #include "mannequin.h"
-#include "session/saved_room.h"
 
 #include <stdio.h>
 
@@ -94,25 +93,6 @@ static void a_players_clips_are_its_own_and_count_against_its_memory(void **stat
     expect_refusal(reply, SINEW_LIMIT, "", "memory");
 }
 
-/* As a hand-over does, or else a failover. */
-static void move_room(room_fixture *p, bool is_whole)
-{
-    sinew_bytes saved = {0};
-    sinew_error error;
-    sinew_instant now = {rooms_now(), 1000};
-    expect_ok(sinew_room_save(p->rooms.first, is_whole, now, &saved, &error), &error);
-    memory_client_drop(&p->authority);
-    memory_client_drop(&p->player);
-    sinew_room_table_end(&p->rooms, p->rooms.first);
-    expect_ok(sinew_room_restore(&p->rooms, "arena", NULL,
-                                 (ProtobufCBinaryData){saved.end, saved.data}, now, &is_whole,
-                                 &error),
-              &error);
-    sinew_bytes_free(&saved);
-    memory_client_resume(&p->authority);
-    memory_client_resume(&p->player);
-}
-
 static void a_death_goes_on_after_a_failover(void **state)
 {
     room_fixture *p = *state;
@@ -123,7 +103,7 @@ static void a_death_goes_on_after_a_failover(void **state)
     granted(send_event(&p->authority, id, die));
     const sinew_output *pose = granted(send_frame(&p->authority, frame_at(id, 2)))->outputs[0];
     assert_true(pose->bones[SINEW_MANNEQUIN_HIPS].translation.y > 0.8f);
-    move_room(p, false);
+    room_fixture_move(p, false);
     pose = granted(send_frame(&p->authority, frame_at(id, 200)))->outputs[0];
     assert_true(pose->bones[SINEW_MANNEQUIN_HIPS].translation.y < 0.2f);
 }
@@ -141,7 +121,7 @@ static void a_late_predictor_gets_the_clips_that_a_profile_was_made_from(void **
     sinew_character_id id =
         granted(spawn_with(&p->authority, "runner", (sinew_spawn_options){0}))->character;
 
-    move_room(p, true);
+    room_fixture_move(p, true);
     memory_client_enter(&p->other, &p->rooms,
                         (sinew_client_def){sizeof(sinew_client_def), .room = p->rooms.first->name,
                                            .role = SINEW_ROLE_PLAYER, .predicts = true});

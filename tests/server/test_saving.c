@@ -13,8 +13,9 @@ static sinew_bytes save(room_fixture *p, bool is_whole)
 {
     sinew_bytes saved = {0};
     sinew_error error;
+    sinew_bulk_list none = {0};
     expect_ok(sinew_room_save(p->rooms.first, is_whole, (sinew_instant){rooms_now(), 1000}, &saved,
-                              &error),
+                              &none, &error),
               &error);
     return saved;
 }

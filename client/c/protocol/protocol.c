@@ -4,6 +4,7 @@
 #include "protocol/protocol_datagrams.h"
 #include "protocol/requests.h"
 #include "support/text.h"
+#include "wire/slices.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,6 +51,7 @@ sinew_status sinew_protocol_open(sinew_protocol *self, const sinew_client_def *d
         .requests = queue,
         .expectations = queue,
         .input = queue,
+        .slices = queue,
         .scratch = {.allocator = def->allocator},
         .definitions = {def->allocator},
         .pose_streams = sinew_pose_streams_make(def->allocator),
@@ -96,6 +98,7 @@ bool sinew_protocol_resume(sinew_protocol *self)
     self->is_in_room = self->pose_streams.is_lost = false;
     self->written = 0;
     self->parts = (sinew_parts){0};
+    sinew_bytes_free(&self->slices);
     sinew_bytes_consume(&self->control_output, sinew_bytes_size(&self->control_output));
     sinew_bytes_consume(&self->input, sinew_bytes_size(&self->input));
     if (!self->welcomed) {
@@ -136,6 +139,7 @@ void sinew_protocol_close(sinew_protocol *self)
     sinew_bytes_free(&self->requests);
     sinew_bytes_free(&self->expectations);
     sinew_bytes_free(&self->input);
+    sinew_bytes_free(&self->slices);
     sinew_arena_free(&self->scratch);
     sinew_protocol_free_answers(self);
 }
@@ -148,18 +152,26 @@ bool sinew_protocol_is_full(const sinew_protocol *self, size_t size)
     return queued > 0 && queued + size > self->max_queued;
 }
 
-/* A clip is the one definition that often outgrows a message. */
-static void blame_clip(const Sinew__V1__ClientMessage *message, size_t limit, sinew_error *error)
+/* The name of the definition that a request puts, or NULL. */
+static char *const *name_put_by(const Sinew__V1__ClientMessage *message)
 {
-    size_t size = protobuf_c_message_get_packed_size(&message->base);
-    if (size > limit && message->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND &&
-        message->command->kind_case == SINEW__V1__COMMAND__KIND_PUT_CLIP) {
-        sinew_fail(error, SINEW_LIMIT, NULL,
-                   "the clip needs a message of %zu bytes, over the server's limit of %zu; raise "
-                   "its --message-bytes, or shorten the clip",
-                   size, limit);
-        sinew_fail_within(error, SINEW_LIMIT, "clips.%s", message->command->put_clip->name);
+    return message->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND
+               ? sinew_name_in_put(message->command)
+               : NULL;
+}
+
+static sinew_status queue_slices(sinew_protocol *self, const Sinew__V1__ClientMessage *put,
+                                 size_t size, sinew_error *error)
+{
+    size_t limit = self->welcome.max_batch_bytes;
+    if (size > limit) {
+        return sinew_fail(error, SINEW_LIMIT, NULL,
+                          "\"%s\" takes %zu bytes, over the server's limit of %zu (batch_bytes)",
+                          sinew_or_empty(*name_put_by(put)), size, limit);
     }
+    return sinew_slices_write(put, size, self->welcome.max_message_bytes, &self->requests)
+               ? SINEW_OK
+               : sinew_out_of_memory(error);
 }
 
 /* The server counts what each part repeats, so the parts are measured as they are queued. */
@@ -178,12 +190,6 @@ static sinew_status queue_parts(sinew_protocol *self, Sinew__V1__ClientMessage *
         status = sinew_fail(error, SINEW_LIMIT, NULL,
                             "a request of %zu bytes is over the limit of %zu", size, limit);
     }
-    if (status == SINEW_LIMIT) {
-        blame_clip(message, self->welcome.max_message_bytes, error);
-    }
-    if (status != SINEW_OK) {
-        self->requests.end = self->requests.start + before;
-    }
     return status;
 }
 
@@ -200,8 +206,12 @@ static sinew_status queue(sinew_protocol *self, Sinew__V1__ClientMessage *messag
         return sinew_out_of_memory(error);
     }
     size_t before = sinew_bytes_size(&self->requests);
-    sinew_status status = queue_parts(self, message, *size, error);
-    if (status == SINEW_OK) {
+    bool is_sliced = *size > self->welcome.max_message_bytes && name_put_by(message);
+    sinew_status status = is_sliced ? queue_slices(self, message, *size, error)
+                                    : queue_parts(self, message, *size, error);
+    if (status != SINEW_OK) {
+        self->requests.end = self->requests.start + before;
+    } else {
         expected->bytes = sinew_bytes_size(&self->requests) - before;
         sinew_bytes_append(&self->expectations, expected, sizeof *expected);
         self->sequence++;

@@ -31,6 +31,7 @@ typedef struct sinew_protocol {
     sinew_arena scratch;      /* For one request at a time. */
 
     sinew_bytes input;
+    sinew_bytes slices;    /* Those that have come of the next message. */
     sinew_answer *partial; /* The reply whose parts are coming, or memory for the next. */
     sinew_parts parts;
     uint64_t parts_sequence;

@@ -200,20 +200,17 @@ static sinew_status fail_as_protocol_error(sinew_status status, sinew_error *err
                       error->message);
 }
 
+/* The bytes have been checked. */
 static sinew_status take_message(sinew_protocol *self, sinew_framed bytes, double now,
                                  sinew_answer **answer, sinew_error *error)
 {
     if (!make_room_for_answer(self)) {
         return sinew_out_of_memory(error);
     }
-    sinew_heading heading;
     ProtobufCMessage *envelope = NULL;
     sinew_codec codec = {&self->partial->arena, error};
-    codec.status = sinew_envelope_check(reply_type, bytes.data, bytes.size, &heading, error);
-    if (codec.status == SINEW_OK) {
-        codec.status = sinew_envelope_unpack(reply_type, bytes.data, bytes.size, codec.arena,
-                                             &envelope, error);
-    }
+    codec.status =
+        sinew_envelope_unpack(reply_type, bytes.data, bytes.size, codec.arena, &envelope, error);
     if (!envelope) {
         return fail_as_protocol_error(codec.status, error);
     }
@@ -250,6 +247,41 @@ static sinew_status take_message(sinew_protocol *self, sinew_framed bytes, doubl
     return fail_as_protocol_error(codec.status, error);
 }
 
+/* With the last slice, bytes becomes the message that they make; until then, nothing. */
+static sinew_status add_slice(sinew_protocol *self, sinew_heading heading, sinew_framed *bytes,
+                              sinew_error *error)
+{
+    sinew_bytes *slices = &self->slices;
+    *bytes = (sinew_framed){0};
+    if (sinew_bytes_size(slices) + heading.slice.len > self->welcome.max_batch_bytes) {
+        return sinew_fail(error, SINEW_PROTOCOL, "slice", "the message is over batch_bytes");
+    }
+    if (!sinew_bytes_append(slices, heading.slice.data, heading.slice.len)) {
+        return sinew_out_of_memory(error);
+    }
+    if (heading.more || sinew_bytes_size(slices) == 0) {
+        return SINEW_OK;
+    }
+    *bytes = (sinew_framed){.data = sinew_bytes_front(slices), .size = sinew_bytes_size(slices)};
+    return sinew_envelope_check(reply_type, bytes->data, bytes->size, &heading, error);
+}
+
+static sinew_status take_framed(sinew_protocol *self, sinew_framed bytes, double now,
+                                sinew_answer **answer, sinew_error *error)
+{
+    sinew_heading heading;
+    sinew_status status = sinew_envelope_check(reply_type, bytes.data, bytes.size, &heading, error);
+    if (status == SINEW_OK && heading.slice.data) {
+        status = add_slice(self, heading, &bytes, error);
+    }
+    status = status == SINEW_OK && bytes.data ? take_message(self, bytes, now, answer, error)
+                                              : fail_as_protocol_error(status, error);
+    if (heading.slice.data && !heading.more) {
+        sinew_bytes_free(&self->slices);
+    }
+    return status;
+}
+
 sinew_status sinew_protocol_next(sinew_protocol *self, double now, sinew_answer **answer,
                                  sinew_error *error)
 {
@@ -262,7 +294,7 @@ sinew_status sinew_protocol_next(sinew_protocol *self, double now, sinew_answer 
             *answer = status == SINEW_OK ? sinew_protocol_next_datagram(self) : NULL;
             return fail_as_protocol_error(status, error);
         }
-        status = take_message(self, bytes, now, answer, error);
+        status = take_framed(self, bytes, now, answer, error);
         sinew_bytes_consume(&self->input, bytes.span);
     }
     return status;

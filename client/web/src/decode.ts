@@ -22,6 +22,7 @@ export interface Envelope {
   sequence: number;
   more: boolean;
   fleeting: boolean;
+  slice?: Uint8Array;
   body:
     | Exclude<wire.ServerMessage['body'], { case: 'results' }>
     | { case: 'results'; value: PackedResults };
@@ -36,6 +37,7 @@ const envelopeTag = {
   sequence: (wire.ServerMessageSchema.field.sequence.number << 3) | VARINT,
   more: (wire.ServerMessageSchema.field.more.number << 3) | VARINT,
   fleeting: (wire.ServerMessageSchema.field.fleeting.number << 3) | VARINT,
+  slice: (wire.ServerMessageSchema.field.slice.number << 3) | SIZED,
   results: (wire.ServerMessageSchema.field.results.number << 3) | SIZED,
 };
 const poseField = wire.PoseSchema.field;
@@ -205,11 +207,12 @@ export function decodeEnvelope(bytes: Uint8Array): Envelope {
     if (tag === envelopeTag.sequence) envelope.sequence = cursor.varint();
     else if (tag === envelopeTag.more) envelope.more = cursor.varint() !== 0;
     else if (tag === envelopeTag.fleeting) envelope.fleeting = cursor.varint() !== 0;
+    else if (tag === envelopeTag.slice) envelope.slice = cursor.sized();
     else if (tag !== envelopeTag.results) cursor.skip(tag);
     else envelope.body = { case: 'results', value: readResults(cursor) };
   }
   if (cursor.at > bytes.length) throw new RangeError('a field is cut off');
-  if (envelope.body.case === undefined) {
+  if (envelope.body.case === undefined && !envelope.slice) {
     envelope.body = fromBinary(wire.ServerMessageSchema, bytes).body as Envelope['body'];
   }
   return envelope;

@@ -6,6 +6,8 @@ export type MessageInit = Omit<MessageInitShape<typeof ClientMessageSchema>, '$t
 export type RequestBody = NonNullable<MessageInit['body']>;
 export type Bytes = Uint8Array<ArrayBuffer>;
 
+const SLICE_OVERHEAD = 32;
+
 export function encode(message: MessageInit): Bytes {
   try {
     const init = message as MessageInitShape<typeof ClientMessageSchema>;
@@ -15,11 +17,28 @@ export function encode(message: MessageInit): Bytes {
   }
 }
 
-/** Halves a step until each part fits. No other request can be split. */
+function commandOf({ body }: MessageInit) {
+  return body?.case === 'command' ? body.value.kind : undefined;
+}
+
+export function isPut(message: MessageInit): boolean {
+  return commandOf(message)?.case?.startsWith('put') ?? false;
+}
+
+function slice(bytes: Bytes, sequence: bigint | undefined, limit: number): Bytes[] {
+  const most = Math.min(limit, 256 << 10) - SLICE_OVERHEAD;
+  return Array.from({ length: Math.ceil(bytes.length / most) }, (_, index) => {
+    const end = (index + 1) * most;
+    return encode({ sequence, more: end < bytes.length, slice: bytes.subarray(end - most, end) });
+  });
+}
+
+/** Slices a put, or halves a step, until each part fits. No other request can be split. */
 export function encodeInParts(message: MessageInit, limit: number): Bytes[] {
   const bytes = encode(message);
   if (bytes.length <= limit) return [bytes];
-  const kind = message.body?.case === 'command' ? message.body.value.kind : undefined;
+  if (isPut(message)) return slice(bytes, message.sequence, limit);
+  const kind = commandOf(message);
   const { frames = [], shots = [] } = kind?.case === 'step' ? kind.value : {};
   const half = (frames.length + shots.length) >> 1;
   if (half === 0) {

@@ -1,6 +1,6 @@
 // A member's requests and replies, across its connections. It knows no socket and no clock.
-import type { Envelope } from './decode.js';
-import { type Bytes, encodeInParts, type MessageInit } from './encode.js';
+import { decodeEnvelope, type Envelope } from './decode.js';
+import { type Bytes, encodeInParts, isPut, type MessageInit } from './encode.js';
 import { SinewError } from './error.js';
 import { Status } from './schema.js';
 
@@ -28,6 +28,12 @@ function join(earlier: Body, later: Body): Body {
   return earlier;
 }
 
+function joinSlices(slices: Uint8Array[]): Uint8Array {
+  const bytes = new Uint8Array(slices.reduce((sum, slice) => sum + slice.length, 0));
+  slices.reduce((at, slice) => (bytes.set(slice, at), at + slice.length), 0);
+  return bytes;
+}
+
 export class Protocol {
   /** The counted messages that have come. */
   heard = 0;
@@ -36,6 +42,7 @@ export class Protocol {
   #pending: Pending[] = [];
   #queued = 0;
   #parts: Body | undefined;
+  #slices: Uint8Array[] = [];
 
   constructor(readonly maxQueued: number) {}
 
@@ -44,8 +51,9 @@ export class Protocol {
     const sequence = this.#sequence + 1;
     const numbered = { ...message, sequence: BigInt(sequence), heard: BigInt(this.heard) };
     const parts = encodeInParts(numbered, this.messageBytes);
-    const size = parts.reduce((sum, part) => sum + part.length, 0);
-    if (this.#queued > 0 && this.#queued + size > this.maxQueued) {
+    // Definitions do not pile up as frames do, and one map would fill the queue.
+    const size = isPut(message) ? 0 : parts.reduce((sum, part) => sum + part.length, 0);
+    if (size > 0 && this.#queued > 0 && this.#queued + size > this.maxQueued) {
       throw new SinewError(Status.LIMIT, 'maxQueued', `${this.#queued} bytes have no reply yet`);
     }
     this.#sequence = sequence;
@@ -57,11 +65,16 @@ export class Protocol {
   /** For a new connection: the requests after the last that the room has had. */
   resume(lastHad: number): Bytes[] {
     this.#parts = undefined;
+    this.#slices = [];
     return this.#pending.flatMap(({ sequence, parts }) => (sequence > lastHad ? parts : []));
   }
 
   /** Gives a reply to its request's callbacks. Gives what answers no request, once it is whole. */
-  take({ sequence, more, fleeting, body }: Envelope): Body | undefined {
+  take({ sequence, more, fleeting, slice, body }: Envelope): Body | undefined {
+    if (slice) {
+      this.#slices.push(slice);
+      return more ? undefined : this.take(decodeEnvelope(joinSlices(this.#slices.splice(0))));
+    }
     const whole = this.#parts ? join(this.#parts, body) : body;
     this.#parts = more ? whole : undefined;
     if (more) return undefined;
@@ -83,6 +96,7 @@ export class Protocol {
     const abandoned = this.#pending;
     this.#pending = [];
     this.#parts = undefined;
+    this.#slices = [];
     this.heard = this.#sequence = this.#queued = 0;
     for (const { callbacks } of abandoned) callbacks.fail(cause);
   }

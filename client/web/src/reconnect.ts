@@ -19,7 +19,7 @@ export type HelloInit = Omit<MessageInitShape<typeof wire.HelloSchema>, '$typeNa
 export interface ReconnectOptions extends Access {
   /** Whether to join afresh once the member is gone, as after a restart. Default: true. */
   rejoins?: boolean;
-  /** Bytes of requests that may wait for their replies. Default: 8 MiB. */
+  /** Bytes of requests, other than puts, that may wait for their replies. Default: 8 MiB. */
   maxQueued?: number;
 }
 

@@ -317,9 +317,9 @@ typedef struct sinew_welcome {
     const char *server_version;
     const char *room; /* Empty for a private room. */
     uint32_t tick_rate;
-    size_t max_message_bytes; /* Of any request but a step, which the library splits. */
-    size_t max_batch_bytes; /* Of a whole step or reply. A player or viewer may be held to less. */
-    size_t max_characters;  /* In the room. */
+    size_t max_message_bytes; /* Of any request but a step or a put, which the library splits. */
+    size_t max_batch_bytes;   /* Of a whole step, put or reply. A player may be held to less. */
+    size_t max_characters;    /* In the room. */
     sinew_member_id member;
     sinew_member_role role;
     sinew_clock clock;
