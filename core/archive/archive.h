@@ -15,6 +15,8 @@ typedef enum sinew_archive_mode { SINEW_WRITING, SINEW_READING, SINEW_HASHING } 
 typedef struct sinew_archive_objects {
     const void **objects;
     size_t count, capacity;
+    uint32_t *slots; /* When writing, a hash table of one more than each index. */
+    size_t slot_count;
 } sinew_archive_objects;
 
 typedef struct sinew_archive {
@@ -33,7 +35,7 @@ typedef struct sinew_archive {
     sinew_status status;
     sinew_error *error;
     sinew_arena arena; /* For definitions, until they have been built. */
-    sinew_archive_objects definitions[SINEW_DEFINITION_KINDS], modifiers;
+    sinew_archive_objects definitions[SINEW_DEFINITION_KINDS], modifiers, meshes;
     /* Of the character being replaced; its name may have been dropped. */
     const sinew_profile *held;
 } sinew_archive;

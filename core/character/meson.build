@@ -4,6 +4,7 @@ core_sources += files(
   'instance.c',
   'prefetch.c',
   'step_context.c',
+  'step_level.c',
   'tick.c',
   'timeline.c',
   'waiting_hits.c',

@@ -4,6 +4,7 @@
 
 #include "character/instance.h"
 #include "character/workspace.h"
+#include "level/level.h"
 #include "scene/hit_history.h"
 #include "scene/wind.h"
 
@@ -11,6 +12,7 @@ typedef struct sinew_tick_context {
     const sinew_allocator *allocator;
     uint32_t tick_rate, frame_ticks;
     sinew_wind wind;
+    sinew_level level;
     sinew_histories histories;
 
     /* Neither affects a result. */

@@ -16,16 +16,17 @@ static double time_of(const sinew_frame *frame, uint32_t tick_rate)
     return frame->by_tick ? (double)frame->tick / tick_rate : frame->time;
 }
 
-static double position_of(const sinew_frame *frame, uint32_t tick_rate)
+double sinew_timeline_position(const sinew_tick_context *context, const sinew_frame *frame)
 {
-    return frame->by_tick ? (double)frame->tick : sinew_tick_position(frame->time, tick_rate);
+    return frame->by_tick ? (double)frame->tick
+                          : sinew_tick_position(frame->time, context->tick_rate);
 }
 
 bool sinew_timeline_ticks(const sinew_tick_context *context, const sinew_character *character,
                           const sinew_frame *frame)
 {
     return !character->started ||
-           position_of(frame, context->tick_rate) >= (double)character->output.tick + 1;
+           sinew_timeline_position(context, frame) >= (double)character->output.tick + 1;
 }
 
 sinew_status sinew_timeline_check(const sinew_tick_context *context,
@@ -100,7 +101,7 @@ sinew_frame_span sinew_timeline_begin(sinew_tick_context *context, sinew_charact
         .character = character,
         .time = time_of(frame, context->tick_rate),
         .from = timeline->position,
-        .to = position_of(frame, context->tick_rate),
+        .to = sinew_timeline_position(context, frame),
         .root = sinew_frame_input_root(&timeline->root, frame),
     };
     take_jumps(&character->queue, &s);

@@ -8,6 +8,9 @@ sinew_status sinew_timeline_check(const sinew_tick_context *context,
                                   const sinew_character *character, const sinew_frame *frame,
                                   sinew_error *error);
 
+/* A frame's time in ticks. */
+double sinew_timeline_position(const sinew_tick_context *context, const sinew_frame *frame);
+
 /* Whether a frame that has been checked runs any tick. */
 bool sinew_timeline_ticks(const sinew_tick_context *context, const sinew_character *character,
                           const sinew_frame *frame);

@@ -55,6 +55,7 @@ static const sinew_event_type types[] = {
     [SINEW_EVENT_LAYERS] = {"layers"},
     [SINEW_EVENT_TAG] = {"tag"},
     [SINEW_EVENT_PLAY_MOTION] = {"play", play_members, SINEW_COUNT(play_members)},
+    [SINEW_EVENT_PLACE] = {"place"},
 };
 
 const sinew_event_type *sinew_event_type_of(sinew_event_kind kind)

@@ -5,6 +5,7 @@ definition_kinds = [
   'clip',
   'property_set',
   'profile',
+  'piece',
 ]
 
 kind_rows = []

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool locate(const sinew_name_table *table, const char *name, size_t *place)
+bool sinew_name_table_locate(const sinew_name_table *table, const char *name, size_t *place)
 {
     size_t low = 0, high = table->count;
     while (low < high) {
@@ -23,7 +23,7 @@ const void *sinew_name_table_find(const sinew_name_table *table, const char *nam
                                   const char *field, sinew_error *error)
 {
     size_t place;
-    if (name && locate(table, name, &place)) {
+    if (name && sinew_name_table_locate(table, name, &place)) {
         return table->items[place];
     }
     sinew_guess guess = {.wanted = name};
@@ -44,7 +44,7 @@ sinew_status sinew_name_table_put(sinew_name_table *table, const sinew_allocator
                                   const void *object, sinew_error *error)
 {
     size_t place;
-    if (!locate(table, ((const sinew_refcounted *)object)->name, &place)) {
+    if (!sinew_name_table_locate(table, ((const sinew_refcounted *)object)->name, &place)) {
         if (!sinew_name_table_reserve(table, allocator, table->count + 1)) {
             return sinew_out_of_memory(error);
         }
@@ -59,7 +59,8 @@ sinew_status sinew_name_table_put(sinew_name_table *table, const sinew_allocator
 sinew_status sinew_name_table_drop(sinew_name_table *table, const char *name, sinew_error *error)
 {
     size_t place;
-    if (!sinew_name_table_find(table, name, "name", error) || !locate(table, name, &place)) {
+    if (!sinew_name_table_find(table, name, "name", error) ||
+        !sinew_name_table_locate(table, name, &place)) {
         return SINEW_NOT_FOUND;
     }
     sinew_drop(table->items[place]);
@@ -82,7 +83,9 @@ void sinew_name_table_copy(sinew_name_table *to, const sinew_name_table *from)
         to->items[to->count++] = NULL;
     }
     for (size_t i = 0; i < from->count; i++) {
-        sinew_assign(&to->items[i], from->items[i]);
+        if (to->items[i] != from->items[i]) {
+            sinew_assign(&to->items[i], from->items[i]);
+        }
     }
 }
 

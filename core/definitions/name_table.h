@@ -10,6 +10,9 @@ typedef struct sinew_name_table {
     size_t count, capacity;
 } sinew_name_table;
 
+/* Whether it has that name, and the name's place in items either way. */
+bool sinew_name_table_locate(const sinew_name_table *table, const char *name, size_t *place);
+
 /* NULL, with SINEW_NOT_FOUND in error, if there is none. */
 const void *sinew_name_table_find(const sinew_name_table *table, const char *name,
                                   const char *field, sinew_error *error);

@@ -1,5 +1,6 @@
 #include "scene/hit_history.h"
 
+#include "level/space.h"
 #include "math/elementary.h"
 #include "math/placement.h"
 #include "simd/vec4.h"
@@ -8,23 +9,9 @@
 
 #define NOWHERE ((sinew_box){{1e300, 1e300, 1e300}, {-1e300, -1e300, -1e300}})
 
-static double lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static double greater(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 static sinew_box unite(const sinew_box *a, const sinew_box *b)
 {
-    return (sinew_box){
-        {lesser(a->low.x, b->low.x), lesser(a->low.y, b->low.y), lesser(a->low.z, b->low.z)},
-        {greater(a->high.x, b->high.x), greater(a->high.y, b->high.y),
-         greater(a->high.z, b->high.z)},
-    };
+    return (sinew_box){point_min(a->low, b->low), point_max(a->high, b->high)};
 }
 
 static void publish_bound(sinew_histories *histories, sinew_history *history)

@@ -7,6 +7,7 @@
 #include "base/ticks.h"
 #include "math/elementary.h"
 #include "math/placement.h"
+#include "scene/level_query.h"
 #include "support/sized.h"
 
 #include <stdio.h>
@@ -83,6 +84,8 @@ typedef struct cast {
     double length;
     double horizon;  /* The length, until there are enough contacts; then the farthest of them. */
     double position; /* The time in ticks. */
+    double wall;     /* The distance of the piece that stops it. */
+    sinew_level_search level;
     sinew_contact *contacts;
     sinew_hit_target *targets;
     size_t count;
@@ -222,6 +225,20 @@ typedef struct touch {
     sinew_vec3 centre; /* The swept sphere's, from the instant's origin. */
 } touch;
 
+/* An overlap reaches a hitbox if it has a clear line to its nearest point, or to an end that is
+ * within its radius. origin is the query's, from the instant's. */
+static bool is_hidden(cast *c, sinew_vec3 origin, sinew_capsule capsule, float radius)
+{
+    const sinew_vec3 points[] = {nearest_on(capsule, origin), capsule.from, capsule.to};
+    bool hidden = c->level.mask != 0;
+    for (size_t i = 0; hidden && i < SINEW_COUNT(points); i++) {
+        sinew_vec3 offset = sinew_vec3_sub(points[i], origin);
+        hidden = sinew_vec3_length(offset) - radius > c->query->radius ||
+                 sinew_level_query_hides(&c->level, c->query, offset, radius);
+    }
+    return hidden;
+}
+
 /* Returns their number. touches has room for one for each hitbox. */
 static size_t find_touches(cast *c, const instant *at, double along, touch *touches)
 {
@@ -254,10 +271,10 @@ static size_t find_touches(cast *c, const instant *at, double along, touch *touc
                 t = (touch){i, distance, sinew_vec3_add_scaled(start, way, entry)};
             }
         }
-        if (t.distance < HUGE_VAL && (count == 0 || query->every_hitbox)) {
-            touches[count++] = t;
-        } else if (count > 0 && t.distance < touches[0].distance) {
-            touches[0] = t;
+        bool is_another = count == 0 || query->every_hitbox;
+        if (greater(t.distance, 0) < c->wall && (is_another || t.distance < touches[0].distance) &&
+            !(overlaps && is_hidden(c, origin, capsule, radius))) {
+            touches[is_another ? count++ : 0] = t;
         }
     }
     return count;
@@ -363,21 +380,41 @@ static void try_character(cast *c, const sinew_history *history)
     }
 }
 
-size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
-                       sinew_contact *contacts, sinew_hit_target *targets, sinew_cost *cost)
+/* Pieces get the room that characters leave, so that a floor cannot use up a blast's contacts. */
+static void add_overlapped_pieces(cast *c)
 {
+    size_t pieces = sinew_level_query_overlap(&c->level, c->query, &c->contacts[c->count],
+                                              c->query->max_contacts - c->count);
+    for (; pieces > 0; pieces--) {
+        sinew_contact contact = c->contacts[c->count];
+        keep(c, &contact, (sinew_hit_target){0});
+    }
+}
+
+bool sinew_query_run(const sinew_histories *histories, const sinew_level *level,
+                     const sinew_query *query, sinew_contact *contacts, sinew_hit_target *targets,
+                     size_t *count, sinew_cost *cost)
+{
+    double position = position_of(histories, query);
     cast c = {
         .query = query,
-        .position = position_of(histories, query),
+        .position = position,
+        .wall = HUGE_VAL,
+        .level = sinew_level_search_begin(level, position, query->mask ? query->mask : UINT32_MAX,
+                                          SINEW_QUERY_EFFORT),
         .contacts = contacts,
         .targets = targets,
     };
+    sinew_contact wall;
     if (query->kind != SINEW_QUERY_OVERLAP) {
         double x = (double)query->direction.x, y = (double)query->direction.y,
                z = (double)query->direction.z;
         double length = __builtin_sqrt(x * x + y * y + z * z);
         c.way = (sinew_point){x / length, y / length, z / length};
         c.length = c.horizon = query->range;
+        if (c.level.mask && sinew_level_query_stop(&c.level, query, c.way, &wall)) {
+            c.length = c.horizon = c.wall = wall.distance;
+        }
     }
     /* The margin keeps rounding from making the answer depend on the order of the bounds. */
     double thickness = (double)query->radius + 1e-3;
@@ -389,6 +426,13 @@ size_t sinew_query_run(const sinew_histories *histories, const sinew_query *quer
             try_character(&c, bound->history);
         }
     }
-    *cost += histories->count * BOUND_COST + c.cost;
-    return c.count;
+    if (c.wall < HUGE_VAL) {
+        keep(&c, &wall, (sinew_hit_target){0});
+    } else if (c.level.mask && query->kind == SINEW_QUERY_OVERLAP) {
+        add_overlapped_pieces(&c);
+    }
+    *cost +=
+        histories->count * BOUND_COST + c.cost + (sinew_cost)(SINEW_QUERY_EFFORT - c.level.effort);
+    *count = c.level.effort >= 0 ? c.count : 0;
+    return c.level.effort >= 0;
 }

@@ -1,15 +1,16 @@
-/* Casts rays and spheres at the hitboxes in the hit history. */
+/* Casts rays and spheres at the hitboxes in the hit history, and at the level. */
 #ifndef SINEW_CORE_SCENE_HIT_QUERY_H
 #define SINEW_CORE_SCENE_HIT_QUERY_H
 
 #include <sinew/gizmo.h>
 #include <sinew/query.h>
 
+#include "level/level.h"
 #include "scene/hit_history.h"
 
 /* What dealing a hit needs beside the contact. */
 typedef struct sinew_hit_target {
-    const sinew_history *history;
+    const sinew_history *history; /* NULL for a piece. */
     sinew_point point_now; /* The contact's point, moved with its hitbox to the newest tick. */
     sinew_quat turn;       /* Of the hitbox, on that way. */
     double depth; /* Of the query's start within the hitbox, which orders contacts at distance 0. */
@@ -23,10 +24,14 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
 bool sinew_query_has_expired(const sinew_histories *histories, const sinew_query *query,
                              char *message, size_t size);
 
-/* Returns the number of contacts. Both arrays have room for max_contacts. Adds what the search
- * took to *cost. */
-size_t sinew_query_run(const sinew_histories *histories, const sinew_query *query,
-                       sinew_contact *contacts, sinew_hit_target *targets, sinew_cost *cost);
+/* Both arrays have room for max_contacts. Adds what the search took to *cost. False, with a count
+ * of 0, for the reason in SINEW_QUERY_TOO_DENSE. */
+bool sinew_query_run(const sinew_histories *histories, const sinew_level *level,
+                     const sinew_query *query, sinew_contact *contacts, sinew_hit_target *targets,
+                     size_t *count, sinew_cost *cost);
+
+#define SINEW_QUERY_TOO_DENSE                                                                      \
+    "the query passes near too many of the level's triangles or pieces to be judged"
 
 /* Visits the capsules that a query would be cast at. Only its time is read. */
 void sinew_query_draw(const sinew_histories *histories, const sinew_history *history,

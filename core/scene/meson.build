@@ -1,5 +1,6 @@
 core_sources += files(
   'hit_history.c',
   'hit_query.c',
+  'level_query.c',
   'wind.c',
 )

@@ -1,5 +1,6 @@
 core_sources += files(
   'characters.c',
   'histories.c',
+  'places.c',
   'snapshot.c',
 )

@@ -41,7 +41,7 @@ static void walk_table(sinew_archive *a, sinew_definition_index kind)
         }
         item = sinew_archive_definition(a, kind, item);
         if (sinew_archive_expect(a, item != NULL, "its definitions") && a->mode == SINEW_READING) {
-            sinew_archive_check(a, sinew_name_table_put(table, &world->allocator, item, a->error));
+            sinew_archive_check(a, sinew_definition_put(world, kind, item, a->error));
         }
     }
 }
@@ -61,7 +61,7 @@ static bool is_trailing(sinew_definition_index kind)
 
 /* Any other kind's table goes at the end, after the number of its put command, and only if it holds
  * anything. So a new kind changes neither the bytes nor the hash of a world that does not use it.
- */
+ * The places of pieces follow likewise. */
 static void write_trailing_tables(sinew_archive *a)
 {
     for (sinew_definition_index kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
@@ -71,6 +71,10 @@ static void write_trailing_tables(sinew_archive *a)
             walk_table(a, kind);
         }
     }
+    if (sinew_archive_has_places(a)) {
+        sinew_archive_words(a, &(uint32_t){SINEW_COMMAND_PLACE}, 1);
+        sinew_archive_places(a);
+    }
 }
 
 static void read_trailing_tables(sinew_archive *a)
@@ -78,7 +82,9 @@ static void read_trailing_tables(sinew_archive *a)
     while (sinew_archive_ok(a) && a->at < a->size) {
         int32_t command = sinew_archive_number(a, 0, 1, INT16_MAX);
         sinew_definition_index kind = sinew_definition_index_of((sinew_command_kind)command);
-        if (kind == SINEW_DEFINITION_KINDS && sinew_archive_ok(a)) {
+        if (command == SINEW_COMMAND_PLACE) {
+            sinew_archive_places(a);
+        } else if (kind == SINEW_DEFINITION_KINDS && sinew_archive_ok(a)) {
             a->status = sinew_fail(
                 a->error, SINEW_UNSUPPORTED, NULL,
                 "holds a kind of definition that this release lacks (command %ld)", (long)command);

@@ -13,4 +13,8 @@ sinew_character *sinew_archive_character(sinew_archive *a, sinew_character *char
 /* When reading, it makes or widens *stored as need be. */
 void sinew_archive_history(sinew_archive *a, sinew_history **stored, sinew_character_id id);
 
+/* Where the level's pieces have been moved to. The first says whether there is anything to walk. */
+bool sinew_archive_has_places(const sinew_archive *a);
+void sinew_archive_places(sinew_archive *a);
+
 #endif

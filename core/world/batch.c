@@ -8,6 +8,7 @@
 #include "support/sized.h"
 #include "world/character_cost.h"
 #include "world/event_prepare.h"
+#include "world/places.h"
 #include "world/shots.h"
 
 /* ---- Tracks ---- */
@@ -212,7 +213,9 @@ sinew_status sinew_batch_begin(sinew_world *world, const sinew_batch *given, sin
         revert_frames(world, &batch);
         return status;
     }
-    world->progress = (sinew_step_progress){.running = true, .batch = batch};
+    sinew_places_run_batch(world, &batch);
+    world->progress = (sinew_step_progress){
+        .running = true, .batch = batch, .newest_before = world->context.histories.newest};
     return SINEW_OK;
 }
 
@@ -248,6 +251,7 @@ static void begin_shots(sinew_world *world, const sinew_batch *batch)
         recount_time(world);
     }
     sinew_histories_expire(&world->context.histories, &world->allocator);
+    sinew_places_expire(world, world->progress.newest_before);
     world->results.count = batch->shot_count;
     world->results.hit_count = 0;
 }
@@ -256,7 +260,9 @@ bool sinew_batch_continue(sinew_world *world, sinew_cost slice)
 {
     sinew_step_progress *progress = &world->progress;
     const sinew_batch *batch = &progress->batch;
-    for (sinew_cost spent = 0; progress->running && spent <= slice;) {
+    sinew_cost refresh = progress->running ? sinew_level_refresh(&world->context.level) : 0;
+    for (sinew_cost spent = refresh < slice ? refresh : slice;
+         progress->running && spent <= slice;) {
         if (progress->frames < batch->frame_count) {
             spent += run_frame(world, progress);
             continue;

@@ -30,11 +30,6 @@ static bool is_driven(const sinew_control *control)
     return control->variable != SINEW_NO_VARIABLE || control->tween.running;
 }
 
-static double greater(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 static bool is_effort(const sinew_modifier *modifier, size_t offset)
 {
     sinew_slot effort = modifier->cost.effort;

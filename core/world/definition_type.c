@@ -14,22 +14,34 @@ sinew_definition_index sinew_definition_index_of(sinew_command_kind command)
     return kind;
 }
 
+sinew_status sinew_definition_put(sinew_world *world, sinew_definition_index kind,
+                                  const void *object, sinew_error *error)
+{
+    sinew_status status =
+        sinew_name_table_put(&world->definitions[kind], &world->allocator, object, error);
+    if (status == SINEW_OK && sinew_definition_types[kind]->after_put) {
+        sinew_definition_types[kind]->after_put(world, object);
+    }
+    return status;
+}
+
 sinew_status sinew_definition_apply(sinew_world *world, sinew_definition_index kind,
                                     const sinew_command *command, sinew_error *error)
 {
     const sinew_definition_type *type = sinew_definition_types[kind];
     sinew_name_table *table = &world->definitions[kind];
     if (command->kind == type->drop_command) {
+        const void *dropped = sinew_name_table_find(table, command->drop, NULL, NULL);
+        if (dropped && type->before_drop) {
+            type->before_drop(world, dropped);
+        }
         return sinew_name_table_drop(table, command->drop, error);
     }
     const void *built = NULL;
     /* Every put's pointer shares its place in the union with put_rig. */
     sinew_status status = type->build(world, command->put_rig, &built, error);
     if (status == SINEW_OK) {
-        status = sinew_name_table_put(table, &world->allocator, built, error);
-    }
-    if (status == SINEW_OK && type->after_put) {
-        type->after_put(world, built);
+        status = sinew_definition_put(world, kind, built, error);
     }
     sinew_drop(built);
     return status;

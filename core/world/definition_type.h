@@ -17,8 +17,10 @@ typedef struct sinew_definition_type {
      * releases whatever *built is set to, even after a refusal. */
     sinew_status (*build)(sinew_world *world, const void *def, const void **built,
                           sinew_error *error);
-    /* Optional. Lets the world's characters know of an object that has just been put. */
+    /* Optional. They let the rest of the world know of an object that has just been put or read,
+     * and of one that is about to be dropped. */
     void (*after_put)(sinew_world *world, const void *object);
+    void (*before_drop)(sinew_world *world, const void *object);
 
     /* Writes the struct that would build the object again. When reading, object is NULL, and it
      * returns what it has built. No limit of the world applies. */
@@ -35,6 +37,10 @@ extern const sinew_definition_type *const sinew_definition_types[SINEW_DEFINITIO
 
 /* The kind that a command puts or drops, or SINEW_DEFINITION_KINDS if it does neither. */
 sinew_definition_index sinew_definition_index_of(sinew_command_kind command);
+
+/* Puts an object that has been built. */
+sinew_status sinew_definition_put(sinew_world *world, sinew_definition_index kind,
+                                  const void *object, sinew_error *error);
 
 /* Runs a put or a drop of that kind. */
 sinew_status sinew_definition_apply(sinew_world *world, sinew_definition_index kind,

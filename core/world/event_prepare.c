@@ -5,6 +5,7 @@
 #include "support/sized.h"
 #include "support/text.h"
 #include "world/character_cost.h"
+#include "world/places.h"
 
 #include <string.h>
 
@@ -276,6 +277,8 @@ static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
         return prepare_label(p, event, SINEW_CHANGE_LAYERS, event->layers);
     case SINEW_EVENT_TAG:
         return prepare_label(p, event, SINEW_CHANGE_TAG, event->tag);
+    case SINEW_EVENT_PLACE:
+        return sinew_places_prepare(p->world, event, p->budget, p->error);
     }
     return sinew_fail(p->error, SINEW_INVALID, "kind", "no event is of kind %d", (int)event->kind);
 }

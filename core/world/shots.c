@@ -17,9 +17,10 @@ sinew_status sinew_shots_check(const sinew_world *world, const sinew_batch *batc
     if (status != SINEW_OK) {
         return status;
     }
-    size_t characters = world->context.histories.count;
-    size_t most =
-        shot.every_hitbox || shot.max_contacts < characters ? shot.max_contacts : characters;
+    size_t pieces = world->context.level.count;
+    size_t things =
+        world->context.histories.count + (shot.kind == SINEW_QUERY_OVERLAP ? pieces : pieces > 0);
+    size_t most = shot.every_hitbox || shot.max_contacts < things ? shot.max_contacts : things;
     if (*contacts + most > SINEW_MAX_BATCH_ITEMS) {
         return sinew_fail(error, SINEW_LIMIT, "max_contacts",
                           "the shots ask for over %d contacts in all", SINEW_MAX_BATCH_ITEMS);
@@ -109,12 +110,15 @@ sinew_cost sinew_shots_judge_next(sinew_world *world, sinew_step_progress *progr
     sinew_hit_target targets[SINEW_MAX_CONTACTS];
     sinew_cost cost = SHOT_COST;
     *verdict = (sinew_verdict){.contacts = contacts};
-    verdict->contact_count =
-        sinew_query_run(&world->context.histories, &shot, contacts, targets, &cost);
+    if (!sinew_query_run(&world->context.histories, &world->context.level, &shot, contacts, targets,
+                         &verdict->contact_count, &cost)) {
+        verdict->status = SINEW_LIMIT;
+        verdict->message = SINEW_QUERY_TOO_DENSE;
+    }
     progress->contacts += verdict->contact_count;
     /* A hit waits in a queue, so later shots of this batch cannot see it. */
     for (size_t k = 0; shot.strength > 0 && k < verdict->contact_count; k++) {
-        if (!shot.every_hitbox || is_nearest_of_its_character(targets, k)) {
+        if (targets[k].history && (!shot.every_hitbox || is_nearest_of_its_character(targets, k))) {
             cost += deal(world, &shot, &contacts[k], &targets[k], verdict);
         }
     }

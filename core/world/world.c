@@ -9,6 +9,7 @@
 #include "world/character_cost.h"
 #include "world/definition_type.h"
 #include "world/event_prepare.h"
+#include "world/places.h"
 
 enum { DEFAULT_TICK_RATE = 60 };
 
@@ -59,6 +60,7 @@ sinew_status sinew_world_create(const sinew_world_def *given, sinew_world **crea
     for (size_t kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
         world->definitions[kind].what = sinew_definition_types[kind]->noun;
     }
+    world->context.level.pieces = &world->definitions[SINEW_DEFINITION_PIECE];
     world->context.allocator = world->context.pool.allocator = &world->allocator;
     status =
         sinew_registry_open(&world->registry, &world->allocator, def.types, def.type_count, error);
@@ -81,6 +83,7 @@ void sinew_world_destroy(sinew_world *world)
     }
     sinew_character_table_close(&world->characters, &allocator);
     sinew_histories_close(&world->context.histories, &allocator);
+    sinew_level_close(&world->context.level, &allocator);
     for (size_t kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
         sinew_name_table_close(&world->definitions[kind], &allocator);
     }
@@ -229,6 +232,9 @@ static sinew_status send_events(sinew_world *world, const sinew_event_list *give
     }
     status =
         sinew_send_events(world, character, list.events, list.event_count, &world->budget, error);
+    if (status == SINEW_OK) {
+        sinew_places_run_events(world, character, list.events, list.event_count);
+    }
     return sinew_fail_within(error, status, "events");
 }
 
@@ -249,6 +255,8 @@ static sinew_status run_command(sinew_world *world, const sinew_command *command
         return send_events(world, command->events, error);
     case SINEW_COMMAND_WIND:
         return set_wind(world, command->wind, error);
+    case SINEW_COMMAND_PLACE:
+        return sinew_places_apply(world, command->place, error);
     default:
         break;
     }

@@ -28,6 +28,7 @@ typedef struct sinew_step_progress {
     size_t frames, shots;  /* Those that are done. */
     sinew_frame_span span; /* Of the next frame; without a character until that has begun. */
     size_t contacts;       /* Those that the shots have found. */
+    int64_t newest_before; /* The world's newest tick when it began. */
 } sinew_step_progress;
 
 struct sinew_world {
@@ -40,6 +41,7 @@ struct sinew_world {
     sinew_tick_context context;
 
     /* Nothing below affects a result. */
+    bool may_have_places; /* Among the events that have been prepared. */
     sinew_cost_budget budget;
     sinew_step_progress progress;
     sinew_world_results results;

@@ -286,6 +286,7 @@ static void overwrite_world(sinew_world *to, const sinew_world *from)
             sinew_history_mark_despawned(&to->context.histories, *copy++);
         }
     }
+    sinew_level_copy(&to->context.level, &from->context.level);
     for (size_t kind = 0; kind < SINEW_DEFINITION_KINDS; kind++) {
         sinew_name_table_copy(&to->definitions[kind], &from->definitions[kind]);
     }
@@ -300,7 +301,8 @@ static void overwrite_world(sinew_world *to, const sinew_world *from)
 
 static bool reserve_definitions(sinew_world *to, const sinew_world *from)
 {
-    bool reserved = true;
+    bool reserved =
+        sinew_level_reserve_copy(&to->context.level, &to->allocator, &from->context.level);
     for (size_t kind = 0; reserved && kind < SINEW_DEFINITION_KINDS; kind++) {
         reserved = sinew_name_table_reserve(&to->definitions[kind], &to->allocator,
                                             from->definitions[kind].count);

@@ -116,9 +116,11 @@ sinew_status sinew_world_query(const sinew_world *world, const sinew_query *quer
     sinew_hit_target targets[SINEW_MAX_CONTACTS];
     sinew_status status = read_query(world, query, &checked, error);
     sinew_cost cost = 0;
-    *count = status == SINEW_OK
-                 ? sinew_query_run(&world->context.histories, &checked, contacts, targets, &cost)
-                 : 0;
+    *count = 0;
+    if (status == SINEW_OK && !sinew_query_run(&world->context.histories, &world->context.level,
+                                               &checked, contacts, targets, count, &cost)) {
+        status = sinew_fail(error, SINEW_LIMIT, NULL, SINEW_QUERY_TOO_DENSE);
+    }
     sinew_float_mode_leave(host_mode);
     return status;
 }

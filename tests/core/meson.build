@@ -34,6 +34,15 @@ test(
   suite: 'core',
 )
 
+foreach name : ['level', 'level_searches', 'level_steps']
+  program = executable(
+    'test_' + name,
+    files('level/test_' + name + '.c', 'level/level_fixture.c'),
+    dependencies: scene_dep,
+  )
+  test(name, program, suite: 'core', timeout: 300)
+endforeach
+
 test('joints', executable('test_joints', 'rig/test_joints.c', dependencies: scene_dep), suite: 'core')
 
 test(

@@ -9,6 +9,10 @@ static const uint8_t resting[] = {83, 78, 87, 67, 1, 0,   0,  0, 0, 0, 0, 0, 0, 
                                   0,  0,  0,  0,  0, 0,   0,  0, 0, 0, 0, 0, 0, 0,   0,   0,  0,
                                   0,  0,  0,  0,  0, 0,   0,  0, 0, 1, 0, 0, 0, 162, 251, 50, 100};
 
+static const sinew_mesh_def ramp = {sizeof ramp,
+                                    (const sinew_vec3[]){{0, 0, 0}, {1, 0, 0}, {0, 1, 1}}, 3,
+                                    (const uint32_t[]){0, 1, 2}, 1};
+
 /* Two definitions of one name and different content. They may refer to the mannequin's rig. */
 static const struct {
     sinew_command put, replace;
@@ -52,6 +56,13 @@ static const struct {
              &(sinew_profile_def){sizeof(sinew_profile_def), .name = "it", .rig = "mannequin",
                                   .presets = (const char *const[]){"dialogue"}, .preset_count = 1}},
         SINEW_COMMAND_DROP_PROFILE,
+    },
+    {
+        {SINEW_COMMAND_PUT_PIECE,
+         .put_piece = &(sinew_piece_def){sizeof(sinew_piece_def), "it", .box = {1, 2, 3}}},
+        {SINEW_COMMAND_PUT_PIECE,
+         .put_piece = &(sinew_piece_def){sizeof(sinew_piece_def), "it", .mesh = &ramp}},
+        SINEW_COMMAND_DROP_PIECE,
     },
 };
 

@@ -65,6 +65,9 @@ typedef enum sinew_command_kind {
     SINEW_COMMAND_WIND = 11,
     SINEW_COMMAND_PUT_CLIP = 12,
     SINEW_COMMAND_DROP_CLIP = 13,
+    SINEW_COMMAND_PUT_PIECE = 14,
+    SINEW_COMMAND_DROP_PIECE = 15,
+    SINEW_COMMAND_PLACE = 16,
 } sinew_command_kind;
 
 typedef struct sinew_command {
@@ -80,6 +83,8 @@ typedef struct sinew_command {
         const sinew_event_list *events;
         const sinew_wind *wind;
         const sinew_clip_def *put_clip;
+        const sinew_piece_def *put_piece;
+        const sinew_place_list *place;
     };
 } sinew_command;
 

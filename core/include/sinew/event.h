@@ -4,6 +4,7 @@
 #define SINEW_EVENT_H
 
 #include "easing.h"
+#include "level.h"
 #include "value.h"
 
 SINEW_BEGIN_DECLARATIONS
@@ -28,6 +29,7 @@ typedef enum sinew_event_kind {
     SINEW_EVENT_LAYERS = 17,
     SINEW_EVENT_TAG = 18,
     SINEW_EVENT_PLAY_MOTION = 19,
+    SINEW_EVENT_PLACE = 20,
 } sinew_event_kind;
 
 /* Changes some settings together. Each replaces all that was at or below its path, and ends any
@@ -149,11 +151,14 @@ typedef struct sinew_event {
         sinew_swap_event swap;
         sinew_state_event enter, leave;
         sinew_track_event track;
+        sinew_place_event place; /* For its frame's time, and before any frame of the batch runs.
+                                  * Outside a frame: for the character's next tick. */
         int32_t lod;     /* 0 to 255. Modifiers whose max_lod is lower are skipped. At first 0. */
         uint32_t layers; /* The bits that a query's mask must meet. At first 1. */
         uint64_t tag;    /* The game's own number, such as a life count, given back in contacts. */
     };
-    /* For layers and tag: when they changed, if that was before the world's newest tick. */
+    /* For layers and tag: when they changed, if that was before the world's newest tick. For place:
+     * another time than the usual one. */
     double time;
     bool has_time;
 } sinew_event;

@@ -193,6 +193,62 @@ SINEW_API bool sinew_step_next_cue(const sinew_step *step, size_t *cursor, sinew
 SINEW_API void sinew_step_notify(const sinew_step *step, const char *name, double value);
 enum { SINEW_MAX_NOTICES = 16 };
 
+/* ---- The level ---- */
+
+/* A step meets the level as it stood at its tick, in skeleton space and the character's metres.
+ * Under a root of uneven scale, points and normals are exact and a radius takes the mean scale.
+ *
+ * A search has an effort: the most microseconds that it may cost, which the type adds to its
+ * cost.tick. A search that has spent its effort gives the nearest that it has found by then, which
+ * is the same on every machine. An effort of 0 stands for this one, which is enough for a foot or a
+ * limb among triangles of a few centimetres. */
+#define SINEW_USUAL_EFFORT 4.0f
+
+/* Whether any piece is on one of these layers. */
+SINEW_API bool sinew_step_has_level(const sinew_step *step, uint32_t mask);
+
+/* A point of the level. */
+typedef struct sinew_surface {
+    sinew_vec3 point;
+    sinew_vec3 normal;      /* Of unit length, toward the shape that met it. */
+    sinew_vec3 face_normal; /* Of the face there, on that side. It differs at an edge. */
+    sinew_vec3 velocity;    /* Of that point through the world, m/s. Zero unless the piece moves. */
+    float distance;         /* How far a cast went; or a probe's gap, below zero by its depth. */
+    float along;            /* Where a probe is nearest: 0 at from, 1 at to. */
+} sinew_surface;
+
+/* A sphere that moves along a line, or with no radius a ray. */
+typedef struct sinew_cast {
+    sinew_vec3 from, to;
+    float radius;
+    uint32_t mask; /* Layers to meet. 0 meets none. */
+    float effort;
+    /* It passes each box and triangle that it touches at from. Otherwise those stop it at once. */
+    bool ignores_start;
+} sinew_cast;
+
+/* Whether it meets the level, and where first. */
+SINEW_API bool sinew_step_cast(const sinew_step *step, const sinew_cast *cast,
+                               sinew_surface *surface);
+
+/* A capsule that stands still, or with both ends alike a sphere. */
+typedef struct sinew_probe {
+    sinew_vec3 from, to;
+    float radius;
+    float margin;  /* The widest gap to report. */
+    uint32_t mask; /* Layers to meet. 0 meets none. */
+    float effort;
+} sinew_probe;
+
+enum { SINEW_MAX_SURFACES = 8 };
+
+/* Finds the surfaces that hem a probe in, nearest first, and returns how many. Each stands for a
+ * plane, and what lies behind a nearer one is left out: a flat floor gives one for each end however
+ * many triangles it has, a corner up to three, and an edge across the shaft one more. A triangle
+ * pushes toward the side that the probe's axis is on, so look ahead with a margin. */
+SINEW_API size_t sinew_step_touch(const sinew_step *step, const sinew_probe *probe,
+                                  sinew_surface surfaces[SINEW_MAX_SURFACES]);
+
 /* ---- Drawing ---- */
 
 /* A sinew_gizmo in skeleton space. */

@@ -1,5 +1,9 @@
-/* Rays, sweeps and overlaps against where the output poses put the hitboxes, now or at a time
- * within the world's history. */
+/* Rays, sweeps and overlaps against the level and against where the output poses put the hitboxes,
+ * now or at a time within the world's history.
+ *
+ * A ray or a sweep ends at the first piece in its mask, which is then its last contact. An overlap
+ * leaves out the hitboxes that such pieces hide from its origin, and the pieces that it touches get
+ * only those of its max_contacts that characters leave. */
 #ifndef SINEW_QUERY_H
 #define SINEW_QUERY_H
 
@@ -40,6 +44,8 @@ typedef struct sinew_query {
 /* Whether a world would take the query. An expired time is no fault of the query's. */
 SINEW_API sinew_status sinew_query_check(const sinew_query *query, sinew_error *error);
 
+/* With a piece of the level, character and tag are 0, hitbox is the piece's name, hitbox_index is
+ * the index of a mesh's triangle, and bone is empty. */
 typedef struct sinew_contact {
     sinew_character_id character;
     uint32_t hitbox_index; /* Among those of the character's profile at the query's time. */
@@ -53,8 +59,9 @@ typedef struct sinew_contact {
 
 /* The answer to one shot of a batch. */
 typedef struct sinew_verdict {
-    /* SINEW_OK; SINEW_EXPIRED for a time that the history lacks; or, with its contacts, SINEW_LIMIT
-     * or SINEW_NO_MEMORY if a hit could not be dealt. */
+    /* SINEW_OK; SINEW_EXPIRED for a time that the history lacks; SINEW_LIMIT for a shot that passes
+     * near too much of the level to be judged; or, with its contacts, SINEW_LIMIT or
+     * SINEW_NO_MEMORY if a hit could not be dealt. */
     sinew_status status;
     const char *message;           /* Why not; NULL with SINEW_OK. */
     const sinew_contact *contacts; /* Nearest first. None for a miss. */

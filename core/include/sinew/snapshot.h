@@ -18,14 +18,14 @@ SINEW_API sinew_status sinew_character_snapshot(const sinew_world *world,
                                                 sinew_character_id character, void *bytes,
                                                 size_t capacity, size_t *size, sinew_error *error);
 
-/* Everything: rules, definitions, wind, characters and their hit histories. */
+/* Everything: rules, definitions, places, wind, characters and their hit histories. */
 SINEW_API sinew_status sinew_world_snapshot(const sinew_world *world, void *bytes, size_t capacity,
                                             size_t *size, sinew_error *error);
 
-/* A world without its motion, at about a hundredth of the size: rules, definitions, wind, and each
- * character's root, stack, edits, variables and tweens, and the motions that it is playing.
- * Restored, the characters are in their rest poses and have no hit history, and their next frames
- * are first ones. */
+/* A world without its motion, at about a hundredth of the size: rules, definitions, wind, where
+ * each piece is, and each character's root, stack, edits, variables and tweens, and the motions
+ * that it is playing. Restored, the characters are in their rest poses and have no hit history, and
+ * their next frames are first ones. */
 SINEW_API sinew_status sinew_world_still(const sinew_world *world, void *bytes, size_t capacity,
                                          size_t *size, sinew_error *error);
 

@@ -143,10 +143,24 @@ typedef struct sinew_dealt_hit {
 SINEW_API const sinew_dealt_hit *sinew_world_hits(const sinew_world *world, size_t *count);
 
 /* Asks without dealing a hit. contacts has room for the query's max_contacts. A time that the
- * history lacks is SINEW_EXPIRED. */
+ * history lacks is SINEW_EXPIRED, and a query that passes near too much of the level to be judged
+ * is SINEW_LIMIT. */
 SINEW_API sinew_status sinew_world_query(const sinew_world *world, const sinew_query *query,
                                          sinew_contact *contacts, size_t *count,
                                          sinew_error *error);
+
+/* The piece at an index, in the order of their names; false past the last. Set piece->size first.
+ * It stands where a query at that time would find it; time may be NULL, for its latest place. A
+ * mesh comes as both mesh and built_mesh. */
+SINEW_API bool sinew_world_piece(const sinew_world *world, size_t index, const double *time,
+                                 sinew_piece_def *piece);
+
+/* The time that a list of places without one would get. False before the world's first tick, when
+ * such a list holds for all times. */
+SINEW_API bool sinew_world_place_time(const sinew_world *world, double *time);
+
+/* Whether there is a piece of that name, and its index. */
+SINEW_API bool sinew_world_find_piece(const sinew_world *world, const char *name, size_t *index);
 
 /* The rest pose until its first frame. NULL if there is no such character. */
 SINEW_API const sinew_output *sinew_character_output(const sinew_world *world,
@@ -232,8 +246,10 @@ SINEW_API sinew_status sinew_character_hitboxes(const sinew_world *world,
 typedef void sinew_command_visitor(void *context, const sinew_command *command);
 
 /* Visits the commands that would define it in an empty world, as its last tick left it: puts of its
- * rig, any source rig, its clips, its property sets and its profile, and then the wind. The profile
- * has the stack with every edit and with presets spelt out, but its variables' first values. */
+ * rig, any source rig, its clips, its property sets, its profile and the level's pieces, a place
+ * for each piece that has been moved, and then the wind. The profile has the stack with every edit
+ * and with presets spelt out, but its variables' first values. Pieces are put where they now are.
+ */
 SINEW_API sinew_status sinew_character_blueprint(const sinew_world *world,
                                                  sinew_character_id character,
                                                  sinew_command_visitor *visit, void *context,
@@ -245,8 +261,8 @@ SINEW_API sinew_status sinew_character_blueprint(const sinew_world *world,
  * the id and whether it is untrusted, so twins compare equal. 0 if there is no such character. */
 SINEW_API uint64_t sinew_character_hash(const sinew_world *world, sinew_character_id character);
 
-/* The same over every definition and character. Neither covers the hit history, frame_ticks or
- * history_seconds. */
+/* The same over every definition, place and character. Neither covers the hit history, frame_ticks
+ * or history_seconds. */
 SINEW_API uint64_t sinew_world_hash(const sinew_world *world);
 
 /* Makes to's character of that id the same as from's, creating it if need be. The worlds must have

@@ -52,4 +52,9 @@ sinew_vec3 sinew_step_hit_point(const sinew_step *step, sinew_pose *pose, size_t
 /* The last play_motion event that reaches the modifier on this tick, or NULL. */
 const sinew_play *sinew_step_play(const sinew_step *step);
 
+/* A hash of the pieces whose boxes meet a sphere of the world, and of where they are; 0 for none.
+ * What has come to rest there need not look at the level again until this changes. */
+uint32_t sinew_step_level_stamp(const sinew_step *step, sinew_point centre, float radius,
+                                uint32_t mask);
+
 #endif

@@ -1,0 +1,113 @@
+/* What a modifier can ask of the level, in skeleton space. */
+
+#include "base/check.h"
+#include "character/step_context.h"
+#include "level/search.h"
+#include "math/placement.h"
+
+#define MOST_EFFORT 1e6f
+
+static const sinew_tick_context *world_of(const sinew_step *step)
+{
+    return ((const sinew_step_context *)step)->tick_context;
+}
+
+static sinew_level_search begin(const sinew_step *step, uint32_t mask, float effort)
+{
+    effort = effort > 0 ? sinew_min(effort, MOST_EFFORT) : SINEW_USUAL_EFFORT;
+    return sinew_level_search_begin(&world_of(step)->level, (double)step->tick, mask,
+                                    (int64_t)(effort * 1000));
+}
+
+bool sinew_step_has_level(const sinew_step *step, uint32_t mask)
+{
+    return begin(step, mask, 0).mask != 0;
+}
+
+/* A modifier's numbers are unchecked, and one that is not finite must meet nothing. */
+static bool is_sound(sinew_vec3 from, sinew_vec3 to, float radius)
+{
+    return sinew_vector_fits(from) && sinew_vector_fits(to) && radius >= 0 &&
+           radius <= SINEW_MAX_LENGTH;
+}
+
+static sinew_vec3 to_skeleton(const sinew_placement *root, sinew_point vector)
+{
+    sinew_vec3 v = sinew_quat_unrotate(root->rotation, point_rounded(vector));
+    return (sinew_vec3){v.x / root->scale.x, v.y / root->scale.y, v.z / root->scale.z};
+}
+
+static sinew_vec3 normal_to_skeleton(const sinew_placement *root, sinew_point normal)
+{
+    sinew_vec3 turned = sinew_quat_unrotate(root->rotation, point_rounded(normal));
+    bool is_unscaled = root->scale.x == 1 && root->scale.y == 1 && root->scale.z == 1;
+    return is_unscaled ? turned : sinew_vec3_unit(sinew_vec3_mul(turned, root->scale));
+}
+
+static sinew_surface surface_of(const sinew_step *step, const sinew_level_hit *hit, double distance)
+{
+    const sinew_tick_context *world = world_of(step);
+    const sinew_placement *root = &step->root;
+    const sinew_path *path = sinew_level_path(&world->level, hit->piece);
+    sinew_surface surface = {
+        .point = sinew_to_skeleton(root, hit->point),
+        .normal = normal_to_skeleton(root, hit->normal),
+        .face_normal = normal_to_skeleton(root, hit->face_normal),
+        .distance = (float)distance,
+        .along = (float)hit->along,
+    };
+    if (path) {
+        sinew_point move = sinew_path_velocity(path, (double)step->tick, hit->point);
+        surface.velocity = to_skeleton(root, point_scale(move, world->tick_rate));
+    }
+    return surface;
+}
+
+bool sinew_step_cast(const sinew_step *step, const sinew_cast *cast, sinew_surface *surface)
+{
+    sinew_level_search search = begin(step, cast->mask, cast->effort);
+    if (!search.mask || !is_sound(cast->from, cast->to, cast->radius)) {
+        return false;
+    }
+    const sinew_placement *root = &step->root;
+    sinew_vec3 span = sinew_vec3_sub(cast->to, cast->from);
+    sinew_point way =
+        point_of(sinew_quat_rotate(root->rotation, sinew_vec3_mul(span, root->scale)));
+    sinew_level_ray ray = {sinew_to_world(root, cast->from),
+                           point_unit(way, (sinew_point){0, -1, 0}), point_length(way),
+                           (double)(cast->radius * sinew_placement_size(root)),
+                           cast->ignores_start};
+    sinew_level_hit hit;
+    if (!sinew_level_cast(&search, &ray, &hit)) {
+        return false;
+    }
+    double share = hit.distance > 0 ? hit.distance / ray.length : 0;
+    *surface = surface_of(step, &hit, share * (double)sinew_vec3_length(span));
+    return true;
+}
+
+size_t sinew_step_touch(const sinew_step *step, const sinew_probe *probe,
+                        sinew_surface surfaces[SINEW_MAX_SURFACES])
+{
+    sinew_level_search search = begin(step, probe->mask, probe->effort);
+    float reach = probe->radius + probe->margin;
+    if (!search.mask || !is_sound(probe->from, probe->to, reach)) {
+        return 0;
+    }
+    double size = (double)sinew_placement_size(&step->root);
+    const sinew_point ends[] = {sinew_to_world(&step->root, probe->from),
+                                sinew_to_world(&step->root, probe->to)};
+    sinew_level_hit hits[SINEW_MAX_SURFACES];
+    size_t count = sinew_level_touch(&search, ends, (double)reach * size, hits);
+    for (size_t i = 0; i < count; i++) {
+        surfaces[i] = surface_of(step, &hits[i], hits[i].distance / size - (double)probe->radius);
+    }
+    return count;
+}
+
+uint32_t sinew_step_level_stamp(const sinew_step *step, sinew_point centre, float radius,
+                                uint32_t mask)
+{
+    sinew_level_search search = begin(step, mask, 0);
+    return search.mask ? sinew_level_stamp(&search, centre, (double)radius) : 0;
+}

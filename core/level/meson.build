@@ -1,0 +1,9 @@
+core_sources += files(
+  'cast.c',
+  'level.c',
+  'mesh.c',
+  'nearest.c',
+  'path.c',
+  'piece.c',
+  'tree.c',
+)

@@ -1,0 +1,83 @@
+#include "scene/level_query.h"
+
+/* Metres. A blast at the point where a shot met the level must not be hidden by rounding. */
+#define SKIN 0.002
+
+enum { SHIFT_COST = 5 };
+
+static sinew_contact contact_of(const sinew_level *level, const sinew_level_hit *hit)
+{
+    return (sinew_contact){
+        .hitbox_index = hit->triangle,
+        .hitbox = sinew_level_piece(level, hit->piece)->header.name,
+        .bone = "",
+        .point = hit->point,
+        .normal = point_rounded(hit->normal),
+        .distance = greater(hit->distance, 0),
+    };
+}
+
+bool sinew_level_query_stop(sinew_level_search *search, const sinew_query *query, sinew_point way,
+                            sinew_contact *contact)
+{
+    sinew_level_ray ray = {query->origin, way, query->range, (double)query->radius};
+    sinew_level_hit hit;
+    if (!sinew_level_cast(search, &ray, &hit)) {
+        return false;
+    }
+    *contact = contact_of(search->level, &hit);
+    return true;
+}
+
+bool sinew_level_query_hides(sinew_level_search *search, const sinew_query *query,
+                             sinew_vec3 offset, float short_by)
+{
+    double distance = point_length(point_of(offset)), length = distance - (double)short_by - SKIN;
+    if (length <= 0) {
+        return false;
+    }
+    sinew_point way = point_scale(point_of(offset), 1 / distance);
+    sinew_level_ray ray = {point_add_scaled(query->origin, way, SKIN), way, length};
+    sinew_level_hit hit;
+    return sinew_level_cast(search, &ray, &hit);
+}
+
+typedef struct nearest_pieces {
+    sinew_level_search *search;
+    sinew_contact *contacts;
+    size_t count, most;
+} nearest_pieces;
+
+static bool comes_before(const sinew_contact *a, const sinew_contact *b)
+{
+    return a->distance != b->distance ? a->distance < b->distance
+                                      : strcmp(a->hitbox, b->hitbox) < 0;
+}
+
+static double keep(void *context, const sinew_level_hit *hit)
+{
+    nearest_pieces *n = context;
+    sinew_contact contact = contact_of(n->search->level, hit);
+    size_t place = n->count;
+    for (; place > 0 && comes_before(&contact, &n->contacts[place - 1]); place--) {
+        n->search->effort -= SHIFT_COST;
+        if (place < n->most) {
+            n->contacts[place] = n->contacts[place - 1];
+        }
+    }
+    if (place < n->most) {
+        n->contacts[place] = contact;
+        n->count += n->count < n->most;
+    }
+    return n->count == n->most ? n->contacts[n->most - 1].distance : HUGE_VAL;
+}
+
+size_t sinew_level_query_overlap(sinew_level_search *search, const sinew_query *query,
+                                 sinew_contact *contacts, size_t most)
+{
+    nearest_pieces n = {search, contacts, 0, most};
+    if (most > 0) {
+        sinew_level_overlap(search, query->origin, (double)query->radius, keep, &n);
+    }
+    return n.count;
+}
