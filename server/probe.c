@@ -147,7 +147,7 @@ static const char *try_host(const sinew_url *url, bool asks)
     return fault;
 }
 
-sinew_status sinew_probe(const sinew_config *config, sinew_error *error)
+sinew_status sinew_probe_server(const sinew_config *config, sinew_error *error)
 {
     const sinew_url *health = find_health_port(config);
     const sinew_url *url = health ? health : sinew_config_first_stream(config);
