@@ -68,7 +68,7 @@ int main(int argc, char **argv)
     case SINEW_PARSED_RUN:
         break;
     }
-    sinew_status status = (config.probes ? sinew_probe : serve)(&config, &error);
+    sinew_status status = (config.probes ? sinew_probe_server : serve)(&config, &error);
     if (status != SINEW_OK) {
         sinew_log_about(SINEW_LOG_ERROR, failure, "%s", "");
     }
