@@ -11,6 +11,7 @@
 #include "character_file/rig_json.h"
 #include "clip_bake.h"
 #include "import.h"
+#include "level.h"
 #include "model/body_fit.h"
 #include "model/spring_guess.h"
 #include "motion_guess.h"
@@ -26,6 +27,7 @@ typedef struct whole_asset {
     const char *path;
     const char *input_path; /* The file that the input rig was imported from, if any. */
     double input_unit;
+    sinew_level_asset level;
     sinew_arena arena, printed;
 } whole_asset;
 
@@ -33,7 +35,7 @@ static void define(sinew_reader *reader, whole_asset *whole, json_t *document, c
 {
     sinew_file_definitions fresh = {0};
     if (sinew_reader_ok(reader)) {
-        sinew_file_definitions_read(reader, document, name, &fresh);
+        sinew_file_definitions_read(reader, document, name, &whole->level, &fresh);
     }
     if (sinew_reader_ok(reader)) {
         sinew_file_definitions old = whole->definitions;
@@ -123,6 +125,7 @@ static void read_document(sinew_reader *reader, whole_asset *whole, double unit)
         write_out_rig(reader, whole, "source_rig");
         sinew_bake_target target = bake_target(whole);
         sinew_write_out_clips(reader, &target);
+        whole->level = sinew_level_read(reader, whole->document, &whole->arena);
     } else if (sinew_reader_ok(reader)) {
         remember_import(reader, whole, &model);
         whole->document = json_object();
@@ -258,6 +261,7 @@ sinew_status sinew_asset_to_json(sinew_asset *asset, const char **text, sinew_er
     whole_asset *whole = (whole_asset *)asset;
     sinew_arena_clear(&whole->printed);
     sinew_reader reader = {.path = whole->path, .arena = &whole->printed};
+    sinew_level_write_out(&reader, whole->document, &whole->level);
     *text = sinew_json_print(&reader, whole->document);
     return sinew_reader_finish(&reader, error);
 }

@@ -45,32 +45,35 @@ static void split_glb(sinew_reader *reader, sinew_file_bytes file, sinew_file_by
     }
 }
 
-static void import_glb(sinew_reader *reader, sinew_file_bytes file, sinew_model *model)
+static sinew_document parse_glb(sinew_reader *reader, sinew_file_bytes file)
 {
     sinew_file_bytes chunk = {0}, binary = {0};
     split_glb(reader, file, &chunk, &binary);
     char *text = sinew_decode_text(reader, chunk, SINEW_UTF8);
-    if (!text) {
-        return;
-    }
-    json_t *json = sinew_json_parse_leniently(reader, text);
-    json = json ? json : sinew_json_parse(reader, text);
-    if (json) {
-        sinew_gltf_import(reader, json, binary, model);
-    }
-    json_decref(json);
+    json_t *json = text ? sinew_json_parse_leniently(reader, text) : NULL;
+    return (sinew_document){json ? json : sinew_json_parse(reader, text), true, binary};
 }
 
-static json_t *import_json(sinew_reader *reader, const char *text, sinew_model *model)
+static sinew_document parse_json(sinew_reader *reader, const char *text)
 {
     json_t *json = sinew_json_parse_leniently(reader, text);
-    bool is_gltf = !json_object_get(json, "rig") &&
-                   (json_object_get(json, "asset") || json_object_get(json, "nodes"));
-    if (is_gltf) {
-        sinew_gltf_import(reader, json, (sinew_file_bytes){0}, model);
+    if (!json_object_get(json, "rig") &&
+        (json_object_get(json, "asset") || json_object_get(json, "nodes"))) {
+        return (sinew_document){json, true};
     }
     json_decref(json);
-    return is_gltf ? NULL : sinew_json_parse(reader, text);
+    return (sinew_document){sinew_json_parse(reader, text)};
+}
+
+/* Returns the JSON of a character file. */
+static json_t *import_document(sinew_reader *reader, sinew_document parsed, sinew_model *model)
+{
+    if (!parsed.json || !parsed.is_gltf) {
+        return parsed.json;
+    }
+    sinew_gltf_import(reader, parsed.json, parsed.binary, model);
+    json_decref(parsed.json);
+    return NULL;
 }
 
 static void refuse_lookalikes(sinew_reader *reader, sinew_file_bytes file)
@@ -89,14 +92,10 @@ static void refuse_lookalikes(sinew_reader *reader, sinew_file_bytes file)
 
 json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
 {
-    if (!(model->unit >= 0 && model->unit <= 1e6)) {
-        sinew_reader_fail(reader, SINEW_INVALID, "unit", "must be from 0 to 1e6 metres, not %g",
-                          model->unit);
-    }
+    sinew_check_unit(reader, model->unit);
     sinew_file_bytes file = sinew_file_read(reader, reader->path);
     if (starts_with(file, "glTF")) {
-        import_glb(reader, file, model);
-        return NULL;
+        return import_document(reader, parse_glb(reader, file), model);
     }
     if (starts_with(file, "Kaydara FBX Binary")) {
         sinew_fbx_import_binary(reader, file, model);
@@ -117,7 +116,7 @@ json_t *sinew_import_or_parse(sinew_reader *reader, sinew_model *model)
     }
     char first = sinew_json_strip_extras(text);
     if (first == '{') {
-        return import_json(reader, text, model);
+        return import_document(reader, parse_json(reader, text), model);
     }
     sinew_reader_fail(reader, SINEW_INVALID, NULL, "%s",
                       first ? "this is not a character file, nor glTF, VRM, BVH or FBX: it "
@@ -137,4 +136,23 @@ void sinew_import(sinew_reader *reader, sinew_model *model)
                               : "this JSON file is not glTF");
     }
     json_decref(character);
+}
+
+sinew_document sinew_parse_level_file(sinew_reader *reader)
+{
+    sinew_file_bytes file = sinew_file_read(reader, reader->path);
+    if (starts_with(file, "glTF")) {
+        return parse_glb(reader, file);
+    }
+    refuse_lookalikes(reader, file);
+    char *text = starts_with(file, "Kaydara FBX Binary")
+                     ? NULL
+                     : sinew_decode_text(reader, file, sinew_encoding_of(file));
+    if (text && sinew_json_strip_extras(text) == '{') {
+        return parse_json(reader, text);
+    }
+    sinew_reader_fail(reader, SINEW_UNSUPPORTED, NULL, "%s",
+                      file.size > 0 ? "triangles are read from glTF and GLB only; export it as one"
+                                    : "the file is empty");
+    return (sinew_document){0};
 }

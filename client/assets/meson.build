@@ -9,6 +9,7 @@ assets_sources = files(
   'clip_bake.c',
   'gait_velocity.c',
   'import.c',
+  'level.c',
   'motion_guess.c',
   'motion_name.c',
   'source_stack.c',

@@ -18,7 +18,7 @@
 #define WHOLE_CLIP (-1.0)
 
 typedef struct run_options {
-    const char *character, *frames, *clip, *animation, *space, *metadata;
+    const char *character, *frames, *clip, *animation, *level, *space, *metadata;
     double duration, unit, character_unit;
     bool realtime, loop;
     sinew_backend_options backend;
@@ -26,6 +26,7 @@ typedef struct run_options {
 
 typedef struct player {
     sinew_asset *asset;
+    sinew_level_asset *level;
     sinew_clip *clip;
     sinew_frames *frames;
     const sinew_frames_line **lap; /* The lines so far, if they are to be played again. */
@@ -66,6 +67,11 @@ static sinew_status load(player *p, const run_options *options, sinew_error *err
                                  .warn = sinew_console_warn};
     sinew_progress_begin("reading", options->character, 0);
     sinew_status status = sinew_asset_load(options->character, &asset, &p->asset, error);
+    if (status == SINEW_OK && options->level) {
+        sinew_level_options level = {sizeof level, sinew_console_warn};
+        sinew_progress_begin("reading", options->level, 0);
+        status = sinew_level_load(options->level, &level, &p->level, error);
+    }
     if (status != SINEW_OK) {
         return status;
     }
@@ -121,6 +127,13 @@ static sinew_status open_backend(player *p, const run_options *options, sinew_er
         sinew_console_catch_interrupts();
     }
     p->schedule = (sinew_schedule){&p->backend, p->asset->tick_rate, options->realtime};
+    if (p->level) {
+        status =
+            sinew_backend_apply(&p->backend, p->level->commands, p->level->command_count, error);
+    }
+    if (status != SINEW_OK) {
+        return sinew_fail_at(error, status, "%s", options->level);
+    }
     status = sinew_backend_apply(&p->backend, p->asset->commands, p->asset->command_count, error);
     if (status == SINEW_OK && options->metadata) {
         sinew_spawn_options spawn = {sizeof spawn, .metadata = options->metadata,
@@ -271,6 +284,7 @@ static sinew_status run_player(const run_options *options, sinew_error *error)
     sinew_backend_close(&p.backend);
     sinew_frames_close(p.frames);
     sinew_clip_destroy(p.clip);
+    sinew_level_asset_destroy(p.level);
     sinew_asset_destroy(p.asset);
     return status;
 }
@@ -303,6 +317,8 @@ static int run(char *const *arguments)
          .text = &given.animation},
         {"--duration", "SECONDS", "How long to play the clip (to its end).",
          .number = &given.duration, .max = 1e9},
+        {"--level", "FILE", "Add a glTF or GLB file, or a JSON file's level.",
+         .text = &given.level},
         sinew_unit_option("--unit", &given.unit,
                           SINEW_UNIT_MEANING
                           "\nWith --clip it is the clip's, and CHARACTER's too if\n"

@@ -145,6 +145,8 @@ static const sinew_mapping *const bodies[] = {
     [SINEW_COMMAND_EVENTS] = &wire_events,
     [SINEW_COMMAND_WIND] = &sinew_wire_wind,
     [SINEW_COMMAND_PUT_CLIP] = &wire_clip,
+    [SINEW_COMMAND_PUT_PIECE] = &sinew_wire_piece,
+    [SINEW_COMMAND_PLACE] = &sinew_wire_places,
 };
 
 static bool has_body(sinew_command_kind kind)

@@ -274,6 +274,8 @@ static const sinew_mapping bodies[] = {
     [SINEW_EVENT_LAYERS] = {.size = sizeof(uint32_t)},
     [SINEW_EVENT_TAG] = {.size = sizeof(uint64_t)},
     [SINEW_EVENT_PLAY_MOTION] = BODY(play_event, play),
+    [SINEW_EVENT_PLACE] = {&sinew__v1__place_event__descriptor, sizeof(sinew_place_event), false,
+                           sinew_encode_place, sinew_decode_place},
 };
 
 /* Empty for an unknown kind. */

@@ -24,6 +24,9 @@ extern const sinew_mapping sinew_wire_pose;         /* sinew_output */
 extern const sinew_mapping sinew_wire_query;        /* sinew_query */
 extern const sinew_mapping sinew_wire_verdict;      /* sinew_verdict */
 extern const sinew_mapping sinew_wire_wind;         /* sinew_wind */
+extern const sinew_mapping sinew_wire_mesh;         /* sinew_mesh_def */
+extern const sinew_mapping sinew_wire_piece;        /* sinew_piece_def */
+extern const sinew_mapping sinew_wire_places;       /* sinew_place_list */
 extern const sinew_mapping sinew_wire_command;      /* sinew_command */
 extern const sinew_mapping sinew_wire_failure;      /* sinew_error */
 
@@ -33,5 +36,9 @@ extern const sinew_mapping sinew_wire_row;   /* sinew_row_info */
 
 /* The name in a put of any kind; NULL for any other command. */
 char **sinew_name_in_put(const Sinew__V1__Command *command);
+
+/* For the table of events, whose rows must be constants. */
+void sinew_encode_place(sinew_codec *codec, const void *source, void *target);
+void sinew_decode_place(sinew_codec *codec, const void *source, void *target);
 
 #endif

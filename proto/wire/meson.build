@@ -5,6 +5,7 @@ wire_sources = files(
   'envelope.c',
   'event.c',
   'frame.c',
+  'level.c',
   'parts.c',
   'query.c',
   'read.c',

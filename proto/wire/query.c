@@ -54,11 +54,16 @@ static void encode_contact(sinew_codec *codec, const void *source, void *target)
     (void)codec;
     const sinew_contact *contact = source;
     Sinew__V1__Contact *message = target;
-    SINEW_PUT(message, character, contact->character);
-    SINEW_PUT(message, hitbox_index, contact->hitbox_index);
-    SINEW_PUT_NONZERO(message, tag, contact->tag);
-    message->hitbox = (char *)contact->hitbox;
-    message->bone = (char *)contact->bone;
+    if (contact->character == 0) {
+        message->piece = (char *)contact->hitbox;
+        SINEW_PUT_NONZERO(message, triangle, contact->hitbox_index);
+    } else {
+        SINEW_PUT(message, character, contact->character);
+        SINEW_PUT(message, hitbox_index, contact->hitbox_index);
+        SINEW_PUT_NONZERO(message, tag, contact->tag);
+        message->hitbox = (char *)contact->hitbox;
+        message->bone = (char *)contact->bone;
+    }
     SINEW_PUT_NUMBERS(message, point, &contact->point);
     SINEW_PUT_NUMBERS(message, normal, &contact->normal);
     SINEW_PUT(message, distance, contact->distance);
@@ -69,9 +74,9 @@ static void decode_contact(sinew_codec *codec, const void *source, void *target)
     const Sinew__V1__Contact *message = source;
     sinew_contact *contact = target;
     contact->character = message->character;
-    contact->hitbox_index = message->hitbox_index;
+    contact->hitbox_index = message->piece ? message->triangle : message->hitbox_index;
     contact->tag = message->tag;
-    contact->hitbox = sinew_or_empty(message->hitbox);
+    contact->hitbox = message->piece ? message->piece : sinew_or_empty(message->hitbox);
     contact->bone = sinew_or_empty(message->bone);
     SINEW_TAKE_NUMBERS(codec, message, point, &contact->point);
     SINEW_TAKE_NUMBERS(codec, message, normal, &contact->normal);

@@ -75,7 +75,7 @@ static void an_unknown_extension_stops_the_animation_that_requires_it(void **sta
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         assert_int_equal(try_playing(s, files[i]), SINEW_UNSUPPORTED);
-        assert_error(&s->error, "EXT_unknown: the animation requires this extension");
+        assert_error(&s->error, "EXT_unknown: the file requires this extension");
     }
     assert_int_equal(try_playing(s, (animated){"KHR_texture_basisu", .view = UNKNOWN}), SINEW_OK);
     assert_int_equal(try_playing(s, (animated){"EXT_unknown"}), SINEW_OK);

@@ -7,12 +7,16 @@ static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwx
 sinew_file_bytes sinew_base64_decode(sinew_field field, char *text)
 {
     sinew_file_bytes bytes = {(unsigned char *)text, 0};
+    uint8_t values[256] = {0}; /* Each plus one. */
+    for (uint8_t i = 0; digits[i]; i++) {
+        values[(uint8_t)digits[i]] = i + 1;
+    }
     uint32_t bits = 0;
     int held = 0;
     for (const char *in = text; *in && *in != '='; in++) {
-        const char *digit = strchr(digits, *in);
-        if (digit) {
-            bits = bits << 6 | (uint32_t)(digit - digits);
+        uint32_t value = values[(uint8_t)*in];
+        if (value) {
+            bits = bits << 6 | (value - 1);
             held += 6;
         } else if (!strchr(" \r\n", *in)) {
             sinew_field_fail(field, SINEW_INVALID, "its character %zu is not base64",

@@ -169,13 +169,13 @@ static const struct {
     {"property_sets", put_property_set},
 };
 
-static void read_commands(const sinew_field *top, const char *name,
+static void read_commands(const sinew_field *top, const char *name, const sinew_level_asset *level,
                           sinew_file_definitions *definitions)
 {
     enum { RIGS_PROFILE_AND_WIND = 4 };
     sinew_reader *reader = top->reader;
     sinew_field profiles = sinew_member(top, "profiles");
-    size_t most = RIGS_PROFILE_AND_WIND + json_object_size(profiles.json);
+    size_t most = RIGS_PROFILE_AND_WIND + json_object_size(profiles.json) + level->command_count;
     for (size_t i = 0; i < SINEW_COUNT(definition_maps); i++) {
         most += json_object_size(sinew_member(top, definition_maps[i].key).json);
     }
@@ -206,11 +206,15 @@ static void read_commands(const sinew_field *top, const char *name,
     if (sinew_given(sinew_member(top, "wind"))) {
         commands[count++] = sinew_as_wind_command(sinew_member(top, "wind"));
     }
+    for (size_t i = 0; i < level->command_count; i++) {
+        commands[count++] = level->commands[i];
+    }
     definitions->asset.commands = commands;
     definitions->asset.command_count = count;
 }
 
 void sinew_file_definitions_read(sinew_reader *reader, json_t *document, const char *name,
+                                 const sinew_level_asset *level,
                                  sinew_file_definitions *definitions)
 {
     *definitions = (sinew_file_definitions){0};
@@ -232,7 +236,7 @@ void sinew_file_definitions_read(sinew_reader *reader, json_t *document, const c
                                                   SINEW_MAX_TICK_RATE, DEFAULT_TICK_RATE);
     asset->rig = definitions->rig;
     asset->input_rig = definitions->source_rig ? definitions->source_rig : definitions->rig;
-    read_commands(&top, name, definitions);
+    read_commands(&top, name, level, definitions);
     reader->arena = callers_arena;
 }
 

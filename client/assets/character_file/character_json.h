@@ -14,8 +14,10 @@ typedef struct sinew_file_definitions {
     sinew_arena arena;
 } sinew_file_definitions;
 
-/* Reads a document whose rigs are written out. Free the result even on failure. */
+/* Reads a document whose rigs are written out. Its level has been read already, and must outlive
+ * the result. Free that even on failure. */
 void sinew_file_definitions_read(sinew_reader *reader, json_t *document, const char *name,
+                                 const sinew_level_asset *level,
                                  sinew_file_definitions *definitions);
 void sinew_file_definitions_free(sinew_file_definitions *definitions);
 

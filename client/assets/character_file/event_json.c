@@ -207,6 +207,22 @@ static void read_tag(const sinew_field *body, sinew_event *event)
     event->tag = as_tag(only(body, "value"));
 }
 
+static void read_place(const sinew_field *body, sinew_event *event)
+{
+    sinew_check_keys(*body, "piece translation rotation teleport time");
+    sinew_field translation = sinew_member(body, "translation");
+    sinew_field rotation = sinew_member(body, "rotation"), time = sinew_member(body, "time");
+    sinew_place_event place = {.piece = required_text(body, "piece")};
+    place.has_translation = sinew_given(translation);
+    place.translation = sinew_as_point(translation);
+    place.has_rotation = sinew_given(rotation);
+    place.rotation = sinew_as_rotation(rotation);
+    place.teleport = sinew_as_bool(sinew_member(body, "teleport"), false);
+    event->place = place;
+    event->has_time = sinew_given(time);
+    event->time = sinew_as_number(time, 0);
+}
+
 static sinew_command as_property_set_command(sinew_field body)
 {
     const char *name = required_text(&body, "name");
@@ -238,6 +254,7 @@ static const struct event_reader {
     {"lod", SINEW_EVENT_LOD, read_lod},
     {"layers", SINEW_EVENT_LAYERS, read_layers},
     {"tag", SINEW_EVENT_TAG, read_tag},
+    {"place", SINEW_EVENT_PLACE, read_place},
     {"shot"},
     {"wind", .as_command = sinew_as_wind_command},
     {"property_set", .as_command = as_property_set_command},

@@ -90,6 +90,44 @@ const sinew_file_keys sinew_imported_clip_keys[] = {
 
 static const sinew_file_keys any_clip[] = {{.keys = sinew_imported_clip_keys}, {CLIP_DATA}, {0}};
 
+/* ---- The level ---- */
+
+const sinew_row sinew_box_rows[] = {
+    {ROW(VECTOR, "size", "From side to side, about the piece's origin."), .unit = "m",
+     .required = true},
+    {0},
+};
+
+static const sinew_row piece[] = {
+    {ROW(NAME, "name", "Unique in the level."), .required = true},
+    {ROW(POINT, "translation", "In the world."), .unit = "m"},
+    {ROW(ROTATION, "rotation", "Likewise.")},
+    {ROW(INTEGER, "layers", "The bits that a mask must meet."), .initial = {1}, .min = 1,
+     .max = UINT32_MAX},
+    {ROW(GROUP, "box", "A solid box."), .rows = sinew_box_rows},
+    {0},
+};
+
+const sinew_row sinew_piece_file_rows[] = {
+    {ROW(NAME, "file", "In place of box: the triangles of a glTF or GLB file, relative to this one.")},
+    {ROW(NAME, "node", "Only that file's nodes of this name, and those below them.")},
+    {ROW(NUMBER, "unit", "That file's unit."), .unit = "m", .initial = {1}, .max = 1e6},
+    {0},
+};
+
+static const sinew_file_keys piece_keys[] = {
+    {.rows = piece},
+    {KEY(ONE, "mesh", "mesh", "In place of box: triangles.")},
+    {.rows = sinew_piece_file_rows},
+    {0},
+};
+
+static const sinew_file_keys mesh_keys[] = {
+    {KEY(ONE, "vertices", NULL, "Points in the piece's space, or base64 as sinew import writes it.")},
+    {KEY(ONE, "triangles", NULL, "Three indices of vertices for each, or base64 likewise.")},
+    {0},
+};
+
 /* ---- Profiles ---- */
 
 const sinew_row sinew_hitbox_rows[] = {
@@ -251,6 +289,7 @@ const sinew_file_keys sinew_top_keys[] = {
     {KEY(ONE, "source_rig", "rig", "The rig that frames pose, if it is another.")},
     {.keys = profile_keys},
     {KEY(MAP, "clips", "clip", "Motion for animate modifiers to play, by name.")},
+    {KEY(LIST, "level", "piece", "Boxes and meshes that stop shots, and that feet stand on.")},
     {KEY(MAP, "property_sets", "property_set", "Settings that modifiers share, by name.")},
     {KEY(MAP, "profiles", "profile", "Further profiles of the same rigs, to swap to.")},
     {0},
@@ -265,6 +304,8 @@ const sinew_file_object sinew_file_objects[] = {
     {"rig", any_rig},
     {"bone", no_keys}, /* A bone's name or role. */
     {"clip", any_clip},
+    {"mesh", mesh_keys},
+    {"piece", piece_keys},
     {"profile", profile_keys},
     {"state_event", state_event_keys},
     {"state", state_keys},

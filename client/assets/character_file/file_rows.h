@@ -50,6 +50,7 @@ extern const sinew_file_keys sinew_stack_entry_keys[], sinew_set_event_keys[];
 extern const sinew_row sinew_wind_rows[], sinew_bone_rows[], sinew_hitbox_rows[];
 extern const sinew_row sinew_bounds_rows[], sinew_bind_event_rows[], sinew_tween_event_rows[];
 extern const sinew_row sinew_clip_file_rows[], sinew_marker_rows[];
+extern const sinew_row sinew_box_rows[], sinew_piece_file_rows[];
 extern const sinew_row sinew_reset_event_rows[], sinew_play_event_rows[];
 
 #endif

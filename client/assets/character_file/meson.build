@@ -8,6 +8,7 @@ assets_sources += character_file_rows + files(
   'event_json.c',
   'frames.c',
   'known_keys.c',
+  'level_json.c',
   'rig_json.c',
   'stack_json.c',
 )

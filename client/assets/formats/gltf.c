@@ -150,22 +150,30 @@ static sinew_vec3 column(const double *numbers)
     return (sinew_vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
 }
 
-static sinew_transform read_rest(const sinew_field *node)
+bool sinew_gltf_read_matrix(const sinew_field *node, double m[16])
 {
-    double m[16] = {0};
     bool has_parts = sinew_given(sinew_member(node, "translation")) ||
                      sinew_given(sinew_member(node, "rotation")) ||
                      sinew_given(sinew_member(node, "scale"));
     if (!sinew_as_numbers(sinew_member(node, "matrix"), m, 16)) {
-        return sinew_as_transform(node);
+        return false;
     }
     /* The two forms exclude each other, but some exporters add an identity matrix to the parts. */
-    sinew_affine matrix = {column(m), column(m + 4), column(m + 8), column(m + 12)};
     bool moves = false;
     for (size_t i = 0; i < 16; i++) {
         moves = moves || m[i] != (i % 5 == 0);
     }
-    return has_parts && !moves ? sinew_as_transform(node) : sinew_affine_split(&matrix);
+    return moves || !has_parts;
+}
+
+static sinew_transform read_rest(const sinew_field *node)
+{
+    double m[16] = {0};
+    if (!sinew_gltf_read_matrix(node, m)) {
+        return sinew_as_transform(node);
+    }
+    return sinew_affine_split(
+        &(sinew_affine){column(m), column(m + 4), column(m + 8), column(m + 12)});
 }
 
 static void add_bones(sinew_gltf *gltf, const sinew_field *list)
@@ -188,23 +196,31 @@ static void add_bones(sinew_gltf *gltf, const sinew_field *list)
     }
 }
 
+bool sinew_gltf_open(sinew_gltf *gltf)
+{
+    const char *version = json_string_value(sinew_member(&gltf->top, "asset.version").json);
+    if (version && version[0] != '2') {
+        sinew_reader_fail(gltf->reader, SINEW_UNSUPPORTED, NULL, "only glTF 2 is read, not %.16s",
+                          version);
+    }
+    sinew_field nodes = sinew_member(&gltf->top, "nodes");
+    read_tree(gltf, &nodes);
+    if (!sinew_reader_ok(gltf->reader)) {
+        return false;
+    }
+    sinew_gltf_find_unknown_extensions(gltf);
+    return true;
+}
+
 void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes binary,
                        sinew_model *model)
 {
     sinew_gltf gltf = {reader, {reader, json}, binary, model};
-    const char *version = json_string_value(sinew_member(&gltf.top, "asset.version").json);
-    if (version && version[0] != '2') {
-        sinew_reader_fail(reader, SINEW_UNSUPPORTED, NULL, "only glTF 2 is read, not %.16s",
-                          version);
-    }
     model->unit = model->unit == 0 ? 1 : model->unit;
-    sinew_field nodes = sinew_member(&gltf.top, "nodes");
-    read_tree(&gltf, &nodes);
-    if (!sinew_reader_ok(reader)) {
+    if (!sinew_gltf_open(&gltf)) {
         return;
     }
-
-    sinew_gltf_find_unknown_extensions(&gltf);
+    sinew_field nodes = sinew_member(&gltf.top, "nodes");
     sinew_vrm_include_springs(&gltf);
     sinew_vrm_include_humanoid(&gltf);
     sinew_vrm_include_look_at(&gltf);

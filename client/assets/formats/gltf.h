@@ -1,4 +1,4 @@
-/* glTF 2.0, which VRM and VRM Animation extend. Only nodes and animations are read. */
+/* glTF 2.0, which VRM and VRM Animation extend. This reads its nodes as a rig. */
 #ifndef SINEW_ASSETS_GLTF_H
 #define SINEW_ASSETS_GLTF_H
 
@@ -28,6 +28,12 @@ typedef struct sinew_gltf {
 
 void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes binary,
                        sinew_model *model);
+
+/* Reads the tree of nodes. If that works, the caller must release unknown_extensions. */
+bool sinew_gltf_open(sinew_gltf *gltf);
+
+/* False if the node's transform is given by its translation, rotation and scale instead. */
+bool sinew_gltf_read_matrix(const sinew_field *node, double matrix[16]);
 
 /* The item of a top-level list, such as "accessors", that an index refers to. The index is
  * required; list receives what the item refers to as its parent. */

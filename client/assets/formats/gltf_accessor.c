@@ -16,7 +16,14 @@ typedef struct layout {
     int component;
     bool normalised;
     size_t width;
+    bool is_index; /* It decodes to a uint32_t, and not to floats. */
 } layout;
+
+typedef struct sinew_decoded_accessor {
+    const void *numbers;
+    size_t count;
+    bool is_index;
+} decoded;
 
 /* Elements in a buffer. data is NULL on failure. */
 typedef struct elements {
@@ -30,13 +37,12 @@ static size_t as_size(sinew_field field)
 }
 
 /* Accessors may overlap, be compressed, or be zeros that no buffer holds. */
-static void take_key_bytes(sinew_gltf_store *store, sinew_field field, uint64_t bytes)
+static void take_decoded_bytes(sinew_gltf_store *store, sinew_field field, uint64_t bytes)
 {
-    store->key_bytes += bytes;
-    if (store->key_bytes > sinew_key_allowance(store->buffer_bytes)) {
-        sinew_field_fail(field, SINEW_LIMIT,
-                         "the keys are over the limit of %s their buffers' size",
-                         SINEW_KEY_ALLOWANCE);
+    store->decoded_bytes += bytes;
+    if (store->decoded_bytes > sinew_key_allowance(store->buffer_bytes)) {
+        sinew_field_fail(field, SINEW_LIMIT, "the %s are over the limit of %s their buffers' size",
+                         store->contents, SINEW_KEY_ALLOWANCE);
     }
 }
 
@@ -108,7 +114,7 @@ static sinew_file_bytes load_view(sinew_gltf_store *store, const sinew_field *vi
     if (!sinew_meshopt_can_decode(packed) && has_plain_copy(store->gltf, view)) {
         return slice(store, view);
     }
-    take_key_bytes(store, meshopt, sinew_meshopt_size(&meshopt));
+    take_decoded_bytes(store, meshopt, sinew_meshopt_size(&meshopt));
     return sinew_meshopt_decode(&meshopt, packed);
 }
 
@@ -157,11 +163,16 @@ static float decode(const unsigned char *data, layout form)
     return (float)(!form.normalised ? number : number < -largest ? -1 : number / largest);
 }
 
-static void decode_element(elements from, size_t index, layout form, float *values)
+static void decode_element(elements from, size_t index, layout form, void *values, size_t place)
 {
+    const unsigned char *data = from.data + index * from.stride;
+    size_t size = component_size(form.component);
+    if (form.is_index) {
+        ((uint32_t *)values)[place] = sinew_little_endian(data, size);
+        return;
+    }
     for (size_t i = 0; i < form.width; i++) {
-        values[i] =
-            decode(from.data + index * from.stride + i * component_size(form.component), form);
+        ((float *)values)[place * form.width + i] = decode(data + i * size, form);
     }
 }
 
@@ -170,7 +181,7 @@ static int as_component(const sinew_field *owner)
     return (int)sinew_as_integer(sinew_required(owner, "componentType"), BYTE, FLOAT, FLOAT);
 }
 
-static void apply_sparse(sinew_gltf_store *store, sinew_field sparse, layout form, float *values,
+static void apply_sparse(sinew_gltf_store *store, sinew_field sparse, layout form, void *values,
                          size_t count)
 {
     size_t changes =
@@ -188,43 +199,49 @@ static void apply_sparse(sinew_gltf_store *store, sinew_field sparse, layout for
                              index, count);
             return;
         }
-        decode_element(from, i, form, values + index * form.width);
+        decode_element(from, i, form, values, index);
     }
 }
 
-static sinew_floats decode_accessor(sinew_gltf_store *store, const sinew_field *accessor,
-                                    size_t width)
+static decoded decode_accessor(sinew_gltf_store *store, const sinew_field *accessor, size_t width,
+                               bool is_index)
 {
+    sinew_reader *reader = accessor->reader;
     sinew_gltf_check_extensions(store->gltf, accessor);
-    layout form = {as_component(accessor), false, width};
+    layout form = {as_component(accessor), false, width, is_index};
     form.normalised = sinew_as_bool(sinew_member(accessor, "normalized"), false);
+    if (is_index && form.component == FLOAT) {
+        sinew_field_fail(*accessor, SINEW_INVALID, "holds indices, which must not be floats");
+    }
     size_t count = (size_t)sinew_as_integer(sinew_required(accessor, "count"), 1, INT32_MAX, 1);
     elements from = {0};
     if (sinew_given(sinew_member(accessor, "bufferView"))) {
         from = locate(store, accessor, count, form);
     }
-    take_key_bytes(store, *accessor, (uint64_t)count * width * sizeof(float));
-    float *values = sinew_animation_allocate(accessor->reader, &store->gltf->model->animation,
-                                             count, width * sizeof(float));
-    if (!values) {
-        return (sinew_floats){0};
+    take_decoded_bytes(store, *accessor, (uint64_t)count * width * sizeof(float));
+    void *values = sinew_reader_ok(reader)
+                       ? sinew_arena_allocate(store->arena, count, width * sizeof(float))
+                       : NULL;
+    if (!sinew_reader_check_allocation(reader, values)) {
+        return (decoded){0};
     }
     for (size_t i = 0; from.data && i < count; i++) {
-        decode_element(from, i, form, values + i * width);
+        decode_element(from, i, form, values, i);
     }
     if (sinew_given(sinew_member(accessor, "sparse"))) {
         apply_sparse(store, sinew_member(accessor, "sparse"), form, values, count);
     }
-    for (size_t i = 0; i < count * width; i++) {
-        if (!isfinite(values[i])) {
+    for (size_t i = 0; !is_index && i < count * width; i++) {
+        if (!isfinite(((float *)values)[i])) {
             sinew_field_fail(*accessor, SINEW_INVALID, "element %zu is not finite", i / width);
             break;
         }
     }
-    return sinew_reader_ok(accessor->reader) ? (sinew_floats){values, count} : (sinew_floats){0};
+    return sinew_reader_ok(reader) ? (decoded){values, count, is_index} : (decoded){0};
 }
 
-sinew_floats sinew_gltf_read_accessor(sinew_gltf_store *store, sinew_field index, size_t width)
+static decoded read_accessor(sinew_gltf_store *store, sinew_field index, size_t width,
+                             bool is_index)
 {
     sinew_field list, accessor = sinew_gltf_follow(store->gltf, index, "accessors", &list);
     sinew_as_choice(sinew_required(&accessor, "type"),
@@ -234,11 +251,24 @@ sinew_floats sinew_gltf_read_accessor(sinew_gltf_store *store, sinew_field index
             sinew_reader_allocate(index.reader, sinew_as_count(list), sizeof *store->accessors);
     }
     if (!store->accessors || !sinew_reader_ok(index.reader)) {
-        return (sinew_floats){0};
+        return (decoded){0};
     }
-    sinew_floats *floats = &store->accessors[accessor.index];
-    if (!floats->values) {
-        *floats = decode_accessor(store, &accessor, width);
+    decoded *kept = &store->accessors[accessor.index];
+    if (!kept->numbers || kept->is_index != is_index) {
+        *kept = decode_accessor(store, &accessor, width, is_index);
     }
-    return *floats;
+    return *kept;
+}
+
+sinew_floats sinew_gltf_read_accessor(sinew_gltf_store *store, sinew_field index, size_t width)
+{
+    decoded floats = read_accessor(store, index, width, false);
+    return (sinew_floats){floats.numbers, floats.count};
+}
+
+const uint32_t *sinew_gltf_read_indices(sinew_gltf_store *store, sinew_field index, size_t *count)
+{
+    decoded indices = read_accessor(store, index, 1, true);
+    *count = indices.count;
+    return indices.numbers;
 }

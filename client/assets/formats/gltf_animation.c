@@ -151,8 +151,8 @@ void sinew_gltf_read_animation(const sinew_gltf *gltf)
 
     sinew_gltf_check_extensions(gltf, &chosen);
 
-    sinew_gltf_store store = {gltf};
     sinew_animation *animation = &gltf->model->animation;
+    sinew_gltf_store store = {gltf, &animation->arena, "keys"};
     animation->tracks = sinew_animation_allocate(gltf->reader, animation, sinew_as_count(channels),
                                                  sizeof *animation->tracks);
     uint8_t *parts_done = sinew_reader_allocate(gltf->reader, gltf->model->bone_count, 1);

@@ -54,8 +54,8 @@ void sinew_gltf_check_extensions(const sinew_gltf *gltf, const sinew_field *part
     for (sinew_field one = sinew_first_member(&all); one.json; one = sinew_next(one)) {
         if (json_object_get(gltf->unknown_extensions, one.key)) {
             sinew_field_fail(one, SINEW_UNSUPPORTED,
-                             "the animation requires this extension, which is not read; export "
-                             "it without");
+                             "the file requires this extension, which is not read; export it "
+                             "without");
         }
     }
 }

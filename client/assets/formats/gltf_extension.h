@@ -7,7 +7,7 @@
 /* Finds those that we neither read nor know to leave bones alone, and warns of them. */
 void sinew_gltf_find_unknown_extensions(sinew_gltf *gltf);
 
-/* Fails if one of those extends this part of an animation, which would then play wrongly. */
+/* Fails if one of those extends this part of an animation or a mesh, which would be misread. */
 void sinew_gltf_check_extensions(const sinew_gltf *gltf, const sinew_field *part);
 
 #endif

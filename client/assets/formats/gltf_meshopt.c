@@ -28,7 +28,7 @@ uint64_t sinew_meshopt_size(const sinew_field *extension)
 
 #ifdef SINEW_HAS_MESHOPT
 
-enum { ATTRIBUTES, INDICES };
+enum { ATTRIBUTES, TRIANGLES, INDICES };
 enum { NO_FILTER, OCTAHEDRAL, QUATERNION, EXPONENTIAL };
 
 bool sinew_meshopt_can_decode(sinew_file_bytes packed)
@@ -41,7 +41,7 @@ bool sinew_meshopt_can_decode(sinew_file_bytes packed)
 /* The library asserts these. */
 static bool stride_suits(size_t stride, int mode, int filter)
 {
-    return mode == INDICES        ? filter == NO_FILTER && (stride == 2 || stride == 4)
+    return mode != ATTRIBUTES     ? filter == NO_FILTER && (stride == 2 || stride == 4)
            : filter == OCTAHEDRAL ? stride == 4 || stride == 8
            : filter == QUATERNION ? stride == 8
                                   : stride % 4 == 0;
@@ -50,23 +50,27 @@ static bool stride_suits(size_t stride, int mode, int filter)
 sinew_file_bytes sinew_meshopt_decode(const sinew_field *extension, sinew_file_bytes packed)
 {
     size_t count = count_of(extension), stride = stride_of(extension);
-    int mode = sinew_as_choice(sinew_required(extension, "mode"), "ATTRIBUTES INDICES");
+    int mode = sinew_as_choice(sinew_required(extension, "mode"), "ATTRIBUTES TRIANGLES INDICES");
     int filter = sinew_as_choice(sinew_member(extension, "filter"),
                                  "NONE OCTAHEDRAL QUATERNION EXPONENTIAL");
     if (!stride_suits(stride, mode, filter)) {
         sinew_field_fail(*extension, SINEW_INVALID,
                          "a byteStride of %zu does not suit its mode and filter", stride);
+    } else if (mode == TRIANGLES && count % 3 != 0) {
+        sinew_field_fail(*extension, SINEW_INVALID, "%zu indices are no whole triangles", count);
     }
     unsigned char *plain = sinew_reader_allocate(extension->reader, count, stride);
     if (!plain) {
         return (sinew_file_bytes){0};
     }
-    int result = (mode == INDICES ? meshopt_decodeIndexSequence : meshopt_decodeVertexBuffer)(
-        plain, count, stride, packed.data, packed.size);
+    int result = (mode == INDICES ? meshopt_decodeIndexSequence
+                  : mode == TRIANGLES
+                      ? meshopt_decodeIndexBuffer
+                      : meshopt_decodeVertexBuffer)(plain, count, stride, packed.data, packed.size);
     if (result != 0 && !sinew_meshopt_can_decode(packed)) {
         sinew_field_fail(*extension, SINEW_UNSUPPORTED,
                          "this version of the format needs a build with meshoptimizer 0.23; export "
-                         "the animation with EXT_meshopt_compression");
+                         "the file with EXT_meshopt_compression");
     } else if (result != 0) {
         sinew_field_fail(*extension, SINEW_INVALID, "the compressed data is damaged");
     } else if (filter != NO_FILTER) {
@@ -89,7 +93,7 @@ sinew_file_bytes sinew_meshopt_decode(const sinew_field *extension, sinew_file_b
 {
     (void)packed;
     sinew_field_fail(*extension, SINEW_UNSUPPORTED,
-                     "this build has no meshoptimizer; export the animation without compression, "
+                     "this build has no meshoptimizer; export the file without compression, "
                      "or build with -Dmeshopt=enabled");
     return (sinew_file_bytes){0};
 }

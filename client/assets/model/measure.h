@@ -13,17 +13,23 @@ static inline float sinew_segment_distance(sinew_vec3 from, sinew_vec3 to, sinew
     return sinew_vec3_length(sinew_vec3_add_scaled(offset, span, -share));
 }
 
-/* The sides of the box round the bones at rest. */
-static inline sinew_vec3 sinew_rest_box(const sinew_rig *rig)
+/* The sides of the box round some points, which lie so many bytes apart. */
+static inline sinew_vec3 sinew_box_round(const sinew_vec3 *points, size_t count, size_t stride)
 {
-    const sinew_affine *rest = sinew_rig_rest_in_skeleton(rig);
-    sinew_vec3 low = rest[0].origin, high = low;
-    for (size_t i = 1; i < sinew_rig_bone_count(rig); i++) {
-        sinew_vec3 p = rest[i].origin;
+    sinew_vec3 low = *points, high = low;
+    for (size_t i = 1; i < count; i++) {
+        sinew_vec3 p = *(const sinew_vec3 *)(const void *)((const char *)points + i * stride);
         low = (sinew_vec3){sinew_min(low.x, p.x), sinew_min(low.y, p.y), sinew_min(low.z, p.z)};
         high = (sinew_vec3){sinew_max(high.x, p.x), sinew_max(high.y, p.y), sinew_max(high.z, p.z)};
     }
     return sinew_vec3_sub(high, low);
+}
+
+/* The same for the bones at rest. */
+static inline sinew_vec3 sinew_rest_box(const sinew_rig *rig)
+{
+    const sinew_affine *rest = sinew_rig_rest_in_skeleton(rig);
+    return sinew_box_round(&rest->origin, sinew_rig_bone_count(rig), sizeof *rest);
 }
 
 /* Its longest side. */

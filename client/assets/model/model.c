@@ -188,3 +188,11 @@ void sinew_model_free(sinew_model *model)
     json_decref(model->names);
     sinew_arena_free(&model->animation.arena);
 }
+
+void sinew_check_unit(sinew_reader *reader, double unit)
+{
+    if (!(unit >= 0 && unit <= 1e6)) {
+        sinew_reader_fail(reader, SINEW_INVALID, "unit", "must be from 0 to 1e6 metres, not %g",
+                          unit);
+    }
+}

@@ -54,4 +54,7 @@ size_t sinew_model_choose_animation(sinew_reader *reader, const sinew_model *mod
 
 void sinew_model_free(sinew_model *model);
 
+/* Of a unit that the user has given. */
+void sinew_check_unit(sinew_reader *reader, double unit);
+
 #endif

@@ -252,6 +252,25 @@ static void finish_clip(builder *b)
     put_type(b, member(b, clip, "data"), "string", false);
 }
 
+static void put_triples(builder *b, json_t *schema, json_t *item)
+{
+    put(b, schema, "type", json_pack("[ss]", "array", "string"));
+    put(b, schema, "items",
+        json_pack("{ss si si so}", "type", "array", "minItems", 3, "maxItems", 3, "items", item));
+}
+
+static void finish_piece(builder *b)
+{
+    put(b, definition_of(b, "piece"), "oneOf",
+        json_pack("[{s[s]} {s[s]} {s[s]}]", "required", "box", "required", "mesh", "required",
+                  "file"));
+    json_t *mesh = definition_of(b, "mesh");
+    put(b, mesh, "required", json_pack("[ss]", "vertices", "triangles"));
+    put_triples(b, member(b, mesh, "vertices"), json_pack("{ss}", "type", "number"));
+    put_triples(b, member(b, mesh, "triangles"),
+                json_pack("{ss si}", "type", "integer", "minimum", 0));
+}
+
 static bool is_wiggle(const sinew_modifier_type *type)
 {
     return strcmp(type->name, "wiggle_rotation") == 0 || strcmp(type->name, "wiggle_position") == 0;
@@ -334,6 +353,7 @@ sinew_status sinew_print_schema(const sinew_modifier_type *const *types, size_t 
     }
     finish_rig(&b);
     finish_clip(&b);
+    finish_piece(&b);
     finish_profile(&b, file);
     finish_profile(&b, definition_of(&b, "profile"));
     finish_state_event(&b);

@@ -71,6 +71,35 @@ static void print_clips(const sinew_asset *asset)
     }
 }
 
+static void print_piece(const sinew_piece_def *piece)
+{
+    sinew_vec3 size = piece->box;
+    printf("  %s: ", piece->name);
+    if (piece->mesh) {
+        printf("%zu triangles, within", piece->mesh->triangle_count);
+        size = sinew_box_round(piece->mesh->vertices, piece->mesh->vertex_count, sizeof size);
+    } else {
+        printf("a box of");
+    }
+    printf(" %.4g x %.4g x %.4g m, layers %lu\n", (double)size.x, (double)size.y, (double)size.z,
+           (unsigned long)piece->layers);
+}
+
+/* An asset's pieces come last. */
+static void print_level(const sinew_asset *asset)
+{
+    const sinew_command *end = asset->commands + asset->command_count, *put = end;
+    while (put[-1].kind == SINEW_COMMAND_PUT_PIECE) {
+        put--;
+    }
+    if (put < end) {
+        print_heading("Pieces of the level", (size_t)(end - put));
+    }
+    for (; put < end; put++) {
+        print_piece(put->put_piece);
+    }
+}
+
 static void print_chains(const sinew_section *modifier)
 {
     size_t count = (size_t)sinew_section_number(modifier, "chains");
@@ -148,6 +177,7 @@ static sinew_status print_asset(const sinew_asset *asset, const sinew_backend_op
     }
     if (status == SINEW_OK) {
         print_stack(&inspected);
+        print_level(asset);
         print_mistakes(&inspected);
     }
     sinew_backend_close(&backend);

@@ -55,12 +55,16 @@ void sinew_json_pose(sinew_json_writer *line, const sinew_rig *rig, const sinew_
 static void put_contact(sinew_json_writer *line, const sinew_contact *contact,
                         sinew_character_id own)
 {
-    if (contact->character != own) {
-        sinew_json_unsigned(line, "character", contact->character);
+    if (contact->character == 0) {
+        sinew_json_text(line, "piece", contact->hitbox);
+    } else {
+        if (contact->character != own) {
+            sinew_json_unsigned(line, "character", contact->character);
+        }
+        sinew_json_text(line, "hitbox", contact->hitbox);
+        sinew_json_unsigned(line, "hitbox_index", contact->hitbox_index);
+        sinew_json_text(line, "bone", contact->bone);
     }
-    sinew_json_text(line, "hitbox", contact->hitbox);
-    sinew_json_unsigned(line, "hitbox_index", contact->hitbox_index);
-    sinew_json_text(line, "bone", contact->bone);
     sinew_json_point(line, "point", contact->point);
     sinew_json_vec3(line, "normal", contact->normal);
     sinew_json_double(line, "distance", contact->distance);

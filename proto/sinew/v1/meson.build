@@ -5,6 +5,7 @@ foreach name : [
   'definition',
   'event',
   'frame',
+  'level',
   'news',
   'query',
   'read',

@@ -1,4 +1,4 @@
-/* libsinew-assets turns files into the core's structs: characters, clips and frames files.
+/* libsinew-assets turns files into the core's structs: characters, clips, levels and frames files.
  *
  * A file's format is told from its content, never from its name. An error's field is the whole
  * place, as in "hero.json: stack.hair.bindings" or "walk.jsonl:12: root.scale". */
@@ -43,8 +43,8 @@ typedef struct sinew_asset {
     const char *name; /* The profile to spawn. */
     uint32_t tick_rate;
 
-    /* Put its rigs, clips, property sets, profiles and wind. Apply or send them in this order. It
-     * is the world that checks modifiers' settings, since only it knows their types. */
+    /* Put its rigs, clips, property sets, profiles, wind and level. Apply or send them in this
+     * order. It is the world that checks modifiers' settings, since only it knows their types. */
     const sinew_command *commands;
     size_t command_count;
 
@@ -99,6 +99,26 @@ SINEW_ASSETS_API int64_t sinew_clip_last_tick(const sinew_clip *clip);
 /* The frame for any tick; the first and last keys hold outside the clip. It is good until the next
  * call. Copy it, and set the copy's size and character. */
 SINEW_ASSETS_API const sinew_frame *sinew_clip_frame(sinew_clip *clip, int64_t tick);
+
+/* ---- Levels ---- */
+
+typedef struct sinew_level_options {
+    size_t size;
+    sinew_warning_handler *warn;
+    void *context;
+} sinew_level_options;
+
+/* A level without a character. The library owns it, and may add members at the end. */
+typedef struct sinew_level_asset {
+    const sinew_command *commands; /* A put for each piece. */
+    size_t command_count;
+} sinew_level_asset;
+
+/* Reads the "level" of a character file, which then needs no rig; or a glTF or GLB file, as one
+ * piece named "level". options may be NULL. */
+SINEW_ASSETS_API sinew_status sinew_level_load(const char *path, const sinew_level_options *options,
+                                               sinew_level_asset **level, sinew_error *error);
+SINEW_ASSETS_API void sinew_level_asset_destroy(sinew_level_asset *level);
 
 /* ---- Frames files ---- */
 
