@@ -6,12 +6,13 @@
 #include <sinew/client.h>
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct watch_options {
     sinew_client_def server;
-    const char *space;
-    int64_t count, rate;
+    const char *space, *position;
+    int64_t count, rate, bandwidth, follows;
     double precision;
 } watch_options;
 
@@ -71,13 +72,35 @@ static sinew_status take_news(watcher *w, sinew_error *error)
                                             : SINEW_OK;
 }
 
+static bool read_position(const char *text, sinew_point *position)
+{
+    double numbers[3];
+    for (size_t i = 0; i < 3; i++) {
+        char *end;
+        numbers[i] = strtod(text, &end);
+        if (end == text || *end != (i < 2 ? ',' : '\0') || !isfinite(numbers[i])) {
+            return false;
+        }
+        text = end + 1;
+    }
+    *position = (sinew_point){numbers[0], numbers[1], numbers[2]};
+    return true;
+}
+
 static sinew_status watch_room(const watch_options *options, sinew_error *error)
 {
+    sinew_budget budget = {sizeof budget, (uint32_t)options->bandwidth,
+                           (sinew_character_id)options->follows, options->position != NULL};
+    if (options->position && !read_position(options->position, &budget.position)) {
+        return sinew_fail(error, SINEW_INVALID, "--near",
+                          "must be three numbers with commas between them, such as 0,1.5,-20");
+    }
+    bool has_budget = budget.bandwidth > 0 || budget.follows != 0 || budget.has_position;
     /* Whoever reads lines would rather have them all than have them soon. */
     sinew_view view = {sizeof view, .precision = (float)options->precision};
-    sinew_subscription everything = {sizeof everything, .view = &view,
-                                     .rate = (uint32_t)options->rate, .verdicts = true,
-                                     .backlog = SIZE_MAX};
+    sinew_subscription everything = {
+        sizeof everything, .view = &view,       .rate = (uint32_t)options->rate,
+        .verdicts = true,  .backlog = SIZE_MAX, .budget = has_budget ? &budget : NULL};
     sinew_client_def def = options->server;
     def.timeout = HUGE_VAL;
     def.role = SINEW_ROLE_VIEWER;
@@ -112,6 +135,12 @@ static int watch(char *const *arguments)
         sinew_count_option(&given.count),
         {"--rate", "N", "The most poses a second of each character (one for each frame).",
          .integer = &given.rate, .min = 1, .max = SINEW_MAX_TICK_RATE},
+        {"--bandwidth", "BYTES",
+         "The most a second; near characters then come first (32000 with --near or --follow).",
+         .integer = &given.bandwidth, .min = 1000, .max = UINT32_MAX, .is_size = true},
+        {"--near", "X,Y,Z", "Where to watch from, in metres.", .text = &given.position},
+        {"--follow", "ID", "Watch from wherever this character is.", .integer = &given.follows,
+         .min = 1, .max = UINT32_MAX},
         sinew_space_option(&given.space),
         sinew_precision_option(&given.precision),
         {0},

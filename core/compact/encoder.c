@@ -246,15 +246,34 @@ static sinew_bases bases_for(const sinew_compact_encoder *encoder, sinew_compact
     return bases.base && sinew_bases_receipt(&bases) == receipt ? bases : (sinew_bases){0};
 }
 
+static sinew_status fail_empty(size_t *size, sinew_error *error)
+{
+    *size = 0;
+    return sinew_fail(error, SINEW_NOT_FOUND, NULL, "nothing has been pushed to the encoder");
+}
+
 sinew_status sinew_compact_encoder_write(const sinew_compact_encoder *encoder,
                                          sinew_compact_receipt receipt, void *bytes,
                                          size_t capacity, size_t *size, sinew_error *error)
 {
-    *size = 0;
     if (encoder->pushes == 0) {
-        return sinew_fail(error, SINEW_NOT_FOUND, NULL, "nothing has been pushed to the encoder");
+        return fail_empty(size, error);
     }
+    *size = 0;
     sinew_compact_message message = {&encoder->stream, frame_at(encoder, 0),
                                      bases_for(encoder, receipt), frame_at(encoder, 1)};
+    return sinew_compact_message_write(&message, bytes, capacity, size, error);
+}
+
+sinew_status sinew_compact_encoder_write_from(const sinew_compact_encoder *encoder, uint32_t lead,
+                                              uint32_t gap, void *bytes, size_t capacity,
+                                              size_t *size, sinew_error *error)
+{
+    if (encoder->pushes == 0) {
+        return fail_empty(size, error);
+    }
+    *size = 0;
+    sinew_compact_message message = {&encoder->stream, frame_at(encoder, 0),
+                                     bases_at(encoder, lead, gap < encoder->capacity ? gap : 0)};
     return sinew_compact_message_write(&message, bytes, capacity, size, error);
 }

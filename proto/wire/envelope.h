@@ -11,6 +11,7 @@ enum {
     SINEW_RESUME_KEY_BYTES = 24, /* Of those that we make. */
     SINEW_LONGEST_RESUME_KEY = 64,
     SINEW_METADATA_BYTES = 4096,
+    SINEW_DATAGRAM_HISTORY = 24, /* Poses that a decoder keeps, once they come with an order. */
     SINEW_DEFAULT_MESSAGE_BYTES = 4 << 20,
     SINEW_DEFAULT_BATCH_BYTES = 64 << 20,
     SINEW_DEFAULT_QUEUED_BYTES = 8 << 20,

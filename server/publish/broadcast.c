@@ -2,6 +2,7 @@
 
 #include "publish/definition_news.h"
 #include "publish/pose_delivery.h"
+#include "publish/pose_selection.h"
 #include "room/event_rules.h"
 
 static sinew_codec draft_in(const sinew_room *room)
@@ -18,21 +19,18 @@ static bool is_watched(const sinew_room *room, sinew_character_id id)
     return group != NULL;
 }
 
-static void post_to_watchers(const sinew_room *room, sinew_character_id id, sinew_packet *packet)
+static size_t broadcast(const sinew_room *room, const sinew_room_character *character,
+                        const sinew_codec *codec, Sinew__V1__News *news)
 {
+    sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, codec, news);
     for (const sinew_watch_group *group = room->groups; group; group = group->next) {
-        if (sinew_watch_group_covers(group, id)) {
-            for (sinew_member *at = group->watchers; at; at = at->watcher.next) {
-                sinew_member_post(at, packet);
+        bool is_covered = sinew_watch_group_covers(group, character->id);
+        for (sinew_member *at = group->watchers; is_covered && at; at = at->watcher.next) {
+            if (sinew_sees(at, character)) {
+                sinew_member_tell(at, packet);
             }
         }
     }
-}
-
-static size_t broadcast(const sinew_room *room, const sinew_codec *codec, Sinew__V1__News *news)
-{
-    sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, codec, news);
-    post_to_watchers(room, news->character, packet);
     size_t bytes = packet ? sinew_bytes_size(&packet->bytes) : 0;
     sinew_packet_release(packet);
     return bytes;
@@ -54,8 +52,6 @@ static sinew_packet *newcomer_of(const sinew_room *room, sinew_room_character *c
     if (character->newcomer) {
         return character->newcomer;
     }
-    sinew_definition_announce(room, character->profile->rig);
-    sinew_definition_announce(room, character->profile);
     Sinew__V1__Newcomer newcomer = SINEW__V1__NEWCOMER__INIT;
     SINEW_PUT(&newcomer, rig, character->profile->rig->id);
     SINEW_PUT(&newcomer, profile, character->profile->id);
@@ -69,10 +65,20 @@ static sinew_packet *newcomer_of(const sinew_room *room, sinew_room_character *c
     return character->newcomer;
 }
 
+static void introduce(sinew_member *member, sinew_room_character *character)
+{
+    sinew_definition_send(member, character->profile->rig);
+    sinew_definition_send(member, character->profile);
+    sinew_member_tell(member, newcomer_of(member->room, character));
+    sinew_selection_add(member, character);
+}
+
 void sinew_broadcast_spawn(sinew_room *room, sinew_room_character *character)
 {
-    if (is_watched(room, character->id)) {
-        post_to_watchers(room, character->id, newcomer_of(room, character));
+    for (sinew_member *at = room->members; room->groups && at; at = at->next) {
+        if (sinew_watches(at, character)) {
+            introduce(at, character);
+        }
     }
 }
 
@@ -84,6 +90,23 @@ static sinew_packet *encode_despawn(const sinew_room *room, const sinew_room_cha
     return sinew_packet_encode_news(&room->context->packets, &codec, &news);
 }
 
+/* Tells a member that has seen a character that it has gone. The packet is made if need be. */
+static void withdraw(sinew_member *member, const sinew_room_character *character, bool knows,
+                     sinew_packet **packet)
+{
+    sinew_selection_remove(member, character);
+    sinew_id_map_remove(&member->frame_streams, character->id);
+    /* One has a decoder to free. The other may still be sending it frames, and one that fails
+     * takes its batch with it. */
+    bool follows = sinew_id_map_remove(&member->reply_streams, character->id);
+    bool made = character->is_bound && member->id == character->maker;
+    if (sinew_watch_group_covers(member->watcher.group, character->id) ||
+        (!knows && (follows || made))) {
+        *packet = *packet ? *packet : encode_despawn(member->room, character);
+        sinew_member_tell(member, *packet);
+    }
+}
+
 void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_character *character)
 {
     const sinew_room *room = author->room;
@@ -92,21 +115,28 @@ void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_charac
     }
     sinew_packet *packet = NULL;
     for (sinew_member *at = room->members; at; at = at->next) {
-        sinew_id_map_remove(&at->frame_streams, character->id);
-        /* One has a decoder to free. The other may still be sending it frames, and one that fails
-         * takes its batch with it. */
-        bool follows = sinew_id_map_remove(&at->reply_streams, character->id);
-        bool made = character->is_bound && at->id == character->maker;
-        if (sinew_watch_group_covers(at->watcher.group, character->id) ||
-            (at != author && (follows || made))) {
-            packet = packet ? packet : encode_despawn(room, character);
-            sinew_member_post(at, packet);
+        if (sinew_sees(at, character)) {
+            withdraw(at, character, at == author, &packet);
         }
     }
     sinew_packet_release(packet);
 }
 
-void sinew_broadcast_owner(const sinew_room_character *character, const sinew_member *former)
+void sinew_broadcast_visibility(sinew_member *member, sinew_room_character *character)
+{
+    if (!sinew_sees(member, character)) {
+        sinew_packet *packet = NULL;
+        withdraw(member, character, false, &packet);
+        sinew_packet_release(packet);
+        return;
+    }
+    sinew_visibility_note_reveal(member, character);
+    if (sinew_watches(member, character)) {
+        introduce(member, character);
+    }
+}
+
+void sinew_broadcast_owner(sinew_room_character *character, const sinew_member *former)
 {
     const sinew_room *room = former->room;
     sinew_codec codec = draft_in(room);
@@ -114,9 +144,16 @@ void sinew_broadcast_owner(const sinew_room_character *character, const sinew_me
     news.owner = character->owner->id;
     sinew_packet *packet = sinew_packet_encode_news(&room->context->packets, &codec, &news);
     for (sinew_member *at = room->members; at; at = at->next) {
-        if (at == former || at == character->owner ||
-            sinew_watch_group_covers(at->watcher.group, character->id)) {
+        bool saw = !sinew_hides(at->hidden, at->hiding_key, character->id, former);
+        bool sees = sinew_sees(at, character);
+        if (sees && !saw) {
+            sinew_broadcast_visibility(at, character);
+        }
+        if (at == former || at == character->owner || sinew_watches(at, character)) {
             sinew_member_post(at, packet);
+        }
+        if (saw && !sees) {
+            sinew_broadcast_visibility(at, character);
         }
     }
     sinew_packet_release(packet);
@@ -145,13 +182,16 @@ static void end_greeting(const sinew_member *member, size_t unsent_before)
 static void send_newcomers(sinew_member *member, const sinew_watch_group *old,
                            const sinew_watch_group *group)
 {
+    sinew_selection_close(member);
+    size_t unsent = begin_greeting(member);
     for (size_t i = 0; i < member->room->characters.count; i++) {
-        sinew_character_id id = sinew_room_character_at(member->room, i)->id;
-        if (sinew_watch_group_covers(group, id) && !sinew_watch_group_covers(old, id)) {
-            sinew_member_post(member,
-                              newcomer_of(member->room, sinew_room_character_at(member->room, i)));
+        sinew_room_character *character = sinew_room_character_at(member->room, i);
+        if (sinew_watch_group_covers(group, character->id) &&
+            !sinew_watch_group_covers(old, character->id) && sinew_sees(member, character)) {
+            introduce(member, character);
         }
     }
+    end_greeting(member, unsent);
 }
 
 sinew_status sinew_subscribe(sinew_member *member, Sinew__V1__Subscription *subscription,
@@ -163,20 +203,28 @@ sinew_status sinew_subscribe(sinew_member *member, Sinew__V1__Subscription *subs
     if (status != SINEW_OK) {
         return status;
     }
-    const sinew_watch_group *old = member->watcher.group;
-    size_t unsent = begin_greeting(member);
-    if (!old) {
-        sinew_definitions_send_announced(member);
-        /* It must be in the group to hear of the definitions that it is the first to need. */
-        sinew_watch_group_move(member, group);
-    }
-    send_newcomers(member, old, group);
-    end_greeting(member, unsent);
+    send_newcomers(member, member->watcher.group, group);
     sinew_watch_group_move(member, group);
-
     sinew_watcher_configure(member, subscription);
     sinew_subscription_resend_poses(member);
     return SINEW_OK;
+}
+
+sinew_status sinew_subscription_set_budget(sinew_member *member, const Sinew__V1__Budget *budget,
+                                           sinew_error *error)
+{
+    if (!member->watcher.group) {
+        return sinew_fail(error, SINEW_INVALID, "budget", "needs a subscription");
+    }
+    sinew_watch_budget read;
+    sinew_status status =
+        sinew_budget_read(budget, member->watcher.group->terms->view, &read, error);
+    if (status == SINEW_OK) {
+        member->watcher.budget = read;
+        sinew_selection_update(member);
+        sinew_room_ask_for_save(member->room);
+    }
+    return status;
 }
 
 void sinew_unsubscribe(sinew_member *member)
@@ -187,10 +235,7 @@ void sinew_unsubscribe(sinew_member *member)
 void sinew_subscription_restart(sinew_member *member)
 {
     if (member->watcher.group) {
-        size_t unsent = begin_greeting(member);
-        sinew_definitions_send_announced(member);
         send_newcomers(member, NULL, member->watcher.group);
-        end_greeting(member, unsent);
     }
 }
 
@@ -198,31 +243,38 @@ void sinew_subscription_resend_poses(sinew_member *member)
 {
     member->watcher.behind = member->watcher.group != NULL;
     member->watcher.missed_from = member->watcher.catch_up_from = 0;
+    sinew_selection_close(member);
+    sinew_selection_update(member);
     sinew_watcher_catch_up(member);
+    sinew_watcher_begin_charging(member->room);
+    if (member->watcher.selection && sinew_selection_send(member)) {
+        sinew_room_want_write(member->room);
+    }
 }
 
 /* ---- What characters do ---- */
 
-size_t sinew_broadcast_event(sinew_room *room, sinew_character_id id, const sinew_event *event,
-                             int64_t tick)
+size_t sinew_broadcast_event(sinew_room *room, const sinew_room_character *character,
+                             const sinew_event *event, int64_t tick)
 {
-    if (!sinew_event_rule_for(event)->is_public || !is_watched(room, id)) {
+    if (!sinew_event_rule_for(event)->is_public || !is_watched(room, character->id)) {
         return 0;
     }
     sinew_codec codec = draft_in(room);
-    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_EVENT, id);
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_EVENT, character->id);
     SINEW_PUT(&news, tick, tick);
     news.event = sinew_encode(&codec, &sinew_wire_event, NULL, event);
-    return broadcast(room, &codec, &news);
+    return broadcast(room, character, &codec, &news);
 }
 
-size_t sinew_broadcast_notice(sinew_room *room, sinew_character_id id, const sinew_notice *notice)
+size_t sinew_broadcast_notice(sinew_room *room, const sinew_room_character *character,
+                              const sinew_notice *notice)
 {
-    if (!is_watched(room, id)) {
+    if (!is_watched(room, character->id)) {
         return 0;
     }
     sinew_codec codec = draft_in(room);
-    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NOTICE, id);
+    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NOTICE, character->id);
     news.notice = sinew_encode(&codec, &sinew_wire_notice, NULL, notice);
-    return broadcast(room, &codec, &news);
+    return broadcast(room, character, &codec, &news);
 }

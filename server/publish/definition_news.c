@@ -1,11 +1,7 @@
 #include "publish/definition_news.h"
 
-void sinew_definition_announce(const sinew_room *room, sinew_definition *definition)
+static sinew_packet *encode(sinew_packet_pool *packets, const sinew_definition *definition)
 {
-    if (definition->news) {
-        return;
-    }
-    sinew_packet_pool *packets = &room->context->packets;
     sinew_codec codec = {&packets->draft};
     const Sinew__V1__Command *put = sinew_definition_put(definition, &codec);
     Sinew__V1__Definition message = SINEW__V1__DEFINITION__INIT;
@@ -20,31 +16,23 @@ void sinew_definition_announce(const sinew_room *room, sinew_definition *definit
     Sinew__V1__News news = SINEW__V1__NEWS__INIT;
     news.kind_case = SINEW__V1__NEWS__KIND_DEFINITION;
     news.definition = &message;
-    definition->news = sinew_packet_encode_news(packets, &codec, &news);
-    for (sinew_member *at = room->members; at; at = at->next) {
-        if (at->watcher.group) {
-            sinew_member_post(at, definition->news);
-        }
-    }
+    return sinew_packet_encode_news(packets, &codec, &news);
 }
 
-void sinew_definitions_send_announced(sinew_member *member)
+bool sinew_definition_note_told(sinew_member *member, sinew_definition *definition)
 {
-    for (const sinew_definition *at = member->room->definitions.first; at; at = at->next) {
-        if (at->news) {
-            sinew_member_post(member, at->news);
-        }
+    if (!definition->news) {
+        definition->news = encode(&member->room->context->packets, definition);
     }
+    return definition->news && sinew_id_map_put(&member->definitions_told, definition->id,
+                                                definition, NULL) == SINEW_OK;
 }
 
-void sinew_definition_send_rig(sinew_member *member, sinew_definition *rig)
+void sinew_definition_send(sinew_member *member, sinew_definition *definition)
 {
-    if (!sinew_id_map_get(&member->rigs_told, rig->id)) {
-        sinew_definition_announce(member->room, rig);
-        bool is_noted = sinew_id_map_put(&member->rigs_told, rig->id, rig, NULL) == SINEW_OK;
-        if (!member->watcher.group || !is_noted) {
-            sinew_member_post(member, is_noted ? rig->news : NULL);
-        }
+    if (!sinew_id_map_get(&member->definitions_told, definition->id)) {
+        sinew_member_tell(member,
+                          sinew_definition_note_told(member, definition) ? definition->news : NULL);
     }
 }
 
@@ -57,8 +45,8 @@ void sinew_definition_forget(sinew_room *room, uint32_t definition)
     sinew_packet *packet =
         sinew_packet_encode_news(packets, &(sinew_codec){&packets->draft}, &news);
     for (sinew_member *at = room->members; at; at = at->next) {
-        if (sinew_id_map_remove(&at->rigs_told, definition) || at->watcher.group) {
-            sinew_member_post(at, packet);
+        if (sinew_id_map_remove(&at->definitions_told, definition)) {
+            sinew_member_tell(at, packet);
         }
     }
     sinew_packet_release(packet);

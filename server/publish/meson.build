@@ -3,8 +3,12 @@ rooms_sources += files(
   'broadcast.c',
   'definition_news.c',
   'pose_delivery.c',
+  'pose_priority.c',
+  'pose_selection.c',
   'pose_stream.c',
   'prediction_reports.c',
   'results.c',
+  'shared_stream.c',
+  'tick_writes.c',
   'watch_group.c',
 )

@@ -1,5 +1,6 @@
 #include "publish/pose_delivery.h"
 
+#include "publish/pose_selection.h"
 #include "publish/results.h"
 #include "rules/member_rates.h"
 
@@ -23,9 +24,15 @@ static size_t unsent_poses(const sinew_member *member)
     return member->outbox->unsent.costs[SINEW_PACKET_POSES];
 }
 
+static bool shares_packets(const sinew_member *member)
+{
+    return !member->watcher.selection && !member->hidden;
+}
+
 static bool is_keeping_up(const sinew_member *member)
 {
-    return member->outbox && !member->watcher.paused && !member->watcher.behind;
+    return member->outbox && !member->watcher.paused && !member->watcher.behind &&
+           shares_packets(member);
 }
 
 static bool is_receiver(const delivery *d, const sinew_member *member)
@@ -33,24 +40,15 @@ static bool is_receiver(const delivery *d, const sinew_member *member)
     return d->only ? member == d->only : is_keeping_up(member);
 }
 
-/* Whether it has to stop even within one step's poses, or one pass of catching up. */
-static bool is_over_share(sinew_member *member)
-{
-    const sinew_room *room = member->room;
-    return !sinew_is_authority(member) &&
-           (unsent_poses(member) > room->context->limits.player_batch_bytes ||
-            sinew_rate_view_debt(member, room->now) > 0);
-}
-
 /* Drops those that cannot take more, and returns whether any is left. */
 static bool keep_those_with_room(sinew_room *room, const sinew_watch_group *group, bool is_new_step)
 {
     bool is_wanted = false;
     for (sinew_member *at = group->watchers; at; at = at->watcher.next) {
-        if (is_keeping_up(at) &&
-            ((is_new_step && unsent_poses(at) > at->watcher.backlog) || is_over_share(at))) {
+        if (is_keeping_up(at) && ((is_new_step && unsent_poses(at) > at->watcher.backlog) ||
+                                  sinew_watcher_is_over_share(at))) {
             at->watcher.behind = true;
-            at->watcher.missed_from = room->steps;
+            at->watcher.missed_from = room->first_moved ? room->first_moved->step : room->steps;
             at->outbox->waker.wake(at->outbox->waker.context);
         }
         is_wanted = is_wanted || is_keeping_up(at);
@@ -73,17 +71,15 @@ static sinew_account *payer_for(const sinew_watch_group *group)
 
 /* ---- Runs ---- */
 
-static void add_shared(const sinew_world *world, const sinew_room_character *character,
-                       Sinew__V1__Pose *pose, sinew_codec *codec)
+static void name_asker(sinew_verdict_list verdicts, const Sinew__V1__ServerMessage *message,
+                       const sinew_codec *codec)
 {
-    sinew_assignment *shared = sinew_codec_allocate(codec, character->shared_count, sizeof *shared);
-    size_t count = 0;
-    for (size_t i = 0; shared && i < character->shared_count; i++) {
-        shared[count].variable = character->shared[i];
-        count += sinew_character_get(world, character->id, NULL, character->shared[i],
-                                     &shared[count].value, NULL) == SINEW_OK;
+    for (size_t i = 0; verdicts.asker && i < verdicts.count && codec->status == SINEW_OK; i++) {
+        Sinew__V1__Verdict *verdict = message->results->verdicts[i];
+        SINEW_PUT(verdict, member, verdicts.asker->id);
+        SINEW_PUT_NONZERO(verdict, by_player, !sinew_is_authority(verdicts.asker));
+        SINEW_PUT_NONZERO(verdict, is_query, verdicts.is_query);
     }
-    SINEW_PUT_LIST(codec, pose, variables, &sinew_wire_assignment, shared, count);
 }
 
 static sinew_packet *encode_run(delivery *d, sinew_verdict_list verdicts)
@@ -93,17 +89,10 @@ static sinew_packet *encode_run(delivery *d, sinew_verdict_list verdicts)
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     SINEW_PUT(&message, fleeting, true);
     sinew_results_reply(&d->results, verdicts.items, verdicts.count, &codec, &message);
-    for (size_t i = 0; verdicts.asker && i < verdicts.count && codec.status == SINEW_OK; i++) {
-        Sinew__V1__Verdict *verdict = message.results->verdicts[i];
-        SINEW_PUT(verdict, member, verdicts.asker->id);
-        SINEW_PUT_NONZERO(verdict, by_player, !sinew_is_authority(verdicts.asker));
-        SINEW_PUT_NONZERO(verdict, is_query, verdicts.is_query);
-    }
+    name_asker(verdicts, &message, &codec);
     for (size_t i = 0; i < d->results.pose_count; i++) {
-        Sinew__V1__Pose *pose = sinew_results_add_pose(&d->results, d->run[i]->id, &codec);
-        if (pose && d->run[i]->shared_count > 0) {
-            add_shared(d->room->world, d->run[i], pose, &codec);
-        }
+        sinew_pose_add_shared(d->room->world, d->run[i],
+                              sinew_results_add_pose(&d->results, d->run[i]->id, &codec), &codec);
     }
     sinew_packet *packet =
         codec.status == SINEW_OK ? sinew_packet_encode(packets, &message, NULL) : NULL;
@@ -149,7 +138,8 @@ static void send_run(delivery *d, sinew_verdict_list verdicts)
         if (is_receiver(d, at)) {
             sinew_rate_charge_view(at, (d->clock - began) / receivers, d->room->now);
             if (packet) {
-                sinew_outbox_put(at->outbox, packet);
+                at->watcher.news_bytes += (double)sinew_bytes_size(&packet->bytes);
+                sinew_outbox_hold(at->outbox, packet);
             }
         }
     }
@@ -175,26 +165,14 @@ static bool add(delivery *d, const sinew_room_character *character)
 
 /* ---- Steps ---- */
 
-static int64_t period_of(int64_t tick, uint32_t rate, uint32_t tick_rate)
-{
-    int64_t scaled = tick * rate;
-    return scaled / tick_rate - (scaled % tick_rate < 0);
-}
-
-/* It goes by the character's ticks alone, so that all who watch at one rate can share its poses. */
 static bool is_due(const sinew_room *room, const sinew_watch_group *group,
                    const sinew_room_character *character)
 {
-    uint32_t tick_rate = sinew_world_tick_rate(room->world);
-    uint32_t rate = group->terms->rate, most = sinew_rate_of_poses(character);
-    rate = rate == 0 || (most != 0 && most < rate) ? most : rate;
-    rate = rate < tick_rate ? rate : tick_rate;
-    return rate == 0 || character->is_first_step ||
-           period_of(character->tick, rate, tick_rate) >
-               period_of(character->tick_before, rate, tick_rate);
+    return character->is_first_step ||
+           sinew_watch_group_is_due(room, group, character, character->tick_before);
 }
 
-static void deliver_to_group(sinew_room *room, sinew_watch_group *group, const sinew_batch *batch,
+static void deliver_to_group(sinew_room *room, sinew_watch_group *group,
                              sinew_verdict_list verdicts)
 {
     bool is_wanted = keep_those_with_room(room, group, true);
@@ -202,11 +180,10 @@ static void deliver_to_group(sinew_room *room, sinew_watch_group *group, const s
     if (is_wanted) {
         begin(&d, room, group, NULL);
     }
-    for (size_t i = 0; i < batch->frame_count && is_wanted; i++) {
-        const sinew_room_character *character =
-            sinew_room_find_character(room, batch->frames[i].character);
-        if (character->step == room->steps && sinew_watch_group_covers(group, character->id) &&
-            is_due(room, group, character) && add(&d, character)) {
+    size_t count = 0;
+    for (const sinew_room_character *at = room->first_moved; at; at = at->next_moved, count++) {
+        if (is_wanted && sinew_watch_group_covers(group, at->id) && is_due(room, group, at) &&
+            add(&d, at)) {
             is_wanted = keep_those_with_room(room, group, false);
         }
     }
@@ -215,19 +192,71 @@ static void deliver_to_group(sinew_room *room, sinew_watch_group *group, const s
     }
     for (const sinew_member *at = group->watchers; at; at = at->watcher.next) {
         if (at->outbox && at->watcher.behind && !at->watcher.paused) {
-            sinew_counter_add(&room->context->counters.dropped_poses, batch->frame_count);
+            sinew_counter_add(&room->context->counters.dropped_poses, count);
         }
     }
 }
 
-void sinew_deliver_step(sinew_room *room, const sinew_batch *batch, sinew_verdict_list verdicts)
+/* For a watcher that does not share its group's packets. */
+static void deliver_verdicts(sinew_member *member, sinew_verdict_list verdicts)
 {
+    if (!member->outbox || member->watcher.paused ||
+        unsent_poses(member) > member->watcher.backlog || sinew_watcher_is_over_share(member)) {
+        return;
+    }
+    delivery d;
+    begin(&d, member->room, member->watcher.group, member);
+    sinew_codec codec = {&member->room->context->packets.draft};
+    sinew_verdict *seen = sinew_codec_allocate(&codec, verdicts.count, sizeof *seen);
+    for (size_t i = 0; seen && i < verdicts.count; i++) {
+        seen[i] = sinew_visibility_filter(member, &verdicts.queries[i], verdicts.items[i], &codec);
+    }
+    verdicts.items = seen;
+    if (codec.status == SINEW_OK) {
+        send_run(&d, verdicts);
+    }
+    sinew_arena_clear(codec.arena);
+}
+
+void sinew_note_new_pose(sinew_room *room, sinew_room_character *character)
+{
+    /* Less is a still character's noise. */
+    const double least_move = 0.001;
+    sinew_point from = character->position;
+    sinew_point to = character->position =
+        sinew_character_output(room->world, character->id)->root.translation;
+    character->stepped_at = room->now;
+    if (fabs(to.x - from.x) + fabs(to.y - from.y) + fabs(to.z - from.z) > least_move) {
+        character->moved_at = room->now;
+    }
+    if (room->groups && !character->has_moved) {
+        character->has_moved = true;
+        character->next_moved = NULL;
+        *(room->first_moved ? &room->last_moved->next_moved : &room->first_moved) = character;
+        room->last_moved = character;
+    }
+}
+
+void sinew_deliver_moved(sinew_room *room, sinew_verdict_list verdicts)
+{
+    if (!room->first_moved && verdicts.count == 0) {
+        return;
+    }
     bool by_player = verdicts.asker && !sinew_is_authority(verdicts.asker);
     for (sinew_watch_group *group = room->groups; group; group = group->next) {
-        bool is_heard = by_player ? group->terms->player_verdicts : group->terms->verdicts;
-        if (batch->frame_count > 0 || is_heard) {
-            deliver_to_group(room, group, batch, is_heard ? verdicts : (sinew_verdict_list){0});
+        bool is_heard = verdicts.count > 0 &&
+                        (by_player ? group->terms->player_verdicts : group->terms->verdicts);
+        if (room->first_moved || is_heard) {
+            deliver_to_group(room, group, is_heard ? verdicts : (sinew_verdict_list){0});
         }
+        for (sinew_member *at = group->watchers; is_heard && at; at = at->watcher.next) {
+            if (!shares_packets(at)) {
+                deliver_verdicts(at, verdicts);
+            }
+        }
+    }
+    for (; room->first_moved; room->first_moved = room->first_moved->next_moved) {
+        room->first_moved->has_moved = false;
     }
 }
 
@@ -242,10 +271,11 @@ void sinew_watcher_catch_up(sinew_member *member)
 {
     sinew_room *room = member->room;
     sinew_watcher *watcher = &member->watcher;
-    if (!watcher->behind || watcher->paused || room->step_job || unsent_poses(member) > 0 ||
-        is_over_share(member)) {
+    if (!watcher->behind || !shares_packets(member) || watcher->paused || room->step_job ||
+        unsent_poses(member) > 0 || sinew_watcher_is_over_share(member)) {
         return;
     }
+    sinew_deliver_moved(room, (sinew_verdict_list){0});
     watcher->pass_began = watcher->catch_up_from == 0 ? room->steps : watcher->pass_began;
     delivery d;
     begin(&d, room, watcher->group, member);
@@ -253,7 +283,7 @@ void sinew_watcher_catch_up(sinew_member *member)
         const sinew_room_character *character = sinew_room_character_at(room, i);
         if (character->id >= watcher->catch_up_from && has_missed(watcher, character) &&
             sinew_watch_group_covers(watcher->group, character->id) && add(&d, character) &&
-            is_over_share(member) && i + 1 < room->characters.count) {
+            sinew_watcher_is_over_share(member) && i + 1 < room->characters.count) {
             watcher->catch_up_from = character->id + 1;
             return;
         }
@@ -267,12 +297,17 @@ void sinew_watcher_catch_up(sinew_member *member)
 
 void sinew_deliver_last_pose(sinew_room *room, const sinew_room_character *character)
 {
+    sinew_deliver_moved(room, (sinew_verdict_list){0});
     for (sinew_member *at = room->members; at && character->step > 0; at = at->next) {
         sinew_watch_group *group = at->watcher.group;
-        if (sinew_watch_group_covers(group, character->id) && at->outbox && !at->watcher.paused &&
-            unsent_poses(at) <= at->watcher.backlog + room->context->limits.queued_bytes &&
-            (has_missed(&at->watcher, character) || !is_due(room, group, character)) &&
-            !is_over_share(at)) {
+        if (!sinew_watches(at, character) || !at->outbox || at->watcher.paused ||
+            unsent_poses(at) > at->watcher.backlog + room->context->limits.queued_bytes ||
+            sinew_watcher_is_over_share(at)) {
+            continue;
+        }
+        if (!shares_packets(at)) {
+            sinew_selection_send_last(at, character);
+        } else if (has_missed(&at->watcher, character) || !is_due(room, group, character)) {
             delivery d;
             begin(&d, room, group, at);
             add(&d, character);

@@ -10,11 +10,16 @@ typedef struct sinew_verdict_list {
     const sinew_member *asker; /* NULL for stand-ins, which have none. */
     const sinew_verdict *items;
     size_t count;
+    const sinew_query *queries; /* One for each. */
     bool is_query;
 } sinew_verdict_list;
 
-/* To the watchers that are keeping up. A query is a batch without frames. */
-void sinew_deliver_step(sinew_room *room, const sinew_batch *batch, sinew_verdict_list verdicts);
+/* A step has given a character a new pose, which waits for others to be encoded with. */
+void sinew_note_new_pose(sinew_room *room, sinew_room_character *character);
+
+/* Encodes those for the watchers that share their group's packets and are keeping up; verdicts go
+ * to all who ask for them. Call it before anything changes a character that has_moved. */
+void sinew_deliver_moved(sinew_room *room, sinew_verdict_list verdicts);
 
 /* If a watcher is behind and has read the poses that it had, sends it the present ones. */
 void sinew_watcher_catch_up(sinew_member *member);

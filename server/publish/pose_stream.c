@@ -68,17 +68,39 @@ static bool is_for(const pose_stream *self, float precision, sinew_channel bones
 }
 
 /* A view may name a bone twice. */
-static size_t list_once(const pose_stream *self, sinew_bone distinct[SINEW_MAX_BONES])
+static size_t list_once(sinew_channel bones, sinew_bone distinct[SINEW_MAX_BONES])
 {
     bool is_listed[SINEW_MAX_BONES] = {0};
     size_t count = 0;
-    for (const sinew_bone *bone = self->bones; bone < self->bones + self->bone_count; bone++) {
-        if (!is_listed[*bone]) {
-            is_listed[*bone] = true;
-            distinct[count++] = *bone;
+    for (size_t i = 0; bones.bones && i < bones.count; i++) {
+        if (!is_listed[bones.bones[i]]) {
+            is_listed[bones.bones[i]] = true;
+            distinct[count++] = bones.bones[i];
         }
     }
     return count;
+}
+
+sinew_compact_encoder *sinew_pose_encoder_create(sinew_room *room,
+                                                 const sinew_room_character *character,
+                                                 float precision, sinew_channel bones,
+                                                 uint32_t history)
+{
+    sinew_bone distinct[SINEW_MAX_BONES];
+    sinew_compact_encoder_def def = {
+        sizeof def,
+        table_for(room, character->profile->rig, sinew_character_rig(room->world, character->id)),
+        precision,
+        sinew_world_tick_rate(room->world),
+        bones.bones ? distinct : NULL,
+        list_once(bones, distinct),
+        history,
+        .allocator = sinew_stream_allocator(room)};
+    sinew_compact_encoder *encoder = NULL;
+    if (def.table) {
+        sinew_compact_encoder_create(&def, &encoder, NULL);
+    }
+    return encoder;
 }
 
 static pose_stream *create_stream(sinew_room *room, sinew_id_map *streams,
@@ -87,9 +109,7 @@ static pose_stream *create_stream(sinew_room *room, sinew_id_map *streams,
 {
     sinew_id_map_remove(streams, character->id);
     size_t count = bones.bones ? bones.count : 0;
-    const sinew_compact_table *table =
-        table_for(room, character->profile->rig, sinew_character_rig(room->world, character->id));
-    pose_stream *self = table ? sinew_allocate(&streams->allocator, 1, stream_size(count)) : NULL;
+    pose_stream *self = sinew_allocate(&streams->allocator, 1, stream_size(count));
     if (!self) {
         return NULL;
     }
@@ -98,15 +118,8 @@ static pose_stream *create_stream(sinew_room *room, sinew_id_map *streams,
     if (bones.bones) {
         memcpy(self->bones, bones.bones, count * sizeof *self->bones);
     }
-    sinew_bone distinct[SINEW_MAX_BONES];
-    sinew_compact_encoder_def def = {sizeof def,
-                                     table,
-                                     precision,
-                                     sinew_world_tick_rate(room->world),
-                                     self->has_all ? NULL : distinct,
-                                     list_once(self, distinct),
-                                     .allocator = streams->allocator};
-    if (sinew_compact_encoder_create(&def, &self->encoder, NULL) != SINEW_OK) {
+    self->encoder = sinew_pose_encoder_create(room, character, precision, bones, 0);
+    if (!self->encoder) {
         destroy_stream(self);
         return NULL;
     }

@@ -9,6 +9,13 @@
 sinew_id_map sinew_pose_streams_open(sinew_room *room);
 sinew_id_map sinew_frame_streams_open(sinew_room *room);
 
+/* An encoder of those bones, or with NULL of all. Set the room's stream_payer first. NULL if memory
+ * is short. */
+sinew_compact_encoder *sinew_pose_encoder_create(sinew_room *room,
+                                                 const sinew_room_character *character,
+                                                 float precision, sinew_channel bones,
+                                                 uint32_t history);
+
 typedef enum sinew_stream_mode {
     SINEW_STREAM_DELTA,    /* Those who get it have had all before it. */
     SINEW_STREAM_RESTART,  /* All who follow the stream get it, but may have lost their place. */

@@ -188,8 +188,8 @@ static void find_bones(sinew_results *results, const sinew_rig *rig, sinew_codec
     }
 }
 
-/* Which of a character's bones the view asks for. It has no values yet. */
-static sinew_channel pick_bones(sinew_results *results, sinew_character_id id, sinew_codec *codec)
+sinew_channel sinew_results_pick_bones(sinew_results *results, sinew_character_id id,
+                                       sinew_codec *codec)
 {
     const sinew_world *world = results->room->world;
     find_bones(results, sinew_character_rig(world, id), codec);
@@ -251,6 +251,29 @@ static Sinew__V1__Pose *exact_pose(sinew_results *results, const sinew_output *w
     return pose;
 }
 
+void sinew_pose_describe(const sinew_output *output, Sinew__V1__Pose *pose, sinew_codec *codec)
+{
+    SINEW_PUT(pose, character, output->character);
+    SINEW_PUT_NONZERO(pose, skipped_ticks, output->skipped_ticks);
+    SINEW_PUT_LIST(codec, pose, notices, &sinew_wire_notice, output->notices, output->notice_count);
+}
+
+void sinew_pose_add_shared(const sinew_world *world, const sinew_room_character *character,
+                           Sinew__V1__Pose *pose, sinew_codec *codec)
+{
+    if (!pose || character->shared_count == 0) {
+        return;
+    }
+    sinew_assignment *shared = sinew_codec_allocate(codec, character->shared_count, sizeof *shared);
+    size_t count = 0;
+    for (size_t i = 0; shared && i < character->shared_count; i++) {
+        shared[count].variable = character->shared[i];
+        count += sinew_character_get(world, character->id, NULL, character->shared[i],
+                                     &shared[count].value, NULL) == SINEW_OK;
+    }
+    SINEW_PUT_LIST(codec, pose, variables, &sinew_wire_assignment, shared, count);
+}
+
 /* NULL if it has to be exact. */
 static Sinew__V1__Pose *compact_pose(sinew_results *results, const sinew_output *output,
                                      sinew_channel picked, sinew_codec *codec)
@@ -265,11 +288,9 @@ static Sinew__V1__Pose *compact_pose(sinew_results *results, const sinew_output 
         return NULL;
     }
     if (pose->has_rig && results->asker) {
-        sinew_definition_send_rig(results->asker, character->profile->rig);
+        sinew_definition_send(results->asker, character->profile->rig);
     }
-    SINEW_PUT(pose, character, output->character);
-    SINEW_PUT_NONZERO(pose, skipped_ticks, output->skipped_ticks);
-    SINEW_PUT_LIST(codec, pose, notices, &sinew_wire_notice, output->notices, output->notice_count);
+    sinew_pose_describe(output, pose, codec);
     return pose;
 }
 
@@ -278,7 +299,7 @@ Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_
 {
     const sinew_world *world = results->room->world;
     const sinew_output *output = sinew_character_output(world, id);
-    sinew_channel picked = pick_bones(results, id, codec);
+    sinew_channel picked = sinew_results_pick_bones(results, id, codec);
     Sinew__V1__Pose *pose =
         results->view->precision > 0 ? compact_pose(results, output, picked, codec) : NULL;
     pose = pose ? pose : exact_pose(results, output, picked, codec);

@@ -54,4 +54,13 @@ Sinew__V1__Pose *sinew_results_add_pose(sinew_results *results, sinew_character_
 void sinew_results_add_refusal(sinew_results *results, sinew_character_id id,
                                const sinew_error *refusal, sinew_codec *codec);
 
+/* Which of a character's bones the view asks for. It has no values. */
+sinew_channel sinew_results_pick_bones(sinew_results *results, sinew_character_id id,
+                                       sinew_codec *codec);
+
+/* These add to a pose what its compact form does not hold; and the variables that watchers get. */
+void sinew_pose_describe(const sinew_output *output, Sinew__V1__Pose *pose, sinew_codec *codec);
+void sinew_pose_add_shared(const sinew_world *world, const sinew_room_character *character,
+                           Sinew__V1__Pose *pose, sinew_codec *codec);
+
 #endif

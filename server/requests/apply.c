@@ -1,7 +1,6 @@
 #include "requests/apply.h"
 
 #include "publish/broadcast.h"
-#include "publish/pose_delivery.h"
 #include "publish/prediction_reports.h"
 #include "room/event_rules.h"
 #include "rules/frame_bounds.h"
@@ -168,11 +167,13 @@ static void note_events(sinew_room *room, sinew_member *author, sinew_room_chara
             sinew_room_character_drop_newcomer(character);
             sinew_definitions_release(&room->definitions, old);
         }
+        if (events[i].kind == SINEW_EVENT_HIT) {
+            character->hit_at = room->now;
+        }
         if (!sinew_event_rule_for(&events[i])->is_only_motion) {
             sinew_room_note_change(room);
         }
-        sinew_rate_charge_news(author,
-                               sinew_broadcast_event(room, character->id, &events[i], tick));
+        sinew_rate_charge_news(author, sinew_broadcast_event(room, character, &events[i], tick));
     }
 }
 
@@ -209,8 +210,7 @@ static void note_frame(sinew_room *room, sinew_member *author, sinew_room_charac
     for (size_t i = 0;
          i < output->notice_count && (!payer || sinew_rate_check_news(payer, NULL) == SINEW_OK);
          i++) {
-        sinew_rate_charge_news(payer,
-                               sinew_broadcast_notice(room, character->id, &output->notices[i]));
+        sinew_rate_charge_news(payer, sinew_broadcast_notice(room, character, &output->notices[i]));
     }
 }
 
@@ -219,10 +219,10 @@ static void note_hits(sinew_room *room, const sinew_member *author)
     size_t count;
     const sinew_dealt_hit *hits = sinew_world_hits(room->world, &count);
     for (size_t i = 0; i < count; i++) {
-        const sinew_room_character *character = sinew_room_find_character(room, hits[i].character);
+        sinew_room_character *character = sinew_room_find_character(room, hits[i].character);
+        character->hit_at = room->now;
         sinew_event event = {SINEW_EVENT(HIT), .hit = hits[i].hit};
-        sinew_broadcast_event(room, character->id, &event,
-                              sinew_room_character_next_tick(character));
+        sinew_broadcast_event(room, character, &event, sinew_room_character_next_tick(character));
         sinew_report_hit(author, character, &event);
     }
 }
@@ -230,12 +230,21 @@ static void note_hits(sinew_room *room, const sinew_member *author)
 sinew_status sinew_apply_begin_step(sinew_room *room, const sinew_member *author,
                                     const sinew_batch *batch, sinew_error *error)
 {
+    bool changes_moved = batch->shot_count > 0;
+    for (size_t i = 0; room->first_moved && !changes_moved && i < batch->frame_count; i++) {
+        const sinew_room_character *character =
+            sinew_room_find_character(room, batch->frames[i].character);
+        changes_moved = character && character->has_moved;
+    }
+    if (changes_moved) {
+        sinew_deliver_moved(room, (sinew_verdict_list){0});
+    }
     sinew_quota_begin(room, author, SINEW_COMMAND_STEP);
     return sinew_quota_end(room, sinew_world_begin_step(room->world, batch, error), error);
 }
 
 void sinew_apply_end_step(sinew_room *room, sinew_member *author, const sinew_batch *batch,
-                          const sinew_step_frame *given)
+                          const sinew_step_frame *given, const sinew_verdict *verdicts)
 {
     sinew_counters *counters = &room->context->counters;
     sinew_counter_add(author ? &counters->frames : &counters->stand_in_frames, batch->frame_count);
@@ -264,10 +273,13 @@ void sinew_apply_end_step(sinew_room *room, sinew_member *author, const sinew_ba
             character->tick = tick;
             character->is_first_step = character->step == 0;
             character->step = room->steps;
+            sinew_note_new_pose(room, character);
         }
     }
-    sinew_verdict_list verdicts = {author};
-    verdicts.items = sinew_world_verdicts(room->world, &verdicts.count);
-    sinew_deliver_step(room, batch, verdicts);
+    if (batch->shot_count > 0) {
+        sinew_deliver_moved(
+            room,
+            (sinew_verdict_list){author, verdicts, verdicts ? batch->shot_count : 0, batch->shots});
+    }
     note_hits(room, author);
 }

@@ -4,7 +4,7 @@
 #ifndef SINEW_SERVER_APPLY_H
 #define SINEW_SERVER_APPLY_H
 
-#include "room/room.h"
+#include "publish/pose_delivery.h"
 
 /* A function that takes both a command and a message gets the same command in its two forms. */
 
@@ -34,7 +34,7 @@ typedef struct sinew_step_frame {
 sinew_status sinew_apply_begin_step(sinew_room *room, const sinew_member *author,
                                     const sinew_batch *batch, sinew_error *error);
 void sinew_apply_end_step(sinew_room *room, sinew_member *author, const sinew_batch *batch,
-                          const sinew_step_frame *given);
+                          const sinew_step_frame *given, const sinew_verdict *verdicts);
 
 sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *list,
                                 sinew_error *error);

@@ -2,6 +2,7 @@
 rooms_sources += files(
   'apply.c',
   'commands.c',
+  'hiding.c',
   'moderation.c',
   'reads.c',
   'requests.c',

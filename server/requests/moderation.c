@@ -1,6 +1,6 @@
 #include "requests/moderation.h"
 
-#include "publish/broadcast.h"
+#include "requests/hiding.h"
 
 #include <inttypes.h>
 
@@ -13,15 +13,14 @@ sinew_status sinew_assign_character(const sinew_request_call *call)
         return sinew_fail(call->error, SINEW_NOT_FOUND, "character", "no character %" PRIu32,
                           assign->character);
     }
-    sinew_member *former = character->owner, *owner = call->member;
+    sinew_member *owner = call->member;
     if (assign->owner != 0 && !(owner = sinew_room_find_owner(room, assign->owner, call->error))) {
         return call->error->status;
     }
     character->is_assigned = true;
     sinew_room_note_change(room);
-    if (owner != former) {
-        sinew_room_character_give(character, owner);
-        sinew_broadcast_owner(character, former);
+    if (owner != character->owner) {
+        sinew_change_owner(character, owner);
     }
     return SINEW_OK;
 }

@@ -69,8 +69,8 @@ sinew_status sinew_read_contacts(const sinew_request_call *call)
         if (sinew_is_authority(member)) {
             sinew_record_query(&room->recording, message);
         }
-        sinew_deliver_step(room, &(sinew_batch){sizeof(sinew_batch)},
-                           (sinew_verdict_list){member, &verdict, 1, true});
+        verdict = sinew_visibility_rejudge(member, query, verdict, call->codec);
+        sinew_deliver_moved(room, (sinew_verdict_list){member, &verdict, 1, query, true});
         sinew_results_reply(&results, &verdict, 1, call->codec, call->reply);
     }
     return status;

@@ -1,7 +1,9 @@
 #include "requests/requests.h"
 
 #include "publish/broadcast.h"
+#include "publish/pose_delivery.h"
 #include "requests/commands.h"
+#include "requests/hiding.h"
 #include "requests/moderation.h"
 #include "requests/reads.h"
 #include "requests/step_check.h"
@@ -11,6 +13,11 @@
 static sinew_status subscribe(const sinew_request_call *call)
 {
     return sinew_subscribe(call->member, call->request->subscribe, call->error);
+}
+
+static sinew_status set_budget(const sinew_request_call *call)
+{
+    return sinew_subscription_set_budget(call->member, call->request->budget, call->error);
 }
 
 static sinew_status unsubscribe(const sinew_request_call *call)
@@ -47,11 +54,11 @@ static const sinew_request_rule request_rules[] = {
     [BODY(HELLO)] = {refuse_second_hello, SINEW_VIEWERS_TOO},
     [BODY(PING)] = {sinew_read_clock, SINEW_VIEWERS_TOO},
     [BODY(DESCRIBE)] = {sinew_read_types, SINEW_VIEWERS_TOO},
-    [BODY(READ_POSES)] = {sinew_read_poses, SINEW_VIEWERS_TOO},
-    [BODY(READ_BONE)] = {sinew_read_bone, SINEW_VIEWERS_TOO},
+    [BODY(READ_POSES)] = {sinew_read_poses, SINEW_VIEWERS_TOO, sinew_access_read_poses},
+    [BODY(READ_BONE)] = {sinew_read_bone, SINEW_VIEWERS_TOO, sinew_access_read},
     [BODY(READ_VALUE)] = {sinew_read_value, SINEW_VIEWERS_TOO, sinew_access_read_value},
-    [BODY(READ_STACK)] = {sinew_read_stack, SINEW_VIEWERS_TOO},
-    [BODY(READ_GIZMOS)] = {sinew_read_gizmos, SINEW_VIEWERS_TOO},
+    [BODY(READ_STACK)] = {sinew_read_stack, SINEW_VIEWERS_TOO, sinew_access_read},
+    [BODY(READ_GIZMOS)] = {sinew_read_gizmos, SINEW_VIEWERS_TOO, sinew_access_read},
     [BODY(SUBSCRIBE)] = {subscribe, SINEW_VIEWERS_TOO},
     [BODY(UNSUBSCRIBE)] = {unsubscribe, SINEW_VIEWERS_TOO},
     [BODY(READ_SNAPSHOT)] = {sinew_read_snapshot, SINEW_VIEWERS_TOO, sinew_access_read_snapshot},
@@ -60,14 +67,16 @@ static const sinew_request_rule request_rules[] = {
     [BODY(GOODBYE)] = {refuse_sequence, SINEW_VIEWERS_TOO},
     [BODY(HANDSHAKE)] = {refuse_sequence, SINEW_VIEWERS_TOO},
     [BODY(SURVEY)] = {refuse_second_hello, SINEW_VIEWERS_TOO},
-    [BODY(READ_BLUEPRINT)] = {sinew_read_blueprint, SINEW_VIEWERS_TOO},
-    [BODY(READ_INPUT)] = {sinew_read_input, SINEW_VIEWERS_TOO},
-    [BODY(READ_HITBOXES)] = {sinew_read_hitboxes, SINEW_VIEWERS_TOO},
+    [BODY(READ_BLUEPRINT)] = {sinew_read_blueprint, SINEW_VIEWERS_TOO, sinew_access_read},
+    [BODY(READ_INPUT)] = {sinew_read_input, SINEW_VIEWERS_TOO, sinew_access_read},
+    [BODY(READ_HITBOXES)] = {sinew_read_hitboxes, SINEW_VIEWERS_TOO, sinew_access_read_hitboxes},
     [BODY(RENEW)] = {renew, SINEW_VIEWERS_TOO},
     [BODY(ASSIGN)] = {sinew_assign_character, .action = "give a character another owner"},
     [BODY(REMOVE_MEMBER)] = {sinew_remove_member, .action = "remove a member"},
     [BODY(ALLOW_SPAWNS)] = {sinew_allow_spawns, .action = "open or close the room to spawns"},
     [BODY(READ_MEMBERS)] = {sinew_read_members, .action = "list the members"},
+    [BODY(BUDGET)] = {set_budget, SINEW_VIEWERS_TOO},
+    [BODY(HIDE)] = {sinew_hide_characters, .action = "hide characters"},
 };
 
 /* Puts and drops have their rows in room/definition_rules.c. A step checks each of its parts. */
@@ -123,6 +132,11 @@ sinew_status sinew_request_run(const sinew_request_call *call)
     }
     call->reply->body_case = SINEW__V1__SERVER_MESSAGE__BODY_DONE;
     call->reply->done = (Sinew__V1__Empty *)&done;
+    /* Poses are encoded before anything can change them, and come before any later reply. A step
+     * sees to that itself, and a budget may come on every tick from every watcher. */
+    if (rule.run != sinew_command_step && rule.run != set_budget) {
+        sinew_deliver_moved(call->member->room, (sinew_verdict_list){0});
+    }
     sinew_status status = check_sender(call, &rule);
     return status == SINEW_OK ? rule.run(call) : status;
 }

@@ -1,8 +1,10 @@
 #include "requests/step_job.h"
 
+#include "publish/tick_writes.h"
 #include "rules/failover_bounds.h"
 #include "rules/frame_timing.h"
 #include "rules/member_rates.h"
+#include "rules/visibility.h"
 
 #include <stdio.h>
 
@@ -27,12 +29,26 @@ static void note_frame(const sinew_member *member, const sinew_step_frame *given
     }
 }
 
-/* The world's verdicts, with one in the place of each shot that was left out. */
-static const sinew_verdict *all_verdicts(const sinew_step_job *job, sinew_codec *codec)
+/* The world's verdicts, as the step's author may know them. NULL after a failure. */
+static const sinew_verdict *seen_verdicts(const sinew_step_job *job, sinew_codec *codec)
 {
     size_t count;
     const sinew_verdict *judged = sinew_world_verdicts(job->room->world, &count);
-    if (count == job->shot_count) {
+    if (!job->author || !job->author->hidden) {
+        return judged;
+    }
+    sinew_verdict *seen = sinew_codec_allocate(codec, count, sizeof *seen);
+    for (size_t i = 0; seen && i < count; i++) {
+        seen[i] = sinew_visibility_rejudge(job->author, &job->batch.shots[i], judged[i], codec);
+    }
+    return seen;
+}
+
+/* The same, with one in the place of each shot that was left out. */
+static const sinew_verdict *all_verdicts(const sinew_step_job *job, const sinew_verdict *judged,
+                                         sinew_codec *codec)
+{
+    if (job->batch.shot_count == job->shot_count) {
         return judged;
     }
     sinew_verdict *all = sinew_codec_allocate(codec, job->shot_count, sizeof *all);
@@ -48,12 +64,11 @@ static const sinew_verdict *all_verdicts(const sinew_step_job *job, sinew_codec 
     return all;
 }
 
-static void answer(sinew_step_job *job, sinew_arena *arena)
+static void answer(sinew_step_job *job, const sinew_verdict *verdicts, sinew_codec codec)
 {
-    sinew_error error;
-    sinew_codec codec = {arena, &error};
     Sinew__V1__ServerMessage reply = SINEW__V1__SERVER_MESSAGE__INIT;
-    sinew_results_reply(&job->results, all_verdicts(job, &codec), job->shot_count, &codec, &reply);
+    sinew_results_reply(&job->results, all_verdicts(job, verdicts, &codec), job->shot_count, &codec,
+                        &reply);
     const sinew_frame *frame = job->batch.frames;
     for (size_t i = 0; i < job->frame_count; i++) {
         const sinew_step_frame *part = &job->frames[i];
@@ -78,10 +93,14 @@ static bool run_slice(sinew_step_job *job, sinew_arena *arena, double started)
     bool is_done = sinew_world_continue_step(room->world, SLICE_COST);
     if (is_done) {
         room->step_job = NULL;
-        sinew_apply_end_step(room, job->author, &job->batch, job->frames);
-    }
-    if (is_done && job->author) {
-        answer(job, arena);
+        sinew_error error;
+        sinew_codec codec = {arena, &error};
+        const sinew_verdict *verdicts = seen_verdicts(job, &codec);
+        sinew_apply_end_step(room, job->author, &job->batch, job->frames, verdicts);
+        if (job->author) {
+            answer(job, verdicts, codec);
+        }
+        sinew_write_after_step(room);
     }
     job->seconds += sinew_room_work_clock(room) - started;
     if (is_done) {

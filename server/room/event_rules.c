@@ -33,8 +33,8 @@ static const sinew_event_rule rules[] = {
     [SINEW_EVENT_LEAVE] = {SINEW_PLAYER_IF_OWNER, steer, .is_public = true},
     [SINEW_EVENT_TRACK] = {SINEW_PLAYER_IF_OWNER, steer},
     [SINEW_EVENT_LOD] = {SINEW_PLAYER_IF_MAKER, edit},
-    [SINEW_EVENT_LAYERS] = {SINEW_PLAYER_NEVER, mark},
-    [SINEW_EVENT_TAG] = {SINEW_PLAYER_NEVER, mark},
+    [SINEW_EVENT_LAYERS] = {SINEW_PLAYER_NEVER, mark, .is_public = true},
+    [SINEW_EVENT_TAG] = {SINEW_PLAYER_NEVER, mark, .is_public = true},
     [SINEW_EVENT_PLAY_MOTION] = {SINEW_PLAYER_IF_OWNER, steer},
 };
 

@@ -20,7 +20,8 @@ static bool keep(sinew_member *member, sinew_packet *packet)
     return true;
 }
 
-void sinew_member_post(sinew_member *member, sinew_packet *packet)
+static void post(sinew_member *member, sinew_packet *packet,
+                 void (*put)(sinew_outbox *outbox, sinew_packet *packet))
 {
     member->counted++;
     if (!packet || (member->may_resume && !keep(member, packet))) {
@@ -30,8 +31,19 @@ void sinew_member_post(sinew_member *member, sinew_packet *packet)
                              "a message for this client could not be made");
         }
     } else if (member->outbox) {
-        sinew_outbox_put(member->outbox, packet);
+        put(member->outbox, packet);
     }
+}
+
+void sinew_member_post(sinew_member *member, sinew_packet *packet)
+{
+    post(member, packet, sinew_outbox_put);
+}
+
+void sinew_member_tell(sinew_member *member, sinew_packet *packet)
+{
+    member->watcher.news_bytes += packet ? (double)sinew_bytes_size(&packet->bytes) : 0;
+    post(member, packet, member->watcher.group ? sinew_outbox_hold : sinew_outbox_put);
 }
 
 void sinew_member_end(sinew_member *member, const sinew_error *reason)
@@ -88,6 +100,7 @@ void sinew_member_refuse(sinew_member *member, const sinew_error *refusal)
 void sinew_member_acknowledge(sinew_member *member, uint64_t heard)
 {
     uint64_t unheard = heard < member->counted ? member->counted - heard : 0;
+    member->heard = heard > member->heard ? member->counted - unheard : member->heard;
     while (sinew_packets_count(&member->kept) > unheard) {
         sinew_packet_release(sinew_packets_pop(&member->kept));
     }

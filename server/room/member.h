@@ -4,9 +4,17 @@
 #define SINEW_SERVER_MEMBER_H
 
 #include "room/account.h"
+#include "room/hidden_set.h"
 #include "room/outbox.h"
 #include "support/id_map.h"
 #include "token/grant.h"
+
+typedef struct sinew_watch_budget {
+    double bandwidth; /* Bytes a second. 0: it has no budget. */
+    sinew_character_id follows;
+    bool has_position;
+    sinew_point position;
+} sinew_watch_budget;
 
 /* A member as a watcher. */
 typedef struct sinew_watcher {
@@ -14,6 +22,10 @@ typedef struct sinew_watcher {
     struct sinew_member *next;       /* Of the same watch group. */
     bool paused;
     size_t backlog;
+    sinew_watch_budget budget;
+    double news_bytes;                 /* News and verdicts that its budget has yet to pay for. */
+    struct sinew_selection *selection; /* NULL while it shares its group's packets. */
+
     bool behind;          /* It gets no poses until it has read those that it has. */
     uint64_t missed_from; /* Then it lacks the steps from this one on. */
 
@@ -32,7 +44,12 @@ typedef struct sinew_member {
     uint64_t serving;  /* That of the one that is being carried out. */
     sinew_watcher watcher;
     sinew_id_map reply_streams, frame_streams;
-    sinew_id_map rigs_told; /* The rigs that it has been sent, to decode its reply streams. */
+    sinew_id_map definitions_told;
+
+    uint64_t hiding_key;
+    const sinew_hidden_set *hidden; /* NULL until an authority has given it one, and never after. */
+    sinew_bytes reveals;            /* When characters have lately come into its view. */
+    double sees_from;               /* Any of them may have been hidden before this time. */
 
     sinew_grant grant;
     size_t made_count; /* Of the characters that it has made for itself. */
@@ -45,6 +62,7 @@ typedef struct sinew_member {
     double away_until;
     double excused_until; /* The server has cut it off, so it may resume with an expired token. */
     uint64_t counted;     /* How many counted messages it has been sent. */
+    uint64_t heard;       /* How many of them it is known to have. */
     sinew_packets kept;   /* The last of them. */
     bool is_expected;     /* After a hand-over. */
 
@@ -68,6 +86,9 @@ static inline sinew_account *sinew_payer_for(const sinew_member *member)
 /* Sends a counted message: a reply or news. NULL stands for one that could not be made, and ends
  * the member, since it would be missing something. */
 void sinew_member_post(sinew_member *member, sinew_packet *packet);
+
+/* The same for news, which for a watcher waits for the tick's one write. */
+void sinew_member_tell(sinew_member *member, sinew_packet *packet);
 
 /* Has it leave for good, as soon as its connection or its room's timers next run. */
 void sinew_member_end(sinew_member *member, const sinew_error *reason);

@@ -5,6 +5,7 @@ rooms_sources += files(
   'definition_rules.c',
   'definition_store.c',
   'event_rules.c',
+  'hidden_set.c',
   'limits.c',
   'member.c',
   'outbox.c',

@@ -14,11 +14,8 @@ static bool has_too_much_news(const sinew_outbox *outbox, size_t limit)
     return excess > 0;
 }
 
-void sinew_outbox_put(sinew_outbox *outbox, sinew_packet *packet)
+static void add(sinew_outbox *outbox, sinew_packet *packet)
 {
-    if (outbox->end.status != SINEW_OK) {
-        return;
-    }
     size_t limit = packet->packets->limits->news_bytes;
     if (packet->kind == SINEW_PACKET_NEWS && has_too_much_news(outbox, limit)) {
         /* It would never read as far as the reason. */
@@ -30,7 +27,37 @@ void sinew_outbox_put(sinew_outbox *outbox, sinew_packet *packet)
     } else if (!sinew_packets_push(&outbox->unsent, packet)) {
         sinew_fail(&outbox->end, SINEW_NO_MEMORY, NULL, "out of memory for one message");
     }
-    outbox->waker.wake(outbox->waker.context);
+}
+
+void sinew_outbox_put(sinew_outbox *outbox, sinew_packet *packet)
+{
+    if (outbox->end.status == SINEW_OK) {
+        add(outbox, packet);
+        outbox->waker.wake(outbox->waker.context);
+    }
+}
+
+void sinew_outbox_hold(sinew_outbox *outbox, sinew_packet *packet)
+{
+    if (outbox->end.status != SINEW_OK) {
+        return;
+    }
+    add(outbox, packet);
+    sinew_room_want_write(outbox->member->room);
+    /* What the room holds back must not count against a watcher that reads well. */
+    const size_t *costs = outbox->unsent.costs;
+    if (outbox->end.status != SINEW_OK ||
+        costs[SINEW_PACKET_NEWS] > packet->packets->limits->news_bytes / 2 ||
+        costs[SINEW_PACKET_POSES] > outbox->member->watcher.backlog / 2) {
+        outbox->waker.wake(outbox->waker.context);
+    }
+}
+
+void sinew_outbox_release(const sinew_outbox *outbox)
+{
+    if (sinew_packets_count(&outbox->unsent) + sinew_packets_count(&outbox->datagrams) > 0) {
+        outbox->waker.wake(outbox->waker.context);
+    }
 }
 
 void sinew_outbox_end(sinew_outbox *outbox, sinew_status status, const char *field,

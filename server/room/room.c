@@ -99,6 +99,20 @@ bool sinew_room_has_only_viewers(const sinew_room *room)
 
 /* ---- Time ---- */
 
+/* The timer leaves the next step time to come, since a write that follows it is the freshest. */
+void sinew_room_want_write(sinew_room *room)
+{
+    const double least_wait = 0.003, share_of_tick = 0.75;
+    sinew_write_schedule *writes = &room->writes;
+    if (!writes->is_wanted) {
+        writes->is_wanted = true;
+        writes->deadline =
+            fmax(writes->allowed_at + share_of_tick / sinew_world_tick_rate(room->world),
+                 room->now + least_wait);
+    }
+    room->due = fmin(room->due, writes->deadline);
+}
+
 void sinew_room_set_clock(sinew_room *room, double now)
 {
     room->now = now;

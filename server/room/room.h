@@ -81,6 +81,15 @@ typedef struct sinew_command_usage {
     bool is_held_as_player;  /* By player_cost, and not by room_cost. */
 } sinew_command_usage;
 
+/* When a room next writes to its watchers. */
+typedef struct sinew_write_schedule {
+    bool is_wanted;
+    double allowed_at; /* On the server's clock: a step may bring it on from then, */
+    double deadline;   /* and a timer does then. */
+    double room_tick;  /* The room's, at the last write. */
+    double charged_at; /* On the work clock. */
+} sinew_write_schedule;
+
 typedef struct sinew_room {
     sinew_room_context *context;
     struct sinew_room *next;       /* For the room table. */
@@ -115,6 +124,9 @@ typedef struct sinew_room {
     sinew_character_id last_character, last_player_character;
     sinew_wind wind; /* Its size is 0 until one has been set. */
     struct sinew_watch_group *groups;
+    sinew_room_character *first_moved, *last_moved; /* In the order of their steps. */
+    sinew_write_schedule writes;
+    sinew_hidden_sets hidden;
     sinew_bucket view_time; /* What its players' and viewers' views have taken of the thread. */
     sinew_recording_writer recording;
 
@@ -192,6 +204,9 @@ static inline bool sinew_room_is_busy(const sinew_room *room)
 
 /* Has each member's connection look again at what it was kept from. */
 void sinew_room_wake_members(const sinew_room *room);
+
+/* Something waits for its next write to its watchers. */
+void sinew_room_want_write(sinew_room *room);
 
 /* Whether it has no one but viewers. */
 bool sinew_room_has_only_viewers(const sinew_room *room);

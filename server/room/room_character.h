@@ -50,6 +50,13 @@ typedef struct sinew_room_character {
     uint64_t step; /* The number of the room's last step that moved it. 0: none yet. */
     bool is_first_step;
     int64_t tick_before, tick; /* Its newest, either side of that step. */
+    bool has_moved;            /* Watchers have yet to be sent that step's pose. */
+    struct sinew_room_character *next_moved;
+
+    /* For watchers with a budget. Times are the server's. */
+    sinew_point position;
+    double stepped_at, moved_at, hit_at;
+    struct sinew_shared_stream *shared_streams;
 
     sinew_arena arena; /* Holds it, and what follows. */
     ProtobufCBinaryData metadata;

@@ -1,6 +1,7 @@
 #include "rules/access.h"
 
 #include "room/event_rules.h"
+#include "rules/visibility.h"
 
 #include <inttypes.h>
 
@@ -13,12 +14,13 @@ sinew_status sinew_access_deny(sinew_error *error, const char *field, const char
 static sinew_status check_owner(const sinew_member *member, sinew_character_id id,
                                 sinew_error *error)
 {
+    sinew_status status = sinew_visibility_check(member, id, "character", error);
     const sinew_room_character *character = sinew_room_find_character(member->room, id);
-    return character && character->owner != member
+    return status == SINEW_OK && character && character->owner != member
                ? sinew_fail(error, SINEW_DENIED, "character",
                             "%" PRIu32 " is another member's: it belongs to member %" PRIu32, id,
                             character->owner->id)
-               : SINEW_OK;
+               : status;
 }
 
 /* ---- Events ---- */
@@ -50,6 +52,10 @@ static sinew_status check_event(const sinew_room_character *character,
     const sinew_event_rule *rule = sinew_event_rule_of(
         (sinew_event_kind)event->kind_case,
         event->kind_case == SINEW__V1__EVENT__KIND_TWEEN && event->tween->variable);
+    if (event->kind_case == SINEW__V1__EVENT__KIND_TRACK && event->track->character != 0) {
+        return sinew_visibility_check(character->owner, event->track->character, "character",
+                                      error);
+    }
     /* An event without a kind is for its decoder to refuse. */
     return !kind || owner_may_send(character, event, rule->access)
                ? SINEW_OK
@@ -128,6 +134,53 @@ sinew_status sinew_access_despawn(const sinew_member *member,
 }
 
 /* ---- Reads ---- */
+
+sinew_status sinew_access_read(const sinew_member *member, const Sinew__V1__ClientMessage *request,
+                               sinew_error *error)
+{
+    sinew_character_id id;
+    switch (request->body_case) {
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_BONE:
+        id = request->read_bone->character;
+        break;
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_STACK:
+        id = request->read_stack->character;
+        break;
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_GIZMOS:
+        id = request->read_gizmos->character;
+        break;
+    case SINEW__V1__CLIENT_MESSAGE__BODY_READ_BLUEPRINT:
+        id = request->read_blueprint;
+        break;
+    default:
+        id = request->read_input;
+        break;
+    }
+    return sinew_visibility_check(member, id, "character", error);
+}
+
+sinew_status sinew_access_read_poses(const sinew_member *member,
+                                     const Sinew__V1__ClientMessage *request, sinew_error *error)
+{
+    const Sinew__V1__ReadPoses *read = request->read_poses;
+    sinew_status status = SINEW_OK;
+    for (size_t i = 0; i < read->n_characters && status == SINEW_OK; i++) {
+        status = sinew_fail_within(error,
+                                   sinew_visibility_check(member, read->characters[i], NULL, error),
+                                   "characters.%zu", i);
+    }
+    return status;
+}
+
+sinew_status sinew_access_read_hitboxes(const sinew_member *member,
+                                        const Sinew__V1__ClientMessage *request, sinew_error *error)
+{
+    const Sinew__V1__ReadHitboxes *read = request->read_hitboxes;
+    sinew_status status = sinew_visibility_check(member, read->character, "character", error);
+    return status == SINEW_OK && read->has_time && !sinew_saw(member, read->character, &read->time)
+               ? sinew_fail(error, SINEW_EXPIRED, "time", "is before the character came into view")
+               : status;
+}
 
 sinew_status sinew_access_read_value(const sinew_member *member,
                                      const Sinew__V1__ClientMessage *request, sinew_error *error)

@@ -1,5 +1,6 @@
 /* What a player may do, and to which characters. The tables of requests and of commands say which
- * of these each kind must pass; an authority need pass none. Every failure is SINEW_DENIED. */
+ * of these each kind must pass; an authority need pass none. A failure is SINEW_DENIED, unless
+ * it is over a hidden character. */
 #ifndef SINEW_SERVER_ACCESS_H
 #define SINEW_SERVER_ACCESS_H
 
@@ -23,5 +24,9 @@ sinew_access_check sinew_access_read_value, sinew_access_read_snapshot;
 
 /* action completes "only an authority may". */
 sinew_status sinew_access_deny(sinew_error *error, const char *field, const char *action);
+
+/* These find no character that is hidden. The first is for a bone, a stack, gizmos, a blueprint and
+ * the input. */
+sinew_access_check sinew_access_read, sinew_access_read_poses, sinew_access_read_hitboxes;
 
 #endif

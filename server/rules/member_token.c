@@ -111,6 +111,11 @@ sinew_status sinew_token_renew(sinew_member *member, const char *token, sinew_er
         return sinew_fail(error, SINEW_DENIED, "token",
                           "must allow the room, the role and the characters that this member has");
     }
+    if (!sinew_is_authority(member) &&
+        !sinew_hidden_sets_note_renewal(&member->room->hidden, grant.token.id,
+                                        member->hiding_key)) {
+        return sinew_out_of_memory(error);
+    }
     /* It still counts against its first token, or two tokens would let in any number. */
     sinew_token_info *own = &member->grant.token;
     if (own->key != grant.token.key || own->expiry != grant.token.expiry ||

@@ -10,4 +10,5 @@ rooms_sources += files(
   'pose_shape.c',
   'pose_speed.c',
   'private_names.c',
+  'visibility.c',
 )

@@ -3,12 +3,15 @@
 #include "publish/broadcast.h"
 #include "publish/definition_news.h"
 #include "publish/pose_stream.h"
+#include "publish/tick_writes.h"
 #include "requests/apply.h"
+#include "requests/hiding.h"
 #include "requests/step_job.h"
 #include "room/room_memory.h"
 #include "rules/frame_timing.h"
 #include "rules/member_quota.h"
 #include "rules/member_token.h"
+#include "rules/visibility.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -35,6 +38,7 @@ sinew_status sinew_room_create(sinew_room_context *context, const Sinew__V1__Hel
         .definitions = {limited, .forget = sinew_definition_forget, .room = made},
         .characters = sinew_room_characters_open(limited),
         .is_provisional = hello->role == SINEW__V1__ROLE__ROLE_PLAYER,
+        .hidden = {context->world.allocator, .renewals = {context->world.allocator}},
         .removed_tokens = {context->world.allocator},
     };
     snprintf(made->name, sizeof made->name, "%s", sinew_or_empty(hello->room));
@@ -77,10 +81,15 @@ static void free_member(sinew_member *member)
     }
     sinew_id_map_free(&member->reply_streams);
     sinew_id_map_free(&member->frame_streams);
-    sinew_id_map_free(&member->rigs_told);
+    sinew_id_map_free(&member->definitions_told);
+    sinew_bytes_free(&member->reveals);
     sinew_packets_free(&member->kept);
     sinew_packets_free(&member->receipts);
     sinew_room *room = member->room;
+    if (member->grant.token.id == 0) {
+        sinew_hidden_set_destroy(&room->hidden,
+                                 sinew_hidden_sets_remove(&room->hidden, member->id));
+    }
     member->account->view_time = member->view_time;
     sinew_account_close(&room->accounts, &room->context->world.allocator, member->account,
                         room->now);
@@ -93,6 +102,9 @@ void sinew_room_destroy(sinew_room *room)
     sinew_step_job_abandon(room);
     sinew_counter_subtract(&context->counters.rooms, 1);
     sinew_counter_subtract(&context->counters.characters, room->characters.count);
+    for (sinew_member *at = room->members; at; at = at->next) {
+        sinew_unsubscribe(at);
+    }
     sinew_id_map_free(&room->characters);
     while (room->members) {
         if (room->members->outbox) {
@@ -105,6 +117,7 @@ void sinew_room_destroy(sinew_room *room)
     sinew_world_destroy(room->world);
     sinew_accounts_free(&room->accounts, &context->world.allocator);
     sinew_bytes_free(&room->removed_tokens);
+    sinew_hidden_sets_free(&room->hidden);
     context->callbacks.close_room(context->callbacks.context, room);
     sinew_release(&context->world.allocator, room, 1, sizeof *room);
 }
@@ -119,9 +132,7 @@ static void claim_characters(sinew_member *player)
             sinew_room_find_character(player->room, player->grant.given[i]);
         if (character && (character->is_bound ||
                           (sinew_is_authority(character->owner) && !character->is_assigned))) {
-            sinew_member *former = character->owner;
-            sinew_room_character_give(character, player);
-            sinew_broadcast_owner(character, former);
+            sinew_change_owner(character, player);
         }
     }
 }
@@ -148,12 +159,14 @@ sinew_member *sinew_room_enter(sinew_room *room, Sinew__V1__Role role, const sin
                              .grant = *grant,
                              .account = account,
                              .view_time = account->view_time,
+                             .reveals = {allocator},
                              .kept = {{allocator}},
                              .receipts = {{allocator}}};
     member->grant.given_count = role == SINEW__V1__ROLE__ROLE_PLAYER ? grant->given_count : 0;
     member->reply_streams = sinew_pose_streams_open(room);
     member->frame_streams = sinew_frame_streams_open(room);
-    member->rigs_told = (sinew_id_map){.allocator = allocator};
+    member->definitions_told = (sinew_id_map){.allocator = allocator};
+    sinew_visibility_begin(member);
     claim_characters(member); /* Before it is listed, since it cannot be sent news yet. */
     room->members = member;
     sinew_token_count(room->context, SINEW_TOKEN_MEMBERS, grant->token.id, 1);
@@ -215,4 +228,7 @@ void sinew_room_run_timers(sinew_room *room, double now)
         sinew_step_job_begin(room, &stand_ins, NULL);
     }
     sinew_arena_clear(scratch);
+    if (!room->step_job) {
+        sinew_write_if_overdue(room);
+    }
 }

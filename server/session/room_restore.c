@@ -1,6 +1,7 @@
 #include "session/saved_room.h"
 
 #include "publish/definition_news.h"
+#include "publish/pose_selection.h"
 #include "publish/pose_stream.h"
 #include "publish/watch_group.h"
 #include "rules/member_quota.h"
@@ -125,10 +126,6 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
     copy->bytes = (size_t)saved->bytes;
     sinew_definitions_adopt(definitions, copy, saved->id, rig, source_rig, !saved->is_dropped);
     check(r, sinew_id_map_put(&r->definitions, copy->id, copy, r->codec.error));
-    if (saved->is_announced && (rig || copy->kind == SINEW_COMMAND_PUT_RIG)) {
-        sinew_definition_announce(r->room, copy);
-        has(r, copy->news != NULL);
-    }
 }
 
 static void restore_timing(const restorer *r, const Sinew__V1__SavedPace *saved,
@@ -140,8 +137,9 @@ static void restore_timing(const restorer *r, const Sinew__V1__SavedPace *saved,
                                              saved->lag, saved->stood_in};
     character->may_jump = saved->may_jump;
     character->step = saved->step;
-    character->tick = character->tick_before =
-        sinew_character_output(r->room->world, character->id)->tick;
+    const sinew_output *output = sinew_character_output(r->room->world, character->id);
+    character->tick = character->tick_before = output->tick;
+    character->position = output->root.translation;
     /* So that a watcher who lacks the present pose is not also sent it at a despawn. */
     character->is_first_step = true;
 }
@@ -206,6 +204,17 @@ static void restore_packets(restorer *r, Sinew__V1__SavedPacket *const *saved, s
     }
 }
 
+static void restore_told(restorer *r, sinew_member *member, const uint32_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        sinew_definition *told = find_definition(r, ids[i], SINEW_COMMAND_PUT_RIG);
+        told = told ? told : find_definition(r, ids[i], SINEW_COMMAND_PUT_PROFILE);
+        if (expect(r, told != NULL, "a member")) {
+            has(r, sinew_definition_note_told(member, told));
+        }
+    }
+}
+
 static void restore_messages(restorer *r, const Sinew__V1__SavedMember *saved, sinew_member *member)
 {
     member->sequence = saved->sequence;
@@ -214,12 +223,8 @@ static void restore_messages(restorer *r, const Sinew__V1__SavedMember *saved, s
     member->restart_sequence = saved->restart_sequence;
     restore_packets(r, saved->kept, saved->n_kept, &member->kept);
     restore_packets(r, saved->receipts, saved->n_receipts, &member->receipts);
-    for (size_t i = 0; i < saved->n_rigs_told; i++) {
-        sinew_definition *rig = find_definition(r, saved->rigs_told[i], SINEW_COMMAND_PUT_RIG);
-        if (expect(r, rig && rig->news, "a member") && rig) {
-            check(r, sinew_id_map_put(&member->rigs_told, rig->id, rig, r->codec.error));
-        }
-    }
+    restore_told(r, member, saved->definitions_told, saved->n_definitions_told);
+    restore_told(r, member, saved->rigs_told, saved->n_rigs_told);
 }
 
 static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
@@ -249,6 +254,7 @@ static void restore_member(restorer *r, const Sinew__V1__SavedMember *saved)
         return;
     }
     member->id = saved->id;
+    sinew_visibility_begin(member);
     member->predicts = saved->predicts;
     member->partial_steps = saved->partial_steps;
     member->may_resume = saved->has_resume_key;
@@ -284,6 +290,34 @@ static void restore_streams(restorer *r, const Sinew__V1__SavedMember *saved)
 
 /* ---- The room ---- */
 
+static void restore_hidden(restorer *r, const Sinew__V1__SavedRoom *saved)
+{
+    sinew_hidden_sets *sets = &r->room->hidden;
+    for (size_t i = saved->n_hidden; i > 0; i--) {
+        const Sinew__V1__SavedHidden *one = saved->hidden[i - 1];
+        sinew_hidden_set *set =
+            expect(r, one->hidden != NULL, "what is hidden")
+                ? sinew_hidden_set_create(sets, one->key, one->hidden, saved->time)
+                : NULL;
+        if (has(r, set != NULL)) {
+            sinew_hidden_sets_add(sets, set);
+        }
+    }
+    has(r, sinew_bytes_append(&sets->renewals, saved->renewals,
+                              saved->n_renewals * sizeof *saved->renewals));
+}
+
+static void restore_watchers(restorer *r, const Sinew__V1__SavedRoom *saved)
+{
+    for (sinew_member *at = r->room->members; at && is_ok(r); at = at->next) {
+        sinew_selection_update(at);
+        for (size_t i = 0; at->watcher.group && i < saved->n_definitions; i++) {
+            restore_told(r, at, &saved->definitions[i]->id,
+                         saved->definitions[i]->is_announced != 0);
+        }
+    }
+}
+
 static void restore_lists(restorer *r, const Sinew__V1__SavedRoom *saved)
 {
     size_t count;
@@ -292,6 +326,7 @@ static void restore_lists(restorer *r, const Sinew__V1__SavedRoom *saved)
     for (size_t i = 0; i < saved->n_definitions && is_ok(r); i++) {
         restore_definition(r, saved->definitions[i]);
     }
+    restore_hidden(r, saved);
     for (size_t i = 0; i < saved->n_members && is_ok(r); i++) {
         restore_member(r, saved->members[i]);
     }
@@ -301,6 +336,7 @@ static void restore_lists(restorer *r, const Sinew__V1__SavedRoom *saved)
     for (size_t i = 0; i < saved->n_members && is_ok(r); i++) {
         restore_streams(r, saved->members[i]);
     }
+    restore_watchers(r, saved);
     for (size_t i = 0; i < r->definitions.count && is_ok(r); i++) {
         sinew_definitions_release(&r->room->definitions, r->definitions.entries[i].item);
     }

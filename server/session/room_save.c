@@ -1,6 +1,6 @@
 #include "session/saved_room.h"
 
-#include "publish/watch_group.h"
+#include "publish/pose_delivery.h"
 #include "rules/failover_bounds.h"
 #include "sinew/v1/saved.pb-c.h"
 #include "support/crc32.h"
@@ -53,7 +53,6 @@ static Sinew__V1__SavedDefinition *save_definition(saver *s, sinew_definition *d
         SINEW_PUT_NONZERO(saved, rig, definition->rig ? definition->rig->id : 0);
         SINEW_PUT_NONZERO(saved, source_rig,
                           definition->source_rig ? definition->source_rig->id : 0);
-        SINEW_PUT_NONZERO(saved, is_announced, definition->news != NULL);
         SINEW_PUT(saved, bytes, definition->bytes);
         SINEW_PUT_NONZERO(saved, bulk, number_of(s, definition->bulk));
     }
@@ -164,9 +163,10 @@ static void save_messages(saver *s, const sinew_member *member, Sinew__V1__Saved
     save_packets(s, &member->kept, false, saved->kept, &saved->n_kept);
     LIST(s, saved, receipts, sinew_packets_count(&member->receipts));
     save_packets(s, &member->receipts, false, saved->receipts, &saved->n_receipts);
-    LIST(s, saved, rigs_told, member->rigs_told.count);
-    for (size_t i = 0; i < member->rigs_told.count && is_ok(s); i++) {
-        saved->rigs_told[saved->n_rigs_told++] = member->rigs_told.entries[i].id;
+    LIST(s, saved, definitions_told, member->definitions_told.count);
+    for (size_t i = 0; i < member->definitions_told.count && is_ok(s); i++) {
+        saved->definitions_told[saved->n_definitions_told++] =
+            member->definitions_told.entries[i].id;
     }
     save_streams(s, &member->frame_streams, saved);
 }
@@ -183,6 +183,19 @@ static void save_restart(saver *s, const sinew_member *member, Sinew__V1__SavedM
     save_packets(s, &member->kept, true, saved->receipts, &saved->n_receipts);
 }
 
+static Sinew__V1__Budget *save_budget(saver *s, const sinew_watch_budget *budget)
+{
+    Sinew__V1__Budget *saved = sinew_codec_message(&s->codec, &sinew__v1__budget__descriptor);
+    if (saved) {
+        SINEW_PUT(saved, bandwidth, (uint32_t)budget->bandwidth);
+        SINEW_PUT_NONZERO(saved, follows, budget->follows);
+    }
+    if (saved && budget->has_position) {
+        SINEW_PUT_NUMBERS(saved, position, &budget->position);
+    }
+    return saved;
+}
+
 static Sinew__V1__Subscription *save_watcher(saver *s, const sinew_watcher *watcher)
 {
     Sinew__V1__Subscription *saved =
@@ -190,6 +203,7 @@ static Sinew__V1__Subscription *save_watcher(saver *s, const sinew_watcher *watc
     if (saved) {
         SINEW_PUT_NONZERO(saved, paused, watcher->paused);
         SINEW_PUT(saved, backlog, watcher->backlog);
+        saved->budget = watcher->budget.bandwidth > 0 ? save_budget(s, &watcher->budget) : NULL;
     }
     return saved;
 }
@@ -231,6 +245,28 @@ static Sinew__V1__SavedMember *save_member(saver *s, sinew_member *member)
 }
 
 /* ---- The room ---- */
+
+static void save_hidden(saver *s, const sinew_hidden_sets *sets, Sinew__V1__SavedRoom *saved)
+{
+    size_t count = 0;
+    for (const sinew_hidden_set *at = sets->first; at; at = at->next) {
+        count++;
+    }
+    LIST(s, saved, hidden, count);
+    for (const sinew_hidden_set *at = sets->first; at && is_ok(s); at = at->next) {
+        Sinew__V1__SavedHidden *set = NEW(s, hidden);
+        Sinew__V1__Hidden *hidden = sinew_codec_message(&s->codec, &sinew__v1__hidden__descriptor);
+        if (set && hidden) {
+            SINEW_PUT_ARRAY(&s->codec, hidden, characters, at->ids, at->count);
+            SINEW_PUT_NONZERO(hidden, all_but, at->all_but);
+            SINEW_PUT_NONZERO(set, key, at->key);
+            set->hidden = hidden;
+            saved->hidden[saved->n_hidden++] = set;
+        }
+    }
+    SINEW_PUT_ARRAY(&s->codec, saved, renewals, sets->renewals.data,
+                    sinew_bytes_size(&sets->renewals) / sizeof(uint64_t));
+}
 
 static void save_lists(saver *s, const sinew_room *room, Sinew__V1__SavedRoom *saved)
 {
@@ -306,6 +342,9 @@ sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant inst
                              sinew_bytes *saved, sinew_bulk_list *bulks, sinew_error *error)
 {
     sinew_room_set_clock(room, instant.now);
+    if (is_whole) {
+        sinew_deliver_moved(room, (sinew_verdict_list){0});
+    }
     sinew_arena arena = {saved->allocator};
     saver s = {{&arena, error}, is_whole, bulks};
     Sinew__V1__SavedRoom message = SINEW__V1__SAVED_ROOM__INIT;
@@ -327,6 +366,7 @@ sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant inst
     if (room->wind.size > 0) {
         message.wind = sinew_encode(&s.codec, &sinew_wire_wind, NULL, &room->wind);
     }
+    save_hidden(&s, &room->hidden, &message);
     save_lists(&s, room, &message);
     sinew_status status = is_ok(&s) ? add_message(&message, saved, error) : s.codec.status;
     sinew_arena_free(&arena);

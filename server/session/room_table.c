@@ -207,6 +207,7 @@ void sinew_room_table_leave(sinew_room_table *rooms, sinew_member *member)
         mark_away(rooms, member, room->now);
     } else {
         sinew_room_leave(member);
+        rooms->due = fmin(rooms->due, room->due);
         end_if_only_viewers(rooms, room);
     }
 }

@@ -23,7 +23,7 @@ void sinew_session_open(sinew_session *session, sinew_room_table *rooms, sinew_w
     const sinew_arena *scratch = &rooms->context.scratch;
     *session = (sinew_session){
         .rooms = rooms,
-        .outbox = {{{scratch->allocator}}, waker},
+        .outbox = {{{scratch->allocator}}, waker, .datagrams = {{scratch->allocator}}},
         .grant = sinew_grant_of_everything(),
         .arena = {scratch->allocator, scratch->limit},
     };
@@ -65,6 +65,7 @@ void sinew_session_free(sinew_session *session)
     sinew_token_count(&session->rooms->context, SINEW_TOKEN_CONNECTIONS, session->counted_token,
                       -1);
     sinew_packets_free(&session->outbox.unsent);
+    sinew_packets_free(&session->outbox.datagrams);
     sinew_arena_free(&session->arena);
 }
 

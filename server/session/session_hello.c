@@ -59,8 +59,8 @@ static sinew_status welcome(sinew_session *session, const Sinew__V1__Hello *hell
 static void begin_afresh(sinew_member *member, uint64_t heard)
 {
     sinew_member_acknowledge(member, member->counted);
-    member->counted = heard;
-    sinew_id_map_free(&member->rigs_told);
+    member->counted = member->heard = heard;
+    sinew_id_map_free(&member->definitions_told);
     if (member->predicts) {
         sinew_report_room(member);
     }
@@ -111,7 +111,7 @@ static sinew_status resume(sinew_session *session, const Sinew__V1__Hello *hello
             sinew_member_resend(member, hello->heard);
         } else {
             sinew_id_map_free(&member->reply_streams);
-            sinew_id_map_free(&member->rigs_told);
+            sinew_id_map_free(&member->definitions_told);
         }
         if (!has_every_pose) {
             sinew_subscription_resend_poses(member);
@@ -159,7 +159,11 @@ static bool has_to_wait(const sinew_room_table *rooms, const Sinew__V1__Hello *h
 static sinew_status enter(sinew_session *session, const Sinew__V1__Hello *hello, double now,
                           sinew_error *error)
 {
-    return (hello->has_resume_key ? resume : join)(session, hello, now, error);
+    sinew_status status = (hello->has_resume_key ? resume : join)(session, hello, now, error);
+    if (session->outbox.member) {
+        session->rooms->due = fmin(session->rooms->due, session->outbox.member->room->due);
+    }
+    return status;
 }
 
 void sinew_stop_waiting(sinew_session *session)

@@ -1,19 +1,26 @@
 #include "session/survey.h"
 
+#include "rules/visibility.h"
 #include "session/hello_check.h"
 
 /* Characters are listed only while the whole survey stays within this, so that it is quick to make,
  * and each of its messages is one that any client takes. */
 enum { SURVEY_BYTES = SINEW_DEFAULT_MESSAGE_BYTES / 2, MOST_CHARACTER_BYTES = SINEW_MAX_NAME + 32 };
 
-static void list_characters(const sinew_room *room, size_t bytes, sinew_codec *codec,
-                            Sinew__V1__RoomSummary *summary)
+/* Lists and counts those that a set, which may be NULL, does not hide from that key. */
+static void list_characters(const sinew_room *room, const sinew_hidden_set *hidden, uint64_t key,
+                            size_t bytes, sinew_codec *codec, Sinew__V1__RoomSummary *summary)
 {
     summary->characters =
         sinew_codec_allocate(codec, room->characters.count, sizeof *summary->characters);
-    for (size_t i = 0; i < room->characters.count && bytes + MOST_CHARACTER_BYTES <= SURVEY_BYTES;
-         i++) {
+    summary->has_character_count = true;
+    for (size_t i = 0; i < room->characters.count; i++) {
         const sinew_room_character *character = sinew_room_character_at(room, i);
+        bool is_seen = !sinew_hides(hidden, key, character->id, character->owner);
+        summary->character_count += is_seen;
+        if (!is_seen || bytes + MOST_CHARACTER_BYTES > SURVEY_BYTES) {
+            continue;
+        }
         Sinew__V1__CharacterSummary *id =
             sinew_codec_message(codec, &sinew__v1__character_summary__descriptor);
         if (!id) {
@@ -39,8 +46,13 @@ static uint32_t count_members(const sinew_room *room, Sinew__V1__Role role)
 }
 
 /* It asks the world only for what a step job leaves alone. */
-static bool add_room(const sinew_room *room, double now, sinew_bytes *messages)
+static bool add_room(const sinew_room *room, const sinew_grant *grant, double now,
+                     sinew_bytes *messages)
 {
+    uint64_t key = sinew_hidden_sets_key(&room->hidden, grant->token.id);
+    const sinew_hidden_set *hidden = grant->role == SINEW__V1__ROLE__ROLE_AUTHORITY
+                                         ? NULL
+                                         : sinew_hidden_sets_find(&room->hidden, key);
     uint32_t tick_rate = sinew_world_tick_rate(room->world);
     Sinew__V1__RoomSummary summary = SINEW__V1__ROOM_SUMMARY__INIT;
     summary.name = (char *)room->name;
@@ -50,12 +62,13 @@ static bool add_room(const sinew_room *room, double now, sinew_bytes *messages)
     SINEW_PUT(&summary, authorities, count_members(room, SINEW__V1__ROLE__ROLE_AUTHORITY));
     SINEW_PUT(&summary, players, count_members(room, SINEW__V1__ROLE__ROLE_PLAYER));
     SINEW_PUT(&summary, viewers, count_members(room, SINEW__V1__ROLE__ROLE_VIEWER));
-    SINEW_PUT(&summary, bytes, room->bytes);
-    SINEW_PUT(&summary, cost, sinew_world_cost(room->world) * tick_rate);
-    SINEW_PUT(&summary, character_count, (uint32_t)room->characters.count);
+    if (!hidden) {
+        SINEW_PUT(&summary, bytes, room->bytes);
+        SINEW_PUT(&summary, cost, sinew_world_cost(room->world) * tick_rate);
+    }
 
     sinew_codec codec = {&room->context->scratch};
-    list_characters(room, sinew_bytes_size(messages), &codec, &summary);
+    list_characters(room, hidden, key, sinew_bytes_size(messages), &codec, &summary);
     Sinew__V1__ServerMessage message = SINEW__V1__SERVER_MESSAGE__INIT;
     message.body_case = SINEW__V1__SERVER_MESSAGE__BODY_ROOM_SUMMARY;
     message.room_summary = &summary;
@@ -68,7 +81,7 @@ bool sinew_survey_add(sinew_room_table *rooms, const sinew_grant *grant, double 
                       sinew_bytes *messages)
 {
     for (const sinew_room *room = rooms->first; room; room = room->next) {
-        if (sinew_grant_covers(grant, room->name) && !add_room(room, now, messages)) {
+        if (sinew_grant_covers(grant, room->name) && !add_room(room, grant, now, messages)) {
             return false;
         }
     }

@@ -99,9 +99,11 @@ static void events_come_with_the_tick_on_which_they_start(void **state)
         expect_event(&p->other, SINEW_EVENT_HIT, frames[i].tick);
     }
     skip_news(&p->other);
+    granted(send_event(&p->authority, 1, (sinew_event){SINEW_EVENT(LOD), .lod = 1}));
     granted(send_event(&p->authority, 1, (sinew_event){SINEW_EVENT(TAG), .tag = 3}));
     granted(
         send_event(&p->authority, 1, (sinew_event){SINEW_EVENT(REMOVE), .remove = {"lagging"}}));
+    expect_event(&p->other, SINEW_EVENT_TAG, 37);
     expect_event(&p->other, SINEW_EVENT_REMOVE, 37);
 
     sinew_query shot = {sizeof shot, .origin = {0, 0.1, 5}, .direction = {0, 0, -1}, .strength = 9};

@@ -107,6 +107,11 @@ void sinew_protocol_wrote(sinew_protocol *self, size_t size);
 sinew_status sinew_protocol_next(sinew_protocol *self, double now, sinew_answer **answer,
                                  sinew_error *error);
 
+/* Takes a message of poses that came in a datagram, with its length prefix. Gives NULL if it is
+ * bad, or has nothing that is still of use. */
+void sinew_protocol_take_poses(sinew_protocol *self, const uint8_t *data, size_t size,
+                               sinew_answer **answer);
+
 static inline bool sinew_protocol_may_recover(const sinew_protocol *self)
 {
     return self->must_retry ||

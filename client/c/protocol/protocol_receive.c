@@ -83,6 +83,7 @@ static void take_welcome(sinew_protocol *self, sinew_codec *codec,
         sinew_pose_streams_free(&self->pose_streams);
         sinew_definitions_free(&self->definitions);
     }
+    sinew_pose_streams_reset_order(&self->pose_streams);
     skip_requests(self, message->sequence);
     sinew_protocol_begin_datagrams(self, message, now);
     sinew_clock_sync_start(&self->sync, self->welcome.clock == SINEW_CLOCK_LIVE, message->room_time,
@@ -132,6 +133,15 @@ static bool is_counted(const Sinew__V1__ServerMessage *message)
            message->body_case != SINEW__V1__SERVER_MESSAGE__BODY_GO_AWAY;
 }
 
+static void decode_poses(sinew_protocol *self, sinew_codec *codec,
+                         const Sinew__V1__ServerMessage *message, sinew_reply *reply)
+{
+    sinew_pose_streams_drop_late(&self->pose_streams, message);
+    sinew_results_decode(codec, message->results, reply);
+    reply->news =
+        reply->output_count + reply->verdict_count > 0 ? SINEW_NEWS_POSES : SINEW_NEWS_NONE;
+}
+
 /* True once self->partial holds a whole reply, or news. */
 static bool take_answer(sinew_protocol *self, sinew_codec *codec, Sinew__V1__ServerMessage *part)
 {
@@ -156,12 +166,15 @@ static bool take_answer(sinew_protocol *self, sinew_codec *codec, Sinew__V1__Ser
     } else if (part->body_case == SINEW__V1__SERVER_MESSAGE__BODY_NEWS) {
         sinew_news_decode(codec, part->news, &self->definitions, reply);
     } else {
-        reply->news = SINEW_NEWS_POSES;
-        sinew_results_decode(codec, part->results, reply);
+        decode_poses(self, codec, part, reply);
+    }
+    if (codec->status == SINEW_OK && reply->news == SINEW_NEWS_SPAWN) {
+        sinew_pose_streams_note_spawn(&self->pose_streams, reply->character, self->heard + 1,
+                                      codec);
     }
     if (codec->status == SINEW_OK && reply->output_count > 0) {
-        sinew_pose_streams_read(&self->pose_streams, &self->definitions, self->sequence,
-                                part->results, codec, reply);
+        sinew_pose_streams_read(&self->pose_streams, &self->definitions, self->sequence, part,
+                                codec, reply);
         self->is_recovering &= self->pose_streams.is_lost;
     }
     if (codec->status != SINEW_OK) {
@@ -176,18 +189,27 @@ static bool take_answer(sinew_protocol *self, sinew_codec *codec, Sinew__V1__Ser
     return part->sequence != 0 || reply->news != SINEW_NEWS_NONE;
 }
 
-static bool make_room_for_answer(sinew_protocol *self)
+/* NULL if out of memory. */
+static sinew_answer *blank_answer(sinew_protocol *self)
 {
-    if (!self->partial) {
-        self->partial =
-            self->spare ? self->spare : sinew_allocate(&self->allocator, 1, sizeof *self->partial);
-        self->spare = NULL;
+    sinew_answer *answer =
+        self->spare ? self->spare : sinew_allocate(&self->allocator, 1, sizeof *answer);
+    self->spare = NULL;
+    if (answer) {
+        answer->arena.allocator = self->allocator;
     }
-    if (self->partial) {
-        self->partial->arena.allocator = self->allocator;
-        self->partial->arena.limit = sinew_unpacked_limit(self->welcome.max_batch_bytes);
-    }
-    return self->partial != NULL;
+    return answer;
+}
+
+/* The bytes have been checked. NULL after a failure. */
+static Sinew__V1__ServerMessage *unpack(const sinew_protocol *self, sinew_framed bytes,
+                                        sinew_codec *codec)
+{
+    ProtobufCMessage *envelope = NULL;
+    codec->arena->limit = sinew_unpacked_limit(self->welcome.max_batch_bytes);
+    codec->status = sinew_envelope_unpack(reply_type, bytes.data, bytes.size, codec->arena,
+                                          &envelope, codec->error);
+    return (Sinew__V1__ServerMessage *)envelope;
 }
 
 /* Whatever is wrong with a server's message, the caller can only hang up. */
@@ -204,17 +226,15 @@ static sinew_status fail_as_protocol_error(sinew_status status, sinew_error *err
 static sinew_status take_message(sinew_protocol *self, sinew_framed bytes, double now,
                                  sinew_answer **answer, sinew_error *error)
 {
-    if (!make_room_for_answer(self)) {
+    self->partial = self->partial ? self->partial : blank_answer(self);
+    if (!self->partial) {
         return sinew_out_of_memory(error);
     }
-    ProtobufCMessage *envelope = NULL;
     sinew_codec codec = {&self->partial->arena, error};
-    codec.status =
-        sinew_envelope_unpack(reply_type, bytes.data, bytes.size, codec.arena, &envelope, error);
-    if (!envelope) {
+    Sinew__V1__ServerMessage *message = unpack(self, bytes, &codec);
+    if (!message) {
         return fail_as_protocol_error(codec.status, error);
     }
-    Sinew__V1__ServerMessage *message = (Sinew__V1__ServerMessage *)envelope;
     sinew_error dismissal;
     dismissal.status = SINEW_OK;
     bool counts = is_counted(message), is_whole;
@@ -298,6 +318,41 @@ sinew_status sinew_protocol_next(sinew_protocol *self, double now, sinew_answer 
         sinew_bytes_consume(&self->input, bytes.span);
     }
     return status;
+}
+
+void sinew_protocol_take_poses(sinew_protocol *self, const uint8_t *data, size_t size,
+                               sinew_answer **answer)
+{
+    sinew_error error;
+    sinew_framed bytes;
+    sinew_framing_peek(&(sinew_bytes){.data = (uint8_t *)data, .end = size}, size, &bytes, &error);
+    sinew_heading heading;
+    bool is_good =
+        bytes.data && self->is_in_room &&
+        sinew_envelope_check(reply_type, bytes.data, bytes.size, &heading, &error) == SINEW_OK;
+    *answer = is_good ? blank_answer(self) : NULL;
+    if (!*answer) {
+        return;
+    }
+    sinew_codec codec = {&(*answer)->arena, &error};
+    sinew_reply *reply = &(*answer)->reply;
+    *reply = (sinew_reply){0};
+    const Sinew__V1__ServerMessage *message = unpack(self, bytes, &codec);
+    if (message && message->body_case == SINEW__V1__SERVER_MESSAGE__BODY_RESULTS &&
+        message->has_after && message->results->n_verdicts == 0) {
+        decode_poses(self, &codec, message, reply);
+    }
+    if (codec.status == SINEW_OK && reply->output_count > 0) {
+        /* One from before a new subscription may have lost its bases, and is merely lost too. */
+        bool was_lost = self->pose_streams.is_lost;
+        sinew_pose_streams_read(&self->pose_streams, &self->definitions, self->sequence, message,
+                                &codec, reply);
+        self->pose_streams.is_lost = was_lost;
+    }
+    if (codec.status != SINEW_OK || reply->output_count == 0) {
+        sinew_protocol_release(self, *answer);
+        *answer = NULL;
+    }
 }
 
 static void free_answer(sinew_protocol *self, sinew_answer *answer)

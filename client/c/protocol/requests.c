@@ -24,6 +24,22 @@ static Sinew__V1__View *view_of(sinew_codec *codec, const sinew_view *view)
     return view ? sinew_encode(codec, &mapping, "view", view) : NULL;
 }
 
+static void encode_budget(sinew_codec *codec, const void *source, void *target)
+{
+    const sinew_budget *budget = source;
+    Sinew__V1__Budget *message = target;
+    SINEW_PUT_NONZERO(message, bandwidth, budget->bandwidth);
+    SINEW_PUT_NONZERO(message, follows, budget->follows);
+    if (budget->has_position) {
+        const sinew_point *position =
+            sinew_codec_copy(codec, &budget->position, 1, sizeof *position);
+        SINEW_PUT_NUMBERS(message, position, position);
+    }
+}
+
+static const sinew_mapping wire_budget = {&sinew__v1__budget__descriptor, sizeof(sinew_budget),
+                                          true, encode_budget, NULL};
+
 static void encode_subscription(sinew_codec *codec, const void *source, void *target)
 {
     const sinew_subscription *wanted = source;
@@ -35,6 +51,8 @@ static void encode_subscription(sinew_codec *codec, const void *source, void *ta
     SINEW_PUT_NONZERO(message, verdicts, wanted->verdicts);
     SINEW_PUT_NONZERO(message, backlog, wanted->backlog);
     SINEW_PUT_NONZERO(message, player_verdicts, wanted->player_verdicts);
+    message->budget =
+        wanted->budget ? sinew_encode(codec, &wire_budget, "budget", wanted->budget) : NULL;
 }
 
 Sinew__V1__Subscription *sinew_subscription_encode(sinew_codec *codec,
@@ -241,6 +259,36 @@ static void ask_allow_spawns(sinew_codec *codec, const sinew_request *request,
     message->allow_spawns = request->allow;
 }
 
+static void encode_hidden(sinew_codec *codec, const void *source, void *target)
+{
+    const sinew_hidden *hidden = source;
+    Sinew__V1__Hidden *message = target;
+    SINEW_PUT_NONZERO(message, member, hidden->member);
+    SINEW_PUT_ARRAY(codec, message, characters, hidden->characters, hidden->character_count);
+    SINEW_PUT_NONZERO(message, all_but, hidden->all_but);
+}
+
+static void ask_hide(sinew_codec *codec, const sinew_request *request,
+                     Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)expected;
+    static const sinew_mapping mapping = {&sinew__v1__hidden__descriptor, sizeof(sinew_hidden),
+                                          true, encode_hidden, NULL};
+    message->hide = sinew_codec_message(codec, &sinew__v1__hide__descriptor);
+    if (message->hide) {
+        SINEW_PUT_LIST(codec, message->hide, hidden, &mapping, request->hidden,
+                       request->hidden_count);
+    }
+}
+
+static void ask_budget(sinew_codec *codec, const sinew_request *request,
+                       Sinew__V1__ClientMessage *message, sinew_expectation *expected)
+{
+    (void)expected;
+    sinew_codec_check_list(codec, "budget", request->budget, 1);
+    message->budget = sinew_encode(codec, &wire_budget, "budget", request->budget);
+}
+
 /* For ping, describe, unsubscribe and members, which share their place in the union. */
 static void ask_plainly(sinew_codec *codec, const sinew_request *request,
                         Sinew__V1__ClientMessage *message, sinew_expectation *expected)
@@ -280,6 +328,8 @@ static const struct {
     [SINEW_REQUEST_REMOVE] = {BODIES(REMOVE_MEMBER, DONE), ask_remove},
     [SINEW_REQUEST_ALLOW_SPAWNS] = {BODIES(ALLOW_SPAWNS, DONE), ask_allow_spawns},
     [SINEW_REQUEST_MEMBERS] = {BODIES(READ_MEMBERS, MEMBERS), ask_plainly},
+    [SINEW_REQUEST_HIDE] = {BODIES(HIDE, DONE), ask_hide},
+    [SINEW_REQUEST_BUDGET] = {BODIES(BUDGET, DONE), ask_budget},
 };
 
 void sinew_request_encode(sinew_codec *codec, const sinew_request *request,

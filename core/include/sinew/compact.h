@@ -104,6 +104,15 @@ SINEW_API sinew_status sinew_compact_encoder_write(const sinew_compact_encoder *
                                                    size_t capacity, size_t *size,
                                                    sinew_error *error);
 
+/* The same for a sender that keeps count of what has arrived, and so needs no receipts. The
+ * receiver has the frame lead before the newest, and unless gap is 0 the one gap before that. With
+ * a lead of 0 or beyond the history it writes a whole pose, which tells nothing of any earlier
+ * frame. */
+SINEW_API sinew_status sinew_compact_encoder_write_from(const sinew_compact_encoder *encoder,
+                                                        uint32_t lead, uint32_t gap, void *bytes,
+                                                        size_t capacity, size_t *size,
+                                                        sinew_error *error);
+
 /* ---- Receiving ---- */
 
 typedef struct sinew_compact_decoder sinew_compact_decoder;

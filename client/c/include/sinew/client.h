@@ -42,6 +42,17 @@ typedef struct sinew_view {
     bool changed_only;
 } sinew_view;
 
+/* What a watcher can take, and where it looks from. Near, moving and just-hit characters then come
+ * often and finely, and the others rarely and coarsely. Poses travel compact, and the view's
+ * precision is the finest that they have: by default 1 mm. */
+typedef struct sinew_budget {
+    size_t size;
+    uint32_t bandwidth;         /* Bytes a second, at least 1000. 0: 32000. */
+    sinew_character_id follows; /* Its root gives the position, while it is there. */
+    bool has_position; /* With neither: the client's own character, or else all count as near. */
+    sinew_point position;
+} sinew_budget;
+
 /* What to watch. By default: every pose of every character. The watcher gets a spawn for each
  * character that it did not watch before, then their present poses, then news as it happens. */
 typedef struct sinew_subscription {
@@ -55,6 +66,7 @@ typedef struct sinew_subscription {
     size_t backlog;         /* Bytes of poses that may wait at the server before they are dropped
                              * for the newest. 0: 1 MiB. */
     bool player_verdicts;   /* Also those of the players'. */
+    const sinew_budget *budget; /* NULL: every pose, however many bytes that takes. */
 } sinew_subscription;
 
 typedef enum sinew_member_role {
@@ -122,6 +134,18 @@ typedef struct sinew_spawn_options {
     size_t shared_count;
 } sinew_spawn_options;
 
+/* All the characters that are hidden from a player or a viewer. To it they do not exist: a watcher
+ * hears of a despawn, and of a spawn when one is shown again. Its own are never hidden. */
+typedef struct sinew_hidden {
+    size_t size;
+    /* It stands for all who have its token, now or later. 0: all who have not been given a list of
+     * their own, even those yet to join. */
+    sinew_member_id member;
+    const sinew_character_id *characters; /* They need not exist yet. */
+    size_t character_count;
+    bool all_but; /* Every character is hidden but those. */
+} sinew_hidden;
+
 /* Each names the members of sinew_request that it reads, then those of sinew_reply that it sets. */
 typedef enum sinew_request_kind {
     SINEW_REQUEST_COMMAND = 1,  /* command; view for a step, spawn for a spawn. A spawn may give id
@@ -148,6 +172,10 @@ typedef enum sinew_request_kind {
     SINEW_REQUEST_REMOVE = 19,       /* member, whose token then opens the room no more. */
     SINEW_REQUEST_ALLOW_SPAWNS = 20, /* allow: whether players may bring characters of their own. */
     SINEW_REQUEST_MEMBERS = 21,      /* Gets members. */
+    SINEW_REQUEST_HIDE = 22,         /* hidden, each of which replaces its member's last. */
+
+    /* For a watcher: budget, which replaces its subscription's. Send it as the camera moves. */
+    SINEW_REQUEST_BUDGET = 23,
 } sinew_request_kind;
 
 /* A frame as sinew_compact_encoder_write() gives it. Each character's are one stream: write each
@@ -180,6 +208,9 @@ typedef struct sinew_request {
     const char *token;
     sinew_member_id member;
     bool allow;
+    const sinew_hidden *hidden;
+    size_t hidden_count;
+    const sinew_budget *budget;
 } sinew_request;
 
 /* Begins an initialiser: {SINEW_REQUEST(COMMAND), .command = &command}. */
@@ -239,7 +270,8 @@ typedef enum sinew_news_kind {
     SINEW_NEWS_SPAWN = 2,   /* character, newcomer. */
     SINEW_NEWS_DESPAWN = 3, /* character. */
     SINEW_NEWS_EVENT = 4,   /* character, event, and the tick on which it starts: a hit (a shot's
-                             * too), a teleport, a change of state or an edit of the stack. */
+                             * too), a teleport, a change of state, layers or tag, or an edit of
+                             * the stack. */
     SINEW_NEWS_NOTICE = 5,  /* character, notice. It is in its pose too, if that arrives. */
 
     /* For a client that predicts: command, after, replaces. The room applied a command that this

@@ -1,0 +1,12 @@
+/* An authority hides characters from members, and shows them again. */
+#ifndef SINEW_SERVER_HIDING_H
+#define SINEW_SERVER_HIDING_H
+
+#include "requests/request_call.h"
+
+sinew_status sinew_hide_characters(const sinew_request_call *call);
+
+/* Gives a character another owner, which may change who sees it, and tells all who are to hear. */
+void sinew_change_owner(sinew_room_character *character, sinew_member *owner);
+
+#endif
