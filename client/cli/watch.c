@@ -14,6 +14,7 @@ typedef struct watch_options {
     const char *space, *position;
     int64_t count, rate, bandwidth, follows;
     double precision;
+    bool datagrams;
 } watch_options;
 
 typedef struct watcher {
@@ -106,6 +107,7 @@ static sinew_status watch_room(const watch_options *options, sinew_error *error)
     def.role = SINEW_ROLE_VIEWER;
     def.subscription = &everything;
     def.waits = true;
+    def.flags |= options->datagrams ? SINEW_CLIENT_DATAGRAMS : 0;
     watcher w = {.rigs = {destroy_rig}};
     sinew_status status = sinew_room_lines_open(&w.lines, options->space, options->count, error);
     status = status == SINEW_OK ? sinew_token_file_load(&def, error) : status;
@@ -141,6 +143,8 @@ static int watch(char *const *arguments)
         {"--near", "X,Y,Z", "Where to watch from, in metres.", .text = &given.position},
         {"--follow", "ID", "Watch from wherever this character is.", .integer = &given.follows,
          .min = 1, .max = UINT32_MAX},
+        {"--datagrams", NULL, "Take poses over UDP, if the server offers that.",
+         .flag = &given.datagrams},
         sinew_space_option(&given.space),
         sinew_precision_option(&given.precision),
         {0},
