@@ -28,7 +28,7 @@ COPY --from=viewer /etc/ssl/certs/ca-certificates.crt /usr/lib/ssl/cert.pem
 COPY --from=viewer /usr/share/doc/ca-certificates/copyright /usr/share/doc/ca-certificates/
 COPY --from=viewer /viewer /usr/share/sinew/viewer
 USER 65532:65532
-ENV PATH=/usr/bin SINEW_LISTEN=tcp://0.0.0.0:7400,ws://0.0.0.0:7401
-EXPOSE 7400 7401
+ENV PATH=/usr/bin SINEW_LISTEN=tcp://0.0.0.0:7400,ws://0.0.0.0:7401,udp://0.0.0.0:7400
+EXPOSE 7400 7401 7400/udp
 HEALTHCHECK --interval=10s --timeout=5s CMD ["/usr/bin/sinewd", "--probe"]
 ENTRYPOINT ["/usr/bin/sinewd"]

@@ -19,6 +19,7 @@ wait_until() {
 start_node() {
     local host=127.0.0.1$1
     run_beside "node$1" build/sinewd --listen "tcp://$host:7400" --listen "ws://$host:7401" \
+        --listen "udp://$host:7400" \
         --advertise "tcp://$host:7400" --advertise "ws://$host:7401" \
         --admin-listen "http://$host:7402" --redis redis://127.0.0.10:7479 \
         --allow-origin http://127.0.0.1:7401 --allow-origin http://localhost:7401

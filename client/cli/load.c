@@ -7,7 +7,7 @@
 #include "output/console.h"
 #include "output/json_writer.h"
 #include "output/progress.h"
-#include "play/compact_stream.h"
+#include "play/backend.h"
 #include "play/frame_loop.h"
 #include "support/memory.h"
 #include "timing/latencies.h"
@@ -30,7 +30,7 @@ typedef struct load_options {
     sinew_client_def server;
     int64_t connections, characters;
     double seconds, precision, send_precision;
-    bool live;
+    bool live, datagrams;
 } load_options;
 
 typedef struct caller {
@@ -64,10 +64,14 @@ static sinew_status spawn_character(load *self, caller *who, sinew_error *error)
     sinew_client_def def = self->options->server;
     def.flags |=
         SINEW_CLIENT_WHOLE_STEPS; /* So that no refused frame passes for an answered one. */
+    def.flags |= self->options->datagrams ? SINEW_CLIENT_DATAGRAMS : 0;
     def.tick_rate = asset->tick_rate;
     def.clock = self->options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
     sinew_status status = sinew_token_file_load(&def, error);
     status = status == SINEW_OK ? sinew_client_connect(&def, &who->client, error) : status;
+    if (status == SINEW_OK && self->options->datagrams && who == self->callers) {
+        sinew_warn_unless_offered_datagrams(who->client);
+    }
     for (size_t i = 0; i < asset->command_count && status == SINEW_OK; i++) {
         status = sinew_client_apply(who->client, &asset->commands[i], NULL, error);
     }
@@ -230,7 +234,8 @@ static void receive(load *self, double until)
     size_t kept = 0;
     for (size_t i = 0; i < self->waiting_count; i++) {
         caller *who = self->waiting[i];
-        if (self->polls[i].revents || self->polls[i].fd < 0) {
+        if (self->polls[i].revents || self->polls[i].fd < 0 ||
+            (self->options->datagrams && sinew_client_poll_seconds(who->client) == 0)) {
             read_replies(self, who);
         }
         self->waiting[kept] = who;
@@ -322,6 +327,7 @@ static int run(char *const *arguments)
         {"--room", "NAME", "Put them all in this room, not each in a private one.",
          .text = &given.server.room},
         {"--live", NULL, "Give the rooms the wall clock, which players need.", .flag = &given.live},
+        sinew_datagrams_option(&given.datagrams),
         sinew_precision_option(&given.precision),
         {"--send-precision", "METRES", "The same for the frames that it sends.",
          .number = &given.send_precision, .min = 1e-6, .max = 1},

@@ -3,6 +3,7 @@
 #include "output/pose_line.h"
 #include "output/progress.h"
 #include "play/schedule.h"
+#include "play/step_pipeline.h"
 #include "support/memory.h"
 #include "timing/stopwatch.h"
 
@@ -33,6 +34,7 @@ typedef struct player {
     size_t lap_count, lap_capacity;
     sinew_backend backend;
     sinew_schedule schedule;
+    sinew_step_pipeline pipeline; /* Without a backend, each frame waits for its pose. */
     bool has_warned;
     sinew_character_id character;
     sinew_affine *world_scratch; /* NULL for local space. */
@@ -109,6 +111,30 @@ static sinew_status drop_own_names(player *p, sinew_error *error)
     return sinew_backend_apply(&p->backend, commands, count, error);
 }
 
+static sinew_status describe_answer(void *context, const sinew_backend_result *answer,
+                                    sinew_json_writer *line, sinew_error *error)
+{
+    player *p = context;
+    if (answer->correction && !p->has_warned) {
+        p->has_warned = true;
+        sinew_console_warn_of("the room corrected a frame, and may others: ", answer->correction);
+    }
+    sinew_json_open(line, NULL, '{');
+    sinew_json_pose(line, p->asset->rig, answer->output, p->world_scratch);
+    sinew_json_hits(line, answer->verdicts, answer->verdict_count, p->character);
+    sinew_json_close(line, '}');
+    return sinew_json_writer_check(line, error);
+}
+
+/* Frames that keep to a clock gain from datagrams only if they do not wait for the stream's
+ * replies. A program that drives us through a pipe needs each answer before its next line. */
+static bool should_pipeline(const player *p, const run_options *options)
+{
+    return options->backend.datagrams &&
+           (options->realtime || sinew_backend_is_live(&p->backend)) &&
+           (options->clip || strcmp(options->frames, "-") != 0);
+}
+
 static sinew_status open_backend(player *p, const run_options *options, sinew_error *error)
 {
     if (strcmp(options->space, "world") == 0) {
@@ -127,6 +153,8 @@ static sinew_status open_backend(player *p, const run_options *options, sinew_er
         sinew_console_catch_interrupts();
     }
     p->schedule = (sinew_schedule){&p->backend, p->asset->tick_rate, options->realtime};
+    p->pipeline = (sinew_step_pipeline){should_pipeline(p, options) ? &p->backend : NULL,
+                                        sinew_rig_bone_count(p->asset->rig), describe_answer, p};
     if (p->level) {
         status =
             sinew_backend_apply(&p->backend, p->level->commands, p->level->command_count, error);
@@ -149,8 +177,9 @@ static sinew_status open_backend(player *p, const run_options *options, sinew_er
     return sinew_fail_at(error, status, "%s", options->character);
 }
 
-/* Leaves the answer in the player's line. */
-static sinew_status play(player *p, const sinew_frames_line *input, sinew_error *error)
+/* Leaves the answer in the player's line, or to its pipeline. */
+static sinew_status play(player *p, const sinew_frames_line *input, int64_t place,
+                         sinew_error *error)
 {
     sinew_frame frame = *input->frame;
     frame.character = p->character;
@@ -163,6 +192,9 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     if (status == SINEW_OK) {
         status = sinew_backend_apply(&p->backend, input->commands, input->command_count, error);
     }
+    if (status == SINEW_OK && p->pipeline.backend) {
+        return sinew_step_pipeline_send(&p->pipeline, &batch, place, error);
+    }
     if (status == SINEW_OK) {
         status = sinew_backend_step(&p->backend, &batch, sinew_rig_bone_count(p->asset->rig),
                                     &answer, error);
@@ -170,19 +202,14 @@ static sinew_status play(player *p, const sinew_frames_line *input, sinew_error 
     if (status != SINEW_OK) {
         return status;
     }
-    if (answer.correction && !p->has_warned) {
-        p->has_warned = true;
-        sinew_console_warn_of("the room corrected a frame, and may others: ", answer.correction);
-    }
-    sinew_json_open(&p->line, NULL, '{');
-    sinew_json_pose(&p->line, p->asset->rig, answer.output, p->world_scratch);
-    sinew_json_hits(&p->line, answer.verdicts, answer.verdict_count, p->character);
-    sinew_json_close(&p->line, '}');
-    return sinew_json_writer_check(&p->line, error);
+    return describe_answer(p, &answer, &p->line, error);
 }
 
 static sinew_status print_line(player *p, sinew_error *error)
 {
+    if (p->pipeline.backend) {
+        return sinew_step_pipeline_print(&p->pipeline, false, error);
+    }
     sinew_keepalive_lend(&p->backend.keepalive);
     sinew_status status = sinew_json_writer_print(&p->line, error);
     sinew_keepalive_take_back(&p->backend.keepalive);
@@ -193,7 +220,7 @@ static sinew_status play_line(player *p, const sinew_frames_line *input, const c
                               sinew_error *error)
 {
     sinew_progress_reach((double)input->number);
-    sinew_status status = play(p, input, error);
+    sinew_status status = play(p, input, (int64_t)input->number, error);
     return status == SINEW_OK ? print_line(p, error)
                               : sinew_fail_in_frames(error, status, path, input->number);
 }
@@ -250,11 +277,31 @@ static sinew_status play_clip(player *p, const run_options *options, sinew_error
     sinew_progress_begin("playing", options->clip, (double)last + 1);
     for (int64_t tick = 0; tick <= last && status == SINEW_OK; tick++) {
         sinew_progress_reach((double)tick);
-        status = play(p, &(sinew_frames_line){.frame = sinew_clip_frame(p->clip, tick)}, error);
+        status =
+            play(p, &(sinew_frames_line){.frame = sinew_clip_frame(p->clip, tick)}, tick, error);
         if (status != SINEW_OK) {
             return sinew_fail_at(error, status, "%s: tick %" PRId64, options->clip, tick);
         }
         status = print_line(p, error);
+    }
+    return status;
+}
+
+/* Prints the poses that are still to come. A step that has failed came before any other fault. */
+static sinew_status finish_pipeline(player *p, const run_options *options, sinew_status status,
+                                    sinew_error *error)
+{
+    sinew_error late;
+    sinew_status printed = sinew_step_pipeline_print(&p->pipeline, true, &late);
+    int64_t place = p->pipeline.failed_place;
+    if (p->pipeline.failure.status != SINEW_OK) {
+        *error = p->pipeline.failure;
+        return p->clip ? sinew_fail_at(error, printed, "%s: tick %" PRId64, options->clip, place)
+                       : sinew_fail_in_frames(error, printed, options->frames, (size_t)place);
+    }
+    if (status == SINEW_OK && printed != SINEW_OK) {
+        *error = late;
+        return printed;
     }
     return status;
 }
@@ -274,6 +321,7 @@ static sinew_status run_player(const run_options *options, sinew_error *error)
         status =
             p.clip ? play_clip(&p, options, error) : play_frames_again(&p, options->frames, error);
     }
+    status = p.pipeline.backend ? finish_pipeline(&p, options, status, error) : status;
     if (p.world_scratch) {
         sinew_release(NULL, p.world_scratch, sinew_rig_bone_count(p.asset->rig),
                       sizeof(sinew_affine));
@@ -282,6 +330,7 @@ static sinew_status run_player(const run_options *options, sinew_error *error)
     sinew_schedule_free(&p.schedule);
     sinew_json_writer_free(&p.line);
     sinew_backend_close(&p.backend);
+    sinew_step_pipeline_free(&p.pipeline);
     sinew_frames_close(p.frames);
     sinew_clip_destroy(p.clip);
     sinew_level_asset_destroy(p.level);
@@ -333,6 +382,7 @@ static int run(char *const *arguments)
         sinew_room_option(&given.backend.server.room),
         {"--live", NULL, "Give the room the wall clock. Implies --realtime.",
          .flag = &given.backend.live},
+        sinew_datagrams_option(&given.backend.datagrams),
         {"--metadata", "TEXT", "For watchers, such as the viewer's name and model.",
          .text = &given.metadata},
         sinew_plugin_option(&given.backend.plugins),

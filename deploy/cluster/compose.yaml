@@ -4,8 +4,8 @@
 #   chmod a+r secret redis-password
 #   PUBLIC_HOST=203.0.113.7 docker compose up --build
 #
-# Clients are redirected to PUBLIC_HOST, on each node's own ports. Those are open to all and have
-# no TLS: see docs/scaling.md.
+# Clients are redirected to PUBLIC_HOST, on each node's own ports, and send their datagrams there.
+# Those are open to all and have no TLS: see docs/scaling.md.
 x-node: &node
   build: ../.. # With no image name, since three builds of one tag would race.
   restart: unless-stopped
@@ -36,24 +36,24 @@ services:
 
   node1:
     <<: *node
-    ports: ["7410:7400", "7411:7401"]
+    ports: ["7410:7400", "7411:7401", "7410:7400/udp"]
     environment:
       <<: *settings
-      SINEW_ADVERTISE: tcp://${PUBLIC_HOST:-127.0.0.1}:7410,ws://${PUBLIC_HOST:-127.0.0.1}:7411
+      SINEW_ADVERTISE: tcp://${PUBLIC_HOST:-127.0.0.1}:7410,ws://${PUBLIC_HOST:-127.0.0.1}:7411,udp://${PUBLIC_HOST:-127.0.0.1}:7410
 
   node2:
     <<: *node
-    ports: ["7420:7400", "7421:7401"]
+    ports: ["7420:7400", "7421:7401", "7420:7400/udp"]
     environment:
       <<: *settings
-      SINEW_ADVERTISE: tcp://${PUBLIC_HOST:-127.0.0.1}:7420,ws://${PUBLIC_HOST:-127.0.0.1}:7421
+      SINEW_ADVERTISE: tcp://${PUBLIC_HOST:-127.0.0.1}:7420,ws://${PUBLIC_HOST:-127.0.0.1}:7421,udp://${PUBLIC_HOST:-127.0.0.1}:7420
 
   node3:
     <<: *node
-    ports: ["7430:7400", "7431:7401"]
+    ports: ["7430:7400", "7431:7401", "7430:7400/udp"]
     environment:
       <<: *settings
-      SINEW_ADVERTISE: tcp://${PUBLIC_HOST:-127.0.0.1}:7430,ws://${PUBLIC_HOST:-127.0.0.1}:7431
+      SINEW_ADVERTISE: tcp://${PUBLIC_HOST:-127.0.0.1}:7430,ws://${PUBLIC_HOST:-127.0.0.1}:7431,udp://${PUBLIC_HOST:-127.0.0.1}:7430
 
   # It needs no disk: after it restarts, the nodes write all that they have again.
   redis:

@@ -12,7 +12,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    ports: ["7400:7400", "7401:7401"]
+    ports: ["7400:7400", "7401:7401", "7400:7400/udp"]
     secrets: [secret]
     environment:
       SINEW_SECRET_FILE: /run/secrets/secret

@@ -26,15 +26,16 @@ spec:
           ports:
             - {name: tcp, containerPort: 7400, hostPort: 7400}
             - {name: websocket, containerPort: 7401, hostPort: 7401}
+            - {name: datagrams, containerPort: 7400, hostPort: 7400, protocol: UDP}
             - {name: admin, containerPort: 7402}
           env:
             - name: MACHINE
               valueFrom:
                 fieldRef: {fieldPath: status.hostIP}
             # An IPv6 address needs the brackets, and sinewd takes an IPv4 address in them too.
-            - {name: SINEW_ADVERTISE, value: "tcp://[$(MACHINE)]:7400,ws://[$(MACHINE)]:7401"}
+            - {name: SINEW_ADVERTISE, value: "tcp://[$(MACHINE)]:7400,ws://[$(MACHINE)]:7401,udp://[$(MACHINE)]:7400"}
             - name: SINEW_LISTEN
-              value: "tcp://0.0.0.0:7400,ws://0.0.0.0:7401,tcp://[::]:7400,ws://[::]:7401"
+              value: "tcp://0.0.0.0:7400,ws://0.0.0.0:7401,tcp://[::]:7400,ws://[::]:7401,udp://0.0.0.0:7400,udp://[::]:7400"
             - {name: SINEW_REDIS, value: "redis://sinew-redis:6379"}
             - {name: SINEW_REDIS_PASSWORD_FILE, value: /secrets/redis-password}
             - {name: SINEW_SECRET_FILE, value: /secrets/secret}

@@ -3,17 +3,18 @@
 #include <math.h>
 
 /* Bytes a second. The first is several times what a game needs. */
-static const double FIRST_RATE = 256e3, LEAST_RATE = 8e3, MOST_RATE = 64e6;
+static const double FIRST_RATE = 128e3, LEAST_RATE = 8e3, MOST_RATE = 64e6;
 
 static const double BURST_SECONDS = 0.05, LEAST_BURST_BYTES = 2400, SHORTEST_PERIOD = 0.1;
 
-/* Seconds of queue from which the rate falls. It rises only below half of that. */
+/* Seconds of queue from which the rate falls. Above half of that it rises gently. */
 static const double FULL_QUEUE = 0.04;
 
-/* The share of loss from which it falls, up to the first rate and beyond that. */
-static const double SLOW_LOSS = 0.35, FAST_LOSS = 0.1;
+/* The share of loss from which it falls: up to a rate that few games need, and beyond that. */
+static const double SLOW_LOSS = 0.35, FAST_RATE = 256e3, FAST_LOSS = 0.1;
 
-static const double GROWTH = 1.25, MOST_OVER_ARRIVED = 2, GENTLEST_CUT = 0.85, HARDEST_CUT = 0.5;
+static const double GROWTH = 1.25, GENTLE_GROWTH = 1.05, MOST_OVER_ARRIVED = 2;
+static const double GENTLEST_CUT = 0.85, HARDEST_CUT = 0.5;
 
 /* If so many cuts have not drained so many seconds, the delay is not of our making. */
 enum { TELLING_CUTS = 4 };
@@ -73,8 +74,12 @@ void sinew_congestion_note_fate(sinew_congestion *self, size_t size, bool has_ar
 }
 
 /* A longer route, or another program's queue, would otherwise starve us for good. */
-static void note_cut(sinew_congestion *self, double trip)
+static void note_cut(sinew_congestion *self, double trip, double now)
 {
+    if (self->cuts > 0 && now < self->cut_at + trip) {
+        return; /* The last cannot show yet. */
+    }
+    self->cut_at = now;
     bool is_draining = self->cuts > 0 && trip < self->peak_trip - TELLING_DRAIN;
     self->cuts = is_draining ? 1 : self->cuts + 1;
     self->peak_trip = self->cuts == 1 ? trip : fmax(self->peak_trip, trip);
@@ -88,7 +93,7 @@ void sinew_congestion_adjust(sinew_congestion *self, double now)
 {
     const struct sinew_congestion_period *period = &self->period;
     double seconds = now - period->began;
-    if (seconds < fmax(self->round_trip, SHORTEST_PERIOD) || period->least_trip == HUGE_VAL) {
+    if (seconds < fmax(self->base_trip, SHORTEST_PERIOD) || period->least_trip == HUGE_VAL) {
         return;
     }
     double arriving = period->arrived / seconds, queue = period->least_trip - self->base_trip;
@@ -97,13 +102,14 @@ void sinew_congestion_adjust(sinew_congestion *self, double now)
     double rate = self->rate;
     if (queue > FULL_QUEUE) {
         rate = fmin(rate, arriving * fmax(fmin(1 - 2 * queue, GENTLEST_CUT), HARDEST_CUT));
-        note_cut(self, period->least_trip);
+        note_cut(self, period->least_trip, now);
     } else if (loss > SLOW_LOSS) {
         rate = fmin(rate, arriving);
-    } else if (loss > FAST_LOSS && rate >= FIRST_RATE) {
-        rate = fmin(rate, fmax(arriving, FIRST_RATE));
-    } else if (queue < FULL_QUEUE / 2) {
-        rate = fmax(rate, fmin(rate * GROWTH, arriving * MOST_OVER_ARRIVED));
+    } else if (loss > FAST_LOSS && rate >= FAST_RATE) {
+        rate = fmin(rate, fmax(arriving, FAST_RATE));
+    } else {
+        double growth = queue < FULL_QUEUE / 2 ? GROWTH : GENTLE_GROWTH;
+        rate = fmax(rate, fmin(rate * growth, arriving * MOST_OVER_ARRIVED));
     }
     self->cuts = queue > FULL_QUEUE ? self->cuts : 0;
     self->rate = fmin(fmax(rate, LEAST_RATE), MOST_RATE);

@@ -14,7 +14,8 @@ typedef struct sinew_congestion {
 
     double base_trip; /* The round trip without a queue of our making. */
     double peak_trip; /* The worst period's, during the present run of cuts. */
-    unsigned cuts;
+    unsigned cuts;    /* At most one in each round trip is counted. */
+    double cut_at;
 
     /* The rate changes once in each period. */
     struct sinew_congestion_period {

@@ -1,6 +1,7 @@
 #include "session/session_datagrams.h"
 
 #include "link/framing.h"
+#include "publish/pose_selection.h"
 #include "rules/member_rates.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 
 /* A member that owes the thread so many seconds has its datagrams dropped unread. */
 static const double MOST_DEBT = 0.1;
+
+/* Of the link's rate, what the datagrams' own bytes take: a share, and bytes a second. */
+static const double OVERHEAD_SHARE = 0.05, OVERHEAD_RATE = 30 * SINEW_DATAGRAM_OVERHEAD;
 
 /* The key of a ClientMessage's sequence. */
 enum { SEQUENCE_KEY = 1 << 3 };
@@ -142,7 +146,7 @@ static void settle(void *context, uint64_t tag, bool has_arrived)
 {
     const sinew_session *session = context;
     sinew_counter_add(&context_of(session)->counters.lost_datagram_messages, !has_arrived);
-    (void)tag;
+    sinew_watcher_note_fate(session->outbox.member, tag, has_arrived);
 }
 
 static void set_usable(sinew_session *session, bool is_usable)
@@ -153,6 +157,9 @@ static void set_usable(sinew_session *session, bool is_usable)
         sinew_counter *count = &context_of(session)->counters.datagram_connections;
         (is_usable ? sinew_counter_add : sinew_counter_subtract)(count, 1);
     }
+    double rate = sinew_datagrams_congestion(self->link)->rate;
+    session->outbox.datagram_bytes = is_usable ? sinew_datagrams_room(self->link) : 0;
+    session->outbox.allowance = is_usable ? rate * (1 - OVERHEAD_SHARE) - OVERHEAD_RATE : 0;
 }
 
 double sinew_session_send_datagrams(sinew_session *session, double now)
@@ -162,6 +169,15 @@ double sinew_session_send_datagrams(sinew_session *session, double now)
     }
     session_datagrams *self = session->datagrams;
     sinew_datagrams_set_progress(self->link, session->outbox.member->sequence, now);
+    for (sinew_packet *poses; (poses = sinew_packets_pop(&session->outbox.datagrams));) {
+        if (sinew_datagrams_are_usable(self->link)) {
+            sinew_datagrams_send(self->link, sinew_bytes_front(&poses->bytes),
+                                 sinew_bytes_size(&poses->bytes), poses->sequence, now);
+        } else {
+            settle(session, poses->sequence, false);
+        }
+        sinew_packet_release(poses);
+    }
     sinew_datagrams_run_timers(self->link, now);
     bool is_usable = sinew_datagrams_are_usable(self->link);
     sinew_counter_add(&context_of(session)->counters.datagram_fallbacks,

@@ -32,9 +32,10 @@ class Node(Daemon):
         self.host = host
         urls = {"tcp": f"tcp://{host}:{TCP}", "ws": f"ws://{host}:{WS}"}
         flags = [f"--{flag}={url}" for url in urls.values() for flag in ("listen", "advertise")]
+        flags.append(f"--listen=udp://{host}:{TCP}")
         super().__init__(log, "", *flags, f"--admin-listen=http://{host}:{ADMIN}", "--threads=2",
                          *options)
-        self.urls = urls | {"http": [self.next_url() for _ in range(3)][-1]}
+        self.urls = urls | {"http": [self.next_url() for _ in range(4)][-1]}
 
     def metric(self, name: str) -> float:
         return metrics(self["http"])[f"sinew_{name}"]

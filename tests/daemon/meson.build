@@ -1,5 +1,5 @@
 # A real sinewd, over real sockets, from clients that share none of its code.
-foreach name : python.found() ? ['access', 'bulk', 'cluster', 'failover', 'files', 'manners', 'operation', 'outsiders', 'redis', 'tokens'] : []
+foreach name : python.found() ? ['access', 'bulk', 'cluster', 'datagrams', 'failover', 'files', 'manners', 'operation', 'outsiders', 'redis', 'tokens'] : []
   test(
     'daemon/' + name,
     python,

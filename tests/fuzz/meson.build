@@ -73,6 +73,7 @@ fuzz_targets = {
   'bvh': [fuzz_assets_dep],
   'clip': [scene_dep],
   'compact': [libm_dep],
+  'datagrams': [fuzz_server_dep],
   'fbx': [fuzz_assets_dep, declare_dependency(sources: files('../assets/fbx_binary_form.c'))],
   'framing': [fuzz_server_dep, fuzz_protobuf_dep, wire_checks_dep],
   'gltf': [fuzz_assets_dep],

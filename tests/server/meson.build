@@ -13,6 +13,7 @@ server_checks_dep = declare_dependency(
     files(
       'fixtures/crowd.c',
       'fixtures/daemon.c',
+      'fixtures/lossy_link.c',
       'fixtures/memory_client.c',
       'fixtures/room_fixture.c',
       'fixtures/trail_plugin.c',
@@ -40,6 +41,8 @@ foreach name : [
   
   'clocks',
   'connections',
+  'datagram_poses',
+  'datagram_requests',
   'inspecting',
   
   'pose_streams',

@@ -360,6 +360,7 @@ sinew_answer *sinew_protocol_next_datagram(sinew_protocol *protocol)
     while (!answer && input && sinew_bytes_size(input) > 0) {
         sinew_framed poses;
         sinew_framing_peek(input, SIZE_MAX, &poses, NULL);
+        sinew_protocol_take_poses(protocol, sinew_bytes_front(input), poses.span, &answer);
         sinew_bytes_consume(input, poses.span);
     }
     return answer;

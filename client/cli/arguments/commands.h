@@ -66,6 +66,13 @@ static inline sinew_option sinew_ca_file_option(const char **path)
         sinew_ca_file_option(&(def)->ca_file)
 #define SINEW_SERVER_OPTIONS(def) sinew_server_option(&(def)->url), SINEW_ACCESS_OPTIONS(def)
 
+static inline sinew_option sinew_datagrams_option(bool *is_wanted)
+{
+    return (sinew_option){"--datagrams", NULL,
+                          "Send frames and take poses over UDP, while that gets through.",
+                          .flag = is_wanted};
+}
+
 static inline sinew_option sinew_room_option(const char **room)
 {
     return (sinew_option){"--room", "NAME", "Join or make this room, not a private one.",

@@ -16,6 +16,9 @@ const char *sinew_backend_conflict(const sinew_backend_options *options)
     if (options->live && !options->server.url) {
         return "--live needs --server";
     }
+    if (options->datagrams && !options->server.url) {
+        return "--datagrams needs --server";
+    }
     if (options->server.url && options->plugins.count > 0) {
         return "--plugin cannot reach a server; give it to sinewd";
     }
@@ -43,6 +46,14 @@ static sinew_status open_world(sinew_backend *backend, const sinew_words *plugin
     return status;
 }
 
+void sinew_warn_unless_offered_datagrams(const sinew_client *client)
+{
+    if (sinew_client_datagram_socket(client) == -1) {
+        sinew_console_warn(NULL, "the stream carries everything, since the server has no "
+                                 "--listen udp://HOST:PORT that this client can reach");
+    }
+}
+
 sinew_status sinew_backend_open(sinew_backend *backend, const sinew_backend_options *options,
                                 uint32_t tick_rate, sinew_error *error)
 {
@@ -52,11 +63,15 @@ sinew_status sinew_backend_open(sinew_backend *backend, const sinew_backend_opti
     }
     sinew_client_def def = options->server;
     def.flags |= SINEW_CLIENT_WHOLE_STEPS; /* A bad line fails as it does in a local world. */
+    def.flags |= options->datagrams ? SINEW_CLIENT_DATAGRAMS : 0;
     def.size = sizeof def;
     def.tick_rate = tick_rate;
     def.clock = options->live ? SINEW_CLOCK_LIVE : SINEW_CLOCK_DEFAULT;
     sinew_status status = sinew_token_file_load(&def, error);
     status = status == SINEW_OK ? sinew_client_connect(&def, &backend->client, error) : status;
+    if (status == SINEW_OK && options->datagrams) {
+        sinew_warn_unless_offered_datagrams(backend->client);
+    }
     sinew_keepalive_start(&backend->keepalive, backend->client);
     return status;
 }
@@ -126,6 +141,7 @@ sinew_status sinew_backend_wait(sinew_backend *backend, double until, sinew_erro
         if (backend->client) {
             sinew_token_file_follow(backend->client);
             status = sinew_client_receive(backend->client, nap, &reply, error);
+            sinew_keepalive_pass_on(&backend->keepalive, reply);
         } else {
             nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
         }
@@ -161,17 +177,32 @@ static sinew_status step_world(sinew_backend *backend, const sinew_command *step
     return backend->precision > 0 ? round_off(backend, &answer->output, error) : SINEW_OK;
 }
 
-static sinew_status step_room(sinew_backend *backend, const sinew_command *step, size_t bone_count,
-                              sinew_backend_result *answer, sinew_error *error)
+/* With a sequence it only sends, and with a reply it waits for that. */
+static sinew_status ask_for_step(sinew_backend *backend, const sinew_batch *batch,
+                                 uint64_t *sequence, const sinew_reply **reply, sinew_error *error)
 {
-    const sinew_reply *reply;
+    sinew_command step = {SINEW_COMMAND_STEP, .step = batch};
     sinew_view view = {sizeof view, .precision = backend->precision};
-    sinew_request request = {SINEW_REQUEST(COMMAND), .command = step,
+    sinew_request request = {SINEW_REQUEST(COMMAND), .command = &step,
                              .view = backend->precision > 0 ? &view : NULL};
     sinew_token_file_follow(backend->client);
-    sinew_status status = sinew_client_call(backend->client, &request, &reply, error);
-    if (status != SINEW_OK) {
-        return status;
+    return reply ? sinew_client_call(backend->client, &request, reply, error)
+                 : sinew_client_send(backend->client, &request, sequence, error);
+}
+
+sinew_status sinew_backend_send_step(sinew_backend *backend, const sinew_batch *batch,
+                                     uint64_t *sequence, sinew_error *error)
+{
+    return ask_for_step(backend, batch, sequence, NULL, error);
+}
+
+sinew_status sinew_backend_read_step(sinew_backend *backend, const sinew_reply *reply,
+                                     size_t bone_count, sinew_backend_result *answer,
+                                     sinew_error *error)
+{
+    if (reply->error.status != SINEW_OK) {
+        *error = reply->error;
+        return error->status;
     }
     if (backend->restarts != sinew_client_welcome(backend->client)->restarts) {
         backend->restarts = sinew_client_welcome(backend->client)->restarts;
@@ -188,7 +219,12 @@ static sinew_status step_room(sinew_backend *backend, const sinew_command *step,
 sinew_status sinew_backend_step(sinew_backend *backend, const sinew_batch *batch, size_t bone_count,
                                 sinew_backend_result *answer, sinew_error *error)
 {
-    sinew_command step = {SINEW_COMMAND_STEP, .step = batch};
-    return backend->world ? step_world(backend, &step, answer, error)
-                          : step_room(backend, &step, bone_count, answer, error);
+    if (backend->world) {
+        return step_world(backend, &(sinew_command){SINEW_COMMAND_STEP, .step = batch}, answer,
+                          error);
+    }
+    const sinew_reply *reply;
+    sinew_status status = ask_for_step(backend, batch, NULL, &reply, error);
+    return status == SINEW_OK ? sinew_backend_read_step(backend, reply, bone_count, answer, error)
+                              : status;
 }

@@ -13,7 +13,7 @@
 
 typedef struct sinew_backend_options {
     sinew_client_def server; /* Without a URL: a local world. */
-    bool live;
+    bool live, datagrams;
     double precision; /* Of the poses that steps give. 0: exact. */
     sinew_words plugins;
 } sinew_backend_options;
@@ -67,5 +67,15 @@ typedef struct sinew_backend_result {
 /* Plays a batch of one frame. The answer's pose has bone_count bones, those of the rig. */
 sinew_status sinew_backend_step(sinew_backend *backend, const sinew_batch *batch, size_t bone_count,
                                 sinew_backend_result *answer, sinew_error *error);
+
+/* The same in two halves, for a room. The reply goes to the keepalive's take, during a wait. */
+sinew_status sinew_backend_send_step(sinew_backend *backend, const sinew_batch *batch,
+                                     uint64_t *sequence, sinew_error *error);
+sinew_status sinew_backend_read_step(sinew_backend *backend, const sinew_reply *reply,
+                                     size_t bone_count, sinew_backend_result *answer,
+                                     sinew_error *error);
+
+/* For a client that has asked for datagrams, and has been let in. */
+void sinew_warn_unless_offered_datagrams(const sinew_client *client);
 
 #endif

@@ -13,6 +13,7 @@ static void *keep_alive(void *context)
         sinew_token_file_follow(self->client);
         const sinew_reply *news;
         while (sinew_client_receive(self->client, 0, &news, NULL) == SINEW_OK) {
+            sinew_keepalive_pass_on(self, news);
         }
         sinew_side_thread_sleep(&self->stopping, &self->lock, NAP_MILLISECONDS);
     }

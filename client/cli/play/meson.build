@@ -5,4 +5,5 @@ cli_sources += files(
   'frame_loop.c',
   'keepalive.c',
   'schedule.c',
+  'step_pipeline.c',
 )
