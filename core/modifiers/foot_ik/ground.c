@@ -1,0 +1,185 @@
+/* Finds the ground under a foot. */
+
+#include "modifiers/foot_ik/foot_ik.h"
+
+#include "math/algebra.h"
+
+/* Shares of a leg's length. */
+#define LEAST_STEP 0.04f  /* A smaller difference in height is a bump. */
+#define LEAST_AHEAD 0.03f /* A foot that is about to move less is standing. */
+
+#define STEEPEST_GROUND 0.5f /* The upward part of its normal. Anything steeper is a riser. */
+
+foot_ground sinew_given_ground(const sinew_step *step, size_t foot)
+{
+    const foot_ik_settings *ik = step->settings;
+    if (foot >= ik->feet.count || !ik->feet.items[foot].has_point) {
+        return (foot_ground){.normal = UP};
+    }
+    /* A normal goes into skeleton space by the transpose, so it is multiplied by the root's scale.
+     */
+    const foot_settings *given = &ik->feet.items[foot];
+    sinew_vec3 scale = step->root.scale;
+    sinew_vec3 size = {fabsf(scale.x), fabsf(scale.y), fabsf(scale.z)};
+    sinew_vec3 normal =
+        sinew_vec3_unit(sinew_vec3_mul(sinew_step_vector(step, given->ground_normal), size));
+    return (foot_ground){true, sinew_step_point(step, given->ground_point),
+                         sinew_vec3_is_zero(normal) ? UP : normal};
+}
+
+static bool cast(const sinew_step *step, sinew_vec3 from, sinew_vec3 to, float radius,
+                 sinew_surface *surface)
+{
+    const foot_ik_settings *ik = step->settings;
+    /* A cast that starts in a wall passes through it, to the floor beneath. */
+    return sinew_step_cast(step,
+                           &(sinew_cast){from, to, radius, (uint32_t)ik->layer_mask,
+                                         radius > 0 ? SINEW_USUAL_EFFORT : RAY_EFFORT,
+                                         .ignores_start = true},
+                           surface);
+}
+
+static sinew_vec3 at_height(sinew_vec3 point, float height)
+{
+    return (sinew_vec3){point.x, height, point.z};
+}
+
+/* Of a plane, above or below a point. */
+static float height_at(sinew_vec3 on_plane, sinew_vec3 normal, sinew_vec3 point)
+{
+    return on_plane.y -
+           (normal.x * (point.x - on_plane.x) + normal.z * (point.z - on_plane.z)) / normal.y;
+}
+
+static sinew_vec3 tread_normal(const sinew_surface *surface)
+{
+    return surface->face_normal.y > STEEPEST_GROUND ? surface->face_normal : UP;
+}
+
+foot_ground sinew_proxy_ground(const sinew_step *step, size_t foot, sinew_vec3 proxy)
+{
+    const foot_ik_settings *ik = step->settings;
+    foot_ground ground = sinew_given_ground(step, foot);
+    sinew_surface surface;
+    if (ground.is_found ||
+        !cast(step, at_height(proxy, ik->foot_radius + ik->ray_offset),
+              at_height(proxy, ik->foot_radius - ik->ray_offset), ik->foot_radius, &surface)) {
+        return ground;
+    }
+    sinew_vec3 normal = tread_normal(&surface);
+    return (foot_ground){true, at_height(proxy, height_at(surface.point, normal, proxy)), normal};
+}
+
+/* The setting is for a person. It grows with a giant's leg, and is held to a small one's. */
+float sinew_leg_range(const foot_ik_settings *ik, const sinew_posed_leg *leg)
+{
+    return sinew_min(ik->ray_offset * sinew_max(leg->length, 1), 0.7f * leg->length);
+}
+
+sinew_vec3 sinew_held_normal(const foot_ik_settings *ik, sinew_vec3 normal)
+{
+    sinew_vec3 downhill = sinew_vec3_unit(at_height(normal, 0));
+    if (sinew_vec3_is_zero(downhill)) {
+        return UP;
+    }
+    float least = sinew_max(sinew_cos(ik->max_tilt * SINEW_RADIANS_PER_DEGREE), STEEPEST_GROUND);
+    return normal.y >= least
+               ? normal
+               : at_height(sinew_vec3_scale(downhill, sinew_sqrt(1 - least * least)), least);
+}
+
+/* ---- Under a sole ---- */
+
+enum { HEEL, TOE, AHEAD, PROBES };
+
+typedef struct sole {
+    sinew_vec3 forward, ends[PROBES];
+    float margin;          /* Beyond the ankle at the back, and the ball at the front. */
+    float heights[PROBES]; /* At the ankle, of the ground under each; -INFINITY for none. */
+} sole;
+
+/* A sole is as long as a tread, so it mostly spans two. It stays on the higher one if that can bear
+ * it: under the ball, or under the back half. Otherwise it slides to where one can. */
+static void choose_tread(const sinew_step *step, const sinew_posed_leg *leg, const sole *s,
+                         float lift, foot_ground *ground)
+{
+    int high = s->heights[TOE] > s->heights[HEEL] ? TOE : HEEL, low = high == TOE ? HEEL : TOE;
+    float under_top = s->heights[high] - 0.5f * LEAST_STEP * leg->length;
+    sinew_surface riser;
+    if (!cast(step, at_height(s->ends[low], under_top), at_height(s->ends[high], under_top), 0,
+              &riser) ||
+        riser.face_normal.y > STEEPEST_GROUND) {
+        return;
+    }
+    float length = sinew_vec3_length(at_height(sinew_vec3_sub(s->ends[TOE], s->ends[HEEL]), 0));
+    float overlap = length - riser.distance, slide = 0;
+    bool is_up = lift > (s->heights[high] + s->heights[low]) / 2;
+    bool steps_down =
+        high == HEEL ? overlap < (is_up ? 0.45f : 0.55f) * length : overlap < s->margin && !is_up;
+    if (steps_down) {
+        /* A long sole may span a tread between the two. */
+        sinew_vec3 beside =
+            sinew_vec3_add_scaled(riser.point, riser.face_normal, LEAST_STEP * leg->length);
+        sinew_surface tread;
+        bool is_between = cast(
+            step, beside, at_height(beside, s->heights[low] + LEAST_STEP * leg->length), 0, &tread);
+        ground->point.y = is_between ? tread.point.y : s->heights[low];
+        slide = high == HEEL ? overlap : -overlap;
+    } else if (high == TOE) {
+        slide = sinew_max(1.5f * s->margin - overlap, 0);
+    }
+    ground->slide = sinew_vec3_scale(s->forward, slide);
+}
+
+static sole lay_out(const foot_ik_settings *ik, const sinew_posed_leg *leg, sinew_vec3 ahead,
+                    bool was_on_edge)
+{
+    sole s = {sinew_vec3_unit(at_height(sinew_vec3_sub(leg->ball, leg->heel), 0))};
+    /* It holds on to an edge, or a foot that trembles there would hop up and down. */
+    s.margin = ik->foot_radius * leg->length * (was_on_edge ? 1.2f : 1);
+    s.ends[HEEL] = sinew_vec3_add_scaled(leg->heel, s.forward, -s.margin);
+    s.ends[TOE] = sinew_vec3_add_scaled(leg->ball, s.forward, s.margin);
+    s.ends[AHEAD] =
+        sinew_vec3_add(s.ends[sinew_vec3_dot(ahead, s.forward) < 0 ? HEEL : TOE], ahead);
+    return s;
+}
+
+foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg, sinew_vec3 ahead,
+                              float lift, bool was_on_edge)
+{
+    const foot_ik_settings *ik = step->settings;
+    sole s = lay_out(ik, leg, ahead, was_on_edge);
+    bool stands = sinew_vec3_length(ahead) < LEAST_AHEAD * leg->length;
+    int count = stands ? AHEAD : PROBES;
+    float range = sinew_leg_range(ik, leg);
+    float top = sinew_clamp(lift, 0, range) + range, bottom = sinew_clamp(lift, -range, 0) - range;
+
+    sinew_surface surfaces[PROBES];
+    bool found[PROBES];
+    sinew_vec3 normals = {0, 0, 0};
+    for (int i = 0; i < count; i++) {
+        found[i] =
+            cast(step, at_height(s.ends[i], top), at_height(s.ends[i], bottom), 0, &surfaces[i]);
+        normals =
+            found[i] && i != AHEAD ? sinew_vec3_add(normals, tread_normal(&surfaces[i])) : normals;
+    }
+    foot_ground ground = {.point = at_height(leg->ankle, -INFINITY),
+                          .normal = sinew_held_normal(ik, sinew_vec3_unit(normals))};
+    float lowest = INFINITY;
+    for (int i = 0; i < count; i++) {
+        s.heights[i] =
+            found[i] ? height_at(surfaces[i].point, ground.normal, leg->ankle) : -INFINITY;
+        lowest = sinew_min(lowest, s.heights[i]);
+        if (s.heights[i] > ground.point.y) {
+            ground.is_found = true;
+            ground.point.y = s.heights[i];
+            ground.climb = surfaces[i].velocity.y;
+        }
+    }
+    ground.is_uneven = ground.point.y - lowest > LEAST_STEP * leg->length;
+    ground.is_on_edge = ground.is_uneven && stands;
+    if (ground.is_on_edge && found[HEEL] && found[TOE]) {
+        choose_tread(step, leg, &s, lift, &ground);
+    }
+    return ground;
+}

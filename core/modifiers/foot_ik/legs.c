@@ -1,0 +1,272 @@
+/* Real legs. Each foot keeps its animated height over its own ground, and the pelvis over the
+ * lowest of those.
+ *
+ * Easing a height would leave feet behind on every slope and lift. So only a jump in it is eased:
+ * the part of its change that neither the ground's slope and speed nor the root's steady climb
+ * explains. A root that hops up a step is such a jump too, and so the body does not hop with it. */
+
+#include "modifiers/foot_ik/foot_ik.h"
+
+#include "modifiers/shared/goal.h"
+#include "modifiers/shared/motion.h"
+
+/* Seconds. */
+#define LOOK_AHEAD 0.13f
+#define STAYS_UNEVEN 0.3f
+
+/* How fast means fade, 1/s. */
+#define HOPPING_RATE 4
+#define CROUCH_RATE 1
+
+#define KEPT_CROUCH 0.75f
+
+/* In legs' lengths, and seconds. */
+#define FARTHEST_AHEAD 0.35f
+#define TOUCHING 0.03f     /* A root that is this near the ground is on it. */
+#define TIGHTEST_FOLD 0.3f /* From the hip to the ankle. */
+#define JUMPING_SPEED 1.5f /* Of the root, up or down. */
+#define STILL_SPEED 0.05f
+#define MOST_ACCELERATION 60 /* Of a root that climbs. Any more is a hop. */
+
+/* A foot eases this many times as fast as the pelvis. Its top speed is a share of interp_speed, or
+ * what steep stairs ask for at its pace. */
+#define FOOT_RATE 3
+#define FOOT_SPEED 0.25f
+#define STAIRS_SLOPE 0.75f
+
+typedef struct stride {
+    const sinew_leg *bones;
+    foot_state *foot;
+    stride_state *state;
+    sinew_posed_leg leg;
+    float planted;
+    float carried;     /* The part of its lift that only follows the pelvis. */
+    sinew_vec3 travel; /* Through the world on this tick, and level. */
+    foot_ground ground;
+} stride;
+
+/* The root's rise on this tick, and the part of that which it does not keep up. */
+typedef struct root_motion {
+    float rise, hop;
+} root_motion;
+
+static sinew_vec3 level(sinew_vec3 v)
+{
+    return (sinew_vec3){v.x, 0, v.z};
+}
+
+/* The one that is nearer to zero, or zero if it lies between them. */
+static float lesser(float a, float b)
+{
+    return sinew_clamp(a, sinew_min(b, 0), sinew_max(b, 0));
+}
+
+/* ---- Looking ---- */
+
+/* Fills in the travel, and returns where a swinging foot is bound. That goes by its speed past the
+ * body, which dies away before it lands, so that it is not lifted for a step that it never gets to.
+ */
+static sinew_vec3 look_ahead(const sinew_step *step, stride *s)
+{
+    sinew_vec3 was = s->state->ankle, now = s->leg.ankle;
+    s->state->ankle = sinew_vec3_sanitise(now);
+    if (sinew_vec3_is_zero(was)) {
+        return was;
+    }
+    s->travel = level(sinew_vec3_sub(now, sinew_affine_point(&step->carry, was)));
+    sinew_vec3 way = sinew_vec3_unit(s->travel);
+    float swing =
+        sinew_clamp(sinew_vec3_dot(sinew_vec3_sub(now, was), way), 0, sinew_vec3_length(s->travel));
+    return sinew_vec3_scale(
+        way, sinew_min(swing * LOOK_AHEAD / step->seconds, FARTHEST_AHEAD * s->leg.length));
+}
+
+static void find_ground(const sinew_step *step, size_t index, stride *s)
+{
+    sinew_vec3 ahead = look_ahead(step, s);
+    s->ground = sinew_given_ground(step, index);
+    if (s->ground.is_found) {
+        s->ground.normal = sinew_held_normal(step->settings, s->ground.normal);
+    } else {
+        float lift = s->foot->lift + step->carry.origin.y; /* Where it was in the world. */
+        s->ground = sinew_sole_ground(step, &s->leg, ahead, lift, s->state->is_on_edge != 0);
+    }
+    s->state->is_on_edge = s->ground.is_on_edge;
+}
+
+/* A root that leaves even ground at speed, or any ground by far, has jumped. Its feet go with it
+ * until it lands or hangs still. */
+static root_motion watch_root(const sinew_step *step, const stride *strides, size_t count,
+                              gait_state *gait)
+{
+    float size = strides[0].leg.length, lowest = INFINITY, highest = -INFINITY;
+    bool is_uneven = false;
+    for (const stride *s = strides; s < strides + count; s++) {
+        if (s->ground.is_found) {
+            lowest = sinew_min(lowest, s->ground.point.y);
+            highest = sinew_max(highest, s->ground.point.y);
+            is_uneven |= s->ground.is_uneven || s->ground.normal.y < 0.99f;
+        }
+    }
+    is_uneven |= highest - lowest > TOUCHING * size;
+    gait->uneven_for = is_uneven ? STAYS_UNEVEN : sinew_max(gait->uneven_for - step->seconds, 0);
+    is_uneven = gait->uneven_for > 0;
+
+    float rise = -step->carry.origin.y, speed = rise / step->seconds;
+    float steady = lesser(speed, gait->climb), gain = MOST_ACCELERATION * size * step->seconds;
+    bool is_still = sinew_max(fabsf(speed), fabsf(gait->climb)) < STILL_SPEED * size;
+    gait->climb =
+        sinew_sanitise(is_uneven ? sinew_clamp(speed, steady - gain, steady + gain) : speed);
+
+    float ground =
+        is_uneven ? 0.5f * sinew_leg_range(step->settings, &strides[0].leg) : TOUCHING * size;
+    bool flies = fabsf(steady) > JUMPING_SPEED * size || (gait->is_airborne != 0 && !is_still);
+    bool is_airborne = highest == -INFINITY || (-highest > ground && flies);
+    gait->is_airborne = is_airborne;
+    float hops = is_airborne ? 0 : speed - steady, mean = is_airborne ? 0 : gait->hopping;
+    gait->hopping = sinew_sanitise(
+        sinew_lerp(mean, is_uneven ? hops : 0, sinew_ease_share(HOPPING_RATE, step->seconds)));
+    return (root_motion){rise, (hops - mean) * step->seconds};
+}
+
+/* ---- Easing ---- */
+
+/* For one tick. */
+static float top_speed(const sinew_step *step, const stride *s)
+{
+    const foot_ik_settings *ik = step->settings;
+    return ik->interp_speed > 0 ? FOOT_SPEED * ik->interp_speed * s->leg.length * step->seconds
+                                : INFINITY;
+}
+
+static void ease_foot(const sinew_step *step, root_motion root, const gait_state *gait, float share,
+                      stride *s)
+{
+    const foot_ik_settings *ik = step->settings;
+    const foot_ground *ground = &s->ground;
+    float range = sinew_leg_range(ik, &s->leg);
+    bool is_airborne = gait->is_airborne != 0;
+    float weight = is_airborne ? 0 : s->planted;
+    float height = ground->is_found ? sinew_clamp(ground->point.y, -range, range) : 0;
+    height =
+        fabsf(height) < 1e-5f * s->leg.length ? 0 : height; /* Flat ground, but for rounding. */
+    /* Low ground does not pull a foot that is in the air, but lets it sink with the pelvis. */
+    s->carried = is_airborne ? 0 : (1 - weight) * sinew_clamp(gait->rise, sinew_min(height, 0), 0);
+    float aim = height < 0 ? weight * height + s->carried : height, change = aim - s->state->aim;
+
+    float explained = ground->climb * step->seconds -
+                      sinew_vec3_dot(ground->normal, s->travel) / ground->normal.y;
+    float jump = lesser(change + root.rise - explained, change + root.hop);
+    float error = s->foot->lift - s->state->aim - jump;
+    float fastest = sinew_max(top_speed(step, s), STAIRS_SLOPE * sinew_vec3_length(s->travel));
+    s->foot->lift = sinew_sanitise(aim + error - sinew_clamp(error * share, -fastest, fastest));
+    s->state->aim = sinew_sanitise(aim);
+
+    s->state->slide = sinew_vec3_sanitise(
+        sinew_vec3_lerp(s->state->slide, sinew_vec3_scale(ground->slide, weight), share));
+    sinew_vec3 normal = step->first ? UP : sinew_affine_vector(&step->carry, s->foot->normal);
+    s->foot->normal = sinew_vec3_sanitise(
+        sinew_vec3_lerp(normal, sinew_vec3_lerp(UP, ground->normal, weight), share / 2));
+}
+
+static sinew_vec3 goal_of(const stride *s)
+{
+    /* A tilted foot holds its ankle as far from the slope, which is higher above it. */
+    float upright = sinew_clamp(sinew_vec3_unit(s->foot->normal).y, 0.5f, 1);
+    float ankle_height = sinew_max(s->leg.ankle.y - sinew_leg_height(&s->leg), 0);
+    sinew_vec3 goal = sinew_vec3_add(s->leg.ankle, s->state->slide);
+    goal.y += s->foot->lift + ankle_height * (1 / upright - 1);
+    return goal;
+}
+
+/* Over the lowest foot. That alone would bob by the whole rise of each stride, so a body that is
+ * under way keeps some of its crouch while its feet pass one another. */
+static float pelvis_aim(const sinew_step *step, const stride *strides, size_t count,
+                        gait_state *gait)
+{
+    float lowest = INFINITY, mean = 0;
+    for (const stride *s = strides; s < strides + count; s++) {
+        lowest = sinew_min(lowest, s->foot->lift - s->carried);
+        mean += (s->foot->lift - s->carried) / (float)count;
+    }
+    bool travels = sinew_vec3_length(level(step->carry.origin)) >
+                   STILL_SPEED * strides->leg.length * step->seconds;
+    float share = sinew_ease_share(travels && gait->uneven_for > 0 ? CROUCH_RATE : 10 * CROUCH_RATE,
+                                   step->seconds);
+    gait->crouch = sinew_sanitise(sinew_max(mean - lowest, (1 - share) * gait->crouch));
+    return sinew_min(lowest, mean - KEPT_CROUCH * gait->crouch);
+}
+
+/* It hurries where a planted foot would be out of reach, or a leg folded flat. */
+static void ease_pelvis(const sinew_step *step, root_motion root, const stride *strides,
+                        size_t count, gait_state *gait)
+{
+    const foot_ik_settings *ik = step->settings;
+    float highest = INFINITY, lowest = -INFINITY;
+    for (const stride *s = strides; s < strides + count; s++) {
+        sinew_vec3 goal = goal_of(s);
+        float slack = -sinew_leg_shortfall(s->leg.hip, goal, s->leg.reach);
+        float room = sinew_leg_shortfall(s->leg.hip, goal, TIGHTEST_FOLD * s->leg.length);
+        slack = s->planted > 0 ? sinew_max(slack, sinew_min(s->foot->lift, 0)) : INFINITY;
+        highest = sinew_min(highest, slack + (1 - s->planted) * s->leg.length);
+        lowest = sinew_max(lowest, sinew_min(-room, 0));
+    }
+    float rise = sinew_lerp(gait->rise - root.hop, pelvis_aim(step, strides, count, gait),
+                            sinew_ease_share(ik->interp_speed, step->seconds));
+    float needed = sinew_max(sinew_min(rise, highest), lowest) - rise;
+    float most = top_speed(step, strides) / 2;
+    gait->rise = sinew_sanitise(
+        rise + sinew_clamp(needed * sinew_ease_share(FOOT_RATE * ik->interp_speed, step->seconds),
+                           -most, most));
+}
+
+/* ---- Bending ---- */
+
+static void bend(sinew_pose *pose, const stride *s, float drop)
+{
+    sinew_vec3 goal = goal_of(s), moved = sinew_vec3_sub(goal, s->leg.ankle);
+    moved.y += drop;
+    if (sinew_vec3_is_zero(moved) && sinew_vec3_is_zero(level(s->foot->normal))) {
+        return;
+    }
+    sinew_vec3 span = sinew_vec3_add(sinew_vec3_sub(s->leg.ankle, s->leg.hip), moved);
+    sinew_leg_reach(pose, s->bones,
+                    sinew_vec3_add(s->leg.hip, sinew_vec3_limit(span, s->leg.reach)),
+                    sinew_quick_arc(UP, s->foot->normal));
+}
+
+float sinew_legs_step(const sinew_step *step, sinew_pose *pose, float least_drop)
+{
+    const foot_ik_settings *ik = step->settings;
+    const foot_ik_plan *plan = step->plan;
+    foot_ik_state *state = step->state;
+    gait_state *gait = (gait_state *)((char *)state + plan->gait);
+
+    stride strides[MAX_FEET];
+    size_t count = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        if (!plan->feet[i].is_proxy) {
+            stride *s = &strides[count];
+            *s = (stride){&plan->feet[i].leg, &state->feet[i], &gait->strides[count],
+                          sinew_leg_read(pose, &plan->feet[i].leg)};
+            s->planted = sinew_leg_planted(&s->leg);
+            find_ground(step, i, s);
+            count++;
+        }
+    }
+    if (count == 0) {
+        return least_drop;
+    }
+    root_motion root = watch_root(step, strides, count, gait);
+    float share = sinew_ease_share(FOOT_RATE * ik->interp_speed, step->seconds);
+    for (size_t i = 0; i < count; i++) {
+        ease_foot(step, root, gait, share, &strides[i]);
+    }
+    ease_pelvis(step, root, strides, count, gait);
+    float drop = sinew_max(0 - gait->rise, least_drop);
+    for (size_t i = 0; i < count; i++) {
+        bend(pose, &strides[i],
+             sinew_rig_descends(step->rig, strides[i].bones->thigh, plan->pelvis) ? drop : 0);
+    }
+    return drop;
+}

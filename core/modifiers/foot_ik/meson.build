@@ -1,0 +1,1 @@
+core_sources += files('foot_ik.c', 'ground.c', 'legs.c')
