@@ -99,9 +99,13 @@ static sinew_status watch_room(const watch_options *options, sinew_error *error)
     bool has_budget = budget.bandwidth > 0 || budget.follows != 0 || budget.has_position;
     /* Whoever reads lines would rather have them all than have them soon. */
     sinew_view view = {sizeof view, .precision = (float)options->precision};
-    sinew_subscription everything = {
-        sizeof everything, .view = &view,       .rate = (uint32_t)options->rate,
-        .verdicts = true,  .backlog = SIZE_MAX, .budget = has_budget ? &budget : NULL};
+    sinew_subscription everything = {sizeof everything,
+                                     .view = &view,
+                                     .rate = (uint32_t)options->rate,
+                                     .verdicts = true,
+                                     .backlog = SIZE_MAX,
+                                     .no_meshes = true,
+                                     .budget = has_budget ? &budget : NULL};
     sinew_client_def def = options->server;
     def.timeout = HUGE_VAL;
     def.role = SINEW_ROLE_VIEWER;

@@ -6,6 +6,8 @@
 #ifndef SINEW_CORE_ARCHIVE_ARCHIVE_H
 #define SINEW_CORE_ARCHIVE_ARCHIVE_H
 
+#include <sinew/snapshot.h>
+
 #include "definitions/kinds.h"
 #include "definitions/profile.h"
 
@@ -25,6 +27,9 @@ typedef struct sinew_archive {
     sinew_world *world;
     bool whole_world; /* Otherwise a profile is only named, and histories are left out. */
     bool is_still;    /* Motion is left out. */
+    /* With this, a number goes before each clip's data and each mesh, and unless 0 stands for it.
+     */
+    const sinew_snapshot_store *store;
 
     uint8_t *out;
     const uint8_t *in;

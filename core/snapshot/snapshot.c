@@ -7,12 +7,13 @@
 #include "math/float_mode.h"
 #include "snapshot/walks.h"
 #include "support/crc32.h"
+#include "support/sized.h"
 #include "world/character_cost.h"
 
 #include <string.h>
 
 enum { VERSION = 2, CHECKSUM_SIZE = 4 };
-enum { OF_CHARACTER = 1, OF_WORLD = 2, OF_STILL_WORLD = 3 };
+enum { OF_CHARACTER = 1, OF_WORLD = 2, OF_STILL_WORLD = 3, WITH_STORE = 256 };
 enum { MAGIC = 'S' | 'N' << 8 | 'W' << 16 | 'S' << 24 };
 
 /* Writing and hashing change nothing, though the walk that they share with reading could. */
@@ -207,8 +208,8 @@ uint64_t sinew_world_hash(const sinew_world *world)
 /* ---- Writing ---- */
 
 static sinew_status write_snapshot(const sinew_world *world, uint32_t kind,
-                                   sinew_character *character, void *bytes, size_t capacity,
-                                   size_t *size, sinew_error *error)
+                                   const sinew_snapshot_store *store, sinew_character *character,
+                                   void *bytes, size_t capacity, size_t *size, sinew_error *error)
 {
     sinew_status status = sinew_world_check_idle(world, error);
     if (status != SINEW_OK) {
@@ -218,9 +219,10 @@ static sinew_status write_snapshot(const sinew_world *world, uint32_t kind,
     sinew_archive a = archive_of(world, SINEW_WRITING, error);
     a.whole_world = kind != OF_CHARACTER;
     a.is_still = kind == OF_STILL_WORLD;
+    a.store = store;
     a.out = bytes;
     a.size = bytes ? capacity : 0;
-    uint32_t header[] = {MAGIC, VERSION, kind, world->context.tick_rate};
+    uint32_t header[] = {MAGIC, VERSION, kind | (store ? WITH_STORE : 0), world->context.tick_rate};
     sinew_archive_words(&a, header, SINEW_COUNT(header));
     if (character) {
         sinew_archive_character(&a, character, character->output.character);
@@ -244,20 +246,33 @@ sinew_status sinew_character_snapshot(const sinew_world *world, sinew_character_
 {
     *size = 0;
     sinew_character *found = sinew_character_table_find(&world->characters, character, error);
-    return found ? write_snapshot(world, OF_CHARACTER, found, bytes, capacity, size, error)
+    return found ? write_snapshot(world, OF_CHARACTER, NULL, found, bytes, capacity, size, error)
                  : SINEW_NOT_FOUND;
 }
 
 sinew_status sinew_world_snapshot(const sinew_world *world, void *bytes, size_t capacity,
                                   size_t *size, sinew_error *error)
 {
-    return write_snapshot(world, OF_WORLD, NULL, bytes, capacity, size, error);
+    return write_snapshot(world, OF_WORLD, NULL, NULL, bytes, capacity, size, error);
 }
 
 sinew_status sinew_world_still(const sinew_world *world, void *bytes, size_t capacity, size_t *size,
                                sinew_error *error)
 {
-    return write_snapshot(world, OF_STILL_WORLD, NULL, bytes, capacity, size, error);
+    return write_snapshot(world, OF_STILL_WORLD, NULL, NULL, bytes, capacity, size, error);
+}
+
+sinew_status sinew_world_snapshot_with(const sinew_world *world, const sinew_snapshot_store *store,
+                                       bool is_still, void *bytes, size_t capacity, size_t *size,
+                                       sinew_error *error)
+{
+    *size = 0;
+    sinew_snapshot_store read;
+    sinew_status status =
+        sinew_fail_within(error, SINEW_READ_SIZED(&read, store, 0, error), "store");
+    return status == SINEW_OK ? write_snapshot(world, is_still ? OF_STILL_WORLD : OF_WORLD, &read,
+                                               NULL, bytes, capacity, size, error)
+                              : status;
 }
 
 /* ---- Reading ---- */
@@ -285,6 +300,13 @@ static sinew_status check_header(sinew_archive *a)
                           "is of version %lu; this release reads up to version %d",
                           (unsigned long)header[1], VERSION);
     }
+    if (!(header[2] & WITH_STORE)) {
+        a->store = NULL;
+    } else if (!a->store) {
+        return sinew_fail(a->error, SINEW_INVALID, NULL,
+                          "needs the store that has its clips and meshes");
+    }
+    header[2] &= ~(uint32_t)WITH_STORE;
     a->is_still = a->whole_world && header[2] == OF_STILL_WORLD;
     if (!a->is_still && header[2] != (a->whole_world ? OF_WORLD : OF_CHARACTER)) {
         return sinew_fail(a->error, SINEW_INVALID, NULL, "is not of a %s",
@@ -298,11 +320,13 @@ static sinew_status check_header(sinew_archive *a)
     return SINEW_OK;
 }
 
-static sinew_archive start_reading(sinew_world *world, bool whole_world, const void *bytes,
+static sinew_archive start_reading(sinew_world *world, bool whole_world,
+                                   const sinew_snapshot_store *store, const void *bytes,
                                    size_t size, sinew_error *error)
 {
     sinew_archive a = archive_of(world, SINEW_READING, error);
     a.whole_world = whole_world;
+    a.store = store;
     a.in = bytes;
     a.size = size;
     sinew_archive_check(&a, check_header(&a));
@@ -323,7 +347,7 @@ static sinew_status restore_character(sinew_world *world, sinew_character_id id,
         return sinew_fail(error, SINEW_INVALID, "character", "an id must not be zero");
     }
     sinew_character *there = sinew_character_table_find(&world->characters, id, NULL);
-    sinew_archive a = start_reading(world, false, bytes, size, error);
+    sinew_archive a = start_reading(world, false, NULL, bytes, size, error);
     a.held = there ? there->profile : NULL;
     sinew_character *character = sinew_archive_character(&a, NULL, id);
     if (character && there &&
@@ -369,11 +393,11 @@ sinew_status sinew_character_restore(sinew_world *world, sinew_character_id char
     return status;
 }
 
-static sinew_status read_world(sinew_world *empty, const void *bytes, size_t size,
-                               sinew_error *error)
+static sinew_status read_world(sinew_world *empty, const sinew_snapshot_store *store,
+                               const void *bytes, size_t size, sinew_error *error)
 {
     sinew_float_mode host_mode = sinew_float_mode_enter();
-    sinew_archive a = start_reading(empty, true, bytes, size, error);
+    sinew_archive a = start_reading(empty, true, store, bytes, size, error);
     walk_world(&a);
     for (size_t i = 0; i < empty->characters.count; i++) {
         sinew_costs_update(empty, empty->characters.items[i]);
@@ -392,7 +416,8 @@ static bool is_untouched(const sinew_world *world)
 }
 
 /* This spares a copy of everything. The other world keeps what a fault has to put back. */
-static sinew_status restore_in_place(sinew_world *world, sinew_world *other, const void *bytes,
+static sinew_status restore_in_place(sinew_world *world, sinew_world *other,
+                                     const sinew_snapshot_store *store, const void *bytes,
                                      size_t size, sinew_error *error)
 {
     sinew_status status = sinew_world_copy(other, world, error);
@@ -401,7 +426,7 @@ static sinew_status restore_in_place(sinew_world *world, sinew_world *other, con
     }
     sinew_cost_budget budget = world->budget;
     world->budget = other->budget;
-    status = read_world(world, bytes, size, error);
+    status = read_world(world, store, bytes, size, error);
     world->budget = budget;
     if (status != SINEW_OK) {
         sinew_world_copy(world, other, NULL);
@@ -409,8 +434,8 @@ static sinew_status restore_in_place(sinew_world *world, sinew_world *other, con
     return status;
 }
 
-sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
-                                 sinew_error *error)
+static sinew_status restore_world(sinew_world *world, const sinew_snapshot_store *store,
+                                  const void *bytes, size_t size, sinew_error *error)
 {
     sinew_world_def def = {sizeof def, world->context.tick_rate, sinew_simd_name(world->simd),
                            .allocator = world->allocator};
@@ -418,11 +443,26 @@ sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t s
     sinew_world *other;
     sinew_status status = sinew_world_create(&def, &other, error);
     if (status == SINEW_OK && is_untouched(world)) {
-        status = restore_in_place(world, other, bytes, size, error);
+        status = restore_in_place(world, other, store, bytes, size, error);
     } else if (status == SINEW_OK) {
-        status = read_world(other, bytes, size, error);
+        status = read_world(other, store, bytes, size, error);
         status = status == SINEW_OK ? sinew_world_copy(world, other, error) : status;
     }
     sinew_world_destroy(other);
     return status;
+}
+
+sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
+                                 sinew_error *error)
+{
+    return restore_world(world, NULL, bytes, size, error);
+}
+
+sinew_status sinew_world_restore_with(sinew_world *world, const sinew_snapshot_store *store,
+                                      const void *bytes, size_t size, sinew_error *error)
+{
+    sinew_snapshot_store read;
+    sinew_status status =
+        sinew_fail_within(error, SINEW_READ_SIZED(&read, store, 0, error), "store");
+    return status == SINEW_OK ? restore_world(world, &read, bytes, size, error) : status;
 }

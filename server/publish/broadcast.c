@@ -1,6 +1,7 @@
 #include "publish/broadcast.h"
 
 #include "publish/definition_news.h"
+#include "publish/level_news.h"
 #include "publish/pose_delivery.h"
 #include "publish/pose_selection.h"
 #include "room/event_rules.h"
@@ -184,6 +185,9 @@ static void send_newcomers(sinew_member *member, const sinew_watch_group *old,
 {
     sinew_selection_close(member);
     size_t unsent = begin_greeting(member);
+    if (!old || (old->terms->no_meshes && !group->terms->no_meshes)) {
+        sinew_level_send(member, !group->terms->no_meshes);
+    }
     for (size_t i = 0; i < member->room->characters.count; i++) {
         sinew_room_character *character = sinew_room_character_at(member->room, i);
         if (sinew_watch_group_covers(group, character->id) &&

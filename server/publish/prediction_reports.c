@@ -86,6 +86,11 @@ void sinew_report_room(sinew_member *member)
     }
 }
 
+void sinew_report_to(sinew_member *member, const sinew_command *command, sinew_bulk *bulk)
+{
+    send_command(member, NULL, command, bulk);
+}
+
 void sinew_report_to_all(const sinew_member *author, const sinew_command *command, sinew_bulk *bulk)
 {
     if (!sinew_is_authority(author)) {

@@ -8,8 +8,11 @@
 /* The room's own definitions and its wind, for one that has just come. */
 void sinew_report_room(sinew_member *member);
 
-/* A put, a drop or the wind. A player's are its own affair. bulk is what a put points into, or
- * NULL. */
+/* Any command that is about no character. */
+void sinew_report_to(sinew_member *member, const sinew_command *command, sinew_bulk *bulk);
+
+/* A put, a drop, a place or the wind. A player's are its own affair. bulk is what a put points
+ * into, or NULL. */
 void sinew_report_to_all(const sinew_member *author, const sinew_command *command,
                          sinew_bulk *bulk);
 

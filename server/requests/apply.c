@@ -1,6 +1,7 @@
 #include "requests/apply.h"
 
 #include "publish/broadcast.h"
+#include "publish/level_news.h"
 #include "publish/prediction_reports.h"
 #include "room/event_rules.h"
 #include "rules/frame_bounds.h"
@@ -81,6 +82,71 @@ sinew_status sinew_apply_wind(sinew_member *author, const sinew_wind *wind, sine
         sinew_report_to_all(author, &command, NULL);
     }
     return status;
+}
+
+/* ---- The level ---- */
+
+/* Puts or drops the piece of that name, whose last mesh then has one user fewer. */
+static sinew_status replace_piece(sinew_member *author, const sinew_command *command,
+                                  const char *name, sinew_bulk *bulk, sinew_error *error)
+{
+    sinew_room *room = author->room;
+    size_t index;
+    sinew_piece_def old = {sizeof old};
+    if (sinew_world_find_piece(room->world, name, &index)) {
+        sinew_world_piece(room->world, index, NULL, &old);
+    }
+    sinew_status status = apply(author, command, error);
+    if (status == SINEW_OK) {
+        sinew_room_mesh_give_up(room, old.built_mesh);
+        sinew_level_broadcast(author, command, bulk);
+    }
+    return status;
+}
+
+sinew_status sinew_apply_put_piece(sinew_member *author, const sinew_piece_def *piece,
+                                   sinew_bulk *bulk, sinew_error *error)
+{
+    sinew_room *room = author->room;
+    sinew_command command = {SINEW_COMMAND_PUT_PIECE, .put_piece = piece};
+    sinew_quota_begin(room, author, command.kind);
+    if (bulk && !sinew_room_mesh_use(room, bulk)) {
+        return sinew_fail_within(error, sinew_quota_end(room, sinew_out_of_memory(error), error),
+                                 "level.%s", sinew_or_empty(piece->name));
+    }
+    sinew_status status = replace_piece(author, &command, piece->name, bulk, error);
+    if (status != SINEW_OK) {
+        sinew_room_mesh_give_up(room, piece->built_mesh);
+    }
+    return status;
+}
+
+sinew_status sinew_apply_drop_piece(sinew_member *author, const char *name, sinew_error *error)
+{
+    return replace_piece(author, &(sinew_command){SINEW_COMMAND_DROP_PIECE, .drop = name}, name,
+                         NULL, error);
+}
+
+sinew_status sinew_apply_places(sinew_member *author, const sinew_place_list *places,
+                                sinew_error *error)
+{
+    sinew_command command = {SINEW_COMMAND_PLACE, .place = places};
+    sinew_status status = apply(author, &command, error);
+    if (status == SINEW_OK) {
+        sinew_level_broadcast(author, &command, NULL);
+    }
+    return status;
+}
+
+/* time may be NULL, for all times. */
+static void note_places(const sinew_member *author, const sinew_event *events, size_t count,
+                        const double *time)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (events[i].kind == SINEW_EVENT_PLACE) {
+            sinew_level_broadcast_event(author, &events[i], time);
+        }
+    }
 }
 
 /* ---- Coming and going ---- */
@@ -187,6 +253,10 @@ sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *li
         sinew_room_character *character = sinew_room_find_character(room, list->character);
         character->may_jump =
             character->may_jump || sinew_has_teleport(list->events, list->event_count);
+        double time =
+            (double)sinew_room_character_next_tick(character) / sinew_world_tick_rate(room->world);
+        bool has_time = character->step > 0 || sinew_world_place_time(room->world, &time);
+        note_places(author, list->events, list->event_count, has_time ? &time : NULL);
         note_events(room, author, character, list->events, list->event_count,
                     sinew_room_character_next_tick(character));
         sinew_report_to_owner(author, character, &command);
@@ -202,6 +272,10 @@ static void note_frame(sinew_room *room, sinew_member *author, sinew_room_charac
     double position = sinew_world_tick_position(room->world, sinew_frame_time(room, frame));
     bool has_run = character->step == 0 ||
                    (output->tick > character->tick && position <= (double)output->tick);
+    /* A first frame runs the tick before its time. */
+    double time = character->step > 0 ? sinew_frame_time(room, frame)
+                                      : floor(position) / sinew_world_tick_rate(room->world);
+    note_places(author, frame->events, frame->event_count, &time);
     note_variables(room, character, frame);
     note_events(room, author, character, frame->events, frame->event_count,
                 output->tick + !has_run);

@@ -15,6 +15,13 @@ sinew_status sinew_apply_put(sinew_member *author, const sinew_command *command,
 sinew_status sinew_apply_drop(sinew_member *author, const sinew_command *command,
                               sinew_error *error);
 
+/* A mesh must be the bulk's, as built_mesh. */
+sinew_status sinew_apply_put_piece(sinew_member *author, const sinew_piece_def *piece,
+                                   sinew_bulk *bulk, sinew_error *error);
+sinew_status sinew_apply_drop_piece(sinew_member *author, const char *name, sinew_error *error);
+sinew_status sinew_apply_places(sinew_member *author, const sinew_place_list *places,
+                                sinew_error *error);
+
 /* The message must have its character's id. */
 sinew_status sinew_apply_spawn(sinew_member *author, sinew_member *owner,
                                const Sinew__V1__Command *message, sinew_error *error);

@@ -129,6 +129,11 @@ static sinew_status put(const sinew_request_call *call, sinew_bulk *bulk)
     if (status != SINEW_OK) {
         return status;
     }
+    if (command.kind == SINEW_COMMAND_PUT_PIECE) {
+        sinew_piece_def piece = *command.put_piece;
+        piece.built_mesh = bulk ? bulk->mesh : NULL;
+        return sinew_apply_put_piece(call->member, &piece, bulk, call->error);
+    }
     if (bulk) {
         sinew_clip_def *clip = (sinew_clip_def *)command.put_clip;
         clip->data = bulk->spans[0].data;
@@ -165,4 +170,26 @@ sinew_status sinew_command_wind(const sinew_request_call *call)
     sinew_command command;
     sinew_status status = decode_to_pass_on(call, &command);
     return status == SINEW_OK ? sinew_apply_wind(call->member, command.wind, call->error) : status;
+}
+
+sinew_status sinew_command_drop_piece(const sinew_request_call *call)
+{
+    return sinew_apply_drop_piece(call->member, call->request->command->drop_piece, call->error);
+}
+
+sinew_status sinew_command_place(const sinew_request_call *call)
+{
+    const sinew_room *room = call->member->room;
+    sinew_command command;
+    sinew_status status = decode_to_pass_on(call, &command);
+    if (status != SINEW_OK) {
+        return status;
+    }
+    /* Those who are told of it have other worlds, with other newest ticks. */
+    sinew_place_list places = *command.place;
+    if (!places.has_time) {
+        places.time = room->time;
+        places.has_time = room->is_live || sinew_world_place_time(room->world, &places.time);
+    }
+    return sinew_apply_places(call->member, &places, call->error);
 }

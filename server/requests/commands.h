@@ -5,6 +5,7 @@
 #include "requests/request_call.h"
 
 sinew_request_handler sinew_command_put, sinew_command_drop, sinew_command_spawn,
-    sinew_command_despawn, sinew_command_events, sinew_command_wind;
+    sinew_command_despawn, sinew_command_events, sinew_command_wind, sinew_command_drop_piece,
+    sinew_command_place;
 
 #endif

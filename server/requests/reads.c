@@ -237,6 +237,9 @@ static void collect_command(void *context, const sinew_command *command)
 {
     collection *commands = context;
     sinew_codec *codec = commands->codec;
+    if (command->kind == SINEW_COMMAND_PUT_PIECE || command->kind == SINEW_COMMAND_PLACE) {
+        return; /* The level may be huge, and a subscription brings it without a copy. */
+    }
     ProtobufCMessage *message = sinew_encode(codec, &sinew_wire_command, NULL, command);
     size_t size = codec->status == SINEW_OK ? protobuf_c_message_get_packed_size(message) : 0;
     uint8_t *bytes = sinew_codec_allocate(codec, size, 1);

@@ -79,7 +79,8 @@ static const sinew_request_rule request_rules[] = {
     [BODY(HIDE)] = {sinew_hide_characters, .action = "hide characters"},
 };
 
-/* Puts and drops have their rows in room/definition_rules.c. A step checks each of its parts. */
+/* Other puts and drops have their rows in room/definition_rules.c. A step checks each of its parts.
+ */
 static const sinew_request_rule command_rules[] = {
     [SINEW_COMMAND_SPAWN] = {sinew_command_spawn, SINEW_PLAYERS_TOO, sinew_access_spawn},
     [SINEW_COMMAND_DESPAWN] = {sinew_command_despawn, SINEW_PLAYERS_TOO, sinew_access_despawn},
@@ -87,6 +88,9 @@ static const sinew_request_rule command_rules[] = {
     [SINEW_COMMAND_EVENTS] = {sinew_command_events, SINEW_PLAYERS_TOO, sinew_access_events},
     [SINEW_COMMAND_WIND] = {sinew_command_wind, .field = "wind",
                             .action = "change what the whole room feels"},
+    [SINEW_COMMAND_PUT_PIECE] = {sinew_command_put, .action = "change the level"},
+    [SINEW_COMMAND_DROP_PIECE] = {sinew_command_drop_piece, .action = "change the level"},
+    [SINEW_COMMAND_PLACE] = {sinew_command_place, .action = "move a piece of the level"},
 };
 
 sinew_request_rule sinew_request_rule_of(const Sinew__V1__ClientMessage *request)

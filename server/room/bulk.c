@@ -9,6 +9,9 @@
 /* The stored form begins with the size of the second span. */
 enum { HEAD_BYTES = 4 };
 
+/* Of a vertex, and of a triangle. */
+enum { TRIPLE_BYTES = 12 };
+
 static int compare_digests(const void *a, const void *b)
 {
     return memcmp(a, b, SINEW_DIGEST_BYTES);
@@ -39,7 +42,11 @@ void sinew_bulk_release(sinew_bulk *bulk)
     }
     pthread_mutex_unlock(&table->lock);
     if (is_last) {
-        sinew_release(&table->allocator, bulk->spans[0].data, bulk->spans[0].len, 1);
+        if (bulk->mesh) {
+            sinew_mesh_release(bulk->mesh);
+        } else {
+            sinew_release(&table->allocator, bulk->spans[0].data, bulk->spans[0].len, 1);
+        }
         pthread_mutex_destroy(&bulk->filling);
         sinew_release(&table->allocator, bulk, 1, sizeof *bulk);
     }
@@ -106,6 +113,25 @@ static sinew_status copy_data(sinew_bulk *bulk, ProtobufCBinaryData data, sinew_
     return SINEW_OK;
 }
 
+static void spans_of(const sinew_mesh_def *def, ProtobufCBinaryData spans[SINEW_BULK_SPANS])
+{
+    spans[0] = (ProtobufCBinaryData){def->vertex_count * TRIPLE_BYTES, (uint8_t *)def->vertices};
+    spans[1] = (ProtobufCBinaryData){def->triangle_count * TRIPLE_BYTES, (uint8_t *)def->triangles};
+}
+
+static sinew_status build_mesh(sinew_bulk *bulk, const ProtobufCBinaryData *spans,
+                               sinew_error *error)
+{
+    sinew_mesh_def def = {sizeof def, (void *)spans[0].data, spans[0].len / TRIPLE_BYTES,
+                          (void *)spans[1].data, spans[1].len / TRIPLE_BYTES};
+    sinew_status status = sinew_mesh_create(&def, &bulk->table->allocator, &bulk->mesh, error);
+    if (status == SINEW_OK) {
+        spans_of(sinew_mesh_content(bulk->mesh), bulk->spans);
+        bulk->bytes = sinew_mesh_bytes(bulk->mesh);
+    }
+    return status;
+}
+
 static sinew_status share(sinew_bulk_table *table, const ProtobufCBinaryData *spans,
                           sinew_bulk **bulk, sinew_error *error)
 {
@@ -115,13 +141,32 @@ static sinew_status share(sinew_bulk_table *table, const ProtobufCBinaryData *sp
         return sinew_out_of_memory(error);
     }
     pthread_mutex_lock(&(*bulk)->filling);
-    sinew_status status = (*bulk)->bytes > 0 ? SINEW_OK : copy_data(*bulk, spans[0], error);
+    sinew_status status = (*bulk)->bytes > 0 ? SINEW_OK
+                          : spans[1].len > 0 ? build_mesh(*bulk, spans, error)
+                                             : copy_data(*bulk, spans[0], error);
     pthread_mutex_unlock(&(*bulk)->filling);
     if (status != SINEW_OK) {
         sinew_bulk_release(*bulk);
         *bulk = NULL;
     }
     return status;
+}
+
+/* One without whole triangles stays, for the decoder or the world to refuse. */
+static sinew_status take_mesh(sinew_bulk_table *table, Sinew__V1__Piece *piece, sinew_bulk **bulk,
+                              sinew_error *error)
+{
+    sinew_codec codec = {0};
+    sinew_mesh_def def = {0};
+    sinew_decode_into(&codec, &sinew_wire_mesh, NULL, piece->mesh, &def);
+    if (codec.status != SINEW_OK || def.triangle_count == 0) {
+        return SINEW_OK;
+    }
+    ProtobufCBinaryData spans[SINEW_BULK_SPANS];
+    spans_of(&def, spans);
+    piece->mesh = NULL;
+    return sinew_fail_within(error, share(table, spans, bulk, error), "level.%s.mesh",
+                             sinew_or_empty(piece->name));
 }
 
 sinew_status sinew_bulk_take(sinew_bulk_table *table, Sinew__V1__Command *put, sinew_bulk **bulk,
@@ -134,7 +179,9 @@ sinew_status sinew_bulk_take(sinew_bulk_table *table, Sinew__V1__Command *put, s
         put->put_clip->data = (ProtobufCBinaryData){0};
         return share(table, spans, bulk, error);
     }
-    return SINEW_OK;
+    return put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PIECE
+               ? take_mesh(table, put->put_piece, bulk, error)
+               : SINEW_OK;
 }
 
 bool sinew_bulk_store(const sinew_bulk *bulk, sinew_bytes *stored)
@@ -152,7 +199,8 @@ sinew_status sinew_bulk_load(sinew_bulk_table *table, ProtobufCBinaryData stored
 {
     *bulk = NULL;
     size_t second = stored.len > HEAD_BYTES ? sinew_load_word(stored.data) : 0;
-    if (stored.len <= HEAD_BYTES || second >= stored.len - HEAD_BYTES) {
+    if (stored.len <= HEAD_BYTES || second >= stored.len - HEAD_BYTES ||
+        (second > 0 && (second % TRIPLE_BYTES != 0 || stored.len % TRIPLE_BYTES != HEAD_BYTES))) {
         return sinew_fail(error, SINEW_INVALID, NULL, "a clip or a mesh of it is cut short");
     }
     size_t first = stored.len - HEAD_BYTES - second;

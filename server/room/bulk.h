@@ -27,7 +27,8 @@ typedef struct sinew_bulk {
     uint8_t digest[SINEW_DIGEST_BYTES];
     /* A mesh's vertices and triangles; or a clip's data, and nothing. */
     ProtobufCBinaryData spans[SINEW_BULK_SPANS];
-    _Atomic size_t bytes; /* Of memory. 0 until it has been built. */
+    const sinew_mesh *mesh; /* NULL for a clip. */
+    _Atomic size_t bytes;   /* Of memory. 0 until it has been built. */
 
     sinew_bulk_table *table;
     size_t holders;          /* Under the table's lock. */
@@ -50,7 +51,8 @@ static inline size_t sinew_bulk_size(const sinew_bulk *bulk)
     return bulk ? bulk->spans[0].len + bulk->spans[1].len : 0;
 }
 
-/* To and from its stored form, which docs/scaling.md specifies. False if out of memory. */
+/* To and from its stored form, which docs/scaling.md specifies. The first is false if out of
+ * memory; the second needs bytes that are aligned for floats. */
 bool sinew_bulk_store(const sinew_bulk *bulk, sinew_bytes *stored);
 sinew_status sinew_bulk_load(sinew_bulk_table *table, ProtobufCBinaryData stored, sinew_bulk **bulk,
                              sinew_error *error);

@@ -36,6 +36,7 @@ static const sinew_event_rule rules[] = {
     [SINEW_EVENT_LAYERS] = {SINEW_PLAYER_NEVER, mark, .is_public = true},
     [SINEW_EVENT_TAG] = {SINEW_PLAYER_NEVER, mark, .is_public = true},
     [SINEW_EVENT_PLAY_MOTION] = {SINEW_PLAYER_IF_OWNER, steer},
+    [SINEW_EVENT_PLACE] = {SINEW_PLAYER_NEVER, "move a piece of the level"},
 };
 
 const sinew_event_rule *sinew_event_rule_of(sinew_event_kind kind, bool tweens_variable)

@@ -14,4 +14,5 @@ rooms_sources += files(
   'room.c',
   'room_character.c',
   'room_memory.c',
+  'room_meshes.c',
 )

@@ -9,6 +9,7 @@
 #include "room/lease_status.h"
 #include "room/recording_writer.h"
 #include "room/room_character.h"
+#include "room/room_meshes.h"
 
 struct sinew_room;
 
@@ -120,6 +121,7 @@ typedef struct sinew_room {
     size_t expected;      /* Members that are on their way after a hand-over. The rest wait, */
     double expects_until; /* but no longer than this. */
     sinew_definition_store definitions;
+    sinew_room_meshes meshes;
     sinew_id_map characters;
     sinew_character_id last_character, last_player_character;
     sinew_wind wind; /* Its size is 0 until one has been set. */

@@ -82,6 +82,24 @@ double sinew_quota_reply_cost(const sinew_member *member)
     return sinew_is_authority(member) ? limits->command_cost : limits->player_request_cost;
 }
 
+/* In microseconds, for a shot that comes near all of the level. The world gives up at the most. */
+static double level_cost(const sinew_room *room)
+{
+    const double item_cost = 0.2, most_cost = 2000;
+    size_t pieces = 0;
+    for (size_t step = SINEW_MAX_PIECES; step > 0; step /= 2) {
+        sinew_piece_def piece = {sizeof piece};
+        pieces += sinew_world_piece(room->world, pieces + step - 1, NULL, &piece) ? step : 0;
+    }
+    double cost = item_cost * (double)pieces;
+    for (size_t i = 0; i < room->meshes.count && cost < most_cost; i++) {
+        const sinew_room_mesh *mesh = &room->meshes.items[i];
+        cost += item_cost * (double)mesh->pieces *
+                (double)sinew_mesh_content(mesh->bulk->mesh)->triangle_count;
+    }
+    return fmin(cost, most_cost);
+}
+
 sinew_status sinew_quota_check_shots(const sinew_member *member, size_t count, sinew_error *error)
 {
     /* In microseconds, for a shot that comes near every hitbox. */
@@ -93,14 +111,15 @@ sinew_status sinew_quota_check_shots(const sinew_member *member, size_t count, s
     for (size_t i = 0; i < member->room->characters.count; i++) {
         hitboxes += sinew_room_character_at(member->room, i)->profile->hitbox_count;
     }
+    double level = level_cost(member->room);
     double most = fmax(1, floor(limits_of(member)->player_request_cost /
-                                (shot_cost + hitbox_cost * (double)hitboxes)));
+                                (shot_cost + hitbox_cost * (double)hitboxes + level)));
     return (double)count <= most
                ? SINEW_OK
                : sinew_fail(error, SINEW_LIMIT, "shots",
-                            "among this room's %zu hitboxes, a player's step may have %.0f "
+                            "among this room's %zu hitboxes%s, a player's step may have %.0f "
                             "(player_request_cost)",
-                            hitboxes, most);
+                            hitboxes, level > 0 ? " and its level" : "", most);
 }
 
 /* ---- A character's queue ---- */

@@ -115,6 +115,7 @@ void sinew_room_destroy(sinew_room *room)
     sinew_record_stop(&room->recording);
     sinew_definitions_close(&room->definitions);
     sinew_world_destroy(room->world);
+    sinew_room_meshes_free(room);
     sinew_accounts_free(&room->accounts, &context->world.allocator);
     sinew_bytes_free(&room->removed_tokens);
     sinew_hidden_sets_free(&room->hidden);

@@ -96,6 +96,42 @@ static sinew_bulk *bulk_at(restorer *r, uint32_t number)
                : NULL;
 }
 
+static const sinew_bulk *stored_at(const restorer *r, uint32_t number)
+{
+    return number - 1 < r->bulks.count ? r->bulks.items[number - 1] : NULL;
+}
+
+static const void *stored_clip(void *context, uint32_t number, size_t *size)
+{
+    const sinew_bulk *bulk = stored_at(context, number);
+    *size = bulk ? bulk->spans[0].len : 0;
+    return bulk ? bulk->spans[0].data : NULL;
+}
+
+static const sinew_mesh *stored_mesh(void *context, uint32_t number)
+{
+    const sinew_bulk *bulk = stored_at(context, number);
+    return bulk ? bulk->mesh : NULL;
+}
+
+/* Each bulk is held for the room at first, so that the pieces can find theirs. */
+static void count_meshes(restorer *r)
+{
+    for (size_t i = 0; i < r->bulks.count && is_ok(r); i++) {
+        has(r, !r->bulks.items[i]->mesh || sinew_room_mesh_use(r->room, r->bulks.items[i]));
+    }
+    sinew_piece_def piece = {sizeof piece};
+    for (size_t i = 0; is_ok(r) && sinew_world_piece(r->room->world, i, NULL, &piece); i++) {
+        sinew_room_mesh *mesh = sinew_room_mesh_find(r->room, piece.built_mesh);
+        if (expect(r, mesh || !piece.built_mesh, "its level") && mesh) {
+            mesh->pieces++;
+        }
+    }
+    for (size_t i = 0; i < r->bulks.count && is_ok(r); i++) {
+        sinew_room_mesh_give_up(r->room, r->bulks.items[i]->mesh);
+    }
+}
+
 /* ---- Definitions and characters ---- */
 
 /* NULL unless there is one of that id and kind. */
@@ -112,11 +148,13 @@ static void restore_definition(restorer *r, const Sinew__V1__SavedDefinition *sa
     sinew_definition *rig = find_definition(r, saved->rig, SINEW_COMMAND_PUT_RIG);
     sinew_definition *source_rig = find_definition(r, saved->source_rig, SINEW_COMMAND_PUT_RIG);
     sinew_bulk *bulk = bulk_at(r, saved->bulk);
-    bool is_sound = put && sinew_name_in_put(put) && saved->id != 0 &&
-                    (!bulk || put->kind_case == SINEW__V1__COMMAND__KIND_PUT_CLIP) &&
-                    !sinew_id_map_get(&r->definitions, saved->id) &&
-                    (put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PROFILE) == (rig != NULL) &&
-                    (saved->source_rig != 0) == (source_rig != NULL);
+    bool is_sound =
+        put && sinew_name_in_put(put) &&
+        sinew_definition_rule_of((sinew_command_kind)put->kind_case) && saved->id != 0 &&
+        (!bulk || (!bulk->mesh && put->kind_case == SINEW__V1__COMMAND__KIND_PUT_CLIP)) &&
+        !sinew_id_map_get(&r->definitions, saved->id) &&
+        (put->kind_case == SINEW__V1__COMMAND__KIND_PUT_PROFILE) == (rig != NULL) &&
+        (saved->source_rig != 0) == (source_rig != NULL);
     sinew_definition *copy = expect(r, is_sound, "a definition")
                                  ? sinew_definitions_copy(definitions, put, bulk, saved->owner)
                                  : NULL;
@@ -361,8 +399,10 @@ static void restore_room(restorer *r, const Sinew__V1__SavedRoom *saved, Protobu
                               saved->n_removed_tokens * sizeof *saved->removed_tokens));
     sinew_decode_into(&r->codec, &sinew_wire_wind, "wind", saved->wind, &room->wind);
     find_bulks(r, saved);
-    if (is_ok(r) &&
-        check(r, sinew_world_restore(room->world, world.data, world.len, r->codec.error))) {
+    sinew_snapshot_store store = {sizeof store, .clip_data = stored_clip, stored_mesh, r};
+    if (is_ok(r) && check(r, sinew_world_restore_with(room->world, &store, world.data, world.len,
+                                                      r->codec.error))) {
+        count_meshes(r);
         restore_lists(r, saved);
     }
     room->last_character =

@@ -8,6 +8,8 @@
 
 #include <sinew/snapshot.h>
 
+#include <string.h>
+
 /* A client that never says what it has heard must not make every save large. */
 enum { MOST_RECEIPTS = 256 };
 
@@ -15,7 +17,8 @@ enum { MOST_RECEIPTS = 256 };
 typedef struct saver {
     sinew_codec codec;
     bool is_whole;
-    sinew_bulk_list *bulks;
+    const sinew_room *room;
+    sinew_bulk_list *bulks; /* The room's meshes come first, in their order. */
 } saver;
 
 #define NEW(s, type) sinew_codec_message(&(s)->codec, &sinew__v1__saved_##type##__descriptor)
@@ -27,17 +30,48 @@ static bool is_ok(const saver *s)
     return s->codec.status == SINEW_OK;
 }
 
+/* ---- Bulks ---- */
+
+static void add_bulk(saver *s, sinew_bulk *bulk)
+{
+    if (!sinew_bulk_list_add(s->bulks, bulk)) {
+        sinew_codec_fail(&s->codec, SINEW_NO_MEMORY, NULL, "out of memory for a saved room");
+    }
+}
+
+static uint32_t number_of_mesh(void *context, const sinew_mesh *mesh)
+{
+    const sinew_room *room = ((const saver *)context)->room;
+    const sinew_room_mesh *found = sinew_room_mesh_find(room, mesh);
+    return found ? (uint32_t)(found - room->meshes.items) + 1 : 0;
+}
+
 /* Adds it to the list if need be. 0 for none. */
 static uint32_t number_of(saver *s, sinew_bulk *bulk)
 {
-    size_t index = 0;
-    while (bulk && index < s->bulks->count && s->bulks->items[index] != bulk) {
-        index++;
+    uint32_t number = bulk ? number_of_mesh(s, bulk->mesh) : 0;
+    for (size_t i = s->room->meshes.count; bulk && number == 0 && is_ok(s); i++) {
+        if (i == s->bulks->count) {
+            add_bulk(s, bulk);
+        }
+        number = is_ok(s) && s->bulks->items[i] == bulk ? (uint32_t)i + 1 : 0;
     }
-    if (bulk && index == s->bulks->count && !sinew_bulk_list_add(s->bulks, bulk)) {
-        sinew_codec_fail(&s->codec, SINEW_NO_MEMORY, NULL, "out of memory for a saved room");
+    return number;
+}
+
+/* Data ends with its checksum. Only a name's owner could forge that, to its own harm. */
+static uint32_t number_of_clip(void *context, const sinew_clip_def *clip)
+{
+    saver *s = context;
+    size_t end = clip->data_size - SINEW_SAVED_CHECKSUM_BYTES;
+    for (const sinew_definition *at = s->room->definitions.first; at; at = at->next) {
+        if (sinew_bulk_size(at->bulk) == clip->data_size && strcmp(at->name, clip->name) == 0 &&
+            sinew_load_word(at->bulk->spans[0].data + end) ==
+                sinew_load_word((const uint8_t *)clip->data + end)) {
+            return number_of(s, at->bulk);
+        }
     }
-    return bulk ? (uint32_t)index + 1 : 0;
+    return 0;
 }
 
 /* ---- Definitions and characters ---- */
@@ -281,6 +315,9 @@ static void save_lists(saver *s, const sinew_room *room, Sinew__V1__SavedRoom *s
     LIST(s, saved, members, saved->n_members);
     LIST(s, saved, characters, saved->n_characters);
 
+    for (size_t i = 0; i < room->meshes.count; i++) {
+        add_bulk(s, room->meshes.items[i].bulk);
+    }
     size_t place = 0;
     for (sinew_definition *at = room->definitions.first; at && is_ok(s); at = at->next) {
         saved->definitions[place++] = save_definition(s, at);
@@ -323,15 +360,16 @@ static sinew_status add_message(const Sinew__V1__SavedRoom *message, sinew_bytes
     return SINEW_OK;
 }
 
-static sinew_status add_world(const sinew_world *world, bool is_whole, sinew_bytes *saved,
-                              sinew_error *error)
+static sinew_status add_world(saver *s, sinew_bytes *saved, sinew_error *error)
 {
+    const sinew_world *world = s->room->world;
+    sinew_snapshot_store store = {sizeof store, number_of_clip, number_of_mesh, .context = s};
     size_t size = 0;
     sinew_status status = SINEW_LIMIT;
     while (status == SINEW_LIMIT) {
         uint8_t *bytes = sinew_bytes_reserve(saved, size);
-        status = bytes ? (is_whole ? sinew_world_snapshot : sinew_world_still)(
-                             world, bytes, saved->capacity - saved->end, &size, error)
+        status = bytes ? sinew_world_snapshot_with(world, &store, !s->is_whole, bytes,
+                                                   saved->capacity - saved->end, &size, error)
                        : fail_memory(error);
     }
     saved->end += status == SINEW_OK ? size : 0;
@@ -346,7 +384,7 @@ sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant inst
         sinew_deliver_moved(room, (sinew_verdict_list){0});
     }
     sinew_arena arena = {saved->allocator};
-    saver s = {{&arena, error}, is_whole, bulks};
+    saver s = {{&arena, error}, is_whole, room, bulks};
     Sinew__V1__SavedRoom message = SINEW__V1__SAVED_ROOM__INIT;
     message.name = room->name;
     SINEW_PUT(&message, tick_rate, sinew_world_tick_rate(room->world));
@@ -370,5 +408,5 @@ sinew_status sinew_room_save(sinew_room *room, bool is_whole, sinew_instant inst
     save_lists(&s, room, &message);
     sinew_status status = is_ok(&s) ? add_message(&message, saved, error) : s.codec.status;
     sinew_arena_free(&arena);
-    return status == SINEW_OK ? add_world(room->world, is_whole, saved, error) : status;
+    return status == SINEW_OK ? add_world(&s, saved, error) : status;
 }

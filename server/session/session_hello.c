@@ -1,6 +1,7 @@
 #include "session/session_hello.h"
 
 #include "publish/broadcast.h"
+#include "publish/level_news.h"
 #include "publish/prediction_reports.h"
 #include "session/hello_check.h"
 #include "session/session_datagrams.h"
@@ -63,6 +64,7 @@ static void begin_afresh(sinew_member *member, uint64_t heard)
     sinew_id_map_free(&member->definitions_told);
     if (member->predicts) {
         sinew_report_room(member);
+        sinew_level_report(member);
     }
     sinew_subscription_restart(member);
 }
@@ -136,6 +138,7 @@ static sinew_status join(sinew_session *session, const Sinew__V1__Hello *hello, 
     }
     if (status == SINEW_OK && member->predicts) {
         sinew_report_room(member);
+        sinew_level_report(member);
     }
     if (status == SINEW_OK && hello->subscription) {
         status = sinew_fail_within(error, sinew_subscribe(member, hello->subscription, error),

@@ -18,7 +18,8 @@ typedef struct sinew_slice {
 
 bool sinew_upload_is_needed(const sinew_heading *heading, size_t size)
 {
-    return size > LARGEST_PLAIN_PUT && heading->command == SINEW_COMMAND_PUT_CLIP;
+    return size > LARGEST_PLAIN_PUT && (heading->command == SINEW_COMMAND_PUT_CLIP ||
+                                        heading->command == SINEW_COMMAND_PUT_PIECE);
 }
 
 /* ---- On the other thread ---- */
@@ -87,7 +88,9 @@ static void run(sinew_side_job *job)
     self->error.status = join(self);
     Sinew__V1__ClientMessage *request = (Sinew__V1__ClientMessage *)self->request;
     if (self->error.status == SINEW_OK &&
-        request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND) {
+        request->body_case == SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND &&
+        (self->may_build_mesh ||
+         request->command->kind_case != SINEW__V1__COMMAND__KIND_PUT_PIECE)) {
         self->error.status = take_bulk(self, request);
     }
 }

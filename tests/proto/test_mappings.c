@@ -54,8 +54,9 @@ static void every_answer_keeps_its_bits(void **state)
                            bones, 2,  notices, 1,  -5};
     same_output(&output, through_bytes(&sinew_wire_pose, &output));
 
-    sinew_contact contacts[] = {{7, 3, UINT64_MAX, "head", "Head", {0.1, 2, 3}, {4, 5, 6}, 0.7}};
-    sinew_verdict verdicts[] = {{SINEW_OK, NULL, contacts, 1}, {SINEW_EXPIRED, "too old"}, {0}};
+    sinew_contact contacts[] = {{7, 3, UINT64_MAX, "head", "Head", {0.1, 2, 3}, {4, 5, 6}, 0.7},
+                                {0, 9, 0, "wall", "", {1, 2, 3}, {0, 1, 0}, 8}};
+    sinew_verdict verdicts[] = {{SINEW_OK, NULL, contacts, 2}, {SINEW_EXPIRED, "too old"}, {0}};
     for (size_t i = 0; i < SINEW_COUNT(verdicts); i++) {
         same_verdict(&verdicts[i], through_bytes(&sinew_wire_verdict, &verdicts[i]));
     }

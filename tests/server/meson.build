@@ -44,6 +44,7 @@ foreach name : [
   'datagram_poses',
   'datagram_requests',
   'inspecting',
+  'level',
   
   'pose_streams',
   'requests',

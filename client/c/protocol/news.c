@@ -152,6 +152,10 @@ void sinew_news_decode(sinew_codec *codec, const Sinew__V1__News *message,
     case SINEW__V1__NEWS__KIND_REPORT:
         decode_report(codec, message->report, reply);
         break;
+    case SINEW__V1__NEWS__KIND_LEVEL:
+        reply->news = SINEW_NEWS_LEVEL;
+        reply->command = sinew_decode(codec, &sinew_wire_command, "level", message->level);
+        break;
     case SINEW__V1__NEWS__KIND_NEWCOMER:
         reply->news = SINEW_NEWS_SPAWN;
         reply->newcomer = decode_newcomer(codec, message->newcomer, definitions);

@@ -51,6 +51,7 @@ static void encode_subscription(sinew_codec *codec, const void *source, void *ta
     SINEW_PUT_NONZERO(message, verdicts, wanted->verdicts);
     SINEW_PUT_NONZERO(message, backlog, wanted->backlog);
     SINEW_PUT_NONZERO(message, player_verdicts, wanted->player_verdicts);
+    SINEW_PUT_NONZERO(message, no_meshes, wanted->no_meshes);
     message->budget =
         wanted->budget ? sinew_encode(codec, &wire_budget, "budget", wanted->budget) : NULL;
 }

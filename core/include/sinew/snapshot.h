@@ -43,6 +43,29 @@ SINEW_API sinew_status sinew_character_restore(sinew_world *world, sinew_charact
 SINEW_API sinew_status sinew_world_restore(sinew_world *world, const void *bytes, size_t size,
                                            sinew_error *error);
 
+/* Clips' data and meshes are most of a world, and never change. One who saves often can keep them
+ * in a store, so that a snapshot holds only a number for each. */
+typedef struct sinew_snapshot_store {
+    size_t size;
+    /* For writing. 0: the store lacks it, so the snapshot holds it whole. */
+    uint32_t (*number_of_clip)(void *context, const sinew_clip_def *clip);
+    uint32_t (*number_of_mesh)(void *context, const sinew_mesh *mesh);
+    /* For restoring. The world copies the data, and retains the mesh. NULL refuses the snapshot. */
+    const void *(*clip_data)(void *context, uint32_t number, size_t *size);
+    const sinew_mesh *(*mesh)(void *context, uint32_t number);
+    void *context;
+} sinew_snapshot_store;
+
+/* A world's snapshot, or its still, that only sinew_world_restore_with() takes. That takes the
+ * others too. */
+SINEW_API sinew_status sinew_world_snapshot_with(const sinew_world *world,
+                                                 const sinew_snapshot_store *store, bool is_still,
+                                                 void *bytes, size_t capacity, size_t *size,
+                                                 sinew_error *error);
+SINEW_API sinew_status sinew_world_restore_with(sinew_world *world,
+                                                const sinew_snapshot_store *store,
+                                                const void *bytes, size_t size, sinew_error *error);
+
 SINEW_END_DECLARATIONS
 
 #endif

@@ -27,12 +27,29 @@ static sinew_status build(sinew_world *world, const void *given, const void **bu
     return status;
 }
 
+static void archive_data(sinew_archive *a, sinew_clip_def *def)
+{
+    const sinew_snapshot_store *store = a->store;
+    uint32_t number = 0;
+    if (store && store->number_of_clip && a->mode == SINEW_WRITING) {
+        number = store->number_of_clip(store->context, def);
+    }
+    sinew_archive_words(a, &number, store != NULL);
+    if (!store || number == 0) {
+        sinew_archive_bytes(a, &def->data, &def->data_size);
+    } else if (sinew_archive_reads(a)) {
+        def->data =
+            store->clip_data ? store->clip_data(store->context, number, &def->data_size) : NULL;
+        sinew_archive_expect(a, def->data != NULL, "a clip that its store lacks");
+    }
+}
+
 static const void *archive(sinew_archive *a, const void *object)
 {
     const sinew_compiled_clip *clip = object;
     sinew_clip_def def = clip ? clip->def : (sinew_clip_def){sizeof def};
     sinew_archive_text(a, &def.name);
-    sinew_archive_bytes(a, &def.data, &def.data_size);
+    archive_data(a, &def);
     sinew_marker_def *markers =
         sinew_archive_sized_list(a, &def.markers, &def.marker_count, sizeof *markers);
     for (size_t i = 0; i < def.marker_count; i++) {

@@ -81,6 +81,19 @@ static const sinew_mesh *archive_mesh(sinew_archive *a, const sinew_mesh *mesh)
     if (!sinew_archive_refer(a, &a->meshes, &object)) {
         return object;
     }
+    const sinew_snapshot_store *store = a->store;
+    uint32_t number = 0;
+    if (store && store->number_of_mesh && a->mode == SINEW_WRITING) {
+        number = store->number_of_mesh(store->context, mesh);
+    }
+    sinew_archive_words(a, &number, store != NULL);
+    if (store && number != 0) {
+        if (sinew_archive_reads(a)) {
+            mesh = sinew_mesh_retain(store->mesh ? store->mesh(store->context, number) : NULL);
+            sinew_archive_expect(a, mesh != NULL, "a mesh that its store lacks");
+        }
+        return sinew_archive_adopt(a, &a->meshes, mesh);
+    }
     sinew_mesh_def def = mesh ? mesh->def : (sinew_mesh_def){sizeof def};
     void *vertices = sinew_archive_list(a, &def.vertices, &def.vertex_count, sizeof *def.vertices);
     sinew_archive_floats(a, vertices, 3 * def.vertex_count);

@@ -67,6 +67,7 @@ typedef struct sinew_subscription {
                              * for the newest. 0: 1 MiB. */
     bool player_verdicts;   /* Also those of the players'. */
     const sinew_budget *budget; /* NULL: every pose, however many bytes that takes. */
+    bool no_meshes;             /* The level's pieces come without their meshes. */
 } sinew_subscription;
 
 typedef enum sinew_member_role {
@@ -286,6 +287,10 @@ typedef enum sinew_news_kind {
 
     /* For its watchers, its new owner and its last: character has passed to member. */
     SINEW_NEWS_OWNER = 8,
+
+    /* For watchers: command puts, drops or places pieces of the level. A new watcher gets a put for
+     * each, where it now is. So does one after a restart, which should first forget them all. */
+    SINEW_NEWS_LEVEL = 12,
 } sinew_news_kind;
 
 /* The answer to one request, or news. It and all that it points to belong to the client, and are
