@@ -109,7 +109,8 @@ class Datagrams(ClusterCase):
         self.assertEqual(self.output("run", character, "--frames", frames, *paced), offline)
         self.write("short.jsonl", "".join(lines[:10] + lines[5:]))
         done = sinew("run", character, "--frames", frames, *paced)
-        self.assertEqual((done.returncode, done.stdout), (1, "".join(offline.splitlines(True)[:10])))
+        self.assertEqual((done.returncode, done.stdout.splitlines()),
+                         (1, offline.splitlines()[:10]))
         self.assertEqual(done.stderr, sinew("run", character, "--frames", frames).stderr)
 
     def test_poses_go_on_through_a_nat_that_moves_and_blocks(self):

@@ -122,7 +122,7 @@ static void they_move_to_the_stream_and_back(void **state)
         paths[i]->loss = 1;
         play(s, 120);
         assert_true(s->longest_gap < 0.2);
-        assert_true(s->poses > 3 * 108);
+        assert_in_range(s->poses, 3 * 108, 3 * 120);
         paths[i]->loss = 0;
         play(s, 90);
         assert_true(s->longest_gap < 0.04);

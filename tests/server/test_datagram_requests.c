@@ -162,7 +162,7 @@ static void frames_too_large_for_datagrams_keep_their_place(void **state)
     scene *s = open_scene(600, 0);
     play(s, 20);
     expect_all_answered(s);
-    assert_true(s->link.stream_up.bytes > 15 * 600 * sizeof(sinew_transform));
+    assert_true(s->link.stream_up.bytes > sizeof(sinew_transform) * 600 * 15);
     close_scene(s);
 }
 
