@@ -11,8 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0x297ac32774816fe2)
-#define GOLDEN_STATE UINT64_C(0xac172f9f6987213c)
+#define GOLDEN_POSES UINT64_C(0xc8d3b7774e7d008c)
+#define GOLDEN_STATE UINT64_C(0xbe4f942140ef3f08)
 #define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
 
 static bool is_golden(sinew_world *world)

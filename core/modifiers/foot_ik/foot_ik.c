@@ -134,6 +134,7 @@ static sinew_status build(sinew_build *build)
     }
     *plan = (foot_ik_plan){*(const sinew_bone *)build->plan, count};
     build->plan = plan;
+    build->tuning_size = sizeof(foot_ik_tuning);
     build->cost = (sinew_build_cost){.tick = 0.15, .climbs = count + 1, .moves = 1};
     for (size_t i = 0; status == SINEW_OK && i < count; i++) {
         status = ik->feet.count > 0
@@ -159,7 +160,7 @@ static float ground_height(const foot_ik_settings *ik, const foot_ground *ground
 static void ease_proxy(const sinew_step *step, const foot_ground *ground, foot_state *state)
 {
     const foot_ik_settings *ik = step->settings;
-    float share = sinew_ease_share(ik->interp_speed, step->seconds);
+    float share = ((const foot_ik_tuning *)step->tuning)->pelvis_share;
     sinew_vec3 normal = step->first ? UP : sinew_affine_vector(&step->carry, state->normal);
     state->normal = sinew_vec3_sanitise(sinew_vec3_lerp(normal, ground->normal, share));
     state->lift = sinew_sanitise(sinew_lerp(state->lift, ground_height(ik, ground), share));
@@ -274,6 +275,7 @@ const sinew_modifier_type sinew_foot_ik_type = {
     .state_fields = state_fields,
     .state_size = sizeof(foot_ik_state),
     .build = build,
+    .tune = sinew_foot_ik_tune,
     .step = step,
     .draw = draw,
 };

@@ -8,6 +8,8 @@ enum { MAX_FEET = 16 };
 
 #define UP ((sinew_vec3){0, 1, 0})
 
+#define STEEPEST_GROUND 0.5f /* The upward part of its normal. Anything steeper is a riser. */
+
 /* Microseconds, for each of a leg's rays, of which it casts four at most. A proxy's sphere takes
  * the usual effort. */
 #define RAY_EFFORT 2.0f
@@ -39,6 +41,12 @@ typedef struct foot_ik_plan {
     size_t gait; /* Where the gait_state is in the state, if there are legs. */
     foot_plan feet[];
 } foot_ik_plan;
+
+typedef struct foot_ik_tuning {
+    /* Of the way that each eases in a tick. The first is also a proxy's. */
+    float pelvis_share, foot_share, hopping_share, crouch_share;
+    float least_upward; /* Of the normal that a real foot tilts to. */
+} foot_ik_tuning;
 
 typedef struct foot_state {
     float lift;
@@ -93,9 +101,11 @@ foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg
 float sinew_leg_range(const foot_ik_settings *ik, const sinew_posed_leg *leg);
 
 /* A unit normal, held within max_tilt of up. */
-sinew_vec3 sinew_held_normal(const foot_ik_settings *ik, sinew_vec3 normal);
+sinew_vec3 sinew_held_normal(const foot_ik_tuning *tuning, sinew_vec3 normal);
 
 /* ---- legs.c ---- */
+
+void sinew_foot_ik_tune(const void *settings, const void *plan, float seconds, void *tuning);
 
 /* Bends the real legs to their ground, for a pelvis that is about to sink by what this returns.
  * That is least_drop or more. */

@@ -8,8 +8,6 @@
 #define LEAST_STEP 0.04f  /* A smaller difference in height is a bump. */
 #define LEAST_AHEAD 0.03f /* A foot that is about to move less is standing. */
 
-#define STEEPEST_GROUND 0.5f /* The upward part of its normal. Anything steeper is a riser. */
-
 foot_ground sinew_given_ground(const sinew_step *step, size_t foot)
 {
     const foot_ik_settings *ik = step->settings;
@@ -76,26 +74,26 @@ float sinew_leg_range(const foot_ik_settings *ik, const sinew_posed_leg *leg)
     return sinew_min(ik->ray_offset * sinew_max(leg->length, 1), 0.7f * leg->length);
 }
 
-sinew_vec3 sinew_held_normal(const foot_ik_settings *ik, sinew_vec3 normal)
+sinew_vec3 sinew_held_normal(const foot_ik_tuning *tuning, sinew_vec3 normal)
 {
-    sinew_vec3 downhill = sinew_vec3_unit(at_height(normal, 0));
-    if (sinew_vec3_is_zero(downhill)) {
-        return UP;
+    float least = tuning->least_upward;
+    if (normal.y >= least) {
+        return normal;
     }
-    float least = sinew_max(sinew_cos(ik->max_tilt * SINEW_RADIANS_PER_DEGREE), STEEPEST_GROUND);
-    return normal.y >= least
-               ? normal
+    sinew_vec3 downhill = sinew_vec3_unit(at_height(normal, 0));
+    return sinew_vec3_is_zero(downhill)
+               ? UP
                : at_height(sinew_vec3_scale(downhill, sinew_sqrt(1 - least * least)), least);
 }
 
 /* ---- Under a sole ---- */
 
-enum { HEEL, TOE, AHEAD, PROBES };
+enum { HEEL, TOE };
 
 typedef struct sole {
-    sinew_vec3 forward, ends[PROBES];
-    float margin;          /* Beyond the ankle at the back, and the ball at the front. */
-    float heights[PROBES]; /* At the ankle, of the ground under each; -INFINITY for none. */
+    sinew_vec3 forward, ends[2];
+    float margin;     /* Beyond the ankle at the back, and the ball at the front. */
+    float heights[2]; /* At the ankle, of the ground under each; -INFINITY for none. */
 } sole;
 
 /* A sole is as long as a tread, so it mostly spans two. It stays on the higher one if that can bear
@@ -131,55 +129,62 @@ static void choose_tread(const sinew_step *step, const sinew_posed_leg *leg, con
     ground->slide = sinew_vec3_scale(s->forward, slide);
 }
 
-static sole lay_out(const foot_ik_settings *ik, const sinew_posed_leg *leg, sinew_vec3 ahead,
-                    bool was_on_edge)
+static bool cast_down(const sinew_step *step, const sinew_posed_leg *leg, sinew_vec3 place,
+                      float lift, sinew_surface *surface)
 {
-    sole s = {sinew_vec3_unit(at_height(sinew_vec3_sub(leg->ball, leg->heel), 0))};
-    /* It holds on to an edge, or a foot that trembles there would hop up and down. */
-    s.margin = ik->foot_radius * leg->length * (was_on_edge ? 1.2f : 1);
-    s.ends[HEEL] = sinew_vec3_add_scaled(leg->heel, s.forward, -s.margin);
-    s.ends[TOE] = sinew_vec3_add_scaled(leg->ball, s.forward, s.margin);
-    s.ends[AHEAD] =
-        sinew_vec3_add(s.ends[sinew_vec3_dot(ahead, s.forward) < 0 ? HEEL : TOE], ahead);
-    return s;
+    float range = sinew_leg_range(step->settings, leg);
+    return cast(step, at_height(place, sinew_clamp(lift, 0, range) + range),
+                at_height(place, sinew_clamp(lift, -range, 0) - range), 0, surface);
+}
+
+/* Returns the surface's height at the ankle, and makes it the ground's if it is the highest. */
+static float offer(foot_ground *ground, const sinew_surface *surface)
+{
+    float height = height_at(surface->point, ground->normal, ground->point);
+    if (height > ground->point.y) {
+        ground->is_found = true;
+        ground->point.y = height;
+        ground->climb = surface->velocity.y;
+    }
+    return height;
 }
 
 foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg, sinew_vec3 ahead,
                               float lift, bool was_on_edge)
 {
     const foot_ik_settings *ik = step->settings;
-    sole s = lay_out(ik, leg, ahead, was_on_edge);
-    bool stands = sinew_vec3_length(ahead) < LEAST_AHEAD * leg->length;
-    int count = stands ? AHEAD : PROBES;
-    float range = sinew_leg_range(ik, leg);
-    float top = sinew_clamp(lift, 0, range) + range, bottom = sinew_clamp(lift, -range, 0) - range;
+    sole s = {sinew_vec3_unit(at_height(sinew_vec3_sub(leg->ball, leg->heel), 0))};
+    /* It holds on to an edge, or a foot that trembles there would hop up and down. */
+    s.margin = ik->foot_radius * leg->length * (was_on_edge ? 1.2f : 1);
+    s.ends[HEEL] = sinew_vec3_add_scaled(leg->heel, s.forward, -s.margin);
+    s.ends[TOE] = sinew_vec3_add_scaled(leg->ball, s.forward, s.margin);
 
-    sinew_surface surfaces[PROBES];
-    bool found[PROBES];
+    /* A swinging foot's leading end looks at where it is bound. */
+    bool stands = sinew_vec3_length(ahead) < LEAST_AHEAD * leg->length;
+    int leading = sinew_vec3_dot(ahead, s.forward) < 0 ? HEEL : TOE;
+    sinew_surface surfaces[2];
+    bool found[2];
     sinew_vec3 normals = {0, 0, 0};
-    for (int i = 0; i < count; i++) {
-        found[i] =
-            cast(step, at_height(s.ends[i], top), at_height(s.ends[i], bottom), 0, &surfaces[i]);
-        normals =
-            found[i] && i != AHEAD ? sinew_vec3_add(normals, tread_normal(&surfaces[i])) : normals;
+    for (int i = HEEL; i <= TOE; i++) {
+        sinew_vec3 place = i == leading && !stands ? sinew_vec3_add(s.ends[i], ahead) : s.ends[i];
+        found[i] = cast_down(step, leg, place, lift, &surfaces[i]);
+        normals = found[i] ? sinew_vec3_add(normals, tread_normal(&surfaces[i])) : normals;
     }
     foot_ground ground = {.point = at_height(leg->ankle, -INFINITY),
-                          .normal = sinew_held_normal(ik, sinew_vec3_unit(normals))};
-    float lowest = INFINITY;
-    for (int i = 0; i < count; i++) {
-        s.heights[i] =
-            found[i] ? height_at(surfaces[i].point, ground.normal, leg->ankle) : -INFINITY;
-        lowest = sinew_min(lowest, s.heights[i]);
-        if (s.heights[i] > ground.point.y) {
-            ground.is_found = true;
-            ground.point.y = s.heights[i];
-            ground.climb = surfaces[i].velocity.y;
-        }
+                          .normal = sinew_held_normal(step->tuning, sinew_vec3_unit(normals))};
+    for (int i = HEEL; i <= TOE; i++) {
+        s.heights[i] = found[i] ? offer(&ground, &surfaces[i]) : -INFINITY;
     }
-    ground.is_uneven = ground.point.y - lowest > LEAST_STEP * leg->length;
+    float least_step = LEAST_STEP * leg->length;
+    ground.is_uneven = fabsf(s.heights[HEEL] - s.heights[TOE]) > least_step;
     ground.is_on_edge = ground.is_uneven && stands;
     if (ground.is_on_edge && found[HEEL] && found[TOE]) {
         choose_tread(step, leg, &s, lift, &ground);
+    }
+    /* If something has lifted it, that may now be under the leading end itself. */
+    if (!stands && lift > ground.point.y + least_step &&
+        cast_down(step, leg, s.ends[leading], lift, &surfaces[leading])) {
+        offer(&ground, &surfaces[leading]);
     }
     return ground;
 }

@@ -61,6 +61,24 @@ static float lesser(float a, float b)
     return sinew_clamp(a, sinew_min(b, 0), sinew_max(b, 0));
 }
 
+void sinew_foot_ik_tune(const void *settings, const void *plan, float seconds, void *tuning)
+{
+    const foot_ik_settings *ik = settings;
+    *(foot_ik_tuning *)tuning = (foot_ik_tuning){
+        sinew_ease_share(ik->interp_speed, seconds),
+        sinew_ease_share(FOOT_RATE * ik->interp_speed, seconds),
+        sinew_ease_share(HOPPING_RATE, seconds),
+        sinew_ease_share(CROUCH_RATE, seconds),
+        sinew_max(sinew_cos(ik->max_tilt * SINEW_RADIANS_PER_DEGREE), STEEPEST_GROUND),
+    };
+    (void)plan;
+}
+
+static const foot_ik_tuning *tuning_of(const sinew_step *step)
+{
+    return step->tuning;
+}
+
 /* ---- Looking ---- */
 
 /* Fills in the travel, and returns where a swinging foot is bound. That goes by its speed past the
@@ -86,7 +104,7 @@ static void find_ground(const sinew_step *step, size_t index, stride *s)
     sinew_vec3 ahead = look_ahead(step, s);
     s->ground = sinew_given_ground(step, index);
     if (s->ground.is_found) {
-        s->ground.normal = sinew_held_normal(step->settings, s->ground.normal);
+        s->ground.normal = sinew_held_normal(step->tuning, s->ground.normal);
     } else {
         float lift = s->foot->lift + step->carry.origin.y; /* Where it was in the world. */
         s->ground = sinew_sole_ground(step, &s->leg, ahead, lift, s->state->is_on_edge != 0);
@@ -124,8 +142,8 @@ static root_motion watch_root(const sinew_step *step, const stride *strides, siz
     bool is_airborne = highest == -INFINITY || (-highest > ground && flies);
     gait->is_airborne = is_airborne;
     float hops = is_airborne ? 0 : speed - steady, mean = is_airborne ? 0 : gait->hopping;
-    gait->hopping = sinew_sanitise(
-        sinew_lerp(mean, is_uneven ? hops : 0, sinew_ease_share(HOPPING_RATE, step->seconds)));
+    gait->hopping =
+        sinew_sanitise(sinew_lerp(mean, is_uneven ? hops : 0, tuning_of(step)->hopping_share));
     return (root_motion){rise, (hops - mean) * step->seconds};
 }
 
@@ -139,9 +157,9 @@ static float top_speed(const sinew_step *step, const stride *s)
                                 : INFINITY;
 }
 
-static void ease_foot(const sinew_step *step, root_motion root, const gait_state *gait, float share,
-                      stride *s)
+static void ease_foot(const sinew_step *step, root_motion root, const gait_state *gait, stride *s)
 {
+    float share = tuning_of(step)->foot_share;
     const foot_ik_settings *ik = step->settings;
     const foot_ground *ground = &s->ground;
     float range = sinew_leg_range(ik, &s->leg);
@@ -191,8 +209,8 @@ static float pelvis_aim(const sinew_step *step, const stride *strides, size_t co
     }
     bool travels = sinew_vec3_length(level(step->carry.origin)) >
                    STILL_SPEED * strides->leg.length * step->seconds;
-    float share = sinew_ease_share(travels && gait->uneven_for > 0 ? CROUCH_RATE : 10 * CROUCH_RATE,
-                                   step->seconds);
+    float share = travels && gait->uneven_for > 0 ? tuning_of(step)->crouch_share
+                                                  : tuning_of(step)->pelvis_share;
     gait->crouch = sinew_sanitise(sinew_max(mean - lowest, (1 - share) * gait->crouch));
     return sinew_min(lowest, mean - KEPT_CROUCH * gait->crouch);
 }
@@ -201,7 +219,6 @@ static float pelvis_aim(const sinew_step *step, const stride *strides, size_t co
 static void ease_pelvis(const sinew_step *step, root_motion root, const stride *strides,
                         size_t count, gait_state *gait)
 {
-    const foot_ik_settings *ik = step->settings;
     float highest = INFINITY, lowest = -INFINITY;
     for (const stride *s = strides; s < strides + count; s++) {
         sinew_vec3 goal = goal_of(s);
@@ -212,12 +229,11 @@ static void ease_pelvis(const sinew_step *step, root_motion root, const stride *
         lowest = sinew_max(lowest, sinew_min(-room, 0));
     }
     float rise = sinew_lerp(gait->rise - root.hop, pelvis_aim(step, strides, count, gait),
-                            sinew_ease_share(ik->interp_speed, step->seconds));
+                            tuning_of(step)->pelvis_share);
     float needed = sinew_max(sinew_min(rise, highest), lowest) - rise;
     float most = top_speed(step, strides) / 2;
-    gait->rise = sinew_sanitise(
-        rise + sinew_clamp(needed * sinew_ease_share(FOOT_RATE * ik->interp_speed, step->seconds),
-                           -most, most));
+    gait->rise =
+        sinew_sanitise(rise + sinew_clamp(needed * tuning_of(step)->foot_share, -most, most));
 }
 
 /* ---- Bending ---- */
@@ -237,7 +253,6 @@ static void bend(sinew_pose *pose, const stride *s, float drop)
 
 float sinew_legs_step(const sinew_step *step, sinew_pose *pose, float least_drop)
 {
-    const foot_ik_settings *ik = step->settings;
     const foot_ik_plan *plan = step->plan;
     foot_ik_state *state = step->state;
     gait_state *gait = (gait_state *)((char *)state + plan->gait);
@@ -258,9 +273,8 @@ float sinew_legs_step(const sinew_step *step, sinew_pose *pose, float least_drop
         return least_drop;
     }
     root_motion root = watch_root(step, strides, count, gait);
-    float share = sinew_ease_share(FOOT_RATE * ik->interp_speed, step->seconds);
     for (size_t i = 0; i < count; i++) {
-        ease_foot(step, root, gait, share, &strides[i]);
+        ease_foot(step, root, gait, &strides[i]);
     }
     ease_pelvis(step, root, strides, count, gait);
     float drop = sinew_max(0 - gait->rise, least_drop);

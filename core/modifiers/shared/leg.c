@@ -10,7 +10,7 @@
 
 #define CLEAR_BEND 0.3f            /* The sine from which a knee's bend alone shows its hinge. */
 #define MOST_FOLD_COSINE (-0.866f) /* 150 degrees. */
-#define UNLOCKED_WITHIN 0.5f       /* Radians of folding, for a knee that bends backwards. */
+#define UNLOCKED_WITHIN 0.2f       /* Of the cosine, as a knee that is locked backwards folds. */
 
 /* ---- Fitting ---- */
 
@@ -130,15 +130,16 @@ float sinew_leg_shortfall(sinew_vec3 hip, sinew_vec3 ankle, float reach)
 static sinew_vec3 find_hinge(sinew_vec3 upper, sinew_vec3 lower, sinew_vec3 front)
 {
     sinew_vec3 usual = sinew_vec3_unit(sinew_vec3_cross(front, upper));
-    sinew_vec3 bend = sinew_vec3_cross(sinew_vec3_unit(upper), sinew_vec3_unit(lower));
-    float lack = sinew_max(CLEAR_BEND - sinew_vec3_length(bend), 0);
+    float lengths = sinew_sqrt(sinew_vec3_dot(upper, upper) * sinew_vec3_dot(lower, lower));
+    sinew_vec3 bend = sinew_vec3_cross(upper, lower);
+    float lack = sinew_max(CLEAR_BEND * lengths - sinew_vec3_length(bend), 0);
     float backwards = sinew_max(-sinew_vec3_dot(bend, usual), 0);
     return sinew_vec3_unit(sinew_vec3_add_scaled(bend, usual, lack + 2 * backwards));
 }
 
 /* The turn about the hinge that gives the leg a span, by the law of cosines in the hinge's plane.
- */
-static float find_fold(sinew_vec3 upper, sinew_vec3 lower, sinew_vec3 hinge, sinew_vec3 span)
+ * There the knee's angle goes from that of (x, y) to that of (run, rise). */
+static sinew_quat find_fold(sinew_vec3 upper, sinew_vec3 lower, sinew_vec3 hinge, sinew_vec3 span)
 {
     sinew_vec3 was = sinew_vec3_add(upper, lower);
     float x = sinew_vec3_dot(sinew_vec3_flatten(upper, hinge), lower);
@@ -146,25 +147,30 @@ static float find_fold(sinew_vec3 upper, sinew_vec3 lower, sinew_vec3 hinge, sin
     float lengths = sinew_sqrt(x * x + y * y);
     float run = sinew_clamp(x + (sinew_vec3_dot(span, span) - sinew_vec3_dot(was, was)) / 2,
                             sinew_min(x, MOST_FOLD_COSINE * lengths), lengths);
-    float from = sinew_atan2(y, x);
-    float to = sinew_atan2(sinew_sqrt((lengths - run) * (lengths + run)), run);
-    if (from < 0) {
-        to -= 2 * sinew_min(to, -from) * sinew_clamp(1 - (to + from) / UNLOCKED_WITHIN, 0, 1);
+    float rise = sinew_sqrt((lengths - run) * (lengths + run));
+    if (y < 0) {
+        rise -= 2 * sinew_min(rise, -y) *
+                sinew_clamp(1 - (x - run) / (UNLOCKED_WITHIN * lengths), 0, 1);
     }
-    return to - from;
+    float sine = (rise * x - run * y) / lengths, cosine = (run * x + rise * y) / lengths;
+    return sinew_quat_unit((sinew_quat){hinge.x * sine, hinge.y * sine, hinge.z * sine,
+                                        cosine + sinew_sqrt(sine * sine + cosine * cosine)});
 }
 
-/* A bone's local rotation after a skeleton-space turn, from the transform that it had before. */
+/* A bone's local rotation after a skeleton-space turn, from the transform that it had before. The
+ * axis goes into the bone's space by the transpose, less the bone's own scale. */
 static sinew_quat turned(const sinew_transform *local, const sinew_affine *global, sinew_quat turn)
 {
-    sinew_vec3 axis = {turn.x, turn.y, turn.z};
-    sinew_vec3 within = sinew_vec3_mul(sinew_direction_within(global, axis), local->scale);
-    float hand =
-        sinew_affine_determinant(global) * local->scale.x * local->scale.y * local->scale.z;
-    within = sinew_vec3_scale(sinew_vec3_unit(within),
-                              (hand < 0 ? -1.0f : 1.0f) * sinew_vec3_length(axis));
-    return sinew_quat_unit(
-        sinew_quat_mul(local->rotation, (sinew_quat){within.x, within.y, within.z, turn.w}));
+    sinew_vec3 axis = {turn.x, turn.y, turn.z}, s = local->scale;
+    sinew_vec3 within = sinew_vec3_mul(sinew_affine_unrotate(global, axis),
+                                       (sinew_vec3){s.y * s.z, s.z * s.x, s.x * s.y});
+    float square = sinew_vec3_dot(within, within);
+    if (!(square > SINEW_TINY_SQUARE && square < SINEW_HUGE_SQUARE)) {
+        return local->rotation;
+    }
+    float scale = sinew_sqrt(sinew_vec3_dot(axis, axis) / square);
+    within = sinew_vec3_scale(within, sinew_affine_determinant(global) < 0 ? -scale : scale);
+    return sinew_quat_mul(local->rotation, (sinew_quat){within.x, within.y, within.z, turn.w});
 }
 
 void sinew_leg_reach(sinew_pose *pose, const sinew_leg *leg, sinew_vec3 ankle, sinew_quat turn)
@@ -177,7 +183,7 @@ void sinew_leg_reach(sinew_pose *pose, const sinew_leg *leg, sinew_vec3 ankle, s
                span = sinew_vec3_sub(ankle, thigh->origin);
     sinew_vec3 hinge = find_hinge(upper, lower, sinew_affine_vector(thigh, leg->front));
 
-    sinew_quat fold = sinew_quat_about(hinge, find_fold(upper, lower, hinge, span));
+    sinew_quat fold = find_fold(upper, lower, hinge, span);
     sinew_quat swing = sinew_quick_arc(sinew_vec3_add(upper, sinew_quat_rotate(fold, lower)), span);
     sinew_quat back = sinew_quat_mul(sinew_quat_inverse(sinew_quat_mul(swing, fold)), turn);
 
