@@ -27,10 +27,11 @@ class Arena(Case):
 
     def test_rewound_shots_hit_moving_targets_over_a_lossy_link(self) -> None:
         account, summary = self.play(1)
-        judged, rewind_ms, hits, heads = summary["Shots"]
+        judged, rewind_ms, hits, heads, stopped = summary["Shots"]
         self.assertGreater(rewind_ms, 2 * 40)
         self.assertGreater(hits, 0.6 * judged)
         self.assertGreater(heads, 0.2 * judged)
+        self.assertGreater(stopped, 0.05 * judged)
         self.assertRegex(account, r"kills \w+ with a shot to the bone (Head|Chest)")
         for name in "Red", "Blue":
             frames, poses, _, held = summary[name]

@@ -122,11 +122,13 @@ static void add_springs(character_builder *t, const char *name)
 
 static const sinew_setting flinch[] = {{"bone", SINEW_TEXT("Spine")}, {"parents", SINEW_NUMBER(2)}};
 static const sinew_modifier_def flinching = MODIFIER("flinch", "hit_reaction", COUNTED(flinch));
+static const sinew_modifier_def footing = MODIFIER("feet", "foot_ik", NULL);
 
 static void build_dancer(character_builder *t)
 {
     enum { PANELS = 12 };
     add(t, flinching);
+    add(t, footing);
     for (int side = 0; side < 2; side++) {
         float out = side ? -1 : 1;
         strand plait = {SINEW_MANNEQUIN_HEAD,
@@ -167,6 +169,7 @@ static void build_walker(character_builder *t)
     add(t, sinew_mannequin_body);
     add(t, (sinew_modifier_def)MODIFIER("gaze", "look_at", COUNTED(gaze)));
     add(t, flinching);
+    add(t, footing);
     for (int i = 0; i < PANELS; i++) {
         float x = 0.5f * (float)i - 1;
         strand panel = {SINEW_MANNEQUIN_CHEST,
@@ -199,6 +202,7 @@ static void build_greeter(character_builder *t)
     add(t, (sinew_modifier_def)MODIFIER("gaze", "look_at", COUNTED(gaze)));
     add(t, (sinew_modifier_def)MODIFIER("reach", "two_bone_ik", COUNTED(reach)));
     add(t, flinching);
+    add(t, footing);
     add_bones(t, "Antenna", (strand){SINEW_MANNEQUIN_HEAD, {0, 0.19f, 0}, {0, 0.2f, 0}, 1});
     add(t, (sinew_modifier_def)MODIFIER("antenna", "wiggle_rotation", COUNTED(antenna)));
     strand tail = {SINEW_MANNEQUIN_HIPS, {0, -0.02f, -0.09f}, {0, 0.015f, -0.11f}, 7, 1, 0.15, 0.2};

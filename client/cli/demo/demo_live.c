@@ -2,10 +2,12 @@
 
 #include "demo/demo_characters.h"
 #include "demo/demo_moves.h"
+#include "demo/mannequin/course.h"
 #include "output/console.h"
 #include "output/json_writer.h"
 
 #include <sinew/assets.h>
+#include <sinew/math.h>
 
 #include <math.h>
 #include <string.h>
@@ -40,11 +42,38 @@ static sinew_status put_clips(live_demo *s, sinew_error *error)
     return status;
 }
 
+/* The walker goes over the course and behind the wall, and the greeter has a foot on the block. */
+static sinew_status put_level(live_demo *s, sinew_error *error)
+{
+    sinew_course course;
+    sinew_course_make(&course);
+    const sinew_piece_def pieces[] = {
+        {sizeof *pieces, "floor", {0, -0.05, 0}, .box = {9, 0.1f, 9}},
+        {sizeof *pieces, "course", .mesh = &course.mesh},
+        {sizeof *pieces,
+         "block",
+         {1.02, 0.08, 0},
+         sinew_quat_about(sinew_axis(1), -0.2f),
+         .box = {0.45f, 0.16f, 0.5f}},
+        {sizeof *pieces,
+         "wall",
+         {-2.25, 0.5, 1.6},
+         sinew_quat_about(sinew_axis(1), -0.5f),
+         .box = {0.8f, 1, 0.15f}},
+    };
+    sinew_command puts[SINEW_COUNT(pieces)];
+    for (size_t i = 0; i < SINEW_COUNT(pieces); i++) {
+        puts[i] = (sinew_command){SINEW_COMMAND_PUT_PIECE, .put_piece = &pieces[i]};
+    }
+    return sinew_backend_apply(&s->backend, puts, SINEW_COUNT(puts), error);
+}
+
 static sinew_status spawn_built_ins(live_demo *s, sinew_error *error)
 {
     sinew_status status = sinew_demo_make_characters(&s->arena, s->players)
                               ? put_clips(s, error)
                               : sinew_out_of_memory(error);
+    status = status == SINEW_OK ? put_level(s, error) : status;
     for (size_t i = 0; i < SINEW_DEMO_CHARACTERS && status == SINEW_OK; i++) {
         const sinew_demo_character *player = &s->players[i];
         const sinew_command puts[] = {

@@ -1,5 +1,7 @@
 #include "demo/demo_moves.h"
 
+#include "demo/mannequin/course.h"
+
 #include <sinew/math.h>
 
 #include <math.h>
@@ -80,6 +82,7 @@ sinew_frame sinew_demo_dance(double time, sinew_mannequin_pose *pose)
 sinew_frame sinew_demo_walk(double time, sinew_mannequin_pose *pose)
 {
     sinew_frame frame = sinew_mannequin_walk(time, 0, pose);
+    frame.root.translation.y = sinew_course_height(frame.root.translation);
     frame.transforms = (sinew_channel){0};
     return frame;
 }

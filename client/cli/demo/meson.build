@@ -11,7 +11,7 @@ cli_sources += files(
 mannequin_dep = declare_dependency(
   link_with: static_library(
     'sinew-mannequin',
-    files('mannequin/clips.c', 'mannequin/mannequin.c', 'mannequin/walk.c'),
+    files('mannequin/clips.c', 'mannequin/course.c', 'mannequin/mannequin.c', 'mannequin/walk.c'),
     include_directories: cli_include,
     dependencies: [sinew_dep, libm_dep],
   ),

@@ -40,8 +40,14 @@ void narrate(int64_t tick, const char *format, ...) SINEW_PRINTF(2, 3);
 
 /* ---- content.c: what the game ships to every machine ---- */
 
-/* They put the rig, the clips, and the profiles "rifle" and "pistol". */
-enum { DEFINITIONS = SINEW_MANNEQUIN_CLIPS + 3 };
+/* Every character starts on layer 1. */
+enum { LAYER_LIVING = 1, LAYER_CORPSE = 2, LAYER_LEVEL = 4 };
+
+/* The middle of each fighter's lap, in its even and its odd lives. The player's is the origin. */
+extern const sinew_point spawn_points[BOTS][2];
+
+/* They put the rig, the clips, the profiles "rifle" and "pistol", and the level. */
+enum { PIECES = 8, DEFINITIONS = SINEW_MANNEQUIN_CLIPS + 3 + PIECES };
 void get_definitions(sinew_command commands[DEFINITIONS]);
 
 /* For the compact poses of that rig. */
@@ -49,7 +55,8 @@ sinew_compact_table *make_table(void);
 
 const char *name_of(sinew_character_id character);
 
-/* A run round a circle, facing the way that it goes. The frame holds a root and no bones. */
+/* A run round a lap and over its course, facing the way that it goes. The frame holds a root and no
+ * bones. */
 sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick);
 
 /* ---- link.c: UDP on loopback, made worse ---- */

@@ -1,5 +1,6 @@
-/* The built-in mannequin, with a profile for each weapon. */
+/* The built-in mannequin, with a profile for each weapon, and the level. */
 #include "arena.h"
+#include "course.h"
 
 #include <sinew/math.h>
 
@@ -8,7 +9,8 @@
 
 #define COUNTED(array) (array), (sizeof(array) / sizeof((array)[0]))
 #define RUN_SPEED 2.75 /* Metres a second. */
-#define LAP_RADIUS 2.1
+
+const sinew_point spawn_points[BOTS][2] = {{{-6, 0, -5}, {-6, 0, 5}}, {{6, 0, -5}, {6, 0, 5}}};
 
 /* The variable "aim" has the pitch in degrees as its y. */
 static const sinew_setting aim[] = {
@@ -53,7 +55,7 @@ static const sinew_variable_def variables[] = {
     {sizeof(sinew_variable_def), "aim", SINEW_VECTOR(0, 0, 0)},
 };
 
-enum { RIFLE_MODIFIERS = 7, BARREL_ARM = 3 };
+enum { RIFLE_MODIFIERS = 8, BARREL_ARM = 3 };
 
 static sinew_profile_def armed(const char *name, const sinew_modifier_def *stack, size_t count)
 {
@@ -78,6 +80,7 @@ static void make_profiles(sinew_profile_def *rifle, sinew_profile_def *pistol)
         [BARREL_ARM] = {size, "barrel_arm", "look_at", COUNTED(left_arm), COUNTED(at_gaze)},
         {size, "hands", "animate", COUNTED(hands)},
         {size, "flinch", "hit_reaction", COUNTED(flinch)},
+        {size, "feet", "foot_ik"},
         {size, "hair", "spring_chain", COUNTED(hair)},
     };
     memcpy(rifle_stack, stack, sizeof stack);
@@ -88,19 +91,46 @@ static void make_profiles(sinew_profile_def *rifle, sinew_profile_def *pistol)
     *pistol = armed("pistol", COUNTED(pistol_stack));
 }
 
+/* Each lap has a ramp and stairs, and a wall on either side of the player's gives cover. */
+static void make_level(sinew_piece_def pieces[PIECES])
+{
+    static sinew_course course;
+    sinew_course_make(&course);
+    const size_t size = sizeof *pieces;
+    const sinew_piece_def level[PIECES] = {
+        {size, "floor", {0, -0.5, 0}, .box = {24, 1, 20}},
+        {size, "north wall", {0, 1, -5}, .box = {0.3f, 2, 0.8f}},
+        {size, "south wall", {0, 1, 5}, .box = {0.3f, 2, 0.8f}},
+        {size, "middle course", .mesh = &course.mesh},
+        {size, "north-west course", spawn_points[0][0], .mesh = &course.mesh},
+        {size, "south-west course", spawn_points[0][1], .mesh = &course.mesh},
+        {size, "north-east course", spawn_points[1][0], .mesh = &course.mesh},
+        {size, "south-east course", spawn_points[1][1], .mesh = &course.mesh},
+    };
+    for (size_t i = 0; i < PIECES; i++) {
+        pieces[i] = level[i];
+        pieces[i].layers = LAYER_LEVEL;
+    }
+}
+
 void get_definitions(sinew_command commands[DEFINITIONS])
 {
     static sinew_mannequin_clips clips;
     static sinew_profile_def rifle, pistol;
+    static sinew_piece_def pieces[PIECES];
     if (!rifle.name) {
         check(sinew_mannequin_clips_make(&clips, &failure));
         make_profiles(&rifle, &pistol);
+        make_level(pieces);
     }
     memcpy(commands, clips.puts, sizeof clips.puts);
     commands += SINEW_MANNEQUIN_CLIPS;
     commands[0] = (sinew_command){SINEW_COMMAND_PUT_RIG, .put_rig = &sinew_mannequin_rig};
     commands[1] = (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &rifle};
     commands[2] = (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &pistol};
+    for (size_t i = 0; i < PIECES; i++) {
+        commands[3 + i] = (sinew_command){SINEW_COMMAND_PUT_PIECE, .put_piece = &pieces[i]};
+    }
 }
 
 sinew_compact_table *make_table(void)
@@ -121,16 +151,18 @@ const char *name_of(sinew_character_id character)
 
 sinew_frame run_round(sinew_point centre, sinew_character_id character, int64_t tick)
 {
-    float angle = (float)fmod(seconds_at(tick) * RUN_SPEED / LAP_RADIUS + 2.25 * character,
+    float angle = (float)fmod(seconds_at(tick) * RUN_SPEED / SINEW_LAP_RADIUS + 2.25 * character,
                               2 * (double)SINEW_PI);
-    centre.x -= LAP_RADIUS * (double)sinew_cos(angle);
-    centre.z += LAP_RADIUS * (double)sinew_sin(angle);
+    sinew_point place = {-SINEW_LAP_RADIUS * (double)sinew_cos(angle), 0,
+                         SINEW_LAP_RADIUS * (double)sinew_sin(angle)};
+    place = (sinew_point){centre.x + place.x, centre.y + sinew_course_height(place),
+                          centre.z + place.z};
     return (sinew_frame){
         .size = sizeof(sinew_frame),
         .character = character,
         .by_tick = true,
         .tick = tick,
         .root_parts = SINEW_PART_TRANSLATION | SINEW_PART_ROTATION,
-        .root = {centre, sinew_quat_about(sinew_axis(1), angle), {1, 1, 1}},
+        .root = {place, sinew_quat_about(sinew_axis(1), angle), {1, 1, 1}},
     };
 }

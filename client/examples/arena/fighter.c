@@ -9,8 +9,6 @@ enum { SWAP_TICKS = 6, STAGGER_DEGREES = 5, ROUTINE_TICKS = 4 * TICK_RATE };
 
 /* Red comes back sooner than a shot's rewind, so that shots at its last life meet the next. */
 static const int corpse_ticks[BOTS] = {8, 60};
-static const sinew_point spawn_points[BOTS][2] = {{{-6, 0, -5}, {-6, 0, 5}},
-                                                  {{6, 0, -5}, {6, 0, 5}}};
 
 static void add_event(fighter *self, sinew_event event)
 {

@@ -5,9 +5,6 @@
 
 #include "arena.h"
 
-/* Every character starts on layer 1. */
-enum { LAYER_LIVING = 1, LAYER_CORPSE = 2 };
-
 typedef struct fighter {
     sinew_character_id character;
     uint64_t life; /* Its tag: how often it has respawned. */

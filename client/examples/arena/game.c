@@ -10,7 +10,7 @@
 enum { POSE_RATE = 30, MOST_SHOTS = 16, HIT_DEGREES = 12 };
 #define MAX_REWIND 0.6 /* Seconds. It is the game that decides how much lag to forgive. */
 #define MUZZLE_HEIGHT 1.5
-#define RANGE 30.0 /* Where a game would put the distance to the first wall. */
+#define RANGE 30.0
 
 struct game {
     sinew_client *sinewd;
@@ -20,7 +20,7 @@ struct game {
     sinew_compact_receipt receipts[BOTS][CHARACTERS];
 
     size_t pose_packets, pose_bytes;
-    int shots, hits, head_hits, through_corpses, at_past_lives;
+    int shots, hits, head_hits, stopped, through_corpses, at_past_lives;
     double rewind_seconds;
 };
 
@@ -103,13 +103,13 @@ static void add_shot(volley *shots, const fighter *shooter, const sinew_frame *f
         .range = RANGE,
         .has_time = true,
         .time = fmin(fmax(fired.time, now - MAX_REWIND), now),
-        .mask = LAYER_LIVING,
+        .mask = LAYER_LIVING | LAYER_LEVEL,
         .ignore = &shooter->character,
         .ignore_count = 1,
         .strength = HIT_DEGREES,
     };
     sinew_query probe = bullet;
-    probe.mask = LAYER_CORPSE;
+    probe.mask = LAYER_CORPSE | LAYER_LEVEL;
     probe.strength = 0;
     shots->queries[shots->count++] = bullet;
     shots->queries[shots->count++] = probe;
@@ -137,6 +137,10 @@ static void take_packets(game *self, const sinew_frame frames[BOTS], volley *sho
 /* sinewd has already made the bone flinch. Damage is the game's business. */
 static void judge(game *self, const sinew_query *bullet, const sinew_contact *hit, int64_t tick)
 {
+    if (hit->character == 0) {
+        self->stopped++; /* By a piece of the level. */
+        return;
+    }
     self->hits++;
     self->head_hits += strcmp(hit->hitbox, "head") == 0;
     if (hit->character == PLAYER) {
@@ -194,7 +198,8 @@ void game_tick(game *self, int64_t tick)
     for (size_t i = 0; i < shots.count; i += 2) {
         self->shots++;
         self->rewind_seconds += seconds_at(tick) - shots.queries[i].time;
-        self->through_corpses += reply->verdicts[i + 1].contact_count > 0;
+        const sinew_verdict *probed = &reply->verdicts[i + 1];
+        self->through_corpses += probed->contact_count > 0 && probed->contacts[0].character != 0;
         if (reply->verdicts[i].contact_count > 0) {
             judge(self, &shots.queries[i], &reply->verdicts[i].contacts[0], tick);
         }
@@ -209,9 +214,10 @@ void game_tick(game *self, int64_t tick)
 void game_close(game *self)
 {
     const fighter *red = &self->fighters[0], *blue = &self->fighters[1];
-    printf("Shots      %d judged, %.0f ms back on average; %d hit, %d of them a head\n",
+    printf("Shots      %d judged, %.0f ms back on average; %d hit, %d of them a head;\n"
+           "           the level stopped %d\n",
            self->shots, 1000 * self->rewind_seconds / fmax(self->shots, 1), self->hits,
-           self->head_hits);
+           self->head_hits, self->stopped);
     printf("Deaths     %d; %d shots went through a corpse, and %d hit a past life\n",
            red->deaths + blue->deaths, self->through_corpses, self->at_past_lives);
     printf("Swaps      %d; the flinch went on through %d\n", red->swaps + blue->swaps,
