@@ -40,6 +40,9 @@ sinew_status sinew_check_vector(sinew_vec3 v, const char *field, sinew_error *er
 
 sinew_status sinew_check_direction(sinew_vec3 v, const char *field, sinew_error *error)
 {
+    if (sinew_vector_fits(v) && sinew_vec3_dot(v, v) > 1e-12f) {
+        return SINEW_OK;
+    }
     sinew_status status = sinew_check_vector(v, field, error);
     if (status == SINEW_OK && sinew_vec3_is_zero(sinew_vec3_unit(v))) {
         return sinew_fail(error, SINEW_INVALID, field, "a direction must not be zero");

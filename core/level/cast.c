@@ -10,40 +10,56 @@ enum { PIECE_COST = 50, RAY_COST = 15, SPHERE_COST = 40, BOX_EDGES_COST = 120 };
 /* ---- Boxes of a tree ---- */
 
 typedef struct slabs {
-    sinew_vec4 near_origin[3], far_origin[3], inverse[3];
-    int near_side[3], far_side[3];
+    sinew_vec4 near_origin[3], far_origin[3], near_inverse[3], far_inverse[3];
+    size_t near_side[3], far_side[3]; /* Bytes into a node's bounds. */
 } slabs;
 
 WALK_INLINE void prepare_slabs(slabs *s, const sinew_level_ray *ray)
 {
-    const double origin[] = {ray->origin.x, ray->origin.y, ray->origin.z};
-    const double way[] = {ray->way.x, ray->way.y, ray->way.z};
-    for (int axis = 0; axis < 3; axis++) {
-        double pad = ray->radius + (fabs(origin[axis]) + ray->radius) * 0x1p-22 + 1e-6;
-        int back = signbit(way[axis]) != 0;
-        double ahead = copysign(pad, way[axis]);
-        float inverse = 1 / (float)copysign(greater(fabs(way[axis]), 1e-30), way[axis]);
-        s->near_origin[axis] = (float)(origin[axis] + ahead) - (sinew_vec4){0};
-        s->far_origin[axis] = (float)(origin[axis] - ahead) - (sinew_vec4){0};
-        s->inverse[axis] = inverse - (sinew_vec4){0};
-        s->near_side[axis] = axis + 3 * back;
-        s->far_side[axis] = axis + 3 - 3 * back;
+    typedef int32_t bits __attribute__((vector_size(16)));
+    sinew_vec4 origin = sinew_vec4_of(point_rounded(ray->origin));
+    sinew_vec4 way = sinew_vec4_of(point_rounded(ray->way));
+    float radius = (float)ray->radius;
+    bits signs = (bits)way & INT32_MIN;
+    sinew_vec4 pad = (sinew_vec4_max(origin, -origin) + radius) * 0x1p-21f + (radius + 1e-6f);
+    sinew_vec4 speed = sinew_vec4_max(sinew_vec4_max(way, -way), (sinew_vec4){0} + 1e-30f);
+    sinew_vec4 ahead = (sinew_vec4)((bits)pad | signs),
+               inverse = 1 / (sinew_vec4)((bits)speed | signs);
+    sinew_vec4 near_origin = origin + ahead, far_origin = origin - ahead;
+    sinew_vec4 near_inverse = inverse * (1 - 0x1p-20f);
+    for (size_t axis = 0; axis < 3; axis++) {
+        size_t back = signs[axis] != 0;
+        s->near_origin[axis] = all_lanes(near_origin[axis]);
+        s->far_origin[axis] = all_lanes(far_origin[axis]);
+        s->near_inverse[axis] = all_lanes(near_inverse[axis]);
+        s->far_inverse[axis] = all_lanes(inverse[axis]);
+        s->near_side[axis] = (axis + 3 * back) * sizeof(sinew_vec4);
+        s->far_side[axis] = (axis + 3 - 3 * back) * sizeof(sinew_vec4);
     }
 }
 
+WALK_INLINE sinew_vec4 side_at(const sinew_four_bounds *boxes, size_t offset)
+{
+    return *(const sinew_vec4 *)((const char *)boxes + offset);
+}
+
 /* A search begins with its slabs. */
-WALK_INLINE sinew_vec4 enter_boxes(const void *search, const sinew_four_bounds *boxes)
+WALK_INLINE box_distances enter_boxes(const void *search, const sinew_four_bounds *boxes,
+                                      float limit)
 {
     const slabs *s = search;
     sinew_vec4 in[3], out[3];
     for (int axis = 0; axis < 3; axis++) {
-        in[axis] = (boxes->sides[s->near_side[axis]] - s->near_origin[axis]) * s->inverse[axis];
-        out[axis] = (boxes->sides[s->far_side[axis]] - s->far_origin[axis]) * s->inverse[axis];
+        in[axis] =
+            (side_at(boxes, s->near_side[axis]) - s->near_origin[axis]) * s->near_inverse[axis];
+        out[axis] =
+            (side_at(boxes, s->far_side[axis]) - s->far_origin[axis]) * s->far_inverse[axis];
     }
     sinew_vec4 entry =
-        sinew_vec4_max(sinew_vec4_max(in[0], in[1]), sinew_vec4_max(in[2], (sinew_vec4){0})) *
-        (1 - 0x1p-20f);
-    return unless_above(entry, entry, sinew_vec4_min(sinew_vec4_min(out[0], out[1]), out[2]));
+        sinew_vec4_max(sinew_vec4_max(in[0], in[1]), sinew_vec4_max(in[2], all_lanes(0)));
+    sinew_vec4 exit =
+        sinew_vec4_min(sinew_vec4_min(out[0], out[1]), sinew_vec4_min(out[2], all_lanes(limit)));
+    return (box_distances){entry, lanes_at_most(entry, exit)};
 }
 
 WALK_INLINE sinew_vec4 square_roots(sinew_vec4 v)
@@ -76,7 +92,7 @@ static double side_of(sinew_point a, sinew_point b)
 
 /* Watertight, after Woop, Benthin and Wald: each triangle projects a vertex to the same bits, and
  * rounding can turn an edge's side to zero, which counts as inside, but never to the other sign. */
-static double enter_triangle(sinew_point a, sinew_point b, sinew_point c)
+WALK_INLINE double enter_triangle(sinew_point a, sinew_point b, sinew_point c)
 {
     double u = side_of(b, c), v = side_of(c, a), w = side_of(a, b), sum = u + v + w;
     if ((lesser(lesser(u, v), w) < 0 && greater(greater(u, v), w) > 0) || sum == 0) {
@@ -149,15 +165,21 @@ static double sweep_triangle(const sinew_triangle *t, double radius, double most
 
 typedef struct mesh_cast {
     slabs slabs;
-    sinew_vec4 origin, way; /* These three are a sphere's alone. */
-    float radius;
-    sinew_axes axes;
     const sinew_mesh *mesh;
     const sinew_level_ray *ray;
     int64_t effort;
     double distance;
     float limit;
     uint32_t triangle;
+
+    /* A ray's. It is sheared onto its longest axis, which comes last in each of these. */
+    size_t order[3];
+    double start[3], shear[3];
+
+    /* A sphere's. */
+    sinew_axes axes;
+    sinew_vec4 origin, way;
+    float radius;
 } mesh_cast;
 
 WALK_INLINE sinew_bounds bound_triangle(const void *search, uint32_t triangle)
@@ -167,9 +189,11 @@ WALK_INLINE sinew_bounds bound_triangle(const void *search, uint32_t triangle)
 
 /* Padded boxes make a cube of a sphere, which is far too much among small triangles. A ball round
  * each box corrects that. */
-WALK_INLINE sinew_vec4 enter_balls(const void *search, const sinew_four_bounds *boxes)
+WALK_INLINE box_distances enter_balls(const void *search, const sinew_four_bounds *boxes,
+                                      float limit)
 {
     const mesh_cast *c = search;
+    box_distances near = enter_boxes(search, boxes, limit);
     sinew_vec4 offset[3], along = {0}, size = {0}, across = {0};
     for (int axis = 0; axis < 3; axis++) {
         sinew_vec4 low = boxes->sides[axis] - c->origin[axis];
@@ -185,8 +209,10 @@ WALK_INLINE sinew_vec4 enter_balls(const void *search, const sinew_four_bounds *
     sinew_vec4 reach =
         square_roots(size) * 0.501f + c->radius + sinew_vec4_max(along, -along) * 0x1p-18f;
     sinew_vec4 room = sinew_vec4_max(reach * reach - across, (sinew_vec4){0});
-    return unless_above(sinew_vec4_max(along - square_roots(room), enter_boxes(search, boxes)),
-                        across, reach * reach);
+    near.distances = sinew_vec4_max(along - square_roots(room), near.distances);
+    near.lanes &=
+        lanes_at_most(across, reach * reach) & lanes_at_most(near.distances, all_lanes(limit));
+    return near;
 }
 
 /* A sphere that touches from the start need look no further. */
@@ -195,17 +221,8 @@ static float limit_after(const sinew_level_ray *ray, double distance)
     return distance == 0 && ray->radius > 0 ? -1 : (float)distance;
 }
 
-static void meet_triangle(void *search, uint32_t triangle)
+WALK_INLINE void offer(mesh_cast *c, uint32_t triangle, double distance)
 {
-    mesh_cast *c = search;
-    sinew_triangle t = sinew_mesh_triangle(c->mesh, triangle);
-    for (int i = 0; i < 3; i++) {
-        t.corners[i] = axes_point_in(&c->axes, t.corners[i]);
-    }
-    double radius = c->ray->radius;
-    double distance = radius > 0 ? sweep_triangle(&t, radius, c->distance * (1 + 1e-9))
-                                 : enter_triangle(t.corners[0], t.corners[1], t.corners[2]);
-    c->effort -= radius > 0 ? SPHERE_COST : RAY_COST;
     if ((distance < c->distance || (distance == c->distance && triangle < c->triangle)) &&
         (distance > 0 || !c->ray->ignores_start)) {
         c->distance = distance;
@@ -214,12 +231,70 @@ static void meet_triangle(void *search, uint32_t triangle)
     }
 }
 
-static bool cast_at_mesh(const sinew_mesh *mesh, const sinew_level_ray *ray, int64_t *effort,
-                         sinew_level_hit *hit)
+WALK_INLINE sinew_point sheared(const mesh_cast *c, uint32_t vertex)
+{
+    const float *parts = (const float *)&c->mesh->def.vertices[vertex];
+    double z = (double)parts[c->order[2]] - c->start[2];
+    return (sinew_point){(double)parts[c->order[0]] - c->start[0] - z * c->shear[0],
+                         (double)parts[c->order[1]] - c->start[1] - z * c->shear[1],
+                         z * c->shear[2]};
+}
+
+WALK_INLINE void meet_by_ray(void *search, uint32_t triangle)
+{
+    mesh_cast *c = search;
+    const uint32_t *corners = &c->mesh->def.triangles[(size_t)3 * triangle];
+    c->effort -= RAY_COST;
+    offer(c, triangle,
+          enter_triangle(sheared(c, corners[0]), sheared(c, corners[1]), sheared(c, corners[2])));
+}
+
+static void meet_by_sphere(void *search, uint32_t triangle)
+{
+    mesh_cast *c = search;
+    sinew_triangle t = sinew_mesh_triangle(c->mesh, triangle);
+    for (int i = 0; i < 3; i++) {
+        t.corners[i] = axes_point_in(&c->axes, t.corners[i]);
+    }
+    c->effort -= SPHERE_COST;
+    offer(c, triangle, sweep_triangle(&t, c->ray->radius, c->distance * (1 + 1e-9)));
+}
+
+WALK_INLINE void walk_ray(mesh_cast *c)
+{
+    const double origin[] = {c->ray->origin.x, c->ray->origin.y, c->ray->origin.z};
+    const double way[] = {c->ray->way.x, c->ray->way.y, c->ray->way.z};
+    size_t longest = fabs(way[1]) > fabs(way[0]);
+    longest = fabs(way[2]) > fabs(way[longest]) ? 2 : longest;
+    c->order[0] = longest == 0;
+    c->order[1] = longest == 2 ? 1 : 2;
+    c->order[2] = longest;
+    c->shear[2] = 1 / way[longest];
+    for (size_t i = 0; i < 3; i++) {
+        c->start[i] = origin[c->order[i]];
+    }
+    c->shear[0] = way[c->order[0]] * c->shear[2];
+    c->shear[1] = way[c->order[1]] * c->shear[2];
+    walk_tree(&c->mesh->tree, (tree_walker){enter_boxes, bound_triangle, meet_by_ray}, c, &c->limit,
+              &c->effort);
+}
+
+static void walk_sphere(mesh_cast *c)
+{
+    const sinew_level_ray *ray = c->ray;
+    c->axes = axes_along(ray);
+    c->origin = sinew_vec4_of(point_rounded(ray->origin));
+    c->way = sinew_vec4_of(point_rounded(ray->way));
+    c->radius = (float)(ray->radius + (ray->radius + point_length(ray->origin)) * 0x1p-18);
+    walk_tree(&c->mesh->tree, (tree_walker){enter_balls, bound_triangle, meet_by_sphere}, c,
+              &c->limit, &c->effort);
+}
+
+WALK_INLINE bool cast_at_mesh(const sinew_mesh *mesh, const sinew_level_ray *ray, int64_t *effort,
+                              sinew_level_hit *hit)
 {
     mesh_cast c;
     prepare_slabs(&c.slabs, ray);
-    c.axes = axes_along(ray);
     c.mesh = mesh;
     c.ray = ray;
     c.effort = *effort;
@@ -227,14 +302,9 @@ static bool cast_at_mesh(const sinew_mesh *mesh, const sinew_level_ray *ray, int
     c.limit = (float)ray->length;
     c.triangle = UINT32_MAX;
     if (ray->radius > 0) {
-        c.origin = sinew_vec4_of(point_rounded(ray->origin));
-        c.way = sinew_vec4_of(point_rounded(ray->way));
-        c.radius = (float)(ray->radius + (ray->radius + point_length(ray->origin)) * 0x1p-18);
-        walk_tree(&mesh->tree, (tree_walker){enter_balls, bound_triangle, meet_triangle}, &c,
-                  &c.limit, &c.effort);
+        walk_sphere(&c);
     } else {
-        walk_tree(&mesh->tree, (tree_walker){enter_boxes, bound_triangle, meet_triangle}, &c,
-                  &c.limit, &c.effort);
+        walk_ray(&c);
     }
     *effort = c.effort;
     if (c.triangle == UINT32_MAX) {
@@ -370,8 +440,7 @@ static void meet_piece(void *search, uint32_t index)
     if ((mesh ? cast_at_mesh(mesh, &ray, effort, &hit)
               : cast_at_box(piece->half, &ray, effort, &hit)) &&
         (!c->has_hit || hit.distance < c->ray.length || index < c->hit->piece)) {
-        sinew_level_hit_out(&hit, index, axes);
-        *c->hit = hit;
+        sinew_level_hit_out(c->hit, &hit, index, axes);
         c->has_hit = true;
         c->ray.length = hit.distance;
         c->limit = limit_after(&ray, hit.distance);
@@ -390,14 +459,18 @@ static double keep_deepest(void *context, const sinew_level_hit *hit)
 bool sinew_level_cast(sinew_level_search *search, const sinew_level_ray *ray, sinew_level_hit *hit)
 {
     level_cast c;
-    prepare_slabs(&c.slabs, ray);
     c.search = search;
     c.ray = *ray;
     c.limit = (float)ray->length;
     c.has_hit = false;
     c.hit = hit;
-    walk_tree(&search->level->tree, (tree_walker){enter_boxes, bound_piece, meet_piece}, &c,
-              &c.limit, &search->effort);
+    if (search->level->count == 1) {
+        meet_piece(&c, 0);
+    } else {
+        prepare_slabs(&c.slabs, ray);
+        walk_tree(&search->level->tree, (tree_walker){enter_boxes, bound_piece, meet_piece}, &c,
+                  &c.limit, &search->effort);
+    }
     if (c.limit < 0) {
         hit->distance = HUGE_VAL;
         sinew_level_overlap(search, ray->origin, ray->radius, keep_deepest, hit);

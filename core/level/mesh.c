@@ -70,39 +70,53 @@ static size_t list_triangles(const sinew_mesh *mesh, sinew_bounds *items)
     return count;
 }
 
+/* Its arrays are not in its arena, whose chunks would be up to twice their size. */
+static void release(void *object)
+{
+    sinew_mesh *mesh = object;
+    const sinew_allocator *allocator = &mesh->header.arena.allocator;
+    const sinew_mesh_def *def = &mesh->def;
+    sinew_release(allocator, (void *)def->vertices, def->vertex_count + 1, sizeof *def->vertices);
+    sinew_release(allocator, (void *)def->triangles, 3 * def->triangle_count, sizeof(uint32_t));
+    sinew_release(allocator, mesh->tree.order, def->triangle_count, sizeof(uint32_t));
+    sinew_release(allocator, mesh->tree.nodes, mesh->tree.node_capacity, sizeof(sinew_tree_node));
+}
+
+static void *copy_of(const sinew_allocator *allocator, const void *items, size_t count,
+                     size_t spare, size_t size)
+{
+    void *copy = sinew_allocate(allocator, count + spare, size);
+    return copy ? memcpy(copy, items, count * size) : NULL;
+}
+
 static bool build_tree(sinew_mesh *mesh, const sinew_allocator *allocator)
 {
-    sinew_arena *arena = &mesh->header.arena;
     size_t count = mesh->def.triangle_count;
-    sinew_tree tree = {.order = sinew_arena_allocate(arena, count, sizeof *tree.order)};
+    sinew_tree tree = {.order = sinew_allocate(allocator, count, sizeof *tree.order)};
     sinew_bounds *items = sinew_allocate(allocator, count, sizeof *items);
     bool built = tree.order && items &&
-                 sinew_reserve(allocator, &tree.nodes, &tree.node_capacity, count / 8 + 1,
+                 sinew_reserve(allocator, &tree.nodes, &tree.node_capacity, count / 7 + 1,
                                sizeof *tree.nodes) &&
                  sinew_tree_build(&tree, allocator, items, list_triangles(mesh, items));
     sinew_release(allocator, items, count, sizeof *items);
     mesh->tree = tree;
     mesh->tree.node_capacity = tree.node_count;
     mesh->tree.nodes =
-        built ? sinew_arena_copy(arena, tree.nodes, tree.node_count, sizeof *tree.nodes) : NULL;
+        built ? copy_of(allocator, tree.nodes, tree.node_count, 0, sizeof *tree.nodes) : NULL;
     sinew_release(allocator, tree.nodes, tree.node_capacity, sizeof *tree.nodes);
     return mesh->tree.nodes != NULL;
 }
 
 static bool fill(sinew_mesh *mesh, const sinew_mesh_def *def, const sinew_allocator *allocator)
 {
-    sinew_arena *arena = &mesh->header.arena;
-    sinew_vec3 *vertices = sinew_arena_allocate(arena, def->vertex_count + 1, sizeof *vertices);
-    const uint32_t *triangles =
-        sinew_arena_copy(arena, def->triangles, 3 * def->triangle_count, sizeof *triangles);
-    if (!vertices || !triangles) {
-        return false;
-    }
-    memcpy(vertices, def->vertices, def->vertex_count * sizeof *vertices);
-    mesh->def =
-        (sinew_mesh_def){sizeof *def, vertices, def->vertex_count, triangles, def->triangle_count};
+    mesh->header.release = release;
+    mesh->def = *def;
+    mesh->def.vertices =
+        copy_of(allocator, def->vertices, def->vertex_count, 1, sizeof(sinew_vec3));
+    mesh->def.triangles =
+        copy_of(allocator, def->triangles, 3 * def->triangle_count, 0, sizeof(uint32_t));
     sinew_float_mode host_mode = sinew_float_mode_enter();
-    bool built = build_tree(mesh, allocator);
+    bool built = mesh->def.vertices && mesh->def.triangles && build_tree(mesh, allocator);
     sinew_float_mode_leave(host_mode);
     return built;
 }
@@ -156,5 +170,7 @@ uint64_t sinew_mesh_hash(const sinew_mesh *mesh)
 
 size_t sinew_mesh_bytes(const sinew_mesh *mesh)
 {
-    return mesh->header.arena.taken;
+    return mesh->header.arena.taken + mesh->def.vertex_count * sizeof(sinew_vec3) +
+           mesh->def.triangle_count * 4 * sizeof(uint32_t) +
+           mesh->tree.node_count * sizeof(sinew_tree_node);
 }

@@ -34,7 +34,8 @@ static region region_of(sinew_point a, sinew_point b)
                     {SINEW_VEC4_ALL(high, 0), SINEW_VEC4_ALL(high, 1), SINEW_VEC4_ALL(high, 2)}};
 }
 
-WALK_INLINE sinew_vec4 square_gaps(const void *search, const sinew_four_bounds *boxes)
+WALK_INLINE box_distances square_gaps(const void *search, const sinew_four_bounds *boxes,
+                                      float limit)
 {
     const region *r = search;
     sinew_vec4 sum = {0};
@@ -44,7 +45,7 @@ WALK_INLINE sinew_vec4 square_gaps(const void *search, const sinew_four_bounds *
                                         (sinew_vec4){0});
         sum += gap * gap;
     }
-    return sum;
+    return (box_distances){sum, lanes_at_most(sum, all_lanes(limit))};
 }
 
 static float limit_of(double square)
@@ -81,10 +82,11 @@ typedef struct mesh_search {
     uint32_t triangle;
 } mesh_search;
 
-WALK_INLINE sinew_vec4 gaps_above_planes(const void *search, const sinew_four_bounds *boxes)
+WALK_INLINE box_distances gaps_above_planes(const void *search, const sinew_four_bounds *boxes,
+                                            float limit)
 {
     const mesh_search *s = search;
-    sinew_vec4 squares = square_gaps(search, boxes);
+    box_distances near = square_gaps(search, boxes, limit);
     for (size_t i = 0; i < s->plane_count; i++) {
         sinew_vec4 normal = sinew_vec4_of(point_rounded(s->planes[i]->normal));
         sinew_vec4 point = sinew_vec4_of(point_rounded(s->planes[i]->point)), rise = {0};
@@ -92,11 +94,11 @@ WALK_INLINE sinew_vec4 gaps_above_planes(const void *search, const sinew_four_bo
             rise += (boxes->sides[normal[axis] < 0 ? axis : axis + 3] - point[axis]) * normal[axis];
         }
         rise = sinew_vec4_max(rise, (sinew_vec4){0});
-        squares = unless_above(squares, squares * (LOW_SHARE * LOW_SHARE) + (float)(FLAT * FLAT),
-                               rise * rise);
+        near.lanes &= lanes_at_most(near.distances * (LOW_SHARE * LOW_SHARE) + (float)(FLAT * FLAT),
+                                    rise * rise);
         *s->effort -= NODE_COST;
     }
-    return squares;
+    return near;
 }
 
 WALK_INLINE sinew_bounds bound_triangle(const void *search, uint32_t triangle)
@@ -275,7 +277,7 @@ static void meet_piece(void *search, uint32_t index)
                                    : touch_mesh(&in_mesh, ends, s->end_count, s->reach, hits);
     for (size_t i = 0; i < count; i++) {
         if (hits[i].distance <= s->reach) {
-            sinew_level_hit_out(&hits[i], index, axes);
+            sinew_level_hit_out(&hits[i], &hits[i], index, axes);
             s->search->effort -= HIT_COST;
             s->reach = lesser(s->visit(s->context, &hits[i]), s->reach);
             s->limit = limit_of(s->reach * s->reach);

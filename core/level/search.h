@@ -68,12 +68,16 @@ static inline const sinew_axes *sinew_level_axes(const sinew_level_search *searc
 }
 
 /* Takes a hit from its piece's space to the world. */
-static inline void sinew_level_hit_out(sinew_level_hit *hit, uint32_t piece, const sinew_axes *axes)
+static inline void sinew_level_hit_out(sinew_level_hit *to, const sinew_level_hit *hit,
+                                       uint32_t piece, const sinew_axes *axes)
 {
-    hit->piece = piece;
-    hit->point = axes_point_out(axes, hit->point);
-    hit->normal = axes_vector_out(axes, hit->normal);
-    hit->face_normal = axes_vector_out(axes, hit->face_normal);
+    to->piece = piece;
+    to->triangle = hit->triangle;
+    to->point = axes_point_out(axes, hit->point);
+    to->normal = axes_vector_out(axes, hit->normal);
+    to->face_normal = axes_vector_out(axes, hit->face_normal);
+    to->distance = hit->distance;
+    to->along = hit->along;
 }
 
 #endif

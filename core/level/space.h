@@ -87,6 +87,7 @@ static inline sinew_point point_unit(sinew_point p, sinew_point fallback)
 /* Three axes of unit length at right angles, and where they meet. */
 typedef struct sinew_axes {
     sinew_point x, y, z, origin;
+    bool is_unturned; /* Most pieces are, which spares a search two matrices. */
 } sinew_axes;
 
 static inline sinew_axes axes_from(sinew_point origin, sinew_quat rotation)
@@ -96,12 +97,15 @@ static inline sinew_axes axes_from(sinew_point origin, sinew_quat rotation)
     return (sinew_axes){{1 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)},
                         {s * (x * y - w * z), 1 - s * (x * x + z * z), s * (y * z + w * x)},
                         {s * (x * z + w * y), s * (y * z - w * x), 1 - s * (x * x + y * y)},
-                        origin};
+                        origin,
+                        x == 0 && y == 0 && z == 0};
 }
 
 static inline sinew_point axes_vector_in(const sinew_axes *axes, sinew_point v)
 {
-    return (sinew_point){point_dot(v, axes->x), point_dot(v, axes->y), point_dot(v, axes->z)};
+    return axes->is_unturned
+               ? v
+               : (sinew_point){point_dot(v, axes->x), point_dot(v, axes->y), point_dot(v, axes->z)};
 }
 
 static inline sinew_point axes_point_in(const sinew_axes *axes, sinew_point p)
@@ -111,8 +115,10 @@ static inline sinew_point axes_point_in(const sinew_axes *axes, sinew_point p)
 
 static inline sinew_point axes_vector_out(const sinew_axes *axes, sinew_point v)
 {
-    return point_add_scaled(point_add_scaled(point_scale(axes->x, v.x), axes->y, v.y), axes->z,
-                            v.z);
+    return axes->is_unturned
+               ? v
+               : point_add_scaled(point_add_scaled(point_scale(axes->x, v.x), axes->y, v.y),
+                                  axes->z, v.z);
 }
 
 static inline sinew_point axes_point_out(const sinew_axes *axes, sinew_point p)

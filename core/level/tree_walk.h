@@ -9,9 +9,15 @@
 
 enum { NODE_COST = 6, LEAF_COST = 20 };
 
+/* No more than the distance to anything in each of four boxes, and a bit for each that is worth a
+ * visit. */
+typedef struct box_distances {
+    sinew_vec4 distances;
+    unsigned lanes;
+} box_distances;
+
 typedef struct tree_walker {
-    /* No more than the distance to anything in each box, or infinity to pass it by. */
-    sinew_vec4 (*measure)(const void *search, const sinew_four_bounds *boxes);
+    box_distances (*measure)(const void *search, const sinew_four_bounds *boxes, float limit);
     sinew_bounds (*bound)(const void *search, uint32_t item);
     void (*visit)(void *search, uint32_t item);
 } tree_walker;
@@ -21,10 +27,10 @@ typedef struct walk_entry {
     uint32_t child;
 } walk_entry;
 
-/* A bit for each lane. */
-WALK_INLINE unsigned lanes_within(sinew_vec4 distances, float limit)
+/* A bit for each lane in which a is at most b. */
+WALK_INLINE unsigned lanes_at_most(sinew_vec4 a, sinew_vec4 b)
 {
-    __typeof__(distances <= limit) within = distances <= limit;
+    __typeof__(a <= b) within = a <= b;
 #if defined(__x86_64__)
     return (unsigned)__builtin_ia32_movmskps((sinew_vec4)within);
 #else
@@ -32,12 +38,9 @@ WALK_INLINE unsigned lanes_within(sinew_vec4 distances, float limit)
 #endif
 }
 
-/* Infinity in the lanes where a is not at most b. */
-WALK_INLINE sinew_vec4 unless_above(sinew_vec4 distances, sinew_vec4 a, sinew_vec4 b)
+WALK_INLINE sinew_vec4 all_lanes(float x)
 {
-    typedef __typeof__(a <= b) mask;
-    mask kept = a <= b;
-    return (sinew_vec4)((kept & (mask)distances) | (~kept & (mask)sinew_bounds_empty().low));
+    return (sinew_vec4){x, x, x, x};
 }
 
 WALK_INLINE void transpose(sinew_vec4 a, sinew_vec4 b, sinew_vec4 c, sinew_vec4 d, sinew_vec4 *xyz)
@@ -56,15 +59,21 @@ WALK_INLINE void walk_leaf(const sinew_tree *tree, uint32_t leaf, tree_walker wa
 {
     const uint32_t *items = &tree->order[leaf / 8];
     uint32_t last = leaf % 8 - 1;
-    sinew_bounds a = walker.bound(search, items[0]), b = walker.bound(search, items[last > 0]);
+    if (last == 0) {
+        walker.visit(search, items[0]);
+        return;
+    }
+    sinew_bounds a = walker.bound(search, items[0]), b = walker.bound(search, items[1]);
     sinew_bounds c = walker.bound(search, items[last & 2]), d = walker.bound(search, items[last]);
     sinew_four_bounds boxes;
     transpose(a.low, b.low, c.low, d.low, &boxes.sides[0]);
     transpose(a.high, b.high, c.high, d.high, &boxes.sides[3]);
-    sinew_vec4 distances = walker.measure(search, &boxes);
-    for (unsigned lanes = (2U << last) - 1; (lanes &= lanes_within(distances, *limit));
-         lanes &= lanes - 1) {
-        walker.visit(search, items[__builtin_ctz(lanes)]);
+    box_distances near = walker.measure(search, &boxes, *limit);
+    for (unsigned lanes = near.lanes & ((2U << last) - 1); lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        if (near.distances[lane] <= *limit) {
+            walker.visit(search, items[lane]);
+        }
     }
 }
 
@@ -82,15 +91,16 @@ WALK_INLINE void walk_tree(const sinew_tree *tree, tree_walker walker, void *sea
         } else {
             const sinew_tree_node *node = &tree->nodes[child / 8];
             *effort -= NODE_COST;
-            sinew_vec4 distances = walker.measure(search, &node->bounds);
-            unsigned lanes = lanes_within(distances, *limit);
+            __builtin_prefetch(&tree->order[node->children[0] / 8]);
+            box_distances near = walker.measure(search, &node->bounds, *limit);
+            unsigned lanes = near.lanes;
             if (lanes && !(lanes & (lanes - 1))) {
                 child = node->children[__builtin_ctz(lanes)];
                 continue;
             }
             for (walk_entry *first = top; lanes; lanes &= lanes - 1) {
                 int lane = __builtin_ctz(lanes);
-                walk_entry entry = {distances[lane], node->children[lane]}, *place = top++;
+                walk_entry entry = {near.distances[lane], node->children[lane]}, *place = top++;
                 for (; place > first && place[-1].distance < entry.distance; place--) {
                     *place = place[-1];
                 }

@@ -16,34 +16,35 @@ enum { MAX_IGNORED = 1024 };
 enum { BOUND_COST = 4, MOMENT_COST = 100, CAPSULE_COST = 40, CONTACT_COST = 100, SHIFT_COST = 5 };
 #define ENDLESS 1e30
 
+/* Keeps the first fault. A call for each number would be a tenth of a short ray's time. */
+static inline void check_range(sinew_status *status, double number, double min, double max,
+                               const char *field, sinew_error *error)
+{
+    if (!(number >= min && number <= max) && *status == SINEW_OK) {
+        *status = sinew_check_range(number, min, max, field, error);
+    }
+}
+
 sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
                               sinew_error *error)
 {
     sinew_status status = SINEW_READ_SIZED(query, queries, index, error);
-    const struct {
-        const char *field;
-        double number, min, max;
-    } ranges[] = {
-        {"kind", query->kind, 0, SINEW_QUERY_OVERLAP},
-        {"radius", (double)query->radius, 0,
-         query->kind == SINEW_QUERY_RAY ? 0 : (double)SINEW_MAX_LENGTH},
-        {"max_distance", query->max_distance, 0, ENDLESS},
-        {"range", query->range, 0, HUGE_VAL},
-        {"time", query->has_time ? query->time : 0, -SINEW_MAX_TIME, SINEW_MAX_TIME},
-        {"max_contacts", query->max_contacts, 0, SINEW_MAX_CONTACTS},
-        {"strength", (double)query->strength, 0, SINEW_MAX_STRENGTH},
-    };
-    for (size_t i = 0; status == SINEW_OK && i < SINEW_COUNT(ranges); i++) {
-        status = sinew_check_range(ranges[i].number, ranges[i].min, ranges[i].max, ranges[i].field,
-                                   error);
-    }
+    double widest = query->kind == SINEW_QUERY_RAY ? 0 : (double)SINEW_MAX_LENGTH;
+    double time = query->has_time ? query->time : 0;
+    check_range(&status, query->kind, 0, SINEW_QUERY_OVERLAP, "kind", error);
+    check_range(&status, (double)query->radius, 0, widest, "radius", error);
+    check_range(&status, query->max_distance, 0, ENDLESS, "max_distance", error);
+    check_range(&status, query->range, 0, HUGE_VAL, "range", error);
+    check_range(&status, time, -SINEW_MAX_TIME, SINEW_MAX_TIME, "time", error);
+    check_range(&status, query->max_contacts, 0, SINEW_MAX_CONTACTS, "max_contacts", error);
+    check_range(&status, (double)query->strength, 0, SINEW_MAX_STRENGTH, "strength", error);
     if (status == SINEW_OK) {
         status = sinew_check_point(query->origin, "origin", error);
     }
     if (status == SINEW_OK && query->kind != SINEW_QUERY_OVERLAP) {
         status = sinew_check_direction(query->direction, "direction", error);
     }
-    if (status == SINEW_OK) {
+    if (status == SINEW_OK && query->ignore_count > 0) {
         status =
             sinew_check_count(query->ignore_count, query->ignore, MAX_IGNORED, "ignore", error);
     }
@@ -396,15 +397,18 @@ bool sinew_query_run(const sinew_histories *histories, const sinew_level *level,
                      size_t *count, sinew_cost *cost)
 {
     double position = position_of(histories, query);
-    cast c = {
-        .query = query,
-        .position = position,
-        .wall = HUGE_VAL,
-        .level = sinew_level_search_begin(level, position, query->mask ? query->mask : UINT32_MAX,
-                                          SINEW_QUERY_EFFORT),
-        .contacts = contacts,
-        .targets = targets,
-    };
+    uint32_t mask = query->mask ? query->mask : UINT32_MAX;
+    cast c = {query,
+              {0, 0, 0},
+              0,
+              0,
+              position,
+              HUGE_VAL,
+              sinew_level_search_begin(level, position, mask, SINEW_QUERY_EFFORT),
+              contacts,
+              targets,
+              0,
+              0};
     sinew_contact wall;
     if (query->kind != SINEW_QUERY_OVERLAP) {
         double x = (double)query->direction.x, y = (double)query->direction.y,

@@ -5,16 +5,17 @@
 
 enum { SHIFT_COST = 5 };
 
-static sinew_contact contact_of(const sinew_level *level, const sinew_level_hit *hit)
+/* Member by member: a copy of a struct that has just been written stalls. */
+static void fill(sinew_contact *contact, const sinew_level *level, const sinew_level_hit *hit)
 {
-    return (sinew_contact){
-        .hitbox_index = hit->triangle,
-        .hitbox = sinew_level_piece(level, hit->piece)->header.name,
-        .bone = "",
-        .point = hit->point,
-        .normal = point_rounded(hit->normal),
-        .distance = greater(hit->distance, 0),
-    };
+    contact->character = 0;
+    contact->hitbox_index = hit->triangle;
+    contact->tag = 0;
+    contact->hitbox = sinew_level_piece(level, hit->piece)->header.name;
+    contact->bone = "";
+    contact->point = hit->point;
+    contact->normal = point_rounded(hit->normal);
+    contact->distance = greater(hit->distance, 0);
 }
 
 bool sinew_level_query_stop(sinew_level_search *search, const sinew_query *query, sinew_point way,
@@ -25,7 +26,7 @@ bool sinew_level_query_stop(sinew_level_search *search, const sinew_query *query
     if (!sinew_level_cast(search, &ray, &hit)) {
         return false;
     }
-    *contact = contact_of(search->level, &hit);
+    fill(contact, search->level, &hit);
     return true;
 }
 
@@ -57,7 +58,8 @@ static bool comes_before(const sinew_contact *a, const sinew_contact *b)
 static double keep(void *context, const sinew_level_hit *hit)
 {
     nearest_pieces *n = context;
-    sinew_contact contact = contact_of(n->search->level, hit);
+    sinew_contact contact;
+    fill(&contact, n->search->level, hit);
     size_t place = n->count;
     for (; place > 0 && comes_before(&contact, &n->contacts[place - 1]); place--) {
         n->search->effort -= SHIFT_COST;
