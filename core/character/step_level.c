@@ -4,6 +4,7 @@
 #include "character/step_context.h"
 #include "level/search.h"
 #include "math/placement.h"
+#include "modifiers/shared/substep_level.h"
 
 #define MOST_EFFORT 1e6f
 
@@ -44,10 +45,10 @@ static sinew_vec3 normal_to_skeleton(const sinew_placement *root, sinew_point no
     return is_unscaled ? turned : sinew_vec3_unit(sinew_vec3_mul(turned, root->scale));
 }
 
-static sinew_surface surface_of(const sinew_step *step, const sinew_level_hit *hit, double distance)
+static sinew_surface surface_of(const sinew_step *step, const sinew_placement *root,
+                                const sinew_level_hit *hit, double distance)
 {
     const sinew_tick_context *world = world_of(step);
-    const sinew_placement *root = &step->root;
     const sinew_path *path = sinew_level_path(&world->level, hit->piece);
     sinew_surface surface = {
         .point = sinew_to_skeleton(root, hit->point),
@@ -63,13 +64,13 @@ static sinew_surface surface_of(const sinew_step *step, const sinew_level_hit *h
     return surface;
 }
 
-bool sinew_step_cast(const sinew_step *step, const sinew_cast *cast, sinew_surface *surface)
+bool sinew_step_cast_from(const sinew_step *step, const sinew_placement *root,
+                          const sinew_cast *cast, sinew_surface *surface)
 {
     sinew_level_search search = begin(step, cast->mask, cast->effort);
     if (!search.mask || !is_sound(cast->from, cast->to, cast->radius)) {
         return false;
     }
-    const sinew_placement *root = &step->root;
     sinew_vec3 span = sinew_vec3_sub(cast->to, cast->from);
     sinew_point way =
         point_of(sinew_quat_rotate(root->rotation, sinew_vec3_mul(span, root->scale)));
@@ -82,27 +83,38 @@ bool sinew_step_cast(const sinew_step *step, const sinew_cast *cast, sinew_surfa
         return false;
     }
     double share = hit.distance > 0 ? hit.distance / ray.length : 0;
-    *surface = surface_of(step, &hit, share * (double)sinew_vec3_length(span));
+    *surface = surface_of(step, root, &hit, share * (double)sinew_vec3_length(span));
     return true;
 }
 
-size_t sinew_step_touch(const sinew_step *step, const sinew_probe *probe,
-                        sinew_surface surfaces[SINEW_MAX_SURFACES])
+size_t sinew_step_touch_from(const sinew_step *step, const sinew_placement *root,
+                             const sinew_probe *probe, sinew_surface surfaces[SINEW_MAX_SURFACES])
 {
     sinew_level_search search = begin(step, probe->mask, probe->effort);
     float reach = probe->radius + probe->margin;
     if (!search.mask || !is_sound(probe->from, probe->to, reach)) {
         return 0;
     }
-    double size = (double)sinew_placement_size(&step->root);
-    const sinew_point ends[] = {sinew_to_world(&step->root, probe->from),
-                                sinew_to_world(&step->root, probe->to)};
+    double size = (double)sinew_placement_size(root);
+    const sinew_point ends[] = {sinew_to_world(root, probe->from), sinew_to_world(root, probe->to)};
     sinew_level_hit hits[SINEW_MAX_SURFACES];
     size_t count = sinew_level_touch(&search, ends, (double)reach * size, hits);
     for (size_t i = 0; i < count; i++) {
-        surfaces[i] = surface_of(step, &hits[i], hits[i].distance / size - (double)probe->radius);
+        surfaces[i] =
+            surface_of(step, root, &hits[i], hits[i].distance / size - (double)probe->radius);
     }
     return count;
+}
+
+bool sinew_step_cast(const sinew_step *step, const sinew_cast *cast, sinew_surface *surface)
+{
+    return sinew_step_cast_from(step, &step->root, cast, surface);
+}
+
+size_t sinew_step_touch(const sinew_step *step, const sinew_probe *probe,
+                        sinew_surface surfaces[SINEW_MAX_SURFACES])
+{
+    return sinew_step_touch_from(step, &step->root, probe, surfaces);
 }
 
 uint32_t sinew_step_level_stamp(const sinew_step *step, sinew_point centre, float radius,

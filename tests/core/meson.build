@@ -34,7 +34,7 @@ test(
   suite: 'core',
 )
 
-foreach name : ['level', 'level_searches', 'level_steps']
+foreach name : ['level', 'level_searches', 'level_springs', 'level_steps']
   program = executable(
     'test_' + name,
     files('level/test_' + name + '.c', 'level/level_fixture.c'),

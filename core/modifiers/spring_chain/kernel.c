@@ -38,6 +38,31 @@ LANE_INLINE lane3 pull_by_links(const spring_tier *tier, const float *rows, cons
     return bone;
 }
 
+/* It comes after the colliders, and so wins over them. */
+static __attribute__((noinline)) void meet_level(const spring_job *job, const joint *j,
+                                                 spring_clearing *clearings, lane3 *bone)
+{
+    enum { ORIGIN = 0, BONE = 3, LAST_TAIL = 6, LENGTH = 9, ROWS = 10 };
+    float rows[ROWS * LANES];
+    lane3_store(rows, ORIGIN, j->origin);
+    lane3_store(rows, BONE, *bone);
+    lane3_store(rows, LAST_TAIL, j->tail);
+    lane_store(rows, LENGTH, j->length);
+    uint32_t turned = 0;
+    for (uint32_t lanes = j->tier->swinging; lanes; lanes &= lanes - 1) {
+        int i = __builtin_ctz(lanes);
+        spring_bone b = {spring_read(job->plan, &rows[ORIGIN * LANES + i]),
+                         spring_read(job->plan, &rows[BONE * LANES + i]),
+                         spring_read(job->plan, &rows[LAST_TAIL * LANES + i]),
+                         rows[LENGTH * LANES + i], j->tuning[SPRING_RADIUS * LANES + i]};
+        if (sinew_spring_meet_level(&job->level, &b, &clearings[i])) {
+            spring_write(job->plan, &rows[BONE * LANES + i], b.bone);
+            turned |= 1U << i;
+        }
+    }
+    *bone = lane3_select(lane_mask_of(turned), constrain(j, lane3_load(rows, BONE)), *bone);
+}
+
 /* The shortest arc from the arm to the bone, in the parent's space. Where the two are opposite it
  * has no axis, and the last one stands. */
 LANE_INLINE lane4 find_swing(const joint *j, const lane3x3 *parent, lane3 bone, lane4 last)
@@ -53,6 +78,19 @@ LANE_INLINE lane4 find_swing(const joint *j, const lane3x3 *parent, lane3 bone, 
     lane_mask measurable =
         lane_less(lane_all(1e-15f), lengths) & lane_less(lengths, lane_all(1e18f));
     return lane4_select(measurable, swing, none);
+}
+
+/* The level can fold a bone right back, where the last swing would leave it inside. This is the
+ * half turn that is nearest to that. */
+LANE_INLINE lane4 fold_back(const joint *j, lane4 last)
+{
+    lane3 arm = lane3_unit(j->arm), axis = lane3_flatten(lane4_vector(last), arm);
+    lane3 any = lane3_select(lane_less(lane_abs(arm.x), lane_all(0.5f)),
+                             lane3_all((sinew_vec3){1, 0, 0}), lane3_all((sinew_vec3){0, 1, 0}));
+    axis = lane3_select(lane_less(lane_all(1e-4f), lane3_dot(axis, axis)), axis,
+                        lane3_flatten(any, arm));
+    axis = lane3_unit(axis);
+    return (lane4){axis.x, axis.y, axis.z, lane_all(0)};
 }
 
 /* A part that decays toward zero would turn denormal, which is slow. This rounds it off sooner. */
@@ -113,6 +151,10 @@ void LANE_NAME(sinew_spring_kernel)(const spring_job *job, const spring_bundle *
 
     rotation_writes writes;
     writes.count = 0;
+    spring_clearing clearings[LANES];
+    if (job->level.mask) {
+        memset(clearings, 0, sizeof clearings);
+    }
     joint j;
     j.swept_whole = bundle->along_bones;
     size_t end = bundle->first_tier + bundle->tier_count;
@@ -147,9 +189,15 @@ void LANE_NAME(sinew_spring_kernel)(const spring_job *job, const spring_bundle *
             bone = collide(job, bundle, &j, links, bone);
             j.last_origin = lane3_select(lane_mask_of(tier->swinging), j.last_tail, j.last_origin);
         }
+        if (job->level.mask) {
+            lane3 rested = bone;
+            meet_level(job, &j, clearings, &rested);
+            bone = rested;
+        }
 
         lane3 moved = flush_tiny(lane3_add(j.origin, bone));
-        lane4 swing = find_swing(&j, &parent, bone, lane4_load(state, SPRING_SWING));
+        lane4 last = lane4_load(state, SPRING_SWING);
+        lane4 swing = find_swing(&j, &parent, bone, job->level.mask ? fold_back(&j, last) : last);
         lane3_store(state, SPRING_TAIL, moved);
         lane3_store(state, SPRING_TRAVEL,
                     lane3_scale(lane3_sub(moved, j.tail), lane_all(plan->steps_a_tick)));

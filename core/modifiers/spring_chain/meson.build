@@ -2,6 +2,7 @@ core_sources += files(
   'colliders.c',
   'cost.c',
   'kernel.c',
+  'level.c',
   'links.c',
   'plan.c',
   'settings.c',

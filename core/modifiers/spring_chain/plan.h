@@ -144,6 +144,34 @@ typedef struct spring_name_entry {
     uint32_t collider;
 } spring_name_entry;
 
+/* The level, as a step sees it. */
+typedef struct spring_level {
+    const sinew_step *step;      /* The tick's own. */
+    const sinew_placement *root; /* The step's. */
+    uint32_t mask;               /* 0 if there is nothing to meet. */
+} spring_level;
+
+/* One lane's joint, with the vector to its tail. */
+typedef struct spring_bone {
+    sinew_vec3 origin, bone;
+    sinew_vec3 last_tail;
+    float length, radius;
+} spring_bone;
+
+/* A ball that a chain has found free of the level on this step. It starts as zeros, and a radius
+ * below zero says that the level is near. */
+typedef struct spring_clearing {
+    sinew_vec3 centre;
+    float radius;
+} spring_clearing;
+
+/* Microseconds. A joint may cast two rays. */
+enum { SPRING_CLEARING_EFFORT = 1, SPRING_RAY_EFFORT = 1, SPRING_PROBE_EFFORT = 4 };
+
+/* Whether it has turned the bone. */
+bool sinew_spring_meet_level(const spring_level *level, spring_bone *bone,
+                             spring_clearing *clearing);
+
 typedef struct spring_plan spring_plan;
 
 /* All that a kernel needs for one step. */
@@ -154,6 +182,7 @@ typedef struct spring_job {
     const float *links;
     const spring_shape *shapes;
     spring_motion motion;
+    spring_level level;
     const sinew_affine *carries; /* By centre. */
     sinew_affine world_axes;     /* In skeleton space. */
     sinew_vec3 force, wind;      /* Metres a step, in skeleton space. */

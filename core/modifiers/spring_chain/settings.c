@@ -178,5 +178,7 @@ const sinew_row sinew_spring_rows[] = {
      .meaning = "Chains feel the root move no faster than this."},
     {SINEW_ROW(NUMBER, spring_settings, warm_up), .unit = "s", .max = 5, .live = true,
      .meaning = "On starting, simulates this long at once, so that hair is already hanging."},
+    {SINEW_ROW(INTEGER, spring_settings, level_mask), .min = INT32_MIN, .max = INT32_MAX,
+     .meaning = "The layers of the level that chains lie on, along their whole length; -1 is all."},
     {0},
 };

@@ -80,6 +80,7 @@ typedef struct spring_settings {
     float max_root_speed;
     bool has_max_root_speed;
     float warm_up;
+    int32_t level_mask;
 } spring_settings;
 
 extern const sinew_row sinew_spring_rows[];

@@ -211,11 +211,16 @@ static void start(const sinew_step *step, const spring_job *job)
     }
 }
 
-/* The context is the tick's wind. */
+typedef struct surroundings {
+    sinew_vec3 wind;
+    const sinew_step *tick;
+    uint32_t level_mask;
+} surroundings;
+
 static void advance(const sinew_substep *substep, sinew_pose *pose)
 {
     const sinew_step *step = substep->step;
-    const sinew_vec3 *wind = substep->context;
+    const surroundings *around = substep->context;
     const spring_settings *springs = step->settings;
     const spring_plan *plan = step->plan;
     spring_shape *shapes = (spring_shape *)((char *)step->scratch + plan->shape_scratch);
@@ -233,13 +238,14 @@ static void advance(const sinew_substep *substep, sinew_pose *pose)
         .links = step->scratch,
         .shapes = shapes,
         .motion = motion,
+        .level = {around->tick, &step->root, around->level_mask},
         .carries = carries,
         .world_axes = {{root.x.x, root.y.x, root.z.x},
                        {root.x.y, root.y.y, root.z.y},
                        {root.x.z, root.y.z, root.z.z}},
         .force = sinew_vec3_scale(sinew_affine_unrotate(&root, springs->external_force),
                                   SINEW_REFERENCE_TICK),
-        .wind = sinew_vec3_scale(*wind, SINEW_REFERENCE_TICK),
+        .wind = sinew_vec3_scale(around->wind, SINEW_REFERENCE_TICK),
         .kick = sinew_vec3_scale(substep->force, SINEW_REFERENCE_TICK * plan->steps_a_tick),
         .share = substep->share,
         .pose = pose,
@@ -254,8 +260,10 @@ static void advance(const sinew_substep *substep, sinew_pose *pose)
 
 static void step(const sinew_step *step, sinew_pose *pose)
 {
-    sinew_vec3 wind = sinew_step_wind(step);
-    sinew_substeps_run(step, pose, &((const spring_plan *)step->plan)->substeps, advance, &wind);
+    uint32_t mask = (uint32_t)((const spring_settings *)step->settings)->level_mask;
+    surroundings around = {sinew_step_wind(step), step,
+                           mask && sinew_step_has_level(step, mask) ? mask : 0};
+    sinew_substeps_run(step, pose, &((const spring_plan *)step->plan)->substeps, advance, &around);
 }
 
 /* ---- Drawing ---- */
