@@ -21,11 +21,14 @@ bench_with_clips() {
 dev_bench() {
     need "${test_packages[@]}" time
     configure_strictly
-    compile build sinew sinewd tests/bench/{hits,compact,costs,commands,echo,watchers}
+    compile build sinew sinewd tests/bench/{hits,level,compact,costs,commands,echo,watchers}
     need_node_modules tests/bench/three-vrm
     python3 tests/bench/compare.py build/sinew "$@"
     python3 tests/bench/modifiers.py build/sinew
     build/tests/bench/hits tests/bench/reference
+    build/sinew bench tests/bench/springs/character.json --frames tests/bench/springs/frames.jsonl \
+        --characters 100 | sed 's/.*"ns_per_character_tick":\([0-9.]*\).*/\1/' |
+        xargs build/tests/bench/level
     bench_with_clips
     build/tests/bench/watchers tests/bench/reference
     need_cluster_programs

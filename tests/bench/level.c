@@ -1,4 +1,4 @@
-/* Times building a level, searching it and copying it: level [MICROSECONDS_OF_A_TICK]
+/* Times building a level, searching it and copying it: level [NANOSECONDS_OF_A_TICK]
  *
  * The meshes are rolling ground with a wall on every 50th square, in squares of 0.5 m unless they
  * are called fine. Every search starts at another random place, so the tree is mostly out of the
@@ -263,7 +263,7 @@ static void time_boxes(const char *title, int count)
 
 int main(int argc, char **argv)
 {
-    tick_time = argc > 1 ? strtod(argv[1], NULL) : 0;
+    tick_time = argc > 1 ? strtod(argv[1], NULL) / 1000 : 0;
     const ground small = make_ground(100000, 0.5), large = make_ground(1000000, 0.5);
     const sinew_mesh *small_mesh = NULL, *large_mesh = NULL, *fine_mesh = NULL;
     double small_time = time_build(&small, &small_mesh), large_time = HUGE_VAL;

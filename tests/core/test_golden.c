@@ -1,6 +1,7 @@
 /* Every compiler, optimisation level, processor and instruction set must give these bits. They may
  * change only with a result that was wrong. */
 
+#include "golden_level.h"
 #include "golden_modifiers.h"
 #include "golden_scene.h"
 #include "instruction_sets.h"
@@ -14,6 +15,7 @@
 #define GOLDEN_POSES UINT64_C(0xc8d3b7774e7d008c)
 #define GOLDEN_STATE UINT64_C(0xbe4f942140ef3f08)
 #define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
+#define GOLDEN_LEVEL UINT64_C(0x878198d76e6bf844)
 
 static bool is_golden(sinew_world *world)
 {
@@ -75,6 +77,21 @@ static bool is_golden_when_compact(const char *simd)
     sinew_compact_table_destroy(table);
     sinew_world_destroy(world);
     return ok && digest == GOLDEN_COMPACT;
+}
+
+static bool level_is_golden(const char *simd)
+{
+    sinew_world *world;
+    sinew_error error;
+    uint64_t digest = 0;
+    if (sinew_world_create(&(sinew_world_def){sizeof(sinew_world_def), .simd = simd}, &world,
+                           &error) != SINEW_OK ||
+        golden_level_play(world, &digest, &error) != SINEW_OK) {
+        printf("%s: %s\n", error.field, error.message);
+    }
+    printf("%s: level %016" PRIx64 "\n", simd, digest);
+    sinew_world_destroy(world);
+    return digest == GOLDEN_LEVEL;
 }
 
 /* ---- One scene for each modifier type ---- */
@@ -219,6 +236,7 @@ int main(void)
         if (status != SINEW_UNSUPPORTED || machine_has(sets[i])) {
             golden &= status == SINEW_OK && is_golden(world) && is_golden_when_compact(sets[i]);
             golden &= status == SINEW_OK && every_type_is_golden(world);
+            golden &= level_is_golden(sets[i]);
         }
         sinew_world_destroy(world);
     }

@@ -78,6 +78,7 @@ fuzz_targets = {
   'framing': [fuzz_server_dep, fuzz_protobuf_dep, wire_checks_dep],
   'gltf': [fuzz_assets_dep],
   'json': [fuzz_assets_dep],
+  'level': [fuzz_world_dep, scene_dep],
   'recording': [fuzz_protobuf_dep, fuzz_scripts_dep, wire_checks_dep],
   'room': [fuzz_server_dep, fuzz_protobuf_dep, fuzz_room_dep, fuzz_scripts_dep],
   'saved': [fuzz_server_dep],
