@@ -20,6 +20,7 @@ scripts = [
   'demo',
   'describe',
   'inspect',
+  'level',
   'progress',
   'recoil',
   'recordings',

@@ -6,6 +6,7 @@
 #include "fixtures/asset_checks.h"
 #include "fixtures/scratch_folder.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,28 @@ static fuzz_bytes pack(const uint8_t *data, size_t size)
     return file;
 }
 
+/* Most seeds have no triangles. Only a GLB is sure to be no character file. */
+static void read_as_level(fuzz_bytes file)
+{
+    fuzz_path path = fuzz_folder_write("input", file.data, file.size);
+    sinew_level_asset *level;
+    sinew_error error;
+    if (sinew_level_load(path.text, NULL, &level, &error) != SINEW_OK) {
+        fuzz_require_message(error.message);
+        return;
+    }
+    for (size_t i = 0; *(char *)file.data == 'g' && i < level->command_count; i++) {
+        const sinew_mesh_def *mesh = level->commands[i].put_piece->mesh;
+        fuzz_require(mesh->triangle_count > 0 && mesh->triangle_count <= SINEW_MAX_TRIANGLES);
+        for (size_t k = 0; k < 3 * mesh->triangle_count; k++) {
+            fuzz_require(mesh->triangles[k] < mesh->vertex_count);
+            sinew_vec3 vertex = mesh->vertices[mesh->triangles[k]];
+            fuzz_require(isfinite(vertex.x) && isfinite(vertex.y) && isfinite(vertex.z));
+        }
+    }
+    sinew_level_asset_destroy(level);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static fuzz_path buffer;
@@ -46,6 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     fuzz_bytes file = pack(data, size);
     fuzz_asset_import(file.data, file.size);
+    read_as_level(file);
     free(file.data);
     return 0;
 }
@@ -66,6 +90,7 @@ static void seed_with_keys(const char *path)
 void fuzz_make_seeds(void)
 {
     fuzz_seed_files("tests/fuzz/seeds/gltf/*.gltf", FUZZ_SWEPT);
+    seed_with_keys("tests/fuzz/seeds/gltf/level.json");
     seed_with_keys("tests/fuzz/seeds/gltf/vrm0.json");
     seed_with_keys("tests/fuzz/seeds/gltf/vrm1.json");
     seed_with_keys("tests/fuzz/seeds/gltf/vrma.json");

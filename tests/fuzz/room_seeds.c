@@ -273,6 +273,45 @@ static void seed_compact_poses(void)
     add_seed("compact poses", FUZZ_SWEPT);
 }
 
+static void order_in_slices(unsigned who, sinew_command command, uint64_t sequence)
+{
+    enum { SLICE_BYTES = 700 };
+    sinew_arena arena = {0};
+    Sinew__V1__ClientMessage whole = SINEW__V1__CLIENT_MESSAGE__INIT, part = whole;
+    SINEW_PUT(&whole, sequence, sequence);
+    whole.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND;
+    whole.command = sinew_encode(&(sinew_codec){&arena}, &sinew_wire_command, NULL, &command);
+    uint8_t bytes[4 * SLICE_BYTES];
+    size_t size = protobuf_c_message_pack(&whole.base, bytes);
+    for (size_t at = 0; at < size; at += SLICE_BYTES) {
+        SINEW_PUT_NONZERO(&part, more, size - at > SLICE_BYTES);
+        SINEW_PUT(&part, slice,
+                  ((ProtobufCBinaryData){part.more ? SLICE_BYTES : size - at, bytes + at}));
+        fuzz_move_add_message(&moves, (fuzz_move){DO_ASK, who}, &part.base);
+    }
+    sinew_arena_free(&arena);
+}
+
+/* Its mesh goes in slices both ways, and is asked for again. */
+static void seed_a_level(void)
+{
+    static const sinew_vec3 vertices[90] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}};
+    static const uint32_t triangle[] = {0, 1, 2};
+    static const sinew_mesh_def mesh = {sizeof mesh, vertices, SINEW_COUNT(vertices), triangle, 1};
+    static const sinew_piece_def lift = {sizeof lift, "lift", .mesh = &mesh};
+    static const sinew_place_event raised = {"lift", {0, 1, 0}, .has_translation = true};
+    static const sinew_place_list places = {sizeof places, &raised, 1};
+    lower("message_bytes", 0);
+    greet(AUTHORITY, (sinew_client_def){0});
+    greet(VIEWER, (sinew_client_def){0});
+    order_in_slices(AUTHORITY, (sinew_command){SINEW_COMMAND_PUT_PIECE, .put_piece = &lift}, 1);
+    greet(PLAYER, (sinew_client_def){.predicts = true});
+    order(AUTHORITY, (sinew_command){SINEW_COMMAND_PLACE, .place = &places}, false);
+    act(DO_RESUME, VIEWER, 2);
+    order(AUTHORITY, (sinew_command){SINEW_COMMAND_DROP_PIECE, .drop = "lift"}, false);
+    add_seed("a level", FUZZ_SWEPT);
+}
+
 static void seed_script(const fuzz_script *script)
 {
     greet(AUTHORITY, (sinew_client_def){0});
@@ -290,6 +329,7 @@ void fuzz_make_seeds(void)
     seed_a_player_of_its_own();
     seed_a_live_room();
     seed_compact_poses();
+    seed_a_level();
     seed_strides(SINEW_CLOCK_DRIVEN, FUZZ_SWEPT);
     seed_strides(SINEW_CLOCK_LIVE, FUZZ_UNSWEPT);
     fuzz_visit_scripts(seed_script);
