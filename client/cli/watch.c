@@ -1,6 +1,7 @@
 #include "arguments/commands.h"
 #include "output/console.h"
 #include "output/room_lines.h"
+#include "play/backend.h"
 #include "support/id_map.h"
 
 #include <sinew/client.h>
@@ -118,6 +119,9 @@ static sinew_status watch_room(const watch_options *options, sinew_error *error)
     if (status == SINEW_OK) {
         status = sinew_client_connect(&def, &w.client, error);
     }
+    if (status == SINEW_OK && options->datagrams) {
+        sinew_warn_unless_offered_datagrams(w.client);
+    }
     while (status == SINEW_OK && w.lines.left > 0) {
         status = take_news(&w, error);
     }
@@ -147,8 +151,7 @@ static int watch(char *const *arguments)
         {"--near", "X,Y,Z", "Where to watch from, in metres.", .text = &given.position},
         {"--follow", "ID", "Watch from wherever this character is.", .integer = &given.follows,
          .min = 1, .max = UINT32_MAX},
-        {"--datagrams", NULL, "Take poses over UDP, if the server offers that.",
-         .flag = &given.datagrams},
+        sinew_datagrams_option(&given.datagrams),
         sinew_space_option(&given.space),
         sinew_precision_option(&given.precision),
         {0},
