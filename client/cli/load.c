@@ -51,6 +51,7 @@ typedef struct load {
     caller **waiting;              /* Only those with dues are polled. */
     struct pollfd *polls;
     size_t waiting_count;
+    double read_all_at;
 
     uint64_t answered, errors;
     sinew_latencies latencies;
@@ -231,11 +232,14 @@ static void receive(load *self, double until)
     }
     double wait = fmin(fmax(until - sinew_wall_seconds(), 0), longest_wait);
     ppoll(self->polls, self->waiting_count, &(struct timespec){0, (long)(wait * 1e9)}, NULL);
+    /* Replies come on the stream, but while that is silent a client must still hear of losses. */
+    bool reads_all =
+        self->options->datagrams && sinew_wall_seconds() > self->read_all_at + longest_wait;
+    self->read_all_at = reads_all ? sinew_wall_seconds() : self->read_all_at;
     size_t kept = 0;
     for (size_t i = 0; i < self->waiting_count; i++) {
         caller *who = self->waiting[i];
-        if (self->polls[i].revents || self->polls[i].fd < 0 ||
-            (self->options->datagrams && sinew_client_poll_seconds(who->client) == 0)) {
+        if (self->polls[i].revents || self->polls[i].fd < 0 || reads_all) {
             read_replies(self, who);
         }
         self->waiting[kept] = who;

@@ -21,7 +21,7 @@ uint8_t *sinew_bytes_reserve(sinew_bytes *bytes, size_t size)
         !sinew_reserve(&bytes->allocator, &bytes->data, &bytes->capacity, bytes->end + size, 1)) {
         return NULL;
     }
-    return bytes->data + bytes->end;
+    return bytes->data ? bytes->data + bytes->end : NULL;
 }
 
 bool sinew_bytes_append(sinew_bytes *bytes, const void *data, size_t size)
