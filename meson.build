@@ -119,6 +119,7 @@ endif
 test_golden = executable(
   'test_golden',
   files(
+    'tests/core/fixtures/golden_fall.c',
     'tests/core/fixtures/golden_level.c',
     'tests/core/fixtures/golden_modifiers.c',
     'tests/core/fixtures/golden_scene.c',

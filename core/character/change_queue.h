@@ -39,6 +39,7 @@ typedef struct sinew_world_cue {
     sinew_cue cue;
     sinew_point point;
     uint64_t listener; /* A modifier's key; 0 for all. */
+    float blast_radius;
 
     /* Set as the tick that takes a hit begins, so never stored. */
     bool has_waited;

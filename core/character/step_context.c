@@ -85,6 +85,11 @@ sinew_vec3 sinew_step_hit_point(const sinew_step *step, sinew_pose *pose, size_t
                            : point;
 }
 
+float sinew_step_blast_radius(const sinew_step *step, size_t cursor)
+{
+    return context_of(step)->character->queue.changes[cursor - 1].cue.blast_radius;
+}
+
 const sinew_play *sinew_step_play(const sinew_step *step)
 {
     const sinew_step_context *context = context_of(step);

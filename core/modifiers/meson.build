@@ -31,6 +31,7 @@ modifier_types = [
   'weapon_sway',
   'step',
   'hit_reaction',
+  'ragdoll',
 ]
 
 subdir('shared')

@@ -292,8 +292,13 @@ static void walk_stack(walk *w, sinew_stack *stack)
 
 static void walk_cue(sinew_archive *a, sinew_world_cue *sent, const sinew_rig *rig)
 {
-    sent->cue.kind = (sinew_cue_kind)sinew_archive_number(a, (int32_t)sent->cue.kind, SINEW_CUE_HIT,
-                                                          SINEW_CUE_PLAY);
+    enum { BLAST = 3 }; /* A hit that has a radius too. No kind of cue has this number. */
+    int32_t kind = sinew_archive_number(a, sent->blast_radius > 0 ? BLAST : (int32_t)sent->cue.kind,
+                                        SINEW_CUE_HIT, SINEW_CUE_PLAY);
+    sent->cue.kind = kind == BLAST ? SINEW_CUE_HIT : (sinew_cue_kind)kind;
+    if (kind == BLAST) {
+        sinew_archive_floats(a, &sent->blast_radius, 1);
+    }
     sent->cue.bone =
         sinew_archive_number(a, sent->cue.bone, SINEW_NO_BONE, (int32_t)rig->count - 1);
     sinew_archive_long(a, &sent->listener);

@@ -7,6 +7,7 @@
 #include "world/character_cost.h"
 #include "world/places.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { EVENT_COST = 100, QUEUED_COST = 20, INSTANCE_COST = 20, CONTROL_COST = 4 };
@@ -47,7 +48,7 @@ static sinew_status prepare_cue(sinew_preparer *p, const char *modifier, sinew_w
     return sinew_prepare_push(p, &(sinew_change){SINEW_CHANGE_CUE, .cue = cue});
 }
 
-static sinew_status prepare_hit(sinew_preparer *p, const sinew_hit_event *hit)
+static sinew_status prepare_hit(sinew_preparer *p, const sinew_hit_event *hit, double blast_radius)
 {
     sinew_world_cue cue = {
         .cue = {.kind = SINEW_CUE_HIT,
@@ -64,6 +65,10 @@ static sinew_status prepare_hit(sinew_preparer *p, const sinew_hit_event *hit)
     }
     if (status == SINEW_OK) {
         status = sinew_check_point(cue.point, "point", p->error);
+    }
+    if (status == SINEW_OK) {
+        status = sinew_check_range(blast_radius, 0, (double)FLT_MAX, "blast_radius", p->error);
+        cue.blast_radius = status == SINEW_OK ? (float)blast_radius : 0;
     }
     if (status == SINEW_OK && hit->bone) {
         status = sinew_rig_require(p->character->rig, hit->bone, &cue.cue.bone, p->error);
@@ -249,7 +254,7 @@ static sinew_status dispatch(sinew_preparer *p, const sinew_event *event)
     case SINEW_EVENT_TELEPORT:
         return prepare_teleport(p, event->teleport.mode);
     case SINEW_EVENT_HIT:
-        return prepare_hit(p, &event->hit);
+        return prepare_hit(p, &event->hit, event->blast_radius);
     case SINEW_EVENT_IMPULSE:
         return prepare_impulse(p, &event->impulse);
     case SINEW_EVENT_PLAY:

@@ -46,7 +46,9 @@ sinew_status sinew_shots_prepare(sinew_world *world, const sinew_batch *batch, s
                     sinew_reserve(&world->allocator, &results->contacts, &results->contact_capacity,
                                   contacts, sizeof *results->contacts) &&
                     sinew_reserve(&world->allocator, &results->hits, &results->hit_capacity,
-                                  contacts, sizeof *results->hits);
+                                  contacts, sizeof *results->hits) &&
+                    sinew_reserve(&world->allocator, &results->blast_radii,
+                                  &results->blast_capacity, contacts, sizeof(float));
     return reserved ? SINEW_OK : sinew_out_of_memory(error);
 }
 
@@ -70,12 +72,14 @@ static sinew_cost deal(sinew_world *world, const sinew_query *shot, const sinew_
                 .bone = contact->bone,
                 .has_point = true,
                 .point = targets->point_now},
+        .blast_radius = shot->kind == SINEW_QUERY_OVERLAP ? (double)shot->radius : 0,
     };
     sinew_status status = character->costs.hits < MOST_WAITING_HITS_COST
                               ? sinew_send_events(world, character, &event, 1, NULL, NULL)
                               : SINEW_LIMIT;
     if (status == SINEW_OK) {
         sinew_world_results *results = &world->results;
+        results->blast_radii[results->hit_count] = (float)event.blast_radius;
         results->hits[results->hit_count++] = (sinew_dealt_hit){contact->character, event.hit};
     } else {
         verdict->status = status;

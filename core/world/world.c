@@ -96,6 +96,7 @@ void sinew_world_destroy(sinew_world *world)
     sinew_release(&allocator, results->contacts, results->contact_capacity,
                   sizeof *results->contacts);
     sinew_release(&allocator, results->hits, results->hit_capacity, sizeof *results->hits);
+    sinew_release(&allocator, results->blast_radii, results->blast_capacity, sizeof(float));
     sinew_release(&allocator, world->copies, world->copy_capacity, sizeof *world->copies);
     sinew_release(&allocator, world, 1, sizeof *world);
 }

@@ -17,6 +17,8 @@ typedef struct sinew_world_results {
     size_t contact_capacity;
     sinew_dealt_hit *hits;
     size_t hit_count, hit_capacity;
+    float *blast_radii; /* One for each hit. */
+    size_t blast_capacity;
     char expired[SINEW_VERDICT_MESSAGE_SIZE];
     char word[64];
 } sinew_world_results;

@@ -87,6 +87,13 @@ const sinew_dealt_hit *sinew_world_hits(const sinew_world *world, size_t *count)
     return world->results.hits;
 }
 
+double sinew_world_blast_radius(const sinew_world *world, size_t hit)
+{
+    size_t count;
+    sinew_world_hits(world, &count);
+    return hit < count ? (double)world->results.blast_radii[hit] : 0;
+}
+
 static sinew_status read_query(const sinew_world *world, const sinew_query *query,
                                sinew_query *checked, sinew_error *error)
 {

@@ -299,6 +299,9 @@ static void encode_event(sinew_codec *codec, const void *source, void *target)
     const sinew_mapping *body = body_of(event->kind);
     if (body->descriptor) {
         message->set = sinew_encode(codec, body, name_of(event->kind), &event->set);
+        if (event->kind == SINEW_EVENT_HIT && message->hit && event->blast_radius != 0) {
+            SINEW_PUT(message->hit, blast_radius, event->blast_radius);
+        }
     } else if (body->size > 0) {
         memcpy(&message->tag, &event->tag, body->size);
     } else {
@@ -316,6 +319,8 @@ static void decode_event(sinew_codec *codec, const void *source, void *target)
     const sinew_mapping *body = body_of(event->kind);
     if (body->descriptor) {
         sinew_decode_into(codec, body, name_of(event->kind), message->set, &event->set);
+        event->blast_radius =
+            event->kind == SINEW_EVENT_HIT && message->hit ? message->hit->blast_radius : 0;
     } else if (body->size > 0) {
         memcpy(&event->tag, &message->tag, body->size);
     } else if (message->base.n_unknown_fields == 0) { /* Else a later server's, left as kind 0. */

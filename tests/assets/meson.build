@@ -31,3 +31,15 @@ foreach name : [
   )
   test(name, program, suite: 'assets')
 endforeach
+
+test(
+  'drops',
+  executable(
+    'test_drops',
+    'test_drops.c',
+    c_args: '-D_XOPEN_SOURCE=700',
+    dependencies: [assets_dep, scene_dep],
+  ),
+  suite: 'assets',
+  timeout: 300,
+)

@@ -48,6 +48,7 @@ ORDINARY: dict[str, Any] = {
     "weapon_sway": {},
     "step": {"left_foot": "LeftFoot", "right_foot": "RightFoot"},
     "hit_reaction": {},
+    "ragdoll": {"limbs": [{"bone": "LeftUpperArm", "strength": 0}]},  # Which keeps it awake.
 }
 
 

@@ -1,6 +1,7 @@
 /* Every compiler, optimisation level, processor and instruction set must give these bits. They may
  * change only with a result that was wrong. */
 
+#include "golden_fall.h"
 #include "golden_level.h"
 #include "golden_modifiers.h"
 #include "golden_scene.h"
@@ -16,6 +17,7 @@
 #define GOLDEN_STATE UINT64_C(0xbe4f942140ef3f08)
 #define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
 #define GOLDEN_LEVEL UINT64_C(0x878198d76e6bf844)
+#define GOLDEN_FALL UINT64_C(0x1a282365653d70f4)
 
 static bool is_golden(sinew_world *world)
 {
@@ -79,19 +81,22 @@ static bool is_golden_when_compact(const char *simd)
     return ok && digest == GOLDEN_COMPACT;
 }
 
-static bool level_is_golden(const char *simd)
+typedef sinew_status player(sinew_world *world, uint64_t *digest, sinew_error *error);
+
+static bool plays_to(const char *simd, const char *name, player *play, uint64_t golden)
 {
     sinew_world *world;
     sinew_error error;
     uint64_t digest = 0;
     if (sinew_world_create(&(sinew_world_def){sizeof(sinew_world_def), .simd = simd}, &world,
                            &error) != SINEW_OK ||
-        golden_level_play(world, &digest, &error) != SINEW_OK) {
+        play(world, &digest, &error) != SINEW_OK) {
         printf("%s: %s\n", error.field, error.message);
+        digest = 0;
     }
-    printf("%s: level %016" PRIx64 "\n", simd, digest);
+    printf("%s: %s %016" PRIx64 "\n", simd, name, digest);
     sinew_world_destroy(world);
-    return digest == GOLDEN_LEVEL;
+    return digest == golden;
 }
 
 /* ---- One scene for each modifier type ---- */
@@ -236,7 +241,8 @@ int main(void)
         if (status != SINEW_UNSUPPORTED || machine_has(sets[i])) {
             golden &= status == SINEW_OK && is_golden(world) && is_golden_when_compact(sets[i]);
             golden &= status == SINEW_OK && every_type_is_golden(world);
-            golden &= level_is_golden(sets[i]);
+            golden &= plays_to(sets[i], "level", golden_level_play, GOLDEN_LEVEL);
+            golden &= plays_to(sets[i], "fall", golden_fall_play, GOLDEN_FALL);
         }
         sinew_world_destroy(world);
     }

@@ -11,6 +11,8 @@ enum { MOST_ROWS = 128, MOST_SEEDS = 10000, FRAMES = 24 };
 /* The first two are kept for the game to read, and the last is only what other settings say. */
 static const char *const exempt[] = {"foot_ik.foot_radius", "foot_ik.layer_mask",
                                      "spring_chain.colliders.*.name",
+                                     /* It needs a long fall, as in test_ragdoll.c. */
+                                     "ragdoll.max_fall",
                                      /* Only events and a server read these. */
                                      "animate.motions.*.name", "animate.motions.*.open"};
 
@@ -48,6 +50,8 @@ static const struct {
                       MOTION("lead_foot_motion"), MOTION("following_foot_motion"),
                       MOTION("pelvis_motion"))},
     {"hit_reaction", SETTINGS(NUMBER("parents", 2))},
+    {"ragdoll", SETTINGS(NUMBER("strength", 0), NUMBER("friction", 1), NUMBER("level_mask", 1),
+                         VECTOR("gravity", 0, -50, 0))},
     {"spring_chain",
      SETTINGS(CHAIN(0, "Tail0", "Tail4"), CHAIN(1, "Hair0", "Hair3"), CHAIN(2, "Ear", "EarTip"),
               CHAIN(3, "LeftUpperArm", "LeftHand"), TEXT("links.0.chains.0", "Tail0"),

@@ -41,7 +41,8 @@ const sinew_event sample_events[] = {
                                    SINEW_EASE_OUT_IN, true}},
     {SINEW_EVENT(RESET), .reset = {"hair"}},
     {SINEW_EVENT(TELEPORT), .teleport = {SINEW_TELEPORT_RESET}},
-    {SINEW_EVENT(HIT), .hit = {{1, 2, 3}, 20.5f, "Head", true, {0.1, 0.2, 1e9}}},
+    {SINEW_EVENT(HIT), .hit = {{1, 2, 3}, 20.5f, "Head", true, {0.1, 0.2, 1e9}},
+     .blast_radius = 2.5},
     {SINEW_EVENT(IMPULSE), .impulse = {"ear", {1, 2, 3}, {4, 5, 6}}},
     {SINEW_EVENT(PLAY), .play = {"step"}},
     {SINEW_EVENT(INSERT), .insert = {&modifiers[0], 0}},
@@ -215,7 +216,7 @@ static void same_event(const sinew_event *a, const sinew_event *b)
         break;
     case SINEW_EVENT_HIT:
         BITS(hit.direction), BITS(hit.strength), TEXT(hit.bone), BITS(hit.has_point);
-        BITS(hit.point);
+        BITS(hit.point), BITS(blast_radius);
         break;
     case SINEW_EVENT_IMPULSE:
         TEXT(impulse.modifier), BITS(impulse.force), BITS(impulse.torque);

@@ -79,13 +79,14 @@ static void read_tween(const sinew_field *body, sinew_event *event)
 
 static void read_hit(const sinew_field *body, sinew_event *event)
 {
-    sinew_check_keys(*body, "direction strength bone point");
+    sinew_check_keys(*body, "direction strength bone point blast_radius");
     sinew_hit_event hit = {.direction = sinew_as_vector(sinew_required(body, "direction"), zero)};
     hit.strength = sinew_as_float(sinew_member(body, "strength"), SINEW_DEFAULT_HIT_STRENGTH);
     hit.bone = optional_text(body, "bone");
     hit.has_point = sinew_given(sinew_member(body, "point"));
     hit.point = sinew_as_point(sinew_member(body, "point"));
     event->hit = hit;
+    event->blast_radius = sinew_as_number(sinew_member(body, "blast_radius"), 0);
 }
 
 static void read_impulse(const sinew_field *body, sinew_event *event)
@@ -321,15 +322,19 @@ bool sinew_as_frame_command(sinew_field body, sinew_command *command)
 sinew_query sinew_as_shot(sinew_field body)
 {
     sinew_check_keys(body, "origin direction time strength radius range max_distance mask "
-                           "max_contacts every_hitbox meets_untrusted");
+                           "max_contacts every_hitbox meets_untrusted overlap");
     sinew_query shot = {.size = sizeof shot};
     shot.origin = sinew_as_point(sinew_required(&body, "origin"));
-    shot.direction = sinew_as_vector(sinew_required(&body, "direction"), zero);
+    bool is_overlap = sinew_as_bool(sinew_member(&body, "overlap"), false);
+    shot.direction = sinew_as_vector(
+        is_overlap ? sinew_member(&body, "direction") : sinew_required(&body, "direction"), zero);
     shot.has_time = sinew_given(sinew_member(&body, "time"));
     shot.time = sinew_as_number(sinew_member(&body, "time"), 0);
     shot.strength = sinew_as_float(sinew_member(&body, "strength"), 0);
     shot.radius = sinew_as_float(sinew_member(&body, "radius"), 0);
-    shot.kind = shot.radius != 0 ? SINEW_QUERY_SWEEP : SINEW_QUERY_RAY;
+    shot.kind = is_overlap         ? SINEW_QUERY_OVERLAP
+                : shot.radius != 0 ? SINEW_QUERY_SWEEP
+                                   : SINEW_QUERY_RAY;
     shot.max_distance = sinew_as_number(sinew_member(&body, "max_distance"), 0);
     shot.mask = as_uint32(sinew_member(&body, "mask"));
     shot.has_range = sinew_given(sinew_member(&body, "range"));

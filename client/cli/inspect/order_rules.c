@@ -21,6 +21,7 @@ const sinew_order_rule sinew_order_rules[] = {
     {"weapon_sway", .ignores_parents = true},
     {"step", .ignores_parents = true},
     {"hit_reaction", .ignores_parents = true, .is_flinch = true},
+    {"ragdoll", .ignores_parents = true, .is_flinch = true},
     {0},
 };
 

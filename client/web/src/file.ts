@@ -91,7 +91,13 @@ export interface EventBodies {
   };
   reset: { modifier?: string };
   teleport: { mode?: 'keep' | 'reset' };
-  hit: { direction: number[]; strength?: number; bone?: string; point?: number[] };
+  hit: {
+    direction: number[];
+    strength?: number;
+    bone?: string;
+    point?: number[];
+    blast_radius?: number;
+  };
   impulse: { modifier?: string; force?: number[]; torque?: number[] };
   play: { modifier: string; motion?: string; fade?: number };
   insert: { modifier: StackEntry; index?: number };

@@ -95,7 +95,10 @@ const eventKinds: { [Kind in keyof EventBodies]: (body: EventBodies[Kind]) => Ev
     value: { modifier: modifierFromFile(modifier), index },
   }),
   reset: (value) => ({ case: 'reset', value }),
-  hit: (value) => ({ case: 'hit', value }),
+  hit: ({ blast_radius: blastRadius, ...rest }) => ({
+    case: 'hit',
+    value: { ...rest, blastRadius },
+  }),
   impulse: (value) => ({ case: 'impulse', value }),
   play: ({ modifier, motion, fade }) =>
     motion === undefined && fade === undefined

@@ -161,6 +161,8 @@ typedef struct sinew_event {
      * another time than the usual one. */
     double time;
     bool has_time;
+    /* For hit: above 0, it is a blast of so many metres, which pushes all of a ragdoll. */
+    double blast_radius;
 } sinew_event;
 
 /* Begins an initialiser: {SINEW_EVENT(HIT), .hit = {...}}. */

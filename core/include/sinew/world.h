@@ -142,6 +142,9 @@ typedef struct sinew_dealt_hit {
 
 SINEW_API const sinew_dealt_hit *sinew_world_hits(const sinew_world *world, size_t *count);
 
+/* The blast_radius of that event, for the hit at an index: that of its overlap, or else 0. */
+SINEW_API double sinew_world_blast_radius(const sinew_world *world, size_t hit);
+
 /* Asks without dealing a hit. contacts has room for the query's max_contacts. A time that the
  * history lacks is SINEW_EXPIRED, and a query that passes near too much of the level to be judged
  * is SINEW_LIMIT. */
@@ -203,8 +206,8 @@ SINEW_API bool sinew_character_would_tick(const sinew_world *world, sinew_charac
                                           double time);
 
 /* Whether a player may send a frame's variables and events to a character that an authority made.
- * SINEW_DENIED if one would change an `animate` modifier, other than by playing an open motion;
- * that goes for states, and for the variables that it follows. Nothing else is checked. */
+ * SINEW_DENIED if one would change a `ragdoll`, or an `animate` other than by playing an open
+ * motion; that goes for states, and for the variables that they follow. Nothing else is checked. */
 SINEW_API sinew_status sinew_character_check_player(const sinew_world *world,
                                                     const sinew_frame *frame, sinew_error *error);
 

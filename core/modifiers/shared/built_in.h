@@ -49,6 +49,9 @@ sinew_status sinew_build_clip(sinew_build *build, const char *name,
  * output; this has it as far from the struck bone's origin in the given pose. */
 sinew_vec3 sinew_step_hit_point(const sinew_step *step, sinew_pose *pose, size_t cursor);
 
+/* That hit's blast radius in the world's metres, which is 0 unless it is a blast. */
+float sinew_step_blast_radius(const sinew_step *step, size_t cursor);
+
 /* The last play_motion event that reaches the modifier on this tick, or NULL. */
 const sinew_play *sinew_step_play(const sinew_step *step);
 
