@@ -97,6 +97,10 @@ foot_ground sinew_proxy_ground(const sinew_step *step, size_t foot, sinew_vec3 p
 foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg, sinew_vec3 ahead,
                               float lift, bool was_on_edge);
 
+/* Whether the level is still at that height half a leg's length on from the root, where a character
+ * controller would meet a step before any foot does. */
+bool sinew_is_level_ahead(const sinew_step *step, const sinew_posed_leg *leg, float height);
+
 /* How far above or below the root a leg follows the ground. */
 float sinew_leg_range(const foot_ik_settings *ik, const sinew_posed_leg *leg);
 

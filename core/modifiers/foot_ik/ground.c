@@ -137,6 +137,14 @@ static bool cast_down(const sinew_step *step, const sinew_posed_leg *leg, sinew_
                 at_height(place, sinew_clamp(lift, -range, 0) - range), 0, surface);
 }
 
+bool sinew_is_level_ahead(const sinew_step *step, const sinew_posed_leg *leg, float height)
+{
+    sinew_vec3 back = sinew_vec3_unit(at_height(step->carry.origin, 0));
+    sinew_surface surface;
+    return cast_down(step, leg, sinew_vec3_scale(back, -0.5f * leg->length), 0, &surface) &&
+           surface.point.y < height + LEAST_STEP * leg->length;
+}
+
 /* Returns the surface's height at the ankle, and makes it the ground's if it is the highest. */
 static float offer(foot_ground *ground, const sinew_surface *surface)
 {

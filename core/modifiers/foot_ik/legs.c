@@ -25,6 +25,7 @@
 #define TOUCHING 0.03f     /* A root that is this near the ground is on it. */
 #define TIGHTEST_FOLD 0.3f /* From the hip to the ankle. */
 #define JUMPING_SPEED 1.5f /* Of the root, up or down. */
+#define ROLLING_SPEED 0.4f /* Of a planted foot's ankle. Any faster, it slides. */
 #define STILL_SPEED 0.05f
 #define MOST_ACCELERATION 60 /* Of a root that climbs. Any more is a hop. */
 
@@ -81,8 +82,9 @@ static const foot_ik_tuning *tuning_of(const sinew_step *step)
 
 /* ---- Looking ---- */
 
-/* Fills in the travel, and returns where a swinging foot is bound. That goes by its speed past the
- * body, which dies away before it lands, so that it is not lifted for a step that it never gets to.
+/* Fills in the travel, and returns where a swinging or a sliding foot is bound. That goes by its
+ * speed past the body, which dies away before it lands, so that it is not lifted for a step that it
+ * never gets to.
  */
 static sinew_vec3 look_ahead(const sinew_step *step, stride *s)
 {
@@ -93,8 +95,10 @@ static sinew_vec3 look_ahead(const sinew_step *step, stride *s)
     }
     s->travel = level(sinew_vec3_sub(now, sinew_affine_point(&step->carry, was)));
     sinew_vec3 way = sinew_vec3_unit(s->travel);
-    float swing =
-        sinew_clamp(sinew_vec3_dot(sinew_vec3_sub(now, was), way), 0, sinew_vec3_length(s->travel));
+    float past = sinew_vec3_dot(sinew_vec3_sub(now, was), way),
+          travel = sinew_vec3_length(s->travel);
+    float slip = past < 0 ? ROLLING_SPEED * s->leg.length * step->seconds : 0;
+    float swing = sinew_max(sinew_min(fabsf(past), travel) - slip, 0);
     return sinew_vec3_scale(
         way, sinew_min(swing * LOOK_AHEAD / step->seconds, FARTHEST_AHEAD * s->leg.length));
 }
@@ -138,7 +142,10 @@ static root_motion watch_root(const sinew_step *step, const stride *strides, siz
 
     float ground =
         is_uneven ? 0.5f * sinew_leg_range(step->settings, &strides[0].leg) : TOUCHING * size;
-    bool flies = fabsf(steady) > JUMPING_SPEED * size || (gait->is_airborne != 0 && !is_still);
+    bool takes_off = !is_uneven && speed > JUMPING_SPEED * size && gait->is_airborne == 0 &&
+                     sinew_is_level_ahead(step, &strides[0].leg, highest);
+    bool flies =
+        takes_off || fabsf(steady) > JUMPING_SPEED * size || (gait->is_airborne != 0 && !is_still);
     bool is_airborne = highest == -INFINITY || (-highest > ground && flies);
     gait->is_airborne = is_airborne;
     float hops = is_airborne ? 0 : speed - steady, mean = is_airborne ? 0 : gait->hopping;

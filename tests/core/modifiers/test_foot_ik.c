@@ -280,7 +280,7 @@ static void a_root_that_jumps_takes_the_feet_along(void **state)
         double time = fmax(tick, 0) / 60;
         s->root.translation.y = fmax(2.8 * time - 4.9 * time * time, 0);
         scene_step(s, 1);
-        assert_near(scene_origin(s, "LeftToes").y, s->root.translation.y, tick < 10 ? 0.05 : 0.02);
+        assert_near(scene_origin(s, "LeftToes").y, s->root.translation.y, 0.001);
     }
 }
 
