@@ -18,6 +18,7 @@ foreach name : [
   'gltf_extensions',
   'json_limit',
   'humanoid',
+  'level_files',
   'retargeting',
   'vrm',
   'whole_files',

@@ -61,6 +61,7 @@ const sinew_event sample_events[] = {
     {SINEW_EVENT(HIT), .hit = {{0, 0, 1}}},
     {SINEW_EVENT(LEAVE), .leave = {"aim"}},
     {SINEW_EVENT(PLAY_MOTION), .play_motion = {"body", "roll"}},
+    {SINEW_EVENT(PLACE), .place = {"door", {0.1, 2, 3}, {4, 5, 6, 7}, true, true, true}},
 };
 
 static const sinew_bone_def bones[] = {
@@ -134,6 +135,14 @@ static const sinew_wind wind = {SIZED(wind), {1, 2, 3}, 0.4f, 0.5f, 6};
 static const sinew_marker_def marker = {sizeof marker, "step", 0.1};
 static const sinew_clip_def clip = {sizeof clip, "jog", "a\0b", 3, &marker, 1};
 
+static const sinew_vec3 vertices[] = {{0, 0, 0}, {1, 0, 0.1f}, {0, 2, 3}};
+static const uint32_t triangles[] = {0, 1, 2, 2, 1, 0};
+static const sinew_mesh_def mesh = {sizeof mesh, ALL(vertices), triangles, 2};
+static const sinew_piece_def piece = {sizeof piece, "ramp", {0.1, 2, 3}, {4, 5, 6, 7}, 8,
+                                      {1, 2, 0.1f}, &mesh};
+static const sinew_place_event place = {"door", .rotation = {0, 1, 0, 0}, .has_rotation = true};
+static const sinew_place_list places = {sizeof places, &place, 1, true, 0.1};
+
 const sinew_command sample_commands[] = {
     {SINEW_COMMAND_PUT_RIG, .put_rig = &rig},
     {SINEW_COMMAND_PUT_PROFILE, .put_profile = &profile},
@@ -148,6 +157,9 @@ const sinew_command sample_commands[] = {
     {SINEW_COMMAND_WIND, .wind = &wind},
     {SINEW_COMMAND_PUT_CLIP, .put_clip = &clip},
     {SINEW_COMMAND_DROP_CLIP, .drop = "jog"},
+    {SINEW_COMMAND_PUT_PIECE, .put_piece = &piece},
+    {SINEW_COMMAND_DROP_PIECE, .drop = "ramp"},
+    {SINEW_COMMAND_PLACE, .place = &places},
 };
 
 const size_t sample_command_count = SINEW_COUNT(sample_commands);
@@ -172,6 +184,24 @@ sinew_bytes pack_command(const sinew_command *command, uint64_t sequence)
 }
 
 /* ---- Comparing them ---- */
+
+static void same_place(const sinew_place_event *a, const sinew_place_event *b)
+{
+    TEXT(piece), BITS(translation), BITS(rotation);
+    BITS(has_translation), BITS(has_rotation), BITS(teleport);
+}
+
+static void same_piece(const sinew_piece_def *a, const sinew_piece_def *b)
+{
+    BITS(size), TEXT(name), BITS(translation), BITS(rotation), BITS(layers), BITS(box);
+    assert_int_equal(a->mesh == NULL, b->mesh == NULL);
+    if (a->mesh && b->mesh) {
+        BITS(mesh->size), BITS(mesh->vertex_count), BITS(mesh->triangle_count);
+        same_bytes(a->mesh->vertices, b->mesh->vertices, a->mesh->vertex_count * sizeof *vertices);
+        same_bytes(a->mesh->triangles, b->mesh->triangles,
+                   3 * a->mesh->triangle_count * sizeof *triangles);
+    }
+}
 
 static void same_setting(const sinew_setting *a, const sinew_setting *b)
 {
@@ -247,6 +277,9 @@ static void same_event(const sinew_event *a, const sinew_event *b)
     case SINEW_EVENT_PLAY_MOTION:
         TEXT(play_motion.modifier), TEXT(play_motion.motion);
         BITS(play_motion.has_fade), BITS(play_motion.fade);
+        break;
+    case SINEW_EVENT_PLACE:
+        same_place(&a->place, &b->place);
         break;
     }
 }
@@ -363,6 +396,14 @@ void same_command(const sinew_command *a, const sinew_command *b)
         assert_memory_equal(a->put_clip->data, b->put_clip->data, a->put_clip->data_size);
         EACH(put_clip->markers, put_clip->marker_count, same_marker);
         break;
+    case SINEW_COMMAND_PUT_PIECE:
+        same_piece(a->put_piece, b->put_piece);
+        break;
+    case SINEW_COMMAND_PLACE:
+        BITS(place->size), BITS(place->has_time), BITS(place->time);
+        EACH(place->places, place->place_count, same_place);
+        break;
+    case SINEW_COMMAND_DROP_PIECE:
     case SINEW_COMMAND_DROP_CLIP:
     case SINEW_COMMAND_DROP_RIG:
     case SINEW_COMMAND_DROP_PROFILE:
