@@ -43,6 +43,27 @@ export interface ClipFile {
   markers?: { name: string; time: number }[];
 }
 
+/** A piece of the level. It has a box or a mesh. */
+export interface PieceFile {
+  name: string;
+  translation?: number[];
+  rotation?: number[];
+  layers?: number;
+  box?: { size: number[] };
+  /** Each is a list of triples, a flat array, or base64 as `sinew import` writes it. */
+  mesh?: {
+    vertices: number[][] | ArrayLike<number> | string;
+    triangles: number[][] | ArrayLike<number> | string;
+  };
+}
+
+export interface PlaceFile {
+  piece: string;
+  translation?: number[];
+  rotation?: number[];
+  teleport?: boolean;
+}
+
 export interface ProfileFile {
   variables?: Record<string, Json>;
   stack?: StackEntry[];
@@ -70,6 +91,7 @@ export interface CharacterFile extends ProfileFile {
   source_rig?: RigFile;
   tick_rate?: number;
   clips?: Record<string, ClipFile>;
+  level?: PieceFile[];
   /** Name to type to settings. */
   property_sets?: Record<string, Record<string, Settings>>;
   wind?: { velocity?: number[]; gust?: number; gust_period?: number; seed?: number };
@@ -110,6 +132,7 @@ export interface EventBodies {
   lod: { level: number };
   layers: { bits: number };
   tag: { value: number | bigint | string };
+  place: PlaceFile & { time?: number };
 }
 
 /** An object of one key, such as `{ hit: { direction: [0, 0, -1] } }`. */

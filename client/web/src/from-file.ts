@@ -12,6 +12,7 @@ import {
   type RigFile,
   type StackEntry,
 } from './file.js';
+import { pieceFromFile } from './piece-from-file.js';
 import * as wire from './schema.js';
 import { flatten, type Settings, toValue } from './settings.js';
 
@@ -113,6 +114,7 @@ const eventKinds: { [Kind in keyof EventBodies]: (body: EventBodies[Kind]) => Ev
   lod: ({ level }) => ({ case: 'lod', value: level }),
   layers: ({ bits }) => ({ case: 'layers', value: bits }),
   tag: ({ value }) => ({ case: 'tag', value: BigInt(value) }),
+  place: (value) => ({ case: 'place', value }),
 };
 
 export function eventFromFile(event: CharacterEvent): wire.Event {
@@ -120,7 +122,10 @@ export function eventFromFile(event: CharacterEvent): wire.Event {
   if (!Object.hasOwn(eventKinds, key)) throw invalid('event', `there is no event "${key}"`);
   const kind = key as keyof EventBodies;
   const convert = eventKinds[kind] as (body: unknown) => EventKind;
-  return create(wire.EventSchema, { kind: convert((event as EventBodies)[kind]) });
+  return create(wire.EventSchema, {
+    kind: convert((event as EventBodies)[kind]),
+    time: 'place' in event ? event.place.time : undefined,
+  });
 }
 
 function profileFromFile(file: ProfileFile) {
@@ -177,5 +182,5 @@ export function commandsFromFile(name: string, file: CharacterFile): CommandInit
   if (file.wind) {
     commands.push({ case: 'wind', value: { ...file.wind, gustPeriod: file.wind.gust_period } });
   }
-  return commands;
+  return commands.concat((file.level ?? []).map(pieceFromFile));
 }
