@@ -123,6 +123,7 @@ test_golden = executable(
     'tests/core/fixtures/golden_level.c',
     'tests/core/fixtures/golden_modifiers.c',
     'tests/core/fixtures/golden_scene.c',
+    'tests/core/fixtures/golden_walk.c',
     'tests/core/fixtures/mannequin.c',
     'tests/core/fixtures/sample_clips.c',
     'tests/core/test_golden.c',

@@ -8,9 +8,8 @@
 
 enum { MOST_ROWS = 128, MOST_SEEDS = 10000, FRAMES = 24 };
 
-/* The first two are kept for the game to read, and the last is only what other settings say. */
-static const char *const exempt[] = {"foot_ik.foot_radius", "foot_ik.layer_mask",
-                                     "spring_chain.colliders.*.name",
+/* A name is only what other settings say. */
+static const char *const exempt[] = {"spring_chain.colliders.*.name",
                                      /* It needs a long fall, as in test_ragdoll.c. */
                                      "ragdoll.max_fall",
                                      /* Only events and a server read these. */

@@ -18,6 +18,7 @@
 #define HOPPING_RATE 4
 #define CROUCH_RATE 1
 
+#define LEVEL_GROUND 0.99f /* The upward part of its normal. */
 #define KEPT_CROUCH 0.75f
 
 /* In legs' lengths, and seconds. */
@@ -116,42 +117,65 @@ static void find_ground(const sinew_step *step, size_t index, stride *s)
     s->state->is_on_edge = s->ground.is_on_edge;
 }
 
-/* A root that leaves even ground at speed, or any ground by far, has jumped. Its feet go with it
- * until it lands or hangs still. */
-static root_motion watch_root(const sinew_step *step, const stride *strides, size_t count,
-                              gait_state *gait)
+/* Returns the height of the highest ground, or -INFINITY for none. */
+static float survey(const sinew_step *step, const stride *strides, size_t count, gait_state *gait)
 {
-    float size = strides[0].leg.length, lowest = INFINITY, highest = -INFINITY;
+    float lowest = INFINITY, highest = -INFINITY;
     bool is_uneven = false;
     for (const stride *s = strides; s < strides + count; s++) {
         if (s->ground.is_found) {
             lowest = sinew_min(lowest, s->ground.point.y);
             highest = sinew_max(highest, s->ground.point.y);
-            is_uneven |= s->ground.is_uneven || s->ground.normal.y < 0.99f;
+            is_uneven |= s->ground.is_uneven || s->ground.normal.y < LEVEL_GROUND;
         }
     }
-    is_uneven |= highest - lowest > TOUCHING * size;
+    is_uneven |= highest - lowest > TOUCHING * strides->leg.length;
     gait->uneven_for = is_uneven ? STAYS_UNEVEN : sinew_max(gait->uneven_for - step->seconds, 0);
-    is_uneven = gait->uneven_for > 0;
+    return highest;
+}
 
+/* A root that leaves even ground at speed, or any ground by far, has jumped. It is in the air until
+ * it lands or hangs still. */
+static bool is_in_air(const sinew_step *step, const sinew_posed_leg *leg, const gait_state *gait,
+                      float ground, float speed)
+{
+    bool is_even = gait->uneven_for == 0;
+    if (ground == -INFINITY) {
+        return true;
+    }
+    float gap = !is_even                 ? 0.5f * sinew_leg_range(step->settings, leg)
+                : gait->is_airborne != 0 ? 0
+                                         : TOUCHING * leg->length;
+    if (-ground <= gap) {
+        return false;
+    }
+    if (gait->is_airborne != 0) {
+        return sinew_max(fabsf(speed), fabsf(gait->climb)) > STILL_SPEED * leg->length;
+    }
+    float fast = JUMPING_SPEED * leg->length;
+    return fabsf(lesser(speed, gait->climb)) > fast ||
+           (is_even && speed > fast && sinew_is_level_ahead(step, leg, ground));
+}
+
+static root_motion watch_root(const sinew_step *step, const stride *strides, size_t count,
+                              gait_state *gait)
+{
+    float ground = survey(step, strides, count, gait);
     float rise = -step->carry.origin.y, speed = rise / step->seconds;
-    float steady = lesser(speed, gait->climb), gain = MOST_ACCELERATION * size * step->seconds;
-    bool is_still = sinew_max(fabsf(speed), fabsf(gait->climb)) < STILL_SPEED * size;
-    gait->climb =
-        sinew_sanitise(is_uneven ? sinew_clamp(speed, steady - gain, steady + gain) : speed);
+    bool was_airborne = gait->is_airborne != 0, is_uneven = gait->uneven_for > 0;
+    gait->is_airborne = is_in_air(step, &strides->leg, gait, ground, speed);
 
-    float ground =
-        is_uneven ? 0.5f * sinew_leg_range(step->settings, &strides[0].leg) : TOUCHING * size;
-    bool takes_off = !is_uneven && speed > JUMPING_SPEED * size && gait->is_airborne == 0 &&
-                     sinew_is_level_ahead(step, &strides[0].leg, highest);
-    bool flies =
-        takes_off || fabsf(steady) > JUMPING_SPEED * size || (gait->is_airborne != 0 && !is_still);
-    bool is_airborne = highest == -INFINITY || (-highest > ground && flies);
-    gait->is_airborne = is_airborne;
-    float hops = is_airborne ? 0 : speed - steady, mean = is_airborne ? 0 : gait->hopping;
-    gait->hopping =
-        sinew_sanitise(sinew_lerp(mean, is_uneven ? hops : 0, tuning_of(step)->hopping_share));
-    return (root_motion){rise, (hops - mean) * step->seconds};
+    float steady = lesser(speed, gait->climb);
+    float gain = is_uneven ? MOST_ACCELERATION * strides->leg.length * step->seconds : INFINITY;
+    gait->climb = sinew_sanitise(sinew_clamp(speed, steady - gain, steady + gain));
+    if (was_airborne || gait->is_airborne != 0) {
+        gait->hopping = 0;
+        return (root_motion){rise, 0};
+    }
+    float hop = speed - steady - gait->hopping;
+    gait->hopping = sinew_sanitise(
+        sinew_lerp(gait->hopping, is_uneven ? speed - steady : 0, tuning_of(step)->hopping_share));
+    return (root_motion){rise, hop * step->seconds};
 }
 
 /* ---- Easing ---- */
