@@ -56,12 +56,12 @@ const sinew_event sample_events[] = {
     {SINEW_EVENT(LAYERS), .layers = 0x80000001},
     {SINEW_EVENT(TAG), .tag = UINT64_MAX, .time = 0.1, .has_time = true},
     {SINEW_EVENT(PLAY_MOTION), .play_motion = {"body", "roll", true, 0}},
+    {SINEW_EVENT(PLACE), .place = {"door", {0.1, 2, 3}, {4, 5, 6, 7}, true, true, true}},
     /* What is absent must stay absent, and a zero must not become the wire's default. */
     {SINEW_EVENT(RESET)},
     {SINEW_EVENT(HIT), .hit = {{0, 0, 1}}},
     {SINEW_EVENT(LEAVE), .leave = {"aim"}},
     {SINEW_EVENT(PLAY_MOTION), .play_motion = {"body", "roll"}},
-    {SINEW_EVENT(PLACE), .place = {"door", {0.1, 2, 3}, {4, 5, 6, 7}, true, true, true}},
 };
 
 static const sinew_bone_def bones[] = {
