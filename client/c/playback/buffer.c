@@ -1,3 +1,5 @@
+#include "playback/arrivals.h"
+#include "playback/cursor.h"
 #include "playback/playhead.h"
 #include "support/memory.h"
 #include "support/sized.h"
@@ -18,6 +20,8 @@ typedef struct slot {
 /* One block: this, the slots, and then the bones of each slot and of the sample. */
 struct sinew_buffer {
     sinew_buffer_def def;
+    sinew_arrivals arrivals;
+    sinew_cursor cursor; /* Once it has been drawn at a time of its own. */
     slot sample;
     size_t count;
     slot slots[]; /* By rising time. One more than the capacity, to take a pose before one goes. */
@@ -66,6 +70,8 @@ sinew_status sinew_buffer_create(const sinew_buffer_def *def, sinew_buffer **buf
         return sinew_out_of_memory(error);
     }
     made->def = own;
+    /* Quicker than a playhead, since it has each lost pose to make up for. */
+    made->cursor = (sinew_cursor){.max_slew = 0.2, .steer_seconds = 0.25};
     made->sample.bones = (sinew_transform *)&made->slots[own.capacity + 1];
     for (size_t i = 0; i <= own.capacity; i++) {
         made->slots[i].bones = made->sample.bones + (i + 1) * own.bone_count;
@@ -164,12 +170,22 @@ static void move_slot(slot *slots, size_t from, size_t to)
     slots[to] = moved;
 }
 
+/* The earliest time that it may yet be drawn at. */
+static double earliest(const sinew_buffer *buffer)
+{
+    const sinew_playhead *playhead = buffer->def.playhead;
+    if (buffer->cursor.started) {
+        return sinew_cursor_earliest(&buffer->cursor, buffer->slots[buffer->count - 1].pose.time,
+                                     sinew_playhead_def_of(playhead)->max_delay);
+    }
+    return playhead ? sinew_playhead_earliest(playhead) : HUGE_VAL;
+}
+
 /* While the first two are being drawn, the one whose going leaves the shortest gap. */
 static size_t least_missed(const sinew_buffer *buffer)
 {
     const slot *slots = buffer->slots;
-    const sinew_playhead *playhead = buffer->def.playhead;
-    if (!playhead || slots[1].pose.time <= sinew_playhead_earliest(playhead)) {
+    if (slots[1].pose.time <= earliest(buffer)) {
         return 0;
     }
     size_t best = 2;
@@ -195,6 +211,9 @@ sinew_status sinew_buffer_push(sinew_buffer *buffer, const sinew_output *pose, d
     double previous = place > 0 ? buffer->slots[place - 1].pose.time : -HUGE_VAL;
     if (previous == pose->time) {
         return SINEW_OK;
+    }
+    if (place == buffer->count) {
+        sinew_arrivals_note(&buffer->arrivals, previous, pose->time, arrival);
     }
     if (buffer->def.playhead && place == buffer->count) {
         sinew_playhead_observe(buffer->def.playhead, previous, pose->time, arrival);
@@ -223,7 +242,7 @@ static void move_toward(slot *sample, const sinew_output *next, double time)
     }
 }
 
-const sinew_output *sinew_buffer_sample(sinew_buffer *buffer, double time)
+static const sinew_output *sample_at(sinew_buffer *buffer, double time, double waited)
 {
     size_t place = count_until(buffer, time);
     if (place == 0) {
@@ -233,7 +252,6 @@ const sinew_output *sinew_buffer_sample(sinew_buffer *buffer, double time)
     const sinew_output *after = place < buffer->count ? &buffer->slots[place].pose : NULL;
     bool has_path = after && after->jump_tick == before->jump_tick &&
                     after->time - before->time <= buffer->def.max_hold;
-    double waited = buffer->def.playhead ? sinew_playhead_waited(buffer->def.playhead) : 0;
     if (!has_path && time - before->time + waited > buffer->def.max_hold) {
         return NULL;
     }
@@ -242,4 +260,30 @@ const sinew_output *sinew_buffer_sample(sinew_buffer *buffer, double time)
         move_toward(&buffer->sample, after, time);
     }
     return &buffer->sample.pose;
+}
+
+const sinew_output *sinew_buffer_sample(sinew_buffer *buffer, double time)
+{
+    const sinew_playhead *playhead = buffer->def.playhead;
+    return sample_at(buffer, time, playhead ? sinew_playhead_waited(playhead) : 0);
+}
+
+const sinew_output *sinew_buffer_draw(sinew_buffer *buffer, double now)
+{
+    if (buffer->count == 0 || !sinew_is_bounded(now)) {
+        return NULL;
+    }
+    const sinew_playhead_def *def = sinew_playhead_def_of(buffer->def.playhead);
+    double delay = sinew_clamp_time(buffer->arrivals.delay, def->min_delay, def->max_delay);
+    double goal = fmax(now - buffer->arrivals.quickest - delay, buffer->slots[0].pose.time);
+    sinew_cursor *cursor = &buffer->cursor;
+    sinew_cursor_advance(cursor, now, goal, buffer->slots[buffer->count - 1].pose.time,
+                         def->max_delay);
+    return sample_at(buffer, fmax(cursor->time, buffer->slots[0].pose.time), cursor->waited);
+}
+
+double sinew_buffer_delay(const sinew_buffer *buffer)
+{
+    const sinew_cursor *cursor = &buffer->cursor;
+    return cursor->started ? cursor->now - cursor->time - buffer->arrivals.quickest : 0;
 }

@@ -7,6 +7,7 @@
 
 #include "playback/playhead.h"
 
+#include "playback/cursor.h"
 #include "support/memory.h"
 #include "support/sized.h"
 
@@ -16,10 +17,7 @@ enum { WINDOWS = 32 };
 #define WINDOW_SECONDS 0.25
 #define DEFAULT_MAX_DELAY 0.5
 #define LONGEST_DELAY 60.0
-#define FIRST_DELAY 0.1   /* Until there is something to measure. */
-#define MARGIN 1.25       /* The worst that was seen is not the worst that will come. */
-#define MAX_SLEW 0.1      /* The share by which time may run fast or slow. */
-#define STEER_SECONDS 0.5 /* The time constant of smaller corrections. */
+#define FIRST_DELAY 0.1 /* Until there is something to measure. */
 
 /* The extremes among the arrivals of one short stretch of time. */
 typedef struct lag_window {
@@ -33,9 +31,7 @@ struct sinew_playhead {
     lag_window windows[WINDOWS]; /* A ring. Silence takes no place in it. */
     size_t window_count;         /* Ever. */
     double newest;               /* The time of the newest pose. */
-
-    bool started;
-    double now, time, waited;
+    sinew_cursor cursor;
 };
 
 static sinew_status check_def(const sinew_playhead_def *def, sinew_error *error)
@@ -70,7 +66,8 @@ sinew_status sinew_playhead_create(const sinew_playhead_def *def, sinew_playhead
     if (!*playhead) {
         return sinew_out_of_memory(error);
     }
-    **playhead = (sinew_playhead){.def = own, .newest = -HUGE_VAL};
+    **playhead = (sinew_playhead){
+        .def = own, .newest = -HUGE_VAL, .cursor = {.max_slew = 0.1, .steer_seconds = 0.5}};
     return SINEW_OK;
 }
 
@@ -133,58 +130,40 @@ static double needed_lag(const sinew_playhead *playhead)
 
 /* ---- Steering ---- */
 
-static double clamp(double x, double low, double high)
-{
-    return fmin(fmax(x, low), high);
-}
-
 static double wanted_lag(const sinew_playhead *playhead)
 {
     double quickest = quickest_lag(playhead), needed = needed_lag(playhead);
-    double delay = needed > -HUGE_VAL ? MARGIN * (needed - quickest) : FIRST_DELAY;
-    return quickest + clamp(delay, playhead->def.min_delay, playhead->def.max_delay);
-}
-
-static double steer(const sinew_playhead *playhead, double goal, double elapsed)
-{
-    double coasting = playhead->time + elapsed, behind = goal - coasting;
-    if (behind > playhead->def.max_delay) {
-        return goal;
-    }
-    return coasting + elapsed * clamp(behind / fmax(elapsed, STEER_SECONDS), -MAX_SLEW, MAX_SLEW);
+    double delay = needed > -HUGE_VAL ? SINEW_DELAY_MARGIN * (needed - quickest) : FIRST_DELAY;
+    return quickest + sinew_clamp_time(delay, playhead->def.min_delay, playhead->def.max_delay);
 }
 
 double sinew_playhead_advance(sinew_playhead *playhead, double now)
 {
-    if (playhead->window_count == 0 || !sinew_is_bounded(now) ||
-        (playhead->started && now <= playhead->now)) {
-        return playhead->time;
+    if (playhead->window_count > 0 && sinew_is_bounded(now)) {
+        sinew_cursor_advance(&playhead->cursor, now, now - wanted_lag(playhead), playhead->newest,
+                             playhead->def.max_delay);
     }
-    double goal = now - wanted_lag(playhead);
-    double elapsed = playhead->started ? now - playhead->now : 0;
-    double unhindered = playhead->started ? steer(playhead, goal, elapsed) : goal;
-    double time = fmin(unhindered, playhead->newest);
-
-    playhead->waited = time == playhead->time ? playhead->waited + elapsed : 0;
-    playhead->started = true;
-    playhead->now = now;
-    playhead->time = time;
-    return time;
+    return playhead->cursor.time;
 }
 
 double sinew_playhead_delay(const sinew_playhead *playhead)
 {
-    return playhead->started ? playhead->now - playhead->time - quickest_lag(playhead) : 0;
+    const sinew_cursor *cursor = &playhead->cursor;
+    return cursor->started ? cursor->now - cursor->time - quickest_lag(playhead) : 0;
+}
+
+const sinew_playhead_def *sinew_playhead_def_of(const sinew_playhead *playhead)
+{
+    static const sinew_playhead_def usual = {sizeof usual, .max_delay = DEFAULT_MAX_DELAY};
+    return playhead ? &playhead->def : &usual;
 }
 
 double sinew_playhead_earliest(const sinew_playhead *playhead)
 {
-    /* The delay and the most that steering lets it fall behind, each max_delay at worst. */
-    double before_a_cut = playhead->newest - 2 * playhead->def.max_delay;
-    return playhead->started ? fmax(playhead->time, before_a_cut) : before_a_cut;
+    return sinew_cursor_earliest(&playhead->cursor, playhead->newest, playhead->def.max_delay);
 }
 
 double sinew_playhead_waited(const sinew_playhead *playhead)
 {
-    return playhead->waited;
+    return playhead->cursor.waited;
 }

@@ -17,6 +17,9 @@ static inline bool sinew_is_bounded(double x)
 /* A buffer's newest pose was at previous (-INFINITY for none), and is now at time. */
 void sinew_playhead_observe(sinew_playhead *playhead, double previous, double time, double arrival);
 
+/* playhead may be NULL, for the defaults. */
+const sinew_playhead_def *sinew_playhead_def_of(const sinew_playhead *playhead);
+
 /* The earliest time that it may yet give. */
 double sinew_playhead_earliest(const sinew_playhead *playhead);
 

@@ -1,5 +1,6 @@
+import { Arrivals, clamp, Cursor } from './cursor.js';
 import { invalid } from './error.js';
-import { type Playhead, steadySeconds } from './playhead.js';
+import { type Playhead, steadySeconds, USUAL_MAX_DELAY } from './playhead.js';
 import { mixTransform, type Pose, STRIDE } from './pose.js';
 
 export interface BufferOptions {
@@ -16,6 +17,8 @@ export class PoseBuffer {
   readonly #maxHold: number;
   /** By rising time. */
   readonly #poses: Pose[] = [];
+  readonly #arrivals = new Arrivals();
+  readonly #cursor: Cursor;
   #blended = new Float32Array(0);
 
   /** Without a playhead, the caller chooses its own times. */
@@ -27,6 +30,14 @@ export class PoseBuffer {
     this.#playhead = playhead;
     this.#capacity = capacity;
     this.#maxHold = maxHold;
+    // Quicker than a playhead, since it has each lost pose to make up for.
+    this.#cursor = new Cursor(0.2, 0.25, playhead?.maxDelay ?? USUAL_MAX_DELAY);
+  }
+
+  /** At the last draw: seconds that a pose which came by the quickest way waits to be drawn. */
+  get delay(): number {
+    const { now, time } = this.#cursor;
+    return now === undefined ? 0 : now - time - this.#arrivals.quickest;
   }
 
   get newest(): Pose | undefined {
@@ -45,6 +56,7 @@ export class PoseBuffer {
     }
     if (place === poses.length) {
       this.#playhead?.observe(previous, pose.time, arrival);
+      this.#arrivals.note(previous, pose.time, arrival);
       poses.push(pose);
     } else {
       poses.splice(place, 0, pose);
@@ -58,6 +70,24 @@ export class PoseBuffer {
    * before the oldest pose, or once a hold has lasted maxHold.
    */
   sample(time: number): Pose | undefined {
+    return this.#sample(time, this.#playhead?.waited ?? 0);
+  }
+
+  /**
+   * The same at a time of its own, which is as recent as this character's poses allow, whatever the
+   * others' do. Call it once a frame. The result's time is the one for a shot at this character.
+   */
+  draw(now = steadySeconds()): Pose | undefined {
+    const { newest } = this;
+    if (!newest) return undefined;
+    const cursor = this.#cursor;
+    const oldest = this.#poses[0].time;
+    const delay = clamp(this.#arrivals.delay, this.#playhead?.minDelay ?? 0, cursor.maxDelay);
+    cursor.advance(now, Math.max(now - this.#arrivals.quickest - delay, oldest), newest.time);
+    return this.#sample(Math.max(cursor.time, oldest), cursor.waited);
+  }
+
+  #sample(time: number, waited: number): Pose | undefined {
     const place = this.#countUntil(time);
     if (place === 0) return undefined;
     const before = this.#poses[place - 1];
@@ -65,7 +95,7 @@ export class PoseBuffer {
     if (after && this.#hasPath(before, after)) {
       return time > before.time ? this.#blend(before, after, time) : before;
     }
-    const held = time - before.time + (this.#playhead?.waited ?? 0);
+    const held = time - before.time + waited;
     return held > this.#maxHold ? undefined : before;
   }
 
@@ -101,9 +131,11 @@ export class PoseBuffer {
   /** The oldest; or, while the first two are being drawn, the one that leaves the shortest gap. */
   #dropLeastMissed(): Pose | undefined {
     const poses = this.#poses;
-    if (!this.#playhead || poses[1].time <= this.#playhead.earliest) {
-      return poses.shift();
-    }
+    const earliest =
+      this.#cursor.now === undefined
+        ? (this.#playhead?.earliest ?? Infinity)
+        : this.#cursor.earliest(poses[poses.length - 1].time);
+    if (poses[1].time <= earliest) return poses.shift();
     const gap = (index: number) => poses[index + 1].time - poses[index - 1].time;
     let best = 2;
     for (let i = best + 1; i + 1 < poses.length; i++) {

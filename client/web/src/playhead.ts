@@ -1,14 +1,13 @@
 // The same rules as libsinew-client's playhead. It runs some lag behind the caller's clock, and
 // steers toward nearly the worst lag that any recent pose needed so as not to be waited for.
+import { clamp, Cursor, MARGIN } from './cursor.js';
 import { invalid } from './error.js';
 
 const WINDOWS = 32;
 const WINDOW_SECONDS = 0.25;
 const FIRST_DELAY = 0.1;
 const LONGEST_DELAY = 60;
-const MARGIN = 1.25;
-const MAX_SLEW = 0.1;
-const STEER_SECONDS = 0.5;
+export const USUAL_MAX_DELAY = 0.5;
 
 /** The extremes among the arrivals of one short stretch of time. */
 interface LagWindow {
@@ -24,10 +23,6 @@ export interface PlayheadOptions {
   maxDelay?: number;
 }
 
-export function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
-}
-
 /** Seconds on a steady clock. */
 export function steadySeconds(): number {
   return performance.now() / 1000;
@@ -35,45 +30,44 @@ export function steadySeconds(): number {
 
 /** Chooses the time to draw: as recent as it can be without running out of poses. */
 export class Playhead {
-  readonly #minDelay: number;
-  readonly #maxDelay: number;
+  readonly minDelay: number;
+  readonly maxDelay: number;
+  readonly #cursor: Cursor;
   /** The newest first. */
   readonly #windows: LagWindow[] = [];
   #newest = -Infinity;
-  #now: number | undefined;
-  #time = 0;
-  #waited = 0;
 
-  constructor({ minDelay = 0, maxDelay = 0.5 }: PlayheadOptions = {}) {
+  constructor({ minDelay = 0, maxDelay = USUAL_MAX_DELAY }: PlayheadOptions = {}) {
     if (!(maxDelay > 0 && maxDelay <= LONGEST_DELAY)) {
       throw invalid('maxDelay', `must be above 0 and up to ${LONGEST_DELAY}, not ${maxDelay}`);
     }
     if (!(minDelay >= 0 && minDelay <= maxDelay)) {
       throw invalid('minDelay', `must be from 0 to maxDelay, ${maxDelay}, not ${minDelay}`);
     }
-    this.#minDelay = minDelay;
-    this.#maxDelay = maxDelay;
+    this.minDelay = minDelay;
+    this.maxDelay = maxDelay;
+    this.#cursor = new Cursor(0.1, 0.5, maxDelay);
   }
 
   /** What the last advance gave. */
   get time(): number {
-    return this.#time;
+    return this.#cursor.time;
   }
 
   /** Seconds that a pose which came by the quickest way waits to be drawn. */
   get delay(): number {
-    return this.#now === undefined ? 0 : this.#now - this.#time - this.#quickestLag();
+    const { now, time } = this.#cursor;
+    return now === undefined ? 0 : now - time - this.#quickestLag();
   }
 
   /** Seconds for which it has stood still, for want of poses. */
   get waited(): number {
-    return this.#waited;
+    return this.#cursor.waited;
   }
 
   /** The earliest time that it may yet give. */
   get earliest(): number {
-    const beforeACut = this.#newest - 2 * this.#maxDelay;
-    return this.#now === undefined ? beforeACut : Math.max(this.#time, beforeACut);
+    return this.#cursor.earliest(this.#newest);
   }
 
   /** For a buffer that has a new newest pose. */
@@ -85,7 +79,7 @@ export class Playhead {
     }
     const present = windows[0];
     present.quickest = Math.min(present.quickest, arrival - time);
-    if (time - previous <= this.#maxDelay) {
+    if (time - previous <= this.maxDelay) {
       present.need = Math.max(present.need, arrival - previous);
     }
     this.#newest = Math.max(this.#newest, time);
@@ -96,14 +90,8 @@ export class Playhead {
    * a frame. It gives 0 until there has been a pose, and never falls after that.
    */
   advance(now = steadySeconds()): number {
-    if (this.#windows.length === 0 || !(now > (this.#now ?? -Infinity))) return this.#time;
-    const goal = now - this.#wantedLag();
-    const elapsed = now - (this.#now ?? now);
-    const time = Math.min(elapsed > 0 ? this.#steer(goal, elapsed) : goal, this.#newest);
-    this.#waited = time === this.#time ? this.#waited + elapsed : 0;
-    this.#now = now;
-    this.#time = time;
-    return time;
+    if (this.#windows.length > 0) this.#cursor.advance(now, now - this.#wantedLag(), this.#newest);
+    return this.time;
   }
 
   /** Of the last second only, so that it follows a new route or a sender that paused. */
@@ -122,14 +110,6 @@ export class Playhead {
     }
     const quickest = this.#quickestLag();
     const delay = second > -Infinity ? MARGIN * (second - quickest) : FIRST_DELAY;
-    return quickest + clamp(delay, this.#minDelay, this.#maxDelay);
-  }
-
-  #steer(goal: number, elapsed: number): number {
-    const coasting = this.#time + elapsed;
-    const behind = goal - coasting;
-    if (behind > this.#maxDelay) return goal;
-    const slew = clamp(behind / Math.max(elapsed, STEER_SECONDS), -MAX_SLEW, MAX_SLEW);
-    return coasting + elapsed * slew;
+    return quickest + clamp(delay, this.minDelay, this.maxDelay);
   }
 }

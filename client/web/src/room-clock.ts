@@ -1,5 +1,5 @@
 // Estimates a room's time from pings, by the same rules as libsinew-client.
-import { clamp } from './playhead.js';
+import { clamp } from './cursor.js';
 
 const QUICK_PINGS = 8;
 const QUICK_PAUSE = 0.05;

@@ -1,10 +1,16 @@
 /* Smooth poses from a network that delays, reorders, repeats and loses them.
  *
  * Each character has a buffer, which gives its pose at any time. One playhead, which all of a
- * room's buffers share, chooses that time: as recent as it can be without running out of poses.
+ * room's buffers share, chooses a time for them all: as recent as it can be without running out of
+ * poses. Where characters come at different rates, as under a budget, draw each at its own time.
  *
  *     for each pose that came:    sinew_buffer_push(its buffer, pose, now, &error);
  *     double time = sinew_playhead_advance(playhead, now);
+ *     for each character:         draw(sinew_buffer_draw(its buffer, now));
+ *     on the trigger:             shoot, with that time, and each drawn pose's in timed and times;
+ *
+ * To draw them all at the one time instead, which is that of the rarest:
+ *
  *     for each character:         draw(sinew_buffer_sample(its buffer, time));
  *     on the trigger:             shoot, with has_time and that time;
  *
@@ -83,6 +89,18 @@ SINEW_CLIENT_API sinew_status sinew_buffer_push(sinew_buffer *buffer, const sine
  * the result then has that pose's time, which is the one for a shot at this character. It is NULL
  * before the oldest pose, and once a hold has lasted max_hold, the playhead's waiting included. */
 SINEW_CLIENT_API const sinew_output *sinew_buffer_sample(sinew_buffer *buffer, double time);
+
+/* The same at a time of the buffer's own, which is as recent as this character's poses allow,
+ * whatever the others' do. Call it once a frame, after pushing. The result's time is the one for a
+ * shot at this character.
+ *
+ * That time never falls, and keeps within a fifth of the pace of now, with the playhead's two
+ * exceptions. Its delay covers the character's rate and jitter, but not a rare loss. It keeps to
+ * the min_delay and max_delay of the playhead, if there is one. */
+SINEW_CLIENT_API const sinew_output *sinew_buffer_draw(sinew_buffer *buffer, double now);
+
+/* The delay at the last such call, in seconds. */
+SINEW_CLIENT_API double sinew_buffer_delay(const sinew_buffer *buffer);
 
 SINEW_END_DECLARATIONS
 
