@@ -95,13 +95,10 @@ void sinew_character_revert(sinew_tick_context *context, sinew_character *charac
     character->variables.count = character->committed_variables;
 }
 
-void sinew_character_publish_labels(sinew_tick_context *context, const sinew_character *character)
+sinew_labels sinew_character_next_labels(const sinew_character *character, int64_t *date)
 {
-    if (!character->history || character->history->count == 0) {
-        return;
-    }
     sinew_labels labels = {character->tag, character->layers};
-    int64_t date = INT64_MAX;
+    *date = INT64_MAX;
     for (size_t i = 0; i < character->queue.due; i++) {
         const sinew_change *change = &character->queue.changes[i];
         if (change->kind == SINEW_CHANGE_TAG) {
@@ -111,9 +108,18 @@ void sinew_character_publish_labels(sinew_tick_context *context, const sinew_cha
         } else {
             continue;
         }
-        date = change->is_dated ? change->date : INT64_MAX;
+        *date = change->is_dated ? change->date : INT64_MAX;
     }
-    sinew_history_relabel(&context->histories, character->history, labels, date);
+    return labels;
+}
+
+void sinew_character_publish_labels(sinew_tick_context *context, const sinew_character *character)
+{
+    if (character->history && character->history->count > 0) {
+        int64_t date;
+        sinew_labels labels = sinew_character_next_labels(character, &date);
+        sinew_history_relabel(&context->histories, character->history, labels, date);
+    }
 }
 
 void sinew_character_clear_notices(sinew_character *character)

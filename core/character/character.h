@@ -66,7 +66,9 @@ bool sinew_character_reserve_stacks(sinew_tick_context *context, sinew_character
 void sinew_character_commit(sinew_character *character);
 void sinew_character_revert(sinew_tick_context *context, sinew_character *character);
 
-/* Shows queries the layers and the tag that its next tick will give it. */
+/* The layers and the tag that its next tick will give it, with their date or else INT64_MAX; and
+ * showing those to queries. */
+sinew_labels sinew_character_next_labels(const sinew_character *character, int64_t *date);
 void sinew_character_publish_labels(sinew_tick_context *context, const sinew_character *character);
 
 void sinew_character_clear_notices(sinew_character *character);

@@ -12,7 +12,7 @@
 
 #include <stdio.h>
 
-enum { MAX_IGNORED = 1024 };
+enum { MAX_IGNORED = 1024, MAX_TIMED = 1024 };
 enum { BOUND_COST = 4, MOMENT_COST = 100, CAPSULE_COST = 40, CONTACT_COST = 100, SHIFT_COST = 5 };
 #define ENDLESS 1e30
 
@@ -23,6 +23,20 @@ static inline void check_range(sinew_status *status, double number, double min, 
     if (!(number >= min && number <= max) && *status == SINEW_OK) {
         *status = sinew_check_range(number, min, max, field, error);
     }
+}
+
+static sinew_status check_times(const sinew_query *query, sinew_error *error)
+{
+    sinew_status status =
+        sinew_check_count(query->timed_count, query->timed, MAX_TIMED, "timed", error);
+    if (status == SINEW_OK) {
+        status = sinew_check_count(query->timed_count, query->times, MAX_TIMED, "times", error);
+    }
+    for (size_t i = 0; status == SINEW_OK && i < query->timed_count; i++) {
+        status =
+            sinew_check_range(query->times[i], -SINEW_MAX_TIME, SINEW_MAX_TIME, "times", error);
+    }
+    return status;
 }
 
 sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, size_t index,
@@ -48,6 +62,7 @@ sinew_status sinew_query_read(sinew_query *query, const sinew_query *queries, si
         status =
             sinew_check_count(query->ignore_count, query->ignore, MAX_IGNORED, "ignore", error);
     }
+    status = status == SINEW_OK && query->timed_count > 0 ? check_times(query, error) : status;
     if (status == SINEW_OK && !query->has_range && query->range != 0) {
         status = sinew_fail(error, SINEW_INVALID, "range", "needs has_range");
     }
@@ -360,17 +375,31 @@ static void add_contact(cast *c, const sinew_history *history, const instant *at
     keep(c, &contact, follow_to_newest(history, at, t, point));
 }
 
-static void try_character(cast *c, const sinew_history *history)
+static double position_for(const cast *c, const sinew_histories *histories, sinew_character_id id)
+{
+    for (size_t i = 0; i < c->query->timed_count; i++) {
+        if (c->query->timed[i] == id) {
+            double own = sinew_tick_position(c->query->times[i], histories->tick_rate);
+            double oldest =
+                histories->started ? (double)(histories->newest - histories->ticks) : own;
+            return own > oldest ? own : oldest;
+        }
+    }
+    return c->position;
+}
+
+static void try_character(cast *c, const sinew_histories *histories, const sinew_history *history)
 {
     const sinew_query *query = c->query;
     instant at;
     double along;
-    c->cost += MOMENT_COST + query->ignore_count;
-    if (!rewind_to(history, c->position, &at) ||
+    double position = position_for(c, histories, history->character);
+    c->cost += MOMENT_COST + query->ignore_count + query->timed_count;
+    if (!rewind_to(history, position, &at) ||
         !passes_near(c, c->length, at.origin, (double)(at.reach + query->radius), &along)) {
         return;
     }
-    sinew_labels labels = sinew_history_labels(history, c->position);
+    sinew_labels labels = sinew_history_labels(history, position);
     if ((query->mask && !(query->mask & labels.layers)) || is_ignored(query, history->character)) {
         return;
     }
@@ -427,7 +456,7 @@ bool sinew_query_run(const sinew_histories *histories, const sinew_level *level,
         double along;
         if (passes_near(&c, c.horizon, bound->centre, bound->radius + thickness, &along) &&
             bound->radius >= 0 && (query->meets_untrusted || !bound->history->untrusted)) {
-            try_character(&c, bound->history);
+            try_character(&c, histories, bound->history);
         }
     }
     if (c.wall < HUGE_VAL) {

@@ -274,6 +274,37 @@ bool sinew_character_modifier(const sinew_world *world, sinew_character_id chara
     return true;
 }
 
+bool sinew_character_labels(const sinew_world *world, sinew_character_id character,
+                            uint32_t *layers, uint64_t *tag)
+{
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
+    if (found) {
+        int64_t date;
+        sinew_labels labels = sinew_character_next_labels(found, &date);
+        *layers = labels.layers;
+        *tag = labels.tag;
+    }
+    return found != NULL;
+}
+
+bool sinew_character_track(const sinew_world *world, sinew_character_id character, size_t index,
+                           const char **variable, sinew_character_id *tracked)
+{
+    const sinew_character *found = sinew_character_table_find(&world->characters, character, NULL);
+    if (!found || index >= found->variables.count) {
+        return false;
+    }
+    *variable = found->variables.items[index].name;
+    *tracked = found->variables.items[index].track.character;
+    for (size_t i = 0; i < found->queue.due; i++) {
+        const sinew_change *change = &found->queue.changes[i];
+        if (change->kind <= SINEW_CHANGE_TRACK && (size_t)change->index == index) {
+            *tracked = change->kind == SINEW_CHANGE_TRACK ? change->track.character : 0;
+        }
+    }
+    return true;
+}
+
 static bool get_readout(const sinew_instance *instance, const char *name, sinew_value *value)
 {
     const sinew_state_shape *shape = &instance->modifier->state;

@@ -22,6 +22,8 @@ static void encode_query(sinew_codec *codec, const void *source, void *target)
     }
     SINEW_PUT_NONZERO(message, every_hitbox, query->every_hitbox);
     SINEW_PUT_NONZERO(message, meets_untrusted, query->meets_untrusted);
+    SINEW_PUT_ARRAY(codec, message, timed, query->timed, query->timed_count);
+    SINEW_PUT_ARRAY(codec, message, times, query->times, query->timed_count);
 }
 
 static void decode_query(sinew_codec *codec, const void *source, void *target)
@@ -44,6 +46,12 @@ static void decode_query(sinew_codec *codec, const void *source, void *target)
     query->range = message->range;
     query->every_hitbox = message->every_hitbox;
     query->meets_untrusted = message->meets_untrusted;
+    query->timed = message->timed;
+    query->times = message->times;
+    query->timed_count = message->n_timed;
+    if (message->n_times != message->n_timed) {
+        sinew_codec_fail(codec, SINEW_INVALID, "times", "must have one for each of timed");
+    }
 }
 
 const sinew_mapping sinew_wire_query = {&sinew__v1__query__descriptor, sizeof(sinew_query), true,

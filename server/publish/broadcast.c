@@ -2,6 +2,7 @@
 
 #include "publish/definition_news.h"
 #include "publish/level_news.h"
+#include "publish/newcomer.h"
 #include "publish/pose_delivery.h"
 #include "publish/pose_selection.h"
 #include "room/event_rules.h"
@@ -47,30 +48,11 @@ static Sinew__V1__News news_of(Sinew__V1__News__KindCase kind, sinew_character_i
 
 /* ---- Spawns and despawns ---- */
 
-/* The character keeps it, so that subscribing again and again takes no memory. */
-static sinew_packet *newcomer_of(const sinew_room *room, sinew_room_character *character)
-{
-    if (character->newcomer) {
-        return character->newcomer;
-    }
-    Sinew__V1__Newcomer newcomer = SINEW__V1__NEWCOMER__INIT;
-    SINEW_PUT(&newcomer, rig, character->profile->rig->id);
-    SINEW_PUT(&newcomer, profile, character->profile->id);
-    SINEW_PUT(&newcomer, owner, character->owner->id);
-    newcomer.metadata = character->metadata;
-    newcomer.has_metadata = character->metadata.len > 0;
-    Sinew__V1__News news = news_of(SINEW__V1__NEWS__KIND_NEWCOMER, character->id);
-    news.newcomer = &newcomer;
-    sinew_codec codec = draft_in(room);
-    character->newcomer = sinew_packet_encode_news(&room->context->packets, &codec, &news);
-    return character->newcomer;
-}
-
 static void introduce(sinew_member *member, sinew_room_character *character)
 {
     sinew_definition_send(member, character->profile->rig);
     sinew_definition_send(member, character->profile);
-    sinew_member_tell(member, newcomer_of(member->room, character));
+    sinew_member_tell(member, sinew_newcomer_packet(member->room, character));
     sinew_selection_add(member, character);
 }
 

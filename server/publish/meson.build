@@ -3,6 +3,7 @@ rooms_sources += files(
   'broadcast.c',
   'definition_news.c',
   'level_news.c',
+  'newcomer.c',
   'pose_delivery.c',
   'pose_priority.c',
   'pose_selection.c',

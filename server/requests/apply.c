@@ -2,6 +2,7 @@
 
 #include "publish/broadcast.h"
 #include "publish/level_news.h"
+#include "publish/newcomer.h"
 #include "publish/prediction_reports.h"
 #include "room/event_rules.h"
 #include "rules/frame_bounds.h"
@@ -223,16 +224,16 @@ static void note_variables(const sinew_room *room, sinew_room_character *charact
 }
 
 static void note_events(sinew_room *room, sinew_member *author, sinew_room_character *character,
-                        const sinew_event *events, size_t count, int64_t tick)
+                        const sinew_event *events, size_t count, int64_t tick, bool are_waiting)
 {
     for (size_t i = 0; i < count; i++) {
         if (events[i].kind == SINEW_EVENT_SWAP) {
             sinew_definition *old = character->profile;
             character->profile = sinew_definition_hold(sinew_definitions_find(
                 &room->definitions, SINEW_COMMAND_PUT_PROFILE, events[i].swap.profile));
-            sinew_room_character_drop_newcomer(character);
             sinew_definitions_release(&room->definitions, old);
         }
+        sinew_newcomer_note_event(room, character, &events[i], are_waiting);
         if (events[i].kind == SINEW_EVENT_HIT) {
             character->hit_at = room->now;
         }
@@ -258,7 +259,7 @@ sinew_status sinew_apply_events(sinew_member *author, const sinew_event_list *li
         bool has_time = character->step > 0 || sinew_world_place_time(room->world, &time);
         note_places(author, list->events, list->event_count, has_time ? &time : NULL);
         note_events(room, author, character, list->events, list->event_count,
-                    sinew_room_character_next_tick(character));
+                    sinew_room_character_next_tick(character), true);
         sinew_report_to_owner(author, character, &command);
     }
     return status;
@@ -276,9 +277,12 @@ static void note_frame(sinew_room *room, sinew_member *author, sinew_room_charac
     double time = character->step > 0 ? sinew_frame_time(room, frame)
                                       : floor(position) / sinew_world_tick_rate(room->world);
     note_places(author, frame->events, frame->event_count, &time);
+    if (character->step == 0 || output->tick > character->tick) {
+        sinew_newcomer_note_tick(character);
+    }
     note_variables(room, character, frame);
-    note_events(room, author, character, frame->events, frame->event_count,
-                output->tick + !has_run);
+    note_events(room, author, character, frame->events, frame->event_count, output->tick + !has_run,
+                !has_run);
     /* A player's own modifiers may give notices without end. Its poses still carry them all. */
     sinew_member *payer = sinew_is_players_own(character) ? character->owner : NULL;
     for (size_t i = 0;

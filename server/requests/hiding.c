@@ -7,11 +7,46 @@
 
 #include <inttypes.h>
 
-void sinew_change_owner(sinew_room_character *character, sinew_member *owner)
+/* A variable that tracks a hidden character would tell the owner where that is. Only the maker can
+ * have filled a character's queue, and if that keeps a track from ending, the character goes. */
+static void end_tracks(sinew_member *author, const sinew_room_character *character)
+{
+    const sinew_member *owner = character->owner;
+    sinew_event events[SINEW_MAX_VARIABLES];
+    sinew_event_list list = {sizeof list, character->id, events};
+    const char *variable;
+    sinew_character_id tracked;
+    for (size_t i = 0; owner->hidden && sinew_character_track(owner->room->world, character->id, i,
+                                                              &variable, &tracked);
+         i++) {
+        /* Also one that is missing, since its id may be spawned again. */
+        const sinew_room_character *other = sinew_room_find_character(owner->room, tracked);
+        if (tracked != 0 &&
+            (other ? !sinew_sees(owner, other) : sinew_hidden_set_has(owner->hidden, tracked))) {
+            events[list.event_count++] = (sinew_event){SINEW_EVENT(TRACK), .track = {variable}};
+        }
+    }
+    sinew_error error;
+    if (list.event_count > 0 && sinew_apply_events(author, &list, &error) != SINEW_OK &&
+        sinew_is_players_own(character)) {
+        sinew_apply_despawn(author, character->id, &error);
+    }
+}
+
+static void end_all_tracks(sinew_member *author)
+{
+    const sinew_room *room = author->room;
+    for (size_t i = room->characters.count; room->hidden.first && i > 0; i--) {
+        end_tracks(author, sinew_room_character_at(room, i - 1));
+    }
+}
+
+void sinew_change_owner(sinew_member *author, sinew_room_character *character, sinew_member *owner)
 {
     sinew_member *former = character->owner;
     sinew_room_character_give(character, owner);
     sinew_broadcast_owner(character, former);
+    end_all_tracks(author);
 }
 
 /* ---- Putting a set in force ---- */
@@ -102,5 +137,6 @@ sinew_status sinew_hide_characters(const sinew_request_call *call)
             sinew_hidden_set_destroy(&room->hidden, sets[i]);
         }
     }
+    end_all_tracks(call->member);
     return status;
 }

@@ -7,6 +7,6 @@
 sinew_status sinew_hide_characters(const sinew_request_call *call);
 
 /* Gives a character another owner, which may change who sees it, and tells all who are to hear. */
-void sinew_change_owner(sinew_room_character *character, sinew_member *owner);
+void sinew_change_owner(sinew_member *author, sinew_room_character *character, sinew_member *owner);
 
 #endif

@@ -20,7 +20,7 @@ sinew_status sinew_assign_character(const sinew_request_call *call)
     character->is_assigned = true;
     sinew_room_note_change(room);
     if (owner != character->owner) {
-        sinew_change_owner(character, owner);
+        sinew_change_owner(call->member, character, owner);
     }
     return SINEW_OK;
 }

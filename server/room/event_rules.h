@@ -17,6 +17,7 @@ typedef struct sinew_event_rule {
     sinew_player_access access;
     const char *action;  /* Completes "only an authority may". NULL for a kind without a row. */
     bool is_public;      /* Watchers are told of it. */
+    bool is_edit;        /* It lasts, so those who come later are told of it too. */
     bool is_only_motion; /* It changes nothing in a room's lasting part. */
 } sinew_event_rule;
 

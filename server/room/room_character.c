@@ -1,5 +1,7 @@
 #include "room/room_character.h"
 
+#include "room/room.h"
+
 #include <math.h>
 
 enum { POSE_BYTES = 128, SHARED_BYTES = 128 };
@@ -37,6 +39,8 @@ static void destroy(void *item)
     sinew_room_character *character = item;
     unlink_from_maker(character);
     sinew_packet_release(character->newcomer);
+    sinew_bytes_free(&character->states);
+    sinew_bytes_free(&character->waiting_edits);
     sinew_arena_free(&character->arena);
 }
 
@@ -69,6 +73,8 @@ sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
         .profile = profile,
         .pose_bytes = POSE_BYTES + profile->rig->bone_count * sizeof(sinew_transform) +
                       spawn->n_shared * SHARED_BYTES,
+        .states = {owner->room->context->world.allocator},
+        .waiting_edits = {owner->room->context->world.allocator},
         .is_bound = owner->id != maker && !sinew_is_authority(owner),
         .timing = {.owner_time = -HUGE_VAL, .real_time = -HUGE_VAL},
         .root_scale = {1, 1, 1},

@@ -34,11 +34,13 @@ typedef struct sinew_room_character {
     sinew_frame_timing timing;
     sinew_motion_spent motion;
     struct sinew_room_character *next_made,
-        **made_link;        /* In its maker's account, if that owns it. */
-    size_t bytes;           /* All the memory that spawning it took. */
-    bool is_restored;       /* No account has been charged for those. */
-    size_t pose_bytes;      /* About, in one exact pose to a watcher. */
-    sinew_packet *newcomer; /* The news that introduces it, once a watcher has needed that. */
+        **made_link;           /* In its maker's account, if that owns it. */
+    size_t bytes;              /* All the memory that spawning it took. */
+    bool is_restored;          /* No account has been charged for those. */
+    size_t pose_bytes;         /* About, in one exact pose to a watcher. */
+    sinew_packet *newcomer;    /* The news that introduces it, once a watcher has needed that. */
+    sinew_bytes states;        /* The names of those that it has entered, each with its NUL. */
+    sinew_bytes waiting_edits; /* A packed Newcomer, with those that its next tick will apply. */
 
     bool is_bound;              /* Its owner is a player that did not make it. */
     bool is_assigned;           /* An authority chose its owner, so no token claims it from one. */
@@ -76,7 +78,7 @@ sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
 
 void sinew_room_character_give(sinew_room_character *character, sinew_member *owner);
 
-/* Call it when the owner or the profile changes. */
+/* Call it when anything that a newcomer holds changes. */
 void sinew_room_character_drop_newcomer(sinew_room_character *character);
 
 /* Whether the member is a player that was given the character, which may be NULL. */

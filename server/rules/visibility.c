@@ -79,8 +79,11 @@ bool sinew_saw(const sinew_member *member, sinew_character_id id, const double *
 static bool may_know(const sinew_member *member, const sinew_query *query,
                      const sinew_contact *contact)
 {
-    return contact->character == 0 ||
-           sinew_saw(member, contact->character, query->has_time ? &query->time : NULL);
+    const double *time = query->has_time ? &query->time : NULL;
+    for (size_t i = query->timed_count; i > 0; i--) {
+        time = query->timed[i - 1] == contact->character ? &query->times[i - 1] : time;
+    }
+    return contact->character == 0 || sinew_saw(member, contact->character, time);
 }
 
 sinew_verdict sinew_visibility_filter(const sinew_member *member, const sinew_query *query,

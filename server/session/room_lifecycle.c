@@ -133,7 +133,7 @@ static void claim_characters(sinew_member *player)
             sinew_room_find_character(player->room, player->grant.given[i]);
         if (character && (character->is_bound ||
                           (sinew_is_authority(character->owner) && !character->is_assigned))) {
-            sinew_change_owner(character, player);
+            sinew_change_owner(player, character, player);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "session/saved_room.h"
 
 #include "publish/definition_news.h"
+#include "publish/newcomer.h"
 #include "publish/pose_selection.h"
 #include "publish/pose_stream.h"
 #include "publish/watch_group.h"
@@ -205,6 +206,14 @@ static void restore_character(restorer *r, const Sinew__V1__SavedCharacter *save
         SINEW_TAKE_NUMBERS(&r->codec, saved, root_translation, &character->saved_root.translation);
     character->bytes = (size_t)saved->bytes;
     SINEW_TAKE_NUMBERS(&r->codec, saved, root_scale, &character->root_scale);
+    for (size_t i = 0; i < saved->n_states; i++) {
+        has(r, sinew_newcomer_enter_state(character, saved->states[i]));
+    }
+    if (saved->has_waiting_edits &&
+        unpack(r, &sinew__v1__newcomer__descriptor, saved->waiting_edits)) {
+        has(r, sinew_bytes_append(&character->waiting_edits, saved->waiting_edits.data,
+                                  saved->waiting_edits.len));
+    }
     if (saved->pace) {
         restore_timing(r, saved->pace, character);
     }

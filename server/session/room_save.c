@@ -1,5 +1,6 @@
 #include "session/saved_room.h"
 
+#include "publish/newcomer.h"
 #include "publish/pose_delivery.h"
 #include "rules/failover_bounds.h"
 #include "sinew/v1/saved.pb-c.h"
@@ -134,6 +135,10 @@ static Sinew__V1__SavedCharacter *save_character(saver *s, const sinew_room_char
         SINEW_PUT_NUMBERS(saved, root_translation, root);
         SINEW_PUT(saved, root_time, mark.time);
     }
+    saved->n_states = sinew_newcomer_states(character, &s->codec, &saved->states);
+    saved->waiting_edits =
+        (ProtobufCBinaryData){character->waiting_edits.end, character->waiting_edits.data};
+    saved->has_waiting_edits = saved->waiting_edits.len > 0;
     saved->pace = s->is_whole ? save_timing(s, character) : NULL;
     return saved;
 }

@@ -114,8 +114,21 @@ static const sinew_newcomer *decode_newcomer(sinew_codec *codec, const Sinew__V1
     if (!rig || !profile) {
         return NULL;
     }
-    sinew_newcomer newcomer = {message->owner, .metadata = message->metadata.data,
-                               .metadata_size = message->metadata.len};
+    sinew_newcomer newcomer = {message->owner,
+                               .metadata = message->metadata.data,
+                               .metadata_size = message->metadata.len,
+                               .lacks_edits = message->lacks_edits,
+                               .states = (const char *const *)message->states,
+                               .state_count = message->n_states,
+                               .layers = message->layers,
+                               .tag = message->tag};
+    /* A later release may have more kinds. */
+    for (size_t i = 0; i < message->n_edits; i++) {
+        message->edits[newcomer.edit_count] = message->edits[i];
+        newcomer.edit_count += message->edits[i]->kind_case != SINEW__V1__EVENT__KIND__NOT_SET;
+    }
+    newcomer.edits = sinew_decode_pointers(codec, &sinew_wire_event, "edits", message->edits,
+                                           newcomer.edit_count);
     newcomer.rig = sinew_decode(codec, &sinew_wire_rig, "rig", rig->rig);
     newcomer.profile = sinew_decode(codec, &sinew_wire_profile, "profile", profile->profile);
     return sinew_codec_copy(codec, &newcomer, 1, sizeof newcomer);

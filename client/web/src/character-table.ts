@@ -6,7 +6,7 @@ import type { PackedPose } from './decode.js';
 import { SinewError } from './error.js';
 import { Playhead, type PlayheadOptions } from './playhead.js';
 import type { Pose } from './pose.js';
-import { type Definition, type Newcomer, type Profile, type Rig, Status } from './schema.js';
+import { type Definition, type Event, type Newcomer, type Profile, type Rig, Status } from './schema.js';
 
 /** A character that the client watches. */
 export interface Character {
@@ -14,8 +14,13 @@ export interface Character {
   /** The member whose it is. */
   owner: number;
   readonly rig: Rig;
-  /** As it was spawned. readBlueprint() has the edits since. */
+  /** As the client first met it, and the events that had then made it differ from that. */
   readonly profile: Profile;
+  readonly edits: readonly Event[];
+  /** These three follow its events. The states are those that it has entered and not left. */
+  readonly states: Set<string>;
+  layers: number;
+  tag: bigint;
   readonly metadata: Uint8Array;
   readonly poses: PoseBuffer;
 }
@@ -49,15 +54,26 @@ export class CharacterTable {
     this.#definitions.delete(id);
   }
 
-  add(id: number, { rig, profile, owner, metadata }: Newcomer): Character {
+  add(id: number, newcomer: Newcomer): Character {
+    const { rig, profile, owner, metadata, edits, layers, tag } = newcomer;
     const template = this.#definitions.get(profile);
     if (template?.case !== 'profile') {
       throw new SinewError(Status.PROTOCOL, 'newcomer.profile', `no definition ${profile}`);
     }
     const poses = new PoseBuffer(this.playhead, this.#smoothing);
-    const character = { id, owner, rig: this.#rig(rig), profile: template.value, metadata, poses };
+    const character = { id, owner, rig: this.#rig(rig), profile: template.value, edits, states: new Set(newcomer.states), layers, tag, metadata, poses };
     this.characters.set(id, character);
     return character;
+  }
+
+  note(id: number, { kind }: Event): void {
+    const character = this.characters.get(id);
+    if (!character) return;
+    if (kind.case === 'enter') character.states.add(kind.value.state);
+    else if (kind.case === 'leave') character.states.delete(kind.value.state);
+    else if (kind.case === 'swap') character.states.clear();
+    else if (kind.case === 'layers') character.layers = kind.value;
+    else if (kind.case === 'tag') character.tag = kind.value;
   }
 
   remove(id: number): Character | undefined {

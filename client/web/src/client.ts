@@ -18,8 +18,11 @@ import { type Blueprint, sortBlueprint } from './to-file.js';
 type Plain<Message> = Partial<Omit<Message, '$typeName' | '$unknown'>>;
 export type View = Plain<wire.View>;
 export type Query = Plain<wire.Query>;
-export type Subscription = Omit<Plain<wire.Subscription>, 'view' | 'backlog'> & {
+export type Budget = Plain<wire.Budget>;
+export type Hidden = Plain<wire.Hidden>;
+export type Subscription = Omit<Plain<wire.Subscription>, 'view' | 'backlog' | 'budget'> & {
   view?: View;
+  budget?: Budget;
   backlog?: number;
 };
 
@@ -288,6 +291,11 @@ export class Client extends Emitter<ClientEvents> {
     await this.request({ case: 'allowSpawns', value: allow }, 'done');
   }
 
+  /** Each list replaces all that was hidden from its member, or with member 0 from all others. */
+  async hide(...hidden: Hidden[]): Promise<void> {
+    await this.request({ case: 'hide', value: { hidden } }, 'done');
+  }
+
   async readMembers(): Promise<wire.Member[]> {
     return (await this.request({ case: 'readMembers', value: {} }, 'members')).members;
   }
@@ -300,6 +308,13 @@ export class Client extends Emitter<ClientEvents> {
     return this.#ask({ case: 'subscribe', value: this.#wanted(subscription) }, 'done', () => {
       this.#subscription = subscription;
       this.#removeCharacters((id) => ids.length > 0 && !ids.includes(id));
+    });
+  }
+
+  /** Replaces the subscription's budget, and sends nothing again. Call it as the camera moves. */
+  setBudget(budget: Budget): Promise<void> {
+    return this.#ask({ case: 'budget', value: budget }, 'done', () => {
+      this.#subscription = { ...this.#subscription, budget };
     });
   }
 
@@ -463,6 +478,7 @@ export class Client extends Emitter<ClientEvents> {
   }
 
   #onNews({ character, tick, kind }: wire.News): void {
+    if (kind.case === 'event') this.#characters.note(character, kind.value);
     if (kind.case === 'definition') this.#characters.define(kind.value);
     else if (kind.case === 'forget') this.#characters.forget(kind.value);
     else if (kind.case === 'event') this.emit('event', kind.value, character, Number(tick));

@@ -1,9 +1,11 @@
 export { type BufferOptions, PoseBuffer } from './buffer.js';
 export {
+  type Budget,
   Client,
   type ClientEvents,
   type ClientOptions,
   connect,
+  type Hidden,
   type Query,
   type Results,
   type SpawnOptions,

@@ -39,6 +39,12 @@ typedef struct sinew_query {
     double range;         /* Where it ends, even at 0. */
     bool every_hitbox;    /* A contact for each hitbox met, not only for a character's nearest. */
     bool meets_untrusted; /* Otherwise it passes through characters that were spawned untrusted. */
+
+    /* Characters that were drawn at times of their own, and those times: up to 1024. One that is
+     * older than the history is met at the history's start. */
+    const sinew_character_id *timed;
+    const double *times;
+    size_t timed_count;
 } sinew_query;
 
 /* Whether a world would take the query. An expired time is no fault of the query's. */

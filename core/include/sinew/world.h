@@ -258,6 +258,26 @@ SINEW_API sinew_status sinew_character_blueprint(const sinew_world *world,
                                                  sinew_command_visitor *visit, void *context,
                                                  sinew_error *error);
 
+/* The event is good for the length of the call. */
+typedef void sinew_event_visitor(void *context, const sinew_event *event);
+
+/* Visits events that would give a new character of its profile the stack that its last tick left:
+ * its edits, the rest of each running tween, and the motion that each `animate` plays. */
+SINEW_API sinew_status sinew_character_edits(const sinew_world *world, sinew_character_id character,
+                                             sinew_event_visitor *visit, void *context,
+                                             sinew_error *error);
+
+/* Its layers and its tag, once the changes that wait have been applied. False if there is no such
+ * character. */
+SINEW_API bool sinew_character_labels(const sinew_world *world, sinew_character_id character,
+                                      uint32_t *layers, uint64_t *tag);
+
+/* The name of the variable at an index, and likewise the character that it tracks, or 0. False past
+ * its last variable. */
+SINEW_API bool sinew_character_track(const sinew_world *world, sinew_character_id character,
+                                     size_t index, const char **variable,
+                                     sinew_character_id *tracked);
+
 /* ---- Comparing and rolling back ---- */
 
 /* A hash of all that decides a character's future poses, the same on every machine. It leaves out

@@ -258,6 +258,16 @@ typedef struct sinew_newcomer {
     const sinew_profile_def *profile;
     const void *metadata;
     size_t metadata_size;
+
+    /* Events that make a new character of that profile like this one: the edits of its stack, the
+     * rest of each running tween, and the motion that each `animate` plays. */
+    const sinew_event *const *edits;
+    size_t edit_count;
+    bool lacks_edits;          /* They would take over half a message. Its blueprint has them. */
+    const char *const *states; /* Those that it has entered and not left, the latest last. */
+    size_t state_count;
+    uint32_t layers;
+    uint64_t tag;
 } sinew_newcomer;
 
 /* What a server says unasked. Each names the members of sinew_reply that it sets. Only poses are

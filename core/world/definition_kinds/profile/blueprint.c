@@ -17,8 +17,7 @@ static void keep_given(sinew_blueprint *b, sinew_setting_list setting_list, sine
     def->settings = given;
 }
 
-/* A tween may have taken it beyond its range, or between two integers. */
-static sinew_value value_in_force(const sinew_control *control)
+sinew_value sinew_control_value_in_force(const sinew_control *control)
 {
     sinew_row row = *control->slot.row;
     sinew_point holder; /* The largest thing that is live. */
@@ -31,7 +30,7 @@ static sinew_value value_in_force(const sinew_control *control)
     return sinew_row_read(&row, &holder, NULL);
 }
 
-static sinew_modifier_def define_modifier(sinew_blueprint *b, const sinew_instance *instance)
+sinew_modifier_def sinew_instance_define(sinew_blueprint *b, const sinew_instance *instance)
 {
     sinew_setting *edits = sinew_blueprint_allocate(b, instance->control_count, sizeof *edits);
     sinew_binding *bindings =
@@ -42,7 +41,8 @@ static sinew_modifier_def define_modifier(sinew_blueprint *b, const sinew_instan
     for (size_t i = 0; edits && bindings && i < instance->control_count; i++) {
         const sinew_control *control = &instance->controls[i];
         if (control->value.kind != SINEW_VALUE_NONE) {
-            edits[edit_count++] = (sinew_setting){control->path, value_in_force(control)};
+            edits[edit_count++] =
+                (sinew_setting){control->path, sinew_control_value_in_force(control)};
         }
         if (control->variable != SINEW_NO_VARIABLE) {
             bindings[def.binding_count++] = (sinew_binding){
@@ -112,7 +112,7 @@ static sinew_profile_def define_profile(sinew_blueprint *b)
     }
     sinew_modifier_def *stack = sinew_blueprint_allocate(b, character->stack.count, sizeof *stack);
     for (size_t i = 0; stack && i < character->stack.count; i++) {
-        stack[i] = define_modifier(b, character->stack.items[i]);
+        stack[i] = sinew_instance_define(b, character->stack.items[i]);
     }
     sinew_hitbox_def *hitboxes =
         sinew_blueprint_allocate(b, profile->hitbox_count, sizeof *hitboxes);

@@ -1,5 +1,6 @@
 core_sources += files(
   'archive.c',
   'blueprint.c',
+  'edits.c',
   'profile.c',
 )

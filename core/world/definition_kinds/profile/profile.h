@@ -8,6 +8,11 @@
 const void *sinew_profile_archive(sinew_archive *a, const void *object);
 void sinew_profile_add_to_blueprint(sinew_blueprint *b);
 
+/* A modifier with its edits; and the value of one, which a tween may have taken beyond its range or
+ * between two integers. */
+sinew_modifier_def sinew_instance_define(sinew_blueprint *b, const sinew_instance *instance);
+sinew_value sinew_control_value_in_force(const sinew_control *control);
+
 /* sinew_archive_definition() for a profile or a modifier, which must be there. */
 const sinew_profile *sinew_archive_profile(sinew_archive *a, const sinew_profile *profile);
 const sinew_modifier *sinew_archive_modifier(sinew_archive *a, const sinew_modifier *modifier,
