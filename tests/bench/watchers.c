@@ -1,9 +1,7 @@
 /* What a room's first watcher costs, and each one more, with no sockets: watchers SCENE_FOLDER */
 #include "fixtures/memory_client.h"
 
-#include "bench.h"
-
-#include <sinew/assets.h>
+#include "scene_folder.h"
 
 #include <math.h>
 
@@ -13,23 +11,6 @@ static sinew_asset *asset;
 static sinew_frame lines[LINES];
 static memory_client authority, watchers[MANY];
 static int64_t tick;
-
-static void load(const char *folder)
-{
-    char path[1024];
-    sinew_frames *file;
-    snprintf(path, sizeof path, "%s/character.json", folder);
-    check(sinew_asset_load(path, NULL, &asset, &error));
-    snprintf(path, sizeof path, "%s/frames.jsonl", folder);
-    check(sinew_frames_open(path, asset->input_rig,
-                            &(sinew_frames_options){sizeof(sinew_frames_options), true}, &file,
-                            &error));
-    for (size_t i = 0; i < LINES; i++) {
-        const sinew_frames_line *line;
-        check(sinew_frames_read(file, &line, &error));
-        lines[i] = line ? *line->frame : lines[0];
-    }
-}
 
 /* Microseconds for each character's frame, in steps of that many frames. */
 static double play(size_t watcher_count, size_t batch_size)
@@ -92,7 +73,7 @@ static void report(sinew_room_table *rooms, float precision, size_t batch_size)
 int main(int argc, char **argv)
 {
     sinew_room_table rooms;
-    load(argc > 1 ? argv[1] : "tests/bench/reference");
+    load_scene(argc > 1 ? argv[1] : "tests/bench/reference", &asset, lines, LINES);
     rooms_open(&rooms, (sinew_allocator){0});
     memory_client_join(&authority, &rooms, "arena", 0);
     sinew_spawn_def spawn = {sizeof spawn, .profile = asset->name};

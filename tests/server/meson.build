@@ -39,6 +39,7 @@ foreach name : [
   
   
   
+  'budget',
   'clocks',
   'connections',
   'datagram_poses',
@@ -63,7 +64,7 @@ foreach name : [
   test('server/' + name, program, suite: 'server', kwargs: server_test)
 endforeach
 
-foreach name : ['abuse', 'authority', 'bounds', 'member_quota', 'roles', 'shares', 'sizes']
+foreach name : ['abuse', 'authority', 'bounds', 'hiding', 'member_quota', 'roles', 'shares', 'sizes']
   source = 'rules/test_@0@.c'.format(name)
   program = executable('test_' + name, source, dependencies: server_checks_dep)
   test('server/' + name, program, suite: 'server', kwargs: server_test)
@@ -79,7 +80,7 @@ program = executable(
 test('server/machine', program, suite: 'server')
 
 # They play the built-in character.
-foreach name : has_cli ? ['animation', 'sharing'] : []
+foreach name : has_cli ? ['animation', 'newcomers', 'runners', 'sharing'] : []
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
