@@ -81,7 +81,6 @@ void sinew_newcomer_note_event(const sinew_room *room, sinew_room_character *cha
         leave_state(character, event->leave.state);
     } else if (event->kind == SINEW_EVENT_SWAP) {
         sinew_bytes_free(&character->states);
-        sinew_bytes_free(&character->waiting_edits);
     }
     /* Past that size, no newcomer could hold them. */
     if (is_waiting && sinew_event_rule_for(event)->is_edit &&
@@ -100,39 +99,43 @@ void sinew_newcomer_note_tick(sinew_room_character *character)
     }
 }
 
-/* NULL if there are none. */
-static const Sinew__V1__Newcomer *unpack_edits(const sinew_bytes *packed, sinew_codec *codec)
+/* A newcomer names the profile that a waiting swap brings, which only motions outlast. */
+static void drop_swapped(Sinew__V1__Newcomer *newcomer)
 {
-    ProtobufCMessage *message = NULL;
-    if (packed->end > 0 && codec->status == SINEW_OK) {
-        codec->status = sinew_envelope_unpack(&sinew__v1__newcomer__descriptor, packed->data,
-                                              packed->end, codec->arena, &message, NULL);
+    size_t first = newcomer->n_edits;
+    bool is_swapped = false;
+    for (size_t i = newcomer->n_edits; i > 0; i--) {
+        Sinew__V1__Event *edit = newcomer->edits[i - 1];
+        is_swapped |= edit->kind_case == SINEW__V1__EVENT__KIND_SWAP;
+        if (!is_swapped || edit->kind_case == SINEW__V1__EVENT__KIND_PLAY_MOTION) {
+            newcomer->edits[--first] = edit;
+        }
     }
-    return (const Sinew__V1__Newcomer *)message;
+    newcomer->edits += first;
+    newcomer->n_edits -= first;
 }
 
 static void put_edits(const sinew_room *room, const sinew_room_character *character,
                       sinew_codec *codec, Sinew__V1__Newcomer *newcomer)
 {
     const sinew_bytes *waiting = &character->waiting_edits;
-    const Sinew__V1__Newcomer *all = unpack_edits(waiting, codec);
-    /* The newcomer names the new profile already, and the world's edits are of the old. */
-    size_t swaps =
-        all && all->n_edits > 0 && all->edits[0]->kind_case == SINEW__V1__EVENT__KIND_SWAP;
-    if (swaps == 0) {
-        sinew_bytes packed = {room->context->world.allocator};
-        if (sinew_character_edits(room->world, character->id, add_edit,
-                                  &(edit_list){&packed, codec}, NULL) != SINEW_OK ||
-            !sinew_bytes_append(&packed, waiting->data, waiting->end)) {
-            sinew_codec_fail(codec, SINEW_NO_MEMORY, NULL, "out of memory");
-        }
-        all = unpack_edits(&packed, codec);
-        sinew_bytes_free(&packed);
+    sinew_bytes packed = {room->context->world.allocator};
+    if (sinew_character_edits(room->world, character->id, add_edit, &(edit_list){&packed, codec},
+                              NULL) != SINEW_OK ||
+        !sinew_bytes_append(&packed, waiting->data, waiting->end)) {
+        sinew_codec_fail(codec, SINEW_NO_MEMORY, NULL, "out of memory");
+    }
+    ProtobufCMessage *all = NULL;
+    if (packed.end > 0 && codec->status == SINEW_OK) {
+        codec->status = sinew_envelope_unpack(&sinew__v1__newcomer__descriptor, packed.data,
+                                              packed.end, codec->arena, &all, NULL);
     }
     if (all) {
-        newcomer->edits = all->edits + swaps;
-        newcomer->n_edits = all->n_edits - swaps;
+        newcomer->edits = ((Sinew__V1__Newcomer *)all)->edits;
+        newcomer->n_edits = ((Sinew__V1__Newcomer *)all)->n_edits;
+        drop_swapped(newcomer);
     }
+    sinew_bytes_free(&packed);
 }
 
 /* ---- The news ---- */

@@ -9,6 +9,7 @@
 
 static const double NEAR_METRES = 8; /* All within this count alike. */
 static const float LEAST_RATE_SHARE = 0.55f, HIGHEST_LEAST_RATE = 10;
+static const float PLANNED_SHARE = 0.85f; /* The rest is for headers, whole poses and lost ones. */
 
 /* For so long after a step, a move of the root or a hit, a character counts as having had it. */
 static const double RECENT_SECONDS = 0.5;
@@ -41,7 +42,10 @@ static float activity(const sinew_pose_priority *priority, double now)
 
 float sinew_priority_lateness(const sinew_pose_priority *priority, double seconds, double now)
 {
-    return (float)seconds * (priority->rate > 0 ? priority->rate : 1) * activity(priority, now);
+    float rate = (priority->rate > 0 ? priority->rate : 1) * activity(priority, now);
+    float lateness = (float)seconds * rate;
+    /* Bytes that are left over go to the nearest, so that the rare keep a steady pace. */
+    return lateness >= 1 ? lateness : lateness * priority->nearness;
 }
 
 void sinew_priority_note_delta(sinew_pose_priority *priority, size_t bytes)
@@ -164,7 +168,7 @@ void sinew_priorities_plan(const sinew_member *member, double bandwidth, sinew_p
             bytes += at->rate;
         }
     p.least_rate = fminf(LEAST_RATE_SHARE * (float)bandwidth / (bytes + 1), HIGHEST_LEAST_RATE);
-    float near_rate = find_near_rate(&p, (float)bandwidth);
+    float near_rate = find_near_rate(&p, PLANNED_SHARE * (float)bandwidth);
     for
         EACH(at, &p)
         {

@@ -18,7 +18,8 @@ typedef struct sinew_pose_priority {
 void sinew_priorities_plan(const sinew_member *member, double bandwidth, sinew_pose_priority *first,
                            size_t count, size_t stride);
 
-/* How many of its intervals have passed in so many seconds. The highest goes first. */
+/* How many of its intervals have passed in so many seconds; or less, if that is under
+ * one. The highest goes first. */
 float sinew_priority_lateness(const sinew_pose_priority *priority, double seconds, double now);
 
 void sinew_priority_note_delta(sinew_pose_priority *priority, size_t bytes);

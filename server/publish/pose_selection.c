@@ -1,5 +1,6 @@
 #include "publish/pose_selection.h"
 
+#include "link/datagrams.h"
 #include "publish/pose_priority.h"
 #include "publish/results.h"
 #include "publish/shared_stream.h"
@@ -16,7 +17,7 @@ static const float BUDGET_PRECISION = 0.001f;
 
 enum { MESSAGE_POSES = 256, STREAM_MESSAGE_BYTES = 240 << 10, LARGEST_DATAGRAM_POSE = 15 << 10 };
 
-/* The most bytes round a message's poses in a datagram; and the usual bytes on the stream. */
+/* Bytes round a message's poses: the most, and the usual. */
 enum { MOST_ENVELOPE_BYTES = 32, ENVELOPE_BYTES = 8 };
 
 /* A pose that a watcher has. */
@@ -284,7 +285,7 @@ static uint64_t add_pose(sender *s, message *m, Sinew__V1__Pose *pose, size_t by
     }
     if (m->count == 0) {
         m->order = is_datagram || outbox->pose_order > 0 ? ++outbox->pose_order : 0;
-        s->selection->credit -= ENVELOPE_BYTES;
+        s->selection->credit -= ENVELOPE_BYTES + (is_datagram ? SINEW_DATAGRAM_OVERHEAD : 0);
     }
     m->poses[m->count++] = pose;
     m->bytes += bytes;
@@ -476,14 +477,17 @@ static size_t rank(const sender *s, candidate *heap)
 {
     const sinew_room *room = s->member->room;
     const sinew_watch_group *group = s->member->watcher.group;
+    double half_tick = 0.5 / sinew_world_tick_rate(room->world);
     size_t count = 0;
     for (uint32_t i = 0; heap && i < s->selection->count; i++) {
         const entry *e = &s->selection->entries[i];
         const sinew_room_character *character = e->priority.character;
         if (character->step > e->sent_step &&
             (e->sent_step == 0 || sinew_watch_group_is_due(room, group, character, e->sent_tick))) {
-            heap[count++] = (candidate){
-                sinew_priority_lateness(&e->priority, room->now - e->sent_at, room->now), i};
+            heap[count++] =
+                (candidate){sinew_priority_lateness(&e->priority,
+                                                    room->now + half_tick - e->sent_at, room->now),
+                            i};
         }
     }
     for (size_t i = count / 2; i > 0; i--) {
@@ -500,6 +504,13 @@ static bool stream_has_room(const sinew_member *member, double bandwidth)
            (bandwidth == 0 || (double)unsent <= fmax(bandwidth * BACKLOG_SECONDS, LEAST_BACKLOG));
 }
 
+/* One that is not due yet must leave a tick's bytes for those that will be. */
+static bool can_afford(const sender *s, candidate next, double bandwidth)
+{
+    double kept = next.lateness < 1 ? bandwidth / sinew_world_tick_rate(s->member->room->world) : 0;
+    return bandwidth == 0 || s->selection->credit > kept;
+}
+
 /* True if some had to wait. */
 static bool send_by_rank(sender *s, double bandwidth)
 {
@@ -510,7 +521,7 @@ static bool send_by_rank(sender *s, double bandwidth)
     bool has_datagrams = outbox->datagram_bytes > 0;
     candidate *heap = sinew_codec_allocate(&s->codec, s->selection->count, sizeof *heap);
     size_t count = rank(s, heap);
-    for (size_t sent = 1; count > 0 && (bandwidth == 0 || s->selection->credit > 0); sent++) {
+    for (size_t sent = 1; count > 0 && can_afford(s, heap[0], bandwidth); sent++) {
         entry *e = &s->selection->entries[heap[0].index];
         heap[0] = heap[--count];
         sift_down(heap, count, 0);

@@ -1,7 +1,9 @@
 /* A late joiner gets a character as it is. */
 #include "fixtures/room_fixture.h"
 #include "mannequin.h"
-#include "samples.h"
+#include "same.h"
+
+#include <stdio.h>
 
 static const sinew_subscription everything = {sizeof everything};
 static const sinew_setting half[] = {{"influence", SINEW_NUMBER(0.5)}};
@@ -95,7 +97,7 @@ static void its_edits_make_a_new_character_the_same(void **state)
                 granted(send_frame(&p->authority, frame_at(id, tick++)));
             }
         }
-        if (round % 25 == 11) {
+        if (round % 5 == 1) {
             room_fixture_move(p, round % 2);
         }
         const sinew_newcomer *met = join_late(p);

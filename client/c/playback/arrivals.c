@@ -4,8 +4,8 @@
 
 #include "playback/cursor.h"
 
-/* So many of the ring's worst are not covered. */
-enum { UNCOVERED = 5 };
+/* So many of the ring's worst are not covered; or a third, of fewer. */
+enum { UNCOVERED = 6 };
 
 static double need_at(const sinew_arrivals *self, size_t age)
 {
@@ -15,7 +15,7 @@ static double need_at(const sinew_arrivals *self, size_t age)
 static double usual_need(const sinew_arrivals *self, size_t held)
 {
     double worst[UNCOVERED + 1];
-    size_t rank = held * UNCOVERED / SINEW_ARRIVALS;
+    size_t rank = held / 3 < UNCOVERED ? held / 3 : UNCOVERED;
     for (size_t k = 0; k <= rank; k++) {
         worst[k] = -HUGE_VAL;
     }

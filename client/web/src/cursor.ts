@@ -5,7 +5,7 @@ export const MARGIN = 1.25;
 
 const ARRIVALS = 32;
 /** So many of those are not covered, or one lost pose would set the delay. */
-const UNCOVERED = 5;
+const UNCOVERED = 6;
 /** A pose after a longer pause says nothing of the rate. */
 const LONGEST_INTERVAL = 2;
 
@@ -69,7 +69,7 @@ export class Arrivals {
     this.#lags[place] = arrival - time;
     this.#needs[place] = need;
     this.quickest = this.#lags.reduce((a, b) => Math.min(a, b));
-    const rank = Math.floor((Math.min(this.#count, ARRIVALS) * UNCOVERED) / ARRIVALS);
+    const rank = Math.min(Math.floor(this.#count / 3), UNCOVERED);
     this.#sorted.set(this.#needs);
     const usual = this.#sorted.sort()[ARRIVALS - 1 - rank];
     // Two long waits in a row are more likely a lower rate than two losses.

@@ -30,23 +30,34 @@ sinew_value sinew_control_value_in_force(const sinew_control *control)
     return sinew_row_read(&row, &holder, NULL);
 }
 
+const sinew_binding *sinew_instance_bindings(sinew_blueprint *b, const sinew_instance *instance,
+                                             size_t *count)
+{
+    sinew_binding *bindings =
+        sinew_blueprint_allocate(b, instance->control_count, sizeof *bindings);
+    *count = 0;
+    for (size_t i = 0; bindings && i < instance->control_count; i++) {
+        const sinew_control *control = &instance->controls[i];
+        if (control->variable != SINEW_NO_VARIABLE) {
+            bindings[(*count)++] = (sinew_binding){
+                control->path, b->character->variables.items[control->variable].name};
+        }
+    }
+    return bindings;
+}
+
 sinew_modifier_def sinew_instance_define(sinew_blueprint *b, const sinew_instance *instance)
 {
     sinew_setting *edits = sinew_blueprint_allocate(b, instance->control_count, sizeof *edits);
-    sinew_binding *bindings =
-        sinew_blueprint_allocate(b, instance->control_count, sizeof *bindings);
     sinew_modifier_def def = {sizeof def, sinew_instance_name(instance),
-                              instance->modifier->type->name, .bindings = bindings};
+                              instance->modifier->type->name};
+    def.bindings = sinew_instance_bindings(b, instance, &def.binding_count);
     size_t edit_count = 0;
-    for (size_t i = 0; edits && bindings && i < instance->control_count; i++) {
+    for (size_t i = 0; edits && i < instance->control_count; i++) {
         const sinew_control *control = &instance->controls[i];
         if (control->value.kind != SINEW_VALUE_NONE) {
             edits[edit_count++] =
                 (sinew_setting){control->path, sinew_control_value_in_force(control)};
-        }
-        if (control->variable != SINEW_NO_VARIABLE) {
-            bindings[def.binding_count++] = (sinew_binding){
-                control->path, b->character->variables.items[control->variable].name};
         }
     }
     sinew_setting_list merged = {0};

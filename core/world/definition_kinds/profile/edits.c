@@ -29,19 +29,20 @@ static size_t origin_of(const sinew_profile *profile, const sinew_modifier *modi
     return place;
 }
 
-static bool starts_bound(const sinew_modifier *modifier, const char *path, const char *variable)
+/* The variable that a list binds to a path, or NULL. */
+static const char *bound_to(const sinew_binding *bindings, size_t count, const char *path)
 {
-    for (size_t i = 0; i < modifier->binding_count; i++) {
-        if (strcmp(modifier->bindings[i].path, path) == 0) {
-            return variable && strcmp(modifier->bindings[i].variable, variable) == 0;
+    for (size_t i = 0; bindings && i < count; i++) {
+        if (strcmp(bindings[i].path, path) == 0) {
+            return bindings[i].variable;
         }
     }
-    return !variable;
+    return NULL;
 }
 
 static void emit_controls(differ *d, const sinew_instance *instance)
 {
-    const sinew_variable *variables = d->blueprint.character->variables.items;
+    const sinew_modifier *modifier = instance->modifier;
     const char *name = sinew_instance_name(instance);
     for (size_t i = 0; i < instance->control_count; i++) {
         const sinew_control *control = &instance->controls[i];
@@ -49,10 +50,19 @@ static void emit_controls(differ *d, const sinew_instance *instance)
             sinew_setting setting = {control->path, sinew_control_value_in_force(control)};
             emit(d, (sinew_event){SINEW_EVENT(SET), .set = {name, &setting, 1}});
         }
-        const char *variable =
-            control->variable != SINEW_NO_VARIABLE ? variables[control->variable].name : NULL;
-        if (!starts_bound(instance->modifier, control->path, variable)) {
-            emit(d, (sinew_event){SINEW_EVENT(BIND), .bind = {name, control->path, variable}});
+    }
+    size_t count;
+    const sinew_binding *bindings = sinew_instance_bindings(&d->blueprint, instance, &count);
+    for (size_t i = 0; i < modifier->binding_count; i++) {
+        if (!bound_to(bindings, count, modifier->bindings[i].path)) {
+            emit(d, (sinew_event){SINEW_EVENT(BIND), .bind = {name, modifier->bindings[i].path}});
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *first = bound_to(modifier->bindings, modifier->binding_count, bindings[i].path);
+        if (!first || strcmp(first, bindings[i].variable) != 0) {
+            emit(d, (sinew_event){SINEW_EVENT(BIND),
+                                  .bind = {name, bindings[i].path, bindings[i].variable}});
         }
     }
 }

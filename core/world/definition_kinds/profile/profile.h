@@ -8,9 +8,11 @@
 const void *sinew_profile_archive(sinew_archive *a, const void *object);
 void sinew_profile_add_to_blueprint(sinew_blueprint *b);
 
-/* A modifier with its edits; and the value of one, which a tween may have taken beyond its range or
- * between two integers. */
+/* A modifier with its edits; its bindings; and the value of one edit, which a tween may have taken
+ * beyond its range or between two integers. */
 sinew_modifier_def sinew_instance_define(sinew_blueprint *b, const sinew_instance *instance);
+const sinew_binding *sinew_instance_bindings(sinew_blueprint *b, const sinew_instance *instance,
+                                             size_t *count);
 sinew_value sinew_control_value_in_force(const sinew_control *control);
 
 /* sinew_archive_definition() for a profile or a modifier, which must be there. */
