@@ -285,7 +285,9 @@ static uint64_t add_pose(sender *s, message *m, Sinew__V1__Pose *pose, size_t by
     }
     if (m->count == 0) {
         m->order = is_datagram || outbox->pose_order > 0 ? ++outbox->pose_order : 0;
-        s->selection->credit -= ENVELOPE_BYTES + (is_datagram ? SINEW_DATAGRAM_OVERHEAD : 0);
+        /* A link's allowance is what its own headers leave. */
+        bool pays_header = is_datagram && s->member->watcher.budget.bandwidth > 0;
+        s->selection->credit -= ENVELOPE_BYTES + (pays_header ? SINEW_DATAGRAM_OVERHEAD : 0);
     }
     m->poses[m->count++] = pose;
     m->bytes += bytes;

@@ -3,6 +3,9 @@
 #include "publish/pose_delivery.h"
 #include "publish/pose_selection.h"
 
+/* Senders that keep to the same clock send at nearly the same time. */
+static const double GATHERING_SECONDS = 0.002;
+
 static void write_to_watchers(sinew_room *room)
 {
     sinew_write_schedule *writes = &room->writes;
@@ -10,6 +13,8 @@ static void write_to_watchers(sinew_room *room)
     /* Half a tick may be made up for, so that a lone sender's jitter never makes its poses wait. */
     writes->allowed_at = fmax(fmin(writes->allowed_at, room->now), room->now - tick / 2) + tick;
     writes->room_tick = floor(sinew_world_tick_position(room->world, room->time));
+    writes->had_several_steps = room->steps - writes->steps > 1;
+    writes->steps = room->steps;
     writes->is_wanted = true;
     writes->deadline = HUGE_VAL;
     sinew_deliver_moved(room, (sinew_verdict_list){0});
@@ -38,10 +43,16 @@ void sinew_write_after_step(sinew_room *room)
     /* A driven room may tick faster than the wall clock. */
     bool is_new_tick = !room->is_live && floor(sinew_world_tick_position(room->world, room->time)) >
                                              room->writes.room_tick;
-    if (is_new_tick || room->now >= room->writes.allowed_at) {
+    sinew_write_schedule *writes = &room->writes;
+    bool is_allowed = is_new_tick || room->now >= writes->allowed_at;
+    if (is_allowed && !writes->had_several_steps) {
         write_to_watchers(room);
-    } else {
-        sinew_room_want_write(room);
+        return;
+    }
+    sinew_room_want_write(room);
+    if (is_allowed) {
+        writes->deadline = fmin(writes->deadline, room->now + GATHERING_SECONDS);
+        sinew_write_if_overdue(room);
     }
 }
 

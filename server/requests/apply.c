@@ -299,7 +299,8 @@ static void note_hits(sinew_room *room, const sinew_member *author)
     for (size_t i = 0; i < count; i++) {
         sinew_room_character *character = sinew_room_find_character(room, hits[i].character);
         character->hit_at = room->now;
-        sinew_event event = {SINEW_EVENT(HIT), .hit = hits[i].hit};
+        sinew_event event = {SINEW_EVENT(HIT), .hit = hits[i].hit,
+                             .blast_radius = sinew_world_blast_radius(room->world, i)};
         sinew_broadcast_event(room, character, &event, sinew_room_character_next_tick(character));
         sinew_report_hit(author, character, &event);
     }

@@ -88,6 +88,8 @@ typedef struct sinew_write_schedule {
     double allowed_at; /* On the server's clock: a step may bring it on from then, */
     double deadline;   /* and a timer does then. */
     double room_tick;  /* The room's, at the last write. */
+    uint64_t steps;    /* Likewise. */
+    bool had_several_steps;
     double charged_at; /* On the work clock. */
 } sinew_write_schedule;
 

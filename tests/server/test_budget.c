@@ -117,6 +117,32 @@ static void frames_from_many_senders_wake_a_watcher_once_a_tick(void **state)
     crowd_destroy(s.people);
 }
 
+static void senders_on_one_clock_lose_no_pose_to_a_budget(void **state)
+{
+    enum { SENDERS = 4, TICKS = 60 };
+    room_fixture *p = *state;
+    scene s = open_scene(p, SENDERS);
+    sinew_budget budget = {sizeof budget};
+    room_fixture_invite(p, SINEW_ROLE_VIEWER,
+                        &(sinew_subscription){sizeof(sinew_subscription), .budget = &budget});
+    size_t fresh = 0;
+    for (int tick = 0; tick < TICKS; tick++) {
+        for (int i = 0; i < SENDERS; i++) {
+            granted(send_frame(&p->authority,
+                               frame_at((sinew_character_id)(tick + i) % SENDERS + 1, tick)));
+        }
+        rooms_wait(&p->rooms, 0.004);
+        for (const sinew_reply *news; (news = memory_client_hear(&p->other));) {
+            for (size_t i = 0; i < news->output_count; i++) {
+                fresh += news->outputs[i]->tick == tick;
+            }
+        }
+        rooms_wait(&p->rooms, 1.0 / 60 - 0.004);
+    }
+    assert_in_range(fresh, SENDERS * (TICKS - 2), SENDERS * TICKS);
+    crowd_destroy(s.people);
+}
+
 static void a_lone_sender_with_jitter_never_waits(void **state)
 {
     room_fixture *p = *state;
@@ -277,6 +303,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         LIVE_ROOM_TEST(frames_from_many_senders_wake_a_watcher_once_a_tick),
+        LIVE_ROOM_TEST(senders_on_one_clock_lose_no_pose_to_a_budget),
         LIVE_ROOM_TEST(a_lone_sender_with_jitter_never_waits),
         ROOM_TEST(the_near_come_often_and_finely_and_none_starves),
         ROOM_TEST(the_still_come_less_often_and_the_hit_more),
