@@ -8,7 +8,7 @@
 #include "level/tree_walk.h"
 
 enum { PIECE_COST = 40, TRIANGLE_COST = 30, SHAFT_COST = 70, BOX_SHAFT_COST = 200, HIT_COST = 30 };
-enum { SURFACES_PER_END = 3, MOST_PLANES = 2 * SURFACES_PER_END, HALVINGS = 14 };
+enum { PASSED_COST = 15, SURFACES_PER_END = 3, MOST_PLANES = 2 * SURFACES_PER_END, HALVINGS = 14 };
 
 /* What rises less than this above a plane, in metres, is a part of it. */
 #define FLAT 1e-3
@@ -68,11 +68,18 @@ static bool covers_shaft(const sinew_level_hit *plane, sinew_point span)
 
 /* ---- A mesh ---- */
 
+typedef struct plane {
+    const sinew_level_hit *hit;
+    sinew_vec4 normal[3], point[3];
+    int sides[3]; /* Of a box, those that are highest above it. */
+} plane;
+
 typedef struct mesh_search {
     region region;
     const sinew_mesh *mesh;
+    sinew_tree tree; /* The mesh's, or a branch of that. */
     sinew_point from, span;
-    const sinew_level_hit *planes[MOST_PLANES];
+    plane planes[MOST_PLANES];
     size_t plane_count;
     int64_t *effort;
 
@@ -82,16 +89,29 @@ typedef struct mesh_search {
     uint32_t triangle;
 } mesh_search;
 
+static void add_plane(mesh_search *s, const sinew_level_hit *hit)
+{
+    plane *p = &s->planes[s->plane_count++];
+    sinew_vec4 normal = sinew_vec4_of(point_rounded(hit->normal));
+    sinew_vec4 point = sinew_vec4_of(point_rounded(hit->point));
+    p->hit = hit;
+    for (int axis = 0; axis < 3; axis++) {
+        p->normal[axis] = all_lanes(normal[axis]);
+        p->point[axis] = all_lanes(point[axis]);
+        p->sides[axis] = normal[axis] < 0 ? axis : axis + 3;
+    }
+}
+
 WALK_INLINE box_distances gaps_above_planes(const void *search, const sinew_four_bounds *boxes,
                                             float limit)
 {
     const mesh_search *s = search;
     box_distances near = square_gaps(search, boxes, limit);
     for (size_t i = 0; i < s->plane_count; i++) {
-        sinew_vec4 normal = sinew_vec4_of(point_rounded(s->planes[i]->normal));
-        sinew_vec4 point = sinew_vec4_of(point_rounded(s->planes[i]->point)), rise = {0};
+        const plane *p = &s->planes[i];
+        sinew_vec4 rise = {0};
         for (int axis = 0; axis < 3; axis++) {
-            rise += (boxes->sides[normal[axis] < 0 ? axis : axis + 3] - point[axis]) * normal[axis];
+            rise += (boxes->sides[p->sides[axis]] - p->point[axis]) * p->normal[axis];
         }
         rise = sinew_vec4_max(rise, (sinew_vec4){0});
         near.lanes &= lanes_at_most(near.distances * (LOW_SHARE * LOW_SHARE) + (float)(FLAT * FLAT),
@@ -112,7 +132,7 @@ static void offer(mesh_search *s, uint32_t triangle, sinew_point point, double a
     double square = point_dot(away, away);
     bool is_nearer = square < s->square || (square == s->square && triangle < s->triangle);
     for (size_t i = 0; is_nearer && i < s->plane_count; i++) {
-        is_nearer = !is_behind(s->planes[i], point);
+        is_nearer = !is_behind(s->planes[i].hit, point);
     }
     if (is_nearer) {
         s->limit = limit_of(square);
@@ -144,6 +164,14 @@ static void meet_triangle(void *search, uint32_t triangle)
 {
     mesh_search *s = search;
     sinew_triangle t = sinew_mesh_triangle(s->mesh, triangle);
+    *s->effort -= PASSED_COST;
+    for (size_t i = 0; i < s->plane_count; i++) {
+        const sinew_level_hit *hit = s->planes[i].hit;
+        if (is_behind(hit, t.corners[0]) & is_behind(hit, t.corners[1]) &
+            is_behind(hit, t.corners[2])) {
+            return;
+        }
+    }
     if (point_dot(s->span, s->span) > 0) {
         *s->effort -= SHAFT_COST;
         meet_edges(s, triangle, &t);
@@ -153,7 +181,7 @@ static void meet_triangle(void *search, uint32_t triangle)
     }
 }
 
-/* s comes with its mesh, planes and effort. */
+/* s comes with its mesh, tree, planes and effort. */
 static bool search_mesh(mesh_search *s, sinew_point from, sinew_point to, double reach,
                         sinew_level_hit *hit)
 {
@@ -163,7 +191,7 @@ static bool search_mesh(mesh_search *s, sinew_point from, sinew_point to, double
     s->square = reach * reach;
     s->limit = limit_of(s->square);
     s->triangle = UINT32_MAX;
-    walk_tree(&s->mesh->tree, (tree_walker){gaps_above_planes, bound_triangle, meet_triangle}, s,
+    walk_tree(&s->tree, (tree_walker){gaps_above_planes, bound_triangle, meet_triangle}, s,
               &s->limit, s->effort);
     if (s->triangle == UINT32_MAX) {
         return false;
@@ -174,17 +202,38 @@ static bool search_mesh(mesh_search *s, sinew_point from, sinew_point to, double
     return true;
 }
 
+/* Goes down to the branch that holds all within reach, once for all searches. False if none does.
+ */
+static bool find_branch(mesh_search *s, const sinew_point *ends, double reach)
+{
+    region whole = region_of(ends[0], ends[1]);
+    while (s->tree.item_count > 0 && s->tree.root % 8 == 0) {
+        const sinew_tree_node *node = &s->tree.nodes[s->tree.root / 8];
+        unsigned lanes = square_gaps(&whole, &node->bounds, limit_of(reach * reach)).lanes;
+        *s->effort -= NODE_COST;
+        if (lanes == 0 || lanes & (lanes - 1)) {
+            return lanes != 0;
+        }
+        s->tree.root = node->children[__builtin_ctz(lanes)];
+    }
+    return true;
+}
+
 /* Every end has its nearest surface before any has a second, in case the effort runs out. */
 static size_t touch_mesh(mesh_search *s, const sinew_point *ends, size_t end_count, double reach,
                          sinew_level_hit *hits)
 {
+    if (!find_branch(s, ends, reach)) {
+        return 0;
+    }
     size_t count = 0;
     for (size_t round = 0; round < SURFACES_PER_END; round++) {
         for (size_t end = 0; end < end_count; end++) {
             s->plane_count = 0;
             for (size_t i = 0; i < count; i++) {
-                s->planes[s->plane_count] = &hits[i];
-                s->plane_count += hits[i].along == (double)end;
+                if (hits[i].along == (double)end) {
+                    add_plane(s, &hits[i]);
+                }
             }
             if (s->plane_count == round &&
                 search_mesh(s, ends[end], ends[end], reach, &hits[count])) {
@@ -194,8 +243,9 @@ static size_t touch_mesh(mesh_search *s, const sinew_point *ends, size_t end_cou
     }
     s->plane_count = 0;
     for (size_t i = 0; i < count; i++) {
-        s->planes[s->plane_count] = &hits[i];
-        s->plane_count += covers_shaft(&hits[i], point_sub(ends[1], ends[0]));
+        if (covers_shaft(&hits[i], point_sub(ends[1], ends[0]))) {
+            add_plane(s, &hits[i]);
+        }
     }
     return count + (end_count > 1 && search_mesh(s, ends[0], ends[1], reach, &hits[count]));
 }
@@ -269,6 +319,9 @@ static void meet_piece(void *search, uint32_t index)
     sinew_level_hit hits[MOST_PLANES + 1];
     mesh_search in_mesh;
     in_mesh.mesh = piece->def.built_mesh;
+    if (in_mesh.mesh) {
+        in_mesh.tree = in_mesh.mesh->tree;
+    }
     in_mesh.plane_count = 0;
     in_mesh.effort = &s->search->effort;
     s->search->effort -= PIECE_COST;
