@@ -4,7 +4,7 @@
 #include "level/shapes.h"
 #include "level/tree_walk.h"
 
-enum { PIECE_COST = 50, RAY_COST = 15, SPHERE_COST = 40, BOX_EDGES_COST = 120 };
+enum { PIECE_COST = 60, RAY_COST = 20, SPHERE_COST = 70, BOX_EDGES_COST = 120 };
 #define MISS HUGE_VAL
 
 /* ---- Boxes of a tree ---- */
@@ -188,12 +188,15 @@ WALK_INLINE sinew_bounds bound_triangle(const void *search, uint32_t triangle)
 }
 
 /* Padded boxes make a cube of a sphere, which is far too much among small triangles. A ball round
- * each box corrects that. */
+ * each box corrects that, where there is a choice of boxes. */
 WALK_INLINE box_distances enter_balls(const void *search, const sinew_four_bounds *boxes,
                                       float limit)
 {
     const mesh_cast *c = search;
     box_distances near = enter_boxes(search, boxes, limit);
+    if (!(near.lanes & (near.lanes - 1))) {
+        return near;
+    }
     sinew_vec4 offset[3], along = {0}, size = {0}, across = {0};
     for (int axis = 0; axis < 3; axis++) {
         sinew_vec4 low = boxes->sides[axis] - c->origin[axis];

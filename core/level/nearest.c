@@ -7,8 +7,9 @@
 #include "level/shapes.h"
 #include "level/tree_walk.h"
 
-enum { PIECE_COST = 40, TRIANGLE_COST = 30, SHAFT_COST = 70, BOX_SHAFT_COST = 200, HIT_COST = 30 };
-enum { PASSED_COST = 15, SURFACES_PER_END = 3, MOST_PLANES = 2 * SURFACES_PER_END, HALVINGS = 14 };
+enum { PIECE_COST = 40, TRIANGLE_COST = 40, SHAFT_COST = 70, BOX_SHAFT_COST = 200, HIT_COST = 30 };
+enum { PLANE_COST = 4, PASSED_COST = 15, SEARCH_COST = 60 };
+enum { SURFACES_PER_END = 3, MOST_PLANES = 2 * SURFACES_PER_END, HALVINGS = 14 };
 
 /* What rises less than this above a plane, in metres, is a part of it. */
 #define FLAT 1e-3
@@ -116,7 +117,7 @@ WALK_INLINE box_distances gaps_above_planes(const void *search, const sinew_four
         rise = sinew_vec4_max(rise, (sinew_vec4){0});
         near.lanes &= lanes_at_most(near.distances * (LOW_SHARE * LOW_SHARE) + (float)(FLAT * FLAT),
                                     rise * rise);
-        *s->effort -= NODE_COST;
+        *s->effort -= PLANE_COST;
     }
     return near;
 }
@@ -185,6 +186,7 @@ static void meet_triangle(void *search, uint32_t triangle)
 static bool search_mesh(mesh_search *s, sinew_point from, sinew_point to, double reach,
                         sinew_level_hit *hit)
 {
+    *s->effort -= SEARCH_COST;
     s->region = region_of(from, to);
     s->from = from;
     s->span = point_sub(to, from);
@@ -200,6 +202,17 @@ static bool search_mesh(mesh_search *s, sinew_point from, sinew_point to, double
     *hit = triangle_hit(s->mesh, s->triangle, s->point, point_add_scaled(from, s->span, s->along));
     hit->along = s->along;
     return true;
+}
+
+/* Leaves half of the effort, so that fine triangles at one end cannot hide what is at the other. */
+static bool search_with_half(mesh_search *s, sinew_point from, sinew_point to, double reach,
+                             sinew_level_hit *hit)
+{
+    int64_t kept = *s->effort > 0 ? *s->effort / 2 : 0;
+    *s->effort -= kept;
+    bool found = search_mesh(s, from, to, reach, hit);
+    *s->effort += kept;
+    return found;
 }
 
 /* Goes down to the branch that holds all within reach, once for all searches. False if none does.
@@ -236,7 +249,7 @@ static size_t touch_mesh(mesh_search *s, const sinew_point *ends, size_t end_cou
                 }
             }
             if (s->plane_count == round &&
-                search_mesh(s, ends[end], ends[end], reach, &hits[count])) {
+                search_with_half(s, ends[end], ends[end], reach, &hits[count])) {
                 hits[count++].along = (double)end;
             }
         }
@@ -247,7 +260,7 @@ static size_t touch_mesh(mesh_search *s, const sinew_point *ends, size_t end_cou
             add_plane(s, &hits[i]);
         }
     }
-    return count + (end_count > 1 && search_mesh(s, ends[0], ends[1], reach, &hits[count]));
+    return count + (end_count > 1 && search_with_half(s, ends[0], ends[1], reach, &hits[count]));
 }
 
 /* ---- A box ---- */

@@ -7,7 +7,7 @@
 
 #define WALK_INLINE static inline __attribute__((always_inline))
 
-enum { NODE_COST = 6, LEAF_COST = 20 };
+enum { NODE_COST = 12, LEAF_COST = 35 };
 
 /* No more than the distance to anything in each of four boxes, and a bit for each that is worth a
  * visit. */

@@ -195,10 +195,47 @@ static void time_mesh(const char *title, const ground *g, const sinew_mesh *mesh
     put(world, (sinew_piece_def){.name = "ground", .built_mesh = mesh});
     choose_spots(g->width, false);
     time_searches(title, world);
+    choose_spots(g->width / 10, false);
+    time_queries("  the short ray, within a hundredth of the map", world,
+                 (sinew_query){.max_distance = 2}, 1, 4);
     sinew_world_destroy(world);
     sinew_mesh_release(mesh);
     free((void *)g->def.vertices);
     free((void *)g->def.triangles);
+}
+
+/* Slivers that all have the same box, so that no tree can tell them apart. */
+static void time_refusals(void)
+{
+    enum { SLIVERS = 200000 };
+    static uint32_t indices[3 * SLIVERS];
+    for (uint32_t i = 0; i < 3 * SLIVERS; i++) {
+        indices[i] = i % 3;
+    }
+    const sinew_vec3 vertices[] = {{0, 0, 0}, {10, 10, 10}, {10, 10, 9.99f}};
+    const sinew_mesh_def mesh = {sizeof mesh, vertices, 3, indices, SLIVERS};
+    sinew_world *world = make_world();
+    put(world, (sinew_piece_def){.name = "slivers", .mesh = &mesh});
+    puts("a mesh that defeats the tree, against an estimate of 2,000 us");
+    for (int kind = SINEW_QUERY_RAY; kind <= SINEW_QUERY_OVERLAP; kind++) {
+        sinew_query query = {
+            sizeof query, (sinew_query_kind)kind, {9, 1, 1}, {0, 0, 1}, (float)kind};
+        double best = HUGE_VAL;
+        for (int round = 0; round < ROUNDS; round++) {
+            sinew_contact contact;
+            size_t count;
+            double start = microseconds();
+            sinew_status status = sinew_world_query(world, &query, &contact, &count, NULL);
+            best = fmin(best, microseconds() - start);
+            check(status == SINEW_LIMIT
+                      ? SINEW_OK
+                      : sinew_fail(&error, SINEW_INVALID, "slivers", "were judged"));
+        }
+        report((const char *[]){"  refusing a ray", "  refusing a sweep",
+                                "  refusing an overlap"}[kind],
+               best);
+    }
+    sinew_world_destroy(world);
 }
 
 /* ---- Many pieces ---- */
@@ -282,6 +319,7 @@ int main(int argc, char **argv)
     const ground fine = make_ground(1000000, 0.03);
     time_build(&fine, &fine_mesh);
     time_mesh("1,000,000 fine triangles, of 3 cm", &fine, fine_mesh);
+    time_refusals();
     time_boxes("one box", 1);
     time_boxes("10,000 boxes", BOXES);
     return 0;

@@ -202,7 +202,7 @@ enum { SINEW_MAX_NOTICES = 16 };
  * cost.tick. A search that has spent its effort gives the nearest that it has found by then, which
  * is the same on every machine. An effort of 0 stands for this one, which is enough for a foot or a
  * limb among triangles of a few centimetres. */
-#define SINEW_USUAL_EFFORT 4.0f
+#define SINEW_USUAL_EFFORT 8.0f
 
 /* Whether any piece is on one of these layers. */
 SINEW_API bool sinew_step_has_level(const sinew_step *step, uint32_t mask);

@@ -166,7 +166,7 @@ typedef struct spring_clearing {
 } spring_clearing;
 
 /* Microseconds. A joint may cast two rays. */
-enum { SPRING_CLEARING_EFFORT = 1, SPRING_RAY_EFFORT = 1, SPRING_PROBE_EFFORT = 4 };
+enum { SPRING_CLEARING_EFFORT = 2, SPRING_RAY_EFFORT = 1, SPRING_PROBE_EFFORT = 6 };
 
 /* Whether it has turned the bone. */
 bool sinew_spring_meet_level(const spring_level *level, spring_bone *bone,

@@ -186,6 +186,15 @@ static void a_search_without_enough_effort_still_finds_the_ground(void **state)
     assert_near(surfaces[0].distance, 0.3 / sqrt(1.3125) - 0.3, 0.005);
     assert_vector(surfaces[0].face_normal, -0.436, 0.873, -0.218, 0.01);
     assert_near(hit.distance, 2 - 0.3 * sqrt(1.3125), 0.005);
+
+    put_piece(s, "wall", {0, 0, 0.9}, .box = {9, 9, 1});
+    probe = (sinew_probe){{0, 0.1f, 0}, {0.4f, 0.4f, 0.25f}, 0.1f, 0.2f, 1, 3};
+    scene_step(s, 1);
+    size_t found[3] = {0};
+    for (size_t i = 0; i < surface_count; i++) {
+        found[surfaces[i].normal.z == -1 ? 2 : surfaces[i].along == 1]++;
+    }
+    assert_true(found[0] && found[1] && found[2]);
 }
 
 int main(void)
