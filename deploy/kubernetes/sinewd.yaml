@@ -33,7 +33,7 @@ spec:
               valueFrom:
                 fieldRef: {fieldPath: status.hostIP}
             # An IPv6 address needs the brackets, and sinewd takes an IPv4 address in them too.
-            - {name: SINEW_ADVERTISE, value: "tcp://[$(MACHINE)]:7400,ws://[$(MACHINE)]:7401,udp://[$(MACHINE)]:7400"}
+            - {name: SINEW_ADVERTISE, value: "tcp://[$(MACHINE)]:7400,ws://[$(MACHINE)]:7401"}
             - name: SINEW_LISTEN
               value: "tcp://0.0.0.0:7400,ws://0.0.0.0:7401,tcp://[::]:7400,ws://[::]:7401,udp://0.0.0.0:7400,udp://[::]:7400"
             - {name: SINEW_REDIS, value: "redis://sinew-redis:6379"}

@@ -64,6 +64,40 @@ class Nat:
         self.outside.close()
 
 
+class StreamRelay:
+    """Forwards connections, and can drop those that it has without a word, as a NAT does."""
+
+    def __init__(self, port):
+        self.listener, self.port = socket.create_server(("127.0.0.1", 0)), port
+        self.url = f"tcp://127.0.0.1:{self.listener.getsockname()[1]}"
+        self.is_open, self.partners, self.sockets = True, {}, []
+        self.thread = threading.Thread(target=self.forward)
+        self.thread.start()
+
+    def forward(self):
+        while self.is_open:
+            partners = self.partners
+            for ready in select.select([self.listener, *partners], [], [], 0.02)[0]:
+                if ready is self.listener:
+                    near = ready.accept()[0]
+                    far = socket.create_connection(("127.0.0.1", self.port))
+                    self.partners = self.partners | {near: far, far: near}
+                    self.sockets += near, far
+                    continue
+                try:
+                    partners[ready].sendall(data := ready.recv(65536))
+                except OSError:
+                    data = b""
+                if not data:
+                    del partners[ready]
+
+    def close(self):
+        self.is_open = False
+        self.thread.join()
+        for each in self.listener, *self.sockets:
+            each.close()
+
+
 class Datagrams(ClusterCase):
     def stream(self, url, room, *options):
         character, walk = self.mannequin()
@@ -85,12 +119,12 @@ class Datagrams(ClusterCase):
         return fields(welcome[OFFER]) if OFFER in welcome else None
 
     def test_each_thread_gets_its_own_rooms_frames_and_they_give_the_same_bits(self):
-        daemon = self.start("tcp udp http", "--threads=3")
+        daemon = self.start("tls tcp udp http", "--threads=3", *self.certify())
         character, walk = self.mannequin()
         lines = walk.read_text().splitlines(keepends=True)[:60]
         offline = self.output("run", character, "--frames=-", input="".join(lines))
-        players = [self.player("run", character, "--frames=-", "--server", daemon["tcp"],
-                               "--datagrams") for _ in range(3)]
+        players = [self.player("run", character, "--frames=-", "--server", daemon["tls"],
+                               "--ca-file", self.ca_file, "--datagrams") for _ in range(3)]
         eventually(lambda: metrics(daemon["http"])["sinew_datagram_connections"] == 3)
         for player in players:
             player.play(lines)
@@ -148,6 +182,22 @@ class Datagrams(ClusterCase):
 
         nat.is_blocked = False
         eventually(lambda: metrics(http)["sinew_datagram_connections"] == 1)
+        self.wait_for_more(lambda: nat.bytes_down, 3000)
+
+    def test_a_new_address_that_cuts_the_stream_brings_a_resume_soon(self):
+        nat = Nat()
+        # By the stream's silence alone, the client would wait for half of the grace time.
+        daemon = self.start("tcp udp", f"--advertise={nat.url}", "--grace-seconds=600")
+        nat.start(("127.0.0.1", port_of(daemon["udp"])))
+        self.addCleanup(nat.close)
+        relay = StreamRelay(port_of(daemon["tcp"]))
+        self.addCleanup(relay.close)
+        self.stream(daemon["tcp"], "a")
+        watcher = self.watch(relay.url, "a")
+        self.wait_for_more(lambda: nat.bytes_down, 3000)
+        relay.partners, nat.must_move = {}, True
+        self.wait_for_more(watcher.count, 30)
+        eventually(lambda: relay.partners)
         self.wait_for_more(lambda: nat.bytes_down, 3000)
 
     def test_over_ipv6_beside_a_unix_socket(self):

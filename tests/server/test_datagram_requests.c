@@ -3,6 +3,7 @@
 #include "check.h"
 #include "fixtures/lossy_link.h"
 #include "fixtures/room_fixture.h"
+#include "rules/member_rates.h"
 
 #include <math.h>
 
@@ -313,6 +314,14 @@ static void a_datagram_may_do_only_what_its_member_may(void **state)
     assert_int_equal(((const sinew_reply *)present(wait_for_reply(f, &link, 0.2)))->error.status,
                      SINEW_DENIED);
     assert_int_equal(count_of(&f->rooms.context.counters.datagram_requests), 1);
+
+    /* Those of a member that is far over its share are dropped, and the stream takes over. */
+    sinew_rate_charge_request(link.session.outbox.member, 0.2, rooms_now());
+    send_frame_by(&link, frame_at(1, 0));
+    assert_non_null(wait_for_reply(f, &link, 0.3));
+    assert_int_equal(count_of(&f->rooms.context.counters.datagram_requests), 1);
+    wait_for_reply(f, &link, 4);
+    assert_true(sinew_datagrams_are_usable(sinew_protocol_datagram_link(&link.protocol)));
 
     /* One that is on its way when its member is removed is not even read. */
     sinew_request assign = {SINEW_REQUEST(ASSIGN), .character = 1,
