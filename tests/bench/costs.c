@@ -67,6 +67,7 @@ static const trial trials[] = {
     {{"fabrik_ik", ITERATED}, 1, 65, true},
     {{"fabrik_ik", ITERATED LIMITS, 64}, 1, 65, true},
     {{"foot_ik", "feet.0.bone=LeftFootProxy feet.0.ground_point=0,0.1,0 feet.1.bone=RightFootProxy feet.1.ground_point=0,0.1,0"}, ORDINARY},
+    {{"foot_ik", ""}, ORDINARY},
     {{"foot_ik", "feet.#.bone=@+ feet.#.ground_point=0,0.1,0 feet.#.ground_normal=0.3,1,0", 16}, 16, 250, true},
     {{"full_body_ik", FOUR_LIMBS}, ORDINARY},
     {{"full_body_ik", FOUR_LIMBS}, 1, 5, true},

@@ -5,6 +5,7 @@
 #include "golden_level.h"
 #include "golden_modifiers.h"
 #include "golden_scene.h"
+#include "golden_walk.h"
 #include "instruction_sets.h"
 #include "mannequin.h"
 #include "sample_clips.h"
@@ -18,6 +19,7 @@
 #define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
 #define GOLDEN_LEVEL UINT64_C(0x17d916e493a081c0)
 #define GOLDEN_FALL UINT64_C(0x1a282365653d70f4)
+#define GOLDEN_WALK UINT64_C(0xd3885ab1da55938e)
 
 static bool is_golden(sinew_world *world)
 {
@@ -243,6 +245,7 @@ int main(void)
             golden &= status == SINEW_OK && every_type_is_golden(world);
             golden &= plays_to(sets[i], "level", golden_level_play, GOLDEN_LEVEL);
             golden &= plays_to(sets[i], "fall", golden_fall_play, GOLDEN_FALL);
+            golden &= plays_to(sets[i], "walk", golden_walk_play, GOLDEN_WALK);
         }
         sinew_world_destroy(world);
     }

@@ -44,7 +44,7 @@ typedef struct foot_ik_plan {
 
 typedef struct foot_ik_tuning {
     /* Of the way that each eases in a tick. The first is also a proxy's. */
-    float pelvis_share, foot_share, hopping_share, crouch_share;
+    float pelvis_share, foot_share, tilt_share, hopping_share, crouch_share;
     float least_upward; /* Of the normal that a real foot tilts to. */
 } foot_ik_tuning;
 

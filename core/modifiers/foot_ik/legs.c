@@ -22,6 +22,7 @@
 #define KEPT_CROUCH 0.75f
 
 /* In legs' lengths, and seconds. */
+#define ROUNDING 1e-5f
 #define FARTHEST_AHEAD 0.35f
 #define TOUCHING 0.03f     /* A root that is this near the ground is on it. */
 #define TIGHTEST_FOLD 0.3f /* From the hip to the ankle. */
@@ -30,9 +31,10 @@
 #define STILL_SPEED 0.05f
 #define MOST_ACCELERATION 60 /* Of a root that climbs. Any more is a hop. */
 
-/* A foot eases this many times as fast as the pelvis. Its top speed is a share of interp_speed, or
- * what steep stairs ask for at its pace. */
+/* A foot eases and tilts so many times as fast as the pelvis eases. Its top speed is a share of
+ * interp_speed, or what steep stairs ask for at its pace. */
 #define FOOT_RATE 3
+#define TILT_RATE 1.5f
 #define FOOT_SPEED 0.25f
 #define STAIRS_SLOPE 0.75f
 
@@ -69,6 +71,7 @@ void sinew_foot_ik_tune(const void *settings, const void *plan, float seconds, v
     *(foot_ik_tuning *)tuning = (foot_ik_tuning){
         sinew_ease_share(ik->interp_speed, seconds),
         sinew_ease_share(FOOT_RATE * ik->interp_speed, seconds),
+        sinew_ease_share(TILT_RATE * ik->interp_speed, seconds),
         sinew_ease_share(HOPPING_RATE, seconds),
         sinew_ease_share(CROUCH_RATE, seconds),
         sinew_max(sinew_cos(ik->max_tilt * SINEW_RADIANS_PER_DEGREE), STEEPEST_GROUND),
@@ -85,8 +88,7 @@ static const foot_ik_tuning *tuning_of(const sinew_step *step)
 
 /* Fills in the travel, and returns where a swinging or a sliding foot is bound. That goes by its
  * speed past the body, which dies away before it lands, so that it is not lifted for a step that it
- * never gets to.
- */
+ * never gets to. */
 static sinew_vec3 look_ahead(const sinew_step *step, stride *s)
 {
     sinew_vec3 was = s->state->ankle, now = s->leg.ankle;
@@ -165,10 +167,12 @@ static root_motion watch_root(const sinew_step *step, const stride *strides, siz
     bool was_airborne = gait->is_airborne != 0, is_uneven = gait->uneven_for > 0;
     gait->is_airborne = is_in_air(step, &strides->leg, gait, ground, speed);
 
-    float steady = lesser(speed, gait->climb);
+    float lifted = lesser(speed, strides->ground.climb);
+    float steady = lifted + lesser(speed - lifted, gait->climb - lifted);
     float gain = is_uneven ? MOST_ACCELERATION * strides->leg.length * step->seconds : INFINITY;
     gait->climb = sinew_sanitise(sinew_clamp(speed, steady - gain, steady + gain));
-    if (was_airborne || gait->is_airborne != 0) {
+    bool was_moved = fabsf(rise) > sinew_leg_range(step->settings, &strides->leg); /* No step. */
+    if (was_moved || was_airborne || gait->is_airborne != 0) {
         gait->hopping = 0;
         return (root_motion){rise, 0};
     }
@@ -197,8 +201,7 @@ static void ease_foot(const sinew_step *step, root_motion root, const gait_state
     bool is_airborne = gait->is_airborne != 0;
     float weight = is_airborne ? 0 : s->planted;
     float height = ground->is_found ? sinew_clamp(ground->point.y, -range, range) : 0;
-    height =
-        fabsf(height) < 1e-5f * s->leg.length ? 0 : height; /* Flat ground, but for rounding. */
+    height = fabsf(height) < ROUNDING * s->leg.length ? 0 : height;
     /* Low ground does not pull a foot that is in the air, but lets it sink with the pelvis. */
     s->carried = is_airborne ? 0 : (1 - weight) * sinew_clamp(gait->rise, sinew_min(height, 0), 0);
     float aim = height < 0 ? weight * height + s->carried : height, change = aim - s->state->aim;
@@ -214,8 +217,8 @@ static void ease_foot(const sinew_step *step, root_motion root, const gait_state
     s->state->slide = sinew_vec3_sanitise(
         sinew_vec3_lerp(s->state->slide, sinew_vec3_scale(ground->slide, weight), share));
     sinew_vec3 normal = step->first ? UP : sinew_affine_vector(&step->carry, s->foot->normal);
-    s->foot->normal = sinew_vec3_sanitise(
-        sinew_vec3_lerp(normal, sinew_vec3_lerp(UP, ground->normal, weight), share / 2));
+    s->foot->normal = sinew_vec3_sanitise(sinew_vec3_lerp(
+        normal, sinew_vec3_lerp(UP, ground->normal, weight), tuning_of(step)->tilt_share));
 }
 
 static sinew_vec3 goal_of(const stride *s)

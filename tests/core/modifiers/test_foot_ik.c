@@ -258,13 +258,14 @@ static void feet_keep_up_with_a_lift(void **state)
         scene *s = scene_create();
         scene_add(s, "foot_ik", NUMBER("influence", 1));
         put_block(s, "lift", rides ? -2 : 0, 0, -2);
+        scene_step(s, 1);
         for (int tick = 0; tick < 20; tick++) {
             double height = tick * (rides ? -3 : 1) / 60.0;
             s->root.translation.y = rides ? height : 0;
             scene_send(s, PLACE,
                        .place = {"lift", {rides ? 0 : 2, height - 2, 0}, .has_translation = true});
             scene_step(s, 1);
-            assert_near(scene_origin(s, "LeftToes").y, height, tick < 10 ? 0.05 : 0.002);
+            assert_near(scene_origin(s, "LeftToes").y, height, 0.002);
         }
         assert_near(scene_origin(s, "Hips").y, s->root.translation.y + 1, 0.003);
         scene_destroy(s);
@@ -282,6 +283,19 @@ static void a_root_that_jumps_takes_the_feet_along(void **state)
         scene_step(s, 1);
         assert_near(scene_origin(s, "LeftToes").y, s->root.translation.y, 0.001);
     }
+}
+
+static void a_root_that_is_put_on_another_floor_takes_the_body_along(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "foot_ik", NUMBER("influence", 1));
+    put_block(s, "floor", -2, 0, -2);
+    put_block(s, "roof", -2, 30, -2);
+    scene_step(s, 5);
+    s->root.translation.y = 30;
+    scene_step(s, 1);
+    assert_vector(scene_origin(s, "Hips"), 0, 31, 0, 1e-5);
+    assert_vector(scene_origin(s, "LeftToes"), 0.1, 30, 0.15, 1e-5);
 }
 
 /* ---- Walking ---- */
@@ -348,15 +362,15 @@ static void walk_stairs(uint32_t rate, double rise, bool hops)
         scene_step(s, 1);
         const char *const watched[] = {"LeftFoot", "RightFoot", "Head"};
         for (size_t i = 0; i < COUNT(watched); i++) {
-            double y = scene_origin(s, watched[i]).y;
+            double y = (double)scene_origin(s, watched[i]).y;
             assert_true(z < 0.5 || fabs(y - last[i]) * rate < 4); /* Metres a second. */
             last[i] = y;
         }
         for (int side = 0; z > 0.5 && side < 2; side++) {
             sinew_vec3 toes = scene_origin(s, legs[side][3]),
                        ankle = scene_origin(s, legs[side][2]);
-            double over_toe = (double)toes.y - stair_height(toes.z, rise);
-            double over_heel = (double)ankle.y - 0.1 - stair_height(ankle.z, rise);
+            double over_toe = (double)toes.y - stair_height((double)toes.z, rise);
+            double over_heel = (double)ankle.y - 0.1 - stair_height((double)ankle.z, rise);
             assert_true(over_toe > -0.05);
             if (stands[side]) {
                 assert_near(fmin(over_toe, over_heel), 0, 0.025);
@@ -396,6 +410,7 @@ int main(void)
         SCENE_TEST(a_foot_slides_off_a_riser_that_only_its_end_is_over),
         cmocka_unit_test(feet_keep_up_with_a_lift),
         SCENE_TEST(a_root_that_jumps_takes_the_feet_along),
+        SCENE_TEST(a_root_that_is_put_on_another_floor_takes_the_body_along),
         SCENE_TEST(flat_ground_changes_no_bit),
         cmocka_unit_test(stairs_are_walked_up_and_down_without_a_pop_at_any_rate),
     };

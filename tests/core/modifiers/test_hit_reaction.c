@@ -107,8 +107,8 @@ static void hits_pile_up_only_to_max_angle_and_so_rise_and_fall_as_one_does(void
 static double swing(scene *s, const char *bone, sinew_vec3 line, sinew_vec3 towards)
 {
     sinew_vec3 way = sinew_quat_rotate(scene_local(s, bone).rotation, line);
-    double along = sinew_vec3_dot(way, line),
-           across = sinew_vec3_length(sinew_vec3_cross(way, line));
+    double along = (double)sinew_vec3_dot(way, line),
+           across = (double)sinew_vec3_length(sinew_vec3_cross(way, line));
     return across > 0
                ? DEGREES(atan2(across, along)) * (double)sinew_vec3_dot(way, towards) / across
                : 0;
