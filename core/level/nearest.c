@@ -168,7 +168,7 @@ static void meet_triangle(void *search, uint32_t triangle)
     *s->effort -= PASSED_COST;
     for (size_t i = 0; i < s->plane_count; i++) {
         const sinew_level_hit *hit = s->planes[i].hit;
-        if (is_behind(hit, t.corners[0]) & is_behind(hit, t.corners[1]) &
+        if (is_behind(hit, t.corners[0]) && is_behind(hit, t.corners[1]) &&
             is_behind(hit, t.corners[2])) {
             return;
         }

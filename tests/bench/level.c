@@ -42,7 +42,7 @@ typedef struct ground {
 static ground make_ground(size_t triangle_count, double square)
 {
     uint32_t squares = (uint32_t)ceil(sqrt((double)triangle_count / 2.04)), side = squares + 1;
-    sinew_vec3 *vertices = malloc(2 * sizeof *vertices * side * side);
+    sinew_vec3 *vertices = calloc((size_t)2 * side * side, sizeof *vertices);
     uint32_t *triangles = malloc(12 * sizeof *triangles * side * side), count = side * side;
     size_t filled = 0;
     for (uint32_t i = 0; i < side * side; i++) {

@@ -141,10 +141,12 @@ static void a_lift_is_interpolated_over_the_whole_history(void **state)
     scene *s = with_hitboxes(state);
     put_piece(s, "lift", {3, 0, 0}, .box = {1, 1, 1});
     /* Its places come at 20 Hz, and then faster than ticks. */
-    for (double tick = 0; tick < 600; tick += tick < 300 ? 3 : 0.375) {
+    for (int eighths = 0; eighths < 8 * 600; eighths += eighths < 8 * 300 ? 24 : 3) {
+        double tick = eighths / 8.0, oldest = fmax(floor(tick) - 60, 0);
         place(s, tick, PLACE_AT("lift", 3, 0.1 * tick, 0));
         scene_step(s, (int)(tick + 1) - (int)s->tick);
-        for (double then = fmax(floor(tick) - 60, 0); then <= tick; then += 7.3) {
+        for (int i = 0; oldest + 7.3 * i <= tick; i++) {
+            double then = oldest + 7.3 * i;
             assert_finds(s, "lift", .origin = {3, 99, 0}, .direction = {0, -1, 0}, AT_TICK(then));
             assert_near(contacts[0].point.y, 0.1 * then + 0.5, 1e-9);
         }
@@ -235,7 +237,8 @@ static void a_built_mesh_is_shared_and_free_to_put(void **state)
     sinew_mesh_def ground = make_ground(30, 1, flat);
     const sinew_mesh *mesh;
     assert_ok(s, sinew_mesh_create(&ground, NULL, &mesh, &s->error));
-    assert_memory_equal(sinew_mesh_content(mesh)->triangles, ground.triangles, 12 * 1800);
+    assert_memory_equal(sinew_mesh_content(mesh)->triangles, ground.triangles,
+                        12 * ground.triangle_count);
     sinew_world_limits limits = {sizeof limits, .command_cost = 10};
     assert_ok(s, sinew_world_set_limits(scene_world(s), &limits, &s->error));
     assert_refused(s, try_put_piece(s, "map", .mesh = &ground), "command_cost");
@@ -291,8 +294,8 @@ static void places_survive_copies_snapshots_stills_and_blueprints(void **state)
     static unsigned char bytes[1 << 18];
     scene *s = *state;
     scene_step(s, 1);
-    for (char name = 'A'; name < 'A' + 30; name++) {
-        put_piece(s, (char[]){name, 0}, .box = {2, 2, 1});
+    for (int i = 0; i < 30; i++) {
+        put_piece(s, (char[]){(char)('A' + i), 0}, .box = {2, 2, 1});
     }
     scene *saved = scene_create(), *read = scene_create();
     uint64_t seed = 1;

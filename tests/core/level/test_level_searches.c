@@ -397,8 +397,8 @@ static void triangles_at_every_scale_are_all_found(void **state)
         indices[i] = i;
     }
     put_piece(s, "funnel",
-              .mesh =
-                  &(sinew_mesh_def){sizeof(sinew_mesh_def), vertices, 3 * COUNT, indices, COUNT});
+              .mesh = &(sinew_mesh_def){sizeof(sinew_mesh_def), vertices, (size_t)3 * COUNT,
+                                        indices, COUNT});
     for (size_t i = 0; i < COUNT; i += 7) {
         double size = (double)vertices[3 * i].x;
         assert_int_equal(ask(s, .origin = {0.99 * size, size / 3, size / 3}, .direction = {1}), 1);

@@ -168,7 +168,8 @@ static void a_probe_finds_a_corner_and_an_edge_of_boxes_but_no_seam(void **state
     assert_vector(surfaces[1].normal, -1, 0, 0, 0);
 
     /* A shaft at 45 degrees comes down over the step's edge, until its axis is inside. */
-    for (float height = 0.1f; height > -0.05f; height -= 0.06f) {
+    for (int i = 0; i < 3; i++) {
+        float height = 0.1f - 0.06f * (float)i;
         touch(s, (sinew_vec3){0.6f, 0.6f + height, 0}, (sinew_vec3){1.4f, 1.4f + height, 0}, 0.1f,
               0);
         assert_int_equal(surface_count, 1);
