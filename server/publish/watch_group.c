@@ -23,7 +23,7 @@ static int64_t period_of(int64_t tick, uint32_t rate, uint32_t tick_rate)
 bool sinew_watch_group_is_due(const sinew_room *room, const sinew_watch_group *group,
                               const sinew_room_character *character, int64_t last_tick)
 {
-    uint32_t rate = group->terms->rate, most = sinew_rate_of_poses(character);
+    uint32_t rate = group->terms->rate, most = character->pose_rate;
     rate = rate == 0 || (most != 0 && most < rate) ? most : rate;
     if (rate == 0) {
         return true;

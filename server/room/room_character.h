@@ -54,6 +54,7 @@ typedef struct sinew_room_character {
     int64_t tick_before, tick; /* Its newest, either side of that step. */
     bool has_moved;            /* Watchers have yet to be sent that step's pose. */
     struct sinew_room_character *next_moved;
+    uint32_t pose_rate; /* The most a second that watchers then got of it. 0: all. */
 
     /* For watchers with a budget. Times are the server's. */
     sinew_point position;
