@@ -232,9 +232,16 @@ void sinew_subscription_resend_poses(sinew_member *member)
     sinew_selection_close(member);
     sinew_selection_update(member);
     sinew_watcher_catch_up(member);
-    sinew_watcher_begin_charging(member->room);
-    if (member->watcher.selection && sinew_selection_send(member)) {
-        sinew_room_want_write(member->room);
+    sinew_subscription_send_due(member);
+}
+
+void sinew_subscription_send_due(sinew_member *member)
+{
+    if (member->watcher.selection) {
+        sinew_watcher_begin_charging(member->room);
+        if (sinew_selection_send(member)) {
+            sinew_room_want_write(member->room);
+        }
     }
 }
 

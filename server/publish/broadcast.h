@@ -21,6 +21,9 @@ void sinew_subscription_restart(sinew_member *member);
 /* Has it sent every present pose, as soon as it has read those that it has. */
 void sinew_subscription_resend_poses(sinew_member *member);
 
+/* Sends a watcher that gets only the newest poses those that would wait for the tick's write. */
+void sinew_subscription_send_due(sinew_member *member);
+
 void sinew_broadcast_spawn(sinew_room *room, sinew_room_character *character);
 void sinew_broadcast_despawn(const sinew_member *author, const sinew_room_character *character);
 

@@ -225,10 +225,10 @@ void sinew_note_new_pose(sinew_room *room, sinew_room_character *character)
     sinew_point from = character->position;
     sinew_point to = character->position =
         sinew_character_output(room->world, character->id)->root.translation;
-    character->stepped_at = room->now;
+    character->stepped_at = sinew_room_budget_clock(room);
     character->pose_rate = sinew_rate_of_poses(character);
     if (fabs(to.x - from.x) + fabs(to.y - from.y) + fabs(to.z - from.z) > least_move) {
-        character->moved_at = room->now;
+        character->moved_at = character->stepped_at;
     }
     if (room->groups && !character->has_moved) {
         character->has_moved = true;

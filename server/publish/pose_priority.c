@@ -151,7 +151,7 @@ static uint8_t coarseness_for(uint8_t present, float rate)
 void sinew_priorities_plan(const sinew_member *member, double bandwidth, sinew_pose_priority *first,
                            size_t count, size_t stride)
 {
-    double now = member->room->now;
+    double now = sinew_room_budget_clock(member->room);
     plan p = {(char *)first, (char *)first + count * stride, stride};
     const sinew_point *position = position_of(member);
     float tick_rate = (float)sinew_world_tick_rate(member->room->world);

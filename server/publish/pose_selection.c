@@ -15,7 +15,7 @@ static const double NEWS_SHARE = 0.5, LONGEST_NEWS_DEBT_SECONDS = 1;
 static const double BACKLOG_SECONDS = 0.25; /* Of its bandwidth. Fresher poses take their place. */
 static const float BUDGET_PRECISION = 0.001f;
 
-enum { MESSAGE_POSES = 256, STREAM_MESSAGE_BYTES = 240 << 10, LARGEST_DATAGRAM_POSE = 15 << 10 };
+enum { MESSAGE_POSES = 256, STREAM_MESSAGE_BYTES = 240 << 10 };
 
 /* Bytes round a message's poses: the most, and the usual. */
 enum { MOST_ENVELOPE_BYTES = 32, ENVELOPE_BYTES = 8 };
@@ -104,7 +104,9 @@ void sinew_selection_add(sinew_member *member, sinew_room_character *character)
     entry *place = place_of(self, character->id);
     memmove(place + 1, place, (size_t)(self->entries + self->count++ - place) * sizeof *place);
     /* As if it had long waited, so that it appears at once. */
-    *place = (entry){{character}, .sent_at = member->room->now - 1, .introduced = member->counted};
+    *place = (entry){{character},
+                     .sent_at = sinew_room_budget_clock(member->room) - 1,
+                     .introduced = member->counted};
     self->planned_at = -HUGE_VAL;
 }
 
@@ -223,6 +225,7 @@ typedef struct sender {
     sinew_member *member;
     selection *selection;
     const Sinew__V1__View *view;
+    double now; /* On the budget clock. */
     sinew_codec codec;
     message stream, datagram;
 } sender;
@@ -232,6 +235,7 @@ static void begin(sender *s, sinew_member *member)
 {
     s->member = member;
     s->selection = member->watcher.selection;
+    s->now = sinew_room_budget_clock(member->room);
     s->view = member->watcher.group->terms->view;
     s->codec = (sinew_codec){&member->room->context->packets.draft};
     s->stream.count = s->stream.bytes = s->datagram.count = s->datagram.bytes = 0;
@@ -390,7 +394,7 @@ static void send_pose(sender *s, entry *e, bool in_datagram)
     }
     sinew_pose_add_shared(room->world, character, pose, &s->codec);
     size_t bytes = size_in_message(pose);
-    if (in_datagram && bytes > LARGEST_DATAGRAM_POSE) {
+    if (in_datagram && bytes + MOST_ENVELOPE_BYTES > SINEW_LARGEST_DATAGRAM_MESSAGE) {
         e->is_too_large = true;
         return;
     }
@@ -400,7 +404,7 @@ static void send_pose(sender *s, entry *e, bool in_datagram)
     }
     e->sent_step = character->step;
     e->sent_tick = character->tick;
-    e->sent_at = room->now;
+    e->sent_at = s->now;
     e->is_in_datagrams = in_datagram;
     e->open_tag = in_datagram ? order : 0;
     base sent = {number, ++e->sent};
@@ -442,7 +446,7 @@ static void add_credit(sinew_member *member, double bandwidth)
 {
     sinew_watcher *watcher = &member->watcher;
     selection *self = watcher->selection;
-    double now = member->room->now;
+    double now = sinew_room_budget_clock(member->room);
     double most = bandwidth * SAVED_TICKS / sinew_world_tick_rate(member->room->world);
     double earned = fmin(bandwidth * fmax(now - self->credited_at, 0), bandwidth);
     double paid = fmin(watcher->news_bytes, NEWS_SHARE * earned);
@@ -486,10 +490,8 @@ static size_t rank(const sender *s, candidate *heap)
         const sinew_room_character *character = e->priority.character;
         if (character->step > e->sent_step &&
             (e->sent_step == 0 || sinew_watch_group_is_due(room, group, character, e->sent_tick))) {
-            heap[count++] =
-                (candidate){sinew_priority_lateness(&e->priority,
-                                                    room->now + half_tick - e->sent_at, room->now),
-                            i};
+            heap[count++] = (candidate){
+                sinew_priority_lateness(&e->priority, s->now + half_tick - e->sent_at, s->now), i};
         }
     }
     for (size_t i = count / 2; i > 0; i--) {
@@ -553,7 +555,7 @@ bool sinew_selection_send(sinew_member *member)
         sinew_packets_free(&outbox->datagrams);
         sinew_watcher_note_fate(member, UINT64_MAX, false);
     }
-    double bandwidth = bandwidth_of(member), now = member->room->now;
+    double bandwidth = bandwidth_of(member), now = sinew_room_budget_clock(member->room);
     add_credit(member, bandwidth);
     if (sinew_packets_count(&outbox->datagrams) > 0 || sinew_watcher_is_over_share(member)) {
         return true;

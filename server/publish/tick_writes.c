@@ -44,8 +44,8 @@ void sinew_write_after_step(sinew_room *room)
     bool is_new_tick = !room->is_live && floor(sinew_world_tick_position(room->world, room->time)) >
                                              room->writes.room_tick;
     sinew_write_schedule *writes = &room->writes;
-    bool is_allowed = is_new_tick || room->now >= writes->allowed_at;
-    if (is_allowed && !writes->had_several_steps) {
+    bool is_allowed = room->now >= writes->allowed_at;
+    if (is_allowed ? !writes->had_several_steps : is_new_tick) {
         write_to_watchers(room);
         return;
     }

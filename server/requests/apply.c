@@ -235,7 +235,7 @@ static void note_events(sinew_room *room, sinew_member *author, sinew_room_chara
         }
         sinew_newcomer_note_event(room, character, &events[i], are_waiting);
         if (events[i].kind == SINEW_EVENT_HIT) {
-            character->hit_at = room->now;
+            character->hit_at = sinew_room_budget_clock(room);
         }
         if (!sinew_event_rule_for(&events[i])->is_only_motion) {
             sinew_room_note_change(room);
@@ -298,7 +298,7 @@ static void note_hits(sinew_room *room, const sinew_member *author)
     const sinew_dealt_hit *hits = sinew_world_hits(room->world, &count);
     for (size_t i = 0; i < count; i++) {
         sinew_room_character *character = sinew_room_find_character(room, hits[i].character);
-        character->hit_at = room->now;
+        character->hit_at = sinew_room_budget_clock(room);
         sinew_event event = {SINEW_EVENT(HIT), .hit = hits[i].hit,
                              .blast_radius = sinew_world_blast_radius(room->world, i)};
         sinew_broadcast_event(room, character, &event, sinew_room_character_next_tick(character));

@@ -20,6 +20,13 @@ static sinew_status set_budget(const sinew_request_call *call)
     return sinew_subscription_set_budget(call->member, call->request->budget, call->error);
 }
 
+/* A watcher may ping to know that it has heard all that has happened. */
+static sinew_status ping(const sinew_request_call *call)
+{
+    sinew_subscription_send_due(call->member);
+    return sinew_read_clock(call);
+}
+
 static sinew_status unsubscribe(const sinew_request_call *call)
 {
     sinew_unsubscribe(call->member);
@@ -52,7 +59,7 @@ static sinew_status refuse_sequence(const sinew_request_call *call)
 static const sinew_request_rule request_rules[] = {
     [BODY(QUERY)] = {sinew_read_contacts, SINEW_PLAYERS_TOO},
     [BODY(HELLO)] = {refuse_second_hello, SINEW_VIEWERS_TOO},
-    [BODY(PING)] = {sinew_read_clock, SINEW_VIEWERS_TOO},
+    [BODY(PING)] = {ping, SINEW_VIEWERS_TOO},
     [BODY(DESCRIBE)] = {sinew_read_types, SINEW_VIEWERS_TOO},
     [BODY(READ_POSES)] = {sinew_read_poses, SINEW_VIEWERS_TOO, sinew_access_read_poses},
     [BODY(READ_BONE)] = {sinew_read_bone, SINEW_VIEWERS_TOO, sinew_access_read},

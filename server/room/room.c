@@ -99,6 +99,16 @@ bool sinew_room_has_only_viewers(const sinew_room *room)
 
 /* ---- Time ---- */
 
+/* Whichever clock is behind is drawn along, but so loosely that jitter gains nothing. */
+double sinew_room_budget_clock(sinew_room *room)
+{
+    const double slack = 0.1;
+    double clock = fmax(room->now + room->wall_offset, room->time + room->time_offset);
+    room->wall_offset = fmax(room->wall_offset, clock - slack - room->now);
+    room->time_offset = fmax(room->time_offset, clock - slack - room->time);
+    return clock;
+}
+
 /* The timer leaves the next step time to come, since a write that follows it is the freshest. */
 void sinew_room_want_write(sinew_room *room)
 {

@@ -130,6 +130,7 @@ typedef struct sinew_room {
     struct sinew_watch_group *groups;
     sinew_room_character *first_moved, *last_moved; /* In the order of their steps. */
     sinew_write_schedule writes;
+    double wall_offset, time_offset; /* For sinew_room_budget_clock(). */
     sinew_hidden_sets hidden;
     sinew_bucket view_time; /* What its players' and viewers' views have taken of the thread. */
     sinew_recording_writer recording;
@@ -208,6 +209,10 @@ static inline bool sinew_room_is_busy(const sinew_room *room)
 
 /* Has each member's connection look again at what it was kept from. */
 void sinew_room_wake_members(const sinew_room *room);
+
+/* The seconds in which budgets are counted, from any start. They are the server's, or the room's
+ * while that is driven faster. */
+double sinew_room_budget_clock(sinew_room *room);
 
 /* Something waits for its next write to its watchers. */
 void sinew_room_want_write(sinew_room *room);

@@ -56,7 +56,7 @@ typedef struct sinew_room_character {
     struct sinew_room_character *next_moved;
     uint32_t pose_rate; /* The most a second that watchers then got of it. 0: all. */
 
-    /* For watchers with a budget. Times are the server's. */
+    /* For watchers with a budget. Times are on the room's budget clock. */
     sinew_point position;
     double stepped_at, moved_at, hit_at;
     struct sinew_shared_stream *shared_streams;

@@ -1,6 +1,8 @@
 """crowd.py BUILD [OTHER_BUILD]: what a room full of players who watch each other costs a server."""
 
+import subprocess
 import sys
+import tempfile
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -8,16 +10,17 @@ from typing import Any
 from compare import HERE, report_of
 from serving import RATE, Server
 
-SECONDS, TURNS, BANDWIDTH = 4, 3, 32000
+SECONDS, TURNS, BANDWIDTH = 3, 2, 32000
 
 
-def measure(build: Path, server_build: Path, players: int, viewers: int = 0, bandwidth: int = 0,
-            hides: bool = False, datagrams: bool = False) -> Any:
+def measure(build: Path, server_build: Path, folder: Path, players: int, viewers: int = 0,
+            bandwidth: int = 0, hides: bool = False, datagrams: bool = False) -> Any:
     """The cheapest of several runs, but rather one in which the clients kept up with the clock."""
     runs = []
     for _ in range(TURNS):
-        with closing(Server(server_build, *["--listen", "udp://127.0.0.1:0"] * datagrams)) as server:
-            runs.append(report_of(build / "tests/bench/crowd", HERE / "reference", server.url,
+        options = ["--listen", "udp://127.0.0.1:0"] if datagrams else []
+        with closing(Server(server_build, *options)) as server:
+            runs.append(report_of(build / "tests/bench/crowd", folder, server.url,
                                   server.process.pid, players, viewers, bandwidth, int(hides),
                                   int(datagrams), SECONDS))
     return min(runs, key=lambda run: (run["slowness"] > 1.05, run["threads"]))
@@ -28,11 +31,8 @@ def cell(run: Any) -> str:
     return f"{run['threads']:10.3f}{note}{run['poses']:7.0f}"
 
 
-def main() -> None:
-    build = Path(sys.argv[1])
-    print("\nPlayers on a connection each: threads taken, and poses a second at each watcher\n"
-          "(targets: a third of a thread for 64, and one for 160; * the clients fell behind)\n"
-          f"{'':44}{'stream':>18}{'datagrams':>18}")
+def report(build: Path, character: str, folder: Path) -> None:
+    print(f"\n{character:44}{'stream':>18}{'datagrams':>18}")
     rows: dict[str, dict[str, Any]] = {
         "64 watch all, at 32 kB a second": {"players": 64, "bandwidth": BANDWIDTH},
         "The same, with new hidden lists each tick":
@@ -41,13 +41,25 @@ def main() -> None:
         "32, and 32 viewers at 1 mm": {"players": 32, "viewers": 32},
     }
     for name, scene in rows.items():
-        ours = [measure(build, build, datagrams=datagrams, **scene) for datagrams in (False, True)]
+        ours = [measure(build, build, folder, datagrams=it, **scene) for it in (False, True)]
         print(f"{name:44}{cell(ours[0])}{cell(ours[1])}", flush=True)
     if len(sys.argv) > 2:
-        other = measure(build, Path(sys.argv[2]), players=32, viewers=32)
+        other = measure(build, Path(sys.argv[2]), folder, players=32, viewers=32)
         print(f"{'The same, with the other server':44}{cell(other)}\n"
               f"That is {1e6 * other['threads'] / 32 / RATE:.0f} us a frame, and "
               f"{other['threads'] / ours[0]['threads']:.1f} times as long (target: 2)")
+
+
+def main() -> None:
+    build = Path(sys.argv[1])
+    print("\nPlayers on a connection each: threads taken, and poses a second at each watcher\n"
+          "(targets: a third of a thread for 64, and one for 160; * the clients fell behind)")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, flag in ("character.json", "character"), ("frames.jsonl", "frames"):
+            printed = subprocess.check_output([build / "sinew", "demo", f"--print-{flag}"])
+            Path(folder, name).write_bytes(printed)
+        report(build, "The built-in character, of 31 bones", Path(folder))
+    report(build, "The reference character, of 136 bones", HERE / "reference")
 
 
 if __name__ == "__main__":

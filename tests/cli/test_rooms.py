@@ -113,6 +113,18 @@ class Rooms(Case):
         self.assertEqual(line["hits"], [hit])
         self.assertEqual({hit["character"], line["character"]}, {1, 2})
 
+    def test_a_watcher_with_a_budget_gets_compact_poses(self) -> None:
+        run = self.start_run()
+        run.play({"tick": 3, "root": {"translation": [1.2346, 0, 0]}})
+        for flags in (["--near", "0,1.5,-2e1"], ["--follow", 1, "--bandwidth", "16K"]):
+            (line,) = parse_lines(self.start("watch", "--count", 1, "--space", "world",
+                                             *flags).rest())
+            error = abs(line["bones"]["Hips"]["translation"][0] - 1.2346)
+            self.assertTrue(0.00001 < error < 0.001, error)
+        for place in ("1,2", "1,2,3,4", "a,b,c", "1,2,nan"):
+            refused = sinew("watch", "--server", self.url, "--room", "arena", "--near", place)
+            self.assertIn("--near: must be three numbers", refused.stderr)
+
     def test_a_live_loop_keeps_time_and_leaves_at_once_when_stopped(self) -> None:
         frames = self.frames({"tick": tick, "root": {"translation": [tick, 0, 0]}}
                              for tick in range(600, 610))

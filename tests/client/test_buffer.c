@@ -272,6 +272,51 @@ static void characters_on_different_links_share_one_time(void **state)
     close_scene(&s);
 }
 
+/* Gives the share of frames in which each was held back. Every pose must be true to its time. */
+static void draw_each(scene *s, double seconds, double stalled[CHARACTERS])
+{
+    double before[CHARACTERS] = {-HUGE_VAL, -HUGE_VAL};
+    int frames = (int)(seconds / FRAME);
+    stalled[0] = stalled[1] = 0;
+    for (int frame = 0; frame < frames; frame++) {
+        carry(s, false);
+        for (size_t i = 0; i < CHARACTERS; i++) {
+            const sinew_output *pose = sinew_buffer_draw(s->buffers[i], s->now);
+            double pace = pose ? (pose->time - before[i]) / FRAME : 0;
+            assert_true(pace >= 0 && (pace < 1.2001 || before[i] == -HUGE_VAL));
+            assert_true(!pose || error_of(pose) <= sagitta(0.6));
+            stalled[i] += (pace < 0.7999) / (double)frames;
+            before[i] = pose ? pose->time : before[i];
+        }
+    }
+}
+
+static void a_rare_character_delays_only_itself(void **state)
+{
+    (void)state;
+    scene s = {{{60, 0.05, 0.005}, {4, 0.05, 0.005}}, .random = 1};
+    double stalled[CHARACTERS];
+    open_default_scene(&s);
+    draw_each(&s, 3, stalled);
+    draw_each(&s, 10, stalled);
+    assert_true(stalled[0] < 0.01 && stalled[1] == 0);
+    expect_between(sinew_buffer_delay(s.buffers[0]), 1.0 / 60, 0.045);
+    expect_between(sinew_buffer_delay(s.buffers[1]), 0.25, 0.34);
+
+    s.routes[0].rate = 4;
+    s.routes[1].rate = 60;
+    draw_each(&s, 3, stalled);
+    draw_each(&s, 10, stalled);
+    assert_true(stalled[0] == 0 && stalled[1] < 0.01);
+    expect_between(sinew_buffer_delay(s.buffers[0]), 0.25, 0.34);
+    expect_between(sinew_buffer_delay(s.buffers[1]), 1.0 / 60, 0.045);
+
+    s.routes[0].rate = s.routes[1].rate = 0;
+    draw_each(&s, 2, stalled);
+    assert_null(sinew_buffer_draw(s.buffers[0], s.now));
+    close_scene(&s);
+}
+
 static void one_hiccup_is_waited_out_and_forgotten(void **state)
 {
     (void)state;
@@ -509,6 +554,7 @@ int main(void)
         cmocka_unit_test(the_delay_keeps_within_its_bounds),
         cmocka_unit_test(clocks_that_drift_apart_cost_nothing),
         cmocka_unit_test(characters_on_different_links_share_one_time),
+        cmocka_unit_test(a_rare_character_delays_only_itself),
         cmocka_unit_test(one_hiccup_is_waited_out_and_forgotten),
         cmocka_unit_test(an_outage_is_a_hold_of_one_second_then_nothing_then_one_cut),
         cmocka_unit_test(a_room_that_pauses_goes_on_from_where_it_stood),

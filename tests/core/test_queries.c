@@ -49,6 +49,26 @@ static void run_along_x(scene *s, int ticks)
     }
 }
 
+static void a_character_may_be_met_at_a_time_of_its_own(void **state)
+{
+    scene *s = with_hitboxes(state);
+    run_along_x(s, 90);
+    double time = 70.0 / 60;
+    sinew_query query = rewound(ray_at(35), 80);
+    assert_int_equal(ask(s, query), 0);
+    query.timed = (sinew_character_id[]){s->id + 1, s->id};
+    query.times = (double[]){0, time};
+    query.timed_count = 2;
+    assert_int_equal(ask(s, query), 1);
+
+    query.origin.x = 0.5 * (89 - 60);
+    query.times = (double[]){time, -5};
+    assert_int_equal(ask(s, query), 1);
+    query.times = (double[]){time, NAN};
+    assert_int_equal(sinew_query_check(&query, &s->error), SINEW_INVALID);
+    assert_string_equal(s->error.field, "times");
+}
+
 static void a_ray_finds_the_side_and_the_ends_of_a_capsule(void **state)
 {
     scene *s = with_hitboxes(state);
@@ -504,6 +524,7 @@ static void a_shot_through_every_hitbox_deals_one_hit_at_the_nearest(void **stat
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCENE_TEST(a_character_may_be_met_at_a_time_of_its_own),
         SCENE_TEST(a_ray_finds_the_side_and_the_ends_of_a_capsule),
         SCENE_TEST(a_ray_ends_at_its_distance_and_sees_nothing_behind_it),
         SCENE_TEST(a_sweep_and_an_overlap_touch_with_their_radius),

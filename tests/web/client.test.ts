@@ -54,6 +54,26 @@ function statesOf(client: Client): string[] {
   return states;
 }
 
+test('a watcher with a budget loses a hidden character, and meets it again as it is', async (t) => {
+  const { url } = await serve(t);
+  const { client, id, play } = await spawnHero(t, { url });
+  const subscription = { budget: { bandwidth: 20000, follows: id } };
+  const watcher = await join(t, { url, room: 'stage', role: Role.VIEWER, subscription });
+  await watcher.setBudget({ position: [0, 0, 5] });
+  await play(0, 20);
+  await until('the last pose', () => watcher.characters.get(id)?.poses.newest?.tick === 19);
+
+  await client.hide({ member: watcher.welcome?.member, characters: [id] });
+  await assert.rejects(watcher.readPoses([id]), { status: Status.NOT_FOUND });
+  assert.equal(watcher.characters.size, 0);
+  await client.send(id, { tag: { value: 7 } }, { remove: { modifier: 'gaze' } });
+  await client.hide({ member: watcher.welcome?.member });
+  const met = await until('it to come back', () => watcher.characters.get(id));
+  assert.deepEqual([met.tag, met.edits.map(({ kind }) => kind.case)], [7n, ['remove']]);
+  await client.send(id, { layers: { bits: 6 } });
+  await until('its new layers', () => met.layers === 6);
+});
+
 test('a streamed walk gives the bits of sinew run', async (t) => {
   const { play } = await spawnHero(t, await serve(t));
   assertAsRun(t, await play(0));

@@ -50,3 +50,24 @@ test('the playhead runs steadily behind poses that come with jitter', () => {
   }
   assert.ok(playhead.delay > 0.05 && playhead.delay < 0.15);
 });
+
+test('a rare character is drawn smoothly, and delays only itself', () => {
+  const playhead = new Playhead();
+  const streams = [60, 4].map((rate) => ({
+    rate,
+    buffer: new PoseBuffer(playhead),
+    next: 0,
+    at: 0,
+  }));
+  for (let frame = 0; frame < 1200; frame++) {
+    const now = 100 + frame / 60;
+    for (const it of streams) {
+      for (; it.next / it.rate <= now - 100; it.next++)
+        it.buffer.push(poseAt(it.next / it.rate), now);
+      const { time = NaN, root = [] } = it.buffer.draw(now) ?? {};
+      if (frame > 300) assertNear([60 * (time - it.at), root[0]], [1, time], 0.201);
+      it.at = time;
+    }
+  }
+  assert.ok(streams[0].buffer.delay < 0.05 && streams[1].buffer.delay > 0.25);
+});

@@ -1,5 +1,6 @@
 /* A viewer that joins sinewd's room late. It needs none of the game's content: it is told of each
- * character and its rig, gets a third of the poses, and lets the buffers fill in the rest. */
+ * character and its rig, gets a third of the poses, compact and within a budget, and lets the
+ * buffers fill in the rest. */
 #include "arena.h"
 
 #include <sinew/buffer.h>
@@ -8,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { POSE_RATE = 20 };
+enum { POSE_RATE = 20, BYTES_A_SECOND = 16000 };
 
 typedef struct figure {
     sinew_character_id character; /* 0 for a free place. */
@@ -22,7 +23,6 @@ typedef struct figure {
 
 struct spectator {
     sinew_client *sinewd;
-    sinew_playhead *playhead;
     figure figures[CHARACTERS];
 
     int poses, frames, hits, teleports;
@@ -32,11 +32,12 @@ struct spectator {
 spectator *spectator_open(const char *url, const char *room)
 {
     spectator *self = allocate(sizeof *self);
-    sinew_subscription everyone = {sizeof everyone, .rate = POSE_RATE};
+    /* In a crowd, those near the player would come first. */
+    sinew_budget budget = {sizeof budget, BYTES_A_SECOND, .follows = PLAYER};
+    sinew_subscription everyone = {sizeof everyone, .rate = POSE_RATE, .budget = &budget};
     sinew_client_def def = {sizeof def, url, room, .role = SINEW_ROLE_VIEWER,
                             .subscription = &everyone};
     check(sinew_client_connect(&def, &self->sinewd, &failure));
-    check(sinew_playhead_create(NULL, &self->playhead, &failure));
     return self;
 }
 
@@ -56,7 +57,7 @@ static void meet(spectator *self, const sinew_reply *news, int64_t tick)
     figure *free_place = find(self, 0);
     if (free_place) {
         free_place->character = news->character;
-        sinew_buffer_def def = {sizeof def, self->playhead, newcomer->rig->bone_count};
+        sinew_buffer_def def = {sizeof def, .bone_count = newcomer->rig->bone_count};
         check(sinew_buffer_create(&def, &free_place->buffer, &failure));
         narrate(tick, "The spectator meets %.*s, who has a %s", (int)newcomer->metadata_size,
                 (const char *)newcomer->metadata, newcomer->profile->name);
@@ -100,9 +101,8 @@ void spectator_tick(spectator *self, int64_t tick)
     for (const sinew_reply *news; (news = next_message(self->sinewd));) {
         take_news(self, news, tick);
     }
-    double time = sinew_playhead_advance(self->playhead, seconds_at(tick));
     for (int i = 0; i < CHARACTERS && self->figures[i].buffer; i++) {
-        const sinew_output *pose = sinew_buffer_sample(self->figures[i].buffer, time);
+        const sinew_output *pose = sinew_buffer_draw(self->figures[i].buffer, seconds_at(tick));
         if (pose) {
             draw(self, &self->figures[i], pose);
         }
@@ -119,7 +119,6 @@ void spectator_close(spectator *self)
     for (int i = 0; i < CHARACTERS; i++) {
         sinew_buffer_destroy(self->figures[i].buffer);
     }
-    sinew_playhead_destroy(self->playhead);
     sinew_client_close(self->sinewd);
     free(self);
 }

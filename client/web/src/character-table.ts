@@ -6,7 +6,14 @@ import type { PackedPose } from './decode.js';
 import { SinewError } from './error.js';
 import { Playhead, type PlayheadOptions } from './playhead.js';
 import type { Pose } from './pose.js';
-import { type Definition, type Event, type Newcomer, type Profile, type Rig, Status } from './schema.js';
+import {
+  type Definition,
+  type Event,
+  type Newcomer,
+  type Profile,
+  type Rig,
+  Status,
+} from './schema.js';
 
 /** A character that the client watches. */
 export interface Character {
@@ -61,7 +68,18 @@ export class CharacterTable {
       throw new SinewError(Status.PROTOCOL, 'newcomer.profile', `no definition ${profile}`);
     }
     const poses = new PoseBuffer(this.playhead, this.#smoothing);
-    const character = { id, owner, rig: this.#rig(rig), profile: template.value, edits, states: new Set(newcomer.states), layers, tag, metadata, poses };
+    const character = {
+      id,
+      owner,
+      rig: this.#rig(rig),
+      profile: template.value,
+      edits,
+      states: new Set(newcomer.states),
+      layers,
+      tag,
+      metadata,
+      poses,
+    };
     this.characters.set(id, character);
     return character;
   }
