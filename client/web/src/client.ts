@@ -4,9 +4,11 @@ import { Emitter } from './emitter.js';
 import type { RequestBody } from './encode.js';
 import { SinewError } from './error.js';
 import type { Body } from './protocol.js';
-import type { CharacterEvent, CharacterFile } from './file.js';
+import type { CharacterEvent, CharacterFile, PieceFile, PlaceFile } from './file.js';
 import { type Frame, FrameWriter } from './frames.js';
 import { type CommandInit, commandsFromFile, eventFromFile } from './from-file.js';
+import { Piece, timeOf } from './level.js';
+import { pieceFromFile } from './piece-from-file.js';
 import { type Playhead, steadySeconds } from './playhead.js';
 import { IDENTITY, type Pose, recycleFloats } from './pose.js';
 import { type Character, CharacterTable, type Smoothing } from './character-table.js';
@@ -85,6 +87,10 @@ export interface ClientEvents {
   /** Its transforms are used again once it has left the character's buffer; copy them to keep them. */
   pose: [pose: Pose, character: Character];
   verdict: [verdict: wire.Verdict];
+  /** A piece has come into the level, has gone from it, or has been moved. */
+  putPiece: [piece: Piece];
+  dropPiece: [piece: Piece];
+  place: [piece: Piece];
   /** A character that it watches, owns or owned has passed to that member. */
   owner: [member: number, character: number];
   event: [event: wire.Event, character: number, tick: number];
@@ -118,6 +124,7 @@ export class Client extends Emitter<ClientEvents> {
   readonly #reconnector: Reconnector;
   readonly #characters: CharacterTable;
   readonly #frames: FrameWriter;
+  readonly #level = new Map<string, Piece>();
   #subscription: Subscription | undefined;
   #isResubscribing = false;
   #needsWholePoses = false;
@@ -138,13 +145,13 @@ export class Client extends Emitter<ClientEvents> {
         this.emit('join', welcome);
       },
       restarted: () => {
-        this.#removeCharacters(() => true);
+        this.#forgetWatched();
         this.#characters.clear();
         this.#frames.restart();
         this.emit('restart');
       },
       left: () => {
-        this.#removeCharacters(() => true);
+        this.#forgetWatched();
         this.#characters.clear();
         this.#frames.clear();
       },
@@ -173,6 +180,11 @@ export class Client extends Emitter<ClientEvents> {
   /** Those that it watches, by id. */
   get characters(): ReadonlyMap<number, Character> {
     return this.#characters.characters;
+  }
+
+  /** The level's pieces by name, while it watches. */
+  get level(): ReadonlyMap<string, Piece> {
+    return this.#level;
   }
 
   /** For all their poses. It is replaced whenever none are left, so do not keep it. */
@@ -276,6 +288,20 @@ export class Client extends Emitter<ClientEvents> {
 
   // ---- For an authority ----
 
+  /** Adds pieces to the level, or replaces those of the same names. */
+  async putPieces(pieces: PieceFile[]): Promise<void> {
+    await Promise.all(pieces.map(pieceFromFile).map((command) => this.apply(command)));
+  }
+
+  dropPiece(name: string): Promise<void> {
+    return this.apply({ case: 'dropPiece', value: name });
+  }
+
+  /** Moves pieces from that time on. Default: a live room's time, or else the next tick. */
+  place(places: PlaceFile[], time?: number): Promise<void> {
+    return this.apply({ case: 'place', value: { places, time } });
+  }
+
   /** Gives a character another owner. By default this client takes it over. */
   async assign(character: number, owner = 0): Promise<void> {
     await this.request({ case: 'assign', value: { character, owner } }, 'done');
@@ -321,7 +347,7 @@ export class Client extends Emitter<ClientEvents> {
   unsubscribe(): Promise<void> {
     return this.#ask({ case: 'unsubscribe', value: {} }, 'done', () => {
       this.#subscription = undefined;
-      this.#removeCharacters(() => true);
+      this.#forgetWatched();
     });
   }
 
@@ -456,6 +482,34 @@ export class Client extends Emitter<ClientEvents> {
     }
   }
 
+  #forgetPiece(name: string): void {
+    const piece = this.#level.get(name);
+    this.#level.delete(name);
+    if (piece) this.emit('dropPiece', piece);
+  }
+
+  #forgetWatched(): void {
+    this.#removeCharacters(() => true);
+    for (const name of [...this.#level.keys()]) this.#forgetPiece(name);
+  }
+
+  #onLevel({ kind }: wire.Command): void {
+    if (kind.case === 'dropPiece') {
+      this.#forgetPiece(kind.value);
+    } else if (kind.case === 'putPiece') {
+      const piece = new Piece(kind.value);
+      this.#forgetPiece(piece.name);
+      this.#level.set(piece.name, piece);
+      this.emit('putPiece', piece);
+    } else if (kind.case === 'place') {
+      for (const place of kind.value.places) {
+        const piece = this.#level.get(place.piece);
+        piece?.place(place, timeOf(kind.value), this.welcome?.tickRate ?? Infinity);
+        if (piece) this.emit('place', piece);
+      }
+    }
+  }
+
   #onResults({ poses, verdicts }: PackedResults): void {
     const arrival = steadySeconds();
     for (const packed of poses) {
@@ -483,6 +537,7 @@ export class Client extends Emitter<ClientEvents> {
     else if (kind.case === 'forget') this.#characters.forget(kind.value);
     else if (kind.case === 'event') this.emit('event', kind.value, character, Number(tick));
     else if (kind.case === 'report') this.emit('report', kind.value, character, Number(tick));
+    else if (kind.case === 'level') this.#onLevel(kind.value);
     else if (kind.case === 'notice') this.emit('notice', kind.value, character);
     else if (kind.case === 'owner') {
       const known = this.characters.get(character);

@@ -20,6 +20,7 @@ export { SinewError } from './error.js';
 export type * from './file.js';
 export type { Channel, Frame } from './frames.js';
 export { rigFromFile } from './from-file.js';
+export type { Mesh, Piece } from './level.js';
 export { type Access, DEFAULT_URL } from './link.js';
 export { Playhead, type PlayheadOptions } from './playhead.js';
 export { type Pose, type PoseDetails, ROTATION, SCALE, STRIDE } from './pose.js';

@@ -15,7 +15,7 @@ function bytesOf(given: Triples, field: string, isIndices: boolean): Uint8Array 
       throw invalid(field, 'is not base64');
     }
   }
-  const rows = Array.isArray(given) && Array.isArray(given[0]) ? (given as number[][]) : undefined;
+  const rows = Array.isArray(given) && Array.isArray(given[0]) ? given : undefined;
   if (rows?.some((row) => row.length !== 3)) throw invalid(field, 'must hold 3 numbers for each');
   const numbers = rows?.flat() ?? (given as ArrayLike<number>);
   const words = isIndices ? new Uint32Array(numbers) : new Float32Array(numbers);

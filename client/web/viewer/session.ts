@@ -19,7 +19,7 @@ import { StackEditor } from './stack/editor.js';
 /** Seconds. With the playhead's own delay, it must stay within a room's second of hit history. */
 export const MOST_LAG = 0.75;
 const MOST_CHARACTERS = 100;
-const WATCHED = { view: { precision: 0.0005 }, rate: 60 };
+const WATCHED = { view: { precision: 0.0005 }, rate: 60, verdicts: true };
 const SURVEY_MILLISECONDS = 1500;
 
 export class Session {

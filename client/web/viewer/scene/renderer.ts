@@ -64,7 +64,9 @@ export class Renderer {
     this.camera.position.set(0, 1.6, 6);
 
     const disc = new CircleGeometry(FLOOR_CELLS / 4, 24).rotateX(-Math.PI / 2);
-    const flat = { transparent: true, depthWrite: false };
+    // A level's own floor, at the same height, is drawn over it.
+    const behind = { polygonOffset: true, polygonOffsetFactor: 2, polygonOffsetUnits: 2 };
+    const flat = { ...behind, transparent: true, depthWrite: false };
     const shadows = new Mesh(disc, new ShadowMaterial({ ...flat, opacity: 0.32 }));
     const paint = new MeshBasicMaterial({ ...flat, map: paintFloor(), toneMapped: false });
     this.#floor = new Mesh(disc, paint).add(shadows);
@@ -73,6 +75,7 @@ export class Renderer {
     shadows.receiveShadow = this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(1024);
     this.#sun.shadow.radius = 2;
+    this.#sun.shadow.normalBias = 0.02;
 
     const rim = new DirectionalLight('#a9c2ff', 1.3);
     rim.position.set(-3, 2, -3);
@@ -92,6 +95,10 @@ export class Renderer {
     box.getCenter(this.controls.target);
     this.camera.position.copy(this.controls.target).add(back);
     this.#floor.scale.setScalar(2 ** Math.round(Math.log2(Math.max(size.y, width / 2) / 2)));
+  }
+
+  set hasFloor(value: boolean) {
+    this.#floor.visible = value;
   }
 
   /** Slides the view part of the way to being over a place. */

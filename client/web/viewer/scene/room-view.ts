@@ -1,7 +1,7 @@
 // Draws the room, frame by frame, and turns presses on it into shots and drags.
 import { effect, signal } from '@preact/signals';
 import { Box3, type Ray, Vector3 } from 'three';
-import { type Character, Role, Status } from '../../src/index.js';
+import { type Character, type Client, Role, Status } from '../../src/index.js';
 import { tell } from '../messages.js';
 import type { Session } from '../session.js';
 import { dragCharacter } from './drags.js';
@@ -10,6 +10,7 @@ import { Pointer } from './pointer.js';
 import { Inspector } from './inspector.js';
 import { HitLabels } from './hit-labels.js';
 import { GizmoLines } from './gizmo-lines.js';
+import { LevelView } from './level-view.js';
 import { Renderer } from './renderer.js';
 
 const SHOT_DEGREES = 32;
@@ -30,6 +31,7 @@ export class RoomView {
   readonly #gizmoLines: GizmoLines;
   readonly #pointer: Pointer;
   readonly #hitLabels: HitLabels;
+  readonly #level = new LevelView();
   #inspector: Inspector | undefined;
   #framingUntil: number | undefined;
   /** How many models the view was fitted to; none once the user has taken it over. */
@@ -47,7 +49,7 @@ export class RoomView {
     this.#gizmoLines = new GizmoLines(this.#renderer.camera);
     this.#pointer = new Pointer(this.#renderer);
     this.#hitLabels = new HitLabels(this.#renderer, layer);
-    this.#renderer.scene.add(this.#gizmoLines.object);
+    this.#renderer.scene.add(this.#gizmoLines.object, this.#level.object);
     this.#renderer.controls.addEventListener('start', () => (this.#framedModels = undefined));
     effect(() => this.#matchCharacters(session.characters.value));
     effect(() => {
@@ -59,6 +61,7 @@ export class RoomView {
         if (characterView && kind.case === 'hit') this.#hitLabels.hit(characterView, kind.value);
       });
     });
+    effect(() => session.client.value && this.#followLevel(session.client.value));
     requestAnimationFrame(this.#draw);
   }
 
@@ -97,6 +100,23 @@ export class RoomView {
     this.characterViews.value = characterViews;
   }
 
+  /** Gives a function that stops it. */
+  #followLevel(client: Client): () => void {
+    const match = () => this.#level.match(client.level);
+    match();
+    const stops = [
+      client.on('putPiece', match),
+      client.on('dropPiece', match),
+      client.on('place', (piece) => this.#level.noteMove(piece)),
+      client.on('verdict', ({ contacts, isQuery, member }) => {
+        const last = contacts.at(-1);
+        if (last?.piece && !isQuery && member !== client.welcome?.member)
+          this.#hitLabels.add(last.piece, new Vector3().fromArray(last.point));
+      }),
+    ];
+    return () => stops.forEach((stop) => stop());
+  }
+
   readonly #draw = (now: number) => {
     requestAnimationFrame(this.#draw);
     const elapsed = Math.min((now - this.#drawnAt) / 1000, 0.25);
@@ -105,6 +125,9 @@ export class RoomView {
     for (const characterView of this.characterViews.value.values())
       characterView.show(time, elapsed);
     this.#moveCamera(now, elapsed);
+    // Without a character the playhead stands still.
+    this.#level.show(this.#shown().length > 0 ? time : undefined, this.#renderer.controls.target);
+    this.#renderer.hasFloor = !(this.#level.bounds.min.y < -0.01);
     this.#inspect();
     this.#pointer.update();
     this.#hitLabels.show();
@@ -193,8 +216,8 @@ export class RoomView {
     const { status, message, contacts } = await client.shoot(shot);
     const contact = contacts.at(0);
     if (status !== Status.OK) tell(message);
-    else if (contact && !strength)
-      this.#hitLabels.add(contact.bone, new Vector3().fromArray(contact.point));
+    else if (contact && (contact.piece || !strength))
+      this.#hitLabels.add(contact.piece || contact.bone, new Vector3().fromArray(contact.point));
     else if (picked && !contact) {
       const hasHitboxes = picked.characterView.character.profile.hitboxes.length > 0;
       this.#hitLabels.add(hasHitboxes ? 'miss' : 'no hitboxes', picked.point);
