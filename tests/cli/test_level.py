@@ -2,9 +2,10 @@
 
 import base64
 import json
+import re
 import struct
 
-from harness import Case, main, parse_lines, sinew
+from harness import SOURCE, Case, main, parse_lines, sinew
 
 POST = {"rig": {"bones": [{"name": "Post"}]},
         "hitboxes": [{"name": "body", "bone": "Post", "to": [0, 2, 0], "radius": 0.3}]}
@@ -43,6 +44,13 @@ class Level(Case):
         replayed = self.output("replay", *tapes.iterdir())
         self.assertEqual(replayed.replace('"character":1,', ""), local)
 
+    def test_the_example_of_the_manual_prints_what_it_says(self) -> None:
+        page = (SOURCE / "docs/level.md").read_text("utf-8")
+        file, frames, hits = re.findall(r"```json\n(.*?)```", page, re.DOTALL)[:3]
+        lines = self.lines("run", self.write("door.json", file),
+                           "--frames", self.write("shots.jsonl", frames))
+        self.assertEqual([line["hits"] for line in lines if "hits" in line], parse_lines(hits))
+
     def test_a_run_takes_a_level_from_another_file(self) -> None:
         post = self.write("post.json", json.dumps(POST))
         for level, piece in ((self.map, "level"), (self.file, "map")):
@@ -52,10 +60,11 @@ class Level(Case):
 
     def test_a_bad_piece_and_a_bad_place_are_named(self) -> None:
         frames = self.frames([{"tick": 0, "events": [{"place": {"piece": "dor"}}]}])
-        self.assert_fails(sinew("run", self.file, "--frames", frames), 1, "frames.jsonl:1", '"door"')
+        self.assert_fails(sinew("run", self.file, "--frames", frames),
+                          1, "frames.jsonl:1", '"door"')
         ramp = {"name": "ramp", "mesh": {"vertices": [[0, 0, 0]], "triangles": [[0, 0, 1]]}}
-        self.assert_fails(sinew("run", self.character(POST | {"level": [ramp]}), "--frames", frames),
-                          1, "level.ramp.mesh.triangles.0")
+        file = self.character(POST | {"level": [ramp]})
+        self.assert_fails(sinew("run", file, "--frames", frames), 1, "level.ramp.mesh.triangles.0")
 
     def test_inspect_lists_the_pieces(self) -> None:
         self.assertIn("Pieces of the level: 2\n  door: a box of 1 x 2 x 0.1 m, layers 1\n"
