@@ -19,9 +19,10 @@ static uint32_t *slot_of(const sinew_archive_objects *seen, const void *object)
 static void index_last(sinew_archive *a, sinew_archive_objects *seen)
 {
     size_t first = seen->count - 1;
-    if (!seen->slots || 2 * seen->count > seen->slot_count) {
+    if (2 * seen->count > seen->slot_count) {
         uint32_t *slots = sinew_arena_allocate(&a->arena, 8 * seen->count, sizeof *slots);
-        if (!sinew_archive_has(a, slots != NULL)) {
+        if (!slots) {
+            sinew_archive_has(a, false);
             return;
         }
         seen->slots = slots;
