@@ -58,9 +58,9 @@ static void introduce(sinew_member *member, sinew_room_character *character)
 
 void sinew_broadcast_spawn(sinew_room *room, sinew_room_character *character)
 {
-    for (sinew_member *at = room->members; room->groups && at; at = at->next) {
-        if (sinew_watches(at, character)) {
-            introduce(at, character);
+    for (sinew_member *at = room->members; at; at = at->next) {
+        if (sinew_sees(at, character)) {
+            sinew_broadcast_visibility(at, character);
         }
     }
 }
@@ -113,7 +113,9 @@ void sinew_broadcast_visibility(sinew_member *member, sinew_room_character *char
         sinew_packet_release(packet);
         return;
     }
-    sinew_visibility_note_reveal(member, character);
+    if (member->hidden) {
+        sinew_visibility_note_reveal(member, character);
+    }
     if (sinew_watches(member, character)) {
         introduce(member, character);
     }

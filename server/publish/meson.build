@@ -10,6 +10,7 @@ rooms_sources += files(
   'pose_stream.c',
   'prediction_reports.c',
   'results.c',
+  'selection_send.c',
   'shared_stream.c',
   'tick_writes.c',
   'watch_group.c',

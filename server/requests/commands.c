@@ -1,10 +1,12 @@
 #include "requests/commands.h"
 
 #include "requests/apply.h"
+#include "requests/hiding.h"
 #include "rules/frame_timing.h"
 #include "rules/member_quota.h"
 #include "rules/member_rates.h"
 #include "rules/private_names.h"
+#include "rules/visibility.h"
 #include "support/text.h"
 
 /* Gives the command in the world's names. The codec that it returns holds any refusal. */
@@ -70,7 +72,12 @@ static sinew_status spawn(sinew_member *member, Sinew__V1__Command *message,
     sinew_status status = check_extras(wanted, error);
     status = status == SINEW_OK ? sinew_rate_check_news(member, error) : status;
     status = status == SINEW_OK ? sinew_rate_check_spawn(member, owner, error) : status;
-    return status == SINEW_OK ? sinew_apply_spawn(member, owner, message, error) : status;
+    status = status == SINEW_OK ? sinew_apply_spawn(member, owner, message, error) : status;
+    if (status == SINEW_OK && sinew_is_authority(member)) {
+        /* The id may have been a member's own, and tracked since then. */
+        sinew_end_hidden_tracks(member);
+    }
+    return status;
 }
 
 sinew_status sinew_command_spawn(const sinew_request_call *call)
@@ -92,6 +99,9 @@ sinew_status sinew_command_events(const sinew_request_call *call)
     if (decoder.status == SINEW_OK) {
         sinew_timing_date_events(room, (sinew_event *)command.events->events,
                                  command.events->event_count);
+        sinew_visibility_stop_tracks(sinew_room_find_character(room, command.events->character),
+                                     (sinew_event *)command.events->events,
+                                     command.events->event_count);
     }
     /* As the room will write it, with the defaults that its sender left out. */
     sinew_quota_check_passing_on(room, sinew_encode(&decoder, &sinew_wire_command, NULL, &command),

@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-/* A variable that tracks a hidden character would tell the owner where that is. Only the maker can
- * have filled a character's queue, and if that keeps a track from ending, the character goes. */
+/* Only the maker can have filled a character's queue. If that keeps a track from ending, the
+ * character goes. */
 static void end_tracks(sinew_member *author, const sinew_room_character *character)
 {
     const sinew_member *owner = character->owner;
@@ -19,10 +19,7 @@ static void end_tracks(sinew_member *author, const sinew_room_character *charact
     for (size_t i = 0; owner->hidden && sinew_character_track(owner->room->world, character->id, i,
                                                               &variable, &tracked);
          i++) {
-        /* Also one that is missing, since its id may be spawned again. */
-        const sinew_room_character *other = sinew_room_find_character(owner->room, tracked);
-        if (tracked != 0 &&
-            (other ? !sinew_sees(owner, other) : sinew_hidden_set_has(owner->hidden, tracked))) {
+        if (!sinew_may_track(owner, tracked)) {
             events[list.event_count++] = (sinew_event){SINEW_EVENT(TRACK), .track = {variable}};
         }
     }
@@ -33,7 +30,7 @@ static void end_tracks(sinew_member *author, const sinew_room_character *charact
     }
 }
 
-static void end_all_tracks(sinew_member *author)
+void sinew_end_hidden_tracks(sinew_member *author)
 {
     const sinew_room *room = author->room;
     for (size_t i = room->characters.count; room->hidden.first && i > 0; i--) {
@@ -46,7 +43,7 @@ void sinew_change_owner(sinew_member *author, sinew_room_character *character, s
     sinew_member *former = character->owner;
     sinew_room_character_give(character, owner);
     sinew_broadcast_owner(character, former);
-    end_all_tracks(author);
+    sinew_end_hidden_tracks(author);
 }
 
 /* ---- Putting a set in force ---- */
@@ -137,6 +134,6 @@ sinew_status sinew_hide_characters(const sinew_request_call *call)
             sinew_hidden_set_destroy(&room->hidden, sets[i]);
         }
     }
-    end_all_tracks(call->member);
+    sinew_end_hidden_tracks(call->member);
     return status;
 }

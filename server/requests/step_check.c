@@ -9,6 +9,7 @@
 #include "rules/member_quota.h"
 #include "rules/member_rates.h"
 #include "rules/private_names.h"
+#include "rules/visibility.h"
 
 #include <inttypes.h>
 
@@ -78,6 +79,7 @@ static const sinew_error *correct_frame(sinew_member *member, sinew_room_charact
     sinew_room *room = member->room;
     sinew_error reason;
     bool is_changed = false;
+    sinew_visibility_stop_tracks(character, (sinew_event *)frame->events, frame->event_count);
     if (sinew_is_bounded(member, character)) {
         is_changed = sinew_bounds_correct(room, character, frame, codec, &reason);
         is_changed |= sinew_root_mark_correct(room, character, frame, is_changed ? NULL : &reason);

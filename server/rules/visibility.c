@@ -29,6 +29,25 @@ sinew_status sinew_visibility_check(const sinew_member *member, sinew_character_
                : sinew_fail(error, SINEW_NOT_FOUND, field, "no character %" PRIu32, id);
 }
 
+bool sinew_may_track(const sinew_member *member, sinew_character_id id)
+{
+    /* One that is missing may be spawned again. */
+    const sinew_room_character *tracked = sinew_room_find_character(member->room, id);
+    return tracked ? sinew_sees(member, tracked)
+                   : id == 0 || !sinew_hidden_set_has(member->hidden, id);
+}
+
+void sinew_visibility_stop_tracks(const sinew_room_character *character, sinew_event *events,
+                                  size_t count)
+{
+    for (size_t i = 0; character && character->owner->hidden && i < count; i++) {
+        if (events[i].kind == SINEW_EVENT_TRACK &&
+            !sinew_may_track(character->owner, events[i].track.character)) {
+            events[i].track = (sinew_track_event){events[i].track.variable};
+        }
+    }
+}
+
 /* ---- The past ---- */
 
 static reveal reveal_at(const sinew_member *member, size_t offset)
@@ -49,7 +68,10 @@ void sinew_visibility_note_reveal(sinew_member *member, const sinew_room_charact
         member->sees_from = fmax(member->sees_from, reveal_at(member, 0).time);
         sinew_bytes_consume(&member->reveals, sizeof(reveal));
     }
-    reveal newest = {character->id, sinew_character_output(room->world, character->id)->time};
+    /* Before its first frame, all that the history has under its id is of an earlier life. */
+    reveal newest = {character->id, character->step > 0
+                                        ? sinew_character_output(room->world, character->id)->time
+                                        : room->time};
     if (!sinew_bytes_append(&member->reveals, &newest, sizeof newest)) {
         member->sees_from = fmax(member->sees_from, newest.time);
     }
@@ -145,12 +167,7 @@ sinew_verdict sinew_visibility_rejudge(const sinew_member *member, const sinew_q
         }
     } while (verdict.contact_count == SINEW_MAX_CONTACTS && wider.ignore_count > ignored_before);
 
-    size_t most = query->max_contacts > 0 ? query->max_contacts : 1, count = 0;
-    for (size_t i = 0; i < verdict.contact_count && count < most; i++) {
-        contacts[count] = contacts[i];
-        count += may_know(member, query, &contacts[count]);
-    }
-    seen.contacts = sinew_codec_copy(codec, contacts, count, sizeof *contacts);
-    seen.contact_count = seen.contacts ? count : 0;
-    return seen;
+    wider.max_contacts = query->max_contacts;
+    sinew_world_query(member->room->world, &wider, contacts, &verdict.contact_count, NULL);
+    return sinew_visibility_filter(member, query, verdict, codec);
 }

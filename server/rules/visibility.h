@@ -25,6 +25,14 @@ static inline bool sinew_sees(const sinew_member *member, const sinew_room_chara
 sinew_status sinew_visibility_check(const sinew_member *member, sinew_character_id id,
                                     const char *field, sinew_error *error);
 
+/* Whether its characters may track that id, which would tell it where that is. */
+bool sinew_may_track(const sinew_member *member, sinew_character_id id);
+
+/* Turns each event that would begin a track that may not be into one that stops. character may be
+ * NULL. */
+void sinew_visibility_stop_tracks(const sinew_room_character *character, sinew_event *events,
+                                  size_t count);
+
 /* A character has come into view, but where it was until now stays hidden. */
 void sinew_visibility_note_reveal(sinew_member *member, const sinew_room_character *character);
 

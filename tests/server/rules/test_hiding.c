@@ -211,6 +211,23 @@ static void queries_pass_through_it_and_through_its_past(void **state)
     assert_int_equal(first_met(&p->player, past), SEEN);
 }
 
+static void a_new_life_under_its_id_does_not_show_the_old(void **state)
+{
+    room_fixture *p = *state;
+    hide(p, 0, SECRET);
+    spawn_both(p);
+    move_both(p, 6);
+    granted(memory_client_apply(&p->authority,
+                                (sinew_command){SINEW_COMMAND_DESPAWN, .despawn = SECRET}));
+    hide(p, 0, 0);
+    granted(memory_client_spawn(&p->authority, SECRET));
+    sinew_query past = ray;
+    past.has_time = true;
+    past.time = 0.05;
+    assert_int_equal(first_met(&p->authority, past), SECRET);
+    assert_int_equal(first_met(&p->player, past), SEEN);
+}
+
 static void more_of_them_than_a_verdict_holds_do_not_crowd_out_the_rest(void **state)
 {
     room_fixture *p = *state;
@@ -244,6 +261,10 @@ static void a_track_of_it_ends(void **state)
     hide(p, id_of(&p->player), SECRET);
     granted(send_frame(&p->authority, frame_to(SECRET, 1, 7)));
     granted(send_frame(&p->player, frame_at(own, 1)));
+    assert_true(granted(memory_client_call(&p->player, get))->value.numbers[0] == 2);
+
+    granted(send_event(&p->authority, own, track));
+    granted(send_frame(&p->authority, frame_at(own, 2)));
     assert_true(granted(memory_client_call(&p->player, get))->value.numbers[0] == 2);
 
     /* A full queue would leave no room for the event that ends it. */
@@ -367,6 +388,7 @@ int main(void)
         ROOM_TEST(a_watcher_hears_of_a_despawn_then_nothing_and_then_a_spawn),
         ROOM_TEST(every_request_is_refused_as_if_it_were_not_there),
         ROOM_TEST(queries_pass_through_it_and_through_its_past),
+        ROOM_TEST(a_new_life_under_its_id_does_not_show_the_old),
         ROOM_TEST(more_of_them_than_a_verdict_holds_do_not_crowd_out_the_rest),
         ROOM_TEST(a_track_of_it_ends),
         ROOM_TEST(a_member_sees_what_it_owns_for_as_long_as_it_does),
