@@ -365,16 +365,26 @@ static sinew_status add_message(const Sinew__V1__SavedRoom *message, sinew_bytes
     return SINEW_OK;
 }
 
-static sinew_status add_world(saver *s, sinew_bytes *saved, sinew_error *error)
+static sinew_status write_world(saver *s, void *bytes, size_t capacity, size_t *size,
+                                sinew_error *error)
 {
     const sinew_world *world = s->room->world;
+    if (s->bulks->count == 0) {
+        /* The room can then still move to a node of a release that knows no stores. */
+        return s->is_whole ? sinew_world_snapshot(world, bytes, capacity, size, error)
+                           : sinew_world_still(world, bytes, capacity, size, error);
+    }
     sinew_snapshot_store store = {sizeof store, number_of_clip, number_of_mesh, .context = s};
+    return sinew_world_snapshot_with(world, &store, !s->is_whole, bytes, capacity, size, error);
+}
+
+static sinew_status add_world(saver *s, sinew_bytes *saved, sinew_error *error)
+{
     size_t size = 0;
     sinew_status status = SINEW_LIMIT;
     while (status == SINEW_LIMIT) {
         uint8_t *bytes = sinew_bytes_reserve(saved, size);
-        status = bytes ? sinew_world_snapshot_with(world, &store, !s->is_whole, bytes,
-                                                   saved->capacity - saved->end, &size, error)
+        status = bytes ? write_world(s, bytes, saved->capacity - saved->end, &size, error)
                        : fail_memory(error);
     }
     saved->end += status == SINEW_OK ? size : 0;

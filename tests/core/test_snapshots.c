@@ -113,6 +113,54 @@ static void the_samples_of_version_2_open(void **state)
     assert_int_equal(digest, SAMPLE_DIGEST);
 }
 
+static uint32_t seventh(void *context, const sinew_mesh *mesh)
+{
+    return mesh == context ? 7 : 0;
+}
+
+static const sinew_mesh *only_the_seventh(void *context, uint32_t number)
+{
+    return number == 7 ? context : NULL;
+}
+
+static void assert_piece_below(scene *s, double x, const char *name, double height)
+{
+    sinew_query down = {sizeof down, .origin = {x, 9, 0.25}, .direction = {0, -1, 0}};
+    sinew_contact contact;
+    size_t count;
+    assert_ok(s, sinew_world_query(s->world, &down, &contact, &count, &s->error));
+    assert_int_equal(count, 1);
+    assert_string_equal(contact.hitbox, name);
+    assert_near(contact.point.y, height, 1e-6);
+}
+
+/* The sample has a piece with the store's mesh, one with a mesh of its own, and a box that moved.
+ */
+static void a_level_of_version_2_opens_only_with_its_store(void **state)
+{
+    scene *s = *state;
+    const sinew_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}};
+    sinew_mesh_def def = {sizeof def, corners, 3, (uint32_t[]){0, 1, 2}, 1};
+    const sinew_mesh *mesh;
+    assert_ok(s, sinew_mesh_create(&def, NULL, &mesh, &s->error));
+    sinew_snapshot_store store = {sizeof store, .number_of_mesh = seventh,
+                                  .mesh = only_the_seventh};
+    size_t size = read_sample("samples/level-2.snapshot");
+    assert_int_not_equal(sinew_world_restore(scene_world(s), bytes, size, &s->error), SINEW_OK);
+    assert_int_not_equal(sinew_world_restore_with(s->world, &store, bytes, size, NULL), SINEW_OK);
+    store.context = (void *)mesh;
+    assert_ok(s, sinew_world_restore_with(s->world, &store, bytes, size, &s->error));
+    sinew_mesh_release(mesh);
+    assert_piece_below(s, 0.25, "stored", 1);
+    assert_piece_below(s, 2.25, "own", 2);
+    assert_piece_below(s, 6, "box", 3.5);
+
+    size_t again;
+    assert_ok(s,
+              sinew_world_snapshot_with(s->world, &store, false, bytes, size, &again, &s->error));
+    assert_int_equal(again, size);
+}
+
 static void a_still_of_version_1_has_the_edits_and_no_motion(void **state)
 {
     scene *s = *state, *t = scene_create();
@@ -294,6 +342,7 @@ int main(void)
         SCENE_TEST(retired_settings_and_fewer_state_fields_open_whole),
         SCENE_TEST(a_character_of_version_1_has_the_state_that_it_had),
         SCENE_TEST(the_samples_of_version_2_open),
+        SCENE_TEST(a_level_of_version_2_opens_only_with_its_store),
         SCENE_TEST(a_still_of_version_1_has_the_edits_and_no_motion),
         SCENE_TEST(a_world_keeps_the_history_of_those_that_have_left),
         SCENE_TEST(a_small_buffer_is_told_the_size),
