@@ -13,7 +13,7 @@ const GRID = `
   vec3 facing = abs(normalize(cross(dFdx(place), dFdy(place))));
   vec3 line = clamp(1.0 - abs(fract(place + 0.5) - 0.5) / pixel, 0.0, 1.0)
     * step(facing, vec3(0.7)) * clamp(1.0 - 8.0 * pixel, 0.0, 1.0);
-  diffuseColor.rgb *= (1.0 + 0.45 * max(line.x, max(line.y, line.z))) * mix(1.7, 1.0, facing.y);
+  diffuseColor.rgb *= (1.0 + 0.45 * max(line.x, max(line.y, line.z))) * mix(3.0, 0.75, facing.y);
 `;
 
 /** Leaves out three pixels in four of what stands between the camera and its target. */
