@@ -38,6 +38,7 @@ dev_bench() {
     build/tests/bench/costs
     build/tests/bench/commands
     python3 -B tests/bench/files.py build/sinew
+    python3 -B tests/bench/big_map.py build
     bench_web
 }
 
