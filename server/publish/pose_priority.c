@@ -71,14 +71,15 @@ bool sinew_is_standard_precision(float precision)
 /* ---- Planning ---- */
 
 typedef struct plan {
-    char *first, *end;
-    size_t stride;
+    char *first;
+    size_t count, stride;
     float least_rate;
 } plan;
 
-#define EACH(at, p)                                                                                \
-    (sinew_pose_priority *at = (void *)(p)->first; (char *)at < (p)->end;                          \
-     at = (void *)((char *)at + (p)->stride))
+static sinew_pose_priority *item(const plan *p, size_t index)
+{
+    return (void *)(p->first + index * p->stride);
+}
 
 /* NULL if it is nowhere. */
 static const sinew_point *position_of(const sinew_member *member)
@@ -129,11 +130,10 @@ static float find_near_rate(const plan *p, float bandwidth)
     float low = 0.01f, high = 1e8f;
     for (int i = 0; i < HALVINGS; i++) {
         float middle = sqrtf(low * high), spent = 0;
-        for
-            EACH(at, p)
-            {
-                spent += at->rate * rate_at(p, at, middle);
-            }
+        for (size_t k = 0; k < p->count; k++) {
+            const sinew_pose_priority *at = item(p, k);
+            spent += at->rate * rate_at(p, at, middle);
+        }
         *(spent > bandwidth ? &high : &low) = middle;
     }
     return low;
@@ -152,30 +152,28 @@ void sinew_priorities_plan(const sinew_member *member, double bandwidth, sinew_p
                            size_t count, size_t stride)
 {
     double now = sinew_room_budget_clock(member->room);
-    plan p = {(char *)first, (char *)first + count * stride, stride};
+    plan p = {(char *)first, count, stride};
     const sinew_point *position = position_of(member);
     float tick_rate = (float)sinew_world_tick_rate(member->room->world);
     float wanted_rate = (float)member->watcher.group->terms->rate, bytes = 0;
-    for
-        EACH(at, &p)
-        {
-            bool is_streaming = now - at->character->stepped_at < RECENT_SECONDS;
-            int64_t ticks = at->character->tick - at->character->tick_before;
-            float frame_rate = ticks > 1 ? fmaxf(tick_rate / (float)ticks, 1) : tick_rate;
-            at->most_rate = wanted_rate > 0 ? fminf(wanted_rate, frame_rate) : frame_rate;
-            at->nearness = nearness(position, at->character->position);
-            at->rate = is_streaming ? size_of(at) * activity(at, now) : 0;
-            bytes += at->rate;
-        }
+    for (size_t i = 0; i < count; i++) {
+        sinew_pose_priority *at = item(&p, i);
+        bool is_streaming = now - at->character->stepped_at < RECENT_SECONDS;
+        int64_t ticks = at->character->tick - at->character->tick_before;
+        float frame_rate = ticks > 1 ? fmaxf(tick_rate / (float)ticks, 1) : tick_rate;
+        at->most_rate = wanted_rate > 0 ? fminf(wanted_rate, frame_rate) : frame_rate;
+        at->nearness = nearness(position, at->character->position);
+        at->rate = is_streaming ? size_of(at) * activity(at, now) : 0;
+        bytes += at->rate;
+    }
     p.least_rate = fminf(LEAST_RATE_SHARE * (float)bandwidth / (bytes + 1), HIGHEST_LEAST_RATE);
     float near_rate = find_near_rate(&p, PLANNED_SHARE * (float)bandwidth);
-    for
-        EACH(at, &p)
-        {
-            at->rate = rate_at(&p, at, near_rate);
-            at->coarseness =
-                at->rate < at->most_rate
-                    ? coarseness_for(at->coarseness, at->rate * fmaxf(activity(at, now), 1))
-                    : 0;
-        }
+    for (size_t i = 0; i < count; i++) {
+        sinew_pose_priority *at = item(&p, i);
+        at->rate = rate_at(&p, at, near_rate);
+        at->coarseness =
+            at->rate < at->most_rate
+                ? coarseness_for(at->coarseness, at->rate * fmaxf(activity(at, now), 1))
+                : 0;
+    }
 }

@@ -59,7 +59,9 @@ static const sinew_verdict *all_verdicts(const sinew_step_job *job, const sinew_
             snprintf(text, sizeof *refusal, "%s%s%s", refusal->field, *refusal->field ? ": " : "",
                      refusal->message);
         }
-        all[i] = refusal ? (sinew_verdict){refusal->status, text} : *judged++;
+        all[i] = refusal  ? (sinew_verdict){refusal->status, text}
+                 : judged ? *judged++
+                          : (sinew_verdict){0};
     }
     return all;
 }

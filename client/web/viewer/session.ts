@@ -10,6 +10,7 @@ import {
   SinewError,
   type State,
   Status,
+  type Subscription,
   survey,
 } from '../src/index.js';
 import * as address from './address.js';
@@ -20,6 +21,8 @@ import { StackEditor } from './stack/editor.js';
 export const MOST_LAG = 0.75;
 const MOST_CHARACTERS = 100;
 const WATCHED = { view: { precision: 0.0005 }, rate: 60, verdicts: true };
+/** Bytes a second. The selected character and those near it come first. */
+const BANDWIDTH = 256_000;
 const SURVEY_MILLISECONDS = 1500;
 
 export class Session {
@@ -54,6 +57,12 @@ export class Session {
       const editor = client && character && new StackEditor(client, character);
       this.editor.value = editor;
       return () => editor?.close();
+    });
+    effect(() => {
+      if (this.state.value !== 'joined' || !this.selected.value) return;
+      // It fails only without a connection, and runs again on the next.
+      const budget = { bandwidth: BANDWIDTH, follows: this.selected.value.id };
+      this.client.value?.setBudget(budget).catch(() => undefined);
     });
     addEventListener('hashchange', () => this.start());
     addEventListener('pagehide', () => this.client.value?.close());
@@ -133,7 +142,7 @@ export class Session {
       url: address.serverUrl(),
       token: address.token(),
       role: address.parameter('role') === 'viewer' ? Role.VIEWER : undefined,
-      subscription: WATCHED,
+      subscription: this.#subscription(),
       smoothing: { capacity: 128, maxHold: Infinity },
     });
     const list = () => {
@@ -161,9 +170,13 @@ export class Session {
     return client;
   }
 
+  #subscription(): Subscription {
+    return { ...WATCHED, budget: { bandwidth: BANDWIDTH, follows: this.selected.peek()?.id } };
+  }
+
   #narrow(client: Client): void {
     const characters = this.characters.value.map(({ id }) => id);
-    client.subscribe({ ...WATCHED, characters }).catch(tell);
+    client.subscribe({ ...this.#subscription(), characters }).catch(tell);
     tell(`This room is crowded, so only its first ${MOST_CHARACTERS} characters are shown.`);
   }
 }

@@ -72,10 +72,13 @@ export class CharacterView {
     return this.anatomy.height * Math.abs(this.skeleton.root.scale.y);
   }
 
-  show(time: number, elapsed: number): void {
+  /** At its own time, less the lag. roomTime is for one that has no pose yet. */
+  show(roomTime: number, lag: number, elapsed: number): void {
     const { poses } = this.character;
+    const drawn = poses.draw();
+    const lagged = drawn && lag > 0 ? poses.sample(drawn.time - lag) : drawn;
     // A character that is new has no pose from that long ago.
-    const pose = poses.sample(time) ?? poses.newest ?? this.#restPose(time);
+    const pose = lagged ?? poses.newest ?? this.#restPose(roomTime);
     this.object.visible = pose !== undefined;
     this.time = pose?.time;
     if (!pose) return;

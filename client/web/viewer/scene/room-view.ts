@@ -1,7 +1,7 @@
 // Draws the room, frame by frame, and turns presses on it into shots and drags.
 import { effect, signal } from '@preact/signals';
 import { Box3, type Ray, Vector3 } from 'three';
-import { type Character, type Client, Role, Status } from '../../src/index.js';
+import { type Character, type Client, type Query, Role, Status } from '../../src/index.js';
 import { tell } from '../messages.js';
 import type { Session } from '../session.js';
 import { dragCharacter } from './drags.js';
@@ -123,7 +123,7 @@ export class RoomView {
     const time = (this.session.client.value?.playhead.advance() ?? 0) - this.session.lag.value;
     this.#drawnAt = now;
     for (const characterView of this.characterViews.value.values())
-      characterView.show(time, elapsed);
+      characterView.show(time, this.session.lag.value, elapsed);
     this.#moveCamera(now, elapsed);
     // Without a character the playhead stands still.
     this.#level.show(this.#shown().length > 0 ? time : undefined, this.#renderer.controls.target);
@@ -178,8 +178,14 @@ export class RoomView {
       .sort((a, b) => a.point.distanceTo(ray.origin) - b.point.distanceTo(ray.origin))
       .at(0);
     const time = (picked?.characterView ?? this.#selected())?.time;
+    const shown = this.#shown();
+    const drawnAt = {
+      time,
+      timed: shown.map(({ character }) => character.id),
+      times: shown.map((it) => it.time ?? 0),
+    };
     const click = () => {
-      this.#shoot(ray, time, picked).catch(tell);
+      this.#shoot(ray, drawnAt, picked).catch(tell);
     };
     if (picked) session.selectedId.value = picked.characterView.character.id;
     const editor = session.editor.value;
@@ -196,21 +202,21 @@ export class RoomView {
     }
   }
 
-  /** At the time that was on the screen, so that what was aimed at is what is hit. */
+  /** At the times that were on the screen, so that what was aimed at is what is hit. */
   async #shoot(
     ray: Ray,
-    time?: number,
+    drawnAt: Pick<Query, 'time' | 'timed' | 'times'>,
     picked?: { characterView: CharacterView; point: Vector3 },
   ): Promise<void> {
     const client = this.session.client.value;
-    if (client?.state !== 'joined' || this.session.isViewer || time === undefined) return;
+    if (client?.state !== 'joined' || this.session.isViewer || drawnAt.time === undefined) return;
     const strength = client.welcome?.role === Role.AUTHORITY ? SHOT_DEGREES : 0;
     const shot = {
       origin: [...ray.origin],
       direction: [...ray.direction],
       range: SHOT_METRES,
       meetsUntrusted: true,
-      time,
+      ...drawnAt,
       strength,
     };
     const { status, message, contacts } = await client.shoot(shot);

@@ -29,12 +29,13 @@ static size_t origin_of(const sinew_profile *profile, const sinew_modifier *modi
     return place;
 }
 
-/* The variable that a list binds to a path, or NULL. */
-static const char *bound_to(const sinew_binding *bindings, size_t count, const char *path)
+/* NULL if the list does not bind that path. */
+static const sinew_binding *binding_of(const sinew_binding *bindings, size_t count,
+                                       const char *path)
 {
-    for (size_t i = 0; bindings && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (strcmp(bindings[i].path, path) == 0) {
-            return bindings[i].variable;
+            return &bindings[i];
         }
     }
     return NULL;
@@ -54,13 +55,14 @@ static void emit_controls(differ *d, const sinew_instance *instance)
     size_t count;
     const sinew_binding *bindings = sinew_instance_bindings(&d->blueprint, instance, &count);
     for (size_t i = 0; i < modifier->binding_count; i++) {
-        if (!bound_to(bindings, count, modifier->bindings[i].path)) {
+        if (!binding_of(bindings, count, modifier->bindings[i].path)) {
             emit(d, (sinew_event){SINEW_EVENT(BIND), .bind = {name, modifier->bindings[i].path}});
         }
     }
     for (size_t i = 0; i < count; i++) {
-        const char *first = bound_to(modifier->bindings, modifier->binding_count, bindings[i].path);
-        if (!first || strcmp(first, bindings[i].variable) != 0) {
+        const sinew_binding *first =
+            binding_of(modifier->bindings, modifier->binding_count, bindings[i].path);
+        if (!first || strcmp(first->variable, bindings[i].variable) != 0) {
             emit(d, (sinew_event){SINEW_EVENT(BIND),
                                   .bind = {name, bindings[i].path, bindings[i].variable}});
         }
