@@ -294,7 +294,9 @@ static void advance(connection *self, bool has_turn)
 
 static void on_event(sinew_stream *stream)
 {
-    advance(SINEW_CONTAINER_OF(stream, connection, stream), false);
+    connection *self = SINEW_CONTAINER_OF(stream, connection, stream);
+    sinew_router_keep_up(&self->worker->router);
+    advance(self, false);
 }
 
 /* ---- Arriving ---- */

@@ -18,7 +18,7 @@ static bool receive(sinew_datagram_receiver *receiver, const uint8_t *data, size
     }
     double took = sinew_work_clock_read(clock) - began;
     sinew_rate_charge_request(self->session->outbox.member, took, clock->read_at);
-    self->stream->calls->on_event(self->stream);
+    self->session->outbox.waker.wake(self->session->outbox.waker.context);
     return true;
 }
 

@@ -11,7 +11,7 @@ typedef struct sinew_datagram_endpoint {
     sinew_datagram_receiver receiver;
     sinew_worker *worker;
     sinew_session *session;
-    sinew_stream *stream; /* Its on_event is called for datagrams too. */
+    sinew_stream *stream; /* Its on_event is called when the timer is due. */
     uv_timer_t *timer;    /* Once the session has had an offer. */
     double timer_due;
 } sinew_datagram_endpoint;

@@ -1,8 +1,13 @@
 #include "worker/datagram_router.h"
 
+#include "io/clock.h"
 #include "io/linked_list.h"
 
 #include <string.h>
+
+enum { MOST_FOR_EACH_RECEIVER = 16 };
+
+static const double LONGEST_UNREAD_SECONDS = 0.01;
 
 /* An id is the thread's number, and then chance. Its last four bytes are unique in the thread. */
 static uint32_t number_in(const uint8_t id[SINEW_DATAGRAM_ID_BYTES])
@@ -12,24 +17,48 @@ static uint32_t number_in(const uint8_t id[SINEW_DATAGRAM_ID_BYTES])
     return number;
 }
 
-/* One batch at a time, so that a flood leaves the streams their turns. */
+static void deliver(sinew_datagram_router *self, const struct sinew_udp_datagram *item)
+{
+    sinew_datagram_receiver *receiver =
+        item->size >= SINEW_SMALLEST_DATAGRAM
+            ? sinew_id_map_get(&self->receivers, number_in(item->data))
+            : NULL;
+    if (!receiver || !receiver->receive(receiver, item->data, item->size, &item->route)) {
+        sinew_counter_add(&self->counters->ignored_datagrams, 1);
+    }
+}
+
+/* All its clients share the socket, so it is read for each of them; but not without end, so that a
+ * flood leaves the streams their turns. */
+static void read_socket(sinew_datagram_router *self, int socket)
+{
+    size_t most = MOST_FOR_EACH_RECEIVER * self->receivers.count, taken = 0;
+    do {
+        sinew_udp_receive(socket, &self->incoming, self->counters);
+        for (size_t i = 0; i < self->incoming.count; i++) {
+            deliver(self, &self->incoming.items[i]);
+        }
+        taken += self->incoming.count;
+    } while (self->incoming.count == SINEW_UDP_BATCH && taken < most);
+}
+
 static void on_readable(uv_poll_t *poll, int result, int events)
 {
     (void)result;
     (void)events;
-    sinew_datagram_router *self = poll->data;
-    int socket = SINEW_CONTAINER_OF(poll, struct sinew_udp_poll, poll)->socket;
-    sinew_udp_receive(socket, &self->incoming, self->counters);
-    for (size_t i = 0; i < self->incoming.count; i++) {
-        const struct sinew_udp_datagram *item = &self->incoming.items[i];
-        sinew_datagram_receiver *receiver =
-            item->size >= SINEW_SMALLEST_DATAGRAM
-                ? sinew_id_map_get(&self->receivers, number_in(item->data))
-                : NULL;
-        if (!receiver || !receiver->receive(receiver, item->data, item->size, &item->route)) {
-            sinew_counter_add(&self->counters->ignored_datagrams, 1);
-        }
+    read_socket(poll->data, SINEW_CONTAINER_OF(poll, struct sinew_udp_poll, poll)->socket);
+}
+
+void sinew_router_keep_up(sinew_datagram_router *self)
+{
+    if (self->receivers.count == 0 || sinew_now() < self->kept_up_at + LONGEST_UNREAD_SECONDS) {
+        return;
     }
+    for (size_t i = 0; i < self->poll_count; i++) {
+        read_socket(self, self->polls[i].socket);
+    }
+    sinew_router_flush(self);
+    self->kept_up_at = sinew_now();
 }
 
 void sinew_router_open(sinew_datagram_router *self, uv_loop_t *loop, const sinew_udp_ports *ports,
@@ -37,6 +66,7 @@ void sinew_router_open(sinew_datagram_router *self, uv_loop_t *loop, const sinew
 {
     self->thread = thread;
     self->counters = counters;
+    self->poll_count = ports->count;
     for (size_t i = 0; i < ports->count; i++) {
         struct sinew_udp_poll *each = &self->polls[i];
         each->socket = ports->items[i].sockets[thread];

@@ -10,7 +10,7 @@
 
 /* Part of a connection. All zero is one that has no id. */
 typedef struct sinew_datagram_receiver {
-    /* False if the datagram has changed nothing. */
+    /* False if the datagram has changed nothing. It leaves any real work for later. */
     bool (*receive)(struct sinew_datagram_receiver *receiver, const uint8_t *data, size_t size,
                     const sinew_route *from);
     uint32_t number;
@@ -25,6 +25,8 @@ typedef struct sinew_datagram_router {
         uv_poll_t poll; /* Its data is the router. */
         int socket;
     } polls[SINEW_MOST_UDP_PORTS];
+    size_t poll_count;
+    double kept_up_at;
     sinew_udp_batch incoming, outgoing;
 } sinew_datagram_router;
 
@@ -39,6 +41,10 @@ void sinew_router_close(sinew_datagram_router *self);
 bool sinew_router_add(sinew_datagram_router *self, sinew_datagram_receiver *receiver,
                       sinew_datagram_keys *keys);
 void sinew_router_remove(sinew_datagram_router *self, const sinew_datagram_receiver *receiver);
+
+/* Reads and writes the sockets, unless it has just done so. In a long turn of the loop, datagrams
+ * that waited for its end would make every client's link seem full, or dead. */
+void sinew_router_keep_up(sinew_datagram_router *self);
 
 /* It goes with the next flush, at the latest. */
 void sinew_router_transmit(sinew_datagram_router *self, const sinew_route *to, const uint8_t *data,

@@ -152,6 +152,7 @@ static void do_nothing(uv_idle_t *handle)
 static void on_before_waiting(uv_prepare_t *handle)
 {
     sinew_worker *self = handle->loop->data;
+    sinew_router_keep_up(&self->router);
     sinew_connections_serve_woken(self);
     sinew_router_flush(&self->router);
     double due = fmin(self->rooms.due, self->throttle_due);
