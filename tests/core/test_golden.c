@@ -19,7 +19,7 @@
 #define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
 #define GOLDEN_LEVEL UINT64_C(0x17d916e493a081c0)
 #define GOLDEN_FALL UINT64_C(0x1a282365653d70f4)
-#define GOLDEN_WALK UINT64_C(0xd3885ab1da55938e)
+#define GOLDEN_WALK UINT64_C(0x86e69583edc9557f)
 
 static bool is_golden(sinew_world *world)
 {

@@ -143,8 +143,9 @@ static sinew_status build(sinew_build *build)
         bool is_proxy = plan->feet[i].is_proxy;
         plan->leg_count += !is_proxy;
         build->cost.tick += 0.15 + (is_proxy ? (double)SINEW_USUAL_EFFORT
-                                             : SINEW_LEG_COST + 4 * (double)RAY_EFFORT);
-        build->cost.moves += is_proxy ? 1 : 3;
+                                             : 2 * SINEW_LEG_COST + 4 * (double)RAY_EFFORT);
+        build->cost.moves += is_proxy ? 1 : 4;
+        build->cost.climbs += is_proxy ? 0 : 2;
     }
     return status == SINEW_OK ? declare_state(build, plan) : status;
 }

@@ -71,6 +71,7 @@ typedef struct gait_state {
     float climb;       /* The root's upward speed, as far as it has lasted. */
     float hopping;     /* The mean speed of its hops besides. */
     float crouch;      /* How far the lowest foot has lately been below the feet's mean. */
+    float under_way;   /* Eases to 1 while the root travels. */
     float uneven_for;  /* Seconds for which the ground still counts as uneven. */
     float is_airborne; /* 0 or 1. */
     stride_state strides[];

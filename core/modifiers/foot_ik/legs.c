@@ -19,9 +19,12 @@
 #define CROUCH_RATE 1
 
 #define LEVEL_GROUND 0.99f /* The upward part of its normal. */
-#define KEPT_CROUCH 0.75f
+#define MOST_ROLL (45 * SINEW_RADIANS_PER_DEGREE)
+#define KEPT_CROUCH 0.5f
+#define TIGHTEST_ANKLE (45 * SINEW_RADIANS_PER_DEGREE) /* Between the shin and the sole. */
 
 /* In legs' lengths, and seconds. */
+#define TRAILING 0.25f /* Behind the hip. */
 #define ROUNDING 1e-5f
 #define FARTHEST_AHEAD 0.35f
 #define TOUCHING 0.03f     /* A root that is this near the ground is on it. */
@@ -243,6 +246,8 @@ static float pelvis_aim(const sinew_step *step, const stride *strides, size_t co
     }
     bool travels = sinew_vec3_length(level(step->carry.origin)) >
                    STILL_SPEED * strides->leg.length * step->seconds;
+    gait->under_way =
+        sinew_sanitise(sinew_lerp(gait->under_way, travels, tuning_of(step)->pelvis_share));
     float share = travels && gait->uneven_for > 0 ? tuning_of(step)->crouch_share
                                                   : tuning_of(step)->pelvis_share;
     gait->crouch = sinew_sanitise(sinew_max(mean - lowest, (1 - share) * gait->crouch));
@@ -272,7 +277,45 @@ static void ease_pelvis(const sinew_step *step, root_motion root, const stride *
 
 /* ---- Bending ---- */
 
-static void bend(sinew_pose *pose, const stride *s, float drop)
+/* That which a foot turns about as its heel rises. */
+static sinew_vec3 roll_axis(const sinew_posed_leg *leg)
+{
+    return sinew_vec3_unit(sinew_vec3_cross(sinew_vec3_sub(leg->ankle, leg->heel),
+                                            sinew_vec3_sub(leg->ball, leg->heel)));
+}
+
+static float ankle_angle(const sinew_posed_leg *leg)
+{
+    sinew_vec3 shin = sinew_vec3_sub(leg->knee, leg->ankle),
+               up = sinew_vec3_sub(leg->ankle, leg->heel);
+    return SINEW_PI / 2 - sinew_vec3_angle_about(up, shin, roll_axis(leg));
+}
+
+/* A foot that is left on a higher step rolls onto its toes, as no ankle could keep it flat. */
+static void raise_heel(sinew_pose *pose, const stride *s, float under_way)
+{
+    sinew_vec3 forward = level(sinew_vec3_unit(sinew_vec3_sub(s->leg.ball, s->leg.heel)));
+    float behind = -sinew_vec3_dot(sinew_vec3_sub(s->leg.ankle, s->leg.hip), forward);
+    float weight = under_way * sinew_min(behind / (TRAILING * s->leg.length), 1);
+    if (!(weight > 0)) {
+        return;
+    }
+    sinew_posed_leg bent = sinew_leg_read(pose, s->bones);
+    float excess = sinew_min(ankle_angle(&s->leg), TIGHTEST_ANKLE) - ankle_angle(&bent);
+    if (excess <= 0) {
+        return;
+    }
+    sinew_quat roll = sinew_quat_about(roll_axis(&bent), weight * sinew_min(excess, MOST_ROLL));
+    sinew_vec3 to_ankle = sinew_quat_rotate(roll, sinew_vec3_sub(bent.ankle, bent.ball));
+    sinew_leg_reach(pose, s->bones, sinew_vec3_add(bent.ball, to_ankle), roll);
+    if (s->bones->toes != SINEW_NO_BONE) {
+        sinew_pose_turn(
+            pose, s->bones->toes,
+            sinew_quat_nlerp(sinew_quat_identity(), sinew_quat_inverse(roll), s->planted));
+    }
+}
+
+static void bend(sinew_pose *pose, const stride *s, float drop, float under_way)
 {
     sinew_vec3 goal = goal_of(s), moved = sinew_vec3_sub(goal, s->leg.ankle);
     moved.y += drop;
@@ -283,6 +326,7 @@ static void bend(sinew_pose *pose, const stride *s, float drop)
     sinew_leg_reach(pose, s->bones,
                     sinew_vec3_add(s->leg.hip, sinew_vec3_limit(span, s->leg.reach)),
                     sinew_quick_arc(UP, s->foot->normal));
+    raise_heel(pose, s, under_way);
 }
 
 float sinew_legs_step(const sinew_step *step, sinew_pose *pose, float least_drop)
@@ -314,7 +358,8 @@ float sinew_legs_step(const sinew_step *step, sinew_pose *pose, float least_drop
     float drop = sinew_max(0 - gait->rise, least_drop);
     for (size_t i = 0; i < count; i++) {
         bend(pose, &strides[i],
-             sinew_rig_descends(step->rig, strides[i].bones->thigh, plan->pelvis) ? drop : 0);
+             sinew_rig_descends(step->rig, strides[i].bones->thigh, plan->pelvis) ? drop : 0,
+             gait->under_way);
     }
     return drop;
 }

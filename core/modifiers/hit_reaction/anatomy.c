@@ -45,10 +45,9 @@ sinew_status sinew_anatomy_plan(sinew_build *build, sinew_anatomy *anatomy)
     }
     anatomy->hips = stands ? hips : SINEW_NO_BONE;
     for (int side = 0; stands && side < 2; side++) {
-        sinew_bone foot = anatomy->legs[side].foot;
-        sinew_bone toes = rig->role_bones[(side ? ROLE_RIGHT_LEG : ROLE_LEFT_LEG) + LEG_TOES];
-        bool has_toes = toes != SINEW_NO_BONE && sinew_rig_descends(rig, toes, foot);
-        mark_path(anatomy, has_toes ? toes : foot, SINEW_NO_BONE, LEG_BIT(side));
+        const sinew_leg *leg = &anatomy->legs[side];
+        mark_path(anatomy, leg->toes != SINEW_NO_BONE ? leg->toes : leg->foot, SINEW_NO_BONE,
+                  LEG_BIT(side));
         build->cost.tick += 2 * SINEW_LEG_COST;
         build->cost.climbs += 4;
     }

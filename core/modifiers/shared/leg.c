@@ -56,6 +56,8 @@ static bool fit(const sinew_rig *rig, sinew_bone toes, bool is_human, sinew_leg 
     bool shows_hinge = !is_human && sinew_vec3_length(bend) > 0.05f * a * b;
     sinew_vec3 front = sinew_vec3_unit(sinew_vec3_cross(upper, shows_hinge ? bend : left));
     leg->front = sinew_affine_vector(&to_thigh, front);
+    leg->toes =
+        toes != SINEW_NO_BONE && sinew_rig_descends(rig, toes, leg->foot) ? toes : SINEW_NO_BONE;
     fit_sole(rig, toes, left, a + b, &to_foot, leg);
     return true;
 }

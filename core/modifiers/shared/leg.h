@@ -7,6 +7,7 @@
 /* Each bone hangs below the last. */
 typedef struct sinew_leg {
     sinew_bone thigh, shin, foot;
+    sinew_bone toes;       /* May be SINEW_NO_BONE. */
     sinew_vec3 front;      /* The way that the knee points, in the thigh's space. */
     sinew_vec3 heel, ball; /* On the sole, in the foot's space. */
 } sinew_leg;

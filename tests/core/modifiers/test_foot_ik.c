@@ -363,7 +363,7 @@ static void walk_stairs(uint32_t rate, double rise, bool hops)
         const char *const watched[] = {"LeftFoot", "RightFoot", "Head"};
         for (size_t i = 0; i < COUNT(watched); i++) {
             double y = (double)scene_origin(s, watched[i]).y;
-            assert_true(z < 0.5 || fabs(y - last[i]) * rate < 4); /* Metres a second. */
+            assert_true(z < 0.5 || fabs(y - last[i]) * rate < 0.08 * 60); /* 8 cm at 60 Hz. */
             last[i] = y;
         }
         for (int side = 0; z > 0.5 && side < 2; side++) {
@@ -372,8 +372,15 @@ static void walk_stairs(uint32_t rate, double rise, bool hops)
             double over_toe = (double)toes.y - stair_height((double)toes.z, rise);
             double over_heel = (double)ankle.y - 0.1 - stair_height((double)ankle.z, rise);
             assert_true(over_toe > -0.05);
+            sinew_vec3 shin = sinew_vec3_sub(scene_origin(s, legs[side][1]), ankle);
+            sinew_vec3 sole = scene_pointing(s, legs[side][2], (sinew_vec3){0, 0, 1});
+            assert_true((double)ankle.z > z - 0.22 ||
+                        (double)sinew_vec3_angle(shin, sole) > RADIANS(25));
             if (stands[side]) {
-                assert_near(fmin(over_toe, over_heel), 0, 0.025);
+                /* One that rolls may have its toes over the edge, level with its tread. */
+                double over =
+                    sole.y < -0.05f ? remainder(over_toe, RISE) : fmin(over_toe, over_heel);
+                assert_near(over, 0, 0.025);
             }
         }
     }
