@@ -37,7 +37,7 @@ test(
   'drops',
   executable(
     'test_drops',
-    'test_drops.c',
+    'ragdoll/test_drops.c',
     c_args: '-D_XOPEN_SOURCE=700',
     dependencies: [assets_dep, scene_dep],
   ),

@@ -18,7 +18,8 @@ typedef enum sinew_gizmo_shape {
 /* In the world. Valid during the visit. The library may add members at the end. */
 typedef struct sinew_gizmo {
     sinew_gizmo_shape shape;
-    /* What it shows: "chain", "collider", "link", "limit", "target", "pole", "handle", "hitbox". */
+    /* What it shows: "chain", "collider", "link", "limit", "target", "pole", "handle", "hitbox",
+     * "body", "contact". */
     const char *role;
     const char *path; /* The setting that dragging it changes; empty for none. */
     sinew_point from, to;

@@ -173,38 +173,56 @@ static void advance(ragdoll_simulation *s, float seconds)
     s->links->at.origin += limited(s->links->next.velocity, 2 * RAGDOLL_MAX_SPEED) * seconds;
 }
 
-/* Takes one step of at most so many quanta, and returns how many it took. */
-static int step(ragdoll_simulation *s, float quantum, int quanta)
+/* The farthest that any point would go in that time, if nothing stopped it. */
+static float travel_of(const ragdoll_simulation *s, float seconds)
 {
-    float seconds = quantum * (float)quanta;
-    move_freely(s, seconds);
-    s->stop_count = 0;
-    sinew_ragdoll_add_limits(s);
-    sinew_ragdoll_add_contacts(s, seconds);
-    sinew_ragdoll_solve(s, seconds);
-    int fewer = quanta_for(s, quantum, quanta);
-    if (fewer < quanta) {
-        seconds = quantum * (float)fewer;
-        move_freely(s, seconds);
-        sinew_ragdoll_solve(s, seconds);
+    float fastest = 0;
+    for (const ragdoll_link *link = s->links; link < s->links + s->plan->count; link++) {
+        vector start = sinew_ragdoll_velocity_at(link, &link->free, link->at.from);
+        vector end = start + cross(link->free.spin, link->at.span);
+        fastest = sinew_max(fastest, sinew_max(dot(start, start), dot(end, end)));
     }
-    sinew_ragdoll_keep_forces(s, seconds);
-    advance(s, seconds);
-    return fewer;
+    return sinew_min(sinew_sqrt(fastest), RAGDOLL_MAX_SPEED) * seconds;
+}
+
+/* Advances by so many quanta, of those that the tick has left. A step that turns out too long is
+ * taken again, and those after it are no longer. */
+static void stride(ragdoll_simulation *s, float quantum, int quanta, int left)
+{
+    s->relaxations = RAGDOLL_RELAXATIONS_A_BODY * s->plan->count;
+    for (int done = 0, length = quanta; done < quanta; done += length) {
+        length = length < quanta - done ? length : quanta - done;
+        float seconds = quantum * (float)length;
+        move_freely(s, seconds);
+        float travel = travel_of(s, seconds);
+        if (done == 0) {
+            sinew_ragdoll_find_planes(s, travel);
+        }
+        s->stop_count = 0;
+        sinew_ragdoll_add_limits(s);
+        sinew_ragdoll_add_contacts(s, travel, quantum * (float)(left - done));
+        sinew_ragdoll_solve(s, seconds);
+        int fewer = quanta_for(s, quantum, length);
+        if (fewer < length) {
+            length = fewer;
+            seconds = quantum * (float)length;
+            move_freely(s, seconds);
+            sinew_ragdoll_solve(s, seconds);
+        }
+        sinew_ragdoll_keep_forces(s, seconds);
+        advance(s, seconds);
+        if (done + length < left) {
+            sinew_ragdoll_place(s);
+        }
+    }
 }
 
 void sinew_ragdoll_simulate(ragdoll_simulation *s)
 {
-    float quantum = s->step->seconds / (float)s->plan->quanta;
-    int most = RAGDOLL_LONGEST_STEP;
-    for (int left = s->plan->quanta; left > 0;) {
-        /* Within a tick, steps only get shorter, which bounds how many are taken twice. */
-        int steps = (left + most - 1) / most, quanta = (left + steps - 1) / steps;
-        int taken = step(s, quantum, quanta);
-        most = taken < quanta ? taken : most;
-        left -= taken;
-        if (left > 0) {
-            sinew_ragdoll_place(s);
-        }
+    const ragdoll_plan *plan = s->plan;
+    for (int left = plan->quanta, strides = plan->strides; strides > 0; strides--) {
+        int quanta = left / strides;
+        stride(s, s->step->seconds / (float)plan->quanta, quanta, left);
+        left -= quanta;
     }
 }

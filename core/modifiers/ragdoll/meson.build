@@ -6,6 +6,7 @@ core_sources += files(
   'humanoid.c',
   'joints.c',
   'plan.c',
+  'planes.c',
   'ragdoll.c',
   'settings.c',
   'skeleton.c',

@@ -83,7 +83,8 @@ typedef struct ragdoll_plan {
     size_t rider_count; /* Of all the bodies, whose lists lie in a row. */
     int usual_body;     /* Takes a hit that names no bone. */
     int depth;          /* The most bodies from the first to any other, both included. */
-    int quanta;         /* A tick is so many of the solver's shortest steps. */
+    int quanta;         /* A tick is so many of the solver's shortest steps, */
+    int strides;        /* in so many strides. */
     int force_count;
     size_t motions_at, force_keys_at, forces_at; /* Bytes into the state. */
 } ragdoll_plan;

@@ -111,16 +111,17 @@ static sinew_status declare_state(sinew_build *build, ragdoll_plan *plan)
     return status;
 }
 
-/* At worst every step is of the shortest kind, after three that were tried and found too long. */
+/* At worst every step is of the shortest kind, and each but the last of a stride is taken twice. */
 static sinew_build_cost cost_of(const sinew_rig *rig, const ragdoll_plan *plan)
 {
     double bodies = plan->count, terms = bodies * (plan->depth + 1);
-    double solving = 0.15 * bodies + 0.2 * terms;
-    double searching = 0.02 * plan->pair_count + bodies * (double)RAGDOLL_PROBE_EFFORT;
-    int retries = plan->quanta < RAGDOLL_LONGEST_STEP ? plan->quanta - 1 : RAGDOLL_LONGEST_STEP - 1;
+    double step = 0.1 * bodies + 0.025 * terms + 0.01 * plan->pair_count;
+    double stride = bodies * (double)RAGDOLL_PROBE_EFFORT +
+                    RAGDOLL_MOST_CASTS * (double)RAGDOLL_CAST_EFFORT +
+                    0.002 * RAGDOLL_RELAXATIONS_A_BODY * terms;
     return (sinew_build_cost){
-        .tick =
-            0.02 * (double)rig->count + plan->quanta * (solving + searching) + retries * solving,
+        .tick = 0.02 * (double)rig->count + plan->strides * stride +
+                (2 * plan->quanta - plan->strides) * step,
         .climbs = 1,
         .moves = rig->count,
         .cue = 0.1 + 0.01 * bodies + 0.01 * (double)rig->count,
@@ -136,6 +137,7 @@ static sinew_status build(sinew_build *build)
         return status;
     }
     plan->quanta = (int)(build->seconds * RAGDOLL_QUANTUM_RATE + 0.9f);
+    plan->strides = (plan->quanta + RAGDOLL_LONGEST_STRIDE - 1) / RAGDOLL_LONGEST_STRIDE;
     build->plan = plan;
     build->scratch_size = sinew_ragdoll_scratch_size(plan);
     build->cost = cost_of(build->rig, plan);

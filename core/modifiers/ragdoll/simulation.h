@@ -15,12 +15,22 @@
 #define RAGDOLL_MAX_SPIN 60.0f
 #define RAGDOLL_MAX_GRAVITY 100.0f
 
+/* Metres that a contact is looked for beyond what the bodies' speeds call for. */
+#define RAGDOLL_MARGIN 0.03f
+
+/* Microseconds. */
+#define RAGDOLL_PROBE_EFFORT 4.0f
+#define RAGDOLL_CAST_EFFORT 1.5f
+
+/* A tick is one stride or more. A stride searches the level once, and is one step unless bodies
+ * spin fast. Its work is bounded, so that its estimated cost can be low. */
 enum {
     RAGDOLL_QUANTUM_RATE = 240, /* The shortest step is at most one over this, */
-    RAGDOLL_LONGEST_STEP = 4,   /* and the longest is so many of those. */
-    RAGDOLL_STOPS_A_BODY = 8,   /* On average. */
-    RAGDOLL_ROUNDS = 4,
-    RAGDOLL_SWEEPS = 8,
+    RAGDOLL_LONGEST_STRIDE = 4, /* and a stride at most so many of those. */
+    RAGDOLL_MOST_CASTS = 12,
+    RAGDOLL_PLANES_A_BODY = 9,                        /* Its slots. */
+    RAGDOLL_STOPS_A_BODY = RAGDOLL_PLANES_A_BODY + 4, /* With two limits. The rest are shared. */
+    RAGDOLL_RELAXATIONS_A_BODY = 100,
 };
 
 /* Where a body is, and its capsule. */
@@ -68,6 +78,13 @@ typedef struct ragdoll_link {
     ragdoll_twist free; /* If nothing stopped it. */
     ragdoll_twist next;
 } ragdoll_link;
+
+/* What a point of a body's axis must stay above. */
+typedef struct ragdoll_plane {
+    vector normal, velocity;
+    float height, along;
+    int body, slot;
+} ragdoll_plane;
 
 typedef enum ragdoll_stop_kind { RAGDOLL_LIMIT, RAGDOLL_TOUCH, RAGDOLL_GROUND } ragdoll_stop_kind;
 
@@ -132,14 +149,21 @@ typedef struct ragdoll_simulation {
 
     ragdoll_link *links;
     ragdoll_stop *stops;
-    int stop_count;
+    ragdoll_plane *planes;
+    int stop_count, plane_count;
+    int relaxations; /* Those that the stride has left. */
     ragdoll_term *terms;
     uint8_t *paths;
 } ragdoll_simulation;
 
+static inline vector sinew_ragdoll_point_at(const ragdoll_place *place, float along)
+{
+    return place->from + place->span * along;
+}
+
 static inline vector sinew_ragdoll_centre(const ragdoll_place *place)
 {
-    return place->from + place->span * 0.5f;
+    return sinew_ragdoll_point_at(place, 0.5f);
 }
 
 static inline vector sinew_ragdoll_velocity_at(const ragdoll_link *link, const ragdoll_twist *twist,
@@ -199,17 +223,14 @@ float sinew_ragdoll_frequency(const ragdoll_settings *settings);
 
 void sinew_ragdoll_add_limits(ragdoll_simulation *s);
 
-/* ---- contacts.c ---- */
+/* ---- planes.c and contacts.c. travel is the farthest that any point is about to go. ---- */
 
-/* Adds what the bodies could meet within so many seconds. */
-void sinew_ragdoll_add_contacts(ragdoll_simulation *s, float seconds);
+void sinew_ragdoll_find_planes(ragdoll_simulation *s, float travel);
 
 /* The level below the first body, in the world; that body's own place if there is none. */
 sinew_point sinew_ragdoll_find_ground(const ragdoll_simulation *s);
 
-/* Microseconds that one step's searches of the level may take for each body. */
-#define RAGDOLL_PROBE_EFFORT 2.0f
-#define RAGDOLL_CAST_EFFORT 0.75f
+void sinew_ragdoll_add_contacts(ragdoll_simulation *s, float travel, float seconds_left);
 
 /* ---- dynamics.c ---- */
 

@@ -12,6 +12,7 @@
 #define MOST_ACCELERATION 300.0f
 #define MOST_INPUT_SPIN 15.0f
 
+#define SPENT_ON_MUSCLES 0.55f
 #define SLACK_RATE 3.0f /* 1/s. */
 
 /* ---- The input ---- */
@@ -242,7 +243,14 @@ static vector follow_joint(ragdoll_simulation *s, int index, rotor input, float 
         link->joint = advanced(link->joint, spin * (link->follow * s->step->seconds));
     }
 
-    vector lost = was * follow_of(posture->tone) - spin * link->follow;
+    /* A blow at strength is as hard as it must be to beat the muscles. Should those give out just
+     * after, it would hurl the body. */
+    float held = follow_of(posture->tone);
+    float kept = 1 - SPENT_ON_MUSCLES * held * sinew_max(held - link->follow, 0);
+    link->spin *= kept;
+    link->velocity *= kept;
+
+    vector lost = was * held - spin * link->follow;
     motion->input = quat_of(input);
     motion->input_spin = sinew_vec4_vector(spin);
     posture->tone = tone;

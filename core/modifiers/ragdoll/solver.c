@@ -26,6 +26,9 @@
 /* An impact is over by the next step, so only about a body's weight is worth starting from. */
 #define MOST_KEPT_FORCE (15 * RAGDOLL_MASS)
 
+/* Each round activates stops, and then sweeps over them. */
+enum { MOST_ROUNDS = 4, MOST_SWEEPS = 8 };
+
 /* ---- Memory ---- */
 
 static size_t stop_room(const ragdoll_plan *plan)
@@ -40,7 +43,9 @@ static size_t term_room(const ragdoll_plan *plan)
 
 size_t sinew_ragdoll_scratch_size(const ragdoll_plan *plan)
 {
-    return sizeof(ragdoll_simulation) + (size_t)plan->count * sizeof(ragdoll_link) +
+    return sizeof(ragdoll_simulation) +
+           (size_t)plan->count *
+               (sizeof(ragdoll_link) + RAGDOLL_PLANES_A_BODY * sizeof(ragdoll_plane)) +
            stop_room(plan) * sizeof(ragdoll_stop) + term_room(plan) * (sizeof(ragdoll_term) + 1);
 }
 
@@ -53,7 +58,8 @@ ragdoll_simulation *sinew_ragdoll_open(const sinew_step *step)
     s->state = step->state;
     s->is_carried = false;
     s->links = (ragdoll_link *)(s + 1);
-    s->stops = (ragdoll_stop *)(s->links + s->plan->count);
+    s->planes = (ragdoll_plane *)(s->links + s->plan->count);
+    s->stops = (ragdoll_stop *)(s->planes + RAGDOLL_PLANES_A_BODY * (size_t)s->plan->count);
     s->terms = (ragdoll_term *)(s->stops + stop_room(s->plan));
     s->paths = (uint8_t *)(s->terms + term_room(s->plan));
     return s;
@@ -307,8 +313,9 @@ static bool activate_passed(solver *v)
 static void sweep(solver *v)
 {
     vector *changes = v->s->changes;
-    for (int sweeps = 0; sweeps < RAGDOLL_SWEEPS; sweeps++) {
+    for (int sweeps = 0; sweeps < (v->s->relaxations > 0 ? MOST_SWEEPS : 2); sweeps++) {
         float most = 0;
+        v->s->relaxations -= v->count;
         for (int i = 0; i < v->count - v->ground_count; i++) {
             most = sinew_max(most, relax_between_bodies(changes, v->between[i]));
         }
@@ -339,7 +346,7 @@ void sinew_ragdoll_solve(ragdoll_simulation *s, float seconds)
     for (int round = 1; has_work; round++) {
         sweep(&v);
         sinew_ragdoll_propagate(s);
-        has_work = round < RAGDOLL_ROUNDS && activate_passed(&v);
+        has_work = round < (s->relaxations > 0 ? MOST_ROUNDS : 2) && activate_passed(&v);
     }
 }
 

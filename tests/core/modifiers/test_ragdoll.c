@@ -250,6 +250,25 @@ static void it_keeps_its_speed_and_falls_as_a_stone_would(void **state)
     assert_vector(scene_origin(s, "Hips"), 12, 51 - G * 2 * 2 / 2, 0, 0.3);
 }
 
+static void a_killing_shot_throws_it_as_far_if_the_game_drops_it_a_tick_late(void **state)
+{
+    (void)state;
+    float thrown[2];
+    for (int late = 0; late < 2; late++) {
+        scene *s = scene_create();
+        add_ragdoll(s);
+        scene_step(s, 1);
+        scene_send(s, HIT, .hit = {{0, 0, -1}, 40, "Chest"});
+        scene_step(s, late);
+        go_limp(s);
+        await(s, "resting");
+        thrown[late] = -scene_origin(s, "Hips").z;
+        scene_destroy(s);
+    }
+    assert_near(thrown[0], 0.9, 0.4);
+    assert_near(thrown[1], thrown[0], 0.3);
+}
+
 static void a_blast_pushes_all_of_it(void **state)
 {
     scene *s = *state;
@@ -756,6 +775,7 @@ int main(void)
         SCENE_TEST(one_limb_hangs_while_the_rest_stands),
         SCENE_TEST(less_strength_sags_further),
         SCENE_TEST(it_keeps_its_speed_and_falls_as_a_stone_would),
+        cmocka_unit_test(a_killing_shot_throws_it_as_far_if_the_game_drops_it_a_tick_late),
         SCENE_TEST(a_blast_pushes_all_of_it),
         SCENE_TEST(without_a_level_on_its_layers_it_lands_where_its_root_stood),
         SCENE_TEST(off_the_levels_edge_it_is_lost),

@@ -270,8 +270,7 @@ static void require(const drop *d, bool holds, const char *what, double figure, 
         print_error("%s, seed %d (%u Hz, terrain %d of %s): %s %.3f at %.2f s\n", d->name,
                     (int)d->seed, d->rate, d->terrain, d->is_mesh ? "triangles" : "boxes", what,
                     figure, time);
-        if (!getenv("GO_ON"))
-            fail();
+        fail();
     }
 }
 
