@@ -47,6 +47,8 @@ class Arena(Case):
         account, summary = self.play(2)
         deaths, through_corpses, past_lives = summary["Deaths"]
         self.assertGreater(min(deaths, through_corpses, past_lives), 0)
+        self.assertIn("Blue comes to rest", account)
+        self.assertNotIn("Red comes to rest", account)  # It would if it respawned limp.
         for name in "Red", "Blue":
             life = re.findall(rf"(kills) {name}|{name} (respawns)", account)
             self.assertRegex("".join(map("".join, life)), r"^(killsrespawns)+(kills)?$")

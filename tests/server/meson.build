@@ -95,3 +95,12 @@ program = executable(
   dependencies: server_checks_dep,
 )
 test('server/body_bounds', program, suite: 'server', kwargs: server_test)
+
+if has_cli
+  program = executable(
+    'test_ragdolls',
+    'rules/test_ragdolls.c',
+    dependencies: [server_checks_dep, mannequin_dep],
+  )
+  test('server/ragdolls', program, suite: 'server', kwargs: server_test)
+endif

@@ -210,6 +210,19 @@ static void build_greeter(character_builder *t)
     add_springs(t, "tail");
 }
 
+/* Its plume follows the body as that falls. */
+static void build_guard(character_builder *t)
+{
+    static const sinew_setting slippery = {"friction", SINEW_NUMBER(0.45)};
+    add(t, sinew_mannequin_body);
+    add(t, footing);
+    add(t, (sinew_modifier_def)MODIFIER("ragdoll", "ragdoll", &slippery, 1));
+    strand plume = {SINEW_MANNEQUIN_HEAD, {0, 0.2f, -0.03f}, {0, 0.01f, -0.08f}, 4, 1, 0.2, 0.5};
+    add_chain(t, "Plume", plume);
+    t->settings[t->setting_count++] = (sinew_setting){"level_mask", SINEW_NUMBER(1)};
+    add_springs(t, "plume");
+}
+
 bool sinew_demo_make_characters(sinew_arena *arena,
                                 sinew_demo_character players[SINEW_DEMO_CHARACTERS])
 {
@@ -221,6 +234,7 @@ bool sinew_demo_make_characters(sinew_arena *arena,
         {"dancer", "{\"name\": \"Dancer\"}", build_dancer, sinew_demo_dance},
         {"greeter", "{\"name\": \"Greeter\"}", build_greeter, sinew_demo_bounce},
         {"walker", "{\"name\": \"Walker\"}", build_walker, sinew_demo_walk},
+        [SINEW_DEMO_GUARD] = {"guard", "{\"name\": \"Guard\"}", build_guard},
     };
     for (size_t i = 0; i < SINEW_DEMO_CHARACTERS; i++) {
         character_builder *t = sinew_arena_allocate(arena, 1, sizeof *t);

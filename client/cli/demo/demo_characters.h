@@ -5,13 +5,13 @@
 #include "demo/mannequin/mannequin.h"
 #include "support/memory.h"
 
-enum { SINEW_DEMO_CHARACTERS = 3 };
+enum { SINEW_DEMO_CHARACTERS = 4, SINEW_DEMO_GUARD = 3 };
 
 typedef struct sinew_demo_character {
     const char *metadata;
     sinew_rig_def rig;
     sinew_profile_def profile;
-    /* The frame is good as long as the pose; set its character. */
+    /* The frame is good as long as the pose; set its character. The guard has none. */
     sinew_frame (*move)(double time, sinew_mannequin_pose *pose);
 } sinew_demo_character;
 

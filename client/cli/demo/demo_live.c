@@ -1,6 +1,7 @@
 #include "demo/demo_live.h"
 
 #include "demo/demo_characters.h"
+#include "demo/demo_guard.h"
 #include "demo/demo_moves.h"
 #include "demo/mannequin/course.h"
 #include "output/console.h"
@@ -18,6 +19,7 @@ typedef struct live_demo {
     sinew_demo_character players[SINEW_DEMO_CHARACTERS];
     sinew_character_id ids[SINEW_DEMO_CHARACTERS];
     size_t count;
+    sinew_demo_guard guard;
 
     sinew_asset *asset;
     sinew_clip *clip;
@@ -65,7 +67,32 @@ static sinew_status put_level(live_demo *s, sinew_error *error)
     for (size_t i = 0; i < SINEW_COUNT(pieces); i++) {
         puts[i] = (sinew_command){SINEW_COMMAND_PUT_PIECE, .put_piece = &pieces[i]};
     }
-    return sinew_backend_apply(&s->backend, puts, SINEW_COUNT(puts), error);
+    sinew_status status = sinew_backend_apply(&s->backend, puts, SINEW_COUNT(puts), error);
+    for (int i = 0; status == SINEW_OK && i < SINEW_GUARD_STEPS; i++) {
+        sinew_piece_def step = sinew_demo_guard_step(i);
+        sinew_command put = {SINEW_COMMAND_PUT_PIECE, .put_piece = &step};
+        status = sinew_backend_apply(&s->backend, &put, 1, error);
+    }
+    return status;
+}
+
+static void hear(void *guard, const sinew_reply *news)
+{
+    if (news->news == SINEW_NEWS_EVENT && news->event->kind == SINEW_EVENT_HIT) {
+        sinew_demo_guard_take_hit(guard);
+    }
+}
+
+/* For its hits, which anyone with a viewer may deal. */
+static sinew_status watch_guard(live_demo *s, sinew_error *error)
+{
+    sinew_subscription news = {sizeof news, &s->ids[SINEW_DEMO_GUARD], 1, .paused = true,
+                               .no_meshes = true};
+    s->backend.keepalive.take = hear;
+    s->backend.keepalive.context = &s->guard;
+    return sinew_client_call(s->backend.client,
+                             &(sinew_request){SINEW_REQUEST(SUBSCRIBE), .subscription = &news},
+                             NULL, error);
 }
 
 static sinew_status spawn_built_ins(live_demo *s, sinew_error *error)
@@ -86,7 +113,7 @@ static sinew_status spawn_built_ins(live_demo *s, sinew_error *error)
                 spawn(s, player->profile.name, player->metadata, strlen(player->metadata), error);
         }
     }
-    return status;
+    return status == SINEW_OK ? watch_guard(s, error) : status;
 }
 
 /* ---- The user's own ---- */
@@ -207,7 +234,9 @@ static sinew_status play(live_demo *s, sinew_error *error)
         sinew_frame frames[SINEW_DEMO_CHARACTERS];
         for (size_t i = 0; i < s->count; i++) {
             frames[i] = s->clip ? clip_frame(s, tick - first)
-                                : s->players[i].move((double)tick / rate, &poses[i]);
+                        : i == SINEW_DEMO_GUARD
+                            ? sinew_demo_guard_frame(&s->guard, (double)tick / rate)
+                            : s->players[i].move((double)tick / rate, &poses[i]);
             frames[i].character = s->ids[i];
             frames[i].by_tick = true;
             frames[i].tick = tick;
@@ -216,7 +245,12 @@ static sinew_status play(live_demo *s, sinew_error *error)
         sinew_request step = {SINEW_REQUEST(COMMAND),
                               .command = &(sinew_command){SINEW_COMMAND_STEP, .step = &batch},
                               .view = &(sinew_view){sizeof(sinew_view), .no_bones = true}};
-        status = sinew_client_call(s->backend.client, &step, NULL, error);
+        const sinew_reply *reply;
+        status = sinew_client_call(s->backend.client, &step, &reply, error);
+        if (status == SINEW_OK && reply->output_count > SINEW_DEMO_GUARD) {
+            status = sinew_demo_guard_see(&s->guard, s->backend.client,
+                                          reply->outputs[SINEW_DEMO_GUARD], error);
+        }
         tick = (int64_t)fmax((double)tick + 1, sinew_backend_time(&s->backend) * rate);
         if (status == SINEW_OK) {
             status = sinew_backend_wait(&s->backend, (double)tick / rate, error);

@@ -3,6 +3,7 @@ cli_sources += files(
   'demo.c',
   'demo_characters.c',
   'demo_files.c',
+  'demo_guard.c',
   'demo_live.c',
   'demo_moves.c',
 )

@@ -43,7 +43,7 @@ static const sinew_setting left_arm[] = {
 };
 static const sinew_binding at_gaze[] = {{"target", "gaze"}};
 
-static const sinew_setting flinch[] = {{"parents", SINEW_NUMBER(2)}};
+static const sinew_setting physics[] = {{"level_mask", SINEW_NUMBER(LAYER_LEVEL)}};
 
 static const sinew_setting hair[] = {
     {"chains.0.root_bone", SINEW_TEXT("Hair1")},
@@ -79,8 +79,8 @@ static void make_profiles(sinew_profile_def *rifle, sinew_profile_def *pistol)
         {size, "trigger_arm", "look_at", COUNTED(right_arm), COUNTED(at_gaze)},
         [BARREL_ARM] = {size, "barrel_arm", "look_at", COUNTED(left_arm), COUNTED(at_gaze)},
         {size, "hands", "animate", COUNTED(hands)},
-        {size, "flinch", "hit_reaction", COUNTED(flinch)},
         {size, "feet", "foot_ik"},
+        {size, "ragdoll", "ragdoll", COUNTED(physics)},
         {size, "hair", "spring_chain", COUNTED(hair)},
     };
     memcpy(rifle_stack, stack, sizeof stack);

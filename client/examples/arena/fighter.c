@@ -5,10 +5,12 @@
 #include <string.h>
 
 enum { FULL_HEALTH = 100, HEAD_DAMAGE = 12, BODY_DAMAGE = 5 };
-enum { SWAP_TICKS = 6, STAGGER_DEGREES = 5, ROUTINE_TICKS = 4 * TICK_RATE };
+enum { SWAP_TICKS = 6, STAGGER_DEGREES = 3, ROUTINE_TICKS = 4 * TICK_RATE };
 
 /* Red comes back sooner than a shot's rewind, so that shots at its last life meet the next. */
-static const int corpse_ticks[BOTS] = {8, 60};
+static const int corpse_ticks[BOTS] = {8, 150};
+
+static const sinew_setting limp = {"strength", SINEW_NUMBER(0)};
 
 static void add_event(fighter *self, sinew_event event)
 {
@@ -34,14 +36,15 @@ bool fighter_wound(fighter *self, const char *hitbox, int64_t tick)
     }
     /* Its hitboxes stay, on a layer that bullets do not meet. */
     add_event(self, (sinew_event){SINEW_EVENT(LAYERS), .layers = LAYER_CORPSE});
-    play(self, "body", "death");
+    add_event(self, (sinew_event){SINEW_EVENT(SET), .set = {"ragdoll", &limp, 1}});
     self->died_at = tick;
     self->deaths++;
     return true;
 }
 
-/* The same character lives on. The teleport stands it up, and keeps its hair from whipping and the
- * clients from gliding it across the arena; the tag tells this life's hitboxes from the last one's.
+/* The same character lives on. The swap gives it its strength back. The teleport stands it up, and
+ * keeps its hair from whipping and the clients from gliding it across the arena; the tag tells this
+ * life's hitboxes from the last one's.
  */
 static void respawn(fighter *self, int64_t tick)
 {
@@ -109,6 +112,14 @@ static double flinch_degrees(const sinew_output *pose)
 /* A fighter who staggers at half health drops its rifle and draws a pistol. */
 void fighter_see(fighter *self, const sinew_output *pose)
 {
+    for (size_t i = 0; i < pose->notice_count; i++) {
+        if (strcmp(pose->notices[i].name, "resting") == 0) {
+            narrate(pose->tick, "%s comes to rest on its %s", name_of(self->character),
+                    pose->notices[i].value > 0.5    ? "back"
+                    : pose->notices[i].value < -0.5 ? "front"
+                                                    : "side");
+        }
+    }
     double flinch = flinch_degrees(pose);
     bool wounded = self->health > 0 && self->health <= FULL_HEALTH / 2;
     if (wounded && self->swapped_at == 0 && flinch > STAGGER_DEGREES) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { POSE_RATE = 30, MOST_SHOTS = 16, HIT_DEGREES = 12 };
+enum { POSE_RATE = 30, MOST_SHOTS = 16, HIT_DEGREES = 16 };
 #define MAX_REWIND 0.6 /* Seconds. It is the game that decides how much lag to forgive. */
 #define MUZZLE_HEIGHT 1.5
 #define RANGE 30.0

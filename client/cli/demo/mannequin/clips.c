@@ -15,7 +15,8 @@ typedef struct recipe {
     const char *name;
     void (*pose)(const struct recipe *self, float phase, sinew_transform *bones);
     float seconds;
-    sinew_vec3 velocity; /* Of a gait. For an aim, y is its pitch in radians. */
+    sinew_vec3 velocity; /* Of a gait. An aim's y is its pitch in radians; a rise's z, where its
+                            head lies. */
     float crouch;        /* Metres that the hips sink. */
 } recipe;
 
@@ -105,6 +106,50 @@ static void pose_death(const recipe *self, float phase, sinew_transform *bones)
     (void)self;
 }
 
+/* A stage of getting up. The hips stay over the root, and the feet come to them. */
+typedef struct stage {
+    float phase, height, pitch, bow, feet, arms;
+} stage;
+
+static void pose_rise(const recipe *self, float phase, sinew_transform *bones)
+{
+    static const stage ways[2][4] = {
+        {{0, 0.13f, -SINEW_PI / 2, 0, 0.75f, 0},
+         {0.3f, 0.14f, -0.4f, 0.55f, 0.45f, -0.7f},
+         {0.6f, 0.42f, 0.5f, 0.4f, 0.08f, 1.1f},
+         {1, 0.93f, 0, 0, 0, 0}},
+        {{0, 0.13f, SINEW_PI / 2, 0, -0.8f, 0},
+         {0.3f, 0.47f, 1.4f, -0.1f, -0.45f, 1.3f},
+         {0.62f, 0.47f, 0.7f, 0.3f, -0.05f, 0.8f},
+         {1, 0.93f, 0, 0, 0, 0}},
+    };
+    const stage *a = ways[self->velocity.z > 0];
+    while (phase > a[1].phase) {
+        a++;
+    }
+    float t = smooth((phase - a->phase) / (a[1].phase - a->phase));
+    float height = sinew_lerp(a->height, a[1].height, t),
+          pitch = sinew_lerp(a->pitch, a[1].pitch, t);
+    sinew_transform *hips = &bones[SINEW_MANNEQUIN_HIPS];
+    hips->translation.y = height;
+    hips->rotation = turn(X, pitch);
+    bones[SINEW_MANNEQUIN_CHEST].rotation = turn(X, sinew_lerp(a->bow, a[1].bow, t));
+
+    /* Lying down, the feet point along the floor. They are flat on it by the third stage. */
+    float lying = 1 - smooth(phase / 0.6f);
+    sinew_vec3 ankle = {0, 0.08f + 0.04f * lying - height, sinew_lerp(a->feet, a[1].feet, t)};
+    ankle = sinew_quat_unrotate(hips->rotation, ankle);
+    ankle.y += 0.87f;
+    for (int side = 0; side < 2; side++) {
+        sinew_transform *leg = &bones[SINEW_MANNEQUIN_LEFT_LEG + 4 * side];
+        reach(leg, ankle);
+        leg[2].rotation =
+            sinew_quat_mul(leg[2].rotation, turn(X, 0.6f * lying - (1 - lying) * pitch));
+        hang_arm(&bones[SINEW_MANNEQUIN_LEFT_ARM + 4 * side], side ? -1 : 1,
+                 sinew_lerp(a->arms, a[1].arms, t), 0.3f);
+    }
+}
+
 /* These two are for additive layers, so they begin from the rest pose. */
 static void pose_aim(const recipe *self, float phase, sinew_transform *bones)
 {
@@ -134,6 +179,8 @@ static const recipe recipes[SINEW_MANNEQUIN_CLIPS] = {
     {"sneak", pose_gait, 0.7f, {0, 0, 2}, 0.35f},
     {"roll", pose_roll, 0.8f},
     {"death", pose_death, 0.5f},
+    {"rise_from_back", pose_rise, 2, {0, 0, -1}},
+    {"rise_from_front", pose_rise, 2, {0, 0, 1}},
     {"aim_level", pose_aim},
     {"aim_up", pose_aim, 0, {0, SINEW_PI / 3, 0}},
     {"aim_down", pose_aim, 0, {0, -SINEW_PI / 3, 0}},
@@ -195,6 +242,10 @@ static const sinew_setting body[] = {
     NAMED(1, "crouch"), CLIP(1, 0, "crouch", 0, 0), CLIP(1, 1, "sneak", 0, 2),
     NAMED(2, "roll"), CLIP(2, 0, "roll", 0, 0), {"motions.2.next", SINEW_TEXT("move")},
     NAMED(3, "death"), CLIP(3, 0, "death", 0, 0), {"motions.3.loop", SINEW_BOOL(false)},
+    NAMED(4, "rise_from_back"), CLIP(4, 0, "rise_from_back", 0, 0),
+    {"motions.4.next", SINEW_TEXT("move")},
+    NAMED(5, "rise_from_front"), CLIP(5, 0, "rise_from_front", 0, 0),
+    {"motions.5.next", SINEW_TEXT("move")},
 };
 /* clang-format on */
 

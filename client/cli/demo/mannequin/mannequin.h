@@ -26,7 +26,7 @@ typedef enum sinew_mannequin_bone {
 extern const sinew_rig_def sinew_mannequin_rig;
 extern const sinew_profile_def sinew_mannequin_profile;
 
-enum { SINEW_MANNEQUIN_CLIPS = 15 };
+enum { SINEW_MANNEQUIN_CLIPS = 17 };
 
 /* Those of sinew_mannequin_body; and for additive layers "aim_level", "aim_up" and "aim_down", at
  * 60 degrees, and "reload". The puts point into the struct, so it must not move. */
@@ -40,7 +40,8 @@ typedef struct sinew_mannequin_clips {
 sinew_status sinew_mannequin_clips_make(sinew_mannequin_clips *clips, sinew_error *error);
 void sinew_mannequin_clips_free(sinew_mannequin_clips *clips);
 
-/* An animate modifier named "body", with the motions "move", "crouch", "roll" and "death". */
+/* An animate modifier named "body", with the motions "move", "crouch", "roll", "death",
+ * "rise_from_back" and "rise_from_front". */
 extern const sinew_modifier_def sinew_mannequin_body;
 
 /* What a frame of the walk points to. */

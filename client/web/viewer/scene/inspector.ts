@@ -16,6 +16,8 @@ const COLOURS: Partial<Record<string, string>> = {
   chain: '#ffe08a',
   link: '#c9a850',
   collider: '#5fd4ff',
+  body: '#5fd4ff',
+  contact: '#ff6b6b',
   limit: '#c79bff',
   target: '#7dffb0',
   pole: '#ff9fd0',
