@@ -22,6 +22,10 @@ exact_math_args = ['-ffp-contract=off', '-fno-math-errno']
 if host_machine.cpu_family() == 'x86'
   exact_math_args += ['-msse2', '-mfpmath=sse']
 endif
+# GCC 12 packs two doubles that are rounded to floats and widened again, and drops the rounding.
+if cc.get_id() == 'gcc'
+  exact_math_args += '-fno-tree-slp-vectorize'
+endif
 
 add_project_arguments(
   exact_math_args,
