@@ -42,8 +42,6 @@ foreach name : [
   'budget',
   'clocks',
   'connections',
-  'datagram_poses',
-  'datagram_requests',
   'inspecting',
   'level',
   
@@ -66,6 +64,12 @@ endforeach
 
 foreach name : ['abuse', 'authority', 'bounds', 'hiding', 'member_quota', 'roles', 'shares', 'sizes']
   source = 'rules/test_@0@.c'.format(name)
+  program = executable('test_' + name, source, dependencies: server_checks_dep)
+  test('server/' + name, program, suite: 'server', kwargs: server_test)
+endforeach
+
+foreach name : ['datagram_poses', 'datagram_requests']
+  source = 'datagrams/test_@0@.c'.format(name)
   program = executable('test_' + name, source, dependencies: server_checks_dep)
   test('server/' + name, program, suite: 'server', kwargs: server_test)
 endforeach
