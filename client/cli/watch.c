@@ -146,7 +146,7 @@ static int watch(char *const *arguments)
         {"--rate", "N", "The most poses a second of each character (one for each frame).",
          .integer = &given.rate, .min = 1, .max = SINEW_MAX_TICK_RATE},
         {"--bandwidth", "BYTES",
-         "The most a second; near characters then come first (32000 with --near or --follow).",
+         "The most a second, nearest first (32000 with --near or --follow).",
          .integer = &given.bandwidth, .min = 1000, .max = UINT32_MAX, .is_size = true},
         {"--near", "X,Y,Z", "Where to watch from, in metres.", .text = &given.position},
         {"--follow", "ID", "Watch from wherever this character is.", .integer = &given.follows,

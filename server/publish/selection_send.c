@@ -43,6 +43,17 @@ static void begin(sender *s, sinew_member *member)
     s->stream.count = s->stream.bytes = s->datagram.count = s->datagram.bytes = 0;
 }
 
+/* Without a budget, only a link's allowance limits it, and that is for datagrams alone. */
+static bool is_metered(const sinew_member *member, bool in_datagram)
+{
+    return in_datagram || member->watcher.budget.bandwidth > 0;
+}
+
+static void spend(sender *s, const message *m, double bytes)
+{
+    s->selection->credit -= is_metered(s->member, m == &s->datagram) ? bytes : 0;
+}
+
 /* Without memory for it, the watcher would be left with bases that it never had. */
 static void send_message(sender *s, message *m)
 {
@@ -73,8 +84,7 @@ static void send_message(sender *s, message *m)
         sinew_selected_forget_bases(sinew_selection_find(s->selection, m->poses[i]->character));
     }
     if (packet) {
-        s->selection->credit -=
-            (double)sinew_bytes_size(&packet->bytes) - (double)(m->bytes + ENVELOPE_BYTES);
+        spend(s, m, (double)sinew_bytes_size(&packet->bytes) - (double)(m->bytes + ENVELOPE_BYTES));
     }
     sinew_packet_release(packet);
     m->count = m->bytes = 0;
@@ -93,11 +103,11 @@ static uint64_t add_pose(sender *s, message *m, Sinew__V1__Pose *pose, size_t by
         m->order = is_datagram || outbox->pose_order > 0 ? ++outbox->pose_order : 0;
         /* A link's allowance is what its own headers leave. */
         bool pays_header = is_datagram && s->member->watcher.budget.bandwidth > 0;
-        s->selection->credit -= ENVELOPE_BYTES + (pays_header ? SINEW_DATAGRAM_OVERHEAD : 0);
+        spend(s, m, ENVELOPE_BYTES + (pays_header ? SINEW_DATAGRAM_OVERHEAD : 0));
     }
     m->poses[m->count++] = pose;
     m->bytes += bytes;
-    s->selection->credit -= (double)bytes;
+    spend(s, m, (double)bytes);
     return m->order;
 }
 
@@ -264,7 +274,7 @@ static void add_credit(sinew_member *member, double bandwidth)
     double now = sinew_room_budget_clock(member->room);
     double most = bandwidth * SAVED_TICKS / sinew_world_tick_rate(member->room->world);
     double earned = fmin(bandwidth * fmax(now - self->credited_at, 0), bandwidth);
-    double paid = fmin(watcher->news_bytes, NEWS_SHARE * earned);
+    double paid = is_metered(member, false) ? fmin(watcher->news_bytes, NEWS_SHARE * earned) : 0;
     watcher->news_bytes = fmin(watcher->news_bytes - paid, bandwidth * LONGEST_NEWS_DEBT_SECONDS);
     self->credit = bandwidth > 0 ? fmin(self->credit + earned - paid, most) : 0;
     self->credited_at = now;
@@ -315,8 +325,9 @@ static size_t rank(const sender *s, candidate *heap)
     return count;
 }
 
-static bool stream_has_room(const sinew_member *member, double bandwidth)
+static bool stream_has_room(const sinew_member *member)
 {
+    double bandwidth = member->watcher.budget.bandwidth;
     enum { LEAST_BACKLOG = 4096 };
     size_t unsent = member->outbox->unsent.costs[SINEW_PACKET_POSES];
     return unsent <= member->watcher.backlog &&
@@ -336,16 +347,20 @@ static bool send_by_rank(sender *s, double bandwidth)
     enum { POSES_BETWEEN_CHARGES = 64 };
     sinew_member *member = s->member;
     const sinew_outbox *outbox = member->outbox;
-    bool has_stream = stream_has_room(member, bandwidth), has_skipped = false;
+    bool has_stream = stream_has_room(member), has_skipped = false;
     bool has_datagrams = outbox->datagram_bytes > 0;
     candidate *heap = sinew_codec_allocate(&s->codec, s->selection->count, sizeof *heap);
     size_t count = rank(s, heap);
-    for (size_t sent = 1; count > 0 && can_afford(s, heap[0], bandwidth); sent++) {
+    for (size_t sent = 1; count > 0; sent++) {
+        bool is_affordable = can_afford(s, heap[0], bandwidth);
+        if (!is_affordable && is_metered(member, false)) {
+            break;
+        }
         sinew_selected *e = &s->selection->entries[heap[0].index];
         heap[0] = heap[--count];
         sift_down(heap, count, 0);
         bool in_datagram = has_datagrams && !e->is_too_large && member->heard >= e->introduced;
-        if (in_datagram || has_stream) {
+        if (in_datagram ? is_affordable : has_stream) {
             send_pose(s, e, in_datagram);
         }
         has_skipped |= e->sent_step != e->priority.character->step;

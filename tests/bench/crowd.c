@@ -113,12 +113,14 @@ int main(int argc, char **argv)
 
     int64_t first = (int64_t)(sinew_client_room_time(authority) * RATE);
     int64_t ticks = (int64_t)atoi(argv[9]) * RATE;
-    double began = seconds_on(CLOCK_MONOTONIC), cpu = 0, counted_from = 0;
+    double began = seconds_on(CLOCK_MONOTONIC), cpu = 0, lag = 0;
     for (int64_t tick = 0; tick < WARM_TICKS + ticks; tick++) {
         if (tick == WARM_TICKS) {
             poses = 0;
             cpu = seconds_on(server);
-            counted_from = seconds_on(CLOCK_MONOTONIC);
+        }
+        if (tick >= WARM_TICKS) {
+            lag = fmax(lag, seconds_on(CLOCK_MONOTONIC) - began - (double)tick / RATE);
         }
         if (atoi(argv[7])) {
             hide(tick);
@@ -133,10 +135,9 @@ int main(int argc, char **argv)
         }
     }
     double seconds = (double)ticks / RATE;
-    printf("{\"threads\": %g, \"poses\": %g, \"slowness\": %g, \"refusals\": %zu}\n",
+    printf("{\"threads\": %g, \"poses\": %g, \"lag\": %g, \"refusals\": %zu}\n",
            (seconds_on(server) - cpu) / seconds,
-           (double)poses / seconds / (double)(viewers ? viewers : players),
-           (seconds_on(CLOCK_MONOTONIC) - counted_from) / seconds, refusals);
+           (double)poses / seconds / (double)(viewers ? viewers : players), lag, refusals);
     for (size_t i = 0; i < players + viewers; i++) {
         sinew_client_close(clients[i]);
     }

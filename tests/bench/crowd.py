@@ -11,11 +11,12 @@ from compare import HERE, report_of
 from serving import RATE, Server
 
 SECONDS, TURNS, BANDWIDTH = 3, 2, 32000
+MOST_LAG = 0.1  # Seconds. Clients that are further behind look like a full link.
 
 
 def measure(build: Path, server_build: Path, folder: Path, players: int, viewers: int = 0,
             bandwidth: int = 0, hides: bool = False, datagrams: bool = False) -> Any:
-    """The cheapest of several runs, but rather one in which the clients kept up with the clock."""
+    """The cheapest run in which the clients kept up with the clock; or else the nearest to that."""
     runs = []
     for _ in range(TURNS):
         options = ["--listen", "udp://127.0.0.1:0"] if datagrams else []
@@ -23,11 +24,11 @@ def measure(build: Path, server_build: Path, folder: Path, players: int, viewers
             runs.append(report_of(build / "tests/bench/crowd", folder, server.url,
                                   server.process.pid, players, viewers, bandwidth, int(hides),
                                   int(datagrams), SECONDS))
-    return min(runs, key=lambda run: (run["slowness"] > 1.05, run["threads"]))
+    return min(runs, key=lambda run: (max(run["lag"], MOST_LAG), run["threads"]))
 
 
 def cell(run: Any) -> str:
-    note = "*" if run["slowness"] > 1.05 or run["refusals"] else " "
+    note = "*" if run["lag"] > MOST_LAG or run["refusals"] else " "
     return f"{run['threads']:10.3f}{note}{run['poses']:7.0f}"
 
 

@@ -160,7 +160,7 @@ static void one_of_any_size_arrives_over_a_narrow_path(void **state)
         s->link.down.largest = 600;
         play(s, 120);
         play(s, 60);
-        assert_in_range(s->poses, i < 2 ? 55 : 1, 65);
+        assert_in_range(s->poses, 55, 65);
         assert_int_equal(s->link.stream_down.bytes > 1000, i == 2);
         close_scene(s);
     }
