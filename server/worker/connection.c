@@ -397,8 +397,9 @@ static void check_idle(connection *self, double now)
 static bool has_lingered_too_long(const connection *self, double now)
 {
     if (self->worker->is_stopping) {
+        /* Hand-overs may have taken most of the time, and each timer may be a tick late. */
         double stop_seconds = self->worker->server->config->stop_seconds;
-        return now - self->ended_at > fmin(DISMISSAL_SECONDS, stop_seconds / 4);
+        return now - self->ended_at > fmin(DISMISSAL_SECONDS, stop_seconds / 8);
     }
     /* Anyone can get this far with a made-up resume key, and must not be able to hold a place. */
     double patience = self->was_member ? limits_of(self)->idle_seconds : STRANGER_SECONDS;
