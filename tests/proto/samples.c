@@ -108,6 +108,7 @@ static const sinew_frame frames[] = {
     {SIZED(sinew_frame), .character = 9, .by_tick = true},
 };
 static const sinew_character_id ignored[] = {7, UINT32_MAX};
+static const double times[] = {0.25, -14};
 static const sinew_query shots[] = {
     {SIZED(sinew_query),
      SINEW_QUERY_SWEEP,
@@ -124,7 +125,9 @@ static const sinew_query shots[] = {
      true,
      13,
      true,
-     true},
+     true,
+     ignored,
+     ALL(times)},
     {SIZED(sinew_query), .has_time = true},
     {SIZED(sinew_query)},
 };
@@ -372,6 +375,9 @@ static void same_query(const sinew_query *a, const sinew_query *b)
     BITS(size), BITS(kind), BITS(origin), BITS(direction), BITS(radius), BITS(max_distance);
     BITS(has_time), BITS(time), BITS(mask), BITS(ignore_count), BITS(max_contacts), BITS(strength);
     BITS(has_range), BITS(range), BITS(every_hitbox), BITS(meets_untrusted);
+    BITS(timed_count);
+    same_bytes(a->timed, b->timed, a->timed_count * sizeof *a->timed);
+    same_bytes(a->times, b->times, a->timed_count * sizeof *a->times);
     same_bytes(a->ignore, b->ignore, a->ignore_count * sizeof *a->ignore);
 }
 

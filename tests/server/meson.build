@@ -39,7 +39,6 @@ foreach name : [
   
   
   
-  'budget',
   'clocks',
   'connections',
   'inspecting',
@@ -84,7 +83,7 @@ program = executable(
 test('server/machine', program, suite: 'server')
 
 # They play the built-in character.
-foreach name : has_cli ? ['animation', 'newcomers', 'runners', 'sharing'] : []
+foreach name : has_cli ? ['animation', 'sharing'] : []
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
@@ -108,3 +107,12 @@ if has_cli
   )
   test('server/ragdolls', program, suite: 'server', kwargs: server_test)
 endif
+
+foreach name : has_cli ? ['budget', 'newcomers', 'runners'] : []
+  program = executable(
+    'test_' + name,
+    'replication/test_@0@.c'.format(name),
+    dependencies: [server_checks_dep, mannequin_dep],
+  )
+  test('server/' + name, program, suite: 'server', kwargs: server_test)
+endforeach
