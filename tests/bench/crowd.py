@@ -32,7 +32,7 @@ def cell(run: Any) -> str:
     return f"{run['threads']:10.3f}{note}{run['poses']:7.0f}"
 
 
-def report(build: Path, character: str, folder: Path) -> None:
+def report(build: Path, character: str, folder: Path, most_by_datagram: int) -> None:
     print(f"\n{character:44}{'stream':>18}{'datagrams':>18}")
     rows: dict[str, dict[str, Any]] = {
         "64 watch all, at 32 kB a second": {"players": 64, "bandwidth": BANDWIDTH},
@@ -42,8 +42,9 @@ def report(build: Path, character: str, folder: Path) -> None:
         "32, and 32 viewers at 1 mm": {"players": 32, "viewers": 32},
     }
     for name, scene in rows.items():
-        ours = [measure(build, build, folder, datagrams=it, **scene) for it in (False, True)]
-        print(f"{name:44}{cell(ours[0])}{cell(ours[1])}", flush=True)
+        ways = [False, True] if scene["players"] <= most_by_datagram else [False]
+        ours = [measure(build, build, folder, datagrams=way, **scene) for way in ways]
+        print(f"{name:44}", *map(cell, ours), sep="", flush=True)
     if len(sys.argv) > 2:
         other = measure(build, Path(sys.argv[2]), folder, players=32, viewers=32)
         print(f"{'The same, with the other server':44}{cell(other)}\n"
@@ -59,8 +60,9 @@ def main() -> None:
         for name, flag in ("character.json", "character"), ("frames.jsonl", "frames"):
             printed = subprocess.check_output([build / "sinew", "demo", f"--print-{flag}"])
             Path(folder, name).write_bytes(printed)
-        report(build, "The built-in character, of 31 bones", Path(folder))
-    report(build, "The reference character, of 136 bones", HERE / "reference")
+        report(build, "The built-in character, of 31 bones", Path(folder), 160)
+    # By datagram, the decoders of 160 clients would take over 3 GB in the one process.
+    report(build, "The reference character, of 136 bones", HERE / "reference", 64)
 
 
 if __name__ == "__main__":
