@@ -40,13 +40,15 @@ class Tables(Case):
         rig = examples_rig()
         self.write("nod.bvh", "ROOT Root { CHANNELS 1 Xrotation } MOTION Frames: 1 Frame Time: 1 9")
         clips = {name: {"file": "nod.bvh", "unit": 1} for name in ("idle", "jog")}
+        step = {"name": "step", "box": {"size": [9, 0.4, 9]}}
         for kind in self.lines("describe")[0]["types"]:
             name = kind["name"]
             frames = [stirring(tick) for tick in range(30)]
             frames[9]["events"] = [{"play": {"modifier": name}}] * (name == "step")
             run = "--frames", self.frames(frames)
             rigs = {"rig": rig, **({"source_rig": rig} if name == "retarget" else {}),
-                    **({"clips": clips} if name == "animate" else {})}
+                    **({"clips": clips} if name == "animate" else {}),
+                    **({"level": [step]} if name == "foot_ik" else {})}
             poses = [
                 self.lines("run", self.character({**rigs, "stack": [
                     {"active": active, name: json.loads(kind["example"])}]}), *run)[-1]
