@@ -94,6 +94,10 @@ foot_ground sinew_given_ground(const sinew_step *step, size_t foot);
 /* That which the game has given, else the level's. */
 foot_ground sinew_proxy_ground(const sinew_step *step, size_t foot, sinew_vec3 proxy);
 
+/* That which the game has given, with its height at the ankle. */
+foot_ground sinew_given_sole_ground(const sinew_step *step, size_t foot,
+                                    const sinew_posed_leg *leg);
+
 /* The level's, at the ankle, for a sole that is about to move by ahead. */
 foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg, sinew_vec3 ahead,
                               float lift, bool was_on_edge);
@@ -104,9 +108,6 @@ bool sinew_is_level_ahead(const sinew_step *step, const sinew_posed_leg *leg, fl
 
 /* How far above or below the root a leg follows the ground. */
 float sinew_leg_range(const foot_ik_settings *ik, const sinew_posed_leg *leg);
-
-/* A unit normal, held within max_tilt of up. */
-sinew_vec3 sinew_held_normal(const foot_ik_tuning *tuning, sinew_vec3 normal);
 
 /* ---- legs.c ---- */
 

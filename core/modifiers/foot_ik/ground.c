@@ -74,7 +74,8 @@ float sinew_leg_range(const foot_ik_settings *ik, const sinew_posed_leg *leg)
     return sinew_min(ik->ray_offset * sinew_max(leg->length, 1), 0.7f * leg->length);
 }
 
-sinew_vec3 sinew_held_normal(const foot_ik_tuning *tuning, sinew_vec3 normal)
+/* A unit normal, held within max_tilt of up. */
+static sinew_vec3 held_normal(const foot_ik_tuning *tuning, sinew_vec3 normal)
 {
     float least = tuning->least_upward;
     if (normal.y >= least) {
@@ -87,6 +88,21 @@ sinew_vec3 sinew_held_normal(const foot_ik_tuning *tuning, sinew_vec3 normal)
 }
 
 /* ---- Under a sole ---- */
+
+/* The game may have cast from the toe, or ahead of it, where a slope has another height. Its plane
+ * holds for a leg's length. */
+foot_ground sinew_given_sole_ground(const sinew_step *step, size_t foot, const sinew_posed_leg *leg)
+{
+    foot_ground ground = sinew_given_ground(step, foot);
+    if (ground.is_found) {
+        sinew_vec3 to_ankle =
+            sinew_vec3_limit(at_height(sinew_vec3_sub(leg->ankle, ground.point), 0), leg->length);
+        ground.normal = held_normal(step->tuning, ground.normal);
+        ground.point.y =
+            height_at(ground.point, ground.normal, sinew_vec3_add(ground.point, to_ankle));
+    }
+    return ground;
+}
 
 enum { HEEL, TOE };
 
@@ -179,7 +195,7 @@ foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg
         normals = found[i] ? sinew_vec3_add(normals, tread_normal(&surfaces[i])) : normals;
     }
     foot_ground ground = {.point = at_height(leg->ankle, -INFINITY),
-                          .normal = sinew_held_normal(step->tuning, sinew_vec3_unit(normals))};
+                          .normal = held_normal(step->tuning, sinew_vec3_unit(normals))};
     for (int i = HEEL; i <= TOE; i++) {
         s.heights[i] = found[i] ? offer(&ground, &surfaces[i]) : -INFINITY;
     }

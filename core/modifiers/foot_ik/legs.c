@@ -112,10 +112,8 @@ static sinew_vec3 look_ahead(const sinew_step *step, stride *s)
 static void find_ground(const sinew_step *step, size_t index, stride *s)
 {
     sinew_vec3 ahead = look_ahead(step, s);
-    s->ground = sinew_given_ground(step, index);
-    if (s->ground.is_found) {
-        s->ground.normal = sinew_held_normal(step->tuning, s->ground.normal);
-    } else {
+    s->ground = sinew_given_sole_ground(step, index, &s->leg);
+    if (!s->ground.is_found) {
         float lift = s->foot->lift + step->carry.origin.y; /* Where it was in the world. */
         s->ground = sinew_sole_ground(step, &s->leg, ahead, lift, s->state->is_on_edge != 0);
     }

@@ -197,6 +197,19 @@ static void real_feet_on_the_games_own_ground_are_reached_on_any_rig(void **stat
     }
 }
 
+static void the_games_point_may_be_anywhere_on_the_slope_under_a_sole(void **state)
+{
+    scene *s = *state;
+    scene_add(
+        s, "foot_ik", TEXT("feet.0.bone", "LeftFoot"), TEXT("feet.1.bone", "RightFoot"),
+        VECTOR("feet.0.ground_point", 0.1, 0.15, 0.3), VECTOR("feet.0.ground_normal", 0, 2, -1),
+        VECTOR("feet.1.ground_point", -0.1, -0.05, -0.1), VECTOR("feet.1.ground_normal", 0, 2, -1));
+    scene_step(s, 120);
+    sinew_vec3 normal = sinew_vec3_unit((sinew_vec3){0, 2, -1});
+    assert_near(sinew_vec3_dot(scene_origin(s, "LeftToes"), normal), 0, 1e-4);
+    assert_near(sinew_vec3_dot(scene_origin(s, "RightToes"), normal), 0, 1e-4);
+}
+
 static void a_rig_without_legs_must_name_its_feet(void **state)
 {
     scene *s = *state;
@@ -411,6 +424,7 @@ int main(void)
         SCENE_TEST(a_proxy_finds_the_level_on_its_layers),
         SCENE_TEST(a_humanoid_bends_its_knees_to_a_step_under_any_root),
         cmocka_unit_test(real_feet_on_the_games_own_ground_are_reached_on_any_rig),
+        SCENE_TEST(the_games_point_may_be_anywhere_on_the_slope_under_a_sole),
         SCENE_TEST(a_rig_without_legs_must_name_its_feet),
         SCENE_TEST(heel_and_toe_lie_on_a_slope),
         SCENE_TEST(a_foot_over_a_ledge_or_in_the_air_is_not_pulled_down),
