@@ -463,7 +463,12 @@ bool sinew_level_cast(sinew_level_search *search, const sinew_level_ray *ray, si
 {
     level_cast c;
     c.search = search;
-    c.ray = *ray;
+    /* Member by member: a copy of a struct that has just been written stalls. */
+    c.ray.origin = ray->origin;
+    c.ray.way = ray->way;
+    c.ray.length = ray->length;
+    c.ray.radius = ray->radius;
+    c.ray.ignores_start = ray->ignores_start;
     c.limit = (float)ray->length;
     c.has_hit = false;
     c.hit = hit;

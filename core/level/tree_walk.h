@@ -77,6 +77,20 @@ WALK_INLINE void walk_leaf(const sinew_tree *tree, uint32_t leaf, tree_walker wa
     }
 }
 
+/* While the boxes are measured, since a large tree is mostly out of the nearest caches. */
+WALK_INLINE void prefetch_children(const sinew_tree *tree, const sinew_tree_node *node)
+{
+    if (node->children[0] % 8 != 0) {
+        __builtin_prefetch(&tree->order[node->children[0] / 8]);
+        return;
+    }
+    for (int lane = 0; lane < 4; lane++) {
+        const sinew_tree_node *child = &tree->nodes[node->children[lane] / 8];
+        __builtin_prefetch(&child->bounds.sides[2]);
+        __builtin_prefetch(child->children);
+    }
+}
+
 /* Visits the items whose boxes are within *limit, which is finite and which visits may lower. It
  * takes its cost from *effort, and gives up once that is below zero. */
 WALK_INLINE void walk_tree(const sinew_tree *tree, tree_walker walker, void *search,
@@ -91,7 +105,7 @@ WALK_INLINE void walk_tree(const sinew_tree *tree, tree_walker walker, void *sea
         } else {
             const sinew_tree_node *node = &tree->nodes[child / 8];
             *effort -= NODE_COST;
-            __builtin_prefetch(&tree->order[node->children[0] / 8]);
+            prefetch_children(tree, node);
             box_distances near = walker.measure(search, &node->bounds, *limit);
             unsigned lanes = near.lanes;
             if (lanes && !(lanes & (lanes - 1))) {

@@ -8,6 +8,11 @@ sinew_status sinew_read_sized(void *copy, size_t size, const void *items, size_t
                               sinew_error *error)
 {
     size_t stride = items ? *(const size_t *)items : 0;
+    /* Below, GCC knows the length to be small and copies with a slow string instruction. */
+    if (items && stride == size) {
+        memcpy(copy, (const char *)items + index * size, size);
+        return SINEW_OK;
+    }
     if (stride <= sizeof stride || stride > LARGEST_STRUCT || stride % sizeof stride != 0) {
         memset(copy, 0, size);
         return items ? sinew_fail(error, SINEW_INVALID, "size",
