@@ -26,7 +26,8 @@ static void meet_plane(ragdoll_simulation *s, const ragdoll_plane *plane, float 
     stop->normal = plane->normal;
     stop->point = point - plane->normal * link->radius;
     stop->gap = gap;
-    stop->friction = gap < -link->radius ? 0 : s->settings->friction * (1 - link->tone);
+    float grip = gap < -link->radius ? 0 : s->plan->bodies[plane->body].is_slippery ? 0.3f : 1;
+    stop->friction = s->settings->friction * grip * (1 - link->tone);
 }
 
 static void meet_body(ragdoll_simulation *s, const ragdoll_pair *pair, float margin)

@@ -184,14 +184,17 @@ static void add_head(const fitter *f)
 
 static void add_arm(const fitter *f, int arm)
 {
-    add_long_bone(f, arm + ARM_UPPER, 0.05f, 2, 15, -45);
-    make_hinge(add_long_bone(f, arm + ARM_LOWER, 0.042f, 1.3f, 35, 0));
+    ragdoll_part *upper = add_long_bone(f, arm + ARM_UPPER, 0.05f, 2, 15, -45);
+    ragdoll_part *lower = add_long_bone(f, arm + ARM_LOWER, 0.042f, 1.3f, 35, 0);
+    make_hinge(lower);
+    /* The shoulder cannot give way as a real one does, so a corpse would rest on its elbow. */
+    upper->is_slippery = lower->is_slippery = true;
     vector wrist = place_of(f, arm + ARM_HAND);
     vector tip = wrist + unit_or(wrist - place_of(f, arm + ARM_LOWER), AXIS_X) * (0.14f * f->size);
     for (int joint = ARM_MIDDLE + 1; joint <= ARM_MIDDLE + 2; joint++) {
         tip = has(f, arm + joint) ? place_of(f, arm + joint) : tip;
     }
-    add(f, arm + ARM_HAND, wrist + (tip - wrist) * 0.4f, tip, 0.042f, 0.6f, 0, 0);
+    add(f, arm + ARM_HAND, wrist + (tip - wrist) * 0.4f, tip, 0.042f, 0.6f, 0, 0)->is_slippery = true;
 }
 
 static void add_leg(const fitter *f, int leg)

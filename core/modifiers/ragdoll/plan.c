@@ -187,6 +187,7 @@ static void shape_body(const sinew_rig *rig, const ragdoll_part *part, int index
         .parent = -1,
         .is_hinge = part->is_hinge && index > 0,
         .is_foot = part->is_foot && index > 0,
+        .is_slippery = part->is_slippery,
         .is_trunk = part->is_trunk,
         .tension = part->tension,
     };

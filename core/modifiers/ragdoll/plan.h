@@ -29,6 +29,7 @@ typedef struct ragdoll_part {
     vector relaxed; /* A rotation vector in the joint's axes: where it tends when limp. */
     float tension;  /* How much, against the usual. */
     bool is_hinge, is_foot;
+    bool is_slippery; /* It has less friction, as it must not prop the rest up. */
     bool is_trunk; /* Two such do not meet, and they share their blows. */
 } ragdoll_part;
 
@@ -61,7 +62,7 @@ typedef struct ragdoll_body {
     sinew_bone bone;
     int parent;     /* An earlier body; -1 for the first. */
     uint32_t limbs; /* A bit for each of the settings' limbs that it is in. */
-    bool is_hinge, is_foot, is_trunk;
+    bool is_hinge, is_foot, is_slippery, is_trunk;
     const sinew_bone *riders; /* The bones that it moves, and that have no body. */
     size_t rider_count;
 } ragdoll_body;
