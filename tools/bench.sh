@@ -26,6 +26,7 @@ dev_bench() {
     python3 tests/bench/compare.py build/sinew "$@"
     python3 tests/bench/modifiers.py build/sinew
     python3 -B tests/bench/feet.py build/sinew
+    python3 -B tests/bench/ragdoll.py build/sinew
     build/tests/bench/hits tests/bench/reference
     build/sinew bench tests/bench/springs/character.json --frames tests/bench/springs/frames.jsonl \
         --characters 100 | sed 's/.*"ns_per_character_tick":\([0-9.]*\).*/\1/' |

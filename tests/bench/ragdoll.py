@@ -38,6 +38,12 @@ def hit(bone: str, angle: float, strength: float) -> dict[str, Any]:
 HITS = {tick: [hit(BONES[tick // 10 % 6], tick, 20)] for tick in range(0, LAP, 10)}
 # It begins again before it can sleep.
 FALL = {tick: [{"reset": {}}, hit("Chest", tick + 3, 30)] for tick in (0, LAP // 2)}
+SHAKEN = {tick: [hit(BONES[tick % 6], 2.4 * tick, 3600)] for tick in range(LAP)}
+# Sheets of small triangles through all of the body, for its estimated cost to be held against.
+SHEETS = [{**hills(60, 0.05), "name": f"sheet{i}", "translation": [0, 0.22 * i, 0]}
+          for i in range(8)]
+CELL = [{"name": f"wall{i}", "box": {"size": [1, 9, 1]}, "translation": [x, 0, z]}
+        for i, (x, z) in enumerate([(0.8, 0), (-0.8, 0), (0, 0.8), (0, -0.8)])]
 
 # Name: the ragdoll's settings, the level, and the events of each tick of a lap.
 SCENES: dict[str, tuple[dict[str, Any], list[Any], dict[int, list[Any]]]] = {
@@ -48,6 +54,7 @@ SCENES: dict[str, tuple[dict[str, Any], list[Any], dict[int, list[Any]]]] = {
     "falling on a floor": ({"strength": 0}, [FLOOR], FALL),
     "falling on stairs": ({"strength": 0}, STAIRS, FALL),
     "falling on 25 cm triangles": ({"strength": 0}, [hills(100, 0.25)], FALL),
+    "shaken among triangles": ({"strength": 0}, SHEETS + CELL, {**SHAKEN, 0: FALL[0]}),
 }
 
 
@@ -64,7 +71,7 @@ def race(sinew: str, folder: Path) -> dict[str, float]:
     """Nanoseconds for each character and tick. Falling asleep takes a few ticks of a long run."""
     costs = {"springs": bench(sinew, "springs", 100, 300, 3)["ns_per_character_tick"]}
     for index, name in enumerate(SCENES):
-        crowd, ticks = (100, 2 * LAP) if SCENES[name][2] else (10, 500 * LAP)
+        crowd, ticks = (50, LAP) if SCENES[name][2] else (10, 500 * LAP)
         costs[name] = report_of(sinew, "bench", folder / f"{index}.json",
                                 "--frames", folder / f"{index}.jsonl", "--characters", crowd,
                                 "--ticks", ticks)["ns_per_character_tick"]

@@ -18,7 +18,7 @@
 #define GOLDEN_STATE UINT64_C(0xbe4f942140ef3f08)
 #define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
 #define GOLDEN_LEVEL UINT64_C(0x17d916e493a081c0)
-#define GOLDEN_FALL UINT64_C(0x75b28369a3cca7b5)
+#define GOLDEN_FALL UINT64_C(0x69e28934809ae4f5)
 #define GOLDEN_WALK UINT64_C(0x86e69583edc9557f)
 
 static bool is_golden(sinew_world *world)

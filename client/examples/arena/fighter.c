@@ -122,7 +122,9 @@ void fighter_see(fighter *self, const sinew_output *pose)
     }
     double flinch = flinch_degrees(pose);
     bool wounded = self->health > 0 && self->health <= FULL_HEALTH / 2;
-    if (wounded && self->swapped_at == 0 && flinch > STAGGER_DEGREES) {
+    bool staggers = flinch > STAGGER_DEGREES && flinch > self->last_flinch + 1;
+    self->last_flinch = flinch;
+    if (wounded && self->swapped_at == 0 && staggers) {
         add_event(self,
                   (sinew_event){SINEW_EVENT(SWAP), .swap = {"pistol", seconds_at(SWAP_TICKS)}});
         self->swapped_at = pose->tick;

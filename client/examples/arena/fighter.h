@@ -11,7 +11,7 @@ typedef struct fighter {
     int health;
     int64_t died_at;
     int64_t swapped_at; /* 0 while it has its rifle. */
-    double flinch_at_swap;
+    double last_flinch, flinch_at_swap;
     int deaths, swaps, flinches_kept;
 
     /* What its next frame points to. */

@@ -51,7 +51,7 @@ static void bend(ragdoll_simulation *s, int top, vector kick)
 /* Its bodies share a blow by how near they are, so that no reaction jumps from one to the next. */
 static void strike_trunk(ragdoll_simulation *s, vector kick, vector point)
 {
-    float shares[RAGDOLL_MAX_BODIES], total = 0;
+    float shares[RAGDOLL_MAX_BODIES] = {0}, total = 0;
     for (int i = 0; i < s->plan->count; i++) {
         vector away = limited(point - sinew_ragdoll_centre(&s->links[i].at), RAGDOLL_HEIGHT);
         float square = dot(away, away) + 0.01f;

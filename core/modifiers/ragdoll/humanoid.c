@@ -194,7 +194,8 @@ static void add_arm(const fitter *f, int arm)
     for (int joint = ARM_MIDDLE + 1; joint <= ARM_MIDDLE + 2; joint++) {
         tip = has(f, arm + joint) ? place_of(f, arm + joint) : tip;
     }
-    add(f, arm + ARM_HAND, wrist + (tip - wrist) * 0.4f, tip, 0.042f, 0.6f, 0, 0)->is_slippery = true;
+    add(f, arm + ARM_HAND, wrist + (tip - wrist) * 0.4f, tip, 0.042f, 0.6f, 0, 0)->is_slippery =
+        true;
 }
 
 static void add_leg(const fitter *f, int leg)

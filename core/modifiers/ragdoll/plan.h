@@ -30,7 +30,7 @@ typedef struct ragdoll_part {
     float tension;  /* How much, against the usual. */
     bool is_hinge, is_foot;
     bool is_slippery; /* It has less friction, as it must not prop the rest up. */
-    bool is_trunk; /* Two such do not meet, and they share their blows. */
+    bool is_trunk;    /* Two such do not meet, and they share their blows. */
 } ragdoll_part;
 
 typedef struct ragdoll_parts {

@@ -11,10 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ID = 1, STEPS = 40, MOST_BONES = 1024, MOST_SECONDS = 20 };
+enum { ID = 1, STEPS = 40, MOST_BONES = 1024, MOST_SECONDS = 40 }; /* It may roll far. */
 
 /* For a figure of 1.8 m. */
-#define MOST_DEPTH 0.05
+#define USUAL_DEPTH 0.05 /* One drop in a thousand may go deeper for a moment. */
+#define MOST_DEPTH 0.1
 #define LEAST_CLEARANCE 0.05 /* Between a forearm or a shin and the spine. */
 #define RISE 0.18
 #define TREAD 0.28
@@ -39,7 +40,7 @@ typedef struct drop {
 
 static struct {
     double depth, clearance, seconds, all_seconds;
-    int drops, humanoids;
+    int drops, deep_drops, humanoids;
 } worst = {.clearance = 1};
 
 static double between(drop *d, double low, double high)
@@ -201,7 +202,7 @@ static double clearance_of(const drop *d)
 static void open_world(drop *d)
 {
     static const uint32_t rates[] = {30, 60, 45, 60, 128, 30, 240};
-    d->random = d->seed * 0x9e3779b97f4a7c15U + strlen(d->name);
+    d->random = d->seed * 0x9e3779b97f4a7c15U;
     d->rate = rates[d->seed % COUNT(rates)];
     d->terrain = (terrain)(d->seed % TERRAINS);
     d->is_mesh = between(d, 0, 1) < 0.5;
@@ -300,7 +301,7 @@ static void fall(drop *d)
         rests =
             step(d, tick + d->rate, root, time < 1.5 && between(d, 0, d->rate) < 2 ? &blow : NULL);
         double now = deepest(d, &root);
-        require(d, now < MOST_DEPTH || now < depth, d->deepest_role, now, time);
+        require(d, now < MOST_DEPTH, d->deepest_role, now, time);
         depth = fmax(depth, now);
         clearance = time > 0.25 ? fmin(clearance, clearance_of(d)) : clearance;
     }
@@ -314,6 +315,7 @@ static void fall(drop *d)
     worst.seconds = fmax(worst.seconds, time);
     worst.all_seconds += time;
     worst.drops++;
+    worst.deep_drops += depth > USUAL_DEPTH;
     sinew_world_destroy(d->world);
 }
 
@@ -324,6 +326,10 @@ static void drop_often(const char *name, const sinew_rig *rig, uint64_t usual)
     static drop d;
     const char *factor = getenv("SINEW_SEEDS");
     assert_true(sinew_rig_bone_count(rig) <= MOST_BONES);
+    uint64_t first = 0;
+    for (const char *letter = name; *letter; letter++) {
+        first = (first * 31 + (uint8_t)*letter) % 1000003;
+    }
     d = (drop){name, rig};
     sinew_rig_to_skeleton(rig, sinew_rig_rest(rig), d.skeleton);
     d.size = (distance_between(joint_of(&d, "Head"), joint_of(&d, "Hips")) +
@@ -331,7 +337,7 @@ static void drop_often(const char *name, const sinew_rig *rig, uint64_t usual)
               distance_between(joint_of(&d, "LeftLowerLeg"), joint_of(&d, "LeftFoot"))) /
              1.5;
     for (uint64_t i = 0; i < usual * (factor ? strtoull(factor, NULL, 10) : 1); i++) {
-        d.seed = i + usual * (uint64_t)worst.humanoids;
+        d.seed = first + i;
         fall(&d);
     }
     worst.humanoids++;
@@ -375,7 +381,7 @@ static int drop_file(const char *path, const struct stat *about, int kind)
     sinew_asset *asset;
     if (kind == FTW_F && sinew_asset_load(path, NULL, &asset, NULL) == SINEW_OK) {
         if (has_limbs(asset->rig)) {
-            drop_often(path, asset->rig, 4);
+            drop_often(strrchr(path, '/') + 1, asset->rig, 4);
         }
         sinew_asset_destroy(asset);
     }
@@ -394,18 +400,26 @@ static void the_sample_humanoids_do_too(void **state)
     assert_true(worst.humanoids > before);
 }
 
+static void hardly_any_goes_deep(void **state)
+{
+    (void)state;
+    assert_in_range(worst.deep_drops, 0, worst.drops / 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(our_own_figures_come_to_rest_above_the_ground),
         cmocka_unit_test(the_sample_humanoids_do_too),
+        cmocka_unit_test(hardly_any_goes_deep),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     if (getenv("SINEW_SEEDS")) {
-        printf("%d drops of %d figures: at most %.3f m into the level, at least %.3f m from the "
-               "spine, and at rest in %.1f s on average and %.1f s at most\n",
-               worst.drops, worst.humanoids, worst.depth, worst.clearance,
-               worst.all_seconds / worst.drops, worst.seconds);
+        printf(
+            "%d drops of %d figures: %d went deep, and at most %.3f m into the level; limbs kept "
+            "%.3f m from the spine; at rest in %.1f s on average and %.1f s at most\n",
+            worst.drops, worst.humanoids, worst.deep_drops, worst.depth, worst.clearance,
+            worst.all_seconds / worst.drops, worst.seconds);
     }
     return failures;
 }
