@@ -101,8 +101,9 @@ WALK_INLINE double enter_triangle(sinew_point a, sinew_point b, sinew_point c)
     /* One that is seen edge on has sides of zero all along its line. */
     sinew_point low = point_min(point_min(a, b), c), high = point_max(point_max(a, b), c);
     double distance = (u * a.z + v * b.z + w * c.z) / sum;
-    return greater(low.x, low.y) <= 0 && lesser(high.x, high.y) >= 0 && distance >= 0 ? distance
-                                                                                      : MISS;
+    return greater(low.x, low.y) <= 0 && lesser(high.x, high.y) >= 0 && distance > SINEW_ON_SURFACE
+               ? distance
+               : MISS;
 }
 
 static double sweep_corner(sinew_point a, double radius)
@@ -132,6 +133,12 @@ static double touching(double radius)
     return radius * (1 + 1e-9);
 }
 
+/* One that starts no deeper than rounding, and heads away, has bounced off and is free. */
+static bool is_leaving(double gap, double radius, double outward)
+{
+    return outward > 0 && gap > radius * (1 - 1e-6) - SINEW_ON_SURFACE;
+}
+
 /* 0 if it touches from the start. It may give a miss for what lies beyond most. */
 static double sweep_triangle(const sinew_triangle *t, double radius, double most)
 {
@@ -151,9 +158,12 @@ static double sweep_triangle(const sinew_triangle *t, double radius, double most
         if (lesser(lesser(u, v), w) > 0 || greater(greater(u, v), w) < 0) {
             return (height - radius) / normal.z;
         }
-    } else if (lesser(lesser(a.z, b.z), c.z) <= touching(radius) &&
-               point_length(triangle_nearest(t, (sinew_point){0, 0, 0})) <= touching(radius)) {
-        return 0;
+    } else if (lesser(lesser(a.z, b.z), c.z) <= touching(radius)) {
+        sinew_point nearest = triangle_nearest(t, (sinew_point){0, 0, 0});
+        double gap = point_length(nearest);
+        if (gap <= touching(radius)) {
+            return is_leaving(gap, radius, -nearest.z) ? MISS : 0;
+        }
     }
     double edges = lesser(lesser(sweep_edge(a, b, radius), sweep_edge(b, c, radius)),
                           sweep_edge(c, a, radius));
@@ -394,6 +404,10 @@ static bool cast_at_box(sinew_point half, const sinew_level_ray *ray, int64_t *e
         return true;
     }
     *hit = box_nearest(half, centre);
+    if (distance < 0 && ray->radius > 0 &&
+        is_leaving(hit->distance, ray->radius, point_dot(hit->normal, ray->way))) {
+        return false;
+    }
     bool touches = starts_in_box(ray, half, hit);
     if (!touches && ray->radius > 0) {
         *effort -= BOX_EDGES_COST;

@@ -30,6 +30,10 @@ typedef struct sinew_level_hit {
     double along;    /* See sinew_surface. */
 } sinew_level_hit;
 
+/* Metres. A ray that starts this near a triangle starts on it, as a ricochet does, and leaves it.
+ */
+#define SINEW_ON_SURFACE 1e-7
+
 typedef struct sinew_level_ray {
     sinew_point origin, way; /* way is of unit length. */
     double length, radius;

@@ -21,11 +21,14 @@ static void fill(sinew_contact *contact, const sinew_level *level, const sinew_l
 bool sinew_level_query_stop(sinew_level_search *search, const sinew_query *query, sinew_point way,
                             sinew_contact *contact)
 {
-    sinew_level_ray ray = {query->origin, way, query->range, (double)query->radius};
+    /* It reaches what a further ray from its end would start on, so no bullet slips between two. */
+    sinew_level_ray ray = {query->origin, way, query->range + 2 * SINEW_ON_SURFACE,
+                           (double)query->radius};
     sinew_level_hit hit;
     if (!sinew_level_cast(search, &ray, &hit)) {
         return false;
     }
+    hit.distance = lesser(hit.distance, query->range);
     fill(contact, search->level, &hit);
     return true;
 }

@@ -84,6 +84,44 @@ static void a_shot_from_within_a_box_stops_at_once_but_one_from_its_face_leaves(
     assert_vector(contacts[0].normal, 0, 0, -1, 0);
 }
 
+static void a_ricochet_or_a_bounce_leaves_the_surface_that_it_met(void **state)
+{
+    scene *s = *state;
+    uint64_t seed = 1;
+    for (int round = 0; round < 400; round++) {
+        sinew_point at = {random_between(&seed, -1e4, 1e4), 3, 7};
+        sinew_quat turn = turn_about(0.6, 0.8, 0, random_between(&seed, -50, 50));
+        if (round & 1) {
+            put_piece(s, "wall", at, turn, .mesh = &square);
+        } else {
+            put_piece(s, "wall", at, turn, .box = {2, 2, 0.3f});
+        }
+        float radius = round & 2 ? 0.1f : 0;
+        sinew_query_kind kind = round & 2 ? SINEW_QUERY_SWEEP : SINEW_QUERY_RAY;
+        assert_finds(s, "wall", kind, {at.x + 0.1, 3.2, 20}, {0, 0, -1}, radius);
+        sinew_vec3 normal = contacts[0].normal, off = sinew_vec3_scale(normal, radius);
+        sinew_point from = contacts[0].point;
+        from =
+            (sinew_point){from.x + (double)off.x, from.y + (double)off.y, from.z + (double)off.z};
+        assert_finds(s, "", kind, from, sinew_vec3_add(normal, (sinew_vec3){0.9f, 0, 0}), radius);
+        if (radius > 0) {
+            assert_finds(s, "wall", kind, from, {0, 0, -1}, radius);
+        }
+    }
+}
+
+static void a_bullet_that_flies_in_stretches_cannot_slip_between_two(void **state)
+{
+    scene *s = *state;
+    put_piece(s, "wall", {0, 0, 3}, .mesh = &square);
+    for (int i = -30; i <= 30; i++) {
+        double z = 3 + i * 1e-8;
+        size_t count = ask(s, FROM_FRONT(0, 0.5), .has_range = true, .range = 10 - z);
+        assert_true(count == 0 || contacts[0].distance <= 10 - z);
+        assert_true(count + ask(s, .origin = {0, 0.5, z}, .direction = {0, 0, -1}) > 0);
+    }
+}
+
 static void a_wall_shelters_from_a_blast_and_a_floor_does_not_use_it_up(void **state)
 {
     scene *s = with_hitboxes(state);
@@ -335,6 +373,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_shot_ends_at_the_first_piece_in_its_mask),
         SCENE_TEST(a_shot_from_within_a_box_stops_at_once_but_one_from_its_face_leaves),
+        SCENE_TEST(a_ricochet_or_a_bounce_leaves_the_surface_that_it_met),
+        SCENE_TEST(a_bullet_that_flies_in_stretches_cannot_slip_between_two),
         SCENE_TEST(a_wall_shelters_from_a_blast_and_a_floor_does_not_use_it_up),
         SCENE_TEST(a_door_jumps_at_its_frame_and_is_rewound),
         SCENE_TEST(a_lift_is_interpolated_over_the_whole_history),

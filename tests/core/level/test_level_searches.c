@@ -401,7 +401,11 @@ static void triangles_at_every_scale_are_all_found(void **state)
                                         indices, COUNT});
     for (size_t i = 0; i < COUNT; i += 7) {
         double size = (double)vertices[3 * i].x;
-        assert_int_equal(ask(s, .origin = {0.99 * size, size / 3, size / 3}, .direction = {1}), 1);
+        bool is_tiny = size < 1e-4; /* A ray would start on it. */
+        assert_int_equal(ask(s, is_tiny ? SINEW_QUERY_SWEEP : SINEW_QUERY_RAY,
+                             {0.99 * size, size / 3, size / 3}, {1},
+                             is_tiny ? (float)size / 1000 : 0),
+                         1);
         assert_int_equal(contacts[0].hitbox_index, i);
     }
 }
