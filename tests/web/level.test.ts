@@ -57,6 +57,7 @@ test('a level is defined as a file has it, and as sinew import writes it', async
       field: /^level\.bad\.mesh\.triangles/,
     });
   }
+  await assert.rejects(client.putPieces([{ ...door, layers: 0 }]), { field: 'level.door.layers' });
 });
 
 test('a watcher draws a moving piece where a rewound shot finds it', async (t) => {

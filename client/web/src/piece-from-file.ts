@@ -45,6 +45,8 @@ export function pieceFromFile({ name, translation, rotation, layers, box, mesh }
     const reason = 'needs a box or a mesh; "sinew import" writes out a mesh that is in a file';
     throw invalid(`level.${name}`, reason);
   }
+  // On the wire, 0 stands for layer 1.
+  if (layers === 0) throw invalid(`level.${name}.layers`, 'must not be 0');
   const shape = { box: box?.size, mesh: mesh && meshFromFile(mesh, `level.${name}.mesh`) };
   return { case: 'putPiece' as const, value: { name, translation, rotation, layers, ...shape } };
 }
