@@ -65,7 +65,7 @@ static sinew_surface surface_of(const sinew_step *step, const sinew_placement *r
 }
 
 bool sinew_step_cast_from(const sinew_step *step, const sinew_placement *root,
-                          const sinew_cast *cast, sinew_surface *surface)
+                          const sinew_cast *cast, sinew_surface *surface, float *used)
 {
     sinew_level_search search = begin(step, cast->mask, cast->effort);
     if (!search.mask || !is_sound(cast->from, cast->to, cast->radius)) {
@@ -79,7 +79,10 @@ bool sinew_step_cast_from(const sinew_step *step, const sinew_placement *root,
                            (double)(cast->radius * sinew_placement_size(root)),
                            cast->ignores_start};
     sinew_level_hit hit;
-    if (!sinew_level_cast(&search, &ray, &hit)) {
+    int64_t effort = search.effort;
+    bool has_hit = sinew_level_cast(&search, &ray, &hit);
+    *used += (float)(effort - search.effort) / 1000;
+    if (!has_hit) {
         return false;
     }
     double share = hit.distance > 0 ? hit.distance / ray.length : 0;
@@ -88,7 +91,8 @@ bool sinew_step_cast_from(const sinew_step *step, const sinew_placement *root,
 }
 
 size_t sinew_step_touch_from(const sinew_step *step, const sinew_placement *root,
-                             const sinew_probe *probe, sinew_surface surfaces[SINEW_MAX_SURFACES])
+                             const sinew_probe *probe, sinew_surface surfaces[SINEW_MAX_SURFACES],
+                             float *used)
 {
     sinew_level_search search = begin(step, probe->mask, probe->effort);
     float reach = probe->radius + probe->margin;
@@ -98,7 +102,9 @@ size_t sinew_step_touch_from(const sinew_step *step, const sinew_placement *root
     double size = (double)sinew_placement_size(root);
     const sinew_point ends[] = {sinew_to_world(root, probe->from), sinew_to_world(root, probe->to)};
     sinew_level_hit hits[SINEW_MAX_SURFACES];
+    int64_t effort = search.effort;
     size_t count = sinew_level_touch(&search, ends, (double)reach * size, hits);
+    *used += (float)(effort - search.effort) / 1000;
     for (size_t i = 0; i < count; i++) {
         surfaces[i] =
             surface_of(step, root, &hits[i], hits[i].distance / size - (double)probe->radius);
@@ -108,13 +114,13 @@ size_t sinew_step_touch_from(const sinew_step *step, const sinew_placement *root
 
 bool sinew_step_cast(const sinew_step *step, const sinew_cast *cast, sinew_surface *surface)
 {
-    return sinew_step_cast_from(step, &step->root, cast, surface);
+    return sinew_step_cast_from(step, &step->root, cast, surface, &(float){0});
 }
 
 size_t sinew_step_touch(const sinew_step *step, const sinew_probe *probe,
                         sinew_surface surfaces[SINEW_MAX_SURFACES])
 {
-    return sinew_step_touch_from(step, &step->root, probe, surfaces);
+    return sinew_step_touch_from(step, &step->root, probe, surfaces, &(float){0});
 }
 
 uint32_t sinew_step_level_stamp(const sinew_step *step, sinew_point centre, float radius,

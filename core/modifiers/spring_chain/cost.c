@@ -91,12 +91,12 @@ sinew_build_cost sinew_spring_cost(const sinew_build *build, const uint32_t *ord
     double colliders = (double)springs->colliders.count;
     /* A start measures every link, and looks over every joint, for each wave. */
     double run = kernels + wave_count * 0.006 * (double)plan->link_count;
-    if (springs->level_mask) {
-        run += joints * (SPRING_CLEARING_EFFORT + 2 * SPRING_RAY_EFFORT + SPRING_PROBE_EFFORT);
-    }
+    /* Warming up searches only once, for a floor, and then meets its plane. */
+    double searches = springs->level_mask ? (joints + 1) * SPRING_JOINT_EFFORT : 0;
+    run += springs->level_mask ? 0.03 * joints : 0;
     double settling = joints * (0.007 + 0.0005 * wave_count);
     return (sinew_build_cost){
-        .tick = 0.1 + run + settling + 0.05 * limited_joints + 0.025 * colliders +
+        .tick = 0.1 + run + searches + settling + 0.05 * limited_joints + 0.025 * colliders +
                 0.01 * (double)count_carriers(build) + 0.05 * (double)plan->center_count,
         .climbs = climbs,
         .moves = plan->place_count / 2,

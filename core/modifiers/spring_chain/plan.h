@@ -149,6 +149,7 @@ typedef struct spring_level {
     const sinew_step *step;      /* The tick's own. */
     const sinew_placement *root; /* The step's. */
     uint32_t mask;               /* 0 if there is nothing to meet. */
+    const sinew_surface *floor;  /* If given, its plane stands for the level. */
 } spring_level;
 
 /* One lane's joint, with the vector to its tail. */
@@ -158,15 +159,21 @@ typedef struct spring_bone {
     float length, radius;
 } spring_bone;
 
-/* A ball that a chain has found free of the level on this step. It starts as zeros, and a radius
- * below zero says that the level is near. */
+/* What a chain's joints hand on to the next in one step. It starts as zeros. */
 typedef struct spring_clearing {
+    /* A ball that is free of the level. A radius below zero says that the level is near. */
     sinew_vec3 centre;
     float radius;
+    float effort; /* Microseconds that they have left unused. */
 } spring_clearing;
 
-/* Microseconds. A joint may cast two rays. */
-enum { SPRING_CLEARING_EFFORT = 2, SPRING_RAY_EFFORT = 1, SPRING_PROBE_EFFORT = 6 };
+/* Microseconds, for all of a joint's searches. A chain's joints share theirs. Chains do not, since
+ * their order depends on the machine's lanes. */
+enum { SPRING_JOINT_EFFORT = 3 };
+
+/* What is straight below a point. down is the world's. */
+bool sinew_spring_find_floor(const spring_level *level, sinew_vec3 point, sinew_vec3 down,
+                             sinew_surface *floor);
 
 /* Whether it has turned the bone. */
 bool sinew_spring_meet_level(const spring_level *level, spring_bone *bone,

@@ -187,6 +187,24 @@ static void run(const spring_job *job, size_t first, size_t end)
     }
 }
 
+/* Under the lowest chain. Warming up on the level itself would search it for each joint hundreds of
+ * times in one tick. */
+static bool find_floor(const spring_job *job, sinew_surface *floor)
+{
+    const spring_plan *plan = job->plan;
+    sinew_vec3 down = sinew_vec3_scale(job->world_axes.y, -1), lowest = {0, 0, 0};
+    float depth = -INFINITY;
+    for (const spring_place *place = plan->places; place < plan->places + plan->place_count;
+         place++) {
+        sinew_vec3 origin = sinew_pose_global(job->pose, place->bone)->origin;
+        if (place->depth == 0 && sinew_vec3_dot(origin, down) > depth) {
+            depth = sinew_vec3_dot(origin, down);
+            lowest = origin;
+        }
+    }
+    return sinew_spring_find_floor(&job->level, lowest, down, floor);
+}
+
 /* Godot starts a chain from the pose that those before it leave; VRM starts all at once. */
 static void start(const sinew_step *step, const spring_job *job)
 {
@@ -195,6 +213,10 @@ static void start(const sinew_step *step, const spring_job *job)
     spring_job rehearsal = *job;
     rehearsal.rehearsing = true;
     rehearsal.kick = (sinew_vec3){0, 0, 0};
+    sinew_surface floor;
+    rehearsal.level = job->level.mask && springs->warm_up > 0 && find_floor(job, &floor)
+                          ? (spring_level){.mask = job->level.mask, .floor = &floor}
+                          : (spring_level){0};
     for (size_t i = 0; i < plan->place_count; i++) {
         settle(job, &plan->places[i]);
     }

@@ -109,11 +109,49 @@ static void a_level_outside_the_mask_or_out_of_reach_changes_no_bit(void **state
         assert_memory_equal(scene_output(s)->bones, scene_output(scenes[0])->bones,
                             MANNEQUIN_BONES * sizeof(sinew_transform));
     }
-    assert_true(sinew_character_cost(scenes[1]->world, scenes[1]->id) + 20 <
+    assert_true(sinew_character_cost(scenes[1]->world, scenes[1]->id) + 10 <
                 sinew_character_cost(scenes[2]->world, scenes[2]->id));
     for (int i = 0; i < 4; i++) {
         scene_destroy(scenes[i]);
     }
+}
+
+static void a_tail_that_warms_up_starts_where_it_would_come_to_lie(void **state)
+{
+    (void)state;
+    scene *scenes[2];
+    for (int i = 0; i < 2; i++) {
+        scene *s = scenes[i] = scene_create();
+        scene_add(s, "spring_chain", TEXT("chains.0.root_bone", "Tail0"),
+                  TEXT("chains.0.end_bone", "Tail4"), NUMBER("chains.0.gravity", 4),
+                  NUMBER("level_mask", 1), NUMBER("warm_up", 2 * i));
+        s->root.rotation = turn_about(1, 0, 0, 10);
+        put_piece(s, "ground", {0, 0.85 - 0.5 * sqrt(1.09), 0},
+                  turn_about(0, 0, 1, DEGREES(atan(0.3))), 1, {9, 1, 9});
+    }
+    scene_step(scenes[0], 120);
+    for (int tick = 0; tick < 3; tick++) {
+        scene_step(scenes[1], 1);
+        assert_near(clearance(scenes[1]), RADIUS, 0.001);
+        assert_near(distance_between(joint(scenes[0], 4), joint(scenes[1], 4)), 0, 0.001);
+    }
+    scene_destroy(scenes[0]);
+    scene_destroy(scenes[1]);
+}
+
+/* A default server lets a player's characters cost 50,000 microseconds a second. */
+static void a_player_can_afford_sixty_joints_that_warm_up_on_the_level(void **state)
+{
+    scene *s = *state;
+    static char names[61][8];
+    for (int i = 0; i <= 60; i++) {
+        snprintf(names[i], sizeof names[i], "Lock%d", i);
+        scene_add_bone(s, names[i], i > 0 ? names[i - 1] : "Head", (sinew_vec3){0, 0, -0.02f});
+    }
+    scene_add(s, "spring_chain", TEXT("chains.0.root_bone", "Lock0"),
+              TEXT("chains.0.end_bone", "Lock60"), NUMBER("level_mask", 1), NUMBER("warm_up", 1));
+    scene_step(s, 1);
+    assert_true(60 * sinew_character_cost(s->world, s->id) < 50000);
 }
 
 int main(void)
@@ -122,6 +160,8 @@ int main(void)
         cmocka_unit_test(a_tail_lies_on_a_slope_however_hard_it_lands),
         SCENE_TEST(a_tail_rests_over_an_edge_and_in_a_corner),
         cmocka_unit_test(a_level_outside_the_mask_or_out_of_reach_changes_no_bit),
+        cmocka_unit_test(a_tail_that_warms_up_starts_where_it_would_come_to_lie),
+        SCENE_TEST(a_player_can_afford_sixty_joints_that_warm_up_on_the_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
