@@ -19,7 +19,7 @@
 #define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
 #define GOLDEN_LEVEL UINT64_C(0x5de19eda66a3674c)
 #define GOLDEN_FALL UINT64_C(0x69e28934809ae4f5)
-#define GOLDEN_WALK UINT64_C(0x86e69583edc9557f)
+#define GOLDEN_WALK UINT64_C(0x1aa0bf1f2b9a2ca8)
 
 static bool is_golden(sinew_world *world)
 {

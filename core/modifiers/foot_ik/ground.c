@@ -8,6 +8,9 @@
 #define LEAST_STEP 0.04f  /* A smaller difference in height is a bump. */
 #define LEAST_AHEAD 0.03f /* A foot that is about to move less is standing. */
 
+/* A sine. No slide would take a foot off an edge that runs so nearly along it. */
+#define EDGE_ALONG_SOLE 0.3f
+
 foot_ground sinew_given_ground(const sinew_step *step, size_t foot)
 {
     const foot_ik_settings *ik = step->settings;
@@ -122,7 +125,8 @@ static void choose_tread(const sinew_step *step, const sinew_posed_leg *leg, con
     sinew_surface riser;
     if (!cast(step, at_height(s->ends[low], under_top), at_height(s->ends[high], under_top), 0,
               &riser) ||
-        riser.face_normal.y > STEEPEST_GROUND) {
+        riser.face_normal.y > STEEPEST_GROUND ||
+        fabsf(sinew_vec3_dot(riser.face_normal, s->forward)) < EDGE_ALONG_SOLE) {
         return;
     }
     float length = sinew_vec3_length(at_height(sinew_vec3_sub(s->ends[TOE], s->ends[HEEL]), 0));
@@ -173,6 +177,21 @@ static float offer(foot_ground *ground, const sinew_surface *surface)
     return height;
 }
 
+/* Both rays may have gone down the gaps between planks, whichever way those run. This one is off
+ * their line, and not midway, where an even spacing would put a third gap. */
+static void bridge_gap(const sinew_step *step, const sinew_posed_leg *leg, const sole *s,
+                       float lift, foot_ground *ground)
+{
+    sinew_vec3 place = sinew_vec3_add_scaled(sinew_vec3_lerp(s->ends[HEEL], s->ends[TOE], 0.38f),
+                                             sinew_vec3_cross(UP, s->forward), 0.8f * s->margin);
+    sinew_surface plank;
+    if (cast_down(step, leg, place, lift, &plank) &&
+        height_at(plank.point, ground->normal, ground->point) >
+            ground->point.y + LEAST_STEP * leg->length) {
+        offer(ground, &plank);
+    }
+}
+
 foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg, sinew_vec3 ahead,
                               float lift, bool was_on_edge)
 {
@@ -204,6 +223,9 @@ foot_ground sinew_sole_ground(const sinew_step *step, const sinew_posed_leg *leg
     ground.is_on_edge = ground.is_uneven && stands;
     if (ground.is_on_edge && found[HEEL] && found[TOE]) {
         choose_tread(step, leg, &s, lift, &ground);
+    }
+    if (!ground.is_uneven && lift > ground.point.y + least_step) {
+        bridge_gap(step, leg, &s, lift, &ground);
     }
     /* If something has lifted it, that may now be under the leading end itself. */
     if (!stands && lift > ground.point.y + least_step &&

@@ -264,6 +264,26 @@ static void a_foot_slides_off_a_riser_that_only_its_end_is_over(void **state)
     assert_vector(scene_origin(s, "RightFoot"), -0.1, 0.1, 0.071, 3e-3);
 }
 
+static void a_foot_does_not_fall_between_planks_whichever_way_they_run(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "foot_ik", NUMBER("influence", 1));
+    put_block(s, "floor", -2, -0.3, -2);
+    for (int i = -8; i < 8; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "plank %d", i);
+        put_box(s, name, (sinew_point){0, -0.02, 0.12 * i}, (sinew_vec3){4, 0.04f, 0.1f},
+                sinew_quat_identity());
+    }
+    for (int tick = 0; tick < 720; tick++) {
+        s->root.rotation = turn_about(0, 1, 0, (double[]){0, 90, 83}[tick / 240]);
+        s->root.translation.z = tick * 0.0005;
+        scene_step(s, 1);
+        assert_near(scene_origin(s, "LeftToes").y, 0, 0.001);
+        assert_near(scene_origin(s, "RightToes").y, 0, 0.001);
+    }
+}
+
 static void feet_keep_up_with_a_lift(void **state)
 {
     (void)state;
@@ -429,6 +449,7 @@ int main(void)
         SCENE_TEST(heel_and_toe_lie_on_a_slope),
         SCENE_TEST(a_foot_over_a_ledge_or_in_the_air_is_not_pulled_down),
         SCENE_TEST(a_foot_slides_off_a_riser_that_only_its_end_is_over),
+        SCENE_TEST(a_foot_does_not_fall_between_planks_whichever_way_they_run),
         cmocka_unit_test(feet_keep_up_with_a_lift),
         SCENE_TEST(a_root_that_jumps_takes_the_feet_along),
         SCENE_TEST(a_root_that_is_put_on_another_floor_takes_the_body_along),
