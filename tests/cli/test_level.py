@@ -71,6 +71,16 @@ class Level(Case):
                       "  map: 3998 triangles, within 1999 x 0 x 1 m, layers 1\n",
                       self.output("inspect", self.file))
 
+    def test_inspect_finds_foot_ik_out_of_order(self) -> None:
+        rig = json.loads(self.output("demo", "--print-character"))["rig"]
+        feet = {"name": "feet", "foot_ik": {}}
+        lean = {"name": "lean", "look_at": {"bone": "Hips"}}
+        gaze = {"name": "gaze", "look_at": {"bone": "Head"}}
+        for stack, verdict in (([feet, lean], 'Move "feet"'), ([gaze, feet], 'Move "gaze"'),
+                               ([lean, feet, gaze], "None found")):
+            file = self.character({"rig": rig, "stack": stack})
+            self.assertIn(verdict, self.output("inspect", file))
+
 
 if __name__ == "__main__":
     main()

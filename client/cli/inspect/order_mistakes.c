@@ -12,6 +12,7 @@ static const char moved_settings[] =
 typedef struct mover {
     sinew_section modifier;
     bool moves[SINEW_MAX_BONES];
+    sinew_bone shifted; /* It moves this too, but only as a means to place others. */
 } mover;
 
 static void note_named(const sinew_section *section, const sinew_row *rows, bool *moves)
@@ -57,6 +58,18 @@ static void note_written(const sinew_inspected_character *inspected, size_t inde
     sinew_world_despawn(inspected->world, frame.character, NULL);
 }
 
+/* A foot_ik without feet names no bone, and on flat ground it writes none. */
+static void note_humanoid_feet(const sinew_rig *rig, mover *result)
+{
+    result->shifted = SINEW_NO_BONE;
+    if (strcmp(result->modifier.type, "foot_ik") == 0 &&
+        sinew_section_number(&result->modifier, "feet") == 0) {
+        result->moves[sinew_rig_find(rig, "LeftFoot")] = true;
+        result->moves[sinew_rig_find(rig, "RightFoot")] = true;
+        result->shifted = sinew_rig_find(rig, "Hips");
+    }
+}
+
 static void find_moved_bones(const sinew_inspected_character *inspected, size_t index,
                              mover *result)
 {
@@ -69,6 +82,7 @@ static void find_moved_bones(const sinew_inspected_character *inspected, size_t 
         }
     }
     note_written(inspected, index, result->moves);
+    note_humanoid_feet(inspected->asset->rig, result);
 }
 
 /* Looks for a bone of the later modifier's that is above all of the first one's on some branch. */
@@ -78,7 +92,7 @@ static bool check_pair(const sinew_rig *rig, const mover *first, const mover *la
     for (size_t rank = 0, count; rank < sinew_rig_bone_count(rig); rank += count) {
         sinew_bone top = order[rank];
         const sinew_bone *below = sinew_rig_subtree(rig, top, &count);
-        count = first->moves[top] || later->moves[top] ? count : 1;
+        count = first->moves[top] || later->moves[top] || top == later->shifted ? count : 1;
         for (size_t i = 1; i < count && !first->moves[top]; i++) {
             if (first->moves[below[i]]) {
                 printf(
