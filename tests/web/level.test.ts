@@ -113,5 +113,11 @@ test('the viewer draws the level, and names the piece that stops a shot', async 
   await page.locator('.hit-label').waitFor({ state: 'detached' });
   await page.locator('canvas').click();
   await page.locator('.hit-label span', { hasText: 'door' }).waitFor();
+
+  await game.step([{ character, tick: 2, root: { translation: [0, 8, 0] } }]);
+  await until(
+    'the view has followed the hero up, above the door',
+    async () => !(await countDrawn()),
+  );
   assert.deepEqual(errors, []);
 });

@@ -101,9 +101,9 @@ export class Renderer {
     this.#floor.visible = value;
   }
 
-  /** Slides the view part of the way to being over a place. */
-  drift(place: Vector3, share: number): void {
-    const step = place.clone().sub(this.controls.target).setY(0).multiplyScalar(share);
+  /** Slides the view part of the way to being over a place, and of a rise. */
+  drift(place: Vector3, rise: number, share: number): void {
+    const step = place.clone().sub(this.controls.target).setY(rise).multiplyScalar(share);
     this.controls.target.add(step);
     this.camera.position.add(step);
   }

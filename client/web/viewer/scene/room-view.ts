@@ -32,6 +32,8 @@ export class RoomView {
   readonly #pointer: Pointer;
   readonly #hitLabels: HitLabels;
   readonly #level = new LevelView();
+  /** Of the root. The view follows that up and down, so that it does not bob with the pose. */
+  #followedHeight = 0;
   #inspector: Inspector | undefined;
   #framingUntil: number | undefined;
   /** How many models the view was fitted to; none once the user has taken it over. */
@@ -144,13 +146,17 @@ export class RoomView {
       const models = this.#shown().filter(({ hasModel }) => hasModel).length;
       if (now < this.#framingUntil || models > (this.#framedModels ?? Infinity)) {
         this.#framedModels = models;
+        this.#followedHeight = characterView.skeleton.root.position.y;
         this.#renderer.frame(
           this.bounds(),
           isAlone ? bestSideOf(characterView) : new Vector3(0, 0, 1),
         );
       } else if (this.session.follows.value && !this.#pointer.isDragging) {
         const centre = characterView.bounds().getCenter(new Vector3());
-        this.#renderer.drift(centre, 1 - Math.exp(-elapsed / FOLLOW_SECONDS));
+        const share = 1 - Math.exp(-elapsed / FOLLOW_SECONDS);
+        const rise = characterView.skeleton.root.position.y - this.#followedHeight;
+        this.#renderer.drift(centre, rise, share);
+        this.#followedHeight += rise * share;
       }
     }
     this.#renderer.aim();
