@@ -214,6 +214,13 @@ bool sinew_joint_limit(const sinew_joint *joint, const sinew_joint_range *range,
     return true;
 }
 
+float sinew_joint_strain(const sinew_joint *joint, const sinew_joint_range *range,
+                         sinew_quat rotation)
+{
+    angles a = angles_of(joint, rotation);
+    return sinew_max(a.swing / most_swing(range, a), fabsf(a.twist) / range->twist);
+}
+
 /* Turns a swing that is out of range towards the nearest point of its ellipse. For half axes r that
  * is r^2 p / (r^2 + t) in each part, and Newton's method finds t from below. */
 static angles towards_nearest(const sinew_joint_range *range, angles a)

@@ -37,6 +37,10 @@ sinew_quat sinew_joint_rotation(const sinew_rig *rig, const sinew_transform *loc
 bool sinew_joint_limit(const sinew_joint *joint, const sinew_joint_range *range,
                        sinew_quat *rotation);
 
+/* How much of a range a rotation uses: 0 at neutral, 1 at the edge, and more beyond it. */
+float sinew_joint_strain(const sinew_joint *joint, const sinew_joint_range *range,
+                         sinew_quat rotation);
+
 /* A quick test, which may be false for a rotation that is just within the range. */
 bool sinew_joint_is_well_within(const sinew_joint *joint, const sinew_joint_range *range,
                                 sinew_quat rotation);

@@ -60,7 +60,7 @@ test_kernels = executable(
 )
 test('kernels', test_kernels, suite: 'core')
 
-foreach name : modifier_types
+foreach name : modifier_types + ['blow']
   program = executable('test_' + name, 'modifiers/test_' + name + '.c', dependencies: scene_dep)
   test(name, program, suite: 'modifiers')
 endforeach

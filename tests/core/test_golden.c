@@ -14,12 +14,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GOLDEN_POSES UINT64_C(0xc8d3b7774e7d008c)
-#define GOLDEN_STATE UINT64_C(0xbe4f942140ef3f08)
-#define GOLDEN_COMPACT UINT64_C(0x4d57db6191c6f85c)
+#define GOLDEN_POSES UINT64_C(0x960e662303797a31)
+#define GOLDEN_STATE UINT64_C(0x923ef8ddc5bb81db)
+#define GOLDEN_COMPACT UINT64_C(0x8cd38fae8878be15)
 #define GOLDEN_LEVEL UINT64_C(0x5de19eda66a3674c)
-#define GOLDEN_FALL UINT64_C(0x69e28934809ae4f5)
-#define GOLDEN_WALK UINT64_C(0x1aa0bf1f2b9a2ca8)
+#define GOLDEN_FALL UINT64_C(0xaee07e334c706a55)
+#define GOLDEN_WALK UINT64_C(0x6ad1d0c5d9a65cc9)
 
 static bool is_golden(sinew_world *world)
 {

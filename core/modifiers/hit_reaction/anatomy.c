@@ -1,5 +1,6 @@
 /* What a joint cannot take turns the bone that it hangs from, and so on to the pelvis. What the
- * pelvis or a leg cannot take shifts the pelvis, and the legs then bend to where the feet were. */
+ * pelvis or a leg cannot take shifts the pelvis, and the legs then bend to where the feet were.
+ * If a hip or an ankle cannot bend so far, the pelvis moves less. */
 
 #include "modifiers/hit_reaction/anatomy.h"
 
@@ -15,6 +16,12 @@
 #define MOST_SWAY 0.18f   /* Of a leg's length, as is the next. */
 #define MOST_BUCKLE 0.12f /* How far a knee is knocked forward. */
 
+/* An ankle that bears weight bends further forward than its own muscles can pull it. */
+#define MOST_LUNGE (40 * SINEW_RADIANS_PER_DEGREE)
+/* The share of its range that a hip or an ankle gives even if the clip has it at the edge. Without
+ * any, the least push that way would switch the pelvis's whole motion off. */
+#define LEAST_GIVE 0.15f
+
 /* ---- Planning ---- */
 
 static void mark_path(sinew_anatomy *anatomy, sinew_bone bone, sinew_bone top, uint32_t bit)
@@ -22,6 +29,15 @@ static void mark_path(sinew_anatomy *anatomy, sinew_bone bone, sinew_bone top, u
     for (; bone != top; bone = sinew_rig_parent(anatomy->rig, bone)) {
         anatomy->parts[bone] |= bit;
     }
+}
+
+static int joint_of(const sinew_rig *rig, sinew_bone bone)
+{
+    int index = (int)rig->joint_count - 1;
+    while (index >= 0 && rig->joints[index].bone != bone) {
+        index--;
+    }
+    return index;
 }
 
 sinew_status sinew_anatomy_plan(sinew_build *build, sinew_anatomy *anatomy)
@@ -48,8 +64,10 @@ sinew_status sinew_anatomy_plan(sinew_build *build, sinew_anatomy *anatomy)
         const sinew_leg *leg = &anatomy->legs[side];
         mark_path(anatomy, leg->toes != SINEW_NO_BONE ? leg->toes : leg->foot, SINEW_NO_BONE,
                   LEG_BIT(side));
-        build->cost.tick += 2 * SINEW_LEG_COST;
-        build->cost.climbs += 4;
+        anatomy->hip_joints[side] = joint_of(rig, leg->thigh);
+        anatomy->ankle_joints[side] = joint_of(rig, leg->foot);
+        build->cost.tick += 5 * SINEW_LEG_COST;
+        build->cost.climbs += 8;
     }
     return SINEW_OK;
 }
@@ -63,6 +81,13 @@ void sinew_flinching_begin(sinew_flinching *f, const sinew_anatomy *anatomy, sin
     f->measured = 0;
 }
 
+static sinew_quat rotation_of(const sinew_flinching *f, int joint)
+{
+    const sinew_rig *rig = f->anatomy->rig;
+    return joint < 0 ? sinew_quat_identity()
+                     : sinew_joint_rotation(rig, sinew_pose_locals(f->pose), &rig->joints[joint]);
+}
+
 static void measure_legs(sinew_flinching *f)
 {
     f->hips = sinew_pose_locals(f->pose)[f->anatomy->hips].rotation;
@@ -71,20 +96,21 @@ static void measure_legs(sinew_flinching *f)
         const sinew_leg *leg = &f->anatomy->legs[side];
         sinew_posed_leg was = sinew_leg_read(f->pose, leg);
         f->legs[side] = (struct sinew_flinching_leg){
-            was, sinew_pose_global_rotation(f->pose, leg->foot), sinew_leg_planted(&was)};
+            was, sinew_pose_global_rotation(f->pose, leg->foot),
+            rotation_of(f, f->anatomy->hip_joints[side]),
+            rotation_of(f, f->anatomy->ankle_joints[side]), sinew_leg_planted(&was)};
     }
     f->measured |= BOTH_LEGS;
 }
 
 static void measure(sinew_flinching *f, sinew_bone bone)
 {
-    const sinew_rig *rig = f->anatomy->rig;
     if (f->anatomy->parts[bone] & ~f->measured & BOTH_LEGS) {
         measure_legs(f);
     }
     for (uint32_t bits = f->anatomy->parts[bone] & ~f->measured; bits != 0; bits &= bits - 1) {
         int i = __builtin_ctz(bits);
-        f->joints[i] = sinew_joint_rotation(rig, sinew_pose_locals(f->pose), &rig->joints[i]);
+        f->joints[i] = rotation_of(f, i);
     }
     f->measured |= f->anatomy->parts[bone];
 }
@@ -207,7 +233,7 @@ static float saturation(float size, float most)
 }
 
 /* How far the hip sinks as a push from behind folds the knee. */
-static float buckle(const sinew_flinching *f, int side)
+static float buckle(const sinew_flinching *f, int side, float share)
 {
     const sinew_posed_leg *was = &f->legs[side].was;
     const sinew_leg *leg = &f->anatomy->legs[side];
@@ -215,7 +241,7 @@ static float buckle(const sinew_flinching *f, int side)
     sinew_vec3 front = sinew_affine_vector(sinew_pose_global(f->pose, leg->thigh), leg->front);
     sinew_vec3 forward = sinew_vec3_unit(sinew_vec3_flatten(front, sinew_vec3_unit(span)));
     float push = sinew_max(0.5f * sinew_vec3_dot(f->legs[side].push, forward), 0);
-    push *= saturation(push, MOST_BUCKLE * was->length);
+    push *= share * saturation(push, MOST_BUCKLE * was->length);
     float out = sinew_max(sinew_vec3_dot(sinew_vec3_sub(was->knee, was->hip), forward), 0);
     /* Each half of the leg is the long side of a right triangle, whose short side grows. */
     float square = sinew_vec3_dot(span, span), less = 4 * push * (2 * out + push);
@@ -231,9 +257,19 @@ static sinew_vec3 pelvis_sway(const sinew_flinching *f)
         shift, saturation(sinew_vec3_length(shift), MOST_SWAY * f->legs[0].was.length));
 }
 
-static void keep_feet(sinew_flinching *f)
+/* The share of a foot's offset that is taken back. A foot is never further from its place than it
+ * is above the floor, so it rejoins a plant no faster than it comes down. */
+static float hold_on_foot(const sinew_posed_leg *was, sinew_vec3 ankle)
 {
-    sinew_vec3 shift = pelvis_sway(f);
+    float offset = sinew_vec3_length(sinew_vec3_sub(ankle, was->ankle));
+    float clearance = sinew_leg_clearance(was);
+    return offset < clearance ? 0 : clearance > 0 ? 1 - clearance / offset : 1;
+}
+
+/* share is how much of its sway and of the knees' folding the pelvis makes. */
+static void keep_feet(sinew_flinching *f, float share)
+{
+    sinew_vec3 shift = sinew_vec3_scale(pelvis_sway(f), share);
     sinew_posed_leg now[2];
     float sink = 0;
     for (int side = 0; side < 2; side++) {
@@ -243,18 +279,19 @@ static void keep_feet(sinew_flinching *f)
                                               leg->was.reach);
         sink = sinew_max(sink, leg->planted * shortfall);
     }
-    shift.y = -sink - sinew_max(buckle(f, 0), buckle(f, 1));
+    shift.y = -sink - sinew_max(buckle(f, 0, share), buckle(f, 1, share));
 
     /* The legs bend first, while their transforms are known, to places less the pelvis's shift. */
     for (int side = 0; side < 2; side++) {
         const struct sinew_flinching_leg *leg = &f->legs[side];
         const sinew_leg *bones = &f->anatomy->legs[side];
         float was_height = sinew_leg_height(&leg->was);
-        float height = sinew_lerp(sinew_leg_height(&now[side]) + shift.y, was_height, leg->planted);
+        float hold = hold_on_foot(&leg->was, sinew_vec3_add(now[side].ankle, shift));
+        float height = sinew_lerp(sinew_leg_height(&now[side]) + shift.y, was_height, hold);
         float lift = sinew_max(sinew_min(was_height, 0) - height, 0);
-        if (leg->planted > 0 || lift > 0) {
-            sinew_vec3 ankle = sinew_vec3_lerp(now[side].ankle,
-                                               sinew_vec3_sub(leg->was.ankle, shift), leg->planted);
+        if (leg->planted > 0 || hold > 0 || lift > 0) {
+            sinew_vec3 ankle =
+                sinew_vec3_lerp(now[side].ankle, sinew_vec3_sub(leg->was.ankle, shift), hold);
             ankle.y += lift;
             sinew_quat back = sinew_quat_mul(
                 leg->foot, sinew_quat_inverse(sinew_pose_global_rotation(f->pose, bones->foot)));
@@ -265,6 +302,55 @@ static void keep_feet(sinew_flinching *f)
     sinew_shift_bone(f->pose, f->anatomy->hips, shift);
 }
 
+/* The share of a joint's change since was that it can make. The strain is near enough convex in the
+ * pelvis's motion for a straight line to find that. */
+static float bearable_share(const sinew_flinching *f, int index, sinew_quat was,
+                            float least_forward)
+{
+    if (index < 0) {
+        return 1;
+    }
+    const sinew_joint *joint = &f->anatomy->rig->joints[index];
+    sinew_joint_range range = joint->body;
+    range.forward = sinew_max(range.forward, least_forward);
+    sinew_quat now = rotation_of(f, index);
+    if (sinew_joint_is_well_within(joint, &range, now)) {
+        return 1;
+    }
+    float before = sinew_joint_strain(joint, &range, was);
+    float added = sinew_joint_strain(joint, &range, now) - before;
+    float room = sinew_max(1 - before, LEAST_GIVE);
+    return added > room ? room / added : 1;
+}
+
+static void keep_feet_within_range(sinew_flinching *f)
+{
+    const sinew_anatomy *anatomy = f->anatomy;
+    const sinew_leg *legs = anatomy->legs;
+    const sinew_bone bones[] = {legs[0].thigh, legs[0].shin, legs[0].foot,
+                                legs[1].thigh, legs[1].shin, legs[1].foot};
+    sinew_transform hips = sinew_pose_locals(f->pose)[anatomy->hips];
+    sinew_quat rotations[SINEW_COUNT(bones)];
+    for (size_t i = 0; i < SINEW_COUNT(bones); i++) {
+        rotations[i] = sinew_pose_locals(f->pose)[bones[i]].rotation;
+    }
+    keep_feet(f, 1);
+    float share = 1;
+    for (int side = 0; side < 2; side++) {
+        const struct sinew_flinching_leg *leg = &f->legs[side];
+        share = sinew_min(share, bearable_share(f, anatomy->hip_joints[side], leg->hip_joint, 0));
+        share = sinew_min(
+            share, bearable_share(f, anatomy->ankle_joints[side], leg->ankle_joint, MOST_LUNGE));
+    }
+    if (share < 1) {
+        sinew_pose_set_translation(f->pose, anatomy->hips, hips.translation);
+        sinew_pose_set_rotation(f->pose, anatomy->hips,
+                                sinew_quat_nlerp(f->hips, hips.rotation, share));
+        sinew_pose_set_rotations(f->pose, bones, rotations, SINEW_COUNT(bones));
+        keep_feet(f, share);
+    }
+}
+
 void sinew_flinching_end(sinew_flinching *f, float most)
 {
     if (f->measured != 0) {
@@ -272,6 +358,6 @@ void sinew_flinching_end(sinew_flinching *f, float most)
     }
     if (f->measured & BOTH_LEGS) {
         limit_pelvis(f, sinew_min(most, MOST_PELVIS_TURN));
-        keep_feet(f);
+        keep_feet_within_range(f);
     }
 }

@@ -10,6 +10,7 @@ typedef struct sinew_anatomy {
     const sinew_rig *rig;
     sinew_bone hips; /* SINEW_NO_BONE unless they carry two legs. */
     sinew_leg legs[2];
+    int hip_joints[2], ankle_joints[2]; /* Among the rig's; -1 for none. */
     uint32_t *parts; /* For each bone, a bit for each joint and leg that its turning changes. */
 } sinew_anatomy;
 
@@ -24,7 +25,7 @@ typedef struct sinew_flinching {
     sinew_quat joints[SINEW_MAX_JOINTS], hips;
     struct sinew_flinching_leg {
         sinew_posed_leg was;
-        sinew_quat foot;
+        sinew_quat foot, hip_joint, ankle_joint;
         float planted;
         sinew_vec3 push; /* How far its turns would have moved its bones' ends. */
     } legs[2];

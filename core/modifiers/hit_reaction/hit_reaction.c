@@ -6,10 +6,14 @@
 
 #include "math/algebra.h"
 #include "modifiers/hit_reaction/anatomy.h"
+#include "modifiers/hit_reaction/spread.h"
 #include "modifiers/shared/built_in.h"
 #include "modifiers/shared/rows.h"
 #include "modifiers/types.h"
 #include "rig/body.h"
+#include "rig/rig.h"
+
+#include <string.h>
 
 #define EULERS_NUMBER 2.71828182846f
 #define AT_REST 1e-6f /* Radians. */
@@ -72,7 +76,9 @@ static sinew_status build(sinew_build *build)
     build->state_key = 0; /* A flinch outlives a change of bone. */
     /* Every bone may be flinching. A hit may go up through many, and look at all their children. */
     size_t bones = sinew_rig_bone_count(build->rig);
-    double struck = (double)(bones < MAX_PARENTS ? bones : MAX_PARENTS);
+    size_t most_struck = MAX_PARENTS + (build->rig->joint_count > 0 ? SINEW_MOST_SPREAD : 0);
+    double struck = (double)(bones < most_struck ? bones : most_struck);
+    build->scratch_size = bones * sizeof(float);
     build->cost = (sinew_build_cost){
         .tick = 0.02 * (double)bones, .moves = bones, .cue = 0.08 * struck + 0.01 * (double)bones};
     size_t words = words_for(build->rig);
@@ -171,20 +177,37 @@ static void kick(flinch *f, sinew_vec3 turn, float k, float most)
     f->rate = sinew_vec3_scale(sinew_vec3_sub(peak, f->turn), gain);
 }
 
+/* A bone that several struck ones hang from takes the largest of their shares. */
+static void share_with_parents(const sinew_step *step, sinew_struck_bone struck, float *shares)
+{
+    const hit_settings *hit = step->settings;
+    for (int32_t i = 0; i <= hit->parents && struck.bone != SINEW_NO_BONE; i++) {
+        shares[struck.bone] = sinew_max(shares[struck.bone], struck.share);
+        struck.bone = sinew_rig_parent(step->rig, struck.bone);
+        struck.share *= hit->falloff;
+    }
+}
+
 static void take_hit(const sinew_step *step, sinew_pose *pose, const sinew_cue *cue,
                      uint32_t *moving, flinch *flinches)
 {
     const hit_settings *hit = step->settings;
     const hit_plan *plan = step->plan;
-    float share = 1;
-    sinew_bone bone = cue->bone != SINEW_NO_BONE ? cue->bone : plan->bone;
-    for (int32_t i = 0; i <= hit->parents && bone != SINEW_NO_BONE; i++) {
-        sinew_vec3 turn = turn_of_blow(step->rig, pose, bone, cue);
-        kick(&flinches[bone], sinew_vec3_scale(turn, share * cue->strength), hit->recovery_speed,
-             share * hit->max_angle * SINEW_RADIANS_PER_DEGREE);
-        moving[bone / BITS] |= 1U << bone % BITS;
-        bone = sinew_rig_parent(step->rig, bone);
-        share *= hit->falloff;
+    size_t bones = sinew_rig_bone_count(step->rig);
+    float *shares = memset(step->scratch, 0, bones * sizeof *shares);
+    sinew_struck_bone struck[SINEW_MOST_SPREAD];
+    size_t count = sinew_spread_hit(
+        step->rig, pose, cue->bone != SINEW_NO_BONE ? cue->bone : plan->bone, cue, struck);
+    for (size_t i = 0; i < count; i++) {
+        share_with_parents(step, struck[i], shares);
+    }
+    for (sinew_bone bone = 0; (size_t)bone < bones; bone++) {
+        if (shares[bone] > 0) {
+            sinew_vec3 turn = turn_of_blow(step->rig, pose, bone, cue);
+            kick(&flinches[bone], sinew_vec3_scale(turn, shares[bone] * cue->strength),
+                 hit->recovery_speed, shares[bone] * hit->max_angle * SINEW_RADIANS_PER_DEGREE);
+            moving[bone / BITS] |= 1U << bone % BITS;
+        }
     }
 }
 

@@ -1,1 +1,1 @@
-core_sources += files('anatomy.c', 'hit_reaction.c')
+core_sources += files('anatomy.c', 'hit_reaction.c', 'spread.c')

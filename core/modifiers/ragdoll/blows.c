@@ -5,6 +5,7 @@
 
 #include "math/placement.h"
 #include "modifiers/ragdoll/simulation.h"
+#include "modifiers/shared/blow.h"
 #include "modifiers/shared/built_in.h"
 
 /* Radians. However many land in one tick, they add up to no more. */
@@ -83,11 +84,41 @@ static void take_hit(ragdoll_simulation *s, int index, vector way, vector point)
     vector kick =
         way * sinew_lerp(LIMP_KICK, 2.2f * sinew_ragdoll_frequency(s->settings), link->tone);
     if (!body->is_trunk) {
-        strike(s, index, kick * body->heft, point);
+        /* A short body that carries a long chain would otherwise throw the whole. */
+        strike(s, index, kick * sinew_min(body->heft, TRUNK_HEFT), point);
     }
     strike_trunk(s, kick * (body->is_trunk ? 1 : TRUNK_SHARE), point);
     for (int i = 0; i < s->plan->count; i++) {
         s->links[i].velocity += way * SHOVE;
+    }
+}
+
+/* A blow near a joint is shared with the body on its other side. The trunk counts as one body. */
+static void spread_hit(ragdoll_simulation *s, int own, vector way, vector point)
+{
+    const ragdoll_body *bodies = s->plan->bodies;
+    sinew_vec3 unit = sinew_vec4_vector(unit_or(way, NO_VECTOR));
+    float nearness[RAGDOLL_MAX_BODIES], shares[RAGDOLL_MAX_BODIES] = {0};
+    for (int i = 0; i < s->plan->count; i++) {
+        vector offset = (point - s->links[i].at.origin) / (RAGDOLL_HEIGHT / 2);
+        int role = sinew_rig_bone_role(s->step->rig, bodies[i].bone);
+        nearness[i] =
+            bodies[i].is_trunk ? 1 : sinew_blow_nearness(sinew_vec4_vector(offset), unit, role);
+    }
+    shares[own] = 1;
+    for (int i = own; i > 0; i = bodies[i].parent) {
+        shares[bodies[i].parent] = sinew_min(shares[i], nearness[i]);
+    }
+    float total = shares[0];
+    for (int i = 1; i < s->plan->count; i++) {
+        shares[i] = sinew_max(shares[i], sinew_min(shares[bodies[i].parent], nearness[i]));
+        total += bodies[i].is_trunk ? 0 : shares[i];
+    }
+    int trunk = bodies[own].is_trunk ? own : s->plan->usual_body;
+    for (int i = 0; i < s->plan->count; i++) {
+        if (shares[i] > 0 && (i == 0 || !bodies[i].is_trunk)) {
+            take_hit(s, bodies[i].is_trunk ? trunk : i, way * (shares[i] / total), point);
+        }
     }
 }
 
@@ -125,6 +156,8 @@ void sinew_ragdoll_take_blows(ragdoll_simulation *s, sinew_pose *pose)
         float radius = sinew_step_blast_radius(s->step, cursor);
         if (radius > 0) {
             take_blast(s, way, point, radius);
+        } else if (cue.has_point) {
+            spread_hit(s, index, way, point);
         } else {
             take_hit(s, index, way, point);
         }

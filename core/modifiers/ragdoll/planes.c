@@ -85,13 +85,62 @@ static unsigned dig_out(search *f, int index, vector clear)
     return buried;
 }
 
+/* Of a point in skeleton space, over a face that a body has met; 0 for an edge or a corner. */
+static float height_over(vector point, const sinew_surface *met)
+{
+    vector normal = sinew_vec4_of(met->normal);
+    return dot(normal, sinew_vec4_of(met->face_normal)) > 0.999f
+               ? dot(point - sinew_vec4_of(met->point), normal)
+               : 0;
+}
+
 /* Whether its axis is at the surface, or its joint or its far end behind that. */
 static bool may_pierce(const sinew_probe *probe, vector joint, const sinew_surface *met)
 {
-    vector point = sinew_vec4_of(met->point), normal = sinew_vec4_of(met->normal);
-    return met->distance < -0.9f * probe->radius ||
-           (dot(normal, sinew_vec4_of(met->face_normal)) > 0.999f &&
-            (dot(joint - point, normal) < 0 || dot(sinew_vec4_of(probe->to) - point, normal) < 0));
+    return met->distance < -0.9f * probe->radius || height_over(joint, met) < 0 ||
+           height_over(sinew_vec4_of(probe->to), met) < 0;
+}
+
+/* If a wall runs through the first body, the side that it is leaving by is the side for all. */
+static unsigned dig_out_first(search *f, const sinew_probe *probe, const sinew_surface *surfaces,
+                              size_t count)
+{
+    const ragdoll_simulation *s = f->s;
+    for (const sinew_surface *met = surfaces; met < surfaces + count; met++) {
+        if (met->distance < -0.9f * probe->radius) {
+            f->clear[0] = apply(s->from_skeleton, sinew_vec4_of(met->point) - s->in_skeleton) +
+                          normal_of(f, met->normal) * RAGDOLL_MARGIN;
+            f->buried = 1;
+            return dig_out(f, 0, f->clear[0]);
+        }
+    }
+    return 0;
+}
+
+static unsigned dig_out_limb(search *f, int index, const sinew_probe *probe,
+                             const sinew_surface *surfaces, size_t count)
+{
+    const ragdoll_simulation *s = f->s;
+    int parent = s->plan->bodies[index].parent;
+    bool is_suspect = f->buried >> parent & 1, may_be_parted = false;
+    vector origin = s->links[index].at.origin;
+    vector clear = is_suspect ? f->clear[parent] : sinew_ragdoll_centre(&s->links[parent].at);
+    for (const sinew_surface *met = surfaces; met < surfaces + count; met++) {
+        is_suspect = is_suspect || may_pierce(probe, sinew_vec4_of(in_skeleton(s, origin)), met);
+        /* A whole arm can be beyond a thin wall, since a shoulder is off the trunk's axis. */
+        may_be_parted =
+            may_be_parted || (s->plan->bodies[parent].is_trunk &&
+                              height_over(sinew_vec4_of(in_skeleton(s, clear)), met) < 0);
+    }
+    if (!(is_suspect || may_be_parted) || f->casts + 3 > RAGDOLL_MOST_CASTS) {
+        return 0;
+    }
+    sinew_surface between;
+    bool is_parted = is_hidden(f, clear, origin, &between);
+    f->clear[index] = is_parted ? clear : origin;
+    unsigned ends = is_parted || is_suspect ? dig_out(f, index, f->clear[index]) : 0;
+    f->buried |= (uint32_t)(ends != 0) << index;
+    return ends;
 }
 
 static void meet_level(search *f, int index, float margin)
@@ -104,26 +153,17 @@ static void meet_level(search *f, int index, float margin)
                          margin * f->scale,
                          f->mask,
                          RAGDOLL_PROBE_EFFORT};
-    sinew_surface surfaces[SINEW_MAX_SURFACES], between;
+    sinew_surface surfaces[SINEW_MAX_SURFACES];
     size_t count = sinew_step_touch(s->step, &probe, surfaces);
-    vector joint = sinew_vec4_of(in_skeleton(s, link->at.origin));
-    bool is_suspect = false;
-    for (size_t i = 0; i < count; i++) {
-        is_suspect = is_suspect || may_pierce(&probe, joint, &surfaces[i]);
-    }
-    unsigned ends = 0;
-    int parent = s->plan->bodies[index].parent;
-    if (parent >= 0 && f->casts + 3 <= RAGDOLL_MOST_CASTS &&
-        (is_suspect || f->buried >> parent & 1)) {
-        vector clear =
-            f->buried >> parent & 1 ? f->clear[parent] : sinew_ragdoll_centre(&s->links[parent].at);
-        f->clear[index] = is_hidden(f, clear, link->at.origin, &between) ? clear : link->at.origin;
-        ends = dig_out(f, index, f->clear[index]);
-        f->buried |= (uint32_t)(ends != 0) << index;
-    }
+    unsigned ends = index == 0 ? dig_out_first(f, &probe, surfaces, count)
+                               : dig_out_limb(f, index, &probe, surfaces, count);
     for (const sinew_surface *met = surfaces; met < surfaces + count; met++) {
-        /* What a buried part is nearest to would push it the wrong way. */
-        if (ends & (met->along == 0 ? 1 : met->along == 1 ? 2 : 3)) {
+        /* What a buried part is nearest to would push it the wrong way, unless that faces the rest
+         * of the body, as the floor beyond a wall does. */
+        if (ends & (met->along == 0   ? 1
+                    : met->along == 1 ? 2
+                                      : 3) &&
+            !(height_over(sinew_vec4_of(in_skeleton(s, f->clear[index])), met) > 0)) {
             continue;
         }
         add_plane(f, index, met->along, normal_of(f, met->normal), met->distance / f->scale,

@@ -120,6 +120,11 @@ float sinew_leg_planted(const sinew_posed_leg *leg)
     return t * t * (3 - 2 * t);
 }
 
+float sinew_leg_clearance(const sinew_posed_leg *leg)
+{
+    return sinew_max(sinew_leg_height(leg) - PLANTED_BELOW * leg->length, 0);
+}
+
 float sinew_leg_shortfall(sinew_vec3 hip, sinew_vec3 ankle, float reach)
 {
     sinew_vec3 span = sinew_vec3_sub(hip, ankle);

@@ -33,6 +33,9 @@ float sinew_leg_height(const sinew_posed_leg *leg);
 /* 1 for a foot at the root's height or below it, falling smoothly to 0 for one in the air. */
 float sinew_leg_planted(const sinew_posed_leg *leg);
 
+/* How far the sole is above the height at which it is wholly planted; 0 if it is not. */
+float sinew_leg_clearance(const sinew_posed_leg *leg);
+
 /* How far a hip must sink for an ankle to be within reach; negative if it could rise. */
 float sinew_leg_shortfall(sinew_vec3 hip, sinew_vec3 ankle, float reach);
 

@@ -128,7 +128,7 @@ static void assert_sound_joints(scene *s)
         {"Neck", up, left, 40, 40, 30, 30},           {"Head", up, left, 30, 35, 20, 20},
         {"LeftUpperArm", left, up, 130, 50, 90, 100}, {"LeftLowerArm", left, up, 150, 5, 5, 5},
         {"LeftHand", left, up, 25, 35, 70, 80},       {"LeftUpperLeg", down, left, 125, 30, 50, 30},
-        {"LeftLowerLeg", down, left, 5, 150, 5, 5},
+        {"LeftLowerLeg", down, left, 5, 150, 5, 5},   {"LeftFoot", down, left, 40, 50, 20, 35},
     };
     for (size_t i = 0; i < COUNT(joints); i++) {
         double x = swing(s, joints[i].bone, joints[i].line, ahead);
@@ -225,6 +225,55 @@ static void a_foot_in_the_air_swings_with_the_blow(void **state)
     assert_vector(scene_origin(s, "RightFoot"), -0.1, 0.1, 0, 1e-4);
 }
 
+static void a_hip_or_an_ankle_near_its_limit_holds_the_pelvis_back(void **state)
+{
+    (void)state;
+    const struct {
+        sinew_vec3 axis, blow;
+        double degrees;
+        const char *bone;
+    } stances[] = {{{1, 0, 0}, {0, 0, 1}, 24, "LeftUpperLeg"}, /* The leg trails. */
+                   {{0, 0, 1}, {1, 0, 0}, 24, "Hips"},
+                   {{0, 0, 1}, {-1, 0, 0}, 24, "LeftLowerLeg"},
+                   {{1, 0, 0}, {0, 0, -1}, 24, "Hips"}};
+    for (size_t i = 0; i < COUNT(stances); i++) {
+        scene *s = scene_create();
+        scene_add(s, "hit_reaction", TEXT("bone", stances[i].bone));
+        double x = (double)stances[i].axis.x, z = (double)stances[i].axis.z;
+        scene_input(s, "LeftUpperLeg")->rotation = turn_about(x, 0, z, stances[i].degrees);
+        scene_input(s, "LeftFoot")->rotation = turn_about(x, 0, z, -stances[i].degrees);
+        scene_input(s, "Hips")->translation.y -= 0.07f;
+        scene_step(s, 1);
+        sinew_vec3 foot = scene_origin(s, "LeftFoot"), head = scene_origin(s, "Head");
+        scene_send(s, HIT, .hit = {stances[i].blow, 60});
+        for (int tick = 0; tick < 12; tick++) {
+            scene_step(s, 1);
+            assert_sound_joints(s);
+            assert_near(distance_between(scene_origin(s, "LeftFoot"), foot), 0, 1e-3);
+        }
+        assert_true(distance_between(scene_origin(s, "Head"), head) > 0.02);
+        scene_destroy(s);
+    }
+}
+
+static void a_flinching_foot_rejoins_its_plant_no_faster_than_it_comes_down(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", TEXT("bone", "LeftUpperLeg"), NUMBER("recovery_speed", 1));
+    scene_input(s, "Hips")->translation.y += 0.5f;
+    scene_send(s, HIT, .hit = {{1, 0, 0}, 25});
+    scene_step(s, 50);
+    float aside = scene_origin(s, "LeftFoot").x;
+    assert_true(aside > 0.35f);
+    for (int tick = 0; tick < 25; tick++) {
+        scene_input(s, "Hips")->translation.y -= 0.02f;
+        scene_step(s, 1);
+        assert_near(scene_origin(s, "LeftFoot").x, aside, 0.03);
+        aside = scene_origin(s, "LeftFoot").x;
+    }
+    assert_near(aside, 0.1, 1e-3);
+}
+
 static void a_rig_without_a_spine_must_name_a_bone(void **state)
 {
     scene *s = *state;
@@ -250,6 +299,8 @@ int main(void)
         SCENE_TEST(a_clip_that_is_out_of_range_is_neither_corrected_nor_pushed_further),
         SCENE_TEST(a_blow_behind_the_knee_folds_it_and_one_in_front_shifts_the_pelvis),
         SCENE_TEST(a_foot_in_the_air_swings_with_the_blow),
+        cmocka_unit_test(a_hip_or_an_ankle_near_its_limit_holds_the_pelvis_back),
+        SCENE_TEST(a_flinching_foot_rejoins_its_plant_no_faster_than_it_comes_down),
         SCENE_TEST(a_rig_without_a_spine_must_name_a_bone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -432,6 +432,29 @@ static void feet_that_begin_under_a_floor_of_triangles_come_out(void **state)
     assert_near(lowest_joint(s), 0.28, 0.04);
 }
 
+static void a_body_that_a_thin_wall_runs_through_falls_to_one_side(void **state)
+{
+    (void)state;
+    const char *const ends[] = {"Head", "LeftHand", "RightHand", "LeftFoot", "RightFoot"};
+    for (int i = 0; i < 4; i++) {
+        scene *s = scene_create();
+        add_ragdoll(s);
+        put_floor(s);
+        double wall = 0.04 * i;
+        put_box(s, "wall", (sinew_point){wall, 1.5, 0}, (sinew_vec3){0.05f, 3, 9}, 0);
+        scene_input(s, "LeftUpperArm")->rotation = turn_about(0, 0, 1, -80);
+        scene_input(s, "RightUpperArm")->rotation = turn_about(0, 0, 1, 80);
+        go_limp(s);
+        await(s, "resting");
+        sinew_vec3 hips = scene_origin(s, "Hips");
+        assert_true(hips.y < 0.4f);
+        for (size_t k = 0; k < COUNT(ends); k++) {
+            assert_true(((double)scene_origin(s, ends[k]).x > wall) == ((double)hips.x > wall));
+        }
+        scene_destroy(s);
+    }
+}
+
 static void springs_after_it_follow_it(void **state)
 {
     scene *s = *state;
@@ -701,6 +724,19 @@ static void listed_bodies_hang_to_their_limits(void **state)
     assert_near(scene_origin(s, "Hips").y, 1, 0);
 }
 
+static void a_hit_to_a_short_body_that_carries_a_long_chain_throws_nothing_far(void **state)
+{
+    scene *s = *state;
+    list_tail(s);
+    scene_append(s, (sinew_value)SINEW_VECTOR(0, 0, -0.01), "bodies.0.to");
+    scene_append(s, (sinew_value)SINEW_NUMBER(0.3), "bodies.0.mass");
+    scene_append(s, (sinew_value)SINEW_VECTOR(0, 0, 0), "gravity");
+    go_limp(s);
+    scene_send(s, HIT, .hit = {{1, 0, 0}, 30, "Tail0"});
+    scene_step(s, 60);
+    assert_near(scene_origin(s, "Tail2").x, 0.3, 0.25);
+}
+
 static void the_wildest_settings_and_blows_stay_bounded(void **state)
 {
     (void)state;
@@ -784,6 +820,7 @@ int main(void)
         SCENE_TEST(it_wakes_when_hit_or_when_its_piece_moves_or_goes),
         SCENE_TEST(it_rides_a_lift),
         SCENE_TEST(feet_that_begin_under_a_floor_of_triangles_come_out),
+        cmocka_unit_test(a_body_that_a_thin_wall_runs_through_falls_to_one_side),
         SCENE_TEST(springs_after_it_follow_it),
         cmocka_unit_test(the_roots_place_turn_size_and_mirror_change_no_fall),
         cmocka_unit_test(readouts_say_how_it_lies),
@@ -794,6 +831,7 @@ int main(void)
         SCENE_TEST(the_dead_stay_where_they_lie_through_a_still_and_an_edit),
         SCENE_TEST(it_draws_bodies_limits_and_contacts),
         SCENE_TEST(listed_bodies_hang_to_their_limits),
+        SCENE_TEST(a_hit_to_a_short_body_that_carries_a_long_chain_throws_nothing_far),
         cmocka_unit_test(the_wildest_settings_and_blows_stay_bounded),
         SCENE_TEST(a_rig_that_cannot_be_fitted_is_refused_with_what_it_lacks),
         SCENE_TEST(a_list_that_is_no_tree_is_refused),
