@@ -66,13 +66,13 @@ class Case(unittest.TestCase):
 
 class Headers(Case):
     def test_structs_and_enums(self) -> None:
-        last = "    bool meets_untrusted; "
+        end = "} sinew_query;"
         self.judge_header("query.h", [
             ("float radius;", "int32_t radius;", "sinew_query.radius: its type"),
             ("float radius;", "float width;", "sinew_query.radius: it is gone"),
             ("float radius;", "double extra; float radius;", "sinew_query.radius: its offset"),
             ("bool has_time;", "bool has_time, extra;", "padding"),
-            (last, last + "double extra;", HARMLESS),
+            (end, "double extra;" + end, HARMLESS),
             ("double distance;", "double distance, extra;", "its struct is fixed"),
             ("SINEW_QUERY_SWEEP = 1", "SINEW_QUERY_SWEEP = 3", "its value was 1, and is 3"),
             ("SINEW_QUERY_OVERLAP = 2,", "SINEW_QUERY_OVERLAP = 2, SINEW_QUERY_BOX,", HARMLESS),
