@@ -32,34 +32,59 @@ static bool is_sound(sinew_vec3 from, sinew_vec3 to, float radius)
            radius <= SINEW_MAX_LENGTH;
 }
 
-static sinew_vec3 to_skeleton(const sinew_placement *root, sinew_point vector)
+/* A root in doubles, like the level. */
+typedef struct skeleton_space {
+    sinew_axes axes;
+    sinew_point scale, inverse_scale;
+    bool is_unscaled;
+} skeleton_space;
+
+static inline skeleton_space space_of(const sinew_placement *root)
 {
-    sinew_vec3 v = sinew_quat_unrotate(root->rotation, point_rounded(vector));
-    return (sinew_vec3){v.x / root->scale.x, v.y / root->scale.y, v.z / root->scale.z};
+    sinew_point scale = point_of(root->scale);
+    return (skeleton_space){axes_from(root->translation, root->rotation),
+                            scale,
+                            {1 / scale.x, 1 / scale.y, 1 / scale.z},
+                            scale.x == 1 && scale.y == 1 && scale.z == 1};
 }
 
-static sinew_vec3 normal_to_skeleton(const sinew_placement *root, sinew_point normal)
+static inline sinew_point vector_out(const skeleton_space *space, sinew_vec3 vector)
 {
-    sinew_vec3 turned = sinew_quat_unrotate(root->rotation, point_rounded(normal));
-    bool is_unscaled = root->scale.x == 1 && root->scale.y == 1 && root->scale.z == 1;
-    return is_unscaled ? turned : sinew_vec3_unit(sinew_vec3_mul(turned, root->scale));
+    return axes_vector_out(&space->axes, point_mul(point_of(vector), space->scale));
 }
 
-static sinew_surface surface_of(const sinew_step *step, const sinew_placement *root,
-                                const sinew_level_hit *hit, double distance)
+static inline sinew_point point_out(const skeleton_space *space, sinew_vec3 point)
+{
+    return point_add(space->axes.origin, vector_out(space, point));
+}
+
+static inline sinew_vec3 vector_in(const skeleton_space *space, sinew_point vector)
+{
+    return point_rounded(point_mul(axes_vector_in(&space->axes, vector), space->inverse_scale));
+}
+
+static inline sinew_vec3 normal_in(const skeleton_space *space, sinew_point normal)
+{
+    sinew_point turned = axes_vector_in(&space->axes, normal);
+    return point_rounded(space->is_unscaled ? turned
+                                            : point_unit(point_mul(turned, space->scale), turned));
+}
+
+static inline sinew_surface surface_of(const sinew_step *step, const skeleton_space *space,
+                                       const sinew_level_hit *hit, double distance)
 {
     const sinew_tick_context *world = world_of(step);
     const sinew_path *path = sinew_level_path(&world->level, hit->piece);
     sinew_surface surface = {
-        .point = sinew_to_skeleton(root, hit->point),
-        .normal = normal_to_skeleton(root, hit->normal),
-        .face_normal = normal_to_skeleton(root, hit->face_normal),
+        .point = vector_in(space, point_sub(hit->point, space->axes.origin)),
+        .normal = normal_in(space, hit->normal),
+        .face_normal = normal_in(space, hit->face_normal),
         .distance = (float)distance,
         .along = (float)hit->along,
     };
     if (path) {
         sinew_point move = sinew_path_velocity(path, (double)step->tick, hit->point);
-        surface.velocity = to_skeleton(root, point_scale(move, world->tick_rate));
+        surface.velocity = vector_in(space, point_scale(move, world->tick_rate));
     }
     return surface;
 }
@@ -72,11 +97,10 @@ bool sinew_step_cast_from(const sinew_step *step, const sinew_placement *root,
         return false;
     }
     sinew_vec3 span = sinew_vec3_sub(cast->to, cast->from);
-    sinew_point way =
-        point_of(sinew_quat_rotate(root->rotation, sinew_vec3_mul(span, root->scale)));
-    sinew_level_ray ray = {sinew_to_world(root, cast->from),
-                           point_unit(way, (sinew_point){0, -1, 0}), point_length(way),
-                           (double)(cast->radius * sinew_placement_size(root)),
+    skeleton_space space = space_of(root);
+    sinew_point way = vector_out(&space, span);
+    sinew_level_ray ray = {point_out(&space, cast->from), point_unit(way, (sinew_point){0, -1, 0}),
+                           point_length(way), (double)(cast->radius * sinew_placement_size(root)),
                            cast->ignores_start};
     sinew_level_hit hit;
     int64_t effort = search.effort;
@@ -86,7 +110,7 @@ bool sinew_step_cast_from(const sinew_step *step, const sinew_placement *root,
         return false;
     }
     double share = hit.distance > 0 ? hit.distance / ray.length : 0;
-    *surface = surface_of(step, root, &hit, share * (double)sinew_vec3_length(span));
+    *surface = surface_of(step, &space, &hit, share * (double)sinew_vec3_length(span));
     return true;
 }
 
@@ -100,14 +124,15 @@ size_t sinew_step_touch_from(const sinew_step *step, const sinew_placement *root
         return 0;
     }
     double size = (double)sinew_placement_size(root);
-    const sinew_point ends[] = {sinew_to_world(root, probe->from), sinew_to_world(root, probe->to)};
+    skeleton_space space = space_of(root);
+    const sinew_point ends[] = {point_out(&space, probe->from), point_out(&space, probe->to)};
     sinew_level_hit hits[SINEW_MAX_SURFACES];
     int64_t effort = search.effort;
     size_t count = sinew_level_touch(&search, ends, (double)reach * size, hits);
     *used += (float)(effort - search.effort) / 1000;
     for (size_t i = 0; i < count; i++) {
         surfaces[i] =
-            surface_of(step, root, &hits[i], hits[i].distance / size - (double)probe->radius);
+            surface_of(step, &space, &hits[i], hits[i].distance / size - (double)probe->radius);
     }
     return count;
 }

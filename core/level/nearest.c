@@ -7,7 +7,7 @@
 #include "level/shapes.h"
 #include "level/tree_walk.h"
 
-enum { PIECE_COST = 40, TRIANGLE_COST = 40, SHAFT_COST = 70, BOX_SHAFT_COST = 200, HIT_COST = 30 };
+enum { PIECE_COST = 40, TRIANGLE_COST = 40, SHAFT_COST = 70, PIERCE_COST = 200, HIT_COST = 30 };
 enum { PLANE_COST = 4, PASSED_COST = 15, SEARCH_COST = 60 };
 enum { SURFACES_PER_END = 3, MOST_PLANES = 2 * SURFACES_PER_END, HALVINGS = 14 };
 
@@ -265,9 +265,37 @@ static size_t touch_mesh(mesh_search *s, const sinew_point *ends, size_t end_cou
 
 /* ---- A box ---- */
 
-/* The distance from a box is convex along a line, so halving finds where it stops falling. */
-static sinew_level_hit touch_box_between(sinew_point half, sinew_point from, sinew_point span,
-                                         sinew_level_hit falling, sinew_level_hit rising)
+/* How fast half the square of its distance from a box grows, as a point moves along a span. */
+static double box_slope(sinew_point half, sinew_point p, sinew_point span)
+{
+    return point_dot(point_sub(p, box_clamp(half, p)), span);
+}
+
+/* For an axis whose ends are outside the box, and both lean towards it. The slope is linear between
+ * the places where the axis crosses the faces' planes, so its zero can be interpolated. */
+static sinew_level_hit pass_box(sinew_point half, sinew_point from, sinew_point span)
+{
+    const double sides[] = {half.x, half.y, half.z}, starts[] = {from.x, from.y, from.z};
+    const double steps[] = {span.x, span.y, span.z};
+    double alongs[] = {0, 1};
+    double slopes[] = {box_slope(half, from, span), box_slope(half, point_add(from, span), span)};
+    for (int i = 0; i < 6; i++) {
+        double along = ((i % 2 ? sides[i / 2] : -sides[i / 2]) - starts[i / 2]) / steps[i / 2];
+        if (along > alongs[0] && along < alongs[1]) {
+            double slope = box_slope(half, point_add_scaled(from, span, along), span);
+            alongs[slope >= 0] = along;
+            slopes[slope >= 0] = slope;
+        }
+    }
+    double along = alongs[0] + (alongs[1] - alongs[0]) * slopes[0] / (slopes[0] - slopes[1]);
+    sinew_level_hit hit = box_nearest(half, point_add_scaled(from, span, along));
+    hit.along = along;
+    return hit;
+}
+
+/* The depth in a box is concave along a line, so halving finds where it stops growing. */
+static sinew_level_hit pierce_box(sinew_point half, sinew_point from, sinew_point span,
+                                  sinew_level_hit falling, sinew_level_hit rising)
 {
     for (int i = 0; i < HALVINGS; i++) {
         double along = (falling.along + rising.along) / 2;
@@ -295,8 +323,15 @@ static size_t touch_box(sinew_point half, const sinew_point *ends, size_t end_co
     if (end_count == 1 || covers_shaft(&hits[0], span) || covers_shaft(&hits[1], span)) {
         return end_count;
     }
-    *effort -= BOX_SHAFT_COST;
-    hits[2] = touch_box_between(half, ends[0], span, hits[0], hits[1]);
+    *effort -= SHAFT_COST;
+    if (hits[0].distance > FLAT && hits[1].distance > FLAT) {
+        hits[2] = pass_box(half, ends[0], span);
+        if (hits[2].distance > FLAT) {
+            return 3;
+        }
+    }
+    *effort -= PIERCE_COST;
+    hits[2] = pierce_box(half, ends[0], span, hits[0], hits[1]);
     return 3;
 }
 

@@ -12,15 +12,19 @@ static inline sinew_point box_face(sinew_point above, sinew_point p)
                                                     : (sinew_point){0, 0, p.z < 0 ? -1 : 1};
 }
 
+static inline sinew_point box_clamp(sinew_point half, sinew_point p)
+{
+    return point_min(point_max(p, point_scale(half, -1)), half);
+}
+
 static inline sinew_level_hit box_nearest(sinew_point half, sinew_point p)
 {
     sinew_point above = point_sub(point_abs(p), half), face = box_face(above, p);
     double height = greater(greater(above.x, above.y), above.z);
-    if (height <= 1e-12) {
+    if (height <= 1e-12 || (above.x > 0) + (above.y > 0) + (above.z > 0) == 1) {
         return (sinew_level_hit){0, 0, point_add_scaled(p, face, -height), face, face, height};
     }
-    sinew_point point = point_min(point_max(p, point_scale(half, -1)), half);
-    sinew_point away = point_sub(p, point);
+    sinew_point point = box_clamp(half, p), away = point_sub(p, point);
     double distance = point_length(away);
     return (sinew_level_hit){0, 0, point, point_scale(away, 1 / distance), face, distance};
 }

@@ -42,6 +42,11 @@ static inline sinew_point point_scale(sinew_point p, double s)
     return (sinew_point){p.x * s, p.y * s, p.z * s};
 }
 
+static inline sinew_point point_mul(sinew_point a, sinew_point b)
+{
+    return (sinew_point){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 static inline sinew_point point_add_scaled(sinew_point a, sinew_point b, double s)
 {
     return point_add(a, point_scale(b, s));

@@ -178,6 +178,37 @@ static void a_probe_finds_a_corner_and_an_edge_of_boxes_but_no_seam(void **state
     }
 }
 
+static sinew_vec3 random_place(uint64_t *seed)
+{
+    double x = random_between(seed, -1, 1), y = random_between(seed, -1, 1);
+    return (sinew_vec3){(float)x, (float)y, (float)random_between(seed, -1, 1)};
+}
+
+static double beyond(float from, float to, double along, double half)
+{
+    return fmax(fabs((double)from + along * (double)(to - from)) - half, 0);
+}
+
+static void a_probe_is_as_near_to_a_box_as_the_nearest_point_of_its_axis(void **state)
+{
+    scene *s = with_asker(state);
+    put_piece(s, "crate", .box = {0.4f, 0.8f, 1.2f});
+    uint64_t seed = 1;
+    for (int i = 0; i < 500; i++) {
+        sinew_vec3 from = random_place(&seed), to = random_place(&seed);
+        to.y = i % 4 == 0 ? from.y : to.y;
+        double least = HUGE_VAL;
+        for (int n = 0; n <= 4000; n++) {
+            double x = beyond(from.x, to.x, n / 4000.0, 0.2);
+            double y = beyond(from.y, to.y, n / 4000.0, 0.4);
+            double z = beyond(from.z, to.z, n / 4000.0, 0.6);
+            least = fmin(least, sqrt(x * x + y * y + z * z));
+        }
+        assert_true(touch(s, from, to, 0, 2) > 0);
+        assert_near(fmax((double)surfaces[0].distance, 0), least, 5e-4);
+    }
+}
+
 static void a_search_without_enough_effort_still_finds_the_ground(void **state)
 {
     scene *s = with_asker(state);
@@ -206,6 +237,7 @@ int main(void)
         SCENE_TEST(a_step_sees_a_lift_at_its_own_tick_with_its_velocity),
         SCENE_TEST(a_probe_finds_the_same_planes_however_fine_the_triangles),
         SCENE_TEST(a_probe_finds_a_corner_and_an_edge_of_boxes_but_no_seam),
+        SCENE_TEST(a_probe_is_as_near_to_a_box_as_the_nearest_point_of_its_axis),
         SCENE_TEST(a_search_without_enough_effort_still_finds_the_ground),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
