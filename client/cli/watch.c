@@ -15,6 +15,7 @@ typedef struct watch_options {
     const char *space, *position;
     int64_t count, rate, bandwidth, follows;
     double precision;
+    sinew_point point;
     bool datagrams;
 } watch_options;
 
@@ -92,11 +93,8 @@ static bool read_position(const char *text, sinew_point *position)
 static sinew_status watch_room(const watch_options *options, sinew_error *error)
 {
     sinew_budget budget = {sizeof budget, (uint32_t)options->bandwidth,
-                           (sinew_character_id)options->follows, options->position != NULL};
-    if (options->position && !read_position(options->position, &budget.position)) {
-        return sinew_fail(error, SINEW_INVALID, "--near",
-                          "must be three numbers with commas between them, such as 0,1.5,-20");
-    }
+                           (sinew_character_id)options->follows, options->position != NULL,
+                           options->point};
     bool has_budget = budget.bandwidth > 0 || budget.follows != 0 || budget.has_position;
     /* Whoever reads lines would rather have them all than have them soon. */
     sinew_view view = {sizeof view, .precision = (float)options->precision};
@@ -159,6 +157,11 @@ static int watch(char *const *arguments)
     int exit_status;
     if (!sinew_parse_options(&sinew_watch_subcommand, options, arguments, &exit_status)) {
         return exit_status;
+    }
+    if (given.position && !read_position(given.position, &given.point)) {
+        return sinew_usage_error(&sinew_watch_subcommand,
+                                 "--near must be three numbers with commas between them, such as "
+                                 "0,1.5,-20");
     }
     sinew_error error;
     return sinew_console_finish(watch_room(&given, &error), &error);

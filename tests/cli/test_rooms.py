@@ -123,7 +123,7 @@ class Rooms(Case):
             self.assertTrue(0.00001 < error < 0.001, error)
         for place in ("1,2", "1,2,3,4", "a,b,c", "1,2,nan"):
             refused = sinew("watch", "--server", self.url, "--room", "arena", "--near", place)
-            self.assertIn("--near: must be three numbers", refused.stderr)
+            self.assert_fails(refused, 2, "--near must be three numbers")
 
     def test_a_live_loop_keeps_time_and_leaves_at_once_when_stopped(self) -> None:
         frames = self.frames({"tick": tick, "root": {"translation": [tick, 0, 0]}}
