@@ -1,13 +1,12 @@
 # libuv and the system.
 sinewd_sources += files(
-  'clock.c',
   'log.c',
   'memory_budget.c',
   'stream.c',
   'task_queue.c',
-  'udp_socket.c',
 )
 
-# Its test links it alone.
+# Tests link these without the rest.
+server_sockets = files('clock.c', 'udp_socket.c')
 server_machine = files('machine.c')
-sinewd_sources += server_machine
+sinewd_sources += [server_sockets, server_machine]

@@ -2,8 +2,11 @@
 sinewd_sources += files(
   'connection.c',
   'datagram_endpoint.c',
-  'datagram_router.c',
   'hosted_room.c',
   'recording_files.c',
   'worker.c',
 )
+
+# Its test links it without the rest.
+server_router = files('datagram_router.c')
+sinewd_sources += server_router

@@ -36,23 +36,16 @@ server_test = {
 }
 
 foreach name : [
-  
-  
-  
   'clocks',
   'connections',
   'inspecting',
   'level',
-  
   'pose_streams',
   'requests',
   'resuming',
-  
   'rooms',
   'rule_tables',
   'saving',
-  
-  
   'startup',
   'step_jobs',
   'watching',
@@ -72,6 +65,15 @@ foreach name : ['datagram_poses', 'datagram_requests']
   program = executable('test_' + name, source, dependencies: server_checks_dep)
   test('server/' + name, program, suite: 'server', kwargs: server_test)
 endforeach
+
+if host_machine.system() == 'linux'
+  program = executable(
+    'test_datagram_router',
+    ['datagrams/test_datagram_router.c', server_router, server_sockets],
+    dependencies: [wire_checks_dep, sinewd_deps],
+  )
+  test('server/datagram_router', program, suite: 'server')
+endif
 
 program = executable(
   'test_machine',
