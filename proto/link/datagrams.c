@@ -19,6 +19,8 @@ enum {
     LARGE_LOSSES = 8,         /* In a row, before they are put down to size. */
     MOST_IN_FLIGHT = 512,     /* Older ones count as lost, which bounds the rate on a long path. */
     MOST_UNACKNOWLEDGED = 16, /* Half of those that an acknowledgement covers. */
+    ARRIVAL_BITS = 32,
+    MOST_PIECES = 128, /* All that an index of seven bits can name. */
     FLIGHTS = 2,
     LONGEST_FLIGHT = 2048,
 };
@@ -41,6 +43,14 @@ typedef struct sent_datagram {
     uint16_t size; /* 0 if it asks for no acknowledgement. */
     bool ends_message;
 } sent_datagram;
+
+/* The message that is coming in pieces. */
+typedef struct assembly {
+    uint64_t first; /* The number of its first piece. Those before it are of no more use. */
+    sinew_bytes bytes;
+    unsigned taken, least_count; /* The pieces that have come, and that those tell of. */
+    uint16_t sizes[MOST_PIECES];
+} assembly;
 
 struct sinew_datagrams {
     sinew_allocator allocator;
@@ -73,9 +83,8 @@ struct sinew_datagrams {
     uint32_t peer_progress;
     double heard_at, ack_due;
     unsigned unacknowledged;
-    bool had_piece;      /* In the newest. */
-    unsigned next_piece; /* The index that goes on with the message in pieces, or 0. */
-    sinew_bytes pieces;
+    bool had_piece; /* In the newest. */
+    assembly pieces;
     uint8_t plain[SINEW_LARGEST_DATAGRAM - WRAPPING];
 
     sent_datagram sent[MOST_IN_FLIGHT];
@@ -115,7 +124,7 @@ sinew_datagrams *sinew_datagrams_create(sinew_allocator allocator, sinew_tls_con
     if (!self) {
         return NULL;
     }
-    self->allocator = self->pieces.allocator = allocator;
+    self->allocator = self->pieces.bytes.allocator = allocator;
     self->calls = calls;
     self->keys = *keys;
     self->is_client = is_client;
@@ -133,7 +142,7 @@ void sinew_datagrams_destroy(sinew_datagrams *self)
     if (SINEW_WITH_TLS && self) {
         sinew_allocator allocator = self->allocator;
         sinew_tls_destroy(self->dtls);
-        sinew_bytes_free(&self->pieces);
+        sinew_bytes_free(&self->pieces.bytes);
         sinew_release(&allocator, self, 1, sizeof *self);
     }
 }
@@ -227,7 +236,7 @@ static void fall_back(sinew_datagrams *self)
     }
 }
 
-/* The peer takes none after a newer one, so all up to its newest are settled for good. */
+/* All up to the peer's newest are settled for good, though one that is late may yet arrive. */
 static void take_acknowledgement(sinew_datagrams *self, const uint8_t *plain, double now)
 {
     uint64_t newest = widen(get_word(plain + NEWEST_AT), self->numbered);
@@ -242,7 +251,7 @@ static void take_acknowledgement(sinew_datagrams *self, const uint8_t *plain, do
     uint64_t arrivals = (uint64_t)get_word(plain + ARRIVALS_AT) << 1 | 1;
     while (self->settled < newest) {
         uint64_t behind = newest - self->settled - 1;
-        settle_oldest(self, behind <= 32 && (arrivals >> behind & 1));
+        settle_oldest(self, behind <= ARRIVAL_BITS && (arrivals >> behind & 1));
     }
     skip_unawaited(self);
     self->acknowledged_at = now;
@@ -385,29 +394,58 @@ static void answer_challenge(sinew_datagrams *self, const uint8_t *token, double
 
 /* ---- Receiving ---- */
 
-/* False if there is no room for it, so that it must not be acknowledged. */
+static bool insert_piece(assembly *self, unsigned index, sinew_datagram_message piece)
+{
+    size_t before = 0, held = sinew_bytes_size(&self->bytes);
+    if (held + piece.size > SINEW_LARGEST_DATAGRAM_MESSAGE ||
+        !sinew_bytes_append(&self->bytes, piece.data, piece.size)) {
+        return false;
+    }
+    for (unsigned i = 0; i < index; i++) {
+        before += self->sizes[i];
+    }
+    if (before < held) {
+        uint8_t *place = self->bytes.data + self->bytes.start + before;
+        memmove(place + piece.size, place, held - before);
+        memcpy(place, piece.data, piece.size);
+    }
+    self->sizes[index] = (uint16_t)piece.size;
+    self->taken++;
+    return true;
+}
+
+/* A message's pieces leave together, so the least jitter may reorder them. False if a newer message
+ * has overtaken it or there is no room for it, so that it must not be acknowledged. */
 static bool take_piece(sinew_datagrams *self, uint64_t number, size_t size,
                        sinew_datagram_message *message)
 {
+    assembly *pieces = &self->pieces;
     unsigned index = self->plain[BODY_AT] >> 1, has_more = self->plain[BODY_AT] & 1;
     sinew_datagram_message piece = {self->plain + BODY_AT + 1, size - SINEW_DATAGRAM_OVERHEAD};
-    bool is_next = index == self->next_piece && number == self->newest + 1;
-    self->next_piece = 0;
+    if (number < pieces->first + index) {
+        return false;
+    }
+    if (number - index > pieces->first || pieces->taken == 0) {
+        sinew_bytes_consume(&pieces->bytes, sinew_bytes_size(&pieces->bytes));
+        *pieces = (assembly){number - index, pieces->bytes};
+    }
     if (index == 0 && !has_more) {
         *message = piece;
-    } else if (index == 0 || is_next) {
-        sinew_bytes *pieces = &self->pieces;
-        sinew_bytes_consume(pieces, index == 0 ? sinew_bytes_size(pieces) : 0);
-        if (sinew_bytes_size(pieces) + piece.size > SINEW_LARGEST_DATAGRAM_MESSAGE ||
-            !sinew_bytes_append(pieces, piece.data, piece.size)) {
-            return false;
-        }
-        if (has_more) {
-            self->next_piece = index + 1;
-        } else if (sinew_bytes_size(pieces) > 0) {
-            *message =
-                (sinew_datagram_message){sinew_bytes_front(pieces), sinew_bytes_size(pieces)};
-        }
+        pieces->first++;
+        pieces->taken = 0;
+        return true;
+    }
+    if (!insert_piece(pieces, index, piece)) {
+        return false;
+    }
+    /* DTLS lets none through twice, so the counts meet only when there is no gap. */
+    unsigned implied = index + 1 + has_more;
+    pieces->least_count = implied > pieces->least_count ? implied : pieces->least_count;
+    if (pieces->taken == pieces->least_count && sinew_bytes_size(&pieces->bytes) > 0) {
+        *message = (sinew_datagram_message){sinew_bytes_front(&pieces->bytes),
+                                            sinew_bytes_size(&pieces->bytes)};
+        pieces->first += pieces->taken;
+        pieces->taken = 0;
     }
     return true;
 }
@@ -415,7 +453,8 @@ static bool take_piece(sinew_datagrams *self, uint64_t number, size_t size,
 static void note_arrival(sinew_datagrams *self, uint64_t number, datagram_kind kind, double now)
 {
     uint64_t gap = number - self->newest;
-    self->arrivals = gap <= 32 ? (uint32_t)(((uint64_t)self->arrivals << 1 | 1) << (gap - 1)) : 0;
+    self->arrivals =
+        gap <= ARRIVAL_BITS ? (uint32_t)(((uint64_t)self->arrivals << 1 | 1) << (gap - 1)) : 0;
     self->newest = number;
     self->heard_at = now;
     self->had_piece = kind == PIECE;
@@ -435,12 +474,14 @@ static uint64_t open_datagram(sinew_datagrams *self, const uint8_t *data, size_t
     }
     const uint8_t *record = data + SINEW_DATAGRAM_ID_BYTES;
     uint64_t number = sinew_dtls_peek(record, size - SINEW_DATAGRAM_ID_BYTES);
-    if (number <= self->newest ||
+    if (number == 0 || number == self->newest || number < self->pieces.first ||
+        number + ARRIVAL_BITS < self->newest ||
         !sinew_dtls_open(self->dtls, record, size - SINEW_DATAGRAM_ID_BYTES, self->plain)) {
         return 0;
     }
     uint8_t kind = self->plain[KIND_AT];
-    return kind == PIECE || (kind < PIECE && size >= BARE_DATAGRAM) ? number : 0;
+    bool is_bare = kind < PIECE && size >= BARE_DATAGRAM;
+    return kind == PIECE || (is_bare && number > self->newest) ? number : 0;
 }
 
 bool sinew_datagrams_receive(sinew_datagrams *self, const uint8_t *data, size_t size,
@@ -451,6 +492,11 @@ bool sinew_datagrams_receive(sinew_datagrams *self, const uint8_t *data, size_t 
     datagram_kind kind = (datagram_kind)self->plain[KIND_AT];
     if (number == 0 || (kind == PIECE && !take_piece(self, number, size, message))) {
         return false;
+    }
+    if (number < self->newest) {
+        /* All else that it says is out of date. */
+        self->arrivals |= 1U << (self->newest - 1 - number);
+        return true;
     }
     note_arrival(self, number, kind, now);
     take_acknowledgement(self, self->plain, now);

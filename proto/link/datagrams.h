@@ -86,7 +86,7 @@ typedef struct sinew_datagram_message {
     size_t size;
 } sinew_datagram_message;
 
-/* False if it is forged, damaged, a replay or overtaken; nothing has then changed, and nothing is
+/* False if it is forged, damaged, a replay or too late; nothing has then changed, and nothing is
  * sent. A client gives NULL for from. */
 bool sinew_datagrams_receive(sinew_datagrams *self, const uint8_t *data, size_t size,
                              const sinew_route *from, double now, sinew_datagram_message *message);

@@ -263,6 +263,67 @@ static void each_fate_is_told_over_a_bad_path(void **state)
     }
 }
 
+static void jitter_among_its_pieces_loses_no_message(void **state)
+{
+    pair *p = *state;
+    p->server.out.jitter = 0.005;
+    p->server.out.doubling = 0.2;
+    stream(&p->server, 1, 5000);
+    run(p, 3);
+    assert_true(measure(&p->server, 3) > 0.98 * 5000 / 0.016);
+}
+
+/* A server, and a bare DTLS end through which a test numbers pieces as it likes. */
+static sinew_tls *face_a_false_client(pair *p)
+{
+    open_end(p, &p->server, &keys);
+    sinew_tls *client = present(sinew_dtls_create(p->context, true, keys.key));
+    sinew_bytes up = {0}, down = {0};
+    for (bool is_done = false; !is_done;) {
+        up.end = 0;
+        assert_true(sinew_dtls_shake(client, down.data, down.end, &up, &is_done));
+        down.end = 0;
+        assert_true(is_done || sinew_datagrams_shake(p->server.link, up.data, up.end, &down, 0));
+    }
+    sinew_bytes_free(&up);
+    sinew_bytes_free(&down);
+    return client;
+}
+
+static void pieces_make_a_message_only_without_a_gap(void **state)
+{
+    enum { PIECES = 5, PIECE = 2, NUMBERING_AT = 14 };
+    static const struct {
+        uint8_t numberings[PIECES];
+        const char *arrivals, *message; /* Each piece holds the digit of its place. */
+    } cases[] = {
+        {{1, 3, 5, 7, 8}, "4130132", "01234"}, /* Out of order, and two of them twice. */
+        {{1, 3, 4, 7, 9}, "042", ""},          /* One lies beyond the last. */
+        {{1, 3, 4, 7, 8}, "402", ""},          /* Two are the last. */
+        {{1, 2, 1, 2, 0}, "02134", "234"},     /* A later message has begun. */
+        {{255, 254, 0}, "0122", "2"},          /* They begin before the last message's end. */
+    };
+    pair *p = *state;
+    sinew_tls *client = face_a_false_client(p);
+    for (size_t i = 0; i < SINEW_COUNT(cases); i++) {
+        uint8_t sealed[PIECES][SINEW_DATAGRAM_OVERHEAD + 1];
+        for (size_t k = 0; k < PIECES; k++) {
+            uint8_t plain[] = {PIECE, [NUMBERING_AT] = cases[i].numberings[k], (uint8_t)('0' + k)};
+            memcpy(sealed[k], keys.id, sizeof keys.id);
+            assert_true(sinew_dtls_seal(client, plain, sizeof plain, sealed[k] + sizeof keys.id));
+        }
+        char taken[4 * PIECES] = "";
+        for (const char *at = cases[i].arrivals; *at; at++) {
+            sinew_datagram_message message;
+            sinew_datagrams_receive(p->server.link, sealed[*at - '0'], sizeof *sealed, &p->address,
+                                    p->now, &message);
+            strncat(taken, message.data ? (const char *)message.data : "", message.size);
+        }
+        assert_string_equal(taken, cases[i].message);
+    }
+    sinew_tls_destroy(client);
+}
+
 static void spoiled_datagrams_change_nothing(void **state)
 {
     pair *p = *state;
@@ -443,6 +504,9 @@ int main(void)
         cmocka_unit_test_setup_teardown(another_key_fails_the_handshake, set_up_apart, tear_down),
         PAIR_TEST(a_message_of_any_size_arrives_whole),
         PAIR_TEST(each_fate_is_told_over_a_bad_path),
+        PAIR_TEST(jitter_among_its_pieces_loses_no_message),
+        cmocka_unit_test_setup_teardown(pieces_make_a_message_only_without_a_gap, set_up_apart,
+                                        tear_down),
         PAIR_TEST(spoiled_datagrams_change_nothing),
         PAIR_TEST(either_direction_blocked_is_noticed_soon_and_so_is_its_return),
         PAIR_TEST(a_fifth_lost_neither_stops_nor_slows_them),
