@@ -133,6 +133,9 @@ void sinew_watcher_note_fate(sinew_member *member, uint64_t tag, bool has_arrive
         sinew_bytes_consume(&self->flights, sizeof oldest);
         sinew_selected *e = sinew_selection_find(self, oldest.character);
         bool is_lost = !has_arrived || oldest.tag < tag;
+        if (e) {
+            e->losses = is_lost ? e->losses + 1 : 0;
+        }
         if (e && !is_lost && e->is_in_datagrams && oldest.tag >= e->first_tag) {
             sinew_selected_note_arrival(e, oldest.pose);
         }

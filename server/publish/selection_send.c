@@ -12,6 +12,10 @@ static const float BUDGET_PRECISION = 0.001f;
 
 enum { MESSAGE_POSES = 256, STREAM_MESSAGE_BYTES = 240 << 10 };
 
+/* A queue that is shorter than a pose drops a piece of each, and yet too few to stop datagrams. */
+enum { MOST_LOSSES = 16 };
+static const double STREAM_SECONDS = 30;
+
 /* Bytes round a message's poses: the most, and the usual. */
 enum { MOST_ENVELOPE_BYTES = 32, ENVELOPE_BYTES = 8 };
 
@@ -218,8 +222,10 @@ static void send_pose(sender *s, sinew_selected *e, bool in_datagram)
     }
     sinew_pose_add_shared(room->world, character, pose, &s->codec);
     size_t bytes = size_in_message(pose);
-    if (in_datagram && bytes + MOST_ENVELOPE_BYTES > SINEW_LARGEST_DATAGRAM_MESSAGE) {
-        e->is_too_large = true;
+    size_t most = e->losses < MOST_LOSSES ? SINEW_LARGEST_DATAGRAM_MESSAGE
+                                          : s->member->outbox->datagram_bytes;
+    if (in_datagram && bytes + MOST_ENVELOPE_BYTES > most) {
+        e->stream_until = s->now + STREAM_SECONDS;
         return;
     }
     uint64_t order = add_pose(s, in_datagram ? &s->datagram : &s->stream, pose, bytes);
@@ -231,6 +237,7 @@ static void send_pose(sender *s, sinew_selected *e, bool in_datagram)
     e->sent_at = s->now;
     e->is_in_datagrams = in_datagram;
     e->open_tag = in_datagram ? order : 0;
+    e->losses = in_datagram ? e->losses : 0;
     sinew_sent_pose sent = {number, ++e->sent};
     if (in_datagram) {
         e->first_tag = e->first_tag < order ? e->first_tag : order;
@@ -359,7 +366,8 @@ static bool send_by_rank(sender *s, double bandwidth)
         sinew_selected *e = &s->selection->entries[heap[0].index];
         heap[0] = heap[--count];
         sift_down(heap, count, 0);
-        bool in_datagram = has_datagrams && !e->is_too_large && member->heard >= e->introduced;
+        bool in_datagram =
+            has_datagrams && s->now >= e->stream_until && member->heard >= e->introduced;
         if (in_datagram ? is_affordable : has_stream) {
             send_pose(s, e, in_datagram);
         }

@@ -25,9 +25,11 @@ typedef struct sinew_selected {
     sinew_sent_pose base, older;
 
     uint64_t introduced; /* The count of messages that the watcher must hear to know of it. */
-    bool is_in_datagrams, is_too_large;
-    uint64_t first_tag; /* Earlier datagrams hold poses that are of no use as bases. */
-    uint64_t open_tag;  /* That of its newest pose, until its fate is known. */
+    bool is_in_datagrams;
+    unsigned losses;     /* Of its poses, in a row. */
+    double stream_until; /* Its poses are too large for datagrams until then. */
+    uint64_t first_tag;  /* Earlier datagrams hold poses that are of no use as bases. */
+    uint64_t open_tag;   /* That of its newest pose, until its fate is known. */
 } sinew_selected;
 
 /* A pose in a datagram whose fate is not known yet. */

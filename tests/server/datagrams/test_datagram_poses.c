@@ -166,6 +166,23 @@ static void one_of_any_size_arrives_over_a_narrow_path(void **state)
     }
 }
 
+static void one_that_overflows_a_short_queue_takes_the_stream_for_a_while(void **state)
+{
+    (void)state;
+    scene *s = open_scene(300, 1, 0);
+    s->link.down.rate = 2e6;
+    s->link.down.queue = 0.005; /* It holds nine of a pose's eleven datagrams. */
+    play(s, 120);
+    play(s, 60);
+    assert_int_equal(s->poses, 60);
+    s->link.down.rate = 0;
+    play(s, 35 * 60);
+    play(s, 60);
+    assert_int_equal(s->poses, 60);
+    assert_in_range(s->link.stream_down.bytes, 0, 200);
+    close_scene(s);
+}
+
 static void they_come_less_often_but_fresh_over_a_full_link(void **state)
 {
     (void)state;
@@ -187,6 +204,7 @@ int main(void)
         cmocka_unit_test(they_move_to_the_stream_and_back),
         cmocka_unit_test(they_survive_a_new_address_and_a_resume),
         cmocka_unit_test(one_of_any_size_arrives_over_a_narrow_path),
+        cmocka_unit_test(one_that_overflows_a_short_queue_takes_the_stream_for_a_while),
         cmocka_unit_test(they_come_less_often_but_fresh_over_a_full_link),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
