@@ -189,10 +189,11 @@ export class Reconnector {
         steadySeconds(),
       );
     }
-    this.#send(this.#protocol.resume(welcome.restarted ? 0 : Number(welcome.sequence)));
-    this.#ping();
+    // First, so that what its listeners ask goes with the requests that have waited.
     if (welcome.restarted && !isNew) this.#handlers.restarted();
     if (!this.#link) return;
+    this.#send(this.#protocol.resume(welcome.restarted ? 0 : Number(welcome.sequence)));
+    this.#ping();
     this.#setState('joined');
     if (isNew && this.state === 'joined') this.#handlers.joined(welcome);
   }
