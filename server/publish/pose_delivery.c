@@ -223,8 +223,7 @@ void sinew_note_new_pose(sinew_room *room, sinew_room_character *character)
     /* Less is a still character's noise. */
     const double least_move = 0.001;
     sinew_point from = character->position;
-    sinew_point to = character->position =
-        sinew_character_output(room->world, character->id)->root.translation;
+    sinew_point to = character->position = sinew_room_character_locate(room->world, character->id);
     character->stepped_at = sinew_room_budget_clock(room);
     character->pose_rate = sinew_rate_of_poses(character);
     if (fabs(to.x - from.x) + fabs(to.y - from.y) + fabs(to.z - from.z) > least_move) {

@@ -11,7 +11,7 @@ static const double NEAR_METRES = 8; /* All within this count alike. */
 static const float LEAST_RATE_SHARE = 0.55f, HIGHEST_LEAST_RATE = 10;
 static const float PLANNED_SHARE = 0.85f; /* The rest is for headers, whole poses and lost ones. */
 
-/* For so long after a step, a move of the root or a hit, a character counts as having had it. */
+/* For so long after a step, a move of its body or a hit, a character counts as having had it. */
 static const double RECENT_SECONDS = 0.5;
 static const float STILL_FACTOR = 0.5f, HIT_FACTOR = 2;
 static const float USUAL_BYTES = 48, STILL_BYTES = 24;

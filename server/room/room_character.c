@@ -107,3 +107,13 @@ void sinew_room_character_drop_newcomer(sinew_room_character *character)
     sinew_packet_release(character->newcomer);
     character->newcomer = NULL;
 }
+
+sinew_point sinew_room_character_locate(const sinew_world *world, sinew_character_id id)
+{
+    const sinew_rig *rig = sinew_character_rig(world, id);
+    sinew_bone hips = sinew_rig_role_bone(rig, sinew_humanoid_find("Hips"));
+    sinew_placement place = sinew_character_output(world, id)->root;
+    sinew_character_bone(world, id, hips != SINEW_NO_BONE ? hips : sinew_rig_order(rig)[0], &place,
+                         NULL);
+    return place.translation;
+}

@@ -5,6 +5,8 @@
 #include "room/definition_store.h"
 #include "room/member.h"
 
+#include <sinew/world.h>
+
 /* How a character's frames have been coming. Times are the room's. */
 typedef struct sinew_frame_timing {
     double owner_time; /* That of its owner's last frame, as it was given. */
@@ -78,6 +80,10 @@ sinew_room_character *sinew_room_character_add(sinew_id_map *characters,
                                                uint32_t maker);
 
 void sinew_room_character_give(sinew_room_character *character, sinew_member *owner);
+
+/* Where its hips are, or else its first bone. A ragdoll or a clip may carry them far from the root.
+ */
+sinew_point sinew_room_character_locate(const sinew_world *world, sinew_character_id id);
 
 /* Call it when anything that a newcomer holds changes. */
 void sinew_room_character_drop_newcomer(sinew_room_character *character);

@@ -178,7 +178,7 @@ static void restore_timing(const restorer *r, const Sinew__V1__SavedPace *saved,
     character->step = saved->step;
     const sinew_output *output = sinew_character_output(r->room->world, character->id);
     character->tick = character->tick_before = output->tick;
-    character->position = output->root.translation;
+    character->position = sinew_room_character_locate(r->room->world, character->id);
     /* So that a watcher who lacks the present pose is not also sent it at a despawn. */
     character->is_first_step = true;
 }

@@ -12,6 +12,7 @@ typedef struct scene {
     crowd *people;
     int64_t tick;
     sinew_character_id still;
+    sinew_character_id thrown; /* Its root stands still there, but its bones sway at the origin. */
     int poses[MOST + 1];
     double worst[MOST + 1]; /* The error in any root. */
     size_t bytes;
@@ -26,7 +27,7 @@ static scene open_scene(room_fixture *p, size_t count)
 
 static double x_of(const scene *s, sinew_character_id id, int64_t tick)
 {
-    return 4 * id + (id == s->still ? 0 : sin((double)tick / 9));
+    return 4 * id + (id == s->still || id == s->thrown ? 0 : sin((double)tick / 9));
 }
 
 static void step(scene *s)
@@ -36,6 +37,9 @@ static void step(scene *s)
         sinew_frame *frame = &s->people->frames[i];
         frame->root.translation = (sinew_point){x_of(s, frame->character, s->tick)};
         frame->transforms.count = frame->character == s->still ? 0 : frame->transforms.count;
+        if (frame->character == s->thrown) {
+            s->people->bones[i * BONES].translation.x -= (float)frame->root.translation.x;
+        }
     }
     granted(memory_client_apply(&s->room->authority, command));
     s->tick++;
@@ -202,6 +206,23 @@ static void the_still_come_less_often_and_the_hit_more(void **state)
     crowd_destroy(s.people);
 }
 
+static void a_body_counts_where_it_lies_and_not_where_its_root_is(void **state)
+{
+    scene s = open_scene(*state, MOST);
+    s.thrown = MOST;
+    sinew_budget budgets[] = {{.bandwidth = 24000, .has_position = true},
+                              {.bandwidth = 24000, .follows = MOST}};
+    invite(&s, budgets[0]);
+    for (size_t i = 0; i < SINEW_COUNT(budgets); i++) {
+        granted(set_budget(&s.room->other, budgets[i]));
+        watch(&s, 60);
+        watch(&s, 120);
+        assert_true(s.poses[1] >= 2 * 24 && s.poses[1] > 4 * s.poses[MOST - 1]);
+        assert_true(s.poses[MOST] >= 2 * 24 && s.poses[MOST] > 4 * s.poses[MOST - 1]);
+    }
+    crowd_destroy(s.people);
+}
+
 static void a_bad_budget_is_refused(void **state)
 {
     room_fixture *p = *state;
@@ -307,6 +328,7 @@ int main(void)
         LIVE_ROOM_TEST(a_lone_sender_with_jitter_never_waits),
         ROOM_TEST(the_near_come_often_and_finely_and_none_starves),
         ROOM_TEST(the_still_come_less_often_and_the_hit_more),
+        ROOM_TEST(a_body_counts_where_it_lies_and_not_where_its_root_is),
         ROOM_TEST(a_bad_budget_is_refused),
         ROOM_TEST(every_last_pose_arrives_and_none_overtakes_a_hide),
     };

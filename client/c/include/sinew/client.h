@@ -48,7 +48,7 @@ typedef struct sinew_view {
 typedef struct sinew_budget {
     size_t size;
     uint32_t bandwidth;         /* Bytes a second, at least 1000. 0: 32000. */
-    sinew_character_id follows; /* Its root gives the position, while it is there. */
+    sinew_character_id follows; /* The watcher is where this is, while it is there. */
     bool has_position; /* With neither: the client's own character, or else all count as near. */
     sinew_point position;
 } sinew_budget;
