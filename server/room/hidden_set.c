@@ -42,7 +42,7 @@ sinew_hidden_set *sinew_hidden_set_create(const sinew_hidden_sets *sets, uint64_
 {
     sinew_hidden_set *set = sinew_allocate(&sets->allocator, 1, set_size(hidden->n_characters));
     if (set) {
-        *set = (sinew_hidden_set){NULL, key, time, hidden->all_but, hidden->n_characters};
+        *set = (sinew_hidden_set){NULL, key, time, hidden->all_but, .count = hidden->n_characters};
         for (size_t i = 0; i < set->count; i++) {
             set->ids[i] = hidden->characters[i];
         }
@@ -60,8 +60,8 @@ void sinew_hidden_set_destroy(const sinew_hidden_sets *sets, sinew_hidden_set *s
 
 bool sinew_hidden_sets_are_alike(const sinew_hidden_set *a, const sinew_hidden_set *b)
 {
-    return a->key == b->key && a->all_but == b->all_but && a->count == b->count &&
-           memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
+    return a->key == b->key && a->all_but == b->all_but && a->is_stale == b->is_stale &&
+           a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
 }
 
 /* ---- A room's ---- */

@@ -11,6 +11,7 @@ typedef struct sinew_hidden_set {
     uint64_t key;      /* A token's id, or a tokenless member's. 0: for all who have no set. */
     double changed_at; /* The room's time. */
     bool all_but;      /* It hides the characters that are not listed. */
+    bool is_stale;     /* A failover may have lost a newer one, so for now it hides them all. */
     size_t count;
     sinew_character_id ids[]; /* Rising. */
 } sinew_hidden_set;
@@ -25,7 +26,7 @@ typedef struct sinew_hidden_sets {
 bool sinew_ids_have(const sinew_character_id *ids, size_t count, sinew_character_id id);
 void sinew_ids_sort(sinew_character_id *ids, size_t count);
 
-/* set may be NULL. */
+/* As the authority gave it, stale or not. set may be NULL. */
 static inline bool sinew_hidden_set_has(const sinew_hidden_set *set, sinew_character_id id)
 {
     return set && sinew_ids_have(set->ids, set->count, id) != set->all_but;

@@ -31,10 +31,11 @@ sinew_status sinew_visibility_check(const sinew_member *member, sinew_character_
 
 bool sinew_may_track(const sinew_member *member, sinew_character_id id)
 {
-    /* One that is missing may be spawned again. */
+    /* One that is missing may be spawned again. A set's being stale ends no track, since showing
+     * the character again would not bring that back. */
     const sinew_room_character *tracked = sinew_room_find_character(member->room, id);
-    return tracked ? sinew_sees(member, tracked)
-                   : id == 0 || !sinew_hidden_set_has(member->hidden, id);
+    return id == 0 || (tracked && tracked->owner->hiding_key == member->hiding_key) ||
+           !sinew_hidden_set_has(member->hidden, id);
 }
 
 void sinew_visibility_stop_tracks(const sinew_room_character *character, sinew_event *events,

@@ -12,7 +12,7 @@ void sinew_visibility_begin(sinew_member *member);
 static inline bool sinew_hides(const sinew_hidden_set *set, uint64_t key, sinew_character_id id,
                                const sinew_member *owner)
 {
-    return set && owner->hiding_key != key && sinew_hidden_set_has(set, id);
+    return set && owner->hiding_key != key && (set->is_stale || sinew_hidden_set_has(set, id));
 }
 
 static inline bool sinew_sees(const sinew_member *member, const sinew_room_character *character)

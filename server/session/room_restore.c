@@ -347,6 +347,7 @@ static void restore_hidden(restorer *r, const Sinew__V1__SavedRoom *saved)
                 ? sinew_hidden_set_create(sets, one->key, one->hidden, saved->time)
                 : NULL;
         if (has(r, set != NULL)) {
+            set->is_stale = one->is_stale;
             sinew_hidden_sets_add(sets, set);
         }
     }

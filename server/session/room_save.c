@@ -299,6 +299,7 @@ static void save_hidden(saver *s, const sinew_hidden_sets *sets, Sinew__V1__Save
             SINEW_PUT_ARRAY(&s->codec, hidden, characters, at->ids, at->count);
             SINEW_PUT_NONZERO(hidden, all_but, at->all_but);
             SINEW_PUT_NONZERO(set, key, at->key);
+            SINEW_PUT_NONZERO(set, is_stale, at->is_stale || !s->is_whole);
             set->hidden = hidden;
             saved->hidden[saved->n_hidden++] = set;
         }

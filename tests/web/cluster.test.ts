@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { test, type TestContext } from 'node:test';
 import { create, toBinary } from '@bufbuild/protobuf';
 import { WebSocket as NodeSocket, WebSocketServer } from 'ws';
-import { connect, schema, Status } from '../../client/web/src/index.js';
+import { connect, Role, schema, Status } from '../../client/web/src/index.js';
 import { assertSameBits, frameOf, join, mannequin, serve, stop, until } from './harness.js';
 import { cluster } from './nodes.js';
 import { relay } from './relay.js';
@@ -55,6 +55,29 @@ test('after its node dies it is told of the restart, and streams and watches on'
   await play(31, 60);
   await until('poses', () => client.characters.get(id)?.poses.newest?.tick === 59);
   assert.deepEqual(heard, ['despawn', 'restart', 'spawn']);
+});
+
+test('lists that are sent again on the restart show a player what it saw before', async (t) => {
+  const { nodes, saved, client, id, play } = await spawnHero(t);
+  const lists = () => client.hide({ member: 0, characters: [id], allBut: true });
+  await client.spawn('hero');
+  await lists();
+  const player = await join(t, {
+    url: nodes[1].url,
+    room: 'stage',
+    role: Role.PLAYER,
+    subscription: {},
+  });
+  await client.send(id, { insert: { modifier: { name: 'last edit', breathing: {} } } });
+  await play(0, 1);
+  await until('the save', () => saved('stage').includes('last edit'));
+  const heard: string[] = [];
+  client.on('restart', () => void lists().then(() => heard.push('lists')));
+  player.on('restart', () => heard.push('restart'));
+  await stop(nodes[0].child, 'SIGKILL');
+  await until('the restart, and the answer to the lists', () => heard.length === 2);
+  await until('the newcomer', () => player.characters.size > 0);
+  assert.deepEqual([...player.characters.keys()], [id]);
 });
 
 test('it resumes at its own node when the balancer that it came through is lost', async (t) => {

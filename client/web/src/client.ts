@@ -317,7 +317,10 @@ export class Client extends Emitter<ClientEvents> {
     await this.request({ case: 'allowSpawns', value: allow }, 'done');
   }
 
-  /** Each list replaces all that was hidden from its member, or with member 0 from all others. */
+  /**
+   * Each list replaces all that was hidden from its member, or with member 0 from all others. After
+   * a restart, each hides every character until you send it again.
+   */
   async hide(...hidden: Hidden[]): Promise<void> {
     await this.request({ case: 'hide', value: { hidden } }, 'done');
   }

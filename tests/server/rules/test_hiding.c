@@ -241,16 +241,20 @@ static void more_of_them_than_a_verdict_holds_do_not_crowd_out_the_rest(void **s
     assert_int_equal(first_met(&p->player, ray), SEEN);
 }
 
-static void a_track_of_it_ends(void **state)
+static sinew_character_id spawn_spy(room_fixture *p)
 {
-    room_fixture *p = *state;
-    spawn_both(p);
     sinew_variable_def aim = {sizeof aim, "aim", SINEW_VECTOR(0, 0, 0)};
     sinew_profile_def spy = {sizeof spy, "spy", "chain", .variables = &aim, .variable_count = 1};
     granted(memory_client_apply(&p->player,
                                 (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &spy}));
-    sinew_character_id own =
-        granted(spawn_with(&p->player, "spy", (sinew_spawn_options){0}))->character;
+    return granted(spawn_with(&p->player, "spy", (sinew_spawn_options){0}))->character;
+}
+
+static void a_track_of_it_ends(void **state)
+{
+    room_fixture *p = *state;
+    spawn_both(p);
+    sinew_character_id own = spawn_spy(p);
     sinew_event track = {SINEW_EVENT(TRACK), .track = {"aim", SECRET, "b0"}};
     sinew_request get = {SINEW_REQUEST(GET), own, .path = "aim"};
     granted(send_event(&p->player, own, track));
@@ -334,17 +338,58 @@ static void it_goes_by_the_token_and_its_renewals_and_outlives_the_server(void *
     p->rooms.context.tokens.verify = NULL;
     spawn_both(p);
 
-    for (int64_t move = 0; move < 2; move++) {
-        room_fixture_move(p, move == 0);
-        move_both(p, move + 1);
-        assert_int_equal(named_in_news(&p->other), 1 << SEEN);
-    }
+    room_fixture_move(p, true);
+    move_both(p, 1);
+    assert_int_equal(named_in_news(&p->other), 1 << SEEN);
+    room_fixture_move(p, false);
+    hide(p, id_of(&p->other), SECRET);
     for (size_t i = 0; i < SINEW_COUNT(grants); i++) {
         memory_client_leave(&p->other);
         memory_client_enter_with(&p->other, &p->rooms, def, &grants[i]);
         assert_int_equal(named_in_news(&p->other), i < 2 ? 1 << SEEN : 1 << SEEN | 1 << SECRET);
         assert_int_equal(surveyed(p, &grants[i]), i < 2 ? 1 : 2);
     }
+}
+
+/* The room cannot know whether a newer list has been lost. */
+static void after_a_failover_each_list_hides_all_until_it_comes_again(void **state)
+{
+    room_fixture *p = *state;
+    spawn_both(p);
+    room_fixture_invite(p, SINEW_ROLE_PLAYER, &everything);
+    hide(p, 0, SECRET);
+    hide(p, id_of(&p->other), 0);
+    skip_news(&p->other);
+    for (int64_t move = 0; move < 2; move++) {
+        room_fixture_move(p, move == 1);
+        move_both(p, move + 1);
+        assert_int_equal(named_in_news(&p->other), 0);
+        assert_int_equal(read_status(&p->player, SEEN), SINEW_NOT_FOUND);
+        assert_int_equal(first_met(&p->other, ray), 0);
+    }
+    hide(p, id_of(&p->other), 0);
+    assert_int_equal(named_in_news(&p->other), 1 << SEEN | 1 << SECRET);
+    assert_int_equal(read_status(&p->player, SEEN), SINEW_NOT_FOUND);
+    hide(p, 0, SECRET);
+    assert_int_equal(first_met(&p->player, ray), SEEN);
+}
+
+static void a_failover_ends_no_track_of_what_was_shown(void **state)
+{
+    room_fixture *p = *state;
+    spawn_both(p);
+    sinew_character_id own = spawn_spy(p);
+    hide(p, id_of(&p->player), SECRET);
+    granted(send_event(&p->player, own,
+                       (sinew_event){SINEW_EVENT(TRACK), .track = {"aim", SEEN, "b0"}}));
+    granted(send_frame(&p->player, frame_at(own, 0)));
+    room_fixture_move(p, false);
+    hide(p, 0, SECRET);
+    hide(p, id_of(&p->player), SECRET);
+    granted(send_frame(&p->authority, frame_to(SEEN, 1, 7)));
+    granted(send_frame(&p->player, frame_at(own, 1)));
+    sinew_request get = {SINEW_REQUEST(GET), own, .path = "aim"};
+    assert_true(granted(memory_client_call(&p->player, get))->value.numbers[0] == 7);
 }
 
 static void the_list_for_all_holds_until_a_member_has_its_own(void **state)
@@ -393,6 +438,8 @@ int main(void)
         ROOM_TEST(a_track_of_it_ends),
         ROOM_TEST(a_member_sees_what_it_owns_for_as_long_as_it_does),
         ROOM_TEST(it_goes_by_the_token_and_its_renewals_and_outlives_the_server),
+        ROOM_TEST(after_a_failover_each_list_hides_all_until_it_comes_again),
+        ROOM_TEST(a_failover_ends_no_track_of_what_was_shown),
         ROOM_TEST(the_list_for_all_holds_until_a_member_has_its_own),
         ROOM_TEST(a_bad_request_hides_nothing),
     };

@@ -136,7 +136,8 @@ typedef struct sinew_spawn_options {
 } sinew_spawn_options;
 
 /* All the characters that are hidden from a player or a viewer. To it they do not exist: a watcher
- * hears of a despawn, and of a spawn when one is shown again. Its own are never hidden. */
+ * hears of a despawn, and of a spawn when one is shown again. Its own are never hidden. After
+ * SINEW_NEWS_RESTART, each list hides every character until you send it again. */
 typedef struct sinew_hidden {
     size_t size;
     /* It stands for all who have its token, now or later. 0: all who have not been given a list of
