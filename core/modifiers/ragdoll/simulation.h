@@ -193,7 +193,7 @@ void sinew_ragdoll_note_input(const sinew_step *step, sinew_pose *pose,
 /* Moves each body's slack on towards what its new tone leaves. Returns whether any has some. */
 bool sinew_ragdoll_slacken(const sinew_step *step, sinew_pose *pose, const float *tones);
 
-/* Moves the bones that have no body towards their rest, by each body's slack. */
+/* Moves all that is not simulated towards its rest, by each body's slack. */
 void sinew_ragdoll_relax(const sinew_step *step, sinew_pose *pose);
 
 /* Sets the simulation up from the state and the input, at these new tones. */
@@ -206,7 +206,7 @@ void sinew_ragdoll_place(ragdoll_simulation *s);
 /* Writes the bodies back to the state. False if they are not finite. */
 bool sinew_ragdoll_store(const ragdoll_simulation *s);
 
-/* Puts the state's bodies into the pose, and if they sleep the other bones at their rest. */
+/* Puts the state's bodies into the pose, and if they sleep all else at its rest. */
 void sinew_ragdoll_show(const sinew_step *step, sinew_pose *pose, const ragdoll_anchor *anchor);
 
 /* ---- blows.c ---- */

@@ -8,12 +8,17 @@
 #include "modifiers/ragdoll/span.h"
 #include "rig/pose.h"
 
+#include <string.h>
+
 /* An input that does more has jumped, and the jump is no speed to fall with. */
 #define MOST_ACCELERATION 300.0f
 #define MOST_INPUT_SPIN 15.0f
 
 #define SPENT_ON_MUSCLES 0.55f
 #define SLACK_RATE 3.0f /* 1/s. */
+
+/* A scale that is this share off its rest is no breath or squash, but hides or resizes a part. */
+#define RESIZED 0.25f
 
 /* ---- The input ---- */
 
@@ -76,10 +81,32 @@ static sinew_transform *rewrite(const sinew_step *step, sinew_pose *pose)
     return sinew_pose_rewrite(pose, &step->rig->order[first.rank], first.subtree);
 }
 
+static float eased(float slack)
+{
+    return slack * slack * (3 - 2 * slack);
+}
+
 static rotor relaxed(const sinew_pose *pose, sinew_bone bone, float slack)
 {
     return mix(rotor_of(pose->locals[bone].rotation), rotor_of(pose->rig->rest[bone].rotation),
-               slack * slack * (3 - 2 * slack));
+               eased(slack));
+}
+
+static sinew_vec3 towards(sinew_vec3 from, sinew_vec3 to, float slack)
+{
+    return slack < 1 ? sinew_vec3_lerp(from, to, eased(slack)) : to;
+}
+
+/* Or a clip that slides or swells a bone would go on stirring the corpse. */
+VECTOR_INLINE void relax_shape(sinew_transform *local, const sinew_transform *rest, float slack)
+{
+    local->translation = towards(local->translation, rest->translation, slack);
+    if (__builtin_expect(memcmp(&local->scale, &rest->scale, sizeof rest->scale) != 0, 0)) {
+        vector usual = sinew_vec4_of(rest->scale), off = sinew_vec4_of(local->scale) - usual;
+        if (dot(off, off) < RESIZED * RESIZED * dot(usual, usual)) {
+            local->scale = towards(local->scale, rest->scale, slack);
+        }
+    }
 }
 
 /* Of the riders between a body and its parent. */
@@ -128,9 +155,14 @@ void sinew_ragdoll_relax(const sinew_step *step, sinew_pose *pose)
         const sinew_bone *bone = body->riders, *end = bone + body->rider_count;
         for (; slack >= 1 && bone < end; bone++) {
             locals[*bone].rotation = rest[*bone].rotation;
+            relax_shape(&locals[*bone], &rest[*bone], 1);
         }
         for (; slack > 0 && bone < end; bone++) {
             locals[*bone].rotation = quat_of(relaxed(pose, *bone, slack));
+            relax_shape(&locals[*bone], &rest[*bone], slack);
+        }
+        if (slack > 0 && i > 0) {
+            relax_shape(&locals[body->bone], &rest[body->bone], slack);
         }
     }
 }
@@ -395,13 +427,19 @@ void sinew_ragdoll_show(const sinew_step *step, sinew_pose *pose, const ragdoll_
     put_origin(step, pose, anchor);
     sinew_transform *locals = rewrite(step, pose);
     const sinew_transform *rest = step->rig->rest;
+    const sinew_bone *riders = plan->bodies->riders;
     for (size_t i = 0, count = is_slack ? plan->rider_count : 0; i < count; i++) {
-        sinew_bone bone = plan->bodies->riders[i];
+        sinew_bone bone = riders[i];
         locals[bone].rotation = rest[bone].rotation;
+        relax_shape(&locals[bone], &rest[bone], 1);
     }
     rotor rotation = compose(inverse(anchor->above), rotor_of(state->postures->rotation));
     locals[first].rotation = quat_of(unit_or(rotation, NO_TURN));
     for (int i = 1; i < plan->count; i++) {
-        locals[plan->bodies[i].bone].rotation = if_unit(rotor_of(state->postures[i].rotation));
+        sinew_bone bone = plan->bodies[i].bone;
+        locals[bone].rotation = if_unit(rotor_of(state->postures[i].rotation));
+        if (is_slack) {
+            relax_shape(&locals[bone], &rest[bone], 1);
+        }
     }
 }

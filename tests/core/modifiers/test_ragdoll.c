@@ -375,6 +375,52 @@ static void a_corpse_lies_within_its_ranges_and_heeds_no_input(void **state)
     }
 }
 
+/* As a cartoon's run does, or a player within its bounds. */
+static void wobble(scene *s)
+{
+    static const char *const bones[] = {"Chest", "RightShoulder", "LeftUpperLeg", "LeftToes"};
+    float swing = (float)sin(0.5 * (double)s->tick), size = 1 + 0.1f * swing;
+    for (size_t i = 0; i < COUNT(bones); i++) {
+        sinew_transform *input = scene_input(s, bones[i]);
+        input->translation.z = s->rig.bones[input - s->input].rest.translation.z + 0.1f * swing;
+        input->scale = (sinew_vec3){size, size, size};
+    }
+}
+
+static void a_corpse_is_not_stirred_by_bones_that_slide_or_swell(void **state)
+{
+    scene *s = *state;
+    add_ragdoll(s);
+    put_floor(s);
+    scene_input(s, "Head")->scale = (sinew_vec3){2, 2, 2};
+    scene_input(s, "Tail1")->scale = (sinew_vec3){0, 0, 0};
+    sinew_vec3 rest = scene_input(s, "LeftHand")->translation;
+    scene_input(s, "LeftHand")->translation.x += 0.1f;
+    scene_step(s, 1);
+    go_limp(s);
+    for (int tick = 0; tick < 300; tick++) {
+        sinew_vec3 was = scene_local(s, "LeftHand").translation;
+        wobble(s);
+        scene_step(s, 1);
+        assert_near(distance_between(scene_local(s, "LeftHand").translation, was), 0, 0.01);
+    }
+    assert_near(distance_between(scene_local(s, "LeftHand").translation, rest), 0, 0);
+    assert_string_equal(readout(s, "phase").text, "resting");
+    sinew_transform bones[MANNEQUIN_BONES];
+    memcpy(bones, scene_output(s)->bones, sizeof bones);
+    for (int tick = 0; tick < 10; tick++) {
+        wobble(s);
+        scene_step(s, 1);
+        assert_memory_equal(scene_output(s)->bones, bones, sizeof bones);
+    }
+    assert_vector(scene_local(s, "Head").scale, 2, 2, 2, 0);
+    assert_vector(scene_local(s, "Tail1").scale, 0, 0, 0, 0);
+
+    scene_set(s, BODY, NUMBER("strength", 1));
+    await(s, "animated");
+    assert_is_input(s);
+}
+
 static void it_wakes_when_hit_or_when_its_piece_moves_or_goes(void **state)
 {
     scene *s = *state;
@@ -817,6 +863,7 @@ int main(void)
         SCENE_TEST(off_the_levels_edge_it_is_lost),
         cmocka_unit_test(friction_is_coulombs),
         SCENE_TEST(a_corpse_lies_within_its_ranges_and_heeds_no_input),
+        SCENE_TEST(a_corpse_is_not_stirred_by_bones_that_slide_or_swell),
         SCENE_TEST(it_wakes_when_hit_or_when_its_piece_moves_or_goes),
         SCENE_TEST(it_rides_a_lift),
         SCENE_TEST(feet_that_begin_under_a_floor_of_triangles_come_out),
