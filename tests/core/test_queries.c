@@ -227,7 +227,8 @@ static void a_rewound_shot_turns_the_bone_about_where_it_struck(void **state)
     assert_string_equal(shoot(s, shot)->contacts[0].bone, "Head");
     scene_step(s, 12);
     double twist = 0.06 / hypot(0.06, 0.1);
-    sinew_quat turn = turn_about(-1, twist, 0, 20 * hypot(1, twist));
+    /* It is level with the head's joint, so the neck takes half. */
+    sinew_quat turn = turn_about(-1, twist, 0, 10 * hypot(1, twist));
     assert_near(degrees_between(scene_local(s, "Head").rotation, turn), 0, 0.01);
 }
 
@@ -255,7 +256,8 @@ static void a_hit_travels_with_the_root_until_its_tick(void **state)
 {
     (void)state;
     sinew_quat standing = flinch_on_the_move(0, 0, 1);
-    assert_true(degrees_between(standing, sinew_quat_identity()) > 19);
+    assert_near(degrees_between(standing, sinew_quat_identity()),
+                10 * hypot(1, 0.02 / hypot(0.02, 0.1)), 0.01);
     assert_near(degrees_between(flinch_on_the_move(6, 0, 1), standing), 0, 0.01);
     assert_near(degrees_between(flinch_on_the_move(-6, 700, 3), standing), 0, 0.01);
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Of the golden scene's second half. */
-#define SAMPLE_DIGEST UINT64_C(0x9396713ea87e9510)
+#define SAMPLE_DIGEST UINT64_C(0x0a97b55226e2d15e)
 
 static unsigned char bytes[1 << 18];
 

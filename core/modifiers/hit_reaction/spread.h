@@ -4,14 +4,14 @@
 
 #include <sinew/modifier.h>
 
-enum { SINEW_MOST_SPREAD = 14 };
+enum { SINEW_MOST_SPREAD = 16 };
 
 typedef struct sinew_struck_bone {
     sinew_bone bone;
     float share;
 } sinew_struck_bone;
 
-/* Lists the bones that a hit strikes, and returns their number. The first is its own, in full. */
+/* Lists the bones that a hit strikes, and returns their number. */
 size_t sinew_spread_hit(const sinew_rig *rig, sinew_pose *pose, sinew_bone bone,
                         const sinew_cue *hit, sinew_struck_bone struck[SINEW_MOST_SPREAD]);
 

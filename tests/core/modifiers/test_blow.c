@@ -1,6 +1,8 @@
 /* What a hit_reaction and a ragdoll make of the place of a blow. */
 #include "scene.h"
 
+#include <string.h>
+
 static const char *const ends[] = {"Head", "LeftHand", "LeftLowerLeg", "Hips"};
 
 typedef struct reaction {
@@ -34,7 +36,9 @@ static void no_reaction_jumps_from_one_bone_to_the_next(void **state)
 {
     (void)state;
     const char *const types[] = {"hit_reaction", "ragdoll"};
-    const char *const pairs[][2] = {{"Chest", "Neck"},
+    const char *const pairs[][2] = {{"Spine", "Chest"},
+                                    {"Chest", "Neck"},
+                                    {"Neck", "Head"},
                                     {"Chest", "LeftUpperArm"},
                                     {"LeftUpperArm", "LeftLowerArm"},
                                     {"LeftLowerArm", "LeftHand"},
@@ -60,6 +64,24 @@ static void no_reaction_jumps_from_one_bone_to_the_next(void **state)
     }
 }
 
+/* Its hitboxes are as thick as a person's, and so meet as far from the joints. */
+static void a_blow_reaches_as_far_on_a_figure_with_short_legs(void **state)
+{
+    scene *s = *state;
+    sinew_bone_def bones[MANNEQUIN_BONES];
+    s->rig.bones = memcpy(bones, s->rig.bones, sizeof bones);
+    for (size_t i = 0; i < MANNEQUIN_BONES; i++) {
+        if (strstr(bones[i].name, "LowerLeg") || strstr(bones[i].name, "Foot")) {
+            bones[i].rest.translation.y *= 0.3f;
+        }
+    }
+    scene_add_settings(s, "hit_reaction", NULL, 0);
+    scene_step(s, 1);
+    sinew_vec3 point = scene_origin(s, "LeftUpperLeg");
+    point.y += 0.05f;
+    assert_near(difference(react(s, "Spine", point), react(s, "LeftUpperLeg", point)), 0, 0.01);
+}
+
 static void a_blow_far_from_a_joint_or_with_no_point_bends_one_bone(void **state)
 {
     scene *s = *state;
@@ -79,6 +101,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_reaction_jumps_from_one_bone_to_the_next),
+        SCENE_TEST(a_blow_reaches_as_far_on_a_figure_with_short_legs),
         SCENE_TEST(a_blow_far_from_a_joint_or_with_no_point_bends_one_bone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,11 +43,27 @@ static void the_point_of_a_hit_only_adds_twist(void **state)
     scene_add(s, "hit_reaction", TEXT("bone", "Spine"));
     scene_step(s, 1);
     for (int i = -3; i <= 3; i++) {
-        double aside = 0.05 * i, height = 1.3 + 0.01 * (i % 2); /* Either side of the joint. */
+        double aside = 0.05 * i, height = 1.42 + 0.01 * (i % 2);
         scene_send(s, HIT, .hit = {{0, 0, -1}, 15, "Chest", true, {aside, height, 0.1}});
         scene_step(s, 12);
         assert_vector(turn_of(s, "Chest"), -15, 15 * aside / hypot(aside, 0.3), 0, 0.001);
         assert_near(scene_angle(s, "Spine"), 0, 0);
+        scene_step(s, 300);
+    }
+}
+
+static void the_spine_and_the_chest_share_a_hit_by_its_height_alone(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "hit_reaction", TEXT("bone", "Spine"));
+    scene_step(s, 1);
+    const double heights[] = {1.2, 1.25, 1.3, 1.35, 1.4}, chests[] = {0, 2.5, 8, 13.5, 16};
+    for (size_t i = 0; i < 2 * COUNT(heights); i++) {
+        sinew_point point = {0, heights[i / 2], 0.1};
+        scene_send(s, HIT, .hit = {{0, 0, -1}, 16, i % 2 ? "Spine" : "Chest", true, point});
+        scene_step(s, 12);
+        assert_vector(turn_of(s, "Chest"), -chests[i / 2], 0, 0, 0.001);
+        assert_vector(turn_of(s, "Spine"), chests[i / 2] - 16, 0, 0, 0.001);
         scene_step(s, 300);
     }
 }
@@ -62,7 +78,8 @@ static void a_hit_on_a_bone_that_has_been_knocked_aside_is_where_it_landed(void 
     scene_send(s, HIT,
                .hit = {{0, 0, -1}, 20, "Head", true, {(double)head.x, (double)head.y, 0.1}});
     scene_step(s, 12);
-    assert_vector(turn_of(s, "Head"), -20, 0, 0, 0.001);
+    assert_vector(turn_of(s, "Head"), -10, 0, 0, 0.001);
+    assert_vector(turn_of(s, "Neck"), -10, 0, 0, 0.001);
 }
 
 static void ancestors_take_a_falling_share(void **state)
@@ -290,6 +307,7 @@ int main(void)
         cmocka_unit_test(follows_a_critically_damped_spring_at_any_tick_rate),
         SCENE_TEST(a_bone_gives_way_with_the_blow_even_in_a_mirror),
         SCENE_TEST(the_point_of_a_hit_only_adds_twist),
+        SCENE_TEST(the_spine_and_the_chest_share_a_hit_by_its_height_alone),
         SCENE_TEST(a_hit_on_a_bone_that_has_been_knocked_aside_is_where_it_landed),
         SCENE_TEST(ancestors_take_a_falling_share),
         SCENE_TEST(max_angle_holds_the_output_and_not_the_state),
