@@ -161,11 +161,15 @@ static sinew_vec3 joint_of(const drop *d, const char *role)
     return d->skeleton[bone_of(d->rig, role)].origin;
 }
 
-/* Of its joints, and it notes which that is. Some rigs have their hips' far outside the body. */
+/* Of its joints, and it notes which that is. A few rigs have their hips' outside the body. */
 static double deepest(drop *d, const sinew_placement *root)
 {
     double depth = -INFINITY;
-    for (int role = sinew_humanoid_find("Spine"); role < SINEW_HUMANOID_ROLES; role++) {
+    sinew_vec3 pelvis =
+        sinew_vec3_lerp(joint_of(d, "LeftUpperLeg"), joint_of(d, "RightUpperLeg"), 0.5f);
+    bool has_hips = distance_between(joint_of(d, "Hips"), pelvis) < 0.15 * d->size;
+    for (int role = sinew_humanoid_find(has_hips ? "Hips" : "Spine"); role < SINEW_HUMANOID_ROLES;
+         role++) {
         sinew_bone bone = sinew_rig_role_bone(d->rig, role);
         double own = bone == SINEW_NO_BONE
                          ? depth
