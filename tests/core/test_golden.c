@@ -18,7 +18,7 @@
 #define GOLDEN_STATE UINT64_C(0xc4e42f5c79637c08)
 #define GOLDEN_COMPACT UINT64_C(0x01ebec784020f7b5)
 #define GOLDEN_LEVEL UINT64_C(0x8eea63edbe786b47)
-#define GOLDEN_FALL UINT64_C(0xaee07e334c706a55)
+#define GOLDEN_FALL UINT64_C(0x4e9c244d5d90c335)
 #define GOLDEN_WALK UINT64_C(0x6ad1d0c5d9a65cc9)
 
 static bool is_golden(sinew_world *world)

@@ -215,6 +215,7 @@ static void leave_animation(const sinew_step *step, sinew_pose *pose, const ragd
     const ragdoll_motion *motions = sinew_ragdoll_motions(plan, state);
     if (!state->has_input || step->teleported) {
         sinew_ragdoll_note_input(step, pose, anchor);
+        state->stood = step->root.translation;
     }
     state->position = state->input_position;
     for (int i = 0; i < plan->count; i++) {
@@ -346,7 +347,7 @@ static bool simulate(const sinew_step *step, sinew_pose *pose, const ragdoll_anc
     }
     float tones[RAGDOLL_MAX_BODIES] = {0};
     find_tones(step, tones);
-    if (tones[0] > 0 || state->postures->tone > 0) {
+    if (tones[0] > 0) {
         state->stood = step->root.translation;
     }
     state->is_asleep = false;
@@ -390,6 +391,7 @@ static void step(const sinew_step *step, sinew_pose *pose)
     if (state->phase == RAGDOLL_ANIMATED && is_at_full_strength(step->settings) && !is_hit(step)) {
         sinew_ragdoll_note_input(step, pose, &anchor);
         state->position = anchor.position;
+        state->stood = step->root.translation;
     } else if (sleeps_on(step, &anchor) || simulate(step, pose, &anchor)) {
         sinew_ragdoll_show(step, pose, &anchor);
     }

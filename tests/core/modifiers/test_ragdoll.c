@@ -309,6 +309,28 @@ static void without_a_level_on_its_layers_it_lands_where_its_root_stood(void **s
     assert_near(readout(s, "ground").numbers[1], 7, 1e-4);
 }
 
+static void the_root_may_leave_in_the_frame_of_the_death(void **state)
+{
+    (void)state;
+    for (int way = 0; way < 4; way++) {
+        scene *s = scene_create();
+        add_ragdoll(s);
+        scene_step(s, 1);
+        s->root.translation.y = 2;
+        scene_step(s, 30);
+        if (way & 1) {
+            scene_send(s, HIT, .hit = {{0, 0, 1}, 20});
+        }
+        scene_step(s, 1);
+        go_limp(s);
+        s->root.translation.y = way & 2 ? 500 : -500;
+        await(s, "resting");
+        assert_near(point_of(readout(s, "ground")).y, 2, 1e-3);
+        assert_near(lowest_joint(s), 2.03, 0.05);
+        scene_destroy(s);
+    }
+}
+
 static void off_the_levels_edge_it_is_lost(void **state)
 {
     scene *s = *state;
@@ -860,6 +882,7 @@ int main(void)
         cmocka_unit_test(a_killing_shot_throws_it_as_far_if_the_game_drops_it_a_tick_late),
         SCENE_TEST(a_blast_pushes_all_of_it),
         SCENE_TEST(without_a_level_on_its_layers_it_lands_where_its_root_stood),
+        cmocka_unit_test(the_root_may_leave_in_the_frame_of_the_death),
         SCENE_TEST(off_the_levels_edge_it_is_lost),
         cmocka_unit_test(friction_is_coulombs),
         SCENE_TEST(a_corpse_lies_within_its_ranges_and_heeds_no_input),
