@@ -91,7 +91,7 @@ static sinew_packet *encode_run(delivery *d, sinew_verdict_list verdicts)
     sinew_results_reply(&d->results, verdicts.items, verdicts.count, &codec, &message);
     name_asker(verdicts, &message, &codec);
     for (size_t i = 0; i < d->results.pose_count; i++) {
-        sinew_pose_add_shared(d->room->world, d->run[i],
+        sinew_pose_add_shared(d->room->world, d->run[i], d->only,
                               sinew_results_add_pose(&d->results, d->run[i]->id, &codec), &codec);
     }
     sinew_packet *packet =

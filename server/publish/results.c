@@ -2,6 +2,7 @@
 
 #include "publish/definition_news.h"
 #include "rules/member_quota.h"
+#include "rules/visibility.h"
 
 #include <string.h>
 
@@ -258,8 +259,23 @@ void sinew_pose_describe(const sinew_output *output, Sinew__V1__Pose *pose, sine
     SINEW_PUT_LIST(codec, pose, notices, &sinew_wire_notice, output->notices, output->notice_count);
 }
 
+/* The variable would say exactly where that is. */
+static bool tracks_hidden(const sinew_member *watcher, sinew_character_id id, const char *variable)
+{
+    const char *name;
+    sinew_character_id tracked;
+    for (size_t i = 0; watcher && watcher->hidden &&
+                       sinew_character_track(watcher->room->world, id, i, &name, &tracked);
+         i++) {
+        if (tracked != 0 && strcmp(name, variable) == 0) {
+            return !sinew_saw(watcher, tracked, NULL);
+        }
+    }
+    return false;
+}
+
 void sinew_pose_add_shared(const sinew_world *world, const sinew_room_character *character,
-                           Sinew__V1__Pose *pose, sinew_codec *codec)
+                           const sinew_member *watcher, Sinew__V1__Pose *pose, sinew_codec *codec)
 {
     if (!pose || character->shared_count == 0) {
         return;
@@ -268,7 +284,8 @@ void sinew_pose_add_shared(const sinew_world *world, const sinew_room_character 
     size_t count = 0;
     for (size_t i = 0; shared && i < character->shared_count; i++) {
         shared[count].variable = character->shared[i];
-        count += sinew_character_get(world, character->id, NULL, character->shared[i],
+        count += !tracks_hidden(watcher, character->id, character->shared[i]) &&
+                 sinew_character_get(world, character->id, NULL, character->shared[i],
                                      &shared[count].value, NULL) == SINEW_OK;
     }
     SINEW_PUT_LIST(codec, pose, variables, &sinew_wire_assignment, shared, count);

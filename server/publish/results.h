@@ -58,9 +58,10 @@ void sinew_results_add_refusal(sinew_results *results, sinew_character_id id,
 sinew_channel sinew_results_pick_bones(sinew_results *results, sinew_character_id id,
                                        sinew_codec *codec);
 
-/* These add to a pose what its compact form does not hold; and the variables that watchers get. */
+/* These add to a pose what its compact form does not hold; and the variables that watchers get.
+ * watcher is NULL for a group from which nothing is hidden. */
 void sinew_pose_describe(const sinew_output *output, Sinew__V1__Pose *pose, sinew_codec *codec);
 void sinew_pose_add_shared(const sinew_world *world, const sinew_room_character *character,
-                           Sinew__V1__Pose *pose, sinew_codec *codec);
+                           const sinew_member *watcher, Sinew__V1__Pose *pose, sinew_codec *codec);
 
 #endif

@@ -220,7 +220,7 @@ static void send_pose(sender *s, sinew_selected *e, bool in_datagram)
     if (s->codec.status != SINEW_OK) {
         return;
     }
-    sinew_pose_add_shared(room->world, character, pose, &s->codec);
+    sinew_pose_add_shared(room->world, character, s->member, pose, &s->codec);
     size_t bytes = size_in_message(pose);
     size_t most = e->losses < MOST_LOSSES ? SINEW_LARGEST_DATAGRAM_MESSAGE
                                           : s->member->outbox->datagram_bytes;

@@ -241,20 +241,21 @@ static void more_of_them_than_a_verdict_holds_do_not_crowd_out_the_rest(void **s
     assert_int_equal(first_met(&p->player, ray), SEEN);
 }
 
-static sinew_character_id spawn_spy(room_fixture *p)
+static sinew_character_id spawn_spy(memory_client *owner)
 {
     sinew_variable_def aim = {sizeof aim, "aim", SINEW_VECTOR(0, 0, 0)};
     sinew_profile_def spy = {sizeof spy, "spy", "chain", .variables = &aim, .variable_count = 1};
-    granted(memory_client_apply(&p->player,
+    granted(memory_client_apply(owner,
                                 (sinew_command){SINEW_COMMAND_PUT_PROFILE, .put_profile = &spy}));
-    return granted(spawn_with(&p->player, "spy", (sinew_spawn_options){0}))->character;
+    sinew_spawn_options options = {.shared = &aim.name, .shared_count = 1};
+    return granted(spawn_with(owner, "spy", options))->character;
 }
 
 static void a_track_of_it_ends(void **state)
 {
     room_fixture *p = *state;
     spawn_both(p);
-    sinew_character_id own = spawn_spy(p);
+    sinew_character_id own = spawn_spy(&p->player);
     sinew_event track = {SINEW_EVENT(TRACK), .track = {"aim", SECRET, "b0"}};
     sinew_request get = {SINEW_REQUEST(GET), own, .path = "aim"};
     granted(send_event(&p->player, own, track));
@@ -277,6 +278,27 @@ static void a_track_of_it_ends(void **state)
     }
     hide(p, id_of(&p->player), SECRET);
     assert_int_equal(read_status(&p->authority, own), SINEW_NOT_FOUND);
+}
+
+static void a_shared_variable_that_tracks_it_is_left_out(void **state)
+{
+    room_fixture *p = *state;
+    spawn_both(p);
+    sinew_character_id guard = spawn_spy(&p->authority);
+    granted(send_event(&p->authority, guard,
+                       (sinew_event){SINEW_EVENT(TRACK), .track = {"aim", SECRET, "b0"}}));
+    room_fixture_invite(p, SINEW_ROLE_VIEWER, &everything);
+    const sinew_character_id hidden[] = {SEEN, SECRET, 0};
+    for (size_t i = 0; i < SINEW_COUNT(hidden); i++) {
+        hide(p, 0, hidden[i]);
+        rooms_wait(&p->rooms, 0.05);
+        skip_news(&p->other);
+        granted(send_frame(&p->authority, frame_at(guard, (int64_t)i)));
+        rooms_wait(&p->rooms, 0.05);
+        const sinew_reply *news = expect_news(&p->other, SINEW_NEWS_POSES);
+        assert_int_equal(news->outputs[0]->character, guard);
+        assert_int_equal(news->details[0]->variable_count, hidden[i] != SECRET);
+    }
 }
 
 static void a_member_sees_what_it_owns_for_as_long_as_it_does(void **state)
@@ -378,7 +400,7 @@ static void a_failover_ends_no_track_of_what_was_shown(void **state)
 {
     room_fixture *p = *state;
     spawn_both(p);
-    sinew_character_id own = spawn_spy(p);
+    sinew_character_id own = spawn_spy(&p->player);
     hide(p, id_of(&p->player), SECRET);
     granted(send_event(&p->player, own,
                        (sinew_event){SINEW_EVENT(TRACK), .track = {"aim", SEEN, "b0"}}));
@@ -436,6 +458,7 @@ int main(void)
         ROOM_TEST(a_new_life_under_its_id_does_not_show_the_old),
         ROOM_TEST(more_of_them_than_a_verdict_holds_do_not_crowd_out_the_rest),
         ROOM_TEST(a_track_of_it_ends),
+        ROOM_TEST(a_shared_variable_that_tracks_it_is_left_out),
         ROOM_TEST(a_member_sees_what_it_owns_for_as_long_as_it_does),
         ROOM_TEST(it_goes_by_the_token_and_its_renewals_and_outlives_the_server),
         ROOM_TEST(after_a_failover_each_list_hides_all_until_it_comes_again),
