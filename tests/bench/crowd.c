@@ -93,7 +93,7 @@ static void hide(int64_t tick)
             (sinew_hidden){sizeof *hidden, sinew_client_welcome(clients[i])->member, ids[i]};
         for (size_t j = 0; j < players; j++) {
             ids[i][hidden[i].character_count] = characters[j];
-            hidden[i].character_count += ((size_t)tick + 37 * j + 11 * i) % (4 * RATE) < 2 * RATE;
+            hidden[i].character_count += ((size_t)tick + 37 * j + 11 * i) / RATE % 4 < 2;
         }
     }
     sinew_request request = {SINEW_REQUEST(HIDE), .hidden = hidden, .hidden_count = players};

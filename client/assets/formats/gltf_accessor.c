@@ -219,10 +219,12 @@ static decoded decode_accessor(sinew_gltf_store *store, const sinew_field *acces
         from = locate(store, accessor, count, form);
     }
     take_decoded_bytes(store, *accessor, (uint64_t)count * width * sizeof(float));
-    void *values = sinew_reader_ok(reader)
-                       ? sinew_arena_allocate(store->arena, count, width * sizeof(float))
-                       : NULL;
-    if (!sinew_reader_check_allocation(reader, values)) {
+    void *values = NULL;
+    if (sinew_reader_ok(reader)) {
+        values = sinew_reader_check_allocation(
+            reader, sinew_arena_allocate(store->arena, count, width * sizeof(float)));
+    }
+    if (!values) {
         return (decoded){0};
     }
     for (size_t i = 0; from.data && i < count; i++) {
