@@ -739,6 +739,38 @@ static void the_dead_stay_where_they_lie_through_a_still_and_an_edit(void **stat
     }
 }
 
+static void a_snapshot_of_any_tick_goes_on_as_the_fall_would_have(void **state)
+{
+    static char bytes[1 << 16];
+    scene *whole = *state, *restored = scene_create();
+    scene *const both[] = {whole, restored};
+    for (int tick = 0; tick < 400; tick++) {
+        for (size_t i = 0; i < COUNT(both); i++) {
+            if (tick == 0) {
+                add_ragdoll(both[i]);
+                put_floor(both[i]);
+            } else if (tick == 10) {
+                scene_send(both[i], HIT, .hit = {{0, 0, 1}, 40, "Chest"});
+            } else if (tick == 20 || tick == 340) {
+                scene_set(both[i], BODY, NUMBER("strength", tick == 340));
+            }
+            sway(both[i]);
+            scene_step(both[i], 1);
+        }
+        assert_memory_equal(scene_output(restored)->bones, scene_output(whole)->bones,
+                            MANNEQUIN_BONES * sizeof(sinew_transform));
+        scene *s = restored;
+        size_t size;
+        assert_ok(s,
+                  sinew_character_snapshot(s->world, s->id, bytes, sizeof bytes, &size, &s->error));
+        assert_ok(s, sinew_character_restore(s->world, s->id, bytes, size, &s->error));
+        if (tick == 339) {
+            assert_string_equal(readout(s, "phase").text, "resting");
+        }
+    }
+    scene_destroy(restored);
+}
+
 static void it_draws_bodies_limits_and_contacts(void **state)
 {
     scene *s = *state;
@@ -899,6 +931,7 @@ int main(void)
         SCENE_TEST(a_corpse_far_from_its_root_is_shot_and_sent_where_it_lies),
         SCENE_TEST(a_player_cannot_steer_it),
         SCENE_TEST(the_dead_stay_where_they_lie_through_a_still_and_an_edit),
+        SCENE_TEST(a_snapshot_of_any_tick_goes_on_as_the_fall_would_have),
         SCENE_TEST(it_draws_bodies_limits_and_contacts),
         SCENE_TEST(listed_bodies_hang_to_their_limits),
         SCENE_TEST(a_hit_to_a_short_body_that_carries_a_long_chain_throws_nothing_far),
