@@ -164,7 +164,7 @@ static sinew_vec3 joint_of(const drop *d, const char *role)
 /* Of its joints, and it notes which that is. A few rigs have their hips' outside the body. */
 static double deepest(drop *d, const sinew_placement *root)
 {
-    double depth = -INFINITY;
+    double depth = -HUGE_VAL;
     sinew_vec3 pelvis =
         sinew_vec3_lerp(joint_of(d, "LeftUpperLeg"), joint_of(d, "RightUpperLeg"), 0.5f);
     bool has_hips = distance_between(joint_of(d, "Hips"), pelvis) < 0.15 * d->size;
@@ -398,6 +398,7 @@ static void the_sample_humanoids_do_too(void **state)
     const char *folder = getenv("SINEW_SAMPLE_DATA");
     if (!folder || !*folder) {
         skip();
+        return;
     }
     int before = worst.humanoids;
     assert_int_equal(ftw(folder, drop_file, 8), 0);

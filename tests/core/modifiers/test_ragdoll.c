@@ -129,7 +129,7 @@ static void it_is_its_input_until_a_hit_and_again_after(void **state)
 static double peak_turn(const char *bone, float strength, float recovery_speed)
 {
     scene *s = scene_create();
-    scene_add(s, BODY, NUMBER("recovery_speed", recovery_speed));
+    scene_add(s, BODY, NUMBER("recovery_speed", (double)recovery_speed));
     scene_step(s, 1);
     scene_send(s, HIT, .hit = {{0, 0, 1}, strength, bone});
     double peak = 0;
@@ -282,7 +282,7 @@ static void a_blast_pushes_all_of_it(void **state)
     sinew_vec3 head = scene_origin(s, "Head"), knee = scene_origin(s, "LeftLowerLeg");
     sinew_query blast = {sizeof blast,
                          SINEW_QUERY_OVERLAP,
-                         {knee.x, knee.y, knee.z - 1},
+                         {(double)knee.x, (double)knee.y, (double)knee.z - 1},
                          .radius = 2,
                          .strength = 45};
     sinew_batch batch = {sizeof batch, .shots = &blast, .shot_count = 1};
@@ -483,7 +483,8 @@ static void it_rides_a_lift(void **state)
         scene_step(s, 1);
         assert_true(lowest_joint(s) > tick / 30.0 - 0.05);
     }
-    assert_vector(scene_origin(s, "Hips"), (double)hips.x + 1.5, (double)hips.y + 6, hips.z, 0.1);
+    assert_vector(scene_origin(s, "Hips"), (double)hips.x + 1.5, (double)hips.y + 6, (double)hips.z,
+                  0.1);
 }
 
 static void feet_that_begin_under_a_floor_of_triangles_come_out(void **state)
@@ -535,7 +536,8 @@ static void springs_after_it_follow_it(void **state)
     scene_step(s, 120);
     sinew_vec3 top = scene_origin(s, "Hair0");
     assert_true(top.y < 0.3f);
-    assert_vector(scene_origin(s, "Hair3"), top.x, top.y - 0.3f, top.z, 0.02);
+    assert_vector(scene_origin(s, "Hair3"), (double)top.x, (double)top.y - 0.3, (double)top.z,
+                  0.02);
 }
 
 /* Where the head is after some ticks of a fall, in the root's space. */
@@ -654,9 +656,10 @@ static void a_corpse_far_from_its_root_is_shot_and_sent_where_it_lies(void **sta
         s->root.rotation = turn_about(0, 1, 0, 9.0 * tick);
         scene_step(s, 1);
     }
-    for (double back = 0; back < 0.5; back += 0.0625) {
-        sinew_query shot = {sizeof shot, .origin = {head.x, 5, head.z}, .direction = {0, -1, 0},
-                            .has_time = true, .time = scene_output(s)->time - back};
+    for (int back = 0; back < 8; back++) {
+        sinew_query shot = {sizeof shot, .origin = {(double)head.x, 5, (double)head.z},
+                            .direction = {0, -1, 0}, .has_time = true,
+                            .time = scene_output(s)->time - back / 16.0};
         sinew_contact contact;
         size_t count;
         assert_ok(s, sinew_world_query(s->world, &shot, &contact, &count, &s->error));
