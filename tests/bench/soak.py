@@ -267,7 +267,8 @@ def soak(server: Server, seconds: float) -> bool:
         holds &= during["p99_us"] <= 2 * before["p99_us"] + 5000 or not server.is_timed
     print("MiB resident in each minute, median (most):",
           *(f"{median(sizes):.1f} ({max(sizes):.1f})" for sizes in minutes.values()))
-    later = [median(sizes) for sizes in minutes.values()][1:]
+    # News piles up for the client that never reads, and is freed each time that it is sent away.
+    later = [max(sizes) for sizes in minutes.values()][1:]
     return holds and (not later or max(later) <= 1.05 * min(later) or not server.is_timed)
 
 
