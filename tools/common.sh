@@ -201,7 +201,7 @@ dev_docs() {
 start_server() {
     local ready=$scratch/ready line
     rm -f "$ready" && mkfifo "$ready" || return
-    "$@" --listen "${server_scheme:-tcp}://127.0.0.1:0" >"$ready" 2>"$scratch/sinewd.log" &
+    "$@" --listen "${server_scheme:-tcp}://127.0.0.1:${server_port:-0}" >"$ready" 2>"$scratch/sinewd.log" &
     server_pid=$!
     exec 9<"$ready"
     if ! read -r -t 30 -u 9 line || [[ $line != "listening on "* ]]; then

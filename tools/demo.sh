@@ -57,7 +57,9 @@ dev_demo() {
     dev_build
     [[ ! -t 1 ]] || dev_viewer build/viewer || say "the viewer could not be built"
     # In a session of its own, so that Ctrl-C reaches it only by way of our cleaning up.
-    server_scheme=ws start_server ${setsid:+"$setsid"} build/sinewd "${assets[@]}"
+    local server=(${setsid:+"$setsid"} build/sinewd "${assets[@]}") server_scheme=ws
+    # On the usual port if that is free, so that a page which is open finds the next run too.
+    server_port=7401 start_server "${server[@]}" &>/dev/null || start_server "${server[@]}"
     say "sinewd is listening on $server_url"
     (($# > 0)) || build/sinew demo --server "$server_url"
     if [[ -t 1 ]]; then
