@@ -1,7 +1,7 @@
 // What the viewer's tests share: a browser, a tab, and a character to look at.
 import assert from 'node:assert/strict';
 import { after, type TestContext } from 'node:test';
-import type { Locator, Page } from 'playwright-core';
+import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
 import {
   type Client,
   type ClientOptions,
@@ -25,8 +25,14 @@ export const { character, walk } = mannequin();
 const DRIVER_WARNINGS = /GL Driver Message|software WebGL/;
 
 /** Gives a tab, and fails the test if its console says anything but what is expected. */
-export async function open(t: TestContext, url: string, path = '', expected = DRIVER_WARNINGS) {
-  const page = await browser.newPage({ viewport: { width: 780, height: 440 } });
+export async function open(
+  t: TestContext,
+  url: string,
+  path = '',
+  expected = DRIVER_WARNINGS,
+  options: BrowserContextOptions = {},
+) {
+  const page = await browser.newPage({ viewport: { width: 780, height: 440 }, ...options });
   const home = url.replace('ws', 'http');
   const said: string[] = [];
   page.setDefaultTimeout(PATIENCE);
@@ -102,27 +108,36 @@ export async function grab(page: Page, what: Locator, right: number, down: numbe
   await page.mouse.move(x + width / 2 + right, y + height / 2 + down, { steps: 2 });
 }
 
-/** How many pixels of the next frame are of a colour. */
-export function countPixels(
-  page: Page,
-  [red, green, blue]: number[],
-  within: number,
-): Promise<number> {
-  return page.evaluate(
-    async ([colour, slack]) => {
+export interface Pixel {
+  x: number;
+  y: number;
+}
+
+/** The pixels of the next frame that are of a colour. */
+export async function findPixels(page: Page, colour: number[], within: number): Promise<Pixel[]> {
+  // As text, since Playwright is slow to carry long lists.
+  const found = await page.evaluate(
+    async ([wanted, slack]) => {
       await new Promise(requestAnimationFrame);
       const canvas = document.getElementsByTagName('canvas')[0];
-      const brush = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+      const { width, height } = canvas;
+      const brush = new OffscreenCanvas(width, height).getContext('2d');
       brush?.drawImage(canvas, 0, 0);
-      const data = brush?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
-      let count = 0;
-      for (let at = 0; at < data.length; at += 4) {
-        if (colour.every((part, i) => Math.abs(data[at + i] - part) <= slack)) count++;
+      const data = brush?.getImageData(0, 0, width, height).data ?? [];
+      const pixels: Pixel[] = [];
+      for (let at = 0; at < data.length / 4; at++) {
+        if (wanted.every((part, i) => Math.abs(data[4 * at + i] - part) <= slack))
+          pixels.push({ x: at % width, y: Math.floor(at / width) });
       }
-      return count;
+      return JSON.stringify(pixels);
     },
-    [[red, green, blue], within] as const,
+    [colour, within] as const,
   );
+  return JSON.parse(found) as Pixel[];
+}
+
+export async function countPixels(page: Page, colour: number[], within: number): Promise<number> {
+  return (await findPixels(page, colour, within)).length;
 }
 
 export const showsDoll = async (page: Page) => (await countPixels(page, [0, 200, 0], 55)) > 200;

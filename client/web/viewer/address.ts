@@ -7,12 +7,13 @@ export function serverUrl(): string {
 }
 
 export function parameter(name: string): string | undefined {
-  return new URLSearchParams(location.search).get(name) ?? undefined;
+  return new URLSearchParams(location.search).get(name) || undefined;
 }
 
-export function rememberRoom(room: string): void {
+export function rememberRoom(room: string | undefined): void {
   const url = new URL(location.href);
-  url.searchParams.set('room', room);
+  if (room) url.searchParams.set('room', room);
+  else url.searchParams.delete('room');
   history.replaceState(null, '', url);
 }
 

@@ -10,19 +10,23 @@ import {
   SinewError,
   type State,
   Status,
-  type Subscription,
   survey,
 } from '../src/index.js';
 import * as address from './address.js';
+import { LevelEditor } from './level/level-editor.js';
 import { tell } from './messages.js';
 import { StackEditor } from './stack/editor.js';
+import { grantOf } from './token.js';
 
-/** Seconds. With the playhead's own delay, it must stay within a room's second of hit history. */
+/** Seconds. Less is drawn if a shot would then find no hit history. */
 export const MOST_LAG = 0.75;
-const MOST_CHARACTERS = 100;
 const WATCHED = { view: { precision: 0.0005 }, rate: 60, verdicts: true };
 /** Bytes a second. The selected character and those near it come first. */
 const BANDWIDTH = 256_000;
+const LEAST_BANDWIDTH_EACH = 500;
+/** Poses: a little over the second that a shot can be rewound. */
+const KEPT_POSES = 80;
+const LISTING_MILLISECONDS = 30;
 const SURVEY_MILLISECONDS = 1500;
 
 export class Session {
@@ -32,6 +36,8 @@ export class Session {
   /** It is searching while the server has no room to show. */
   readonly state = signal<State | 'searching'>('connecting');
   readonly cause = signal<SinewError | undefined>(undefined);
+  /** Another node of the cluster, to which the page was sent and could not connect. */
+  readonly unreachable = signal<string | undefined>(undefined);
   readonly welcome = signal<schema.Welcome | undefined>(undefined);
   readonly description = signal<schema.Description | undefined>(undefined);
   readonly characters = signal<Character[]>([]);
@@ -43,6 +49,15 @@ export class Session {
     const all = this.characters.value;
     return all.find(({ id }) => id === this.selectedId.value) ?? all.at(0);
   });
+
+  readonly level = signal<LevelEditor | undefined>(undefined);
+  readonly editsLevel = signal(false);
+  /** The level's editor, while it is open. */
+  readonly openLevel = computed(() =>
+    this.editsLevel.value && this.welcome.value?.role === Role.AUTHORITY
+      ? this.level.value
+      : undefined,
+  );
 
   readonly lag = signal(0);
   readonly showsGhost = signal(false);
@@ -61,8 +76,16 @@ export class Session {
     effect(() => {
       if (this.state.value !== 'joined' || !this.selected.value) return;
       // It fails only without a connection, and runs again on the next.
-      const budget = { bandwidth: BANDWIDTH, follows: this.selected.value.id };
+      const bandwidth = Math.max(BANDWIDTH, LEAST_BANDWIDTH_EACH * this.characters.value.length);
+      const budget = { bandwidth, follows: this.selected.value.id };
       this.client.value?.setBudget(budget).catch(() => undefined);
+    });
+    // With nothing to show here, the page keeps an eye on the other rooms.
+    effect(() => {
+      if (this.selected.value || !['waiting', 'joined'].includes(this.state.value))
+        return undefined;
+      const timer = setInterval(() => this.refreshRooms(), SURVEY_MILLISECONDS);
+      return () => clearInterval(timer);
     });
     addEventListener('hashchange', () => this.start());
     addEventListener('pagehide', () => this.client.value?.close());
@@ -73,7 +96,9 @@ export class Session {
   }
 
   get isViewer(): boolean {
-    return this.welcome.value?.role === Role.VIEWER;
+    const role = this.welcome.value?.role;
+    if (role) return role === Role.VIEWER;
+    return address.parameter('role') === 'viewer' || grantOf(address.token()).role === 'viewer';
   }
 
   mayEdit({ owner }: Character): boolean {
@@ -81,11 +106,20 @@ export class Session {
     return role === Role.AUTHORITY || (role === Role.PLAYER && owner === member);
   }
 
-  /** Joins the room of the address, or else the first that turns up. */
+  /** Joins the room of the address or of the token, or else the first that turns up. */
   start(): void {
+    const room = this.room.value ?? grantOf(address.token()).room;
     this.#become('connecting');
-    if (this.room.value) this.join(this.room.value);
+    if (room) this.join(room);
     else void this.#search();
+  }
+
+  /** For when the address names a room that cannot be had. */
+  startWithoutRoom(): void {
+    this.client.value?.close();
+    this.room.value = undefined;
+    address.rememberRoom(undefined);
+    this.start();
   }
 
   /** Looking at a room does not make it: the page waits for whoever does. */
@@ -97,7 +131,10 @@ export class Session {
   liveClient(): Client {
     const client = this.client.value;
     if (client?.state === 'joined' && client.welcome?.clock === Clock.LIVE) return client;
-    return this.#enter('sandbox', { clock: Clock.LIVE, waits: false });
+    const { room, prefix = '' } = grantOf(address.token());
+    if (room && client?.state === 'joined')
+      throw new Error(`the token is only for the room “${room}”, whose clock is not live`);
+    return this.#enter(room ?? `${prefix}sandbox`, { clock: Clock.LIVE, waits: false });
   }
 
   /** A failure leaves the list as it was; the room's own connection tells of trouble. */
@@ -135,48 +172,79 @@ export class Session {
   }
 
   #enter(room: string, options: ClientOptions): Client {
+    clearTimeout(this.#timer);
     this.client.value?.close();
     const client = new Client({
       ...options,
       room,
       url: address.serverUrl(),
       token: address.token(),
+      socket: (url) => this.#openSocket(url),
       role: address.parameter('role') === 'viewer' ? Role.VIEWER : undefined,
-      subscription: this.#subscription(),
-      smoothing: { capacity: 128, maxHold: Infinity },
+      subscription: { ...WATCHED, budget: { bandwidth: BANDWIDTH } },
+      smoothing: { capacity: KEPT_POSES, maxHold: Infinity },
     });
+    let listing: ReturnType<typeof setTimeout> | undefined;
     const list = () => {
-      this.characters.value = [...client.characters.values()].slice(0, MOST_CHARACTERS);
+      listing = undefined;
+      if (this.client.value === client) this.characters.value = [...client.characters.values()];
     };
-    client.on('state', (state, cause) => this.#become(state, cause));
+    // A crowd comes and goes one by one, and is listed once.
+    const relist = () => {
+      if (client.characters.size <= 1 && !listing) list();
+      else listing ??= setTimeout(list, LISTING_MILLISECONDS);
+    };
+    client.on('state', (state, cause) => {
+      this.#become(state, cause);
+      if (state === 'joined') this.unreachable.value = undefined;
+      // The client gives up if its very first attempt fails.
+      if (state !== 'closed' || ![Status.IO, Status.TIMEOUT].includes(cause?.status ?? Status.OK))
+        return;
+      this.#become('reconnecting', cause);
+      this.#timer = setTimeout(() => this.#enter(room, options), SURVEY_MILLISECONDS);
+    });
     client.on('join', (welcome) => {
       this.welcome.value = welcome;
       client.describe().then((description) => (this.description.value = description), tell);
       this.refreshRooms();
     });
-    client.on('despawn', list);
-    client.on('spawn', () => {
-      if (client.characters.size <= MOST_CHARACTERS) list();
-      else if (client.characters.size === MOST_CHARACTERS + 1) this.#narrow(client);
+    client.on('spawn', relist);
+    client.on('despawn', ({ owner }) => {
+      relist();
+      if (client.characters.size === 0 && owner !== client.welcome?.member)
+        this.#leaveIfLast(client, room).catch(() => undefined);
     });
     address.rememberRoom(room);
     batch(() => {
       this.room.value = room;
-      this.welcome.value = undefined;
+      this.welcome.value = this.unreachable.value = undefined;
       this.characters.value = [];
       this.client.value = client;
+      this.level.value = new LevelEditor(client, room);
       this.#become('connecting');
     });
     return client;
   }
 
-  #subscription(): Subscription {
-    return { ...WATCHED, budget: { bandwidth: BANDWIDTH, follows: this.selected.peek()?.id } };
+  /** A client that follows redirects does not report each attempt, so the page watches them. */
+  #openSocket(url: string): WebSocket {
+    const socket = new WebSocket(url);
+    const isHome = url === address.serverUrl();
+    const note = () => (this.unreachable.value = isHome ? undefined : url);
+    socket.addEventListener('error', note);
+    socket.addEventListener('open', () => {
+      socket.removeEventListener('error', note);
+      if (!isHome) this.unreachable.value = undefined;
+    });
+    return socket;
   }
 
-  #narrow(client: Client): void {
-    const characters = this.characters.value.map(({ id }) => id);
-    client.subscribe({ ...this.#subscription(), characters }).catch(tell);
-    tell(`This room is crowded, so only its first ${MOST_CHARACTERS} characters are shown.`);
+  /** Lets a room end with its game, whose next run may want another clock, tick rate or level. */
+  async #leaveIfLast(client: Client, room: string): Promise<void> {
+    const own = client.welcome?.member;
+    const members = await client.readMembers();
+    const isLast = members.every(({ member, role }) => member === own || role === Role.VIEWER);
+    if (!isLast || client.characters.size > 0 || this.openLevel.value) return;
+    if (this.client.value === client) this.join(room);
   }
 }

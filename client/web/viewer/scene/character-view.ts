@@ -3,6 +3,7 @@ import { type VRM, VRMUtils } from '@pixiv/three-vrm';
 import { signal } from '@preact/signals';
 import {
   Box3,
+  type BufferGeometry,
   Color,
   DoubleSide,
   Group,
@@ -11,12 +12,12 @@ import {
   type Ray,
   Vector3,
 } from 'three';
-import { type Character, type Json, type Pose, restPose } from '../../src/index.js';
-import { IDENTITY } from '../../src/pose.js';
+import { type Character, type Json, type Pose, restPose, type schema } from '../../src/index.js';
 import { Avatar } from '../../src/three/index.js';
 import { reasonOf } from '../messages.js';
 import { metadataOf } from '../metadata.js';
 import { Anatomy } from './anatomy.js';
+import { Joints } from './joints.js';
 import { mannequinOf } from './mannequin.js';
 import { loadModel, vrmOf } from './models.js';
 import { SkeletonView } from './skeleton-view.js';
@@ -25,136 +26,185 @@ const COLOURS = ['#f2634b', '#35b8a6', '#6d7cf0', '#eeb23c', '#d765b5', '#84bf4f
 /** How near a ray must pass to a bone to pick the character, as a share of its height. */
 const PICKING_REACH = 0.05;
 const FIRST_POSE_MILLISECONDS = 500;
+const AT_ORIGIN = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1];
+
+/** The characters of a crowd share these. */
+const anatomies = new WeakMap<schema.Rig, Anatomy>();
+const mannequins = new WeakMap<schema.Profile, Partial<Record<string, BufferGeometry>>>();
 
 export function colourOf({ id }: Character): string {
   return COLOURS[(id - 1) % COLOURS.length];
 }
 
+/** Where a ray met a character. */
+export interface Spot {
+  characterView: CharacterView;
+  point: Vector3;
+  /** Where that spot of the body is by now. */
+  follow(): Vector3;
+}
+
 export class CharacterView {
+  /** Its body, which is made when it is first needed. */
   readonly object = new Group();
   readonly anatomy: Anatomy;
-  /** Posed even under a model, since that may lack some bones. */
-  readonly skeleton: SkeletonView;
+  readonly joints: Joints;
   /** Why its model is not drawn. */
   readonly problem = signal<string | undefined>(undefined);
-  /** That of the pose which is drawn. */
-  time: number | undefined;
+  hitboxes: readonly schema.Hitbox[];
+  #pose: Pose | undefined;
+  #skeleton: SkeletonView | undefined;
   #model: { avatar: Avatar; vrm?: VRM; top: number } | undefined;
-  #rest: Float32Array | undefined;
+  readonly #rest: Float32Array;
   readonly #madeAt = performance.now();
-  #isGone = false;
 
   constructor(readonly character: Character) {
-    this.anatomy = new Anatomy(character.rig);
-    const body = mannequinOf(this.anatomy, character.profile.stack, new Color(colourOf(character)));
-    const paint = new MeshStandardMaterial({
-      vertexColors: true,
-      roughness: 0.55,
-      side: DoubleSide,
-    });
-    this.skeleton = new SkeletonView(this.anatomy, body, paint);
-    this.skeleton.mesh.castShadow = true;
-    this.object.add(this.skeleton.root);
-    const { model } = metadataOf(character);
-    if (model === undefined) return;
-    this.#showModel(model).catch((error: unknown) => {
-      const what = model.startsWith('blob:') ? 'Its model' : model;
-      this.problem.value = `${what} did not load, so this is a mannequin: ${reasonOf(error)}`;
-    });
+    const { rig, profile } = character;
+    this.anatomy = anatomies.get(rig) ?? new Anatomy(rig);
+    anatomies.set(rig, this.anatomy);
+    this.#rest = restPose(rig);
+    this.joints = new Joints(rig, this.#rest);
+    this.hitboxes = profile.hitboxes;
   }
 
-  get hasModel(): boolean {
-    return this.#model !== undefined;
+  /** That of the pose which is drawn. */
+  get time(): number | undefined {
+    return this.#pose?.time;
+  }
+
+  /** Posed even under a model, since that may lack some bones. */
+  get skeleton(): SkeletonView {
+    return (this.#skeleton ??= this.#makeBody());
+  }
+
+  /** It rises as the rest pose gives way to a real one, and the mannequin to a model. */
+  get stage(): number {
+    return Number(this.#pose?.transforms !== this.#rest) + Number(this.#model !== undefined);
   }
 
   /** In the world. */
   get height(): number {
-    return this.anatomy.height * Math.abs(this.skeleton.root.scale.y);
+    return this.anatomy.height * this.joints.root.getMaxScaleOnAxis();
   }
 
-  /** At its own time, less the lag. roomTime is for one that has no pose yet. */
-  show(roomTime: number, lag: number, elapsed: number): void {
+  /** To its own time less the lag, or else to earliest. roomTime is for one that has no pose yet. */
+  advance(roomTime: number, lag: number, earliest: number): void {
     const { poses } = this.character;
     const drawn = poses.draw();
-    const lagged = drawn && lag > 0 ? poses.sample(drawn.time - lag) : drawn;
+    const lagged =
+      drawn && lag > 0
+        ? poses.sample(Math.min(Math.max(drawn.time - lag, earliest), drawn.time))
+        : drawn;
     // A character that is new has no pose from that long ago.
-    const pose = lagged ?? poses.newest ?? this.#restPose(roomTime);
-    this.object.visible = pose !== undefined;
-    this.time = pose?.time;
-    if (!pose) return;
-    this.skeleton.show(pose);
-    this.skeleton.root.updateMatrixWorld();
-    this.#model?.avatar.apply(pose);
-    this.#model?.avatar.place(pose);
+    this.#pose = lagged ?? poses.newest ?? this.#restPose(roomTime);
+    if (this.#pose) this.joints.pose(this.#pose);
+  }
+
+  showBody(elapsed: number): void {
+    if (!this.#pose) return;
+    this.skeleton.show(this.#pose);
+    this.#model?.avatar.apply(this.#pose);
+    this.#model?.avatar.place(this.#pose);
     this.#model?.vrm?.update(elapsed);
   }
 
+  dropBody(): void {
+    this.object.removeFromParent();
+    this.#skeleton?.dispose();
+    if (this.#model) VRMUtils.deepDispose(this.#model.avatar.root.removeFromParent());
+    this.#skeleton = this.#model = undefined;
+  }
+
   placeOf(bone: number): Vector3 {
-    return new Vector3().setFromMatrixPosition(this.skeleton.bones[bone].matrixWorld);
+    return new Vector3().setFromMatrixPosition(this.joints.matrixOf(bone));
   }
 
   bounds(): Box3 {
     const places = this.anatomy.order.map((bone) => this.placeOf(bone));
     const box = new Box3().setFromPoints(places).expandByScalar(0.1 * this.height);
-    const { position, scale } = this.skeleton.root;
-    box.max.y = Math.max(box.max.y, position.y + scale.y * (this.#model?.top ?? -Infinity));
+    const top = this.#model && new Vector3(0, this.#model.top, 0).applyMatrix4(this.joints.root);
+    box.max.y = Math.max(box.max.y, top?.y ?? -Infinity);
     return box;
   }
 
   /** A bone's place and rotation in the world, if a setting names one. */
   boneNamed(name: Json | undefined): { place: Vector3; turn: Quaternion } | undefined {
     const bone = typeof name === 'string' ? this.anatomy.find(name) : undefined;
-    if (bone === undefined) return undefined;
-    const [place, turn] = [new Vector3(), new Quaternion()];
-    this.skeleton.bones[bone].matrixWorld.decompose(place, turn, new Vector3());
-    return { place, turn: turn.normalize() };
+    return bone === undefined ? undefined : this.#axesOf(bone);
   }
 
-  /** The nearest place at which the ray passes by a bone or through a hitbox, if it does. */
-  pick(ray: Ray): Vector3 | undefined {
-    const { rig, profile } = this.character;
-    const { scale } = this.skeleton.root;
-    const pass = (start: Vector3, end: Vector3, reach: number) => {
-      const at = new Vector3();
-      return ray.distanceSqToSegment(start, end, at) < reach * reach ? [at] : [];
+  /** Where the ray first goes through a hitbox, or else passes by a bone, if it does. */
+  pick(ray: Ray): Spot | undefined {
+    const scale = new Vector3().setFromMatrixScale(this.joints.root);
+    const pass = (bone: number, start: Vector3, end: Vector3, reach: number) => {
+      const point = new Vector3();
+      return ray.distanceSqToSegment(start, end, point) < reach * reach ? [{ bone, point }] : [];
     };
-    const byBones = rig.bones.flatMap(({ parent }, bone) =>
-      pass(
-        this.placeOf(parent < 0 ? bone : parent),
-        this.placeOf(bone),
-        PICKING_REACH * this.height,
-      ),
-    );
-    const byHitboxes = profile.hitboxes.flatMap(({ bone, start, end, radius }) => {
-      const axes = this.boneNamed(bone);
-      if (!axes) return [];
+    const byHitboxes = this.hitboxes.flatMap(({ bone: name, start, end, radius }) => {
+      const bone = this.anatomy.find(name) ?? 0;
+      const { place, turn } = this.#axesOf(bone);
       const [from, to] = [start, end].map((offset) =>
-        new Vector3(...offset).multiply(scale).applyQuaternion(axes.turn).add(axes.place),
+        new Vector3(...offset).multiply(scale).applyQuaternion(turn).add(place),
       );
-      return pass(from, to, radius * scale.y);
+      return pass(bone, from, to, radius * scale.y);
     });
-    const distance = (point: Vector3) => point.distanceTo(ray.origin);
-    return [...byBones, ...byHitboxes].sort((a, b) => distance(a) - distance(b)).at(0);
+    const byBones = this.character.rig.bones.flatMap(({ parent }, bone) => {
+      const above = parent < 0 ? bone : parent;
+      return pass(above, this.placeOf(above), this.placeOf(bone), PICKING_REACH * this.height);
+    });
+    const first = (byHitboxes.length > 0 ? byHitboxes : byBones)
+      .sort((a, b) => a.point.distanceTo(ray.origin) - b.point.distanceTo(ray.origin))
+      .at(0);
+    if (!first) return undefined;
+    const then = this.#axesOf(first.bone);
+    const offset = first.point.clone().sub(then.place).applyQuaternion(then.turn.invert());
+    const follow = () => {
+      const { place, turn } = this.#axesOf(first.bone);
+      return offset.clone().applyQuaternion(turn).add(place);
+    };
+    return { characterView: this, point: first.point, follow };
   }
 
-  dispose(): void {
-    this.#isGone = true;
-    this.object.removeFromParent();
-    this.skeleton.dispose();
-    if (this.#model) VRMUtils.deepDispose(this.#model.avatar.root);
+  #axesOf(bone: number): { place: Vector3; turn: Quaternion } {
+    const [place, turn] = [new Vector3(), new Quaternion()];
+    this.joints.matrixOf(bone).decompose(place, turn, new Vector3());
+    return { place, turn: turn.normalize() };
   }
 
   /** For a character that nobody streams. One whose first frame is on its way is not shown yet. */
   #restPose(time: number): Pose | undefined {
     if (performance.now() < this.#madeAt + FIRST_POSE_MILLISECONDS) return undefined;
-    const { id: character, rig } = this.character;
-    this.#rest ??= restPose(rig);
-    return { character, tick: 0, time, jumpTick: 0, root: [...IDENTITY], transforms: this.#rest };
+    const character = this.character.id;
+    return { character, tick: 0, time, jumpTick: 0, root: AT_ORIGIN, transforms: this.#rest };
   }
 
-  async #showModel(address: string): Promise<void> {
+  #makeBody(): SkeletonView {
+    const { profile } = this.character;
+    const [bodies, colour] = [mannequins.get(profile) ?? {}, colourOf(this.character)];
+    mannequins.set(profile, bodies);
+    const body = (bodies[colour] ??= mannequinOf(this.anatomy, profile.stack, new Color(colour)));
+    const paint = new MeshStandardMaterial({
+      vertexColors: true,
+      roughness: 0.55,
+      side: DoubleSide,
+    });
+    const skeleton = new SkeletonView(this.anatomy, body, paint);
+    skeleton.mesh.castShadow = true;
+    if (this.#pose) skeleton.show(this.#pose);
+    this.object.add(skeleton.root);
+    const { model } = metadataOf(this.character);
+    if (model !== undefined) {
+      this.#showModel(model, skeleton).catch((error: unknown) => {
+        const what = model.startsWith('blob:') ? 'Its model' : model;
+        this.problem.value = `${what} did not load, so this is a mannequin: ${reasonOf(error)}`;
+      });
+    }
+    return skeleton;
+  }
+
+  async #showModel(address: string, skeleton: SkeletonView): Promise<void> {
     const gltf = await loadModel(address);
-    if (this.#isGone) return;
+    if (this.#skeleton !== skeleton) return;
     const top = new Box3().setFromObject(gltf.scene).max.y;
     this.#model = { avatar: new Avatar(gltf, { rig: this.character.rig }), vrm: vrmOf(gltf), top };
     gltf.scene.traverse((node) => {
@@ -162,6 +212,6 @@ export class CharacterView {
       node.frustumCulled = false;
     });
     this.object.add(gltf.scene);
-    this.skeleton.mesh.visible = false;
+    skeleton.mesh.visible = false;
   }
 }

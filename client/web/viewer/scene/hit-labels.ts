@@ -4,37 +4,62 @@ import type { CharacterView } from './character-view.js';
 import type { Renderer } from './renderer.js';
 
 const MOST_LABELS = 24;
+/** Seconds, by which a frame's time may fall short of its tick's. */
+const ROUNDING = 1e-6;
 
-/** Names each bone that is hit, where it was hit, until the label has faded. */
+interface Hit {
+  characterView: CharacterView;
+  event: schema.HitEvent;
+  time: number;
+}
+
+/** Says what each shot met, where it met it, until the label has faded. */
 export class HitLabels {
   readonly #points = new Map<HTMLElement, Vector3>();
+  #waiting: Hit[] = [];
 
   constructor(
     readonly renderer: Renderer,
     readonly layer: HTMLElement,
   ) {}
 
-  hit(characterView: CharacterView, { bone, point }: schema.HitEvent): void {
-    const index = characterView.anatomy.find(bone) ?? characterView.anatomy.roles.get('Spine') ?? 0;
-    this.add(
-      bone || 'hit',
-      point.length > 0 ? new Vector3().fromArray(point) : characterView.placeOf(index),
-    );
+  /** A hit that was dealt. It is named once its character is drawn at that time, and so flinches. */
+  hit(hit: Hit): void {
+    this.#waiting = [...this.#waiting, hit].slice(-MOST_LABELS);
   }
 
-  add(text: string, point: Vector3): void {
-    const label = Object.assign(document.createElement('div'), { className: 'hit-label' });
-    label.appendChild(document.createElement('span')).textContent = text;
-    label.onanimationend = ({ target, pseudoElement }) => {
-      if (target === label && !pseudoElement) this.#remove(label);
-    };
-    this.#points.set(this.layer.appendChild(label), point);
-    this.renderer.pin(label, point);
-    for (const old of [...this.#points.keys()].slice(0, -MOST_LABELS)) this.#remove(old);
+  /** For a shot that dealt no hit. */
+  note(text: string, point: Vector3): void {
+    this.#add('hit-label harmless', point, text);
+  }
+
+  /** Answers a click at once, since the label of its hit may be a second away. */
+  ripple(point: Vector3): void {
+    this.#add('ripple', point);
   }
 
   show(): void {
+    const isDue = ({ characterView, time }: Hit) =>
+      (characterView.time ?? -Infinity) >= time - ROUNDING;
+    for (const { characterView, event } of this.#waiting.filter(isDue)) {
+      const { anatomy } = characterView;
+      const point =
+        event.point.length > 0
+          ? new Vector3().fromArray(event.point)
+          : characterView.placeOf(anatomy.find(event.bone) ?? anatomy.roles.get('Spine') ?? 0);
+      this.#add('hit-label', point, event.bone || 'hit');
+    }
+    this.#waiting = this.#waiting.filter((hit) => !isDue(hit));
     for (const [label, point] of this.#points) this.renderer.pin(label, point);
+  }
+
+  #add(className: string, point: Vector3, text?: string): void {
+    const label = Object.assign(document.createElement('div'), { className });
+    if (text) label.appendChild(document.createElement('span')).textContent = text;
+    label.onanimationend = () => this.#remove(label);
+    this.#points.set(this.layer.appendChild(label), point);
+    this.renderer.pin(label, point);
+    for (const old of [...this.#points.keys()].slice(0, -MOST_LABELS)) this.#remove(old);
   }
 
   #remove(label: HTMLElement): void {

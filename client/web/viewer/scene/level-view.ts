@@ -10,6 +10,8 @@ import {
   Mesh,
   type Object3D,
   Quaternion,
+  type Ray,
+  Raycaster,
   Sphere,
   Vector3,
 } from 'three';
@@ -96,6 +98,17 @@ export class LevelView {
         this.#moved.delete(piece);
       }
     }
+  }
+
+  /** The name of the first piece that a ray meets. */
+  pick({ origin, direction }: Ray): string | undefined {
+    this.#boxes?.computeBoundingSphere();
+    const first = new Raycaster(origin, direction).intersectObject(this.object).at(0);
+    if (!first) return undefined;
+    const [piece] =
+      [...this.#meshes].find(([, { object }]) => object === first.object.parent) ??
+      [...this.#boxIndices][first.instanceId ?? 0];
+    return piece.name;
   }
 
   #rebuild(): void {

@@ -3,24 +3,43 @@ import type { Drag } from './drags.js';
 import type { Renderer } from './renderer.js';
 
 /** Pixels that a pointer may stray and yet have clicked. */
-const SLOP = 5;
+const MOUSE_SLOP = 5;
+const FINGER_SLOP = 12;
 
 export interface PressTarget {
   /** What was pressed on, in the world. It moves across the view, at that depth. */
   point: Vector3;
-  drag?: () => Drag;
+  /** Without it, a drag turns the camera. */
+  drag?: () => Pick<Drag, 'move'> & { end(wasInterrupted: boolean): void };
   click?: () => void;
 }
 
 /** Follows one press of a pointer, and tells a click from a drag. */
 export class Pointer {
   #move: (() => void) | undefined;
+  #finish: ((wasInterrupted: boolean) => void) | undefined;
 
-  constructor(readonly renderer: Renderer) {}
+  constructor(readonly renderer: Renderer) {
+    // A second finger begins a pinch, and the camera must be free before it hears of that.
+    addEventListener('pointerdown', this.interrupt, { capture: true });
+    addEventListener('pagehide', this.interrupt, { capture: true });
+    addEventListener('blur', this.interrupt);
+    document.addEventListener('visibilitychange', this.interrupt);
+    addEventListener('keydown', ({ key }) => {
+      if (key === 'Escape') this.interrupt();
+    });
+  }
+
+  get isPressed(): boolean {
+    return this.#finish !== undefined;
+  }
 
   get isDragging(): boolean {
     return this.#move !== undefined;
   }
+
+  /** Ends the press, if there is one, without a click. */
+  readonly interrupt = () => this.#finish?.(true);
 
   /** Call it each frame: what is held may move, though the pointer does not. */
   update(): void {
@@ -28,10 +47,13 @@ export class Pointer {
   }
 
   press(down: PointerEvent, { point, drag: begin, click }: PressTarget): void {
-    const normal = this.renderer.camera.getWorldDirection(new Vector3());
+    if (down.button !== 0 || !down.isPrimary) return;
+    const { camera, controls } = this.renderer;
+    const normal = camera.getWorldDirection(new Vector3());
     const plane = new Plane().setFromNormalAndCoplanarPoint(normal, point);
+    const slop = down.pointerType === 'touch' ? FINGER_SLOP : MOUSE_SLOP;
     const listening = new AbortController();
-    let drag: Drag | undefined;
+    let drag: ReturnType<NonNullable<typeof begin>> | undefined;
     let hasStrayed = false;
     const listen = (
       type: 'pointermove' | 'pointerup' | 'pointercancel',
@@ -42,18 +64,22 @@ export class Pointer {
       };
       addEventListener(type, ifOurs, { signal: listening.signal });
     };
-    const finish = ({ type }: PointerEvent) => {
+    controls.enableRotate = controls.enablePan = !begin;
+    this.#finish = (wasInterrupted) => {
       listening.abort();
-      this.#move?.();
-      this.#move = undefined;
-      drag?.end();
-      if (!hasStrayed && type === 'pointerup') click?.();
+      controls.enableRotate = controls.enablePan = true;
+      if (!wasInterrupted) this.#move?.();
+      this.#move = this.#finish = undefined;
+      drag?.end(wasInterrupted);
+      if (!hasStrayed && !wasInterrupted) click?.();
     };
-    listen('pointerup', finish);
-    listen('pointercancel', finish);
+    listen('pointerup', () => this.#finish?.(false));
+    listen('pointercancel', this.interrupt);
     listen('pointermove', (event) => {
-      hasStrayed ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > SLOP;
-      if (!hasStrayed || !begin) return;
+      // A menu or a dialog has taken the release.
+      if (event.buttons === 0) this.interrupt();
+      hasStrayed ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > slop;
+      if (!this.isPressed || !hasStrayed || !begin) return;
       drag ??= begin();
       const to = this.renderer.rayAt(event).intersectPlane(plane, new Vector3());
       if (to) this.#move = () => drag?.move(to.clone());

@@ -1,11 +1,12 @@
 // The canvas, the camera, the light and the floor.
 import {
-  type Box3,
+  Box3,
   CanvasTexture,
   CircleGeometry,
   DirectionalLight,
   HemisphereLight,
   MathUtils,
+  Matrix4,
   Mesh,
   MeshBasicMaterial,
   NeutralToneMapping,
@@ -22,6 +23,8 @@ import {
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 const FLOOR_CELLS = 20;
+/** The shares of the view's width and height that framed things fill; the bars take the rest. */
+const FILLED = { x: 0.88, y: 0.76 };
 const SUNWARD = new Vector3(0.3, 0.85, 0.5).normalize();
 
 function paintFloor(): CanvasTexture {
@@ -46,6 +49,12 @@ function paintFloor(): CanvasTexture {
   return Object.assign(new CanvasTexture(canvas), { colorSpace: SRGBColorSpace, anisotropy: 4 });
 }
 
+function cornersOf({ min, max }: Box3): Vector3[] {
+  return [min.x, max.x].flatMap((x) =>
+    [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
+  );
+}
+
 export class Renderer {
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(32);
@@ -59,7 +68,8 @@ export class Renderer {
     this.#webgl = new WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.#webgl.shadowMap.enabled = true;
     this.#webgl.toneMapping = NeutralToneMapping;
-    this.controls = new OrbitControls(this.camera, canvas);
+    // The parent holds the handles too, so a pinch may begin on one of those.
+    this.controls = new OrbitControls(this.camera, canvas.parentElement);
     this.controls.target.set(0, 0.9, 0);
     this.camera.position.set(0, 1.6, 6);
 
@@ -83,18 +93,32 @@ export class Renderer {
     this.scene.add(this.#floor, this.#sun, this.#sun.target, rim, sky);
   }
 
-  /** Fills the view with a box, seen from a side. */
-  frame(box: Box3, side: Vector3): void {
-    this.#resize();
-    const size = box.getSize(new Vector3());
-    const width = Math.hypot(size.x, size.z);
-    const tangent = Math.tan(MathUtils.degToRad(this.camera.fov / 2));
-    const distance =
-      Math.max(0.66 * size.y, (0.52 * width) / this.camera.aspect) / tangent + 0.25 * width;
-    const back = side.clone().setY(0).normalize().setY(0.2).setLength(distance);
-    box.getCenter(this.controls.target);
-    this.camera.position.copy(this.controls.target).add(back);
-    this.#floor.scale.setScalar(2 ** Math.round(Math.log2(Math.max(size.y, width / 2) / 2)));
+  /** Fills the view with boxes, seen from a side, and the more from above the deeper they stand. */
+  frame(boxes: Box3[], side: Vector3): void {
+    const { camera, controls } = this;
+    const all = boxes.reduce((union, box) => union.union(box), new Box3());
+    const size = all.getSize(new Vector3());
+    const slope = boxes.length > 1 ? MathUtils.clamp((0.1 * size.z) / size.y, 0.2, 0.8) : 0.2;
+    const back = side.clone().setY(0).normalize().setY(slope);
+    const intoView = new Matrix4().lookAt(back, new Vector3(), camera.up).invert();
+    const tangent = Math.tan(MathUtils.degToRad(camera.fov / 2));
+    all.getCenter(controls.target);
+    let distance = 0;
+    for (const corner of boxes.flatMap(cornersOf)) {
+      const { x, y, z } = corner.sub(controls.target).applyMatrix4(intoView);
+      const reach = Math.max(Math.abs(x) / FILLED.x / camera.aspect, Math.abs(y) / FILLED.y);
+      distance = Math.max(distance, z + reach / tangent);
+    }
+    camera.position.copy(controls.target).add(back.setLength(distance));
+    const extent = Math.max(size.y, Math.hypot(size.x, size.z) / 2);
+    this.#floor.scale.setScalar(2 ** Math.round(Math.log2(extent / 2)));
+  }
+
+  /** Whether the whole of a box is in view. */
+  sees(box: Box3): boolean {
+    return cornersOf(box).every(
+      (corner) => Math.max(...[...corner.project(this.camera)].map(Math.abs)) <= 1,
+    );
   }
 
   set hasFloor(value: boolean) {
@@ -108,11 +132,15 @@ export class Renderer {
     this.camera.position.add(step);
   }
 
-  rayAt({ clientX, clientY }: PointerEvent): Ray {
+  /** From -1 to 1, rightward and upward. */
+  placeOf({ clientX, clientY }: PointerEvent): Vector2 {
     const { left, top, width, height } = this.canvas.getBoundingClientRect();
-    const at = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
+    return new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
+  }
+
+  rayAt(event: PointerEvent): Ray {
     const caster = new Raycaster();
-    caster.setFromCamera(at, this.camera);
+    caster.setFromCamera(this.placeOf(event), this.camera);
     return caster.ray;
   }
 
@@ -125,7 +153,6 @@ export class Renderer {
 
   /** Readies the camera for this frame's pins and picks. */
   aim(): void {
-    this.#resize();
     this.controls.update();
     const { target } = this.controls;
     const distance = this.controls.getDistance();
@@ -156,7 +183,7 @@ export class Renderer {
     this.#webgl.render(this.scene, this.camera);
   }
 
-  #resize(): void {
+  resize(): void {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (width * height === 0 || (width === this.#size.x && height === this.#size.y)) return;
     this.#size.set(width, height);

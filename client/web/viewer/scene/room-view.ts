@@ -1,43 +1,35 @@
 // Draws the room, frame by frame, and turns presses on it into shots and drags.
 import { effect, signal } from '@preact/signals';
-import { Box3, type Ray, Vector3 } from 'three';
-import { type Character, type Client, type Query, Role, Status } from '../../src/index.js';
+import { Box3, Matrix4, type Ray, Vector3 } from 'three';
+import type { Character, Client } from '../../src/index.js';
+import { PieceGizmo } from '../level/piece-gizmo.js';
 import { tell } from '../messages.js';
 import type { Session } from '../session.js';
+import { BoneDots, giveBone } from './bone-picker.js';
+import { CharacterView, type Spot } from './character-view.js';
+import { CrowdView } from './crowd-view.js';
 import { dragCharacter } from './drags.js';
-import { CharacterView } from './character-view.js';
-import { Pointer } from './pointer.js';
-import { Inspector } from './inspector.js';
-import { HitLabels } from './hit-labels.js';
+import { Framing } from './framing.js';
 import { GizmoLines } from './gizmo-lines.js';
+import { HitLabels } from './hit-labels.js';
+import { Inspector } from './inspector.js';
 import { LevelView } from './level-view.js';
+import { Pointer } from './pointer.js';
 import { Renderer } from './renderer.js';
-
-const SHOT_DEGREES = 32;
-const SHOT_METRES = 1000;
-const FOLLOW_SECONDS = 0.6;
-/** After a room's first character, the view waits this long for the rest before it holds still. */
-const FRAMING_MILLISECONDS = 400;
-
-/** A humanoid's front; and for anything else, which may be long, its flank too. */
-function bestSideOf({ anatomy, skeleton }: CharacterView): Vector3 {
-  const side = new Vector3(anatomy.isHumanoid ? 0 : 1, 0, 1);
-  return side.applyQuaternion(anatomy.facing).applyQuaternion(skeleton.root.quaternion);
-}
+import { earliestShotTime, shoot } from './shots.js';
 
 export class RoomView {
   readonly characterViews = signal<ReadonlyMap<Character, CharacterView>>(new Map());
   readonly #renderer: Renderer;
+  readonly #framing: Framing;
+  readonly #crowd: CrowdView;
   readonly #gizmoLines: GizmoLines;
   readonly #pointer: Pointer;
   readonly #hitLabels: HitLabels;
+  readonly #boneDots: BoneDots;
+  readonly #pieceGizmo: PieceGizmo;
   readonly #level = new LevelView();
-  /** Of the root. The view follows that up and down, so that it does not bob with the pose. */
-  #followedHeight = 0;
   #inspector: Inspector | undefined;
-  #framingUntil: number | undefined;
-  /** How many models the view was fitted to; none once the user has taken it over. */
-  #framedModels: number | undefined;
   #drawnAt = 0;
 
   constructor(
@@ -45,40 +37,42 @@ export class RoomView {
     canvas: HTMLCanvasElement,
     readonly layer: HTMLElement,
   ) {
-    // Ahead of the camera's own listener, so that a press on a character does not turn the view.
+    const renderer = (this.#renderer = new Renderer(canvas));
+    this.#framing = new Framing(renderer, session.follows);
+    this.#crowd = new CrowdView(renderer.camera);
+    this.#gizmoLines = new GizmoLines(renderer.camera);
+    this.#pointer = new Pointer(renderer);
+    this.#hitLabels = new HitLabels(renderer, layer);
+    this.#boneDots = new BoneDots(this.#pointer, layer);
+    this.#pieceGizmo = new PieceGizmo(this.#pointer, this.#level);
+    renderer.scene.add(this.#crowd.object, this.#gizmoLines.object, this.#level.object);
     canvas.addEventListener('pointerdown', (event) => this.#press(event));
-    this.#renderer = new Renderer(canvas);
-    this.#gizmoLines = new GizmoLines(this.#renderer.camera);
-    this.#pointer = new Pointer(this.#renderer);
-    this.#hitLabels = new HitLabels(this.#renderer, layer);
-    this.#renderer.scene.add(this.#gizmoLines.object, this.#level.object);
-    this.#renderer.controls.addEventListener('start', () => (this.#framedModels = undefined));
     effect(() => this.#matchCharacters(session.characters.value));
+    effect(() => session.client.value && this.#listen(session.client.value));
+    effect(() => session.selected.value && (() => giveBone.peek()?.()));
     effect(() => {
-      this.reframe();
-      return session.client.value?.on('event', ({ kind }, id) => {
-        const characterView = [...this.characterViews.value.values()].find(
-          (it) => it.character.id === id,
-        );
-        if (characterView && kind.case === 'hit') this.#hitLabels.hit(characterView, kind.value);
-      });
+      const [selected, blueprint] = [this.#selected(), session.editor.value?.blueprint.value];
+      if (selected && blueprint) selected.hitboxes = blueprint.profile.hitboxes;
     });
-    effect(() => session.client.value && this.#followLevel(session.client.value));
     requestAnimationFrame(this.#draw);
+  }
+
+  /** The ground under what the camera looks at. */
+  get ground(): Vector3 {
+    const root = new Vector3().setFromMatrixPosition(
+      this.#selected()?.joints.root ?? new Matrix4(),
+    );
+    return this.#renderer.controls.target.clone().setY(root.y);
   }
 
   /** The box around all that is drawn. */
   bounds(): Box3 {
-    return this.#shown().reduce(
-      (box, characterView) => box.union(characterView.bounds()),
-      new Box3(),
-    );
+    return this.#shown().reduce((box, it) => box.union(it.bounds()), new Box3());
   }
 
   /** Brings everyone into view, once there is someone. */
   reframe(): void {
-    this.#framingUntil = undefined;
-    this.#framedModels = 0;
+    this.#framing.restart();
   }
 
   #shown(): CharacterView[] {
@@ -92,79 +86,79 @@ export class RoomView {
 
   #matchCharacters(characters: Character[]): void {
     const before = this.characterViews.peek();
-    const characterViews = new Map(
-      characters.map((it) => [it, before.get(it) ?? new CharacterView(it)]),
-    );
+    const after = new Map(characters.map((it) => [it, before.get(it) ?? new CharacterView(it)]));
     for (const [character, characterView] of before) {
-      if (!characterViews.has(character)) characterView.dispose();
+      if (!after.has(character)) this.#crowd.forget(characterView);
     }
-    for (const { object } of characterViews.values()) this.#renderer.scene.add(object);
-    this.characterViews.value = characterViews;
+    if (after.size === 0) this.reframe();
+    this.characterViews.value = after;
   }
 
   /** Gives a function that stops it. */
-  #followLevel(client: Client): () => void {
-    const match = () => this.#level.match(client.level);
-    match();
+  #listen(client: Client): () => void {
+    const matchLevel = () => this.#level.match(client.level);
+    matchLevel();
     const stops = [
-      client.on('putPiece', match),
-      client.on('dropPiece', match),
+      client.on('state', this.#pointer.interrupt),
+      client.on('putPiece', matchLevel),
+      client.on('dropPiece', matchLevel),
       client.on('place', (piece) => this.#level.noteMove(piece)),
+      client.on('event', ({ kind }, id, tick) => {
+        const character = client.characters.get(id);
+        const characterView = character && this.characterViews.value.get(character);
+        const time = tick / (client.welcome?.tickRate ?? 1);
+        if (characterView && kind.case === 'hit')
+          this.#hitLabels.hit({ characterView, event: kind.value, time });
+      }),
       client.on('verdict', ({ contacts, isQuery, member }) => {
         const last = contacts.at(-1);
         if (last?.piece && !isQuery && member !== client.welcome?.member)
-          this.#hitLabels.add(last.piece, new Vector3().fromArray(last.point));
+          this.#hitLabels.note(last.piece, new Vector3().fromArray(last.point));
       }),
     ];
     return () => stops.forEach((stop) => stop());
   }
 
+  /** Brings every character to the time that is now to be drawn, and gives the level's. */
+  #advance(): number {
+    const [client, lag] = [this.session.client.value, this.session.lag.value];
+    if (!client) return 0;
+    const [drawn, earliest] = [client.playhead.advance(), earliestShotTime(client)];
+    const time = Math.min(Math.max(drawn - lag, earliest), drawn);
+    for (const it of this.characterViews.value.values()) it.advance(time, lag, earliest);
+    return time;
+  }
+
   readonly #draw = (now: number) => {
     requestAnimationFrame(this.#draw);
     const elapsed = Math.min((now - this.#drawnAt) / 1000, 0.25);
-    const time = (this.session.client.value?.playhead.advance() ?? 0) - this.session.lag.value;
     this.#drawnAt = now;
-    for (const characterView of this.characterViews.value.values())
-      characterView.show(time, this.session.lag.value, elapsed);
-    this.#moveCamera(now, elapsed);
+    const time = this.#advance();
+    const [shown, selected] = [this.#shown(), this.#selected()];
+    const levelEditor = this.session.openLevel.value;
+    const holdsStill = this.#pointer.isDragging || levelEditor !== undefined;
+    this.#renderer.resize();
+    this.#framing.update(shown, holdsStill ? undefined : selected, elapsed);
+    this.#renderer.aim();
+    this.#crowd.show(shown, selected, elapsed);
     // Without a character the playhead stands still.
-    this.#level.show(this.#shown().length > 0 ? time : undefined, this.#renderer.controls.target);
+    this.#level.show(
+      shown.length > 0 && !levelEditor ? time : undefined,
+      this.#renderer.controls.target,
+    );
     this.#renderer.hasFloor = !(this.#level.bounds.min.y < -0.01);
-    this.#inspect();
+    this.#inspect(selected);
     this.#pointer.update();
+    this.#pieceGizmo.show(levelEditor);
+    this.#boneDots.show(selected);
     this.#hitLabels.show();
     this.#gizmoLines.flush();
     this.#renderer.draw();
   };
 
-  #moveCamera(now: number, elapsed: number): void {
-    const characterView = this.#selected();
-    if (characterView?.time !== undefined) {
-      const isAlone = this.characterViews.value.size === 1;
-      if (this.#framingUntil === undefined) this.session.follows.value = isAlone;
-      this.#framingUntil ??= now + FRAMING_MILLISECONDS;
-      const models = this.#shown().filter(({ hasModel }) => hasModel).length;
-      if (now < this.#framingUntil || models > (this.#framedModels ?? Infinity)) {
-        this.#framedModels = models;
-        this.#followedHeight = characterView.skeleton.root.position.y;
-        this.#renderer.frame(
-          this.bounds(),
-          isAlone ? bestSideOf(characterView) : new Vector3(0, 0, 1),
-        );
-      } else if (this.session.follows.value && !this.#pointer.isDragging) {
-        const centre = characterView.bounds().getCenter(new Vector3());
-        const share = 1 - Math.exp(-elapsed / FOLLOW_SECONDS);
-        const rise = characterView.skeleton.root.position.y - this.#followedHeight;
-        this.#renderer.drift(centre, rise, share);
-        this.#followedHeight += rise * share;
-      }
-    }
-    this.#renderer.aim();
-  }
-
-  #inspect(): void {
+  #inspect(characterView: CharacterView | undefined): void {
     const { session, layer } = this;
-    const [editor, characterView] = [session.editor.value, this.#selected()];
+    const editor = session.editor.value;
     if (this.#inspector?.subject.editor !== editor) {
       const tools = { session, layer, gizmoLines: this.#gizmoLines, pointer: this.#pointer };
       this.#inspector?.dispose();
@@ -174,65 +168,32 @@ export class RoomView {
   }
 
   #press(event: PointerEvent): void {
-    if (event.button !== 0 || !event.isPrimary) return;
+    if (event.button !== 0 || !event.isPrimary || giveBone.value) return;
     const { session } = this;
+    if (session.openLevel.value) {
+      this.#pieceGizmo.press(event, session.openLevel.value);
+      return;
+    }
     const ray = this.#renderer.rayAt(event);
-    const picked = this.#shown()
-      .flatMap((characterView) =>
-        [characterView.pick(ray) ?? []].flat().map((point) => ({ characterView, point })),
-      )
+    const spot = this.#shown()
+      .flatMap((it) => it.pick(ray) ?? [])
       .sort((a, b) => a.point.distanceTo(ray.origin) - b.point.distanceTo(ray.origin))
       .at(0);
-    const time = (picked?.characterView ?? this.#selected())?.time;
-    const shown = this.#shown();
-    const drawnAt = {
-      time,
-      timed: shown.map(({ character }) => character.id),
-      times: shown.map((it) => it.time ?? 0),
-    };
-    const click = () => {
-      this.#shoot(ray, drawnAt, picked).catch(tell);
-    };
-    if (picked) session.selectedId.value = picked.characterView.character.id;
+    const click = () => this.#shoot(ray, spot);
+    if (spot) session.selectedId.value = spot.characterView.character.id;
     const editor = session.editor.value;
-    if (picked && editor && session.mayEdit(editor.character)) {
-      const { characterView, point } = picked;
-      event.stopImmediatePropagation();
-      this.#pointer.press(event, {
-        point,
-        click,
-        drag: () => dragCharacter({ editor, characterView }, point),
-      });
-    } else {
-      this.#pointer.press(event, { point: ray.origin, click });
-    }
+    const drag =
+      spot && editor && session.mayEdit(editor.character)
+        ? () => dragCharacter({ editor, characterView: spot.characterView }, spot.point)
+        : undefined;
+    this.#pointer.press(event, { point: spot?.point ?? ray.origin, click, drag });
   }
 
-  /** At the times that were on the screen, so that what was aimed at is what is hit. */
-  async #shoot(
-    ray: Ray,
-    drawnAt: Pick<Query, 'time' | 'timed' | 'times'>,
-    picked?: { characterView: CharacterView; point: Vector3 },
-  ): Promise<void> {
+  #shoot(ray: Ray, spot: Spot | undefined): void {
     const client = this.session.client.value;
-    if (client?.state !== 'joined' || this.session.isViewer || drawnAt.time === undefined) return;
-    const strength = client.welcome?.role === Role.AUTHORITY ? SHOT_DEGREES : 0;
-    const shot = {
-      origin: [...ray.origin],
-      direction: [...ray.direction],
-      range: SHOT_METRES,
-      meetsUntrusted: true,
-      ...drawnAt,
-      strength,
-    };
-    const { status, message, contacts } = await client.shoot(shot);
-    const contact = contacts.at(0);
-    if (status !== Status.OK) tell(message);
-    else if (contact && (contact.piece || !strength))
-      this.#hitLabels.add(contact.piece || contact.bone, new Vector3().fromArray(contact.point));
-    else if (picked && !contact) {
-      const hasHitboxes = picked.characterView.character.profile.hitboxes.length > 0;
-      this.#hitLabels.add(hasHitboxes ? 'miss' : 'no hitboxes', picked.point);
-    }
+    if (client?.state !== 'joined' || this.session.isViewer) return;
+    // The last frame may be long past, on a slow machine.
+    const [time, shown] = [this.#advance(), this.#shown()];
+    if (shown.length > 0) shoot(client, { ray, spot, shown, time }, this.#hitLabels).catch(tell);
   }
 }

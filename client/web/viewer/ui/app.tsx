@@ -1,5 +1,7 @@
 import { useSignal } from '@preact/signals';
 import { useEffect, useRef } from 'preact/hooks';
+import { Role } from '../../src/index.js';
+import { LevelPanel } from '../level/level-panel.js';
 import { tryModel } from '../local_model/local-model.js';
 import { message, reasonOf } from '../messages.js';
 import { RoomView } from '../scene/room-view.js';
@@ -8,6 +10,7 @@ import { Bar, Meters } from './bar.js';
 import { IconButton } from './icon.js';
 import { Notice } from './notice.js';
 import { Panel } from './panel.js';
+import { Prompts } from './prompts.js';
 
 export function App({ session }: { session: Session }) {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -34,13 +37,25 @@ export function App({ session }: { session: Session }) {
     isOffered.value = event.type === 'dragover' && !session.isViewer;
     if (event.type === 'drop') open(event.dataTransfer?.files[0]);
   };
+  const { editsLevel } = session;
+  const level = session.openLevel.value;
   const said = fault.value || message.value;
   return (
     <div class="app" onDragOver={offer} onDragLeave={offer} onDrop={offer}>
       <main data-state={session.state.value}>
-        <canvas ref={canvas} aria-label="The room" />
-        <div class="layer" ref={layer} />
+        <div class="stage">
+          <canvas ref={canvas} aria-label="The room" />
+          <div class="layer" ref={layer} />
+        </div>
         <Bar session={session}>
+          {session.welcome.value?.role === Role.AUTHORITY && (
+            <button
+              aria-pressed={editsLevel.value}
+              onClick={() => (editsLevel.value = !editsLevel.value)}
+            >
+              Level
+            </button>
+          )}
           <IconButton
             icon="frame"
             label="Show everyone"
@@ -48,6 +63,7 @@ export function App({ session }: { session: Session }) {
           />
         </Bar>
         <Notice session={session} />
+        <Prompts session={session} />
         <Meters session={session} />
         {said && (
           <p class="message" role="alert">
@@ -56,7 +72,10 @@ export function App({ session }: { session: Session }) {
         )}
         {isOffered.value && <p class="drop">Drop a VRM or GLB to try it</p>}
       </main>
-      {roomView.value && <Panel session={session} roomView={roomView.value} open={open} />}
+      {roomView.value && level && <LevelPanel editor={level} roomView={roomView.value} />}
+      {roomView.value && !level && (
+        <Panel session={session} roomView={roomView.value} open={open} />
+      )}
     </div>
   );
 }

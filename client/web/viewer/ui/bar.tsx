@@ -55,6 +55,17 @@ function duration(seconds: number): string {
   return seconds < 1e-3 ? `${(1e6 * seconds).toFixed(0)} µs` : `${(1e3 * seconds).toFixed(1)} ms`;
 }
 
+function hintFor(session: Session): string {
+  const press = matchMedia('(pointer: coarse)').matches ? 'Tap' : 'Click';
+  const selected = session.selected.value;
+  if (session.openLevel.value) return `${press} a piece, and drag its handles`;
+  if (!selected) return '';
+  if (session.isViewer) return `${press} a character to see its stack`;
+  return session.welcome.value?.role === Role.AUTHORITY
+    ? `${press} a character to shoot it, or drag it about`
+    : `${press} a character to test a shot; a player deals no hits`;
+}
+
 export function Meters({ session }: { session: Session }) {
   const client = session.client.value;
   const readings = useSignal<Record<string, string>>({});
@@ -83,7 +94,7 @@ export function Meters({ session }: { session: Session }) {
           </div>
         ))}
       </dl>
-      {!session.isViewer && <p>Click a character to shoot it, or drag it about</p>}
+      <p>{hintFor(session)}</p>
     </footer>
   );
 }

@@ -1,0 +1,37 @@
+// Gives hitboxes to a character that has none.
+import { Quaternion, Vector3 } from 'three';
+import type { HitboxFile } from '../src/index.js';
+import { Anatomy } from './scene/anatomy.js';
+import type { StackEditor } from './stack/editor.js';
+
+const MOST_HITBOXES = 32;
+/** As a share of the character's size. */
+const THICKEST = 0.08;
+
+/** A capsule from the start of each of the longest bones to its end, or a ball on a lone bone. */
+function alongBones({ rig, places, rests, height }: Anatomy): HitboxFile[] {
+  const capsules = rig.bones.flatMap(({ parent, name }, bone) => {
+    if (parent < 0) return [];
+    const turn = new Quaternion();
+    rests[parent].decompose(new Vector3(), turn, new Vector3());
+    const to = places[bone].clone().sub(places[parent]).applyQuaternion(turn.normalize().invert());
+    const radius = Math.min(0.35 * to.length(), THICKEST * height);
+    return radius > 0 ? [{ name, bone: rig.bones[parent].name, to: [...to], radius }] : [];
+  });
+  if (capsules.length === 0) return [{ bone: rig.bones[0].name, radius: THICKEST * height }];
+  return capsules.sort((a, b) => Math.hypot(...b.to) - Math.hypot(...a.to)).slice(0, MOST_HITBOXES);
+}
+
+/** Hitboxes belong to a profile, so the character swaps to a copy of its own that has them. */
+async function setHitboxes(editor: StackEditor, hitboxes: HitboxFile[]): Promise<void> {
+  const { client, character } = editor;
+  const profile = `character ${character.id} with ${hitboxes.length} hitboxes`;
+  // The room has these already, and shares them with other characters.
+  const shared = { clips: undefined, property_sets: undefined, wind: undefined, level: undefined };
+  await client.define(profile, { ...(await editor.toFile()), ...shared, hitboxes });
+  await client.send(character.id, { swap: { profile } });
+}
+
+export async function giveHitboxes(editor: StackEditor): Promise<void> {
+  await setHitboxes(editor, alongBones(new Anatomy(editor.character.rig)));
+}

@@ -1,0 +1,75 @@
+// Moves the camera: to take in each character that arrives, and after the one that it follows.
+import type { Signal } from '@preact/signals';
+import { Vector3 } from 'three';
+import type { CharacterView } from './character-view.js';
+import type { Renderer } from './renderer.js';
+
+const FOLLOW_SECONDS = 0.6;
+
+/** A humanoid's front; and for anything else, which may be long, its flank too. */
+function bestSideOf({ anatomy, joints }: CharacterView): Vector3 {
+  const side = new Vector3(anatomy.isHumanoid ? 0 : 1, 0, 1);
+  return side.applyQuaternion(anatomy.facing).transformDirection(joints.root);
+}
+
+function rootHeightOf({ joints }: CharacterView): number {
+  return new Vector3().setFromMatrixPosition(joints.root).y;
+}
+
+export class Framing {
+  /** Each character's stage when it was last seen. */
+  readonly #stages = new WeakMap<CharacterView, number>();
+  /** What the view was last fitted to, and whether that made it follow. */
+  #fitted: { aspect: number; follows: boolean } | undefined;
+  #isTakenOver = false;
+  /** Of the root. The view follows that up and down, so that it does not bob with the pose. */
+  #followedHeight = 0;
+
+  constructor(
+    readonly renderer: Renderer,
+    readonly follows: Signal<boolean>,
+  ) {
+    renderer.controls.addEventListener('start', () => (this.#isTakenOver = true));
+  }
+
+  /** Brings everyone into view, once there is someone. */
+  restart(): void {
+    this.#fitted = undefined;
+  }
+
+  update(shown: CharacterView[], followed: CharacterView | undefined, elapsed: number): void {
+    const arrivals = shown.filter((it) => it.stage > (this.#stages.get(it) ?? -1));
+    for (const it of arrivals) this.#stages.set(it, it.stage);
+    if (shown.length === 0) return;
+    if (this.#needsFitting(arrivals)) this.#fit(shown, followed ?? shown[0]);
+    else if (this.follows.value && followed?.time !== undefined) this.#follow(followed, elapsed);
+  }
+
+  #needsFitting(arrivals: CharacterView[]): boolean {
+    const { renderer } = this;
+    if (!this.#fitted) return true;
+    const { aspect, follows } = this.#fitted;
+    if (this.#isTakenOver || follows !== this.follows.value) return false;
+    if (aspect !== renderer.camera.aspect) return true;
+    return arrivals.some((it) => follows || !renderer.sees(it.bounds()));
+  }
+
+  #fit(shown: CharacterView[], followed: CharacterView): void {
+    const isAlone = shown.length === 1;
+    this.renderer.frame(
+      shown.map((it) => it.bounds()),
+      isAlone ? bestSideOf(shown[0]) : new Vector3(0, 0, 1),
+    );
+    this.follows.value = isAlone;
+    this.#fitted = { aspect: this.renderer.camera.aspect, follows: isAlone };
+    this.#isTakenOver = false;
+    this.#followedHeight = rootHeightOf(followed);
+  }
+
+  #follow(followed: CharacterView, elapsed: number): void {
+    const share = 1 - Math.exp(-elapsed / FOLLOW_SECONDS);
+    const rise = rootHeightOf(followed) - this.#followedHeight;
+    this.renderer.drift(followed.bounds().getCenter(new Vector3()), rise, share);
+    this.#followedHeight += rise * share;
+  }
+}
