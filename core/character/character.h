@@ -48,6 +48,7 @@ struct sinew_character {
      */
     size_t committed_variables;
     uint64_t batch;
+    bool in_skeleton_space; /* That frame. */
 
     sinew_notice notices[SINEW_MAX_NOTICES];
     const sinew_modifier *notifiers[SINEW_MAX_NOTICES]; /* Keep the notices' names alive. */

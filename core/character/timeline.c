@@ -122,7 +122,8 @@ sinew_frame_span sinew_timeline_begin(sinew_tick_context *context, sinew_workspa
         memcpy(bones, character->input, character->input_rig->count * sizeof *bones);
     }
     s.has_ticks = sinew_timeline_has_tick(&s);
-    sinew_workspace_input_bones(workspace, character->input_rig, frame, bones);
+    sinew_frame_scratch scratch = sinew_workspace_frame_scratch(workspace);
+    sinew_frame_input_bones(workspace->kernels, &scratch, character->input_rig, frame, bones);
 
     int64_t skipped = character->output.skipped_ticks;
     size_t filled = skipped < context->histories.ticks ? (size_t)skipped : context->histories.ticks;

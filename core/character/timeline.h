@@ -29,7 +29,7 @@ typedef struct sinew_frame_span {
 } sinew_frame_span;
 
 /* Takes in a frame that has been checked and prepared. The workspace is the span's until its end.
- */
+ * A frame in skeleton space then needs sinew_frame_input_finish(). */
 sinew_frame_span sinew_timeline_begin(sinew_tick_context *context, sinew_workspace *workspace,
                                       sinew_character *character, const sinew_frame *frame);
 

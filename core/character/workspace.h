@@ -18,7 +18,7 @@ typedef struct sinew_workspace {
 
     char *scratch;
     size_t scratch_capacity;
-    bool serves_groups; /* It has had room made for a modifier that steps characters together. */
+    bool serves_groups; /* It has met work that characters can share lanes for. */
 } sinew_workspace;
 
 void sinew_workspace_open(sinew_workspace *workspace, sinew_simd simd);
@@ -31,12 +31,9 @@ bool sinew_workspace_reserve_like(sinew_workspace *workspace, const sinew_alloca
                                   const sinew_workspace *other);
 void sinew_workspace_close(sinew_workspace *workspace, const sinew_allocator *allocator);
 
-/* sinew_frame_input_bones(), with this workspace's kernels and memory. */
-static inline void sinew_workspace_input_bones(sinew_workspace *workspace, const sinew_rig *rig,
-                                               const sinew_frame *frame, sinew_transform *locals)
+static inline sinew_frame_scratch sinew_workspace_frame_scratch(sinew_workspace *workspace)
 {
-    sinew_frame_scratch scratch = {&workspace->pose, workspace->other_locals, workspace->parts};
-    sinew_frame_input_bones(workspace->kernels, &scratch, rig, frame, locals);
+    return (sinew_frame_scratch){&workspace->pose, workspace->other_locals, workspace->parts};
 }
 
 #endif

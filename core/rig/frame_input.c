@@ -66,5 +66,13 @@ void sinew_frame_input_bones(const sinew_kernels *kernels, const sinew_frame_scr
     mark(scratch->parts, frame->translations, SINEW_PART_TRANSLATION);
     mark(scratch->parts, frame->rotations, SINEW_PART_ROTATION);
     mark(scratch->parts, frame->scales, SINEW_PART_SCALE);
-    SINEW_LANE_CHOICE(sinew_skeleton_input, kernels->simd)(scratch, rig, locals);
+    sinew_pose_open(scratch->pose, rig, locals);
+}
+
+void sinew_frame_input_finish(const sinew_kernels *kernels, const sinew_frame_scratch *frames,
+                              size_t count)
+{
+    if (count > 0) {
+        SINEW_LANE_CHOICE(sinew_skeleton_input, kernels->simd)(frames, count);
+    }
 }

@@ -15,9 +15,16 @@ typedef struct sinew_frame_scratch {
 
 sinew_placement sinew_frame_input_root(const sinew_placement *held, const sinew_frame *frame);
 
-/* scratch may be NULL for a frame in local space. */
+/* scratch may be NULL for a frame in local space. One in skeleton space gets only as far as the
+ * scratch, so that several can share the lanes of sinew_frame_input_finish(). */
 void sinew_frame_input_bones(const sinew_kernels *kernels, const sinew_frame_scratch *scratch,
                              const sinew_rig *rig, const sinew_frame *frame,
                              sinew_transform *locals);
+
+enum { SINEW_MAX_SKELETON_FRAMES = 32 };
+
+/* Their rigs may differ. */
+void sinew_frame_input_finish(const sinew_kernels *kernels, const sinew_frame_scratch *frames,
+                              size_t count);
 
 #endif

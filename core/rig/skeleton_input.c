@@ -1,5 +1,5 @@
 /* Compiled once for each instruction set. A bone needs its parent's result, so those of one depth
- * take a lane each. */
+ * take a lane each, whichever frame they are from. */
 
 #include "rig/skeleton_input.h"
 
@@ -10,6 +10,7 @@ typedef struct bone_group {
     const void *given[LANES], *parents[LANES], *old_locals[LANES];
     void *locals[LANES], *globals[LANES];
     uint32_t moved, turned, scaled; /* The lane_bits() of those that are given each part. */
+    size_t count;
     sinew_affine unused;
 } bone_group;
 
@@ -76,69 +77,79 @@ static void set_bones(const bone_group *group, bool are_roots)
 }
 
 /* A lane without a bone reads identities. */
-LANE_INLINE void clear_group(bone_group *group)
+static void set_group(bone_group *group, bool are_roots)
 {
     static const sinew_transform transform = {.rotation.w = 1, .scale = {1, 1, 1}};
     static const sinew_affine matrix = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    for (size_t i = 0; i < LANES; i++) {
+    for (size_t i = group->count; i < LANES; i++) {
         group->given[i] = group->old_locals[i] = &transform;
         group->parents[i] = &matrix;
         group->locals[i] = group->globals[i] = &group->unused;
     }
+    set_bones(group, are_roots);
+    group->count = group->moved = group->turned = group->scaled = 0;
 }
 
-/* The first bone from next on that the frame gives any part of, or end. */
-LANE_INLINE const sinew_bone *first_given(const uint8_t *parts, const sinew_bone *next,
-                                          const sinew_bone *end)
+LANE_INLINE void add_bone(bone_group *group, sinew_frame_scratch frame, sinew_bone bone)
 {
-    while (next < end && !parts[*next]) {
-        next++;
+    sinew_pose *pose = frame.pose;
+    sinew_bone_link link = pose->rig->links[bone];
+    size_t i = group->count++;
+    uint32_t parts = frame.parts[bone], bit = 1U << i;
+    /* A scale is set along with a rotation. */
+    if ((parts & (SINEW_PART_ROTATION | SINEW_PART_SCALE)) == SINEW_PART_SCALE) {
+        frame.globals[bone].rotation = sinew_pose_global_rotation(pose, bone);
+        parts |= SINEW_PART_ROTATION;
     }
-    return next;
+    group->moved |= parts & SINEW_PART_TRANSLATION ? bit : 0;
+    group->turned |= parts & SINEW_PART_ROTATION ? bit : 0;
+    group->scaled |= parts & SINEW_PART_SCALE ? bit : 0;
+    group->given[i] = &frame.globals[bone];
+    group->parents[i] = sinew_pose_matrix(pose, link.parent);
+    group->old_locals[i] = group->locals[i] = &pose->locals[bone];
+    group->globals[i] = &pose->globals[bone];
+    pose->known[link.rank] = true;
 }
 
-/* Takes given bones of the first one's depth, and returns the first given bone that is left. */
-LANE_INLINE const sinew_bone *fill_group(bone_group *group, sinew_frame_scratch scratch,
-                                         const sinew_bone *next, const sinew_bone *end)
+/* Takes a frame's given bones of one depth, from a place in the rig's by_depth on. Returns the
+ * depth of the next that it gives, or UINT32_MAX. */
+LANE_INLINE uint32_t add_bones(bone_group *group, sinew_frame_scratch frame, uint32_t depth,
+                               size_t *place)
 {
-    sinew_pose *pose = scratch.pose;
-    const sinew_bone_link *links = pose->rig->links;
-    const uint16_t *depths = pose->rig->depths, depth = depths[*next];
-    uint32_t moved = 0, turned = 0, scaled = 0;
-    for (size_t i = 0; i < LANES && next < end && depths[*next] == depth; i++) {
-        sinew_bone bone = *next;
-        uint32_t parts = scratch.parts[bone], bit = 1U << i;
-        /* A scale is set along with a rotation. */
-        if ((parts & (SINEW_PART_ROTATION | SINEW_PART_SCALE)) == SINEW_PART_SCALE) {
-            scratch.globals[bone].rotation = sinew_pose_global_rotation(pose, bone);
-            parts |= SINEW_PART_ROTATION;
+    const sinew_rig *rig = frame.pose->rig;
+    const sinew_bone *by_depth = rig->by_depth;
+    for (size_t i = *place, count = rig->count; i < count; i++) {
+        sinew_bone bone = by_depth[i];
+        if (!frame.parts[bone]) {
+            continue;
         }
-        moved |= parts & SINEW_PART_TRANSLATION ? bit : 0;
-        turned |= parts & SINEW_PART_ROTATION ? bit : 0;
-        scaled |= parts & SINEW_PART_SCALE ? bit : 0;
-        group->given[i] = &scratch.globals[bone];
-        group->parents[i] = sinew_pose_matrix(pose, links[bone].parent);
-        group->old_locals[i] = group->locals[i] = &pose->locals[bone];
-        group->globals[i] = &pose->globals[bone];
-        pose->known[links[bone].rank] = true;
-        next = first_given(scratch.parts, next + 1, end);
+        if (rig->depths[bone] != depth) {
+            *place = i;
+            return rig->depths[bone];
+        }
+        add_bone(group, frame, bone);
+        if (group->count == LANES) {
+            set_group(group, depth == 1);
+        }
     }
-    group->moved = moved;
-    group->turned = turned;
-    group->scaled = scaled;
-    return next;
+    *place = rig->count;
+    return UINT32_MAX;
 }
 
-void LANE_NAME(sinew_skeleton_input)(const sinew_frame_scratch *scratch, const sinew_rig *rig,
-                                     sinew_transform *locals)
+void LANE_NAME(sinew_skeleton_input)(const sinew_frame_scratch *frames, size_t count)
 {
-    sinew_pose_open(scratch->pose, rig, locals);
-    const sinew_bone *end = rig->by_depth + rig->count;
-    for (const sinew_bone *next = first_given(scratch->parts, rig->by_depth, end); next < end;) {
-        bool are_roots = rig->depths[*next] == 1;
-        bone_group group;
-        clear_group(&group);
-        next = fill_group(&group, *scratch, next, end);
-        set_bones(&group, are_roots);
+    size_t places[SINEW_MAX_SKELETON_FRAMES];
+    memset(places, 0, count * sizeof *places);
+    bone_group group;
+    group.count = group.moved = group.turned = group.scaled = 0;
+    for (uint32_t depth = 1, next; depth != UINT32_MAX; depth = next) {
+        next = UINT32_MAX;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t own = add_bones(&group, frames[i], depth, &places[i]);
+            next = own < next ? own : next;
+        }
+        if (group.count > 0) {
+            set_group(&group, depth == 1);
+        }
     }
 }

@@ -4,9 +4,8 @@
 
 #include "rig/frame_input.h"
 
-/* scratch holds the frame's bones, and which parts of each it gives. */
-typedef void sinew_skeleton_input_function(const sinew_frame_scratch *scratch, const sinew_rig *rig,
-                                           sinew_transform *locals);
+/* Each holds a frame's bones, which parts of them it gives, and the open pose that they go into. */
+typedef void sinew_skeleton_input_function(const sinew_frame_scratch *frames, size_t count);
 
 sinew_skeleton_input_function SINEW_LANE_NAMES(sinew_skeleton_input);
 

@@ -90,6 +90,8 @@ static sinew_status prepare_frame(sinew_world *world, const sinew_frame *frame, 
     }
     if (status == SINEW_OK) {
         character->batch = world->batches;
+        character->in_skeleton_space = frame->space == SINEW_SPACE_SKELETON;
+        world->context.workspace.serves_groups |= character->in_skeleton_space;
         look_up_tracks(world, character);
     } else {
         revert_frame(world, character);

@@ -25,15 +25,16 @@ static size_t measure_group(const sinew_world *world, const sinew_batch *batch, 
 {
     const sinew_character *character = sinew_batch_peek(world, batch, first);
     const sinew_modifier *shared = most > 1 ? shared_modifier(character) : NULL;
+    bool converts = character->in_skeleton_space;
     size_t size = 1, sharers = 1;
     sinew_cost cost = character->costs.tick + character->costs.backlog;
-    for (size_t i = 1; shared && i < most && sharers < SINEW_MAX_TOGETHER; i++) {
+    for (size_t i = 1; (shared || converts) && i < most && sharers < SINEW_MAX_TOGETHER; i++) {
         character = sinew_batch_peek(world, batch, first + i);
         cost += character ? character->costs.tick + character->costs.backlog : 0;
         if (!character || cost > allowed) {
             break;
         }
-        if (shared_modifier(character) == shared) {
+        if (shared ? shared_modifier(character) == shared : character->in_skeleton_space) {
             sharers++;
             size = i + 1;
         }
@@ -65,6 +66,9 @@ static sinew_cost begin_group(sinew_world *world, sinew_cost allowed)
     const sinew_batch *batch = &progress->batch;
     progress->group_size =
         measure_group(world, batch, progress->frames, world->workspace_count, allowed);
+    _Static_assert((int)SINEW_MAX_GROUP <= SINEW_MAX_SKELETON_FRAMES, "a group converts at once");
+    sinew_frame_scratch unconverted[SINEW_MAX_GROUP];
+    size_t unconverted_count = 0;
     sinew_cost cost = 0;
     for (size_t i = 0; i < progress->group_size; i++) {
         size_t index = progress->frames + i;
@@ -76,7 +80,12 @@ static sinew_cost begin_group(sinew_world *world, sinew_cost allowed)
             context, i == 0 ? &context->workspace : &context->more_workspaces[i - 1],
             sinew_batch_peek(world, batch, index), &frame);
         cost += world->spans[i].cost;
+        if (frame.space == SINEW_SPACE_SKELETON) {
+            unconverted[unconverted_count++] =
+                sinew_workspace_frame_scratch(world->spans[i].workspace);
+        }
     }
+    sinew_frame_input_finish(context->workspace.kernels, unconverted, unconverted_count);
     return cost;
 }
 

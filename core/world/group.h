@@ -1,5 +1,6 @@
-/* Runs a batch's frames. Neighbours whose characters share a modifier that can step several at once
- * run as a group, tick by tick. No result depends on who is in a group. */
+/* Runs a batch's frames. Neighbours whose characters share a modifier that can step several at
+ * once, or whose frames are in skeleton space, run as a group, tick by tick. No result depends on
+ * who is in a group. */
 #ifndef SINEW_CORE_WORLD_GROUP_H
 #define SINEW_CORE_WORLD_GROUP_H
 

@@ -231,7 +231,10 @@ sinew_status sinew_character_preview(sinew_world *world, const sinew_frame *fram
     status = sinew_frame_check(world->context.workspace.kernels, found->input_rig, &known, error);
     if (status == SINEW_OK) {
         memcpy(locals, found->input, found->input_rig->count * sizeof *locals);
-        sinew_workspace_input_bones(&world->context.workspace, found->input_rig, &known, locals);
+        sinew_workspace *workspace = &world->context.workspace;
+        sinew_frame_scratch scratch = sinew_workspace_frame_scratch(workspace);
+        sinew_frame_input_bones(workspace->kernels, &scratch, found->input_rig, &known, locals);
+        sinew_frame_input_finish(workspace->kernels, &scratch, known.space == SINEW_SPACE_SKELETON);
     }
     sinew_float_mode_leave(host_mode);
     return status;

@@ -174,7 +174,7 @@ static void every_instruction_set_gives_the_same_bits(void **state)
 
 enum { CROWD = 19 };
 
-/* Most characters get a frame, each with motion, events and a time of its own. */
+/* Most characters get a frame, each with motion, events, a space and a time of its own. */
 static size_t make_crowd_frames(random_scene *c, sinew_frame *frames)
 {
     static sinew_transform bones[CROWD][SCENE_BONES];
@@ -194,6 +194,10 @@ static size_t make_crowd_frames(random_scene *c, sinew_frame *frames)
         frame.transforms.values = memcpy(bones[count], s->input, sizeof s->input);
         frame.variables = memcpy(assignments[count], s->assignments, sizeof s->assignments);
         s->assignment_count = 0;
+        if (random_scene_below(c, 3) == 0) {
+            frame.space = SINEW_SPACE_SKELETON;
+            frame.transforms.count = 1 + random_scene_below(c, frame.transforms.count);
+        }
         frame.by_tick = random_scene_below(c, 6) != 0;
         frame.time = ((double)frame.tick + 0.5) / sinew_world_tick_rate(s->world);
         frames[count++] = frame;
