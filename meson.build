@@ -45,6 +45,7 @@ add_project_arguments(
     '-Wno-enum-float-conversion', # Constants are enums here.
     '-Wno-missing-field-initializers',
     '-fno-semantic-interposition',
+    '-mstringop-strategy=libcall', # GCC's rep stos takes longer to start than a struct to clear.
   ),
   cc.get_id() == 'gcc' ? ['-Wdouble-promotion'] : [], # Clang's objects to each NAN and INFINITY.
   windows ? [] : ['-D_POSIX_C_SOURCE=200809L'],

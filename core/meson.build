@@ -44,9 +44,11 @@ libsupport = static_library(
 )
 support_dep = declare_dependency(link_with: libsupport, include_directories: core_private)
 
+# By default GCC copies a struct of wide lanes in halves, which stalls the load that follows.
+wide_copies = cc.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
 # Kernels are built once more for each instruction set; core_sources has their scalar form.
 instruction_sets = {
-  'x86_64': {'sse2': [], 'avx2': ['-mavx2'], 'avx512': ['-mavx512f']},
+  'x86_64': {'sse2': [], 'avx2': ['-mavx2', wide_copies], 'avx512': ['-mavx512f']},
   'aarch64': {'neon': []},
 }.get(host_machine.cpu_family(), {})
 # GCC spills wide registers as if the Windows stack were aligned for them, and it is not.

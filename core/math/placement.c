@@ -2,38 +2,7 @@
 
 #include <sinew/rig.h>
 
-#include "math/elementary.h"
-
 #include <string.h>
-
-float sinew_placement_size(const sinew_placement *root)
-{
-    float x = fabsf(root->scale.x), y = fabsf(root->scale.y), z = fabsf(root->scale.z);
-    return x == y && y == z ? x : (float)sinew_cube_root((double)x * (double)y * (double)z);
-}
-
-sinew_affine sinew_placement_axes(const sinew_placement *root)
-{
-    sinew_vec3 signs = sinew_vec3_signs(root->scale);
-    return sinew_affine_from(&(sinew_transform){.rotation = root->rotation, .scale = signs});
-}
-
-sinew_affine sinew_placement_linear(const sinew_placement *root)
-{
-    return sinew_affine_from(&(sinew_transform){.rotation = root->rotation, .scale = root->scale});
-}
-
-sinew_point sinew_to_world(const sinew_placement *root, sinew_vec3 point)
-{
-    sinew_vec3 offset = sinew_quat_rotate(root->rotation, sinew_vec3_mul(point, root->scale));
-    return sinew_point_add(root->translation, offset);
-}
-
-sinew_vec3 sinew_to_skeleton(const sinew_placement *root, sinew_point point)
-{
-    sinew_vec3 v = sinew_quat_unrotate(root->rotation, sinew_point_sub(point, root->translation));
-    return (sinew_vec3){v.x / root->scale.x, v.y / root->scale.y, v.z / root->scale.z};
-}
 
 sinew_affine sinew_placement_carry(const sinew_placement *from, const sinew_placement *to)
 {

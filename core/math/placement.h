@@ -4,6 +4,7 @@
 #define SINEW_CORE_MATH_PLACEMENT_H
 
 #include "math/algebra.h"
+#include "math/elementary.h"
 
 static inline sinew_vec3 sinew_point_sub(sinew_point a, sinew_point b)
 {
@@ -21,16 +22,36 @@ static inline sinew_point sinew_point_lerp(sinew_point a, sinew_point b, double 
 }
 
 /* World metres in one of the character's: the cube root of the root's volume. */
-float sinew_placement_size(const sinew_placement *root);
+static inline float sinew_placement_size(const sinew_placement *root)
+{
+    float x = fabsf(root->scale.x), y = fabsf(root->scale.y), z = fabsf(root->scale.z);
+    return x == y && y == z ? x : (float)sinew_cube_root((double)x * (double)y * (double)z);
+}
 
 /* The root's axes in the world, of unit length but mirrored as it is. */
-sinew_affine sinew_placement_axes(const sinew_placement *root);
+static inline sinew_affine sinew_placement_axes(const sinew_placement *root)
+{
+    sinew_vec3 signs = sinew_vec3_signs(root->scale);
+    return sinew_affine_from(&(sinew_transform){.rotation = root->rotation, .scale = signs});
+}
 
 /* The root without its translation. */
-sinew_affine sinew_placement_linear(const sinew_placement *root);
+static inline sinew_affine sinew_placement_linear(const sinew_placement *root)
+{
+    return sinew_affine_from(&(sinew_transform){.rotation = root->rotation, .scale = root->scale});
+}
 
-sinew_point sinew_to_world(const sinew_placement *root, sinew_vec3 point);
-sinew_vec3 sinew_to_skeleton(const sinew_placement *root, sinew_point point);
+static inline sinew_point sinew_to_world(const sinew_placement *root, sinew_vec3 point)
+{
+    sinew_vec3 offset = sinew_quat_rotate(root->rotation, sinew_vec3_mul(point, root->scale));
+    return sinew_point_add(root->translation, offset);
+}
+
+static inline sinew_vec3 sinew_to_skeleton(const sinew_placement *root, sinew_point point)
+{
+    sinew_vec3 v = sinew_quat_unrotate(root->rotation, sinew_point_sub(point, root->translation));
+    return (sinew_vec3){v.x / root->scale.x, v.y / root->scale.y, v.z / root->scale.z};
+}
 
 /* See sinew_step.carry. It is rigid, so that a change of scale does not count as motion. */
 sinew_affine sinew_placement_carry(const sinew_placement *from, const sinew_placement *to);
