@@ -198,22 +198,5 @@ static void descend(sinew_affine *globals, const sinew_transform *locals, const 
     }
 }
 
-static void make_rigid(sinew_affine *frames, const sinew_affine *matrices, const sinew_bone *bones,
-                       size_t count)
-{
-    for (size_t first = 0; first < count; first += LANES) {
-        const void *from[LANES];
-        void *to[LANES];
-        for (size_t i = 0; i < LANES; i++) {
-            size_t item = first + i < count ? first + i : count - 1;
-            from[i] = &matrices[bones[item]];
-            to[i] = &frames[item];
-        }
-        lane_affine m = lane_affine_gather(from);
-        lane3x3 rigid = lane3x3_rigid(&m.linear);
-        lane_scatter_affine(to, &rigid, m.origin);
-    }
-}
-
 const sinew_kernels LANE_NAME(sinew_kernels) = {
-    LANE_SIMD, floats_fit, rotations_fit, take_rotations, interpolate, mix, descend, make_rigid};
+    LANE_SIMD, floats_fit, rotations_fit, take_rotations, interpolate, mix, descend};

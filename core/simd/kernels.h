@@ -37,10 +37,6 @@ typedef struct sinew_kernels {
     /* Works out the matrix of each bone on a path that leads up, from that of its last. */
     void (*descend)(sinew_affine *globals, const sinew_transform *locals, const sinew_bone *path,
                     size_t count);
-
-    /* sinew_affine_rigid() of each bone's matrix. */
-    void (*make_rigid)(sinew_affine *frames, const sinew_affine *matrices, const sinew_bone *bones,
-                       size_t count);
 } sinew_kernels;
 
 extern const sinew_kernels SINEW_LANE_NAMES(sinew_kernels);

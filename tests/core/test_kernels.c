@@ -202,30 +202,6 @@ static void a_descent_is_the_product_of_its_bones(void **state)
     try_all(check_descending);
 }
 
-static void check_rigid(const trial *t)
-{
-    sinew_affine matrices[MOST_BONES], frames[MOST_BONES];
-    for (size_t i = 0; i < t->count; i++) {
-        sinew_affine parent = sinew_affine_from(&t->a[i]), local = sinew_affine_from(&t->b[i]);
-        sinew_affine *m = &matrices[i];
-        *m = sinew_affine_mul(&parent, &local);
-        m->y = random_scene_below(t->c, 8) ? m->y : sinew_vec3_add_scaled(m->x, m->y, 1e-5f);
-        m->x = sinew_vec3_scale(m->x, random_scene_below(t->c, 8) ? 1 : 0);
-        m->y = sinew_vec3_scale(m->y, random_scene_below(t->c, 8) ? 1 : 1e20f);
-    }
-    t->kernels->make_rigid(frames, matrices, t->bones, t->count);
-    for (size_t i = 0; i < t->count; i++) {
-        sinew_affine wanted = sinew_affine_rigid(&matrices[t->bones[i]]);
-        assert_memory_equal(&frames[i], &wanted, sizeof wanted);
-    }
-}
-
-static void sheared_mirrored_and_flat_matrices_are_made_rigid(void **state)
-{
-    (void)state;
-    try_all(check_rigid);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,7 +210,6 @@ int main(void)
         cmocka_unit_test(interpolation_is_lerp_and_nlerp_of_what_moves),
         cmocka_unit_test(mixing_is_slerp_of_the_listed_bones),
         cmocka_unit_test(a_descent_is_the_product_of_its_bones),
-        cmocka_unit_test(sheared_mirrored_and_flat_matrices_are_made_rigid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

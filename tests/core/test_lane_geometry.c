@@ -32,6 +32,8 @@ static lane3x3 any_matrices(random_scene *c, sinew_affine *matrices)
     const void *records[LANES];
     for (size_t i = 0; i < LANES; i++) {
         sinew_vec3 x = any_vector(c, (sinew_vec3){0, 0, 0}), y = any_vector(c, x);
+        y = random_scene_below(c, 8) ? y : sinew_vec3_add_scaled(x, y, 1e-5f);
+        y = sinew_vec3_scale(y, random_scene_below(c, 16) ? 1 : 1e20f);
         matrices[i] = (sinew_affine){x, y, any_vector(c, y)};
         records[i] = &matrices[i];
     }
@@ -59,6 +61,10 @@ static void matrices_are_split_and_inverted_alike(void **state)
         lane3x3 m = any_matrices(&c, each), rigid = lane3x3_rigid(&m), inverse;
         uint32_t inverted = lane_bits(lane3x3_invert(&m, &inverse));
         for (size_t i = 0; i < LANES; i++) {
+            wanted = sinew_affine_rigid(&each[i]);
+            same_vector(rigid.x, i, wanted.x);
+            same_vector(rigid.y, i, wanted.y);
+            same_vector(rigid.z, i, wanted.z);
             sinew_transform split = sinew_affine_split(&each[i]);
             same_rotation(lane3x3_rigid_rotation(&rigid), i, split.rotation);
             same_vector(lane3x3_scale_of(&m, &rigid), i, split.scale);
