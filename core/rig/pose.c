@@ -40,7 +40,7 @@ void sinew_pose_open(sinew_pose *pose, const sinew_rig *rig, sinew_transform *lo
     pose->locals = locals;
     pose->written = NULL;
     pose->faulted = false;
-    memset(pose->known, 0, rig->count);
+    sinew_pose_forget_all(pose);
 }
 
 const sinew_transform *sinew_pose_locals(const sinew_pose *pose)
@@ -182,6 +182,7 @@ sinew_transform *sinew_pose_rewrite(sinew_pose *pose, const sinew_bone *subtree,
         }
     }
     memset(&pose->known[pose->rig->links[subtree[0]].rank], 0, count);
+    pose->is_in_scratch = false;
     return pose->locals;
 }
 

@@ -18,6 +18,9 @@ struct sinew_pose {
     sinew_affine *globals;
     bool *known;
     sinew_bone *ancestors;
+    /* Set by a modifier whose scratch holds what it has worked out from known globals, so that the
+     * next can use that. Forgetting a global clears it, and so does a modifier of another type. */
+    bool is_in_scratch;
 
     /* While logging, each bone's transform from before its first write. */
     bool logging;
@@ -52,7 +55,14 @@ static inline void sinew_pose_forget_below(sinew_pose *pose, sinew_bone bone)
     sinew_bone_link link = pose->rig->links[bone];
     if (pose->known[link.rank]) {
         memset(&pose->known[link.rank], 0, link.subtree);
+        pose->is_in_scratch = false;
     }
+}
+
+static inline void sinew_pose_forget_all(sinew_pose *pose)
+{
+    memset(pose->known, 0, pose->rig->count);
+    pose->is_in_scratch = false;
 }
 
 /* Marks as written those of count bones, from the first on, whose flags are set. */

@@ -86,7 +86,7 @@ static void put_inputs(const sinew_substep_plan *plan, const sinew_transform *in
     for (size_t i = 0; i < plan->bone_count; i++) {
         pose->locals[plan->bones[i]] = inputs[i];
     }
-    memset(pose->known, 0, sinew_rig_bone_count(pose->rig));
+    sinew_pose_forget_all(pose);
 }
 
 static void approach_inputs(const sinew_substep_plan *plan, const sinew_transform *incoming,

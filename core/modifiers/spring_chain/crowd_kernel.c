@@ -37,7 +37,7 @@ void LANE_NAME(sinew_spring_crowd_kernel)(const spring_job *jobs, size_t count, 
 {
     const spring_plan *plan = jobs->plan;
     size_t state_floats = plan->center_state / sizeof(float);
-    size_t link_floats = plan->shape_scratch / sizeof(float);
+    size_t link_floats = (plan->carry_scratch - plan->link_scratch) / sizeof(float);
     float *state = scratch, *links = state + state_floats * LANES,
           *balls = links + link_floats * LANES;
     for (size_t first = 0; first < count; first += LANES) {

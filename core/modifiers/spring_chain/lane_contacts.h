@@ -113,11 +113,10 @@ static __attribute__((noinline)) void collide_thoroughly(const joint *j, uint32_
 /* A ball counts as a rod of no length beside lanes that had a rod, to the same bits. */
 LANE_INLINE void recall_shape(const lane_chains *chains, const lane_shape *shape, lane_shape *last)
 {
-    enum { LAST = offsetof(spring_shape, last) / sizeof(float) };
-    lane4 span = load_shape(chains, shape->collider, LAST + 4);
+    lane4 span = load_last_shape(chains, shape->collider, 4);
     lane_mask is_rod = lane_less(lane_all(0), span.w);
     last->kind = lane_any(is_rod) ? SPRING_ROD : SPRING_BALL;
-    last->start = lane4_vector(load_shape(chains, shape->collider, LAST));
+    last->start = lane4_vector(load_last_shape(chains, shape->collider, 0));
     last->span = lane3_select(is_rod, lane4_vector(span), lane3_all((sinew_vec3){0, 0, 0}));
     last->measure = lane3_scale(last->span, span.w);
 }

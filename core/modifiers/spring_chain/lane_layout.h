@@ -110,6 +110,12 @@ LANE_INLINE lane4 load_shape(const lane_chains *chains, uint32_t collider, int f
                          (int)(collider * (sizeof(spring_shape) / sizeof(float))) + first);
 }
 
+LANE_INLINE lane4 load_last_shape(const lane_chains *chains, uint32_t collider, int first)
+{
+    return load_shape(chains, (uint32_t)chains->plan->shape_room,
+                      (int)(collider * (sizeof(spring_shape_state) / sizeof(float))) + first);
+}
+
 LANE_INLINE lane4 load_bounding_ball(const lane_chains *chains, uint32_t collider)
 {
     return IS_CROWD ? lane4_load(chains->balls, 4 * (int)collider)

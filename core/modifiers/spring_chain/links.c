@@ -99,7 +99,7 @@ sinew_status sinew_spring_plan_links(sinew_build *build, spring_plan *plan,
     return SINEW_OK;
 }
 
-void sinew_spring_measure_links(const sinew_step *step, float *links)
+void sinew_spring_measure_links(const sinew_step *step)
 {
     const spring_settings *springs = step->settings;
     const spring_plan *plan = step->plan;
@@ -107,7 +107,8 @@ void sinew_spring_measure_links(const sinew_step *step, float *links)
         return;
     }
     const float *state = step->state;
-    memset(links, 0, plan->shape_scratch);
+    float *links = (float *)((char *)step->scratch + plan->link_scratch);
+    memset(links, 0, plan->carry_scratch - plan->link_scratch);
     for (const spring_link *link = plan->links; link < plan->links + plan->link_count; link++) {
         float *rows = &links[link->rows];
         spring_write(plan, &rows[(size_t)SPRING_LINK_OFFSET * plan->width],

@@ -459,8 +459,9 @@ static void plan_crowd(const planner *p)
     enum { MOST_SCRATCH = 192 << 10 };
     spring_plan *plan = p->plan;
     sinew_simd simd = sinew_build_simd(p->build);
-    size_t scratch = SINEW_MAX_TOGETHER * (plan->center_state + plan->shape_scratch +
-                                           plan->collider_count * 4 * sizeof(float));
+    size_t scratch =
+        SINEW_MAX_TOGETHER * (plan->center_state + plan->carry_scratch - plan->link_scratch +
+                              plan->collider_count * 4 * sizeof(float));
     plan->least_crowd = plan->tier_count > 0 ? plan->place_count / plan->tier_count + 1 : 1;
     size_t lanes = simd == SINEW_SIMD_AVX2 || simd == SINEW_SIMD_AVX512 ? 8 : 4;
     if (simd != SINEW_SIMD_SCALAR && scratch <= MOST_SCRATCH && plan->place_count > 0 &&
@@ -511,8 +512,13 @@ sinew_status sinew_spring_build(sinew_build *build)
     size_t row_size = plan->tier_count * plan->width * sizeof(float);
     plan->collider_count = springs->colliders.count;
     size_t blocks = (plan->collider_count + SPRING_BLOCK - 1) / SPRING_BLOCK;
-    plan->shape_scratch = plan->link_count > 0 ? row_size * 2 * SPRING_LINK_ROWS : 0;
-    plan->carry_scratch = plan->shape_scratch + blocks * SPRING_BLOCK * sizeof(spring_shape);
+    plan->shape_room = blocks * SPRING_BLOCK;
+    plan->link_scratch =
+        sinew_align(sizeof(spring_placed) +
+                        plan->shape_room * (sizeof(spring_shape) + 2 * sizeof(spring_shape_state)),
+                    SINEW_ALIGNMENT);
+    plan->carry_scratch =
+        plan->link_scratch + (plan->link_count > 0 ? row_size * 2 * SPRING_LINK_ROWS : 0);
     build->scratch_size = plan->carry_scratch + plan->center_count * sizeof(sinew_affine);
     plan->block_tuning = row_size * plan->tuning_rows;
     build->tuning_size = plan->tuning_size = plan->block_tuning + blocks * sizeof(spring_block);

@@ -134,7 +134,6 @@ typedef struct spring_shape {
     float moved;     /* The farthest that any of it went since last; negative if it is not swept. */
     sinew_vec3 measure; /* A rod's span over its squared length. */
     float unused;
-    spring_shape_state last;
 } spring_shape;
 
 enum { SPRING_BLOCK = 8 };
@@ -155,6 +154,14 @@ typedef struct spring_motion {
     float most_moved;
     float least_margin; /* Of a radius over its shape's move. */
 } spring_motion;
+
+/* The start of the scratch. */
+typedef struct spring_placed {
+    const spring_block *blocks;
+    size_t count;
+    spring_motion motion;
+    spring_shape shapes[]; /* Then their states from the last step, and from this. */
+} spring_placed;
 
 typedef struct spring_name_entry {
     const char *name;
@@ -235,9 +242,9 @@ spring_kernel sinew_spring_kernel_scalar, sinew_spring_kernel_sse2, sinew_spring
 typedef void spring_crowd_kernel(const spring_job *jobs, size_t count, void *scratch);
 spring_crowd_kernel SINEW_LANE_NAMES(sinew_spring_crowd_kernel);
 
-/* Places the shapes for a step, and puts them in kept, the state's, in place of the last step's. */
-typedef spring_motion spring_placer(const sinew_step *step, sinew_pose *pose, float input_share,
-                                    spring_shape_state *kept, spring_shape *shapes);
+/* Places the shapes for a step, in the scratch. kept has them as the last step left them. */
+typedef void spring_placer(const sinew_step *step, sinew_pose *pose, float input_share,
+                           const spring_shape_state *kept);
 spring_placer SINEW_LANE_NAMES(sinew_spring_place_shapes);
 
 struct spring_plan {
@@ -255,6 +262,7 @@ struct spring_plan {
     spring_place *places; /* By chain, then depth. */
     spring_link *links;
     spring_center *centers;
+    size_t shape_room; /* The colliders, up to a whole block. */
     size_t collider_count, bundle_count, tier_count, place_count, link_count, center_count;
 
     /* Which of a range of bones are joints. */
@@ -265,10 +273,9 @@ struct spring_plan {
     size_t name_count;
     const spring_chain_colliders *chain_colliders; /* For each chain of the settings. */
 
-    size_t center_state, shape_state; /* Offsets into the state. */
-    size_t block_tuning, tuning_size; /* An offset into the tuning, and its end. */
-    size_t shape_scratch, carry_scratch,
-        crowd_scratch; /* Offsets into the scratch, after the links. */
+    size_t center_state, shape_state;                  /* Offsets into the state. */
+    size_t block_tuning, tuning_size;                  /* An offset into the tuning, and its end. */
+    size_t link_scratch, carry_scratch, crowd_scratch; /* Offsets into the scratch, in order. */
 };
 
 sinew_status sinew_spring_build(sinew_build *build);
@@ -288,7 +295,7 @@ void sinew_spring_tune_colliders(const void *settings, spring_block *blocks);
 /* first_places has the index of each chain's first place, and one past the last. */
 sinew_status sinew_spring_plan_links(sinew_build *build, spring_plan *plan,
                                      const uint32_t *first_places);
-void sinew_spring_measure_links(const sinew_step *step, float *links);
+void sinew_spring_measure_links(const sinew_step *step);
 
 /* order has count chains, by wave and then the longest first. */
 sinew_build_cost sinew_spring_cost(const sinew_build *build, const uint32_t *order, size_t count,
@@ -305,6 +312,17 @@ static inline const spring_block *spring_blocks(const sinew_step *step)
 {
     const spring_plan *plan = step->plan;
     return (const spring_block *)((const char *)step->tuning + plan->block_tuning);
+}
+
+static inline spring_shape_state *spring_last_shapes(const sinew_step *step)
+{
+    const spring_plan *plan = step->plan;
+    return (spring_shape_state *)&((spring_placed *)step->scratch)->shapes[plan->shape_room];
+}
+
+static inline spring_shape_state *spring_next_shapes(const sinew_step *step)
+{
+    return spring_last_shapes(step) + ((const spring_plan *)step->plan)->shape_room;
 }
 
 static inline sinew_vec3 spring_read(const spring_plan *plan, const float *first)

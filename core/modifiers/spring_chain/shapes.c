@@ -67,11 +67,16 @@ LANE_INLINE lane square_of(lane3 v)
     return v.x * v.x + (v.y * v.y + v.z * v.z);
 }
 
-spring_motion LANE_NAME(sinew_spring_place_shapes)(const sinew_step *step, sinew_pose *pose,
-                                                   float input_share, spring_shape_state *kept,
-                                                   spring_shape *shapes)
+void LANE_NAME(sinew_spring_place_shapes)(const sinew_step *step, sinew_pose *pose,
+                                          float input_share, const spring_shape_state *kept)
 {
-    size_t count = ((const spring_plan *)step->plan)->collider_count;
+    const spring_plan *plan = step->plan;
+    size_t count = plan->collider_count;
+    spring_placed *placed = step->scratch;
+    spring_shape_state *last = spring_last_shapes(step), *next = spring_next_shapes(step);
+    memcpy(last, kept, count * sizeof *last);
+    memset(last + count, 0, (plan->shape_room - count) * sizeof *last);
+    bool rides_bones = true;
     lane most_moved = lane_all(0), least_margin = lane_all(INFINITY);
     for (size_t first = 0; first < count; first += LANES) {
         const spring_block *block = &spring_blocks(step)[first / SPRING_BLOCK];
@@ -79,22 +84,21 @@ spring_motion LANE_NAME(sinew_spring_place_shapes)(const sinew_step *step, sinew
         uint32_t in_world = block->in_world >> slot & ALL_LANES;
         stances at = stand_on_bones(pose, block, slot);
         if (in_world) {
-            stances placed = at;
-            stand_in_world(step, first, in_world, kept, input_share, &placed);
-            at = placed;
+            stances copy = at;
+            stand_in_world(step, first, in_world, kept, input_share, &copy);
+            at = copy;
+            rides_bones = false;
         }
 
-        /* The scratch has room for a whole block, but the state only for the colliders. */
-        spring_shape_state spare = {0};
-        void *states[LANES], *records[LANES];
+        const void *lasts[LANES];
+        void *nexts[LANES], *records[LANES];
         for (size_t i = 0; i < LANES; i++) {
-            spring_shape_state *state = first + i < count ? &kept[first + i] : &spare;
-            shapes[first + i].last = *state;
-            states[i] = state;
-            records[i] = &shapes[first + i];
+            lasts[i] = &last[first + i];
+            nexts[i] = &next[first + i];
+            records[i] = &placed->shapes[first + i];
         }
-        lane4 last_start = lane_gather((const void *const *)states, 0);
-        lane3 last_span = lane4_vector(lane_gather((const void *const *)states, 4));
+        lane4 last_start = lane_gather(lasts, 0);
+        lane3 last_span = lane4_vector(lane_gather(lasts, 4));
 
         lane length = lane_load(&block->length[slot], 0),
              inverse = lane_load(&block->inverse[slot], 0);
@@ -119,13 +123,14 @@ spring_motion LANE_NAME(sinew_spring_place_shapes)(const sinew_step *step, sinew
         lane_scatter_to(records, 4, lane_quat_of(start, radius));
         lane_scatter_to(records, 8, lane_quat_of(span, moved));
         lane_scatter_to(records, 12, lane_quat_of(lane3_scale(at.up, inverse), inverse));
-        lane_scatter_to(states, 0, lane_quat_of(start, known));
-        lane_scatter_to(states, 4, lane_quat_of(span, inverse * inverse));
+        lane_scatter_to(nexts, 0, lane_quat_of(start, known));
+        lane_scatter_to(nexts, 4, lane_quat_of(span, inverse * inverse));
     }
     spring_motion motion = {0, INFINITY};
     for (size_t i = 0; i < LANES; i++) {
         motion = (spring_motion){sinew_max(lane_get(most_moved, i), motion.most_moved),
                                  sinew_min(lane_get(least_margin, i), motion.least_margin)};
     }
-    return motion;
+    *placed = (spring_placed){spring_blocks(step), count, motion};
+    pose->is_in_scratch = rides_bones;
 }

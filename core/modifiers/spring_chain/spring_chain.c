@@ -222,7 +222,7 @@ static void start(const sinew_step *step, const spring_job *job)
         settle_again(springs, job, plan->bundles[first].first_tier,
                      end < plan->bundle_count ? plan->bundles[end].first_tier : plan->tier_count);
         for (int ticks = (int)(springs->warm_up / step->seconds + 0.5f); ticks >= 0; ticks--) {
-            sinew_spring_measure_links(step, step->scratch);
+            sinew_spring_measure_links(step);
             plan->kernel(ticks > 0 ? &rehearsal : job, first, end);
         }
     }
@@ -234,16 +234,31 @@ typedef struct surroundings {
     uint32_t level_mask;
 } surroundings;
 
+/* Neighbours in a stack often have the same colliders, and then the first places them for all. */
+static bool are_placed(const sinew_step *step, const sinew_pose *pose,
+                       const spring_shape_state *kept)
+{
+    const spring_plan *plan = step->plan;
+    const spring_placed *placed = step->scratch;
+    return pose->is_in_scratch && placed->count == plan->collider_count &&
+           memcmp((const char *)placed->blocks, spring_blocks(step),
+                  plan->tuning_size - plan->block_tuning) == 0 &&
+           memcmp((const char *)spring_last_shapes(step), kept, placed->count * sizeof *kept) == 0;
+}
+
 static void make_job(const sinew_substep *substep, sinew_pose *pose, spring_job *job)
 {
     const sinew_step *step = substep->step;
     const surroundings *around = substep->context;
     const spring_settings *springs = step->settings;
     const spring_plan *plan = step->plan;
-    spring_shape *shapes = (spring_shape *)((char *)step->scratch + plan->shape_scratch);
+    const spring_placed *placed = step->scratch;
     spring_shape_state *kept = (spring_shape_state *)((char *)step->state + plan->shape_state);
     sinew_affine *carries = (sinew_affine *)((char *)step->scratch + plan->carry_scratch);
-    spring_motion motion = plan->place_shapes(step, pose, substep->input_share, kept, shapes);
+    if (!are_placed(step, pose, kept)) {
+        plan->place_shapes(step, pose, substep->input_share, kept);
+    }
+    memcpy(kept, spring_next_shapes(step), plan->collider_count * sizeof *kept);
     find_carries(substep, pose, carries);
 
     sinew_affine root = sinew_placement_axes(&step->root);
@@ -251,10 +266,10 @@ static void make_job(const sinew_substep *substep, sinew_pose *pose, spring_job 
         .plan = plan,
         .tuning = step->tuning,
         .state = step->state,
-        .links = step->scratch,
+        .links = (const float *)((char *)step->scratch + plan->link_scratch),
         .blocks = spring_blocks(step),
-        .shapes = shapes,
-        .motion = motion,
+        .shapes = placed->shapes,
+        .motion = placed->motion,
         .level = {around->tick, &step->root, around->level_mask},
         .carries = carries,
         .world_axes = {{root.x.x, root.y.x, root.z.x},
@@ -283,7 +298,7 @@ static void advance(const sinew_substep *substeps, sinew_pose *const *poses, siz
             start(step, job);
             continue;
         }
-        sinew_spring_measure_links(step, step->scratch);
+        sinew_spring_measure_links(step);
         if (count == 1 || job->level.mask ||
             (job->tuning != jobs->tuning &&
              memcmp((const char *)job->tuning, jobs->tuning, plan->tuning_size) != 0)) {
@@ -369,9 +384,9 @@ static void draw_colliders(const sinew_step *step, sinew_pose *pose)
                                                [SPRING_PLANE] = SINEW_GIZMO_PLANE};
     const spring_settings *springs = step->settings;
     const spring_plan *plan = step->plan;
-    spring_shape *shapes = (spring_shape *)((char *)step->scratch + plan->shape_scratch);
+    const spring_shape *shapes = ((const spring_placed *)step->scratch)->shapes;
     spring_shape_state none[SINEW_MAX_COLLIDERS] = {0};
-    plan->place_shapes(step, pose, 1, none, shapes);
+    plan->place_shapes(step, pose, 1, none);
     for (size_t i = 0; i < springs->colliders.count; i++) {
         char path[SINEW_MAX_PATH + 1];
         snprintf(path, sizeof path, "colliders.%zu.position_offset", i);

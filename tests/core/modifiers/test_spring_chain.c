@@ -500,6 +500,55 @@ static void a_teleport_sweeps_no_collider_of_the_world(void **state)
     assert_vector(scene_origin(s, "Tail4"), 2, 1, -0.5, 1e-5);
 }
 
+/* A modifier for each joint of the tail, all against one ball. With apart, another type comes
+ * between each two. */
+static scene *joint_by_joint(const char *ball_bone, double last_radius, uint32_t rate, bool apart)
+{
+    static const char *const bones[] = {"Tail0", "Tail1", "Tail2", "Tail3", "Tail4"};
+    static const char *const gaps[] = {"gap0", "gap1", "gap2", "gap3"};
+    scene *s = scene_create();
+    s->world_def.tick_rate = rate;
+    for (size_t i = 0; i < 4; i++) {
+        scene_add(s, "spring_chain", TEXT("chains.0.root_bone", bones[i]),
+                  TEXT("chains.0.end_bone", bones[i + 1]), LIMP,
+                  NUMBER("colliders.0.sphere.radius", i == 3 ? last_radius : 0.15),
+                  VECTOR("colliders.0.position_offset", 0, ball_bone ? -0.17 : 0.83, -0.25))
+            ->name = bones[i];
+        if (ball_bone) {
+            scene_append(s, (sinew_value)SINEW_TEXT(ball_bone), "colliders.0.bone");
+        }
+        if (apart) {
+            scene_add(s, "modify_bone", TEXT("bone", "Head"))->name = gaps[i];
+        }
+    }
+    return s;
+}
+
+static void neighbours_with_the_same_colliders_swing_as_they_do_apart(void **state)
+{
+    (void)state;
+    const char *const ball_bones[] = {"Hips", "Tail1", NULL};
+    const uint32_t rates[] = {60, 25, 144};
+    for (size_t i = 0; i < 18; i++) {
+        scene *both[2];
+        for (size_t apart = 0; apart < 2; apart++) {
+            scene *s = both[apart] =
+                joint_by_joint(ball_bones[i % 3], i % 2 ? 0.15 : 0.2, rates[i / 6], apart);
+            for (int tick = 0; tick < 60; tick++) {
+                scene_input(s, "Hips")->rotation = turn_about(1, 0.3, 0, 70 * sin(tick * 0.9));
+                if (tick % 7 == 3) {
+                    scene_send(s, RESET, .reset = {"Tail2"});
+                }
+                scene_step(s, 1);
+            }
+        }
+        assert_memory_equal(scene_output(both[0])->bones, scene_output(both[1])->bones,
+                            MANNEQUIN_BONES * sizeof(sinew_transform));
+        scene_destroy(both[0]);
+        scene_destroy(both[1]);
+    }
+}
+
 static void no_two_presets_swing_alike(void **state)
 {
     (void)state;
@@ -544,6 +593,7 @@ int main(void)
         cmocka_unit_test(a_lane_does_not_feel_its_neighbours),
         cmocka_unit_test(a_collider_pushes_a_chain_ahead_of_it_at_any_speed),
         SCENE_TEST(a_teleport_sweeps_no_collider_of_the_world),
+        cmocka_unit_test(neighbours_with_the_same_colliders_swing_as_they_do_apart),
         cmocka_unit_test(no_two_presets_swing_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
