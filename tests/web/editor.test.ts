@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import type { CharacterFile } from '../../client/web/src/index.js';
+import { addModifier } from './editor-page.js';
 import { assertNear, degreesBetween, run, serve, until, write } from './harness.js';
 import {
   character,
@@ -37,20 +38,13 @@ test('edits change the motion, and the saved file plays it in sinew run', async 
   await labelled(page, 'Remove chains.0').click();
   await settle('springs', 'chains', (it) => it === 1);
 
-  // A collider has one shape, so neither edit is good without the other.
-  await page.getByRole('button', { name: 'colliders 2' }).click();
-  await labelled(page, 'Add colliders.0.capsule').click();
-  await page.getByText('Not applied yet').waitFor();
-  await labelled(page, 'Reset colliders.0.sphere').click();
-  await settle('springs', 'colliders.0.capsule.height', (it) => it === 0.5);
-
   await unfold(page, 'springs');
   await labelled(page, 'Remove gaze').click();
   await labelled(page, 'flinch active').click();
   await labelled(page, 'Reorder springs').scrollIntoViewIfNeeded();
   await grab(page, labelled(page, 'Reorder springs'), 0, -45);
   await page.mouse.up();
-  await labelled(page, 'Add a modifier').selectOption({ label: 'head tracking' });
+  await addModifier(page, 'head tracking');
   await until('the stack', async () => (await stack()) === 'springs,flinch,head_tracking');
   assert.equal(await client.readValue(id, 'active', 'flinch'), false);
 

@@ -15,7 +15,8 @@ import {
 import * as address from './address.js';
 import { LevelEditor } from './level/level-editor.js';
 import { tell } from './messages.js';
-import { StackEditor } from './stack/editor.js';
+import type { StackEditor } from './stack/editor.js';
+import { keepEditors } from './stack/editors.js';
 import { grantOf } from './token.js';
 
 /** Seconds. Less is drawn if a shot would then find no hit history. */
@@ -65,14 +66,9 @@ export class Session {
   readonly follows = signal(false);
 
   #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #leaveEditors = keepEditors(this);
 
   constructor() {
-    effect(() => {
-      const [client, character] = [this.client.value, this.selected.value];
-      const editor = client && character && new StackEditor(client, character);
-      this.editor.value = editor;
-      return () => editor?.close();
-    });
     effect(() => {
       if (this.state.value !== 'joined' || !this.selected.value) return;
       // It fails only without a connection, and runs again on the next.
@@ -88,7 +84,7 @@ export class Session {
       return () => clearInterval(timer);
     });
     addEventListener('hashchange', () => this.start());
-    addEventListener('pagehide', () => this.client.value?.close());
+    addEventListener('pagehide', () => this.#leave());
     addEventListener('pageshow', ({ persisted }) => {
       if (persisted) this.start();
     });
@@ -116,7 +112,7 @@ export class Session {
 
   /** For when the address names a room that cannot be had. */
   startWithoutRoom(): void {
-    this.client.value?.close();
+    this.#leave();
     this.room.value = undefined;
     address.rememberRoom(undefined);
     this.start();
@@ -171,9 +167,14 @@ export class Session {
     });
   }
 
+  #leave(): void {
+    this.#leaveEditors();
+    this.client.value?.close();
+  }
+
   #enter(room: string, options: ClientOptions): Client {
     clearTimeout(this.#timer);
-    this.client.value?.close();
+    this.#leave();
     const client = new Client({
       ...options,
       room,

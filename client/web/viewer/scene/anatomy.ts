@@ -42,17 +42,6 @@ export class Anatomy {
     return this.#names.get(name) ?? this.roles.get(name);
   }
 
-  /** The longest run of bones that are no part of the body, from its top. */
-  longestStrand(): number[] {
-    const below: number[][] = [];
-    const longest = (runs: number[][]) => runs.reduce((a, b) => (b.length > a.length ? b : a), []);
-    for (const bone of [...this.order].reverse()) {
-      const onward = longest(this.children[bone].map((child) => below[child]));
-      below[bone] = this.isOfBody[bone] ? [] : [bone, ...onward];
-    }
-    return longest(below);
-  }
-
   #placeBones(): void {
     const rest = restPose(this.rig);
     for (const bone of this.order) {

@@ -1,4 +1,4 @@
-// What dragging does. Each drag is made of edits to the stack, so everyone in the room sees it.
+// What dragging a handle does. Each drag changes the stack, so everyone in the room sees it.
 import type { Vector3 } from 'three';
 import { settingAt } from '../../src/settings.js';
 import { tell } from '../messages.js';
@@ -6,13 +6,10 @@ import type { StackEditor } from '../stack/editor.js';
 import type { Entry } from '../stack/entries.js';
 import type { CharacterView } from './character-view.js';
 
-const RETURN_SECONDS = 0.5;
-const MOST_TOP_BONES = 8;
-
 export interface Drag {
   /** To a point in the world. */
   move(to: Vector3): void;
-  end(): void;
+  end(wasInterrupted: boolean): void;
 }
 
 export interface Subject {
@@ -20,17 +17,16 @@ export interface Subject {
   characterView: CharacterView;
 }
 
-function rounded(vector: Vector3): number[] {
+export function rounded(vector: Vector3): number[] {
   return vector.toArray().map((part) => Math.round(1e4 * part) / 1e4);
 }
 
-/** A target, a pole or a collider. One that is bound is only borrowed from its variable. */
+/** A target, a pole or a collider. One that is bound goes back to its variable afterwards. */
 export function dragSetting({ editor, characterView }: Subject, entry: Entry, path: string): Drag {
   const modifier = entry.name;
-  const variable = entry.bindings.get(path);
   const isOffset = path.endsWith('.position_offset');
   const boneName = isOffset ? settingAt(entry.settings, path.replace(/\w+$/, 'bone')) : undefined;
-  if (variable) editor.send({ bind: { modifier, field: path } });
+  let point: number[] | undefined;
   return {
     move(to) {
       const bone = characterView.boneNamed(boneName);
@@ -38,12 +34,12 @@ export function dragSetting({ editor, characterView }: Subject, entry: Entry, pa
         to.sub(bone.place)
           .applyQuaternion(bone.turn.invert())
           .divide(characterView.skeleton.root.scale);
-      editor.set(modifier, path, rounded(to));
+      point = rounded(to);
+      editor.preview(modifier, path, point);
     },
-    end() {
-      if (!variable) return;
-      editor.set(modifier, path, settingAt(entry.settings, path) ?? null);
-      editor.send({ bind: { modifier, field: path, variable } });
+    end(wasInterrupted) {
+      editor.endPreviews(modifier, path);
+      if (point && !wasInterrupted && !entry.bindings[path]) editor.set(modifier, path, point);
     },
   };
 }
@@ -77,35 +73,10 @@ export function dragJiggle(
         const degrees = (rest.angleTo(goal) * 180) / Math.PI;
         pull.copy(rest.cross(goal).cross(goal)).setLength(degrees);
       }
-      editor.set(entry.name, 'force_global', rounded(pull.multiplyScalar(gain)));
+      editor.preview(entry.name, 'force_global', rounded(pull.multiplyScalar(gain)));
     },
     end() {
-      editor.set(entry.name, 'force_global', entry.settings.force_global ?? null);
-    },
-  };
-}
-
-/** Its root is its owner's to stream, so it is carried by its top bones, and then eased back. */
-export function dragCharacter({ editor, characterView }: Subject, from: Vector3): Drag {
-  const index = editor.entries.value.map(({ type }) => type).lastIndexOf('retarget') + 1;
-  const carriers = characterView.character.rig.bones
-    .filter(({ parent }) => parent < 0)
-    .slice(0, MOST_TOP_BONES)
-    .map(({ name: bone }) => {
-      const settings = { bone, position_mode: 'add', position_space: 'world' };
-      return editor.add('carry', 'modify_bone', settings, index);
-    });
-  return {
-    move(to) {
-      const offset = rounded(to.sub(from).divide(characterView.skeleton.root.scale));
-      for (const modifier of carriers) editor.set(modifier, 'position', offset);
-    },
-    end() {
-      for (const modifier of carriers) {
-        const fade = { to: 0, duration: RETURN_SECONDS, transition: 'sine', ease: 'in_out' };
-        editor.send({ tween: { modifier, field: 'influence', ...fade } });
-        setTimeout(() => editor.remove(modifier), 1000 * RETURN_SECONDS);
-      }
+      editor.endPreviews(entry.name, 'force_global');
     },
   };
 }

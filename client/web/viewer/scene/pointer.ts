@@ -10,7 +10,7 @@ export interface PressTarget {
   /** What was pressed on, in the world. It moves across the view, at that depth. */
   point: Vector3;
   /** Without it, a drag turns the camera. */
-  drag?: () => Pick<Drag, 'move'> & { end(wasInterrupted: boolean): void };
+  drag?: () => Drag;
   click?: () => void;
 }
 
@@ -53,7 +53,7 @@ export class Pointer {
     const plane = new Plane().setFromNormalAndCoplanarPoint(normal, point);
     const slop = down.pointerType === 'touch' ? FINGER_SLOP : MOUSE_SLOP;
     const listening = new AbortController();
-    let drag: ReturnType<NonNullable<typeof begin>> | undefined;
+    let drag: Drag | undefined;
     let hasStrayed = false;
     const listen = (
       type: 'pointermove' | 'pointerup' | 'pointercancel',

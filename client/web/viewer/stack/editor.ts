@@ -1,109 +1,108 @@
-// One character's stack: the server's, with this page's unanswered and refused edits laid over it.
-import { computed, signal } from '@preact/signals';
+// All that the page does to one character's stack. An edit can be undone, is kept in the browser,
+// and is saved. A preview is none of these, and ends when the page leaves.
+import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import {
-  type Blueprint,
   blueprintToFile,
   type Character,
   type CharacterEvent,
   type CharacterFile,
   type Client,
   type Json,
-  type schema,
   type Settings,
 } from '../../src/index.js';
-import { settingAt, toValue, withSetting } from '../../src/settings.js';
-import { stackEntry } from '../../src/to-file.js';
-import { reasonOf, tell } from '../messages.js';
-import { afterEvent, type Entry, entryOf } from './entries.js';
+import { settingAt } from '../../src/settings.js';
+import { tell } from '../messages.js';
+import {
+  afterChanges,
+  type Change,
+  changesBetween,
+  combined,
+  isSame,
+  isWithin,
+  replaces,
+} from './changes.js';
+import {
+  type Entry,
+  entryNamed,
+  isCarrier,
+  placed,
+  toStackEntry,
+  updated,
+  withBinding,
+} from './entries.js';
+import { History } from './history.js';
+import { itemsAt, loadedValue, withLoadedValue, withoutItem, withValue } from './lists.js';
+import { type Pending, RemoteStack } from './remote-stack.js';
+import { missingEdits, resumedTuning, unsavedEdits, withChanges } from './tuning.js';
+import { type Tuning, TuningStorage } from './storage.js';
 
-/** Milliseconds without an edit after which the stack is read again. */
-const SETTLING = 300;
-
-/**
- * A refused draft is kept, and goes again with the next edit. Some changes are only good together,
- * such as taking a collider's sphere away and giving it a capsule.
- */
-interface Draft {
-  changes: [path: string, json: Json][];
-  /** For a modifier that the server does not have yet. */
-  addition?: { entry: Entry; index: number };
-  refusal?: string;
-}
-
-export interface ShownEntry extends Entry {
-  refusal?: string;
-}
-
-function drafted(entry: Entry, draft?: Draft): ShownEntry {
-  if (!draft) return entry;
-  const settings = draft.changes.reduce((tree, it) => withSetting(tree, ...it), entry.settings);
-  return { ...entry, settings, refusal: draft.refusal };
-}
-
-/** A list or a group is emptied as well as filled, or what it held before would stay. */
-function replacements(settings: Settings, paths: string[]): Settings {
-  const outermost = paths.filter((path) => !paths.some((other) => path.startsWith(`${other}.`)));
-  return Object.fromEntries(
-    outermost.flatMap((path): [string, Json | undefined][] => {
-      const json = settingAt(settings, path) ?? null;
-      const kind = toValue(json).kind.case;
-      if (kind !== 'list' && kind !== 'group') return [[path, json]];
-      const within = Object.entries(json as Settings);
-      return [
-        [path, kind === 'list' ? [] : {}],
-        ...within.map(([key, it]): [string, Json | undefined] => [`${path}.${key}`, it]),
-      ];
-    }),
-  );
-}
+const STORING_MILLISECONDS = 250;
 
 export class StackEditor {
-  /** As last read. It changes once edits have settled. */
-  readonly blueprint = signal<Blueprint | undefined>(undefined);
   /** The modifiers whose gizmos are drawn. */
   readonly inspected = signal<ReadonlySet<string>>(new Set());
   /** Metres from each jiggle bone to its handle, by modifier. */
   readonly handleDistances = signal<ReadonlyMap<string, number>>(new Map());
-
-  readonly #confirmed = signal<Entry[]>([]);
-  readonly #drafts = signal<ReadonlyMap<string, Draft>>(new Map());
-  readonly #sending = new Set<string>();
-  readonly #stops: (() => void)[];
-  /** Edits run on a later tick, and only then are they in a blueprint. */
-  #staleUntil: { tick: number; moment: number } | undefined;
-
-  readonly entries = computed(() => {
-    const drafts = this.#drafts.value;
-    const confirmed = this.#confirmed.value;
-    const added = [...drafts.values()]
-      .flatMap(({ addition }) => addition?.entry ?? [])
-      .filter((entry) => !confirmed.some(({ name }) => name === entry.name));
-    return [...confirmed, ...added].map((entry) => drafted(entry, drafts.get(entry.name)));
+  readonly blueprint;
+  readonly entries;
+  readonly refused;
+  readonly history: History;
+  readonly tuning;
+  readonly hasEdits = computed(() => {
+    const { loaded, tuned } = this.tuning.value;
+    return changesBetween(loaded, tuned).length > 0;
   });
+
+  readonly #remote: RemoteStack;
+  readonly #storage: TuningStorage;
+  readonly #stop: () => void;
+  /** The ends of previews that the server has yet to answer. They stay in storage until then. */
+  #unanswered: Change[] = [];
+  #storing: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     readonly client: Client,
     readonly character: Character,
+    mayEdit: boolean,
   ) {
-    this.#stops = [
-      client.on('event', (event, id, tick) => {
-        if (id === character.id) this.#hear(event, tick);
-      }),
-      client.on('pose', ({ tick }, posed) => {
-        const stale = this.#staleUntil;
-        if (posed !== character || !stale) return;
-        if (tick >= stale.tick && performance.now() >= stale.moment) this.#read();
-      }),
-    ];
-    this.#read();
+    this.#remote = new RemoteStack(client, character);
+    this.#storage = new TuningStorage(client, character);
+    this.blueprint = this.#remote.blueprint;
+    this.entries = this.#remote.entries;
+    this.refused = this.#remote.refused;
+    const { done, undone, ...tuning } = resumedTuning(character, this.#storage);
+    this.tuning = signal<Tuning>(tuning);
+    this.history = new History({ done, undone });
+    let isFirst = true;
+    this.#stop = effect(() => {
+      if (!this.blueprint.value || !mayEdit) return;
+      untracked(() => {
+        if (isFirst) this.#resume();
+        isFirst = false;
+        this.#removeAbandonedCarriers();
+      });
+    });
+  }
+
+  get isGone(): boolean {
+    return this.#remote.isGone;
+  }
+
+  /** Before the connection is closed. The previews stay in storage, in case it is already lost. */
+  leave(): void {
+    const ends = [...this.#unanswered, ...this.tuning.value.previewEnds];
+    if (ends.length > 0 && !this.isGone) this.#remote.sendNow(ends);
+    if (this.#storing) this.#store();
   }
 
   close(): void {
-    for (const stop of this.#stops) stop();
+    this.leave();
+    this.#stop();
+    this.#remote.close();
   }
 
-  entry(name: string): ShownEntry | undefined {
-    return this.entries.value.find((entry) => entry.name === name);
+  entry(name: string): Entry | undefined {
+    return entryNamed(this.entries.value, name);
   }
 
   inspect(name: string, isShown: boolean): void {
@@ -111,102 +110,217 @@ export class StackEditor {
     this.inspected.value = new Set(isShown ? [...others, name] : others);
   }
 
-  /** Null goes back to the default. */
-  set(name: string, path: string, json: Json): void {
-    const before = settingAt(this.entry(name)?.settings, path) ?? null;
-    if (JSON.stringify(json) === JSON.stringify(before)) return;
-    const { changes = [], addition } = this.#drafts.value.get(name) ?? {};
-    this.#draft(name, { addition, changes: [...changes, [path, json]] });
-    void this.#flush(name);
-  }
-
-  /** Gives the name that it got, which is the wanted one unless that is taken. */
-  add(wanted: string, type: string, settings: Settings, index = -1): string {
-    let name = wanted;
-    for (let number = 2; this.entry(name); number++) name = `${wanted} ${number}`;
-    const entry = { name, type, settings, bindings: new Map<string, string>() };
-    this.#draft(name, { changes: [], addition: { entry, index } });
-    void this.#flush(name);
-    return name;
-  }
-
-  discard(name: string): void {
-    this.#draft(name, undefined);
-  }
-
-  remove(name: string): void {
-    this.discard(name);
-    if (this.entry(name) || this.#sending.has(name)) this.send({ remove: { modifier: name } });
-  }
-
-  send(event: CharacterEvent): void {
-    this.client.send(this.character.id, event).catch(tell);
-  }
-
   /** What a setting is now, whether it comes from a default, a preset or a variable. */
   read(name: string, path: string): Promise<Json> {
     return this.client.readValue(this.character.id, path, name);
   }
 
+  /** For events that are no edits. */
+  async send(...events: CharacterEvent[]): Promise<void> {
+    if (!this.isGone) await this.client.send(this.character.id, ...events).catch(tell);
+  }
+
+  // ---- Edits ----
+
+  /** Null goes back to the default. */
+  set(name: string, path: string, json: Json): void {
+    this.#editSetting(name, path, (entry) => withValue(entry, path, json));
+  }
+
+  bind(name: string, path: string, variable?: string): void {
+    this.#editSetting(name, path, (entry) => withBinding(entry, path, variable));
+  }
+
+  loadedValue(entry: Entry, path: string): Json | undefined {
+    return loadedValue(this.#asLoaded(entry), entry, path);
+  }
+
+  reset(name: string, path: string): void {
+    this.#editSetting(name, path, (entry) => withLoadedValue(this.#asLoaded(entry), entry, path));
+  }
+
+  /** The list is sent whole, so a refused value within it must go first. */
+  removeItem(name: string, list: string, index: number): void {
+    const confirmed = entryNamed(this.#remote.confirmed.value, name);
+    const items = itemsAt(confirmed?.settings, list).map((_, i) => `${list}.${i}`);
+    const isInItem = (change: Change) =>
+      'path' in change && items.some((item) => change.path.startsWith(`${item}.`));
+    this.discard(this.refused.value.filter((it) => it.name === name && it.changes.every(isInItem)));
+    this.#editSetting(name, list, (entry) => withoutItem(entry, list, index));
+  }
+
+  /** Gives the name that it got, which is the wanted one unless that is taken. */
+  add(wanted: string, type: string, settings: Settings, index: number): string {
+    let name = wanted;
+    for (let number = 2; this.entry(name); number++) name = `${wanted} ${number}`;
+    const entry = { name, type, settings, bindings: {} };
+    this.#keep({ added: placed(this.tuning.value.added, entry, -1) });
+    this.#edit((stack) => placed(stack, entry, index));
+    return name;
+  }
+
+  /** Its refused values go first, so that an undo brings back one that the server takes. */
+  remove(name: string): void {
+    this.endPreviews(name);
+    this.discard(this.refused.value.filter((edit) => edit.name === name));
+    this.#edit((stack) => stack.filter((entry) => entry.name !== name));
+  }
+
+  move(name: string, index: number): void {
+    this.#edit((stack) => placed(stack, entryNamed(stack, name), index));
+  }
+
+  discard(edits: Pending[]): void {
+    this.#edit(() => this.#withoutPreviews(this.#remote.without(edits)));
+  }
+
+  /** Takes this tab's edits out, and leaves other people's. */
+  revert(): void {
+    const { loaded, tuned } = this.tuning.value;
+    this.endPreviews();
+    this.#edit((stack) => afterChanges(stack, changesBetween(tuned, loaded)));
+  }
+
+  answerOffer(isTaken: boolean): void {
+    const { offer } = this.tuning.value;
+    this.#keep({ offer: [] });
+    if (isTaken) this.#edit((stack) => afterChanges(stack, offer), { isDivisible: true });
+  }
+
+  undo(): void {
+    this.#apply(this.history.undo());
+  }
+
+  redo(): void {
+    this.#apply(this.history.redo());
+  }
+
+  // ---- Previews ----
+
+  /** Gives a setting a value for the time being, even if it is bound. */
+  preview(name: string, path: string, json: Json): void {
+    const entry = entryNamed(this.#withoutPreviews(), name);
+    const isNew = !this.isPreviewed(name, path);
+    if (!entry || (!isNew && isSame(json, settingAt(this.entry(name)?.settings, path)))) return;
+    const ends: Change[] = [
+      { name, kind: 'set', path, json: settingAt(entry.settings, path) ?? null },
+      { name, kind: 'bind', path, variable: entry.bindings[path] },
+    ];
+    this.#keep({ previewEnds: combined(this.tuning.value.previewEnds, ends) });
+    if (isNew) this.#store();
+    this.#remote.push([
+      { name, kind: 'bind', path },
+      { name, kind: 'set', path, json },
+    ]);
+  }
+
+  isPreviewed(name: string, path: string): boolean {
+    return this.#previewEnds(name, path).length > 0;
+  }
+
+  /** Those of a setting, of a modifier, or all. */
+  endPreviews(name?: string, path?: string): void {
+    const ends = this.#previewEnds(name, path);
+    if (ends.length === 0) return;
+    this.#keep({ previewEnds: this.tuning.value.previewEnds.filter((it) => !ends.includes(it)) });
+    this.#remote.push(ends);
+    this.#unanswered.push(...ends);
+    void this.#remote.answered().then(() => {
+      if (this.isGone) return;
+      this.#unanswered = this.#unanswered.filter((end) => !ends.includes(end));
+      this.#keep({});
+    });
+  }
+
+  // ---- Saving ----
+
   /** With the edits that still wait for a tick, as they do in a room whose time stands still. */
   async toFile(): Promise<CharacterFile> {
+    await this.#remote.answered();
     const blueprint = await this.client.readBlueprint(this.character.id);
-    const stack = this.#confirmed.value.map(({ name, type, settings, bindings }) => ({
-      ...stackEntry(name, type, settings),
-      bindings: bindings.size > 0 ? Object.fromEntries(bindings) : undefined,
-    }));
+    const stack = this.#withoutPreviews(this.#remote.confirmed.value)
+      .filter((entry) => !isCarrier(entry))
+      .map(toStackEntry);
     return { ...blueprintToFile(blueprint, this.client.welcome?.tickRate), stack };
   }
 
-  #draft(name: string, draft: Draft | undefined): void {
-    const others = [...this.#drafts.value].filter(([other]) => other !== name);
-    this.#drafts.value = new Map(draft ? [...others, [name, draft]] : others);
+  markSaved(): void {
+    this.#keep({ isSaved: this.refused.value.length === 0 });
   }
 
-  #eventFor({ name, type, settings }: Entry, { addition, changes }: Draft): CharacterEvent {
-    if (addition) {
-      return { insert: { modifier: stackEntry(name, type, settings), index: addition.index } };
+  // ---- Within ----
+
+  #asLoaded(entry: Entry): Entry {
+    const { added, loaded } = this.tuning.value;
+    const all = [...loaded, ...added];
+    return all.find(({ name, type }) => name === entry.name && type === entry.type) ?? entry;
+  }
+
+  #previewEnds(name?: string, path?: string): Change[] {
+    return this.tuning.value.previewEnds.filter(
+      (end) =>
+        end.name === (name ?? end.name) && (!path || ('path' in end && isWithin(end.path, path))),
+    );
+  }
+
+  #withoutPreviews(stack = this.entries.value): Entry[] {
+    return afterChanges(stack, this.tuning.value.previewEnds);
+  }
+
+  #editSetting(name: string, path: string, update: (entry: Entry) => Entry): void {
+    this.endPreviews(name, path);
+    try {
+      this.#edit((stack) => updated(stack, name, update), { subject: `${name} ${path}` });
+    } catch (error) {
+      tell(error);
     }
-    const paths = changes.map(([path]) => path);
-    return { set: { modifier: name, settings: replacements(settings, paths) } };
   }
 
-  /** One request at a time for each modifier, so that a slider cannot outrun the connection. */
-  async #flush(name: string): Promise<void> {
-    const [entry, sent] = [this.entry(name), this.#drafts.value.get(name)];
-    if (!entry || !sent || sent.refusal || this.#sending.has(name)) return;
-    this.#sending.add(name);
-    const refusal = await this.client.send(this.character.id, this.#eventFor(entry, sent)).then(
-      () => undefined,
-      (error: unknown) => reasonOf(error).replace(/^events\.0\.\w+\./, ''),
+  #edit(update: (stack: Entry[]) => Entry[], { subject = '', isDivisible = false } = {}): void {
+    const before = this.#withoutPreviews();
+    const after = update(before);
+    const forward = changesBetween(before, after);
+    if (forward.length === 0) return;
+    batch(() => {
+      this.history.add({ forward, back: changesBetween(after, before) }, subject);
+      this.#apply(forward, isDivisible);
+    });
+  }
+
+  #apply(changes: Change[], isDivisible = false): void {
+    if (changes.length === 0) return;
+    const tuning = withChanges(this.tuning.value, changes, this.#withoutPreviews());
+    const ends = tuning.previewEnds.filter((end) => changes.some((it) => replaces(it, end)));
+    for (const end of ends) if ('path' in end) this.endPreviews(end.name, end.path);
+    this.#keep({ ...tuning, previewEnds: this.tuning.value.previewEnds });
+    this.#remote.push(changes, isDivisible);
+  }
+
+  #resume(): void {
+    this.endPreviews();
+    const missing = missingEdits(this.tuning.value, this.entries.value);
+    if (missing.length > 0) tell('Your tuning of this character has been put back.');
+    this.#remote.push(missing, true);
+  }
+
+  /** A carrier switches itself off when the tab that held it has stopped renewing it. */
+  #removeAbandonedCarriers(): void {
+    const abandoned = this.entries.value.filter(
+      (it) => isCarrier(it) && it.settings.active === false,
     );
-    this.#sending.delete(name);
-    const latest = this.#drafts.value.get(name);
-    const changes = latest?.changes.filter((change) => !sent.changes.includes(change)) ?? [];
-    if (!refusal) this.#draft(name, changes.length > 0 ? { changes } : undefined);
-    else if (latest === sent) this.#draft(name, { ...sent, refusal });
-    await this.#flush(name);
+    this.#remote.push(abandoned.map(({ name }) => ({ name, kind: 'remove' })));
   }
 
-  #hear(event: schema.Event, tick: number): void {
-    const { kind } = event;
-    if (kind.case === 'hit' || kind.case === 'teleport') return;
-    const lasts = kind.case === 'tween' ? 1000 * kind.value.duration : 0;
-    this.#confirmed.value = afterEvent(this.#confirmed.value, event);
-    this.#staleUntil = { tick, moment: performance.now() + lasts + SETTLING };
+  #keep(parts: Partial<Tuning>): void {
+    this.tuning.value = { ...this.tuning.value, ...parts };
+    this.#storing ??= setTimeout(() => this.#store(), STORING_MILLISECONDS);
   }
 
-  #read(): void {
-    this.#staleUntil = undefined;
-    this.client.readBlueprint(this.character.id).then(
-      (blueprint) => {
-        if (this.#staleUntil && this.blueprint.value) return;
-        this.#confirmed.value = blueprint.profile.stack.map(entryOf);
-        this.blueprint.value = blueprint;
-      },
-      (error: unknown) => {
-        if (this.client.characters.get(this.character.id) === this.character) tell(error);
-      },
-    );
+  #store(): void {
+    clearTimeout(this.#storing);
+    this.#storing = undefined;
+    const tuning = this.tuning.value;
+    const previewEnds = combined(this.#unanswered, tuning.previewEnds);
+    this.#storage.write({ ...tuning, previewEnds }, this.history.steps.value, unsavedEdits(tuning));
   }
 }

@@ -1,6 +1,7 @@
 // A stack as the viewer holds it, and what each event does to it.
-import { nest, type schema, type Settings } from '../../src/index.js';
+import { nest, type schema, type Settings, type StackEntry } from '../../src/index.js';
 import { withSetting } from '../../src/settings.js';
+import { stackEntry } from '../../src/to-file.js';
 
 export interface Entry {
   name: string;
@@ -8,7 +9,14 @@ export interface Entry {
   /** Those that were given, the common ones among them. */
   settings: Settings;
   /** Path to variable. */
-  bindings: ReadonlyMap<string, string>;
+  bindings: Partial<Record<string, string>>;
+}
+
+/** The modifiers by which a drag holds a character. They are neither listed nor saved. */
+export const CARRIER_PREFIX = 'viewer carry ';
+
+export function isCarrier({ name }: Entry): boolean {
+  return name.startsWith(CARRIER_PREFIX);
 }
 
 export function entryOf({ name, type, settings, bindings }: schema.Modifier): Entry {
@@ -16,55 +24,70 @@ export function entryOf({ name, type, settings, bindings }: schema.Modifier): En
     name: name || type,
     type,
     settings: nest(settings),
-    bindings: new Map(bindings.map(({ path, variable }) => [path, variable])),
+    bindings: Object.fromEntries(bindings.map(({ path, variable }) => [path, variable])),
   };
 }
 
-function placed(entries: Entry[], entry: Entry | undefined, index: number): Entry[] {
-  if (!entry) return entries;
-  const others = entries.filter(({ name }) => name !== entry.name);
+export function toStackEntry({ name, type, settings, bindings }: Entry): StackEntry {
+  const entry = stackEntry(name, type, settings);
+  if (Object.keys(bindings).length > 0) entry.bindings = bindings as Record<string, string>;
+  return entry;
+}
+
+export function entryNamed(stack: Entry[], name: string): Entry | undefined {
+  return stack.find((entry) => entry.name === name);
+}
+
+export function placed(stack: Entry[], entry: Entry | undefined, index: number): Entry[] {
+  if (!entry) return stack;
+  const others = stack.filter(({ name }) => name !== entry.name);
   others.splice(index < 0 ? others.length : index, 0, entry);
   return others;
 }
 
+export function updated(stack: Entry[], name: string, update: (entry: Entry) => Entry): Entry[] {
+  return stack.map((entry) => (entry.name === name ? update(entry) : entry));
+}
+
+/** Without a variable, the setting is unbound. */
+export function withBinding(entry: Entry, path: string, variable?: string): Entry {
+  const others = Object.entries(entry.bindings).filter(([bound]) => bound !== path);
+  return {
+    ...entry,
+    bindings: Object.fromEntries(variable ? [...others, [path, variable]] : others),
+  };
+}
+
 /** The world numbers an unnamed modifier whose type's name is taken. */
-function inserted(entries: Entry[], { modifier }: schema.InsertEvent): Entry | undefined {
-  if (!modifier) return undefined;
+export function withModifier(stack: Entry[], modifier: schema.Modifier, index: number): Entry[] {
   const entry = entryOf(modifier);
-  for (let n = 2; !modifier.name && entries.some(({ name }) => name === entry.name); n++) {
+  for (let n = 2; !modifier.name && entryNamed(stack, entry.name); n++) {
     entry.name = `${entry.type}_${String(n)}`;
   }
-  return entry;
+  return placed(stack, entry, index);
 }
 
-function rebound({ bindings }: Entry, { path, variable }: schema.BindEvent) {
-  const others = [...bindings].filter(([bound]) => bound !== path);
-  return { bindings: new Map(variable ? [...others, [path, variable]] : others) };
-}
-
-export function afterEvent(entries: Entry[], { kind }: schema.Event): Entry[] {
-  const change = (name: string, changes: (entry: Entry) => Partial<Entry>) =>
-    entries.map((entry) => (entry.name === name ? { ...entry, ...changes(entry) } : entry));
+export function afterEvent(stack: Entry[], { kind }: schema.Event): Entry[] {
+  const change = (name: string, update: (settings: Settings) => Settings) =>
+    updated(stack, name, (entry) => ({ ...entry, settings: update(entry.settings) }));
   switch (kind.case) {
     case 'set':
-      return change(kind.value.modifier, ({ settings }) => ({
-        settings: nest(kind.value.settings, settings),
-      }));
+      return change(kind.value.modifier, (settings) => nest(kind.value.settings, settings));
     case 'tween':
-      return change(kind.value.modifier, ({ settings }) => ({
-        settings: withSetting(settings, kind.value.path, kind.value.to),
-      }));
-    case 'bind':
-      return change(kind.value.modifier, (entry) => rebound(entry, kind.value));
-    case 'insert':
-      return placed(entries, inserted(entries, kind.value), kind.value.index);
-    case 'move': {
-      const moved = entries.find(({ name }) => name === kind.value.modifier);
-      return placed(entries, moved, kind.value.index);
+      return change(kind.value.modifier, (it) => withSetting(it, kind.value.path, kind.value.to));
+    case 'bind': {
+      const { modifier, path, variable } = kind.value;
+      return updated(stack, modifier, (entry) => withBinding(entry, path, variable));
     }
+    case 'insert':
+      return kind.value.modifier
+        ? withModifier(stack, kind.value.modifier, kind.value.index)
+        : stack;
+    case 'move':
+      return placed(stack, entryNamed(stack, kind.value.modifier), kind.value.index);
     case 'remove':
-      return entries.filter(({ name }) => name !== kind.value.modifier);
+      return stack.filter(({ name }) => name !== kind.value.modifier);
     default:
-      return entries;
+      return stack;
   }
 }

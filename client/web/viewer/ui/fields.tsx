@@ -3,16 +3,17 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { fromValue, type Json, schema } from '../../src/index.js';
 import { settingAt } from '../../src/settings.js';
+import { isSame } from '../stack/changes.js';
 import type { StackEditor } from '../stack/editor.js';
 import type { Entry } from '../stack/entries.js';
+import { itemsAt, nameOfItem, namesFor } from '../stack/lists.js';
 import { CurveEditor } from './curve.js';
 import { IconButton } from './icon.js';
-import { NumberControl, RotationControl, Typed, VectorControl } from './numbers.js';
+import { BoneControl, NameControl } from './names.js';
+import { NumberControl, RotationControl, VectorControl } from './numbers.js';
 
-export const BONE_LIST = 'bones';
-/** What an item of a list is known by. */
-const NAMING_KEYS = ['name', 'root_bone', 'bone', 'apply_bone', 'variable', 'clip'];
 const { RowKind } = schema;
+const VECTOR_KINDS = [RowKind.VECTOR, RowKind.DIRECTION, RowKind.POINT];
 
 interface Form {
   editor: StackEditor;
@@ -41,7 +42,7 @@ function rowsWithin({ rows }: Form, prefix: string): schema.Row[] {
 
 /** A preset, a property set or a variable may stand in for the default; only the server knows. */
 function useValue({ form: { editor, entry }, row, path }: Props): Json | undefined {
-  const given = entry.bindings.has(path) ? undefined : settingAt(entry.settings, path);
+  const given = settingAt(entry.settings, path);
   const blueprint = editor.blueprint.value;
   const [read, setRead] = useState<Json>();
   const isUnknown = given === undefined && row.kind !== RowKind.CURVE;
@@ -57,11 +58,32 @@ function vectorOf(value: Json | undefined): number[] | undefined {
   return ['x', 'y', 'z'].map((axis) => (value.endsWith(axis) ? (value[0] === '-' ? -1 : 1) : 0));
 }
 
+/** Bools and numbers stand in for each other. A variable that has no value yet is a vector. */
+function variablesFor({ editor }: Form, { kind, isLive }: schema.Row): string[] {
+  const wanted = kind === RowKind.ROTATION ? 4 : VECTOR_KINDS.includes(kind) ? 3 : 1;
+  const sizeOf = (json: Json) => (json === null ? 3 : Array.isArray(json) ? json.length : 1);
+  return (editor.blueprint.value?.profile.variables ?? [])
+    .filter(({ value }) => isLive && sizeOf(fromValue(value)) === wanted)
+    .map(({ name }) => name);
+}
+
+function suggestionsFor({ form: { editor, entry }, path }: Props): string[] {
+  const { clips = [], profile, propertySets = [] } = editor.blueprint.value ?? {};
+  const named = { clip: clips, variable: profile?.variables, property_set: propertySets };
+  return named[keyOf(path) as keyof typeof named]?.map(({ name }) => name) ?? namesFor(entry, path);
+}
+
+/** One that changes nothing: a curve with a unit is added, and one without multiplies. */
+function flatCurve({ unit }: schema.Row): Json {
+  return [0, 1].map((position) => [position, unit ? 0 : 1]);
+}
+
 function Control(props: Props) {
   const { form, row, path } = props;
   const value = useValue(props);
   const set = (json: Json = null) => form.editor.set(form.entry.name, path, json);
-  const control = { label: path, set };
+  const control = { label: path, set, clear: () => set(null) };
+  const naming = { label: path, set: (name: string) => set(name || null) };
   const text = typeof value === 'string' ? value : '';
   switch (row.kind) {
     case RowKind.BOOL:
@@ -97,60 +119,82 @@ function Control(props: Props) {
       return Array.isArray(value) && value.length > 0 ? (
         <CurveEditor {...control} value={value as number[][]} range={row.range} />
       ) : (
-        <button
-          class="quiet"
-          aria-label={`Add ${path}`}
-          onClick={() =>
-            set([
-              [0, 1],
-              [1, 1],
-            ])
-          }
-        >
+        <button class="quiet" aria-label={`Add ${path}`} onClick={() => set(flatCurve(row))}>
           + Curve
         </button>
       );
-    default: {
-      const list = row.kind === RowKind.BONE ? BONE_LIST : undefined;
-      return <Typed label={path} list={list} value={text} set={(name) => set(name || null)} />;
-    }
+    case RowKind.BONE:
+      return <BoneControl {...naming} value={text} />;
+    default:
+      return <NameControl {...naming} value={text} names={suggestionsFor(props)} />;
   }
 }
 
-function Reset({ form: { editor, entry, rows }, row, path }: Props) {
-  if (
-    row.isRequired ||
-    (row === rows[0] && row.kind === RowKind.LIST) ||
-    settingAt(entry.settings, path) === undefined
-  )
-    return null;
+/** Reset goes back to the loaded value. What no box can empty has a cross, to take it out. */
+function Actions({ form: { editor, entry }, row, path }: Props) {
+  const [given, loaded] = [settingAt(entry.settings, path), editor.loadedValue(entry, path)];
+  const isEmptyList = Array.isArray(given) && given.length === 0;
+  const isOptional = row.kind === RowKind.GROUP || row.kind === RowKind.CURVE || isEmptyList;
+  const canReset =
+    !isSame(given, loaded) && (loaded !== undefined || !(row.isRequired || isOptional));
   return (
-    <IconButton
-      icon="undo"
-      label={`Reset ${path}`}
-      onClick={() => editor.set(entry.name, path, null)}
-    />
+    <span class="buttons">
+      {canReset && (
+        <IconButton
+          icon="reset"
+          label={`Reset ${path}`}
+          onClick={() => editor.reset(entry.name, path)}
+        />
+      )}
+      {isOptional && given !== undefined && (
+        <IconButton
+          icon="cross"
+          label={`Remove ${path}`}
+          onClick={() => editor.set(entry.name, path, null)}
+        />
+      )}
+    </span>
   );
 }
 
 function Leaf(props: Props & { action: ComponentChildren }) {
   const { form, row, path, action } = props;
-  const modifier = form.entry.name;
-  const variable = form.entry.bindings.get(path);
+  const [isChoosing, setChoosing] = useState(false);
+  const variable = form.entry.bindings[path];
+  const variables = variablesFor(form, row);
   const unit = row.kind === RowKind.ROTATION ? 'degrees' : row.unit;
+  const bind = (name?: string) => {
+    setChoosing(false);
+    form.editor.bind(form.entry.name, path, name);
+  };
+  const choices = (
+    <div class="chips">
+      {variables.map((name) => (
+        <button key={name} aria-label={`Bind ${path} to ${name}`} onClick={() => bind(name)}>
+          <span>{name}</span>
+        </button>
+      ))}
+    </div>
+  );
   return (
     <div class="field">
       <span class="name" title={row.meaning}>
-        {words(keyOf(path))} <small>{unit.replace('degrees', '°').replace('^2', '²')}</small>
+        <span>
+          {words(keyOf(path))} <small>{unit.replace('degrees', '°').replace('^2', '²')}</small>
+        </span>
+        {(variable ?? variables.length > 0) && (
+          <IconButton
+            icon="link"
+            label={`${variable ? 'Unbind' : 'Bind'} ${path}`}
+            isPressed={Boolean(variable) || isChoosing}
+            onClick={() => (variable ? bind() : setChoosing(!isChoosing))}
+          />
+        )}
       </span>
       {variable ? (
-        <button
-          class="quiet"
-          title="It follows this variable. Press to unbind it."
-          onClick={() => form.editor.send({ bind: { modifier, field: path } })}
-        >
-          Bound to {variable}
-        </button>
+        <span class="bound">Bound to {variable}</span>
+      ) : isChoosing ? (
+        choices
       ) : (
         <Control {...props} />
       )}
@@ -194,7 +238,7 @@ function Group(props: Props & { action: ComponentChildren }) {
   const given = settingAt(form.entry.settings, path);
   const key = keyOf(path);
   const isItem = /^\d+$/.test(key);
-  const name = NAMING_KEYS.map((it) => settingAt(given, it)).find(Boolean);
+  const name = nameOfItem(given);
   const give = (
     <button
       class="quiet"
@@ -206,9 +250,14 @@ function Group(props: Props & { action: ComponentChildren }) {
   );
   return (
     <Fold
-      title={isItem && typeof name === 'string' ? name : words(key)}
+      title={isItem && name ? name : words(key)}
       meaning={row.meaning}
-      action={given === undefined ? give : action}
+      action={
+        <>
+          {given === undefined && give}
+          {action}
+        </>
+      }
       startsOpen={isItem ? key === '0' : given !== undefined}
     >
       <Fields form={form} row={row} path={path} />
@@ -218,8 +267,7 @@ function Group(props: Props & { action: ComponentChildren }) {
 
 function List(props: Props & { action: ComponentChildren }) {
   const { form, row, path, action } = props;
-  const items = (settingAt(form.entry.settings, path) ?? []) as Json[];
-  const set = (json: Json[]) => form.editor.set(form.entry.name, path, json);
+  const items = itemsAt(form.entry.settings, path);
   const listed = form.rows.find((other) => other.path === `${row.path}.*`);
   const item = listed ?? { ...row, path: `${row.path}.*`, kind: RowKind.GROUP };
   const blank = item.kind === RowKind.GROUP ? {} : (fromValue(item.initial) ?? '');
@@ -238,15 +286,21 @@ function List(props: Props & { action: ComponentChildren }) {
           row={item}
           path={`${path}.${index}`}
           action={
-            <IconButton
-              icon="cross"
-              label={`Remove ${path}.${index}`}
-              onClick={() => set(items.filter((__, other) => other !== index))}
-            />
+            <span class="buttons">
+              <IconButton
+                icon="cross"
+                label={`Remove ${path}.${index}`}
+                onClick={() => form.editor.removeItem(form.entry.name, path, index)}
+              />
+            </span>
           }
         />
       ))}
-      <button class="quiet" aria-label={`Add to ${path}`} onClick={() => set([...items, blank])}>
+      <button
+        class="quiet"
+        aria-label={`Add to ${path}`}
+        onClick={() => form.editor.set(form.entry.name, path, [...items, blank])}
+      >
         + Add
       </button>
     </Fold>
@@ -256,7 +310,7 @@ function List(props: Props & { action: ComponentChildren }) {
 function Field(props: Props & { action?: ComponentChildren }) {
   const { kind } = props.row;
   const Shape = kind === RowKind.LIST ? List : kind === RowKind.GROUP ? Group : Leaf;
-  return <Shape {...props} action={props.action ?? <Reset {...props} />} />;
+  return <Shape {...props} action={props.action ?? <Actions {...props} />} />;
 }
 
 /** The settings within a group, or without one those at the top. */

@@ -8,10 +8,32 @@ import { tell } from '../messages.js';
 const WIDEST_SPAN = 16;
 const WIDEST_ANGLE = 360;
 
+/** Less than this is the noise of 32-bit floats, and no value that anyone gave. */
+const NOISE = 1e-7;
+/** The way that each arrow key moves a point of a plot. */
+export const NUDGES: Partial<Record<string, number[]>> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+};
+
 export interface Control<Value> {
   label: string;
   value: Value;
   set: (value: Value) => void;
+}
+
+/** Short enough for a box, with three digits at the least. */
+export function shownNumber(value: number): string {
+  const size = Math.abs(value);
+  if (size < NOISE) return '0';
+  return String(Number(size < 1 ? value.toPrecision(3) : value.toFixed(size < 10 ? 3 : 1)));
+}
+
+/** Where a pointer is, in a plot's own units. */
+export function pointIn(plot: SVGSVGElement | null, { clientX, clientY }: PointerEvent): DOMPoint {
+  return new DOMPoint(clientX, clientY).matrixTransform(plot?.getScreenCTM()?.inverse());
 }
 
 export function Slider({
@@ -37,7 +59,7 @@ export function Slider({
   );
 }
 
-/** What is being typed is not overwritten, whatever the server says meanwhile. */
+/** What is being typed is not overwritten, whatever the server says meanwhile. Escape drops it. */
 export function Typed({
   label,
   value,
@@ -46,6 +68,12 @@ export function Typed({
   look,
 }: Control<string> & { list?: string; look?: string }) {
   const [typed, setTyped] = useState<string>();
+  const cancel = (event: KeyboardEvent) => {
+    if (event.key !== 'Escape') return;
+    const input = event.currentTarget as HTMLInputElement;
+    input.value = value;
+    input.blur();
+  };
   return (
     <input
       {...(list ? { list } : { class: look })}
@@ -54,24 +82,40 @@ export function Typed({
       spellcheck={false}
       value={typed ?? value}
       onInput={(event) => setTyped(event.currentTarget.value)}
+      data-typing={typed}
+      onKeyDown={cancel}
       onBlur={() => setTyped(undefined)}
       onChange={(event) => {
-        set(event.currentTarget.value.trim());
+        const text = event.currentTarget.value.trim();
+        if (text !== value) set(text);
         setTyped(undefined);
       }}
     />
   );
 }
 
-function NumberBox({ label, value, set }: Omit<Control<number>, 'value'> & { value?: number }) {
+interface Optional<Value> extends Omit<Control<Value>, 'value'> {
+  value?: Value;
+  /** What emptying a box does, if that is allowed. */
+  clear?: () => void;
+}
+
+export function NumberBox({ label, value, set, clear }: Optional<number>) {
   const parse = (text: string) => {
     const number = Number(text.replace(',', '.'));
-    if (text && Number.isFinite(number)) set(number);
+    if (!text && clear) clear();
+    else if (text && Number.isFinite(number)) set(number);
     else tell(`${label} must be a number, not “${text}”`);
   };
-  const shown =
-    value === undefined ? '' : String(Number(value.toFixed(Math.abs(value) < 10 ? 3 : 1)));
-  return <Typed look="number" label={label} value={shown} set={parse} />;
+  const shown = value === undefined ? '' : shownNumber(value);
+  return (
+    <Typed
+      look={shown.length > 6 ? 'number long' : 'number'}
+      label={label}
+      value={shown}
+      set={parse}
+    />
+  );
 }
 
 function sliderRange({ range, unit, initial }: schema.Row, largest: number): number[] {
@@ -83,10 +127,7 @@ function sliderRange({ range, unit, initial }: schema.Row, largest: number): num
   return [Math.max(low, -reach), Math.min(high, reach)];
 }
 
-export function NumberControl({
-  row,
-  ...control
-}: Control<number | undefined> & { row: schema.Row }) {
+export function NumberControl({ row, ...control }: Optional<number> & { row: schema.Row }) {
   const { value = 0 } = control;
   // The track grows for a value that is beyond it, and so never under the pointer.
   const range = useRef(sliderRange(row, Math.abs(value)));
@@ -103,11 +144,7 @@ export function NumberControl({
   );
 }
 
-export function VectorControl({
-  label,
-  value,
-  set,
-}: Omit<Control<number[]>, 'value'> & { value?: number[] }) {
+export function VectorControl({ label, value, set, clear }: Optional<number[]>) {
   return (
     <div class="vector">
       {['x', 'y', 'z'].map((axis, i) => (
@@ -115,6 +152,7 @@ export function VectorControl({
           key={axis}
           label={`${label} ${axis}`}
           value={value?.[i]}
+          clear={clear}
           set={(part) => set(Object.assign([...(value ?? [0, 0, 0])], { [i]: part }))}
         />
       ))}
@@ -123,13 +161,14 @@ export function VectorControl({
 }
 
 /** In degrees about x, y and z, since nobody can type a quaternion. */
-export function RotationControl({ label, value, set }: Parameters<typeof VectorControl>[0]) {
+export function RotationControl({ value, set, ...control }: Optional<number[]>) {
   const euler =
     value && new Euler().setFromQuaternion(new Quaternion().fromArray(value).normalize());
   const setDegrees = (degrees: number[]) => {
     const [x, y, z] = degrees.map((part) => MathUtils.degToRad(part));
     set(new Quaternion().setFromEuler(new Euler(x, y, z)).toArray());
   };
-  const degrees = euler && [euler.x, euler.y, euler.z].map((part) => MathUtils.radToDeg(part));
-  return <VectorControl label={label} value={degrees} set={setDegrees} />;
+  const degrees =
+    euler && [euler.x, euler.y, euler.z].map((part) => Number(MathUtils.radToDeg(part).toFixed(4)));
+  return <VectorControl {...control} value={degrees} set={setDegrees} />;
 }

@@ -1,21 +1,22 @@
 // The side of the page: who is in the room, how they are shown, and the selected one's stack.
 import type { Signal } from '@preact/signals';
+import { download } from '../download.js';
 import { tell } from '../messages.js';
 import { metadataOf } from '../metadata.js';
 import { colourOf } from '../scene/character-view.js';
 import type { RoomView } from '../scene/room-view.js';
 import { MOST_LAG, type Session } from '../session.js';
 import type { StackEditor } from '../stack/editor.js';
+import { unsavedModels } from '../stack/storage.js';
+import { HistoryBar } from './history-bar.js';
 import { Slider } from './numbers.js';
 import { StackList } from './stack-list.js';
 
-async function save(editor: StackEditor): Promise<void> {
-  const text = `${JSON.stringify(await editor.toFile(), null, 2)}\n`;
-  const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob([text], { type: 'application/json' }));
-  link.download = `${metadataOf(editor.character).name.replace(/\.\w+$/, '')}.json`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+async function save(session: Session, editor: StackEditor): Promise<void> {
+  const name = metadataOf(editor.character).name.replace(/\.\w+$/, '');
+  download(`${name}.json`, { ...(await editor.toFile()), level: session.level.value?.toSave() });
+  editor.markSaved();
+  if (editor.refused.value.length > 0) tell('The file lacks the edits that are not applied yet.');
 }
 
 function Cast({ session }: { session: Session }) {
@@ -77,6 +78,15 @@ function View({ session }: { session: Session }) {
   );
 }
 
+function UnsavedModels({ session }: { session: Session }) {
+  const characters = session.characters.value;
+  const absent = unsavedModels().filter(
+    (name) => !characters.some((it) => metadataOf(it).name === name),
+  );
+  if (absent.length === 0) return null;
+  return <p class="problem">Drop {absent.join(' or ')} again to go on with your unsaved edits.</p>;
+}
+
 interface Props {
   session: Session;
   roomView: RoomView;
@@ -95,6 +105,7 @@ export function Panel({ session, roomView, open }: Props) {
         ) : (
           <p class="empty">Characters and their stacks appear here.</p>
         )}
+        <UnsavedModels session={session} />
         {characterView?.problem.value && (
           <p class="problem" role="alert">
             {characterView.problem.value}
@@ -111,6 +122,7 @@ export function Panel({ session, roomView, open }: Props) {
           />
         )}
       </div>
+      {editor && session.mayEdit(editor.character) && <HistoryBar editor={editor} />}
       {!session.isViewer && (
         <div class="actions">
           <label class="button">
@@ -126,7 +138,7 @@ export function Panel({ session, roomView, open }: Props) {
           <button
             class="primary"
             disabled={!editor}
-            onClick={() => void (editor && save(editor).catch(tell))}
+            onClick={() => void (editor && save(session, editor).catch(tell))}
           >
             Save character
           </button>

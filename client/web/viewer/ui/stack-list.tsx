@@ -1,16 +1,18 @@
 // A character's modifiers, in the order in which they run.
-import { type Signal, useSignal } from '@preact/signals';
+import { useSignal } from '@preact/signals';
+import { useEffect } from 'preact/hooks';
 import type { schema } from '../../src/index.js';
 import type { Anatomy } from '../scene/anatomy.js';
 import { HANDLE_DISTANCE, isJiggle } from '../scene/inspector.js';
-import type { ShownEntry, StackEditor } from '../stack/editor.js';
-import { presetsOf, type Recipe, settingsOf } from '../stack/recipes.js';
-import { BONE_LIST, Fields, words } from './fields.js';
+import type { StackEditor } from '../stack/editor.js';
+import { type Entry, isCarrier } from '../stack/entries.js';
+import { Adder } from './adder.js';
+import { Fields, words } from './fields.js';
+import { Offer } from './history-bar.js';
 import { IconButton } from './icon.js';
-import { Slider } from './numbers.js';
-
-/** These two are in an entry's heading. */
-const HEADING_PATHS = ['active', 'influence'];
+import { BoneList } from './names.js';
+import { shownNumber, Slider } from './numbers.js';
+import { MotionPlayer, RagdollButtons } from './previews.js';
 
 interface Props {
   editor: StackEditor;
@@ -20,16 +22,21 @@ interface Props {
 }
 
 interface EntryProps extends Props {
-  entry: ShownEntry;
-  opened: Signal<string | undefined>;
+  entry: Entry;
+  opened: string | undefined;
+  open: (name?: string) => void;
+}
+
+function listed(editor: StackEditor): Entry[] {
+  return editor.entries.value.filter((entry) => !isCarrier(entry));
 }
 
 /** Pointer events, since a phone has no drag and drop. The arrow keys do the same. */
 function Grip({ editor, entry }: EntryProps) {
-  const entries = editor.entries.value;
+  const entries = listed(editor);
   const from = entries.indexOf(entry);
   const moveTo = (index: number) => {
-    if (index !== from && entries[index]) editor.send({ move: { modifier: entry.name, index } });
+    if (entries[index]) editor.move(entry.name, editor.entries.value.indexOf(entries[index]));
   };
   const press = (down: PointerEvent) => {
     const grip = down.currentTarget as HTMLElement;
@@ -48,6 +55,7 @@ function Grip({ editor, entry }: EntryProps) {
         );
       }
     };
+    grip.onpointercancel = () => (index = from);
     grip.onlostpointercapture = () => {
       grip.onpointermove = null;
       item.style.translate = '';
@@ -86,28 +94,25 @@ function HandleDistance({ editor: { handleDistances }, entry: { name } }: EntryP
 function Body(props: EntryProps) {
   const { editor, entry, description } = props;
   const type = description.types.find(({ name }) => name === entry.type);
-  const common = description.commonRows.filter(({ path }) => !HEADING_PATHS.includes(path));
   return (
     <div class="body">
       <p class="meaning">{type?.meaning.split(/(?<=\.) /)[0]}</p>
       {isJiggle(entry) && <HandleDistance {...props} />}
-      <Fields form={{ editor, entry, rows: [...(type?.rows ?? []), ...common] }} />
+      {entry.type === 'animate' && <MotionPlayer {...props} />}
+      {entry.type === 'ragdoll' && <RagdollButtons {...props} />}
+      <Fields form={{ editor, entry, rows: [...(type?.rows ?? []), ...description.commonRows] }} />
     </div>
   );
 }
 
 function Modifier(props: EntryProps) {
-  const { editor, entry, mayEdit, opened } = props;
-  const { name, settings, refusal } = entry;
-  const isOpen = mayEdit && opened.value === name;
+  const { editor, entry, mayEdit, opened, open } = props;
+  const { name, settings, bindings } = entry;
+  const refused = editor.refused.value.filter((edit) => edit.name === name);
+  const isOpen = mayEdit && opened === name;
   const isActive = settings.active !== false;
   const isInspected = editor.inspected.value.has(name);
   const influence = Number(settings.influence ?? 1);
-  const toggle = () => {
-    if (opened.value) editor.inspect(opened.value, false);
-    opened.value = isOpen ? undefined : name;
-    editor.inspect(name, !isOpen);
-  };
   return (
     <li class={isActive ? '' : 'off'} aria-label={name}>
       <div class="top">
@@ -119,14 +124,20 @@ function Modifier(props: EntryProps) {
               role="switch"
               aria-label={`${name} active`}
               checked={isActive}
+              disabled={Boolean(bindings.active)}
               onChange={() => editor.set(name, 'active', !isActive)}
             />
           )}
-          <button class="title" aria-expanded={isOpen} disabled={!mayEdit} onClick={toggle}>
+          <button
+            class="title"
+            aria-expanded={isOpen}
+            disabled={!mayEdit}
+            onClick={() => open(isOpen ? undefined : name)}
+          >
             <b>{name}</b>
             <small>{words(entry.type)}</small>
           </button>
-          {mayEdit && (
+          {mayEdit && !bindings.influence && (
             <Slider
               label={`${name} influence`}
               value={influence}
@@ -135,7 +146,7 @@ function Modifier(props: EntryProps) {
               set={(value) => editor.set(name, 'influence', value)}
             />
           )}
-          <output>{Math.round(100 * influence)}%</output>
+          <output>{bindings.influence ? 'bound' : `${shownNumber(100 * influence)}%`}</output>
           <IconButton
             icon="eye"
             label={`Gizmos of ${name}`}
@@ -146,67 +157,38 @@ function Modifier(props: EntryProps) {
             <IconButton icon="cross" label={`Remove ${name}`} onClick={() => editor.remove(name)} />
           )}
         </div>
-        {refusal && (
-          <p class="problem" role="alert">
-            <span>Not applied yet. {refusal}</span>
-            <button onClick={() => editor.discard(name)}>Discard</button>
+        {refused.map((edit, index) => (
+          <p key={index} class="problem" role="alert">
+            <span>Not applied yet. {edit.refusal}</span>
+            <button onClick={() => editor.discard([edit])}>Discard</button>
           </p>
-        )}
+        ))}
       </div>
       {isOpen && <Body {...props} />}
     </li>
   );
 }
 
-function Adder({ editor, anatomy, description, opened }: Omit<EntryProps, 'entry'>) {
-  const presets = description.types.flatMap(presetsOf);
-  const types: Recipe[] = description.types.map((type) => ({ name: type.name, type }));
-  const all = [...presets, ...types];
-  const options = (recipes: Recipe[]) =>
-    recipes.map((recipe) => (
-      <option key={recipe.name} value={all.indexOf(recipe)} title={recipe.type.meaning}>
-        {words(recipe.name)}
-      </option>
-    ));
-  const add = (select: HTMLSelectElement) => {
-    const recipe = all[Number(select.value)];
-    select.value = '';
-    opened.value = editor.add(recipe.name, recipe.type.name, settingsOf(recipe, anatomy));
-    editor.inspect(opened.value, true);
-  };
-  return (
-    <select
-      class="adder"
-      aria-label="Add a modifier"
-      onChange={(event) => add(event.currentTarget)}
-    >
-      <option value="" hidden>
-        + Add a modifier
-      </option>
-      <optgroup label="Presets">{options(presets)}</optgroup>
-      <optgroup label="Types">{options(types)}</optgroup>
-    </select>
-  );
-}
-
 export function StackList(props: Props) {
   const { editor, anatomy, mayEdit } = props;
   const opened = useSignal<string | undefined>(undefined);
-  const bones = new Set([...anatomy.rig.bones.map(({ name }) => name), ...anatomy.roles.keys()]);
+  const open = (name?: string) => {
+    if (opened.value) editor.inspect(opened.value, false);
+    if (name) editor.inspect(name, true);
+    opened.value = name;
+  };
+  useEffect(() => () => open(undefined), []);
   return (
     <section>
       <h2>Stack</h2>
+      {mayEdit && <Offer editor={editor} />}
       <ol class="stack">
-        {editor.entries.value.map((entry) => (
-          <Modifier key={entry.name} {...props} entry={entry} opened={opened} />
+        {listed(editor).map((entry) => (
+          <Modifier key={entry.name} {...props} entry={entry} opened={opened.value} open={open} />
         ))}
       </ol>
-      {mayEdit && <Adder {...props} opened={opened} />}
-      <datalist id={BONE_LIST}>
-        {[...bones].map((bone) => (
-          <option key={bone} value={bone} />
-        ))}
-      </datalist>
+      {mayEdit && editor.blueprint.value && <Adder {...props} onAdded={open} />}
+      <BoneList anatomy={anatomy} />
     </section>
   );
 }

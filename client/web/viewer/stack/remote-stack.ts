@@ -1,0 +1,172 @@
+// One character's stack on the server, with this page's unanswered and refused edits laid over it.
+import { batch, computed, signal } from '@preact/signals';
+import type { Blueprint, Character, Client, schema } from '../../src/index.js';
+import { reasonOf, tell } from '../messages.js';
+import {
+  afterChanges,
+  type Change,
+  changesBetween,
+  combined,
+  eventsOf,
+  replaces,
+} from './changes.js';
+import { afterEvent, type Entry, entryOf } from './entries.js';
+
+/** Milliseconds without an edit after which the stack is read again. */
+const SETTLING = 300;
+const STACK_EVENTS = ['set', 'bind', 'tween', 'insert', 'remove', 'move', 'swap', 'enter', 'leave'];
+
+/** Changes to one modifier that the server takes whole or not at all. */
+export interface Pending {
+  name: string;
+  changes: Change[];
+  /** They were separate edits, so if they are refused, each is tried by itself. */
+  isDivisible?: boolean;
+  refusal?: string;
+}
+
+function overlaps({ changes }: Pending, others: Change[]): boolean {
+  return changes.some((a) => others.some((b) => replaces(a, b) || replaces(b, a)));
+}
+
+/**
+ * Some edits are only good together, such as giving a collider a capsule and taking its sphere
+ * away. So an edit goes with the refused ones, then without each of them, and at last alone.
+ */
+function attemptsFor(edit: Pending, refused: Pending[]): Pending[][] {
+  const fewer = refused.map((left) => refused.filter((other) => other !== left));
+  return [refused, ...fewer, ...(refused.length > 1 ? [[]] : [])].map((it) => [...it, edit]);
+}
+
+export class RemoteStack {
+  /** As last read. It changes once edits have settled. */
+  readonly blueprint = signal<Blueprint | undefined>(undefined);
+  readonly confirmed = signal<Entry[]>([]);
+  readonly #pending = signal<Pending[]>([]);
+  readonly refused = computed(() => this.#pending.value.filter(({ refusal }) => refusal));
+  readonly entries = computed(() => this.#with(this.#pending.value));
+
+  readonly #stops: (() => void)[];
+  #sending = Promise.resolve();
+  /** Edits run on a later tick, and only then are they in a blueprint. */
+  #staleUntil: { tick: number; moment: number } | undefined;
+
+  constructor(
+    readonly client: Client,
+    readonly character: Character,
+  ) {
+    this.#stops = [
+      client.on('event', (event, id, tick) => {
+        if (id === character.id) this.#hear(event, tick);
+      }),
+      client.on('pose', ({ tick }, posed) => {
+        const stale = this.#staleUntil;
+        if (posed !== character || !stale) return;
+        if (tick >= stale.tick && performance.now() >= stale.moment) this.#read();
+      }),
+    ];
+    this.#read();
+  }
+
+  /** Its id may have passed to another character. */
+  get isGone(): boolean {
+    return this.client.characters.get(this.character.id) !== this.character;
+  }
+
+  close(): void {
+    for (const stop of this.#stops) stop();
+  }
+
+  push(changes: Change[], isDivisible = false): void {
+    let pending = this.#pending.value;
+    for (const name of new Set(changes.map((change) => change.name))) {
+      const own = changes.filter((change) => change.name === name);
+      const joined = pending.filter((edit) => overlaps(edit, own));
+      const earlier = joined.flatMap((edit) => edit.changes);
+      const edit = { name, changes: combined(earlier, own), isDivisible };
+      // Where a modifier goes depends on the edits before it, so only a new place changes its turn.
+      const keepsTurn = joined.length > 0 && own.every((change) => 'path' in change);
+      const turn = keepsTurn ? pending.indexOf(joined[0]) : pending.length;
+      pending = pending.toSpliced(turn, 0, edit).filter((it) => !joined.includes(it));
+    }
+    this.#pending.value = pending;
+    this.#sending = this.#sending.then(() => this.#flush());
+  }
+
+  /** Resolves once the server has taken or refused each edit so far. */
+  answered(): Promise<void> {
+    return this.#sending;
+  }
+
+  /** The stack as it would be shown without some refused edits. */
+  without(edits: Pending[]): Entry[] {
+    return this.#with(this.#pending.value.filter((edit) => !edits.includes(edit)));
+  }
+
+  /** For a page that is closing, and so cannot wait for its turn. */
+  sendNow(changes: Change[]): void {
+    this.client.send(this.character.id, ...eventsOf(changes)).catch(() => undefined);
+  }
+
+  #with(edits: Pending[]): Entry[] {
+    return afterChanges(
+      this.confirmed.value,
+      edits.flatMap(({ changes }) => changes),
+    );
+  }
+
+  /** One request at a time, so that a slider cannot outrun the connection. */
+  async #flush(): Promise<void> {
+    const edit = this.#pending.value.find(({ refusal }) => !refusal);
+    if (!edit || this.isGone) return;
+    const refused = this.refused.value.filter(({ name }) => name === edit.name);
+    let refusal: string | undefined;
+    for (const edits of attemptsFor(edit, refused)) {
+      refusal = await this.#send(edits);
+      if (refusal) continue;
+      this.#pending.value = this.#pending.value.filter((it) => !edits.includes(it));
+      break;
+    }
+    const parts = edit.changes.map((change) => ({ name: edit.name, changes: [change] }));
+    const left = edit.isDivisible ? parts : [{ ...edit, refusal }];
+    this.#pending.value = this.#pending.value.flatMap((it) => (it === edit ? left : it));
+    await this.#flush();
+  }
+
+  /** Gives the reason if they are refused. The room's news of them comes ahead of its reply. */
+  async #send(edits: Pending[]): Promise<string | undefined> {
+    const missing = () => changesBetween(this.confirmed.value, this.#with(edits));
+    try {
+      const events = eventsOf(missing());
+      if (events.length > 0) await this.client.send(this.character.id, ...events);
+      return undefined;
+    } catch (error) {
+      // Another tab may have made the same edit meanwhile.
+      return missing().length > 0 ? reasonOf(error).replace(/^events\.\d+\.\w+\./, '') : undefined;
+    }
+  }
+
+  #hear(event: schema.Event, tick: number): void {
+    const { kind } = event;
+    if (!STACK_EVENTS.includes(kind.case ?? '')) return;
+    const lasts = kind.case === 'tween' ? 1000 * kind.value.duration : 0;
+    this.confirmed.value = afterEvent(this.confirmed.value, event);
+    this.#staleUntil = { tick, moment: performance.now() + lasts + SETTLING };
+  }
+
+  #read(): void {
+    this.#staleUntil = undefined;
+    this.client.readBlueprint(this.character.id).then(
+      (blueprint) => {
+        if (this.#staleUntil && this.blueprint.value) return;
+        batch(() => {
+          this.confirmed.value = blueprint.profile.stack.map(entryOf);
+          this.blueprint.value = blueprint;
+        });
+      },
+      (error: unknown) => {
+        if (!this.isGone) tell(error);
+      },
+    );
+  }
+}

@@ -1,0 +1,66 @@
+// Undo, redo and revert, and the offer of tuning that was left unsaved elsewhere.
+import { useEffect } from 'preact/hooks';
+import type { StackEditor } from '../stack/editor.js';
+import { IconButton } from './icon.js';
+
+function useUndoKeys(editor: StackEditor): void {
+  useEffect(() => {
+    const press = (event: KeyboardEvent) => {
+      const key = event.key.toLowerCase();
+      // Text that is being typed has the browser's own undo.
+      const isTyping = (event.target as Element).matches('[data-typing], [type=password]');
+      if (!(event.ctrlKey || event.metaKey) || event.defaultPrevented || isTyping) return;
+      if (key !== 'z' && key !== 'y') return;
+      event.preventDefault();
+      if (key === 'y' || event.shiftKey) editor.redo();
+      else editor.undo();
+    };
+    addEventListener('keydown', press);
+    return () => removeEventListener('keydown', press);
+  }, [editor]);
+}
+
+export function HistoryBar({ editor }: { editor: StackEditor }) {
+  const { done, undone } = editor.history.steps.value;
+  useUndoKeys(editor);
+  return (
+    <div class="history">
+      <IconButton
+        icon="undo"
+        label="Undo"
+        disabled={done.length === 0}
+        onClick={() => editor.undo()}
+      />
+      <IconButton
+        icon="redo"
+        label="Redo"
+        disabled={undone.length === 0}
+        onClick={() => editor.redo()}
+      />
+      {editor.hasEdits.value && (
+        <>
+          <small>{editor.tuning.value.isSaved ? 'Saved' : 'Unsaved edits'}</small>
+          <button
+            class="quiet"
+            title="Take out all your edits. Undo brings them back."
+            onClick={() => editor.revert()}
+          >
+            Revert
+          </button>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Offer({ editor }: { editor: StackEditor }) {
+  const names = new Set(editor.tuning.value.offer.map(({ name }) => name));
+  if (names.size === 0) return null;
+  return (
+    <p class="problem offer">
+      <span>You left unsaved edits to {[...names].join(', ')} on a character of this name.</span>
+      <button onClick={() => editor.answerOffer(true)}>Apply</button>
+      <button onClick={() => editor.answerOffer(false)}>Forget</button>
+    </p>
+  );
+}
