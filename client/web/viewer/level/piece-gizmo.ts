@@ -26,6 +26,7 @@ export class PieceGizmo {
   readonly #proxy = new Object3D();
   readonly #outline = new Box3Helper(new Box3(), '#ff8a66');
   readonly #controls: TransformControls;
+  #shownName: string | undefined;
 
   constructor(
     readonly pointer: Pointer,
@@ -50,7 +51,8 @@ export class PieceGizmo {
       controls.detach().getHelper().removeFromParent();
       return;
     }
-    if (!controls.object) this.pointer.renderer.scene.add(controls.attach(proxy).getHelper());
+    if (!controls.getHelper().parent)
+      this.pointer.renderer.scene.add(controls.attach(proxy).getHelper());
     if (controls.dragging || editor.isBusy) return;
     controls.setMode(editor.tool.value);
     controls.setSpace(editor.tool.value === 'translate' ? 'world' : 'local');
@@ -58,6 +60,15 @@ export class PieceGizmo {
     proxy.quaternion.fromArray(shape.rotation);
     proxy.scale.setScalar(1);
     this.#outline.box.copy(boundsOf(shape));
+    if (editor.selected.value !== this.#shownName) this.#bringIntoView();
+    this.#shownName = editor.selected.value;
+  }
+
+  /** The handles are at the piece's origin, which may be far from where it was clicked. */
+  #bringIntoView(): void {
+    const [{ renderer }, { position }] = [this.pointer, this.#proxy];
+    if (renderer.sees(new Box3(position, position))) return;
+    renderer.drift(position, position.y - renderer.controls.target.y, 1);
   }
 
   press(event: PointerEvent, editor: LevelEditor): void {

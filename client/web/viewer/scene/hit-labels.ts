@@ -16,6 +16,8 @@ interface Hit {
 /** Says what each shot met, where it met it, until the label has faded. */
 export class HitLabels {
   readonly #points = new Map<HTMLElement, Vector3>();
+  /** A character has one label at a time, or a burst would pile them up. */
+  readonly #latest = new WeakMap<CharacterView, HTMLElement>();
   #waiting: Hit[] = [];
 
   constructor(
@@ -47,19 +49,22 @@ export class HitLabels {
         event.point.length > 0
           ? new Vector3().fromArray(event.point)
           : characterView.placeOf(anatomy.find(event.bone) ?? anatomy.roles.get('Spine') ?? 0);
-      this.#add('hit-label', point, event.bone || 'hit');
+      const last = this.#latest.get(characterView);
+      if (last) this.#remove(last);
+      this.#latest.set(characterView, this.#add('hit-label', point, event.bone || 'hit'));
     }
     this.#waiting = this.#waiting.filter((hit) => !isDue(hit));
     for (const [label, point] of this.#points) this.renderer.pin(label, point);
   }
 
-  #add(className: string, point: Vector3, text?: string): void {
+  #add(className: string, point: Vector3, text?: string): HTMLElement {
     const label = Object.assign(document.createElement('div'), { className });
     if (text) label.appendChild(document.createElement('span')).textContent = text;
     label.onanimationend = () => this.#remove(label);
     this.#points.set(this.layer.appendChild(label), point);
     this.renderer.pin(label, point);
     for (const old of [...this.#points.keys()].slice(0, -MOST_LABELS)) this.#remove(old);
+    return label;
   }
 
   #remove(label: HTMLElement): void {

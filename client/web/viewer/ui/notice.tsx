@@ -22,7 +22,7 @@ function Card({ title, children }: { title: string; children?: ComponentChildren
 function Command({ words }: { words: string[] }) {
   const quoted = (word: string) =>
     /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  return <code>{words.map(quoted).join(' ')}</code>;
+  return <code>{words.map((word, i) => [i > 0 && ' ', <span key={i}>{quoted(word)}</span>])}</code>;
 }
 
 function Why({ session }: Props) {

@@ -22,7 +22,7 @@ function HitboxOffer({ session, editor }: { session: Session; editor: StackEdito
   };
   return (
     <p class="prompt">
-      <span>Shots pass through this character.</span>
+      <span>It has no hitboxes to shoot.</span>
       <button class="primary" onClick={accept}>
         Fit hitboxes
       </button>
