@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import type { Piece, PieceFile } from '../../client/web/src/index.js';
+import { save } from './editor-page.js';
 import { assertNear, degreesBetween, parseLines, serve, sinew, until, write } from './harness.js';
 import { character, drawn, findPixels, labelled, open, spawnHero } from './viewer-page.js';
 
@@ -126,5 +127,8 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
     [2.075, -5],
     1e-5,
   );
+
+  await press('Done');
+  assert.deepEqual((await save(page)).level?.map(({ name }) => name).sort(), ['sheet', 'wall']);
   await close();
 });

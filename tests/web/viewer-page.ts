@@ -16,6 +16,8 @@ import { join, mannequin, PATIENCE, until } from './harness.js';
 declare global {
   /** The page's client. */
   const sinew: Client;
+  /** Whether the page's drawing reaches WebGL. */
+  var isDrawing: boolean | undefined;
 }
 
 const browser = await launch();
@@ -23,6 +25,17 @@ after(() => browser.close());
 
 export const { character, walk } = mannequin();
 const DRIVER_WARNINGS = /GL Driver Message|software WebGL/;
+
+/** Software drawing would take most of a test's time, so a frame is drawn only to be looked at. */
+function skipDrawing(): void {
+  const { prototype } = WebGL2RenderingContext;
+  for (const name of ['clear', 'drawArrays', 'drawElements', 'drawElementsInstanced'] as const) {
+    const draw = Reflect.get(prototype, name) as (...parts: number[]) => void;
+    prototype[name] = function (...parts: number[]) {
+      if (globalThis.isDrawing) draw.apply(this, parts);
+    };
+  }
+}
 
 /** Gives a tab, and fails the test if its console says anything but what is expected. */
 export async function open(
@@ -41,6 +54,7 @@ export async function open(
   page.on('request', (request) => {
     if (new URL(request.url()).origin !== home) said.push(`fetched ${request.url()}`);
   });
+  await page.addInitScript(skipDrawing);
   await page.goto(`${home}/${path}`);
   const close = async () => {
     await page.close();
@@ -118,7 +132,9 @@ export async function findPixels(page: Page, colour: number[], within: number): 
   // As text, since Playwright is slow to carry long lists.
   const found = await page.evaluate(
     async ([wanted, slack]) => {
+      globalThis.isDrawing = true;
       await new Promise(requestAnimationFrame);
+      globalThis.isDrawing = false;
       const canvas = document.getElementsByTagName('canvas')[0];
       const { width, height } = canvas;
       const brush = new OffscreenCanvas(width, height).getContext('2d');

@@ -17,8 +17,10 @@ import {
   start,
   stop,
   until,
+  write,
 } from './harness.js';
 import { cluster } from './nodes.js';
+import { makeTestAvatar } from './test-avatar.js';
 import {
   character,
   countPixels,
@@ -79,9 +81,9 @@ async function commandOf(page: Page, fill: Record<string, string> = {}): Promise
     .map((word) => fill[word] ?? word);
 }
 
-async function followAdvice(t: TestContext, page: Page, fill = {}, ...more: string[]) {
-  const [program, ...words] = await commandOf(page, fill);
-  return start(t, program, ...words, ...more);
+async function followAdvice(t: TestContext, page: Page) {
+  const [program, ...words] = await commandOf(page);
+  return start(t, program, ...words);
 }
 
 test('a click shoots: two tabs name the bone, and get the same flinch tick for tick', async (t) => {
@@ -164,6 +166,8 @@ test('a character without hitboxes is offered some, and keeps its edits', async 
   };
   await page.getByText('Fit hitboxes').click();
   assert.equal(await until('a hitbox', () => struck(0, 1.65)), 'Head');
+  await page.getByText('Remove them').click();
+  await until('no hitbox', async () => !(await struck(0, 1.65)));
   await settle('springs', 'influence', (it) => it === 0.5);
 
   // No humanoid, and a bone whose axes are turned and scaled.
@@ -176,6 +180,7 @@ test('a character without hitboxes is offered some, and keeps its edits', async 
   const crane = await client.spawn('crane');
   let tick = 0;
   await page.getByRole('button', { name: 'crane' }).click();
+  await page.getByRole('button', { name: 'crane', pressed: true }).waitFor();
   await page.getByText('Fit hitboxes').click();
   const bone = await until('a hitbox', async () => {
     await client.step([{ character: crane, tick: tick++ }]);
@@ -385,8 +390,11 @@ test('over wss, a missing, expired or wrong token says what to do, and that work
   await page.getByText('is for room "other", not for room "stage"').waitFor();
   await give(token);
   await page.getByText('Waiting for the room “stage”').waitFor();
-  await followAdvice(t, page, { TOKEN: token }, '--ca-file', certificate);
-  await labelled(page, 'Remove flinch').waitFor();
+  const [program, ...words] = await commandOf(page, { TOKEN: token });
+  await page.locator('input[type=file]').setInputFiles(write(t, 'avatar.vrm', makeTestAvatar()));
+  await page.getByText('stage (1)').waitFor({ state: 'attached' });
+  start(t, program, ...words, '--ca-file', certificate);
+  await page.getByRole('button', { name: 'Greeter' }).waitFor();
   await close();
 });
 

@@ -23,7 +23,7 @@ function alongBones({ rig, places, rests, height }: Anatomy): HitboxFile[] {
 }
 
 /** Hitboxes belong to a profile, so the character swaps to a copy of its own that has them. */
-async function setHitboxes(editor: StackEditor, hitboxes: HitboxFile[]): Promise<void> {
+export async function setHitboxes(editor: StackEditor, hitboxes: HitboxFile[]): Promise<void> {
   const { client, character } = editor;
   const profile = `character ${character.id} with ${hitboxes.length} hitboxes`;
   // The room has these already, and shares them with other characters.
@@ -32,6 +32,6 @@ async function setHitboxes(editor: StackEditor, hitboxes: HitboxFile[]): Promise
   await client.send(character.id, { swap: { profile } });
 }
 
-export async function giveHitboxes(editor: StackEditor): Promise<void> {
-  await setHitboxes(editor, alongBones(new Anatomy(editor.character.rig)));
+export function hitboxesFor({ character }: StackEditor): HitboxFile[] {
+  return alongBones(new Anatomy(character.rig));
 }

@@ -1,6 +1,6 @@
 // What the page asks of the user, over the top of the scene.
 import { useState } from 'preact/hooks';
-import { giveHitboxes } from '../hitbox-offer.js';
+import { hitboxesFor, setHitboxes } from '../hitbox-offer.js';
 import { tell } from '../messages.js';
 import { giveBone } from '../scene/bone-picker.js';
 import type { Session } from '../session.js';
@@ -8,25 +8,22 @@ import type { StackEditor } from '../stack/editor.js';
 import { IconButton } from './icon.js';
 
 function HitboxOffer({ session, editor }: { session: Session; editor: StackEditor }) {
-  const [isAnswered, setAnswered] = useState(false);
-  if (isAnswered || editor.blueprint.value?.profile.hitboxes.length !== 0) return null;
-  const accept = () => {
-    setAnswered(true);
-    giveHitboxes(editor).then(
-      () => (session.showsHitboxes.value = true),
-      (error: unknown) => {
-        setAnswered(false);
-        tell(error);
-      },
-    );
+  const [answer, setAnswer] = useState<'fitted' | 'closed'>();
+  const isFitted = answer === 'fitted';
+  const lacksThem = editor.blueprint.value?.profile.hitboxes.length === 0;
+  if (answer === 'closed' || !(isFitted || lacksThem)) return null;
+  const toggle = async () => {
+    await setHitboxes(editor, isFitted ? [] : hitboxesFor(editor));
+    setAnswer(isFitted ? undefined : 'fitted');
+    session.showsHitboxes.value = !isFitted;
   };
   return (
     <p class="prompt">
-      <span>It has no hitboxes to shoot.</span>
-      <button class="primary" onClick={accept}>
-        Fit hitboxes
+      <span>{isFitted ? 'It now has hitboxes.' : 'It has no hitboxes to shoot.'}</span>
+      <button class={isFitted ? '' : 'primary'} onClick={() => void toggle().catch(tell)}>
+        {isFitted ? 'Remove them' : 'Fit hitboxes'}
       </button>
-      <IconButton icon="cross" label="Not now" onClick={() => setAnswered(true)} />
+      <IconButton icon="cross" label="Close" onClick={() => setAnswer('closed')} />
     </p>
   );
 }
