@@ -33,7 +33,10 @@ export class Framing {
     readonly renderer: Renderer,
     readonly follows: Signal<boolean>,
   ) {
-    renderer.controls.addEventListener('start', () => (this.#isTakenOver = true));
+    const takeOver = () => (this.#isTakenOver = true);
+    renderer.controls.addEventListener('start', takeOver);
+    // The view must not move under someone who is aiming.
+    renderer.canvas.addEventListener('pointerdown', takeOver);
   }
 
   /** Brings everyone into view, once there is someone. */
