@@ -7,9 +7,6 @@
 #include "simd/lane_geometry.h"
 #include "simd/vec4.h"
 
-/* Where the vec4s of a sinew_transform begin. The last ends with its scale. */
-enum { TRANSLATION = 0, ROTATION = 3, LAST_QUAD = 6 };
-
 LANE_INLINE size_t lanes_in(size_t first, size_t count)
 {
     return count - first < LANES ? count - first : LANES;
@@ -115,10 +112,11 @@ LANE_INLINE lane4 turn_toward(lane4 a, lane4 b, float t, route way)
 LANE_INLINE void lerp_floats(sinew_transform *between, const sinew_transform *a,
                              const sinew_transform *b, float t)
 {
-    sinew_vec4 from = sinew_vec4_load(a, TRANSLATION);
-    sinew_vec4_store(between, TRANSLATION, from + t * (sinew_vec4_load(b, TRANSLATION) - from));
-    from = sinew_vec4_load(a, LAST_QUAD);
-    sinew_vec4_store(between, LAST_QUAD, from + t * (sinew_vec4_load(b, LAST_QUAD) - from));
+    sinew_vec4 from = sinew_vec4_load(a, QUAD_TRANSLATION);
+    sinew_vec4_store(between, QUAD_TRANSLATION,
+                     from + t * (sinew_vec4_load(b, QUAD_TRANSLATION) - from));
+    from = sinew_vec4_load(a, QUAD_LAST);
+    sinew_vec4_store(between, QUAD_LAST, from + t * (sinew_vec4_load(b, QUAD_LAST) - from));
 }
 
 /* For one bone in each lane at most. between may be b. */
@@ -133,8 +131,8 @@ LANE_INLINE void move_bones(sinew_transform *between, const sinew_transform *a,
         to[i] = &b[bone];
     }
     sinew_quat rotations[LANES];
-    lane_scatter((float *)rotations,
-                 turn_toward(lane_gather(from, ROTATION), lane_gather(to, ROTATION), share, way));
+    lane_scatter((float *)rotations, turn_toward(lane_gather(from, QUAD_ROTATION),
+                                                 lane_gather(to, QUAD_ROTATION), share, way));
     for (size_t i = 0; i < count; i++) {
         lerp_floats(&between[bones[i]], from[i], to[i], share);
         between[bones[i]].rotation = rotations[i];

@@ -18,6 +18,9 @@ typedef struct sinew_vec4_affine {
     sinew_vec4 x, y, z, origin;
 } sinew_vec4_affine;
 
+/* Where the vec4s of a sinew_transform begin. The last ends with its scale. */
+enum { QUAD_TRANSLATION = 0, QUAD_ROTATION = 3, QUAD_LAST = 6 };
+
 /* Floats first to first + 3 of a record. */
 static inline sinew_vec4 sinew_vec4_load(const void *record, int first)
 {
@@ -115,7 +118,7 @@ static inline sinew_vec4_affine sinew_vec4_affine_append(const sinew_vec4_affine
     sinew_vec4 q = sinew_vec4_load(&local->rotation, 0), twice = q + q, squares = q * twice;
     sinew_vec4 products = q * SINEW_VEC4_PICK(twice, 1, 2, 0, 3);
     sinew_vec4 turns = SINEW_VEC4_ALL(q, 3) * SINEW_VEC4_PICK(twice, 2, 0, 1, 3);
-    sinew_vec4 tail = sinew_vec4_load(local, 6), scale = SINEW_VEC4_PICK(tail, 1, 2, 3, 3);
+    sinew_vec4 tail = sinew_vec4_load(local, QUAD_LAST), scale = SINEW_VEC4_PICK(tail, 1, 2, 3, 3);
 
     /* The matrix by diagonals: (x.x, y.y, z.z), (x.y, y.z, z.x) and (y.x, z.y, x.z). */
     sinew_vec4 d =

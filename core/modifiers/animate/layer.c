@@ -6,6 +6,7 @@
 #include "math/algebra.h"
 #include "modifiers/animate/animate.h"
 #include "rig/pose.h"
+#include "simd/vec4.h"
 
 typedef struct workspace {
     sinew_track_sum *sums;
@@ -25,19 +26,31 @@ static workspace workspace_of(const sinew_step *step)
     return (workspace){sums, poses, poses + step->rig->count};
 }
 
-/* What add() must add to b to make it a. The turn is about the bone's own axes. */
-static sinew_transform subtract(const sinew_transform *a, const sinew_transform *b)
+/* The rotation goes last, over the others' ends. */
+static void put(sinew_transform *out, sinew_vec4 translation, sinew_vec4 rotation, sinew_vec4 last)
 {
-    return (sinew_transform){sinew_vec3_sub(a->translation, b->translation),
-                             sinew_quat_mul(sinew_quat_inverse(b->rotation), a->rotation),
-                             sinew_vec3_sub(a->scale, b->scale)};
+    sinew_vec4_store(out, QUAD_TRANSLATION, translation);
+    sinew_vec4_store(out, QUAD_LAST, last);
+    sinew_vec4_store(out, QUAD_ROTATION, rotation);
 }
 
-static sinew_transform add(const sinew_transform *base, const sinew_transform *difference)
+/* What add() must add to b to make it a. The turn is about the bone's own axes. */
+static void subtract(sinew_transform *out, const sinew_transform *a, const sinew_transform *b)
 {
-    return (sinew_transform){sinew_vec3_add(base->translation, difference->translation),
-                             sinew_quat_mul(base->rotation, difference->rotation),
-                             sinew_vec3_add(base->scale, difference->scale)};
+    sinew_vec4 inverse = sinew_vec4_load(b, QUAD_ROTATION) * (sinew_vec4){-1, -1, -1, 1};
+    put(out, sinew_vec4_load(a, QUAD_TRANSLATION) - sinew_vec4_load(b, QUAD_TRANSLATION),
+        sinew_vec4_quat_mul(inverse, sinew_vec4_load(a, QUAD_ROTATION)),
+        sinew_vec4_load(a, QUAD_LAST) - sinew_vec4_load(b, QUAD_LAST));
+}
+
+static void add(sinew_transform *out, const sinew_transform *base,
+                const sinew_transform *difference)
+{
+    put(out,
+        sinew_vec4_load(base, QUAD_TRANSLATION) + sinew_vec4_load(difference, QUAD_TRANSLATION),
+        sinew_vec4_quat_mul(sinew_vec4_load(base, QUAD_ROTATION),
+                            sinew_vec4_load(difference, QUAD_ROTATION)),
+        sinew_vec4_load(base, QUAD_LAST) + sinew_vec4_load(difference, QUAD_LAST));
 }
 
 /* For an additive layer, it gives differences. */
@@ -49,7 +62,7 @@ static void sample(const sinew_step *step, const sinew_playing *playing, sinew_t
                        pose);
     for (size_t i = 0; motion->reference && i < plan->bone_count; i++) {
         sinew_bone bone = plan->bones[i];
-        pose[bone] = subtract(&pose[bone], &motion->reference[bone]);
+        subtract(&pose[bone], &pose[bone], &motion->reference[bone]);
     }
 }
 
@@ -58,7 +71,9 @@ static void sample(const sinew_step *step, const sinew_playing *playing, sinew_t
 static sinew_transform fade_bone(sinew_faded_bone *faded, const sinew_transform *previous,
                                  const sinew_transform *current, float share)
 {
-    sinew_transform from = add(previous, &faded->offset), way = subtract(&from, current);
+    sinew_transform way;
+    add(&way, previous, &faded->offset);
+    subtract(&way, &way, current);
     sinew_quat q = way.rotation;
     float left = 1 - share;
     if (sinew_quat_dot(q, faded->turn) < 0) {
@@ -69,7 +84,8 @@ static sinew_transform fade_bone(sinew_faded_bone *faded, const sinew_transform 
         sinew_vec3_scale(way.translation, left),
         sinew_quat_unit((sinew_quat){q.x * left, q.y * left, q.z * left, q.w * left + share}),
         sinew_vec3_scale(way.scale, left)};
-    return add(current, &way);
+    add(&way, current, &way);
+    return way;
 }
 
 void sinew_layer_begin_fade(const sinew_step *step, const sinew_playing *current,
@@ -88,7 +104,7 @@ void sinew_layer_begin_fade(const sinew_step *step, const sinew_playing *current
         if (previous) {
             sinew_transform shown =
                 fade_bone(&faded[i], &w.previous[bone], &w.current[bone], share);
-            offset = subtract(&shown, &w.current[bone]);
+            subtract(&offset, &shown, &w.current[bone]);
         }
         faded[i] = (sinew_faded_bone){offset, {0, 0, 0, 1}};
     }
@@ -116,7 +132,7 @@ void sinew_layer_apply(const sinew_step *step, const sinew_playing *current,
             *local = fade_bone(&faded[i], &w.previous[bone], local, share);
         }
         if (is_additive) {
-            *local = add(&pose->locals[bone], local);
+            add(local, &pose->locals[bone], local);
         }
     }
     if (!pose->kernels->floats_fit((const float *)w.current, 10 * step->rig->count, 1e18f)) {
