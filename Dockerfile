@@ -3,11 +3,12 @@ ARG BASE=debian:12-slim
 
 FROM ${BASE} AS viewer
 WORKDIR /source
-COPY tools/common.sh tools/web.sh tools/
+COPY tools/common.sh tools/wasm.sh tools/
+COPY tools/cross tools/cross
 COPY client/web/package*.json client/web/
-RUN bash -c 'source tools/common.sh && need ca-certificates && need_node_modules client/web'
-COPY proto/sinew proto/sinew
-COPY client/web client/web
+RUN bash -c 'source tools/wasm.sh && need ca-certificates "${wasm_packages[@]}" \
+    && build_wasm_libraries && need_node_modules client/web'
+COPY . .
 RUN bash -c 'source tools/web.sh && dev_viewer /viewer'
 
 FROM ${BASE} AS build

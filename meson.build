@@ -16,6 +16,7 @@ project(
 cc = meson.get_compiler('c')
 pkgconfig = import('pkgconfig')
 windows = host_machine.system() == 'windows'
+wasi = host_machine.system() == 'wasi'
 macos = host_machine.system() == 'darwin'
 
 if cc.get_argument_syntax() == 'msvc' or (cc.get_id() == 'gcc' and cc.version().version_compare('<12'))
@@ -66,6 +67,11 @@ endif
 # Or a DLL with a thread-local variable would need one of MinGW's own beside it.
 if windows
   add_project_link_arguments(cc.get_supported_link_arguments('-static-libgcc'), language: 'c')
+endif
+
+# WebAssembly's stack has no guard page, and is only 64 KiB by default.
+if wasi
+  add_project_link_arguments('-Wl,-z,stack-size=1048576', '-Wl,--stack-first', language: 'c')
 endif
 
 # DllImport("sinew") looks for sinew.dll, and not for libsinew-0.dll.
@@ -133,9 +139,12 @@ endif
 if has_cli
   subdir('client/examples')
 endif
-# The add-on links the static libraries.
+# The add-on and the web SDK link the static libraries.
 if has_client and has_assets and get_option('default_library') != 'shared'
-  subdir('client/godot')
+  if not wasi
+    subdir('client/godot')
+  endif
+  subdir('client/web/wasm')
 endif
 
 # The programs write their own reference, so they must be able to run here.

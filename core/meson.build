@@ -40,7 +40,7 @@ libsupport = static_library(
   include_directories: [core_public, core_private],
   gnu_symbol_visibility: 'hidden',
   implicit_include_directories: false,
-  pic: true,
+  pic: not wasi,
 )
 support_dep = declare_dependency(link_with: libsupport, include_directories: core_private)
 
@@ -50,6 +50,7 @@ wide_copies = cc.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
 instruction_sets = {
   'x86_64': {'sse2': [], 'avx2': ['-mavx2', wide_copies], 'avx512': ['-mavx512f']},
   'aarch64': {'neon': []},
+  'wasm32': cc.get_define('__wasm_simd128__') != '' ? {'simd128': ['-O2']} : {},
 }.get(host_machine.cpu_family(), {})
 # GCC spills wide registers as if the Windows stack were aligned for them, and it is not.
 spill_args = windows ? cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move') : []
@@ -63,7 +64,7 @@ foreach name, flags : instruction_sets
     include_directories: [core_public, core_private],
     dependencies: cglm_dep,
     gnu_symbol_visibility: 'hidden',
-    pic: true,
+    pic: not wasi,
   )
 endforeach
 

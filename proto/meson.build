@@ -33,7 +33,7 @@ libschema = static_library(
   include_directories: proto_private,
   dependencies: protobuf_c_dep,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
+  pic: not wasi,
 )
 
 schema_headers = []
@@ -55,7 +55,7 @@ libproto = static_library(
   include_directories: [core_public, core_private],
   dependencies: [protobuf_c_dep, link_deps],
   gnu_symbol_visibility: 'hidden',
-  pic: true,
+  pic: not wasi,
 )
 proto_dep = declare_dependency(
   sources: schema_headers,

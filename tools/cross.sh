@@ -5,7 +5,7 @@ source tools/common.sh
 source tools/cross/libraries.sh
 
 determinism_packages=("${build_packages[@]}" clang:clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-    qemu-user llvm-ar:llvm wasm-ld:lld wasi-libc libclang-rt-dev-wasm32 node:nodejs)
+    qemu-user)
 
 # golden_hash_holds NAME [MESON_OPTION...] runs the program through $emulator, if that is set.
 golden_hash_holds() {
@@ -18,14 +18,7 @@ golden_hash_holds() {
         ${emulator:+"$emulator"} "$folder/test_golden"
 }
 
-run_wasi() {
-    node --no-warnings --experimental-wasi-unstable-preview1 -e '
-        const wasi = new (require("node:wasi").WASI)({ version: "preview1", returnOnExit: false });
-        const code = new WebAssembly.Module(require("node:fs").readFileSync(process.argv[1]));
-        wasi.start(new WebAssembly.Instance(code, { wasi_snapshot_preview1: wasi.wasiImport }));
-    ' "$1"
-}
-
+# ./dev web checks the hashes of WebAssembly.
 dev_determinism() {
     need "${determinism_packages[@]}"
     local variant
@@ -40,6 +33,4 @@ dev_determinism() {
     check "Clang takes the NEON kernel, as on a Mac" clang --target=aarch64-linux-gnu \
         -fsyntax-only -D{SINEW_LANES_NEON,__ARM_NEON__} -Icore{,/include} "-I$foreign/include" \
         core/modifiers/spring_chain/kernel.c
-    emulator=run_wasi check "the golden hash, wasm32" \
-        golden_hash_holds wasm32 --cross-file tools/cross/wasm32.ini
 }

@@ -2,6 +2,7 @@
 # The TypeScript SDK and the viewer. Nothing else needs Node to be built.
 
 source tools/common.sh
+source tools/wasm.sh
 
 web_tools=client/web/node_modules/.bin
 
@@ -10,8 +11,15 @@ prepare_web() {
     [[ -z ${prepared_web-} ]] || return 0
     need_node_modules client/web &&
         quietly npm run --prefix client/web generate &&
+        { [[ -n ${SINEW_WASM-} ]] || build_wasm; } &&
+        node client/web/pack-wasm.js "${SINEW_WASM:-$wasm_build/client/web/wasm}" &&
         prepared_web=true &&
         if [[ -d tests/web ]]; then ln -sfn ../../client/web/node_modules tests/web/node_modules; fi
+}
+
+dev_sdk() {
+    prepare_web && rm -rf client/web/dist && "$web_tools/tsc" -p client/web/tsconfig.sdk.json &&
+        cp client/web/src/wasm/generated/licences.txt client/web/dist
 }
 
 # dev_viewer [FOLDER]
@@ -32,6 +40,7 @@ dev_web() {
     need_cluster_programs
     build_strictly
     dev_viewer build/viewer
+    build_wasm test_golden
     local names=("$@") name files=() log=$scratch/web.log counts
     ((${#names[@]} > 0)) || names=('*')
     for name in "${names[@]}"; do

@@ -14,7 +14,7 @@ libclient_protocol = static_library(
   include_directories: client_public,
   dependencies: [proto_dep, libm_dep],
   gnu_symbol_visibility: 'hidden',
-  pic: true,
+  pic: not wasi,
 )
 client_protocol_dep = declare_dependency(
   link_with: libclient_protocol,

@@ -30,4 +30,5 @@ const packages = Object.keys(metafile.inputs).flatMap(
   (input) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? [],
 );
 const notices = [...new Set(packages)].map((folder) => noticeOf(join(here, folder)));
+notices.push(readFileSync(join(here, 'src/wasm/generated/licences.txt'), 'utf8'));
 writeFileSync(join(outdir, 'licences.txt'), notices.join('\n\n'));

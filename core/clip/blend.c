@@ -27,17 +27,7 @@ typedef struct binder {
 
 static const sinew_sampler *sampler_for(sinew_simd simd)
 {
-#if defined(__x86_64__)
-    if (simd != SINEW_SIMD_SCALAR) {
-        return simd == SINEW_SIMD_SSE2 ? &sinew_sampler_sse2 : &sinew_sampler_avx2;
-    }
-#elif defined(__aarch64__)
-    if (simd == SINEW_SIMD_NEON) {
-        return &sinew_sampler_neon;
-    }
-#endif
-    (void)simd;
-    return &sinew_sampler_scalar;
+    return SINEW_LANE_CHOICE(sinew_sampler, simd);
 }
 
 sinew_status sinew_clip_check_rig(const sinew_compiled_clip *clip, const sinew_rig *rig,

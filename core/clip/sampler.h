@@ -33,7 +33,6 @@ typedef struct sinew_sampler {
                                  const uint32_t *offsets, size_t count, float *pose);
 } sinew_sampler;
 
-extern const sinew_sampler sinew_sampler_scalar, sinew_sampler_sse2, sinew_sampler_avx2,
-    sinew_sampler_neon;
+extern const sinew_sampler SINEW_LANE_NAMES(sinew_sampler);
 
 #endif

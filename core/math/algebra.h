@@ -18,6 +18,7 @@
 #undef __SSE4_1__
 #undef __SSE4_2__
 #undef __AVX__
+#pragma push_macro("__wasm_simd128__") /* simd/simd.h goes by it. */
 #undef __wasm_simd128__
 #pragma push_macro("__ARM_NEON") /* Clang's arm_neon.h needs it. */
 #undef __ARM_NEON
@@ -26,6 +27,7 @@
 #define CGLM_ALL_UNALIGNED
 #include <cglm/quat.h>
 #pragma pop_macro("__ARM_NEON")
+#pragma pop_macro("__wasm_simd128__")
 #ifdef CGLM_SIMD
 #error "cglm has found a SIMD path: hide the macro that it went by"
 #endif

@@ -123,7 +123,7 @@ static sinew_status build(sinew_build *build)
     build->cost = sinew_limb_cost(1);
     build->plan = plan;
     sinew_build_hooks(build, &hooks);
-    plan->wide_solver = SINEW_LANE_CHOICE(sinew_limb_solve, sinew_build_simd(build));
+    plan->wide_solver = SINEW_CROWD_CHOICE(sinew_limb_solve, sinew_build_simd(build));
     sinew_limb *limb = &plan->limb;
     *limb = sinew_limb_make(build->rig, ik->chain.root_bone, ik->middle_bone, ik->chain.end_bone);
     if (ik->tip != SINEW_NO_BONE) {

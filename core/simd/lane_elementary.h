@@ -71,6 +71,8 @@ LANE_INLINE wide wide_sqrt(wide x)
     return _mm256_sqrt_pd(x);
 #elif defined(SINEW_LANES_SSE2)
     return _mm_sqrt_pd(x);
+#elif defined(SINEW_LANES_SIMD128)
+    return (wide)wasm_f64x2_sqrt((v128_t)x);
 #else
     return vsqrtq_f64(x);
 #endif

@@ -30,6 +30,11 @@
 #define LANES 4
 #define LANE_NAME(name) name##_neon
 #define LANE_SIMD SINEW_SIMD_NEON
+#elif defined(SINEW_LANES_SIMD128)
+#include <wasm_simd128.h>
+#define LANES 4
+#define LANE_NAME(name) name##_simd128
+#define LANE_SIMD SINEW_SIMD_SIMD128
 #else
 #define LANES 1
 #define LANE_NAME(name) name##_scalar
@@ -39,7 +44,7 @@
 #define ALL_LANES ((1U << LANES) - 1)
 
 /* A sanitizer's checks would make a kernel that is inlined whole very slow to compile. */
-#if defined(__SANITIZE_ADDRESS__) || defined(SINEW_FUZZING)
+#if defined(__SANITIZE_ADDRESS__) || defined(SINEW_FUZZING) || defined(__OPTIMIZE_SIZE__)
 #define LANE_INLINE static inline
 #else
 #define LANE_INLINE static inline __attribute__((always_inline))
@@ -113,6 +118,8 @@ LANE_INLINE uint32_t lane_bits(lane_mask mask)
     return (uint32_t)_mm256_movemask_ps((__m256)mask);
 #elif defined(SINEW_LANES_SSE2)
     return (uint32_t)_mm_movemask_ps((__m128)mask);
+#elif defined(SINEW_LANES_SIMD128)
+    return wasm_i32x4_bitmask((v128_t)mask);
 #else
     return (uint32_t)vaddvq_s32(mask & (lane_mask){1, 2, 4, 8});
 #endif
@@ -135,6 +142,8 @@ LANE_INLINE lane lane_sqrt(lane x)
     return _mm256_sqrt_ps(x);
 #elif defined(SINEW_LANES_SSE2)
     return _mm_sqrt_ps(x);
+#elif defined(SINEW_LANES_SIMD128)
+    return (lane)wasm_f32x4_sqrt((v128_t)x);
 #else
     return vsqrtq_f32(x);
 #endif
@@ -192,6 +201,8 @@ LANE_INLINE lane lane_min(lane a, lane b)
 {
 #if defined(SINEW_LANES_AVX2)
     return _mm256_min_ps(a, b);
+#elif defined(SINEW_LANES_SIMD128)
+    return (lane)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
 #else
     return lane_select(lane_less(a, b), a, b);
 #endif
@@ -201,6 +212,8 @@ LANE_INLINE lane lane_max(lane a, lane b)
 {
 #if defined(SINEW_LANES_AVX2)
     return _mm256_max_ps(a, b);
+#elif defined(SINEW_LANES_SIMD128)
+    return (lane)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
 #else
     return lane_select(lane_less(b, a), a, b);
 #endif

@@ -9,7 +9,7 @@
 #include <cpuid.h>
 #endif
 
-static const char *const names[] = {"scalar", "sse2", "avx2", "avx512", "neon"};
+static const char *const names[] = {"scalar", "sse2", "avx2", "avx512", "neon", "simd128"};
 
 /* Not __builtin_cpu_supports, which keeps a mutable global. */
 static sinew_simd best_simd(void)
@@ -28,10 +28,8 @@ static sinew_simd best_simd(void)
     }
     return b & bit_AVX512F && (saved & SAVES_ZMM) == SAVES_ZMM ? SINEW_SIMD_AVX512
                                                                : SINEW_SIMD_AVX2;
-#elif defined(__aarch64__)
-    return SINEW_SIMD_NEON;
 #else
-    return SINEW_SIMD_SCALAR;
+    return SINEW_SIMD_BASELINE;
 #endif
 }
 
@@ -46,15 +44,15 @@ sinew_status sinew_simd_choose(const char *name, sinew_simd *simd, sinew_error *
             continue;
         }
         *simd = (sinew_simd)i;
-        if (*simd == SINEW_SIMD_SCALAR || *simd == best ||
-            (*simd < best && best != SINEW_SIMD_NEON)) {
+        if (*simd == best || (*simd == SINEW_SIMD_SCALAR && best == SINEW_SIMD_NEON) ||
+            (*simd < best && best <= SINEW_SIMD_AVX512)) {
             return SINEW_OK;
         }
         return sinew_fail(error, SINEW_UNSUPPORTED, "simd", "this machine lacks %s; its best is %s",
                           name, names[best]);
     }
     return sinew_fail(error, SINEW_INVALID, "simd",
-                      "\"%.100s\" is not one of: scalar sse2 avx2 avx512 neon", name);
+                      "\"%.100s\" is not one of: scalar sse2 avx2 avx512 neon simd128", name);
 }
 
 const char *sinew_simd_name(sinew_simd simd)

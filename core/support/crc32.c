@@ -19,9 +19,10 @@
      SIXTY_FOUR(192, __VA_ARGS__)}
 
 /* tables[k] is for a byte that has k more behind it. */
-static const uint32_t tables[8][256] = {
+static const uint32_t tables[][256] = {
     TABLE(0x77073096U, 0xee0e612cU, 0x076dc419U, 0x0edb8832U, 0x1db71064U, 0x3b6e20c8U, 0x76dc4190U,
           0xedb88320U),
+#ifndef __OPTIMIZE_SIZE__
     TABLE(0x191b3141U, 0x32366282U, 0x646cc504U, 0xc8d98a08U, 0x4ac21251U, 0x958424a2U, 0xf0794f05U,
           0x3b83984bU),
     TABLE(0x01c26a37U, 0x0384d46eU, 0x0709a8dcU, 0x0e1351b8U, 0x1c26a370U, 0x384d46e0U, 0x709a8dc0U,
@@ -36,17 +37,20 @@ static const uint32_t tables[8][256] = {
           0x8816eaf2U),
     TABLE(0xccaa009eU, 0x4225077dU, 0x844a0efaU, 0xd3e51bb5U, 0x7cbb312bU, 0xf9766256U, 0x299dc2edU,
           0x533b85daU),
+#endif
 };
 
 uint32_t sinew_crc32(uint32_t crc, const void *bytes, size_t size)
 {
     const uint8_t *at = bytes;
     crc = ~crc;
+#ifndef __OPTIMIZE_SIZE__
     for (; size >= 8; size -= 8, at += 8) {
         crc = (tables[3][at[4]] ^ tables[2][at[5]] ^ tables[1][at[6]] ^ tables[0][at[7]]) ^
               (tables[7][(crc ^ at[0]) & 0xff] ^ tables[6][(crc >> 8 ^ at[1]) & 0xff]) ^
               (tables[5][(crc >> 16 ^ at[2]) & 0xff] ^ tables[4][crc >> 24 ^ at[3]]);
     }
+#endif
     for (; size > 0; size--, at++) {
         crc = tables[0][(crc ^ *at) & 0xff] ^ crc >> 8;
     }

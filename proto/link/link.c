@@ -49,6 +49,11 @@ sinew_status sinew_link_prepare(const sinew_url *url, const char *authority_file
                           "datagrams go beside a stream: connect to the server's tcp, tls, ws or "
                           "wss address, and ask for them");
     }
+#ifdef __wasi__
+    if (sinew_scheme_is_web(url->scheme)) {
+        return SINEW_OK; /* The host's socket has both layers. */
+    }
+#endif
     if (!SINEW_WITH_WEBSOCKET && sinew_scheme_is_web(url->scheme)) {
         return sinew_fail(error, SINEW_UNSUPPORTED, NULL, "this build has no WebSocket");
     }

@@ -2,7 +2,7 @@
 tls_option = get_option('tls')
 websocket_option = get_option('websocket')
 libssl_dep = dependency('libssl', version: '>=3.0', required: tls_option)
-libcrypto_dep = dependency('libcrypto', version: '>=3.0', required: false)
+libcrypto_dep = dependency(wasi ? '' : 'libcrypto', version: '>=3.0', required: false)
 wslay_dep = cc.find_library('wslay', has_headers: 'wslay/wslay.h', required: websocket_option)
 http_dep = dependency('libllhttp', required: false)
 link_args = http_dep.found() ? ['-DSINEW_WITH_LLHTTP'] : []

@@ -12,8 +12,8 @@ static const char no_viewer[] =
     "and reload this page, or tell sinewd where its files are with --viewer DIR.\n"
     "The container image has it already.\n";
 
-/* Models hold their textures and buffers as blobs or as data. In a cluster, a room may be on any
- * node. */
+/* Models hold their textures and buffers as blobs or as data, and three.js makes its decoders'
+ * workers from blobs. In a cluster, a room may be on any node. */
 static void write_viewer_fields(const sinew_config *config, sinew_file_request *file_request)
 {
     char origins[SINEW_ASSET_ORIGINS_SIZE] = "";
@@ -22,12 +22,19 @@ static void write_viewer_fields(const sinew_config *config, sinew_file_request *
         snprintf(origins + used, sizeof origins - used, " %s", config->asset_origins.items[i]);
     }
     snprintf(file_request->fields, sizeof file_request->fields,
-             "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
+             "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; "
+             "worker-src 'self' blob:; style-src 'self'; "
              "img-src 'self' blob: data:%s; connect-src 'self' blob: data:%s%s; base-uri 'none'; "
              "form-action 'none'; frame-ancestors 'none'\r\n"
              "Referrer-Policy: no-referrer\r\n",
              origins, origins, config->cluster.is_on ? " ws: wss:" : "");
 }
+
+/* The transcoder of KTX2 textures makes code from text, which the page may not. So it has a worker
+ * with a policy of its own, under which it can reach nothing. */
+static const char transcoder_path[] = "decoders/ktx2-worker.js";
+static const char transcoder_fields[] =
+    "Content-Security-Policy: default-src 'none'; script-src blob: 'unsafe-eval'\r\n";
 
 /* An asset is data, whatever it holds. Pages that may open a WebSocket may also read it. */
 static void write_asset_fields(const sinew_site *site, const sinew_http_head *request,
@@ -60,6 +67,8 @@ bool sinew_pages_find_file(const sinew_config *config, const sinew_site *site, s
            sizeof file_request->known_tag);
     if (is_asset) {
         write_asset_fields(site, request, file_request);
+    } else if (strcmp(file_request->path, transcoder_path) == 0) {
+        memcpy(file_request->fields, transcoder_fields, sizeof transcoder_fields);
     } else {
         write_viewer_fields(config, file_request);
     }

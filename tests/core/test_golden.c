@@ -234,7 +234,7 @@ static bool every_type_is_golden(const sinew_world *world)
 
 int main(void)
 {
-    const char *const sets[] = {"scalar", "sse2", "avx2", "avx512", "neon"};
+    const char *const sets[] = {"scalar", "sse2", "avx2", "avx512", "neon", "simd128"};
     bool golden = true;
     for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
         sinew_world *world;

@@ -59,7 +59,8 @@ class Files(DaemonCase):
                          (b"<p>the viewer", "text/html"))
         policy = dict(part.split(" ", 1)
                       for part in page.headers["Content-Security-Policy"].split("; "))
-        self.assertEqual((policy["default-src"], policy["script-src"]), ("'none'", "'self'"))
+        self.assertEqual((policy["default-src"], policy["script-src"]),
+                         ("'none'", "'self' 'wasm-unsafe-eval'"))
         self.assertEqual(policy["connect-src"], "'self' blob: data: https://models.example:8443")
         self.assertEqual(json.load(self.fetch(server, "/viewer.json")),
                          {"asset_origins": ["https://models.example:8443"]})

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # Builds the libraries that Sinew links as static archives, from Debian's sources. Debian has none
-# for Windows, and its own archives for Linux cannot go into a shared library.
+# for Windows or WebAssembly, and its own archives for Linux cannot go into a shared library.
 
 source tools/common.sh
 
 foreign=$PWD/build-checks/foreign
-foreign_sources=(openssl jansson zlib protobuf-c wslay http-parser meshoptimizer)
+decoder_sources=(jansson zlib protobuf-c meshoptimizer)
+foreign_sources=("${decoder_sources[@]}" openssl wslay http-parser)
 
 # A cross compiler must see cglm's headers without this machine's others.
 isolate_cglm() {
@@ -13,34 +14,38 @@ isolate_cglm() {
         ln -sfn "$(pkg-config --variable=includedir cglm)/cglm" "$foreign/include/cglm"
 }
 
-# With Debian's security patches. apt gets lists of its own for this, which needs no root and leaves
-# the system's alone.
+# fetch_sources PACKAGE..., with Debian's security patches. apt gets lists of its own for this, which
+# needs no root and leaves the system's alone.
 fetch_sources() {
-    [[ -d $foreign/sources ]] && return
-    say "fetching the sources of ${foreign_sources[*]} with apt-get"
-    local work=$scratch/apt name release
+    local work=$scratch/apt name release missing=()
+    for name in "$@"; do
+        [[ -d $foreign/sources/$name ]] || missing+=("$name")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    say "fetching the sources of ${missing[*]} with apt-get"
     local apt=(apt-get -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=-"
         -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache")
     release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-    mkdir -p "$work"/{lists/partial,cache,sources} "$foreign" || return
+    mkdir -p "$work"/{lists/partial,cache,sources} "$foreign/sources" || return
     # shellcheck disable=SC2016 # These are apt's own placeholders.
     apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) main' \
         'Component: main' | grep -E " $release(-security)? " | sort -u >"$work/sources.list" &&
         quietly "${apt[@]}" update &&
-        (cd "$work" && quietly "${apt[@]}" source --download-only "${foreign_sources[@]}") || return
-    for name in "${foreign_sources[@]}"; do
-        quietly dpkg-source --no-copy -x "$work/$name"_*.dsc "$work/sources/$name" || return
+        (cd "$work" && quietly "${apt[@]}" source --download-only "${missing[@]}") || return
+    for name in "${missing[@]}"; do
+        quietly dpkg-source --no-copy -x "$work/$name"_*.dsc "$work/sources/$name" &&
+            mv "$work/sources/$name" "$foreign/sources" || return
     done
-    mv "$work/sources" "$foreign/sources"
 }
 
-# The functions below build into $prefix, with the programs whose names begin with $tools.
+# The functions below build into $prefix, with the array $compiler and the programs whose names
+# begin with $tools.
 
 # archive NAME COMPILER_ARGUMENT...
 archive() {
     local objects
     objects=$(mktemp -d "$scratch/objects.XXXXXX")
-    (cd "$objects" && "${tools}gcc" -c -O2 -w -fPIC -DNDEBUG "-I$prefix/include" "${@:2}" &&
+    (cd "$objects" && "${compiler[@]}" -c -w -DNDEBUG "-I$prefix/include" "${@:2}" &&
         "${tools}ar" rcs "$prefix/lib/lib$1.a" ./*.o)
 }
 
@@ -55,30 +60,56 @@ version_of() {
         sed 's/^.*://; s/-.*//'
 }
 
-# build_small_libraries BYTE_ORDER_HEADER. Two public headers come from their libraries' own builds;
-# Debian's serve, since they suit any system.
-build_small_libraries() {
+# build_decoders JANSSON_MACRO... Two public headers, here and below, come from their libraries' own
+# builds; Debian's serve, since they suit any system.
+build_decoders() {
     local from=$foreign/sources
-    mkdir -p "$prefix"/include/{protobuf-c,wslay} &&
-        cp "$from"/{jansson/src/jansson.h,zlib/zlib.h,zlib/zconf.h,http-parser/http_parser.h} \
+    mkdir -p "$prefix/include/protobuf-c" &&
+        cp "$from"/{jansson/src/jansson.h,zlib/zlib.h,zlib/zconf.h} \
             "$from/meshoptimizer/src/meshoptimizer.h" /usr/include/jansson_config.h \
             "$prefix/include" &&
         cp "$from/protobuf-c/protobuf-c/protobuf-c.h" "$prefix/include/protobuf-c" &&
-        cp /usr/include/wslay/wslayver.h "$from/wslay/lib/includes/wslay/wslay.h" \
-            "$prefix/include/wslay" &&
-        printf '#define %s 1\n' HAVE_{STDINT,UNISTD,FCNTL,SCHED,SYS_STAT,SYS_TIME,SYS_TYPES}_H \
-            HAVE_{ATOMIC_BUILTINS,OPEN,CLOSE,READ,GETPID,GETTIMEOFDAY} \
-            USE_{URANDOM,WINDOWS_CRYPTOAPI} >"$prefix/include/jansson_private_config.h" &&
+        printf '#define %s 1\n' HAVE_{STDINT,UNISTD,SYS_TIME,SYS_TYPES}_H HAVE_GETTIMEOFDAY "$@" \
+            >"$prefix/include/jansson_private_config.h" &&
         archive jansson -DHAVE_CONFIG_H -D__USE_MINGW_ANSI_STDIO "$from"/jansson/src/*.c &&
-        archive z "$from"/zlib/{adler32,crc32,inffast,inflate,inftrees,uncompr,zutil}.c &&
+        archive z -DNO_GZIP "$from"/zlib/{adler32,inffast,inflate,inftrees,uncompr,zutil}.c &&
         archive protobuf-c "$from/protobuf-c/protobuf-c/protobuf-c.c" &&
-        archive wslay "-DHAVE_$1" "$from"/wslay/lib/*.c &&
-        archive http_parser "$from/http-parser/http_parser.c" &&
         archive meshoptimizer -fno-exceptions -fno-threadsafe-statics \
             "$from"/meshoptimizer/src/{indexcodec,vertexcodec,vertexfilter}.cpp &&
         describe jansson "$(version_of jansson)" -ljansson &&
         describe zlib "$(version_of zlib)" -lz &&
         describe libprotobuf-c "$(version_of protobuf-c)" -lprotobuf-c
+}
+
+# build_small_libraries BYTE_ORDER_HEADER
+build_small_libraries() {
+    local from=$foreign/sources
+    build_decoders HAVE_{FCNTL,SCHED,SYS_STAT}_H HAVE_{ATOMIC_BUILTINS,OPEN,CLOSE,READ,GETPID} \
+        USE_{URANDOM,WINDOWS_CRYPTOAPI} &&
+        mkdir -p "$prefix/include/wslay" &&
+        cp "$from/http-parser/http_parser.h" "$prefix/include" &&
+        cp /usr/include/wslay/wslayver.h "$from/wslay/lib/includes/wslay/wslay.h" \
+            "$prefix/include/wslay" &&
+        archive wslay "-DHAVE_$1" "$from"/wslay/lib/*.c &&
+        archive http_parser "$from/http-parser/http_parser.c"
+}
+
+# print_machine_file COMPILER_ARGUMENTS LINKER_ARGUMENTS gives $prefix to Meson.
+print_machine_file() {
+    cat <<END
+[binaries]
+pkgconfig = 'pkg-config'
+
+[properties]
+pkg_config_libdir = '$prefix/lib/pkgconfig'
+
+[built-in options]
+c_args = ['-isystem', '$prefix/include', $1]
+c_link_args = ['-L$prefix/lib', $2]
+
+[project options]
+cglm_include = '$foreign/include'
+END
 }
 
 # build_openssl TARGET SYSTEM_LIBRARIES keeps what TLS, DTLS and tokens use. It
@@ -115,38 +146,30 @@ build_libraries() {
         tools=x86_64-w64-mingw32- target=mingw64 system_libraries='-lws2_32 -lcrypt32'
         sockets=WINSOCK2_H compiler_arguments="'-Wno-float-conversion'" linker_arguments=
     fi
-    isolate_cglm && fetch_sources || return
+    local compiler=("${tools}gcc" -O2 -fPIC)
+    isolate_cglm && fetch_sources "${foreign_sources[@]}" || return
     [[ $prefix.ini -nt ${BASH_SOURCE[0]} ]] && return
     say "building those libraries for $1, which takes a minute the first time"
     rm -rf "$prefix" && mkdir -p "$prefix/lib/pkgconfig" &&
         quietly build_small_libraries "$sockets" &&
         (quietly build_openssl "$target" "$system_libraries") &&
-        cat >"$prefix.ini" <<END
-[binaries]
-pkgconfig = 'pkg-config'
+        print_machine_file "$compiler_arguments" "$linker_arguments" >"$prefix.ini"
+}
 
-[properties]
-pkg_config_libdir = '$prefix/lib/pkgconfig'
-
-[built-in options]
-c_args = ['-isystem', '$prefix/include', $compiler_arguments]
-c_link_args = ['-L$prefix/lib', $linker_arguments]
-
-[project options]
-cglm_include = '$foreign/include'
-END
+# print_licences FILE... gives Sinew's, those files of the sources, and cglm's.
+print_licences() {
+    local file
+    printf '==== Sinew ====\n\n' && cat LICENSE || return
+    for file in jansson/LICENSE zlib/LICENSE protobuf-c/LICENSE meshoptimizer/LICENSE.md "$@"; do
+        printf '\n==== %s %s ====\n\n' "${file%/*}" "$(version_of "${file%/*}")" &&
+            cat "$foreign/sources/$file" || return
+    done
+    printf '\n==== cglm ====\n\n' && cat /usr/share/doc/libcglm-dev/copyright
 }
 
 # Of Sinew, and of all that the builds from these libraries hold.
 print_notices() {
-    local file
-    printf '==== Sinew ====\n\n' && cat LICENSE || return
-    for file in openssl/LICENSE.txt jansson/LICENSE zlib/LICENSE protobuf-c/LICENSE wslay/COPYING \
-        http-parser/LICENSE-MIT meshoptimizer/LICENSE.md; do
-        printf '\n==== %s %s ====\n\n' "${file%/*}" "$(version_of "${file%/*}")" &&
-            cat "$foreign/sources/$file" || return
-    done
-    printf '\n==== cglm ====\n\n' && cat /usr/share/doc/libcglm-dev/copyright &&
+    print_licences openssl/LICENSE.txt wslay/COPYING http-parser/LICENSE-MIT &&
         printf "\n==== MinGW-w64's runtime, on Windows only ====\n\n" &&
         cat /usr/share/doc/mingw-w64-common/copyright
 }

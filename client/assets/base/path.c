@@ -102,6 +102,14 @@ static char *resolve(const char *path)
     errno = code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ? ENOENT : EINVAL;
     return length > 0 && length < ARRAYSIZE(whole) ? sinew_narrow(whole) : NULL;
 }
+#elif defined(__wasi__)
+/* It has no realpath(). */
+static char *resolve(const char *path)
+{
+    (void)path;
+    errno = ENOSYS;
+    return NULL;
+}
 #else
 static char *resolve(const char *path)
 {

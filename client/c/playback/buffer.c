@@ -1,3 +1,5 @@
+#include "playback/buffer.h"
+
 #include "playback/arrivals.h"
 #include "playback/cursor.h"
 #include "playback/playhead.h"
@@ -227,7 +229,17 @@ sinew_status sinew_buffer_push(sinew_buffer *buffer, const sinew_output *pose, d
     return SINEW_OK;
 }
 
+double sinew_buffer_dropped_time(const sinew_buffer *buffer)
+{
+    return buffer->slots[buffer->def.capacity].pose.time;
+}
+
 /* ---- Sampling ---- */
+
+double sinew_buffer_time_near(const sinew_buffer *buffer, double time, bool is_after)
+{
+    return buffer->slots[count_until(buffer, time) - !is_after].pose.time;
+}
 
 static void move_toward(slot *sample, const sinew_output *next, double time)
 {

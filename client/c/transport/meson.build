@@ -1,2 +1,2 @@
 # Sockets, and the TLS and WebSocket over them.
-client_sources += files('socket.c', 'transport.c')
+client_sources += files('host_socket.c', 'transport.c') + (wasi ? [] : files('socket.c'))

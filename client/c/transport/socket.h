@@ -21,6 +21,9 @@ typedef struct sinew_socket {
     sinew_address addresses[SINEW_MAX_ADDRESSES];
     size_t address_count, next_address;
     int first_failure; /* The system's code. */
+#ifdef __wasi__
+    char url[SINEW_URL_SIZE]; /* The host finds the addresses. */
+#endif
 } sinew_socket;
 
 /* Finds the addresses. It blocks only if may_look_up lets it look up a name. Close it either way.

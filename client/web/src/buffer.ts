@@ -1,7 +1,10 @@
-import { Arrivals, clamp, Cursor } from './cursor.js';
 import { invalid } from './error.js';
-import { type Playhead, steadySeconds, USUAL_MAX_DELAY } from './playhead.js';
-import { mixTransform, type Pose, STRIDE } from './pose.js';
+import { type Playhead, pointerOf } from './playhead.js';
+import type { Pose } from './pose.js';
+import { steadySeconds } from './time.js';
+import type { Pointer } from './wasm/calls.js';
+import { call, module, own, unsigned } from './wasm/module.js';
+import { mix } from './wasm/poses.js';
 
 export interface BufferOptions {
   /** Poses kept: 4 to 4096. Default: 32. */
@@ -12,56 +15,46 @@ export interface BufferOptions {
 
 /** One character's recent poses, which may come late, out of order, twice or never. */
 export class PoseBuffer {
-  readonly #playhead: Playhead | undefined;
+  /** C's buffer has only the poses' times. It points to the playhead, which must so be kept. */
+  readonly #times: { buffer: Pointer; playhead?: Playhead };
   readonly #capacity: number;
-  readonly #maxHold: number;
-  /** By rising time. */
-  readonly #poses: Pose[] = [];
-  readonly #arrivals = new Arrivals();
-  readonly #cursor: Cursor;
-  #blended = new Float32Array(0);
+  readonly #poses = new Map<number, Pose>();
+  #newest: Pose | undefined;
+  #blended: Float32Array | undefined;
 
   /** Without a playhead, the caller chooses its own times. */
   constructor(playhead?: Playhead, { capacity = 32, maxHold = 1 }: BufferOptions = {}) {
-    if (!(capacity >= 4 && capacity <= 4096)) {
-      throw invalid('capacity', `must be from 4 to 4096, not ${capacity}`);
-    }
-    if (!(maxHold > 0)) throw invalid('maxHold', `must be above 0, not ${maxHold}`);
-    this.#playhead = playhead;
+    // C would take 0 for its default.
+    if (!capacity || !maxHold) throw invalid(capacity ? 'maxHold' : 'capacity', 'must be above 0');
+    const buffer = call((c) =>
+      c.bufferCreate(playhead ? pointerOf(playhead) : 0, unsigned('capacity', capacity), maxHold),
+    );
+    this.#times = { buffer: own(this, 'bufferDestroy', buffer), playhead };
     this.#capacity = capacity;
-    this.#maxHold = maxHold;
-    // Quicker than a playhead, since it has each lost pose to make up for.
-    this.#cursor = new Cursor(0.2, 0.25, playhead?.maxDelay ?? USUAL_MAX_DELAY);
   }
 
   /** At the last draw: seconds that a pose which came by the quickest way waits to be drawn. */
   get delay(): number {
-    const { now, time } = this.#cursor;
-    return now === undefined ? 0 : now - time - this.#arrivals.quickest;
+    return module().bufferDelay(this.#times.buffer);
   }
 
   get newest(): Pose | undefined {
-    return this.#poses.at(-1);
+    return this.#newest;
   }
 
   /** Keeps the pose itself, so do not change it afterwards. Gives the one that made room for it. */
   push(pose: Pose, arrival = steadySeconds()): Pose | undefined {
-    if (!Number.isFinite(pose.time)) throw invalid('time', `must be finite, not ${pose.time}`);
+    const { time, jumpTick } = pose;
     const poses = this.#poses;
-    const place = this.#countUntil(pose.time);
-    const previous = place > 0 ? poses[place - 1].time : -Infinity;
-    if (previous === pose.time) {
-      // A character's rest pose has the time of its first frame.
-      return poses.splice(place - 1, 1, pose)[0];
-    }
-    if (place === poses.length) {
-      this.#playhead?.observe(previous, pose.time, arrival);
-      this.#arrivals.note(previous, pose.time, arrival);
-      poses.push(pose);
-    } else {
-      poses.splice(place, 0, pose);
-    }
-    return poses.length > this.#capacity ? this.#dropLeastMissed() : undefined;
+    const droppedAt = call((c) => c.bufferPush(this.#times.buffer, time, jumpTick, arrival));
+    // A character's rest pose has the time of its first frame.
+    const replaced = poses.get(time);
+    poses.set(time, pose);
+    if (time >= (this.#newest?.time ?? time)) this.#newest = pose;
+    if (poses.size <= this.#capacity) return replaced;
+    const dropped = poses.get(droppedAt);
+    poses.delete(droppedAt);
+    return dropped;
   }
 
   /**
@@ -70,7 +63,7 @@ export class PoseBuffer {
    * before the oldest pose, or once a hold has lasted maxHold.
    */
   sample(time: number): Pose | undefined {
-    return this.#sample(time, this.#playhead?.waited ?? 0);
+    return this.#poseAt(module().bufferSample(this.#times.buffer, time));
   }
 
   /**
@@ -78,69 +71,21 @@ export class PoseBuffer {
    * others' do. Call it once a frame. The result's time is the one for a shot at this character.
    */
   draw(now = steadySeconds()): Pose | undefined {
-    const { newest } = this;
-    if (!newest) return undefined;
-    const cursor = this.#cursor;
-    const oldest = this.#poses[0].time;
-    const delay = clamp(this.#arrivals.delay, this.#playhead?.minDelay ?? 0, cursor.maxDelay);
-    cursor.advance(now, Math.max(now - this.#arrivals.quickest - delay, oldest), newest.time);
-    return this.#sample(Math.max(cursor.time, oldest), cursor.waited);
+    return this.#poseAt(module().bufferDraw(this.#times.buffer, now));
   }
 
-  #sample(time: number, waited: number): Pose | undefined {
-    const place = this.#countUntil(time);
-    if (place === 0) return undefined;
-    const before = this.#poses[place - 1];
-    const after = this.#poses.at(place);
-    if (after && this.#hasPath(before, after)) {
-      return time > before.time ? this.#blend(before, after, time) : before;
-    }
-    const held = time - before.time + waited;
-    return held > this.#maxHold ? undefined : before;
-  }
-
-  #hasPath(before: Pose, after: Pose): boolean {
-    return (
-      after.jumpTick === before.jumpTick &&
-      after.time - before.time <= this.#maxHold &&
-      after.transforms.length === before.transforms.length
-    );
-  }
-
-  #blend(before: Pose, after: Pose, time: number): Pose {
+  #poseAt(time: number): Pose | undefined {
+    if (Number.isNaN(time)) return undefined;
+    const near = (isAfter: boolean) =>
+      this.#poses.get(module().bufferTimeNear(this.#times.buffer, time, isAfter));
+    const before = near(false);
+    if (!before || before.time === time) return before;
+    const after = near(true);
+    // A new subscription may bring other bones.
+    if (after?.transforms.length !== before.transforms.length) return before;
     const share = (time - before.time) / (after.time - before.time);
-    if (this.#blended.length !== before.transforms.length) {
-      this.#blended = new Float32Array(before.transforms.length);
-    }
-    const transforms = this.#blended;
-    const root = before.root.slice();
-    transforms.set(before.transforms);
-    mixTransform(root, after.root, 0, share);
-    for (let at = 0; at < transforms.length; at += STRIDE) {
-      mixTransform(transforms, after.transforms, at, share);
-    }
+    const { root, transforms } = mix(before, after, share, this.#blended);
+    this.#blended = transforms;
     return { ...before, time, root, transforms };
-  }
-
-  #countUntil(time: number): number {
-    let count = this.#poses.length;
-    while (count > 0 && !(this.#poses[count - 1].time <= time)) count--;
-    return count;
-  }
-
-  /** The oldest; or, while the first two are being drawn, the one that leaves the shortest gap. */
-  #dropLeastMissed(): Pose | undefined {
-    const poses = this.#poses;
-    const earliest =
-      this.#cursor.now === undefined
-        ? (this.#playhead?.earliest ?? Infinity)
-        : this.#cursor.earliest(poses[poses.length - 1].time);
-    if (poses[1].time <= earliest) return poses.shift();
-    const gap = (index: number) => poses[index + 1].time - poses[index - 1].time;
-    let best = 2;
-    for (let i = best + 1; i + 1 < poses.length; i++) {
-      if (gap(i) < gap(best)) best = i;
-    }
-    return poses.splice(best, 1)[0];
   }
 }

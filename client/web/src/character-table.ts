@@ -1,7 +1,6 @@
 // What a client knows of a room's characters, from its news.
 import { type BufferOptions, PoseBuffer } from './buffer.js';
-import { CompactDecoder } from './compact/decoder.js';
-import { CompactTable } from './compact/table.js';
+import { CompactDecoder, CompactTable } from './compact.js';
 import type { PackedPose } from './decode.js';
 import { SinewError } from './error.js';
 import { Playhead, type PlayheadOptions } from './playhead.js';

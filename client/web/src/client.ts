@@ -1,20 +1,20 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { PackedResults } from './decode.js';
 import { Emitter } from './emitter.js';
-import type { RequestBody } from './encode.js';
+import { metadataBytes, type RequestBody } from './encode.js';
 import { SinewError } from './error.js';
 import type { Body } from './protocol.js';
 import type { CharacterEvent, CharacterFile, PieceFile, PlaceFile } from './file.js';
 import { type Frame, FrameWriter } from './frames.js';
-import { type CommandInit, commandsFromFile, eventFromFile } from './from-file.js';
+import { type CommandInit, commandsFromFile, eventFromFile, piecesFromFile } from './from-file.js';
 import { Piece, timeOf } from './level.js';
-import { pieceFromFile } from './piece-from-file.js';
-import { type Playhead, steadySeconds } from './playhead.js';
+import type { Playhead } from './playhead.js';
 import { IDENTITY, type Pose, recycleFloats } from './pose.js';
 import { type Character, CharacterTable, type Smoothing } from './character-table.js';
 import * as wire from './schema.js';
 import { fromValue, type Json } from './settings.js';
 import { type HelloInit, type State, Reconnector, type ReconnectOptions } from './reconnect.js';
+import { steadySeconds } from './time.js';
 import { type Blueprint, sortBlueprint } from './to-file.js';
 
 type Plain<Message> = Partial<Omit<Message, '$typeName' | '$unknown'>>;
@@ -242,8 +242,7 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Gives the new character's id. */
   spawn(profile: string, { metadata, ...options }: SpawnOptions = {}): Promise<number> {
-    const isBytes = metadata === undefined || metadata instanceof Uint8Array;
-    const bytes = isBytes ? metadata : new TextEncoder().encode(JSON.stringify(metadata));
+    const bytes = metadataBytes(metadata);
     const kind: CommandInit = { case: 'spawn', value: { ...options, profile, metadata: bytes } };
     return this.#ask({ case: 'command', value: { kind } }, 'spawned', (id) => {
       this.#frames.note(kind, id);
@@ -290,7 +289,7 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Adds pieces to the level, or replaces those of the same names. */
   async putPieces(pieces: PieceFile[]): Promise<void> {
-    await Promise.all(pieces.map(pieceFromFile).map((command) => this.apply(command)));
+    await Promise.all(piecesFromFile(pieces).map((command) => this.apply(command)));
   }
 
   dropPiece(name: string): Promise<void> {

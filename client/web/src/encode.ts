@@ -1,6 +1,7 @@
 import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
 import { SinewError } from './error.js';
 import { ClientMessageSchema, Status } from './schema.js';
+import type { Json } from './settings.js';
 
 export type MessageInit = Omit<MessageInitShape<typeof ClientMessageSchema>, '$typeName'>;
 export type RequestBody = NonNullable<MessageInit['body']>;
@@ -15,6 +16,12 @@ export function encode(message: MessageInit): Bytes {
   } catch (error) {
     throw SinewError.from(error, Status.INVALID);
   }
+}
+
+/** Anything but bytes goes as JSON. */
+export function metadataBytes(metadata: Uint8Array | Json | undefined): Uint8Array | undefined {
+  const isBytes = metadata === undefined || metadata instanceof Uint8Array;
+  return isBytes ? metadata : new TextEncoder().encode(JSON.stringify(metadata));
 }
 
 function commandOf({ body }: MessageInit) {

@@ -1,7 +1,6 @@
 // Turns frames into messages, and into compact ones where that was asked for and loses nothing.
 import { create } from '@bufbuild/protobuf';
-import { CompactEncoder } from './compact/encoder.js';
-import { CompactTable } from './compact/table.js';
+import { CompactEncoder, CompactTable } from './compact.js';
 import { invalid } from './error.js';
 import type { CharacterEvent, TransformFile } from './file.js';
 import { type CommandInit, eventFromFile } from './from-file.js';
@@ -80,7 +79,8 @@ export class FrameWriter {
     if (command.case === 'putRig') {
       this.#rigs.set(command.value.name, create(wire.RigSchema, command.value));
     } else if (command.case === 'putProfile') {
-      const rig = this.#rigs.get(command.value.sourceRig ?? command.value.rig);
+      const { sourceRig = '', rig: ownRig } = command.value;
+      const rig = this.#rigs.get(sourceRig || ownRig);
       if (rig) this.#profiles.set(command.value.name, new CompactTable(rig));
       else this.#profiles.delete(command.value.name);
     } else if (command.case === 'spawn') {

@@ -1,7 +1,8 @@
 // What a watcher knows of its room's level, from its news.
 import { isFieldSet } from '@bufbuild/protobuf';
-import { IDENTITY, mixTransform, ROTATION, SCALE } from './pose.js';
+import { IDENTITY, ROTATION, SCALE } from './pose.js';
 import * as wire from './schema.js';
+import { mix } from './wasm/poses.js';
 
 /** Places that follow one another within so many seconds, or within a tick, are a motion. */
 const LONGEST_MOTION_GAP = 1 / 8;
@@ -86,8 +87,10 @@ export class Piece {
     while (index > 0 && places[index].time > time) index--;
     const [before, after] = [places[index], places.at(index + 1)];
     if (!after || after.isJump || time <= before.time) return before.transform;
-    const transform = before.transform.slice();
-    mixTransform(transform, after.transform, 0, (time - before.time) / (after.time - before.time));
-    return transform;
+    const [from, to] = [before, after].map(({ transform }) => ({
+      root: transform,
+      transforms: [],
+    }));
+    return mix(from, to, (time - before.time) / (after.time - before.time)).root;
   }
 }

@@ -29,7 +29,7 @@ export interface LinkHandlers {
   lost(cause: SinewError): void;
 }
 
-async function makeSocket(url: string, access: Access): Promise<WebSocket> {
+export async function makeSocket(url: string, access: Access): Promise<WebSocket> {
   if (!/^wss?:\/\//.test(url))
     throw invalid('url', `must begin with ws:// or wss://, not "${url}"`);
   if (access.socket) return access.socket(url);

@@ -64,26 +64,3 @@ export function recycleFloats(floats: Float32Array): void {
   if (!alike) spares.set(floats.length, [floats]);
   else if (alike.length < MOST_SPARES) alike.push(floats);
 }
-
-type Numbers = Float32Array | number[];
-
-/** Moves the transform at an offset part of the way to another's, turning the shorter way. */
-export function mixTransform(into: Numbers, goal: Numbers, at: number, share: number): void {
-  for (let i = at; i < at + 3; i++) {
-    into[i] += (goal[i] - into[i]) * share;
-    into[i + SCALE] += (goal[i + SCALE] - into[i + SCALE]) * share;
-  }
-  const q = at + ROTATION;
-  let dot = 0;
-  for (let i = q; i < q + 4; i++) dot += into[i] * goal[i];
-  let kept = 1 - share;
-  let taken = share;
-  if (Math.abs(dot) < 0.9995) {
-    const angle = Math.acos(Math.abs(dot));
-    kept = Math.sin(kept * angle);
-    taken = Math.sin(taken * angle);
-  }
-  if (dot < 0) taken = -taken;
-  const scale = 1 / Math.sqrt(kept * kept + taken * taken + 2 * kept * taken * dot);
-  for (let i = q; i < q + 4; i++) into[i] = (into[i] * kept + goal[i] * taken) * scale;
-}

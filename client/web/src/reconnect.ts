@@ -5,11 +5,11 @@ import { type Bytes, encode, type MessageInit } from './encode.js';
 import { SinewError } from './error.js';
 import { type ReplyCallbacks, type Body, Protocol } from './protocol.js';
 import { type Access, DEFAULT_TIMEOUT, DEFAULT_URL, Link, tokenOf } from './link.js';
-import { steadySeconds } from './playhead.js';
 import { RoomClock } from './room-clock.js';
 import { Route } from './route.js';
 import * as wire from './schema.js';
 import { Status } from './schema.js';
+import { steadySeconds } from './time.js';
 
 /** It is waiting once its hello has gone to a server that may not have its room yet. */
 export type State = 'connecting' | 'waiting' | 'joined' | 'reconnecting' | 'closed';
@@ -236,9 +236,9 @@ export class Reconnector {
   }
 
   #onPong(pong: wire.Pong): void {
-    this.clock.hear(pong.roomTime, pong.echo, this.#heardAt);
+    const pause = this.clock.hear(pong.roomTime, pong.echo, this.#heardAt);
     this.stepSeconds = pong.stepSeconds;
-    this.#after(this.clock.pause, () => {
+    this.#after(pause, () => {
       this.#ping();
     });
   }

@@ -15,8 +15,8 @@ typedef struct sinew_world sinew_world;
 typedef struct sinew_world_def {
     size_t size;
     uint32_t tick_rate; /* Ticks a second, up to SINEW_MAX_TICK_RATE. 0: 60. */
-    /* "scalar", "sse2", "avx2", "avx512" or "neon"; all give the same bits. NULL or empty: the best
-     * that this machine has. Sinew's programs pass the variable SINEW_SIMD here. */
+    /* "scalar", "sse2", "avx2", "avx512", "neon" or "simd128"; all give the same bits. NULL or
+     * empty: the best that this machine has. Sinew's programs pass the variable SINEW_SIMD here. */
     const char *simd;
     const sinew_modifier_type *const
         *types; /* They must outlive it, and hide built-in namesakes. */

@@ -303,7 +303,7 @@ static sinew_status build(sinew_build *build)
     build->cost = (sinew_build_cost){.tick = 0.17, .climbs = 2, .moves = 1};
     build->state_key = (uint64_t)look->bone; /* Not origin_bone, which it only reads. */
     sinew_build_hooks(build, &hooks);
-    plan->wide_solver = SINEW_LANE_CHOICE(sinew_sight_solve, sinew_build_simd(build));
+    plan->wide_solver = SINEW_CROWD_CHOICE(sinew_sight_solve, sinew_build_simd(build));
     sinew_sight_axes *axes = &plan->axes;
     if (look->axes_from_rest) {
         axes->are_from_rest = true;

@@ -160,7 +160,7 @@ sinew_status sinew_iterative_build(sinew_build *build, sinew_ik_method method)
     }
     build->plan = plan;
     plan->method = method;
-    plan->wide_kernel = SINEW_LANE_CHOICE(sinew_ik_kernel, sinew_build_simd(build));
+    plan->wide_kernel = SINEW_CROWD_CHOICE(sinew_ik_kernel, sinew_build_simd(build));
     sinew_build_hooks(build, &hooks);
     sinew_status status = sinew_chain_build(build, &ik->chain, 1, SINEW_MAX_ITERATED, &plan->chain);
     for (size_t i = 0; status == SINEW_OK && i < ik->joints.count; i++) {

@@ -25,7 +25,7 @@ sinew_status sinew_wiggle_build(sinew_build *build, sinew_substeps_function *adv
         return SINEW_NO_MEMORY;
     }
     plan->advance = advance;
-    if (sinew_build_simd(build) != SINEW_SIMD_SCALAR) {
+    if (SINEW_CROWD_SIMD(sinew_build_simd(build)) != SINEW_SIMD_SCALAR) {
         sinew_build_hooks(build, &hooks);
     }
     build->plan = plan;

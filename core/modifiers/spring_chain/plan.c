@@ -208,7 +208,11 @@ static void choose_kernel(const planner *p)
         uint32_t width;
         spring_kernel *kernel;
     } kernels[] = {
+#if defined(__wasm_simd128__)
+        {SINEW_SIMD_SIMD128, 4, sinew_spring_kernel_simd128},
+#else
         {SINEW_SIMD_SCALAR, 1, sinew_spring_kernel_scalar},
+#endif
 #if defined(__x86_64__)
         {SINEW_SIMD_SSE2, 4, sinew_spring_kernel_sse2},
         {SINEW_SIMD_AVX2, 8, sinew_spring_kernel_avx2},
@@ -458,7 +462,7 @@ static void plan_crowd(const planner *p)
 {
     enum { MOST_SCRATCH = 192 << 10 };
     spring_plan *plan = p->plan;
-    sinew_simd simd = sinew_build_simd(p->build);
+    sinew_simd simd = SINEW_CROWD_SIMD(sinew_build_simd(p->build));
     size_t scratch =
         SINEW_MAX_TOGETHER * (plan->center_state + plan->carry_scratch - plan->link_scratch +
                               plan->collider_count * 4 * sizeof(float));
@@ -466,7 +470,7 @@ static void plan_crowd(const planner *p)
     size_t lanes = simd == SINEW_SIMD_AVX2 || simd == SINEW_SIMD_AVX512 ? 8 : 4;
     if (simd != SINEW_SIMD_SCALAR && scratch <= MOST_SCRATCH && plan->place_count > 0 &&
         3 * plan->place_count <= 2 * lanes * plan->tier_count) {
-        plan->crowd_kernel = SINEW_LANE_CHOICE(sinew_spring_crowd_kernel, simd);
+        plan->crowd_kernel = SINEW_CROWD_CHOICE(sinew_spring_crowd_kernel, simd);
         plan->crowd_scratch = sinew_align(p->build->scratch_size, SINEW_ALIGNMENT);
         p->build->scratch_size = plan->crowd_scratch + scratch;
         sinew_build_hooks(p->build, &sinew_spring_crowd_hooks);

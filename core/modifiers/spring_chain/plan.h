@@ -235,8 +235,7 @@ typedef struct spring_job {
 
 /* For a range of bundles. */
 typedef void spring_kernel(const spring_job *job, size_t first, size_t end);
-spring_kernel sinew_spring_kernel_scalar, sinew_spring_kernel_sse2, sinew_spring_kernel_avx2,
-    sinew_spring_kernel_avx512, sinew_spring_kernel_neon;
+spring_kernel SINEW_LANE_NAMES(sinew_spring_kernel), sinew_spring_kernel_avx512;
 
 /* Every bundle, for jobs of equal tuning that neither rehearse nor meet the level. */
 typedef void spring_crowd_kernel(const spring_job *jobs, size_t count, void *scratch);

@@ -214,8 +214,8 @@ static sinew_status build(sinew_build *build)
     if (status != SINEW_OK) {
         return status;
     }
-    sinew_simd simd = sinew_build_simd(build);
-    plan->advance = SINEW_LANE_CHOICE(sinew_spring_tree_advance, simd);
+    sinew_simd simd = SINEW_CROWD_SIMD(sinew_build_simd(build));
+    plan->advance = SINEW_CROWD_CHOICE(sinew_spring_tree_advance, simd);
     if (simd != SINEW_SIMD_SCALAR) {
         sinew_build_hooks(build, &hooks);
     }

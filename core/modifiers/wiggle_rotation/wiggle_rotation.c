@@ -36,7 +36,7 @@ static const sinew_state_field state_fields[] = {
 static sinew_status build(sinew_build *build)
 {
     return sinew_wiggle_build(
-        build, SINEW_LANE_CHOICE(sinew_wiggle_rotation_advance, sinew_build_simd(build)));
+        build, SINEW_CROWD_CHOICE(sinew_wiggle_rotation_advance, sinew_build_simd(build)));
 }
 
 static void step(const sinew_step *step, sinew_pose *pose)

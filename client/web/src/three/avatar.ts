@@ -1,17 +1,16 @@
 import { Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
-import { restPose } from '../compact/table.js';
 import { invalid } from '../error.js';
 import type { CharacterFile, StackEntry } from '../file.js';
 import type { Frame } from '../frames.js';
+import { rigFromFile } from '../from-file.js';
 import { type Pose, ROTATION, SCALE, STRIDE } from '../pose.js';
+import { restPose } from '../rig.js';
 import type { Rig } from '../schema.js';
-import { constraintsOf } from './constraints.js';
-import { type Model, type Parts, partsOf } from './model.js';
-import { type BoneNames, chooseBones, nameNodes, rigOf } from './rig.js';
-import { springsOf } from './springs.js';
+import { nameInFile } from './describe.js';
+import { importModel, type Model, type Parts, partsOf } from './model.js';
 
 export interface AvatarOptions {
-  /** The rig of a character that was defined elsewhere. Its bones are found by name. */
+  /** The rig of a character that was defined elsewhere. Its bones are found by name, and it may be in another unit. */
   rig?: Rig;
 }
 
@@ -21,7 +20,7 @@ const quaternion = new Quaternion();
 const scale = new Vector3();
 
 /** Matrix4.compose(), without the objects between, which would double the cost of a pose. */
-function compose({ elements: m }: Matrix4, numbers: Float32Array, at: number): void {
+function compose({ elements: m }: Matrix4, numbers: Float32Array, at: number, unit: number): void {
   const x = numbers[at + ROTATION];
   const y = numbers[at + ROTATION + 1];
   const z = numbers[at + ROTATION + 2];
@@ -38,27 +37,28 @@ function compose({ elements: m }: Matrix4, numbers: Float32Array, at: number): v
   m[8] = 2 * (x * z + w * y) * deep;
   m[9] = 2 * (y * z - w * x) * deep;
   m[10] = (1 - 2 * (x * x + y * y)) * deep;
-  m[12] = numbers[at];
-  m[13] = numbers[at + 1];
-  m[14] = numbers[at + 2];
+  m[12] = numbers[at] / unit;
+  m[13] = numbers[at + 1] / unit;
+  m[14] = numbers[at + 2] / unit;
 }
 
-function stackOf({ root, springs, constraints }: Parts, names: BoneNames): StackEntry[] {
-  const stack: StackEntry[] = [];
-  if (constraints?.constraints.size) {
-    stack.push({ name: 'constraints', node_constraint: constraintsOf(constraints, names) });
-  }
-  if (springs?.joints.size) {
-    stack.push({ name: 'springs', spring_chain: springsOf(springs, names, root) });
-  }
-  return stack;
-}
-
-function findBones(parts: Parts, names: BoneNames, rig: Rig): (Object3D | undefined)[] {
-  const named = new Map([...nameNodes(parts), ...names].map(([node, name]) => [name, node]));
-  const found = rig.bones.map(({ name }) => named.get(name));
+function findBones(root: Object3D, own: Map<string, Object3D | undefined>, rig: Rig) {
+  const others = new Map<string, Object3D>();
+  root.traverse((node) => node !== root && others.set(nameInFile(node), node));
+  const found = rig.bones.map(({ name }) => own.get(name) ?? others.get(name));
   if (found.some(Boolean)) return found;
   throw invalid('rig', `the model has none of its bones, such as "${rig.bones[0].name}"`);
+}
+
+/** The rig's lengths over the model's, if nearly all of its bones agree on that; else 1. */
+function unitOf(bones: (Object3D | undefined)[], rig: Rig): number {
+  const ratios = rig.bones
+    .map(({ translation }, i) => Math.hypot(...translation) / (bones[i]?.position.length() ?? 0))
+    .filter((ratio) => ratio > 0 && ratio < Infinity)
+    .sort((a, b) => a - b);
+  const median = ratios.at(ratios.length >> 1) ?? 1;
+  const isNear = (ratio: number) => Math.abs(ratio / median - 1) < 0.01;
+  return !isNear(1) && ratios.filter(isNear).length > 0.75 * ratios.length ? median : 1;
 }
 
 /** Stops three-vrm from moving what Sinew now moves. Returns a function that undoes it. */
@@ -85,11 +85,13 @@ function takeOver({ springs, constraints }: Parts): () => void {
  * undo a pose, and no pose can find its way into a frame.
  */
 export class Avatar {
-  /** The model's rig, with a VRM's constraints and springs as its stack. Add to it, then define it. */
+  /** The model's rig, and a VRM's modifiers as its stack. Add to it, then define it. */
   readonly character: CharacterFile & { stack: StackEntry[] };
   /** In the order of frames and poses. A given rig may have bones that the model lacks. */
   readonly bones: readonly (Object3D | undefined)[];
   readonly root: Object3D;
+  /** Metres in one of the model's units. */
+  readonly #unit: number;
   readonly #humanoid: Parts['humanoid'];
   readonly #rest: Float32Array;
   readonly #restoreSprings: () => void;
@@ -97,27 +99,35 @@ export class Avatar {
   /** Make it while the model is at rest, before anything has animated it. */
   constructor(model: Model, { rig }: AvatarOptions = {}) {
     const parts = partsOf(model);
-    const names = chooseBones(parts);
-    if (names.size === 0) throw invalid('model', 'has no nodes to make bones of');
+    if (parts.root.children.length === 0) throw invalid('model', 'has no nodes to make bones of');
+    const { character, nodes } = importModel(model);
+    const named = new Map(character.rig.bones.map(({ name }, i) => [name, nodes[i]]));
+    const bones = rig ? findBones(parts.root, named, rig) : nodes;
     this.root = parts.root;
-    this.character = { rig: rigOf(parts, names), stack: stackOf(parts, names) };
-    this.bones = rig ? findBones(parts, names, rig) : [...names.keys()];
+    this.character = { stack: [], ...character };
+    this.bones = bones;
+    this.#unit = rig ? unitOf(bones, rig) : 1;
     this.#humanoid = parts.humanoid;
-    this.#rest = rig ? restPose(rig) : new Float32Array(names.size * STRIDE);
+    this.#rest = restPose(rig ?? rigFromFile('', character.rig));
     this.#restoreSprings = takeOver(parts);
   }
 
   /** The animated skeleton and its place in the world. Without a time, it is for the room's. */
-  frame(character: number, time?: number): Frame {
+  frame(character: number, time?: number): Frame & { root: number[]; transforms: Float32Array } {
     this.#updateHumanoid();
     const transforms = this.#rest.slice();
     this.bones.forEach((bone, index) => {
-      bone?.position.toArray(transforms, index * STRIDE);
-      bone?.quaternion.toArray(transforms, index * STRIDE + ROTATION);
-      bone?.scale.toArray(transforms, index * STRIDE + SCALE);
+      if (!bone) return;
+      position
+        .copy(bone.position)
+        .multiplyScalar(this.#unit)
+        .toArray(transforms, index * STRIDE);
+      bone.quaternion.toArray(transforms, index * STRIDE + ROTATION);
+      bone.scale.toArray(transforms, index * STRIDE + SCALE);
     });
     this.root.updateWorldMatrix(true, false);
     this.root.matrixWorld.decompose(position, quaternion, scale);
+    scale.divideScalar(this.#unit);
     return { character, time, root: [...position, ...quaternion, ...scale], transforms };
   }
 
@@ -130,7 +140,7 @@ export class Avatar {
     for (let i = 0; i < count; i++) {
       const bone = this.bones[indices ? indices[i] : i];
       if (!bone) continue;
-      compose(bone.matrix, transforms, i * STRIDE);
+      compose(bone.matrix, transforms, i * STRIDE, this.#unit);
       bone.matrixAutoUpdate = false;
       bone.matrixWorldNeedsUpdate = true;
     }
@@ -143,7 +153,7 @@ export class Avatar {
     root.matrix.compose(
       position,
       quaternion.fromArray(pose.root, ROTATION),
-      scale.fromArray(pose.root, SCALE),
+      scale.fromArray(pose.root, SCALE).multiplyScalar(this.#unit),
     );
     if (root.parent) {
       root.parent.updateWorldMatrix(true, false);

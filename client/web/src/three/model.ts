@@ -1,18 +1,16 @@
-// What the adapter reads of a loaded model, in whichever form it is given.
+// Reads a loaded model, in whichever form it is given, with the importer of `sinew import`.
 import type { VRM, VRMNodeConstraintManager, VRMSpringBoneManager } from '@pixiv/three-vrm';
-import { type Object3D, PropertyBinding } from 'three';
+import type { Object3D } from 'three';
 import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
+import type { CharacterFile } from '../file.js';
+import { importCharacter } from '../import.js';
+import { describe, type Document, placeOf } from './describe.js';
 
-/** A GLTF gives bones the very names and order that `sinew import` does. */
+/** A GLTF gives the very character that `sinew import` does. */
 export type Model = GLTF | VRM | Object3D;
 
 export interface Parts {
   root: Object3D;
-  /** All below the root, in the file's order if there is a file. */
-  nodes: Object3D[];
-  /** Each node's place in its file. */
-  indices: Map<Object3D, number>;
-  animated: Object3D[];
   humanoid?: VRM['humanoid'];
   springs?: VRMSpringBoneManager;
   constraints?: VRMNodeConstraintManager;
@@ -25,36 +23,43 @@ interface Extras {
   vrmNodeConstraintManager?: VRMNodeConstraintManager | null;
 }
 
-function descendants(node: Object3D): Object3D[] {
-  return node.children.flatMap((child) => [child, ...descendants(child)]);
-}
-
-function animatedNodes({ animations, scene }: GLTF): Object3D[] {
-  const tracks = new Set(animations.flatMap((clip) => clip.tracks.map(({ name }) => name)));
-  return [...tracks].flatMap((track) => {
-    const { nodeName, propertyName } = PropertyBinding.parseTrackName(track);
-    const node = PropertyBinding.findNode(scene, nodeName) as Object3D | null;
-    return node && propertyName !== 'morphTargetInfluences' ? [node] : [];
-  });
-}
-
 export function partsOf(model: Model): Parts {
-  const root = 'scene' in model ? model.scene : model;
-  const gltf = 'parser' in model ? model : undefined;
-  const extras: Extras = gltf?.userData ?? {};
+  const extras: Extras = 'parser' in model ? model.userData : {};
   const vrm = 'humanoid' in model ? model : extras.vrm;
-  const indices = new Map<Object3D, number>();
-  descendants(root).forEach((node, place) => {
-    const index = gltf ? gltf.parser.associations.get(node)?.nodes : place;
-    if (index !== undefined) indices.set(node, index);
-  });
   return {
-    root,
-    nodes: [...indices].sort((a, b) => a[1] - b[1]).map(([node]) => node),
-    indices,
-    animated: gltf ? animatedNodes(gltf) : [],
+    root: 'scene' in model ? model.scene : model,
     humanoid: vrm?.humanoid,
     springs: vrm?.springBoneManager ?? extras.vrmSpringBoneManager ?? undefined,
     constraints: vrm?.nodeConstraintManager ?? extras.vrmNodeConstraintManager ?? undefined,
+  };
+}
+
+/** The file's own JSON, with its nodes where they now are, and without the bulk of its data. */
+function documentOf({ parser, scene }: GLTF): Document {
+  const json = parser.json as Partial<Document['json']>;
+  const objects: Document['objects'] = [];
+  scene.traverse((node) => {
+    const index = parser.associations.get(node)?.nodes;
+    if (index !== undefined) objects[index] = node;
+  });
+  const nodes = (json.nodes ?? []).map((node, i) =>
+    objects[i] ? { ...node, matrix: undefined, ...placeOf(objects[i]) } : node,
+  );
+  return { json: { ...json, nodes, buffers: undefined, images: undefined }, objects };
+}
+
+function read(json: Document['json']): CharacterFile {
+  const bytes = new TextEncoder().encode(JSON.stringify(json));
+  return importCharacter('model', new Map([['model', bytes]])).character;
+}
+
+/** Gives each bone's node too, if it has one. */
+export function importModel(model: Model) {
+  const { json, objects } = 'parser' in model ? documentOf(model) : describe(partsOf(model));
+  // The importer may change a name, but not one that is only its node's index.
+  const numbered = read({ ...json, nodes: json.nodes.map((it, i) => ({ ...it, name: `${i}` })) });
+  return {
+    character: read(json),
+    nodes: numbered.rig.bones.map(({ name }) => objects[Number(name)]),
   };
 }
