@@ -50,11 +50,34 @@ static void states_forget_a_modifier_that_has_been_removed(void **state)
     scene_destroy(copy);
 }
 
+static void a_collider_keeps_its_shape_whatever_its_sizes_are_set_to(void **state)
+{
+    scene *s = *state;
+    scene_add(s, "spring_chain", TEXT("chains.0.root_bone", "Tail0"),
+              TEXT("chains.0.end_bone", "Tail4"), NUMBER("colliders.0.sphere.radius", 0.3),
+              NUMBER("colliders.1.capsule.radius", 0.1));
+    scene_set(s, "spring_chain", {"colliders.0.sphere.radius", SINEW_NONE});
+    scene_set(s, "spring_chain", NUMBER("colliders.1.capsule.radius", 0.7));
+    scene_step(s, 1);
+    scene *copy = copy_of(s);
+    scene_step(copy, 1);
+    sinew_gizmo wanted[SCENE_ITEMS], got[SCENE_ITEMS];
+    assert_int_equal(scene_gizmos(s, "spring_chain", "collider", wanted), 2);
+    assert_int_equal(scene_gizmos(copy, "spring_chain", "collider", got), 2);
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(got[i].shape, SINEW_GIZMO_SPHERE);
+        assert_near(got[i].radius, wanted[i].radius, 0);
+    }
+    assert_near(got[1].radius, 0.7, 1e-6);
+    scene_destroy(copy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_tween_gives_the_value_that_is_in_force),
         SCENE_TEST(states_forget_a_modifier_that_has_been_removed),
+        SCENE_TEST(a_collider_keeps_its_shape_whatever_its_sizes_are_set_to),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -117,8 +117,6 @@ static void a_bad_setting_is_refused_by_its_path(void **state)
         {TEXT("chains.0.colliders.0", "ball"), "chains.0.colliders: no collider \"ball\""},
         {TEXT("colliders.0.name", "ball"),
          "colliders.0: needs exactly one of sphere, capsule and plane"},
-        {NUMBER("colliders.0.capsule.radius", 1),
-         "capsule.height: must be at least twice the radius"},
         {NUMBER("max_lod", 1.5), "max_lod: must be a whole number"},
         {NUMBER("influence", 7), "influence: must be from 0 to 1"},
         {TEXT("weight_overrides.0.variable", "speed"),

@@ -172,6 +172,41 @@ static void every_instruction_set_gives_the_same_bits(void **state)
     }
 }
 
+typedef struct loading {
+    sinew_world *world;
+    int seed;
+} loading;
+
+static void load_command(void *context, const sinew_command *command)
+{
+    const loading *l = context;
+    sinew_error error;
+    if (sinew_world_apply(l->world, command, &error) != SINEW_OK) {
+        fail_msg("seed %d: %s: %s", l->seed, error.field, error.message);
+    }
+}
+
+static void a_blueprint_loads_whatever_has_been_set(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < trials(300); seed++) {
+        random_scene c;
+        scene *s = make_scene(&c, seed, seed % 3 == 0, NULL);
+        sinew_world_def def = {sizeof def, s->world_def.tick_rate};
+        loading l = {.seed = (int)seed};
+        assert_ok(s, sinew_world_create(&def, &l.world, &s->error));
+        for (int round = 0; round < 4; round++) {
+            for (int i = 0; i < 12; i++) {
+                random_scene_event(&c);
+            }
+            scene_step(s, 2);
+            assert_ok(s, sinew_character_blueprint(s->world, s->id, load_command, &l, &s->error));
+        }
+        sinew_world_destroy(l.world);
+        scene_destroy(s);
+    }
+}
+
 enum { CROWD = 19 };
 
 /* Most characters get a frame, each with motion, events, a space and a time of its own. */
@@ -387,6 +422,7 @@ int main(void)
         cmocka_unit_test(no_accepted_input_gives_a_pose_that_is_not_finite),
         cmocka_unit_test(a_refused_event_changes_nothing),
         cmocka_unit_test(every_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(a_blueprint_loads_whatever_has_been_set),
         cmocka_unit_test(nobodys_bits_depend_on_who_shares_its_batch),
         cmocka_unit_test(springs_that_take_different_branches_share_a_batch),
         cmocka_unit_test(a_bone_that_is_not_marked_as_changed_is_as_it_came),

@@ -37,11 +37,6 @@ static sinew_status check_collider(const sinew_build *build, size_t index)
         return sinew_fail(build->error, SINEW_INVALID, NULL,
                           "needs exactly one of sphere, capsule and plane");
     }
-    if (collider->is_capsule && collider->capsule.height < 1.9999f * collider->capsule.radius) {
-        return sinew_fail(build->error, SINEW_INVALID, "capsule.height",
-                          "must be at least twice the radius, not %g",
-                          (double)collider->capsule.height);
-    }
     if (collider->name && find_name(build->plan, collider->name)) {
         return sinew_fail(build->error, SINEW_EXISTS, "name", "two colliders are named \"%s\"",
                           collider->name);

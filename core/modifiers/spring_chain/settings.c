@@ -121,7 +121,7 @@ static const sinew_row sphere_rows[] = {SOLID_ROWS, {0}};
 static const sinew_row capsule_rows[] = {
     SOLID_ROWS,
     {SINEW_ROW(NUMBER, spring_solid, height), .unit = "m", .initial = {0.5}, .max = 2e4,
-     .live = true, .meaning = "From tip to tip, so at least twice the radius."},
+     .live = true, .meaning = "From tip to tip. Up to twice the radius, it is a sphere."},
     {0},
 };
 

@@ -5,13 +5,20 @@
 
 #include <string.h>
 
-/* A setting that was put back to its default stays in a setting list, without a value. */
+/* A setting that was put back to its default stays in a setting list, without a value. It is kept
+ * only if nothing else says that its group or list is there. */
 static void keep_given(sinew_blueprint *b, sinew_setting_list setting_list, sinew_modifier_def *def)
 {
     sinew_setting *given = sinew_blueprint_allocate(b, setting_list.count, sizeof *given);
     for (size_t i = 0; given && i < setting_list.count; i++) {
-        if (setting_list.settings[i].value.kind != SINEW_VALUE_NONE) {
-            given[def->setting_count++] = setting_list.settings[i];
+        const sinew_setting *setting = &setting_list.settings[i];
+        const char *dot = strrchr(setting->path, '.');
+        const char *last = def->setting_count > 0 ? given[def->setting_count - 1].path : "";
+        const char *next = i + 1 < setting_list.count ? setting[1].path : "";
+        size_t group = dot ? (size_t)(dot + 1 - setting->path) : 0;
+        if (setting->value.kind != SINEW_VALUE_NONE || (strncmp(last, setting->path, group) != 0 &&
+                                                        strncmp(next, setting->path, group) != 0)) {
+            given[def->setting_count++] = *setting;
         }
     }
     def->settings = given;
