@@ -105,7 +105,7 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
   await page.getByRole('button', { name: 'Redo', disabled: true }).waitFor();
   await Promise.all(['wall', 'sheet'].map((name) => client.dropPiece(name)));
   await page.reload();
-  await press('Level');
+  await press('Review');
   await press('Restore');
   await until('the panel', async () => (await labelled(page, 'Piece').inputValue()) !== '');
 

@@ -19,6 +19,8 @@ import type { Mesh as Triangles, Piece } from '../../src/index.js';
 import { LevelMaterial } from './level-material.js';
 
 const CHUNK_TRIANGLES = 4096;
+/** Metres. */
+const LEAST_GROUND = 4;
 const ONE = new Vector3(1, 1, 1);
 const CUBE = new BoxGeometry();
 const UNIT_BOX = new Box3().setFromCenterAndSize(new Vector3(), ONE);
@@ -63,7 +65,7 @@ function splitMesh({ vertices, triangles }: Triangles): BufferGeometry[] {
 export class LevelView {
   readonly object = new Group();
   /** Around all of it, as it was when a piece last came or went. */
-  readonly bounds = new Box3();
+  readonly #bounds = new Box3();
   readonly #material = new LevelMaterial();
   readonly #meshes = new Map<Piece, { object: Object3D; chunks: BufferGeometry[] }>();
   readonly #moved = new Set<Piece>();
@@ -71,6 +73,12 @@ export class LevelView {
   #boxes: InstancedMesh | undefined;
   #pieces: ReadonlyMap<string, Piece> = new Map();
   #isStale = false;
+
+  /** Whether it is wide, and goes below the viewer's own floor, which would then be in the way. */
+  get hasGround(): boolean {
+    const { x, z } = this.#bounds.getSize(new Vector3());
+    return this.#bounds.min.y < -0.01 && Math.min(x, z) >= LEAST_GROUND;
+  }
 
   /** Call it when pieces have come or gone. */
   match(pieces: ReadonlyMap<string, Piece>): void {
@@ -113,7 +121,7 @@ export class LevelView {
 
   #rebuild(): void {
     this.#isStale = false;
-    this.bounds.makeEmpty();
+    this.#bounds.makeEmpty();
     for (const [piece, { object, chunks }] of this.#meshes) {
       if (this.#pieces.get(piece.name) === piece) continue;
       object.removeFromParent();
@@ -138,7 +146,7 @@ export class LevelView {
       this.#meshes.set(piece, mesh);
     }
     for (const { boundingBox } of mesh.chunks) {
-      if (boundingBox) this.bounds.union(boundingBox.clone().applyMatrix4(mesh.object.matrix));
+      if (boundingBox) this.#bounds.union(boundingBox.clone().applyMatrix4(mesh.object.matrix));
     }
   }
 
@@ -149,7 +157,7 @@ export class LevelView {
     pieces.forEach((piece, index) => {
       const matrix = matrixOf(piece);
       boxes.setMatrixAt(index, matrix);
-      this.bounds.union(UNIT_BOX.clone().applyMatrix4(matrix));
+      this.#bounds.union(UNIT_BOX.clone().applyMatrix4(matrix));
     });
     Object.assign(boxes, { frustumCulled: false, castShadow: true, receiveShadow: true });
     if (pieces.length > 0) this.object.add(boxes);

@@ -146,7 +146,7 @@ export class RoomView {
       shown.length > 0 && !levelEditor ? time : undefined,
       this.#renderer.controls.target,
     );
-    this.#renderer.hasFloor = !(this.#level.bounds.min.y < -0.01);
+    this.#renderer.hasFloor = !this.#level.hasGround;
     this.#inspect(selected);
     this.#pointer.update();
     this.#pieceGizmo.show(levelEditor);

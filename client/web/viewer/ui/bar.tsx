@@ -3,6 +3,7 @@ import { useSignal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { Role } from '../../src/index.js';
+import { giveBone } from '../scene/bone-picker.js';
 import type { Session } from '../session.js';
 
 const STATES = {
@@ -59,7 +60,7 @@ function hintFor(session: Session): string {
   const press = matchMedia('(pointer: coarse)').matches ? 'Tap' : 'Click';
   const selected = session.selected.value;
   if (session.openLevel.value) return `${press} a piece, and drag its handles`;
-  if (!selected) return '';
+  if (!selected || giveBone.value) return '';
   if (session.isViewer) return `${press} a character to see its stack`;
   return session.welcome.value?.role === Role.AUTHORITY
     ? `${press} a character to shoot it, or drag it about`

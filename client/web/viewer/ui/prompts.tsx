@@ -1,5 +1,6 @@
 // What the page asks of the user, over the top of the scene.
 import { useState } from 'preact/hooks';
+import { Role } from '../../src/index.js';
 import { hitboxesFor, setHitboxes } from '../hitbox-offer.js';
 import { tell } from '../messages.js';
 import { giveBone } from '../scene/bone-picker.js';
@@ -32,9 +33,19 @@ export function Prompts({ session }: { session: Session }) {
   const editor = session.editor.value;
   if (giveBone.value) {
     return (
-      <p class="prompt" role="status">
+      <p class="prompt low" role="status">
         <span>Pick a bone by its dot.</span>
         <button onClick={() => giveBone.value?.()}>Cancel</button>
+      </p>
+    );
+  }
+  const isAuthority =
+    session.state.value === 'joined' && session.welcome.value?.role === Role.AUTHORITY;
+  if (isAuthority && !session.editsLevel.value && session.level.value?.lost().size) {
+    return (
+      <p class="prompt">
+        <span>The room lacks your edits of the level.</span>
+        <button onClick={() => (session.editsLevel.value = true)}>Review</button>
       </p>
     );
   }
