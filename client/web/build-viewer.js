@@ -1,6 +1,6 @@
 // node build-viewer.js FOLDER bundles the viewer, with the licences of all that goes into it.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -26,9 +26,22 @@ const { metafile } = await build({
   metafile: true,
   outdir,
 });
+const libraries = 'node_modules/three/examples/jsm/libs';
+for (const file of [
+  'viewer/scene/ktx2-worker.js',
+  ...['wasm_wrapper.js', 'decoder.wasm'].map((name) => `${libraries}/draco/gltf/draco_${name}`),
+  ...['js', 'wasm'].map((ending) => `${libraries}/basis/basis_transcoder.${ending}`),
+]) {
+  cpSync(join(here, file), join(outdir, 'decoders', basename(file)));
+}
 const packages = Object.keys(metafile.inputs).flatMap(
   (input) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? [],
 );
 const notices = [...new Set(packages)].map((folder) => noticeOf(join(here, folder)));
-notices.push(readFileSync(join(here, 'src/wasm/generated/licences.txt'), 'utf8'));
+for (const file of [
+  'src/wasm/generated/licences.txt',
+  ...['draco', 'basis'].map((name) => `${libraries}/${name}/README.md`),
+]) {
+  notices.push(readFileSync(join(here, file), 'utf8'));
+}
 writeFileSync(join(outdir, 'licences.txt'), notices.join('\n\n'));

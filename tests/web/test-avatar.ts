@@ -26,7 +26,7 @@ const human: Bone[] = [
   ...side('right', -1),
 ];
 
-const bones: Bone[] = [
+export const bones: Bone[] = [
   ['root', '', 0, 0, 0],
   ...human,
   ['sleeve', 'leftLowerArm', 0.1, 0, 0],

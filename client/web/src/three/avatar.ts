@@ -90,8 +90,8 @@ export class Avatar {
   /** In the order of frames and poses. A given rig may have bones that the model lacks. */
   readonly bones: readonly (Object3D | undefined)[];
   readonly root: Object3D;
-  /** Metres in one of the model's units. */
-  readonly #unit: number;
+  /** Metres in one of the model's units: 1, unless a given rig has its bones at another size. */
+  readonly unit: number;
   readonly #humanoid: Parts['humanoid'];
   readonly #rest: Float32Array;
   readonly #restoreSprings: () => void;
@@ -106,7 +106,7 @@ export class Avatar {
     this.root = parts.root;
     this.character = { stack: [], ...character };
     this.bones = bones;
-    this.#unit = rig ? unitOf(bones, rig) : 1;
+    this.unit = rig ? unitOf(bones, rig) : 1;
     this.#humanoid = parts.humanoid;
     this.#rest = restPose(rig ?? rigFromFile('', character.rig));
     this.#restoreSprings = takeOver(parts);
@@ -120,14 +120,14 @@ export class Avatar {
       if (!bone) return;
       position
         .copy(bone.position)
-        .multiplyScalar(this.#unit)
+        .multiplyScalar(this.unit)
         .toArray(transforms, index * STRIDE);
       bone.quaternion.toArray(transforms, index * STRIDE + ROTATION);
       bone.scale.toArray(transforms, index * STRIDE + SCALE);
     });
     this.root.updateWorldMatrix(true, false);
     this.root.matrixWorld.decompose(position, quaternion, scale);
-    scale.divideScalar(this.#unit);
+    scale.divideScalar(this.unit);
     return { character, time, root: [...position, ...quaternion, ...scale], transforms };
   }
 
@@ -140,7 +140,7 @@ export class Avatar {
     for (let i = 0; i < count; i++) {
       const bone = this.bones[indices ? indices[i] : i];
       if (!bone) continue;
-      compose(bone.matrix, transforms, i * STRIDE, this.#unit);
+      compose(bone.matrix, transforms, i * STRIDE, this.unit);
       bone.matrixAutoUpdate = false;
       bone.matrixWorldNeedsUpdate = true;
     }
@@ -153,7 +153,7 @@ export class Avatar {
     root.matrix.compose(
       position,
       quaternion.fromArray(pose.root, ROTATION),
-      scale.fromArray(pose.root, SCALE).multiplyScalar(this.#unit),
+      scale.fromArray(pose.root, SCALE).multiplyScalar(this.unit),
     );
     if (root.parent) {
       root.parent.updateWorldMatrix(true, false);

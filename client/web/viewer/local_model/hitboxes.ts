@@ -1,7 +1,14 @@
-// Fits a capsule to the part of a model's mesh that each bone carries.
+// Fits hitboxes to a character: to a humanoid's bones, and otherwise to its mesh.
 import { Box3, Matrix4, Mesh, type Object3D, Quaternion, SkinnedMesh, Vector3 } from 'three';
-import type { HitboxFile } from '../../src/index.js';
-import type { Avatar } from '../../src/three/index.js';
+import {
+  type CharacterFile,
+  type HitboxFile,
+  importCharacter,
+  rigFromFile,
+  SinewError,
+} from '../../src/index.js';
+import { Avatar } from '../../src/three/index.js';
+import type { LoadedModel } from '../scene/models.js';
 
 const MOST_HITBOXES = 32;
 const SAMPLES_A_MESH = 4000;
@@ -29,11 +36,29 @@ function capsuleIn(box: Box3, bone: string): HitboxFile {
   return { bone, from: [...centre.clone().sub(half)], to: [...centre.add(half)], radius };
 }
 
-/** The model must be at rest, at the origin. What swings, such as hair, gets none. */
-export function fitHitboxes(avatar: Avatar, swinging: ReadonlySet<Object3D>): HitboxFile[] {
+/** As `sinew import --hitboxes` does. A rig that is no humanoid gets none. */
+export function fitHitboxes({ rig }: CharacterFile): HitboxFile[] {
+  const files = new Map([['rig', new TextEncoder().encode(JSON.stringify({ rig }))]]);
+  try {
+    return importCharacter('rig', files, { fitHitboxes: true }).character.hitboxes ?? [];
+  } catch (error) {
+    if (error instanceof SinewError && error.field.endsWith('rig.humanoid')) return [];
+    throw error;
+  }
+}
+
+/** A capsule round the part of the mesh that each bone carries. What swings gets none. */
+export function fitHitboxesToMesh(
+  { rig }: CharacterFile,
+  { model, vrm }: LoadedModel,
+): HitboxFile[] {
+  const joints = [...(vrm?.springBoneManager?.joints ?? [])];
+  const swinging = new Set(joints.map(({ bone }) => bone));
+  const avatar = new Avatar(model, { rig: rigFromFile('', rig) });
+  avatar.root.scale.setScalar(avatar.unit);
   avatar.root.updateMatrixWorld(true);
   const parts = new Map(
-    avatar.character.rig.bones.map(({ name }, index) => {
+    rig.bones.map(({ name }, index) => {
       const bone = avatar.bones[index] ?? avatar.root;
       return [bone, { name, axes: intoAxes(bone), box: new Box3() }];
     }),

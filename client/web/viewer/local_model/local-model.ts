@@ -1,108 +1,127 @@
-// A model from the user's disk, which the page itself defines, spawns and streams.
-import { VRMUtils } from '@pixiv/three-vrm';
-import { Box3, Vector3 } from 'three';
-import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
-import type { Client } from '../../src/index.js';
-import { Avatar } from '../../src/three/index.js';
+// A character from the user's disk, which the page itself defines, spawns and streams.
+import { signal } from '@preact/signals';
+import { Quaternion, Vector3 } from 'three';
+import { type CharacterFile, type Client, Role } from '../../src/index.js';
 import { reasonOf, tell } from '../messages.js';
-import { loadModel, vrmOf } from '../scene/models.js';
+import { takeModelBack } from '../scene/models.js';
 import type { RoomView } from '../scene/room-view.js';
-import { fitHitboxes } from './hitboxes.js';
-import { motionOf } from './motion.js';
+import { type Motion, type Player, standStill } from './motions.js';
+import type { Source } from './source.js';
 
 const MOST_IN_FLIGHT = 16;
-/** Metres. A model that is far from this is in other units, and is scaled to it. */
-const USUAL_SIZE = 1.6;
+/** Metres between it and the others in its room. */
+const GAP = 0.6;
+const HALF_TURN = new Quaternion(0, 1, 0, 0);
 
-function prepare(gltf: GLTF, beside: Box3): Avatar {
-  const { scene } = gltf;
-  const vrm = vrmOf(gltf);
-  const joints = [...(vrm?.springBoneManager?.joints ?? [])];
-  const avatar = new Avatar(gltf);
-  const { character } = avatar;
-  character.hitboxes = fitHitboxes(avatar, new Set(joints.map(({ bone }) => bone)));
-  const bone = character.rig.humanoid?.Spine ?? character.rig.bones[0].name;
-  character.stack.unshift({ name: 'flinch', hit_reaction: { bone, parents: 1 } });
-
-  const size = Math.max(...new Box3().setFromObject(scene).getSize(new Vector3()));
-  if (Math.abs(Math.log(size / USUAL_SIZE)) > 1.5 && size > 0)
-    scene.scale.setScalar(USUAL_SIZE / size);
-  if (!beside.isEmpty())
-    scene.position.set(beside.max.x + 0.6, 0, (beside.min.z + beside.max.z) / 2);
-  if (vrm) VRMUtils.rotateVRM0(vrm);
-  return avatar;
+/** What has been dropped, made into one character. */
+export interface Parts {
+  /** The file that gave its skeleton and any mesh, and the character file that tunes it. */
+  body: Source;
+  tuning?: Source;
+  character: CharacterFile;
+  /** Its mesh, for loadModel(). */
+  address?: string;
 }
 
-class LocalModel {
-  readonly #move: (time: number) => void;
-  readonly #avatar: Avatar;
-  readonly #client: Client;
+export class LocalModel {
+  readonly motions = signal<Motion[]>([]);
+  readonly motion = signal(standStill);
+  readonly id = signal<number | undefined>(undefined);
   readonly #stop: () => void;
-  #id: number | undefined;
-  #inFlight = 0;
   readonly #timer: ReturnType<typeof setInterval>;
+  #player: Player;
+  #startedAt: number | undefined;
+  #inFlight = 0;
+  #hasLeft = false;
 
   constructor(
     readonly roomView: RoomView,
-    readonly metadata: { name: string; model: string },
-    gltf: GLTF,
+    readonly client: Client,
+    readonly parts: Parts,
+    readonly place = placeBeside(roomView, parts.body),
   ) {
-    this.#client = roomView.session.liveClient();
-    this.#avatar = prepare(gltf, roomView.bounds());
-    this.#move = motionOf(gltf);
-    this.#stop = this.#client.on('join', () => void this.#spawn());
-    if (this.#client.state === 'joined') void this.#spawn();
+    this.#player = standStill.open(this.#inputRig);
+    this.#stop = client.on('join', () => void this.#spawn());
+    if (client.state === 'joined') void this.#spawn();
     this.#timer = setInterval(() => this.#stream(), 1000 / 60);
   }
 
+  get hasLeft(): boolean {
+    return this.#hasLeft;
+  }
+
+  /** One that cannot be played is told of, and changes nothing. */
+  play(motion: Motion): void {
+    try {
+      this.#player = motion.open(this.#inputRig);
+      this.#startedAt = undefined;
+      this.motion.value = motion;
+    } catch (error) {
+      tell(`${motion.label} cannot be played: ${reasonOf(error)}`);
+    }
+  }
+
   leave(): void {
+    this.#hasLeft = true;
     this.#stop();
     clearInterval(this.#timer);
-    URL.revokeObjectURL(this.metadata.model);
+    if (this.parts.address) takeModelBack(this.parts.address);
     // Refused if it went with its connection.
-    if (this.#id) this.#client.despawn(this.#id).catch(() => undefined);
+    if (this.id.value) this.client.despawn(this.id.value).catch(() => undefined);
+    this.id.value = undefined;
+  }
+
+  get #inputRig() {
+    return this.parts.character.source_rig ?? this.parts.character.rig;
   }
 
   async #spawn(): Promise<void> {
-    const client = this.#client;
+    const { client, parts } = this;
     const profile = `guest of ${client.welcome?.member ?? 0}`;
-    this.#id = undefined;
+    const metadata = { name: parts.body.name, model: parts.address };
+    const theRooms = client.welcome?.role === Role.AUTHORITY ? {} : { level: [], wind: undefined };
+    this.id.value = undefined;
     try {
-      await client.define(profile, this.#avatar.character);
-      this.#id = await client.spawn(profile, { metadata: this.metadata });
-      this.roomView.session.selectedId.value = this.#id;
+      await client.define(profile, { ...parts.character, ...theRooms });
+      if (this.#hasLeft) return;
+      this.id.value = await client.spawn(profile, { metadata });
+      if (this.hasLeft) return this.leave();
+      this.roomView.session.selectedId.value = this.id.value;
       this.roomView.reframe();
     } catch (error) {
-      tell(`The room refused ${this.metadata.name}: ${reasonOf(error)}`);
+      tell(`The room refused ${(parts.tuning ?? parts.body).name}: ${reasonOf(error)}`);
     }
   }
 
   /** In a hidden tab this stops, and the room's stand-in frames take over. */
   #stream(): void {
-    const client = this.#client;
+    const { client } = this;
     if (client.state === 'closed') this.leave();
-    if (document.hidden) return;
-    if (!this.#id || client.state !== 'joined' || this.#inFlight >= MOST_IN_FLIGHT) return;
-    this.#move(client.roomTime());
+    const character = this.id.value;
+    if (!character || document.hidden) return;
+    if (client.state !== 'joined' || this.#inFlight >= MOST_IN_FLIGHT) return;
+    const time = client.roomTime();
+    const isFirst = this.#startedAt === undefined;
+    this.#startedAt = Math.min(this.#startedAt ?? time, time);
+    const { turn = new Quaternion(), transforms, events } = this.#player(time - this.#startedAt);
+    const rotation = facesAway(this.parts.body) ? turn.multiply(HALF_TURN) : turn;
+    const root = { translation: this.place, rotation: rotation.toArray() };
+    const frame = { character, time, root, transforms, events: isFirst ? [{ reset: {} }] : events };
     this.#inFlight++;
     void client
-      .step([this.#avatar.frame(this.#id)], { view: { noBones: true } })
+      .step([frame], { view: { noBones: true } })
       .catch(tell)
       .finally(() => this.#inFlight--);
   }
 }
 
-let current: LocalModel | undefined;
+/** As a VRM 0.x does. */
+function facesAway({ anatomy }: Source): boolean {
+  return new Vector3(0, 0, 1).applyQuaternion(anatomy.facing).z < -0.5;
+}
 
-/** It takes the place of the last one. The file goes to no server. */
-export async function tryModel(roomView: RoomView, file: File): Promise<void> {
-  const model = URL.createObjectURL(file);
-  try {
-    const gltf = await loadModel(model);
-    current?.leave();
-    current = new LocalModel(roomView, { name: file.name, model }, gltf);
-  } catch (error) {
-    URL.revokeObjectURL(model);
-    tell(`${file.name} did not load: ${reasonOf(error)}`);
-  }
+function placeBeside(roomView: RoomView, { anatomy }: Source): number[] {
+  const others = roomView.bounds();
+  if (others.isEmpty()) return [0, 0, 0];
+  return [others.max.x + Math.max(GAP, anatomy.height / 3), 0, (others.min.z + others.max.z) / 2];
 }

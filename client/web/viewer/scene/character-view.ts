@@ -19,7 +19,7 @@ import { metadataOf } from '../metadata.js';
 import { Anatomy } from './anatomy.js';
 import { Joints } from './joints.js';
 import { mannequinOf } from './mannequin.js';
-import { loadModel, vrmOf } from './models.js';
+import { loadModel } from './models.js';
 import { SkeletonView } from './skeleton-view.js';
 
 const COLOURS = ['#f2634b', '#35b8a6', '#6d7cf0', '#eeb23c', '#d765b5', '#84bf4f'];
@@ -203,15 +203,15 @@ export class CharacterView {
   }
 
   async #showModel(address: string, skeleton: SkeletonView): Promise<void> {
-    const gltf = await loadModel(address);
+    const { model, scene, vrm } = await loadModel(address);
     if (this.#skeleton !== skeleton) return;
-    const top = new Box3().setFromObject(gltf.scene).max.y;
-    this.#model = { avatar: new Avatar(gltf, { rig: this.character.rig }), vrm: vrmOf(gltf), top };
-    gltf.scene.traverse((node) => {
+    const avatar = new Avatar(model, { rig: this.character.rig });
+    this.#model = { avatar, vrm, top: new Box3().setFromObject(scene).max.y * avatar.unit };
+    scene.traverse((node) => {
       node.castShadow = true;
       node.frustumCulled = false;
     });
-    this.object.add(gltf.scene);
+    this.object.add(scene);
     skeleton.mesh.visible = false;
   }
 }

@@ -1,8 +1,25 @@
-// Loads glTF and VRM files, from the places that the server allows.
+// Loads glTF, VRM and FBX files, from the places that the server allows or from the user's disk.
 import { type VRM, VRMLoaderPlugin, VRMLookAtLoaderPlugin } from '@pixiv/three-vrm';
-import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { Group, LoadingManager, type Object3D } from 'three';
+import { FBXLoader } from 'three/addons/loaders/FBXLoader.js';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import type { Files } from '../../src/index.js';
+import type { Model } from '../../src/three/index.js';
+import { addDecoders } from './decoders.js';
 
 const ASSETS = new URL('assets/', location.href);
+
+export interface LoadedModel {
+  /** For an Avatar. */
+  model: Model;
+  scene: Object3D;
+  vrm?: VRM;
+  /** The files that a dropped model names, and that were not dropped with it. */
+  missing: string[];
+}
+
+/** By each dropped model's address: the files beside it, and the addresses that they have got. */
+const dropped = new Map<string, { files: Files; addresses: Map<string, string> }>();
 
 /** Eyes are bones like any other here, and the stack's to turn. */
 class NoGaze extends VRMLookAtLoaderPlugin {
@@ -34,18 +51,86 @@ async function download(url: URL): Promise<ArrayBuffer> {
   throw new Error(`the server says ${response.status}: ${(await response.text()).slice(0, 80)}`);
 }
 
-/** A relative address is within the server's assets. */
-export async function loadModel(address: string): Promise<GLTF> {
-  const url = new URL(address, ASSETS);
-  const bytes = await download(url);
-  if (!/^(glTF|\s*\{)/.test(new TextDecoder().decode(bytes.slice(0, 64)))) {
-    throw new Error('it is not a glTF, GLB or VRM file');
-  }
-  return new GLTFLoader()
-    .register((parser) => new VRMLoaderPlugin(parser, { lookAtPlugin: new NoGaze(parser) }))
-    .parseAsync(bytes, url.href.replace(/[^/]*$/, ''));
+/** Anything but a URL is a file's name within the server's assets, which may hold # or ?. */
+function urlOf(address: string): URL {
+  const isUrl = /^(blob:|([a-z]+:)?\/\/)/i.test(address);
+  return new URL(isUrl ? address : address.split('/').map(encodeURIComponent).join('/'), ASSETS);
 }
 
-export function vrmOf(gltf: GLTF): VRM | undefined {
-  return (gltf.userData.vrm as VRM | null | undefined) ?? undefined;
+function addressOf(bytes: Uint8Array): string {
+  return URL.createObjectURL(new Blob([bytes as Uint8Array<ArrayBuffer>]));
+}
+
+export function formatOf(bytes: Uint8Array): 'gltf' | 'fbx' | undefined {
+  const start = new TextDecoder().decode(bytes.subarray(0, 1024));
+  if (/^(glTF|\s*\{)/.test(start)) return 'gltf';
+  return /^Kaydara FBX|^; FBX|FBXHeaderExtension/.test(start) ? 'fbx' : undefined;
+}
+
+async function parseGltf(bytes: ArrayBuffer, folder: string, manager: LoadingManager) {
+  const gltf = await addDecoders(new GLTFLoader(manager))
+    .register((parser) => new VRMLoaderPlugin(parser, { lookAtPlugin: new NoGaze(parser) }))
+    .parseAsync(bytes, folder);
+  const vrm = (gltf.userData.vrm as VRM | null | undefined) ?? undefined;
+  return { model: gltf, scene: gltf.scene, vrm };
+}
+
+function parseFbx(bytes: ArrayBuffer, folder: string, manager: LoadingManager) {
+  const top = new FBXLoader(manager).parse(bytes, folder);
+  const strays: Object3D[] = [];
+  top.traverse((node) => {
+    // Under the names that the importer gives them. Its own top bone turns the file's axes.
+    node.userData.name = (node.userData.originalName as string | undefined) ?? 'RootNode';
+    if ('isLight' in node) strays.push(node);
+  });
+  for (const light of strays) light.visible = false;
+  const scene = new Group().add(top);
+  return { model: scene, scene };
+}
+
+/** Gives a dropped model an address for loadModel(), until it is taken back. */
+export function lendModel(bytes: Uint8Array, beside: Files): string {
+  const address = addressOf(bytes);
+  dropped.set(address, { files: beside, addresses: new Map() });
+  return address;
+}
+
+export function takeModelBack(address: string): void {
+  for (const each of [address, ...(dropped.get(address)?.addresses.values() ?? [])]) {
+    URL.revokeObjectURL(each);
+  }
+  dropped.delete(address);
+}
+
+export async function loadModel(address: string): Promise<LoadedModel> {
+  const url = urlOf(address);
+  const bytes = await download(url);
+  const format = formatOf(new Uint8Array(bytes));
+  if (!format) throw new Error('it is not a glTF, GLB, VRM or FBX file');
+
+  const beside = dropped.get(address);
+  const missing: string[] = [];
+  const manager = new LoadingManager().setURLModifier((wanted) => {
+    if (!beside || /^(blob|data):/.test(wanted)) return wanted;
+    const file = beside.files.get(wanted);
+    if (!file) missing.push(wanted);
+    const lent = beside.addresses.get(wanted) ?? addressOf(file ?? new Uint8Array());
+    beside.addresses.set(wanted, lent);
+    return lent;
+  });
+  const folder = beside ? '' : new URL('.', url.protocol === 'blob:' ? ASSETS : url).href;
+  try {
+    return {
+      ...(await (format === 'gltf' ? parseGltf : parseFbx)(bytes, folder, manager)),
+      missing,
+    };
+  } catch (error) {
+    throw missing.length > 0 ? new MissingFile(missing[0]) : error;
+  }
+}
+
+export class MissingFile extends Error {
+  constructor(name: string) {
+    super(`it needs ${name}; drop that too`);
+  }
 }

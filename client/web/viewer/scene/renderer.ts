@@ -21,6 +21,7 @@ import {
   WebGLRenderer,
 } from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+import { decodeFor } from './decoders.js';
 
 const FLOOR_CELLS = 20;
 /** The shares of the view's width and height that framed things fill; the bars take the rest. */
@@ -66,6 +67,7 @@ export class Renderer {
 
   constructor(readonly canvas: HTMLCanvasElement) {
     this.#webgl = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+    decodeFor(this.#webgl);
     this.#webgl.shadowMap.enabled = true;
     this.#webgl.toneMapping = NeutralToneMapping;
     // The parent holds the handles too, so a pinch may begin on one of those.

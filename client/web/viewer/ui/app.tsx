@@ -2,7 +2,8 @@ import { useSignal } from '@preact/signals';
 import { useEffect, useRef } from 'preact/hooks';
 import { Role } from '../../src/index.js';
 import { LevelPanel } from '../level/level-panel.js';
-import { tryModel } from '../local_model/local-model.js';
+import { dropFiles } from '../local_model/drop.js';
+import { filesOf } from '../local_model/files.js';
 import { message, reasonOf } from '../messages.js';
 import { RoomView } from '../scene/room-view.js';
 import type { Session } from '../session.js';
@@ -29,13 +30,12 @@ export function App({ session }: { session: Session }) {
     }
   }, []);
 
-  const open = (file?: File) => {
-    if (file && roomView.value && !session.isViewer) void tryModel(roomView.value, file);
-  };
   const offer = (event: DragEvent) => {
     event.preventDefault();
     isOffered.value = event.type === 'dragover' && !session.isViewer;
-    if (event.type === 'drop') open(event.dataTransfer?.files[0]);
+    if (event.type === 'drop' && event.dataTransfer && roomView.value && !session.isViewer) {
+      dropFiles(roomView.value, filesOf(event.dataTransfer));
+    }
   };
   const { editsLevel } = session;
   const level = session.openLevel.value;
@@ -70,12 +70,10 @@ export function App({ session }: { session: Session }) {
             {said}
           </p>
         )}
-        {isOffered.value && <p class="drop">Drop a VRM or GLB to try it</p>}
+        {isOffered.value && <p class="drop">Drop a model, a clip or a saved character</p>}
       </main>
       {roomView.value && level && <LevelPanel editor={level} roomView={roomView.value} />}
-      {roomView.value && !level && (
-        <Panel session={session} roomView={roomView.value} open={open} />
-      )}
+      {roomView.value && !level && <Panel session={session} roomView={roomView.value} />}
     </div>
   );
 }

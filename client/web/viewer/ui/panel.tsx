@@ -1,6 +1,8 @@
 // The side of the page: who is in the room, how they are shown, and the selected one's stack.
 import type { Signal } from '@preact/signals';
 import { download } from '../download.js';
+import { dropFiles } from '../local_model/drop.js';
+import { FileButton, ModelSection } from '../local_model/model-section.js';
 import { tell } from '../messages.js';
 import { metadataOf } from '../metadata.js';
 import { colourOf } from '../scene/character-view.js';
@@ -90,10 +92,9 @@ function UnsavedModels({ session }: { session: Session }) {
 interface Props {
   session: Session;
   roomView: RoomView;
-  open: (file?: File) => void;
 }
 
-export function Panel({ session, roomView, open }: Props) {
+export function Panel({ session, roomView }: Props) {
   const editor = session.editor.value;
   const characterView = editor && roomView.characterViews.value.get(editor.character);
   const description = session.description.value;
@@ -111,6 +112,7 @@ export function Panel({ session, roomView, open }: Props) {
             {characterView.problem.value}
           </p>
         )}
+        <ModelSection session={session} />
         {characterView && <View session={session} />}
         {characterView && description && (
           <StackList
@@ -125,16 +127,7 @@ export function Panel({ session, roomView, open }: Props) {
       {editor && session.mayEdit(editor.character) && <HistoryBar editor={editor} />}
       {!session.isViewer && (
         <div class="actions">
-          <label class="button">
-            Try a VRM or GLB…
-            <input
-              type="file"
-              onChange={({ currentTarget }) => {
-                open(currentTarget.files?.[0]);
-                currentTarget.value = '';
-              }}
-            />
-          </label>
+          <FileButton label="Try a model…" take={(files) => dropFiles(roomView, files)} />
           <button
             class="primary"
             disabled={!editor}
