@@ -19,9 +19,12 @@ typedef struct builder {
     size_t field_capacity;
 } builder;
 
+/* A hash can be made to collide, and a plan must not run on bones that hang otherwise. */
 static bool same_rig(const sinew_rig *a, const sinew_rig *b)
 {
-    return a == b || (a && b && a->count == b->count && a->header.hash == b->header.hash);
+    return a == b || (a && b && a->count == b->count && a->header.hash == b->header.hash &&
+                      sinew_same_bits(a->links, b->links, a->count * sizeof *a->links) &&
+                      sinew_same_bits(a->role_bones, b->role_bones, sizeof a->role_bones));
 }
 
 bool sinew_same_rigs(const sinew_compile_target *a, const sinew_compile_target *b)
