@@ -248,7 +248,7 @@ static sinew_status find_space(match *m, sinew_error *error)
                      sinew_rig_bone_name(m->rig.rig, misplaced == SINEW_NO_BONE ? top : misplaced));
 }
 
-/* ---- Links ---- */
+/* ---- Pairs ---- */
 
 /* A partner's axes in its bone's, where space takes from's skeleton space to to's. */
 static sinew_affine axes_of(const match *m, const side *from, const side *to, sinew_affine space,
@@ -260,46 +260,46 @@ static sinew_affine axes_of(const match *m, const side *from, const side *to, si
     return m->has_same_axes ? sinew_affine_identity() : axes;
 }
 
-static bool make_link(const match *m, const side *from, const side *to, sinew_affine space,
-                      sinew_arena *arena, sinew_bone_link *link)
+static bool make_pair(const match *m, const side *from, const side *to, sinew_affine space,
+                      sinew_arena *arena, sinew_bone_pair *pair)
 {
-    sinew_bone above = matched_ancestor(from, link->from), at = link->from;
+    sinew_bone above = matched_ancestor(from, pair->from), at = pair->from;
     while ((at = sinew_rig_parent(from->rig, at)) != above) {
-        link->gap_count++;
+        pair->gap_count++;
     }
-    sinew_bone *gap = sinew_arena_allocate(arena, link->gap_count + 1, sizeof *gap);
-    at = link->from;
-    for (size_t i = 0; gap && i < link->gap_count; i++) {
+    sinew_bone *gap = sinew_arena_allocate(arena, pair->gap_count + 1, sizeof *gap);
+    at = pair->from;
+    for (size_t i = 0; gap && i < pair->gap_count; i++) {
         gap[i] = at = sinew_rig_parent(from->rig, at);
     }
-    link->gap = gap;
+    pair->gap = gap;
 
     const sinew_affine identity = sinew_affine_identity();
     const sinew_affine ends[] = {
-        times(inverse(gap_at_rest(to, link->to)),
+        times(inverse(gap_at_rest(to, pair->to)),
               above == SINEW_NO_BONE ? space : inverse(axes_of(m, from, to, space, above))),
-        axes_of(m, from, to, space, link->from),
+        axes_of(m, from, to, space, pair->from),
     };
-    if (link->gap_count == 0 && is_near(ends[0], identity, 1) && is_near(ends[1], identity, 1)) {
+    if (pair->gap_count == 0 && is_near(ends[0], identity, 1) && is_near(ends[1], identity, 1)) {
         return gap != NULL;
     }
-    link->before_and_after = sinew_arena_copy(arena, ends, SINEW_COUNT(ends), sizeof *ends);
-    return gap && link->before_and_after;
+    pair->before_and_after = sinew_arena_copy(arena, ends, SINEW_COUNT(ends), sizeof *ends);
+    return gap && pair->before_and_after;
 }
 
-static bool make_links(const match *m, const side *from, const side *to, sinew_affine space,
-                       sinew_arena *arena, sinew_bone_links *links)
+static bool make_pairs(const match *m, const side *from, const side *to, sinew_affine space,
+                       sinew_arena *arena, sinew_bone_pairs *pairs)
 {
-    *links = (sinew_bone_links){sinew_arena_allocate(arena, m->count, sizeof *links->links), 0, 0,
+    *pairs = (sinew_bone_pairs){sinew_arena_allocate(arena, m->count, sizeof *pairs->items), 0, 0,
                                 inverse(space), is_near(space, sinew_affine_identity(), 1)};
-    bool is_made = links->links != NULL;
-    for (sinew_bone bone = 0; is_made && links->count < m->count; bone++) {
+    bool is_made = pairs->items != NULL;
+    for (sinew_bone bone = 0; is_made && pairs->count < m->count; bone++) {
         if (from->partners[bone] != SINEW_NO_BONE) {
-            sinew_bone_link *link = &links->links[links->count++];
-            *link = (sinew_bone_link){bone, from->partners[bone]};
-            is_made = make_link(m, from, to, space, arena, link);
-            links->copy_count +=
-                (size_t)bone == links->copy_count && link->to == bone && !link->before_and_after;
+            sinew_bone_pair *pair = &pairs->items[pairs->count++];
+            *pair = (sinew_bone_pair){bone, from->partners[bone]};
+            is_made = make_pair(m, from, to, space, arena, pair);
+            pairs->copy_count +=
+                (size_t)bone == pairs->copy_count && pair->to == bone && !pair->before_and_after;
         }
     }
     return is_made;
@@ -327,8 +327,8 @@ sinew_status sinew_bone_map_make(const sinew_rig *skeleton, const sinew_rig *rig
     sinew_status status = pair_bones(&m, error);
     status = status == SINEW_OK ? find_space(&m, error) : status;
     if (status == SINEW_OK &&
-        !(make_links(&m, &m.skeleton, &m.rig, m.space, arena, &map->to_rig) &&
-          make_links(&m, &m.rig, &m.skeleton, inverse(m.space), arena, &map->to_skeleton))) {
+        !(make_pairs(&m, &m.skeleton, &m.rig, m.space, arena, &map->to_rig) &&
+          make_pairs(&m, &m.rig, &m.skeleton, inverse(m.space), arena, &map->to_skeleton))) {
         return sinew_out_of_memory(error);
     }
     return status;
@@ -336,17 +336,17 @@ sinew_status sinew_bone_map_make(const sinew_rig *skeleton, const sinew_rig *rig
 
 /* ---- Poses ---- */
 
-sinew_transform sinew_bone_link_convert(const sinew_bone_link *link, const sinew_transform *from)
+sinew_transform sinew_bone_pair_convert(const sinew_bone_pair *pair, const sinew_transform *from)
 {
-    sinew_affine local = sinew_affine_from(&from[link->from]);
-    for (size_t i = 0; i < link->gap_count; i++) {
-        local = times(sinew_affine_from(&from[link->gap[i]]), local);
+    sinew_affine local = sinew_affine_from(&from[pair->from]);
+    for (size_t i = 0; i < pair->gap_count; i++) {
+        local = times(sinew_affine_from(&from[pair->gap[i]]), local);
     }
-    local = times(times(link->before_and_after[0], local), link->before_and_after[1]);
+    local = times(times(pair->before_and_after[0], local), pair->before_and_after[1]);
     return sinew_affine_split(&local);
 }
 
-sinew_placement sinew_bone_links_root(const sinew_bone_links *links, const sinew_placement *root)
+sinew_placement sinew_bone_pairs_root(const sinew_bone_pairs *pairs, const sinew_placement *root)
 {
-    return links->has_same_root ? *root : sinew_place(root, &links->root);
+    return pairs->has_same_root ? *root : sinew_place(root, &pairs->root);
 }

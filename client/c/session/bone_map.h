@@ -8,48 +8,48 @@
 #include <sinew/rig.h>
 
 /* One bone that both have. Its local transform on the other side is before * gap * own * after. */
-typedef struct sinew_bone_link {
+typedef struct sinew_bone_pair {
     sinew_bone from, to;
     const sinew_bone *gap; /* Its nearest ancestors that the other side lacks, parent first. */
     size_t gap_count;
     const sinew_affine *before_and_after; /* NULL if the bits can be copied. */
-} sinew_bone_link;
+} sinew_bone_pair;
 
 /* One direction. */
-typedef struct sinew_bone_links {
-    sinew_bone_link *links;
+typedef struct sinew_bone_pairs {
+    sinew_bone_pair *items;
     size_t count;
-    size_t copy_count; /* So many of the first links only copy the bone of their own index. */
+    size_t copy_count; /* So many of the first pairs only copy the bone of their own index. */
     sinew_affine root; /* The target's skeleton space, in the source's. */
     bool has_same_root;
-} sinew_bone_links;
+} sinew_bone_pairs;
 
 typedef struct sinew_bone_map {
-    sinew_bone_links to_rig, to_skeleton;
+    sinew_bone_pairs to_rig, to_skeleton;
 } sinew_bone_map;
 
 /* The map lives in the arena, and needs neither rig afterwards. */
 sinew_status sinew_bone_map_make(const sinew_rig *skeleton, const sinew_rig *rig,
                                  sinew_arena *arena, sinew_bone_map *map, sinew_error *error);
 
-sinew_transform sinew_bone_link_convert(const sinew_bone_link *link, const sinew_transform *from);
+sinew_transform sinew_bone_pair_convert(const sinew_bone_pair *pair, const sinew_transform *from);
 
-static inline void sinew_bone_link_carry(const sinew_bone_link *link, const sinew_transform *from,
+static inline void sinew_bone_pair_carry(const sinew_bone_pair *pair, const sinew_transform *from,
                                          sinew_transform *to)
 {
-    to[link->to] = link->before_and_after ? sinew_bone_link_convert(link, from) : from[link->from];
+    to[pair->to] = pair->before_and_after ? sinew_bone_pair_convert(pair, from) : from[pair->from];
 }
 
-/* Whether the link reads any bone that is marked. */
-static inline bool sinew_bone_link_reads(const sinew_bone_link *link, const bool *marks)
+/* Whether the pair reads any bone that is marked. */
+static inline bool sinew_bone_pair_reads(const sinew_bone_pair *pair, const bool *marks)
 {
-    bool reads = marks[link->from];
-    for (size_t i = 0; i < link->gap_count; i++) {
-        reads |= marks[link->gap[i]];
+    bool reads = marks[pair->from];
+    for (size_t i = 0; i < pair->gap_count; i++) {
+        reads |= marks[pair->gap[i]];
     }
     return reads;
 }
 
-sinew_placement sinew_bone_links_root(const sinew_bone_links *links, const sinew_placement *root);
+sinew_placement sinew_bone_pairs_root(const sinew_bone_pairs *pairs, const sinew_placement *root);
 
 #endif

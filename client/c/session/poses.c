@@ -72,9 +72,9 @@ void sinew_avatar_set_input(sinew_avatar *avatar, const sinew_placement *root,
         sinew_news_add_fault(session, avatar, &error);
         return;
     }
-    const sinew_bone_links *links = &bound->map.to_rig;
+    const sinew_bone_pairs *pairs = &bound->map.to_rig;
     sinew_placement place = sinew_convert_placement(avatar->conversion, root);
-    bound->root = sinew_bone_links_root(links, &place);
+    bound->root = sinew_bone_pairs_root(pairs, &place);
     bound->has_bones = bones != NULL;
     if (bones && avatar->conversion) {
         sinew_convert_transforms(avatar->conversion, bones, bound->converted,
@@ -82,10 +82,10 @@ void sinew_avatar_set_input(sinew_avatar *avatar, const sinew_placement *root,
         bones = bound->converted;
     }
     if (bones) {
-        memcpy(bound->input, bones, links->copy_count * sizeof *bones);
+        memcpy(bound->input, bones, pairs->copy_count * sizeof *bones);
     }
-    for (size_t i = links->copy_count; bones && i < links->count; i++) {
-        sinew_bone_link_carry(&links->links[i], bones, bound->input);
+    for (size_t i = pairs->copy_count; bones && i < pairs->count; i++) {
+        sinew_bone_pair_carry(&pairs->items[i], bones, bound->input);
     }
     if (!avatar->has_moved) {
         avatar->has_moved = true;
@@ -119,26 +119,26 @@ static void show(sinew_avatar *avatar, const sinew_output *before, const sinew_o
                  double share, const bool *changed)
 {
     sinew_binding_state *bound = &avatar->bound;
-    const sinew_bone_links *links = &bound->map.to_skeleton;
+    const sinew_bone_pairs *pairs = &bound->map.to_skeleton;
     /* Each conversion to an engine follows the one from it. */
     sinew_conversion conversion = avatar->conversion ? avatar->conversion + 1 : 0;
     size_t count = 0;
-    for (size_t i = 0; i < links->copy_count; i++) {
+    for (size_t i = 0; i < pairs->copy_count; i++) {
         if (!changed || changed[i]) {
             bound->drawn[i] =
                 before ? mix(&before->bones[i], &output->bones[i], share) : output->bones[i];
             bound->changed[count++] = (sinew_bone)i;
         }
     }
-    for (size_t i = links->copy_count; i < links->count; i++) {
-        const sinew_bone_link *link = &links->links[i];
-        if (!changed || sinew_bone_link_reads(link, changed)) {
-            sinew_bone_link_carry(link, output->bones, bound->drawn);
-            bound->changed[count++] = link->to;
+    for (size_t i = pairs->copy_count; i < pairs->count; i++) {
+        const sinew_bone_pair *pair = &pairs->items[i];
+        if (!changed || sinew_bone_pair_reads(pair, changed)) {
+            sinew_bone_pair_carry(pair, output->bones, bound->drawn);
+            bound->changed[count++] = pair->to;
             if (before) {
-                sinew_transform later = bound->drawn[link->to];
-                sinew_bone_link_carry(link, before->bones, bound->drawn);
-                bound->drawn[link->to] = mix(&bound->drawn[link->to], &later, share);
+                sinew_transform later = bound->drawn[pair->to];
+                sinew_bone_pair_carry(pair, before->bones, bound->drawn);
+                bound->drawn[pair->to] = mix(&bound->drawn[pair->to], &later, share);
             }
         }
     }
@@ -149,7 +149,7 @@ static void show(sinew_avatar *avatar, const sinew_output *before, const sinew_o
     double time = before ? before->time + share * (output->time - before->time) : output->time;
     sinew_placement root =
         before ? sinew_placement_between(&before->root, &output->root, share) : output->root;
-    root = sinew_bone_links_root(links, &root);
+    root = sinew_bone_pairs_root(pairs, &root);
     bound->pose = (sinew_avatar_pose){
         time,         changed == NULL, sinew_convert_placement(conversion, &root),
         bound->drawn, bound->changed,  count};
