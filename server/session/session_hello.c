@@ -87,8 +87,8 @@ static sinew_status resume(sinew_server_session *session, const Sinew__V1__Hello
     sinew_member *member = sinew_room_table_find_member(session->rooms, hello);
     if (!member) {
         return sinew_fail(error, SINEW_NOT_FOUND, "resume_key",
-                          "cannot resume: the grace time has passed, the client was sent away, or "
-                          "the room has ended");
+                          "cannot resume: the grace time has passed, the client was sent away, the "
+                          "room has ended, or the server has restarted");
     }
     if (sinew_token_check_resume(member, hello->token, now, error) != SINEW_OK) {
         return error->status;

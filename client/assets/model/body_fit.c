@@ -177,7 +177,8 @@ void sinew_fit_hitboxes(sinew_reader *reader, const sinew_rig *rig, json_t *docu
     sinew_body body = sinew_fit_body(rig);
     if (body.count == 0) {
         sinew_reader_fail(reader, SINEW_NOT_FOUND, "rig.humanoid",
-                          "fitting hitboxes needs a humanoid's hips, head and legs");
+                          "fitting hitboxes needs a humanoid's hips, head and legs. Name those "
+                          "bones in the rig's humanoid map, or list the hitboxes yourself");
         return;
     }
     fit_neck_and_pelvis(rig, &body);

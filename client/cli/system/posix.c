@@ -89,8 +89,12 @@ void sinew_system_widen_limits(void)
 {
     struct rlimit descriptors;
     if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
-        descriptors.rlim_cur = descriptors.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &descriptors);
+        /* macOS refuses the hard limit that it reports. */
+        rlim_t usual = descriptors.rlim_cur;
+        for (descriptors.rlim_cur = descriptors.rlim_max;
+             descriptors.rlim_cur > usual && setrlimit(RLIMIT_NOFILE, &descriptors) != 0;) {
+            descriptors.rlim_cur /= 2;
+        }
     }
 #ifdef __linux__
     prctl(PR_SET_TIMERSLACK, 1); /* Or each wake would be 50 us late. */
