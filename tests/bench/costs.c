@@ -31,6 +31,8 @@ typedef struct trial {
 #define TOUCHED                                                                                    \
     "colliders.#.bone=Hips colliders.#.position_offset=#,0,0 colliders.#.capsule.radius=900 "      \
     "colliders.#.capsule.height=2000 "
+#define CLIPS                                                                                      \
+    "motions.0.name=all motions.0.clips.#.clip=sway motions.0.clips.#.at=#,0,0 position=0.5,0,0 "
 #define FOUR_LIMBS                                                                                 \
     "left_hand.target=0.3,1.2,0.3 right_hand.target=-0.3,1.2,0.3 left_foot.target=0.1,0.4,0.2 "    \
     "right_foot.target=-0.1,0.4,0.2"
@@ -48,6 +50,9 @@ static const trial trials[] = {
     {{"aim_constraint", CONSTRAINTS, 256}, 1, 4000, true},
     {{"angular_velocity_limit", "chains.0.root_bone=Hips chains.0.end_bone=Head"}, ORDINARY},
     {{"angular_velocity_limit", "exclude=true max_angular_velocity=0"}, 1, 4000, true},
+    {{"animate", CLIPS, 4}, ORDINARY},
+    {{"animate", CLIPS "additive=true", 16}, 20, 5, true},
+    {{"animate", CLIPS "additive=true", 16}, 40, 100, true},
     {{"breathing", ""}, ORDINARY},
     {{"breathing", "bone=@+"}, 1, 4000, true},
     {{"ccd_ik", CHAIN FAR}, ORDINARY},
@@ -167,6 +172,21 @@ static sinew_transform *make_poses(const sinew_rig_def *rig, bool uneven)
     return poses;
 }
 
+/* Every bone moves in it. */
+static void put_clip(sinew_world *world, const sinew_rig_def *def)
+{
+    sinew_rig *rig;
+    sinew_clip_data *data;
+    check(sinew_rig_create(def, &rig, &error));
+    sinew_clip_source source = {sizeof source, rig, make_poses(def, true), 2, 1};
+    check(sinew_clip_encode(&source, &data, &error));
+    sinew_clip_def clip = {sizeof clip, "sway", data->bytes, data->size};
+    check(sinew_world_apply(world, &(sinew_command){SINEW_COMMAND_PUT_CLIP, .put_clip = &clip},
+                            &error));
+    sinew_clip_data_destroy(data);
+    sinew_rig_destroy(rig);
+}
+
 /* Halves each modifier's influence, and sets every strand flinching. */
 static void provoke(sinew_world *world, sinew_character_id id, const trial *t)
 {
@@ -212,6 +232,9 @@ static result run(const trial *t)
         &(sinew_world_def){sizeof(sinew_world_def), .simd = getenv("SINEW_SIMD")}, &world, &error));
     const sinew_rig_def *rig = recipe_rig(t->strands, t->length);
     check(sinew_world_put_rig(world, rig, &error));
+    if (strcmp(t->recipe.type, "animate") == 0) {
+        put_clip(world, rig);
+    }
     put_profile(world, t);
     sinew_frame frame = {sizeof frame, .by_tick = !t->worst, .root_parts = SINEW_PART_TRANSLATION,
                          .transforms.count = rig->bone_count};
