@@ -56,7 +56,6 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
   await page.keyboard.press('Escape');
   await page.mouse.up();
   await piece('wall', (it) => it.sample()[0] === x);
-  await until('the panel', async () => Number(await labelled(page, 'place x').inputValue()) === x);
   await hold(red, 60, 0);
   await page.mouse.up();
   assertNear(

@@ -1,6 +1,7 @@
 // Gives hitboxes to a character that has none.
 import { Quaternion, Vector3 } from 'three';
 import type { HitboxFile } from '../src/index.js';
+import { fitHitboxes } from './local_model/hitboxes.js';
 import { Anatomy } from './scene/anatomy.js';
 import type { StackEditor } from './stack/editor.js';
 
@@ -32,6 +33,7 @@ export async function setHitboxes(editor: StackEditor, hitboxes: HitboxFile[]): 
   await client.send(character.id, { swap: { profile } });
 }
 
-export function hitboxesFor({ character }: StackEditor): HitboxFile[] {
-  return alongBones(new Anatomy(character.rig));
+export async function hitboxesFor(editor: StackEditor): Promise<HitboxFile[]> {
+  const fitted = fitHitboxes(await editor.toFile());
+  return fitted.length > 0 ? fitted : alongBones(new Anatomy(editor.character.rig));
 }

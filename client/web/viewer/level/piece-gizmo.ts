@@ -26,6 +26,8 @@ export class PieceGizmo {
   readonly #proxy = new Object3D();
   readonly #outline = new Box3Helper(new Box3(), '#ff8a66');
   readonly #controls: TransformControls;
+  /** It is ahead of the room's while a drag waits for its answer. */
+  #shape: Shape | undefined;
   #shownName: string | undefined;
 
   constructor(
@@ -53,15 +55,21 @@ export class PieceGizmo {
     }
     if (!controls.getHelper().parent)
       this.pointer.renderer.scene.add(controls.attach(proxy).getHelper());
-    if (controls.dragging || editor.isBusy) return;
+    if (controls.dragging) return;
     controls.setMode(editor.tool.value);
     controls.setSpace(editor.tool.value === 'translate' ? 'world' : 'local');
-    proxy.position.fromArray(shape.translation);
-    proxy.quaternion.fromArray(shape.rotation);
-    proxy.scale.setScalar(1);
-    this.#outline.box.copy(boundsOf(shape));
+    if (editor.isBusy && editor.selected.value === this.#shownName) return;
+    this.#take(shape);
     if (editor.selected.value !== this.#shownName) this.#bringIntoView();
     this.#shownName = editor.selected.value;
+  }
+
+  #take(shape: Shape): void {
+    this.#shape = shape;
+    this.#proxy.position.fromArray(shape.translation);
+    this.#proxy.quaternion.fromArray(shape.rotation);
+    this.#proxy.scale.setScalar(1);
+    this.#outline.box.copy(boundsOf(shape));
   }
 
   /** The handles are at the piece's origin, which may be far from where it was clicked. */
@@ -73,7 +81,7 @@ export class PieceGizmo {
 
   press(event: PointerEvent, editor: LevelEditor): void {
     const [controls, { renderer }] = [this.#controls, this.pointer];
-    const [name, shape, at] = [editor.selected.value, editor.shape(), renderer.placeOf(event)];
+    const [name, shape, at] = [this.#shownName, this.#shape, renderer.placeOf(event)];
     const ray = renderer.rayAt(event);
     controls.pointerHover(eventAt(at, -1));
     this.pointer.press(event, {
@@ -85,10 +93,9 @@ export class PieceGizmo {
   }
 
   #drag(edit: ReturnType<LevelEditor['drag']>, shape: Shape, from: Vector2Like) {
-    const [controls, proxy] = [this.#controls, this.#proxy];
+    const controls = this.#controls;
     const last = new Vector3();
-    this.#outline.box.copy(boundsOf(shape));
-    proxy.scale.setScalar(1);
+    this.#take(shape);
     controls.pointerDown(eventAt(from, 0));
     return {
       move: (to: Vector3) => {
@@ -97,7 +104,8 @@ export class PieceGizmo {
         controls.pointerMove(eventAt(to.project(controls.camera), -1));
         edit.move(this.#dragged(shape));
       },
-      end(wasInterrupted: boolean) {
+      end: (wasInterrupted: boolean) => {
+        this.#take(wasInterrupted ? shape : this.#dragged(shape));
         controls.pointerUp(eventAt(from, 0));
         edit.end(wasInterrupted);
       },

@@ -14,7 +14,7 @@ function HitboxOffer({ session, editor }: { session: Session; editor: StackEdito
   const lacksThem = editor.blueprint.value?.profile.hitboxes.length === 0;
   if (answer === 'closed' || !(isFitted || lacksThem)) return null;
   const toggle = async () => {
-    await setHitboxes(editor, isFitted ? [] : hitboxesFor(editor));
+    await setHitboxes(editor, isFitted ? [] : await hitboxesFor(editor));
     setAnswer(isFitted ? undefined : 'fitted');
     session.showsHitboxes.value = !isFitted;
   };
