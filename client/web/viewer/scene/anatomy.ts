@@ -1,7 +1,6 @@
 // The shape of a rig at rest, in skeleton space.
 import { Box3, Matrix4, Quaternion, Vector3 } from 'three';
-import { boneOrder, restPose, type schema, STRIDE } from '../../src/index.js';
-import { ROTATION, SCALE } from '../../src/pose.js';
+import { boneOrder, restPose, ROTATION, SCALE, type schema, STRIDE } from '../../src/index.js';
 
 const BODY_ROLES = ['Hips', 'Head', 'LeftUpperLeg', 'RightUpperLeg', 'LeftLowerLeg', 'LeftFoot'];
 /** A leg from hip to ankle, and the trunk from hips to head, make this much of a person. */
