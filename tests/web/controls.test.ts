@@ -111,17 +111,32 @@ test('the editor', async (t) => {
     await labelled(page, 'Remove hair').waitFor();
   });
 
-  await t.test('a setting is bound to a variable of its kind, and unbound', async (t) => {
-    const { becomes } = await spawn(t, { ...character, variables: { gaze: [0, 1, 1], vigour: 9 } });
-    await unfold(page, 'flinch');
-    await press('Bind recovery_speed');
-    assert.equal(await labelled(page, 'Bind recovery_speed to gaze').count(), 0);
-    await press('Bind recovery_speed to vigour');
-    await becomes('flinch', 'recovery_speed', 9);
-    assert.deepEqual((await save(page)).stack?.[1].bindings, { recovery_speed: 'vigour' });
-    await press('Unbind recovery_speed');
-    await becomes('flinch', 'recovery_speed', 5);
-  });
+  await t.test(
+    'a setting is bound to a variable of its kind or a new one, and unbound',
+    async (t) => {
+      const { client, id, becomes } = await spawn(t, {
+        ...character,
+        variables: { gaze: [0, 1, 1], vigour: 9 },
+      });
+      await unfold(page, 'flinch');
+      await press('Bind recovery_speed');
+      assert.equal(await labelled(page, 'Bind recovery_speed to gaze').count(), 0);
+      await press('Bind recovery_speed to vigour');
+      await becomes('flinch', 'recovery_speed', 9);
+      assert.deepEqual((await save(page)).stack?.[1].bindings, { recovery_speed: 'vigour' });
+      await press('Unbind recovery_speed');
+      await becomes('flinch', 'recovery_speed', 5);
+
+      await type(page, 'max_angle value', '20');
+      await press('Bind falloff');
+      await type(page, 'New variable for falloff', 'spread');
+      const { variables } = await save(page);
+      assert.deepEqual(variables, { gaze: [0, 1, 1], vigour: 9, spread: 0.5 });
+      await client.send(id, { tween: { variable: 'spread', to: 0.25, duration: 0 } });
+      await becomes('flinch', 'falloff', 0.25);
+      await becomes('flinch', 'max_angle', 20);
+    },
+  );
 
   await t.test('chains and bindings follow a collider that is renamed or removed', async (t) => {
     const [hair, tail] = ['Hair', 'Tail'].map((it) => ({
@@ -165,9 +180,10 @@ test('the editor', async (t) => {
   });
 
   await t.test(
-    'a widened capsule and an emptied sphere are saved in a file that loads',
+    'the file loads with a widened capsule, an emptied sphere, and a preset removed',
     async (t) => {
-      const { client } = await spawn(t);
+      const { client } = await spawn(t, { ...character, presets: ['dialogue'] });
+      await press('Remove dialogue');
       await unfold(page, 'springs');
       await page.getByRole('button', { name: 'colliders 2' }).click();
       await page.getByRole('button', { name: 'trunk' }).click();

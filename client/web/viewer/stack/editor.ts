@@ -2,7 +2,6 @@
 // and is saved. A preview is none of these, and ends when the page leaves.
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import {
-  blueprintToFile,
   type Character,
   type CharacterEvent,
   type CharacterFile,
@@ -21,15 +20,8 @@ import {
   isWithin,
   replaces,
 } from './changes.js';
-import {
-  type Entry,
-  entryNamed,
-  isCarrier,
-  placed,
-  toStackEntry,
-  updated,
-  withBinding,
-} from './entries.js';
+import { type Entry, entryNamed, isCarrier, placed, updated, withBinding } from './entries.js';
+import { withStack } from './files.js';
 import { History } from './history.js';
 import { itemsAt, loadedValue, withLoadedValue, withoutItem, withValue } from './lists.js';
 import { type Pending, RemoteStack } from './remote-stack.js';
@@ -127,8 +119,11 @@ export class StackEditor {
     this.#editSetting(name, path, (entry) => withValue(entry, path, json));
   }
 
-  bind(name: string, path: string, variable?: string): void {
-    this.#editSetting(name, path, (entry) => withBinding(entry, path, variable));
+  /** A variable that is new begins with the setting's value, so give that too. */
+  bind(name: string, path: string, variable?: string, json?: Json): void {
+    this.#editSetting(name, path, (entry) =>
+      withBinding(json === undefined ? entry : withValue(entry, path, json), path, variable),
+    );
   }
 
   loadedValue(entry: Entry, path: string): Json | undefined {
@@ -237,11 +232,12 @@ export class StackEditor {
   /** With the edits that still wait for a tick, as they do in a room whose time stands still. */
   async toFile(): Promise<CharacterFile> {
     await this.#remote.answered();
-    const blueprint = await this.client.readBlueprint(this.character.id);
-    const stack = this.#withoutPreviews(this.#remote.confirmed.value)
-      .filter((entry) => !isCarrier(entry))
-      .map(toStackEntry);
-    return { ...blueprintToFile(blueprint, this.client.welcome?.tickRate), stack };
+    const file = await this.#remote.readFile();
+    const stack = this.#withoutPreviews(this.#remote.confirmed.value);
+    return withStack(
+      file,
+      stack.filter((entry) => !isCarrier(entry)),
+    );
   }
 
   markSaved(): void {

@@ -1,6 +1,15 @@
 // One character's stack on the server, with this page's unanswered and refused edits laid over it.
 import { batch, computed, signal } from '@preact/signals';
-import type { Blueprint, Character, Client, schema } from '../../src/index.js';
+import {
+  type Blueprint,
+  blueprintToFile,
+  type Character,
+  type CharacterEvent,
+  type CharacterFile,
+  type Client,
+  type Json,
+  type schema,
+} from '../../src/index.js';
 import { reasonOf, tell } from '../messages.js';
 import {
   afterChanges,
@@ -11,6 +20,7 @@ import {
   replaces,
 } from './changes.js';
 import { afterEvent, type Entry, entryOf } from './entries.js';
+import { newVariables, withStack } from './files.js';
 
 /** Milliseconds without an edit after which the stack is read again. */
 const SETTLING = 300;
@@ -23,6 +33,11 @@ export interface Pending {
   /** They were separate edits, so if they are refused, each is tried by itself. */
   isDivisible?: boolean;
   refusal?: string;
+}
+
+function needsVariables(change: Change): boolean {
+  if (change.kind === 'insert') return Object.keys(change.entry.bindings).length > 0;
+  return change.kind === 'bind' && change.variable !== undefined;
 }
 
 function overlaps({ changes }: Pending, others: Change[]): boolean {
@@ -47,6 +62,8 @@ export class RemoteStack {
   readonly entries = computed(() => this.#with(this.#pending.value));
 
   readonly #stops: (() => void)[];
+  /** The first values of this page's new variables, which a blueprint has only after a tick. */
+  readonly #declared = new Map<string, Json>();
   #sending = Promise.resolve();
   /** Edits run on a later tick, and only then are they in a blueprint. */
   #staleUntil: { tick: number; moment: number } | undefined;
@@ -108,6 +125,39 @@ export class RemoteStack {
     this.client.send(this.character.id, ...eventsOf(changes)).catch(() => undefined);
   }
 
+  /** Its definitions, with the stack that its last tick left. */
+  async readFile(): Promise<CharacterFile> {
+    const blueprint = await this.client.readBlueprint(this.character.id);
+    const file = blueprintToFile(blueprint, this.client.welcome?.tickRate);
+    const variables = Object.entries(file.variables ?? {}).map(
+      ([name, json]) => [name, this.#declared.get(name) ?? json] as const,
+    );
+    return { ...file, variables: file.variables && Object.fromEntries(variables) };
+  }
+
+  /** No event declares a variable, so the character swaps to a copy of its profile that has it. */
+  async #declare(wanted: Entry[]): Promise<CharacterEvent[]> {
+    const file = await this.readFile();
+    const added = newVariables(file, wanted);
+    if (added.length === 0) return [];
+    for (const [name, json] of added) this.#declared.set(name, json);
+    const variables = { ...file.variables, ...Object.fromEntries(added) };
+    const profile = `character ${this.character.id} with new variables`;
+    // The room has these already, and shares them with other characters.
+    const shared = {
+      clips: undefined,
+      property_sets: undefined,
+      wind: undefined,
+      level: undefined,
+    };
+    await this.client.define(profile, {
+      ...withStack(file, this.confirmed.value),
+      ...shared,
+      variables,
+    });
+    return [{ swap: { profile } }];
+  }
+
   #with(edits: Pending[]): Entry[] {
     return afterChanges(
       this.confirmed.value,
@@ -137,8 +187,9 @@ export class RemoteStack {
   async #send(edits: Pending[]): Promise<string | undefined> {
     const missing = () => changesBetween(this.confirmed.value, this.#with(edits));
     try {
-      const events = eventsOf(missing());
-      if (events.length > 0) await this.client.send(this.character.id, ...events);
+      const swap = missing().some(needsVariables) ? await this.#declare(this.#with(edits)) : [];
+      const events = [...swap, ...eventsOf(missing())];
+      if (events.length > 0 && !this.isGone) await this.client.send(this.character.id, ...events);
       return undefined;
     } catch (error) {
       // Another tab may have made the same edit meanwhile.

@@ -10,7 +10,7 @@ import { itemsAt, nameOfItem, namesFor } from '../stack/lists.js';
 import { CurveEditor } from './curve.js';
 import { IconButton } from './icon.js';
 import { BoneControl, NameControl } from './names.js';
-import { NumberControl, RotationControl, VectorControl } from './numbers.js';
+import { NumberControl, RotationControl, Typed, VectorControl } from './numbers.js';
 
 const { RowKind } = schema;
 const VECTOR_KINDS = [RowKind.VECTOR, RowKind.DIRECTION, RowKind.POINT];
@@ -59,11 +59,11 @@ function vectorOf(value: Json | undefined): number[] | undefined {
 }
 
 /** Bools and numbers stand in for each other. A variable that has no value yet is a vector. */
-function variablesFor({ editor }: Form, { kind, isLive }: schema.Row): string[] {
+function variablesFor({ editor }: Form, { kind }: schema.Row): string[] {
   const wanted = kind === RowKind.ROTATION ? 4 : VECTOR_KINDS.includes(kind) ? 3 : 1;
   const sizeOf = (json: Json) => (json === null ? 3 : Array.isArray(json) ? json.length : 1);
   return (editor.blueprint.value?.profile.variables ?? [])
-    .filter(({ value }) => isLive && sizeOf(fromValue(value)) === wanted)
+    .filter(({ value }) => sizeOf(fromValue(value)) === wanted)
     .map(({ name }) => name);
 }
 
@@ -93,6 +93,7 @@ function Control(props: Props) {
           role="switch"
           aria-label={path}
           checked={value === true}
+          indeterminate={value === undefined}
           onChange={() => set(!value)}
         />
       );
@@ -139,7 +140,7 @@ function Actions({ form: { editor, entry }, row, path }: Props) {
     !isSame(given, loaded) && (loaded !== undefined || !(row.isRequired || isOptional));
   return (
     <span class="buttons">
-      {canReset && (
+      {canReset && !entry.bindings[path] && (
         <IconButton
           icon="reset"
           label={`Reset ${path}`}
@@ -157,24 +158,41 @@ function Actions({ form: { editor, entry }, row, path }: Props) {
   );
 }
 
-function Leaf(props: Props & { action: ComponentChildren }) {
-  const { form, row, path, action } = props;
-  const [isChoosing, setChoosing] = useState(false);
-  const variable = form.entry.bindings[path];
+function VariableChoice({ done, ...props }: Props & { done: () => void }) {
+  const { form, row, path } = props;
+  const given = useValue(props);
+  const isVector = VECTOR_KINDS.includes(row.kind);
+  const value = isVector ? vectorOf(given) : given;
   const variables = variablesFor(form, row);
-  const unit = row.kind === RowKind.ROTATION ? 'degrees' : row.unit;
-  const bind = (name?: string) => {
-    setChoosing(false);
-    form.editor.bind(form.entry.name, path, name);
+  const bind = (name: string) => {
+    done();
+    form.editor.bind(form.entry.name, path, name, variables.includes(name) ? undefined : value);
   };
-  const choices = (
+  return (
     <div class="chips">
       {variables.map((name) => (
         <button key={name} aria-label={`Bind ${path} to ${name}`} onClick={() => bind(name)}>
           <span>{name}</span>
         </button>
       ))}
+      {isVector || value !== undefined ? (
+        <Typed label={`New variable for ${path}`} placeholder="new variable" value="" set={bind} />
+      ) : (
+        <small>A new variable needs a value here first.</small>
+      )}
     </div>
+  );
+}
+
+function Leaf(props: Props & { action: ComponentChildren }) {
+  const { form, row, path, action } = props;
+  const [isChoosing, setChoosing] = useState(false);
+  const variable = form.entry.bindings[path];
+  const unit = row.kind === RowKind.ROTATION ? 'degrees' : row.unit;
+  const control = isChoosing ? (
+    <VariableChoice {...props} done={() => setChoosing(false)} />
+  ) : (
+    <Control {...props} />
   );
   return (
     <div class="field">
@@ -182,22 +200,18 @@ function Leaf(props: Props & { action: ComponentChildren }) {
         <span>
           {words(keyOf(path))} <small>{unit.replace('degrees', '°').replace('^2', '²')}</small>
         </span>
-        {(variable ?? variables.length > 0) && (
+        {row.isLive && (
           <IconButton
             icon="link"
             label={`${variable ? 'Unbind' : 'Bind'} ${path}`}
             isPressed={Boolean(variable) || isChoosing}
-            onClick={() => (variable ? bind() : setChoosing(!isChoosing))}
+            onClick={() =>
+              variable ? form.editor.bind(form.entry.name, path) : setChoosing(!isChoosing)
+            }
           />
         )}
       </span>
-      {variable ? (
-        <span class="bound">Bound to {variable}</span>
-      ) : isChoosing ? (
-        choices
-      ) : (
-        <Control {...props} />
-      )}
+      {variable ? <span class="bound">Bound to {variable}</span> : control}
       {action}
     </div>
   );

@@ -66,7 +66,8 @@ export function Typed({
   set,
   list,
   look,
-}: Control<string> & { list?: string; look?: string }) {
+  placeholder = 'none',
+}: Control<string> & { list?: string; look?: string; placeholder?: string }) {
   const [typed, setTyped] = useState<string>();
   const cancel = (event: KeyboardEvent) => {
     if (event.key !== 'Escape') return;
@@ -78,7 +79,7 @@ export function Typed({
     <input
       {...(list ? { list } : { class: look })}
       aria-label={label}
-      placeholder="none"
+      placeholder={placeholder}
       spellcheck={false}
       value={typed ?? value}
       onInput={(event) => setTyped(event.currentTarget.value)}
