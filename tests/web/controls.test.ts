@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import type { CharacterFile, RigFile, Settings } from '../../client/web/src/index.js';
 import { addModifier, openStage, save, type } from './editor-page.js';
 import { assertNear, SAMPLE_DATA, sinew, until } from './harness.js';
-import { character, grab, labelled, unfold } from './viewer-page.js';
+import { character, drawn, grab, labelled, unfold } from './viewer-page.js';
 
 /** Each line is a run of bones, whose first hangs from the bone before the colon. */
 function rigOf(...lines: string[]): RigFile {
@@ -67,6 +67,7 @@ test('the editor', async (t) => {
         await press(`Pick ${label} in the scene`);
         await page.locator(`[data-bone=${bone}]`).click();
       };
+      await drawn(page);
       await addModifier(page, 'cape');
       await page.getByText('No bone is named like “cape”').waitFor();
       assert.equal(await hero.stack(), 'gaze,flinch,springs');

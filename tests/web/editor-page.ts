@@ -12,21 +12,9 @@ import {
 import { serve, until } from './harness.js';
 import { character, labelled, open, spawnHero } from './viewer-page.js';
 
-/** Software drawing takes most of a test's time, and these tests look at no pixels. */
-export async function openUndrawn(...parts: Parameters<typeof open>) {
-  const tab = await open(...parts);
-  const skipDrawing = () => {
-    for (const name of ['clear', 'drawArrays', 'drawElements', 'drawElementsInstanced'])
-      Object.assign(WebGL2RenderingContext.prototype, { [name]: () => undefined });
-  };
-  await tab.page.evaluate(skipDrawing);
-  await tab.page.addInitScript(skipDrawing);
-  return tab;
-}
-
 export async function openStage(t: TestContext) {
   const { url } = await serve(t);
-  const { page, close } = await openUndrawn(t, url, '?room=stage');
+  const { page, close } = await open(t, url, '?room=stage');
   /** It goes with its test, and its name keeps its tuning from the next one. */
   const spawn = async (inner: TestContext, file: CharacterFile = character, name = inner.name) => {
     const hero = await spawnHero(inner, { url }, file, { name });

@@ -3,13 +3,14 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import type { CharacterFile } from '../../client/web/src/index.js';
-import { addModifier, openUndrawn } from './editor-page.js';
+import { addModifier } from './editor-page.js';
 import { assertNear, degreesBetween, run, serve, until, write } from './harness.js';
 import {
   character,
   drawn,
   grab,
   labelled,
+  open,
   rotationOf,
   spawnHero,
   unfold,
@@ -19,7 +20,7 @@ import {
 test('edits change the motion, and the saved file plays it in sinew run', async (t) => {
   const { url } = await serve(t);
   const { client, id, step, settle, stack } = await spawnHero(t, { url });
-  const { page, close } = await openUndrawn(t, url);
+  const { page, close } = await open(t, url);
   const tail = async () => rotationOf((await step(240))[239].transforms, 'Tail1');
   const drooping = await tail();
 
@@ -76,7 +77,7 @@ test('a target, a collider, a jiggle bone and the whole character can be dragged
     ],
   };
   const { client, id, step, settle, stack } = await spawnHero(t, { url }, file);
-  const { page, close } = await openUndrawn(t, url);
+  const { page, close } = await open(t, url);
   const xOf = async (bone: string) => {
     await step();
     return (await client.readBone(id, bone)).translation[0];

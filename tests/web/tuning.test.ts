@@ -1,11 +1,11 @@
 // Tuning in the viewer loses no work.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { addModifier, openStage, openUndrawn, save, type } from './editor-page.js';
+import { addModifier, openStage, save, type } from './editor-page.js';
 import { join, serve, until } from './harness.js';
 import { relay } from './relay.js';
 import { makeTestAvatar } from './test-avatar.js';
-import { character, drawn, grab, labelled, spawnHero, unfold } from './viewer-page.js';
+import { character, drawn, grab, labelled, open, spawnHero, unfold } from './viewer-page.js';
 
 test('edits in one tab', async (t) => {
   const { page, close, spawn } = await openStage(t);
@@ -76,7 +76,10 @@ test('edits in one tab', async (t) => {
       assert.equal(await labelled(page, label).inputValue(), was);
     }
     await unfold(page, 'flinch');
-    await labelled(page, 'Remove gaze').dblclick({ delay: 20 });
+    await press('Remove gaze');
+    await labelled(page, 'Remove flinch').hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
     assert.deepEqual((await save(page)).stack, character.stack?.slice(1));
   });
 
@@ -107,7 +110,7 @@ test('unsaved tuning survives a reload, a change of room and a long disconnect',
   const link = await relay(t, url);
   const spawn = (room: string) => spawnHero(t, { url, room }, character, { name: 'Ada' });
   const [hero, namesake] = [await spawn('stage'), await spawn('wings')];
-  const { page, close } = await openUndrawn(t, link.url, '?room=stage', /WebSocket connection/);
+  const { page, close } = await open(t, link.url, '?room=stage', /WebSocket connection/);
   const isTuned = async ({ settle, stack }: typeof hero) => {
     await settle('flinch', 'parents', (it) => it === 4);
     await until('the stack', async () => (await stack()) === 'flinch,breathing,springs');
@@ -148,7 +151,7 @@ test('unsaved tuning survives a reload, a change of room and a long disconnect',
 
 test("a dropped model's tuning survives another drop and a reload", async (t) => {
   const { url } = await serve(t);
-  const { page, close } = await openUndrawn(t, url);
+  const { page, close } = await open(t, url);
   const drop = async (name: string) => {
     const file = { name, mimeType: 'model/gltf-binary', buffer: makeTestAvatar() };
     await page.locator('input[type=file]').setInputFiles(file);
@@ -176,7 +179,7 @@ test('a drag that is interrupted leaves nothing behind', async (t) => {
   const { url } = await serve(t);
   const link = await relay(t, url);
   const { client, id, step, stack } = await spawnHero(t, { url });
-  const { page, close } = await openUndrawn(t, link.url, '', /WebSocket connection/);
+  const { page, close } = await open(t, link.url, '', /WebSocket connection/);
   const hipsAt = async () => {
     await step(10);
     return (await client.readBone(id, 'Hips')).translation[0];
@@ -189,9 +192,11 @@ test('a drag that is interrupted leaves nothing behind', async (t) => {
   await labelled(page, 'Gizmos of gaze').click();
   await grab(page, page.getByTitle('gaze target', { exact: true }), 40, 0);
   await until('the target to be unbound', async () => !(await isBound()));
-  await page.reload();
+  const address = page.url();
+  await page.goto('about:blank');
   await page.mouse.up();
   await until('the target to be bound again', isBound);
+  await page.goto(address);
 
   await drawn(page);
   await grab(page, page.locator('canvas'), 60, 0);
@@ -199,7 +204,7 @@ test('a drag that is interrupted leaves nothing behind', async (t) => {
   link.close();
   await until('it to come down', async () => (await hipsAt()) === 0);
   await close();
-  const next = await openUndrawn(t, url);
+  const next = await open(t, url);
   await until('the carrier to be removed', async () => (await stack()) === 'gaze,flinch,springs');
   await next.close();
 });

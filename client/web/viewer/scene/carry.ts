@@ -20,7 +20,7 @@ export function dragCharacter({ editor, characterView }: Subject, from: Vector3)
     .filter(({ parent }) => parent < 0)
     .slice(0, MOST_TOP_BONES)
     .map(({ name: bone }, i) => ({ name: `${prefix}.${i}`, bone }));
-  /** An editor removes a carrier that has switched itself off. */
+  /** If this tab cannot, another removes a carrier that has switched itself off. */
   const fade = (duration: number, transition: string, ease: string) =>
     carriers.map(({ name }): CharacterEvent => {
       const shape = { duration, transition, ease, then_deactivate: true };
@@ -46,7 +46,9 @@ export function dragCharacter({ editor, characterView }: Subject, from: Vector3)
       if (isDue && !isSending) void hold();
     },
     end() {
-      if (sent) void editor.send(...fade(RETURN_SECONDS, 'sine', 'in_out'));
+      if (!sent) return;
+      void editor.send(...fade(RETURN_SECONDS, 'sine', 'in_out'));
+      setTimeout(() => editor.removeCarriers(carriers), 1000 * RETURN_SECONDS);
     },
   };
 }

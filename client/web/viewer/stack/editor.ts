@@ -71,7 +71,10 @@ export class StackEditor {
       untracked(() => {
         if (isFirst) this.#resume();
         isFirst = false;
-        this.#removeAbandonedCarriers();
+        // A carrier switches itself off when the tab that held it has stopped renewing it.
+        this.removeCarriers(
+          this.entries.value.filter((it) => isCarrier(it) && it.settings.active === false),
+        );
       });
     });
   }
@@ -110,6 +113,10 @@ export class StackEditor {
   /** For events that are no edits. */
   async send(...events: CharacterEvent[]): Promise<void> {
     if (!this.isGone) await this.client.send(this.character.id, ...events).catch(tell);
+  }
+
+  removeCarriers(carriers: { name: string }[]): void {
+    this.#remote.push(carriers.map(({ name }) => ({ name, kind: 'remove' })));
   }
 
   // ---- Edits ----
@@ -297,14 +304,6 @@ export class StackEditor {
     const missing = missingEdits(this.tuning.value, this.entries.value);
     if (missing.length > 0) tell('Your tuning of this character has been put back.');
     this.#remote.push(missing, true);
-  }
-
-  /** A carrier switches itself off when the tab that held it has stopped renewing it. */
-  #removeAbandonedCarriers(): void {
-    const abandoned = this.entries.value.filter(
-      (it) => isCarrier(it) && it.settings.active === false,
-    );
-    this.#remote.push(abandoned.map(({ name }) => ({ name, kind: 'remove' })));
   }
 
   #keep(parts: Partial<Tuning>): void {
