@@ -1,6 +1,6 @@
 // What dragging a handle does. Each drag changes the stack, so everyone in the room sees it.
 import type { Vector3 } from 'three';
-import { settingAt } from '../../src/settings.js';
+import { settingAt } from '../../src/index.js';
 import { tell } from '../messages.js';
 import type { StackEditor } from '../stack/editor.js';
 import type { Entry } from '../stack/entries.js';

@@ -1,6 +1,11 @@
 // The difference between two stacks, as plain data that can be kept, undone, or sent as events.
-import type { CharacterEvent, Json, Settings } from '../../src/index.js';
-import { settingAt, withSetting } from '../../src/settings.js';
+import {
+  type CharacterEvent,
+  type Json,
+  settingAt,
+  type Settings,
+  withSetting,
+} from '../../src/index.js';
 import { type Entry, entryNamed, placed, toStackEntry, updated, withBinding } from './entries.js';
 
 /** Places go by names, which still mean the same after other modifiers have come or gone. */

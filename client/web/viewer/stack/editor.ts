@@ -7,9 +7,9 @@ import {
   type CharacterFile,
   type Client,
   type Json,
+  settingAt,
   type Settings,
 } from '../../src/index.js';
-import { settingAt } from '../../src/settings.js';
 import { tell } from '../messages.js';
 import {
   afterChanges,

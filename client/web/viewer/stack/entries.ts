@@ -1,6 +1,5 @@
 // A stack as the viewer holds it, and what each event does to it.
-import { nest, type schema, type Settings, type StackEntry } from '../../src/index.js';
-import { withSetting } from '../../src/settings.js';
+import { nest, type schema, type Settings, type StackEntry, withSetting } from '../../src/index.js';
 import { stackEntry } from '../../src/to-file.js';
 
 export interface Entry {

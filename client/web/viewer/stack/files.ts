@@ -1,6 +1,5 @@
 // A character file with an edited stack.
-import type { CharacterEvent, CharacterFile, Json } from '../../src/index.js';
-import { settingAt } from '../../src/settings.js';
+import { type CharacterEvent, type CharacterFile, type Json, settingAt } from '../../src/index.js';
 import { type Entry, entryNamed, toStackEntry } from './entries.js';
 
 /** States lose their events for modifiers that are gone, or the file would not load. */

@@ -1,7 +1,6 @@
 // Edits of one modifier that reach further than their own path: other settings name the items of
 // some lists, and bindings go by an item's index.
-import type { Json, Settings } from '../../src/index.js';
-import { settingAt, withSetting } from '../../src/settings.js';
+import { type Json, settingAt, type Settings, withSetting } from '../../src/index.js';
 import { isSame, isWithin } from './changes.js';
 import type { Entry } from './entries.js';
 

@@ -1,6 +1,5 @@
 // What can be added to a stack: each type's example and each of its presets, fitted to a rig.
-import { type Json, schema, type Settings } from '../../src/index.js';
-import { settingAt, withSetting } from '../../src/settings.js';
+import { type Json, schema, settingAt, type Settings, withSetting } from '../../src/index.js';
 import type { Anatomy } from '../scene/anatomy.js';
 import { boneLike, chainOf, rootsOf, strandsFrom } from './bone-names.js';
 import type { Entry } from './entries.js';

@@ -1,7 +1,6 @@
 // What this tab has done to a character's stack, apart from what others have, and how it is laid on
 // a character that has been spawned anew.
-import type { Character, Json } from '../../src/index.js';
-import { settingAt } from '../../src/settings.js';
+import { type Character, type Json, settingAt } from '../../src/index.js';
 import { afterChanges, type Change, changesBetween, isSame } from './changes.js';
 import { afterEvent, type Entry, entryNamed, isCarrier, placed, withModifier } from './entries.js';
 import type { Steps } from './history.js';

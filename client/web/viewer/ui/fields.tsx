@@ -1,8 +1,7 @@
 // A control for every setting of a modifier, made from its type's table. Nothing here knows a type.
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { fromValue, type Json, schema } from '../../src/index.js';
-import { settingAt } from '../../src/settings.js';
+import { fromValue, type Json, schema, settingAt } from '../../src/index.js';
 import { isSame } from '../stack/changes.js';
 import type { StackEditor } from '../stack/editor.js';
 import type { Entry } from '../stack/entries.js';

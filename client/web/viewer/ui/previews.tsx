@@ -1,8 +1,7 @@
 // Trying a modifier out without editing it: an animate layer's motions, and a ragdoll's fall.
 import { useEffect, useState } from 'preact/hooks';
 import { Quaternion, Vector3 } from 'three';
-import { type Character, type Json, ROTATION, SCALE } from '../../src/index.js';
-import { settingAt } from '../../src/settings.js';
+import { type Character, type Json, ROTATION, SCALE, settingAt } from '../../src/index.js';
 import type { StackEditor } from '../stack/editor.js';
 import type { Entry } from '../stack/entries.js';
 import { itemsAt, nameOfItem } from '../stack/lists.js';
