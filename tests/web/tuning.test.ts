@@ -154,7 +154,7 @@ test("a dropped model's tuning survives another drop and a reload", async (t) =>
   const { page, close } = await open(t, url);
   const drop = async (name: string) => {
     const file = { name, mimeType: 'model/gltf-binary', buffer: makeTestAvatar() };
-    await page.locator('input[type=file]').setInputFiles(file);
+    await page.locator('.actions input').setInputFiles(file);
     await page.getByRole('button', { name, exact: true, pressed: true }).waitFor();
   };
   await drop('ada.vrm');
