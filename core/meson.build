@@ -50,7 +50,7 @@ wide_copies = cc.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
 instruction_sets = {
   'x86_64': {'sse2': [], 'avx2': ['-mavx2', wide_copies], 'avx512': ['-mavx512f']},
   'aarch64': {'neon': []},
-  'wasm32': cc.get_define('__wasm_simd128__') != '' ? {'simd128': ['-O2']} : {},
+  'wasm32': cc.get_define('__wasm_simd128__') != '' ? {'simd128': ['-Os']} : {},
 }.get(host_machine.cpu_family(), {})
 # GCC spills wide registers as if the Windows stack were aligned for them, and it is not.
 spill_args = windows ? cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move') : []

@@ -12,7 +12,7 @@ prepare_web() {
     need_node_modules client/web &&
         quietly npm run --prefix client/web generate &&
         { [[ -n ${SINEW_WASM-} ]] || build_wasm; } &&
-        node client/web/pack-wasm.js "${SINEW_WASM:-$wasm_build/client/web/wasm}" &&
+        node client/web/pack-wasm.js "${SINEW_WASM:-$wasm_modules}" &&
         prepared_web=true &&
         if [[ -d tests/web ]]; then ln -sfn ../../client/web/node_modules tests/web/node_modules; fi
 }

@@ -5,7 +5,11 @@
 
 #include "level/tree.h"
 
+#ifdef __OPTIMIZE_SIZE__
+#define WALK_INLINE static inline
+#else
 #define WALK_INLINE static inline __attribute__((always_inline))
+#endif
 
 enum { NODE_COST = 12, LEAF_COST = 35 };
 

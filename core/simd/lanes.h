@@ -43,8 +43,9 @@
 
 #define ALL_LANES ((1U << LANES) - 1)
 
-/* A sanitizer's checks would make a kernel that is inlined whole very slow to compile. */
-#if defined(__SANITIZE_ADDRESS__) || defined(SINEW_FUZZING) || defined(__OPTIMIZE_SIZE__)
+/* A sanitizer's checks would make a kernel that is inlined whole very slow to compile. A build
+ * for size inlines only the vector forms. */
+#if defined(__SANITIZE_ADDRESS__) || defined(SINEW_FUZZING) || (defined(__OPTIMIZE_SIZE__) && LANES == 1)
 #define LANE_INLINE static inline
 #else
 #define LANE_INLINE static inline __attribute__((always_inline))

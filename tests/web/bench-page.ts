@@ -2,11 +2,14 @@
 // through a socket that is no socket, so that all of the SDK's work on a message is counted.
 import { type VRM, VRMLoaderPlugin } from '@pixiv/three-vrm';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { Client, connect, type View } from '../../client/web/src/index.js';
+import { Client, CompactEncoder, CompactTable, connect, type Pose, rigFromFile, Session, type View } from '../../client/web/src/index.js';
 import { Avatar } from '../../client/web/src/three/index.js';
 
 const TICKS = 3000;
-const ROUNDS = 15;
+const ROUNDS = 8;
+/** As in the springs scene. */
+const CROWD = 100;
+const CROWD_TICKS = 120;
 
 export interface Timings {
   bones: number;
@@ -15,9 +18,19 @@ export interface Timings {
   springs: number;
   updating: number;
   receiving: Record<string, { micros: number; size: number }>;
+  encoding: number;
+  /** The springs of each of a crowd, in three-vrm; and each one's whole tick in a session. */
+  crowd: { threeVrm: number; session: number };
+  /** One character's whole tick. */
+  session: number;
 }
 
+type Frame = ReturnType<Avatar['frame']>;
+
 interface Recording {
+  /** What was sent, and what came of it. */
+  frames: Frame[];
+  results: Pose[];
   opening: ArrayBuffer[];
   poses: ArrayBuffer[];
 }
@@ -47,13 +60,15 @@ async function record(url: string, vrm: VRM, avatar: Avatar, view: View): Promis
   const watcher = await connect({ url, room, socket, subscription: { view } });
   watcher.on('pose', () => poses.push(messages[messages.length - 1]));
   const id = await owner.spawn('avatar');
+  const [frames, results]: [Frame[], Pose[]] = [[], []];
   for (let tick = 0; tick < TICKS; tick++) {
     animate(vrm, tick);
-    await owner.step([avatar.frame(id, tick / 60)], { view: { noBones: true } });
+    frames.push(avatar.frame(id, tick / 60));
+    results.push(...(await owner.step([frames[tick]])).poses);
   }
   await watcher.describe();
   for (const client of [watcher, owner]) client.close();
-  return { opening: messages.slice(0, messages.indexOf(poses[0])), poses };
+  return { frames, results, opening: messages.slice(0, messages.indexOf(poses[0])), poses };
 }
 
 async function timeReceiving({ opening, poses }: Recording, avatar: Avatar): Promise<number> {
@@ -77,39 +92,75 @@ async function timeReceiving({ opening, poses }: Recording, avatar: Avatar): Pro
   return (1000 * elapsed) / applied;
 }
 
-function timeAnimating(vrm: VRM, simulate?: () => void): number {
+/** Microseconds for each of so many things in a tick. */
+function time(ticks: number, count: number, work: (tick: number) => void): number {
   const start = performance.now();
-  for (let tick = 0; tick < TICKS; tick++) {
-    animate(vrm, tick);
-    simulate?.();
-  }
-  return (1000 * (performance.now() - start)) / TICKS;
+  for (let tick = 0; tick < ticks; tick++) work(tick);
+  return (1000 * (performance.now() - start)) / (ticks * count);
+}
+
+function timeAnimating(vrms: VRM[], simulate?: (vrm: VRM) => void): number {
+  return time(vrms.length > 1 ? CROWD_TICKS : TICKS, vrms.length, (tick) => {
+    vrms.forEach((vrm, i) => {
+      animate(vrm, tick + i);
+      simulate?.(vrm);
+    });
+  });
+}
+
+/** A frame in and a pose out, for each character. */
+function timeSession(avatar: Avatar, frames: Frame[], count: number): number {
+  const session = new Session();
+  session.define('avatar', avatar.character);
+  const avatars = Array.from({ length: count }, () => session.spawn('avatar'));
+  const micros = time(count > 1 ? CROWD_TICKS : TICKS, count, (tick) => {
+    avatars.forEach((it, i) => it.setInput(frames[tick + i]));
+    session.update(tick / 60);
+    for (const it of avatars) if (!it.draw()) throw new Error('a character has no pose');
+  });
+  session.close();
+  return micros;
+}
+
+/** Of whole poses, with their springs swinging. */
+function timeEncoding(table: CompactTable, poses: Pose[]): number {
+  const encoder = new CompactEncoder(table);
+  return time(TICKS, 1, (tick) => {
+    encoder.push(poses[tick]);
+    encoder.write();
+  });
 }
 
 export async function measure(url: string, base64: string): Promise<Timings> {
   const { buffer } = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
   const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
   const load = async () => (await loader.parseAsync(buffer, '')).userData.vrm as VRM;
-  const [simulated, streamed] = [await load(), await load()];
-  const avatar = new Avatar(streamed);
+  const [simulated, gltf] = [await load(), await loader.parseAsync(buffer, '')];
+  const [streamed, avatar] = [gltf.userData.vrm as VRM, new Avatar(gltf)];
   const compact = await record(url, streamed, avatar, { precision: 0.001 });
   const exact = await record(url, streamed, avatar, {});
-  const pose = () => simulated.humanoid.update();
-  const swing = () => {
-    pose();
-    simulated.springBoneManager?.update(1 / 60);
+  const crowd = await Promise.all(Array.from({ length: CROWD }, load));
+  const table = new CompactTable(rigFromFile('', avatar.character.rig));
+  const pose = (vrm: VRM) => vrm.humanoid.update();
+  const swing = (vrm: VRM) => {
+    pose(vrm);
+    vrm.springBoneManager?.update(1 / 60);
   };
   const trials = [
-    ...[undefined, pose, swing, () => simulated.update(1 / 60)].map(
-      (work) => () => timeAnimating(simulated, work),
+    ...[undefined, pose, swing, (vrm: VRM) => vrm.update(1 / 60)].map(
+      (work) => () => timeAnimating([simulated], work),
     ),
+    ...[pose, swing].map((work) => () => timeAnimating(crowd, work)),
+    ...[1, CROWD].map((count) => () => timeSession(avatar, exact.frames, count)),
+    () => timeEncoding(table, exact.results),
     ...[compact, exact].map((recording) => () => timeReceiving(recording, avatar)),
   ];
   const bests = trials.map(() => Infinity);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [i, trial] of trials.entries()) bests[i] = Math.min(bests[i], await trial());
   }
-  const [animating, posing, swinging, updating, ...receiving] = bests;
+  const [animating, posing, swinging, updating, allPosing, allSwinging, ...ours] = bests;
+  const [session, crowdSession, encoding, ...receiving] = ours;
   const size = ({ poses }: Recording) =>
     poses.reduce((sum, it) => sum + it.byteLength, 0) / poses.length;
   return {
@@ -117,6 +168,9 @@ export async function measure(url: string, base64: string): Promise<Timings> {
     joints: simulated.springBoneManager?.joints.size ?? 0,
     springs: swinging - posing,
     updating: updating - animating,
+    session,
+    crowd: { threeVrm: allSwinging - allPosing, session: crowdSession },
+    encoding,
     receiving: {
       compact: { micros: receiving[0], size: size(compact) },
       exact: { micros: receiving[1], size: size(exact) },

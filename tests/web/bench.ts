@@ -1,6 +1,7 @@
-// node bench.js [AVATAR.vrm...] compares, in Chromium, being sent a character's poses with simulating it.
+// node bench.js [AVATAR.vrm...] times the SDK beside three-vrm, in Chromium, and weighs it.
 import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import type { Timings } from './bench-page.js';
 import { referenceVrm } from './bench-scene.js';
@@ -13,19 +14,45 @@ for (const path of [...samples, ...process.argv.slice(2)]) {
   models.set(basename(path), readFileSync(path));
 }
 
-function report(name: string, { bones, joints, springs, updating, receiving }: Timings): void {
+function report(name: string, timings: Timings): void {
+  const { bones, joints, springs, updating, receiving, session, crowd, encoding } = timings;
   console.log(`${name}: ${bones} bones, ${joints} spring joints`);
   console.log(
     `  three-vrm: ${updating.toFixed(1)} µs for vrm.update(), ${springs.toFixed(1)} µs for its springs alone`,
   );
+  for (const [count, theirs, ours] of [
+    ['one character', springs, session],
+    ['each of a crowd', crowd.threeVrm, crowd.session],
+  ] as const) {
+    const speed = `${(theirs / ours).toFixed(1)} times as fast as ${theirs.toFixed(1)} µs of springs`;
+    console.log(`  a session, for ${count}: ${ours.toFixed(1)} µs, ${speed}`);
+  }
+  console.log(`  encoding a pose: ${encoding.toFixed(1)} µs`);
   for (const [kind, { micros, size }] of Object.entries(receiving)) {
     const shares = [updating, springs].map((whole) => (micros / whole).toFixed(2)).join(' and ');
     console.log(
-      `  ${kind} pose of ${size.toFixed(0)} bytes: ${micros.toFixed(1)} µs, ${shares} of those`,
+      `  decoding and applying the ${kind} pose of ${size.toFixed(0)} bytes: ${micros.toFixed(1)} µs, ${shares} of those`,
     );
   }
 }
 
+/** All that it exports, as a bundler would send it to a page that has three.js. */
+async function reportSize(): Promise<void> {
+  const contents = "export * from './index.js'; export * from './three/index.js';";
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: 'client/web/src' },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    external: ['ws', 'three'],
+    write: false,
+  });
+  const bytes = outputFiles[0].contents;
+  const [gzip, brotli] = [gzipSync(bytes, { level: 9 }), brotliCompressSync(bytes)];
+  console.log(`The SDK: ${gzip.length} bytes with gzip, and ${brotli.length} with Brotli`);
+}
+
+await reportSize();
 const endings: (() => unknown)[] = [];
 const browser = await launch();
 try {
@@ -41,7 +68,7 @@ try {
   const page = await browser.newPage();
   await page.goto(`${url.replace('ws', 'http')}/healthz`);
   await page.addScriptTag({ content: outputFiles[0].text });
-  console.log(`Decoding and applying a pose, in Chromium ${browser.version()}`);
+  console.log(`A tick, in Chromium ${browser.version()}`);
   for (const [name, bytes] of models) {
     report(
       name,

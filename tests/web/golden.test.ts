@@ -1,10 +1,10 @@
-// tests/core/test_golden.c, linked with the objects that the SDK's module is.
+// tests/core/test_golden.c, made from the same objects as the SDK's module, in the same way.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { launch } from './browser.js';
 
-const program = readFileSync('build-checks/wasm32/test_golden').toString('base64');
+const program = readFileSync('build-checks/wasm/test_golden.wasm').toString('base64');
 
 /** It is sent to the browser as text, so it may use nothing from outside itself. */
 function runProgram(base64: string): { status: number; output: string } {

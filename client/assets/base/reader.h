@@ -35,7 +35,12 @@ typedef struct sinew_reader {
 
 static inline bool sinew_reader_uses_disk(const sinew_reader *reader)
 {
+#ifdef __wasi__
+    (void)reader;
+    return false; /* A web page has none, and need not download the code for one. */
+#else
     return !reader->source.data && !reader->source.read_file;
+#endif
 }
 
 static inline bool sinew_reader_ok(const sinew_reader *reader)

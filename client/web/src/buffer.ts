@@ -3,7 +3,7 @@ import { type Playhead, pointerOf } from './playhead.js';
 import type { Pose } from './pose.js';
 import { steadySeconds } from './time.js';
 import type { Pointer } from './wasm/calls.js';
-import { call, module, own, unsigned } from './wasm/module.js';
+import { call, module, own, throwIfFailed, unsigned } from './wasm/module.js';
 import { mix } from './wasm/poses.js';
 
 export interface BufferOptions {
@@ -46,7 +46,8 @@ export class PoseBuffer {
   push(pose: Pose, arrival = steadySeconds()): Pose | undefined {
     const { time, jumpTick } = pose;
     const poses = this.#poses;
-    const droppedAt = call((c) => c.bufferPush(this.#times.buffer, time, jumpTick, arrival));
+    const droppedAt = module().bufferPush(this.#times.buffer, time, jumpTick, arrival);
+    throwIfFailed();
     // A character's rest pose has the time of its first frame.
     const replaced = poses.get(time);
     poses.set(time, pose);

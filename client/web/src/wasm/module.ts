@@ -74,7 +74,7 @@ export function module(): Calls {
   return calls;
 }
 
-function throwIfFailed(): void {
+export function throwIfFailed(): void {
   const { words } = heap();
   if (words[errorAt >> 2] === 0) return;
   const status = words[errorAt >> 2] as unknown as Status;

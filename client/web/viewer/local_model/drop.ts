@@ -89,10 +89,15 @@ async function assemble(body: Source, tuning?: Source): Promise<Parts> {
   }
 }
 
+/** Many files also hold their rest pose as an animation of a frame or two. */
+function isMotion({ duration }: { duration: number }): boolean {
+  return duration > 0.1;
+}
+
 function firstMotion({ body, character }: Parts, own: Motion[]): Motion {
   if (character.stack?.some((entry) => 'animate' in entry)) return standStill;
   const walk = own.find(({ label }) => /(^|[^a-z])walk/i.test(label));
-  const moving = own.find((_, i) => body.animations[i].duration > 0.1);
+  const moving = own.find((_, i) => isMotion(body.animations[i]));
   return walk ?? moving ?? (body.anatomy.isHumanoid ? dance : sway);
 }
 
@@ -130,13 +135,12 @@ function addClips(model: LocalModel, sources: Source[]): void {
   if (empty) tell(`${empty.name} has no animation.`);
 }
 
-/** A library of motions gives each as an FBX file, often with a mesh. */
-function isClipFor(source: Source, body: Source): boolean {
-  const { kind, isFbx, anatomy, animations } = source;
-  const takes = animations.filter(({ duration }) => duration > 0.1).length;
+/** A library of motions gives each as an FBX file, often with the model's mesh again. */
+function isClipFor(source: Source, { body, character }: Parts): boolean {
+  const { kind, name, isFbx, animations } = source;
   if (kind === 'skeleton') return animations.length > 0;
-  const isOther = source.name !== body.name;
-  return isOther && isFbx && takes === 1 && anatomy.isHumanoid && body.anatomy.isHumanoid;
+  const isOneMotion = isFbx && animations.filter(isMotion).length === 1;
+  return isOneMotion && name !== body.name && unitWithin(character.rig, source) !== undefined;
 }
 
 /** The model at the size of a character file's rig, if that is its own. */
@@ -164,7 +168,7 @@ async function drop(roomView: RoomView, dropped: DroppedFiles): Promise<void> {
   const imports = sources.filter(({ kind }) => kind !== 'character');
   const character = sources.find(({ kind }) => kind === 'character');
   const best = imports.sort((a, b) => rank(a) - rank(b)).at(0);
-  const body = best && !(before && isClipFor(best, before.parts.body)) ? best : undefined;
+  const body = best && !(before && isClipFor(best, before.parts)) ? best : undefined;
 
   let model = before;
   if (character) {
