@@ -36,7 +36,7 @@ compile_web_tests() {
 }
 
 dev_web() {
-    need chromium:chromium
+    need chromium:chromium openssl:openssl
     need_cluster_programs
     build_strictly
     dev_viewer build/viewer

@@ -2,7 +2,16 @@
 // through a socket that is no socket, so that all of the SDK's work on a message is counted.
 import { type VRM, VRMLoaderPlugin } from '@pixiv/three-vrm';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { Client, CompactEncoder, CompactTable, connect, type Pose, rigFromFile, Session, type View } from '../../client/web/src/index.js';
+import {
+  Client,
+  CompactEncoder,
+  CompactTable,
+  connect,
+  type Pose,
+  rigFromFile,
+  Session,
+  type View,
+} from '../../client/web/src/index.js';
 import { Avatar } from '../../client/web/src/three/index.js';
 
 const TICKS = 3000;

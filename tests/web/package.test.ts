@@ -4,11 +4,13 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
 import { scratch, serve, sinew } from './harness.js';
 
 const TOOLS = resolve('client/web/node_modules');
 
-test("the manual's examples compile against the packed SDK, and the first one runs", async (t) => {
+test("the manual's examples compile against the packed SDK, and the first two run", async (t) => {
   const cwd = scratch(t);
   const call = (program: string, ...words: string[]) =>
     execFileSync(program, words, { cwd, encoding: 'utf8', stdio: 'pipe' });
@@ -37,4 +39,21 @@ test("the manual's examples compile against the packed SDK, and the first one ru
   call(resolve(TOOLS, '.bin/tsc'), ...options.split(' '), ...files);
   writeFileSync(resolve(cwd, 'mannequin.json'), sinew('demo', '--print-character'));
   assert.equal(call(process.execPath, '0.mjs'), '31 bones at z = 1.38\nhit Head\n');
+  const alone = call(process.execPath, '1.mjs');
+  assert.match(alone, /^its stack has moved \d+ bones by tick 59\n$/);
+
+  // A bundler needs no setting for the WebAssembly, even for a format that cannot await.
+  const bundle = (contents: string) =>
+    buildSync({
+      stdin: { contents, resolveDir: cwd },
+      bundle: true,
+      minify: true,
+      external: ['ws', 'three'],
+      write: false,
+    }).outputFiles[0].text;
+  const whole = bundle(`import * as sinew from 'sinew'; import * as three from 'sinew/three';
+    console.log(new sinew.Playhead().advance(), Object.keys({ ...sinew, ...three }).length > 0);`);
+  assert.ok(gzipSync(whole, { level: 9 }).length <= 400 * 1024);
+  writeFileSync(resolve(cwd, 'whole.cjs'), whole);
+  assert.equal(call(process.execPath, '--no-warnings', 'whole.cjs'), '0 true\n');
 });

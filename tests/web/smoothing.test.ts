@@ -25,6 +25,20 @@ test('poses that come out of order are blended evenly, and the short way round',
   assert.equal(buffer.sample(0.25)?.root[0], 0.25);
 });
 
+test('a bad option is refused by its name', () => {
+  assert.throws(() => new Playhead({ minDelay: 2 }), { field: 'minDelay' });
+  assert.throws(() => new PoseBuffer(undefined, { maxHold: -1 }), { field: 'maxHold' });
+  assert.throws(() => new PoseBuffer(undefined, { capacity: 4.5 }), { field: 'capacity' });
+});
+
+test('a full buffer gives back its oldest pose, and one that another has replaced', () => {
+  const buffer = new PoseBuffer(undefined, { capacity: 4 });
+  const poses = [0, 1, 3, 2, 3, 4, -1].map((time) => poseAt(time));
+  const dropped = poses.map((pose) => poses.indexOf(buffer.push(pose) ?? poseAt(9)));
+  assert.deepEqual(dropped, [-1, -1, -1, -1, 2, 0, 6]);
+  assert.equal(buffer.newest, poses[5]);
+});
+
 test('it neither blends across a teleport nor guesses past the newest pose', () => {
   const buffer = new PoseBuffer();
   buffer.push(poseAt(0));

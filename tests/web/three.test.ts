@@ -7,6 +7,7 @@ import type { VRM } from '@pixiv/three-vrm';
 import { Group, type Object3D, Vector3 } from 'three';
 import {
   type CharacterFile,
+  importCharacter,
   type Pose,
   restPose,
   rigFromFile,
@@ -50,10 +51,12 @@ function hops({ rig }: CharacterFile): object[] {
 }
 
 async function assertMovesAsImported(t: TestContext, path: string): Promise<void> {
-  const { character } = new Avatar((await load(readFileSync(path))).gltf);
   const imported = JSON.parse(sinew('import', path)) as CharacterFile;
-  const family = ({ rig }: CharacterFile) => rig.bones.map(({ name, parent }) => [name, parent]);
-  assert.deepEqual(family(character), family(imported));
+  assert.deepEqual(new Avatar((await load(readFileSync(path))).gltf).character, imported);
+
+  // Without its file, it has to be described to the importer.
+  const { vrm } = await load(readFileSync(path));
+  const { character } = new Avatar(vrm);
   assert.deepEqual(character.rig.humanoid, imported.rig.humanoid);
 
   const frames = hops(imported);
@@ -164,6 +167,21 @@ test("a watcher's model is posed by name and placed in the world, under any pare
     () => avatar.apply({ ...pose, transforms: new Float32Array(STRIDE) }),
     /has 1 bones/,
   );
+});
+
+test('a model is fitted to a rig that is in another unit, both ways', async () => {
+  const bytes = makeTestAvatar('glb');
+  const { character } = importCharacter('it', new Map([['it', bytes]]), { unit: 0.01 });
+  const rig = rigFromFile('small', character.rig);
+  const avatar = new Avatar((await load(bytes)).gltf.scene, { rig });
+  const root = [1, 0, 0, 0, 0, 0, 1, 1, 1, 1];
+  const pose = { character: 1, tick: 0, time: 0, jumpTick: 0, root, transforms: restPose(rig) };
+  avatar.apply(pose);
+  avatar.place(pose);
+  const head = avatar.bones[BONE_NAMES.indexOf('head')];
+  assertNear(head?.getWorldPosition(new Vector3()).toArray() ?? [], [1, 0.015, 0], 1e-7);
+  const frame = avatar.frame(1);
+  assertNear([...frame.root, ...frame.transforms], [...root, ...pose.transforms], 1e-7);
 });
 
 test('a rig of which the model has no bone is refused', async () => {

@@ -3,7 +3,7 @@ import { type Playhead, pointerOf } from './playhead.js';
 import type { Pose } from './pose.js';
 import { steadySeconds } from './time.js';
 import type { Pointer } from './wasm/calls.js';
-import { call, module, own, throwIfFailed, unsigned } from './wasm/module.js';
+import { make, module, throwIfFailed, unsigned } from './wasm/module.js';
 import { mix } from './wasm/poses.js';
 
 export interface BufferOptions {
@@ -26,10 +26,10 @@ export class PoseBuffer {
   constructor(playhead?: Playhead, { capacity = 32, maxHold = 1 }: BufferOptions = {}) {
     // C would take 0 for its default.
     if (!capacity || !maxHold) throw invalid(capacity ? 'maxHold' : 'capacity', 'must be above 0');
-    const buffer = call((c) =>
+    const buffer = make(this, 'bufferDestroy', (c) =>
       c.bufferCreate(playhead ? pointerOf(playhead) : 0, unsigned('capacity', capacity), maxHold),
     );
-    this.#times = { buffer: own(this, 'bufferDestroy', buffer), playhead };
+    this.#times = { buffer, playhead };
     this.#capacity = capacity;
   }
 

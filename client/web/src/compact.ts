@@ -3,7 +3,7 @@ import { invalid } from './error.js';
 import { IDENTITY, type Pose } from './pose.js';
 import { type Rig, RigSchema } from './schema.js';
 import type { Pointer } from './wasm/calls.js';
-import { call, collect, module, own, putBytes, putMessage, unsigned } from './wasm/module.js';
+import { call, collect, make, module, own, putBytes, putMessage, unsigned } from './wasm/module.js';
 import { readBytes, readIndices, readPose, writeClock, writePose } from './wasm/poses.js';
 
 /** Receipts for a receiver that has nothing, and for one that has missed nothing. */
@@ -88,7 +88,7 @@ export class CompactEncoder {
     const { precision = 0.001, tickRate = 60, bones, history = 2 } = options;
     const list = bones && new Uint8Array(Int32Array.from(bones).buffer);
     const counts = [unsigned('tickRate', tickRate), unsigned('history', history)] as const;
-    const encoder = call((c) =>
+    this.#encoder = make(this, 'encoderDestroy', (c) =>
       c.encoderCreate(
         pointerOf(table),
         precision,
@@ -97,7 +97,6 @@ export class CompactEncoder {
         bones?.length ?? 0,
       ),
     );
-    this.#encoder = own(this, 'encoderDestroy', encoder);
     this.#boneCount = table.root;
   }
 
@@ -127,8 +126,9 @@ export class CompactDecoder {
     readonly table: CompactTable,
     history = 2,
   ) {
-    const decoder = call((c) => c.decoderCreate(pointerOf(table), unsigned('history', history)));
-    this.#decoder = own(this, 'decoderDestroy', decoder);
+    this.#decoder = make(this, 'decoderDestroy', (c) =>
+      c.decoderCreate(pointerOf(table), unsigned('history', history)),
+    );
   }
 
   /** What to tell an encoder at the far end of an unreliable transport. */

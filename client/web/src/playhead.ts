@@ -1,7 +1,7 @@
 import { invalid } from './error.js';
 import { steadySeconds } from './time.js';
 import type { Pointer } from './wasm/calls.js';
-import { call, module, own } from './wasm/module.js';
+import { make, module } from './wasm/module.js';
 
 export interface PlayheadOptions {
   /** Seconds. Default: 0. */
@@ -27,8 +27,7 @@ export class Playhead {
   constructor({ minDelay = 0, maxDelay = 0.5 }: PlayheadOptions = {}) {
     // C would take 0 for its default.
     if (maxDelay === 0) throw invalid('maxDelay', 'must be above 0');
-    const playhead = call((c) => c.playheadCreate(minDelay, maxDelay));
-    this.#playhead = own(this, 'playheadDestroy', playhead);
+    this.#playhead = make(this, 'playheadDestroy', (c) => c.playheadCreate(minDelay, maxDelay));
     this.minDelay = minDelay;
     this.maxDelay = maxDelay;
   }

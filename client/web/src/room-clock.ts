@@ -1,13 +1,12 @@
 import type { Pointer } from './wasm/calls.js';
-import { call, module, own } from './wasm/module.js';
+import { make, module } from './wasm/module.js';
 
 /** Estimates a room's time from pings. */
 export class RoomClock {
   readonly #clock: Pointer;
 
   constructor(isLive: boolean, roomTime: number, now: number) {
-    const clock = call((c) => c.clockCreate(isLive, roomTime, now));
-    this.#clock = own(this, 'clockDestroy', clock);
+    this.#clock = make(this, 'clockDestroy', (c) => c.clockCreate(isLive, roomTime, now));
   }
 
   get roundTrip(): number {

@@ -95,8 +95,7 @@ export class Session extends Emitter<SessionEvents> {
         ...([putText(url), putText(room), putText(token), role, clock] as const),
         ...([unsigned('tickRate', tickRate), waits, precision, precision === 0, addedLag] as const),
       );
-    const session = lendSockets(this.#borrower, () => wasm.call(open));
-    this.#session = wasm.own(this, 'sessionClose', session);
+    this.#session = lendSockets(this.#borrower, () => wasm.make(this, 'sessionClose', open));
   }
 
   /** The room's time at the last update, which its frames had. */

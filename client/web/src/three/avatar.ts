@@ -20,7 +20,7 @@ const quaternion = new Quaternion();
 const scale = new Vector3();
 
 /** Matrix4.compose(), without the objects between, which would double the cost of a pose. */
-function compose({ elements: m }: Matrix4, numbers: Float32Array, at: number, unit: number): void {
+function compose({ elements: m }: Matrix4, numbers: Float32Array, at: number, units: number): void {
   const x = numbers[at + ROTATION];
   const y = numbers[at + ROTATION + 1];
   const z = numbers[at + ROTATION + 2];
@@ -37,9 +37,9 @@ function compose({ elements: m }: Matrix4, numbers: Float32Array, at: number, un
   m[8] = 2 * (x * z + w * y) * deep;
   m[9] = 2 * (y * z - w * x) * deep;
   m[10] = (1 - 2 * (x * x + y * y)) * deep;
-  m[12] = numbers[at] / unit;
-  m[13] = numbers[at + 1] / unit;
-  m[14] = numbers[at + 2] / unit;
+  m[12] = numbers[at] * units;
+  m[13] = numbers[at + 1] * units;
+  m[14] = numbers[at + 2] * units;
 }
 
 function findBones(root: Object3D, own: Map<string, Object3D | undefined>, rig: Rig) {
@@ -137,10 +137,11 @@ export class Avatar {
     if (!indices && count > 0 && count !== this.bones.length) {
       throw invalid('pose', `has ${count} bones, and the avatar ${this.bones.length}`);
     }
+    const unitsInAMetre = 1 / this.unit;
     for (let i = 0; i < count; i++) {
       const bone = this.bones[indices ? indices[i] : i];
       if (!bone) continue;
-      compose(bone.matrix, transforms, i * STRIDE, this.unit);
+      compose(bone.matrix, transforms, i * STRIDE, unitsInAMetre);
       bone.matrixAutoUpdate = false;
       bone.matrixWorldNeedsUpdate = true;
     }

@@ -154,6 +154,17 @@ export function own(owner: object, destroyer: Destroyer, object: Pointer): Point
   return object;
 }
 
+/** Makes such an object. A refusal names the option as the SDK spells it. */
+export function make(owner: object, destroyer: Destroyer, work: (c: Calls) => Pointer): Pointer {
+  try {
+    return own(owner, destroyer, call(work));
+  } catch (error) {
+    const { status, field, reason } = SinewError.from(error, Status.INVALID);
+    const option = field.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+    throw new SinewError(status, option, reason);
+  }
+}
+
 export function disown(owner: object): void {
   owners.unregister(owner);
 }

@@ -10,8 +10,9 @@ import { LocalModel, type Parts } from './local-model.js';
 import { dance, type Motion, motionsOf, standStill, sway } from './motions.js';
 import { readAtLikelySize, readSource, type Source, unitWithin } from './source.js';
 
-/** Files that a model refers to, and those that come with a download. */
-const COMPANION = /\.(bin|png|jpe?g|webp|avif|ktx2|tga|bmp|dds)$|^(licen[cs]e|readme)\b/i;
+const READABLE = /\.(glb|gltf|vrma?|fbx|bvh|json)$/i;
+/** Files that a model refers to. */
+const COMPANION = /\.(bin|png|jpe?g|webp|avif|ktx2|tga|bmp|dds)$/i;
 
 /** The page's one local model. The files go to no server. */
 export const localModel = signal<LocalModel | undefined>(undefined);
@@ -19,9 +20,9 @@ export const localModel = signal<LocalModel | undefined>(undefined);
 /** The last drop that had more than companions, which a later one may complete. */
 let lastFiles: DroppedFiles | undefined;
 /** One change at a time, in their order. */
-let queue = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 
-function enqueue(work: () => Promise<void>): void {
+function enqueue(work: () => Promise<unknown>): void {
   queue = queue.then(work).catch(tell);
 }
 
@@ -104,8 +105,8 @@ function firstMotion({ body, character }: Parts, own: Motion[]): Motion {
 /** It takes the place of the last one, and keeps the clips that were dropped for that. */
 async function show(roomView: RoomView, body: Source, tuning?: Source): Promise<LocalModel> {
   const parts = await assemble(body, tuning);
-  const before = present();
   const client = roomView.session.liveClient();
+  const before = localModel.value;
   const place = before?.client === client ? before.place : undefined;
   before?.leave();
   const model = (localModel.value = new LocalModel(roomView, client, parts, place));
@@ -150,7 +151,11 @@ function fittedTo(tuning: Source, body: Source | undefined): Source | undefined 
 }
 
 async function readSources(files: DroppedFiles): Promise<Source[]> {
-  const names = [...files.byName.keys()].filter((name) => !COMPANION.test(name));
+  // A download has licences and such in it too. Without a telling name, the content decides.
+  const all = [...files.byName.keys()].filter((name) => !COMPANION.test(name));
+  const names = all.some((name) => READABLE.test(name))
+    ? all.filter((it) => READABLE.test(it))
+    : all;
   return Promise.all(names.map((name) => loading(name, () => readAtLikelySize(name, files))));
 }
 
@@ -201,5 +206,5 @@ export function dropClips(model: LocalModel, files: File[]): void {
 
 /** Makes a file the model, in that unit. */
 export function showAs({ roomView }: LocalModel, { name, files }: Source, unit: number): void {
-  enqueue(async () => void (await show(roomView, readSource(name, files, unit))));
+  enqueue(() => show(roomView, readSource(name, files, unit)));
 }

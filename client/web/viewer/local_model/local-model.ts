@@ -85,7 +85,10 @@ export class LocalModel {
       await client.define(profile, { ...parts.character, ...theRooms });
       if (this.#hasLeft) return;
       this.id.value = await client.spawn(profile, { metadata });
-      if (this.hasLeft) return this.leave();
+      if (this.hasLeft) {
+        this.leave();
+        return;
+      }
       this.roomView.session.selectedId.value = this.id.value;
       this.roomView.reframe();
     } catch (error) {

@@ -37,6 +37,6 @@ export function addDecoders(loader: GLTFLoader): GLTFLoader {
     ktx2.load(loader.manager.resolveURL(url), ...rest);
   return loader
     .setDRACOLoader(draco)
-    .setKTX2Loader({ load } as KTX2Loader)
+    .setKTX2Loader({ load } as unknown as KTX2Loader)
     .setMeshoptDecoder(MeshoptDecoder);
 }
