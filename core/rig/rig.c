@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "base/hash.h"
 #include "math/float_mode.h"
+#include "simd/vec4.h"
 #include "support/sized.h"
 #include "support/text.h"
 
@@ -383,9 +384,13 @@ void sinew_rig_to_skeleton(const sinew_rig *rig, const sinew_transform *locals,
 {
     for (size_t rank = 0; rank < rig->count; rank++) {
         sinew_bone bone = rig->order[rank], parent = rig->links[bone].parent;
-        sinew_affine local = sinew_affine_from(&locals[bone]);
-        skeleton[bone] =
-            parent == SINEW_NO_BONE ? local : sinew_affine_mul(&skeleton[parent], &local);
+        if (parent == SINEW_NO_BONE) {
+            skeleton[bone] = sinew_affine_from(&locals[bone]);
+            continue;
+        }
+        sinew_vec4_affine above = sinew_vec4_affine_load(&skeleton[parent]);
+        sinew_vec4_affine own = sinew_vec4_affine_append(&above, &locals[bone]);
+        sinew_vec4_affine_store(&skeleton[bone], &own);
     }
 }
 

@@ -288,7 +288,11 @@ void sinew_envelope_pack(const ProtobufCMessage *envelope, void *bytes)
 bool sinew_envelope_write(const ProtobufCMessage *envelope, size_t size, sinew_bytes *output)
 {
     uint8_t *bytes = sinew_framing_add(output, size);
-    if (bytes) {
+    /* Moving a short message within the cache is quicker than measuring each part many times. */
+    enum { SHORT = 16 << 10 };
+    if (bytes && size <= SHORT) {
+        protobuf_c_message_pack(envelope, bytes);
+    } else if (bytes) {
         sinew_envelope_pack(envelope, bytes);
     }
     return bytes != NULL;

@@ -148,10 +148,9 @@ static sinew_status send_split(ProtobufCMessage *envelope, ProtobufCMessage *bod
     return status;
 }
 
-sinew_status sinew_parts_send(ProtobufCMessage *envelope, size_t limit, sinew_sink sink,
-                              sinew_error *error)
+sinew_status sinew_parts_send(ProtobufCMessage *envelope, size_t size, size_t limit,
+                              sinew_sink sink, sinew_error *error)
 {
-    size_t size = protobuf_c_message_get_packed_size(envelope);
     if (size <= limit) {
         return send_whole(envelope, size, sink, error);
     }

@@ -11,9 +11,10 @@ typedef struct sinew_sink {
     void *context;
 } sinew_sink;
 
-/* Sends an envelope in messages of at most limit bytes. On SINEW_LIMIT it has sent nothing. */
-sinew_status sinew_parts_send(ProtobufCMessage *envelope, size_t limit, sinew_sink sink,
-                              sinew_error *error);
+/* Sends an envelope of that packed size in messages of at most limit bytes. On SINEW_LIMIT it has
+ * sent nothing. */
+sinew_status sinew_parts_send(ProtobufCMessage *envelope, size_t size, size_t limit,
+                              sinew_sink sink, sinew_error *error);
 
 /* The parts that have come so far. All zero is none. */
 typedef struct sinew_parts {

@@ -169,8 +169,8 @@ static sinew_packet *encode(sinew_packet_pool *packets, Sinew__V1__ServerMessage
     /* Parts repeat a little of the envelope. */
     sinew_packet *packet = packet_for(
         packets, message, size + SINEW_LONGEST_VARINT + (size > limit ? size / 8 : 0), error);
-    if (packet && sinew_parts_send(&message->base, limit, (sinew_sink){add_part, &packet->bytes},
-                                   error) != SINEW_OK) {
+    if (packet && sinew_parts_send(&message->base, size, limit,
+                                   (sinew_sink){add_part, &packet->bytes}, error) != SINEW_OK) {
         sinew_packet_release(packet);
         return NULL;
     }

@@ -189,7 +189,8 @@ static sinew_error send_in_parts(const sinew_command *command, size_t limit, sin
     SINEW_PUT(&message, sequence, UINT64_MAX);
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_COMMAND;
     message.command = sinew_encode(&codec, &sinew_wire_command, NULL, command);
-    sinew_parts_send(&message.base, limit, (sinew_sink){write_to_stream, stream}, &error);
+    sinew_parts_send(&message.base, protobuf_c_message_get_packed_size(&message.base), limit,
+                     (sinew_sink){write_to_stream, stream}, &error);
     sinew_arena_free(&arena);
     return error;
 }

@@ -34,7 +34,8 @@ static sinew_status queue_hello(sinew_protocol *self, Sinew__V1__Hello *hello, s
     Sinew__V1__ClientMessage message = SINEW__V1__CLIENT_MESSAGE__INIT;
     message.body_case = SINEW__V1__CLIENT_MESSAGE__BODY_HELLO;
     message.hello = hello;
-    return sinew_parts_send(&message.base, self->welcome.max_message_bytes,
+    return sinew_parts_send(&message.base, protobuf_c_message_get_packed_size(&message.base),
+                            self->welcome.max_message_bytes,
                             (sinew_sink){write_to_queue, &self->control_output}, error);
 }
 
@@ -182,7 +183,7 @@ static sinew_status queue_parts(sinew_protocol *self, Sinew__V1__ClientMessage *
     size_t before = sinew_bytes_size(&self->requests);
     sinew_status status = SINEW_OK;
     if (size <= limit) {
-        status = sinew_parts_send(&message->base, self->welcome.max_message_bytes,
+        status = sinew_parts_send(&message->base, size, self->welcome.max_message_bytes,
                                   (sinew_sink){write_to_queue, &self->requests}, error);
         size = sinew_bytes_size(&self->requests) - before;
     }
