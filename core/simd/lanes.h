@@ -45,7 +45,8 @@
 
 /* A sanitizer's checks would make a kernel that is inlined whole very slow to compile. A build
  * for size inlines only the vector forms. */
-#if defined(__SANITIZE_ADDRESS__) || defined(SINEW_FUZZING) || (defined(__OPTIMIZE_SIZE__) && LANES == 1)
+#if defined(__SANITIZE_ADDRESS__) || defined(SINEW_FUZZING) ||                                     \
+    (defined(__OPTIMIZE_SIZE__) && LANES == 1)
 #define LANE_INLINE static inline
 #else
 #define LANE_INLINE static inline __attribute__((always_inline))

@@ -94,8 +94,7 @@ class Cursor {
   }
 }
 
-function readRoot(cursor: Cursor): number[] {
-  const root = IDENTITY.slice();
+function readRoot(cursor: Cursor, root: number[]): void {
   for (const end = cursor.end(); cursor.at < end;) {
     const tag = cursor.varint();
     const isPlace = tag >> 3 === placementField.translation.number;
@@ -107,7 +106,6 @@ function readRoot(cursor: Cursor): number[] {
     let part = isPlace ? 0 : isRotation ? ROTATION : SCALE;
     for (const stop = cursor.end(); cursor.at < stop;) root[part++] = cursor.real(isPlace ? 8 : 4);
   }
-  return root;
 }
 
 function readTransforms(cursor: Cursor, pose: Pose): void {
@@ -146,7 +144,7 @@ function readPoseField(cursor: Cursor, number: number, pose: PackedPose): boolea
   else if (number === poseField.compact.number) pose.compact = cursor.sized();
   else if (number === poseField.tick.number) pose.tick = cursor.signed();
   else if (number === poseField.time.number) pose.time = cursor.real(8);
-  else if (number === poseField.root.number) pose.root = readRoot(cursor);
+  else if (number === poseField.root.number) readRoot(cursor, pose.root);
   else if (number === poseField.transforms.number) readTransforms(cursor, pose);
   else if (number === poseField.jumpTick.number) pose.jumpTick = cursor.signed();
   else if (number === poseField.rig.number) pose.rig = cursor.varint();
