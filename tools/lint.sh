@@ -26,7 +26,10 @@ dev_format() {
 }
 
 tidy() {
-    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p build --quiet \
+    # Clang refuses these flags of GCC's.
+    sed -E 's/ -m(stringop-strategy|move-max|store-max)=[a-z0-9]*//g' build/compile_commands.json \
+        >"$scratch/compile_commands.json"
+    each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p "$scratch" --quiet \
         --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=$1"} 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d; /^\[.*\] Processing file /d'
 }

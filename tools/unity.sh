@@ -108,7 +108,7 @@ bench_unity() {
     compile build tests/bench/session
     gather_libraries
     compile_csharp Session.exe tests/bench/Session.cs "$unity_runtime"/{.,Native}/*.cs
-    for count in 1 100; do
+    for count in 1 100 10000; do
         in_c=$(build/tests/bench/session tests/bench/springs "$count")
         in_csharp=$(mono "$unity_folder/Session.exe" tests/bench/springs "$count")
         awk -v n="$count" -v c="$in_c" -v s="$in_csharp" 'BEGIN {

@@ -1,10 +1,12 @@
 /* Clips: an imported animation, sampled as frames for one asset. */
 
 #include "clip.h"
+#include "base/json_build.h"
 
 #include "asset.h"
 #include "import.h"
 #include "model/reference_pose.h"
+#include "model/unit_guess.h"
 #include "source_stack.h"
 #include "stored_clip.h"
 #include "support/sized.h"
@@ -147,6 +149,24 @@ static void read_file(sinew_reader *reader, sinew_clip *clip, sinew_model *model
     json_decref(character);
 }
 
+/* A character file is in metres, whatever unit the model that it was made from has. */
+static void read_in_unit_of(sinew_reader *reader, sinew_model *model, const sinew_rig *rig)
+{
+    double factor = sinew_unit_factor(model->rig, rig);
+    if (factor == 1) {
+        return;
+    }
+    sinew_model again = {sinew_round_digits(model->unit * factor, 5), true, model->animation_name};
+    sinew_reader_warn(reader, "has the character's skeleton in a unit of %g m, and is read in that",
+                      again.unit);
+    sinew_warning_handler *warn = reader->warn;
+    sinew_model_free(model);
+    *model = again;
+    reader->warn = NULL;
+    sinew_import(reader, model);
+    reader->warn = warn;
+}
+
 sinew_status sinew_clip_open(const char *path, sinew_asset *asset,
                              const sinew_clip_options *options, const sinew_file_source *outer,
                              sinew_clip **clip, sinew_error *error)
@@ -170,6 +190,10 @@ sinew_status sinew_clip_open(const char *path, sinew_asset *asset,
         sinew_reader_check_allocation(&reader, sinew_allocate(NULL, 1, sizeof *loaded));
     if (loaded) {
         read_file(&reader, loaded, &model, takes_stored);
+    }
+    if (loaded && sinew_reader_ok(&reader) && !loaded->stored && chosen.unit == 0 &&
+        known_unit == 0) {
+        read_in_unit_of(&reader, &model, asset->input_rig);
     }
     if (loaded && sinew_reader_ok(&reader)) {
         if (!takes_stored && !chosen.animation && model.animation_count > 1) {

@@ -59,6 +59,29 @@ static void the_assets_own_file_keeps_its_unit(void **state)
     assert_vector(sampled(s, 0, "Head").translation, 0, 1.5, 0);
 }
 
+static void a_clip_in_centimetres_is_read_in_the_unit_of_its_character(void **state)
+{
+    scratch *s = *state;
+    write_text("model.gltf",
+               "{'asset': {'version': '2.0'}, 'nodes': [{'name': 'Hips', 'children': [1], "
+               "'translation': [0, 100, 0]}, {'name': 'Head', 'translation': [0, 50, 0]}]}");
+    load(s, "model.gltf");
+    assert_holds(s->warnings, "the skeleton is 50 m tall");
+
+    write_clip();
+    load_text(s, "{'rig': {'bones': [{'name': 'Hips', 'translation': [0, 0.01, 0]},"
+                 " {'name': 'Head', 'parent': 'Hips', 'translation': [0, 0.005, 0]}]}}");
+    load_clip(s, "clip", NULL);
+    assert_holds(s->warnings, "in a unit of 0.01 m");
+    assert_null(s->asset->profile->source_rig);
+    assert_vector(sampled(s, 0, "Head").translation, 0, 0.005, 0);
+
+    load_text(s, "{'rig': {'bones': [{'name': 'Hips', 'translation': [0, 0.01, 0]},"
+                 " {'name': 'Head', 'parent': 'Hips', 'translation': [0, 0.008, 0]}]}}");
+    load_clip(s, "clip", NULL);
+    assert_vector(sinew_rig_rest(s->asset->input_rig)[1].translation, 0, 0.5, 0);
+}
+
 static void a_refused_clip_leaves_the_asset_as_it_was(void **state)
 {
     scratch *s = *state;
@@ -75,6 +98,7 @@ int main(void)
         SCRATCH_TEST(poses_its_own_skeleton_directly_in_any_order),
         SCRATCH_TEST(another_skeleton_is_retargeted_in_every_profile),
         SCRATCH_TEST(the_assets_own_file_keeps_its_unit),
+        SCRATCH_TEST(a_clip_in_centimetres_is_read_in_the_unit_of_its_character),
         SCRATCH_TEST(a_refused_clip_leaves_the_asset_as_it_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -86,7 +86,7 @@ static unsafe class SessionBench
         SessionAvatar[] avatars = Array.ConvertAll(new int[int.Parse(arguments[1])],
             _ => session.Spawn(asset.Name, asset.Skeleton));
         double best = double.MaxValue;
-        for (int round = 0, tick = 0, ticks = Steps / avatars.Length; round < Rounds; round++)
+        for (int round = 0, tick = 0, ticks = 1 + Steps / avatars.Length; round < Rounds; round++)
         {
             double start = Microseconds();
             for (int i = 0; i < ticks; i++)

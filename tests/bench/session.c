@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CHARACTERS = 100, MOST_FRAMES = 120, MOST_BONES = 136, ROUNDS = 40, STEPS = 6000 };
+enum { MOST_CHARACTERS = 10000, MOST_FRAMES = 120, MOST_BONES = 136, ROUNDS = 40, STEPS = 6000 };
 
 /* In Unity's space. */
 static sinew_placement roots[MOST_FRAMES];
@@ -92,7 +92,7 @@ int main(int argc, char **argv)
         check(sinew_avatar_spawn(session, &def, &avatars[i], &error));
     }
     double best = HUGE_VAL;
-    for (size_t round = 0, tick = 0, ticks = STEPS / count; round < ROUNDS; round++) {
+    for (size_t round = 0, tick = 0, ticks = 1 + STEPS / count; round < ROUNDS; round++) {
         double start = microseconds();
         for (size_t i = 0; i < ticks; i++) {
             play_frame(session, avatars, count, tick++, frames);

@@ -183,7 +183,7 @@ test('dropped files', async (t) => {
 
   await t.test('the round trip of a model in centimetres', async (inner) => {
     const beast = makeBeast();
-    const { body } = await roundTrip(inner, beast, 'tail', beast, '--unit', '0.01');
+    const { body } = await roundTrip(inner, beast, 'tail', beast);
     assertNear([body.translation[1], degreesBetween(body.rotation, aboutZ(40))], [0.6, 0], 1e-3);
     await until('the model', () => showsDoll(page));
   });
@@ -221,7 +221,7 @@ test('dropped files', async (t) => {
 
   await t.test("other people's models", { skip: !SAMPLE_DATA }, async (inner) => {
     const fox = sample('gltf/Fox.glb');
-    await roundTrip(inner, fox, 'tail', fox, '--unit', '0.01');
+    await roundTrip(inner, fox, 'tail', fox);
     await roundTrip(inner, sample('gltf/Knight.glb'), 'head tracking', wave);
   });
   await close();

@@ -3,6 +3,7 @@
 #include "formats/gltf_animation.h"
 #include "formats/gltf_extension.h"
 #include "formats/vrm.h"
+#include "model/unit_guess.h"
 
 #include <sinew/math.h>
 
@@ -216,7 +217,8 @@ void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes bina
                        sinew_model *model)
 {
     sinew_gltf gltf = {reader, {reader, json}, binary, model};
-    model->unit = model->unit == 0 ? 1 : model->unit;
+    bool has_unit = model->unit != 0;
+    model->unit = has_unit ? model->unit : 1;
     if (!sinew_gltf_open(&gltf)) {
         return;
     }
@@ -237,6 +239,9 @@ void sinew_gltf_import(sinew_reader *reader, json_t *json, sinew_file_bytes bina
     if (sinew_reader_ok(reader) && model->wants_animation) {
         sinew_gltf_read_animation(&gltf);
     } else if (sinew_reader_ok(reader)) {
+        if (!has_unit) {
+            sinew_warn_of_size(reader, model->rig);
+        }
         sinew_vrm_read_constraints(&gltf);
         sinew_vrm_read_springs(&gltf);
     }

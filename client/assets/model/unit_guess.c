@@ -5,6 +5,7 @@
 #include <sinew/math.h>
 #include <sinew/stance.h>
 
+#include <math.h>
 #include <string.h>
 
 /* The top of the figure itself. What it hangs from only marks the origin of the recording. */
@@ -86,4 +87,42 @@ double sinew_guess_unit(sinew_reader *reader, const sinew_rig *rig,
     sinew_reader_warn(reader, "guessed a unit of %g m (%s), so the skeleton measures %.2f m", unit,
                       name, size * unit);
     return unit;
+}
+
+void sinew_warn_of_size(sinew_reader *reader, const sinew_rig *rig)
+{
+    const sinew_affine *rest = sinew_rig_rest_in_skeleton(rig);
+    float low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < sinew_rig_bone_count(rig); i++) {
+        low = sinew_min(low, rest[i].origin.y);
+        high = sinew_max(high, rest[i].origin.y);
+    }
+    if (high - low > 20) {
+        sinew_reader_warn(
+            reader,
+            "the skeleton is %.0f m tall; if the file is in centimetres, give it a unit of 0.01",
+            (double)(high - low));
+    }
+}
+
+static double length_of(const sinew_rig *rig, sinew_bone bone)
+{
+    return bone == SINEW_NO_BONE ? (double)NAN
+                                 : (double)sinew_vec3_length(sinew_rig_rest(rig)[bone].translation);
+}
+
+double sinew_unit_factor(const sinew_rig *own, const sinew_rig *rig)
+{
+    sinew_bone count = (sinew_bone)sinew_rig_bone_count(own);
+    double total = 0, wanted = 0, misfit = 0;
+    for (sinew_bone bone = 0; bone < count; bone++) {
+        total += length_of(own, bone);
+        wanted += length_of(rig, sinew_rig_find(rig, sinew_rig_bone_name(own, bone)));
+    }
+    double factor = wanted / total;
+    for (sinew_bone bone = 0; bone < count; bone++) {
+        misfit += fabs(factor * length_of(own, bone) -
+                       length_of(rig, sinew_rig_find(rig, sinew_rig_bone_name(own, bone))));
+    }
+    return misfit < 1e-3 * wanted && (factor < 0.1 || factor > 10) ? factor : 1;
 }
