@@ -72,12 +72,32 @@ static void a_collider_keeps_its_shape_whatever_its_sizes_are_set_to(void **stat
     scene_destroy(copy);
 }
 
+static void it_holds_the_rigs_that_it_names_after_a_swap(void **state)
+{
+    scene *s = *state;
+    sinew_rig_def source = mannequin;
+    source.name = "source";
+    s->source_rig = &source;
+    scene_add_settings(s, "retarget", NULL, 0);
+    scene_step(s, 1);
+    source.name = s->profile.source_rig = "the same source";
+    assert_ok(s, sinew_world_put_rig(s->world, &source, &s->error));
+    assert_ok(s, sinew_world_put_profile(s->world, &s->profile, &s->error));
+    scene_send(s, SWAP, .swap = {s->profile.name});
+    scene_step(s, 1);
+    scene *copy = copy_of(s);
+    assert_ptr_not_equal(sinew_character_input_rig(copy->world, copy->id),
+                         sinew_character_rig(copy->world, copy->id));
+    scene_destroy(copy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_tween_gives_the_value_that_is_in_force),
         SCENE_TEST(states_forget_a_modifier_that_has_been_removed),
         SCENE_TEST(a_collider_keeps_its_shape_whatever_its_sizes_are_set_to),
+        SCENE_TEST(it_holds_the_rigs_that_it_names_after_a_swap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

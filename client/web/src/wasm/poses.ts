@@ -25,7 +25,9 @@ export function writePose(
   slot = 0,
 ): number {
   const count = transforms.length / STRIDE;
-  if (root.length !== STRIDE) throw invalid('root', `must have ten numbers, not ${root.length}`);
+  if (root.length !== STRIDE) {
+    throw invalid('root', 'must be a list of ten numbers: a translation, a rotation and a scale');
+  }
   if (!Number.isInteger(count) || count > MOST_BONES) {
     const reason = `must have ten numbers for each of up to ${MOST_BONES} bones`;
     throw invalid('transforms', `${reason}, not ${transforms.length}`);

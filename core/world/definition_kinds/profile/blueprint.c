@@ -140,7 +140,8 @@ static sinew_profile_def define_profile(sinew_blueprint *b)
         hitboxes[i] =
             (sinew_hitbox_def){sizeof *hitboxes, box->name, bone, box->from, box->to, box->radius};
     }
-    const sinew_rig *source = profile->target.source_rig;
+    /* A character keeps its rigs through a swap to a profile that has them under other names. */
+    const sinew_rig *source = profile->target.source_rig ? character->input_rig : NULL;
     return (sinew_profile_def){
         .size = sizeof(sinew_profile_def),
         .name = profile->header.name,
