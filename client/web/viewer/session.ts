@@ -133,6 +133,19 @@ export class Session {
     return this.#enter(room ?? `${prefix}sandbox`, { clock: Clock.LIVE, waits: false });
   }
 
+  /** Into this room, or else into a new one. */
+  openLevelFile(file: File): void {
+    const client = this.client.value?.state === 'joined' ? this.client.value : this.liveClient();
+    const level = this.level.value;
+    const open = () => {
+      stop();
+      this.editsLevel.value = client.welcome?.role === Role.AUTHORITY;
+      level?.open(file);
+    };
+    const stop = client.on('join', open);
+    if (client.state === 'joined') open();
+  }
+
   /** A failure leaves the list as it was; the room's own connection tells of trouble. */
   refreshRooms(): void {
     this.#survey().catch(() => undefined);

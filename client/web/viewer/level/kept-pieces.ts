@@ -21,10 +21,14 @@ function fromStored({ mesh, ...shape }: Stored): Shape {
 
 export class KeptPieces {
   readonly shapes: Signal<Shapes>;
+  readonly isUnsaved: Signal<boolean>;
   readonly #key: string;
+  readonly #savedKey: string;
 
   constructor(room: string) {
     this.#key = `sinew.level.${room}`;
+    this.#savedKey = `sinew.saved-level.${room}`;
+    this.isUnsaved = signal(sessionStorage.getItem(this.#savedKey) === null);
     const stored = JSON.parse(sessionStorage.getItem(this.#key) ?? '[]') as [
       string,
       Stored | null,
@@ -36,6 +40,17 @@ export class KeptPieces {
 
   keep(shapes: Shapes): void {
     this.#store([...new Map([...this.shapes.value, ...shapes])]);
+    this.isUnsaved.value = true;
+    sessionStorage.removeItem(this.#savedKey);
+  }
+
+  markSaved(): void {
+    this.isUnsaved.value = false;
+    try {
+      sessionStorage.setItem(this.#savedKey, '');
+    } catch {
+      // In a full tab, the level counts as unsaved again after a reload.
+    }
   }
 
   forget(names: string[]): void {

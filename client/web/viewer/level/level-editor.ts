@@ -1,11 +1,16 @@
 // Edits the room's level, with undo. The room holds the level, so everyone sees each edit.
 import { type Signal, signal } from '@preact/signals';
-import type { Client, PieceFile } from '../../src/index.js';
+import { type Client, type PieceFile, Role } from '../../src/index.js';
 import { reasonOf, tell } from '../messages.js';
 import { KeptPieces } from './kept-pieces.js';
 import { fileOf, isSame, piecesIn, placeOf, type Shape, type Shapes, shapeOf } from './pieces.js';
 
 export type Tool = 'translate' | 'rotate' | 'scale';
+
+function listed(names: string[]): string {
+  if (names.length > 3) return `${names.length} pieces`;
+  return new Intl.ListFormat('en-GB').format(names.map((name) => `“${name}”`));
+}
 
 export class LevelEditor {
   readonly selected = signal<string | undefined>(undefined);
@@ -16,6 +21,8 @@ export class LevelEditor {
   /** Wrapped anew at each change, since the client's map stays the same one. */
   readonly #present: Signal<{ level: Client['level'] }>;
   readonly #kept: KeptPieces;
+  /** The undos and redos of the pieces that came with a character. */
+  readonly #adoptions = new WeakSet<Shapes>();
   #queue = Promise.resolve();
   #waiting = 0;
 
@@ -35,6 +42,10 @@ export class LevelEditor {
   /** Whether the room has yet to answer an edit. */
   get isBusy(): boolean {
     return this.#waiting > 0;
+  }
+
+  get isUnsaved(): boolean {
+    return this.#kept.isUnsaved.value && this.#kept.shapes.value.size > 0;
   }
 
   get #level() {
@@ -88,18 +99,35 @@ export class LevelEditor {
     };
   }
 
-  /** Adds the pieces of a level's file, or of a character's. */
+  /** Adds the pieces of a level's file, or of a character's, in place of any of the same names. */
   open(file: File): void {
-    this.#run(async () => {
-      try {
-        const pieces = piecesIn(await file.text());
-        const names = pieces.map(({ name }) => name);
-        await this.#edit(names, async () => {
-          for (const piece of pieces) await this.client.putPieces([piece]);
-        });
-      } catch (error) {
-        throw new Error(`${file.name} did not load: ${reasonOf(error)}`);
+    this.#load(file.name, async () => {
+      const pieces = piecesIn(await file.text());
+      const names = pieces.map(({ name }) => name);
+      const replaced = names.filter((name) => this.#level.has(name));
+      await this.#edit(names, () => this.#put(pieces));
+      const instead = replaced.length > 0 ? `, in place of the room's ${listed(replaced)}` : '';
+      tell(`${file.name} put ${listed(names)} in the level${instead}.`);
+    });
+  }
+
+  /** Adds those pieces of a dropped character whose names the room does not have. */
+  adopt(fileName: string, pieces: PieceFile[]): void {
+    if (pieces.length === 0) return;
+    this.#load(`The level of ${fileName}`, async () => {
+      const fresh = pieces.filter(({ name }) => !this.#level.has(name));
+      const added = fresh.map(({ name }) => name);
+      const taken = pieces.map(({ name }) => name).filter((name) => this.#level.has(name));
+      const said = taken.length > 0 ? [`The room keeps its own ${listed(taken)}.`] : [];
+      if (added.length > 0) {
+        const wasUnsaved = this.isUnsaved;
+        const before = await this.#change(added, () => this.#put(fresh));
+        this.#adoptions.add(before);
+        this.#record(before);
+        if (!wasUnsaved) this.markSaved();
+        said.unshift(`${fileName} added ${listed(added)} for everyone. Undo is under Level.`);
       }
+      tell(said.join(' '));
     });
   }
 
@@ -111,13 +139,29 @@ export class LevelEditor {
     this.#run(() => this.#step(this.redos, this.undos));
   }
 
+  /** The room's level, with those edits of this tab that the room has lost. */
   toFile(): PieceFile[] {
-    return [...this.#level.values()].map((piece) => fileOf(piece.name, shapeOf(piece)));
+    const shapes = new Map([
+      ...this.#read([...this.#level.keys()]),
+      ...this.#kept.differing((name) => this.shape(name)),
+    ]);
+    return [...shapes].flatMap(([name, shape]) => (shape ? fileOf(name, shape) : []));
   }
 
-  /** For a saved character: the level, if this tab has edited it. */
-  toSave(): PieceFile[] | undefined {
-    return this.#kept.shapes.value.size > 0 ? this.toFile() : undefined;
+  /** For a saved character: its file's pieces, and the level too if this tab has edited it. */
+  toSave(own: PieceFile[] = []): PieceFile[] | undefined {
+    const edited = this.#kept.shapes.value;
+    const pieces = new Map((edited.size > 0 ? this.toFile() : []).map((it) => [it.name, it]));
+    for (const piece of own) {
+      // A mesh that the room lost and the tab could not store was not removed by the user.
+      const isGone = edited.get(piece.name) && !pieces.has(piece.name);
+      if (!edited.has(piece.name) || isGone) pieces.set(piece.name, piece);
+    }
+    return pieces.size > 0 ? [...pieces.values()] : undefined;
+  }
+
+  markSaved(): void {
+    this.#kept.markSaved();
   }
 
   /** This tab's edits that the room lacks, as after a restart. */
@@ -146,6 +190,24 @@ export class LevelEditor {
         this.#waiting--;
         this.#notify();
       });
+  }
+
+  #load(what: string, task: () => Promise<void>): void {
+    this.#run(async () => {
+      try {
+        // This also waits until the room has sent its level to a tab that has just joined.
+        await this.client.readMembers();
+        if (this.client.welcome?.role !== Role.AUTHORITY)
+          throw new Error('only an authority may edit the level');
+        await task();
+      } catch (error) {
+        throw new Error(`${what} did not load: ${reasonOf(error)}`);
+      }
+    });
+  }
+
+  async #put(pieces: PieceFile[]): Promise<void> {
+    for (const piece of pieces) await this.client.putPieces([piece]);
   }
 
   #read(names: string[]): Shapes {
@@ -181,6 +243,10 @@ export class LevelEditor {
     from.value = from.value.slice(0, -1);
     to.value = [...to.value, before];
     this.#keep(before);
+    if (!this.#adoptions.has(shapes)) return;
+    this.#adoptions.add(before);
+    // They leave the room, but stay in their character's file.
+    if (from === this.undos) this.#kept.forget([...shapes.keys()]);
   }
 
   #keep(before: Shapes): void {

@@ -2,6 +2,7 @@
 import { useEffect } from 'preact/hooks';
 import { MathUtils, Quaternion, Vector3 } from 'three';
 import { download } from '../download.js';
+import { FileButton } from '../local_model/model-section.js';
 import { tell } from '../messages.js';
 import type { RoomView } from '../scene/room-view.js';
 import { RotationControl, VectorControl } from '../ui/numbers.js';
@@ -31,12 +32,15 @@ function shapeAt(ground: Vector3, { box, offset, tilt }: (typeof NEW_PIECES)[num
 function useKeys(editor: LevelEditor): void {
   useEffect(() => {
     const act = (event: KeyboardEvent) => {
-      if (event.target instanceof HTMLInputElement && event.target.type === 'text') return;
+      const target = event.target as Element;
+      // Text that is being typed has the browser's own undo.
+      if (target.matches('[data-typing], [type=password]')) return;
       const [key, name] = [event.key.toLowerCase(), editor.selected.value];
       const isCommand = event.ctrlKey || event.metaKey;
       if (isCommand && key === 'z' && !event.shiftKey) editor.undo();
       else if (isCommand && (key === 'z' || key === 'y')) editor.redo();
-      else if (key === 'delete' && name && editor.shape()) editor.set(name, undefined);
+      else if (key === 'delete' && !target.matches('input') && name && editor.shape())
+        editor.set(name, undefined);
       else return;
       event.preventDefault();
     };
@@ -121,6 +125,10 @@ function Selected({ editor }: { editor: LevelEditor }) {
 export function LevelPanel({ editor, roomView }: { editor: LevelEditor; roomView: RoomView }) {
   useKeys(editor);
   const names = editor.names();
+  const save = () => {
+    download('level.json', { level: editor.toFile() });
+    editor.markSaved();
+  };
   return (
     <aside class="level">
       <div class="scroll">
@@ -163,22 +171,20 @@ export function LevelPanel({ editor, roomView }: { editor: LevelEditor; roomView
         </select>
         <Selected editor={editor} />
       </div>
+      {editor.isUnsaved && (
+        <div class="history">
+          <small>Unsaved edits</small>
+        </div>
+      )}
       <div class="actions">
-        <label class="button">
-          Open a level…
-          <input
-            type="file"
-            accept=".json"
-            onChange={({ currentTarget }) => {
-              for (const file of Array.from(currentTarget.files ?? [])) editor.open(file);
-              currentTarget.value = '';
-            }}
-          />
-        </label>
+        <FileButton
+          label="Open a level…"
+          take={(files) => files.forEach((it) => editor.open(it))}
+        />
         <button
           class="primary"
-          disabled={names.length === 0}
-          onClick={() => download('level.json', { level: editor.toFile() })}
+          disabled={names.length === 0 && editor.lost().size === 0}
+          onClick={save}
         >
           Save level
         </button>

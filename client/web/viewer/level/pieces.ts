@@ -101,3 +101,22 @@ export function piecesIn(text: string): PieceFile[] {
   if (nameless >= 0) throw new Error(`level.${nameless} has no name`);
   return level as PieceFile[];
 }
+
+async function isLevel(file: File): Promise<boolean> {
+  if (!/\.json$/i.test(file.name)) return false;
+  try {
+    const json = JSON.parse(await file.text()) as object;
+    return 'level' in json && !('rig' in json);
+  } catch {
+    return false;
+  }
+}
+
+/** Tells the files that have a level and no character from the others. */
+export async function splitLevels(files: File[]): Promise<{ levels: File[]; others: File[] }> {
+  const areLevels = await Promise.all(files.map(isLevel));
+  return {
+    levels: files.filter((_, i) => areLevels[i]),
+    others: files.filter((_, i) => !areLevels[i]),
+  };
+}

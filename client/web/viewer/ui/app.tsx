@@ -70,7 +70,7 @@ export function App({ session }: { session: Session }) {
             {said}
           </p>
         )}
-        {isOffered.value && <p class="drop">Drop a model, a clip or a saved character</p>}
+        {isOffered.value && <p class="drop">Drop a model, a clip, a saved character or a level</p>}
       </main>
       {roomView.value && level && <LevelPanel editor={level} roomView={roomView.value} />}
       {roomView.value && !level && <Panel session={session} roomView={roomView.value} />}
