@@ -235,6 +235,8 @@ test('a phone frames latecomers and a crowd, keeps its hint, and pinches without
   }
 
   // The first finger comes down on the hero, and both then spread.
+  const other = page.locator('.cast button').nth(1);
+  await other.dispatchEvent('click');
   const [before, events] = [await stack(), [] as unknown[]];
   client.on('event', (event) => events.push(event));
   const chest = await whereIs(page, client, [0, 1.2, 0]);
@@ -253,6 +255,7 @@ test('a phone frames latecomers and a crowd, keeps its hint, and pinches without
   await page.evaluate(() => sinew.describe());
   await step();
   assert.deepEqual([events, await stack()], [[], before]);
+  assert.equal(await other.getAttribute('aria-pressed'), 'true');
   await close();
 });
 
@@ -377,20 +380,22 @@ test('over wss, a missing, expired or wrong token says what to do, and that work
   };
   await page.getByText('This server needs a token').waitFor();
 
-  const signed = [{ alg: 'HS256' }, { exp: 1000, room: 'stage', role: 'viewer' }]
+  const signed = [{ alg: 'HS256' }, { exp: 1000, room: 'stage', role: 'player' }]
     .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
     .join('.');
   const signature = createHmac('sha256', readFileSync(options[1])).update(signed);
   await page.goto(`${page.url()}#token=${signed}.${signature.digest('base64url')}`);
   await page.getByText('Your token has expired').waitFor();
   assert.ok(!page.url().includes(signed));
-  const token = runSinew(...(await commandOf(page, { FILE: options[1] })).slice(1)).trim();
+  const advice = await commandOf(page, { FILE: options[1] });
+  assert.deepEqual(advice.slice(-2), ['--role', 'player']);
+  const token = runSinew(...advice.slice(1)).trim();
 
   await give(mint('other', 'viewer'));
   await page.getByText('is for room "other", not for room "stage"').waitFor();
   await give(token);
   await page.getByText('Waiting for the room “stage”').waitFor();
-  const [program, ...words] = await commandOf(page, { TOKEN: token });
+  const [program, ...words] = await commandOf(page, { TOKEN: mint('stage', 'authority') });
   await page.locator('input[type=file]').setInputFiles(write(t, 'avatar.vrm', makeTestAvatar()));
   await page.getByText('stage (1)').waitFor({ state: 'attached' });
   start(t, program, ...words, '--ca-file', certificate);

@@ -10,7 +10,7 @@ export interface PressTarget {
   /** What was pressed on, in the world. It moves across the view, at that depth. */
   point: Vector3;
   /** Without it, a drag turns the camera. */
-  drag?: () => Drag;
+  drag?: () => Drag | undefined;
   click?: () => void;
 }
 

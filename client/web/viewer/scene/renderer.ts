@@ -151,6 +151,7 @@ export class Renderer {
     const { x, y, z } = point.clone().project(this.camera);
     element.hidden = Math.abs(z) > 1;
     element.style.translate = `${((1 + x) * this.#size.x) / 2}px ${((1 - y) * this.#size.y) / 2}px`;
+    element.style.setProperty('--to-right-edge', `${((1 - x) * this.#size.x) / 2}px`);
   }
 
   /** Readies the camera for this frame's pins and picks. */

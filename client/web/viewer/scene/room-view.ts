@@ -179,13 +179,23 @@ export class RoomView {
       .flatMap((it) => it.pick(ray) ?? [])
       .sort((a, b) => a.point.distanceTo(ray.origin) - b.point.distanceTo(ray.origin))
       .at(0);
-    const click = () => this.#shoot(ray, spot);
-    if (spot) session.selectedId.value = spot.characterView.character.id;
-    const editor = session.editor.value;
+    // Not on the press itself, which may yet become a pinch.
+    const select = () => {
+      if (spot) session.selectedId.value = spot.characterView.character.id;
+    };
+    const click = () => {
+      select();
+      this.#shoot(ray, spot);
+    };
+    const carry = ({ characterView, point }: Spot) => {
+      select();
+      const editor = session.editor.value;
+      // The character may have left since the press.
+      if (editor?.character !== characterView.character) return undefined;
+      return dragCharacter({ editor, characterView }, point);
+    };
     const drag =
-      spot && editor && session.mayEdit(editor.character)
-        ? () => dragCharacter({ editor, characterView: spot.characterView }, spot.point)
-        : undefined;
+      spot && session.mayEdit(spot.characterView.character) ? () => carry(spot) : undefined;
     this.#pointer.press(event, { point: spot?.point ?? ray.origin, click, drag });
   }
 

@@ -33,7 +33,7 @@ export function App({ session }: { session: Session }) {
   const offer = (event: DragEvent) => {
     event.preventDefault();
     isOffered.value = event.type === 'dragover' && !session.isViewer;
-    if (event.type === 'drop' && event.dataTransfer && roomView.value && !session.isViewer) {
+    if (event.type === 'drop' && event.dataTransfer && roomView.value) {
       dropFiles(roomView.value, filesOf(event.dataTransfer));
     }
   };

@@ -35,7 +35,10 @@ export function BlendPlot({ label, clips, value, set }: Props) {
 
   const share = (point: number[], axis: number) =>
     MathUtils.clamp(MathUtils.inverseLerp(ranges[axis][0], ranges[axis][1], point[axis]), 0, 1);
-  const toX = (point: number[]) => MathUtils.lerp(MARGIN, WIDTH - MARGIN, share(point, across));
+  // The ground is seen from above with +z up the page. That puts +x, a character's left, on the left.
+  const isGround = across === 0 && up === 2;
+  const [lowX, highX] = isGround ? [WIDTH - MARGIN, MARGIN] : [MARGIN, WIDTH - MARGIN];
+  const toX = (point: number[]) => MathUtils.lerp(lowX, highX, share(point, across));
   const toY = (point: number[]) =>
     MathUtils.lerp(height - MARGIN, MARGIN, up === undefined ? 0.5 : share(point, up));
   /** Takes shares of the plot's width and height. */
@@ -53,7 +56,7 @@ export function BlendPlot({ label, clips, value, set }: Props) {
     if (!plot.hasPointerCapture(event.pointerId)) return;
     const { x, y } = pointIn(plot, event);
     moveTo([
-      MathUtils.inverseLerp(MARGIN, WIDTH - MARGIN, x),
+      MathUtils.inverseLerp(lowX, highX, x),
       MathUtils.inverseLerp(height - MARGIN, MARGIN, y),
     ]);
   };
@@ -61,12 +64,13 @@ export function BlendPlot({ label, clips, value, set }: Props) {
     const nudge = NUDGES[event.key];
     if (!nudge) return;
     event.preventDefault();
-    moveTo(plotted.map((axis, i) => share(position, axis) + nudge[i] / 50));
+    const steps = [isGround ? -nudge[0] : nudge[0], nudge[1]];
+    moveTo(plotted.map((axis, i) => share(position, axis) + steps[i] / 50));
   };
   /** On a line, labels take turns above and below. In a plane they point inward. */
   const labelPlace = (at: number[], index: number) => {
     if (up === undefined) return { y: index % 2 ? 16 : -9, 'text-anchor': 'middle' };
-    return share(at, across) > 0.7 ? { x: -6, y: -3, 'text-anchor': 'end' } : { x: 6, y: -3 };
+    return toX(at) > 0.65 * WIDTH ? { x: -6, y: -3, 'text-anchor': 'end' } : { x: 6, y: -3 };
   };
   const reading = (axis: number) => `${'xyz'[axis]} ${value ? shownNumber(value[axis]) : ''}`;
   return (
@@ -92,8 +96,13 @@ export function BlendPlot({ label, clips, value, set }: Props) {
           </g>
         ))}
         {value && <circle cx={toX(value)} cy={toY(value)} r={5} />}
+        {isGround && (
+          <text x={4} y={height - 4}>
+            ← {reading(across)}
+          </text>
+        )}
         <text x={WIDTH - 4} y={height - 4} text-anchor="end">
-          {reading(across)} →
+          {isGround ? 'seen from above' : `${reading(across)} →`}
         </text>
         {up !== undefined && (
           <text x={4} y={11}>

@@ -77,7 +77,8 @@ function Empty({ session, title }: Props & { title: string }) {
 
 function NeedsToken({ session }: Props) {
   const [room, reason] = [session.room.value, session.cause.value?.reason ?? ''];
-  const isElsewhere = room !== undefined && !covers(grantOf(token()), room);
+  const grant = grantOf(token());
+  const isElsewhere = room !== undefined && !covers(grant, room);
   const hasExpired = reason.startsWith('has expired');
   const title = !token()
     ? 'This server needs a token'
@@ -85,6 +86,7 @@ function NeedsToken({ session }: Props) {
       ? 'Your token has expired'
       : 'The server refused your token';
   const scope = room ? ['--room', room] : ['--any-room'];
+  const role = grant.role ?? (session.isViewer ? 'viewer' : 'authority');
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const given = new FormData(event.target as HTMLFormElement).get('token');
@@ -98,9 +100,7 @@ function NeedsToken({ session }: Props) {
         Ask whoever runs the server for {token() ? 'a new one' : 'one'}, or make it with the
         server's secret file:
       </p>
-      <Command
-        words={['sinew', 'token', '--secret-file', 'FILE', ...scope, '--role', 'authority']}
-      />
+      <Command words={['sinew', 'token', '--secret-file', 'FILE', ...scope, '--role', role]} />
       <form onSubmit={submit}>
         <input
           name="token"
