@@ -1,10 +1,12 @@
 // Tuning in the viewer loses no work.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { type CharacterFile, type Json, settingAt } from '../../client/web/src/index.js';
 import { addModifier, openStage, save, type } from './editor-page.js';
 import { join, serve, until } from './harness.js';
 import { relay } from './relay.js';
 import { makeTestAvatar } from './test-avatar.js';
+import { makeBeast } from './test-models.js';
 import { character, drawn, grab, labelled, open, spawnHero, unfold } from './viewer-page.js';
 
 test('edits in one tab', async (t) => {
@@ -108,13 +110,23 @@ test('edits in one tab', async (t) => {
 test('unsaved tuning survives a reload, a change of room and a long disconnect', async (t) => {
   const { url } = await serve(t, ['--grace-seconds', '0']);
   const link = await relay(t, url);
-  const spawn = (room: string) => spawnHero(t, { url, room }, character, { name: 'Ada' });
+  const spawn = (room: string) =>
+    spawnHero(t, { url, room }, { ...character, hitboxes: [] }, { name: 'Ada' });
   const [hero, namesake] = [await spawn('stage'), await spawn('wings')];
   const { page, close } = await open(t, link.url, '?room=stage', /WebSocket connection/);
-  const isTuned = async ({ settle, stack }: typeof hero) => {
+  const isTuned = async ({ client, id, settle, stack, step }: typeof hero) => {
     await settle('flinch', 'parents', (it) => it === 4);
     await until('the stack', async () => (await stack()) === 'flinch,breathing,springs');
+    await until('hitboxes', async () => {
+      await step();
+      return (await client.readBlueprint(id)).profile.hitboxes.length > 0;
+    });
   };
+  await page.getByText('Fit hitboxes').click();
+  await page.getByText('Unsaved edits').waitFor();
+  await labelled(page, 'Undo').click();
+  assert.equal((await save(page)).hitboxes, undefined);
+  await labelled(page, 'Redo').click();
   await labelled(page, 'Remove gaze').click();
   await addModifier(page, 'breathing');
   await unfold(page, 'flinch');
@@ -146,15 +158,22 @@ test('unsaved tuning survives a reload, a change of room and a long disconnect',
   await isTuned(hero);
   await hero.settle('springs', 'influence', (it) => it === 0.5);
   await page.getByText(/Not applied yet.*drag/).waitFor();
+
+  const online = await save(page);
+  link.close();
+  await page.getByText('Reconnecting…').first().waitFor();
+  assert.deepEqual(await save(page), online);
   await close();
 });
 
-test("a dropped model's tuning survives another drop and a reload", async (t) => {
+test("a dropped model's tuning is not lost", async (t) => {
   const { url } = await serve(t);
   const { page, close } = await open(t, url);
-  const drop = async (name: string) => {
-    const file = { name, mimeType: 'model/gltf-binary', buffer: makeTestAvatar() };
-    await page.locator('.actions input').setInputFiles(file);
+  const drop = async (name: string, buffer = makeTestAvatar(), more = {}) => {
+    const files = Object.entries({ [name]: buffer, ...more });
+    await page
+      .locator('.actions input')
+      .setInputFiles(files.map(([name, buffer]) => ({ name, buffer, mimeType: '' })));
     await page.getByRole('button', { name, exact: true, pressed: true }).waitFor();
   };
   await drop('ada.vrm');
@@ -172,6 +191,69 @@ test("a dropped model's tuning survives another drop and a reload", async (t) =>
   await page.getByText('Drop ada.vrm again').waitFor();
   await drop('ada.vrm');
   await hasInfluence(0.25);
+
+  const { 'beast.gltf': gltf, ...parts } = makeBeast();
+  const dropBeast = (buffer = gltf) => drop('beast.gltf', buffer, parts);
+  const tailHas = (key: string, wanted: number) =>
+    until(`a tail whose ${key} is ${wanted}`, async () => {
+      const id = Math.max(...other.characters.keys(), 1);
+      const value = await other.readValue(id, `chains.0.${key}`, 'tail').catch(() => null);
+      return Math.abs(Number(value) / wanted - 1) < 1e-3;
+    });
+  const apply = page.getByRole('button', { name: 'Apply' });
+  const reload = async () => {
+    await page.reload();
+    await page.locator('main[data-state=joined]').waitFor();
+  };
+  let saved: CharacterFile;
+
+  await t.test('its lengths follow the unit, which is kept', async () => {
+    await dropBeast();
+    await addModifier(page, 'tail');
+    const tail = (await save(page)).stack?.at(-1);
+    const length = Number(settingAt(tail as Json, 'spring_chain.chains.0.end_bone_length'));
+    await labelled(page, 'Unit').selectOption('Millimetres');
+    await tailHas('end_bone_length', length / 10);
+    await reload();
+    await dropBeast();
+    assert.equal(await labelled(page, 'Unit').inputValue(), '0.001');
+    await tailHas('end_bone_length', length / 10);
+    saved = await save(page);
+  });
+
+  await t.test('edits of a saved file stay when its mesh comes', async () => {
+    await reload();
+    await drop('beast.json', Buffer.from(JSON.stringify(saved)));
+    await unfold(page, 'tail');
+    await type(page, 'chains.0.stiffness value', '3.21');
+    await tailHas('stiffness', 3.21);
+    await page
+      .locator('.actions input')
+      .setInputFiles(
+        Object.entries(makeBeast()).map(([name, buffer]) => ({ name, buffer, mimeType: '' })),
+      );
+    await page.getByText('As tuned in beast.json').waitFor();
+    await tailHas('stiffness', 3.21);
+    await reload();
+    await page.getByText(/Drop .*beast.json.* again/).waitFor();
+  });
+
+  await t.test("a new export is offered every tab's edits", async () => {
+    // A new tab differs from a reloaded one only in this.
+    const reopen = async () => {
+      await reload();
+      await page.evaluate(() => sessionStorage.clear());
+    };
+    await reopen();
+    await dropBeast();
+    await labelled(page, 'flinch active').click();
+    await reopen();
+    await dropBeast(Buffer.from(gltf.toString().replaceAll('"body"', '"trunk"')));
+    await apply.nth(1).click();
+    await apply.click();
+    await tailHas('stiffness', 3.21);
+    assert.equal((await save(page)).stack?.[0].active, false);
+  });
   await close();
 });
 

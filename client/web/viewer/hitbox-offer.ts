@@ -1,4 +1,4 @@
-// Gives hitboxes to a character that has none.
+// The hitboxes to offer a character that has none.
 import { Quaternion, Vector3 } from 'three';
 import type { HitboxFile } from '../src/index.js';
 import { fitHitboxes } from './local_model/hitboxes.js';
@@ -21,16 +21,6 @@ function alongBones({ rig, places, rests, height }: Anatomy): HitboxFile[] {
   });
   if (capsules.length === 0) return [{ bone: rig.bones[0].name, radius: THICKEST * height }];
   return capsules.sort((a, b) => Math.hypot(...b.to) - Math.hypot(...a.to)).slice(0, MOST_HITBOXES);
-}
-
-/** Hitboxes belong to a profile, so the character swaps to a copy of its own that has them. */
-export async function setHitboxes(editor: StackEditor, hitboxes: HitboxFile[]): Promise<void> {
-  const { client, character } = editor;
-  const profile = `character ${character.id} with ${hitboxes.length} hitboxes`;
-  // The room has these already, and shares them with other characters.
-  const shared = { clips: undefined, property_sets: undefined, wind: undefined, level: undefined };
-  await client.define(profile, { ...(await editor.toFile()), ...shared, hitboxes });
-  await client.send(character.id, { swap: { profile } });
 }
 
 export async function hitboxesFor(editor: StackEditor): Promise<HitboxFile[]> {

@@ -1,14 +1,14 @@
 // Decides what dropped files are for: a new model, a clip for the present one, or its tuning.
 import { signal } from '@preact/signals';
 import { type CharacterFile, Session } from '../../src/index.js';
-import { reasonOf, tell } from '../messages.js';
+import { message, reasonOf, tell } from '../messages.js';
 import { lendModel, loadModel, MissingFile, takeModelBack } from '../scene/models.js';
 import type { RoomView } from '../scene/room-view.js';
 import { DroppedFiles } from './files.js';
 import { fitHitboxes, fitHitboxesToMesh } from './hitboxes.js';
 import { LocalModel, type Parts } from './local-model.js';
 import { dance, type Motion, motionsOf, standStill, sway } from './motions.js';
-import { readAtLikelySize, readSource, type Source, unitWithin } from './source.js';
+import { readAtLikelySize, readSource, rememberUnit, type Source, unitWithin } from './source.js';
 
 const READABLE = /\.(glb|gltf|vrma?|fbx|bvh|json)$/i;
 /** Files that a model refers to. */
@@ -23,7 +23,11 @@ let lastFiles: DroppedFiles | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
 function enqueue(work: () => Promise<unknown>): void {
-  queue = queue.then(work).catch(tell);
+  // What was said of the last drop does not hold for this one.
+  queue = queue
+    .then(() => (message.value = undefined))
+    .then(work)
+    .catch(tell);
 }
 
 function present(): LocalModel | undefined {
@@ -195,6 +199,8 @@ async function drop(roomView: RoomView, dropped: DroppedFiles): Promise<void> {
 export function dropFiles(roomView: RoomView, files: File[] | Promise<File[]>): void {
   enqueue(async () => {
     const given = await files;
+    if (roomView.session.isViewer)
+      throw new Error('This tab only watches, so it cannot add a model.');
     if (given.length > 0) await drop(roomView, await DroppedFiles.read(given));
   });
 }
@@ -206,5 +212,9 @@ export function dropClips(model: LocalModel, files: File[]): void {
 
 /** Makes a file the model, in that unit. */
 export function showAs({ roomView }: LocalModel, { name, files }: Source, unit: number): void {
-  enqueue(() => show(roomView, readSource(name, files, unit)));
+  enqueue(async () => {
+    const source = readSource(name, files, unit);
+    await show(roomView, source);
+    rememberUnit(source);
+  });
 }

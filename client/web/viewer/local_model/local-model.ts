@@ -78,7 +78,7 @@ export class LocalModel {
   async #spawn(): Promise<void> {
     const { client, parts } = this;
     const profile = `guest of ${client.welcome?.member ?? 0}`;
-    const metadata = { name: parts.body.name, model: parts.address };
+    const metadata = { name: (parts.tuning ?? parts.body).name, model: parts.address };
     const theRooms = client.welcome?.role === Role.AUTHORITY ? {} : { level: [], wind: undefined };
     this.id.value = undefined;
     try {

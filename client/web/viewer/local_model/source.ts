@@ -2,8 +2,11 @@
 import { importCharacter, type Imported, type RigFile, rigFromFile } from '../../src/index.js';
 import { Anatomy } from '../scene/anatomy.js';
 import { formatOf } from '../scene/models.js';
+import { isSameSize } from '../stack/sizes.js';
+import { read, write } from '../stack/storage.js';
 import type { DroppedFiles } from './files.js';
 
+const UNIT_KEY = 'sinew.unit.1 ';
 /** Metres. Beyond these, `sinew inspect` too says that a rig has the wrong unit. */
 const LARGEST_RIG = 20;
 const SMALLEST_HUMANOID = 0.05;
@@ -39,10 +42,18 @@ export function readSource(name: string, files: DroppedFiles, unit?: number): So
   };
 }
 
-/** In its own unit, unless it would then be of no likely size. */
+export function rememberUnit({ name, unit, anatomy }: Source): void {
+  write(() => localStorage, UNIT_KEY + name, [unit, anatomy.height]);
+}
+
+/** In the unit that was chosen for it, or else its own, unless it would then be of no likely size. */
 export function readAtLikelySize(name: string, files: DroppedFiles): Source {
   const source = readSource(name, files);
   const { height, isHumanoid } = source.anatomy;
+  const [unit, size] = (read(() => localStorage, UNIT_KEY + name) ?? []) as (number | undefined)[];
+  // Another size at that unit means another model of the same name.
+  if (unit && size && source.unit && isSameSize(size, (height * unit) / source.unit))
+    return readSource(name, files, unit);
   let factor = isHumanoid && height < SMALLEST_HUMANOID ? 100 : 1;
   if (height > LARGEST_RIG) factor = height > MOST_CENTIMETRES ? 0.001 : 0.01;
   if (factor === 1 || source.kind === 'character') return source;

@@ -6,7 +6,9 @@ import {
   type CharacterEvent,
   type CharacterFile,
   type Client,
+  type HitboxFile,
   type Json,
+  type schema,
   settingAt,
   type Settings,
 } from '../../src/index.js';
@@ -21,12 +23,12 @@ import {
   replaces,
 } from './changes.js';
 import { type Entry, entryNamed, isCarrier, placed, updated, withBinding } from './entries.js';
-import { withStack } from './files.js';
-import { History } from './history.js';
+import { newVariables, withStack } from './files.js';
+import { History, type Step } from './history.js';
 import { itemsAt, loadedValue, withLoadedValue, withoutItem, withValue } from './lists.js';
 import { type Pending, RemoteStack } from './remote-stack.js';
-import { missingEdits, resumedTuning, unsavedEdits, withChanges } from './tuning.js';
-import { type Tuning, TuningStorage } from './storage.js';
+import { hasEdits, missingEdits, resumedTuning, withChanges, withEdits } from './tuning.js';
+import { type Draft, forgetDraft, type Tuning, TuningStorage } from './storage.js';
 
 const STORING_MILLISECONDS = 250;
 
@@ -40,10 +42,9 @@ export class StackEditor {
   readonly refused;
   readonly history: History;
   readonly tuning;
-  readonly hasEdits = computed(() => {
-    const { loaded, tuned } = this.tuning.value;
-    return changesBetween(loaded, tuned).length > 0;
-  });
+  /** Unsaved edits from other tabs, rooms or versions. */
+  readonly offers;
+  readonly hasEdits = computed(() => hasEdits(this.tuning.value));
 
   readonly #remote: RemoteStack;
   readonly #storage: TuningStorage;
@@ -56,13 +57,15 @@ export class StackEditor {
     readonly client: Client,
     readonly character: Character,
     mayEdit: boolean,
+    types: schema.ModifierType[],
   ) {
     this.#remote = new RemoteStack(client, character);
     this.#storage = new TuningStorage(client, character);
     this.blueprint = this.#remote.blueprint;
     this.entries = this.#remote.entries;
     this.refused = this.#remote.refused;
-    const { done, undone, ...tuning } = resumedTuning(character, this.#storage);
+    const { done, undone, offers, ...tuning } = resumedTuning(character, this.#storage, types);
+    this.offers = signal(offers);
     this.tuning = signal<Tuning>(tuning);
     this.history = new History({ done, undone });
     let isFirst = true;
@@ -176,25 +179,31 @@ export class StackEditor {
     this.#edit(() => this.#withoutPreviews(this.#remote.without(edits)));
   }
 
+  setHitboxes(hitboxes: HitboxFile[]): void {
+    this.#edit((stack) => stack, { hitboxes });
+  }
+
   /** Takes this tab's edits out, and leaves other people's. */
   revert(): void {
     const { loaded, tuned } = this.tuning.value;
     this.endPreviews();
-    this.#edit((stack) => afterChanges(stack, changesBetween(tuned, loaded)));
+    this.#edit((stack) => afterChanges(stack, changesBetween(tuned, loaded)), { hitboxes: [] });
   }
 
-  answerOffer(isTaken: boolean): void {
-    const { offer } = this.tuning.value;
-    this.#keep({ offer: [] });
-    if (isTaken) this.#edit((stack) => afterChanges(stack, offer), { isDivisible: true });
+  answerOffer(draft: Draft, isTaken: boolean): void {
+    this.offers.value = this.offers.value.filter((other) => other !== draft);
+    if (!isTaken) return forgetDraft(draft.key);
+    const hitboxes = this.#lacksHitboxes && draft.hitboxes.length > 0 ? draft.hitboxes : undefined;
+    this.#keep({ drafts: [...this.tuning.value.drafts, draft.key] });
+    this.#edit((stack) => withEdits(stack, draft), { isDivisible: true, hitboxes });
   }
 
   undo(): void {
-    this.#apply(this.history.undo());
+    this.#take(this.history.undo(), 'back');
   }
 
   redo(): void {
-    this.#apply(this.history.redo());
+    this.#take(this.history.redo(), 'forward');
   }
 
   // ---- Previews ----
@@ -236,15 +245,17 @@ export class StackEditor {
 
   // ---- Saving ----
 
-  /** With the edits that still wait for a tick, as they do in a room whose time stands still. */
+  /** With the edits that still wait for a tick, or for a server that does not answer. */
   async toFile(): Promise<CharacterFile> {
-    await this.#remote.answered();
-    const file = await this.#remote.readFile();
-    const stack = this.#withoutPreviews(this.#remote.confirmed.value);
-    return withStack(
-      file,
-      stack.filter((entry) => !isCarrier(entry)),
+    const file = await this.#remote.latestFile();
+    const stack = this.#withoutPreviews(this.#remote.without(this.refused.value)).filter(
+      (entry) => !isCarrier(entry),
     );
+    const variables = [...Object.entries(file.variables ?? {}), ...newVariables(file, stack)];
+    return {
+      ...withStack(file, stack),
+      variables: variables.length > 0 ? Object.fromEntries(variables) : undefined,
+    };
   }
 
   markSaved(): void {
@@ -252,6 +263,10 @@ export class StackEditor {
   }
 
   // ---- Within ----
+
+  get #lacksHitboxes(): boolean {
+    return this.blueprint.value?.profile.hitboxes.length === 0;
+  }
 
   #asLoaded(entry: Entry): Entry {
     const { added, loaded } = this.tuning.value;
@@ -279,18 +294,31 @@ export class StackEditor {
     }
   }
 
-  #edit(update: (stack: Entry[]) => Entry[], { subject = '', isDivisible = false } = {}): void {
+  #edit(
+    update: (stack: Entry[]) => Entry[],
+    { subject = '', isDivisible = false, hitboxes = this.tuning.value.hitboxes } = {},
+  ): void {
     const before = this.#withoutPreviews();
     const after = update(before);
-    const forward = changesBetween(before, after);
-    if (forward.length === 0) return;
+    const step: Step = {
+      forward: changesBetween(before, after),
+      back: changesBetween(after, before),
+    };
+    const had = this.tuning.value.hitboxes;
+    if (hitboxes.length !== had.length) step.hitboxes = { forward: hitboxes, back: had };
+    if (step.forward.length === 0 && !step.hitboxes) return;
     batch(() => {
-      this.history.add({ forward, back: changesBetween(after, before) }, subject);
-      this.#apply(forward, isDivisible);
+      this.history.add(step, subject);
+      this.#take(step, 'forward', isDivisible);
     });
   }
 
-  #apply(changes: Change[], isDivisible = false): void {
+  #take(step: Step | undefined, way: 'forward' | 'back', isDivisible = false): void {
+    const [changes, hitboxes] = [step?.[way] ?? [], step?.hitboxes?.[way]];
+    if (hitboxes) {
+      this.#keep({ hitboxes, isSaved: false });
+      this.#remote.setHitboxes(hitboxes);
+    }
     if (changes.length === 0) return;
     const tuning = withChanges(this.tuning.value, changes, this.#withoutPreviews());
     const ends = tuning.previewEnds.filter((end) => changes.some((it) => replaces(it, end)));
@@ -302,7 +330,12 @@ export class StackEditor {
   #resume(): void {
     this.endPreviews();
     const missing = missingEdits(this.tuning.value, this.entries.value);
-    if (missing.length > 0) tell('Your tuning of this character has been put back.');
+    const hitboxes = this.#lacksHitboxes ? this.tuning.value.hitboxes : [];
+    if (missing.length + hitboxes.length > 0) {
+      tell('Your tuning of this character has been put back.');
+      this.#keep({});
+    }
+    if (hitboxes.length > 0) this.#remote.setHitboxes(hitboxes);
     this.#remote.push(missing, true);
   }
 
@@ -316,6 +349,9 @@ export class StackEditor {
     this.#storing = undefined;
     const tuning = this.tuning.value;
     const previewEnds = combined(this.#unanswered, tuning.previewEnds);
-    this.#storage.write({ ...tuning, previewEnds }, this.history.steps.value, unsavedEdits(tuning));
+    const isUnsaved = !tuning.isSaved && hasEdits(tuning);
+    const steps = this.history.steps.value;
+    const drafts = this.#storage.write({ ...tuning, previewEnds }, steps, isUnsaved);
+    this.tuning.value = { ...tuning, drafts };
   }
 }

@@ -1,5 +1,6 @@
 // Undo and redo. All that one drag or one held key does to a setting is one step.
 import { signal } from '@preact/signals';
+import type { HitboxFile } from '../../src/index.js';
 import { type Change, combined } from './changes.js';
 
 const MOST_STEPS = 500;
@@ -7,6 +8,7 @@ const MOST_STEPS = 500;
 export interface Step {
   forward: Change[];
   back: Change[];
+  hitboxes?: { forward: HitboxFile[]; back: HitboxFile[] };
 }
 
 export interface Steps {
@@ -34,6 +36,7 @@ export class History {
     const open = subject && `${gesture} ${subject}`;
     const last = open && open === this.#open ? done.pop() : undefined;
     done.push({
+      ...step,
       forward: combined(last?.forward ?? [], step.forward),
       back: combined(step.back, last?.back ?? []),
     });
@@ -41,17 +44,17 @@ export class History {
     this.steps.value = { done: done.slice(-MOST_STEPS), undone: [] };
   }
 
-  /** These two give the changes to make. */
-  undo(): Change[] {
+  /** These two give the step to take. */
+  undo(): Step | undefined {
     const { done, undone } = this.steps.value;
     this.#open = undefined;
     this.steps.value = { done: done.slice(0, -1), undone: [...undone, ...done.slice(-1)] };
-    return done.at(-1)?.back ?? [];
+    return done.at(-1);
   }
 
-  redo(): Change[] {
+  redo(): Step | undefined {
     const { done, undone } = this.steps.value;
     this.steps.value = { done: [...done, ...undone.slice(-1)], undone: undone.slice(0, -1) };
-    return undone.at(-1)?.forward ?? [];
+    return undone.at(-1);
   }
 }

@@ -7,6 +7,7 @@ import {
   type CharacterEvent,
   type CharacterFile,
   type Client,
+  type HitboxFile,
   type Json,
   type schema,
 } from '../../src/index.js';
@@ -24,6 +25,8 @@ import { newVariables, withStack } from './files.js';
 
 /** Milliseconds without an edit after which the stack is read again. */
 const SETTLING = 300;
+/** Milliseconds for which a save waits for the server. */
+const PATIENCE = 2000;
 const STACK_EVENTS = ['set', 'bind', 'tween', 'insert', 'remove', 'move', 'swap', 'enter', 'leave'];
 
 /** Changes to one modifier that the server takes whole or not at all. */
@@ -62,8 +65,11 @@ export class RemoteStack {
   readonly entries = computed(() => this.#with(this.#pending.value));
 
   readonly #stops: (() => void)[];
+  readonly #tickRate: number | undefined;
   /** The first values of this page's new variables, which a blueprint has only after a tick. */
   readonly #declared = new Map<string, Json>();
+  /** Those that this page has set, until a blueprint has them. */
+  #hitboxes: HitboxFile[] | undefined;
   #sending = Promise.resolve();
   /** Edits run on a later tick, and only then are they in a blueprint. */
   #staleUntil: { tick: number; moment: number } | undefined;
@@ -72,7 +78,9 @@ export class RemoteStack {
     readonly client: Client,
     readonly character: Character,
   ) {
+    this.#tickRate = client.welcome?.tickRate;
     this.#stops = [
+      client.on('join', () => this.push([])),
       client.on('event', (event, id, tick) => {
         if (id === character.id) this.#hear(event, tick);
       }),
@@ -110,6 +118,16 @@ export class RemoteStack {
     this.#sending = this.#sending.then(() => this.#flush());
   }
 
+  setHitboxes(hitboxes: HitboxFile[]): void {
+    this.#hitboxes = hitboxes;
+    const send = async () => {
+      const file = { ...(await this.#readFile()), hitboxes };
+      const swap = await this.#swapTo(file, `${hitboxes.length} hitboxes`);
+      if (!this.isGone) await this.client.send(this.character.id, swap);
+    };
+    this.#sending = this.#sending.then(send).catch(tell);
+  }
+
   /** Resolves once the server has taken or refused each edit so far. */
   answered(): Promise<void> {
     return this.#sending;
@@ -125,37 +143,50 @@ export class RemoteStack {
     this.client.send(this.character.id, ...eventsOf(changes)).catch(() => undefined);
   }
 
+  /** Once the edits are answered. Without the server, it is made of what was last read. */
+  async latestFile(): Promise<CharacterFile> {
+    const known = this.blueprint.value;
+    if (!known) return this.#readFile();
+    if (this.isGone || this.client.state !== 'joined') return this.#fileOf(known);
+    const read = this.answered().then(() => this.#readFile());
+    const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE));
+    return (await Promise.race([read.catch(() => undefined), late])) ?? this.#fileOf(known);
+  }
+
   /** Its definitions, with the stack that its last tick left. */
-  async readFile(): Promise<CharacterFile> {
-    const blueprint = await this.client.readBlueprint(this.character.id);
-    const file = blueprintToFile(blueprint, this.client.welcome?.tickRate);
+  async #readFile(): Promise<CharacterFile> {
+    return this.#fileOf(await this.client.readBlueprint(this.character.id));
+  }
+
+  #fileOf(blueprint: Blueprint): CharacterFile {
+    const file = blueprintToFile(blueprint, this.#tickRate);
     const variables = Object.entries(file.variables ?? {}).map(
       ([name, json]) => [name, this.#declared.get(name) ?? json] as const,
     );
-    return { ...file, variables: file.variables && Object.fromEntries(variables) };
+    const hitboxes = this.#hitboxes;
+    return {
+      ...file,
+      variables: file.variables && Object.fromEntries(variables),
+      ...(hitboxes && { hitboxes: hitboxes.length > 0 ? hitboxes : undefined }),
+    };
   }
 
-  /** No event declares a variable, so the character swaps to a copy of its profile that has it. */
+  /** No event gives variables or hitboxes, so the character swaps to a profile of its own. */
+  async #swapTo(file: CharacterFile, what: string): Promise<CharacterEvent> {
+    const profile = `character ${this.character.id} with ${what}`;
+    // The room has these already, and shares them with other characters.
+    const shared = { clips: undefined, property_sets: undefined, wind: undefined };
+    await this.client.define(profile, { ...withStack(file, this.confirmed.value), ...shared });
+    return { swap: { profile } };
+  }
+
   async #declare(wanted: Entry[]): Promise<CharacterEvent[]> {
-    const file = await this.readFile();
+    const file = await this.#readFile();
     const added = newVariables(file, wanted);
     if (added.length === 0) return [];
     for (const [name, json] of added) this.#declared.set(name, json);
     const variables = { ...file.variables, ...Object.fromEntries(added) };
-    const profile = `character ${this.character.id} with new variables`;
-    // The room has these already, and shares them with other characters.
-    const shared = {
-      clips: undefined,
-      property_sets: undefined,
-      wind: undefined,
-      level: undefined,
-    };
-    await this.client.define(profile, {
-      ...withStack(file, this.confirmed.value),
-      ...shared,
-      variables,
-    });
-    return [{ swap: { profile } }];
+    return [await this.#swapTo({ ...file, variables }, 'new variables')];
   }
 
   #with(edits: Pending[]): Entry[] {
@@ -173,6 +204,8 @@ export class RemoteStack {
     let refusal: string | undefined;
     for (const edits of attemptsFor(edit, refused)) {
       refusal = await this.#send(edits);
+      // A lost connection is no refusal, and the edit waits for the next one.
+      if (refusal && this.client.state !== 'joined') return;
       if (refusal) continue;
       this.#pending.value = this.#pending.value.filter((it) => !edits.includes(it));
       break;
@@ -210,6 +243,8 @@ export class RemoteStack {
     this.client.readBlueprint(this.character.id).then(
       (blueprint) => {
         if (this.#staleUntil && this.blueprint.value) return;
+        if (blueprint.profile.hitboxes.length === this.#hitboxes?.length)
+          this.#hitboxes = undefined;
         batch(() => {
           this.confirmed.value = blueprint.profile.stack.map(entryOf);
           this.blueprint.value = blueprint;

@@ -1,44 +1,72 @@
 // What this tab has done to a character's stack, apart from what others have, and how it is laid on
 // a character that has been spawned anew.
-import { type Character, type Json, settingAt } from '../../src/index.js';
+import { type Character, type Json, type schema, settingAt } from '../../src/index.js';
+import { Anatomy } from '../scene/anatomy.js';
 import { afterChanges, type Change, changesBetween, isSame } from './changes.js';
 import { afterEvent, type Entry, entryNamed, isCarrier, placed, withModifier } from './entries.js';
 import type { Steps } from './history.js';
-import { hashOf, type Tuning, type TuningStorage } from './storage.js';
+import { isSameSize, resized } from './sizes.js';
+import { type Draft, type Edits, hashOf, type Tuning, type TuningStorage } from './storage.js';
 
-function isIn(stack: Entry[], changes: Change[]): boolean {
-  return changesBetween(stack, afterChanges(stack, changes)).length === 0;
+export function hasEdits({ loaded, tuned, hitboxes }: Edits): boolean {
+  return changesBetween(loaded, tuned).length + hitboxes.length > 0;
 }
 
-export function unsavedEdits({ offer, loaded, tuned, isSaved }: Tuning): Change[] {
-  return isSaved ? offer : [...offer, ...changesBetween(loaded, tuned)];
+/** An edited modifier that the stack lacks is added whole. */
+export function withEdits(stack: Entry[], { loaded, tuned }: Edits): Entry[] {
+  const edited = changesBetween(loaded, tuned).flatMap((it) => ('path' in it ? it.name : []));
+  const known = loaded.filter(
+    ({ name, type }) => !edited.includes(name) || entryNamed(stack, name)?.type === type,
+  );
+  return afterChanges(stack, changesBetween(known, tuned));
 }
 
+/** What the tab has kept for a character, and the drafts that the character lacks. */
 export function resumedTuning(
-  { profile, edits }: Character,
+  { profile, edits, rig }: Character,
   storage: TuningStorage,
-): Tuning & Steps {
+  types: schema.ModifierType[],
+): Tuning & Steps & { offers: Draft[] } {
   const loaded = profile.stack.reduce<Entry[]>((stack, it) => withModifier(stack, it, -1), []);
   const present = edits.reduce(afterEvent, loaded);
-  const version = hashOf(loaded);
-  const kept = storage.readTuning();
-  if (kept?.version === version) return kept;
-  // A swap to a profile that holds the edits, as when hitboxes are added, makes no other version.
-  if (kept && !kept.isSaved && isIn(present, changesBetween(kept.loaded, kept.tuned))) return kept;
-  const offer = storage.readOffer();
-  const isPresent = isIn(present, offer);
-  const tuned = isPresent ? afterChanges(loaded, offer) : loaded;
-  return {
-    loaded,
-    tuned,
-    added: tuned.filter(({ name }) => !entryNamed(loaded, name)),
-    version,
-    isSaved: changesBetween(loaded, tuned).length === 0,
-    previewEnds: [],
-    offer: isPresent ? [] : offer,
-    done: [],
-    undone: [],
+  const [version, size] = [hashOf(loaded), new Anatomy(rig).height];
+  const isPresent = (it: Edits) =>
+    changesBetween(present, withEdits(present, it)).length === 0 &&
+    (it.hitboxes.length === 0 || profile.hitboxes.length > 0);
+  const drafts = storage.readDrafts().map((it) => ({ ...it, ...resized(it, size, types) }));
+  const withOffers = (tuning: Tuning & Steps) => ({
+    ...tuning,
+    offers: drafts.filter((it) => !tuning.drafts.includes(it.key) && !isPresent(it)),
+  });
+  const begunWith = (all: Edits[], keys: string[]) => {
+    const tuned = all.reduce(withEdits, loaded);
+    return withOffers({
+      loaded,
+      tuned,
+      size,
+      version,
+      isSaved: false,
+      drafts: keys,
+      hitboxes: all.find((it) => it.hitboxes.length > 0)?.hitboxes ?? [],
+      added: tuned.filter(({ name }) => !entryNamed(loaded, name)),
+      previewEnds: [],
+      done: [],
+      undone: [],
+    });
   };
+
+  const kept = storage.readTuning();
+  if (kept && !isSameSize(kept.size, size))
+    return begunWith([resized(kept, size, types)], kept.drafts);
+  // A swap to a profile that holds the edits, as when hitboxes are added, makes no other version.
+  if (kept && (kept.version === version || (!kept.isSaved && hasEdits(kept) && isPresent(kept))))
+    return withOffers(kept);
+  // Those of a tab that has closed, on a character that has stayed.
+  const left = drafts.filter(isPresent);
+  return begunWith(
+    left,
+    left.map(({ key }) => key),
+  );
 }
 
 /** A modifier that a preset or somebody else added counts as loaded from the next edit on. */

@@ -283,6 +283,7 @@ function List(props: Props & { action: ComponentChildren }) {
   const items = itemsAt(form.entry.settings, path);
   const listed = form.rows.find((other) => other.path === `${row.path}.*`);
   const item = listed ?? { ...row, path: `${row.path}.*`, kind: RowKind.GROUP };
+  const hasEmptyItem = items.some((it) => isSame(it, {}));
   const blank = item.kind === RowKind.GROUP ? {} : (fromValue(item.initial) ?? '');
   return (
     <Fold
@@ -290,7 +291,7 @@ function List(props: Props & { action: ComponentChildren }) {
       note={items.length > 0 ? String(items.length) : undefined}
       meaning={row.meaning}
       action={action}
-      startsOpen={row === form.rows[0]}
+      startsOpen={row === form.rows[0] || hasEmptyItem}
     >
       {items.map((_, index) => (
         <Field

@@ -1,5 +1,6 @@
 // Undo, redo and revert, and the offer of tuning that was left unsaved elsewhere.
 import { useEffect } from 'preact/hooks';
+import { changesBetween } from '../stack/changes.js';
 import type { StackEditor } from '../stack/editor.js';
 import { IconButton } from './icon.js';
 
@@ -53,14 +54,16 @@ export function HistoryBar({ editor }: { editor: StackEditor }) {
   );
 }
 
-export function Offer({ editor }: { editor: StackEditor }) {
-  const names = new Set(editor.tuning.value.offer.map(({ name }) => name));
-  if (names.size === 0) return null;
-  return (
-    <p class="problem offer">
-      <span>You left unsaved edits to {[...names].join(', ')} on a character of this name.</span>
-      <button onClick={() => editor.answerOffer(true)}>Apply</button>
-      <button onClick={() => editor.answerOffer(false)}>Forget</button>
-    </p>
-  );
+export function Offers({ editor }: { editor: StackEditor }) {
+  return editor.offers.value.map((draft) => {
+    const names = new Set(changesBetween(draft.loaded, draft.tuned).map(({ name }) => name));
+    if (draft.hitboxes.length > 0) names.add('hitboxes');
+    return (
+      <p key={draft.key} class="problem offer">
+        <span>You left unsaved edits to {[...names].join(', ')} on a character of this name.</span>
+        <button onClick={() => editor.answerOffer(draft, true)}>Apply</button>
+        <button onClick={() => editor.answerOffer(draft, false)}>Forget</button>
+      </p>
+    );
+  });
 }

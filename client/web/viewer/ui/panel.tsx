@@ -1,6 +1,7 @@
 // The side of the page: who is in the room, how they are shown, and the selected one's stack.
 import type { Signal } from '@preact/signals';
 import { download } from '../download.js';
+import type { LevelEditor } from '../level/level-editor.js';
 import { dropFiles } from '../local_model/drop.js';
 import { FileButton, ModelSection } from '../local_model/model-section.js';
 import { tell } from '../messages.js';
@@ -9,14 +10,21 @@ import { colourOf } from '../scene/character-view.js';
 import type { RoomView } from '../scene/room-view.js';
 import { MOST_LAG, type Session } from '../session.js';
 import type { StackEditor } from '../stack/editor.js';
+import { lastEdited } from '../stack/editors.js';
 import { unsavedModels } from '../stack/storage.js';
 import { HistoryBar } from './history-bar.js';
 import { Slider } from './numbers.js';
 import { StackList } from './stack-list.js';
 
-async function save(session: Session, editor: StackEditor): Promise<void> {
+async function save({
+  editor,
+  level,
+}: {
+  editor: StackEditor;
+  level?: LevelEditor;
+}): Promise<void> {
   const name = metadataOf(editor.character).name.replace(/\.\w+$/, '');
-  download(`${name}.json`, { ...(await editor.toFile()), level: session.level.value?.toSave() });
+  download(`${name}.json`, { ...(await editor.toFile()), level: level?.toSave() });
   editor.markSaved();
   if (editor.refused.value.length > 0) tell('The file lacks the edits that are not applied yet.');
 }
@@ -98,6 +106,8 @@ export function Panel({ session, roomView }: Props) {
   const editor = session.editor.value;
   const characterView = editor && roomView.characterViews.value.get(editor.character);
   const description = session.description.value;
+  const last = lastEdited.value;
+  const toSave = editor || last?.editor.hasEdits.value ? last : undefined;
   return (
     <aside>
       <div class="scroll">
@@ -107,6 +117,11 @@ export function Panel({ session, roomView }: Props) {
           <p class="empty">Characters and their stacks appear here.</p>
         )}
         <UnsavedModels session={session} />
+        {toSave && !editor && (
+          <p class="legend">
+            {metadataOf(toSave.editor.character).name} is no longer here, but you can still save it.
+          </p>
+        )}
         {characterView?.problem.value && (
           <p class="problem" role="alert">
             {characterView.problem.value}
@@ -130,8 +145,8 @@ export function Panel({ session, roomView }: Props) {
           <FileButton label="Try a model…" take={(files) => dropFiles(roomView, files)} />
           <button
             class="primary"
-            disabled={!editor}
-            onClick={() => void (editor && save(session, editor).catch(tell))}
+            disabled={!toSave}
+            onClick={() => void (toSave && save(toSave).catch(tell))}
           >
             Save character
           </button>

@@ -1,7 +1,7 @@
 // What the page asks of the user, over the top of the scene.
 import { useState } from 'preact/hooks';
 import { Role } from '../../src/index.js';
-import { hitboxesFor, setHitboxes } from '../hitbox-offer.js';
+import { hitboxesFor } from '../hitbox-offer.js';
 import { tell } from '../messages.js';
 import { giveBone } from '../scene/bone-picker.js';
 import type { Session } from '../session.js';
@@ -9,13 +9,13 @@ import type { StackEditor } from '../stack/editor.js';
 import { IconButton } from './icon.js';
 
 function HitboxOffer({ session, editor }: { session: Session; editor: StackEditor }) {
-  const [answer, setAnswer] = useState<'fitted' | 'closed'>();
-  const isFitted = answer === 'fitted';
-  const lacksThem = editor.blueprint.value?.profile.hitboxes.length === 0;
-  if (answer === 'closed' || !(isFitted || lacksThem)) return null;
+  const [answer, setAnswer] = useState<'given' | 'closed'>();
+  const isFitted = editor.tuning.value.hitboxes.length > 0;
+  const lacksThem = !isFitted && editor.blueprint.value?.profile.hitboxes.length === 0;
+  if (answer === 'closed' || !(answer || lacksThem)) return null;
   const toggle = async () => {
-    await setHitboxes(editor, isFitted ? [] : await hitboxesFor(editor));
-    setAnswer(isFitted ? undefined : 'fitted');
+    editor.setHitboxes(isFitted ? [] : await hitboxesFor(editor));
+    setAnswer('given');
     session.showsHitboxes.value = !isFitted;
   };
   return (

@@ -8,7 +8,7 @@ import type { StackEditor } from '../stack/editor.js';
 import { type Entry, isCarrier } from '../stack/entries.js';
 import { Adder } from './adder.js';
 import { Fields, words } from './fields.js';
-import { Offer } from './history-bar.js';
+import { Offers } from './history-bar.js';
 import { IconButton } from './icon.js';
 import { BoneList } from './names.js';
 import { shownNumber, Slider } from './numbers.js';
@@ -91,6 +91,16 @@ function HandleDistance({ editor: { handleDistances }, entry: { name } }: EntryP
   );
 }
 
+function NoClips() {
+  return (
+    <p class="legend">
+      This character has no clips of its own, and dropped clips only feed it. To give it some, run{' '}
+      <code>sinew import CHARACTER --clips PATH &gt; new.json</code> on its model or its saved file,
+      and drop new.json here. PATH is a folder of animations, or a file of several.
+    </p>
+  );
+}
+
 function Body(props: EntryProps) {
   const { editor, entry, description } = props;
   const type = description.types.find(({ name }) => name === entry.type);
@@ -98,6 +108,7 @@ function Body(props: EntryProps) {
     <div class="body">
       <p class="meaning">{type?.meaning.split(/(?<=\.) /)[0]}</p>
       {isJiggle(entry) && <HandleDistance {...props} />}
+      {entry.type === 'animate' && !editor.blueprint.value?.clips?.length && <NoClips />}
       {entry.type === 'animate' && <MotionPlayer {...props} />}
       {entry.type === 'ragdoll' && <RagdollButtons {...props} />}
       <Fields form={{ editor, entry, rows: [...(type?.rows ?? []), ...description.commonRows] }} />
@@ -181,7 +192,7 @@ export function StackList(props: Props) {
   return (
     <section>
       <h2>Stack</h2>
-      {mayEdit && <Offer editor={editor} />}
+      {mayEdit && <Offers editor={editor} />}
       <ol class="stack">
         {listed(editor).map((entry) => (
           <Modifier key={entry.name} {...props} entry={entry} opened={opened.value} open={open} />
