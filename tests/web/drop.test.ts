@@ -118,7 +118,7 @@ test('dropped files', async (t) => {
     });
   const heightOf = async (bone: string) => (await other.readBone(idNow(), bone)).translation[1];
 
-  /** Drop, tune, save, drop again and `sinew run`. The words go to `sinew import`, or with the clip. */
+  /** Drop, tune, save, drop again and `sinew run`. The words go to `sinew import`. */
   const roundTrip = async (
     inner: TestContext,
     files: FileSet,
@@ -144,7 +144,7 @@ test('dropped files', async (t) => {
     await dropModel(file);
     await page.getByText('As tuned in saved.json').waitFor();
     assert.deepEqual(await save(page), saved);
-    const played = program('run', writeAll(inner, file), '--clip', writeAll(inner, clip), ...words);
+    const played = program('run', writeAll(inner, file), '--clip', writeAll(inner, clip));
     return parseLines(played)[0].bones;
   };
   const wave = { 'wave.bvh': makeBvh() };
@@ -156,6 +156,7 @@ test('dropped files', async (t) => {
     await drop(page, { 'beast.gltf': gltf });
     await page.getByText('it needs beast.bin; drop that too').waitFor();
     await dropModel(rest);
+    assert.equal(await page.getByText('did not load').count(), 0);
     await until('the model', () => showsDoll(page));
   });
 
@@ -170,6 +171,7 @@ test('dropped files', async (t) => {
       await replace(() => labelled(page, 'Unit').selectOption('Inches'));
       assertNear([await heightOf('body')], [1.524], 1e-6);
       await bodyTurns(40);
+      await replace(() => labelled(page, 'Unit').selectOption('Centimetres'));
     },
   );
 
@@ -183,7 +185,7 @@ test('dropped files', async (t) => {
 
   await t.test('the round trip of a model in centimetres', async (inner) => {
     const beast = makeBeast();
-    const { body } = await roundTrip(inner, beast, 'tail', beast);
+    const { body } = await roundTrip(inner, beast, 'tail', beast, '--unit', '0.01');
     assertNear([body.translation[1], degreesBetween(body.rotation, aboutZ(40))], [0.6, 0], 1e-3);
     await until('the model', () => showsDoll(page));
   });
@@ -221,7 +223,7 @@ test('dropped files', async (t) => {
 
   await t.test("other people's models", { skip: !SAMPLE_DATA }, async (inner) => {
     const fox = sample('gltf/Fox.glb');
-    await roundTrip(inner, fox, 'tail', fox);
+    await roundTrip(inner, fox, 'tail', fox, '--unit', '0.01');
     await roundTrip(inner, sample('gltf/Knight.glb'), 'head tracking', wave);
   });
   await close();

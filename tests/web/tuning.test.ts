@@ -6,7 +6,7 @@ import { addModifier, openStage, save, type } from './editor-page.js';
 import { join, serve, until } from './harness.js';
 import { relay } from './relay.js';
 import { makeTestAvatar } from './test-avatar.js';
-import { makeBeast } from './test-models.js';
+import { type FileSet, makeBeast } from './test-models.js';
 import { character, drawn, grab, labelled, open, spawnHero, unfold } from './viewer-page.js';
 
 test('edits in one tab', async (t) => {
@@ -169,7 +169,7 @@ test('unsaved tuning survives a reload, a change of room and a long disconnect',
 test("a dropped model's tuning is not lost", async (t) => {
   const { url } = await serve(t);
   const { page, close } = await open(t, url);
-  const drop = async (name: string, buffer = makeTestAvatar(), more = {}) => {
+  const drop = async (name: string, buffer = makeTestAvatar(), more: FileSet = {}) => {
     const files = Object.entries({ [name]: buffer, ...more });
     await page
       .locator('.actions input')

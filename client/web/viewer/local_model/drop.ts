@@ -1,6 +1,7 @@
 // Decides what dropped files are for: a new model, a clip for the present one, or its tuning.
 import { signal } from '@preact/signals';
 import { type CharacterFile, Session } from '../../src/index.js';
+import { splitLevels } from '../level/pieces.js';
 import { message, reasonOf, tell } from '../messages.js';
 import { lendModel, loadModel, MissingFile, takeModelBack } from '../scene/models.js';
 import type { RoomView } from '../scene/room-view.js';
@@ -198,10 +199,10 @@ async function drop(roomView: RoomView, dropped: DroppedFiles): Promise<void> {
 
 export function dropFiles(roomView: RoomView, files: File[] | Promise<File[]>): void {
   enqueue(async () => {
-    const given = await files;
-    if (roomView.session.isViewer)
-      throw new Error('This tab only watches, so it cannot add a model.');
-    if (given.length > 0) await drop(roomView, await DroppedFiles.read(given));
+    const { levels, others } = await splitLevels(await files);
+    if (roomView.session.isViewer) throw new Error('This tab only watches, so it takes no files.');
+    if (others.length > 0) await drop(roomView, await DroppedFiles.read(others));
+    for (const file of levels) roomView.session.openLevelFile(file);
   });
 }
 

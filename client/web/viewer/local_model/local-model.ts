@@ -33,6 +33,7 @@ export class LocalModel {
   #startedAt: number | undefined;
   #inFlight = 0;
   #hasLeft = false;
+  #hasOfferedLevel = false;
 
   constructor(
     readonly roomView: RoomView,
@@ -44,6 +45,11 @@ export class LocalModel {
     this.#stop = client.on('join', () => void this.#spawn());
     if (client.state === 'joined') void this.#spawn();
     this.#timer = setInterval(() => this.#stream(), 1000 / 60);
+  }
+
+  /** That of the file which its stack came from. */
+  get name(): string {
+    return (this.parts.tuning ?? this.parts.body).name;
   }
 
   get hasLeft(): boolean {
@@ -78,11 +84,13 @@ export class LocalModel {
   async #spawn(): Promise<void> {
     const { client, parts } = this;
     const profile = `guest of ${client.welcome?.member ?? 0}`;
-    const metadata = { name: (parts.tuning ?? parts.body).name, model: parts.address };
-    const theRooms = client.welcome?.role === Role.AUTHORITY ? {} : { level: [], wind: undefined };
+    const metadata = { name: this.name, model: parts.address };
+    const { role, member } = client.welcome ?? {};
+    const isAlone = [...client.characters.values()].every(({ owner }) => owner === member);
+    const wind = role === Role.AUTHORITY && isAlone ? parts.character.wind : undefined;
     this.id.value = undefined;
     try {
-      await client.define(profile, { ...parts.character, ...theRooms });
+      await client.define(profile, { ...parts.character, level: [], wind });
       if (this.#hasLeft) return;
       this.id.value = await client.spawn(profile, { metadata });
       if (this.hasLeft) {
@@ -91,8 +99,11 @@ export class LocalModel {
       }
       this.roomView.session.selectedId.value = this.id.value;
       this.roomView.reframe();
+      if (!this.#hasOfferedLevel)
+        this.roomView.session.level.value?.adopt(this.name, parts.character.level ?? []);
+      this.#hasOfferedLevel = true;
     } catch (error) {
-      tell(`The room refused ${(parts.tuning ?? parts.body).name}: ${reasonOf(error)}`);
+      tell(`The room refused ${this.name}: ${reasonOf(error)}`);
     }
   }
 

@@ -15,7 +15,7 @@ export function resized(edits: Edits, size: number, types: schema.ModifierType[]
     const rows = types.find(({ name }) => name === entry.type)?.rows ?? [];
     const within = (json: Json | undefined, path: string): Json | undefined => {
       const row = rows.find((it) => it.path === path);
-      if (row?.unit === 'm' || row?.kind === schema.RowKind.POINT) {
+      if (row?.unit === 'm') {
         if (typeof json === 'number') return times(json);
         if (row.kind === schema.RowKind.CURVE && Array.isArray(json))
           return (json as number[][]).map(([at, length]) => [at, times(length)]);

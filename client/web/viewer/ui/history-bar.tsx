@@ -21,7 +21,12 @@ function useUndoKeys(editor: StackEditor): void {
   }, [editor]);
 }
 
-export function HistoryBar({ editor }: { editor: StackEditor }) {
+interface Props {
+  editor: StackEditor;
+  hasUnsavedLevel?: boolean;
+}
+
+export function HistoryBar({ editor, hasUnsavedLevel = false }: Props) {
   const { done, undone } = editor.history.steps.value;
   useUndoKeys(editor);
   return (
@@ -38,17 +43,17 @@ export function HistoryBar({ editor }: { editor: StackEditor }) {
         disabled={undone.length === 0}
         onClick={() => editor.redo()}
       />
+      {(editor.hasEdits.value || hasUnsavedLevel) && (
+        <small>{hasUnsavedLevel || !editor.tuning.value.isSaved ? 'Unsaved edits' : 'Saved'}</small>
+      )}
       {editor.hasEdits.value && (
-        <>
-          <small>{editor.tuning.value.isSaved ? 'Saved' : 'Unsaved edits'}</small>
-          <button
-            class="quiet"
-            title="Take out all your edits. Undo brings them back."
-            onClick={() => editor.revert()}
-          >
-            Revert
-          </button>
-        </>
+        <button
+          class="quiet"
+          title="Take out all your edits. Undo brings them back."
+          onClick={() => editor.revert()}
+        >
+          Revert
+        </button>
       )}
     </div>
   );

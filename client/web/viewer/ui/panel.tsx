@@ -2,7 +2,7 @@
 import type { Signal } from '@preact/signals';
 import { download } from '../download.js';
 import type { LevelEditor } from '../level/level-editor.js';
-import { dropFiles } from '../local_model/drop.js';
+import { dropFiles, localModel } from '../local_model/drop.js';
 import { FileButton, ModelSection } from '../local_model/model-section.js';
 import { tell } from '../messages.js';
 import { metadataOf } from '../metadata.js';
@@ -23,8 +23,17 @@ async function save({
   editor: StackEditor;
   level?: LevelEditor;
 }): Promise<void> {
-  const name = metadataOf(editor.character).name.replace(/\.\w+$/, '');
-  download(`${name}.json`, { ...(await editor.toFile()), level: level?.toSave() });
+  const [{ name }, model] = [metadataOf(editor.character), localModel.value];
+  const isDropped = editor.isGone ? model?.name === name : model?.id.value === editor.character.id;
+  // A dropped file keeps its own level and wind.
+  const own = isDropped ? model?.parts.character : undefined;
+  const file = await editor.toFile();
+  download(`${name.replace(/\.\w+$/, '')}.json`, {
+    ...file,
+    wind: own?.wind ?? file.wind,
+    level: level?.toSave(own?.level),
+  });
+  level?.markSaved();
   editor.markSaved();
   if (editor.refused.value.length > 0) tell('The file lacks the edits that are not applied yet.');
 }
@@ -139,7 +148,9 @@ export function Panel({ session, roomView }: Props) {
           />
         )}
       </div>
-      {editor && session.mayEdit(editor.character) && <HistoryBar editor={editor} />}
+      {editor && session.mayEdit(editor.character) && (
+        <HistoryBar editor={editor} hasUnsavedLevel={session.level.value?.isUnsaved} />
+      )}
       {!session.isViewer && (
         <div class="actions">
           <FileButton label="Try a model…" take={(files) => dropFiles(roomView, files)} />
