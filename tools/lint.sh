@@ -26,9 +26,10 @@ dev_format() {
 }
 
 tidy() {
-    # Clang refuses these flags of GCC's.
-    sed -E 's/ -m(stringop-strategy|move-max|store-max)=[a-z0-9]*//g' build/compile_commands.json \
-        >"$scratch/compile_commands.json"
+    # Clang refuses three flags of GCC's. Of a kernel's builds, the scalar one and AVX2's are enough.
+    jq 'map(select(.command | test("LANES_(SSE2|AVX512)") | not)
+        | .command |= gsub(" -m(stringop-strategy|move-max|store-max)=[a-z0-9]*"; ""))' \
+        build/compile_commands.json >"$scratch/compile_commands.json"
     each_source '*.c' -n 4 -P "$(nproc)" clang-tidy -p "$scratch" --quiet \
         --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=$1"} 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d; /^\[.*\] Processing file /d'
@@ -96,7 +97,7 @@ dev_lint() {
 
 # The analyzer's own budget, of 225,000 steps a function, takes longer than all other checks together.
 dev_tidy() {
-    need clang-tidy:clang-tidy
+    need clang-tidy:clang-tidy jq:jq
     build_strictly
     check "clang-tidy" tidy "${1:-15000}"
 }

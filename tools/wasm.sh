@@ -29,7 +29,8 @@ finish_wasm() {
     local finished
     finished=$wasm_modules/$(basename "$1" .wasm).wasm
     [[ $finished -nt $wasm_build/$1 ]] ||
-        wasm-opt -Oz --low-memory-unused --enable-{simd,sign-ext,nontrapping-float-to-int,bulk-memory} \
+        wasm-opt --flatten --rereloop -Oz -Oz --low-memory-unused \
+            --enable-{simd,sign-ext,nontrapping-float-to-int,bulk-memory} \
             "$wasm_build/$1" -o "$finished"
 }
 

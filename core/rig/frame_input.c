@@ -73,6 +73,6 @@ void sinew_frame_input_finish(const sinew_kernels *kernels, const sinew_frame_sc
                               size_t count)
 {
     if (count > 0) {
-        SINEW_LANE_CHOICE(sinew_skeleton_input, kernels->simd)(frames, count);
+        SINEW_CROWD_CHOICE(sinew_skeleton_input, kernels->simd)(frames, count);
     }
 }

@@ -53,7 +53,7 @@ test("the manual's examples compile against the packed SDK, and the first two ru
     }).outputFiles[0].text;
   const whole = bundle(`import * as sinew from 'sinew'; import * as three from 'sinew/three';
     console.log(new sinew.Playhead().advance(), Object.keys({ ...sinew, ...three }).length > 0);`);
-  assert.ok(gzipSync(whole, { level: 9 }).length <= 400 * 1024);
+  assert.ok(gzipSync(whole, { level: 9 }).length <= 400_000);
   writeFileSync(resolve(cwd, 'whole.cjs'), whole);
   assert.equal(call(process.execPath, '--no-warnings', 'whole.cjs'), '0 true\n');
 });
