@@ -2,9 +2,18 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import type { Piece, PieceFile } from '../../client/web/src/index.js';
+import { Clock, type Piece, type PieceFile } from '../../client/web/src/index.js';
 import { save } from './editor-page.js';
-import { assertNear, degreesBetween, parseLines, serve, sinew, until, write } from './harness.js';
+import {
+  assertNear,
+  degreesBetween,
+  join,
+  parseLines,
+  serve,
+  sinew,
+  until,
+  write,
+} from './harness.js';
 import { character, drawn, findPixels, labelled, open, spawnHero } from './viewer-page.js';
 
 const sheet: PieceFile = {
@@ -42,6 +51,7 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
     await page.mouse.down();
     await page.mouse.move(x + right, y + down, { steps: 2 });
   };
+  const savedPieces = async () => (await save(page)).level?.map(({ name }) => name).sort();
   const [red, blue] = [
     [255, 0, 0],
     [0, 0, 255],
@@ -86,8 +96,10 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
   await press('Redo');
   await piece('wall');
 
-  const choose = (level: object[]) =>
-    page.locator('input[type=file]').setInputFiles(write(t, 'map.json', JSON.stringify({ level })));
+  const choose = (level: object[], rest = {}) =>
+    page
+      .locator('.actions .file input')
+      .setInputFiles(write(t, 'map.json', JSON.stringify({ ...rest, level })));
   await choose([sheet, { name: 'flat', box: { size: [1, -1, 1] } }]);
   await page.getByText(/map.json did not load: .*box/).waitFor();
   await until('the good part to be taken back', () => client.level.size === 1);
@@ -97,6 +109,11 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
   await piece('sheet', ({ mesh }) => mesh?.vertices[3] === 4);
   await page.locator('canvas').click({ position: { x: 165, y: 220 } });
   await until('a pick', async () => (await labelled(page, 'Piece').inputValue()) === 'wall');
+  await labelled(page, 'size y').fill('3');
+  await page.keyboard.press('Enter');
+  await piece('wall', ({ box }) => box?.[1] === 3);
+  await page.keyboard.press('Control+z');
+  await piece('wall', ({ box }) => box?.[1] === 1.5);
   await type('place z', '2');
   await piece('wall', (it) => it.sample()[2] === 2);
 
@@ -104,6 +121,9 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
   await page.getByRole('button', { name: 'Redo', disabled: true }).waitFor();
   await Promise.all(['wall', 'sheet'].map((name) => client.dropPiece(name)));
   await page.reload();
+  await page.getByText('Unsaved edits').waitFor();
+  assert.deepEqual(await savedPieces(), ['sheet', 'wall']);
+  await page.getByText('Unsaved edits').waitFor({ state: 'hidden' });
   await press('Review');
   await press('Restore');
   await until('the panel', async () => (await labelled(page, 'Piece').inputValue()) !== '');
@@ -128,6 +148,31 @@ test('pieces are added, moved, turned, sized and removed, with undo, and saved',
   );
 
   await press('Done');
-  assert.deepEqual((await save(page)).level?.map(({ name }) => name).sort(), ['sheet', 'wall']);
+  assert.deepEqual(await savedPieces(), ['sheet', 'wall']);
+
+  // In another room, a game has a wall, and a dropped character brings another.
+  const game = await join(t, { url, room: 'sandbox', clock: Clock.LIVE, subscription: {} });
+  const box = (name: string, size: number) => ({ name, box: { size: [size, size, size] } });
+  const widths = () => [...game.level.values()].map((it) => `${it.name} ${it.box?.[0]}`).join();
+  await game.putPieces([box('wall', 1)]);
+  const own = [box('wall', 2), box('step', 3)];
+  await choose(own, character);
+  await page.getByText(/map.json added “step” .* keeps its own “wall”/).waitFor();
+  await until('the step', () => widths() === 'wall 1,step 3');
+  const savedWidths = async () =>
+    (await save(page)).level?.map(({ name, box }) => `${name} ${box?.size[0]}`).join();
+  assert.equal(await savedWidths(), 'wall 2,step 3');
+  await press('Level');
+  await press('Undo');
+  await until('the step to go', () => widths() === 'wall 1');
+  await page.getByRole('button', { name: 'Undo', disabled: true }).waitFor();
+  await press('Done');
+  assert.equal(await savedWidths(), 'wall 2,step 3');
+
+  await choose(own);
+  await page.getByText(/in place of the room's “wall”/).waitFor();
+  await until('the level', () => widths() === 'wall 2,step 3');
+  await press('Undo');
+  await until("the game's wall", () => widths() === 'wall 1');
   await close();
 });
