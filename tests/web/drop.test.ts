@@ -212,6 +212,13 @@ test('dropped files', async (t) => {
     assert.equal(idNow(), before);
   });
 
+  await t.test('`animate` without clips says how they get in, and shows its box', async () => {
+    await addModifier(page, 'animate');
+    await page.getByText('--clips PATH').waitFor();
+    await labelled(page, 'motions.0.clips.0.clip').waitFor();
+    await labelled(page, 'Undo').click();
+  });
+
   for (const compression of ['draco', 'meshopt', 'ktx2'] as const) {
     await t.test(`a model with ${compression} is drawn`, async () => {
       await dropModel({ 'bare.json': Buffer.from(JSON.stringify(BARE)) });

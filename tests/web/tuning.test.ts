@@ -1,7 +1,7 @@
 // Tuning in the viewer loses no work.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { type CharacterFile, type Json, settingAt } from '../../client/web/src/index.js';
+import { type CharacterFile, settingAt } from '../../client/web/src/index.js';
 import { addModifier, openStage, save, type } from './editor-page.js';
 import { join, serve, until } from './harness.js';
 import { relay } from './relay.js';
@@ -211,7 +211,7 @@ test("a dropped model's tuning is not lost", async (t) => {
     await dropBeast();
     await addModifier(page, 'tail');
     const tail = (await save(page)).stack?.at(-1);
-    const length = Number(settingAt(tail as Json, 'spring_chain.chains.0.end_bone_length'));
+    const length = Number(settingAt(tail, 'spring_chain.chains.0.end_bone_length'));
     await labelled(page, 'Unit').selectOption('Millimetres');
     await tailHas('end_bone_length', length / 10);
     await reload();

@@ -192,7 +192,10 @@ export class StackEditor {
 
   answerOffer(draft: Draft, isTaken: boolean): void {
     this.offers.value = this.offers.value.filter((other) => other !== draft);
-    if (!isTaken) return forgetDraft(draft.key);
+    if (!isTaken) {
+      forgetDraft(draft.key);
+      return;
+    }
     const hitboxes = this.#lacksHitboxes && draft.hitboxes.length > 0 ? draft.hitboxes : undefined;
     this.#keep({ drafts: [...this.tuning.value.drafts, draft.key] });
     this.#edit((stack) => withEdits(stack, draft), { isDivisible: true, hitboxes });

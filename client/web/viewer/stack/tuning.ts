@@ -62,7 +62,10 @@ export function resumedTuning(
   if (kept && (kept.version === version || (!kept.isSaved && hasEdits(kept) && isPresent(kept))))
     return withOffers(kept);
   // Those of a tab that has closed, on a character that has stayed.
-  const left = drafts.filter(isPresent);
+  const isMade = (it: Edits) =>
+    changesBetween(loaded, withEdits(loaded, it)).length > 0 ||
+    (it.hitboxes.length > 0 && it.hitboxes.length === profile.hitboxes.length);
+  const left = drafts.filter((it) => isPresent(it) && isMade(it));
   return begunWith(
     left,
     left.map(({ key }) => key),

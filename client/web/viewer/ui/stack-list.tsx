@@ -94,9 +94,10 @@ function HandleDistance({ editor: { handleDistances }, entry: { name } }: EntryP
 function NoClips() {
   return (
     <p class="legend">
-      This character has no clips of its own, and dropped clips only feed it. To give it some, run{' '}
-      <code>sinew import CHARACTER --clips PATH &gt; new.json</code> on its model or its saved file,
-      and drop new.json here. PATH is a folder of animations, or a file of several.
+      This character has no clips of its own, and dropped clips only feed it. For a humanoid, save
+      it, run <code>sinew import SAVED --clips PATH &gt; new.json</code>, and drop new.json here.
+      PATH is a folder of animations, or a file of several. For another creature, list its files
+      under <code>clips</code> in the saved file, and leave that option out.
     </p>
   );
 }
