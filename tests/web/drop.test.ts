@@ -212,11 +212,18 @@ test('dropped files', async (t) => {
     assert.equal(idNow(), before);
   });
 
-  await t.test('`animate` without clips says how they get in, and shows its box', async () => {
+  await t.test('`animate` without clips says how they get in, and that works', async (inner) => {
     await addModifier(page, 'animate');
     await page.getByText('--clips PATH').waitFor();
     await labelled(page, 'motions.0.clips.0.clip').waitFor();
     await labelled(page, 'Undo').click();
+
+    const listed = { ...(await save(page)), clips: { wave: { file: 'wave.bvh' } } };
+    const path = writeAll(inner, { 'listed.json': Buffer.from(JSON.stringify(listed)), ...wave });
+    await dropModel({ 'new.json': Buffer.from(program('import', path)) });
+    assert.ok((await save(page)).clips?.wave);
+    await addModifier(page, 'animate');
+    await page.getByRole('button', { name: 'Play move', pressed: true }).waitFor();
   });
 
   for (const compression of ['draco', 'meshopt', 'ktx2'] as const) {

@@ -2,6 +2,7 @@
 import { useSignal } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { schema, Settings } from '../../src/index.js';
+import { clipNames } from '../local_model/own-file.js';
 import { tell } from '../messages.js';
 import type { Anatomy } from '../scene/anatomy.js';
 import { strandsFrom } from '../stack/bone-names.js';
@@ -104,8 +105,7 @@ export function Adder({ editor, anatomy, description, onAdded }: Props) {
       if (strands.length > 0) addSprings(recipe, strands);
       else asking.value = recipe;
     } else {
-      const clips = editor.blueprint.value?.clips?.map(({ name }) => name) ?? [];
-      add(recipe, exampleSettings(recipe, anatomy, clips));
+      add(recipe, exampleSettings(recipe, anatomy, clipNames(editor)));
     }
   };
   const answer = (name: string) => {

@@ -2,6 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { fromValue, type Json, schema, settingAt } from '../../src/index.js';
+import { clipNames } from '../local_model/own-file.js';
 import { isSame } from '../stack/changes.js';
 import type { StackEditor } from '../stack/editor.js';
 import type { Entry } from '../stack/entries.js';
@@ -67,8 +68,9 @@ function variablesFor({ editor }: Form, { kind }: schema.Row): string[] {
 }
 
 function suggestionsFor({ form: { editor, entry }, path }: Props): string[] {
-  const { clips = [], profile, propertySets = [] } = editor.blueprint.value ?? {};
-  const named = { clip: clips, variable: profile?.variables, property_set: propertySets };
+  if (keyOf(path) === 'clip') return clipNames(editor);
+  const { profile, propertySets = [] } = editor.blueprint.value ?? {};
+  const named = { variable: profile?.variables, property_set: propertySets };
   return named[keyOf(path) as keyof typeof named]?.map(({ name }) => name) ?? namesFor(entry, path);
 }
 

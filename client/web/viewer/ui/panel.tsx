@@ -2,8 +2,9 @@
 import type { Signal } from '@preact/signals';
 import { download } from '../download.js';
 import type { LevelEditor } from '../level/level-editor.js';
-import { dropFiles, localModel } from '../local_model/drop.js';
+import { dropFiles } from '../local_model/drop.js';
 import { FileButton, ModelSection } from '../local_model/model-section.js';
+import { ownFile } from '../local_model/own-file.js';
 import { tell } from '../messages.js';
 import { metadataOf } from '../metadata.js';
 import { colourOf } from '../scene/character-view.js';
@@ -23,13 +24,12 @@ async function save({
   editor: StackEditor;
   level?: LevelEditor;
 }): Promise<void> {
-  const [{ name }, model] = [metadataOf(editor.character), localModel.value];
-  const isDropped = editor.isGone ? model?.name === name : model?.id.value === editor.character.id;
-  // A dropped file keeps its own level and wind.
-  const own = isDropped ? model?.parts.character : undefined;
+  const { name } = metadataOf(editor.character);
+  const own = ownFile(editor);
   const file = await editor.toFile();
   download(`${name.replace(/\.\w+$/, '')}.json`, {
     ...file,
+    clips: own?.clips ? { ...own.clips, ...file.clips } : file.clips,
     wind: own?.wind ?? file.wind,
     level: level?.toSave(own?.level),
   });

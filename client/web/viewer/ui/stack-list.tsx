@@ -2,6 +2,7 @@
 import { useSignal } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
 import type { schema } from '../../src/index.js';
+import { clipNames } from '../local_model/own-file.js';
 import type { Anatomy } from '../scene/anatomy.js';
 import { HANDLE_DISTANCE, isJiggle } from '../scene/inspector.js';
 import type { StackEditor } from '../stack/editor.js';
@@ -109,7 +110,7 @@ function Body(props: EntryProps) {
     <div class="body">
       <p class="meaning">{type?.meaning.split(/(?<=\.) /)[0]}</p>
       {isJiggle(entry) && <HandleDistance {...props} />}
-      {entry.type === 'animate' && !editor.blueprint.value?.clips?.length && <NoClips />}
+      {entry.type === 'animate' && clipNames(editor).length === 0 && <NoClips />}
       {entry.type === 'animate' && <MotionPlayer {...props} />}
       {entry.type === 'ragdoll' && <RagdollButtons {...props} />}
       <Fields form={{ editor, entry, rows: [...(type?.rows ?? []), ...description.commonRows] }} />
