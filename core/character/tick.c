@@ -63,8 +63,8 @@ static bool get_ready(sinew_step_context *step_context, sinew_instance *instance
 static void begin_modifier(sinew_step_context *step_context, sinew_instance *instance,
                            sinew_pose *pose)
 {
-    pose->is_in_scratch =
-        pose->is_in_scratch && step_context->instance->modifier->type == instance->modifier->type;
+    const sinew_instance *last = step_context->instance;
+    pose->is_in_scratch &= last && last->modifier->type == instance->modifier->type;
     sinew_step_context_select(step_context, instance);
     if (step_context->step.first) {
         memset(instance->state, 0, instance->modifier->state.size);
