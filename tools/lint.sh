@@ -99,5 +99,5 @@ dev_lint() {
 dev_tidy() {
     need clang-tidy:clang-tidy jq:jq
     build_strictly
-    check "clang-tidy" tidy "${1:-5000}"
+    check "clang-tidy" tidy "${1:-15000}"
 }
