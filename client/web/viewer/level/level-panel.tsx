@@ -6,6 +6,7 @@ import { FileButton } from '../local_model/model-section.js';
 import { tell } from '../messages.js';
 import type { RoomView } from '../scene/room-view.js';
 import { RotationControl, VectorControl } from '../ui/numbers.js';
+import { isTyping, undoOrRedo } from '../ui/undo-keys.js';
 import type { LevelEditor, Tool } from './level-editor.js';
 import { resized, type Shape, sizeOf } from './pieces.js';
 
@@ -32,16 +33,11 @@ function shapeAt(ground: Vector3, { box, offset, tilt }: (typeof NEW_PIECES)[num
 function useKeys(editor: LevelEditor): void {
   useEffect(() => {
     const act = (event: KeyboardEvent) => {
-      const target = event.target as Element;
-      // Text that is being typed has the browser's own undo.
-      if (target.matches('[data-typing], [type=password]')) return;
-      const [key, name] = [event.key.toLowerCase(), editor.selected.value];
-      const isCommand = event.ctrlKey || event.metaKey;
-      if (isCommand && key === 'z' && !event.shiftKey) editor.undo();
-      else if (isCommand && (key === 'z' || key === 'y')) editor.redo();
-      else if (key === 'delete' && !target.matches('input') && name && editor.shape())
-        editor.set(name, undefined);
-      else return;
+      undoOrRedo(event, editor);
+      const name = editor.selected.value;
+      if (event.key !== 'Delete' || isTyping(event) || !name || !editor.shape()) return;
+      if ((event.target as Element).matches('input')) return;
+      editor.set(name, undefined);
       event.preventDefault();
     };
     addEventListener('keydown', act, { capture: true });

@@ -2,6 +2,7 @@
 import { base64Encode } from '@bufbuild/protobuf/wire';
 import { Box3, Vector3 } from 'three';
 import type { Mesh, Piece, PieceFile } from '../../src/index.js';
+import { shortestFloat } from '../../src/settings.js';
 
 /** Metres. */
 const LEAST_SIZE = 0.01;
@@ -17,19 +18,13 @@ export interface Shape {
 /** Some pieces by name. One that is undefined is not in the level. */
 export type Shapes = Map<string, Shape | undefined>;
 
-/** The shortest number that reads back as the same 32-bit float. */
-function shorten(value: number): number {
-  const short = Number(value.toPrecision(7));
-  return Math.fround(short) === Math.fround(value) ? short : Number(value.toPrecision(9));
-}
-
 export function shapeOf(piece: Piece): Shape {
   const place = piece.sample();
   return {
     translation: place.slice(0, 3),
-    rotation: place.slice(3).map(shorten),
+    rotation: place.slice(3).map(shortestFloat),
     layers: piece.layers,
-    box: piece.box?.map(shorten),
+    box: piece.box?.map(shortestFloat),
     mesh: piece.mesh,
   };
 }

@@ -3,19 +3,11 @@ import { useEffect } from 'preact/hooks';
 import { changesBetween } from '../stack/changes.js';
 import type { StackEditor } from '../stack/editor.js';
 import { IconButton } from './icon.js';
+import { undoOrRedo } from './undo-keys.js';
 
 function useUndoKeys(editor: StackEditor): void {
   useEffect(() => {
-    const press = (event: KeyboardEvent) => {
-      const key = event.key.toLowerCase();
-      // Text that is being typed has the browser's own undo.
-      const isTyping = (event.target as Element).matches('[data-typing], [type=password]');
-      if (!(event.ctrlKey || event.metaKey) || event.defaultPrevented || isTyping) return;
-      if (key !== 'z' && key !== 'y') return;
-      event.preventDefault();
-      if (key === 'y' || event.shiftKey) editor.redo();
-      else editor.undo();
-    };
+    const press = (event: KeyboardEvent) => undoOrRedo(event, editor);
     addEventListener('keydown', press);
     return () => removeEventListener('keydown', press);
   }, [editor]);
